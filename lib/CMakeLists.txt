@@ -1,0 +1,24 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+
+# Compiled once, so the tests, which link the static library, run the code that ships in the shared one.
+add_library(gjc_objects OBJECT ${sources})
+gjc_configure(gjc_objects STRICT)
+set_target_properties(gjc_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_compile_options(gjc_objects PRIVATE -fno-semantic-interposition)
+target_include_directories(gjc_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gjc_objects PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads)
+
+add_library(gjc SHARED $<TARGET_OBJECTS:gjc_objects>)
+add_library(gjc_static STATIC $<TARGET_OBJECTS:gjc_objects>)
+foreach(target gjc gjc_static)
+    add_library(gjc::${target} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME gjc)
+    target_link_libraries(${target} PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads)
+    target_include_directories(${target} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+
+# SOVERSION changes only when the ABI breaks.
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libgjc.map)
+set_target_properties(gjc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${version_script})
+target_link_options(gjc PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic-functions)

@@ -1,0 +1,50 @@
+/* Making errors. Each gjc_fail function sets *error, if the caller wants one, and returns the status. */
+#ifndef GJC_BASE_ERROR_H
+#define GJC_BASE_ERROR_H
+
+#include "base/buffer.h"
+
+__attribute__((format(printf, 5, 6))) void gjc_error_make(gjc_error **error, gjc_status status, int number,
+                                                          const char *path, const char *format, ...);
+
+/* The status for a negative errno. */
+static inline gjc_status gjc_status_of(int result)
+{
+    if (result == -ENOMEM)
+        return GJC_ERR_NO_MEMORY;
+    if (result == -EACCES || result == -EPERM || result == -EROFS)
+        return GJC_ERR_PERMISSION;
+    return result == -ENOENT ? GJC_ERR_NOT_FOUND : result == -EEXIST ? GJC_ERR_EXISTS : GJC_ERR_IO;
+}
+
+/* These are macros so that the compiler and the analyser see that they never give GJC_OK. They evaluate
+ * `status` and `result` more than once. The message names the path itself; `path` may be NULL. */
+#define gjc_fail(error, status, path, ...) (gjc_error_make(error, status, 0, path, __VA_ARGS__), (status))
+
+/* For a negative errno: the system's sentence is added, as in "cannot open /a/b: Permission denied". */
+#define gjc_fail_os(error, result, path, ...) \
+    gjc_fail_os_as(error, gjc_status_of(result), result, path, __VA_ARGS__)
+#define gjc_fail_os_as(error, status, result, path, ...) \
+    (gjc_error_make(error, status, -(result), path, __VA_ARGS__), (status))
+
+#define gjc_fail_memory(error) gjc_fail(error, GJC_ERR_NO_MEMORY, NULL, "out of memory")
+
+/* Refuses a public call whose arguments break `condition`. */
+#define GJC_REQUIRE(condition, error)                                                                   \
+    do {                                                                                                \
+        if (!(condition))                                                                               \
+            return gjc_fail(error, GJC_ERR_INVALID, NULL, "%s: wrong argument, it needs: %s", __func__, \
+                            #condition);                                                                \
+    } while (0)
+
+/* These add to the error that was just made. `code` must be static. */
+void gjc_error_set_code(gjc_error **error, const char *code);
+void gjc_error_set_details(gjc_error **error, gjc_buffer *json); /* empties the buffer */
+
+/* Changes the status of an error from a lower layer, and returns it. */
+gjc_status gjc_error_restate(gjc_error **error, gjc_status status);
+
+/* Passes on an error that was caught to be looked at, and returns its status. *caught becomes NULL. */
+gjc_status gjc_error_forward(gjc_error **error, gjc_error **caught);
+
+#endif

@@ -1,0 +1,130 @@
+#include "base/json_reader.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+
+static bool is_too_deep(const char *text, size_t length)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '"') {
+            for (i++; i < length && text[i] != '"'; i++)
+                i += text[i] == '\\';
+        } else if (text[i] == '[' || text[i] == '{') {
+            if (++depth > GJC_JSON_DEPTH_MAX)
+                return true;
+        } else if ((text[i] == ']' || text[i] == '}') && depth > 0) {
+            depth--;
+        }
+    }
+    return false;
+}
+
+static bool is_utf16(const char *text, size_t length)
+{
+    return length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0 ||
+                           (text[0] == '\0') != (text[1] == '\0'));
+}
+
+static gjc_status fail_parse(json_error_t *problem, const char *path, const char *subject, gjc_error **error)
+{
+    const enum json_error_code code = json_error_code(problem);
+    const bool lone_surrogate = gjc_text_starts_with(problem->text, "invalid Unicode '");
+    const bool is_json =
+        lone_surrogate || code == json_error_null_byte_in_key || code == json_error_numeric_overflow;
+    const gjc_status status = is_json ? GJC_ERR_UNSUPPORTED : path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
+
+    char *quotation = strstr(problem->text, " near '");
+    if (quotation)
+        *quotation = '\0';
+    gjc_error_make(error, status, 0, path, "%s %s at line %d, column %d: %s", subject,
+                   is_json ? "has JSON that cannot be represented" : "is not valid JSON", problem->line,
+                   problem->column, lone_surrogate ? "an unpaired surrogate" : problem->text);
+    gjc_buffer details = {0};
+    gjc_buffer_format(&details, "{\"line\":%d,\"column\":%d}", problem->line, problem->column);
+    gjc_error_set_details(error, &details);
+    return status;
+}
+
+gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
+                          gjc_error **error)
+{
+    const char *subject = path ? path : "the text";
+    if (is_utf16(text, length))
+        return gjc_fail(error, path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID, path,
+                        "%s is encoded as UTF-16; save it as UTF-8", subject);
+    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
+        text += 3;
+        length -= 3;
+    }
+    if (is_too_deep(text, length))
+        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s nests deeper than the limit of %d levels", subject,
+                        GJC_JSON_DEPTH_MAX);
+
+    json_error_t problem;
+    errno = 0;
+    json_t *parsed = json_loadb(text ? text : "", length,
+                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);
+    if (parsed) {
+        *value = parsed;
+        return GJC_OK;
+    }
+    /* jansson reports a failed allocation as a bad token, or not at all, and that must not read as damage. */
+    if (errno == ENOMEM || problem.text[0] == '\0')
+        return gjc_fail_memory(error);
+    return fail_parse(&problem, path, subject, error);
+}
+
+const char *gjc_json_as_text(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    return text && strlen(text) == json_string_length(value) ? text : NULL;
+}
+
+bool gjc_json_as_integer(const json_t *value, int64_t *integer)
+{
+    const double number = json_number_value(value);
+    if (!json_is_number(value) || number < (double)-GJC_JSON_SAFE_INTEGER ||
+        number > (double)GJC_JSON_SAFE_INTEGER || islessgreater(number, (double)(int64_t)number))
+        return false;
+    *integer = (int64_t)number;
+    return true;
+}
+
+bool gjc_json_as_uint64(const json_t *value, uint64_t *integer)
+{
+    return gjc_text_to_uint64(json_string_value(value), json_string_length(value), integer);
+}
+
+bool gjc_json_as_int64(const json_t *value, int64_t *integer)
+{
+    const char *text = gjc_json_as_text(value);
+    if (!text)
+        return false;
+    const size_t sign = text[0] == '-';
+    uint64_t magnitude;
+    if (!gjc_text_to_uint64(text + sign, strlen(text) - sign, &magnitude) ||
+        magnitude > (uint64_t)INT64_MAX + sign)
+        return false;
+    *integer = (int64_t)(sign ? 0 - magnitude : magnitude);
+    return true;
+}
+
+bool gjc_json_as_path(const json_t *value, gjc_buffer *path)
+{
+    const char *text = json_string_value(value);
+    if (!text)
+        return false;
+    for (const char *end = text + json_string_length(value);; text += 3) {
+        gjc_buffer_add_text(path, text);
+        text += strlen(text);
+        if (text == end)
+            return true;
+        uint8_t byte;
+        if (!gjc_hex_decode(text + 1, 1, &byte) || byte < 0x80)
+            return false;
+        gjc_buffer_add(path, &byte, 1);
+    }
+}

@@ -1,0 +1,37 @@
+/* Reading JSON through jansson, as JavaScript would: any root, every number a double, the last duplicate key
+ * wins and \u0000 is allowed. */
+#ifndef GJC_BASE_JSON_READER_H
+#define GJC_BASE_JSON_READER_H
+
+#include "base/buffer.h"
+
+#include <jansson.h>
+
+#define GJC_JSON_SAFE_INTEGER INT64_C(9007199254740991)
+
+/* Both jansson and our writer recurse, and a foreign caller's thread may have a small stack. */
+#define GJC_JSON_DEPTH_MAX 256
+
+#define GJC_AUTO_JSON __attribute__((cleanup(json_decrefp))) json_t *
+
+/* Parses the content of the file `path` or, where that is NULL, a caller's text. A byte order mark is
+ * skipped. Bad JSON is GJC_ERR_CORRUPT in a file and GJC_ERR_INVALID from a caller; JSON that only jansson
+ * cannot hold is GJC_ERR_UNSUPPORTED, and too deep is GJC_ERR_LIMIT. The details give "line" and "column".
+ * No message quotes the text, which may hold a secret. */
+gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
+                          gjc_error **error);
+
+/* A string with no NUL inside it, else NULL. Like the rest, it accepts a NULL value. */
+const char *gjc_json_as_text(const json_t *value);
+
+/* A whole number within GJC_JSON_SAFE_INTEGER of zero. */
+bool gjc_json_as_integer(const json_t *value, int64_t *integer);
+
+/* What gjc_json_uint64() and gjc_json_int64() wrote. */
+bool gjc_json_as_uint64(const json_t *value, uint64_t *integer);
+bool gjc_json_as_int64(const json_t *value, int64_t *integer);
+
+/* Adds the bytes that gjc_json_path() wrote. Gives false if the value is no such string. */
+bool gjc_json_as_path(const json_t *value, gjc_buffer *path);
+
+#endif

@@ -1,0 +1,273 @@
+#include "base/json_writer.h"
+
+#include "base/json_number.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void add_escaped(gjc_buffer *out, const char *text, size_t length)
+{
+    static const char named[] = "\"\\\b\f\n\r\t";
+    size_t start = 0;
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char byte = (unsigned char)text[i];
+        if (byte >= 0x20 && byte != '"' && byte != '\\')
+            continue;
+        gjc_buffer_add(out, text + start, i - start);
+        start = i + 1;
+        const char *found = memchr(named, byte, sizeof named - 1);
+        if (found)
+            gjc_buffer_add(out, (const char[]){'\\', "\"\\bfnrt"[found - named]}, 2);
+        else
+            gjc_buffer_format(out, "\\u%04x", byte);
+    }
+    gjc_buffer_add(out, text + start, length - start);
+}
+
+static void add_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
+{
+    gjc_buffer_add_char(out, '"');
+    for (;;) {
+        const size_t valid = gjc_utf8_prefix(text, length);
+        add_escaped(out, text, valid);
+        if (valid == length)
+            break;
+        /* No path holds a NUL, so this spelling is lossless, and a reader unaware of it opens nothing. */
+        if (is_path)
+            gjc_buffer_format(out, "\\u0000%02x", (unsigned char)text[valid]);
+        else
+            gjc_buffer_add_as_utf8(out, text + valid, 1);
+        text += valid + 1;
+        length -= valid + 1;
+    }
+    gjc_buffer_add_char(out, '"');
+}
+
+static void new_line(gjc_json_writer *writer)
+{
+    const size_t size = 1 + 2 * writer->depth;
+    char *room = writer->indented ? gjc_buffer_reserve(&writer->text, size) : NULL;
+    if (!room)
+        return;
+    memset(room, ' ', size);
+    room[0] = '\n';
+    gjc_buffer_set_length(&writer->text, writer->text.length + size);
+}
+
+static void begin_item_n(gjc_json_writer *writer, const char *key, size_t key_length)
+{
+    if (writer->depth > 0) {
+        if (writer->has_sibling)
+            gjc_buffer_add_char(&writer->text, ',');
+        new_line(writer);
+    }
+    writer->has_sibling = true;
+    if (key) {
+        add_string(&writer->text, key, key_length, false);
+        gjc_buffer_add(&writer->text, ": ", writer->indented ? 2 : 1);
+    }
+}
+
+static void begin_item(gjc_json_writer *writer, const char *key)
+{
+    begin_item_n(writer, key, key ? strlen(key) : 0);
+}
+
+static void open_container(gjc_json_writer *writer, char bracket)
+{
+    gjc_buffer_add_char(&writer->text, bracket);
+    writer->depth++;
+    writer->has_sibling = false;
+}
+
+static void close_container(gjc_json_writer *writer, char bracket)
+{
+    writer->depth--;
+    if (writer->has_sibling)
+        new_line(writer);
+    writer->has_sibling = true;
+    gjc_buffer_add_char(&writer->text, bracket);
+}
+
+void gjc_json_writer_clear(gjc_json_writer *writer)
+{
+    gjc_buffer_clear(&writer->text);
+}
+
+void gjc_json_begin_object(gjc_json_writer *writer, const char *key)
+{
+    begin_item(writer, key);
+    open_container(writer, '{');
+}
+
+void gjc_json_end_object(gjc_json_writer *writer)
+{
+    close_container(writer, '}');
+}
+
+void gjc_json_begin_array(gjc_json_writer *writer, const char *key)
+{
+    begin_item(writer, key);
+    open_container(writer, '[');
+}
+
+void gjc_json_end_array(gjc_json_writer *writer)
+{
+    close_container(writer, ']');
+}
+
+static void write_string(gjc_json_writer *writer, const char *key, const char *text, size_t length,
+                         bool is_path)
+{
+    begin_item(writer, key);
+    if (text)
+        add_string(&writer->text, text, length, is_path);
+    else
+        gjc_buffer_add_text(&writer->text, "null");
+}
+
+void gjc_json_text_n(gjc_json_writer *writer, const char *key, const char *text, size_t length)
+{
+    write_string(writer, key, text, length, false);
+}
+
+void gjc_json_text(gjc_json_writer *writer, const char *key, const char *text)
+{
+    write_string(writer, key, text, text ? strlen(text) : 0, false);
+}
+
+void gjc_json_path(gjc_json_writer *writer, const char *key, const char *path)
+{
+    write_string(writer, key, path, path ? strlen(path) : 0, true);
+}
+
+void gjc_json_boolean(gjc_json_writer *writer, const char *key, bool value)
+{
+    begin_item(writer, key);
+    gjc_buffer_add_text(&writer->text, value ? "true" : "false");
+}
+
+void gjc_json_integer(gjc_json_writer *writer, const char *key, int64_t value)
+{
+    begin_item(writer, key);
+    gjc_buffer_add_integer(&writer->text, value);
+}
+
+void gjc_json_number(gjc_json_writer *writer, const char *key, double value)
+{
+    begin_item(writer, key);
+    gjc_buffer_add_number(&writer->text, value);
+}
+
+void gjc_json_uint64(gjc_json_writer *writer, const char *key, uint64_t value)
+{
+    begin_item(writer, key);
+    gjc_buffer_format(&writer->text, "\"%" PRIu64 "\"", value);
+}
+
+void gjc_json_int64(gjc_json_writer *writer, const char *key, int64_t value)
+{
+    begin_item(writer, key);
+    gjc_buffer_format(&writer->text, "\"%" PRId64 "\"", value);
+}
+
+void gjc_json_raw(gjc_json_writer *writer, const char *key, const char *json, size_t length)
+{
+    begin_item(writer, key);
+    gjc_buffer_add(&writer->text, json, length);
+}
+
+static void add_value(gjc_json_writer *writer, const json_t *value);
+
+/* JavaScript lists keys that are array indices first, in ascending order. */
+static bool is_index(void *member, uint64_t *index)
+{
+    const char *key = json_object_iter_key(member);
+    const size_t length = json_object_iter_key_len(member);
+    return (key[0] != '0' || length == 1) && gjc_text_to_uint64(key, length, index) && *index < UINT32_MAX;
+}
+
+struct indexed_member {
+    uint64_t index;
+    void *member;
+};
+
+static int compare_indices(const void *a, const void *b)
+{
+    const uint64_t left = ((const struct indexed_member *)a)->index;
+    const uint64_t right = ((const struct indexed_member *)b)->index;
+    return (left > right) - (left < right);
+}
+
+static void add_member(gjc_json_writer *writer, void *member)
+{
+    begin_item_n(writer, json_object_iter_key(member), json_object_iter_key_len(member));
+    add_value(writer, json_object_iter_value(member));
+}
+
+static size_t add_indexed_members(gjc_json_writer *writer, json_t *object)
+{
+    GJC_AUTO_FREE struct indexed_member *indexed = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    uint64_t index;
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        if (!is_index(member, &index))
+            continue;
+        if (!GJC_GROW(indexed, capacity, count + 1)) {
+            writer->text.failed = true;
+            return 0;
+        }
+        indexed[count++] = (struct indexed_member){index, member};
+    }
+    if (count > 1)
+        qsort(indexed, count, sizeof *indexed, compare_indices);
+    for (size_t i = 0; i < count; i++)
+        add_member(writer, indexed[i].member);
+    return count;
+}
+
+static void add_object(gjc_json_writer *writer, const json_t *value)
+{
+    /* jansson's iterators only read, but are not declared const. */
+    const union {
+        const json_t *given;
+        json_t *object;
+    } view = {value};
+    json_t *object = view.object;
+
+    open_container(writer, '{');
+    const bool has_indices = !writer->keeps_key_order && add_indexed_members(writer, object) > 0;
+    uint64_t index;
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
+        if (!has_indices || !is_index(member, &index))
+            add_member(writer, member);
+    close_container(writer, '}');
+}
+
+static void add_value(gjc_json_writer *writer, const json_t *value)
+{
+    if (json_is_object(value)) {
+        add_object(writer, value);
+    } else if (json_is_array(value)) {
+        open_container(writer, '[');
+        for (size_t i = 0; i < json_array_size(value); i++)
+            gjc_json_value(writer, NULL, json_array_get(value, i));
+        close_container(writer, ']');
+    } else if (json_is_string(value)) {
+        add_string(&writer->text, json_string_value(value), json_string_length(value), false);
+    } else if (json_is_number(value)) {
+        gjc_buffer_add_number(&writer->text, json_number_value(value));
+    } else {
+        gjc_buffer_add_text(&writer->text, json_is_true(value)    ? "true"
+                                           : json_is_false(value) ? "false"
+                                                                  : "null");
+    }
+}
+
+void gjc_json_value(gjc_json_writer *writer, const char *key, const json_t *value)
+{
+    begin_item(writer, key);
+    add_value(writer, value);
+}

@@ -1,0 +1,34 @@
+/* Paths as text, and making the directories along one. */
+#ifndef GJC_BASE_PATH_H
+#define GJC_BASE_PATH_H
+
+#include "base/buffer.h"
+
+/* Each gives a new string, or NULL when memory runs out. */
+char *gjc_path_join(const char *directory, const char *name);
+char *gjc_path_parent(const char *path); /* "." if it names none; trailing slashes do not count */
+
+/* What follows the last slash. */
+const char *gjc_path_name(const char *path);
+
+/* Joins a relative path to the working directory. It keeps "..", which after a symlink is not lexical. */
+gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **error);
+
+/* Drops ".", ".." and spare slashes from an absolute path, in place and lexically, as gjc does. */
+void gjc_path_normalize(char *path);
+
+/* Whether `path` is `root` or lies beneath it. Both are normalised. */
+bool gjc_path_is_within(const char *path, const char *root);
+
+/* Creates a directory and its missing ancestors. With `durable`, each new one is synced into its parent. */
+gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error);
+
+/* Syncs a directory that is given by path, or by any descriptor and ".". Gives 0 or -errno. */
+int gjc_path_sync_directory(int directory, const char *path);
+
+/* Adds the file name that stands for a key, at most GJC_KEY_NAME_MAX bytes with no dot. Different keys get
+ * different names, also where the file system ignores case. docs/locks.md has the mapping. */
+#define GJC_KEY_NAME_MAX 128
+gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error);
+
+#endif

@@ -1,0 +1,6 @@
+#include <gjc/base.h>
+
+const char *gjc_version(void)
+{
+    return GJC_VERSION;
+}

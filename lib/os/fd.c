@@ -1,0 +1,121 @@
+#include "os/fd.h"
+
+#include "os/seam.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+void gjc_os_close(int fd)
+{
+    if (fd < 0)
+        return;
+    /* Linux frees the descriptor whatever close() answers, so there is nothing to retry or to inject. */
+    (void)gjc_os_injected("close", NULL);
+    close(fd);
+}
+
+int gjc_os_duplicate(int fd)
+{
+    GJC_OS_RETURN("duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+int gjc_os_above_stdio(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    const int moved = gjc_os_duplicate(fd);
+    gjc_os_close(fd);
+    return moved;
+}
+
+int gjc_os_keep_across_exec(int fd)
+{
+    GJC_OS_RETURN("keep_across_exec", NULL, fcntl(fd, F_SETFD, 0));
+}
+
+ptrdiff_t gjc_os_read(int fd, void *data, size_t size)
+{
+    ptrdiff_t count;
+    GJC_OS_CALL(count, "read", NULL, read(fd, data, size));
+    return count;
+}
+
+ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
+{
+    ptrdiff_t count;
+    GJC_OS_CALL(count, "read", NULL, pread(fd, data, size, (off_t)offset));
+    return count;
+}
+
+int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ptrdiff_t count;
+        GJC_OS_CALL(count, "write", NULL,
+                    pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done)));
+        if (count <= 0)
+            return count < 0 ? (int)count : -EIO;
+        done += (size_t)count;
+    }
+    return 0;
+}
+
+int gjc_os_truncate(int fd, uint64_t size)
+{
+    GJC_OS_RETURN("truncate", NULL, ftruncate(fd, (off_t)size));
+}
+
+int gjc_os_sync(int fd)
+{
+    GJC_OS_RETURN("sync", NULL, fsync(fd));
+}
+
+int gjc_os_event_new(void)
+{
+    int fd;
+    GJC_OS_CALL(fd, "event_new", NULL, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    return gjc_os_above_stdio(fd);
+}
+
+void gjc_os_event_set(int fd)
+{
+    const int saved = errno;
+    /* It fails only when the counter is full, and then the event is set. */
+    (void)eventfd_write(fd, 1);
+    errno = saved;
+}
+
+void gjc_os_event_clear(int fd)
+{
+    eventfd_t count;
+    (void)eventfd_read(fd, &count);
+}
+
+int gjc_os_poll(const int *fds, size_t count, int64_t timeout_ns)
+{
+    if (count > GJC_OS_POLL_MAX)
+        return -EINVAL;
+    struct pollfd polled[GJC_OS_POLL_MAX];
+    for (size_t i = 0; i < count; i++)
+        polled[i] = (struct pollfd){.fd = fds[i], .events = POLLIN};
+    const int64_t seconds = timeout_ns / 1000000000;
+    const struct timespec timeout = {.tv_sec = (time_t)(seconds < INT32_MAX ? seconds : INT32_MAX),
+                                     .tv_nsec = (long)(timeout_ns % 1000000000)};
+
+    int failure = gjc_os_injected("poll", NULL);
+    if (!failure && ppoll(polled, (nfds_t)count, timeout_ns < 0 ? NULL : &timeout, NULL) < 0)
+        failure = errno;
+    if (failure)
+        return failure == EINTR ? 0 : -failure;
+
+    int ready = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (polled[i].revents & POLLNVAL)
+            return -EBADF;
+        if (polled[i].revents)
+            ready |= 1 << i;
+    }
+    return ready;
+}

@@ -1,0 +1,40 @@
+/* Open descriptors: reading, writing, syncing and waiting. */
+#ifndef GJC_OS_FD_H
+#define GJC_OS_FD_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GJC_OS_POLL_MAX 8
+
+/* Ignores a negative descriptor. Safe in a signal handler and after fork. */
+void gjc_os_close(int fd);
+
+/* Takes a new descriptor, or a negative errno, and moves it above 2: a host that runs with its standard
+ * streams closed would otherwise print into our file. */
+int gjc_os_above_stdio(int fd);
+
+int gjc_os_duplicate(int fd);
+int gjc_os_keep_across_exec(int fd);
+
+/* One read. It gives the count, which is 0 at the end and may be short before it. */
+ptrdiff_t gjc_os_read(int fd, void *data, size_t size);
+ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset);
+
+/* Writes all of the data. */
+int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset);
+int gjc_os_truncate(int fd, uint64_t size);
+int gjc_os_sync(int fd);
+
+/* A flag that can be polled. Setting it is safe in a signal handler and keeps errno. */
+int gjc_os_event_new(void);
+void gjc_os_event_set(int fd);
+void gjc_os_event_clear(int fd);
+
+/* Waits until one of up to GJC_OS_POLL_MAX descriptors is readable, and gives a bit for each that is. It
+ * gives 0 after the timeout (negative: none) and after a signal. Negative descriptors are skipped. */
+int gjc_os_poll(const int *fds, size_t count, int64_t timeout_ns);
+
+#endif

@@ -1,0 +1,38 @@
+/* What fork() must not copy: descriptors that carry kernel locks, and cached facts about this process. */
+#ifndef GJC_OS_FORK_H
+#define GJC_OS_FORK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A descriptor that the child of a fork finds closed. All zeros is closed. It must not move while open. */
+typedef struct gjc_os_private_fd {
+    bool is_open;
+    int fd;
+    const void *heir_thread;
+    struct gjc_os_private_fd *previous;
+    struct gjc_os_private_fd *next;
+} gjc_os_private_fd;
+
+/* As gjc_os_open(), with no moment at which another thread's fork could copy the descriptor unnoticed. */
+int gjc_os_private_open(gjc_os_private_fd *file, int directory, const char *path, unsigned flags,
+                        uint32_t mode);
+
+/* The same for a descriptor that `make` creates. */
+int gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void));
+
+/* Lets the child of the calling thread's next fork keep the descriptor. */
+void gjc_os_private_bequeath(gjc_os_private_fd *file);
+
+void gjc_os_private_close(gjc_os_private_fd *file);
+
+/* A number other than 0 that differs between a process and its descendants, for caches and for handles that
+ * remember their creator. */
+uint64_t gjc_os_fork_epoch(void);
+
+/* Guards small process-wide state, and is free in the child of a fork. It does not nest, and no function
+ * above may be called while it is held. */
+void gjc_os_global_lock(void);
+void gjc_os_global_unlock(void);
+
+#endif

@@ -1,0 +1,182 @@
+#include "os/fs.h"
+
+#include "os/seam.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#if GJC_OS_CWD != AT_FDCWD || GJC_OS_PATH_MAX != PATH_MAX
+#error "these constants are passed to the system as they are"
+#endif
+
+/* musl before 1.2.6 has neither renameat2() nor its flags. */
+enum {
+    KERNEL_RENAME_NOREPLACE = 1,
+    KERNEL_RENAME_EXCHANGE = 2,
+};
+
+int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode)
+{
+    int native = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    native |= flags & (GJC_OS_WRITE | GJC_OS_CREATE | GJC_OS_UNNAMED) ? O_RDWR : O_RDONLY;
+    native |= flags & GJC_OS_CREATE ? O_CREAT | O_EXCL : 0;
+    native |= flags & GJC_OS_UNNAMED ? O_TMPFILE : 0;
+    native |= flags & GJC_OS_DIRECTORY ? O_DIRECTORY : 0;
+    native |= flags & GJC_OS_NOFOLLOW ? O_NOFOLLOW : 0;
+    native |= flags & GJC_OS_PIN ? O_PATH : 0;
+    const char *call = flags & GJC_OS_UNNAMED ? "create_unnamed" : flags & GJC_OS_CREATE ? "create" : "open";
+
+    int fd;
+    GJC_OS_CALL(fd, call, path, openat(directory, path, native, (mode_t)mode));
+    const int moved = gjc_os_above_stdio(fd);
+    if (fd >= 0 && moved < 0 && (flags & GJC_OS_CREATE))
+        (void)gjc_os_unlink(directory, path);
+    return moved;
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    const int64_t seconds = time.tv_sec;
+    if (seconds >= INT64_MAX / 1000000000)
+        return INT64_MAX;
+    if (seconds <= INT64_MIN / 1000000000)
+        return INT64_MIN;
+    return seconds * 1000000000 + time.tv_nsec;
+}
+
+static int convert(int result, const struct stat *native, gjc_os_stat *status)
+{
+    if (result < 0)
+        return result;
+    *status = (gjc_os_stat){
+        .device = native->st_dev,
+        .inode = native->st_ino,
+        .links = native->st_nlink,
+        .size = (uint64_t)native->st_size,
+        .modified_ns = nanoseconds(native->st_mtim),
+        .changed_ns = nanoseconds(native->st_ctim),
+        .mode = native->st_mode & 07777,
+        .owner = native->st_uid,
+        .group = native->st_gid,
+        .type = S_ISREG(native->st_mode)   ? GJC_OS_TYPE_FILE
+                : S_ISDIR(native->st_mode) ? GJC_OS_TYPE_DIRECTORY
+                : S_ISLNK(native->st_mode) ? GJC_OS_TYPE_SYMLINK
+                                           : GJC_OS_TYPE_SPECIAL,
+    };
+    return 0;
+}
+
+int gjc_os_stat_fd(int fd, gjc_os_stat *status)
+{
+    struct stat native = {0};
+    int result;
+    GJC_OS_CALL(result, "stat_fd", NULL, fstat(fd, &native));
+    return convert(result, &native, status);
+}
+
+static int stat_at(int directory, const char *path, int flags, gjc_os_stat *status)
+{
+    struct stat native = {0};
+    int result;
+    GJC_OS_CALL(result, "stat", path, fstatat(directory, path, &native, flags));
+    return convert(result, &native, status);
+}
+
+int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status)
+{
+    return stat_at(directory, path, 0, status);
+}
+
+int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status)
+{
+    return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+}
+
+int gjc_os_set_mode(int fd, uint32_t mode)
+{
+    GJC_OS_RETURN("set_mode", NULL, fchmod(fd, (mode_t)mode));
+}
+
+int gjc_os_make_directory(int directory, const char *path, uint32_t mode)
+{
+    GJC_OS_RETURN("make_directory", path, mkdirat(directory, path, (mode_t)mode));
+}
+
+int gjc_os_remove_directory(int directory, const char *path)
+{
+    GJC_OS_RETURN("remove_directory", path, unlinkat(directory, path, AT_REMOVEDIR));
+}
+
+int gjc_os_unlink(int directory, const char *path)
+{
+    GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
+}
+
+int gjc_os_rename(int from_directory, const char *from, int to_directory, const char *to,
+                  enum gjc_os_rename how)
+{
+    if (how == GJC_OS_REPLACE)
+        GJC_OS_RETURN("rename", to, renameat(from_directory, from, to_directory, to));
+
+    const bool exchange = how == GJC_OS_EXCHANGE;
+    int result;
+    GJC_OS_CALL(result, exchange ? "rename_exchange" : "rename_no_replace", to,
+                (int)syscall(SYS_renameat2, from_directory, from, to_directory, to,
+                             exchange ? KERNEL_RENAME_EXCHANGE : KERNEL_RENAME_NOREPLACE));
+    /* EINVAL also answers a directory moved into itself, which every fallback refuses again. */
+    return result == -EINVAL || result == -ENOSYS ? -ENOTSUP : result;
+}
+
+/* link(2) documents EPERM for a file system without hard links. */
+static int link_result(int result)
+{
+    return result == -EPERM || result == -ENOSYS ? -ENOTSUP : result;
+}
+
+int gjc_os_link(int from_directory, const char *from, int to_directory, const char *to)
+{
+    int result;
+    GJC_OS_CALL(result, "link", to, linkat(from_directory, from, to_directory, to, 0));
+    return link_result(result);
+}
+
+int gjc_os_link_unnamed(int fd, int directory, const char *path)
+{
+    int result;
+    GJC_OS_CALL(result, "link_unnamed", path, linkat(fd, "", directory, path, AT_EMPTY_PATH));
+    if (result == -ENOENT) {
+        /* Before Linux 6.10 the direct way needs a capability. */
+        char through_proc[48];
+        snprintf(through_proc, sizeof through_proc, "/proc/thread-self/fd/%d", fd);
+        GJC_OS_CALL(result, "link_unnamed_by_proc", path,
+                    linkat(AT_FDCWD, through_proc, directory, path, AT_SYMLINK_FOLLOW));
+    }
+    return link_result(result);
+}
+
+int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MAX])
+{
+    int length;
+    GJC_OS_CALL(length, "read_link", path, (int)readlinkat(directory, path, target, GJC_OS_PATH_MAX));
+    if (length >= GJC_OS_PATH_MAX)
+        return -ENAMETOOLONG;
+    if (length >= 0)
+        target[length] = '\0';
+    return length;
+}
+
+int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
+{
+    GJC_OS_RETURN("real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
+}
+
+int gjc_os_working_directory(char path[GJC_OS_PATH_MAX])
+{
+    GJC_OS_RETURN("working_directory", NULL, getcwd(path, GJC_OS_PATH_MAX) ? (int)strlen(path) : -1);
+}

@@ -1,0 +1,76 @@
+/* Names in the file system. A path is relative to the directory descriptor before it. */
+#ifndef GJC_OS_FS_H
+#define GJC_OS_FS_H
+
+#include "os/fd.h"
+
+#define GJC_OS_CWD (-100)
+#define GJC_OS_NAME_MAX 255
+#define GJC_OS_PATH_MAX 4096 /* with the final NUL */
+
+enum gjc_os_open_flag {
+    GJC_OS_READ = 0,
+    GJC_OS_WRITE = 1 << 0,     /* and read */
+    GJC_OS_CREATE = 1 << 1,    /* exclusively, and for writing */
+    GJC_OS_UNNAMED = 1 << 2,   /* a new file in the directory `path`, with no name yet */
+    GJC_OS_DIRECTORY = 1 << 3, /* fail unless it is one */
+    GJC_OS_NOFOLLOW = 1 << 4,  /* about the last component only */
+    GJC_OS_PIN = 1 << 5,       /* no access, so no permission is needed and no device is woken */
+};
+
+enum gjc_os_type {
+    GJC_OS_TYPE_UNKNOWN, /* only in a listing, where the file system does not say */
+    GJC_OS_TYPE_FILE,
+    GJC_OS_TYPE_DIRECTORY,
+    GJC_OS_TYPE_SYMLINK,
+    GJC_OS_TYPE_SPECIAL,
+};
+
+enum gjc_os_rename {
+    GJC_OS_REPLACE,
+    GJC_OS_NO_REPLACE,
+    GJC_OS_EXCHANGE,
+};
+
+typedef struct gjc_os_stat {
+    uint64_t device;
+    uint64_t inode;
+    uint64_t links;
+    uint64_t size;
+    int64_t modified_ns; /* times saturate beyond the years 1678 to 2262 */
+    int64_t changed_ns;
+    uint32_t mode; /* the twelve permission bits */
+    uint32_t owner;
+    uint32_t group;
+    enum gjc_os_type type;
+} gjc_os_stat;
+
+/* Gives a close-on-exec descriptor above 2. It never blocks on a FIFO or acquires a terminal. */
+int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode);
+
+int gjc_os_stat_fd(int fd, gjc_os_stat *status);
+int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status);
+int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status); /* of a symlink itself */
+
+static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
+{
+    return a->device == b->device && a->inode == b->inode;
+}
+
+int gjc_os_set_mode(int fd, uint32_t mode);
+int gjc_os_make_directory(int directory, const char *path, uint32_t mode);
+int gjc_os_remove_directory(int directory, const char *path);
+int gjc_os_unlink(int directory, const char *path);
+
+/* These give -ENOTSUP where the kernel or the file system lacks the operation. */
+int gjc_os_rename(int from_directory, const char *from, int to_directory, const char *to,
+                  enum gjc_os_rename how);
+int gjc_os_link(int from_directory, const char *from, int to_directory, const char *to);
+int gjc_os_link_unnamed(int fd, int directory, const char *path);
+
+/* Each writes a terminated string and gives its length. */
+int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MAX]);
+int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX]);
+int gjc_os_working_directory(char path[GJC_OS_PATH_MAX]);
+
+#endif

@@ -1,0 +1,25 @@
+/* The entries of a directory, without "." and "..", in the file system's order. */
+#ifndef GJC_OS_LISTING_H
+#define GJC_OS_LISTING_H
+
+#include "os/fs.h"
+
+typedef struct gjc_os_listing gjc_os_listing;
+
+typedef struct gjc_os_entry {
+    const char *name; /* valid until the next entry is read */
+    uint64_t inode;
+    enum gjc_os_type type;
+} gjc_os_entry;
+
+int gjc_os_listing_open(int directory, const char *path, unsigned flags, gjc_os_listing **listing);
+
+/* The listed directory, to reach entries through. The listing owns it. */
+int gjc_os_listing_fd(const gjc_os_listing *listing);
+
+/* Gives 1 with an entry, or 0 at the end. */
+int gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry);
+
+void gjc_os_listing_free(gjc_os_listing *listing);
+
+#endif

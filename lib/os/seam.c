@@ -1,0 +1,3 @@
+#include "os/seam.h"
+
+struct gjc_os_seam gjc_os_seam;

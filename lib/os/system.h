@@ -1,0 +1,25 @@
+/* Clocks, randomness and plain facts about the calling process. */
+#ifndef GJC_OS_SYSTEM_H
+#define GJC_OS_SYSTEM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define GJC_OS_HOST_MAX 65       /* with the final NUL */
+#define GJC_OS_TIMESTAMP_SIZE 25 /* 2026-01-02T03:04:05.678Z and a NUL */
+
+int64_t gjc_os_monotonic_ns(void);
+int64_t gjc_os_wall_clock_ms(void);
+int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE]);
+
+int gjc_os_random(void *bytes, size_t size);
+
+int32_t gjc_os_pid(void);
+uint32_t gjc_os_user(void); /* the effective one */
+int gjc_os_host_name(char name[GJC_OS_HOST_MAX]);
+const char *gjc_os_environment(const char *name);
+
+/* The system's sentence for a positive errno. It may lie in `space`. */
+const char *gjc_os_error_text(int number, char *space, size_t size);
+
+#endif

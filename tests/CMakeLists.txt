@@ -1,0 +1,37 @@
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND)
+    message(WARNING "Check is not installed, so no tests are built. -DBUILD_TESTING=OFF silences this.")
+    return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+gjc_configure(test_support)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(test_support PUBLIC gjc_static PkgConfig::CHECK PkgConfig::GJC_DEPENDENCIES)
+target_compile_definitions(test_support PRIVATE PROGRAM_DIRECTORY="${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(test_support PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# One program for each folder of unit/. Each of its test_<name>.c files is a ctest test, <folder>.<name>.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(folder ${folders})
+    file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.c)
+    add_executable(test_${folder} ${sources})
+    gjc_configure(test_${folder})
+    # Tests are compiled far more often than they are worth optimising.
+    target_compile_options(test_${folder} PRIVATE -O0)
+    target_link_libraries(test_${folder} PRIVATE test_support)
+    if(TARGET gjc_programs)
+        add_dependencies(test_${folder} gjc_programs)
+    endif()
+    foreach(source ${sources})
+        if(source MATCHES "/test_([a-z0-9_]+)\\.c$")
+            add_test(NAME ${folder}.${CMAKE_MATCH_1} COMMAND test_${folder} ${CMAKE_MATCH_1})
+        endif()
+    endforeach()
+endforeach()
+
+add_test(NAME checks.layers
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers ${CMAKE_NM} $<TARGET_OBJECTS:gjc_objects>
+         COMMAND_EXPAND_LISTS)
