@@ -1,0 +1,10 @@
+/* The account database. */
+#ifndef GJC_OS_ACCOUNT_H
+#define GJC_OS_ACCOUNT_H
+
+#include "os/fs.h"
+
+/* Writes the effective user's home directory. Gives -ENOENT if the database has no such user. */
+int gjc_os_account_home(char home[GJC_OS_PATH_MAX]);
+
+#endif

@@ -1,0 +1,115 @@
+#include "paths/paths.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/account.h"
+#include "os/system.h"
+
+gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error)
+{
+    if (path && !*path)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the path of a directory is empty");
+    GJC_TRY(gjc_path_absolute(path ? path : ".", resolved, error));
+    gjc_path_normalize(*resolved);
+    return GJC_OK;
+}
+
+static gjc_status beneath(const char *parent, const char *name, char **directory, gjc_error **error)
+{
+    char *joined = gjc_path_join(parent, name);
+    if (!joined)
+        return gjc_fail_memory(error);
+    gjc_path_normalize(joined);
+    *directory = joined;
+    return GJC_OK;
+}
+
+static bool is_usable_home(const char *path)
+{
+    return path && path[0] == '/' && path[strspn(path, "/")] != '\0';
+}
+
+gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error)
+{
+    const char *variable = gjc_os_environment("HOME");
+    if (home || is_usable_home(variable))
+        return gjc_paths_resolve(home ? home : variable, directory, error);
+
+    char account[GJC_OS_PATH_MAX];
+    int result = gjc_os_account_home(account);
+    if (result == 0 && account[0] != '/')
+        result = -ENOENT;
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL,
+                           "set HOME to an absolute path; the account database gives no home directory");
+    return gjc_paths_resolve(account, directory, error);
+}
+
+/* Whether a ".." would survive normalising a relative path. */
+static bool climbs_out(const char *path)
+{
+    size_t depth = 0;
+    for (const char *rest = path; *(rest += strspn(rest, "/"));) {
+        const size_t length = strcspn(rest, "/");
+        if (length == 2 && rest[0] == '.' && rest[1] == '.') {
+            if (depth-- == 0)
+                return true;
+        } else if (length != 1 || rest[0] != '.') {
+            depth++;
+        }
+        rest += length;
+    }
+    return false;
+}
+
+static char *config_name(void)
+{
+    static const char *const variables[] = {"GJC_CONFIG_DIR", "PI_CONFIG_DIR"};
+    for (size_t i = 0; i < GJC_COUNT(variables); i++) {
+        const char *value = gjc_os_environment(variables[i]);
+        size_t length = value ? strlen(value) : 0;
+        if (length > 0)
+            gjc_text_trim(&value, &length);
+        if (length == 0)
+            continue;
+        char *name = gjc_text_copy_n(value, length);
+        /* Normalising drops the ".." of an absolute name, which then stays under home. */
+        if (name && name[0] == '/')
+            gjc_path_normalize(name);
+        if (!name || !climbs_out(name))
+            return name;
+        gjc_os_free(name);
+    }
+    return gjc_text_copy(GJC_PATHS_PROJECT_NAME);
+}
+
+gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error)
+{
+    GJC_AUTO_FREE char *parent = NULL;
+    GJC_TRY(gjc_paths_home(home, &parent, error));
+    GJC_AUTO_FREE char *name = config_name();
+    return name ? beneath(parent, name, directory, error) : gjc_fail_memory(error);
+}
+
+gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error)
+{
+    static const char *const variables[] = {"GJC_CODING_AGENT_DIR", "PI_CODING_AGENT_DIR"};
+    for (size_t i = 0; !home && !agent && i < GJC_COUNT(variables); i++) {
+        const char *value = gjc_os_environment(variables[i]);
+        agent = value && *value ? value : NULL;
+    }
+    if (agent)
+        return gjc_paths_resolve(agent, directory, error);
+
+    GJC_AUTO_FREE char *config = NULL;
+    GJC_TRY(gjc_paths_config(home, &config, error));
+    return beneath(config, "agent", directory, error);
+}
+
+gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **error)
+{
+    GJC_AUTO_FREE char *parent = NULL;
+    GJC_TRY(gjc_paths_resolve(project, &parent, error));
+    return beneath(parent, GJC_PATHS_PROJECT_NAME, directory, error);
+}
