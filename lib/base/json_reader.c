@@ -5,17 +5,35 @@
 
 #include <math.h>
 
+/* Gives the quote that ends the string whose content starts at `next`, or NULL. */
+static const char *end_of_string(const char *next, const char *end)
+{
+    for (; (next = memchr(next, '"', (size_t)(end - next))) != NULL; next++) {
+        const char *escapes = next;
+        while (escapes[-1] == '\\')
+            escapes--;
+        if ((next - escapes) % 2 == 0)
+            break;
+    }
+    return next;
+}
+
 static bool is_too_deep(const char *text, size_t length)
 {
+    if (length <= GJC_JSON_DEPTH_MAX)
+        return false;
     size_t depth = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '"') {
-            for (i++; i < length && text[i] != '"'; i++)
-                i += text[i] == '\\';
-        } else if (text[i] == '[' || text[i] == '{') {
+    for (const char *next = text, *end = text + length; next < end; next++) {
+        if (*next == '\n') {
+            while (end - next > 4 && memcmp(next + 1, "    ", 4) == 0)
+                next += 4;
+        } else if (*next == '"') {
+            if (!(next = end_of_string(next + 1, end)))
+                break;
+        } else if (*next == '[' || *next == '{') {
             if (++depth > GJC_JSON_DEPTH_MAX)
                 return true;
-        } else if ((text[i] == ']' || text[i] == '}') && depth > 0) {
+        } else if ((*next == ']' || *next == '}') && depth > 0) {
             depth--;
         }
     }

@@ -6,6 +6,60 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* The writer adds a few bytes at a time, so the usual case of enough room costs no call. */
+static inline char *room_for(gjc_buffer *out, size_t size)
+{
+    return out->capacity - out->length > size ? out->data + out->length : gjc_buffer_reserve(out, size);
+}
+
+static inline void end_at(gjc_buffer *out, char *end)
+{
+    *end = '\0';
+    out->length = (size_t)(end - out->data);
+}
+
+static inline void add_byte(gjc_buffer *out, char byte)
+{
+    char *room = room_for(out, 1);
+    if (room) {
+        *room = byte;
+        end_at(out, room + 1);
+    }
+}
+
+/* Whether each of eight bytes is ASCII that needs no escape. A borrow starts only at a byte that is not. */
+static inline bool is_plain_word(uint64_t word)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    return ((word | (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) &
+            ones * 0x80) == 0;
+}
+
+/* Copies text, and gives up at a byte that needs a closer look. */
+static inline bool copy_plain(char *to, const char *text, size_t length)
+{
+    uint64_t word;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++) {
+            const unsigned char byte = (unsigned char)text[i];
+            if (byte < ' ' || byte >= 0x80 || byte == '"' || byte == '\\')
+                return false;
+            to[i] = text[i];
+        }
+        return true;
+    }
+    const size_t last = length - sizeof word;
+    for (size_t i = 0;; i += sizeof word) {
+        const size_t at = i < last ? i : last;
+        memcpy(&word, text + at, sizeof word);
+        if (!is_plain_word(word))
+            return false;
+        memcpy(to + at, &word, sizeof word);
+        if (at == last)
+            return true;
+    }
+}
+
 static void add_escaped(gjc_buffer *out, const char *text, size_t length)
 {
     static const char named[] = "\"\\\b\f\n\r\t";
@@ -25,7 +79,7 @@ static void add_escaped(gjc_buffer *out, const char *text, size_t length)
     gjc_buffer_add(out, text + start, length - start);
 }
 
-static void add_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
+static void add_any_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
 {
     gjc_buffer_add_char(out, '"');
     for (;;) {
@@ -44,28 +98,45 @@ static void add_string(gjc_buffer *out, const char *text, size_t length, bool is
     gjc_buffer_add_char(out, '"');
 }
 
+static void add_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
+{
+    char *room = room_for(out, length + 2);
+    if (room && copy_plain(room + 1, text, length)) {
+        room[0] = room[length + 1] = '"';
+        end_at(out, room + length + 2);
+    } else {
+        add_any_string(out, text, length, is_path);
+    }
+}
+
 static void new_line(gjc_json_writer *writer)
 {
-    const size_t size = 1 + 2 * writer->depth;
-    char *room = writer->indented ? gjc_buffer_reserve(&writer->text, size) : NULL;
+    enum {
+        STRIDE = 16
+    }; /* a fixed size is filled without a call */
+    const size_t indent = 2 * writer->depth;
+    char *room = writer->indented ? room_for(&writer->text, 1 + indent + STRIDE) : NULL;
     if (!room)
         return;
-    memset(room, ' ', size);
     room[0] = '\n';
-    gjc_buffer_set_length(&writer->text, writer->text.length + size);
+    for (size_t i = 0; i < indent; i += STRIDE)
+        memset(room + 1 + i, ' ', STRIDE);
+    end_at(&writer->text, room + 1 + indent);
 }
 
 static void begin_item_n(gjc_json_writer *writer, const char *key, size_t key_length)
 {
     if (writer->depth > 0) {
         if (writer->has_sibling)
-            gjc_buffer_add_char(&writer->text, ',');
+            add_byte(&writer->text, ',');
         new_line(writer);
     }
     writer->has_sibling = true;
     if (key) {
         add_string(&writer->text, key, key_length, false);
-        gjc_buffer_add(&writer->text, ": ", writer->indented ? 2 : 1);
+        add_byte(&writer->text, ':');
+        if (writer->indented)
+            add_byte(&writer->text, ' ');
     }
 }
 
@@ -76,7 +147,7 @@ static void begin_item(gjc_json_writer *writer, const char *key)
 
 static void open_container(gjc_json_writer *writer, char bracket)
 {
-    gjc_buffer_add_char(&writer->text, bracket);
+    add_byte(&writer->text, bracket);
     writer->depth++;
     writer->has_sibling = false;
 }
@@ -87,7 +158,7 @@ static void close_container(gjc_json_writer *writer, char bracket)
     if (writer->has_sibling)
         new_line(writer);
     writer->has_sibling = true;
-    gjc_buffer_add_char(&writer->text, bracket);
+    add_byte(&writer->text, bracket);
 }
 
 void gjc_json_writer_clear(gjc_json_writer *writer)
@@ -184,6 +255,8 @@ static void add_value(gjc_json_writer *writer, const json_t *value);
 static bool is_index(void *member, uint64_t *index)
 {
     const char *key = json_object_iter_key(member);
+    if (key[0] < '0' || key[0] > '9')
+        return false;
     const size_t length = json_object_iter_key_len(member);
     return (key[0] != '0' || length == 1) && gjc_text_to_uint64(key, length, index) && *index < UINT32_MAX;
 }
@@ -252,7 +325,7 @@ static void add_value(gjc_json_writer *writer, const json_t *value)
         add_object(writer, value);
     } else if (json_is_array(value)) {
         open_container(writer, '[');
-        for (size_t i = 0; i < json_array_size(value); i++)
+        for (size_t i = 0, count = json_array_size(value); i < count; i++)
             gjc_json_value(writer, NULL, json_array_get(value, i));
         close_container(writer, ']');
     } else if (json_is_string(value)) {
