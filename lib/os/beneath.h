@@ -1,0 +1,11 @@
+/* Opening a path that the kernel keeps beneath a directory. */
+#ifndef GJC_OS_BENEATH_H
+#define GJC_OS_BENEATH_H
+
+#include "os/fs.h"
+
+/* Opens for reading, as gjc_os_open() does. Gives -EXDEV for a path that leaves the directory, -ELOOP for a
+ * symlink that is not to be followed, and -ENOTSUP if the caller must walk the path itself. */
+int gjc_os_open_beneath(int directory, const char *path, bool follows_symlinks);
+
+#endif

@@ -1,0 +1,25 @@
+/* What tells one life of an inode number from the next, and who may use a file. */
+#ifndef GJC_OS_INODE_H
+#define GJC_OS_INODE_H
+
+#include "os/fs.h"
+
+typedef struct gjc_os_origin {
+    bool has_birth;
+    bool is_mount_root; /* never set before Linux 5.8 */
+    int64_t born_ns;
+} gjc_os_origin;
+
+/* gjc_os_stat_fd(), and as much of the origin as the kernel and the file system tell. */
+int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
+
+/* Of a regular file or directory that is open for reading. Gives -ENOTSUP where there is none. */
+int gjc_os_generation(int fd, uint32_t *generation);
+
+#define GJC_OS_SAME_OWNER UINT32_MAX
+int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group);
+
+/* Gives `to` the access control list of the file at `path`, or none if that has none. */
+int gjc_os_copy_access_list(const char *path, int to);
+
+#endif
