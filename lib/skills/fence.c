@@ -1,0 +1,82 @@
+#include "skills/fence.h"
+
+#include <string.h>
+
+enum line_kind {
+    OTHER_LINE,
+    FENCE_LINE,
+    CUT_LINE
+};
+
+/* Only a whole line is judged: "---" at the end of what was read may go on. */
+static enum line_kind judge_line(const char *line, const char *end, bool is_whole, const char **next)
+{
+    const char *at = line;
+    while (at < end && at - line < 3 && *at == '-')
+        at++;
+    const bool has_dashes = at - line == 3;
+    while (has_dashes && at < end && (*at == ' ' || *at == '\t'))
+        at++;
+    if (!is_whole && (at == end || (has_dashes && *at == '\r' && at + 1 == end)))
+        return CUT_LINE;
+    if (!has_dashes || (at < end && *at != '\n' && *at != '\r'))
+        return OTHER_LINE;
+    at += at < end && *at == '\r';
+    at += at < end && *at == '\n';
+    *next = at;
+    return FENCE_LINE;
+}
+
+static bool is_utf16(const char *content, size_t length)
+{
+    return length >= 2 && (memcmp(content, "\xFF\xFE", 2) == 0 || memcmp(content, "\xFE\xFF", 2) == 0 ||
+                           memcmp(content, "-\0", 2) == 0 || memcmp(content, "\0-", 2) == 0);
+}
+
+/* Gives the first line that is not blank, or the end. */
+static const char *skip_blank_lines(const char *line, const char *end)
+{
+    for (const char *at = line; at < end; at++) {
+        if (*at == '\n' || *at == '\r')
+            line = at + 1;
+        else if (*at != ' ' && *at != '\t')
+            return line;
+    }
+    return end;
+}
+
+enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is_whole, gjc_fence *fence)
+{
+    if (is_utf16(content, length))
+        return GJC_FENCE_UTF16;
+    const enum gjc_fence_result if_cut = length >= GJC_FENCE_MAX ? GJC_FENCE_TOO_LARGE : GJC_FENCE_NEEDS_MORE;
+    is_whole = is_whole && length <= GJC_FENCE_MAX;
+    if (!is_whole && length < 3)
+        return if_cut;
+    const char *end = content + (length < GJC_FENCE_MAX ? length : GJC_FENCE_MAX);
+    const bool has_bom = length >= 3 && memcmp(content, "\xEF\xBB\xBF", 3) == 0;
+    const char *opening = skip_blank_lines(content + (has_bom ? 3 : 0), end);
+
+    const char *yaml = NULL;
+    enum line_kind kind = judge_line(opening, end, is_whole, &yaml);
+    if (kind != FENCE_LINE)
+        return kind == CUT_LINE ? if_cut : GJC_FENCE_ABSENT;
+
+    const char *line = yaml;
+    const char *body = NULL;
+    while ((kind = judge_line(line, end, is_whole, &body)) == OTHER_LINE) {
+        /* Lines end as the opening one does: with LF, or with a CR alone. */
+        const char *line_end = memchr(line, yaml[-1] == '\r' ? '\r' : '\n', (size_t)(end - line));
+        if (!line_end)
+            return is_whole ? GJC_FENCE_UNCLOSED : if_cut;
+        line = line_end + 1;
+        line += line < end && *line_end == '\r' && *line == '\n';
+    }
+    if (kind == CUT_LINE)
+        return if_cut;
+    *fence = (gjc_fence){.opening = (size_t)(opening - content),
+                         .yaml = (size_t)(yaml - content),
+                         .yaml_length = (size_t)(line - yaml),
+                         .body = (size_t)(body - content)};
+    return GJC_FENCE_FOUND;
+}

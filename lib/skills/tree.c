@@ -1,0 +1,402 @@
+#include "skills/tree.h"
+
+#include <yaml.h>
+
+#define TEXT_OF(number) #number
+#define LIMIT(number) TEXT_OF(number)
+#define DIGITS "0123456789"
+
+struct gjc_anchor {
+    uint32_t name; /* in the tree's text */
+    uint32_t node;
+};
+
+/* Starting a parser costs 64 KiB of allocations, so one parser takes file after file as the documents of a
+ * stream. Each is fed in three parts: an opening marker, its text and a closing marker. */
+struct gjc_yaml_stream {
+    yaml_parser_t parser;
+    struct part {
+        const char *text;
+        size_t length;
+    } parts[3];
+    size_t part;
+};
+
+struct builder {
+    gjc_tree *tree;
+    const char *end;
+    const char *line_start; /* a cursor that only moves forward */
+    size_t line;
+    size_t first_line; /* the parser's number for the text's first line */
+    size_t depth;
+    uint32_t open[GJC_TREE_DEPTH_MAX];
+};
+
+static void end_stream(gjc_tree *tree)
+{
+    if (tree->stream)
+        yaml_parser_delete(&tree->stream->parser);
+    gjc_os_free(GJC_TAKE(tree->stream));
+}
+
+void gjc_tree_clear(gjc_tree *tree)
+{
+    end_stream(tree);
+    gjc_os_free(tree->nodes);
+    gjc_os_free(tree->anchors);
+    gjc_buffer_clear(&tree->text);
+    *tree = (gjc_tree){0};
+}
+
+static gjc_node *add_node(gjc_tree *tree, enum gjc_node_type type, size_t depth)
+{
+    if (tree->count == tree->capacity && !GJC_GROW(tree->nodes, tree->capacity, tree->count + 1))
+        return NULL;
+    gjc_node *node = &tree->nodes[tree->count++];
+    *node = (gjc_node){.size = 1, .type = (uint8_t)type, .depth = (uint8_t)depth};
+    return node;
+}
+
+static uint32_t store(gjc_tree *tree, const char *text, size_t length)
+{
+    const size_t start = tree->text.length;
+    char *room = gjc_buffer_reserve(&tree->text, length + 1);
+    if (room) {
+        memcpy(room, text, length);
+        room[length] = '\0';
+        gjc_buffer_set_length(&tree->text, start + length + 1);
+    }
+    return (uint32_t)start;
+}
+
+static gjc_node *add_scalar(gjc_tree *tree, const char *text, size_t length, size_t depth)
+{
+    gjc_node *node = add_node(tree, GJC_NODE_TEXT, depth);
+    if (node) {
+        node->text = store(tree, text, length);
+        node->length = (uint32_t)length;
+    }
+    return tree->text.failed ? NULL : node;
+}
+
+bool gjc_tree_reset(gjc_tree *tree)
+{
+    tree->count = tree->anchor_count = tree->expansion = tree->unindented_line = 0;
+    tree->is_exotic = false;
+    gjc_buffer_set_length(&tree->text, 0);
+    /* Collections have the empty string that this puts first. */
+    (void)store(tree, "", 0);
+    return add_node(tree, GJC_NODE_MAP, 0) && !tree->text.failed;
+}
+
+bool gjc_tree_add_text(gjc_tree *tree, const char *key, size_t key_length, const char *value, size_t length,
+                       enum gjc_node_style style)
+{
+    gjc_node *node = add_scalar(tree, key, key_length, 1) ? add_scalar(tree, value, length, 1) : NULL;
+    if (node) {
+        node->style = (uint8_t)style;
+        tree->nodes[0].size += 2;
+    }
+    return node != NULL;
+}
+
+static bool is_one_of(const char *text, const char *lower, const char *title, const char *upper)
+{
+    return (text[0] | 0x20) == (lower[0] | 0x20) &&
+           (strcmp(text, lower) == 0 || strcmp(text, title) == 0 || strcmp(text, upper) == 0);
+}
+
+static bool is_run_of(const char *text, const char *characters)
+{
+    return *text && text[strspn(text, characters)] == '\0';
+}
+
+static bool is_number(const char *text)
+{
+    if (text[0] == '0' && (text[1] == 'o' || text[1] == 'x'))
+        return is_run_of(text + 2, text[1] == 'o' ? "01234567" : DIGITS "abcdefABCDEF");
+    const char *rest = text + (*text == '+' || *text == '-');
+    if (is_one_of(text, ".nan", ".NaN", ".NAN") || is_one_of(rest, ".inf", ".Inf", ".INF"))
+        return true;
+    size_t digits = strspn(rest, DIGITS);
+    rest += digits;
+    if (*rest == '.') {
+        const size_t fraction = strspn(++rest, DIGITS);
+        digits += fraction;
+        rest += fraction;
+    }
+    if (*rest == 'e' || *rest == 'E')
+        return digits > 0 && is_run_of(rest + 1 + (rest[1] == '+' || rest[1] == '-'), DIGITS);
+    return digits > 0 && *rest == '\0';
+}
+
+/* libyaml leaves the schema to its caller. */
+static enum gjc_node_type type_of_plain(const char *text)
+{
+    if (!*text || (text[0] == '~' && !text[1]) || is_one_of(text, "null", "Null", "NULL"))
+        return GJC_NODE_NULL;
+    if (is_one_of(text, "true", "True", "TRUE"))
+        return GJC_NODE_TRUE;
+    if (is_one_of(text, "false", "False", "FALSE"))
+        return GJC_NODE_FALSE;
+    return *text >= '+' && *text <= '9' && is_number(text) ? GJC_NODE_NUMBER : GJC_NODE_TEXT;
+}
+
+static gjc_status refuse(gjc_tree *tree, gjc_status status, const char *problem)
+{
+    tree->problem = problem;
+    return status;
+}
+
+static gjc_status refuse_depth(gjc_tree *tree)
+{
+    return refuse(tree, GJC_ERR_LIMIT, "it nests deeper than " LIMIT(GJC_TREE_DEPTH_MAX) " levels");
+}
+
+static gjc_status add_anchor(gjc_tree *tree, const yaml_char_t *name, const yaml_char_t *tag, size_t node)
+{
+    tree->is_exotic |= name || tag;
+    if (!name)
+        return GJC_OK;
+    if (tree->anchor_count == GJC_TREE_ANCHORS_MAX)
+        return refuse(tree, GJC_ERR_LIMIT, "it has more than " LIMIT(GJC_TREE_ANCHORS_MAX) " anchors");
+    const uint32_t stored = store(tree, (const char *)name, strlen((const char *)name));
+    if (tree->text.failed || !GJC_GROW(tree->anchors, tree->anchor_capacity, tree->anchor_count + 1))
+        return GJC_ERR_NO_MEMORY;
+    tree->anchors[tree->anchor_count++] = (struct gjc_anchor){stored, (uint32_t)node};
+    return GJC_OK;
+}
+
+static void note_unindented(struct builder *builder, size_t first, size_t last)
+{
+    while (builder->line < last) {
+        const char *end = memchr(builder->line_start, '\n', (size_t)(builder->end - builder->line_start));
+        if (!end || end + 1 == builder->end)
+            return;
+        builder->line_start = end + 1;
+        if (++builder->line > first && !strchr(" \t\r\n", end[1]) && builder->tree->unindented_line == 0)
+            builder->tree->unindented_line = builder->line + 1;
+    }
+}
+
+static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
+{
+    gjc_tree *tree = builder->tree;
+    const char *tag = (const char *)event->data.scalar.tag;
+    const yaml_scalar_style_t style = event->data.scalar.style;
+    gjc_node *node =
+        add_scalar(tree, (const char *)event->data.scalar.value, event->data.scalar.length, builder->depth);
+    if (!node)
+        return GJC_ERR_NO_MEMORY;
+    if (style == YAML_PLAIN_SCALAR_STYLE) {
+        node->style = GJC_STYLE_PLAIN;
+        if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
+            node->type = (uint8_t)type_of_plain(gjc_node_text(tree, node));
+    } else if (event->end_mark.line > event->start_mark.line &&
+               (style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE)) {
+        note_unindented(builder, event->start_mark.line - builder->first_line,
+                        event->end_mark.line - builder->first_line);
+    }
+    return add_anchor(tree, event->data.scalar.anchor, event->data.scalar.tag, tree->count - 1);
+}
+
+static gjc_status on_alias(struct builder *builder, const char *name)
+{
+    gjc_tree *tree = builder->tree;
+    size_t found = tree->anchor_count;
+    while (found > 0 && strcmp(tree->text.data + tree->anchors[found - 1].name, name) != 0)
+        found--;
+    const size_t first = found > 0 ? tree->anchors[found - 1].node : 0;
+    /* A collection that is still open has no size yet, and would contain itself. */
+    if (first == 0 || tree->nodes[first].size == 0)
+        return refuse(tree, GJC_ERR_CORRUPT, "an alias names no finished anchor");
+
+    for (size_t i = 0; i < tree->nodes[first].size; i++) {
+        gjc_node copy = tree->nodes[first + i];
+        const size_t depth = builder->depth + copy.depth - tree->nodes[first].depth;
+        if (depth + (copy.type >= GJC_NODE_LIST) > GJC_TREE_DEPTH_MAX)
+            return refuse_depth(tree);
+        tree->expansion += 1 + (size_t)copy.length;
+        if (tree->expansion > GJC_TREE_EXPANSION_MAX)
+            return refuse(tree, GJC_ERR_LIMIT,
+                          "its aliases expand to more than " LIMIT(GJC_TREE_EXPANSION_MAX) " bytes");
+        gjc_node *node = add_node(tree, GJC_NODE_NULL, 0);
+        if (!node)
+            return GJC_ERR_NO_MEMORY;
+        copy.depth = (uint8_t)depth;
+        *node = copy;
+    }
+    return GJC_OK;
+}
+
+static gjc_status on_start(struct builder *builder, enum gjc_node_type type, const yaml_char_t *anchor,
+                           const yaml_char_t *tag)
+{
+    gjc_tree *tree = builder->tree;
+    if (builder->depth == GJC_TREE_DEPTH_MAX)
+        return refuse_depth(tree);
+    gjc_node *node = add_node(tree, type, builder->depth);
+    if (!node)
+        return GJC_ERR_NO_MEMORY;
+    node->size = 0;
+    builder->open[builder->depth++] = (uint32_t)(tree->count - 1);
+    return add_anchor(tree, anchor, tag, tree->count - 1);
+}
+
+static gjc_status on_root(struct builder *builder, const yaml_event_t *event)
+{
+    if (event->type == YAML_MAPPING_START_EVENT) {
+        builder->tree->is_exotic |= event->data.mapping_start.anchor || event->data.mapping_start.tag;
+        builder->open[builder->depth++] = 0;
+        return GJC_OK;
+    }
+    if (event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit &&
+        type_of_plain((const char *)event->data.scalar.value) == GJC_NODE_NULL)
+        return GJC_OK;
+    return refuse(builder->tree, GJC_ERR_CORRUPT, "expected lines of the form \"key: value\"");
+}
+
+static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
+{
+    gjc_tree *tree = builder->tree;
+    if (builder->depth == 0)
+        return on_root(builder, event);
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return on_scalar(builder, event);
+    case YAML_ALIAS_EVENT:
+        return on_alias(builder, (const char *)event->data.alias.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+        return on_start(builder, GJC_NODE_LIST, event->data.sequence_start.anchor,
+                        event->data.sequence_start.tag);
+    case YAML_MAPPING_START_EVENT:
+        return on_start(builder, GJC_NODE_MAP, event->data.mapping_start.anchor,
+                        event->data.mapping_start.tag);
+    default: {
+        const uint32_t closed = builder->open[--builder->depth];
+        tree->nodes[closed].size = (uint32_t)tree->count - closed;
+        /* A bracket closes in the first column, which YAML 1.2 forbids and libyaml allows. */
+        tree->is_exotic |= event->start_mark.column == 0 && event->end_mark.column == 1;
+        return GJC_OK;
+    }
+    }
+}
+
+/* In a stream it stops at the document's end, which must be the marker that was fed. */
+static gjc_status build(gjc_tree *tree, yaml_parser_t *parser, const char *yaml, size_t length,
+                        bool in_stream)
+{
+    struct builder builder = {.tree = tree, .line_start = yaml, .end = yaml + length};
+    gjc_status status = GJC_OK;
+    for (bool started = false, done = false; status == GJC_OK && !done;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event)) {
+            /* The reader, which refuses control characters, gives an offset and no mark. */
+            tree->problem_line = parser->problem_mark.line + 1;
+            for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && i < length;
+                 i++)
+                tree->problem_line += yaml[i] == '\n';
+            return parser->problem ? refuse(tree, GJC_ERR_CORRUPT, parser->problem) : GJC_ERR_NO_MEMORY;
+        }
+        if (event.type == YAML_DOCUMENT_START_EVENT) {
+            status = started ? refuse(tree, GJC_ERR_CORRUPT, "a second document begins") : GJC_OK;
+            started = true;
+            builder.first_line = in_stream ? event.start_mark.line + 1 : 0;
+            tree->is_exotic |= !in_stream;
+        } else if (event.type == YAML_DOCUMENT_END_EVENT) {
+            done = in_stream;
+            if (in_stream && (event.data.document_end.implicit || tree->stream->part != 2))
+                status = GJC_ERR_CORRUPT;
+        } else if (event.type == YAML_STREAM_END_EVENT || event.type == YAML_NO_EVENT) {
+            done = true;
+            status = in_stream ? GJC_ERR_CORRUPT : GJC_OK;
+        } else if (event.type != YAML_STREAM_START_EVENT) {
+            status = on_content(&builder, &event);
+        }
+        tree->problem_line = event.start_mark.line + 1;
+        yaml_event_delete(&event);
+    }
+    return status;
+}
+
+static int feed(void *data, unsigned char *room, size_t size, size_t *given)
+{
+    struct gjc_yaml_stream *stream = data;
+    while (stream->parts[stream->part].length == 0 && stream->part + 1 < GJC_COUNT(stream->parts))
+        stream->part++;
+    struct part *part = &stream->parts[stream->part];
+    *given = part->length < size ? part->length : size;
+    memcpy(room, part->text, *given);
+    part->text += *given;
+    part->length -= *given;
+    return 1;
+}
+
+static gjc_status build_in_stream(gjc_tree *tree, const char *yaml, size_t length)
+{
+    if (!tree->stream) {
+        GJC_AUTO_FREE struct gjc_yaml_stream *stream = gjc_os_alloc(sizeof *stream);
+        if (!stream || !yaml_parser_initialize(&stream->parser))
+            return GJC_ERR_NO_MEMORY;
+        yaml_parser_set_input(&stream->parser, feed, stream);
+        tree->stream = GJC_TAKE(stream);
+    }
+    tree->stream->parts[0] = (struct part){"---\n", 4};
+    tree->stream->parts[1] = (struct part){yaml, length};
+    tree->stream->parts[2] = (struct part){"...\n", 4};
+    tree->stream->part = 0;
+    const gjc_status status = build(tree, &tree->stream->parser, yaml, length, true);
+    if (status != GJC_OK)
+        end_stream(tree);
+    return status;
+}
+
+static gjc_status build_alone(gjc_tree *tree, const char *yaml, size_t length)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return GJC_ERR_NO_MEMORY;
+    yaml_parser_set_input_string(&parser, (const unsigned char *)yaml, length);
+    const gjc_status status = build(tree, &parser, yaml, length, false);
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+static gjc_status attempt(gjc_tree *tree, const char *yaml, size_t length, bool in_stream)
+{
+    const size_t count = tree->count;
+    const size_t anchor_count = tree->anchor_count;
+    const size_t expansion = tree->expansion;
+    const size_t unindented_line = tree->unindented_line;
+    const gjc_status status =
+        in_stream ? build_in_stream(tree, yaml, length) : build_alone(tree, yaml, length);
+    if (status != GJC_OK) {
+        tree->count = count;
+        tree->nodes[0].size = (uint32_t)count;
+        tree->anchor_count = anchor_count;
+        tree->expansion = expansion;
+        tree->unindented_line = unindented_line;
+    }
+    return status;
+}
+
+gjc_status gjc_tree_add_yaml(gjc_tree *tree, const char *yaml, size_t length)
+{
+    if (length == 0)
+        return GJC_OK;
+    /* The stream is only a short cut. What it does not take, a parser of the text's own judges. */
+    const bool fits_stream = yaml[length - 1] == '\n' && (unsigned char)yaml[0] < 0x80;
+    const gjc_status status = fits_stream ? attempt(tree, yaml, length, true) : GJC_ERR_CORRUPT;
+    return status == GJC_OK || status == GJC_ERR_NO_MEMORY ? status : attempt(tree, yaml, length, false);
+}
+
+const gjc_node *gjc_node_merged(const gjc_tree *tree, const gjc_node *key, const gjc_node *value)
+{
+    if (key->length != 2 || key->style != GJC_STYLE_PLAIN || strcmp(gjc_node_text(tree, key), "<<") != 0)
+        return NULL;
+    const gjc_node *first = value->type == GJC_NODE_LIST ? value + 1 : value;
+    for (const gjc_node *map = first; map < gjc_node_after(value); map = gjc_node_after(map))
+        if (map->type != GJC_NODE_MAP)
+            return NULL;
+    return first;
+}

@@ -1,0 +1,132 @@
+/* From a YAML tree to jansson's values. */
+#include "skills/tree.h"
+
+#include "base/json_reader.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct conversion {
+    const gjc_tree *tree;
+    gjc_buffer scratch;
+    bool is_lossy;
+};
+
+/* strtod() takes the locale's decimal point, so the point is moved into the exponent. */
+static double decimal_value(gjc_buffer *digits, const char *text)
+{
+    const size_t whole = strcspn(text, ".eE");
+    const char *fraction = text + whole + (text[whole] == '.');
+    const size_t places = strcspn(fraction, "eE");
+    const long long exponent = fraction[places] ? strtoll(fraction + places + 1, NULL, 10) : 0;
+    gjc_buffer_set_length(digits, 0);
+    gjc_buffer_format(digits, "%.*s%.*se%lld", (int)whole, text, (int)places, fraction,
+                      exponent < INT32_MIN ? exponent : exponent - (long long)places);
+    return digits->failed ? 0 : strtod(digits->data, NULL);
+}
+
+static json_t *convert_number(struct conversion *conversion, const char *text)
+{
+    double number = 0;
+    if (strpbrk(text, "nN"))
+        number = HUGE_VAL;
+    else if (text[1] == 'x')
+        number = strtod(text, NULL);
+    else if (text[1] != 'o')
+        number = decimal_value(&conversion->scratch, text);
+    else
+        for (const char *digit = text + 2; *digit; digit++)
+            number = number * 8 + (*digit - '0');
+    conversion->is_lossy |= !isfinite(number);
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+static json_t *convert(struct conversion *conversion, const gjc_node *node);
+
+static bool set_member(struct conversion *conversion, json_t *object, const gjc_node *key,
+                       const gjc_node *value)
+{
+    GJC_AUTO_JSON converted = convert(conversion, value);
+    char *name = gjc_buffer_reserve(&conversion->scratch, key->length);
+    if (!converted || !name)
+        return false;
+    const char *text = gjc_node_text(conversion->tree, key);
+    size_t length = 0;
+    for (size_t i = 0; i < key->length; i++) {
+        name[length++] = text[i];
+        if (text[i] == '-' && text[i + 1] >= 'a' && text[i + 1] <= 'z')
+            name[length - 1] = (char)(text[++i] - 'a' + 'A');
+    }
+    conversion->is_lossy |= json_object_getn(object, name, length) != NULL;
+    return json_object_setn_nocheck(object, name, length, converted) == 0;
+}
+
+static bool merge_missing(json_t *object, json_t *other)
+{
+    for (void *member = json_object_iter(other); member; member = json_object_iter_next(other, member)) {
+        const char *key = json_object_iter_key(member);
+        const size_t length = json_object_iter_key_len(member);
+        if (!json_object_getn(object, key, length) &&
+            json_object_setn_nocheck(object, key, length, json_object_iter_value(member)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static json_t *convert_map(struct conversion *conversion, const gjc_node *map)
+{
+    GJC_AUTO_JSON object = json_object();
+    for (const gjc_node *key = map + 1, *end; object && key < gjc_node_after(map); key = end) {
+        const gjc_node *value = gjc_node_after(key);
+        const gjc_node *merged = gjc_node_merged(conversion->tree, key, value);
+        end = gjc_node_after(value);
+        conversion->is_lossy |= merged || key->type != GJC_NODE_TEXT;
+        if (!merged && key->type < GJC_NODE_LIST && !set_member(conversion, object, key, value))
+            return NULL;
+        for (; merged && merged < end; merged = gjc_node_after(merged)) {
+            GJC_AUTO_JSON other = convert_map(conversion, merged);
+            if (!other || !merge_missing(object, other))
+                return NULL;
+        }
+    }
+    return GJC_TAKE(object);
+}
+
+static json_t *convert_list(struct conversion *conversion, const gjc_node *list)
+{
+    GJC_AUTO_JSON array = json_array();
+    for (const gjc_node *item = list + 1; array && item < gjc_node_after(list); item = gjc_node_after(item))
+        if (json_array_append_new(array, convert(conversion, item)) != 0)
+            return NULL;
+    return GJC_TAKE(array);
+}
+
+static json_t *convert(struct conversion *conversion, const gjc_node *node)
+{
+    switch ((enum gjc_node_type)node->type) {
+    case GJC_NODE_FALSE:
+        return json_false();
+    case GJC_NODE_TRUE:
+        return json_true();
+    case GJC_NODE_NUMBER:
+        return convert_number(conversion, gjc_node_text(conversion->tree, node));
+    case GJC_NODE_TEXT:
+        return json_stringn_nocheck(gjc_node_text(conversion->tree, node), node->length);
+    case GJC_NODE_LIST:
+        return convert_list(conversion, node);
+    case GJC_NODE_MAP:
+        return convert_map(conversion, node);
+    default:
+        return json_null();
+    }
+}
+
+json_t *gjc_tree_to_json(const gjc_tree *tree, bool *is_lossy)
+{
+    struct conversion conversion = {.tree = tree};
+    GJC_AUTO_JSON object = convert_map(&conversion, tree->nodes);
+    const bool failed = conversion.scratch.failed;
+    gjc_buffer_clear(&conversion.scratch);
+    *is_lossy |= conversion.is_lossy;
+    return failed ? NULL : GJC_TAKE(object);
+}
