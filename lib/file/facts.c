@@ -1,0 +1,173 @@
+#include "file/facts.h"
+
+#include "file/place.h"
+#include "file/read.h"
+#include "os/inode.h"
+
+/* Large enough to hide the system calls, and small enough to stay in the processor's cache. */
+#define CHUNK_SIZE ((size_t)64 * 1024)
+
+void gjc_file_hasher_clear(gjc_file_hasher *hasher)
+{
+    gjc_sha256_free(hasher->hash);
+    gjc_os_free(hasher->chunk);
+    *hasher = (gjc_file_hasher){0};
+}
+
+static gjc_status prepare(gjc_file_hasher *hasher, gjc_error **error)
+{
+    if (!hasher->chunk && !(hasher->chunk = gjc_os_realloc(NULL, CHUNK_SIZE)))
+        return gjc_fail_memory(error);
+    return hasher->hash ? GJC_OK : gjc_sha256_new(&hasher->hash, error);
+}
+
+/* Gives 1 if the file had just `size` bytes. It stops there, so a file that grows cannot hold it up. */
+static int feed(gjc_file_hasher *hasher, int fd, uint64_t size)
+{
+    for (uint64_t done = 0;;) {
+        const ptrdiff_t count = gjc_os_read_at(fd, hasher->chunk, CHUNK_SIZE, done);
+        if (count < 0)
+            return (int)count;
+        gjc_sha256_add(hasher->hash, hasher->chunk, (size_t)count);
+        done += (uint64_t)count;
+        if (count == 0 || done >= size)
+            return done == size;
+    }
+}
+
+gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, gjc_os_stat *status,
+                            char hex[GJC_SHA256_HEX_SIZE], gjc_error **error)
+{
+    GJC_AUTO_HASHER own = {0};
+    hasher = hasher ? hasher : &own;
+    GJC_TRY(prepare(hasher, error));
+    for (int attempt = 0; attempt < GJC_FILE_ATTEMPTS; attempt++) {
+        const gjc_os_stat before = *status;
+        const int whole = feed(hasher, fd, before.size);
+        GJC_TRY(gjc_sha256_finish(hasher->hash, hex, error));
+        const int result = whole < 0 ? whole : gjc_os_stat_fd(fd, status);
+        if (result < 0)
+            return gjc_fail_os(error, result, path, "cannot read %s", path);
+        if (whole && gjc_file_is_untouched(&before, status))
+            return GJC_OK;
+    }
+    return gjc_file_fail_changing(error, path);
+}
+
+static gjc_status hash_link(gjc_file_hasher *hasher, int fd, const char *path, char hex[GJC_SHA256_HEX_SIZE],
+                            gjc_error **error)
+{
+    GJC_TRY(prepare(hasher, error));
+    const int length = gjc_os_read_link(fd, "", hasher->chunk);
+    if (length < 0)
+        return gjc_fail_os(error, length, path, "cannot read the symlink %s", path);
+    gjc_sha256_add(hasher->hash, hasher->chunk, (size_t)length);
+    return gjc_sha256_finish(hasher->hash, hex, error);
+}
+
+gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, gjc_file_facts *facts,
+                             gjc_error **error)
+{
+    if (facts->status.type == GJC_OS_TYPE_FILE)
+        GJC_TRY(gjc_file_hash_fd(hasher, fd, path, &facts->status, facts->sha256, error));
+    else if (facts->status.type == GJC_OS_TYPE_SYMLINK)
+        GJC_TRY(hash_link(hasher, fd, path, facts->sha256, error));
+    else
+        return GJC_OK;
+    facts->known |= GJC_FIELD_SHA256;
+    return GJC_OK;
+}
+
+static int describe(int fd, enum gjc_os_type opened_as, gjc_file_facts *facts)
+{
+    gjc_os_origin origin;
+    *facts = (gjc_file_facts){.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE | GJC_FIELD_MODE};
+    int result = gjc_os_stat_origin(fd, &facts->status, &origin);
+    if (result < 0)
+        return result;
+    const enum gjc_os_type type = facts->status.type;
+    facts->born_ns = origin.born_ns;
+    facts->is_mount_root = origin.is_mount_root;
+    facts->known |= origin.has_birth ? GJC_FIELD_BIRTH : 0U;
+    /* A directory's size, links and times follow its content. */
+    facts->known |= type != GJC_OS_TYPE_DIRECTORY ? GJC_FIELD_LINKS | GJC_FIELD_MTIME | GJC_FIELD_CTIME : 0U;
+    facts->known |= type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_SYMLINK ? GJC_FIELD_SIZE : 0U;
+    if (type != opened_as || (type != GJC_OS_TYPE_FILE && type != GJC_OS_TYPE_DIRECTORY))
+        return 0;
+    uint32_t generation;
+    result = gjc_os_generation(fd, &generation);
+    facts->generation = generation;
+    facts->known |= result == 0 ? GJC_FIELD_GENERATION : 0U;
+    return result == -ENOTSUP ? 0 : result;
+}
+
+int gjc_file_describe(int fd, gjc_file_facts *facts)
+{
+    return describe(fd, GJC_OS_TYPE_FILE, facts);
+}
+
+/* Gives -ESTALE if the entry is not of that type, which then changed since the caller's look. */
+static int open_as(int directory, const char *name, enum gjc_os_type type, gjc_file_facts *facts)
+{
+    const unsigned access = type == GJC_OS_TYPE_FILE        ? GJC_OS_READ
+                            : type == GJC_OS_TYPE_DIRECTORY ? GJC_OS_DIRECTORY
+                                                            : GJC_OS_PIN;
+    GJC_AUTO_FD int fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
+    const int result = fd < 0 ? fd : describe(fd, type, facts);
+    if (result == -ELOOP || result == -ENOTDIR || result == -ENXIO ||
+        (result == 0 && facts->status.type != type))
+        return -ESTALE;
+    return result < 0 ? result : gjc_take_fd(&fd);
+}
+
+gjc_status gjc_file_examine(int directory, const char *name, const char *path, enum gjc_os_type listed,
+                            int *fd, gjc_file_facts *facts, gjc_error **error)
+{
+    int result = listed == GJC_OS_TYPE_UNKNOWN ? -ESTALE : open_as(directory, name, listed, facts);
+    for (int attempt = 0; result == -ESTALE && attempt < GJC_FILE_ATTEMPTS; attempt++) {
+        gjc_os_stat look;
+        result = gjc_os_stat_link(directory, name, &look);
+        if (result == 0)
+            result = open_as(directory, name, look.type, facts);
+    }
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot open %s", path);
+    *fd = result;
+    return GJC_OK;
+}
+
+uint32_t gjc_file_differences(const gjc_file_facts *a, const gjc_file_facts *b)
+{
+    const bool same_parent = a->parent_device == b->parent_device && a->parent_inode == b->parent_inode;
+    const uint32_t differing = (a->status.type != b->status.type ? GJC_FIELD_KIND : 0U) |
+                               (a->status.device != b->status.device ? GJC_FIELD_DEVICE : 0U) |
+                               (a->status.inode != b->status.inode ? GJC_FIELD_INODE : 0U) |
+                               (a->status.links != b->status.links ? GJC_FIELD_LINKS : 0U) |
+                               (a->status.size != b->status.size ? GJC_FIELD_SIZE : 0U) |
+                               (a->status.modified_ns != b->status.modified_ns ? GJC_FIELD_MTIME : 0U) |
+                               (a->status.mode != b->status.mode ? GJC_FIELD_MODE : 0U) |
+                               (strcmp(a->sha256, b->sha256) != 0 ? GJC_FIELD_SHA256 : 0U) |
+                               (!same_parent ? GJC_FIELD_PARENT : 0U) |
+                               (a->born_ns != b->born_ns ? GJC_FIELD_BIRTH : 0U) |
+                               (a->generation != b->generation ? GJC_FIELD_GENERATION : 0U);
+    return differing & a->known & b->known;
+}
+
+gjc_status gjc_file_match(const gjc_file_facts *expected, const gjc_file_facts *found, const char *path,
+                          gjc_error **error)
+{
+    const uint32_t fields = gjc_file_differences(expected, found);
+    if (fields == 0)
+        return GJC_OK;
+    GJC_AUTO_BUFFER text = {0};
+    gjc_file_add_field_names(&text, fields, "");
+    gjc_error_make(error, GJC_ERR_MISMATCH, 0, path,
+                   "%s is not the file that was identified: it differs in %s", path,
+                   text.failed ? "some field" : text.data);
+    gjc_buffer_clear(&text);
+    gjc_buffer_add_text(&text, "{\"differs\":[");
+    gjc_file_add_field_names(&text, fields, "\"");
+    gjc_buffer_add_text(&text, "]}");
+    gjc_error_set_details(error, &text);
+    return GJC_ERR_MISMATCH;
+}

@@ -1,0 +1,16 @@
+/* Flags that only the library passes, beside the public GJC_FILE_ ones. */
+#ifndef GJC_FILE_FLAGS_H
+#define GJC_FILE_FLAGS_H
+
+#include <gjc/file.h>
+
+enum {
+    GJC_FILE_STABLE = 1 << 16,     /* read until two passes agree */
+    GJC_FILE_LOCKED = 1 << 17,     /* the caller's lock keeps other writers of this name away */
+    GJC_FILE_EXACT_MODE = 1 << 18, /* whatever the umask */
+    GJC_FILE_NO_REPLACE = 1 << 19,
+};
+
+#define GJC_REQUIRE_FLAGS(flags, allowed, error) GJC_REQUIRE(((flags) & ~(uint32_t)(allowed)) == 0, error)
+
+#endif

@@ -1,0 +1,120 @@
+#include "file/identity.h"
+
+#include "base/json_reader.h"
+#include "file/place.h"
+
+#define FIELDS_NEEDED (GJC_FIELDS_OF_INODE | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_SHA256)
+
+static gjc_status give(const gjc_file_facts *facts, int *pin, gjc_file_identity **identity, gjc_error **error)
+{
+    gjc_file_identity *made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    *made = (gjc_file_identity){*facts, gjc_take_fd(pin)};
+    made->facts.known &= ~(uint32_t)GJC_FIELD_MODE;
+    *identity = made;
+    return GJC_OK;
+}
+
+gjc_status gjc_file_add_parent(int directory, const char *path, gjc_file_facts *facts, gjc_error **error)
+{
+    gjc_os_stat parent;
+    const int result = gjc_os_stat_fd(directory, &parent);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot examine the directory of %s", path);
+    facts->parent_device = parent.device;
+    facts->parent_inode = parent.inode;
+    facts->known |= GJC_FIELD_PARENT;
+    return GJC_OK;
+}
+
+gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity **identity,
+                             gjc_error **error)
+{
+    GJC_REQUIRE(path && identity, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_ANY_TYPE, error);
+    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_HASHER hasher = {0};
+    char name[GJC_FILE_NAME_SIZE];
+    gjc_file_facts facts;
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
+    GJC_TRY(gjc_file_examine(directory, name, path, GJC_OS_TYPE_UNKNOWN, &fd, &facts, error));
+    if (facts.status.type != GJC_OS_TYPE_FILE && !(flags & GJC_FILE_ANY_TYPE))
+        return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_FILE);
+    GJC_TRY(gjc_file_add_parent(directory, path, &facts, error));
+    GJC_TRY(gjc_file_add_hash(&hasher, fd, path, &facts, error));
+    return give(&facts, &fd, identity, error);
+}
+
+gjc_status gjc_file_identify_content(int *fd, const char *path, const gjc_os_stat *status,
+                                     const gjc_buffer *content, gjc_file_identity **identity,
+                                     gjc_error **error)
+{
+    gjc_file_facts facts;
+    const int result = gjc_file_describe(*fd, &facts);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot examine %s", path);
+    GJC_TRY(gjc_sha256_hex(content->data, content->length, facts.sha256, error));
+    facts.known |= GJC_FIELD_SHA256;
+    facts.status = *status;
+    return give(&facts, fd, identity, error);
+}
+
+uint32_t gjc_file_identity_compare(const gjc_file_identity *a, const gjc_file_identity *b)
+{
+    return a && b ? gjc_file_differences(&a->facts, &b->facts) : UINT32_MAX;
+}
+
+const char *gjc_file_identity_sha256(const gjc_file_identity *identity)
+{
+    return identity && (identity->facts.known & GJC_FIELD_SHA256) ? identity->facts.sha256 : NULL;
+}
+
+uint64_t gjc_file_identity_size(const gjc_file_identity *identity)
+{
+    return identity && (identity->facts.known & GJC_FIELD_SIZE) ? identity->facts.status.size : 0;
+}
+
+void gjc_file_identity_write(const gjc_file_identity *identity, gjc_json_writer *writer, const char *key)
+{
+    gjc_json_begin_object(writer, key);
+    gjc_json_integer(writer, "version", GJC_FILE_FORMAT_VERSION);
+    gjc_file_facts_write(&identity->facts, writer);
+    gjc_json_end_object(writer);
+}
+
+gjc_status gjc_file_identity_to_json(const gjc_file_identity *identity, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(identity && json, error);
+    gjc_json_writer writer = {0};
+    gjc_file_identity_write(identity, &writer, NULL);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+gjc_status gjc_file_identity_read(const json_t *value, const char *path, gjc_file_identity **identity,
+                                  gjc_error **error)
+{
+    GJC_TRY(gjc_file_check_format(value, "identity", path, error));
+    gjc_file_facts facts;
+    const char *faulty = gjc_file_facts_read(value, FIELDS_NEEDED, &facts);
+    if (faulty)
+        return gjc_file_fail_field(error, "identity", path, faulty);
+    return give(&facts, &(int){-1}, identity, error);
+}
+
+gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file_identity **identity,
+                                       gjc_error **error)
+{
+    GJC_REQUIRE(json && identity, error);
+    GJC_AUTO_JSON value = NULL;
+    GJC_TRY(gjc_file_parse_record(json, length, GJC_FILE_RECORD_MAX, "identity", &value, error));
+    return gjc_file_identity_read(value, NULL, identity, error);
+}
+
+void gjc_file_identity_free(gjc_file_identity *identity)
+{
+    if (identity)
+        gjc_os_close(identity->pin);
+    gjc_os_free(identity);
+}

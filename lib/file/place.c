@@ -1,0 +1,175 @@
+#include "file/place.h"
+
+#include "base/path.h"
+#include "base/sha256.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    RANDOM_DIGITS = 16,
+    LONGEST_STEM = 200,
+    STEM_DIGITS = 32,
+};
+
+const char *gjc_file_type_text(enum gjc_os_type type)
+{
+    return type == GJC_OS_TYPE_FILE        ? "a regular file"
+           : type == GJC_OS_TYPE_DIRECTORY ? "a directory"
+           : type == GJC_OS_TYPE_SYMLINK   ? "a symlink"
+                                           : "a special file";
+}
+
+bool gjc_file_is_name(const char *name, size_t length)
+{
+    const bool is_dots = length <= 2 && memcmp(name, "..", length) == 0;
+    return !is_dots && length <= GJC_OS_NAME_MAX && !memchr(name, '/', length);
+}
+
+gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
+                                int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
+{
+    size_t end = strlen(relative);
+    while (end > 0 && relative[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && relative[start - 1] != '/')
+        start--;
+    if (end - start > GJC_OS_NAME_MAX)
+        return gjc_fail_os_as(error, GJC_ERR_INVALID, -ENAMETOOLONG, path, "cannot use %s", path);
+    if (!gjc_file_is_name(relative + start, end - start))
+        return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
+    memcpy(name, relative + start, end - start);
+    name[end - start] = '\0';
+
+    GJC_AUTO_FREE char *leading = start > 0 ? gjc_text_copy_n(relative, start) : NULL;
+    if (start > 0 && !leading)
+        return gjc_fail_memory(error);
+    const int fd = gjc_os_open(directory, leading ? leading : ".", GJC_OS_DIRECTORY | access, 0);
+    if (fd < 0)
+        return gjc_file_fail_os(error, fd, path, "cannot open the directory of %s", path);
+    *parent = fd;
+    return GJC_OK;
+}
+
+char *gjc_file_sibling(const char *path, const char *name)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    return parent ? gjc_path_join(strcmp(parent, ".") == 0 ? "" : parent, name) : NULL;
+}
+
+gjc_status gjc_file_private_name(const char *name, const char *kind, bool random,
+                                 char private_name[GJC_FILE_NAME_SIZE], gjc_error **error)
+{
+    /* A long name is cut between characters, and its hash keeps it apart from others with that start. */
+    char hash[GJC_SHA256_HEX_SIZE] = "";
+    size_t kept = strlen(name);
+    if (kept > LONGEST_STEM) {
+        GJC_TRY(gjc_sha256_hex(name, kept, hash, error));
+        kept = gjc_utf8_prefix(name, LONGEST_STEM - STEM_DIGITS);
+    }
+    char digits[RANDOM_DIGITS + 2] = "";
+    if (random) {
+        digits[0] = '-';
+        const int result = gjc_hex_random(digits + 1, RANDOM_DIGITS);
+        if (result < 0)
+            return gjc_fail_os(error, result, NULL, "cannot get random bytes for a private name");
+    }
+    snprintf(private_name, GJC_FILE_NAME_SIZE, ".%.*s%.*s%s%s", (int)kept, name, STEM_DIGITS, hash, kind,
+             digits);
+    return GJC_OK;
+}
+
+size_t gjc_file_private_prefix(const char *name, const char *kind)
+{
+    const size_t length = strlen(name);
+    if (name[0] != '.' || length < 2 + strlen(kind) + 1 + RANDOM_DIGITS)
+        return 0;
+    const size_t prefix = length - RANDOM_DIGITS - 1;
+    const bool matches = name[prefix] == '-' &&
+                         strspn(name + prefix + 1, "0123456789abcdef") == RANDOM_DIGITS &&
+                         memcmp(name + prefix - strlen(kind), kind, strlen(kind)) == 0;
+    return matches ? prefix : 0;
+}
+
+bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status)
+{
+    gjc_os_stat found;
+    return gjc_os_stat_link(directory, name, &found) == 0 && gjc_os_same_file(&found, status);
+}
+
+bool gjc_file_is_refusal(int result)
+{
+    static const int refusals[] = {EACCES,    EBUSY,   EDQUOT,       EEXIST, EINVAL, EISDIR,
+                                   ELOOP,     EMLINK,  ENAMETOOLONG, ENOENT, ENOSPC, ENOTDIR,
+                                   ENOTEMPTY, ENOTSUP, EPERM,        EROFS,  EXDEV};
+    for (size_t i = 0; i < GJC_COUNT(refusals); i++)
+        if (result == -refusals[i])
+            return true;
+    return false;
+}
+
+static int rename_directory_after_look(int from_directory, const char *from, int to_directory, const char *to)
+{
+    gjc_os_stat existing;
+    int result = gjc_os_stat_link(to_directory, to, &existing);
+    if (result != -ENOENT)
+        return result == 0 ? -EEXIST : result;
+    result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_REPLACE);
+    return result == -ENOTEMPTY || result == -ENOTDIR ? -EEXIST : result;
+}
+
+int gjc_file_rename_new(int from_directory, const char *from, int to_directory, const char *to)
+{
+    int result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
+    if (result != -ENOTSUP)
+        return result;
+    gjc_os_stat source;
+    result = gjc_os_stat_link(from_directory, from, &source);
+    if (result < 0)
+        return result;
+    if (source.type == GJC_OS_TYPE_DIRECTORY)
+        return rename_directory_after_look(from_directory, from, to_directory, to);
+    result = gjc_os_link(from_directory, from, to_directory, to);
+    /* The link is the commit. A second name that will not go loses nothing. */
+    if (result == 0 && gjc_os_unlink(from_directory, from) < 0)
+        (void)gjc_os_unlink(from_directory, from);
+    return result;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const gjc_os_entry *)a)->name, ((const gjc_os_entry *)b)->name);
+}
+
+int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names)
+{
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    int result = gjc_os_listing_open(directory, ".", 0, &listing);
+    const size_t prefix_length = strlen(prefix);
+    for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
+        if (strncmp(entry.name, prefix, prefix_length) != 0)
+            continue;
+        if (names->count == limit)
+            return -EFBIG;
+        gjc_buffer_add(&names->text, entry.name, strlen(entry.name) + 1);
+        if (names->text.failed || !GJC_GROW(names->entries, names->capacity, names->count + 1))
+            return -ENOMEM;
+        names->entries[names->count++] = entry;
+    }
+    if (result < 0 || names->count == 0)
+        return result;
+    const char *name = names->text.data;
+    for (size_t i = 0; i < names->count; i++, name += strlen(name) + 1)
+        names->entries[i].name = name;
+    qsort(names->entries, names->count, sizeof *names->entries, compare_entries);
+    return 0;
+}
+
+void gjc_file_names_clear(gjc_file_names *names)
+{
+    gjc_os_free(names->entries);
+    gjc_buffer_clear(&names->text);
+    *names = (gjc_file_names){0};
+}

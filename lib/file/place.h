@@ -1,0 +1,75 @@
+/* A name in an open directory, the private names beside it, and renaming without replacing. */
+#ifndef GJC_FILE_PLACE_H
+#define GJC_FILE_PLACE_H
+
+#include "base/error.h"
+
+#define GJC_FILE_NAME_SIZE (GJC_OS_NAME_MAX + 1)
+
+/* Private names are ".NAME" and one of these, then "-" and 16 random hex digits unless a lock guards NAME. */
+#define GJC_FILE_STAGED ".gjc-staged" /* new content that is not committed */
+#define GJC_FILE_ASIDE ".gjc-aside"   /* what was at NAME, on its way out */
+
+/* As gjc_fail_os(), with GJC_ERR_WRONG_TYPE where a file stands in a directory's place. */
+#define gjc_file_fail_os(error, result, path, ...) \
+    gjc_fail_os_as(error, gjc_file_status_of(result), result, path, __VA_ARGS__)
+
+static inline gjc_status gjc_file_status_of(int result)
+{
+    if (result == -ENOTDIR || result == -EISDIR)
+        return GJC_ERR_WRONG_TYPE;
+    return result == -ENOTSUP || result == -EXDEV ? GJC_ERR_UNSUPPORTED : gjc_status_of(result);
+}
+
+/* "a directory", "a symlink" and so on. */
+const char *gjc_file_type_text(enum gjc_os_type type);
+
+#define gjc_file_fail_type(error, path, found, wanted)                                             \
+    gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is %s, not %s", path, gjc_file_type_text(found), \
+             gjc_file_type_text(wanted))
+
+/* Whether the text can be one entry's name. */
+bool gjc_file_is_name(const char *name, size_t length);
+
+/* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
+ * Trailing slashes do not count. */
+gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
+                                int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error);
+
+/* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
+char *gjc_file_sibling(const char *path, const char *name);
+
+gjc_status gjc_file_private_name(const char *name, const char *kind, bool random,
+                                 char private_name[GJC_FILE_NAME_SIZE], gjc_error **error);
+
+/* If `name` is a random private name of that kind, the length of the fixed one that it starts with. Else 0.
+ */
+size_t gjc_file_private_prefix(const char *name, const char *kind);
+
+/* Renames unless `to` exists, and gives 0 or -errno. Without the kernel's flag a file is linked and then
+ * unlinked, so `from` must be a name that nobody else writes; with no links either it gives -ENOTSUP. A
+ * directory is then renamed after a look, and can replace only an empty one that was made since. */
+int gjc_file_rename_new(int from_directory, const char *from, int to_directory, const char *to);
+
+/* Whether the name refers to that inode now. */
+bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status);
+
+/* Whether a rename, link or unlink that failed with this -errno is sure to have changed nothing. A network or
+ * FUSE file system can lose the answer to one that was carried out. */
+bool gjc_file_is_refusal(int result);
+
+/* A directory's names, sorted by bytes. All zeros is empty. */
+typedef struct gjc_file_names {
+    gjc_os_entry *entries;
+    size_t count;
+    size_t capacity;
+    gjc_buffer text;
+} gjc_file_names;
+
+#define GJC_AUTO_NAMES __attribute__((cleanup(gjc_file_names_clear))) gjc_file_names
+
+/* Lists the names that start with `prefix`. Gives 0, -errno, or -EFBIG past `limit` of them. */
+int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names);
+void gjc_file_names_clear(gjc_file_names *names);
+
+#endif

@@ -1,0 +1,128 @@
+#include "file/read.h"
+
+#include "file/place.h"
+#include "os/system.h"
+
+#define COMPARED_AT_ONCE ((size_t)64 * 1024)
+
+static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint32_t flags, gjc_error **error)
+{
+    if (status->type != GJC_OS_TYPE_FILE)
+        return gjc_file_fail_type(error, path, status->type, GJC_OS_TYPE_FILE);
+    /* None is a file that was replaced since it was opened. */
+    if ((flags & GJC_FILE_ONE_LINK) && status->links > 1)
+        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s has another hard link", path);
+    if ((flags & GJC_FILE_OWNED) && status->owner != gjc_os_user())
+        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s belongs to another user", path);
+    if ((flags & GJC_FILE_OWNED) && (status->mode & 022))
+        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s may be written by other users", path);
+    return GJC_OK;
+}
+
+gjc_status gjc_file_admit(int opened, const char *path, uint32_t flags, int *fd, gjc_os_stat *status,
+                          gjc_error **error)
+{
+    /* open(2) answers so for a socket, and for a device without a driver. */
+    if (opened == -ENXIO || opened == -ENODEV)
+        return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
+    if (opened == -ELOOP && (flags & GJC_FILE_NO_SYMLINKS))
+        return gjc_file_fail_type(error, path, GJC_OS_TYPE_SYMLINK, GJC_OS_TYPE_FILE);
+    GJC_AUTO_FD int file = opened;
+    const int result = file < 0 ? file : gjc_os_stat_fd(file, status);
+    if (result < 0)
+        return gjc_file_fail_os(error, result, path, "cannot open %s", path);
+    GJC_TRY(check_rules(status, path, flags, error));
+    *fd = gjc_take_fd(&file);
+    return GJC_OK;
+}
+
+gjc_status gjc_file_open(int directory, const char *name, const char *path, uint32_t flags, int *fd,
+                         gjc_os_stat *status, gjc_error **error)
+{
+    const unsigned how = flags & GJC_FILE_NO_SYMLINKS ? GJC_OS_NOFOLLOW : GJC_OS_READ;
+    return gjc_file_admit(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
+}
+
+/* Asks for a byte more than is expected: an answer of just the expected size then shows the end too. */
+static int read_all(int fd, uint64_t expected, size_t limit, gjc_buffer *content)
+{
+    if (expected > limit || expected >= SIZE_MAX / 2)
+        return -EFBIG;
+    for (size_t total = 0; total <= limit;) {
+        const size_t wanted = total < expected ? (size_t)expected - total + 1 : total + 4096;
+        char *room = gjc_buffer_reserve(content, wanted);
+        if (!room)
+            return -ENOMEM;
+        const ptrdiff_t count = gjc_os_read_at(fd, room, wanted, total);
+        if (count <= 0)
+            return (int)count;
+        gjc_buffer_set_length(content, content->length + (size_t)count);
+        total += (size_t)count;
+        if (total == expected)
+            return 0;
+    }
+    return -EFBIG;
+}
+
+/* Gives 1 if the file still holds just those bytes. Timestamps alone would miss a write in the same tick of
+ * the clock, one through a mapping, and one that had begun before the first look. */
+static int reads_the_same(int fd, const char *data, size_t size)
+{
+    const size_t room = size < COMPARED_AT_ONCE ? size + 1 : COMPARED_AT_ONCE;
+    GJC_AUTO_FREE char *again = gjc_os_realloc(NULL, room);
+    if (!again)
+        return -ENOMEM;
+    for (size_t done = 0;;) {
+        const ptrdiff_t count = gjc_os_read_at(fd, again, room, done);
+        if (count <= 0)
+            return count < 0 ? (int)count : done == size;
+        if ((size_t)count > size - done || memcmp(again, data + done, (size_t)count) != 0)
+            return 0;
+        done += (size_t)count;
+        if (done == size && (size_t)count < room)
+            return 1;
+    }
+}
+
+/* Gives 1 with the content, or 0 if the file changed meanwhile. */
+static int read_once(int fd, size_t limit, uint32_t flags, gjc_buffer *content, gjc_os_stat *status)
+{
+    const size_t start = content->length;
+    int result = read_all(fd, status->size, limit, content);
+    if (result < 0 || !(flags & GJC_FILE_STABLE))
+        return result < 0 ? result : 1;
+    const int same = reads_the_same(fd, content->data + start, content->length - start);
+    const gjc_os_stat before = *status;
+    result = same < 0 ? same : gjc_os_stat_fd(fd, status);
+    return result < 0 ? result : same && gjc_file_is_untouched(&before, status);
+}
+
+gjc_status gjc_file_read_fd(int fd, const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
+                            gjc_os_stat *status, gjc_error **error)
+{
+    const size_t start = content->length;
+    for (int attempt = 0; attempt < GJC_FILE_ATTEMPTS; attempt++) {
+        const int result = read_once(fd, limit, flags, content, status);
+        if (result > 0)
+            return attempt == 0 ? GJC_OK : check_rules(status, path, flags, error);
+        gjc_buffer_set_length(content, start);
+        if (result == -EFBIG)
+            return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than the limit of %zu bytes", path,
+                            limit);
+        if (result < 0)
+            return gjc_fail_os(error, result, path, "cannot read %s", path);
+    }
+    return gjc_file_fail_changing(error, path);
+}
+
+gjc_status gjc_file_read(int directory, const char *name, const char *path, size_t limit, uint32_t flags,
+                         gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
+{
+    GJC_AUTO_FD int fd = -1;
+    gjc_os_stat found;
+    GJC_TRY(gjc_file_open(directory, name, path, flags, &fd, &found, error));
+    GJC_TRY(gjc_file_read_fd(fd, path, limit, flags, content, &found, error));
+    if (status)
+        *status = found;
+    return GJC_OK;
+}

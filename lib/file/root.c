@@ -1,0 +1,178 @@
+/* The confined reader. */
+#include "base/path.h"
+#include "base/text.h"
+#include "file/identity.h"
+#include "file/place.h"
+#include "file/read.h"
+#include "os/beneath.h"
+
+#define MOST_SYMLINKS 40 /* as in the kernel */
+
+struct gjc_root {
+    int fd;
+    char *path;
+};
+
+/* What the kernel does for gjc_os_open_beneath(), one component at a time. */
+struct descent {
+    int directory;
+    gjc_os_stat *trail; /* the root and each directory below it, to check where ".." leads */
+    size_t depth;
+    size_t capacity;
+    gjc_buffer path;
+    size_t position;
+    int symlinks_left;
+};
+
+static int enter(struct descent *descent, int directory, const char *name)
+{
+    const bool upward = strcmp(name, "..") == 0;
+    if (upward && descent->depth == 1)
+        return -EXDEV;
+    if (!GJC_GROW(descent->trail, descent->capacity, descent->depth + 1))
+        return -ENOMEM;
+    GJC_AUTO_FD int next = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    gjc_os_stat *status = &descent->trail[descent->depth];
+    const int result = next < 0 ? next : gjc_os_stat_fd(next, status);
+    if (result < 0)
+        return result;
+    /* A directory that was moved meanwhile has another parent. */
+    if (upward && !gjc_os_same_file(status, &descent->trail[descent->depth - 2]))
+        return -EXDEV;
+    descent->depth = upward ? descent->depth - 1 : descent->depth + 1;
+    gjc_os_close(descent->directory);
+    descent->directory = gjc_take_fd(&next);
+    return 0;
+}
+
+/* Puts a symlink's text in front of what remains. Gives -EINVAL if the name is no symlink. */
+static int expand(struct descent *descent, const char *name)
+{
+    GJC_AUTO_BUFFER expanded = {0};
+    char *target = gjc_buffer_reserve(&expanded, GJC_OS_PATH_MAX);
+    const int length = target ? gjc_os_read_link(descent->directory, name, target) : -ENOMEM;
+    if (length < 0)
+        return length;
+    if (descent->symlinks_left-- == 0)
+        return -ELOOP;
+    if (target[0] == '/')
+        return -EXDEV;
+    gjc_buffer_set_length(&expanded, (size_t)length);
+    gjc_buffer_add_text(&expanded, descent->path.data + descent->position);
+    if (expanded.failed)
+        return -ENOMEM;
+    const gjc_buffer replaced = descent->path;
+    descent->path = expanded;
+    descent->position = 0;
+    expanded = replaced;
+    return 0;
+}
+
+static int descend(struct descent *descent)
+{
+    for (;;) {
+        const char *rest = descent->path.data + descent->position;
+        rest += strspn(rest, "/");
+        const size_t length = strcspn(rest, "/");
+        if (length == 0)
+            return gjc_os_open(descent->directory, ".", GJC_OS_READ, 0);
+        if (length > GJC_OS_NAME_MAX)
+            return -ENAMETOOLONG;
+        char name[GJC_FILE_NAME_SIZE];
+        memcpy(name, rest, length);
+        name[length] = '\0';
+        descent->position = (size_t)(rest + length - descent->path.data);
+        if (strcmp(name, ".") == 0)
+            continue;
+
+        const bool is_leaf = rest[length] == '\0' && strcmp(name, "..") != 0;
+        int result = is_leaf ? gjc_os_open(descent->directory, name, GJC_OS_NOFOLLOW, 0)
+                             : enter(descent, descent->directory, name);
+        if (result == (is_leaf ? -ELOOP : -ENOTDIR)) {
+            const int expanded = expand(descent, name);
+            result = expanded == -EINVAL ? result : expanded;
+        } else if (is_leaf) {
+            return result;
+        }
+        if (result < 0)
+            return result;
+    }
+}
+
+static int open_by_walking(int root, const char *relative, bool follows_symlinks)
+{
+    if (relative[0] == '/')
+        return -EXDEV;
+    if (strlen(relative) >= GJC_OS_PATH_MAX)
+        return -ENAMETOOLONG;
+    struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? MOST_SYMLINKS : 0};
+    gjc_buffer_add_text(&descent.path, relative);
+    int result = descent.path.failed ? -ENOMEM : enter(&descent, root, ".");
+    if (result == 0)
+        result = descend(&descent);
+    gjc_os_close(descent.directory);
+    gjc_os_free(descent.trail);
+    gjc_buffer_clear(&descent.path);
+    return result;
+}
+
+gjc_status gjc_file_open_beneath(int directory, const char *relative, const char *path, uint32_t flags,
+                                 int *fd, gjc_os_stat *status, gjc_error **error)
+{
+    if (!*relative)
+        return gjc_fail(error, GJC_ERR_INVALID, path, "the path to read beneath %s is empty", path);
+    const bool follows_symlinks = !(flags & GJC_FILE_NO_SYMLINKS);
+    int opened = gjc_os_open_beneath(directory, relative, follows_symlinks);
+    if (opened == -ENOTSUP)
+        opened = open_by_walking(directory, relative, follows_symlinks);
+    if (opened == -EXDEV)
+        return gjc_fail(error, GJC_ERR_REFUSED, path,
+                        "%s is refused: it, or a symlink on the way, is absolute or leaves the root",
+                        relative);
+    if (opened == -ELOOP && !follows_symlinks)
+        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s is a symlink, or is reached through one", path);
+    return gjc_file_admit(opened, path, flags, fd, status, error);
+}
+
+gjc_status gjc_root_open(const char *path, gjc_root **root, gjc_error **error)
+{
+    GJC_REQUIRE(path && *path && root, error);
+    GJC_AUTO(gjc_root) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    made->fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    if (made->fd < 0)
+        return gjc_file_fail_os(error, made->fd, path, "cannot open the directory %s", path);
+    GJC_TRY(gjc_text_set(&made->path, path, error));
+    *root = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+gjc_status gjc_root_read(const gjc_root *root, const char *relative, size_t limit, uint32_t flags,
+                         char **data, size_t *size, gjc_file_identity **identity, gjc_error **error)
+{
+    GJC_REQUIRE(root && relative && data && size, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK | GJC_FILE_OWNED, error);
+    GJC_AUTO_FREE char *path = gjc_path_join(relative[0] == '/' ? "" : root->path, relative);
+    if (!path)
+        return gjc_fail_memory(error);
+    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_BUFFER content = {0};
+    gjc_os_stat status;
+    GJC_TRY(gjc_file_open_beneath(root->fd, relative, path, flags, &fd, &status, error));
+    GJC_TRY(gjc_file_read_fd(fd, path, limit, flags | GJC_FILE_STABLE, &content, &status, error));
+    if (identity)
+        GJC_TRY(gjc_file_identify_content(&fd, path, &status, &content, identity, error));
+    *size = content.length;
+    *data = GJC_TAKE(content.data);
+    return GJC_OK;
+}
+
+void gjc_root_free(gjc_root *root)
+{
+    if (!root)
+        return;
+    gjc_os_close(root->fd);
+    gjc_os_free(root->path);
+    gjc_os_free(root);
+}

@@ -1,0 +1,244 @@
+#include "file/stage.h"
+
+#include "base/path.h"
+#include "os/inode.h"
+
+#define DEFAULT_MODE 0600U
+
+static int create_named(gjc_file_stage *stage, uint32_t mode)
+{
+    int fd = gjc_os_open(stage->directory, stage->staged_name, GJC_OS_CREATE, mode);
+    if (fd == -EEXIST && (stage->flags & GJC_FILE_LOCKED)) {
+        const int removed = gjc_os_unlink(stage->directory, stage->staged_name);
+        fd = removed < 0 ? removed : gjc_os_open(stage->directory, stage->staged_name, GJC_OS_CREATE, mode);
+    }
+    stage->is_named = fd >= 0;
+    return fd;
+}
+
+gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
+                                uint32_t mode, uint32_t flags, gjc_error **error)
+{
+    if (!*gjc_path_name(name))
+        return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
+    /* Syncing needs a directory that is open for reading, and that must not fail after the commit. */
+    const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
+    *stage = (gjc_file_stage){.flags = flags, .fd = -1, .path = path};
+    GJC_TRY(gjc_file_open_parent(directory, name, path, access, &stage->directory, stage->name, error));
+    stage->is_open = true;
+    GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, !(flags & GJC_FILE_LOCKED),
+                                  stage->staged_name, error));
+    stage->fd = create_named(stage, mode);
+    int result = stage->fd < 0 ? stage->fd : gjc_os_stat_fd(stage->fd, &stage->status);
+    if (result == 0 && (flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
+        result = gjc_os_set_mode(stage->fd, mode);
+    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot create a file beside %s", path)
+                      : GJC_OK;
+}
+
+gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error)
+{
+    const int result = gjc_os_write_at(stage->fd, data, size, stage->size);
+    stage->size += size;
+    return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot write %s", stage->path) : GJC_OK;
+}
+
+gjc_status gjc_file_stage_sync(gjc_file_stage *stage, gjc_error **error)
+{
+    const int result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(stage->fd);
+    return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot sync %s", stage->path) : GJC_OK;
+}
+
+gjc_status gjc_file_stage_write(gjc_file_stage *stage, int directory, const char *name, const char *path,
+                                const void *data, size_t size, uint32_t mode, uint32_t flags,
+                                gjc_error **error)
+{
+    GJC_TRY(gjc_file_stage_begin(stage, directory, name, path, mode, flags, error));
+    GJC_TRY(gjc_file_stage_add(stage, data, size, error));
+    return gjc_file_stage_sync(stage, error);
+}
+
+static gjc_status fail_unsynced(int result, const char *path, gjc_error **error)
+{
+    return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
+                          "the change to %s was made but may not survive a power cut: cannot sync it", path);
+}
+
+gjc_status gjc_file_sync_change(int directory, const char *path, uint32_t flags, gjc_error **error)
+{
+    const int result = flags & GJC_FILE_NO_SYNC ? 0 : gjc_path_sync_directory(directory, ".");
+    return result < 0 ? fail_unsynced(result, path, error) : GJC_OK;
+}
+
+/* Explains a rename or link that failed, and whose file is not seen at its new name. */
+static gjc_status fail_commit(int result, bool source_remains, const char *path, gjc_error **error)
+{
+    if (result == -EEXIST)
+        return gjc_fail_os(error, result, path, "cannot publish %s", path);
+    if (result == -ENOTSUP)
+        return gjc_file_fail_os(error, result, path,
+                                "cannot publish %s without hard links or a rename that never replaces", path);
+    if (source_remains || gjc_file_is_refusal(result))
+        return gjc_file_fail_os(error, result, path, "cannot put %s in place", path);
+    return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
+                          "cannot tell whether %s was put in place", path);
+}
+
+/* A fixed name is another writer's as soon as our lock has been broken. */
+static int check_staged_name(const gjc_file_stage *stage)
+{
+    gjc_os_stat found;
+    if (!(stage->flags & GJC_FILE_LOCKED) || stage->status.type == GJC_OS_TYPE_UNKNOWN)
+        return 0;
+    const int result = gjc_os_stat_link(stage->directory, stage->staged_name, &found);
+    return result == 0 && !gjc_os_same_file(&found, &stage->status) ? -ENOENT : result;
+}
+
+gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
+{
+    const int directory = stage->directory;
+    int result = check_staged_name(stage);
+    if (result < 0)
+        return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_CONFLICT : GJC_ERR_IO, result, stage->path,
+                              "cannot find the content that was staged for %s", stage->path);
+    result = stage->flags & GJC_FILE_NO_REPLACE
+                 ? gjc_file_rename_new(directory, stage->staged_name, directory, stage->name)
+                 : gjc_os_rename(directory, stage->staged_name, directory, stage->name, GJC_OS_REPLACE);
+    stage->is_named = result < 0;
+    /* NFS repeats a request whose answer was lost, and the repeat fails. */
+    if (result < 0 && !gjc_file_is_at(directory, stage->name, &stage->status))
+        return fail_commit(result, gjc_file_is_at(directory, stage->staged_name, &stage->status), stage->path,
+                           error);
+    result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(directory);
+    /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
+    return result < 0 && result != -EINVAL ? fail_unsynced(result, stage->path, error) : GJC_OK;
+}
+
+void gjc_file_stage_clear(gjc_file_stage *stage)
+{
+    if (!stage->is_open)
+        return;
+    if (stage->is_named && check_staged_name(stage) == 0)
+        (void)gjc_os_unlink(stage->directory, stage->staged_name);
+    gjc_os_close(stage->fd);
+    gjc_os_close(stage->directory);
+    stage->is_open = false;
+}
+
+gjc_status gjc_file_write(int directory, const char *name, const char *path, const void *data, size_t size,
+                          uint32_t mode, uint32_t flags, gjc_error **error)
+{
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_file_stage_write(&stage, directory, name, path, data, size, mode, flags, error));
+    return gjc_file_stage_commit(&stage, error);
+}
+
+void gjc_file_discard_staged(int directory, const char *name)
+{
+    char staged_name[GJC_FILE_NAME_SIZE];
+    if (gjc_file_private_name(name, GJC_FILE_STAGED, false, staged_name, NULL) == GJC_OK)
+        (void)gjc_os_unlink(directory, staged_name);
+}
+
+gjc_status gjc_file_publish(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,
+                            gjc_error **error)
+{
+    GJC_REQUIRE(path && (data || size == 0) && mode <= 0777, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : DEFAULT_MODE,
+                          flags | GJC_FILE_NO_REPLACE | GJC_FILE_EXACT_MODE, error);
+}
+
+static int sync_source(int directory, const char *name, const gjc_os_stat *status)
+{
+    if (status->type == GJC_OS_TYPE_DIRECTORY)
+        return gjc_path_sync_directory(directory, name);
+    if (status->type != GJC_OS_TYPE_FILE)
+        return 0;
+    GJC_AUTO_FD const int fd = gjc_os_open(directory, name, GJC_OS_NOFOLLOW, 0);
+    return fd < 0 ? fd : gjc_os_sync(fd);
+}
+
+gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t flags, gjc_error **error)
+{
+    GJC_REQUIRE(path && source, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
+    GJC_AUTO_FD int from = -1;
+    GJC_AUTO_FD int to = -1;
+    char from_name[GJC_FILE_NAME_SIZE];
+    char to_name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, source, source, access, &from, from_name, error));
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, access, &to, to_name, error));
+
+    gjc_os_stat status;
+    int result = gjc_os_stat_link(from, from_name, &status);
+    if (result == 0 && !(flags & GJC_FILE_NO_SYNC))
+        result = sync_source(from, from_name, &status);
+    if (result < 0)
+        return gjc_file_fail_os(error, result, source, "cannot publish from %s", source);
+    result = gjc_file_rename_new(from, from_name, to, to_name);
+    if (result < 0) {
+        const bool remains = gjc_file_is_at(from, from_name, &status);
+        if (remains || result == -EEXIST || !gjc_file_is_at(to, to_name, &status))
+            return fail_commit(result, remains, path, error);
+    }
+    GJC_TRY(gjc_file_sync_change(to, path, flags, error));
+    gjc_os_stat parent;
+    if (gjc_os_stat_fd(from, &parent) == 0 && gjc_file_is_at(to, ".", &parent))
+        return GJC_OK;
+    return gjc_file_sync_change(from, path, flags, error);
+}
+
+/* EINVAL is an id that this user namespace does not map. */
+static bool may_not_give(int result)
+{
+    return result == -EPERM || result == -EINVAL || result == -ENOTSUP;
+}
+
+/* Lets those use the new file who could use the old one, and nobody else. */
+static int inherit_access(const gjc_file_stage *stage, const gjc_os_stat *old, uint32_t mode)
+{
+    int result = 0;
+    if (old->owner != stage->status.owner)
+        result = gjc_os_set_owner(stage->fd, old->owner, GJC_OS_SAME_OWNER);
+    if (result < 0 && !may_not_give(result))
+        return result;
+    result =
+        old->group == stage->status.group ? 0 : gjc_os_set_owner(stage->fd, GJC_OS_SAME_OWNER, old->group);
+    if (result < 0 && !may_not_give(result))
+        return result;
+    if (mode == 0) {
+        mode = old->mode & 0777;
+        if (result < 0) /* another group gets no more than everybody had */
+            mode &= 0707 | mode << 3;
+        else if ((result = gjc_os_copy_access_list(stage->path, stage->fd)) < 0)
+            return result;
+    }
+    return mode == stage->status.mode ? 0 : gjc_os_set_mode(stage->fd, mode);
+}
+
+gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,
+                            gjc_error **error)
+{
+    GJC_REQUIRE(path && (data || size == 0) && mode <= 0777, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    gjc_os_stat old;
+    int result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
+    if (result == -ENOENT)
+        return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : DEFAULT_MODE,
+                              flags | GJC_FILE_EXACT_MODE, error);
+    if (result < 0)
+        return gjc_file_fail_os(error, result, path, "cannot replace %s", path);
+    if (old.type != GJC_OS_TYPE_FILE)
+        return gjc_file_fail_type(error, path, old.type, GJC_OS_TYPE_FILE);
+
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, DEFAULT_MODE, flags, error));
+    result = inherit_access(&stage, &old, mode);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot keep the owner and permissions of %s", path);
+    GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
+    GJC_TRY(gjc_file_stage_sync(&stage, error));
+    return gjc_file_stage_commit(&stage, error);
+}
