@@ -9,6 +9,14 @@ static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts
            gjc_os_same_file(&expected->status, &found->status);
 }
 
+static gjc_status match(const gjc_file_target *target, const gjc_file_facts *found, gjc_error **error)
+{
+    if (found->status.links == 0 &&
+        gjc_os_stat_link(target->directory, target->name, &(gjc_os_stat){0}) == -ENOENT)
+        return gjc_fail(error, GJC_ERR_NOT_FOUND, target->path, "%s has just been removed", target->path);
+    return gjc_file_match(&target->expected, found, target->path, error);
+}
+
 gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd, gjc_file_facts *found,
                           gjc_error **error)
 {
@@ -17,7 +25,7 @@ gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd,
         gjc_file_examine(target->directory, target->name, target->path, target->listed, fd, found, error));
     if (expected->known & GJC_FIELD_PARENT)
         GJC_TRY(gjc_file_add_parent(target->directory, target->path, found, error));
-    GJC_TRY(gjc_file_match(expected, found, target->path, error));
+    GJC_TRY(match(target, found, error));
     if ((expected->known & GJC_FIELDS_OF_ORIGIN) && !(expected->known & found->known & GJC_FIELDS_OF_ORIGIN))
         return gjc_fail(
             error, GJC_ERR_UNCERTAIN, target->path,
@@ -27,7 +35,7 @@ gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd,
     if (!(expected->known & GJC_FIELD_SHA256) || (!thorough && looks_unchanged(expected, found)))
         return GJC_OK;
     GJC_TRY(gjc_file_add_hash(target->hasher, *fd, target->path, found, error));
-    return gjc_file_match(expected, found, target->path, error);
+    return match(target, found, error);
 }
 
 /* Adds to an error where the file has stayed. */
@@ -76,7 +84,7 @@ static gjc_status check_moved(const gjc_file_target *target, int fd, const char 
     held.known = GJC_FIELD_LINKS | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_MODE;
     if (target->expected.known & GJC_FIELD_SHA256)
         GJC_TRY(gjc_file_add_hash(target->hasher, fd, target->path, &held, error));
-    return gjc_file_match(&target->expected, &held, target->path, error);
+    return match(target, &held, error);
 }
 
 static gjc_status fail_move(const gjc_file_target *target, int fd, int result, gjc_error **error)

@@ -14,6 +14,8 @@ enum {
     GJC_FIELDS_OF_INODE = GJC_FIELD_DEVICE | GJC_FIELD_INODE,
     GJC_FIELDS_OF_ORIGIN = GJC_FIELD_BIRTH | GJC_FIELD_GENERATION,
     GJC_FIELDS_OF_CONTENT = GJC_FIELD_KIND | GJC_FIELD_MODE | GJC_FIELD_SIZE | GJC_FIELD_SHA256,
+    GJC_FIELDS_NEEDED =
+        GJC_FIELDS_OF_INODE | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_SHA256, /* in JSON */
 };
 
 typedef struct gjc_file_facts {
@@ -64,6 +66,9 @@ gjc_status gjc_file_match(const gjc_file_facts *expected, const gjc_file_facts *
 
 /* Adds the fields' names, with commas between. */
 void gjc_file_add_field_names(gjc_buffer *text, uint32_t fields, const char *quote);
+
+/* Takes 64 hex digits of either case. */
+bool gjc_file_set_hash(gjc_file_facts *facts, const char *hex);
 
 /* Writes the known fields into an object that is open. */
 void gjc_file_facts_write(const gjc_file_facts *facts, gjc_json_writer *writer);

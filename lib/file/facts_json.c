@@ -87,11 +87,19 @@ void gjc_file_facts_write(const gjc_file_facts *facts, gjc_json_writer *writer)
             write_field(field, facts, writer);
 }
 
+bool gjc_file_set_hash(gjc_file_facts *facts, const char *hex)
+{
+    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
+    if (strlen(hex) != 2 * sizeof digest || !gjc_hex_decode(hex, sizeof digest, digest))
+        return false;
+    gjc_hex_encode(digest, sizeof digest, facts->sha256);
+    return true;
+}
+
 static bool read_field(const struct field *field, const json_t *json, gjc_file_facts *facts)
 {
     void *value = (char *)facts + field->offset;
     const char *text = gjc_json_as_text(json);
-    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
     if (!text)
         return false;
     switch (field->notation) {
@@ -110,10 +118,7 @@ static bool read_field(const struct field *field, const json_t *json, gjc_file_f
         facts->status.mode = (uint32_t)strtoul(text, NULL, 8);
         return strlen(text) == 4 && strspn(text, "01234567") == 4;
     case DIGEST:
-        if (strlen(text) != 2 * sizeof digest || !gjc_hex_decode(text, sizeof digest, digest))
-            return false;
-        gjc_hex_encode(digest, sizeof digest, facts->sha256);
-        return true;
+        return gjc_file_set_hash(facts, text);
     }
     return false;
 }

@@ -3,8 +3,6 @@
 #include "base/json_reader.h"
 #include "file/place.h"
 
-#define FIELDS_NEEDED (GJC_FIELDS_OF_INODE | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_SHA256)
-
 static gjc_status give(const gjc_file_facts *facts, int *pin, gjc_file_identity **identity, gjc_error **error)
 {
     gjc_file_identity *made = gjc_os_alloc(sizeof *made);
@@ -97,7 +95,7 @@ gjc_status gjc_file_identity_read(const json_t *value, const char *path, gjc_fil
 {
     GJC_TRY(gjc_file_check_format(value, "identity", path, error));
     gjc_file_facts facts;
-    const char *faulty = gjc_file_facts_read(value, FIELDS_NEEDED, &facts);
+    const char *faulty = gjc_file_facts_read(value, GJC_FIELDS_NEEDED, &facts);
     if (faulty)
         return gjc_file_fail_field(error, "identity", path, faulty);
     return give(&facts, &(int){-1}, identity, error);

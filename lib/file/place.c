@@ -27,12 +27,18 @@ bool gjc_file_is_name(const char *name, size_t length)
     return !is_dots && length <= GJC_OS_NAME_MAX && !memchr(name, '/', length);
 }
 
+size_t gjc_file_trimmed_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    return length;
+}
+
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
                                 int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
 {
-    size_t end = strlen(relative);
-    while (end > 0 && relative[end - 1] == '/')
-        end--;
+    const size_t end = gjc_file_trimmed_length(relative);
     size_t start = end;
     while (start > 0 && relative[start - 1] != '/')
         start--;

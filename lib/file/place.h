@@ -31,6 +31,8 @@ const char *gjc_file_type_text(enum gjc_os_type type);
 /* Whether the text can be one entry's name. */
 bool gjc_file_is_name(const char *name, size_t length);
 
+size_t gjc_file_trimmed_length(const char *path); /* without trailing slashes */
+
 /* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
  * Trailing slashes do not count. */
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,

@@ -1,0 +1,273 @@
+/* Taking snapshots, and their JSON. */
+#include "file/tree.h"
+
+#include "base/json_reader.h"
+#include "base/text.h"
+#include "file/place.h"
+
+#include <stdlib.h>
+
+#define TEXT_MAX ((size_t)1024 * 1024 * 1024)
+
+static gjc_status fail_too_many(gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the tree has more than the limit of %d entries",
+                    GJC_TREE_ENTRIES_MAX);
+}
+
+gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const gjc_file_facts *facts,
+                        gjc_error **error)
+{
+    if (tree->count == GJC_TREE_ENTRIES_MAX)
+        return fail_too_many(error);
+    size_t depth = length > 0;
+    for (size_t i = 0; i < length; i++)
+        depth += path[i] == '/';
+    if (depth > GJC_TREE_DEPTH_MAX || length >= GJC_OS_PATH_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL,
+                        "the tree has a path past the limit of %d levels or %d bytes: %.60s...",
+                        GJC_TREE_DEPTH_MAX, GJC_OS_PATH_MAX - 1, path);
+    char *copy =
+        GJC_GROW(tree->entries, tree->capacity, tree->count + 1) ? gjc_text_copy_n(path, length) : NULL;
+    if (!copy)
+        return gjc_fail_memory(error);
+    tree->entries[tree->count] = (gjc_tree_entry){copy, tree->count + 1, *facts};
+    tree->count++;
+    return GJC_OK;
+}
+
+void gjc_tree_free(gjc_tree *tree)
+{
+    if (!tree)
+        return;
+    for (size_t i = 0; i < tree->count; i++)
+        gjc_os_free(tree->entries[i].path);
+    gjc_os_free(tree->entries);
+    gjc_os_free(tree);
+}
+
+bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *directory)
+{
+    /* On overlayfs a file, unlike a directory, may show the device of its layer. */
+    return entry->is_mount_root ||
+           (entry->status.type == GJC_OS_TYPE_DIRECTORY && entry->status.device != directory->status.device);
+}
+
+struct capture {
+    gjc_tree *tree;
+    gjc_file_hasher hasher;
+    gjc_buffer path;
+    size_t relative; /* where the part beneath the root starts in `path` */
+    gjc_error **error;
+};
+
+static gjc_status capture_open(struct capture *capture, int fd, gjc_file_facts *facts);
+
+static gjc_status capture_child(struct capture *capture, int directory, size_t parent,
+                                const gjc_os_entry *child)
+{
+    gjc_buffer_add_char(&capture->path, '/');
+    gjc_buffer_add_text(&capture->path, child->name);
+    if (capture->path.failed)
+        return gjc_fail_memory(capture->error);
+    const char *path = capture->path.data;
+    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO(gjc_error) caught = NULL;
+    gjc_file_facts facts;
+    const gjc_status status =
+        gjc_file_examine(directory, child->name, path, child->type, &fd, &facts, &caught);
+    if (status != GJC_OK)
+        return status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(capture->error, &caught);
+    if (gjc_tree_is_mount(&facts, &capture->tree->entries[parent].facts))
+        return gjc_fail(capture->error, GJC_ERR_REFUSED, path, "%s is a mount point inside the tree", path);
+    return capture_open(capture, fd, &facts);
+}
+
+static gjc_status capture_open(struct capture *capture, int fd, gjc_file_facts *facts)
+{
+    const size_t index = capture->tree->count;
+    const size_t length = capture->path.length;
+    const size_t relative = index == 0 ? length : capture->relative;
+    const char *path = capture->path.data;
+    GJC_TRY(gjc_file_add_hash(&capture->hasher, fd, path, facts, capture->error));
+    GJC_TRY(gjc_tree_add(capture->tree, path + relative, length - relative, facts, capture->error));
+    if (facts->status.type != GJC_OS_TYPE_DIRECTORY)
+        return GJC_OK;
+
+    GJC_AUTO_NAMES names = {0};
+    const int result = gjc_file_list(fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
+    if (result < 0)
+        return result == -EFBIG ? fail_too_many(capture->error)
+                                : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
+    for (size_t i = 0; i < names.count; i++) {
+        gjc_buffer_set_length(&capture->path, length);
+        GJC_TRY(capture_child(capture, fd, index, &names.entries[i]));
+    }
+    capture->tree->entries[index].end = capture->tree->count;
+    return GJC_OK;
+}
+
+gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, gjc_error **error)
+{
+    GJC_REQUIRE(path && tree, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_ANY_TYPE, error);
+    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD int fd = -1;
+    char name[GJC_FILE_NAME_SIZE];
+    gjc_file_facts facts;
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
+    GJC_TRY(gjc_file_examine(directory, name, path, GJC_OS_TYPE_UNKNOWN, &fd, &facts, error));
+    if (facts.status.type != GJC_OS_TYPE_DIRECTORY && !(flags & GJC_FILE_ANY_TYPE))
+        return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_DIRECTORY);
+
+    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
+    struct capture capture = {.tree = made, .relative = gjc_file_trimmed_length(path) + 1, .error = error};
+    gjc_buffer_add(&capture.path, path, capture.relative - 1);
+    const gjc_status status =
+        made && !capture.path.failed ? capture_open(&capture, fd, &facts) : gjc_fail_memory(error);
+    gjc_file_hasher_clear(&capture.hasher);
+    gjc_buffer_clear(&capture.path);
+    if (status == GJC_OK)
+        *tree = GJC_TAKE(made);
+    return status;
+}
+
+void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *key)
+{
+    gjc_json_begin_object(writer, key);
+    gjc_json_integer(writer, "version", GJC_FILE_FORMAT_VERSION);
+    gjc_json_begin_array(writer, "entries");
+    for (size_t i = 0; i < tree->count; i++) {
+        gjc_json_begin_object(writer, NULL);
+        gjc_json_path(writer, "relativePath", tree->entries[i].path);
+        gjc_file_facts_write(&tree->entries[i].facts, writer);
+        gjc_json_end_object(writer);
+    }
+    gjc_json_end_array(writer);
+    gjc_json_end_object(writer);
+}
+
+gjc_status gjc_tree_to_json(const gjc_tree *tree, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(tree && json, error);
+    gjc_json_writer writer = {0};
+    gjc_tree_write(tree, &writer, NULL);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+/* Sorts a slash before every other byte, which puts a directory's content right after it. */
+static int compare_entries(const void *left, const void *right)
+{
+    const unsigned char *a = (const unsigned char *)((const gjc_tree_entry *)left)->path;
+    const unsigned char *b = (const unsigned char *)((const gjc_tree_entry *)right)->path;
+    for (; *a && *a == *b; a++, b++)
+        continue;
+    return (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+}
+
+/* Sets the end of the entry at `index`, having taken in those after it that are its content. */
+static size_t link_entry(gjc_tree *tree, size_t index)
+{
+    gjc_tree_entry *directory = &tree->entries[index];
+    directory->end = index + 1;
+    const size_t length = strlen(directory->path);
+    const char *previous = "";
+    while (directory->facts.status.type == GJC_OS_TYPE_DIRECTORY && directory->end < tree->count) {
+        const char *path = tree->entries[directory->end].path;
+        if (strncmp(path, directory->path, length) != 0 || (length > 0 && path[length] != '/'))
+            break;
+        const char *name = path + length + (length > 0);
+        if (!gjc_file_is_name(name, strlen(name)) || strcmp(name, previous) == 0)
+            break;
+        previous = name;
+        directory->end = link_entry(tree, directory->end);
+    }
+    return directory->end;
+}
+
+/* Orders entries that came from outside, and checks that they form a tree. */
+static gjc_status link_entries(gjc_tree *tree, const char *path, gjc_error **error)
+{
+    const gjc_status fault = path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
+    if (tree->count > 0)
+        qsort(tree->entries, tree->count, sizeof *tree->entries, compare_entries);
+    if (tree->count == 0 || *tree->entries[0].path)
+        return gjc_fail(error, fault, path, "the snapshot has no entry for its root");
+    const size_t end = link_entry(tree, 0);
+    if (end < tree->count)
+        return gjc_fail(error, fault, path,
+                        "the snapshot's path '%s' is repeated, is not plainly relative, or has no directory",
+                        tree->entries[end].path);
+    return GJC_OK;
+}
+
+gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error)
+{
+    GJC_TRY(gjc_file_check_format(value, "snapshot", path, error));
+    const json_t *entries = json_object_get(value, "entries");
+    if (!json_is_array(entries))
+        return gjc_file_fail_field(error, "snapshot", path, "entries");
+    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
+    GJC_AUTO_BUFFER relative = {0};
+    if (!made)
+        return gjc_fail_memory(error);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        gjc_file_facts facts;
+        gjc_buffer_set_length(&relative, 0);
+        const char *faulty = gjc_json_as_path(json_object_get(entry, "relativePath"), &relative)
+                                 ? gjc_file_facts_read(entry, GJC_FIELD_KIND | GJC_FIELDS_NEEDED, &facts)
+                                 : "relativePath";
+        if (relative.failed)
+            return gjc_fail_memory(error);
+        if (faulty)
+            return gjc_file_fail_field(error, "snapshot", path, faulty);
+        GJC_TRY(gjc_tree_add(made, relative.data, relative.length, &facts, error));
+    }
+    GJC_TRY(link_entries(made, path, error));
+    *tree = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+gjc_status gjc_tree_from_json(const char *json, size_t length, gjc_tree **tree, gjc_error **error)
+{
+    GJC_REQUIRE(json && tree, error);
+    GJC_AUTO_JSON value = NULL;
+    GJC_TRY(gjc_file_parse_record(json, length, TEXT_MAX, "snapshot", &value, error));
+    return gjc_tree_read(value, NULL, tree, error);
+}
+
+/* Adds the directories above each file. Those that it shares with the file before it are there already. */
+static gjc_status add_directories(gjc_tree *tree, gjc_error **error)
+{
+    const gjc_file_facts directory = {.known = GJC_FIELD_KIND, .status.type = GJC_OS_TYPE_DIRECTORY};
+    const size_t files = tree->count;
+    if (files > 0)
+        qsort(tree->entries, files, sizeof *tree->entries, compare_entries);
+    for (size_t i = 0; i < files; i++) {
+        const char *path = tree->entries[i].path;
+        const char *previous = i > 0 ? tree->entries[i - 1].path : "";
+        for (const char *slash = path; (slash = strchr(slash, '/')) != NULL; slash++)
+            if (strncmp(path, previous, (size_t)(slash - path) + 1) != 0)
+                GJC_TRY(gjc_tree_add(tree, path, (size_t)(slash - path), &directory, error));
+    }
+    return gjc_tree_add(tree, "", 0, &directory, error);
+}
+
+gjc_status gjc_tree_of_hashes(const gjc_tree_file *files, size_t count, gjc_tree **tree, gjc_error **error)
+{
+    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        gjc_file_facts facts = {.known = GJC_FIELD_KIND | GJC_FIELD_SHA256, .status.type = GJC_OS_TYPE_FILE};
+        if (!gjc_file_set_hash(&facts, files[i].sha256))
+            return gjc_fail(error, GJC_ERR_INVALID, NULL, "the SHA-256 of %s is not 64 hex digits",
+                            files[i].path);
+        GJC_TRY(gjc_tree_add(made, files[i].path, strlen(files[i].path), &facts, error));
+    }
+    GJC_TRY(add_directories(made, error));
+    GJC_TRY(link_entries(made, NULL, error));
+    *tree = GJC_TAKE(made);
+    return GJC_OK;
+}

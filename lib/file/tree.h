@@ -1,0 +1,61 @@
+/* Tree snapshots for the layers above; gjc_tree_compare() and gjc_tree_remove() take them. With
+ * GJC_FILE_ANY_TYPE a snapshot may be of a single file or symlink, so one code path can serve for both. A
+ * record that must outlive a reboot, which may renumber devices, is compared with GJC_FILE_BY_CONTENT. */
+#ifndef GJC_FILE_TREE_H
+#define GJC_FILE_TREE_H
+
+#include "file/facts.h"
+
+#define GJC_TREE_ENTRIES_MAX 1000000
+#define GJC_TREE_DEPTH_MAX 128
+
+/* The outcomes of the two reports, for gjc_report_count_of(). */
+enum {
+    GJC_TREE_INTACT,
+    GJC_TREE_CHANGED,
+    GJC_TREE_ADDED,
+    GJC_TREE_ABSENT,
+    GJC_TREE_UNKNOWN
+};
+enum {
+    GJC_TREE_REMOVED,
+    GJC_TREE_KEPT,
+    GJC_TREE_MISSING
+};
+
+typedef struct gjc_tree_entry {
+    char *path; /* relative, and empty for the root */
+    size_t end; /* the index past all that is beneath it */
+    gjc_file_facts facts;
+} gjc_tree_entry;
+
+/* The root is first, each directory precedes its content, and names are sorted by bytes. */
+struct gjc_tree {
+    gjc_tree_entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+GJC_DEFINE_AUTO(gjc_tree);
+
+void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *key);
+
+/* `path` is the file that the value came from (a fault is GJC_ERR_CORRUPT), or NULL (GJC_ERR_INVALID). */
+gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error);
+
+typedef struct gjc_tree_file {
+    const char *path; /* relative, with no "." or ".." and no spare slash, else GJC_ERR_INVALID */
+    const char *sha256;
+} gjc_tree_file;
+
+/* The tree of these regular files and the directories above them, where only kinds and hashes count. */
+gjc_status gjc_tree_of_hashes(const gjc_tree_file *files, size_t count, gjc_tree **tree, gjc_error **error);
+
+/* Appends an entry with the first `length` bytes of `path`. */
+gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const gjc_file_facts *facts,
+                        gjc_error **error);
+
+/* Whether the entry is on another mount than the directory that it was found in. */
+bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *directory);
+
+#endif

@@ -1,0 +1,422 @@
+/* Walking what is on disk beside a snapshot, to compare it or to remove what still matches. */
+#include "base/path.h"
+#include "base/report.h"
+#include "file/exact.h"
+#include "file/stage.h"
+#include "file/tree.h"
+
+enum purpose {
+    COMPARE,
+    SURVEY,   /* a quick look, with no report, that ends at the first thing that would be kept */
+    REHEARSE, /* a removal that changes nothing */
+    REMOVE,
+};
+
+static const char *const compare_outcomes[] = {"intact", "changed", "added", "missing", "unknown", NULL};
+static const char *const remove_outcomes[] = {"removed", "kept", "missing", NULL};
+
+struct walk {
+    const gjc_tree *tree;
+    uint32_t flags;
+    enum purpose purpose;
+    gjc_report *report;
+    gjc_buffer path; /* of the entry at hand */
+    gjc_file_hasher hasher;
+    size_t kept;        /* how many entries have been found to stay */
+    size_t removed;     /* and to go */
+    gjc_error *failure; /* the first entry's that could not be judged or removed */
+    gjc_error **error;  /* for what ends the walk, which is only lack of memory */
+};
+
+static bool is_directory(const gjc_tree_entry *entry)
+{
+    return entry->facts.status.type == GJC_OS_TYPE_DIRECTORY;
+}
+
+static gjc_file_target target_for(struct walk *walk, int directory, const gjc_os_entry *entry, size_t index)
+{
+    gjc_file_target target = {directory,    entry->name, walk->path.data,
+                              entry->type,  entry->name, walk->tree->entries[index].facts,
+                              &walk->hasher};
+    /* Removing one hard link changes the count of the next. */
+    target.expected.known &= ~(uint32_t)(GJC_FIELD_LINKS | GJC_FIELD_PARENT);
+    /* overlayfs gives a directory a new birth time when anything in it changes. */
+    if (target.expected.status.type == GJC_OS_TYPE_DIRECTORY)
+        target.expected.known &= ~(uint32_t)GJC_FIELD_BIRTH;
+    /* A special file has no content to go by. */
+    if ((walk->flags & GJC_FILE_BY_CONTENT) && target.expected.status.type != GJC_OS_TYPE_SPECIAL)
+        target.expected.known &= GJC_FIELDS_OF_CONTENT | GJC_FIELD_CTIME;
+    return target;
+}
+
+/* Makes the path that of `name` in the directory whose path has `length` bytes. */
+static gjc_status step_to(struct walk *walk, size_t length, const char *name)
+{
+    gjc_buffer_set_length(&walk->path, length);
+    gjc_buffer_add_char(&walk->path, '/');
+    gjc_buffer_add_text(&walk->path, name);
+    return walk->path.failed ? gjc_fail_memory(walk->error) : GJC_OK;
+}
+
+/* `finding` is an outcome of a comparison. */
+static gjc_status note(struct walk *walk, size_t finding, const char *reason)
+{
+    const size_t fate = finding == GJC_TREE_INTACT   ? GJC_TREE_REMOVED
+                        : finding == GJC_TREE_ABSENT ? GJC_TREE_MISSING
+                                                     : GJC_TREE_KEPT;
+    walk->kept += fate == GJC_TREE_KEPT;
+    walk->removed += fate == GJC_TREE_REMOVED;
+    if (walk->purpose == SURVEY)
+        return GJC_OK;
+    return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : fate, walk->path.data, reason,
+                          walk->error);
+}
+
+static gjc_status note_absent_content(struct walk *walk, size_t index)
+{
+    const gjc_tree_entry *entries = walk->tree->entries;
+    const size_t length = walk->path.length;
+    const size_t skipped = index == 0 ? 0 : strlen(entries[index].path) + 1;
+    for (size_t i = index + 1; i < entries[index].end; i++) {
+        GJC_TRY(step_to(walk, length, entries[i].path + skipped));
+        GJC_TRY(note(walk, GJC_TREE_ABSENT, NULL));
+    }
+    gjc_buffer_set_length(&walk->path, length);
+    return GJC_OK;
+}
+
+static gjc_status note_absent(struct walk *walk, size_t index)
+{
+    GJC_TRY(note(walk, GJC_TREE_ABSENT, NULL));
+    return note_absent_content(walk, index);
+}
+
+static gjc_status note_changed(struct walk *walk, uint32_t fields)
+{
+    GJC_AUTO_BUFFER reason = {0};
+    gjc_buffer_add_text(&reason, "it differs in ");
+    gjc_file_add_field_names(&reason, fields, "");
+    return reason.failed ? gjc_fail_memory(walk->error) : note(walk, GJC_TREE_CHANGED, reason.data);
+}
+
+/* Notes an entry that could not be judged or removed, and takes the error. */
+static gjc_status note_failure(struct walk *walk, gjc_error **caught)
+{
+    const gjc_status status = gjc_error_status(*caught);
+    if (status == GJC_ERR_NO_MEMORY)
+        return gjc_error_forward(walk->error, caught);
+    const bool has_changed = status == GJC_ERR_MISMATCH || status == GJC_ERR_CONFLICT;
+    GJC_TRY(note(walk, has_changed ? GJC_TREE_CHANGED : GJC_TREE_UNKNOWN, gjc_error_message(*caught)));
+    if (!has_changed && !walk->failure && walk->purpose != SURVEY)
+        walk->failure = GJC_TAKE(*caught);
+    return GJC_OK;
+}
+
+static gjc_status note_os_failure(struct walk *walk, int result, const char *action)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    (void)gjc_fail_os(&caught, result, walk->path.data, "cannot %s %s", action, walk->path.data);
+    return note_failure(walk, &caught);
+}
+
+static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
+                        const gjc_file_facts *parent);
+
+/* The child of the entry at `index` that an interrupted removal moved to `name`, or 0. */
+static gjc_status find_owner(struct walk *walk, size_t index, const char *name, size_t *owner)
+{
+    const gjc_tree_entry *entries = walk->tree->entries;
+    const size_t length = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
+    *owner = 0;
+    for (size_t child = index + 1; length > 0 && child < entries[index].end; child = entries[child].end) {
+        char prefix[GJC_FILE_NAME_SIZE];
+        GJC_TRY(gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, false, prefix,
+                                      walk->error));
+        if (!is_directory(&entries[child]) && strlen(prefix) == length && memcmp(prefix, name, length) == 0)
+            *owner = child;
+    }
+    return GJC_OK;
+}
+
+static gjc_status visit_unlisted(struct walk *walk, int fd, const gjc_os_entry *entry, size_t index,
+                                 const gjc_file_facts *facts)
+{
+    size_t owner = 0;
+    if (walk->purpose >= REHEARSE)
+        GJC_TRY(find_owner(walk, index, entry->name, &owner));
+    if (owner == 0)
+        return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
+    gjc_file_target target = target_for(walk, fd, entry, owner);
+    target.public_name = gjc_path_name(walk->tree->entries[owner].path);
+    return visit(walk, gjc_file_target_aside(&target, entry->name), owner, facts);
+}
+
+/* Merges a directory's names with those of the snapshot. */
+static gjc_status visit_content(struct walk *walk, int fd, size_t index, const gjc_file_facts *facts)
+{
+    GJC_AUTO_NAMES names = {0};
+    const int result = gjc_file_list(fd, "", SIZE_MAX, &names);
+    if (result < 0)
+        return note_os_failure(walk, result, "list");
+    const gjc_tree_entry *entries = walk->tree->entries;
+    const size_t length = walk->path.length;
+    const size_t end = entries[index].end;
+    for (size_t child = index + 1, next = 0; child < end || next < names.count;) {
+        if (walk->purpose == SURVEY && walk->kept > 0)
+            break;
+        const char *recorded = child < end ? gjc_path_name(entries[child].path) : "";
+        const int order = child == end          ? 1
+                          : next == names.count ? -1
+                                                : strcmp(recorded, names.entries[next].name);
+        GJC_TRY(step_to(walk, length, order <= 0 ? recorded : names.entries[next].name));
+        if (order < 0)
+            GJC_TRY(note_absent(walk, child));
+        else if (order > 0)
+            GJC_TRY(visit_unlisted(walk, fd, &names.entries[next], index, facts));
+        else
+            GJC_TRY(visit(walk, target_for(walk, fd, &names.entries[next], child), child, facts));
+        next += order >= 0;
+        child = order <= 0 ? entries[child].end : child;
+    }
+    gjc_buffer_set_length(&walk->path, length);
+    return GJC_OK;
+}
+
+/* rmdir(2) refuses a directory with content, so at worst it takes an empty one that came in this instant. */
+static gjc_status remove_directory(struct walk *walk, const gjc_file_target *target, int fd)
+{
+    gjc_os_stat held;
+    gjc_os_stat named;
+    int result = gjc_os_stat_link(target->directory, target->name, &named);
+    if (result == 0)
+        result = gjc_os_stat_fd(fd, &held);
+    if (result == 0 && !gjc_os_same_file(&held, &named))
+        return note_changed(walk, GJC_FIELD_INODE);
+    if (result == 0)
+        result = gjc_os_remove_directory(target->directory, target->name);
+    if (result == -ENOTEMPTY || result == -EEXIST)
+        return note(walk, GJC_TREE_CHANGED, "something was added to it");
+    if (result == -ENOENT)
+        return note(walk, GJC_TREE_ABSENT, NULL);
+    return result < 0 ? note_os_failure(walk, result, "remove") : note(walk, GJC_TREE_INTACT, NULL);
+}
+
+static void sync_removals(struct walk *walk, int directory)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    if (gjc_file_sync_change(directory, walk->path.data, walk->flags, &caught) != GJC_OK && !walk->failure)
+        walk->failure = GJC_TAKE(caught);
+}
+
+static gjc_status visit_directory(struct walk *walk, const gjc_file_target *target, int fd, size_t index,
+                                  const gjc_file_facts *facts)
+{
+    const uint32_t differences = gjc_file_differences(&target->expected, facts);
+    if (walk->purpose <= SURVEY) {
+        GJC_TRY(differences ? note_changed(walk, differences) : note(walk, GJC_TREE_INTACT, NULL));
+        return visit_content(walk, fd, index, facts);
+    }
+    const size_t kept = walk->kept;
+    const size_t removed = walk->removed;
+    GJC_TRY(visit_content(walk, fd, index, facts));
+    if (differences)
+        GJC_TRY(note_changed(walk, differences));
+    else if (walk->kept > kept)
+        GJC_TRY(note(walk, GJC_TREE_CHANGED, "something in it is kept"));
+    else
+        GJC_TRY(walk->purpose == REMOVE ? remove_directory(walk, target, fd)
+                                        : note(walk, GJC_TREE_INTACT, NULL));
+    /* A directory that is gone takes its content with it when its parent is synced. */
+    if (walk->purpose == REMOVE && walk->kept > kept && walk->removed > removed)
+        sync_removals(walk, fd);
+    return GJC_OK;
+}
+
+/* `parent` is NULL for the root, which may be a mount point. */
+static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index, const gjc_file_facts *parent)
+{
+    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO(gjc_error) caught = NULL;
+    gjc_file_facts found = {0};
+    /* A removal hashes each file once it is out of reach, so the look before it can be quick. */
+    const bool thorough = walk->purpose == COMPARE || walk->purpose == REHEARSE;
+    gjc_status status = gjc_file_check(&target, thorough, &fd, &found, &caught);
+    if (status != GJC_OK && status != GJC_ERR_MISMATCH)
+        return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
+    if (parent && gjc_tree_is_mount(&found, parent))
+        return note(walk, GJC_TREE_CHANGED, "it is a mount point");
+
+    const uint32_t differences = gjc_file_differences(&target.expected, &found);
+    if (is_directory(&walk->tree->entries[index]) && (differences & ~(uint32_t)GJC_FIELD_MODE) == 0)
+        return visit_directory(walk, &target, fd, index, &found);
+    if (differences)
+        return note_changed(walk, differences);
+    if (walk->purpose == REMOVE && (status = gjc_file_remove_checked(&target, fd, &caught)) != GJC_OK)
+        return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
+    return note(walk, GJC_TREE_INTACT, NULL);
+}
+
+/* Whether all that is there would be removed. */
+static gjc_status survey(struct walk *walk, gjc_file_target root, bool *is_intact)
+{
+    const struct walk before = *walk;
+    walk->purpose = SURVEY;
+    walk->kept = walk->removed = 0;
+    const gjc_status status = visit(walk, root, 0, NULL);
+    *is_intact = walk->kept == 0 && walk->removed > 0;
+    walk->purpose = before.purpose;
+    walk->kept = before.kept;
+    walk->removed = before.removed;
+    return status;
+}
+
+/* The walk moves its path as it grows, so a target that outlives a visit must have the caller's. */
+static gjc_file_target root_target(struct walk *walk, int directory, const char *name, const char *path)
+{
+    gjc_file_target root = target_for(walk, directory, &(gjc_os_entry){.name = name}, 0);
+    root.path = path;
+    return root;
+}
+
+/* Removes a root that is at a private name, and gives its name back to what remains of a directory. */
+static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, const char *private_name)
+{
+    const size_t kept = walk->kept;
+    const gjc_status status = visit(walk, gjc_file_target_aside(root, private_name), 0, NULL);
+    if (walk->purpose != REMOVE || !is_directory(walk->tree->entries) ||
+        (status == GJC_OK && walk->kept == kept))
+        return status;
+    const int result = gjc_file_rename_new(root->directory, private_name, root->directory, root->name);
+    if (result == 0 || result == -ENOENT || status != GJC_OK)
+        return status;
+    GJC_AUTO_FREE char *retained = gjc_file_sibling(root->path, private_name);
+    if (!retained)
+        return gjc_fail_memory(walk->error);
+    gjc_error_free(GJC_TAKE(walk->failure));
+    (void)gjc_fail_os(&walk->failure, result, retained, "what is kept of %s is now in %s, and cannot go back",
+                      root->path, retained);
+    return GJC_OK;
+}
+
+/* Goes on with what interrupted calls left beside the root, and counts those that are the snapshot's. */
+static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t *resumed)
+{
+    char prefix[GJC_FILE_NAME_SIZE];
+    GJC_AUTO_NAMES names = {0};
+    GJC_TRY(gjc_file_private_name(root->name, GJC_FILE_ASIDE, false, prefix, walk->error));
+    const int result = gjc_file_list(root->directory, prefix, SIZE_MAX, &names);
+    if (result < 0 && result != -EACCES)
+        return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        if (gjc_file_private_prefix(name, GJC_FILE_ASIDE) != strlen(prefix))
+            continue;
+        gjc_file_target aside = gjc_file_target_aside(root, name);
+        aside.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
+        GJC_AUTO_FD int fd = -1;
+        const gjc_status status = gjc_file_check(&aside, false, &fd, &(gjc_file_facts){0}, NULL);
+        if (status == GJC_ERR_MISMATCH || status == GJC_ERR_NOT_FOUND)
+            continue;
+        ++*resumed;
+        GJC_TRY(remove_aside(walk, root, name));
+    }
+    return GJC_OK;
+}
+
+/* A directory that will go entirely is moved aside first, so that nobody finds half of it under its name. */
+static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
+{
+    bool is_intact = false;
+    if (walk->purpose == REMOVE && is_directory(walk->tree->entries))
+        GJC_TRY(survey(walk, *root, &is_intact));
+    GJC_AUTO_FD int fd = -1;
+    if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
+        return visit(walk, *root, 0, NULL);
+    char private_name[GJC_FILE_NAME_SIZE];
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_file_move_aside(root, fd, private_name, &caught);
+    if (status == GJC_OK)
+        return remove_aside(walk, root, private_name);
+    /* A mount point and a directory in a lower layer of overlayfs cannot be renamed. */
+    return gjc_file_is_refusal(-gjc_error_errno(caught)) ? visit(walk, *root, 0, NULL)
+                                                         : note_failure(walk, &caught);
+}
+
+static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
+{
+    size_t resumed = 0;
+    gjc_os_stat status;
+    const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
+    /* A single file is spared the listing, which for each of many in one directory would be quadratic. */
+    if (is_vacant || is_directory(walk->tree->entries))
+        GJC_TRY(resume(walk, root, &resumed));
+    if (!is_vacant || resumed == 0)
+        GJC_TRY(remove_root(walk, root));
+    if (walk->purpose == REMOVE && walk->removed > 0)
+        sync_removals(walk, root->directory);
+    return GJC_OK;
+}
+
+static gjc_status fail_incomplete(const struct walk *walk, const char *path)
+{
+    gjc_error_make(walk->error, GJC_ERR_INCOMPLETE, 0, path, "the removal of %s is not complete: %s", path,
+                   gjc_error_message(walk->failure));
+    gjc_json_writer writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_report_write(walk->report, &writer);
+    gjc_json_end_object(&writer);
+    gjc_error_set_details(walk->error, &writer.text);
+    return GJC_ERR_INCOMPLETE;
+}
+
+static gjc_status walk_root(struct walk *walk, const char *path)
+{
+    GJC_TRY(gjc_report_new(walk->purpose == COMPARE ? compare_outcomes : remove_outcomes, &walk->report,
+                           walk->error));
+    gjc_buffer_add(&walk->path, path, gjc_file_trimmed_length(path));
+    if (walk->path.failed)
+        return gjc_fail_memory(walk->error);
+    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO(gjc_error) caught = NULL;
+    char name[GJC_FILE_NAME_SIZE];
+    const gjc_status status =
+        gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, &caught);
+    if (status == GJC_ERR_NOT_FOUND || status == GJC_ERR_WRONG_TYPE)
+        return note_absent(walk, 0);
+    if (status != GJC_OK)
+        return gjc_error_forward(walk->error, &caught);
+    const gjc_file_target root = root_target(walk, directory, name, path);
+    if (walk->purpose == COMPARE)
+        return visit(walk, root, 0, NULL);
+    GJC_TRY(remove_all(walk, &root));
+    return walk->failure ? fail_incomplete(walk, path) : GJC_OK;
+}
+
+static gjc_status run(struct walk walk, const char *path, gjc_report **report)
+{
+    const gjc_status status = walk_root(&walk, path);
+    if (status == GJC_OK)
+        *report = GJC_TAKE(walk.report);
+    gjc_report_free(walk.report);
+    gjc_error_free(walk.failure);
+    gjc_buffer_clear(&walk.path);
+    gjc_file_hasher_clear(&walk.hasher);
+    return status;
+}
+
+gjc_status gjc_tree_compare(const char *path, const gjc_tree *tree, uint32_t flags, gjc_report **report,
+                            gjc_error **error)
+{
+    GJC_REQUIRE(path && tree && report, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT, error);
+    return run((struct walk){.tree = tree, .flags = flags, .purpose = COMPARE, .error = error}, path, report);
+}
+
+gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flags, gjc_report **report,
+                           gjc_error **error)
+{
+    GJC_REQUIRE(path && tree && report, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC, error);
+    const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? REHEARSE : REMOVE;
+    return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose, .error = error}, path, report);
+}
