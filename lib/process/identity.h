@@ -1,0 +1,67 @@
+/* A process's identity taken apart, for this area and those above it. */
+#ifndef GJC_PROCESS_IDENTITY_H
+#define GJC_PROCESS_IDENTITY_H
+
+#include "process/sighting.h"
+
+#include <gjc/process.h>
+
+#define GJC_PROCESS_ID_SIZE 160 /* the longest identity text, with its NUL */
+#define GJC_INCARNATION_SIZE 27
+
+GJC_DEFINE_AUTO(gjc_observation);
+GJC_DEFINE_AUTO(gjc_process);
+GJC_DEFINE_AUTO(gjc_process_info);
+GJC_DEFINE_AUTO(gjc_process_table);
+GJC_DEFINE_AUTO(gjc_spawn_options);
+
+typedef struct gjc_process_id {
+    int32_t pid;
+    bool has_ticks; /* always, if it came from text */
+    uint64_t ticks;
+    uint64_t inode; /* of its pidfd where that is unique, else 0 */
+    gjc_pid_realm realm;
+} gjc_process_id;
+
+typedef struct gjc_judgement {
+    int32_t verdict;
+    const char *reason; /* static */
+} gjc_judgement;
+
+/* The identity of whatever has `pid` now. Returns GJC_ERR_INVALID for what is no process id,
+ * GJC_ERR_NOT_FOUND if no process has it, and GJC_ERR_UNCERTAIN, with {"reason"}, if /proc does not tell. */
+gjc_status gjc_process_id_of(int64_t pid, gjc_process_id *id, gjc_error **error);
+gjc_status gjc_process_id_self(gjc_process_id *id, gjc_error **error);
+
+/* Returns GJC_ERR_INVALID, or GJC_ERR_UNSUPPORTED for a later format. */
+gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error **error);
+
+/* Each writes "" if the identity lacks what it needs; one that was parsed or given above lacks nothing. */
+void gjc_process_id_format(const gjc_process_id *id, char text[GJC_PROCESS_ID_SIZE]);
+void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNATION_SIZE]);
+
+/* Whether both are proven to name one process. Their texts may differ even so: never compare those. */
+bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b);
+
+gjc_judgement gjc_process_id_judge(const gjc_process_id *id);
+
+/* The rest is for this area. */
+
+gjc_process_id gjc_process_id_sighted(const gjc_sighting *sighting);
+
+/* Judges an identity that is known to be of our boot and pid namespace against a look at its pid. */
+gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting *sighting);
+
+/* A judgement with no reason if the identity is of our boot and pid namespace, else the final one. */
+gjc_judgement gjc_process_id_place(const gjc_process_id *id);
+
+/* Turns a sighting of anything but a process into an error, as gjc_process_id_of() does. */
+gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error);
+
+/* Makes the error "cannot <action>: <the reason in words>", with {"reason"} as its details. */
+void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
+                         const char *reason);
+#define gjc_fail_uncertain(error, action, pid, reason) \
+    (gjc_process_explain(error, GJC_ERR_UNCERTAIN, action, pid, reason), GJC_ERR_UNCERTAIN)
+
+#endif

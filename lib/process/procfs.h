@@ -1,0 +1,60 @@
+/* Reading the files of /proc. Functions give a negative errno on failure. */
+#ifndef GJC_PROCESS_PROCFS_H
+#define GJC_PROCESS_PROCFS_H
+
+#include "base/buffer.h"
+
+#define GJC_PROC_NAME_SIZE 64 /* only kernel threads have more than 15 bytes */
+#define GJC_PROC_PATH_SIZE 64
+#define GJC_PROC_STAT_SIZE 1024 /* holds all the fields that we use */
+
+typedef struct gjc_proc_stat {
+    uint64_t ticks; /* of the start, shifted by the reader's time namespace */
+    int32_t parent;
+    int32_t threads;
+    char state; /* of the first thread */
+    char name[GJC_PROC_NAME_SIZE];
+} gjc_proc_stat;
+
+static inline bool gjc_pid_is_valid(int64_t pid)
+{
+    return pid >= 1 && pid <= INT32_MAX;
+}
+
+/* The pid that a directory's name spells, or 0. */
+int32_t gjc_proc_pid_of(const char *name);
+
+/* Writes "/proc/<pid>/<file>". */
+void gjc_proc_path(char path[GJC_PROC_PATH_SIZE], int32_t pid, const char *file);
+
+/* Whether a failure means that /proc does not show the process, because it is gone or hidden. */
+static inline bool gjc_proc_is_unseen(int result)
+{
+    return result == -ENOENT || result == -ESRCH || result == -EACCES || result == -EPERM ||
+           result == -ENOTDIR;
+}
+
+/* Replaces the content of a buffer by that of a file. */
+int gjc_proc_read(int directory, const char *path, gjc_buffer *content);
+
+bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat);
+
+/* Reads a stat file and, unless `device` is NULL, tells which mount of /proc it came from. */
+int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uint64_t *device);
+
+/* The state letter alone is also that of a process whose first thread left before the others. */
+static inline bool gjc_proc_is_zombie(const gjc_proc_stat *stat)
+{
+    return (stat->state == 'Z' || stat->state == 'X') && stat->threads == 1;
+}
+
+/* What follows `label`, such as "\nUid:", in a file of labelled lines; or NULL. */
+const char *gjc_proc_field(const gjc_buffer *content, const char *label);
+
+/* Reads the next number on a line, and moves past it. *cursor may be NULL. */
+bool gjc_proc_next_number(const char **cursor, uint64_t *number);
+
+/* Gives 1 if the mount of /proc with this device may hide processes, else 0. */
+int gjc_proc_hides(uint64_t device);
+
+#endif

@@ -1,0 +1,46 @@
+/* Reason codes in words. */
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "process/identity.h"
+
+#include <inttypes.h>
+
+static const char *in_words(const char *reason)
+{
+    static const char *const sentences[][2] = {
+        {"foreign_procfs", "/proc belongs to another pid namespace"},
+        {"hidden", "/proc hides a process from this user"},
+        {"no_boot_id", "/proc does not tell which boot this is"},
+        {"no_procfs", "/proc is not mounted for this pid namespace"},
+        {"other_machine", "its identity is from another machine, or one that cannot be told from another"},
+        {"other_pid_namespace", "its identity is from another pid namespace"},
+        {"other_time_namespace", "its identity is from another time namespace"},
+        {"parent_changed", "its ancestors kept changing"},
+        {"query_failed", "a system call failed"},
+        {"reached_root", "none of its ancestors runs that program"},
+        {"thread_id", "its pid is now a thread's id"},
+        {"too_deep", "it has too many ancestors"},
+        {"unreadable_ancestor", "this user may not see what one of its ancestors runs"},
+    };
+    for (size_t i = 0; i < GJC_COUNT(sentences); i++)
+        if (strcmp(sentences[i][0], reason) == 0)
+            return sentences[i][1];
+    return reason;
+}
+
+void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
+                         const char *reason)
+{
+    if (!error)
+        return;
+    if (pid)
+        gjc_error_make(error, status, 0, NULL, "cannot %s process %" PRId64 ": %s", action, pid,
+                       in_words(reason));
+    else
+        gjc_error_make(error, status, 0, NULL, "cannot %s: %s", action, in_words(reason));
+    GJC_AUTO_JSON_WRITER details = {0};
+    gjc_json_begin_object(&details, NULL);
+    gjc_json_text(&details, "reason", reason);
+    gjc_json_end_object(&details);
+    gjc_error_set_details(error, &details.text);
+}
