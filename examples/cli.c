@@ -79,8 +79,9 @@ void cli_line(const char *format, ...)
     putchar('\n');
 }
 
-__attribute__((format(printf, 1, 2))) static void complain(const char *format, ...)
+void cli_note(const char *format, ...)
 {
+    fprintf(stderr, "%s: ", program->name);
     PRINT_ESCAPED(stderr, format);
     fputc('\n', stderr);
 }
@@ -107,9 +108,9 @@ int cli_report_error(void)
     if (cli_flag("json") && gjc_error_to_json(cli_error, &json, NULL) == GJC_OK)
         fprintf(stderr, "%s\n", json);
     else if (code)
-        complain("%s: %s (%s)", program->name, gjc_error_message(cli_error), code);
+        cli_note("%s (%s)", gjc_error_message(cli_error), code);
     else
-        complain("%s: %s", program->name, gjc_error_message(cli_error));
+        cli_note("%s", gjc_error_message(cli_error));
     const int status = gjc_error_status(cli_error) == GJC_ERR_TIMEOUT ? CLI_BLOCKED : CLI_FAILED;
     gjc_string_free(json);
     gjc_error_free(cli_error);

@@ -60,6 +60,9 @@ int cli_report_error(void);
 
 __attribute__((format(printf, 2, 3))) _Noreturn void cli_exit(int status, const char *format, ...);
 
+/* Prints a line on standard error, after the program's name. */
+__attribute__((format(printf, 1, 2))) void cli_note(const char *format, ...);
+
 /* These escape control characters in all that they print; cli_line() then ends the line. */
 __attribute__((format(printf, 1, 2))) void cli_text(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void cli_line(const char *format, ...);

@@ -21,9 +21,14 @@ int64_t gjc_os_monotonic_ns(void)
     return clock_ns(CLOCK_MONOTONIC);
 }
 
+int64_t gjc_os_wall_clock_ns(void)
+{
+    return clock_ns(CLOCK_REALTIME);
+}
+
 int64_t gjc_os_wall_clock_ms(void)
 {
-    return clock_ns(CLOCK_REALTIME) / 1000000;
+    return gjc_os_wall_clock_ns() / 1000000;
 }
 
 int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE])

@@ -9,6 +9,7 @@
 #define GJC_OS_TIMESTAMP_SIZE 25 /* 2026-01-02T03:04:05.678Z and a NUL */
 
 int64_t gjc_os_monotonic_ns(void);
+int64_t gjc_os_wall_clock_ns(void);
 int64_t gjc_os_wall_clock_ms(void);
 int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE]);
 

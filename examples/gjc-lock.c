@@ -1,0 +1,145 @@
+/* gjc-lock: run a command under a lock, look at a lock, or break one. */
+#include "cli.h"
+
+#include <gjc/lock.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DEFAULT_TIMEOUT_MS 5000
+
+static int64_t timeout_ms(void)
+{
+    const int64_t timeout = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
+    if (timeout < -1)
+        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
+    return timeout;
+}
+
+static gjc_lock *open_lock(const char *path)
+{
+    gjc_lock *lock = NULL;
+    const char *key = cli_value("key");
+    cli_check(key ? gjc_lock_open_key(path, key, &lock, &cli_error) : gjc_lock_open(path, &lock, &cli_error));
+    return lock;
+}
+
+static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_t *mask)
+{
+    cli_check(gjc_lock_accept(lock, &cli_error));
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(command[0], command);
+    cli_exit(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
+}
+
+/* Passes on signals that a process sent to us alone; the terminal's reach the child by themselves. */
+static int wait_for(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code <= 0)
+            kill(child, info.si_signo);
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static int run(char *const *operands)
+{
+    if (cli_after_dashes() != operands + 1)
+        cli_exit(CLI_USAGE, "run takes PATH -- CMD...");
+    gjc_lock *lock = open_lock(operands[0]);
+    cli_check(gjc_lock_acquire(lock, timeout_ms(), &cli_error));
+    if (gjc_lock_recovered(lock))
+        cli_note("recovered: %s", gjc_lock_info_message(gjc_lock_recovered(lock)));
+
+    sigset_t signals;
+    sigset_t mask;
+    sigemptyset(&signals);
+    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++)
+        sigaddset(&signals, numbers[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+
+    cli_check(gjc_lock_offer(lock, &cli_error));
+    const pid_t child = fork();
+    if (child == 0)
+        become(lock, operands + 1, &mask);
+    if (child < 0)
+        cli_note("cannot start %s: %s", operands[1], strerror(errno));
+    int status = child < 0 ? CLI_FAILED : wait_for(child, &signals);
+
+    if (gjc_lock_release(lock, &cli_error) != GJC_OK) {
+        const int failure = cli_report_error();
+        status = status == CLI_DONE ? failure : status;
+    }
+    gjc_lock_free(lock);
+    return status;
+}
+
+static gjc_lock_info *inspect(const char *path)
+{
+    gjc_lock *lock = open_lock(path);
+    gjc_lock_info *info = NULL;
+    cli_check(gjc_lock_inspect(gjc_lock_path(lock), &info, &cli_error));
+    gjc_lock_free(lock);
+    return info;
+}
+
+static int show(gjc_lock_info *info, const char *label)
+{
+    if (cli_flag("json")) {
+        char *json = NULL;
+        cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
+        cli_print_json(json);
+    } else {
+        cli_line("%s: %s", label, gjc_lock_info_message(info));
+    }
+    gjc_lock_info_free(info);
+    return CLI_DONE;
+}
+
+static int status(char *const *operands)
+{
+    static const char *const states[] = {"free", "held", "stale", "unknown"};
+    gjc_lock_info *info = inspect(operands[0]);
+    return show(info, states[gjc_lock_info_state(info)]);
+}
+
+static int break_lock(char *const *operands)
+{
+    gjc_lock_info *info = inspect(operands[0]);
+    cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0, timeout_ms(), &cli_error));
+    if (cli_flag("json") || gjc_lock_info_state(info) == GJC_LOCK_FREE)
+        return show(info, "nothing to break");
+    cli_line("broke the lock %s (%s)", operands[0], gjc_lock_info_reason(info));
+    gjc_lock_info_free(info);
+    return CLI_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct cli_command commands[] = {
+        {"run", "PATH -- CMD...", 2, CLI_MANY, "timeout key",
+         "run CMD under the lock and exit as it does; the lock stays with CMD if this program is killed",
+         run},
+        {"status", "PATH", 1, 1, "key", "say whether the lock is free, held, stale or unknown, and why",
+         status},
+        {"break", "PATH", 1, 1, "force timeout key", "remove a stale or unknown lock", break_lock},
+        {0},
+    };
+    static const struct cli_option options[] = {
+        {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
+        {"key", "KEY", "use the lock that this text names in the directory PATH"},
+        {"force", NULL, "also break a lock that only a live pid holds, since the pid may have been reused"},
+        {0},
+    };
+    static const struct cli_program program = {"gjc-lock", "lock files that survive their holder's death",
+                                               commands, options};
+    return cli_main(&program, argc, argv);
+}

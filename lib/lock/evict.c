@@ -1,0 +1,99 @@
+#include "lock/evict.h"
+
+#include "os/locking.h"
+
+int gjc_lock_guard(const gjc_lock_place *place, const gjc_lock_view *victim, bool need_guard)
+{
+    int result = victim->readable ? gjc_os_guard_file(victim->file.fd) : -ENOTSUP;
+    if (result == -EAGAIN)
+        return GJC_EVICT_BUSY;
+    if (result < 0 && (result != -ENOTSUP || need_guard))
+        return result == -ENOTSUP ? GJC_EVICT_NO_GUARD : result;
+
+    /* An evictor before us may have finished since our verdict. From here on none can. */
+    GJC_AUTO_VIEW named = {0};
+    result = gjc_lock_view_open(&named, place->directory.fd, place->name);
+    if (result < 0 && result != -ENOENT)
+        return result;
+    return result == 0 && gjc_lock_same_sight(&named.sight, &victim->sight) ? 0 : GJC_EVICT_CHANGED;
+}
+
+int gjc_lock_remove_name(const gjc_lock_place *place, const char *name, const gjc_lock_sight *sight)
+{
+    return sight->status.type == GJC_OS_TYPE_DIRECTORY ? gjc_os_remove_directory(place->directory.fd, name)
+                                                       : gjc_os_unlink(place->directory.fd, name);
+}
+
+static int move_to_lock(const gjc_own_file *own, const gjc_lock_place *place, enum gjc_os_rename how)
+{
+    return gjc_os_rename(place->directory.fd, own->staged_name, place->directory.fd, place->name, how);
+}
+
+/* Undoes an exchange. If that fails, our file stays and goes stale, and the other keeps the staged name. */
+static int swap_back(gjc_own_file *own, const gjc_lock_place *place, int outcome)
+{
+    int result = gjc_own_is_at(own, place, place->directory.fd, place->name);
+    if (result != 0)
+        result = move_to_lock(own, place, GJC_OS_EXCHANGE);
+    else if ((result = move_to_lock(own, place, GJC_OS_NO_REPLACE)) == -EEXIST)
+        return outcome;
+    if (result == 0)
+        own->stage = GJC_OWN_STAGED;
+    return result < 0 ? result : outcome;
+}
+
+/* gjc's evictor swaps an empty file in and then moves whatever has the name away. Swapping that file back
+ * after it has gone on would wedge both sides, and keeping the name would let it rob us. */
+static bool is_placeholder(const gjc_lock_sight *sight)
+{
+    return sight->status.type == GJC_OS_TYPE_FILE && sight->status.size == 0 && sight->status.mode == 0600;
+}
+
+/* Only those who ignore the guard can have changed the name: gjc's evictor, or a holder whose lock is being
+ * broken. */
+static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+{
+    GJC_AUTO_VIEW out = {0};
+    int result = gjc_lock_view_open(&out, place->directory.fd, own->staged_name);
+    if (result < 0)
+        return swap_back(own, place, result);
+    const bool is_victim = gjc_lock_same_sight(&out.sight, &victim->sight);
+    if (!is_victim && !is_placeholder(&out.sight))
+        return swap_back(own, place, GJC_EVICT_CHANGED);
+
+    result = gjc_lock_remove_name(place, own->staged_name, &out.sight);
+    if (result < 0 && out.sight.status.type == GJC_OS_TYPE_DIRECTORY)
+        return swap_back(own, place, result);
+    if (is_victim)
+        return GJC_EVICTED;
+    if (gjc_own_is_at(own, place, place->directory.fd, place->name) == 1)
+        (void)gjc_os_unlink(place->directory.fd, place->name);
+    return GJC_EVICT_BUSY;
+}
+
+static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+{
+    int result = move_to_lock(own, place, GJC_OS_EXCHANGE);
+    const bool exchanged = result == 0;
+    if (gjc_own_may_fall_back(result)) {
+        /* Where this kernel sees every rename, the guard alone proves what is replaced; and gjc cannot evict
+         * without an exchange. */
+        if (!place->is_local || victim->sight.status.type == GJC_OS_TYPE_DIRECTORY)
+            return result == -ENOTSUP ? GJC_EVICT_NO_EXCHANGE : result;
+        result = move_to_lock(own, place, GJC_OS_REPLACE);
+    }
+    if (result < 0)
+        return result;
+    own->stage = GJC_OWN_PUBLISHED;
+    return exchanged ? check_what_came_out(own, place, victim) : GJC_EVICTED;
+}
+
+int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+{
+    int result = gjc_own_stage(own, place);
+    if (result == 0)
+        result = swap_in(own, place, victim);
+    if (result != GJC_EVICTED)
+        gjc_own_discard(own, place);
+    return result == -ENOENT ? GJC_EVICT_CHANGED : result;
+}

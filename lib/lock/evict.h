@@ -1,0 +1,27 @@
+/* Putting our file in the place of another, with no moment at which the lock's name is vacant. */
+#ifndef GJC_LOCK_EVICT_H
+#define GJC_LOCK_EVICT_H
+
+#include "lock/own_file.h"
+#include "lock/verdict.h"
+
+enum gjc_eviction {
+    GJC_EVICTED,           /* our file is published */
+    GJC_EVICT_CHANGED,     /* the name has passed to another file */
+    GJC_EVICT_BUSY,        /* another evictor is at work */
+    GJC_EVICT_NO_GUARD,    /* evictors cannot be serialised here */
+    GJC_EVICT_NO_EXCHANGE, /* what is replaced cannot be verified here */
+};
+
+/* Serialises with other evictors until the view is closed, and confirms that the name still refers to the
+ * viewed file. With `need_guard` false it goes on where there are no kernel locks. Gives GJC_EVICTED (0) to
+ * go on, another gjc_eviction, or -errno. */
+int gjc_lock_guard(const gjc_lock_place *place, const gjc_lock_view *victim, bool need_guard);
+
+/* After that, replaces the file. Gives a gjc_eviction or -errno. */
+int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim);
+
+/* Removes a name that refers to what the sight shows, which may be an empty directory. */
+int gjc_lock_remove_name(const gjc_lock_place *place, const char *name, const gjc_lock_sight *sight);
+
+#endif

@@ -1,0 +1,23 @@
+/* A verdict as the caller sees it. */
+#ifndef GJC_LOCK_INFO_H
+#define GJC_LOCK_INFO_H
+
+#include "lock/verdict.h"
+
+struct gjc_lock_info {
+    gjc_lock_sight sight;
+    char *path;
+    char *message;
+    int pin; /* keeps an inspected file's inode number its own until a break, or -1 */
+};
+
+GJC_DEFINE_AUTO(gjc_lock_info);
+
+/* NULL when memory runs out. */
+gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_sight *sight);
+
+/* Fails with "<what>: <the verdict's sentence>", and the verdict as the details. */
+gjc_status gjc_lock_fail_with_verdict(gjc_error **error, gjc_status status, const char *what,
+                                      const char *path, const gjc_lock_sight *sight);
+
+#endif

@@ -1,0 +1,198 @@
+#include "lock/own_file.h"
+
+#include "base/text.h"
+#include "lock/verdict.h"
+#include "os/locking.h"
+
+/* Other users' waiters must be able to open the file, to test its kernel lock. */
+#define UNMARKED 0644
+
+bool gjc_own_may_fall_back(int result)
+{
+    return result == -ENOTSUP || result == -EPERM || result == -EACCES || result == -ENOSYS;
+}
+
+/* Locks, marks and writes a new file, in that order: a marked file must never be seen before its lock. */
+static int fill(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int fd = own->file.fd;
+    const int locked = gjc_os_lock_file(fd);
+    /* A stranger's read lock can only have come in the moment after creation, and costs just the mark. */
+    if (locked < 0 && locked != -ENOTSUP && locked != -EAGAIN)
+        return locked;
+    int result = gjc_os_set_mode(fd, locked == 0 && place->is_local ? GJC_LOCK_MARK : UNMARKED);
+    if (result < 0 && !gjc_own_may_fall_back(result))
+        return result;
+
+    char token[GJC_TOKEN_SIZE];
+    if ((result = gjc_token_format(own->nonce, token)) < 0)
+        return result;
+    own->length = (size_t)result;
+    if ((result = gjc_os_write_at(fd, token, own->length, 0)) < 0 ||
+        (result = gjc_os_stat_fd(fd, &own->identity)) < 0)
+        return result;
+    own->is_marked = own->identity.mode == GJC_LOCK_MARK;
+    return 0;
+}
+
+static int choose_nonce(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
+    memcpy(own->staged_name, place->spare_name, GJC_LOCK_PREFIX_LENGTH);
+    memcpy(own->staged_name + GJC_LOCK_PREFIX_LENGTH, own->nonce, sizeof own->nonce);
+    return result;
+}
+
+/* Makes the file at the name that `stage` stands for. */
+static int create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+{
+    gjc_own_discard(own, place);
+    int result = choose_nonce(own, place);
+    if (result < 0)
+        return result;
+    const bool unnamed = stage == GJC_OWN_UNNAMED;
+    const char *name = unnamed ? "." : stage == GJC_OWN_STAGED ? own->staged_name : place->name;
+    result = gjc_os_private_open(&own->file, place->directory.fd, name,
+                                 unnamed ? GJC_OS_UNNAMED : GJC_OS_CREATE, UNMARKED);
+    if (result < 0) {
+        /* Kernels answer in several ways for a missing feature; a real obstacle stops the named way too. */
+        own->lacks_unnamed = own->lacks_unnamed || unnamed;
+        return unnamed ? 0 : result;
+    }
+    own->stage = stage;
+    if ((result = fill(own, place)) == 0)
+        return 0;
+    if (stage == GJC_OWN_PUBLISHED)
+        (void)gjc_os_unlink(place->directory.fd, place->name);
+    gjc_own_discard(own, place);
+    return result;
+}
+
+int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
+{
+    if (own->stage == GJC_OWN_UNNAMED)
+        return 0;
+    gjc_own_discard(own, place);
+    return own->lacks_unnamed || !place->is_local ? 0 : create(own, place, GJC_OWN_UNNAMED);
+}
+
+/* Gives -ENOTSUP if the file must be made with a name instead. */
+static int name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+{
+    int result = gjc_own_prepare(own, place);
+    if (result < 0 || own->stage != GJC_OWN_UNNAMED)
+        return result < 0 ? result : -ENOTSUP;
+    result = gjc_os_link_unnamed(own->file.fd, place->directory.fd,
+                                 stage == GJC_OWN_STAGED ? own->staged_name : place->name);
+    if (result == 0)
+        own->stage = stage;
+    /* ENOENT: there is no procfs to link through. */
+    if (result != -ENOENT && !gjc_own_may_fall_back(result))
+        return result;
+    own->lacks_unnamed = true;
+    return -ENOTSUP;
+}
+
+int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int result = name_unnamed(own, place, GJC_OWN_STAGED);
+    return result == -ENOTSUP ? create(own, place, GJC_OWN_STAGED) : result;
+}
+
+static int rename_to_lock(gjc_own_file *own, const gjc_lock_place *place, const char *from)
+{
+    const int result =
+        gjc_os_rename(place->directory.fd, from, place->directory.fd, place->name, GJC_OS_NO_REPLACE);
+    if (result == 0)
+        own->stage = GJC_OWN_PUBLISHED;
+    return result;
+}
+
+static int link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int directory = place->directory.fd;
+    const int result = gjc_os_link(directory, own->staged_name, directory, place->name);
+    /* link(2): over NFS the answer can be lost although the link was made. */
+    if (result < 0 && (place->is_local || gjc_own_is_at(own, place, directory, place->name) != 1))
+        return result;
+    own->stage = GJC_OWN_PUBLISHED;
+    /* NFS and FUSE keep a hidden link to a name that is open, and gjc evicts only a file with one link. Such
+     * a file has no mark, so its kernel lock may lapse for a moment. */
+    if (!place->is_local)
+        gjc_os_private_close(&own->file);
+    (void)gjc_os_unlink(directory, own->staged_name);
+    if (!place->is_local &&
+        gjc_os_private_open(&own->file, directory, place->name, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0) >= 0)
+        (void)gjc_os_lock_file(own->file.fd);
+    return 0;
+}
+
+int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
+{
+    int result;
+    if (own->stage == GJC_OWN_PARKED &&
+        ((result = rename_to_lock(own, place, place->spare_name)) == 0 || result == -EEXIST))
+        return result;
+    if ((result = name_unnamed(own, place, GJC_OWN_PUBLISHED)) != -ENOTSUP)
+        return result;
+
+    if ((result = create(own, place, GJC_OWN_STAGED)) < 0)
+        return result;
+    if (gjc_own_may_fall_back(result = rename_to_lock(own, place, own->staged_name)) &&
+        gjc_own_may_fall_back(result = link_to_lock(own, place)))
+        return create(own, place, GJC_OWN_PUBLISHED);
+    if (result < 0)
+        gjc_own_discard(own, place);
+    return result;
+}
+
+static int holds_our_nonce(const gjc_own_file *own, int directory, const char *name)
+{
+    GJC_AUTO_VIEW view = {0};
+    const int result = gjc_lock_view_open(&view, directory, name);
+    return result < 0 ? result : strcmp(view.sight.token.nonce, own->nonce) == 0;
+}
+
+int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int directory, const char *name)
+{
+    int result;
+    gjc_os_stat named;
+    /* Elsewhere an inode number may be made up for each name, and a stat may come from a cache. */
+    if (!place->is_local)
+        result = holds_our_nonce(own, directory, name);
+    else if ((result = gjc_os_stat_link(directory, name, &named)) == 0)
+        result = gjc_os_same_file(&named, &own->identity);
+    return result == -ENOENT || result == -ENOTDIR || result == -ESTALE ? 0 : result;
+}
+
+int gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int directory = place->directory.fd;
+    const int result = gjc_os_rename(directory, place->name, directory, place->spare_name, GJC_OS_NO_REPLACE);
+    if (result == 0)
+        own->stage = GJC_OWN_PARKED;
+    return result;
+}
+
+int gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
+{
+    /* Readers trim, so with spaces over the old tail it is a whole token before and after the truncation. */
+    char padded[GJC_TOKEN_SIZE];
+    memset(padded, ' ', sizeof padded);
+    memcpy(padded, content, length);
+    int result = gjc_os_write_at(own->file.fd, padded, length > own->length ? length : own->length, 0);
+    if (result == 0 && (result = gjc_os_truncate(own->file.fd, length)) == 0)
+        own->length = length;
+    return result;
+}
+
+void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
+{
+    const int directory = place->directory.fd;
+    if (own->stage == GJC_OWN_PARKED && gjc_own_is_at(own, place, directory, place->spare_name) == 1)
+        (void)gjc_os_unlink(directory, place->spare_name);
+    gjc_os_private_close(&own->file);
+    if (own->stage == GJC_OWN_STAGED)
+        (void)gjc_os_unlink(directory, own->staged_name);
+    own->stage = GJC_OWN_NONE;
+}

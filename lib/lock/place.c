@@ -1,0 +1,90 @@
+#include "lock/place.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/locking.h"
+
+gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error)
+{
+    const char *name = gjc_path_name(path);
+    if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return gjc_fail(error, GJC_ERR_INVALID, path,
+                        "'%s' cannot be a lock: the path must end in a file name", path);
+    return gjc_path_absolute(path, absolute, error);
+}
+
+/* 64-bit FNV-1a. Private names are made from it, so that a lock's own name may have any length. */
+static uint64_t hash_name(const char *name)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_error **error)
+{
+    GJC_TRY(gjc_lock_absolute_path(path, &place->path, error));
+    place->name = gjc_path_name(place->path);
+    place->name_hash = hash_name(place->name);
+
+    char spare[] = ".gjc-lock-0123456789abcdef.spare";
+    for (size_t i = 0; i < 16; i++)
+        spare[GJC_LOCK_PREFIX_LENGTH - 2 - i] = "0123456789abcdef"[place->name_hash >> 4 * i & 15];
+    place->directory_path = gjc_path_parent(place->path);
+    place->spare_path = place->directory_path ? gjc_path_join(place->directory_path, spare) : NULL;
+    if (!place->spare_path)
+        return gjc_fail_memory(error);
+    place->spare_name = gjc_path_name(place->spare_path);
+    return GJC_OK;
+}
+
+void gjc_lock_place_clear(gjc_lock_place *place)
+{
+    gjc_os_private_close(&place->directory);
+    gjc_os_free(place->path);
+    gjc_os_free(place->directory_path);
+    gjc_os_free(place->spare_path);
+}
+
+static int open_directory(gjc_lock_place *place)
+{
+    const int fd =
+        gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path, GJC_OS_DIRECTORY, 0);
+    /* One that we may search but not read still serves, without a queue. */
+    return fd != -EACCES ? fd
+                         : gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,
+                                               GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+}
+
+gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error)
+{
+    gjc_os_private_close(&place->directory);
+    int fd = open_directory(place);
+    /* Someone may be removing empty directories while we make them. */
+    for (int tries = 0; fd == -ENOENT && create && tries < 8; tries++) {
+        GJC_AUTO(gjc_error) problem = NULL;
+        const gjc_status made = gjc_path_make_directories(place->directory_path, 0777, false, &problem);
+        if (made != GJC_OK && made != GJC_ERR_NOT_FOUND)
+            return gjc_error_forward(error, &problem);
+        fd = open_directory(place);
+    }
+    const int local = fd < 0 ? fd : gjc_os_is_local(fd);
+    if (local < 0) {
+        gjc_os_private_close(&place->directory);
+        return gjc_fail_os(error, local, place->path, "cannot open the directory of the lock %s",
+                           place->path);
+    }
+    place->is_local = local;
+    return GJC_OK;
+}
+
+bool gjc_lock_place_is_current(const gjc_lock_place *place)
+{
+    gjc_os_stat opened;
+    gjc_os_stat named;
+    return place->directory.is_open && gjc_os_stat_fd(place->directory.fd, &opened) == 0 &&
+           gjc_os_stat_path(GJC_OS_CWD, place->directory_path, &named) == 0 &&
+           gjc_os_same_file(&opened, &named);
+}

@@ -1,0 +1,33 @@
+/* Where a lock lives: its directory, its name, and the private names beside it. */
+#ifndef GJC_LOCK_PLACE_H
+#define GJC_LOCK_PLACE_H
+
+#include "base/scope.h"
+#include "os/fork.h"
+
+#define GJC_LOCK_PREFIX_LENGTH (sizeof ".gjc-lock-0123456789abcdef." - 1)
+
+typedef struct gjc_lock_place {
+    char *path;
+    char *directory_path;
+    char *spare_path;
+    const char *name;       /* the end of `path` */
+    const char *spare_name; /* the end of `spare_path`; every private name begins as it does */
+    uint64_t name_hash;
+    gjc_os_private_fd directory;
+    bool is_local;
+} gjc_lock_place;
+
+/* Refuses a path that cannot name a file. */
+gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error);
+
+gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_error **error);
+void gjc_lock_place_clear(gjc_lock_place *place);
+
+/* Opens the directory that the path leads to now, and creates it if asked. */
+gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error);
+
+/* Whether the directory is open, and the path still leads to it. */
+bool gjc_lock_place_is_current(const gjc_lock_place *place);
+
+#endif

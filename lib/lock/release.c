@@ -1,0 +1,117 @@
+#include "lock/release.h"
+
+#include "base/error.h"
+#include "lock/evict.h"
+#include "lock/sweep.h"
+#include "os/locking.h"
+
+/* After a hold this short, waking another process would cost more than the hold did. */
+#define BRIEF_HOLD_NS (GJC_MILLISECOND / 10)
+
+static gjc_status fail_lost(const gjc_lock *lock, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_LOCK_LOST, lock->place.path,
+                    "the lock %s was removed or replaced while we held it, so others may have entered",
+                    lock->place.path);
+}
+
+static gjc_status fail_to_release(const gjc_lock *lock, int result, gjc_error **error)
+{
+    if (result == -ENOENT)
+        return fail_lost(lock, error);
+    return gjc_fail_os(error, result, lock->place.path, "cannot remove the lock %s", lock->place.path);
+}
+
+gjc_status gjc_lock_check_name(const gjc_lock *lock, gjc_error **error)
+{
+    const int result = gjc_own_is_at(&lock->own, &lock->place, GJC_OS_CWD, lock->place.path);
+    if (result < 0)
+        return gjc_fail_os(error, result, lock->place.path, "cannot check the lock %s", lock->place.path);
+    return result ? GJC_OK : fail_lost(lock, error);
+}
+
+/* Making an inode costs as much as all the rest, so a handle that is used again keeps its file. */
+static bool park(gjc_lock *lock, int64_t now_ns)
+{
+    gjc_lock_habits *habits = &lock->habits;
+    if (habits->released_ns == 0 || !lock->own.is_marked || now_ns < habits->no_parking_until_ns)
+        return false;
+    int result = gjc_own_park(&lock->own, &lock->place);
+    if (result == -EEXIST && gjc_lock_sweep_spare(&lock->place))
+        result = gjc_own_park(&lock->own, &lock->place);
+    if (result < 0)
+        habits->no_parking_until_ns = now_ns + GJC_LOCK_SLICE_NS / 8;
+    return result == 0;
+}
+
+/* Listing a directory is paid for only where a death can have left a staged file: an evictor's, which leaves
+ * the lock stale, or any acquirer's where files cannot be made without a name. */
+static bool may_have_debris(const gjc_lock *lock)
+{
+    return lock->recovered || (lock->own.lacks_unnamed && lock->habits.released_ns == 0);
+}
+
+static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, gjc_error **error)
+{
+    const gjc_lock_place *place = &lock->place;
+    const gjc_status status = gjc_lock_check_name(lock, error);
+    if (status != GJC_OK) {
+        /* The directory may have been moved with our file in it. */
+        if (gjc_own_is_at(&lock->own, place, place->directory.fd, place->name) == 1)
+            (void)gjc_os_unlink(place->directory.fd, place->name);
+        return status;
+    }
+    if (may_have_debris(lock))
+        gjc_lock_sweep_staged(place);
+    if (may_return && park(lock, now_ns))
+        return GJC_OK;
+    if (place->is_local)
+        gjc_lock_sweep_spare(place);
+    const int result = gjc_os_unlink(place->directory.fd, place->name);
+    return result < 0 ? fail_to_release(lock, result, error) : GJC_OK;
+}
+
+gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error)
+{
+    gjc_lock_habits *habits = &lock->habits;
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    const gjc_status status = vacate_name(lock, may_return, now_ns, error);
+    const bool parked = lock->own.stage == GJC_OWN_PARKED;
+
+    /* If a handle in a tight loop does not come back after all, the first waiter's timer finds out. */
+    const bool is_looping = habits->returns_at_once && now_ns < habits->slice_end_ns &&
+                            now_ns - habits->acquired_ns < BRIEF_HOLD_NS;
+    if (!parked || !is_looping)
+        gjc_queue_announce(&lock->queue, &lock->place);
+    if (parked)
+        lock->phase = GJC_PHASE_IDLE;
+    else
+        gjc_lock_abandon(lock);
+    habits->released_ns = gjc_os_monotonic_ns();
+    return status;
+}
+
+gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error)
+{
+    /* Parent and child may release at once. Under the guard only one of them sees the name as theirs, so the
+     * other cannot unlink a successor. */
+    GJC_AUTO_VIEW view = {0};
+    int outcome = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
+    if (outcome == 0 && strcmp(view.sight.token.nonce, lock->own.nonce) != 0)
+        outcome = GJC_EVICT_CHANGED;
+    if (outcome == 0)
+        outcome = gjc_lock_guard(&lock->place, &view, false);
+
+    bool goes = outcome == 0;
+    if (goes && !for_both) {
+        gjc_os_private_close(&lock->own.file);
+        goes = gjc_os_file_is_locked(view.file.fd) == 0 &&
+               (lock->own.is_marked || view.sight.token.pid == gjc_os_pid());
+    }
+    if (goes)
+        return gjc_lock_vacate(lock, false, error);
+    gjc_lock_abandon(lock);
+    return outcome < 0                    ? fail_to_release(lock, outcome, error)
+           : outcome == GJC_EVICT_CHANGED ? fail_lost(lock, error)
+                                          : GJC_OK;
+}

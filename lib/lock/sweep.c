@@ -1,0 +1,32 @@
+#include "lock/sweep.h"
+
+#include "lock/verdict.h"
+
+/* A file whose maker died before writing it cannot be judged. Removing a live maker's does no harm: its name
+ * is used once, so the maker finds it gone and stages another. */
+static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_unknown)
+{
+    GJC_AUTO_VIEW view = {0};
+    if (gjc_lock_judge(&view, place->directory.fd, name) < 0)
+        return false;
+    const int32_t state = gjc_lock_reason_state(view.sight.reason);
+    if (state == GJC_LOCK_STALE || (state == GJC_LOCK_UNKNOWN && even_unknown))
+        return gjc_os_unlink(place->directory.fd, name) == 0;
+    return state == GJC_LOCK_FREE;
+}
+
+bool gjc_lock_sweep_spare(const gjc_lock_place *place)
+{
+    return sweep_name(place, place->spare_name, false);
+}
+
+void gjc_lock_sweep_staged(const gjc_lock_place *place)
+{
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    if (gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing) < 0)
+        return;
+    for (gjc_os_entry entry; gjc_os_listing_next(listing, &entry) == 1;)
+        if (strncmp(entry.name, place->spare_name, GJC_LOCK_PREFIX_LENGTH) == 0 &&
+            strlen(entry.name) == GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS)
+            sweep_name(place, entry.name, true);
+}

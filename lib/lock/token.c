@@ -1,0 +1,51 @@
+#include "lock/token.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
+{
+    gjc_text_trim(&text, &length);
+    if (length < GJC_TOKEN_NONCE_DIGITS + 2 || memchr(text, '\0', length))
+        return false;
+    const char *last_dash = text + length - GJC_TOKEN_NONCE_DIGITS - 1;
+    if (*last_dash != '-')
+        return false;
+    const char *first_dash = memchr(text, '-', length);
+    const size_t host_length = first_dash == last_dash ? 0 : (size_t)(last_dash - first_dash - 1);
+
+    gjc_token parsed = {0};
+    memcpy(parsed.nonce, last_dash + 1, GJC_TOKEN_NONCE_DIGITS);
+    uint64_t pid;
+    if (strspn(parsed.nonce, "0123456789abcdef") != GJC_TOKEN_NONCE_DIGITS ||
+        !gjc_text_to_uint64(text, (size_t)(first_dash - text), &pid) || pid == 0 || pid > INT32_MAX ||
+        host_length >= sizeof parsed.host)
+        return false;
+    parsed.pid = (int64_t)pid;
+    memcpy(parsed.host, first_dash + 1, host_length);
+    *token = parsed;
+    return true;
+}
+
+int gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
+{
+    const int result = gjc_os_host_name(host);
+    if (result < 0)
+        return result;
+    char scope[GJC_PID_SCOPE_SIZE];
+    const bool known = gjc_pid_scope(scope) == 0;
+    if (known && scope[0] == '\0')
+        return GJC_SCOPE_MACHINE;
+    const size_t length = strlen(host);
+    snprintf(host + length, GJC_TOKEN_HOST_SIZE - length, "+%s", known ? scope : "unknown");
+    return known ? GJC_SCOPE_NAMESPACE : GJC_SCOPE_UNKNOWN;
+}
+
+int gjc_token_format(const char *nonce, char text[GJC_TOKEN_SIZE])
+{
+    char host[GJC_TOKEN_HOST_SIZE];
+    const int scope = gjc_token_our_host(host);
+    return scope < 0 ? scope : snprintf(text, GJC_TOKEN_SIZE, "%" PRId32 "-%s-%s", gjc_os_pid(), host, nonce);
+}

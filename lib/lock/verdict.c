@@ -1,0 +1,186 @@
+#include "lock/verdict.h"
+
+#include "os/locking.h"
+
+/* How often a verdict is begun again because the name passed to another file meanwhile. */
+#define MOST_LOOKS 16
+
+static const struct {
+    int32_t state;
+    const char *code;
+    const char *sentence;
+} reasons[] = {
+    [GJC_REASON_NO_FILE] = {GJC_LOCK_FREE, "no_file", "there is no lock file"},
+    [GJC_REASON_KERNEL_LOCK_HELD] = {GJC_LOCK_HELD, "kernel_lock_held",
+                                     "its holder still has the kernel lock"},
+    [GJC_REASON_PID_ALIVE] = {GJC_LOCK_HELD, "pid_alive", "a process with that pid is alive"},
+    [GJC_REASON_KERNEL_LOCK_FREE] = {GJC_LOCK_STALE, "kernel_lock_free", "its holder's kernel lock is gone"},
+    [GJC_REASON_PID_GONE] = {GJC_LOCK_STALE, "pid_gone", "that process is gone"},
+    [GJC_REASON_NOT_A_FILE] = {GJC_LOCK_UNKNOWN, "not_regular_file", "it is not a regular file"},
+    [GJC_REASON_UNREADABLE] = {GJC_LOCK_UNKNOWN, "unreadable", "we may not read it"},
+    [GJC_REASON_EMPTY] = {GJC_LOCK_UNKNOWN, "empty", "it is empty, and its writer may still be at work"},
+    [GJC_REASON_MALFORMED] = {GJC_LOCK_UNKNOWN, "malformed", "its content is not a lock token"},
+    [GJC_REASON_NO_HOST] = {GJC_LOCK_UNKNOWN, "no_host", "its token names no host"},
+    [GJC_REASON_OTHER_SCOPE] = {GJC_LOCK_UNKNOWN, "other_scope",
+                                "that pid belongs to another host or pid namespace"},
+    [GJC_REASON_PID_UNPROVEN] = {GJC_LOCK_UNKNOWN, "pid_unproven",
+                                 "we cannot see every process, so that pid may be alive"},
+    [GJC_REASON_PID_IN_SANDBOX] = {GJC_LOCK_UNKNOWN, "pid_in_sandbox",
+                                   "a process in a nested pid namespace has that pid"},
+    [GJC_REASON_NO_KERNEL_LOCKS] =
+        {GJC_LOCK_UNKNOWN, "no_kernel_locks",
+         "its holder seems gone, but recovery needs kernel locks, which are missing here"},
+    [GJC_REASON_REMOTE_FILE_SYSTEM] =
+        {GJC_LOCK_UNKNOWN, "remote_file_system",
+         "its holder seems gone, but this file system may be showing an old file"},
+    [GJC_REASON_BEING_REMOVED] = {GJC_LOCK_UNKNOWN, "being_removed",
+                                  "another process is in the middle of removing it"},
+    [GJC_REASON_CHANGING] = {GJC_LOCK_UNKNOWN, "changing", "it changes hands faster than we can look"},
+};
+
+int32_t gjc_lock_reason_state(enum gjc_lock_reason reason)
+{
+    return reasons[reason].state;
+}
+
+const char *gjc_lock_reason_code(enum gjc_lock_reason reason)
+{
+    return reasons[reason].code;
+}
+
+const char *gjc_lock_reason_sentence(enum gjc_lock_reason reason)
+{
+    return reasons[reason].sentence;
+}
+
+bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b)
+{
+    return gjc_os_same_file(&a->status, &b->status) && a->length == b->length &&
+           memcmp(a->content, b->content, a->length) == 0;
+}
+
+void gjc_lock_view_close(gjc_lock_view *view)
+{
+    gjc_os_private_close(&view->file);
+}
+
+static int read_token(gjc_lock_sight *sight, int fd)
+{
+    while (sight->length < sizeof sight->content && sight->length < sight->status.size) {
+        const ptrdiff_t count = gjc_os_read_at(fd, sight->content + sight->length,
+                                               sizeof sight->content - sight->length, sight->length);
+        if (count < 0)
+            return (int)count;
+        if (count == 0)
+            break;
+        sight->length += (size_t)count;
+    }
+    if (sight->length < sizeof sight->content)
+        gjc_token_parse(sight->content, sight->length, &sight->token);
+    return 0;
+}
+
+int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
+{
+    gjc_lock_view_close(view);
+    gjc_lock_sight *sight = &view->sight;
+    *sight = (gjc_lock_sight){0};
+
+    /* Only a regular file is really opened: opening a device can act on it. */
+    gjc_os_stat named;
+    int fd = gjc_os_stat_link(directory, name, &named);
+    if (fd < 0)
+        return fd;
+    fd = named.type != GJC_OS_TYPE_FILE
+             ? -ELOOP
+             : gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW, 0);
+    view->readable = fd >= 0;
+    if (fd == -ELOOP || fd == -EACCES || fd == -EPERM || fd == -EAGAIN || fd == -ENXIO)
+        fd = gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_PIN, 0);
+    const int result = fd < 0 ? fd : gjc_os_stat_fd(fd, &sight->status);
+    if (result < 0)
+        return result;
+    view->readable = view->readable && sight->status.type == GJC_OS_TYPE_FILE;
+    return view->readable ? read_token(sight, fd) : 0;
+}
+
+/* These give a gjc_lock_reason, or -errno. */
+
+static int judge_token(const gjc_lock_sight *sight)
+{
+    const gjc_token *token = &sight->token;
+    if (token->pid == 0)
+        return sight->length == 0 ? GJC_REASON_EMPTY : GJC_REASON_MALFORMED;
+    if (token->host[0] == '\0')
+        return GJC_REASON_NO_HOST;
+    char host[GJC_TOKEN_HOST_SIZE];
+    const int scope = gjc_token_our_host(host);
+    if (scope < 0)
+        return scope;
+    if (scope == GJC_SCOPE_UNKNOWN || strcmp(host, token->host) != 0)
+        return GJC_REASON_OTHER_SCOPE;
+
+    enum gjc_pid_life life = gjc_pid_life(token->pid);
+    if (life == GJC_PID_LIVE)
+        return GJC_REASON_PID_ALIVE;
+    /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
+    if (life == GJC_PID_GONE && scope == GJC_SCOPE_MACHINE)
+        life = gjc_pid_life_nested(token->pid);
+    return life == GJC_PID_GONE   ? GJC_REASON_PID_GONE
+           : life == GJC_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
+                                  : GJC_REASON_PID_UNPROVEN;
+}
+
+static int judge_open(const gjc_lock_view *view)
+{
+    if (!view->readable)
+        return view->sight.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
+
+    /* The mode was read before this. A holder locks before it marks, so the other order could see a mark
+     * together with the moment before its lock. */
+    const int locked = gjc_os_file_is_locked(view->file.fd);
+    if (locked == 1)
+        return GJC_REASON_KERNEL_LOCK_HELD;
+    const int local = locked < 0 && locked != -ENOTSUP ? locked : gjc_os_is_local(view->file.fd);
+    if (local < 0)
+        return local;
+    if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK)
+        return GJC_REASON_KERNEL_LOCK_FREE;
+
+    const int reason = judge_token(&view->sight);
+    if (reason != GJC_REASON_PID_GONE)
+        return reason;
+    return locked < 0 ? GJC_REASON_NO_KERNEL_LOCKS
+           : local    ? GJC_REASON_PID_GONE
+                      : GJC_REASON_REMOTE_FILE_SYSTEM;
+}
+
+static int judge_once(gjc_lock_view *view, int directory, const char *name)
+{
+    int result = gjc_lock_view_open(view, directory, name);
+    if (result < 0)
+        return result;
+    const int reason = judge_open(view);
+    if (reason < 0 || reasons[reason].state == GJC_LOCK_HELD)
+        return reason;
+    /* A file that was released in good order since we opened it looks just like a dead holder's. */
+    gjc_os_stat named;
+    result = gjc_os_stat_link(directory, name, &named);
+    return result < 0 ? result : gjc_os_same_file(&named, &view->sight.status) ? reason : GJC_REASON_CHANGING;
+}
+
+int gjc_lock_judge(gjc_lock_view *view, int directory, const char *name)
+{
+    int reason = GJC_REASON_CHANGING;
+    for (int look = 0; look < MOST_LOOKS && (reason == GJC_REASON_CHANGING || reason == -ESTALE); look++)
+        reason = judge_once(view, directory, name);
+    if (reason == -ENOENT) {
+        gjc_lock_view_close(view);
+        view->sight = (gjc_lock_sight){.reason = GJC_REASON_NO_FILE};
+        return 0;
+    }
+    if (reason < 0)
+        return reason;
+    view->sight.reason = (enum gjc_lock_reason)reason;
+    return 0;
+}

@@ -1,0 +1,66 @@
+/* Judging a lock file that may be anybody's. */
+#ifndef GJC_LOCK_VERDICT_H
+#define GJC_LOCK_VERDICT_H
+
+#include "base/scope.h"
+#include "lock/token.h"
+#include "os/fork.h"
+
+#include <gjc/lock.h>
+
+/* The mode that says "my holder keeps a kernel lock". */
+#define GJC_LOCK_MARK 01644
+
+enum gjc_lock_reason {
+    GJC_REASON_NO_FILE,
+    GJC_REASON_KERNEL_LOCK_HELD,
+    GJC_REASON_PID_ALIVE,
+    GJC_REASON_KERNEL_LOCK_FREE,
+    GJC_REASON_PID_GONE,
+    GJC_REASON_NOT_A_FILE,
+    GJC_REASON_UNREADABLE,
+    GJC_REASON_EMPTY,
+    GJC_REASON_MALFORMED,
+    GJC_REASON_NO_HOST,
+    GJC_REASON_OTHER_SCOPE,
+    GJC_REASON_PID_UNPROVEN,
+    GJC_REASON_PID_IN_SANDBOX,
+    GJC_REASON_NO_KERNEL_LOCKS,
+    GJC_REASON_REMOTE_FILE_SYSTEM,
+    GJC_REASON_BEING_REMOVED,
+    GJC_REASON_CHANGING,
+};
+
+/* One look at a lock file. */
+typedef struct gjc_lock_sight {
+    enum gjc_lock_reason reason;
+    gjc_os_stat status;
+    size_t length; /* the size of `content` if the file is longer than any token */
+    char content[GJC_TOKEN_SIZE];
+    gjc_token token; /* all zeros if there is none */
+} gjc_lock_sight;
+
+/* A sight whose file is kept open, so that no other file can get its inode number. */
+typedef struct gjc_lock_view {
+    gjc_lock_sight sight;
+    gjc_os_private_fd file;
+    bool readable;
+} gjc_lock_view;
+
+#define GJC_AUTO_VIEW __attribute__((cleanup(gjc_lock_view_close))) gjc_lock_view
+void gjc_lock_view_close(gjc_lock_view *view);
+
+/* Opens and reads what is at a name, without judging it. Gives 0, -ENOENT or another -errno. */
+int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name);
+
+/* The same, with a reason; a missing file is one. Gives 0 or -errno. */
+int gjc_lock_judge(gjc_lock_view *view, int directory, const char *name);
+
+/* The same inode with the same content. */
+bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b);
+
+int32_t gjc_lock_reason_state(enum gjc_lock_reason reason);
+const char *gjc_lock_reason_code(enum gjc_lock_reason reason);
+const char *gjc_lock_reason_sentence(enum gjc_lock_reason reason);
+
+#endif

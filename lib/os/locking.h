@@ -1,0 +1,29 @@
+/* Kernel locks. All belong to an open file description, so they last until its last descriptor closes. None
+ * waits: a lock that someone else has gives -EAGAIN, and a file system without locks -ENOTSUP. */
+#ifndef GJC_OS_LOCKING_H
+#define GJC_OS_LOCKING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A write lock on the whole file, which must be open for writing. */
+int gjc_os_lock_file(int fd);
+
+/* Gives 1 if another description has a write lock on the file, else 0. */
+int gjc_os_file_is_locked(int fd);
+
+/* An exclusive lock of a separate kind, which a reader may take too. */
+int gjc_os_guard_file(int fd);
+
+/* A shared lock on one offset, which a directory can carry too. */
+int gjc_os_hold_offset(int fd, int64_t offset);
+int gjc_os_drop_offset(int fd, int64_t offset);
+
+/* Gives 1 and some offset from `low` to before `high` that another description holds, or 0. A lock that is
+ * wider than one offset is a stranger's, and gives -EBUSY. */
+int gjc_os_find_offset(int fd, int64_t low, int64_t high, int64_t *offset);
+
+/* Gives 1 on a file system where this kernel sees every lock and every change of a name, else 0. */
+int gjc_os_is_local(int fd);
+
+#endif

@@ -1,0 +1,162 @@
+/* Races among those who remove a lock, and breaking one. */
+#include "locks.h"
+
+#include <sys/file.h>
+
+/* Stops an evictor before each of its calls in turn, and lets a rival act meanwhile. */
+TEST_EACH(two_evictors_never_both_hold_and_the_name_is_never_vacant, 2)
+{
+    need_recovery();
+    if (each)
+        fault_deny("rename_exchange", NULL, EINVAL);
+    int *evictor_status = shared_memory(sizeof *evictor_status);
+    for (long nth = 1;; nth++) {
+        leave_stale_lock();
+        pid_t evictor;
+        *evictor_status = -1;
+        IN_CHILD (evictor) {
+            gjc_lock *lock = new_lock();
+            fault_signal_at(NULL, nth, SIGSTOP);
+            const gjc_status status = gjc_lock_acquire(lock, 0, &err);
+            fault_clear();
+            *evictor_status = status;
+            raise(SIGSTOP);
+            if (status == GJC_OK)
+                OK(gjc_lock_release(lock, &err));
+        }
+        CHECK(wait_for_stop(evictor));
+        const bool was_interrupted = *evictor_status == -1;
+        CHECK(exists(LOCK));
+        gjc_lock *rival = new_lock();
+        const gjc_status status = gjc_lock_acquire(rival, 0, NULL);
+        kill(evictor, SIGCONT);
+        if (was_interrupted) {
+            CHECK(wait_for_stop(evictor));
+            kill(evictor, SIGCONT);
+        }
+        CHECK_MSG((status == GJC_OK) != (*evictor_status == GJC_OK), "at call %ld: %d and %d", nth, status,
+                  *evictor_status);
+        CHECK_INT(finish_child(evictor), 0);
+        if (status == GJC_OK)
+            OK(gjc_lock_release(rival, &err));
+        gjc_lock_free(rival);
+        CHECK_FILES("");
+        if (!was_interrupted)
+            break;
+    }
+}
+
+/* What gjc's evictor, which takes no guard, can do: put another file of the same size and age in place. */
+static void replace_lock(void *content)
+{
+    struct stat old;
+    CHECK(stat(LOCK, &old) == 0 && unlink(LOCK) == 0);
+    write_file(LOCK, content);
+    CHECK(chmod(LOCK, 0600) == 0);
+    CHECK(utimensat(AT_FDCWD, LOCK, (const struct timespec[]){old.st_atim, old.st_mtim}, 0) == 0);
+}
+
+static int expect_a_lock_file(const char *call, const char *path)
+{
+    (void)path;
+    CHECK_MSG(exists(LOCK), "the name was vacant before %s", call);
+    return 0;
+}
+
+TEST_EACH(a_live_file_that_took_the_stale_ones_place_keeps_it, 2)
+{
+    need_recovery();
+    char *live = peer_token(getpid());
+    write_marked(live, strlen(live));
+    gjc_lock *lock = new_lock();
+    fault_run_at(each ? "rename_exchange" : "guard_file", 1, replace_lock, live);
+    fault_watch(expect_a_lock_file);
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_acquire(lock, 0, &err));
+    CHECK(fault_fired());
+    CHECK(peer_release(LOCK, live));
+    fault_clear();
+    gjc_lock_free(lock);
+    CHECK_FILES("");
+}
+
+TEST(gjcs_placeholder_is_not_swapped_back)
+{
+    need_recovery();
+    leave_stale_lock();
+    gjc_lock *lock = new_lock();
+    fault_run_at("rename_exchange", 1, replace_lock, "");
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_acquire(lock, 0, &err));
+    CHECK_FILES("");
+    OK(gjc_lock_acquire(lock, 0, &err));
+    gjc_lock_free(lock);
+}
+
+TEST(break_removes_stale_and_unknown_locks_and_accepts_a_free_one)
+{
+    OK(break_lock(0));
+    CHECK(!exists(DIRECTORY));
+    leave_stale_lock();
+    OK(break_lock(0));
+    write_file(LOCK, "anything");
+    OK(break_lock(0));
+    CHECK_FILES("");
+}
+
+TEST(no_force_breaks_a_kernel_lock)
+{
+    gjc_lock *lock = held_lock();
+    FAILS(GJC_ERR_CONFLICT, break_lock(GJC_LOCK_BREAK_FORCE));
+    CHECK_STR(json_at(gjc_error_details(err), "reason"), "kernel_lock_held");
+    FAILS(GJC_ERR_INVALID, break_lock(2));
+    OK(gjc_lock_release(lock, &err));
+    gjc_lock_free(lock);
+}
+
+TEST(a_live_pid_needs_force)
+{
+    gjc_lock *lock = held_lock();
+    const char *token = read_file(LOCK);
+    gjc_lock_free(lock);
+    write_file(LOCK, token);
+    CHECK_STR(verdict(), "held pid_alive");
+    FAILS(GJC_ERR_CONFLICT, break_lock(0));
+    OK(break_lock(GJC_LOCK_BREAK_FORCE));
+    CHECK_FILES("");
+}
+
+TEST_EACH(break_removes_only_the_file_that_was_inspected, 2)
+{
+    write_file(LOCK, "before");
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(LOCK, &info, &err));
+    if (each)
+        replace_lock("before");
+    else
+        write_file(LOCK, "later!");
+    FAILS(GJC_ERR_MISMATCH, gjc_lock_break(info, GJC_LOCK_BREAK_FORCE, 0, &err));
+    CHECK(exists(LOCK));
+    gjc_lock_info_free(info);
+}
+
+TEST(break_keeps_a_directory_with_content)
+{
+    write_file(LOCK "/work", "precious");
+    CHECK(break_lock(GJC_LOCK_BREAK_FORCE) != GJC_OK);
+    CHECK_STR(read_file(LOCK "/work"), "precious");
+    CHECK_FILES("a.lock");
+}
+
+TEST(break_and_acquire_wait_for_another_remover)
+{
+    need_recovery();
+    const pid_t dead = leave_stale_lock();
+    const int fd = open(LOCK, O_RDONLY | O_CLOEXEC);
+    CHECK(flock(fd, LOCK_EX) == 0);
+    check_kept("being_removed");
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(LOCK, &info, &err));
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_break(info, 0, 5, &err));
+    gjc_lock_info_free(info);
+    close(fd);
+    check_recovers(dead);
+}

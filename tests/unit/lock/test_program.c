@@ -1,0 +1,103 @@
+/* gjc-lock, as a user runs it. */
+#include "locks.h"
+
+TEST(run_exits_as_its_command_does_and_leaves_nothing)
+{
+    CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'test -f " LOCK " && exit 7'").status, 7);
+    CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'kill -TERM $$'").status, 128 + SIGTERM);
+    CHECK_INT(run("gjc-lock run " LOCK " -- no-such-command").status, 127);
+    CHECK_STR(
+        run("gjc-lock run --key 'a b' d --timeout 0 -- ls -A d --color=never | grep -v fuse_hidden").out,
+        "a%20b.lock\n");
+    CHECK_FILES("");
+}
+
+TEST(wrong_usage_exits_with_2)
+{
+    static const char *const wrong[] = {"",
+                                        "run",
+                                        "run a b",
+                                        "run a --",
+                                        "run --timeout 1x a -- true",
+                                        "run --timeout -5 a -- true",
+                                        "status",
+                                        "status a b",
+                                        "status --force a",
+                                        "status --what a",
+                                        "lock a"};
+    for (size_t i = 0; i < COUNT(wrong); i++) {
+        const struct outcome outcome = run("gjc-lock %s", wrong[i]);
+        CHECK_MSG(outcome.status == 2 && !*outcome.out && *outcome.err, "%s gave %d", wrong[i],
+                  outcome.status);
+    }
+    CHECK_HAS(run("gjc-lock --help").out, "gjc-lock break [--timeout MS]");
+    CHECK_HAS(run("gjc-lock --version").out, GJC_VERSION);
+}
+
+TEST(a_timeout_exits_with_75_and_names_the_holder)
+{
+    const pid_t holder = start_holder();
+    struct outcome outcome = run("gjc-lock run --timeout 5 " LOCK " -- touch ran");
+    CHECK_INT(outcome.status, 75);
+    CHECK_HAS(outcome.err, text("pid %d", holder));
+    outcome = run("gjc-lock run --timeout=0 --json " LOCK " -- touch ran");
+    CHECK_STR(json_at(outcome.err, "details.pid"), text("%d", holder));
+    CHECK_INT(run("gjc-lock break --force " LOCK).status, 1);
+    CHECK(!exists("ran"));
+    kill_child(holder);
+}
+
+static pid_t start_wrapper(pid_t *command)
+{
+    pid_t wrapper;
+    IN_CHILD (wrapper) {
+        execlp("gjc-lock", "gjc-lock", "run", LOCK, "--", "sh", "-c", "echo $$ > pid; exec sleep 100",
+               (char *)NULL);
+    }
+    EVENTUALLY(read_file("pid") && strchr(read_file("pid"), '\n'));
+    *command = (pid_t)strtol(read_file("pid"), NULL, 10);
+    return wrapper;
+}
+
+TEST(killing_the_wrapper_does_not_free_the_lock)
+{
+    pid_t command;
+    kill_child(start_wrapper(&command));
+    const char *status = run("gjc-lock status " LOCK " --json").out;
+    CHECK_STR(json_at(status, "state"), "held");
+    CHECK_STR(json_at(status, "pid"), text("%d", command));
+    CHECK(!peer_acquire(LOCK, 5));
+    kill(command, SIGKILL);
+    need_recovery();
+    const struct outcome next = run("gjc-lock run --timeout %d " LOCK " -- true", PATIENT);
+    CHECK_INT(next.status, 0);
+    CHECK_HAS(next.err, text("recovered: the lock %s is stale (pid %d", absolute(LOCK), command));
+}
+
+TEST(the_wrapper_passes_termination_on)
+{
+    pid_t command;
+    const pid_t wrapper = start_wrapper(&command);
+    kill(wrapper, SIGTERM);
+    CHECK_INT(finish_child(wrapper), 128 + SIGTERM);
+    CHECK_FILES("");
+}
+
+TEST(a_lock_that_was_lost_fails_the_run)
+{
+    const struct outcome outcome = run("gjc-lock run " LOCK " -- rm " LOCK);
+    CHECK_INT(outcome.status, 1);
+    CHECK_HAS(outcome.err, "removed or replaced");
+}
+
+TEST(status_escapes_what_the_file_says_and_break_removes_it)
+{
+    CHECK_STR(json_at(run("gjc-lock --json status " LOCK).out, "state"), "free");
+    CHECK(!exists(DIRECTORY));
+    write_file(LOCK, "7-\x1B[2J-0123456789abcdef");
+    const char *shown = run("gjc-lock status " LOCK).out;
+    CHECK_HAS(shown, "unknown: ");
+    CHECK_HAS(shown, "pid 7 on \\x1b[2J");
+    CHECK_INT(run("gjc-lock break " LOCK).status, 0);
+    CHECK_FILES("");
+}
