@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define TICK_NS 10000000
-
 static struct {
     uint64_t epoch;
     char scope[GJC_PID_SCOPE_SIZE];
@@ -101,10 +99,10 @@ static int find_scope(char scope[GJC_PID_SCOPE_SIZE])
     /* Every time namespace must get the same start. Part of a tick, or a start that the shift took below
      * zero, cannot be undone exactly. */
     const int64_t shift = (int64_t)realm->clock;
-    if (shift % TICK_NS != 0 || first.stat.ticks > INT64_MAX / TICK_NS)
+    if (shift % GJC_TICK_NS != 0 || first.stat.ticks > INT64_MAX / GJC_TICK_NS)
         return -ERANGE;
     snprintf(scope, GJC_PID_SCOPE_SIZE, "%.16s.%" PRIx32 ".%" PRIx64, realm->boot, (uint32_t)inode,
-             first.stat.ticks - (uint64_t)(shift / TICK_NS));
+             first.stat.ticks - (uint64_t)(shift / GJC_TICK_NS));
     return 0;
 }
 

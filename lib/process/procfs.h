@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 
+#define GJC_TICK_NS 10000000
 #define GJC_PROC_NAME_SIZE 64 /* only kernel threads have more than 15 bytes */
 #define GJC_PROC_PATH_SIZE 64
 #define GJC_PROC_STAT_SIZE 1024 /* holds all the fields that we use */

@@ -201,3 +201,29 @@ void cover_procfs(void)
 {
     CHECK(mount("none", "/proc", "tmpfs", 0, NULL) == 0);
 }
+
+gjc_process *opened(pid_t pid)
+{
+    gjc_process *process;
+    OK(gjc_process_open(pid, &process, &err));
+    return process;
+}
+
+gjc_process *opened_identity(const char *identity)
+{
+    gjc_process *process;
+    OK(gjc_process_open_identity(identity, &process, &err));
+    return process;
+}
+
+static int refuse_signal(const char *call, const char *path)
+{
+    (void)path;
+    CHECK_MSG(strcmp(call, "signal") != 0 && strcmp(call, "pidfd_signal") != 0, "a signal was to be sent");
+    return 0;
+}
+
+void forbid_signals(void)
+{
+    fault_watch(refuse_signal);
+}

@@ -38,6 +38,12 @@ pid_t start_thread(void);   /* in this process; gives its id */
 char *observed(int64_t pid); /* as JSON */
 char *identity_of(pid_t pid);
 
+gjc_process *opened(pid_t pid);
+gjc_process *opened_identity(const char *identity);
+
+/* Fails the test before the library sends any signal. */
+void forbid_signals(void);
+
 /* Each gives "<verdict> <reason>". */
 char *checked(const char *identity);
 char *checked_pid(int64_t pid, const char *incarnation);

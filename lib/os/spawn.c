@@ -1,0 +1,237 @@
+/* vfork() costs the same whatever the host's size and runs none of its fork handlers. posix_spawn() would do
+ * as much, but it cannot close all descriptors on every C library, nor let the child report its start.
+ *
+ * The child borrows our memory, so it only makes system calls, and none through the seam. */
+#include "os/spawn.h"
+
+#include "os/fd.h"
+#include "os/seam.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#define KERNEL_CLOSE_RANGE_CLOEXEC 4
+#define KERNEL_USUAL_FD_CEILING (1 << 20)
+#define EXIT_NOT_STARTED 127
+
+/* The child writes its stat into the pipe, and then an errno if it does not get to its program. */
+struct report {
+    char stat[GJC_OS_SPAWN_STAT_SIZE];
+    int failure;
+};
+
+struct launch {
+    const gjc_os_spawn_plan *plan;
+    int pipe;
+    int above; /* the lowest number beyond all that the child is given */
+    bool may_close_range;
+    volatile bool shares_memory;
+};
+
+const char *const *gjc_os_all_variables(void)
+{
+    static const char *const none[] = {NULL};
+    return environ ? (const char *const *)environ : none;
+}
+
+static void report_start(int pipe)
+{
+    char stat[GJC_OS_SPAWN_STAT_SIZE] = "";
+    const int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, stat, sizeof stat - 1) < 0)
+        stat[0] = '\0';
+    if (fd >= 0)
+        close(fd);
+    if (write(pipe, stat, sizeof stat) < 0)
+        _exit(EXIT_NOT_STARTED);
+}
+
+static bool mark_listed_fds(void)
+{
+    const int listing = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (listing < 0)
+        return false;
+    enum {
+        LENGTH_AT = 16,
+        NAME_AT = 19
+    }; /* in what getdents64(2) gives */
+    _Alignas(uint64_t) char entries[1024];
+    long filled;
+    while ((filled = syscall(SYS_getdents64, listing, entries, sizeof entries)) > 0) {
+        uint16_t length;
+        for (long at = 0; at < filled; at += length) {
+            memcpy(&length, entries + at + LENGTH_AT, sizeof length);
+            int fd = 0;
+            for (const char *digit = entries + at + NAME_AT; *digit >= '0' && *digit <= '9'; digit++)
+                fd = fd * 10 + (*digit - '0');
+            if (fd > STDERR_FILENO)
+                fcntl(fd, F_SETFD, FD_CLOEXEC);
+        }
+    }
+    close(listing);
+    return filled == 0;
+}
+
+static void mark_all_close_on_exec(bool may_close_range)
+{
+    if (may_close_range && syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC) == 0)
+        return;
+    if (mark_listed_fds())
+        return;
+    /* A hard limit of a thousand million is common, and would take minutes. */
+    struct rlimit limit = {KERNEL_USUAL_FD_CEILING, KERNEL_USUAL_FD_CEILING};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t end = limit.rlim_max < KERNEL_USUAL_FD_CEILING ? limit.rlim_max : KERNEL_USUAL_FD_CEILING;
+    end = end > limit.rlim_cur ? end : limit.rlim_cur;
+    for (rlim_t fd = STDERR_FILENO + 1; fd < end; fd++)
+        fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+}
+
+static bool place_fds(const struct launch *launch, int *pipe)
+{
+    const gjc_os_spawn_plan *plan = launch->plan;
+    /* Any source may sit on another's number, so all move out of the way first. A source that is not open
+     * must be found before that, when one of the copies may take its number. */
+    for (size_t i = 0; i < plan->fd_count; i++)
+        if (fcntl(plan->fds[i].source, F_GETFD) < 0)
+            return false;
+    const int moved_pipe = fcntl(*pipe, F_DUPFD_CLOEXEC, launch->above);
+    if (moved_pipe < 0)
+        return false;
+    *pipe = moved_pipe;
+    int moved[GJC_OS_SPAWN_FDS];
+    for (size_t i = 0; i < plan->fd_count; i++) {
+        moved[i] = fcntl(plan->fds[i].source, F_DUPFD_CLOEXEC, launch->above);
+        if (moved[i] < 0)
+            return false;
+    }
+    mark_all_close_on_exec(launch->may_close_range);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        fcntl(fd, F_SETFD, 0);
+    for (size_t i = 0; i < plan->fd_count; i++)
+        if (dup2(moved[i], plan->fds[i].number) < 0)
+            return false;
+    return true;
+}
+
+/* A handler of the host's would run on borrowed memory, so the signals stay blocked until none is left. */
+static void reset_signals(void)
+{
+    const struct sigaction by_default = {.sa_handler = SIG_DFL};
+    for (int number = 1; number < _NSIG; number++)
+        sigaction(number, &by_default, NULL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* Searches as execvp() does, but never hands a file to the shell. Gives the errno. */
+static int execute(const gjc_os_spawn_plan *plan)
+{
+    int failure = ENOENT;
+    for (const char *const *program = plan->programs; *program; program++) {
+        syscall(SYS_execve, *program, plan->arguments, plan->environment);
+        if (errno == EACCES)
+            failure = EACCES;
+        else if (errno != ENOENT && errno != ENOTDIR && errno != ESTALE && errno != ENODEV)
+            return errno;
+    }
+    return failure;
+}
+
+/* Not inlined: the parent goes on with the frame that called vfork(). */
+__attribute__((noinline)) static _Noreturn void run_child(struct launch *launch)
+{
+    const gjc_os_spawn_plan *plan = launch->plan;
+    launch->shares_memory = true;
+    int pipe = launch->pipe;
+    report_start(pipe);
+    int failure;
+    if ((plan->new_session && setsid() < 0) || (plan->directory >= 0 && fchdir(plan->directory) < 0) ||
+        !place_fds(launch, &pipe)) {
+        failure = errno;
+    } else {
+        reset_signals();
+        failure = execute(plan);
+    }
+    _exit(write(pipe, &failure, sizeof failure) < 0 ? EXIT_NOT_STARTED + 1 : EXIT_NOT_STARTED);
+}
+
+__attribute__((noinline)) static int32_t start_child(struct launch *launch)
+{
+    const pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork): see the top */
+    if (pid == 0)
+        run_child(launch); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return pid < 0 ? -errno : pid;
+}
+
+/* After a true vfork() all is in the pipe, and another thread's fork may hold it open for ever. Emulators
+ * make a plain fork of it, and there we wait for the end. */
+static void read_report(int pipe, bool is_all_there, struct report *report)
+{
+    if (!is_all_there)
+        fcntl(pipe, F_SETFL, 0);
+    for (size_t done = 0; done < sizeof *report;) {
+        const ssize_t count = read(pipe, (char *)report + done, sizeof *report - done);
+        if (count <= 0)
+            return;
+        done += (size_t)count;
+    }
+}
+
+static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *report)
+{
+    int ends[2];
+    int32_t pid;
+    GJC_OS_CALL(pid, "pipe", NULL, pipe2(ends, O_CLOEXEC | O_NONBLOCK));
+    if (pid < 0)
+        return pid;
+    ends[0] = gjc_os_above_stdio(ends[0]);
+    ends[1] = gjc_os_above_stdio(ends[1]);
+    struct launch launch = {.plan = plan,
+                            .pipe = ends[1],
+                            .above = STDERR_FILENO + 1,
+                            .may_close_range = gjc_os_injected("close_range", NULL) == 0};
+    pid = ends[0] < 0 ? ends[0] : ends[1] < 0 ? ends[1] : -gjc_os_injected("spawn", plan->programs[0]);
+    for (size_t i = 0; i < plan->fd_count; i++) {
+        if (plan->fds[i].number >= launch.above)
+            launch.above = plan->fds[i].number + 1;
+        if (plan->fds[i].source == ends[0] || plan->fds[i].source == ends[1])
+            pid = -EBADF;
+    }
+    if (pid == 0)
+        pid = start_child(&launch);
+    gjc_os_close(ends[1]);
+    if (pid > 0)
+        read_report(ends[0], launch.shares_memory, report);
+    gjc_os_close(ends[0]);
+    if (pid < 0 || report->failure == 0)
+        return pid;
+    waitpid(pid, NULL, 0);
+    return -report->failure;
+}
+
+int32_t gjc_os_spawn(const gjc_os_spawn_plan *plan, char stat[GJC_OS_SPAWN_STAT_SIZE])
+{
+    sigset_t all;
+    sigset_t mask;
+    int cancel_state;
+    sigfillset(&all);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    struct report report = {0};
+    const int32_t pid = spawn_undisturbed(plan, &report);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    memcpy(stat, report.stat, sizeof report.stat);
+    return pid;
+}

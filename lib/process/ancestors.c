@@ -1,0 +1,115 @@
+/* Walking up from a process, one look at a time. */
+#include "base/error.h"
+#include "process/handle.h"
+#include "process/info.h"
+#include "process/table.h"
+
+#include <inttypes.h>
+
+#define DEPTH_LIMIT 65536
+#define ATTEMPTS 16 /* at one step, while parents keep exiting */
+
+struct walk {
+    gjc_sighting at;
+    size_t depth;
+    const char *reason; /* why it stopped before the top */
+};
+
+static void walk_clear(struct walk *walk)
+{
+    gjc_sighting_clear(&walk->at);
+}
+
+static gjc_status walk_start(struct walk *walk, int64_t pid, gjc_error **error)
+{
+    walk->at = gjc_sight(pid);
+    GJC_TRY(gjc_sighting_require_process(&walk->at, pid, error));
+    const char *defect = walk->at.has_stat ? gjc_pid_view_defect(&walk->at.view) : walk->at.reason;
+    return defect ? gjc_fail_uncertain(error, "find the ancestors of", pid, defect) : GJC_OK;
+}
+
+static int stop_for(struct walk *walk, const char *reason)
+{
+    walk->reason = reason;
+    return 0;
+}
+
+/* Gives 1 after a step to the parent, 0 at the end, or -errno. */
+static int walk_up(struct walk *walk)
+{
+    const gjc_process_id child = gjc_process_id_sighted(&walk->at);
+    int32_t parent_pid = walk->at.stat.parent;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (parent_pid == 0)
+            return 0;
+        if (walk->depth == DEPTH_LIMIT)
+            return stop_for(walk, "too_deep");
+        /* A child is given to another before its parent's pid is free. So if it still names that pid, the
+         * process that we saw there in between is its parent. */
+        GJC_AUTO_SIGHTING parent = gjc_sight(parent_pid);
+        GJC_AUTO_SIGHTING again = gjc_sight(child.pid);
+        if (parent.failure < 0 || again.failure < 0)
+            return parent.failure < 0 ? parent.failure : again.failure;
+        if (!again.has_stat || gjc_process_id_match(&child, &again).verdict != GJC_PROCESS_ALIVE)
+            break;
+        if (again.stat.parent == parent_pid && parent.what == GJC_SIGHTED_PROCESS) {
+            if (!parent.has_stat)
+                return stop_for(walk, "hidden");
+            gjc_sighting_clear(&walk->at);
+            walk->at = parent;
+            parent.pidfd = -1;
+            walk->depth++;
+            return 1;
+        }
+        parent_pid = again.stat.parent;
+    }
+    return stop_for(walk, "parent_changed");
+}
+
+static gjc_status fail_walk(gjc_error **error, int result, int64_t pid)
+{
+    return gjc_fail_os(error, result, NULL, "cannot find the ancestors of process %" PRId64, pid);
+}
+
+gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc_error **error)
+{
+    GJC_REQUIRE(ancestors, error);
+    __attribute__((cleanup(walk_clear))) struct walk walk = {0};
+    GJC_TRY(walk_start(&walk, pid, error));
+    GJC_AUTO(gjc_process_table) table = gjc_process_table_new(&walk.at.view.realm, NULL);
+    if (!table)
+        return gjc_fail_memory(error);
+    int result;
+    while ((result = walk_up(&walk)) > 0)
+        if (!gjc_process_table_add(table, &(gjc_process_row){walk.at.pid, walk.at.inode, walk.at.stat}))
+            return gjc_fail_memory(error);
+    if (result < 0)
+        return fail_walk(error, result, pid);
+    table->reason = walk.reason;
+    *ancestors = GJC_TAKE(table);
+    return GJC_OK;
+}
+
+gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_process **ancestor,
+                                     gjc_error **error)
+{
+    GJC_REQUIRE(program && *program && ancestor, error);
+    __attribute__((cleanup(walk_clear))) struct walk walk = {0};
+    GJC_TRY(walk_start(&walk, pid, error));
+    int result;
+    while ((result = walk_up(&walk)) > 0) {
+        result = gjc_process_runs(&walk.at, program);
+        if (result < 0)
+            break;
+        if (result > 0)
+            return gjc_process_adopt(&walk.at, ancestor, error);
+    }
+    if (result == -EACCES || result == -ESRCH)
+        walk.reason = result == -EACCES ? "unreadable_ancestor" : "parent_changed";
+    else if (result < 0)
+        return fail_walk(error, result, pid);
+    const gjc_status status = walk.reason ? GJC_ERR_UNCERTAIN : GJC_ERR_NOT_FOUND;
+    gjc_process_explain(error, status, "find that ancestor of", pid,
+                        walk.reason ? walk.reason : "reached_root");
+    return status;
+}

@@ -1,0 +1,219 @@
+#include "process/handle.h"
+
+#include "base/cancel.h"
+#include "base/error.h"
+#include "os/fork.h"
+
+#include <inttypes.h>
+
+gjc_process *gjc_process_new(void)
+{
+    gjc_process *process = gjc_os_alloc(sizeof *process);
+    if (process)
+        process->target.pidfd = process->exit_event = -1;
+    return process;
+}
+
+void gjc_process_set_id(gjc_process *process, const gjc_process_id *id)
+{
+    process->target.id = *id;
+    gjc_process_id_format(id, process->identity);
+    gjc_process_id_incarnation(id, process->incarnation);
+}
+
+gjc_status gjc_process_adopt(gjc_sighting *sighting, gjc_process **process, gjc_error **error)
+{
+    if (sighting->pidfd < 0 && !sighting->has_stat)
+        return gjc_fail_uncertain(error, "open", sighting->pid, sighting->reason);
+    gjc_process *made = gjc_process_new();
+    if (!made)
+        return gjc_fail_memory(error);
+    const gjc_process_id id = gjc_process_id_sighted(sighting);
+    gjc_process_set_id(made, &id);
+    made->target.is_placed = true;
+    made->target.pidfd = gjc_take_fd(&sighting->pidfd);
+    *process = made;
+    return GJC_OK;
+}
+
+gjc_status gjc_process_open(int64_t pid, gjc_process **process, gjc_error **error)
+{
+    GJC_REQUIRE(process, error);
+    GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
+    GJC_TRY(gjc_sighting_require_process(&sighting, pid, error));
+    return gjc_process_adopt(&sighting, process, error);
+}
+
+gjc_status gjc_process_open_identity(const char *identity, gjc_process **process, gjc_error **error)
+{
+    GJC_REQUIRE(identity && process, error);
+    gjc_process_id id;
+    GJC_TRY(gjc_process_id_parse(identity, &id, error));
+    gjc_process *made = gjc_process_new();
+    if (!made)
+        return gjc_fail_memory(error);
+    gjc_process_set_id(made, &id);
+    (void)gjc_target_judge(&made->target);
+    *process = made;
+    return GJC_OK;
+}
+
+int64_t gjc_process_pid(const gjc_process *process)
+{
+    return process ? process->target.id.pid : 0;
+}
+
+const char *gjc_process_identity(const gjc_process *process)
+{
+    return process && process->identity[0] ? process->identity : NULL;
+}
+
+const char *gjc_process_incarnation(const gjc_process *process)
+{
+    return process && process->incarnation[0] ? process->incarnation : NULL;
+}
+
+void gjc_process_set_cancel(gjc_process *process, gjc_cancel *cancel)
+{
+    if (process)
+        gjc_cancel_attach(&process->cancel, cancel);
+}
+
+int32_t gjc_process_verdict(gjc_process *process, const char **reason)
+{
+    const gjc_judgement judgement =
+        process ? gjc_target_judge(&process->target) : (gjc_judgement){GJC_PROCESS_UNCERTAIN, "invalid_pid"};
+    if (reason)
+        *reason = judgement.reason;
+    return judgement.verdict;
+}
+
+gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32_t *delivery,
+                              gjc_error **error)
+{
+    GJC_REQUIRE(process, error);
+    if (signal_number < 0 || signal_number > GJC_OS_SIGNAL_MAX)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId32 " is not a signal: give 0 to %d",
+                        signal_number, GJC_OS_SIGNAL_MAX);
+    const char *reason;
+    const int result = gjc_target_signal(&process->target, signal_number, &reason);
+    if (result == -EAGAIN)
+        return gjc_fail_uncertain(error, "signal", gjc_process_pid(process), reason);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot signal process %" PRId64, gjc_process_pid(process));
+    if (delivery)
+        *delivery = result;
+    return GJC_OK;
+}
+
+/* Where we may have to reap by pid, only the start ticks tell our zombie from a later child of the host's.
+ * A kernel with unique pidfds can reap through them. */
+static int lost_its_pid(const gjc_target *target)
+{
+    if ((target->pidfd >= 0 && target->id.inode) || !target->id.has_ticks)
+        return 0;
+    gjc_pid_view view;
+    int result = gjc_pid_view_get(&view);
+    if (result < 0 || view.procfs != GJC_PROCFS_OURS)
+        return result;
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, target->id.pid, "stat");
+    gjc_proc_stat stat;
+    result = gjc_proc_read_stat(GJC_OS_CWD, path, &stat, NULL);
+    return result == 0 ? stat.ticks != target->id.ticks : gjc_proc_is_unseen(result) ? 0 : result;
+}
+
+int gjc_process_reap(gjc_process *process)
+{
+    gjc_target *target = &process->target;
+    if (!target->spawner || process->child != GJC_CHILD_UNREAPED || target->spawner != gjc_os_fork_epoch())
+        return 0;
+    int state = lost_its_pid(target);
+    if (state >= 0)
+        state = state ? -ECHILD : gjc_os_child_state(target->id.pid, target->pidfd, &process->ending);
+    if (state <= 0 && state != -ECHILD)
+        return state;
+    process->child = state > 0 ? GJC_CHILD_REAPED : GJC_CHILD_LOST;
+    if (!target->exit_reason)
+        target->exit_reason = "ended";
+    return 0;
+}
+
+gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error **error)
+{
+    GJC_REQUIRE(process, error);
+    gjc_deadline deadline;
+    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, process->cancel, error));
+    const gjc_judgement judgement = gjc_target_wait(&process->target, &deadline);
+    const int64_t pid = gjc_process_pid(process);
+    if (judgement.verdict == GJC_PROCESS_EXITED) {
+        (void)gjc_process_reap(process); /* tried again when the status is asked for, and at the end */
+        return GJC_OK;
+    }
+    if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
+        return gjc_fail_uncertain(error, "wait for", pid, judgement.reason);
+    if (gjc_cancel_is_triggered(process->cancel))
+        return gjc_fail(error, GJC_ERR_CANCELLED, NULL, "the wait for process %" PRId64 " was cancelled",
+                        pid);
+    return gjc_fail(error, GJC_ERR_TIMEOUT, NULL, "process %" PRId64 " still runs after %" PRId64 " ms", pid,
+                    timeout_ms);
+}
+
+gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
+                                   gjc_error **error)
+{
+    GJC_REQUIRE(process && code && signal_number, error);
+    const int64_t pid = gjc_process_pid(process);
+    const int result = gjc_process_reap(process);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot reap process %" PRId64, pid);
+    if (process->child == GJC_CHILD_LOST)
+        return gjc_fail(error, GJC_ERR_UNCERTAIN, NULL,
+                        "process %" PRId64 " has exited, but its status is unknown: other code in this "
+                        "process reaped it, or SIGCHLD is ignored",
+                        pid);
+    if (process->child == GJC_CHILD_UNREAPED)
+        return gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " %s", pid,
+                        process->target.spawner == gjc_os_fork_epoch() ? "still runs"
+                                                                       : "was not spawned by this handle");
+    *code = process->ending.code;
+    *signal_number = process->ending.signal_number;
+    return GJC_OK;
+}
+
+gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
+{
+    GJC_REQUIRE(process && fd, error);
+    gjc_target *target = &process->target;
+    const int64_t pid = gjc_process_pid(process);
+    const gjc_judgement judgement = gjc_target_judge(target);
+    if (target->pidfd >= 0) {
+        *fd = target->pidfd;
+        return GJC_OK;
+    }
+    if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
+        return gjc_fail_uncertain(error, "watch", pid, judgement.reason);
+    if (judgement.verdict == GJC_PROCESS_ALIVE)
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
+                        "cannot watch process %" PRId64 " by descriptor: the system gave no pidfd", pid);
+    if (process->exit_event < 0) {
+        const int event = gjc_os_event_new();
+        if (event < 0)
+            return gjc_fail_os(error, event, NULL, "cannot watch process %" PRId64, pid);
+        gjc_os_event_set(event);
+        process->exit_event = event;
+    }
+    *fd = process->exit_event;
+    return GJC_OK;
+}
+
+void gjc_process_free(gjc_process *process)
+{
+    if (!process)
+        return;
+    (void)gjc_process_reap(process);
+    gjc_target_unpin(&process->target);
+    gjc_os_close(process->exit_event);
+    gjc_cancel_free(process->cancel);
+    gjc_os_free(process);
+}

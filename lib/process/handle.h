@@ -1,0 +1,53 @@
+/* Inside a gjc_process. Private to this area. */
+#ifndef GJC_PROCESS_HANDLE_H
+#define GJC_PROCESS_HANDLE_H
+
+#include "base/deadline.h"
+#include "os/process.h"
+#include "process/identity.h"
+
+/* One process to act on. Each check pins it if that is possible and has not happened yet. */
+typedef struct gjc_target {
+    gjc_process_id id;
+    bool is_placed;          /* known to be of our boot and pid namespace */
+    int pidfd;               /* verified to be this process, or -1 */
+    const char *exit_reason; /* set once it is proven to have exited */
+    uint64_t spawner;        /* the fork epoch of the process whose child it is, or 0 */
+} gjc_target;
+
+struct gjc_process {
+    gjc_target target;
+    gjc_cancel *cancel;
+    int exit_event; /* stands in for the pidfd of a process that had exited before it was opened, or -1 */
+    enum {
+        GJC_CHILD_UNREAPED,
+        GJC_CHILD_REAPED,
+        GJC_CHILD_LOST
+    } child;
+    gjc_os_ending ending;
+    char incarnation[GJC_INCARNATION_SIZE];
+    char identity[GJC_PROCESS_ID_SIZE];
+};
+
+gjc_judgement gjc_target_judge(gjc_target *target);
+
+/* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *reason set, if the verdict is uncertain. */
+int gjc_target_signal(gjc_target *target, int signal_number, const char **reason);
+
+/* Gives the verdict when it is no longer alive, or when the deadline ends or is cancelled. */
+gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline);
+
+/* Closes the pidfd, which a later check opens and verifies anew. */
+void gjc_target_unpin(gjc_target *target);
+
+/* Gives a handle with no process yet, or NULL. */
+gjc_process *gjc_process_new(void);
+void gjc_process_set_id(gjc_process *process, const gjc_process_id *id);
+
+/* Makes a handle for a sighted process, and takes its pidfd. */
+gjc_status gjc_process_adopt(gjc_sighting *sighting, gjc_process **process, gjc_error **error);
+
+/* Reaps the process if it is this handle's child and has exited. Gives 0 or -errno. */
+int gjc_process_reap(gjc_process *process);
+
+#endif

@@ -1,0 +1,140 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "os/fork.h"
+#include "os/system.h"
+#include "process/handle.h"
+#include "process/spawn_options.h"
+
+#define USUAL_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static const char *search_path(const char *const *environment)
+{
+    for (; *environment; environment++)
+        if (gjc_text_starts_with(*environment, "PATH="))
+            return *environment + strlen("PATH=");
+    const char *ours = gjc_os_environment("PATH");
+    return ours ? ours : USUAL_PATH;
+}
+
+/* Gives the paths at which to try the program, or NULL. Free the list; its strings lie in `storage`. */
+static const char **list_programs(const char *program, const char *const *environment, gjc_buffer *storage)
+{
+    size_t count = 0;
+    for (const char *rest = strchr(program, '/') ? "" : search_path(environment);; rest++) {
+        const size_t length = strcspn(rest, ":");
+        gjc_buffer_add(storage, rest, length);
+        gjc_buffer_add_text(storage, length ? "/" : "");
+        gjc_buffer_add(storage, program, strlen(program) + 1);
+        count++;
+        rest += length;
+        if (!*rest)
+            break;
+    }
+    const char **programs = storage->failed ? NULL : gjc_os_alloc((count + 1) * sizeof *programs);
+    for (size_t i = 0, at = 0; programs && i < count; i++) {
+        programs[i] = storage->data + at;
+        at += strlen(programs[i]) + 1;
+    }
+    return programs;
+}
+
+/* Copies the descriptors to pass, with /dev/null opened for those that ask for it. Gives 0 or -errno. */
+static int list_fds(const gjc_spawn_options *options, int directory, gjc_os_spawn_fd *fds, int *null)
+{
+    for (size_t i = 0; i < options->fd_count; i++) {
+        fds[i] = options->fds[i];
+        if (fds[i].source >= 0)
+            continue;
+        if (*null < 0)
+            *null = gjc_os_open(GJC_OS_CWD, "/dev/null", GJC_OS_WRITE, 0);
+        if (*null < 0)
+            return *null;
+        fds[i].source = *null;
+    }
+    /* A number that we have just been given was not open. */
+    for (size_t i = 0; i < options->fd_count; i++)
+        if (options->fds[i].source >= 0 && (fds[i].source == directory || fds[i].source == *null))
+            return -EBADF;
+    return 0;
+}
+
+/* Nothing may fail from here on: the program runs, and the caller must get its handle. */
+static void take_child(gjc_process *process, int32_t pid, const char *stat_line, const gjc_pid_view *view)
+{
+    gjc_target *target = &process->target;
+    gjc_proc_stat stat = {0};
+    gjc_process_id id = {.pid = pid, .realm = view->realm};
+    id.has_ticks = gjc_proc_parse_stat(stat_line, &stat);
+    id.ticks = stat.ticks;
+    target->is_placed = true;
+    target->spawner = gjc_os_fork_epoch();
+
+    /* If the host has reaped it, the pid may be a stranger's already. */
+    GJC_AUTO_FD int pidfd = gjc_os_pidfd_open(pid);
+    const int state = pidfd == -ESRCH ? -ECHILD : gjc_os_child_state(pid, pidfd, NULL);
+    gjc_os_stat status;
+    if (state == -ECHILD) {
+        target->exit_reason = "ended";
+        process->child = GJC_CHILD_LOST;
+    } else if (state >= 0 && pidfd >= 0) {
+        if (view->has_unique_pidfds && gjc_os_stat_fd(pidfd, &status) == 0)
+            id.inode = status.inode;
+        target->pidfd = gjc_take_fd(&pidfd);
+    }
+    gjc_process_set_id(process, &id);
+}
+
+static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc_process **process,
+                         gjc_error **error)
+{
+    GJC_AUTO(gjc_process) made = gjc_process_new();
+    if (!made)
+        return gjc_fail_memory(error);
+    gjc_pid_view view;
+    char stat_line[GJC_OS_SPAWN_STAT_SIZE];
+    const int viewed = gjc_pid_view_get(&view);
+    const int32_t pid = viewed < 0 ? viewed : gjc_os_spawn(plan, stat_line);
+    if (pid < 0)
+        return gjc_fail_os(error, pid, program, "cannot run %s", program);
+    take_child(made, pid, stat_line, &view);
+    *process = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
+                             gjc_process **process, gjc_error **error)
+{
+    GJC_REQUIRE(arguments && arguments[0] && process, error);
+    static const gjc_spawn_options defaults;
+    if (!options)
+        options = &defaults;
+    const char *program = options->program ? options->program : arguments[0];
+    if (!*program)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the name of the program to run is empty");
+
+    GJC_AUTO_BUFFER storage = {0};
+    GJC_AUTO_FREE const char **environment = gjc_spawn_environment(options);
+    GJC_AUTO_FREE const char **programs = environment ? list_programs(program, environment, &storage) : NULL;
+    GJC_AUTO_FREE gjc_os_spawn_fd *fds = gjc_os_alloc((options->fd_count + 1) * sizeof *fds);
+    if (!programs || !fds)
+        return gjc_fail_memory(error);
+
+    const char *path = options->directory;
+    GJC_AUTO_FD const int directory =
+        path ? gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
+    if (path && directory < 0)
+        return gjc_fail_os(error, directory, path, "cannot run %s in %s", program, path);
+    GJC_AUTO_FD int null = -1;
+    const int result = list_fds(options, directory, fds, &null);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot give %s its descriptors", program);
+
+    const gjc_os_spawn_plan plan = {.programs = programs,
+                                    .arguments = arguments,
+                                    .environment = environment,
+                                    .directory = directory,
+                                    .fds = fds,
+                                    .fd_count = options->fd_count,
+                                    .new_session = (options->flags & GJC_SPAWN_NEW_SESSION) != 0};
+    return launch(&plan, program, process, error);
+}

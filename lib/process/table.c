@@ -1,0 +1,181 @@
+#include "process/table.h"
+
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "process/liveness.h"
+
+#include <stdlib.h>
+
+#define INITIAL_USER_NAMESPACE UINT64_C(0xEFFFFFFD)
+#define TRACE_CAPABILITY 19
+
+gjc_process_table *gjc_process_table_new(const gjc_pid_realm *realm, const char *reason)
+{
+    gjc_process_table *table = gjc_os_alloc(sizeof *table);
+    if (table)
+        *table = (gjc_process_table){.realm = *realm, .reason = reason};
+    return table;
+}
+
+bool gjc_process_table_add(gjc_process_table *table, const gjc_process_row *row)
+{
+    if (!GJC_GROW(table->rows, table->capacity, table->count + 1))
+        return false;
+    table->rows[table->count++] = *row;
+    return true;
+}
+
+/* hidepid does not apply to whoever may trace every process. */
+static bool sees_everything(void)
+{
+    gjc_os_stat space;
+    GJC_AUTO_BUFFER status = {0};
+    if (gjc_os_stat_path(GJC_OS_CWD, "/proc/thread-self/ns/user", &space) < 0 ||
+        space.inode != INITIAL_USER_NAMESPACE ||
+        gjc_proc_read(GJC_OS_CWD, "/proc/thread-self/status", &status) < 0)
+        return false;
+    const char *capabilities = gjc_proc_field(&status, "\nCapEff:");
+    return capabilities && (strtoull(capabilities, NULL, 16) >> TRACE_CAPABILITY & 1);
+}
+
+static int add_listed(gjc_process_table *table, int procfs, const char *name)
+{
+    gjc_process_row row = {.pid = gjc_proc_pid_of(name)};
+    if (!row.pid || strlen(name) > sizeof "2147483647")
+        return 0;
+    char path[GJC_PROC_PATH_SIZE];
+    memcpy(stpcpy(path, name), "/stat", sizeof "/stat");
+    const int result = gjc_proc_read_stat(procfs, path, &row.stat, NULL);
+    if (result == 0)
+        return gjc_proc_is_zombie(&row.stat) || gjc_process_table_add(table, &row) ? 0 : -ENOMEM;
+    if (!gjc_proc_is_unseen(result))
+        return result;
+    if (!table->reason && gjc_pid_life(row.pid) != GJC_PID_GONE)
+        table->reason = "hidden";
+    return 0;
+}
+
+static int fill(gjc_process_table *table, const gjc_pid_view *view)
+{
+    int result = gjc_proc_hides(view->procfs_device);
+    if (result > 0 && !sees_everything())
+        table->reason = "hidden";
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    if (result >= 0)
+        result = gjc_os_listing_open(GJC_OS_CWD, "/proc", 0, &listing);
+    gjc_os_entry entry;
+    while (result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0)
+        result = add_listed(table, gjc_os_listing_fd(listing), entry.name);
+    return result;
+}
+
+gjc_status gjc_process_table_read(gjc_process_table **table, gjc_error **error)
+{
+    GJC_REQUIRE(table, error);
+    gjc_pid_view view;
+    int result = gjc_pid_view_renew(&view);
+    if (result == 0 && gjc_pid_view_defect(&view))
+        return gjc_fail_uncertain(error, "list processes", 0, gjc_pid_view_defect(&view));
+    GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.realm, NULL);
+    if (result == 0)
+        result = made ? fill(made, &view) : -ENOMEM;
+    if (result < 0)
+        return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
+    *table = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+static const gjc_process_row *row_at(const gjc_process_table *table, size_t index)
+{
+    return table && index < table->count ? &table->rows[index] : NULL;
+}
+
+size_t gjc_process_table_count(const gjc_process_table *table)
+{
+    return table ? table->count : 0;
+}
+
+int64_t gjc_process_table_pid(const gjc_process_table *table, size_t index)
+{
+    const gjc_process_row *row = row_at(table, index);
+    return row ? row->pid : 0;
+}
+
+int64_t gjc_process_table_parent(const gjc_process_table *table, size_t index)
+{
+    const gjc_process_row *row = row_at(table, index);
+    return row ? row->stat.parent : 0;
+}
+
+const char *gjc_process_table_name(const gjc_process_table *table, size_t index)
+{
+    const gjc_process_row *row = row_at(table, index);
+    return row ? row->stat.name : NULL;
+}
+
+const char *gjc_process_table_reason(const gjc_process_table *table)
+{
+    return table ? table->reason : NULL;
+}
+
+gjc_process_id gjc_process_table_id(const gjc_process_table *table, size_t index)
+{
+    const gjc_process_row *row = &table->rows[index];
+    return (gjc_process_id){.pid = row->pid,
+                            .has_ticks = true,
+                            .ticks = row->stat.ticks,
+                            .inode = row->inode,
+                            .realm = table->realm};
+}
+
+gjc_status gjc_process_table_identity(const gjc_process_table *table, size_t index, char **identity,
+                                      gjc_error **error)
+{
+    GJC_REQUIRE(table && index < table->count && identity, error);
+    const gjc_process_id id = gjc_process_table_id(table, index);
+    char text[GJC_PROCESS_ID_SIZE];
+    gjc_process_id_format(&id, text);
+    if (!text[0])
+        return gjc_fail_uncertain(error, "identify", id.pid, "no_boot_id");
+    GJC_AUTO_BUFFER copy = {0};
+    gjc_buffer_add_text(&copy, text);
+    return gjc_buffer_give(&copy, identity, error);
+}
+
+static void write_row(const gjc_process_table *table, size_t index, gjc_json_writer *writer)
+{
+    const gjc_process_id id = gjc_process_table_id(table, index);
+    char text[GJC_PROCESS_ID_SIZE];
+    gjc_json_begin_object(writer, NULL);
+    gjc_json_integer(writer, "pid", id.pid);
+    gjc_json_integer(writer, "parent", table->rows[index].stat.parent);
+    gjc_json_path(writer, "name", table->rows[index].stat.name);
+    gjc_process_id_incarnation(&id, text);
+    gjc_json_text(writer, "incarnation", text);
+    gjc_process_id_format(&id, text);
+    gjc_json_text(writer, "identity", text[0] ? text : NULL);
+    gjc_json_end_object(writer);
+}
+
+gjc_status gjc_process_table_to_json(const gjc_process_table *table, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(table && json, error);
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_json_boolean(&writer, "complete", !table->reason);
+    if (table->reason)
+        gjc_json_text(&writer, "reason", table->reason);
+    gjc_json_begin_array(&writer, "processes");
+    for (size_t i = 0; i < table->count; i++)
+        write_row(table, i, &writer);
+    gjc_json_end_array(&writer);
+    gjc_json_end_object(&writer);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+void gjc_process_table_free(gjc_process_table *table)
+{
+    if (table)
+        gjc_os_free(table->rows);
+    gjc_os_free(table);
+}

@@ -1,0 +1,90 @@
+/* Judging, signalling and awaiting one process, with a pidfd or without. */
+#include "os/fork.h"
+#include "process/handle.h"
+
+/* Without a pidfd an exit is polled for, at first often. */
+#define FIRST_PAUSE_NS (GJC_MILLISECOND / 10)
+#define LONGEST_PAUSE_NS (5 * GJC_MILLISECOND)
+
+static const gjc_judgement alive = {GJC_PROCESS_ALIVE, "same_process"};
+static const gjc_judgement ended = {GJC_PROCESS_EXITED, "ended"};
+static const gjc_judgement failed = {GJC_PROCESS_UNCERTAIN, "query_failed"};
+
+static gjc_judgement judge_unpinned(gjc_target *target)
+{
+    if (!target->is_placed) {
+        const gjc_judgement placed = gjc_process_id_place(&target->id);
+        if (placed.reason)
+            return placed;
+        target->is_placed = true;
+    }
+    GJC_AUTO_SIGHTING sighting = gjc_sight(target->id.pid);
+    gjc_judgement judgement = gjc_process_id_match(&target->id, &sighting);
+    /* Our own child keeps its pid until it is reaped, whatever /proc shows. */
+    if (judgement.verdict != GJC_PROCESS_EXITED && target->spawner == gjc_os_fork_epoch()) {
+        const int state = gjc_os_child_state(target->id.pid, -1, NULL);
+        judgement = state == 0 ? alive : state > 0 || state == -ECHILD ? ended : judgement;
+    }
+    if (judgement.verdict == GJC_PROCESS_ALIVE) {
+        target->pidfd = gjc_take_fd(&sighting.pidfd);
+        if (sighting.inode)
+            target->id.inode = sighting.inode;
+    }
+    return judgement;
+}
+
+gjc_judgement gjc_target_judge(gjc_target *target)
+{
+    if (target->exit_reason)
+        return (gjc_judgement){GJC_PROCESS_EXITED, target->exit_reason};
+    gjc_judgement judgement;
+    if (target->pidfd >= 0) {
+        const int exited = gjc_os_pidfd_has_exited(target->pidfd);
+        judgement = exited == 0 ? alive : exited > 0 ? ended : failed;
+    } else {
+        judgement = judge_unpinned(target);
+    }
+    if (judgement.verdict == GJC_PROCESS_EXITED)
+        target->exit_reason = judgement.reason;
+    return judgement;
+}
+
+int gjc_target_signal(gjc_target *target, int signal_number, const char **reason)
+{
+    const gjc_judgement judgement = gjc_target_judge(target);
+    *reason = judgement.reason;
+    if (judgement.verdict != GJC_PROCESS_ALIVE)
+        return judgement.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
+
+    int delivery = GJC_SIGNAL_SENT;
+    int result = target->pidfd >= 0 ? gjc_os_pidfd_signal(target->pidfd, signal_number) : -ENOSYS;
+    /* A sandbox may allow pidfd_open() and still refuse this call. A true denial is the same by pid. */
+    if (result == -ENOSYS || result == -EPERM) {
+        delivery = GJC_SIGNAL_SENT_BY_PID;
+        const int exited = target->pidfd >= 0 ? gjc_os_pidfd_has_exited(target->pidfd) : 0;
+        result = exited == 0 ? gjc_os_signal(target->id.pid, signal_number) : exited > 0 ? -ESRCH : exited;
+    }
+    if (result == -ESRCH) {
+        target->exit_reason = ended.reason;
+        return GJC_SIGNAL_GONE;
+    }
+    /* A full queue of real-time signals must not pass for an uncertain verdict. */
+    return result == 0 ? delivery : result == -EAGAIN ? -ENOBUFS : result;
+}
+
+gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
+{
+    for (int64_t pause = FIRST_PAUSE_NS;;
+         pause = pause < LONGEST_PAUSE_NS / 2 ? pause * 2 : LONGEST_PAUSE_NS) {
+        const gjc_judgement judgement = gjc_target_judge(target);
+        if (judgement.verdict != GJC_PROCESS_ALIVE || gjc_deadline_check(deadline) != GJC_OK)
+            return judgement;
+        if (gjc_deadline_wait(deadline, &target->pidfd, 1, target->pidfd >= 0 ? GJC_FOREVER : pause) < 0)
+            return failed;
+    }
+}
+
+void gjc_target_unpin(gjc_target *target)
+{
+    gjc_os_close(gjc_take_fd(&target->pidfd));
+}
