@@ -29,7 +29,8 @@ gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_erro
     place->name = gjc_path_name(place->path);
     place->name_hash = hash_name(place->name);
 
-    char spare[] = ".gjc-lock-0123456789abcdef.spare";
+    /* Under 32 bytes, the kernel renames it without allocating. */
+    char spare[] = ".gjc-0123456789abcdef.spare";
     for (size_t i = 0; i < 16; i++)
         spare[GJC_LOCK_PREFIX_LENGTH - 2 - i] = "0123456789abcdef"[place->name_hash >> 4 * i & 15];
     place->directory_path = gjc_path_parent(place->path);

@@ -5,7 +5,7 @@
 #include "base/scope.h"
 #include "os/fork.h"
 
-#define GJC_LOCK_PREFIX_LENGTH (sizeof ".gjc-lock-0123456789abcdef." - 1)
+#define GJC_LOCK_PREFIX_LENGTH (sizeof ".gjc-0123456789abcdef." - 1)
 
 typedef struct gjc_lock_place {
     char *path;
