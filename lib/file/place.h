@@ -6,7 +6,7 @@
 
 #define GJC_FILE_NAME_SIZE (GJC_OS_NAME_MAX + 1)
 
-/* Private names are ".NAME" and one of these, then "-" and 16 random hex digits unless a lock guards NAME. */
+/* Private names are ".NAME" and one of these, then "-" and 16 hex digits unless a lock guards NAME. */
 #define GJC_FILE_STAGED ".gjc-staged" /* new content that is not committed */
 #define GJC_FILE_ASIDE ".gjc-aside"   /* what was at NAME, on its way out */
 
@@ -44,7 +44,7 @@ char *gjc_file_sibling(const char *path, const char *name);
 gjc_status gjc_file_private_name(const char *name, const char *kind, bool random,
                                  char private_name[GJC_FILE_NAME_SIZE], gjc_error **error);
 
-/* If `name` is a random private name of that kind, the length of the fixed one that it starts with. Else 0.
+/* If `name` is a numbered private name of that kind, the length of the fixed one that it starts with. Else 0.
  */
 size_t gjc_file_private_prefix(const char *name, const char *kind);
 

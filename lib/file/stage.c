@@ -2,18 +2,82 @@
 
 #include "base/path.h"
 #include "os/inode.h"
+#include "os/locking.h"
 
 #define DEFAULT_MODE 0600U
+#define FIRST_STAGED GJC_FILE_STAGED "-0000000000000000"
+#define RANDOM_NAMES_TRIED 8
 
-static int create_named(gjc_file_stage *stage, uint32_t mode)
+/* Takes the kernel lock that makes `name` ours. Whoever else would remove the name takes it too. */
+static int claim(int directory, const char *name, int fd, const gjc_os_stat *status)
 {
-    int fd = gjc_os_open(stage->directory, stage->staged_name, GJC_OS_CREATE, mode);
-    if (fd == -EEXIST && (stage->flags & GJC_FILE_LOCKED)) {
-        const int removed = gjc_os_unlink(stage->directory, stage->staged_name);
-        fd = removed < 0 ? removed : gjc_os_open(stage->directory, stage->staged_name, GJC_OS_CREATE, mode);
+    gjc_os_stat named;
+    int result = gjc_os_guard_file(fd);
+    if (result == 0)
+        result = gjc_os_stat_link(directory, name, &named);
+    return result == -ENOENT || (result == 0 && !gjc_os_same_file(&named, status)) ? -EAGAIN : result;
+}
+
+int gjc_file_reclaim_staged(int directory, const char *staged_name, bool is_dry)
+{
+    gjc_os_stat status;
+    GJC_AUTO_FD const int fd = gjc_os_open(directory, staged_name, GJC_OS_NOFOLLOW, 0);
+    int result = fd < 0 ? fd : gjc_os_stat_fd(fd, &status);
+    if (result == 0)
+        result = status.type == GJC_OS_TYPE_FILE ? gjc_os_is_local(fd) : 0;
+    if (result <= 0)
+        return result < 0 ? result : -ENOTSUP;
+    result = claim(directory, staged_name, fd, &status);
+    return result < 0 || is_dry ? result : gjc_os_unlink(directory, staged_name);
+}
+
+/* Gives -EEXIST if the name is a live writer's. */
+static int create(gjc_file_stage *stage, uint32_t mode)
+{
+    const int directory = stage->directory;
+    const char *name = stage->staged_name;
+    const bool is_locked = stage->flags & GJC_FILE_LOCKED;
+    stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
+    if (stage->fd == -EEXIST &&
+        (is_locked ? gjc_os_unlink(directory, name) : gjc_file_reclaim_staged(directory, name, false)) == 0)
+        stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
+    if (stage->fd < 0)
+        return stage->fd;
+    stage->is_named = true;
+    int result = gjc_os_stat_fd(stage->fd, &stage->status);
+    if (result < 0 || is_locked)
+        return result;
+    result = claim(directory, name, stage->fd, &stage->status);
+    if (result != -EAGAIN)
+        return result == -ENOTSUP ? 0 : result;
+    /* Another writer saw it before it was locked, and is removing it. */
+    stage->is_named = false;
+    gjc_os_close(gjc_take_fd(&stage->fd));
+    return -EEXIST;
+}
+
+static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_error **error)
+{
+    const bool is_locked = stage->flags & GJC_FILE_LOCKED;
+    int result = -EEXIST;
+    /* Writers share a name only where each can see the others' locks. */
+    if (is_locked || gjc_os_is_local(stage->directory) > 0) {
+        GJC_TRY(gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, false,
+                                      stage->staged_name, error));
+        result = create(stage, mode);
     }
-    stage->is_named = fd >= 0;
-    return fd;
+    for (int attempt = 0; result == -EEXIST && !is_locked && attempt < RANDOM_NAMES_TRIED; attempt++) {
+        GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, true, stage->staged_name, error));
+        result = create(stage, mode);
+    }
+    if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
+        result = gjc_os_set_mode(stage->fd, mode);
+    if (result == -EEXIST)
+        return gjc_fail_os_as(error, GJC_ERR_IO, result, stage->path, "cannot clear %s, beside %s",
+                              stage->staged_name, stage->path);
+    return result < 0
+               ? gjc_file_fail_os(error, result, stage->path, "cannot create a file beside %s", stage->path)
+               : GJC_OK;
 }
 
 gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
@@ -26,14 +90,7 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
     *stage = (gjc_file_stage){.flags = flags, .fd = -1, .path = path};
     GJC_TRY(gjc_file_open_parent(directory, name, path, access, &stage->directory, stage->name, error));
     stage->is_open = true;
-    GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, !(flags & GJC_FILE_LOCKED),
-                                  stage->staged_name, error));
-    stage->fd = create_named(stage, mode);
-    int result = stage->fd < 0 ? stage->fd : gjc_os_stat_fd(stage->fd, &stage->status);
-    if (result == 0 && (flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
-        result = gjc_os_set_mode(stage->fd, mode);
-    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot create a file beside %s", path)
-                      : GJC_OK;
+    return create_staged_file(stage, mode, error);
 }
 
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error)
@@ -84,11 +141,11 @@ static gjc_status fail_commit(int result, bool source_remains, const char *path,
                           "cannot tell whether %s was put in place", path);
 }
 
-/* A fixed name is another writer's as soon as our lock has been broken. */
+/* The staged name is another writer's as soon as the caller's lock has been broken. */
 static int check_staged_name(const gjc_file_stage *stage)
 {
     gjc_os_stat found;
-    if (!(stage->flags & GJC_FILE_LOCKED) || stage->status.type == GJC_OS_TYPE_UNKNOWN)
+    if (stage->status.type == GJC_OS_TYPE_UNKNOWN)
         return 0;
     const int result = gjc_os_stat_link(stage->directory, stage->staged_name, &found);
     return result == 0 && !gjc_os_same_file(&found, &stage->status) ? -ENOENT : result;
@@ -97,7 +154,7 @@ static int check_staged_name(const gjc_file_stage *stage)
 gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
 {
     const int directory = stage->directory;
-    int result = check_staged_name(stage);
+    int result = stage->flags & GJC_FILE_LOCKED ? check_staged_name(stage) : 0;
     if (result < 0)
         return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_CONFLICT : GJC_ERR_IO, result, stage->path,
                               "cannot find the content that was staged for %s", stage->path);
@@ -109,6 +166,9 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
     if (result < 0 && !gjc_file_is_at(directory, stage->name, &stage->status))
         return fail_commit(result, gjc_file_is_at(directory, stage->staged_name, &stage->status), stage->path,
                            error);
+    /* Our kernel lock must not linger on a public file, as it would in a child that was forked meanwhile. */
+    if (!(stage->flags & GJC_FILE_LOCKED))
+        gjc_os_unguard_file(stage->fd);
     result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(directory);
     /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
     return result < 0 && result != -EINVAL ? fail_unsynced(result, stage->path, error) : GJC_OK;
@@ -120,7 +180,7 @@ void gjc_file_stage_clear(gjc_file_stage *stage)
         return;
     if (stage->is_named && check_staged_name(stage) == 0)
         (void)gjc_os_unlink(stage->directory, stage->staged_name);
-    gjc_os_close(stage->fd);
+    gjc_os_close(gjc_take_fd(&stage->fd));
     gjc_os_close(stage->directory);
     stage->is_open = false;
 }

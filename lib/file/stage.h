@@ -9,8 +9,11 @@
  * be GJC_OS_CWD, and may have several components; `path` is what messages call it, and is borrowed.
  *
  * The flags: GJC_FILE_NO_REPLACE (GJC_ERR_EXISTS at the commit), GJC_FILE_NO_SYNC, GJC_FILE_EXACT_MODE and
- * GJC_FILE_LOCKED. That one stages under the fixed name ".NAME.gjc-staged", so that each writer clears what a
- * dead one left. Whoever lists the directory should skip names that start with a dot.
+ * GJC_FILE_LOCKED.
+ *
+ * The next writer of a name clears what a dead one left, with no listing. With GJC_FILE_LOCKED the caller's
+ * lock is the proof, and the staged file is always ".NAME.gjc-staged". Otherwise a kernel lock on the staged
+ * file is. Whoever lists the directory should skip names that start with a dot.
  */
 #ifndef GJC_FILE_STAGE_H
 #define GJC_FILE_STAGE_H
@@ -58,6 +61,10 @@ gjc_status gjc_file_write(int directory, const char *name, const char *path, con
 /* Removes what a dead GJC_FILE_LOCKED writer of `name`, one component, left. For a caller that erases the
  * file under the same lock. */
 void gjc_file_discard_staged(int directory, const char *name);
+
+/* Removes a staged file with a numbered name if its writer is proven dead. Gives 0, -EAGAIN if the writer
+ * lives, -ENOTSUP if nothing can be proven, or another -errno. */
+int gjc_file_reclaim_staged(int directory, const char *staged_name, bool is_dry);
 
 /* Syncs a directory after a change to `path` in it, unless `flags` has GJC_FILE_NO_SYNC. Any descriptor will
  * do. A failure is GJC_ERR_MAYBE_COMMITTED. */

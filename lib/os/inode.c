@@ -4,6 +4,7 @@
 #include "os/seam.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -103,7 +104,13 @@ int gjc_os_generation(int fd, uint32_t *generation)
     int result;
     GJC_OS_CALL(result, "generation", NULL, (int)syscall(SYS_ioctl, fd, KERNEL_GET_GENERATION, answer));
     *generation = answer[0];
-    return is_unavailable(result) ? -ENOTSUP : result;
+    return is_unavailable(result) || result == -EBADF ? -ENOTSUP : result;
+}
+
+void gjc_os_unguard_file(int fd)
+{
+    (void)gjc_os_injected("unguard_file", NULL);
+    (void)flock(fd, LOCK_UN);
 }
 
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group)

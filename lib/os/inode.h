@@ -13,8 +13,11 @@ typedef struct gjc_os_origin {
 /* gjc_os_stat_fd(), and as much of the origin as the kernel and the file system tell. */
 int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
 
-/* Of a regular file or directory that is open for reading. Gives -ENOTSUP where there is none. */
+/* Of a regular file or directory. Gives -ENOTSUP where there is none, and if the file is only pinned. */
 int gjc_os_generation(int fd, uint32_t *generation);
+
+/* Drops the lock of gjc_os_guard_file(), also for the processes that share the descriptor. */
+void gjc_os_unguard_file(int fd);
 
 #define GJC_OS_SAME_OWNER UINT32_MAX
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group);

@@ -3,6 +3,7 @@
 
 #include "file/stage.h"
 
+#include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/xattr.h>
 
@@ -277,6 +278,77 @@ TEST(a_writer_whose_lock_was_broken_leaves_its_successor_alone)
     CHECK_STR(read_file("d/f"), "new");
 }
 
+static void another_writes(void)
+{
+    OK(replace("d/f", "other"));
+}
+
+static void another_dies_half_way(void)
+{
+    pid_t writer;
+    IN_CHILD (writer) {
+        gjc_file_stage stage = {0};
+        OK(gjc_file_stage_write(&stage, GJC_OS_CWD, "d/f", "d/f", "ha", 2, 0600, GJC_FILE_NO_SYNC, &err));
+        raise(SIGKILL);
+    }
+    CHECK_INT(finish_child(writer), 128 + SIGKILL);
+}
+
+TEST_EACH(a_second_writer_at_any_moment_never_spoils_the_first, 4)
+{
+    for (long nth = 1; nth < 30; nth++) {
+        prepare_way(REPLACE);
+        if (each / 2)
+            another_dies_half_way();
+        race_at(NULL, nth, each % 2 ? another_writes : another_dies_half_way);
+        OK(replace("d/f", "new"));
+        CHECK(strcmp(read_file("d/f"), "new") == 0 || (each % 2 && strcmp(read_file("d/f"), "other") == 0));
+    }
+}
+
+TEST(readers_see_whole_contents_among_eight_writers)
+{
+    OK(replace("f", text("%5000d", 0)));
+    pid_t writers[8];
+    for (size_t i = 0; i < COUNT(writers); i++) {
+        IN_CHILD (writers[i]) {
+            const char *content = text("%5000zu", i);
+            for (int round = 0; round < 100; round++) {
+                OK(gjc_file_replace("f", content, 5000, 0, GJC_FILE_NO_SYNC, &err));
+                CHECK_INT(strlen(read_file("f")), 5000);
+            }
+        }
+    }
+    for (size_t i = 0; i < COUNT(writers); i++)
+        CHECK_INT(finish_child(writers[i]), 0);
+    CHECK_STR(list_directory("."), "f");
+}
+
+TEST(writes_without_kernel_locks_and_past_a_squatter)
+{
+    make_directories(".f.gjc-staged-0000000000000000");
+    OK(replace("f", "first"));
+    fault_deny("guard_file", NULL, ENOLCK);
+    OK(replace("g", "second"));
+    CHECK_STR(list_directory("."), ".f.gjc-staged-0000000000000000 f g");
+}
+
+static void fork_a_sleeper(void *pid)
+{
+    IN_CHILD (*(pid_t *)pid) {
+        sleep_for_ever();
+    }
+}
+
+TEST(no_kernel_lock_lingers_in_a_child_that_was_forked_meanwhile)
+{
+    pid_t sleeper = 0;
+    fault_run_at("write", 1, fork_a_sleeper, &sleeper);
+    OK(replace("f", "new"));
+    CHECK(flock(open("f", O_RDONLY), LOCK_EX | LOCK_NB) == 0);
+    kill_child(sleeper);
+}
+
 TEST(long_names_with_one_start_stage_apart)
 {
     char first[GJC_FILE_NAME_SIZE];
@@ -298,7 +370,7 @@ TEST_EACH(tells_the_truth_after_every_fault, 2 * WAYS)
     }
 }
 
-TEST_EACH(a_kill_leaves_the_old_or_the_new, 2 * WAYS)
+TEST_EACH(a_kill_leaves_the_old_or_the_new_and_the_next_writer_tidies, 2 * WAYS)
 {
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         prepare_way(each);
@@ -307,9 +379,9 @@ TEST_EACH(a_kill_leaves_the_old_or_the_new, 2 * WAYS)
             OK(write_by_way(each));
         }
         CHECK(is_written(each) || sweep.killed);
-        if (each % WAYS == REPLACE_LOCKED) {
-            OK(write_by_way(each));
-            CHECK_STR(list_directory("d"), "f");
-        }
+        if (each % WAYS == PUBLISH_FROM)
+            continue;
+        FAILS(each % WAYS == PUBLISH && exists("d/f") ? GJC_ERR_EXISTS : GJC_OK, write_by_way(each));
+        CHECK_STR(list_directory("d"), "f");
     }
 }
