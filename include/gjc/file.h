@@ -45,7 +45,7 @@ typedef struct gjc_image gjc_image;
 
 #define GJC_IMAGE_PRESENT 0  /* the path leads to the program */
 #define GJC_IMAGE_GONE 1     /* it is proven to lead to no regular file */
-#define GJC_IMAGE_REPLACED 2 /* it leads to another file, or to one that was changed */
+#define GJC_IMAGE_REPLACED 2 /* it leads to another file, or to one changed or no longer executable */
 #define GJC_IMAGE_UNKNOWN 3  /* none of those can be proven */
 
 /* Identifies the regular file at `path`, hashing it in constant memory. The identity keeps the file open, so
@@ -124,10 +124,10 @@ GJC_API gjc_status gjc_file_publish_from(const char *path, const char *source, u
 GJC_API gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode,
                                     uint32_t flags, gjc_error **error);
 
-/* Removes from one directory the empty files and directories that gjc's exact unlink leaves behind. The
- * report has the outcomes "removed" and "kept", and lists only what is named like a leftover of gjc or of
- * this library. `flags` is 0 or GJC_FILE_DRY_RUN. Returns GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free
- * *report with gjc_report_free(). */
+/* Removes from one directory the empty files and directories that gjc's exact unlink leaves behind, and the
+ * staged files of writers that are proven dead. The report has the outcomes "removed" and "kept", and lists
+ * only what is named like a leftover of gjc or of this library. `flags` is 0 or GJC_FILE_DRY_RUN. Returns
+ * GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free *report with gjc_report_free(). */
 GJC_API gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **report,
                                   gjc_error **error);
 
@@ -182,12 +182,12 @@ GJC_API void gjc_tree_free(gjc_tree *tree);
  * Returns GJC_ERR_UNSUPPORTED without procfs. Free it with gjc_image_free(). */
 GJC_API gjc_status gjc_image_self(gjc_image **image, gjc_error **error);
 
-/* Records the program that `path` leads to now, without reading it. Returns GJC_ERR_NOT_FOUND or
- * GJC_ERR_WRONG_TYPE. Free it with gjc_image_free(). */
+/* Records the program that `path` leads to now, without reading it. Returns GJC_ERR_NOT_FOUND, or
+ * GJC_ERR_WRONG_TYPE unless it is an executable regular file. Free it with gjc_image_free(). */
 GJC_API gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **error);
 
 /* Makes an image that is only a path, as gjc publishes one, and touches no file. A probe of it finds any
- * regular file present. Free it with gjc_image_free(). */
+ * executable file present. Free it with gjc_image_free(). */
 GJC_API gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error);
 
 /* The image's absolute path. */

@@ -44,8 +44,7 @@ void gjc_file_hasher_clear(gjc_file_hasher *hasher);
 gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, gjc_os_stat *status,
                             char hex[GJC_SHA256_HEX_SIZE], gjc_error **error);
 
-/* Every fact of an open file but its hash and parent. A regular file must be open for reading. Gives 0 or
- * -errno. */
+/* Every fact of an open file but its hash and parent. Gives 0 or -errno. */
 int gjc_file_describe(int fd, gjc_file_facts *facts);
 
 /* Opens an entry of any kind, without following it or waking a device, and describes it. `listed` is its type

@@ -90,6 +90,11 @@ void gjc_os_thread_detach(gjc_os_thread *thread)
     release(thread);
 }
 
+void gjc_os_thread_forget(gjc_os_thread *thread)
+{
+    gjc_os_free(thread);
+}
+
 size_t gjc_os_processor_count(void)
 {
     cpu_set_t allowed;

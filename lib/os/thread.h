@@ -11,6 +11,9 @@ int gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_thread **th
 void gjc_os_thread_join(gjc_os_thread *thread);
 void gjc_os_thread_detach(gjc_os_thread *thread);
 
+/* Frees the handle in a forked child, which does not have the thread. */
+void gjc_os_thread_forget(gjc_os_thread *thread);
+
 /* How many processors the calling thread may run on; at least 1. */
 size_t gjc_os_processor_count(void);
 

@@ -1,0 +1,152 @@
+/* Looking at an image from a thread, because nothing interrupts a system call on a hung mount. */
+#include "base/deadline.h"
+#include "base/error.h"
+#include "file/image.h"
+#include "os/fork.h"
+#include "os/thread.h"
+
+#include <stdatomic.h>
+
+#define SHORTEST_WAIT_MS 100 /* for a timeout of 0 */
+#define MOST_ABANDONED 64
+
+enum progress {
+    RUNNING,
+    FINISHED,
+    ABANDONED
+};
+
+/* The thread frees it if it was abandoned, and otherwise the handle does. */
+struct gjc_image_look {
+    gjc_image_record record;
+    gjc_image_verdict verdict;
+    _Atomic(enum progress) progress;
+    gjc_os_thread *thread;
+    uint64_t creator;
+    int finished_event;
+};
+
+/* Changes and gives the count of this process's threads that hang with no handle left. */
+static int count_abandoned(int change)
+{
+    static uint64_t counted_in;
+    static int count;
+    const uint64_t epoch = gjc_os_fork_epoch();
+    gjc_os_global_lock();
+    count = (counted_in == epoch ? count : 0) + change;
+    counted_in = epoch;
+    const int now = count;
+    gjc_os_global_unlock();
+    return now;
+}
+
+static void free_look(gjc_image_look *look)
+{
+    gjc_os_close(look->finished_event);
+    gjc_os_free(look);
+}
+
+static void run_look(void *argument)
+{
+    gjc_image_look *look = argument;
+    look->verdict = gjc_image_judge(&look->record);
+    if (atomic_exchange(&look->progress, FINISHED) == RUNNING) {
+        gjc_os_event_set(look->finished_event);
+        return;
+    }
+    count_abandoned(-1);
+    free_look(look);
+}
+
+void gjc_image_abandon(gjc_image_look *look)
+{
+    if (!look)
+        return;
+    gjc_os_thread *thread = look->thread;
+    if (look->creator != gjc_os_fork_epoch()) {
+        gjc_os_thread_forget(thread);
+        free_look(look);
+    } else if (atomic_exchange(&look->progress, ABANDONED) == RUNNING) {
+        count_abandoned(+1);
+        gjc_os_thread_detach(thread);
+    } else {
+        gjc_os_thread_join(thread);
+        free_look(look);
+    }
+}
+
+static gjc_status start_look(gjc_image *image, gjc_error **error)
+{
+    gjc_image_look *look = gjc_os_alloc(sizeof *look);
+    if (!look)
+        return gjc_fail_memory(error);
+    look->record = image->record;
+    look->creator = gjc_os_fork_epoch();
+    atomic_init(&look->progress, RUNNING);
+    look->finished_event = gjc_os_event_new();
+    const int result =
+        look->finished_event < 0 ? look->finished_event : gjc_os_thread_start(run_look, look, &look->thread);
+    if (result < 0) {
+        free_look(look);
+        return gjc_fail_os(error, result, image->record.path, "cannot start a thread to look at %s",
+                           image->record.path);
+    }
+    image->pending = look;
+    return GJC_OK;
+}
+
+/* Ends the pending look and sets the verdict, unless the deadline comes first. */
+static gjc_status await_look(gjc_image *image, const gjc_deadline *deadline, gjc_image_verdict *verdict,
+                             gjc_error **error)
+{
+    const char *path = image->record.path;
+    while (atomic_load(&image->pending->progress) == RUNNING) {
+        const gjc_status status = gjc_deadline_check(deadline);
+        if (status == GJC_ERR_TIMEOUT)
+            return GJC_OK;
+        if (status != GJC_OK)
+            return gjc_fail(error, status, path, "the probe of %s was cancelled", path);
+        const int result = gjc_deadline_wait(deadline, &image->pending->finished_event, 1, GJC_FOREVER);
+        if (result < 0)
+            return gjc_fail_os(error, result, path, "cannot wait for the look at %s", path);
+    }
+    *verdict = image->pending->verdict;
+    gjc_image_abandon(GJC_TAKE(image->pending));
+    return GJC_OK;
+}
+
+static gjc_status probe(gjc_image *image, const gjc_deadline *deadline, gjc_image_verdict *verdict,
+                        gjc_error **error)
+{
+    if (image->pending && image->pending->creator != gjc_os_fork_epoch())
+        gjc_image_abandon(GJC_TAKE(image->pending));
+    /* An earlier look's answer is old, but waiting for it keeps a handle to one thread. */
+    if (image->pending)
+        GJC_TRY(await_look(image, deadline, &(gjc_image_verdict){0}, error));
+    if (image->pending)
+        return GJC_OK;
+    if (deadline->end_ns == GJC_FOREVER && !deadline->cancel) {
+        *verdict = gjc_image_judge(&image->record);
+    } else if (count_abandoned(0) >= MOST_ABANDONED) {
+        verdict->reason = "too_many_hung";
+    } else {
+        GJC_TRY(start_look(image, error));
+        GJC_TRY(await_look(image, deadline, verdict, error));
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_image_probe(gjc_image *image, int64_t timeout_ms, int32_t *state, const char **reason,
+                           gjc_error **error)
+{
+    GJC_REQUIRE(image && state, error);
+    gjc_deadline deadline;
+    GJC_TRY(
+        gjc_deadline_start(&deadline, timeout_ms == 0 ? SHORTEST_WAIT_MS : timeout_ms, image->cancel, error));
+    gjc_image_verdict verdict = {GJC_IMAGE_UNKNOWN, "timeout"};
+    GJC_TRY(probe(image, &deadline, &verdict, error));
+    *state = verdict.state;
+    if (reason)
+        *reason = verdict.reason;
+    return GJC_OK;
+}

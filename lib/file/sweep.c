@@ -1,0 +1,130 @@
+/* Removing what gjc's exact unlink, and our own dead writers, leave in a directory. */
+#include "base/path.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "file/exact.h"
+#include "file/stage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define PLACEHOLDER ".gjc-exact-unlink-placeholder-"
+
+enum {
+    REMOVED,
+    KEPT
+};
+static const char *const outcomes[] = {"removed", "kept", NULL};
+
+/* gjc empties a file under one of these names in place of unlinking it. */
+static const char *const gjc_prefixes[] = {
+    PLACEHOLDER,
+    ".gjc-dead-endpoint-",
+    ".gjc-delete-",
+    ".gjc-exact-replace-destination-",
+    ".gjc-remove-",
+    ".gjc-receipt-placeholder-remove-",
+    ".gjc-receipt-remove-",
+    ".gjc-replace-retry-",
+};
+
+/* Also under the private name of a sweep that was killed. */
+static bool is_gjc_leftover(const char *name)
+{
+    while (name[1] == '.' && gjc_file_private_prefix(name, GJC_FILE_ASIDE))
+        name++;
+    for (size_t i = 0; i < GJC_COUNT(gjc_prefixes); i++)
+        if (gjc_text_starts_with(name, gjc_prefixes[i]))
+            return true;
+    return false;
+}
+
+/* A placeholder's name ends in its own inode number. Its device is not compared: a reboot may renumber it. */
+static bool is_parked_stranger(const char *name, const gjc_os_stat *status)
+{
+    char ending[24];
+    snprintf(ending, sizeof ending, "-%" PRIx64, status->inode);
+    return gjc_text_starts_with(name, PLACEHOLDER) && !gjc_text_ends_with(name, ending);
+}
+
+static gjc_status refuse(const char *reason, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_REFUSED, NULL, "%s", reason);
+}
+
+static gjc_status sweep_directory(const gjc_file_target *target, int fd, bool is_dry, gjc_error **error)
+{
+    GJC_AUTO_NAMES names = {0};
+    const int result =
+        is_dry ? gjc_file_list(fd, "", 0, &names) : gjc_os_remove_directory(target->directory, target->name);
+    if (result == -EFBIG || result == -ENOTEMPTY || result == -EEXIST)
+        return refuse("it is not empty", error);
+    return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
+}
+
+static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_error **error)
+{
+    GJC_AUTO_FD int fd = -1;
+    const gjc_os_stat *status = &target->expected.status;
+    GJC_TRY(gjc_file_examine(target->directory, target->name, target->path, target->listed, &fd,
+                             &target->expected, error));
+    if (is_parked_stranger(target->name, status))
+        return refuse("it is not the placeholder that its name describes", error);
+    if (status->type == GJC_OS_TYPE_DIRECTORY)
+        return sweep_directory(target, fd, is_dry, error);
+    if (status->type != GJC_OS_TYPE_FILE || status->links > 1)
+        return refuse("it is not a regular file with one link", error);
+    if (status->size > 0)
+        return refuse("it is not empty", error);
+    return is_dry ? GJC_OK : gjc_file_remove_checked(target, fd, error);
+}
+
+static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **error)
+{
+    if (!gjc_file_private_prefix(target->name, GJC_FILE_STAGED))
+        return is_gjc_leftover(target->name)
+                   ? sweep_gjc_leftover(target, is_dry, error)
+                   : refuse("an interrupted call moved it here; repeat that call, or look at it", error);
+    const int result = gjc_file_reclaim_staged(target->directory, target->name, is_dry);
+    if (result == -EAGAIN || result == -ENOTSUP)
+        return refuse(result == -EAGAIN ? "its writer is still at work" : "its writer cannot be proven dead",
+                      error);
+    return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
+}
+
+gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **report, gjc_error **error)
+{
+    GJC_REQUIRE(directory && *directory && report, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_DRY_RUN, error);
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_NAMES names = {0};
+    const int result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
+    if (result < 0)
+        return gjc_file_fail_os(error, result, directory, "cannot list %s", directory);
+    GJC_AUTO(gjc_report) made = NULL;
+    GJC_TRY(gjc_report_new(outcomes, &made, error));
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        if (!is_gjc_leftover(name) && !gjc_file_private_prefix(name, GJC_FILE_ASIDE) &&
+            !gjc_file_private_prefix(name, GJC_FILE_STAGED))
+            continue;
+        GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
+        if (!path)
+            return gjc_fail_memory(error);
+        gjc_file_target target = {.directory = fd,
+                                  .name = name,
+                                  .path = path,
+                                  .listed = names.entries[i].type,
+                                  .public_name = name};
+        GJC_AUTO(gjc_error) caught = NULL;
+        const gjc_status status = sweep_entry(&target, flags & GJC_FILE_DRY_RUN, &caught);
+        if (status == GJC_ERR_NO_MEMORY)
+            return gjc_error_forward(error, &caught);
+        if (status != GJC_ERR_NOT_FOUND)
+            GJC_TRY(gjc_report_add(made, status == GJC_OK ? REMOVED : KEPT, path, gjc_error_message(caught),
+                                   error));
+    }
+    *report = GJC_TAKE(made);
+    return GJC_OK;
+}
