@@ -78,11 +78,28 @@ gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, 
     return GJC_OK;
 }
 
-static int describe(int fd, enum gjc_os_type opened_as, gjc_file_facts *facts)
+static int add_generation(int fd, gjc_file_facts *facts)
+{
+    const enum gjc_os_type type = facts->status.type;
+    uint32_t generation = 0;
+    int result = type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_DIRECTORY
+                     ? gjc_os_generation(fd, &generation)
+                     : -ENOTSUP;
+    facts->generation = generation;
+    if (result == -ENOTSUP && type != GJC_OS_TYPE_DIRECTORY) {
+        result = gjc_os_overlay_generation(fd, &facts->generation);
+        /* A copy-up changes the birth time, so with something better it is left out. */
+        facts->known &= result == 0 ? ~(uint32_t)GJC_FIELD_BIRTH : UINT32_MAX;
+    }
+    facts->known |= result == 0 ? GJC_FIELD_GENERATION : 0U;
+    return result == -ENOTSUP ? 0 : result;
+}
+
+int gjc_file_describe(int fd, gjc_file_facts *facts)
 {
     gjc_os_origin origin;
     *facts = (gjc_file_facts){.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE | GJC_FIELD_MODE};
-    int result = gjc_os_stat_origin(fd, &facts->status, &origin);
+    const int result = gjc_os_stat_origin(fd, &facts->status, &origin);
     if (result < 0)
         return result;
     const enum gjc_os_type type = facts->status.type;
@@ -92,18 +109,7 @@ static int describe(int fd, enum gjc_os_type opened_as, gjc_file_facts *facts)
     /* A directory's size, links and times follow its content. */
     facts->known |= type != GJC_OS_TYPE_DIRECTORY ? GJC_FIELD_LINKS | GJC_FIELD_MTIME | GJC_FIELD_CTIME : 0U;
     facts->known |= type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_SYMLINK ? GJC_FIELD_SIZE : 0U;
-    if (type != opened_as || (type != GJC_OS_TYPE_FILE && type != GJC_OS_TYPE_DIRECTORY))
-        return 0;
-    uint32_t generation;
-    result = gjc_os_generation(fd, &generation);
-    facts->generation = generation;
-    facts->known |= result == 0 ? GJC_FIELD_GENERATION : 0U;
-    return result == -ENOTSUP ? 0 : result;
-}
-
-int gjc_file_describe(int fd, gjc_file_facts *facts)
-{
-    return describe(fd, GJC_OS_TYPE_FILE, facts);
+    return add_generation(fd, facts);
 }
 
 /* Gives -ESTALE if the entry is not of that type, which then changed since the caller's look. */
@@ -113,7 +119,7 @@ static int open_as(int directory, const char *name, enum gjc_os_type type, gjc_f
                             : type == GJC_OS_TYPE_DIRECTORY ? GJC_OS_DIRECTORY
                                                             : GJC_OS_PIN;
     GJC_AUTO_FD int fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
-    const int result = fd < 0 ? fd : describe(fd, type, facts);
+    const int result = fd < 0 ? fd : gjc_file_describe(fd, facts);
     if (result == -ELOOP || result == -ENOTDIR || result == -ENXIO ||
         (result == 0 && facts->status.type != type))
         return -ESTALE;

@@ -35,13 +35,18 @@ size_t gjc_file_trimmed_length(const char *path)
     return length;
 }
 
+static size_t name_start(const char *path, size_t end)
+{
+    while (end > 0 && path[end - 1] != '/')
+        end--;
+    return end;
+}
+
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
                                 int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
 {
     const size_t end = gjc_file_trimmed_length(relative);
-    size_t start = end;
-    while (start > 0 && relative[start - 1] != '/')
-        start--;
+    const size_t start = name_start(relative, end);
     if (end - start > GJC_OS_NAME_MAX)
         return gjc_fail_os_as(error, GJC_ERR_INVALID, -ENAMETOOLONG, path, "cannot use %s", path);
     if (!gjc_file_is_name(relative + start, end - start))
@@ -57,6 +62,18 @@ gjc_status gjc_file_open_parent(int directory, const char *relative, const char 
         return gjc_file_fail_os(error, fd, path, "cannot open the directory of %s", path);
     *parent = fd;
     return GJC_OK;
+}
+
+gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FILE_NAME_SIZE],
+                                 gjc_error **error)
+{
+    const size_t end = gjc_file_trimmed_length(path);
+    const size_t start = name_start(path, end);
+    if (!*path || end - start > 2 || gjc_file_is_name(path + start, end - start))
+        return gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, parent, name, error);
+    memcpy(name, ".", sizeof ".");
+    *parent = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    return *parent < 0 ? gjc_file_fail_os(error, *parent, path, "cannot open %s", path) : GJC_OK;
 }
 
 char *gjc_file_sibling(const char *path, const char *name)

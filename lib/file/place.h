@@ -38,6 +38,11 @@ size_t gjc_file_trimmed_length(const char *path); /* without trailing slashes */
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
                                 int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 
+/* The same with GJC_OS_PIN, for a caller that changes nothing: "/" and a path that ends in "." or ".." give
+ * that directory itself, and the name ".". */
+gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FILE_NAME_SIZE],
+                                 gjc_error **error);
+
 /* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
 char *gjc_file_sibling(const char *path, const char *name);
 

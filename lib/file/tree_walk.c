@@ -345,10 +345,10 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
 static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
 {
     size_t resumed = 0;
-    gjc_os_stat status;
+    gjc_os_stat status = {0};
     const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
-    /* A single file is spared the listing, which for each of many in one directory would be quadratic. */
-    if (is_vacant || is_directory(walk->tree->entries))
+    /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
+    if (is_vacant || (is_directory(walk->tree->entries) && status.inode != root->expected.status.inode))
         GJC_TRY(resume(walk, root, &resumed));
     if (!is_vacant || resumed == 0)
         GJC_TRY(remove_root(walk, root));
@@ -380,7 +380,9 @@ static gjc_status walk_root(struct walk *walk, const char *path)
     GJC_AUTO(gjc_error) caught = NULL;
     char name[GJC_FILE_NAME_SIZE];
     const gjc_status status =
-        gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, &caught);
+        walk->purpose == COMPARE
+            ? gjc_file_open_to_look(path, &directory, name, &caught)
+            : gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, &caught);
     if (status == GJC_ERR_NOT_FOUND || status == GJC_ERR_WRONG_TYPE)
         return note_absent(walk, 0);
     if (status != GJC_OK)

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
@@ -38,7 +39,16 @@ struct kernel_statx {
 };
 _Static_assert(sizeof(struct kernel_statx) == 256, "the kernel writes this much");
 
+struct kernel_handle {
+    uint32_t size;
+    int32_t type;
+    uint8_t bytes[128];
+};
+
 enum {
+    KERNEL_OVERLAYFS = 0x794c7630,
+    KERNEL_OVERLAYFS_HANDLE = 0xf8,
+    KERNEL_HANDLE_TO_IDENTIFY = 0x200,
     KERNEL_STATX_BASIC = 0x7ff,
     KERNEL_STATX_BIRTH = 0x800,
     KERNEL_STATX_MOUNT_ROOT = 0x2000,
@@ -105,6 +115,30 @@ int gjc_os_generation(int fd, uint32_t *generation)
     GJC_OS_CALL(result, "generation", NULL, (int)syscall(SYS_ioctl, fd, KERNEL_GET_GENERATION, answer));
     *generation = answer[0];
     return is_unavailable(result) || result == -EBADF ? -ENOTSUP : result;
+}
+
+int gjc_os_overlay_generation(int fd, uint64_t *generation)
+{
+    struct statfs system = {0};
+    struct kernel_handle handle = {.size = sizeof handle.bytes};
+    int mount;
+    int result;
+    GJC_OS_CALL(result, "generation", NULL, fstatfs(fd, &system));
+    if (result == 0 && system.f_type != KERNEL_OVERLAYFS)
+        return -ENOTSUP;
+    if (result == 0)
+        GJC_OS_CALL(result, "generation", NULL,
+                    (int)syscall(SYS_name_to_handle_at, fd, "", &handle, &mount,
+                                 AT_EMPTY_PATH | KERNEL_HANDLE_TO_IDENTIFY));
+    if (result < 0)
+        return is_unavailable(result) || result == -EOVERFLOW ? -ENOTSUP : result;
+    /* Where a layer has no handles, the kernel makes one up from the inode number alone. */
+    if (handle.type != KERNEL_OVERLAYFS_HANDLE)
+        return -ENOTSUP;
+    *generation = UINT64_C(14695981039346656037); /* FNV-1a */
+    for (size_t i = 0; i < handle.size; i++)
+        *generation = (*generation ^ handle.bytes[i]) * UINT64_C(1099511628211);
+    return 0;
 }
 
 void gjc_os_unguard_file(int fd)

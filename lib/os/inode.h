@@ -16,6 +16,10 @@ int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
 /* Of a regular file or directory. Gives -ENOTSUP where there is none, and if the file is only pinned. */
 int gjc_os_generation(int fd, uint32_t *generation);
 
+/* overlayfs hides the generation, but from Linux 6.6 tells a file handle that contains it and outlasts a
+ * copy-up. This folds that handle into a number. Gives -ENOTSUP anywhere else. */
+int gjc_os_overlay_generation(int fd, uint64_t *generation);
+
 /* Drops the lock of gjc_os_guard_file(), also for the processes that share the descriptor. */
 void gjc_os_unguard_file(int fd);
 

@@ -2,7 +2,15 @@
 
 #include "file/tree.h"
 
+#include <pthread.h>
 #include <sys/mount.h>
+
+/* Sanitizers pad every frame. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
+#define SMALL_STACK ((size_t)2048 * 1024)
+#else
+#define SMALL_STACK ((size_t)256 * 1024)
+#endif
 
 static char *outcome;
 
@@ -142,6 +150,28 @@ TEST_EACH(what_was_added_or_changed_is_kept_and_reported, 2 * SYSTEMS)
     CHECK_STR(read_file("t/a/deep/f"), "DEEP");
 }
 
+TEST(the_working_directory_can_be_looked_at_but_not_removed)
+{
+    make_tree();
+    const char *json = snapshot_json("t");
+    CHECK(chdir("t") == 0);
+    CHECK_STR(snapshot_json("."), json);
+    OK(apply(gjc_tree_compare, "a/..", json, 0));
+    CHECK_STR(json_at(outcome, "intact.9"), "a/../top");
+    FAILS(GJC_ERR_INVALID, apply(gjc_tree_remove, ".", json, 0));
+}
+
+TEST(a_tree_that_was_moved_aside_goes_though_its_name_is_taken)
+{
+    make_tree();
+    const char *json = snapshot_json("t");
+    CHECK(rename("t", ".t.gjc-aside-0123456789abcdef") == 0);
+    write_file("t/top", "top");
+    OK(remove_by(json, 0));
+    CHECK_STR(list_directory("."), "outside t");
+    CHECK_STR(read_file("t/top"), "top");
+}
+
 TEST(a_faithful_copy_matches_only_by_content)
 {
     make_tree();
@@ -232,18 +262,27 @@ TEST(a_snapshot_from_outside_must_be_a_tree)
     FAILS(GJC_ERR_UNSUPPORTED, parse("{\"version\":2}", &tree));
 }
 
-TEST(depth_is_limited)
+static void *snapshot_and_remove(void *unused)
+{
+    OK(remove_by(snapshot_json("t"), 0));
+    return unused;
+}
+
+TEST(depth_is_limited_to_what_a_small_stack_holds)
 {
     char *path = "t";
     for (int depth = 0; depth < GJC_TREE_DEPTH_MAX; depth++)
         path = text("%s/d", path);
     make_directories(path);
-    const char *json = snapshot_json("t");
     write_file(text("%s/f", path), "");
     gjc_tree *tree = NULL;
     FAILS(GJC_ERR_LIMIT, gjc_tree_snapshot("t", 0, &tree, &err));
     CHECK(unlink(text("%s/f", path)) == 0);
-    OK(remove_by(json, 0));
+    pthread_attr_t attributes;
+    pthread_t thread;
+    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, SMALL_STACK) == 0);
+    CHECK(pthread_create(&thread, &attributes, snapshot_and_remove, NULL) == 0 &&
+          pthread_join(thread, NULL) == 0);
     CHECK(!exists("t"));
 }
 
