@@ -31,6 +31,7 @@ static int fill(gjc_own_file *own, const gjc_lock_place *place)
     if ((result = gjc_os_write_at(fd, token, own->length, 0)) < 0 ||
         (result = gjc_os_stat_fd(fd, &own->identity)) < 0)
         return result;
+    own->is_locked = locked == 0;
     own->is_marked = own->identity.mode == GJC_LOCK_MARK;
     return 0;
 }
@@ -121,9 +122,10 @@ static int link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
     if (!place->is_local)
         gjc_os_private_close(&own->file);
     (void)gjc_os_unlink(directory, own->staged_name);
-    if (!place->is_local &&
-        gjc_os_private_open(&own->file, directory, place->name, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0) >= 0)
-        (void)gjc_os_lock_file(own->file.fd);
+    if (!place->is_local)
+        own->is_locked =
+            gjc_os_private_open(&own->file, directory, place->name, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0) >= 0 &&
+            gjc_os_lock_file(own->file.fd) == 0;
     return 0;
 }
 

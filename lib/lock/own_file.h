@@ -21,6 +21,7 @@ typedef struct gjc_own_file {
     enum gjc_own_stage stage;
     gjc_os_private_fd file;
     gjc_os_stat identity;
+    bool is_locked;
     bool is_marked;
     bool lacks_unnamed;
     size_t length;

@@ -105,8 +105,7 @@ gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **err
     bool goes = outcome == 0;
     if (goes && !for_both) {
         gjc_os_private_close(&lock->own.file);
-        goes = gjc_os_file_is_locked(view.file.fd) == 0 &&
-               (lock->own.is_marked || view.sight.token.pid == gjc_os_pid());
+        goes = lock->own.is_locked && gjc_os_file_is_locked(view.file.fd) == 0;
     }
     if (goes)
         return gjc_lock_vacate(lock, false, error);

@@ -10,7 +10,8 @@ gjc_status gjc_lock_check_name(const gjc_lock *lock, gjc_error **error);
 /* With `may_return`, the file may be kept for the handle's next use. */
 gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error);
 
-/* For a lock that was handed over. Unless `for_both`, it stays if the other process still keeps it. */
+/* For a lock that was handed over. Without `for_both`, it stays unless the other process is proven to have
+ * let go. */
 gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error);
 
 #endif

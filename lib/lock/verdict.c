@@ -161,7 +161,7 @@ static int judge_once(gjc_lock_view *view, int directory, const char *name)
     if (result < 0)
         return result;
     const int reason = judge_open(view);
-    if (reason < 0 || reasons[reason].state == GJC_LOCK_HELD)
+    if (reason < 0 || reason == GJC_REASON_KERNEL_LOCK_HELD)
         return reason;
     /* A file that was released in good order since we opened it looks just like a dead holder's. */
     gjc_os_stat named;
