@@ -276,8 +276,10 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
     GJC_AUTO_FREE char *aside_path = NULL;
     if (action == RESTORE) {
         target = gjc_file_target_aside(&target, aside);
-        if (!(target.path = aside_path = gjc_file_sibling(path, aside)))
+        aside_path = gjc_file_sibling(path, aside);
+        if (!aside_path)
             return gjc_fail_memory(error);
+        target.path = aside_path;
     }
     GJC_TRY(act_or_resume(&target, action == RESTORE ? name : aside, identity->pin < 0, error));
     return gjc_file_sync_change(directory, path, flags, error);

@@ -64,7 +64,7 @@ gjc_status gjc_file_match(const gjc_file_facts *expected, const gjc_file_facts *
                           gjc_error **error);
 
 /* Adds the fields' names, with commas between. */
-void gjc_file_add_field_names(gjc_buffer *text, uint32_t fields, const char *quote);
+void gjc_file_add_field_names(gjc_buffer *text, uint32_t bits, const char *quote);
 
 /* Takes 64 hex digits of either case. */
 bool gjc_file_set_hash(gjc_file_facts *facts, const char *hex);

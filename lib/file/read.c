@@ -119,7 +119,7 @@ gjc_status gjc_file_read(int directory, const char *name, const char *path, size
                          gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
 {
     GJC_AUTO_FD int fd = -1;
-    gjc_os_stat found;
+    gjc_os_stat found = {0};
     GJC_TRY(gjc_file_open(directory, name, path, flags, &fd, &found, error));
     GJC_TRY(gjc_file_read_fd(fd, path, limit, flags, content, &found, error));
     if (status)

@@ -27,7 +27,7 @@ enum {
 int gjc_os_open_beneath(int directory, const char *path, bool follows_symlinks)
 {
     const struct kernel_open_how how = {
-        .flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_LARGEFILE,
+        .flags = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_LARGEFILE, /* and O_RDONLY, which is 0 */
         .resolve = KERNEL_RESOLVE_BENEATH |
                    (follows_symlinks ? KERNEL_RESOLVE_NO_MAGICLINKS : KERNEL_RESOLVE_NO_SYMLINKS),
     };

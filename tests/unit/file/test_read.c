@@ -172,8 +172,11 @@ TEST(the_walk_agrees_with_the_kernel_on_random_links)
         const char *expected = content;
         use_system(NO_RENAME_FLAGS);
         FAILS(by_kernel, read_beneath(path, flags));
-        CHECK(!content || (strcmp(content, expected) == 0 && strcmp(content, "outside") != 0));
-        found += content != NULL;
+        if (!content)
+            continue;
+        CHECK_STR(content, expected);
+        CHECK(strcmp(content, "outside") != 0);
+        found++;
     }
     CHECK(found > 100);
     gjc_root_free(root);
