@@ -24,7 +24,7 @@ static bool has_disputed_text(const char *yaml, size_t length)
     return false;
 }
 
-static gjc_status read_tree(gjc_tree *tree, const char *content, size_t length, unsigned *doubts)
+static gjc_status read_tree(gjc_yaml *tree, const char *content, size_t length, unsigned *doubts)
 {
     gjc_fence fence;
     const enum gjc_fence_result found = gjc_fence_find(content, length, true, &fence);
@@ -33,7 +33,7 @@ static gjc_status read_tree(gjc_tree *tree, const char *content, size_t length, 
         if (contains(content, length, "---") &&
             (contains(content, length, "<!--") || contains(content, length, "\r")))
             *doubts |= GJC_FRONTMATTER_MAY_DIFFER;
-        return gjc_tree_reset(tree) ? GJC_OK : GJC_ERR_NO_MEMORY;
+        return gjc_yaml_reset(tree) ? GJC_OK : GJC_ERR_NO_MEMORY;
     }
     if (found != GJC_FENCE_FOUND || !gjc_utf8_is_valid(content + fence.yaml, fence.yaml_length))
         return GJC_ERR_LIMIT;
@@ -50,13 +50,13 @@ static gjc_status read_tree(gjc_tree *tree, const char *content, size_t length, 
 gjc_status gjc_frontmatter_parse(const char *content, size_t length, json_t **fields, unsigned *doubts,
                                  gjc_error **error)
 {
-    GJC_AUTO_TREE tree = {0};
+    GJC_AUTO_YAML tree = {0};
     unsigned found_doubts = 0;
     const gjc_status status = read_tree(&tree, content ? content : "", length, &found_doubts);
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
     bool is_lossy = status != GJC_OK;
-    json_t *object = is_lossy ? json_object() : gjc_tree_to_json(&tree, &is_lossy);
+    json_t *object = is_lossy ? json_object() : gjc_yaml_to_json(&tree, &is_lossy);
     if (!object)
         return gjc_fail_memory(error);
     *fields = object;

@@ -106,18 +106,18 @@ static void add_repaired(gjc_buffer *out, const char *line, unsigned repairs)
     }
 }
 
-static gjc_status add_with_repairs(gjc_tree *tree, const char *start, const char *end, unsigned repairs)
+static gjc_status add_with_repairs(gjc_yaml *tree, const char *start, const char *end, unsigned repairs)
 {
     GJC_AUTO_BUFFER repaired = {0};
     for (const char *line = start; line < end; line = next_line(line))
         add_repaired(&repaired, line, repairs);
     if ((repairs & REPAIR_WITHIN_LINES) && !repaired.failed)
         drop_comments(&repaired, false);
-    return repaired.failed ? GJC_ERR_NO_MEMORY : gjc_tree_add_yaml(tree, repaired.data, repaired.length);
+    return repaired.failed ? GJC_ERR_NO_MEMORY : gjc_yaml_add_document(tree, repaired.data, repaired.length);
 }
 
 /* The value's lines, joined as a plain scalar's are. */
-static gjc_status add_raw(gjc_tree *tree, const char *start, const char *end, gjc_recovery *recovery)
+static gjc_status add_raw(gjc_yaml *tree, const char *start, const char *end, gjc_recovery *recovery)
 {
     const char *rest = after_key(start);
     if (!rest)
@@ -144,7 +144,7 @@ static gjc_status add_raw(gjc_tree *tree, const char *start, const char *end, gj
     const bool is_unclosed = (*text == '"' || *text == '\'') && !strchr(text + 1, *text);
     if (!recovery->raw_key[0])
         snprintf(recovery->raw_key, sizeof recovery->raw_key, "%.*s", (int)key_length(start), start);
-    return gjc_tree_add_text(tree, start, key_length(start), text, length,
+    return gjc_yaml_add_text(tree, start, key_length(start), text, length,
                              is_unclosed ? GJC_STYLE_UNCLOSED : GJC_STYLE_OTHER)
                ? GJC_OK
                : GJC_ERR_NO_MEMORY;
@@ -161,9 +161,9 @@ static bool starts_member(const char *line)
     return !continues(line) && line[strcspn(line, ":\n")] == ':';
 }
 
-static gjc_status add_member(gjc_tree *tree, const char *start, const char *end, gjc_recovery *recovery)
+static gjc_status add_member(gjc_yaml *tree, const char *start, const char *end, gjc_recovery *recovery)
 {
-    gjc_status status = gjc_tree_add_yaml(tree, start, (size_t)(end - start));
+    gjc_status status = gjc_yaml_add_document(tree, start, (size_t)(end - start));
     if (status == GJC_ERR_CORRUPT)
         status = add_with_repairs(tree, start, end, REPAIR_INDENTATION | REPAIR_COMMAS | REPAIR_WITHIN_LINES);
     if (status != GJC_ERR_CORRUPT)
@@ -176,7 +176,7 @@ static gjc_status add_member(gjc_tree *tree, const char *start, const char *end,
     return stray < end ? add_member(tree, start, stray, recovery) : add_raw(tree, start, end, recovery);
 }
 
-static gjc_status add_members(gjc_tree *tree, const char *start, const char *end, gjc_recovery *recovery)
+static gjc_status add_members(gjc_yaml *tree, const char *start, const char *end, gjc_recovery *recovery)
 {
     while (start < end) {
         const char *next = next_line(start);
@@ -189,7 +189,7 @@ static gjc_status add_members(gjc_tree *tree, const char *start, const char *end
 }
 
 /* gjc drops the commas of a whole block that is written like JSON, from the lines that are valid too. */
-static gjc_status recover(gjc_tree *tree, const char *yaml, size_t length, gjc_recovery *recovery)
+static gjc_status recover(gjc_yaml *tree, const char *yaml, size_t length, gjc_recovery *recovery)
 {
     GJC_AUTO_BUFFER text = {0};
     add_with_lf(&text, yaml, length);
@@ -203,11 +203,11 @@ static gjc_status recover(gjc_tree *tree, const char *yaml, size_t length, gjc_r
     return status == GJC_ERR_CORRUPT ? add_members(tree, text.data, end, recovery) : status;
 }
 
-gjc_status gjc_recovery_read(gjc_tree *tree, const char *yaml, size_t length, gjc_recovery *recovery)
+gjc_status gjc_recovery_read(gjc_yaml *tree, const char *yaml, size_t length, gjc_recovery *recovery)
 {
     *recovery = (gjc_recovery){0};
     const gjc_status status =
-        gjc_tree_reset(tree) ? gjc_tree_add_yaml(tree, yaml, length) : GJC_ERR_NO_MEMORY;
+        gjc_yaml_reset(tree) ? gjc_yaml_add_document(tree, yaml, length) : GJC_ERR_NO_MEMORY;
     if (status == GJC_OK && tree->unindented_line > 0)
         *recovery = (gjc_recovery){.problem = "a quoted value goes on without indentation",
                                    .line = tree->unindented_line};

@@ -2,7 +2,7 @@
 #ifndef GJC_SKILLS_RECOVERY_H
 #define GJC_SKILLS_RECOVERY_H
 
-#include "skills/tree.h"
+#include "skills/yaml.h"
 
 #define GJC_RECOVERY_KEY_MAX 40
 
@@ -16,6 +16,6 @@ typedef struct gjc_recovery {
 /* Makes `tree` the mapping that the UTF-8 text means. What is not valid is repaired, or else only the
  * top-level key that holds it is read as raw text. Returns GJC_ERR_LIMIT, with the tree's problem, or
  * GJC_ERR_NO_MEMORY. */
-gjc_status gjc_recovery_read(gjc_tree *tree, const char *yaml, size_t length, gjc_recovery *recovery);
+gjc_status gjc_recovery_read(gjc_yaml *tree, const char *yaml, size_t length, gjc_recovery *recovery);
 
 #endif

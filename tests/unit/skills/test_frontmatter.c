@@ -105,12 +105,12 @@ TEST(a_part_of_a_file_never_gives_another_fence_than_the_whole)
     }
 }
 
-static char *read_with(gjc_tree *tree, const char *yaml)
+static char *read_with(gjc_yaml *tree, const char *yaml)
 {
     gjc_recovery recovery;
     bool is_lossy = false;
     CHECK_INT(gjc_recovery_read(tree, yaml, strlen(yaml), &recovery), GJC_OK);
-    return text("%s %zu", written(gjc_tree_to_json(tree, &is_lossy)), recovery.line);
+    return text("%s %zu", written(gjc_yaml_to_json(tree, &is_lossy)), recovery.line);
 }
 
 TEST(no_file_changes_how_the_next_one_is_read)
@@ -121,13 +121,13 @@ TEST(no_file_changes_how_the_next_one_is_read)
         "\r\n", "\\",  "...", "? ", "--- ", "<<: ", "%YAML 1.1", "\xC2\x85",
     };
     uint64_t seed = 4;
-    GJC_AUTO_TREE used = {0};
+    GJC_AUTO_YAML used = {0};
     for (int round = 0; round < 5000; round++) {
         const char *yaml = "";
         for (uint32_t count = random_below(&seed, 10); count > 0; count--)
             yaml = text("%s%s", yaml, pieces[random_below(&seed, COUNT(pieces))]);
         yaml = text("%s%s\n", round % 2 ? "k: " : "", yaml);
-        GJC_AUTO_TREE fresh = {0};
+        GJC_AUTO_YAML fresh = {0};
         const char *expected = read_with(&fresh, yaml);
         const char *actual = read_with(&used, yaml);
         CHECK_MSG(strcmp(actual, expected) == 0, "%s gave %s, not %s", yaml, actual, expected);

@@ -1,5 +1,5 @@
 /* From a YAML tree to jansson's values. */
-#include "skills/tree.h"
+#include "skills/yaml.h"
 
 #include "base/json_reader.h"
 
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct conversion {
-    const gjc_tree *tree;
+    const gjc_yaml *tree;
     gjc_buffer scratch;
     bool is_lossy;
 };
@@ -121,7 +121,7 @@ static json_t *convert(struct conversion *conversion, const gjc_node *node)
     }
 }
 
-json_t *gjc_tree_to_json(const gjc_tree *tree, bool *is_lossy)
+json_t *gjc_yaml_to_json(const gjc_yaml *tree, bool *is_lossy)
 {
     struct conversion conversion = {.tree = tree};
     GJC_AUTO_JSON object = convert_map(&conversion, tree->nodes);

@@ -1,4 +1,4 @@
-#include "skills/tree.h"
+#include "skills/yaml.h"
 
 #include <yaml.h>
 
@@ -23,32 +23,32 @@ struct gjc_yaml_stream {
 };
 
 struct builder {
-    gjc_tree *tree;
+    gjc_yaml *tree;
     const char *end;
     const char *line_start; /* a cursor that only moves forward */
     size_t line;
     size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
-    uint32_t open[GJC_TREE_DEPTH_MAX];
+    uint32_t open[GJC_YAML_DEPTH_MAX];
 };
 
-static void end_stream(gjc_tree *tree)
+static void end_stream(gjc_yaml *tree)
 {
     if (tree->stream)
         yaml_parser_delete(&tree->stream->parser);
     gjc_os_free(GJC_TAKE(tree->stream));
 }
 
-void gjc_tree_clear(gjc_tree *tree)
+void gjc_yaml_clear(gjc_yaml *tree)
 {
     end_stream(tree);
     gjc_os_free(tree->nodes);
     gjc_os_free(tree->anchors);
     gjc_buffer_clear(&tree->text);
-    *tree = (gjc_tree){0};
+    *tree = (gjc_yaml){0};
 }
 
-static gjc_node *add_node(gjc_tree *tree, enum gjc_node_type type, size_t depth)
+static gjc_node *add_node(gjc_yaml *tree, enum gjc_node_type type, size_t depth)
 {
     if (tree->count == tree->capacity && !GJC_GROW(tree->nodes, tree->capacity, tree->count + 1))
         return NULL;
@@ -57,7 +57,7 @@ static gjc_node *add_node(gjc_tree *tree, enum gjc_node_type type, size_t depth)
     return node;
 }
 
-static uint32_t store(gjc_tree *tree, const char *text, size_t length)
+static uint32_t store(gjc_yaml *tree, const char *text, size_t length)
 {
     const size_t start = tree->text.length;
     char *room = gjc_buffer_reserve(&tree->text, length + 1);
@@ -69,7 +69,7 @@ static uint32_t store(gjc_tree *tree, const char *text, size_t length)
     return (uint32_t)start;
 }
 
-static gjc_node *add_scalar(gjc_tree *tree, const char *text, size_t length, size_t depth)
+static gjc_node *add_scalar(gjc_yaml *tree, const char *text, size_t length, size_t depth)
 {
     gjc_node *node = add_node(tree, GJC_NODE_TEXT, depth);
     if (node) {
@@ -79,7 +79,7 @@ static gjc_node *add_scalar(gjc_tree *tree, const char *text, size_t length, siz
     return tree->text.failed ? NULL : node;
 }
 
-bool gjc_tree_reset(gjc_tree *tree)
+bool gjc_yaml_reset(gjc_yaml *tree)
 {
     tree->count = tree->anchor_count = tree->expansion = tree->unindented_line = 0;
     tree->is_exotic = false;
@@ -89,7 +89,7 @@ bool gjc_tree_reset(gjc_tree *tree)
     return add_node(tree, GJC_NODE_MAP, 0) && !tree->text.failed;
 }
 
-bool gjc_tree_add_text(gjc_tree *tree, const char *key, size_t key_length, const char *value, size_t length,
+bool gjc_yaml_add_text(gjc_yaml *tree, const char *key, size_t key_length, const char *value, size_t length,
                        enum gjc_node_style style)
 {
     gjc_node *node = add_scalar(tree, key, key_length, 1) ? add_scalar(tree, value, length, 1) : NULL;
@@ -142,24 +142,24 @@ static enum gjc_node_type type_of_plain(const char *text)
     return *text >= '+' && *text <= '9' && is_number(text) ? GJC_NODE_NUMBER : GJC_NODE_TEXT;
 }
 
-static gjc_status refuse(gjc_tree *tree, gjc_status status, const char *problem)
+static gjc_status refuse(gjc_yaml *tree, gjc_status status, const char *problem)
 {
     tree->problem = problem;
     return status;
 }
 
-static gjc_status refuse_depth(gjc_tree *tree)
+static gjc_status refuse_depth(gjc_yaml *tree)
 {
-    return refuse(tree, GJC_ERR_LIMIT, "it nests deeper than " LIMIT(GJC_TREE_DEPTH_MAX) " levels");
+    return refuse(tree, GJC_ERR_LIMIT, "it nests deeper than " LIMIT(GJC_YAML_DEPTH_MAX) " levels");
 }
 
-static gjc_status add_anchor(gjc_tree *tree, const yaml_char_t *name, const yaml_char_t *tag, size_t node)
+static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml_char_t *tag, size_t node)
 {
     tree->is_exotic |= name || tag;
     if (!name)
         return GJC_OK;
-    if (tree->anchor_count == GJC_TREE_ANCHORS_MAX)
-        return refuse(tree, GJC_ERR_LIMIT, "it has more than " LIMIT(GJC_TREE_ANCHORS_MAX) " anchors");
+    if (tree->anchor_count == GJC_YAML_ANCHORS_MAX)
+        return refuse(tree, GJC_ERR_LIMIT, "it has more than " LIMIT(GJC_YAML_ANCHORS_MAX) " anchors");
     const uint32_t stored = store(tree, (const char *)name, strlen((const char *)name));
     if (tree->text.failed || !GJC_GROW(tree->anchors, tree->anchor_capacity, tree->anchor_count + 1))
         return GJC_ERR_NO_MEMORY;
@@ -181,7 +181,7 @@ static void note_unindented(struct builder *builder, size_t first, size_t last)
 
 static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
 {
-    gjc_tree *tree = builder->tree;
+    gjc_yaml *tree = builder->tree;
     const char *tag = (const char *)event->data.scalar.tag;
     const yaml_scalar_style_t style = event->data.scalar.style;
     gjc_node *node =
@@ -202,7 +202,7 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
 
 static gjc_status on_alias(struct builder *builder, const char *name)
 {
-    gjc_tree *tree = builder->tree;
+    gjc_yaml *tree = builder->tree;
     size_t found = tree->anchor_count;
     while (found > 0 && strcmp(tree->text.data + tree->anchors[found - 1].name, name) != 0)
         found--;
@@ -214,12 +214,12 @@ static gjc_status on_alias(struct builder *builder, const char *name)
     for (size_t i = 0; i < tree->nodes[first].size; i++) {
         gjc_node copy = tree->nodes[first + i];
         const size_t depth = builder->depth + copy.depth - tree->nodes[first].depth;
-        if (depth + (copy.type >= GJC_NODE_LIST) > GJC_TREE_DEPTH_MAX)
+        if (depth + (copy.type >= GJC_NODE_LIST) > GJC_YAML_DEPTH_MAX)
             return refuse_depth(tree);
         tree->expansion += 1 + (size_t)copy.length;
-        if (tree->expansion > GJC_TREE_EXPANSION_MAX)
+        if (tree->expansion > GJC_YAML_EXPANSION_MAX)
             return refuse(tree, GJC_ERR_LIMIT,
-                          "its aliases expand to more than " LIMIT(GJC_TREE_EXPANSION_MAX) " bytes");
+                          "its aliases expand to more than " LIMIT(GJC_YAML_EXPANSION_MAX) " bytes");
         gjc_node *node = add_node(tree, GJC_NODE_NULL, 0);
         if (!node)
             return GJC_ERR_NO_MEMORY;
@@ -232,8 +232,8 @@ static gjc_status on_alias(struct builder *builder, const char *name)
 static gjc_status on_start(struct builder *builder, enum gjc_node_type type, const yaml_char_t *anchor,
                            const yaml_char_t *tag)
 {
-    gjc_tree *tree = builder->tree;
-    if (builder->depth == GJC_TREE_DEPTH_MAX)
+    gjc_yaml *tree = builder->tree;
+    if (builder->depth == GJC_YAML_DEPTH_MAX)
         return refuse_depth(tree);
     gjc_node *node = add_node(tree, type, builder->depth);
     if (!node)
@@ -258,7 +258,7 @@ static gjc_status on_root(struct builder *builder, const yaml_event_t *event)
 
 static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
 {
-    gjc_tree *tree = builder->tree;
+    gjc_yaml *tree = builder->tree;
     if (builder->depth == 0)
         return on_root(builder, event);
     switch (event->type) {
@@ -283,7 +283,7 @@ static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
 }
 
 /* In a stream it stops at the document's end, which must be the marker that was fed. */
-static gjc_status build(gjc_tree *tree, yaml_parser_t *parser, const char *yaml, size_t length,
+static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
 {
     struct builder builder = {.tree = tree, .line_start = yaml, .end = yaml + length};
@@ -332,7 +332,7 @@ static int feed(void *data, unsigned char *room, size_t size, size_t *given)
     return 1;
 }
 
-static gjc_status build_in_stream(gjc_tree *tree, const char *yaml, size_t length)
+static gjc_status build_in_stream(gjc_yaml *tree, const char *yaml, size_t length)
 {
     if (!tree->stream) {
         GJC_AUTO_FREE struct gjc_yaml_stream *stream = gjc_os_alloc(sizeof *stream);
@@ -351,7 +351,7 @@ static gjc_status build_in_stream(gjc_tree *tree, const char *yaml, size_t lengt
     return status;
 }
 
-static gjc_status build_alone(gjc_tree *tree, const char *yaml, size_t length)
+static gjc_status build_alone(gjc_yaml *tree, const char *yaml, size_t length)
 {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
@@ -362,7 +362,7 @@ static gjc_status build_alone(gjc_tree *tree, const char *yaml, size_t length)
     return status;
 }
 
-static gjc_status attempt(gjc_tree *tree, const char *yaml, size_t length, bool in_stream)
+static gjc_status attempt(gjc_yaml *tree, const char *yaml, size_t length, bool in_stream)
 {
     const size_t count = tree->count;
     const size_t anchor_count = tree->anchor_count;
@@ -380,7 +380,7 @@ static gjc_status attempt(gjc_tree *tree, const char *yaml, size_t length, bool 
     return status;
 }
 
-gjc_status gjc_tree_add_yaml(gjc_tree *tree, const char *yaml, size_t length)
+gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length)
 {
     if (length == 0)
         return GJC_OK;
@@ -390,7 +390,7 @@ gjc_status gjc_tree_add_yaml(gjc_tree *tree, const char *yaml, size_t length)
     return status == GJC_OK || status == GJC_ERR_NO_MEMORY ? status : attempt(tree, yaml, length, false);
 }
 
-const gjc_node *gjc_node_merged(const gjc_tree *tree, const gjc_node *key, const gjc_node *value)
+const gjc_node *gjc_node_merged(const gjc_yaml *tree, const gjc_node *key, const gjc_node *value)
 {
     if (key->length != 2 || key->style != GJC_STYLE_PLAIN || strcmp(gjc_node_text(tree, key), "<<") != 0)
         return NULL;

@@ -1,15 +1,15 @@
 /* A YAML mapping as a flat array of nodes, built from libyaml's events and typed by YAML 1.2's core schema.
  * One tree is used for file after file, so that reading one allocates nothing of ours. */
-#ifndef GJC_SKILLS_TREE_H
-#define GJC_SKILLS_TREE_H
+#ifndef GJC_SKILLS_YAML_H
+#define GJC_SKILLS_YAML_H
 
 #include "base/buffer.h"
 
 #include <jansson.h>
 
-#define GJC_TREE_DEPTH_MAX 64
-#define GJC_TREE_ANCHORS_MAX 1000
-#define GJC_TREE_EXPANSION_MAX 65536 /* what aliases may add: a node counts 1, and so does a byte */
+#define GJC_YAML_DEPTH_MAX 64
+#define GJC_YAML_ANCHORS_MAX 1000
+#define GJC_YAML_EXPANSION_MAX 65536 /* what aliases may add: a node counts 1, and so does a byte */
 
 enum gjc_node_type {
     GJC_NODE_NULL,
@@ -37,8 +37,8 @@ typedef struct gjc_node {
     uint8_t depth;
 } gjc_node;
 
-/* All zeros is ready for gjc_tree_reset(). */
-typedef struct gjc_tree {
+/* All zeros is ready for gjc_yaml_reset(). */
+typedef struct gjc_yaml {
     gjc_node *nodes; /* the first is the root mapping */
     size_t count;
     size_t capacity;
@@ -52,23 +52,23 @@ typedef struct gjc_tree {
     size_t unindented_line; /* where a quoted scalar goes on unindented, which only libyaml allows; or 0 */
     const char *problem;    /* static, and about the last failure */
     size_t problem_line;
-} gjc_tree;
+} gjc_yaml;
 
-#define GJC_AUTO_TREE __attribute__((cleanup(gjc_tree_clear))) gjc_tree
-void gjc_tree_clear(gjc_tree *tree);
+#define GJC_AUTO_YAML __attribute__((cleanup(gjc_yaml_clear))) gjc_yaml
+void gjc_yaml_clear(gjc_yaml *tree);
 
 /* Makes the tree an empty mapping. Gives false when memory runs out. */
-bool gjc_tree_reset(gjc_tree *tree);
+bool gjc_yaml_reset(gjc_yaml *tree);
 
 /* Adds the members of a document, which is a mapping or empty and may use the anchors of earlier ones. After
  * GJC_ERR_CORRUPT, GJC_ERR_LIMIT or GJC_ERR_NO_MEMORY the members are as they were. */
-gjc_status gjc_tree_add_yaml(gjc_tree *tree, const char *yaml, size_t length);
+gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length);
 
 /* Adds a member whose value is text. Gives false when memory runs out. */
-bool gjc_tree_add_text(gjc_tree *tree, const char *key, size_t key_length, const char *value, size_t length,
+bool gjc_yaml_add_text(gjc_yaml *tree, const char *key, size_t key_length, const char *value, size_t length,
                        enum gjc_node_style style);
 
-static inline const char *gjc_node_text(const gjc_tree *tree, const gjc_node *node)
+static inline const char *gjc_node_text(const gjc_yaml *tree, const gjc_node *node)
 {
     return tree->text.data + node->text;
 }
@@ -80,10 +80,10 @@ static inline const gjc_node *gjc_node_after(const gjc_node *node)
 }
 
 /* The first mapping that a member merges with "<<", or NULL. The others run up to gjc_node_after(value). */
-const gjc_node *gjc_node_merged(const gjc_tree *tree, const gjc_node *key, const gjc_node *value);
+const gjc_node *gjc_node_merged(const gjc_yaml *tree, const gjc_node *key, const gjc_node *value);
 
 /* The tree as an object whose keys are camel-cased at every depth, or NULL when memory runs out. It sets
  * *is_lossy, and never clears it, if a key was repeated or was no scalar, or a number was not finite. */
-json_t *gjc_tree_to_json(const gjc_tree *tree, bool *is_lossy);
+json_t *gjc_yaml_to_json(const gjc_yaml *tree, bool *is_lossy);
 
 #endif

@@ -1,0 +1,41 @@
+#ifndef GJC_SKILLS_CATALOG_H
+#define GJC_SKILLS_CATALOG_H
+
+#include "skills/plan.h"
+#include "skills/shelf.h"
+
+/* A shelf, as one of the plan's roots reached it. */
+typedef struct gjc_placement {
+    gjc_shelf *shelf;
+    size_t root;
+    int32_t depth; /* 1 for the root itself */
+} gjc_placement;
+
+typedef struct gjc_search_text gjc_search_text;
+
+struct gjc_catalog {
+    atomic_size_t references;
+    gjc_catalog *self; /* for what changes behind a const pointer: the references and the search text */
+    gjc_catalog_options *options;
+    gjc_buffer signature;
+    gjc_placement *placements; /* in order of precedence */
+    size_t placement_count;
+    size_t placement_capacity;
+    gjc_arena bundled;
+    const gjc_skill **skills;
+    size_t count;
+    gjc_table identities; /* to 1 more than an index of the skills */
+    gjc_report *diagnostics;
+    gjc_report *roots;
+    _Atomic(gjc_search_text *) search_text; /* made by the first query */
+};
+
+GJC_DEFINE_AUTO(gjc_catalog);
+
+gjc_catalog *gjc_catalog_share(const gjc_catalog *catalog);
+
+/* Chooses the skills from the placed shelves, and adds the diagnostics. It fails only with GJC_ERR_NO_MEMORY
+ * and GJC_ERR_CANCELLED. */
+gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel);
+
+#endif

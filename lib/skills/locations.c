@@ -1,0 +1,296 @@
+/* Which directories hold skills, in order of precedence. */
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/system.h"
+#include "paths/paths.h"
+#include "skills/plan.h"
+
+#define GJC_SKILLS GJC_PATHS_PROJECT_NAME "/skills"
+
+/* How far up from the directory a project's roots are looked for. */
+enum reach {
+    REACH_DIRECTORY,
+    REACH_REPOSITORY,
+    REACH_REPOSITORY_OR_HOME
+};
+
+static const struct layout {
+    uint32_t bit;
+    const char *skills;
+    const char *host; /* of one whose skills gjc offers to import */
+    enum reach import_reach;
+} other_layouts[] = {
+    {GJC_LAYOUT_AGENTS, ".agents/skills", NULL, REACH_DIRECTORY},
+    {GJC_LAYOUT_CLAUDE, ".claude/skills", "Claude Code", REACH_REPOSITORY_OR_HOME},
+    {GJC_LAYOUT_CODEX, ".codex/skills", "Codex", REACH_DIRECTORY},
+};
+
+static bool needs_places(const gjc_catalog_options *options)
+{
+    bool needs = options->layouts != 0;
+    for (size_t i = 0; i < options->item_count; i++)
+        needs |= options->items[i].kind == GJC_RULE_CUSTOM_DIRECTORY;
+    return needs;
+}
+
+gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **error)
+{
+    return options->directory || !needs_places(options) ? GJC_OK
+                                                        : gjc_paths_resolve(NULL, &options->directory, error);
+}
+
+static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
+{
+    gjc_os_stat status;
+    int result = gjc_os_stat_path(GJC_OS_CWD, plan->directory, &status);
+    if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY)
+        result = -ENOTDIR;
+    if (result < 0)
+        return gjc_fail_os(error, result, plan->directory, "cannot look for skills from %s", plan->directory);
+
+    GJC_AUTO_FREE char *directory = gjc_text_copy(plan->directory);
+    if (!directory)
+        return gjc_fail_memory(error);
+    do
+        GJC_TRY(gjc_plan_look(directory, ".git", false, &plan->has_repository, error));
+    while (!plan->has_repository && gjc_plan_ascend(directory));
+    plan->project = plan->directory;
+    return plan->has_repository ? gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error) : GJC_OK;
+}
+
+static gjc_status find_places(gjc_plan *plan, gjc_error **error)
+{
+    const gjc_catalog_options *options = plan->options;
+    char *found = NULL;
+    plan->directory = options->directory;
+    GJC_TRY(gjc_paths_home(options->home, &found, error));
+    GJC_TRY(gjc_plan_keep(plan, found, &plan->home, error));
+    GJC_TRY(gjc_paths_agent(options->home, options->agent, &found, error));
+    GJC_TRY(gjc_plan_keep(plan, found, &plan->agent, error));
+    return find_repository(plan, error);
+}
+
+static gjc_status apply_policy(gjc_plan *plan, gjc_error **error)
+{
+    static const uint32_t closing_flags[] = {GJC_POLICY_DISABLED, GJC_POLICY_DISTRUST_PROJECT,
+                                             GJC_POLICY_DISTRUST_USER};
+    static const char *const subjects[] = {"skills on disk", "project skills", "user skills"};
+    const gjc_catalog_options *options = plan->options;
+    if ((options->layouts & GJC_LAYOUT_GJC) && !(options->policy & GJC_POLICY_NO_SETTINGS))
+        GJC_TRY(gjc_settings_apply(plan, error));
+    for (size_t i = 0; i < options->item_count; i++)
+        if (options->items[i].kind >= GJC_RULE_INCLUDE)
+            GJC_TRY(gjc_plan_add_rule(plan, options->items[i].kind, GJC_AUTHOR_CALLER, options->items[i].text,
+                                      error));
+
+    for (int32_t source = GJC_SOURCE_ALL; source <= GJC_SOURCE_USER; source++) {
+        if (options->policy & closing_flags[source])
+            gjc_plan_close(plan, source, "the caller's policy", "");
+        const char *file = plan->closed_in[source];
+        if (plan->closed_by[source] &&
+            (source == GJC_SOURCE_ALL || (options->layouts && gjc_plan_wants(plan, source))))
+            GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_LEVEL_CLOSED, file, "%s are turned off by %s%s%s",
+                                  subjects[source], plan->closed_by[source], *file ? " in " : "", file));
+    }
+    return GJC_OK;
+}
+
+/* A root that somebody asked for by name is missed if it is not there. */
+static gjc_status add_named(gjc_plan *plan, gjc_plan_root root, const char *kind, const char *named_by,
+                            gjc_error **error)
+{
+    gjc_os_stat status;
+    root.is_reported = gjc_os_stat_path(GJC_OS_CWD, root.path, &status) == -ENOENT;
+    if (root.is_reported) {
+        bool is_link = gjc_os_stat_link(GJC_OS_CWD, root.path, &status) == 0;
+        GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, root.path, "%s %s: %s", named_by,
+                              is_link ? "is a dangling symlink" : "does not exist", root.path));
+    }
+    if (!gjc_plan_wants(plan, root.source))
+        return GJC_OK;
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("%s %s", kind, root.path), &root.label, error));
+    return gjc_plan_add_root(plan, root, error);
+}
+
+static gjc_status add_given_roots(gjc_plan *plan, gjc_error **error)
+{
+    for (size_t i = 0; i < plan->options->item_count; i++) {
+        const gjc_option_item *item = &plan->options->items[i];
+        const gjc_plan_root root = {.path = item->text, .source = item->source, .depth = item->depth};
+        if (item->kind == GJC_ITEM_ROOT)
+            GJC_TRY(add_named(plan, root, "root", "a root", error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum reach reach, const char *host,
+                                    gjc_error **error)
+{
+    gjc_plan_root root = {.boundary = plan->project, .host = host, .source = GJC_SOURCE_PROJECT, .depth = 1};
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("project %s", skills), &root.label, error));
+    GJC_AUTO_FREE char *directory = gjc_text_copy(plan->directory);
+    if (!directory)
+        return gjc_fail_memory(error);
+    const bool is_loose = reach == REACH_REPOSITORY_OR_HOME && !plan->has_repository;
+    for (bool is_last = false; !is_last;) {
+        bool is_home = false;
+        GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
+        if (is_loose)
+            GJC_TRY(gjc_plan_keep(plan, gjc_text_copy(directory), &root.boundary, error));
+        /* What lies in home is the user's, and is no way around the user's trust. */
+        if (!is_home || (is_loose && !gjc_plan_is_open(plan, GJC_SOURCE_USER))) {
+            GJC_TRY(gjc_plan_keep(plan, gjc_path_join(directory, skills), &root.path, error));
+            GJC_TRY(gjc_plan_add_root(plan, root, error));
+        }
+        is_last = reach == REACH_DIRECTORY || (is_loose ? is_home : strcmp(directory, plan->project) == 0) ||
+                  !gjc_plan_ascend(directory);
+    }
+    return GJC_OK;
+}
+
+static gjc_status add_user_root(gjc_plan *plan, const char *parent, const char *skills, const char *host,
+                                gjc_error **error)
+{
+    gjc_plan_root root = {.host = host, .source = GJC_SOURCE_USER, .depth = 1};
+    GJC_TRY(gjc_plan_keep(plan, gjc_path_join(parent, skills), &root.path, error));
+    if (plan->root_count > 0 && strcmp(plan->roots[plan->root_count - 1].path, root.path) == 0)
+        return GJC_OK;
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("user %s", root.path), &root.label, error));
+    return gjc_plan_add_root(plan, root, error);
+}
+
+/* With `imports`, the layouts that are not followed, for the hints. */
+static gjc_status add_other_layouts(gjc_plan *plan, int32_t source, bool imports, gjc_error **error)
+{
+    for (size_t i = 0; i < GJC_COUNT(other_layouts) && gjc_plan_is_open(plan, source); i++) {
+        const struct layout *layout = &other_layouts[i];
+        const bool is_followed = (plan->options->layouts & layout->bit) != 0;
+        const char *host = imports ? layout->host : NULL;
+        if (imports ? is_followed || !host : !is_followed)
+            continue;
+        GJC_TRY(source == GJC_SOURCE_USER
+                    ? add_user_root(plan, plan->home, layout->skills, host, error)
+                    : add_project_roots(plan, layout->skills,
+                                        imports ? layout->import_reach : REACH_REPOSITORY, host, error));
+    }
+    return GJC_OK;
+}
+
+/* gjc's own directories under home, and its plugins. */
+struct gjc_home {
+    char *config;
+    bool is_default_profile;
+    gjc_plugin_roots plugins;
+};
+
+static void clear_gjc_home(struct gjc_home *home)
+{
+    gjc_os_free(home->config);
+    gjc_os_free(home->plugins.roots);
+}
+
+static gjc_status find_gjc_home(gjc_plan *plan, struct gjc_home *home, gjc_error **error)
+{
+    const gjc_catalog_options *options = plan->options;
+    GJC_AUTO_FREE char *usual_agent = NULL;
+    GJC_TRY(gjc_paths_config(plan->home, &home->config, error));
+    GJC_TRY(gjc_paths_agent(plan->home, NULL, &usual_agent, error));
+    home->is_default_profile = options->profile == GJC_PROFILE_DEFAULT;
+    if (options->profile == GJC_PROFILE_DETECT)
+        GJC_TRY(gjc_plan_compare(plan->agent, usual_agent, &home->is_default_profile, error));
+
+    const char *data = gjc_os_environment("XDG_DATA_HOME");
+    const char *plugins_parent = home->config;
+    bool has_data = false;
+    if (data && data[0] == '/' && home->is_default_profile && !options->home)
+        GJC_TRY(gjc_plan_look(data, "gjc", true, &has_data, error));
+    if (has_data)
+        GJC_TRY(gjc_plan_keep(plan, gjc_path_join(data, "gjc"), &plugins_parent, error));
+    return gjc_plugins_find(plan, plugins_parent, &home->plugins, error);
+}
+
+static gjc_status add_gjc_roots(gjc_plan *plan, const struct gjc_home *home, int32_t source,
+                                gjc_error **error)
+{
+    if (!home->config || !gjc_plan_is_open(plan, source))
+        return GJC_OK;
+    GJC_TRY(source == GJC_SOURCE_USER ? add_user_root(plan, plan->agent, "skills", NULL, error)
+                                      : add_project_roots(plan, GJC_SKILLS, REACH_REPOSITORY, NULL, error));
+    if (source == GJC_SOURCE_USER && home->is_default_profile) {
+        GJC_TRY(add_user_root(plan, home->config, "skills", NULL, error));
+        GJC_TRY(add_user_root(plan, plan->home, GJC_SKILLS, NULL, error));
+    }
+    for (size_t i = 0; i < home->plugins.count; i++)
+        if (home->plugins.roots[i].source == source)
+            GJC_TRY(gjc_plan_add_root(plan, home->plugins.roots[i], error));
+    return GJC_OK;
+}
+
+/* "~x" is <home>/x, as in gjc. */
+static char *expand(const gjc_plan *plan, const char *text)
+{
+    char *path = text[0] == '~' ? gjc_path_join(plan->home, text + 1)
+                                : gjc_path_join(text[0] == '/' ? "" : plan->directory, text);
+    if (path)
+        gjc_path_normalize(path);
+    return path;
+}
+
+/* A directory that the project names is the project's: it needs its trust, and stays inside it. */
+static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc_table *seen,
+                                  gjc_error **error)
+{
+    const bool is_projects = rule->author == GJC_AUTHOR_PROJECT;
+    const char *text = rule->text;
+    size_t length = strlen(text);
+    gjc_text_trim(&text, &length);
+    if (length == 0 || (is_projects && plan->closed_by[GJC_SOURCE_PROJECT]))
+        return GJC_OK;
+    gjc_plan_root root = {.boundary = is_projects ? plan->project : NULL,
+                          .source = is_projects ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER,
+                          .depth = 1};
+    GJC_TRY(gjc_plan_keep(plan, expand(plan, rule->text), &root.path, error));
+    if (is_projects && !gjc_path_is_within(root.path, plan->project))
+        return gjc_plan_note(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
+                             "the project's skills.customDirectories may name nothing outside %s: %s",
+                             plan->project, root.path);
+    uint32_t *sources = gjc_table_place(seen, root.path);
+    if (!sources)
+        return gjc_fail_memory(error);
+    if (*sources & (uint32_t)root.source)
+        return GJC_OK;
+    *sources |= (uint32_t)root.source;
+    return add_named(plan, root, "custom", "a directory of skills.customDirectories", error);
+}
+
+static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
+{
+    const bool follows_gjc = plan->options->layouts & GJC_LAYOUT_GJC;
+    __attribute__((cleanup(clear_gjc_home))) struct gjc_home home = {0};
+    GJC_TRY(add_given_roots(plan, error));
+    if (follows_gjc)
+        GJC_TRY(find_gjc_home(plan, &home, error));
+    for (int32_t source = GJC_SOURCE_PROJECT; source <= GJC_SOURCE_USER; source++) {
+        GJC_TRY(add_gjc_roots(plan, &home, source, error));
+        GJC_TRY(add_other_layouts(plan, source, false, error));
+    }
+    GJC_AUTO_TABLE seen = {0};
+    for (size_t i = 0; i < plan->rule_count; i++)
+        if (plan->rules[i].kind == GJC_RULE_CUSTOM_DIRECTORY)
+            GJC_TRY(add_custom_root(plan, &plan->rules[i], &seen, error));
+    for (int32_t source = GJC_SOURCE_PROJECT; follows_gjc && source <= GJC_SOURCE_USER; source++)
+        GJC_TRY(add_other_layouts(plan, source, true, error));
+    return GJC_OK;
+}
+
+gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error)
+{
+    GJC_TRY(gjc_plan_start(plan, options, error));
+    if (needs_places(options))
+        GJC_TRY(find_places(plan, error));
+    GJC_TRY(apply_policy(plan, error));
+    if (!plan->closed_by[GJC_SOURCE_ALL])
+        GJC_TRY(add_roots(plan, error));
+    return plan->signature.failed ? gjc_fail_memory(error) : GJC_OK;
+}

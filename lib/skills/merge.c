@@ -1,0 +1,345 @@
+/* Policy and shadowing: which of the records that were found make the catalog, and what is said of the rest.
+ */
+#include "base/cancel.h"
+#include "base/path.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "paths/paths.h"
+#include "skills/catalog.h"
+#include "skills/fold.h"
+
+#include <stdlib.h>
+
+static const char *const gjc_names[] = {"autoresearch", "deep-interview", "ralplan", "ultragoal"};
+
+struct candidate {
+    uint64_t start; /* the first bytes of its name in lowercase, which settle most comparisons */
+    const gjc_skill *skill;
+    const gjc_stamp *stamp; /* NULL if it is bundled */
+    uint32_t rank;          /* 0 if it is bundled, else 1 more than the index of its root */
+    bool is_accepted;
+};
+
+struct merge {
+    gjc_catalog *catalog;
+    const gjc_plan *plan;
+    const gjc_cancel *cancel;
+    struct candidate *candidates; /* in the catalog's order */
+    size_t count;
+    gjc_table files; /* from a stamp to 1 more than an index of the candidates */
+    gjc_table reserved;
+    gjc_table reported; /* paths of skipped files, and identities of import candidates */
+    gjc_buffer message;
+    gjc_buffer name;
+    gjc_buffer scratch;
+};
+
+static void clear_merge(struct merge *merge)
+{
+    gjc_os_free(merge->candidates);
+    gjc_table_clear(&merge->files);
+    gjc_table_clear(&merge->reserved);
+    gjc_table_clear(&merge->reported);
+    gjc_buffer_clear(&merge->message);
+    gjc_buffer_clear(&merge->name);
+    gjc_buffer_clear(&merge->scratch);
+}
+
+__attribute__((format(printf, 4, 5))) static gjc_status say(struct merge *merge, enum gjc_skill_code code,
+                                                            const gjc_skill *about, const char *format, ...)
+{
+    gjc_buffer_set_length(&merge->message, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    gjc_buffer_vformat(&merge->message, format, arguments);
+    va_end(arguments);
+    return merge->message.failed ? GJC_ERR_NO_MEMORY
+                                 : gjc_report_add(merge->catalog->diagnostics, code, gjc_skill_path(about),
+                                                  merge->message.data, NULL);
+}
+
+/* Adds a key to a set, and finds whether it is new there. */
+static gjc_status enter(gjc_table *set, const char *key, bool *is_new)
+{
+    uint32_t *is_there = gjc_table_place(set, key);
+    if (!is_there)
+        return GJC_ERR_NO_MEMORY;
+    *is_new = !*is_there;
+    *is_there = 1;
+    return GJC_OK;
+}
+
+static const char *identity_of(const gjc_skill *skill)
+{
+    return gjc_skill_at(skill, skill->identity);
+}
+
+static void add_candidate(struct merge *merge, const gjc_skill *skill, const gjc_stamp *stamp, size_t rank)
+{
+    const unsigned char *order = (const unsigned char *)gjc_skill_at(skill, skill->order);
+    uint64_t start = 0;
+    for (size_t i = 0; i < sizeof start; i++, order += *order != 0)
+        /* These two bytes begin the characters that UTF-16 puts last. UTF-8 has none above 0xF4. */
+        start = start << 8 | (*order == 0xEE || *order == 0xEF ? *order + 0x10U : *order);
+    merge->candidates[merge->count++] =
+        (struct candidate){.start = start, .skill = skill, .stamp = stamp, .rank = (uint32_t)rank};
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *first = left;
+    const struct candidate *second = right;
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    const gjc_skill *a = first->skill;
+    const gjc_skill *b = second->skill;
+    int order = gjc_text_compare_utf16(gjc_skill_at(a, a->order), gjc_skill_at(b, b->order));
+    if (order == 0)
+        order = gjc_text_compare_utf16(gjc_skill_name(a), gjc_skill_name(b));
+    return order != 0 ? order : gjc_text_compare_utf16(gjc_skill_path(a), gjc_skill_path(b));
+}
+
+static gjc_status add_bundled(struct merge *merge)
+{
+    const gjc_catalog_options *options = merge->plan->options;
+    GJC_AUTO_RECORDER recorder = {0};
+    bool is_new = false;
+    for (size_t i = 0; i < options->item_count; i++) {
+        const gjc_option_item *item = &options->items[i];
+        if (item->kind != GJC_ITEM_BUNDLED)
+            continue;
+        const gjc_skill *skill = gjc_recorder_bundled(&recorder, item->text, item->description, item->body);
+        if (!skill || !(skill = gjc_arena_copy(&merge->catalog->bundled, skill, skill->size)))
+            return GJC_ERR_NO_MEMORY;
+        GJC_TRY(enter(&merge->reserved, identity_of(skill), &is_new));
+        if (options->source == GJC_SOURCE_ALL)
+            add_candidate(merge, skill, NULL, 0);
+    }
+    for (size_t i = 0; i < GJC_COUNT(gjc_names) && (options->layouts & GJC_LAYOUT_GJC); i++)
+        GJC_TRY(enter(&merge->reserved, gjc_names[i], &is_new));
+    return GJC_OK;
+}
+
+static int compare_record_paths(const void *a, const void *b)
+{
+    return strcmp(gjc_skill_path(*(const gjc_skill *const *)a), gjc_skill_path(*(const gjc_skill *const *)b));
+}
+
+/* Takes a shelf's skills as candidates, and says why its other files are skipped. */
+static gjc_status gather(struct merge *merge, const gjc_placement *placement)
+{
+    const gjc_shelf *shelf = placement->shelf;
+    const gjc_plan_root *root = &merge->plan->roots[placement->root];
+    GJC_AUTO_FREE const gjc_skill **skipped = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (size_t i = 0; i <= shelf->count; i++) {
+        const gjc_skill *record = i < shelf->count ? shelf->children[i].record : shelf->problem;
+        if (record && record->kind == GJC_FOUND_SKILL)
+            add_candidate(merge, record, &shelf->children[i].stamp, placement->root + 1);
+        if (!record || record->kind != GJC_FOUND_SKIPPED || root->host || root->is_reported)
+            continue;
+        if (!gjc_grow(&skipped, &capacity, count + 1, sizeof(const gjc_skill *)))
+            return GJC_ERR_NO_MEMORY;
+        skipped[count++] = record;
+    }
+    if (count > 1)
+        qsort(skipped, count, sizeof(const gjc_skill *), compare_record_paths);
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = false;
+        GJC_TRY(enter(&merge->reported, gjc_skill_path(skipped[i]), &is_new));
+        if (is_new)
+            GJC_TRY(say(merge, skipped[i]->code, skipped[i], "%s: skipped, as %s: %s", root->label,
+                        gjc_skill_at(skipped[i], skipped[i]->text), gjc_skill_path(skipped[i])));
+    }
+    return GJC_OK;
+}
+
+static gjc_status gather_all(struct merge *merge)
+{
+    const gjc_catalog *catalog = merge->catalog;
+    size_t most = merge->plan->options->item_count;
+    for (size_t i = 0; i < catalog->placement_count; i++)
+        most += catalog->placements[i].shelf->count;
+    if (most > UINT32_MAX / sizeof *merge->candidates ||
+        !(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
+        return GJC_ERR_NO_MEMORY;
+    GJC_TRY(add_bundled(merge));
+    /* gjc reports on plugins last. */
+    for (int plugins = 0; plugins < 2; plugins++)
+        for (size_t i = 0; i < catalog->placement_count; i++)
+            if ((merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
+                GJC_TRY(gather(merge, &catalog->placements[i]));
+    gjc_table_clear(&merge->reported);
+    qsort(merge->candidates, merge->count, sizeof *merge->candidates, compare_candidates);
+    return GJC_OK;
+}
+
+/* The code of the rule that drops a name, or GJC_CODE_COUNT. */
+static enum gjc_skill_code judge(struct merge *merge, const gjc_skill *skill)
+{
+    const gjc_plan *plan = merge->plan;
+    if (gjc_table_get(&merge->reserved, identity_of(skill)))
+        return GJC_CODE_RESERVED_NAME;
+    if (plan->disabled.count == 0 && plan->rule_count == 0)
+        return GJC_CODE_COUNT;
+    gjc_buffer *name = &merge->name;
+    gjc_buffer_set_length(name, 0);
+    gjc_fold_compose(name, gjc_skill_name(skill), strlen(gjc_skill_name(skill)));
+    if (!gjc_buffer_reserve(name, 0) || gjc_table_get(&plan->disabled, name->data))
+        return GJC_CODE_DISABLED;
+
+    unsigned asking = 0;
+    unsigned satisfied = 0;
+    for (size_t i = 0; i < plan->rule_count; i++) {
+        const gjc_plan_rule *rule = &plan->rules[i];
+        const bool matches =
+            rule->glob && gjc_glob_matches(rule->glob, name->data, name->length, &merge->scratch);
+        if (rule->kind == GJC_RULE_IGNORE && matches)
+            return GJC_CODE_IGNORED;
+        if (rule->kind == GJC_RULE_INCLUDE) {
+            asking |= 1U << rule->author;
+            satisfied |= (unsigned)matches << rule->author;
+        }
+    }
+    return asking == satisfied ? GJC_CODE_COUNT : GJC_CODE_NOT_INCLUDED;
+}
+
+static gjc_status say_dropped(struct merge *merge, const gjc_skill *skill, enum gjc_skill_code code)
+{
+    const char *cause = code == GJC_CODE_RESERVED_NAME ? "its name is reserved for a bundled skill"
+                        : code == GJC_CODE_DISABLED    ? "disabledExtensions lists it"
+                        : code == GJC_CODE_IGNORED     ? "it matches skills.ignoredSkills"
+                                                       : "it misses skills.includeSkills";
+    return say(merge, code, skill, "skill \"%s\" is dropped, as %s: %s", gjc_skill_name(skill), cause,
+               gjc_skill_path(skill));
+}
+
+/* Some file systems give many files one inode number, so the frontmatter must agree too. */
+static bool is_same_file(const gjc_skill *a, const gjc_skill *b)
+{
+    return a->text_length == b->text_length &&
+           memcmp(gjc_skill_at(a, a->text), gjc_skill_at(b, b->text), a->text_length) == 0;
+}
+
+/* Whether all that there is to say of this file was said when it was reached before. */
+static bool is_repeat(const struct merge *merge, const gjc_skill *skill, uint32_t earlier)
+{
+    const struct candidate *first = earlier ? &merge->candidates[earlier - 1] : NULL;
+    return first && is_same_file(first->skill, skill) &&
+           (first->is_accepted || strcmp(gjc_skill_name(first->skill), gjc_skill_name(skill)) == 0);
+}
+
+static gjc_status consider(struct merge *merge, uint32_t index)
+{
+    struct candidate *candidate = &merge->candidates[index];
+    const gjc_skill *skill = candidate->skill;
+    if (candidate->stamp) {
+        uint32_t *reached = gjc_table_place(&merge->files, candidate->stamp);
+        if (!reached || is_repeat(merge, skill, *reached))
+            return reached ? GJC_OK : GJC_ERR_NO_MEMORY;
+        *reached = index + 1;
+        const enum gjc_skill_code code = judge(merge, skill);
+        if (merge->name.failed || merge->scratch.failed)
+            return GJC_ERR_NO_MEMORY;
+        if (code != GJC_CODE_COUNT)
+            return say_dropped(merge, skill, code);
+    }
+    uint32_t *holder = gjc_table_place(&merge->catalog->identities, identity_of(skill));
+    if (!holder)
+        return GJC_ERR_NO_MEMORY;
+    if (*holder)
+        return say(merge, GJC_CODE_SHADOWED, skill, "skill \"%s\" is dropped, as it is shadowed by %s: %s",
+                   gjc_skill_name(skill), gjc_skill_path(merge->candidates[*holder - 1].skill),
+                   gjc_skill_path(skill));
+    *holder = index + 1;
+    candidate->is_accepted = true;
+    return GJC_OK;
+}
+
+static void add_quoted(gjc_buffer *command, const char *before, const char *const *parts)
+{
+    gjc_buffer_format(command, "%s'", before);
+    for (; *parts; parts++)
+        for (const char *at = *parts; *at; at++)
+            gjc_buffer_add(command, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    gjc_buffer_add_char(command, '\'');
+}
+
+/* The copy is named after the directory, since a name could hold "../". The second mkdir stops the command
+ * before it overwrites another skill. */
+static gjc_status offer_import(struct merge *merge, const gjc_skill *skill, const gjc_plan_root *root)
+{
+    bool is_new = false;
+    GJC_TRY(enter(&merge->reported, identity_of(skill), &is_new));
+    if (!is_new || gjc_table_get(&merge->catalog->identities, identity_of(skill)))
+        return GJC_OK;
+    const bool is_users = root->source == GJC_SOURCE_USER;
+    const char *base = is_users ? merge->plan->agent : merge->plan->directory;
+    const char *skills = is_users ? "/skills/" : "/" GJC_PATHS_PROJECT_NAME "/skills/";
+    const char *from = gjc_skill_directory(skill);
+    const char *const target[] = {base, skills, gjc_path_name(from), NULL};
+    GJC_AUTO_BUFFER command = {0};
+    add_quoted(&command, "mkdir -p ", (const char *const[]){base, skills, NULL});
+    add_quoted(&command, " && mkdir ", target);
+    add_quoted(&command, " && cp -R ", (const char *const[]){from, "/.", NULL});
+    add_quoted(&command, " ", target);
+    return command.failed ? GJC_ERR_NO_MEMORY
+                          : say(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
+                                "skill \"%s\" at %s belongs to %s and is not loaded; import it with: %s",
+                                gjc_skill_name(skill), gjc_skill_path(skill), root->host, command.data);
+}
+
+/* Takes the candidates root by root, and within a root in the catalog's order. */
+static gjc_status choose(struct merge *merge)
+{
+    const size_t ranks = merge->plan->root_count + 1;
+    GJC_AUTO_FREE uint32_t *firsts = gjc_os_alloc((ranks + merge->count) * sizeof *firsts);
+    if (!firsts || !gjc_table_reserve(&merge->files, merge->count) ||
+        !gjc_table_reserve(&merge->catalog->identities, merge->count))
+        return GJC_ERR_NO_MEMORY;
+    uint32_t *nexts = firsts + ranks;
+    for (uint32_t i = (uint32_t)merge->count; i > 0; i--) {
+        nexts[i - 1] = firsts[merge->candidates[i - 1].rank];
+        firsts[merge->candidates[i - 1].rank] = i;
+    }
+    for (size_t rank = 0; rank < ranks; rank++) {
+        const gjc_plan_root *root = rank > 0 ? &merge->plan->roots[rank - 1] : NULL;
+        for (uint32_t at = firsts[rank]; at > 0; at = nexts[at - 1]) {
+            if (gjc_cancel_is_triggered(merge->cancel))
+                return GJC_ERR_CANCELLED;
+            GJC_TRY(root && root->host ? offer_import(merge, merge->candidates[at - 1].skill, root)
+                                       : consider(merge, at - 1));
+        }
+    }
+    return GJC_OK;
+}
+
+static gjc_status say_warnings(struct merge *merge, const gjc_skill *skill)
+{
+    for (const char *warning = gjc_skill_at(skill, skill->warnings); *warning; warning += strlen(warning) + 1)
+        GJC_TRY(say(merge, (enum gjc_skill_code) * warning, skill, "skill \"%s\" is loaded, but %s: %s",
+                    gjc_skill_name(skill), warning + 1, gjc_skill_path(skill)));
+    return GJC_OK;
+}
+
+gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel)
+{
+    __attribute__((cleanup(clear_merge))) struct merge merge = {
+        .catalog = catalog, .plan = plan, .cancel = cancel, .files = {.key_size = sizeof(gjc_stamp)}};
+    GJC_TRY(gather_all(&merge));
+    GJC_TRY(choose(&merge));
+    if (!(catalog->skills = gjc_os_realloc(NULL, catalog->identities.count * sizeof(const gjc_skill *))))
+        return GJC_ERR_NO_MEMORY;
+    for (size_t i = 0; i < merge.count; i++) {
+        const gjc_skill *skill = merge.candidates[i].skill;
+        if (!merge.candidates[i].is_accepted)
+            continue;
+        catalog->skills[catalog->count++] = skill;
+        if (catalog->count != i + 1)
+            *gjc_table_place(&catalog->identities, identity_of(skill)) = (uint32_t)catalog->count;
+        if (skill->warnings)
+            GJC_TRY(say_warnings(&merge, skill));
+    }
+    return GJC_OK;
+}

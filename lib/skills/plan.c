@@ -1,0 +1,210 @@
+/* A plan's parts, and what those who fill it share. */
+#include "skills/plan.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "file/read.h"
+#include "skills/fold.h"
+#include "skills/yaml.h"
+
+#define SETTINGS_MAX ((size_t)4 * 1024 * 1024)
+
+void gjc_plan_clear(gjc_plan *plan)
+{
+    for (size_t i = 0; i < plan->rule_count; i++)
+        gjc_os_free(plan->rules[i].glob);
+    for (size_t i = 0; i < plan->string_count; i++)
+        gjc_os_free(plan->strings[i]);
+    gjc_os_free(plan->roots);
+    gjc_os_free(plan->rules);
+    gjc_os_free(plan->strings);
+    gjc_table_clear(&plan->disabled);
+    gjc_report_free(plan->diagnostics);
+    gjc_report_free(plan->watched);
+    gjc_buffer_clear(&plan->signature);
+    *plan = (gjc_plan){0};
+}
+
+gjc_status gjc_plan_start(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error)
+{
+    static const char *const root_outcomes[] = {"scanned", "missing", "skipped", "settings", NULL};
+    plan->options = options;
+    GJC_TRY(gjc_report_new(gjc_skill_code_names, &plan->diagnostics, error));
+    return gjc_report_new(root_outcomes, &plan->watched, error);
+}
+
+gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_error **error)
+{
+    if (!string || !GJC_GROW(plan->strings, plan->string_capacity, plan->string_count + 1)) {
+        gjc_os_free(string);
+        return gjc_fail_memory(error);
+    }
+    *kept = plan->strings[plan->string_count++] = string;
+    return GJC_OK;
+}
+
+static void sign(gjc_plan *plan, int number, const char *text)
+{
+    gjc_buffer_add(&plan->signature, &number, sizeof number);
+    gjc_buffer_add_text(&plan->signature, text ? text : "");
+    gjc_buffer_add_char(&plan->signature, '\0');
+}
+
+gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error)
+{
+    if (!GJC_GROW(plan->roots, plan->root_capacity, plan->root_count + 1))
+        return gjc_fail_memory(error);
+    plan->roots[plan->root_count++] = root;
+    sign(plan, 'R', root.path);
+    sign(plan, root.depth, root.label);
+    sign(plan, root.source, root.host);
+    return GJC_OK;
+}
+
+gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author author, const char *text,
+                             gjc_error **error)
+{
+    gjc_buffer copy = {0};
+    if (kind == GJC_RULE_CUSTOM_DIRECTORY)
+        gjc_buffer_add_text(&copy, text);
+    else
+        gjc_fold_compose(&copy, text, strlen(text));
+    gjc_plan_rule rule = {.kind = kind, .author = author};
+    GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &rule.text, error));
+    sign(plan, kind + 8 * (int)author, rule.text);
+    if (kind == GJC_RULE_DISABLE) {
+        uint32_t *is_disabled = gjc_table_place(&plan->disabled, rule.text);
+        if (!is_disabled)
+            return gjc_fail_memory(error);
+        *is_disabled = 1;
+        return GJC_OK;
+    }
+    if (!GJC_GROW(plan->rules, plan->rule_capacity, plan->rule_count + 1))
+        return gjc_fail_memory(error);
+    if (kind != GJC_RULE_CUSTOM_DIRECTORY)
+        GJC_TRY(gjc_glob_compile(rule.text, &rule.glob, error));
+    plan->rules[plan->rule_count++] = rule;
+    return GJC_OK;
+}
+
+gjc_status gjc_plan_note(gjc_plan *plan, gjc_error **error, enum gjc_skill_code code, const char *path,
+                         const char *format, ...)
+{
+    GJC_AUTO_BUFFER message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    gjc_buffer_vformat(&message, format, arguments);
+    va_end(arguments);
+    if (message.failed)
+        return gjc_fail_memory(error);
+    sign(plan, 'N', message.data);
+    return gjc_report_add(plan->diagnostics, code, path, message.data, error);
+}
+
+void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *in)
+{
+    if (plan->closed_by[source])
+        return;
+    plan->closed_by[source] = by;
+    plan->closed_in[source] = in;
+}
+
+bool gjc_plan_wants(const gjc_plan *plan, int32_t source)
+{
+    return !plan->closed_by[GJC_SOURCE_ALL] &&
+           (plan->options->source == GJC_SOURCE_ALL || plan->options->source == source);
+}
+
+bool gjc_plan_is_open(const gjc_plan *plan, int32_t source)
+{
+    return gjc_plan_wants(plan, source) && !plan->closed_by[source];
+}
+
+static gjc_status parse_yaml(const gjc_buffer *content, const char *path, json_t **value, gjc_error **error)
+{
+    GJC_AUTO_YAML tree = {0};
+    const gjc_status status = gjc_yaml_reset(&tree)
+                                  ? gjc_yaml_add_document(&tree, content->data, content->length)
+                                  : GJC_ERR_NO_MEMORY;
+    if (status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT)
+        return gjc_fail(error, status, path, "%s is %s at line %zu: %s", path,
+                        status == GJC_ERR_LIMIT ? "past a limit" : "not valid YAML", tree.problem_line,
+                        tree.problem);
+    bool is_lossy = false;
+    *value = status == GJC_OK ? gjc_yaml_to_json(&tree, &is_lossy) : NULL;
+    return *value ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, json_t **value, gjc_error **error)
+{
+    GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
+    sign(plan, 'F', path);
+    gjc_os_stat status;
+    int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    *value = NULL;
+    if (result == -ENOENT || result == -ENOTDIR)
+        return GJC_OK;
+    if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
+        result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot read %s", path);
+    /* Opening it would tell too, but a repository's link must not wake a device. */
+    if (status.type != GJC_OS_TYPE_FILE)
+        return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is not a regular file", path);
+
+    GJC_AUTO_BUFFER content = {0};
+    GJC_TRY(gjc_file_read(GJC_OS_CWD, path, path, SETTINGS_MAX, 0, &content, NULL, error));
+    return gjc_text_ends_with(path, ".yml")
+               ? parse_yaml(&content, path, value, error)
+               : gjc_json_parse(content.data, content.length, path, value, error);
+}
+
+/* What cannot be reached holds nothing that a scan could read. */
+static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, bool *exists,
+                          gjc_error **error)
+{
+    const int result =
+        follows ? gjc_os_stat_path(GJC_OS_CWD, path, status) : gjc_os_stat_link(GJC_OS_CWD, path, status);
+    *exists = result == 0;
+    if (result == 0 || result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -ELOOP ||
+        result == -ENAMETOOLONG)
+        return GJC_OK;
+    return gjc_fail_os(error, result, path, "cannot examine %s", path);
+}
+
+gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,
+                         gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
+    if (!path)
+        return gjc_fail_memory(error);
+    gjc_os_stat status;
+    GJC_TRY(look_at(path, as_directory, &status, exists, error));
+    *exists = *exists && (!as_directory || status.type == GJC_OS_TYPE_DIRECTORY);
+    return GJC_OK;
+}
+
+gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_error **error)
+{
+    gjc_os_stat first;
+    gjc_os_stat second;
+    bool exists = false;
+    *is_same = strcmp(a, b) == 0;
+    if (!*is_same)
+        GJC_TRY(look_at(b, true, &second, &exists, error));
+    if (exists)
+        GJC_TRY(look_at(a, true, &first, &exists, error));
+    *is_same = *is_same || (exists && gjc_os_same_file(&first, &second));
+    return GJC_OK;
+}
+
+bool gjc_plan_ascend(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (!slash || !path[1])
+        return false;
+    slash[slash == path] = '\0';
+    return true;
+}

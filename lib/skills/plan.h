@@ -1,0 +1,124 @@
+/* What a scan is to read and to drop: the options, the environment and gjc's settings, put together. */
+#ifndef GJC_SKILLS_PLAN_H
+#define GJC_SKILLS_PLAN_H
+
+#include "base/json_reader.h"
+#include "skills/codes.h"
+#include "skills/glob.h"
+#include "skills/options.h"
+#include "skills/table.h"
+
+enum gjc_root_outcome {
+    GJC_ROOT_SCANNED,
+    GJC_ROOT_MISSING,
+    GJC_ROOT_SKIPPED,
+    GJC_ROOT_SETTINGS
+};
+
+/* Who made a rule. Each author's list of included names must be met by itself, so that none widens another's.
+ */
+enum gjc_author {
+    GJC_AUTHOR_CALLER,
+    GJC_AUTHOR_USER,
+    GJC_AUTHOR_PROJECT
+};
+
+typedef struct gjc_plan_root {
+    const char *path;
+    const char *label;    /* what its diagnostics start with */
+    const char *boundary; /* the directory that no link may leave, or NULL */
+    const char *plugin;   /* or NULL */
+    const char *host;     /* the agent whose skills are only offered for import, or NULL */
+    int32_t source;
+    int32_t depth;
+    bool is_reported; /* as missing, already */
+} gjc_plan_root;
+
+typedef struct gjc_plan_rule {
+    int32_t kind;
+    enum gjc_author author;
+    const char *text;
+    gjc_glob *glob;
+} gjc_plan_rule;
+
+/* All zeros is empty. It owns its strings. */
+typedef struct gjc_plan {
+    const gjc_catalog_options *options;
+    const char *directory; /* these are NULL unless a layout or a custom directory needs them */
+    const char *home;
+    const char *agent;
+    const char *project; /* the repository's root, or else the directory */
+    bool has_repository;
+    const char *closed_by[3]; /* what closed a GJC_SOURCE_ level, or NULL */
+    const char *closed_in[3]; /* the file that says so, or "" */
+    gjc_plan_root *roots;     /* in order of precedence */
+    size_t root_count;
+    size_t root_capacity;
+    gjc_plan_rule *rules;
+    size_t rule_count;
+    size_t rule_capacity;
+    gjc_table disabled;
+    gjc_report *diagnostics;
+    gjc_report *watched;
+    gjc_buffer signature; /* two plans with the same one give the same catalog from the same files */
+    char **strings;
+    size_t string_count;
+    size_t string_capacity;
+} gjc_plan;
+
+#define GJC_AUTO_PLAN __attribute__((cleanup(gjc_plan_clear))) gjc_plan
+void gjc_plan_clear(gjc_plan *plan);
+
+/* Sets the options' directory, if it is needed and they have none, so that a refresh starts from the same. */
+gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **error);
+
+gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error);
+
+/* What follows is for the parts of gjc_plan_make(). */
+
+gjc_status gjc_plan_start(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error);
+
+/* Makes the plan own a string, which is NULL if memory ran out. */
+gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_error **error);
+
+/* Its strings must last as long as the plan. */
+gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);
+gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author author, const char *text,
+                             gjc_error **error);
+__attribute__((format(printf, 5, 6))) gjc_status gjc_plan_note(gjc_plan *plan, gjc_error **error,
+                                                               enum gjc_skill_code code, const char *path,
+                                                               const char *format, ...);
+
+/* Closes a level, or all scanning for GJC_SOURCE_ALL. Both strings must last as long as the plan. */
+void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *in);
+
+bool gjc_plan_wants(const gjc_plan *plan, int32_t source);
+bool gjc_plan_is_open(const gjc_plan *plan, int32_t source);
+
+/* Reads a file of settings or plugins, as YAML if its name says so. *value is NULL if there is no file. */
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, json_t **value, gjc_error **error);
+
+/* Finds whether `directory`/`name` exists. With `as_directory` it must be or lead to one. */
+gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,
+                         gjc_error **error);
+
+/* Finds whether two paths lead to one directory, or are the same text. */
+gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_error **error);
+
+/* Cuts the last component off an absolute, normalised path. Gives false for "/". */
+bool gjc_plan_ascend(char *path);
+
+/* Adds the rules of gjc's settings, and closes the levels that they close. */
+gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error);
+
+typedef struct gjc_plugin_roots {
+    gjc_plan_root *roots;
+    size_t count;
+    size_t capacity;
+} gjc_plugin_roots;
+
+/* Finds the marketplace plugins of both levels. The list of the user's is in `user_directory`. */
+gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plugin_roots *found,
+                            gjc_error **error);
+
+#endif

@@ -1,0 +1,203 @@
+/* Marketplace plugins, which installed_plugins.json lists. Whatever is wrong with one is a diagnostic. */
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "paths/paths.h"
+#include "skills/plan.h"
+
+#define LABEL "marketplace plugin skills"
+#define LIST_NAME "installed_plugins.json"
+
+struct search {
+    gjc_plan *plan;
+    gjc_plugin_roots *found;
+    gjc_table project_ids;
+    const char *list; /* the file that is being read */
+    int32_t level;    /* of that file */
+};
+
+static gjc_status complain(const struct search *search, const char *path, const char *subject,
+                           const char *problem, gjc_error **error)
+{
+    if (!gjc_plan_is_open(search->plan, search->level))
+        return GJC_OK;
+    return gjc_plan_note(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": \"%s\" %s: %s", subject,
+                         problem, path);
+}
+
+/* *value is NULL if the file is absent or cannot be read. */
+static gjc_status read_leniently(const struct search *search, const char *path, json_t **value,
+                                 gjc_error **error)
+{
+    GJC_AUTO(gjc_error) failure = NULL;
+    const gjc_status status = gjc_plan_read(search->plan, path, value, &failure);
+    if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
+        return gjc_error_forward(error, &failure);
+    if (status == GJC_OK || !gjc_plan_is_open(search->plan, search->level))
+        return GJC_OK;
+    return gjc_plan_note(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": %s",
+                         gjc_error_message(failure));
+}
+
+static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *path, const char **kept,
+                                gjc_error **error)
+{
+    char *joined = gjc_path_join(path[0] == '/' ? "" : base, path);
+    if (joined)
+        gjc_path_normalize(joined);
+    return gjc_plan_keep(plan, joined, kept, error);
+}
+
+static gjc_status find_skills(const struct search *search, const char *id, const char *installed,
+                              const char **skills, gjc_error **error)
+{
+    const char *manifest_path = NULL;
+    GJC_AUTO_JSON manifest = NULL;
+    GJC_TRY(keep_resolved(search->plan, installed, ".claude-plugin/plugin.json", &manifest_path, error));
+    GJC_TRY(read_leniently(search, manifest_path, &manifest, error));
+    const char *named = gjc_json_as_text(json_object_get(manifest, "skills"));
+    size_t length = named ? strlen(named) : 0;
+    if (length > 0)
+        gjc_text_trim(&named, &length);
+    if (length > 0) {
+        GJC_AUTO_FREE char *trimmed = gjc_text_copy_n(named, length);
+        GJC_TRY(trimmed ? keep_resolved(search->plan, installed, trimmed, skills, error)
+                        : gjc_fail_memory(error));
+        if (gjc_path_is_within(*skills, installed))
+            return GJC_OK;
+        GJC_TRY(complain(search, manifest_path, id, "names skills outside the plugin, so skills/ is used",
+                         error));
+    }
+    return keep_resolved(search->plan, installed, "skills", skills, error);
+}
+
+static gjc_status add_plugin(const struct search *search, const char *id, const char *install_path,
+                             int32_t source, gjc_error **error)
+{
+    gjc_plan *plan = search->plan;
+    const char *installed = NULL;
+    bool is_bundle = false;
+    GJC_TRY(keep_resolved(plan, plan->directory, install_path, &installed, error));
+    GJC_TRY(gjc_plan_look(installed, "gajae-plugin.json", false, &is_bundle, error));
+    if (is_bundle)
+        return complain(search, installed, id,
+                        "is skipped, since gajae-plugin.json makes it a plugin of gjc's registry", error);
+
+    gjc_plan_root root = {.label = LABEL,
+                          .source = source,
+                          .depth = 1,
+                          .boundary = source == GJC_SOURCE_PROJECT ? installed : NULL};
+    GJC_TRY(find_skills(search, id, installed, &root.path, error));
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(id, (size_t)(strrchr(id, '@') - id)), &root.plugin, error));
+    if (!GJC_GROW(search->found->roots, search->found->capacity, search->found->count + 1))
+        return gjc_fail_memory(error);
+    search->found->roots[search->found->count++] = root;
+    return GJC_OK;
+}
+
+static gjc_status add_entry(struct search *search, const char *id, const json_t *entry, gjc_error **error)
+{
+    const char *install_path = gjc_json_as_text(json_object_get(entry, "installPath"));
+    if (!install_path || !*install_path)
+        return complain(search, search->list, id, "has an entry with no installPath", error);
+    if (json_is_false(json_object_get(entry, "enabled")))
+        return GJC_OK;
+    if (search->level == GJC_SOURCE_PROJECT) {
+        uint32_t *is_taken = gjc_table_place(&search->project_ids, id);
+        if (!is_taken)
+            return gjc_fail_memory(error);
+        *is_taken = 1;
+    }
+    const char *scope = gjc_json_as_text(json_object_get(entry, "scope"));
+    const int32_t source = scope && strcmp(scope, "project") == 0 ? GJC_SOURCE_PROJECT : search->level;
+    return gjc_plan_is_open(search->plan, source) ? add_plugin(search, id, install_path, source, error)
+                                                  : GJC_OK;
+}
+
+/* The ids in the search's table are borrowed from *list. */
+static gjc_status read_list(struct search *search, const char *directory, int32_t level, json_t **list,
+                            gjc_error **error)
+{
+    search->level = level;
+    GJC_TRY(keep_resolved(search->plan, directory, "plugins/" LIST_NAME, &search->list, error));
+    GJC_TRY(read_leniently(search, search->list, list, error));
+    json_t *plugins = json_object_get(*list, "plugins");
+    if (*list && (!json_is_number(json_object_get(*list, "version")) || !json_is_object(plugins)))
+        return complain(search, search->list, LIST_NAME, "needs a numeric version and an object of plugins",
+                        error);
+
+    for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
+        const char *id = json_object_iter_key(each);
+        const json_t *entries = json_object_iter_value(each);
+        const char *at = strrchr(id, '@');
+        if (!at || at == id || !at[1] || !json_is_array(entries))
+            GJC_TRY(complain(search, search->list, id, "is not a plugin@marketplace with a list of entries",
+                             error));
+        else if (level == GJC_SOURCE_PROJECT || !gjc_table_get(&search->project_ids, id))
+            for (size_t i = 0; i < json_array_size(entries); i++)
+                GJC_TRY(add_entry(search, id, json_array_get(entries, i), error));
+    }
+    return GJC_OK;
+}
+
+/* The nearest directory from `start` up, short of home, that has the marker; or NULL. */
+static gjc_status find_marked(const gjc_plan *plan, const char *start, bool climbs, const char *marker,
+                              bool as_directory, char **anchor, gjc_error **error)
+{
+    GJC_AUTO_FREE char *directory = gjc_text_copy(start);
+    if (!directory)
+        return gjc_fail_memory(error);
+    bool is_home = false;
+    bool exists = false;
+    do {
+        GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
+        if (!is_home)
+            GJC_TRY(gjc_plan_look(directory, marker, as_directory, &exists, error));
+    } while (!is_home && !exists && climbs && gjc_plan_ascend(directory));
+    *anchor = exists ? GJC_TAKE(directory) : NULL;
+    return GJC_OK;
+}
+
+static gjc_status resolve_or_copy(const char *path, char **resolved, gjc_error **error)
+{
+    char real[GJC_OS_PATH_MAX];
+    const int result = gjc_os_real_path(path, real);
+    if (result < 0 && result != -ENOENT && result != -EACCES && result != -ENOTDIR)
+        return gjc_fail_os(error, result, path, "cannot resolve %s", path);
+    return gjc_text_set(resolved, result < 0 ? path : real, error);
+}
+
+static gjc_status find_anchor(const gjc_plan *plan, char **anchor, gjc_error **error)
+{
+    GJC_AUTO_FREE char *start = NULL;
+    GJC_AUTO_FREE char *home = NULL;
+    GJC_TRY(resolve_or_copy(plan->directory, &start, error));
+    if (plan->options->home)
+        GJC_TRY(resolve_or_copy(plan->home, &home, error));
+    const bool climbs = !home || gjc_path_is_within(start, home);
+    GJC_TRY(find_marked(plan, start, climbs, GJC_PATHS_PROJECT_NAME, true, anchor, error));
+    return *anchor ? GJC_OK : find_marked(plan, start, climbs, ".git", false, anchor, error);
+}
+
+static void clear_search(struct search *search)
+{
+    gjc_table_clear(&search->project_ids);
+}
+
+gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plugin_roots *found,
+                            gjc_error **error)
+{
+    __attribute__((cleanup(clear_search))) struct search search = {.plan = plan, .found = found};
+    GJC_AUTO_JSON project_list = NULL;
+    GJC_AUTO_JSON user_list = NULL;
+    GJC_AUTO_FREE char *anchor = NULL;
+    GJC_AUTO_FREE char *project_directory = NULL;
+    /* A project that is not trusted hides no plugin of the user's. */
+    if (!plan->closed_by[GJC_SOURCE_PROJECT])
+        GJC_TRY(find_anchor(plan, &anchor, error));
+    if (anchor) {
+        GJC_TRY(gjc_paths_project(anchor, &project_directory, error));
+        GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
+    }
+    return read_list(&search, user_directory, GJC_SOURCE_USER, &user_list, error);
+}

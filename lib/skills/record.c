@@ -1,0 +1,363 @@
+#include "skills/record.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "skills/fields.h"
+#include "skills/fold.h"
+#include "skills/recovery.h"
+
+#include <utf8proc.h>
+
+/* In code points, from the Agent Skills specification. Past them a skill loads with a warning. */
+#define NAME_LENGTH_MAX 64
+#define DESCRIPTION_LENGTH_MAX 1024
+
+#define CODE_NAME(constant, text) text,
+const char *const gjc_skill_code_names[] = {GJC_SKILL_CODES(CODE_NAME) NULL};
+
+struct span {
+    const char *text;
+    size_t length;
+};
+
+void gjc_recorder_clear(gjc_recorder *recorder)
+{
+    gjc_buffer_clear(&recorder->record);
+    gjc_buffer_clear(&recorder->name);
+    gjc_buffer_clear(&recorder->warnings);
+    gjc_yaml_clear(&recorder->tree);
+}
+
+static uint32_t add_string(gjc_buffer *record, const char *text, size_t length)
+{
+    const size_t start = record->length;
+    char *room = gjc_buffer_reserve(record, length + 1);
+    if (room) {
+        memcpy(room, text, length);
+        room[length] = '\0';
+        gjc_buffer_set_length(record, start + length + 1);
+    }
+    return (uint32_t)start;
+}
+
+static uint32_t add_folded(gjc_buffer *record, void (*fold)(gjc_buffer *, const char *, size_t),
+                           struct span text)
+{
+    const size_t start = record->length;
+    fold(record, text.text, text.length);
+    gjc_buffer_add_char(record, '\0');
+    return (uint32_t)start;
+}
+
+/* An escape can put a NUL into a scalar, which would cut a C string short. */
+static void add_without_nul(gjc_buffer *out, const char *text, size_t length)
+{
+    for (const char *nul; (nul = memchr(text, '\0', length)) != NULL; text = nul + 1) {
+        gjc_buffer_add(out, text, (size_t)(nul - text));
+        gjc_buffer_add_text(out, "\xEF\xBF\xBD");
+        length -= (size_t)(nul + 1 - text);
+    }
+    gjc_buffer_add(out, text, length);
+}
+
+static struct span span_of(const gjc_yaml *tree, const gjc_node *node)
+{
+    return (struct span){gjc_node_text(tree, node), node->length};
+}
+
+/* The header is built apart, since the buffer moves as it grows. */
+static void begin(gjc_recorder *recorder, gjc_skill *header, enum gjc_found_kind kind, const char *path)
+{
+    memset(header, 0, sizeof *header);
+    header->kind = (uint8_t)kind;
+    gjc_buffer_set_length(&recorder->record, 0);
+    gjc_buffer_add(&recorder->record, header, sizeof *header);
+    header->path = add_string(&recorder->record, path, strlen(path));
+}
+
+static const gjc_skill *finish(gjc_recorder *recorder, gjc_skill *header)
+{
+    if (recorder->record.failed || recorder->name.failed || recorder->warnings.failed)
+        return NULL;
+    header->size = (uint32_t)recorder->record.length;
+    return memcpy(recorder->record.data, header, sizeof *header);
+}
+
+const gjc_skill *gjc_recorder_folder(gjc_recorder *recorder, const char *path)
+{
+    gjc_skill header;
+    begin(recorder, &header, GJC_FOUND_FOLDER, path);
+    return finish(recorder, &header);
+}
+
+const gjc_skill *gjc_recorder_skipped(gjc_recorder *recorder, const char *path, enum gjc_skill_code code,
+                                      const char *format, ...)
+{
+    gjc_skill header;
+    begin(recorder, &header, GJC_FOUND_SKIPPED, path);
+    header.code = (uint8_t)code;
+    header.text = (uint32_t)recorder->record.length;
+    va_list arguments;
+    va_start(arguments, format);
+    gjc_buffer_vformat(&recorder->record, format, arguments);
+    va_end(arguments);
+    gjc_buffer_add_char(&recorder->record, '\0');
+    return finish(recorder, &header);
+}
+
+__attribute__((format(printf, 3, 4))) static void warn(gjc_recorder *recorder, enum gjc_skill_code code,
+                                                       const char *format, ...)
+{
+    gjc_buffer_add_char(&recorder->warnings, (char)code);
+    va_list arguments;
+    va_start(arguments, format);
+    gjc_buffer_vformat(&recorder->warnings, format, arguments);
+    va_end(arguments);
+    gjc_buffer_add_char(&recorder->warnings, '\0');
+}
+
+static bool is_plain_name(struct span name)
+{
+    for (size_t i = 0; i < name.length; i++)
+        if ((name.text[i] < 'a' || name.text[i] > 'z') && (name.text[i] < '0' || name.text[i] > '9') &&
+            name.text[i] != '-')
+            return false;
+    return true;
+}
+
+static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bool is_plain)
+{
+    header->name = add_string(record, name.text, name.length);
+    header->order = is_plain ? header->name : add_folded(record, gjc_fold_lower, name);
+    header->identity = is_plain ? header->name : add_folded(record, gjc_fold_identity, name);
+}
+
+/* Adds the directory of the record's path, and gives that directory's own name. */
+static struct span add_directory(gjc_buffer *record, gjc_skill *header, const char *path)
+{
+    const char *end = gjc_path_name(path) - 1;
+    const char *start = end;
+    while (start > path && start[-1] != '/')
+        start--;
+    header->directory = add_string(record, path, end > path ? (size_t)(end - path) : 1);
+    return (struct span){start, (size_t)(end - start)};
+}
+
+const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, const char *description,
+                                      const char *body)
+{
+    GJC_AUTO_FREE char *path = gjc_text_format("embedded:gjc/skills/%s/" GJC_SKILL_FILE, name);
+    if (!path)
+        return NULL;
+    gjc_skill header;
+    begin(recorder, &header, GJC_FOUND_SKILL, path);
+    header.source = GJC_SOURCE_BUNDLED;
+    (void)add_directory(&recorder->record, &header, path);
+    add_name(&recorder->record, &header, (struct span){name, strlen(name)}, false);
+    header.description = add_string(&recorder->record, description, strlen(description));
+    header.text_length = (uint32_t)strlen(body);
+    header.text = add_string(&recorder->record, body, header.text_length);
+    return finish(recorder, &header);
+}
+
+static size_t count_code_points(struct span text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += (text.text[i] & 0xC0) != 0x80;
+    return count;
+}
+
+static bool follows_name_syntax(struct span name, bool is_plain)
+{
+    for (const char *at = name.text, *end = at + name.length; !is_plain && at < end;) {
+        const int32_t code_point = gjc_fold_next(&at, end);
+        const utf8proc_category_t category = utf8proc_category(code_point);
+        const bool is_letter_or_digit = category >= UTF8PROC_CATEGORY_LL && category <= UTF8PROC_CATEGORY_NO;
+        if (code_point != '-' && (!is_letter_or_digit || category == UTF8PROC_CATEGORY_LT))
+            return false;
+    }
+    return name.length > 0 && name.text[0] != '-' && name.text[name.length - 1] != '-' &&
+           !strstr(name.text, "--") &&
+           (name.length <= NAME_LENGTH_MAX || count_code_points(name) <= NAME_LENGTH_MAX);
+}
+
+static bool is_same_name(gjc_buffer *scratch, struct span a, struct span b)
+{
+    if (a.length == b.length && memcmp(a.text, b.text, a.length) == 0)
+        return true;
+    if (!gjc_utf8_is_valid(b.text, b.length))
+        return false;
+    const size_t start = scratch->length;
+    gjc_fold_compose(scratch, a.text, a.length);
+    const size_t length = scratch->length - start;
+    gjc_fold_compose(scratch, b.text, b.length);
+    const bool is_same = !scratch->failed && scratch->length - start == 2 * length &&
+                         memcmp(scratch->data + start, scratch->data + start + length, length) == 0;
+    gjc_buffer_set_length(scratch, start);
+    return is_same;
+}
+
+/* A number is the text that it was written as. */
+static bool is_text(const gjc_node *node)
+{
+    return node && (node->type == GJC_NODE_TEXT || node->type == GJC_NODE_NUMBER);
+}
+
+static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node,
+                        struct span directory, const char *plugin)
+{
+    gjc_buffer *name = &recorder->name;
+    gjc_buffer_set_length(name, 0);
+    if (plugin)
+        gjc_buffer_format(name, "%s:", plugin);
+    const size_t prefix = name->length;
+    struct span given = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
+    gjc_text_trim(&given.text, &given.length);
+    if (given.length > 0)
+        add_without_nul(name, given.text, given.length);
+    else
+        gjc_buffer_add_as_utf8(name, directory.text, directory.length);
+    if (name->failed)
+        return;
+
+    const struct span own = {name->data + prefix, name->length - prefix};
+    const bool is_plain = is_plain_name(own);
+    add_name(&recorder->record, header, (struct span){name->data, name->length}, is_plain && !plugin);
+    if (node && node->type != GJC_NODE_NULL && !is_text(node))
+        warn(recorder, GJC_CODE_IGNORED_VALUE, "its name is not text, so its directory's name is used");
+    else if (!follows_name_syntax(own, is_plain))
+        warn(recorder, GJC_CODE_NAME_SYNTAX,
+             "a name should be up to %d lowercase letters and digits, with single hyphens between",
+             NAME_LENGTH_MAX);
+    else if (given.length > 0 && !is_same_name(&recorder->record, own, directory))
+        warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
+}
+
+/* Whether the text goes on with something like " #7", which was hardly meant as a comment. */
+static bool is_cut_by_comment(struct span text, struct span yaml)
+{
+    size_t word = 0;
+    const char *end = yaml.text + yaml.length;
+    for (const char *mark = yaml.text; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL; mark++) {
+        while (word < text.length && word < 32 && text.text[text.length - word - 1] != ' ')
+            word++;
+        if ((size_t)(mark - yaml.text) > word && mark[-1] == ' ' && mark + 1 < end &&
+            (unsigned char)mark[1] > ' ' &&
+            memcmp(mark - 1 - word, text.text + text.length - word, word) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node,
+                               struct span yaml)
+{
+    const struct span text = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
+    header->description = add_folded(&recorder->record, add_without_nul, text);
+    if (!is_text(node))
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "its description is not text, so it is empty; put it in quotes");
+    else if (node->style == GJC_STYLE_PLAIN && is_cut_by_comment(text, yaml))
+        warn(recorder, GJC_CODE_CUT_DESCRIPTION,
+             "its description ends at \" #\", which starts a comment; put it in quotes");
+    if (text.length > DESCRIPTION_LENGTH_MAX && count_code_points(text) > DESCRIPTION_LENGTH_MAX)
+        warn(recorder, GJC_CODE_LONG_DESCRIPTION, "its description is longer than %d characters",
+             DESCRIPTION_LENGTH_MAX);
+}
+
+static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields)
+{
+    gjc_buffer *record = &recorder->record;
+    uint32_t offset = (uint32_t)record->length;
+    for (size_t key = GJC_KEY_GLOBS; key < GJC_KEY_COUNT; key++) {
+        const gjc_node *value = fields->values[key];
+        if (!value)
+            continue;
+        for (const gjc_node *item = value + (value->type == GJC_NODE_LIST); item < gjc_node_after(value);
+             item = gjc_node_after(item)) {
+            if (item->type == GJC_NODE_TEXT) {
+                (void)add_folded(record, add_without_nul, span_of(&recorder->tree, item));
+                header->condition_count++;
+            }
+        }
+    }
+    header->conditions = (uint32_t)record->length;
+    for (size_t i = 0; i < header->condition_count && !record->failed; i++) {
+        const size_t length = strlen(record->data + offset);
+        gjc_buffer_add(record, &offset, sizeof offset);
+        offset += (uint32_t)length + 1;
+    }
+}
+
+static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, const gjc_recovery *recovery)
+{
+    if (recovery->raw_key[0])
+        warn(recorder, GJC_CODE_RECOVERED_YAML,
+             "its frontmatter is not valid YAML (line %zu: %s), so \"%s\" is read as plain text",
+             recovery->line, recovery->problem, recovery->raw_key);
+    else if (recovery->problem)
+        warn(recorder, GJC_CODE_RECOVERED_YAML, "its frontmatter is not valid YAML (line %zu: %s)",
+             recovery->line, recovery->problem);
+    if (fields->repeated)
+        warn(recorder, GJC_CODE_REPEATED_KEY, "the key \"%s\" stands twice, and only one counts",
+             fields->repeated);
+    const gjc_node *enabled = fields->values[GJC_KEY_ENABLED];
+    if (enabled && enabled->type > GJC_NODE_TRUE)
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "\"enabled\" is neither true nor false, and only false disables it");
+}
+
+static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
+                                     struct span yaml, const gjc_fields *fields)
+{
+    gjc_buffer *record = &recorder->record;
+    gjc_skill header;
+    begin(recorder, &header, GJC_FOUND_SKILL, path);
+    header.source = (uint8_t)origin->source;
+    header.is_confined = origin->boundary != NULL;
+    header.is_hidden = fields->values[GJC_KEY_HIDE] && fields->values[GJC_KEY_HIDE]->type == GJC_NODE_TRUE;
+    record_name(recorder, &header, fields->values[GJC_KEY_NAME], add_directory(record, &header, path),
+                origin->plugin);
+    record_description(recorder, &header, fields->values[GJC_KEY_DESCRIPTION], yaml);
+    record_conditions(recorder, &header, fields);
+    header.text = add_string(record, yaml.text, yaml.length);
+    header.text_length = (uint32_t)yaml.length;
+    if (recorder->warnings.length > 0)
+        header.warnings = add_string(record, recorder->warnings.data, recorder->warnings.length);
+    return finish(recorder, &header);
+}
+
+const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
+                                          const char *yaml, size_t length, size_t first_line)
+{
+    gjc_recovery recovery;
+    const gjc_status status = gjc_recovery_read(&recorder->tree, yaml, length, &recovery);
+    if (status == GJC_ERR_LIMIT)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_LIMIT, "its frontmatter is past a limit: %s",
+                                    recorder->tree.problem);
+    if (status != GJC_OK)
+        return NULL;
+    recovery.line += first_line - 1;
+
+    const gjc_fields fields = gjc_fields_find(&recorder->tree);
+    const gjc_node *enabled = fields.values[GJC_KEY_ENABLED];
+    const gjc_node *description = fields.values[GJC_KEY_DESCRIPTION];
+    if (enabled && enabled->type == GJC_NODE_FALSE)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_DISABLED,
+                                    "it is disabled by \"enabled: false\"");
+    if (description && description->style == GJC_STYLE_UNCLOSED)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_INVALID_YAML,
+                                    "its description has no closing quote, which is not valid YAML");
+    if (!description || description->type <= GJC_NODE_FALSE ||
+        (is_text(description) && description->length == 0))
+        return recovery.problem
+                   ? gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION,
+                                          "it has no description, and is not valid YAML (line %zu: %s)",
+                                          recovery.line, recovery.problem)
+                   : gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description");
+
+    gjc_buffer_set_length(&recorder->warnings, 0);
+    warn_about_yaml(recorder, &fields, &recovery);
+    return record_skill(recorder, origin, path, (struct span){yaml, length}, &fields);
+}

@@ -1,0 +1,157 @@
+/* What a caller can ask of one skill. */
+#include "base/error.h"
+#include "base/json_reader.h"
+#include "file/read.h"
+#include "skills/fence.h"
+#include "skills/fields.h"
+#include "skills/record.h"
+#include "skills/recovery.h"
+
+const char *gjc_skill_name(const gjc_skill *skill)
+{
+    return skill ? gjc_skill_at(skill, skill->name) : NULL;
+}
+
+const char *gjc_skill_description(const gjc_skill *skill)
+{
+    return skill ? gjc_skill_at(skill, skill->description) : NULL;
+}
+
+const char *gjc_skill_source(const gjc_skill *skill)
+{
+    static const char *const names[] = {
+        [GJC_SOURCE_PROJECT] = "project", [GJC_SOURCE_USER] = "user", [GJC_SOURCE_BUNDLED] = "bundled"};
+    return skill ? names[skill->source] : NULL;
+}
+
+const char *gjc_skill_path(const gjc_skill *skill)
+{
+    return skill ? gjc_skill_at(skill, skill->path) : NULL;
+}
+
+const char *gjc_skill_directory(const gjc_skill *skill)
+{
+    return skill ? gjc_skill_at(skill, skill->directory) : NULL;
+}
+
+size_t gjc_skill_condition_count(const gjc_skill *skill)
+{
+    return skill ? skill->condition_count : 0;
+}
+
+const char *gjc_skill_condition(const gjc_skill *skill, size_t index)
+{
+    if (index >= gjc_skill_condition_count(skill))
+        return NULL;
+    uint32_t offset;
+    memcpy(&offset, gjc_skill_at(skill, skill->conditions) + index * sizeof offset, sizeof offset);
+    return gjc_skill_at(skill, offset);
+}
+
+int32_t gjc_skill_is_hidden(const gjc_skill *skill)
+{
+    return skill && skill->is_hidden;
+}
+
+/* A scan keeps only the text, since few callers want more than a name and a description. */
+static void write_frontmatter(const gjc_skill *skill, gjc_json_writer *writer, const char *key)
+{
+    if (skill->source == GJC_SOURCE_BUNDLED) {
+        gjc_json_begin_object(writer, key);
+        gjc_json_text(writer, "name", gjc_skill_name(skill));
+        gjc_json_text(writer, "description", gjc_skill_description(skill));
+        gjc_json_end_object(writer);
+        return;
+    }
+    GJC_AUTO_YAML tree = {0};
+    GJC_AUTO_JSON object = NULL;
+    gjc_recovery recovery;
+    if (gjc_recovery_read(&tree, gjc_skill_at(skill, skill->text), skill->text_length, &recovery) == GJC_OK) {
+        (void)gjc_fields_find(&tree);
+        bool is_lossy = false;
+        object = gjc_yaml_to_json(&tree, &is_lossy);
+    }
+    writer->text.failed |= !object;
+    gjc_json_value(writer, key, object);
+}
+
+gjc_status gjc_skill_frontmatter(const gjc_skill *skill, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(skill && json, error);
+    gjc_json_writer writer = {0};
+    write_frontmatter(skill, &writer, NULL);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+void gjc_skill_write(const gjc_skill *skill, gjc_json_writer *writer)
+{
+    gjc_json_text(writer, "name", gjc_skill_name(skill));
+    gjc_json_text(writer, "description", gjc_skill_description(skill));
+    gjc_json_text(writer, "source", gjc_skill_source(skill));
+    gjc_json_path(writer, "path", gjc_skill_path(skill));
+    if (skill->condition_count == 0)
+        return;
+    gjc_json_begin_array(writer, "useWhen");
+    for (size_t i = 0; i < skill->condition_count; i++)
+        gjc_json_text(writer, NULL, gjc_skill_condition(skill, i));
+    gjc_json_end_array(writer);
+}
+
+gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(skill && json, error);
+    gjc_json_writer writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_skill_write(skill, &writer);
+    gjc_json_path(&writer, "directory", gjc_skill_directory(skill));
+    gjc_json_boolean(&writer, "hidden", skill->is_hidden);
+    write_frontmatter(skill, &writer, "frontmatter");
+    gjc_json_end_object(&writer);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+/* The path had no symlink in it when it was found, so one that is there now may lead anywhere. */
+static gjc_status open_confined(const char *path, int *fd, gjc_os_stat *status, gjc_error **error)
+{
+    GJC_AUTO_FD const int top = gjc_os_open(GJC_OS_CWD, "/", GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    if (top < 0)
+        return gjc_fail_os(error, top, path, "cannot open %s", path);
+    return gjc_file_open_beneath(top, path + 1, path, GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status,
+                                 error);
+}
+
+static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_error **error)
+{
+    const char *path = gjc_skill_path(skill);
+    GJC_AUTO_FD int fd = -1;
+    gjc_os_stat status;
+    GJC_TRY(skill->is_confined ? open_confined(path, &fd, &status, error)
+                               : gjc_file_open(GJC_OS_CWD, path, path, 0, &fd, &status, error));
+    GJC_TRY(gjc_file_read_fd(fd, path, GJC_SKILL_FILE_MAX, 0, content, &status, error));
+
+    gjc_fence fence;
+    if (content->length == 0 ||
+        gjc_fence_find(content->data, content->length, true, &fence) != GJC_FENCE_FOUND ||
+        fence.yaml_length != skill->text_length ||
+        memcmp(content->data + fence.yaml, gjc_skill_at(skill, skill->text), fence.yaml_length) != 0)
+        return gjc_fail(error, GJC_ERR_MISMATCH, path,
+                        "the frontmatter of %s has changed since the scan; refresh the catalog", path);
+    memmove(content->data, content->data + fence.body, content->length - fence.body);
+    gjc_buffer_set_length(content, content->length - fence.body);
+    return GJC_OK;
+}
+
+gjc_status gjc_skill_read_body(const gjc_skill *skill, char **body, size_t *size, gjc_error **error)
+{
+    GJC_REQUIRE(skill && body, error);
+    GJC_AUTO_BUFFER content = {0};
+    if (skill->source == GJC_SOURCE_BUNDLED)
+        gjc_buffer_add(&content, gjc_skill_at(skill, skill->text), skill->text_length);
+    else
+        GJC_TRY(read_body(skill, &content, error));
+    const size_t length = content.length;
+    GJC_TRY(gjc_buffer_give(&content, body, error));
+    if (size)
+        *size = length;
+    return GJC_OK;
+}

@@ -1,0 +1,331 @@
+#include "skills/visit.h"
+
+#include "base/deadline.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "file/place.h"
+#include "file/read.h"
+#include "os/system.h"
+#include "skills/fence.h"
+#include "skills/fold.h"
+
+/* It holds the frontmatter of more than 99 in 100 real skills. */
+#define FIRST_READ 1024
+
+/* File times come from a clock that ticks every 10 ms at worst, and some file systems round them to 2 s. */
+#define FINE_MARGIN_NS (50 * GJC_MILLISECOND)
+#define COARSE_MARGIN_NS (2050 * GJC_MILLISECOND)
+
+/* How a child's record was reached. With no link on the way, one stat shows whether it still holds. */
+enum route {
+    ROUTE_INDIRECT,
+    ROUTE_FILE,
+    ROUTE_FOLDER
+};
+
+struct visit {
+    gjc_visitor *visitor;
+    const gjc_shelf_site *site;
+    gjc_child *child;
+    gjc_stamp stamp;
+    enum route route;
+    bool is_passing; /* the record tells of a failure that may not recur */
+};
+
+void gjc_visitor_clear(gjc_visitor *visitor)
+{
+    gjc_recorder_clear(&visitor->recorder);
+    gjc_buffer_clear(&visitor->path);
+    gjc_buffer_clear(&visitor->content);
+    gjc_arena_clear(&visitor->records);
+}
+
+gjc_stamp gjc_stamp_of(const gjc_os_stat *status)
+{
+    return (gjc_stamp){status->device, status->inode, status->size, status->modified_ns, status->changed_ns};
+}
+
+static bool is_past(int64_t time_ns, int64_t started_ns)
+{
+    return time_ns <
+           started_ns - (time_ns % (1000 * GJC_MILLISECOND) == 0 ? COARSE_MARGIN_NS : FINE_MARGIN_NS);
+}
+
+bool gjc_stamp_is_settled(const gjc_stamp *stamp, int64_t started_ns)
+{
+    return is_past(stamp->changed_ns, started_ns) && is_past(stamp->modified_ns, started_ns);
+}
+
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, int result)
+{
+    char space[128];
+    if (result == -ENOMEM)
+        return NULL;
+    if (result == -ENOENT)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_DANGLING_LINK, "it is a dangling symlink");
+    if (result == -ENOTDIR)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_WRONG_TYPE, "it is not a directory");
+    return gjc_recorder_skipped(recorder, path, GJC_CODE_UNREADABLE, "it cannot be read (%s)",
+                                gjc_os_error_text(-result, space, sizeof space));
+}
+
+const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary)
+{
+    return gjc_recorder_skipped(recorder, path, GJC_CODE_OUTSIDE_PROJECT, "it leads outside %s", boundary);
+}
+
+static bool keep(const struct visit *visit, const gjc_skill *record)
+{
+    gjc_child *child = visit->child;
+    const bool is_settled = !visit->is_passing && record && visit->stamp.inode != 0 &&
+                            gjc_stamp_is_settled(&visit->stamp, visit->site->started_ns);
+    atomic_store_explicit(&child->is_settled, is_settled, memory_order_relaxed);
+    if (child->previous && child->route == visit->route && gjc_stamp_equals(&child->stamp, &visit->stamp) &&
+        gjc_skill_equals(child->record, record)) {
+        if (is_settled)
+            atomic_store(&visit->site->old->children[child->previous - 1].is_settled, true);
+        return true;
+    }
+    visit->visitor->found_change = true;
+    child->previous = 0;
+    child->stamp = visit->stamp;
+    child->route = (uint8_t)visit->route;
+    child->record = record ? gjc_arena_copy(&visit->visitor->records, record, record->size) : NULL;
+    return child->record || !record;
+}
+
+/* For a record that is NULL only if memory ran out. */
+static bool conclude(const struct visit *visit, const gjc_skill *record)
+{
+    return record && keep(visit, record);
+}
+
+static bool refuse(struct visit *visit, const char *path, int result)
+{
+    visit->is_passing = true;
+    return conclude(visit, gjc_recorder_refusal(&visit->visitor->recorder, path, result));
+}
+
+#define SKIP(visit, path, ...) \
+    conclude(visit, gjc_recorder_skipped(&(visit)->visitor->recorder, path, __VA_ARGS__))
+
+static bool record_content(struct visit *visit, const char *path, const gjc_fence *fence)
+{
+    const char *content = visit->visitor->content.data;
+    const char *yaml = content + fence->yaml;
+    if (!gjc_utf8_is_valid(yaml, fence->yaml_length) || memchr(yaml, '\0', fence->yaml_length))
+        return SKIP(visit, path, GJC_CODE_ENCODING, "its frontmatter is not UTF-8 text; save it as UTF-8");
+    size_t first_line = 2;
+    for (size_t i = 0; i < fence->opening; i++)
+        first_line += content[i] == '\n';
+    return conclude(visit, gjc_recorder_frontmatter(&visit->visitor->recorder, visit->site->origin, path,
+                                                    yaml, fence->yaml_length, first_line));
+}
+
+static bool read_file(struct visit *visit, int fd, const char *path, const gjc_os_stat *status)
+{
+    gjc_buffer *content = &visit->visitor->content;
+    gjc_buffer_set_length(content, 0);
+    visit->stamp = gjc_stamp_of(status);
+    gjc_fence fence;
+    enum gjc_fence_result found = status->size > 0 ? GJC_FENCE_NEEDS_MORE : GJC_FENCE_ABSENT;
+    while (found == GJC_FENCE_NEEDS_MORE) {
+        const size_t wanted =
+            content->length > FIRST_READ ? 3 * content->length : FIRST_READ + 3 * content->length;
+        char *room = gjc_buffer_reserve(content, wanted);
+        const ptrdiff_t count = room ? gjc_os_read_at(fd, room, wanted, content->length) : -ENOMEM;
+        if (count < 0)
+            return refuse(visit, path, (int)count);
+        gjc_buffer_set_length(content, content->length + (size_t)count);
+        found = gjc_fence_find(content->data, content->length, count == 0 || content->length == status->size,
+                               &fence);
+    }
+    if (found == GJC_FENCE_FOUND)
+        return record_content(visit, path, &fence);
+    if (found == GJC_FENCE_UTF16)
+        return SKIP(visit, path, GJC_CODE_ENCODING, "it is encoded as UTF-16; save it as UTF-8");
+    if (found == GJC_FENCE_TOO_LARGE)
+        return SKIP(visit, path, GJC_CODE_LIMIT,
+                    "its frontmatter does not end within the limit of 64 KiB (%d bytes)", GJC_FENCE_MAX);
+    return SKIP(visit, path, GJC_CODE_NO_FRONTMATTER, "it has no frontmatter, for want of %s line of \"---\"",
+                found == GJC_FENCE_ABSENT ? "a first" : "a closing");
+}
+
+/* `path` is resolved. A project's file is opened through no symlink, so one that is swapped in after the path
+ * was checked cannot lead out. */
+static gjc_status open_file(const struct visit *visit, const char *path, int *fd, gjc_os_stat *status,
+                            gjc_error **error)
+{
+    const gjc_shelf_site *site = visit->site;
+    if (site->origin->boundary)
+        return gjc_file_open_beneath(site->boundary_fd, path + site->boundary_length, path,
+                                     GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status, error);
+    const char *name = visit->route == ROUTE_FILE ? path + site->prefix_length : path;
+    return gjc_file_open(site->fd, name, path, GJC_FILE_NO_SYMLINKS, fd, status, error);
+}
+
+static bool still_holds(const gjc_child *child, const gjc_os_stat *status)
+{
+    const gjc_stamp stamp = gjc_stamp_of(status);
+    return gjc_stamp_equals(&child->stamp, &stamp);
+}
+
+static bool is_settled(const gjc_child *child)
+{
+    return atomic_load_explicit(&child->is_settled, memory_order_relaxed);
+}
+
+/* The type is known before the file is opened, so that no link wakes a device. */
+static bool visit_file(struct visit *visit, const char *path, gjc_os_stat *status)
+{
+    const gjc_child *child = visit->child;
+    if (status->type != GJC_OS_TYPE_FILE)
+        return SKIP(visit, path, GJC_CODE_WRONG_TYPE, "it is %s, not a regular file",
+                    gjc_file_type_text(status->type));
+    if (visit->site->origin->boundary && status->links > 1)
+        return SKIP(visit, path, GJC_CODE_HARD_LINK,
+                    "it has another hard link, which may lie outside the project");
+    if (is_settled(child) && still_holds(child, status) && strcmp(gjc_skill_path(child->record), path) == 0)
+        return true;
+
+    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO(gjc_error) failure = NULL;
+    const gjc_status opened = open_file(visit, path, &fd, status, &failure);
+    if (opened == GJC_OK)
+        return read_file(visit, fd, path, status);
+    if (opened == GJC_ERR_NO_MEMORY || gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
+        return false;
+    if (opened == GJC_ERR_PERMISSION || opened == GJC_ERR_IO)
+        return refuse(visit, path, -gjc_error_errno(failure));
+    return SKIP(visit, path, GJC_CODE_UNREADABLE, "it was replaced or removed during the scan");
+}
+
+/* Replaces the visitor's path by the one that it resolves to. Gives 0, -errno, or -EXDEV past the boundary.
+ */
+static int resolve(const struct visit *visit)
+{
+    gjc_buffer *path = &visit->visitor->path;
+    char *resolved = gjc_buffer_reserve(&visit->visitor->content, GJC_OS_PATH_MAX);
+    const int length = resolved ? gjc_os_real_path(path->data, resolved) : -ENOMEM;
+    if (length < 0)
+        return length == -ENOTDIR ? -ENOENT : length;
+    const char *boundary = visit->site->origin->boundary;
+    if (boundary && !gjc_path_is_within(resolved, boundary))
+        return -EXDEV;
+    gjc_buffer_set_length(path, 0);
+    gjc_buffer_add(path, resolved, (size_t)length);
+    return path->failed ? -ENOMEM : 0;
+}
+
+static bool refuse_path(struct visit *visit, int result)
+{
+    const char *path = visit->visitor->path.data;
+    return result == -EXDEV ? conclude(visit, gjc_recorder_outside(&visit->visitor->recorder, path,
+                                                                   visit->site->origin->boundary))
+                            : refuse(visit, path, result);
+}
+
+static void add_component(gjc_buffer *path, const char *name)
+{
+    if (path->length != 1)
+        gjc_buffer_add_char(path, '/');
+    gjc_buffer_add_text(path, name);
+}
+
+/* Finds SKILL.md in another letter case, and of several the first by bytes. Gives 1, 0 for none, or -errno.
+ */
+static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FILE])
+{
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    int result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
+    bool found = false;
+    for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
+        if (gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE) && (!found || strcmp(entry.name, name) < 0)) {
+            memcpy(name, entry.name, sizeof GJC_SKILL_FILE);
+            found = true;
+        }
+    }
+    return result < 0 ? result : found;
+}
+
+/* The visitor's path is the resolved directory. */
+static bool visit_directory(struct visit *visit, const gjc_os_stat *directory, bool is_direct)
+{
+    gjc_buffer *path = &visit->visitor->path;
+    const size_t length = path->length;
+    gjc_os_stat status;
+    add_component(path, GJC_SKILL_FILE);
+    int result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+    if (result == -ENOENT) {
+        char name[sizeof GJC_SKILL_FILE];
+        gjc_buffer_set_length(path, length);
+        result = find_other_case(path->data, name);
+        if (result == 0) {
+            visit->stamp = gjc_stamp_of(directory);
+            visit->route = is_direct ? ROUTE_FOLDER : ROUTE_INDIRECT;
+            return conclude(visit, gjc_recorder_folder(&visit->visitor->recorder, path->data));
+        }
+        if (result > 0) {
+            add_component(path, name);
+            result = gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+        }
+    } else if (result == 0 && is_direct && status.type == GJC_OS_TYPE_FILE) {
+        visit->route = ROUTE_FILE;
+    }
+    if (result == -ENOENT)
+        return keep(visit, NULL);
+    if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK && (result = resolve(visit)) == 0)
+        result = gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+    return result < 0 ? refuse_path(visit, result) : visit_file(visit, path->data, &status);
+}
+
+/* The visitor's path is the child. */
+static bool visit_slowly(struct visit *visit, const char *name)
+{
+    gjc_os_stat status;
+    int result = gjc_os_stat_link(visit->site->fd, name, &status);
+    if (result == -ENOENT)
+        return keep(visit, NULL);
+    const bool is_link = result == 0 && status.type == GJC_OS_TYPE_SYMLINK;
+    if (is_link)
+        result = gjc_os_stat_path(visit->site->fd, name, &status);
+    if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY)
+        return gjc_fold_equals_ascii(name, GJC_SKILL_FILE)
+                   ? SKIP(visit, visit->visitor->path.data, GJC_CODE_MISPLACED,
+                          "it lies in the root itself, and a skill needs a directory of its own there")
+                   : keep(visit, NULL);
+    if (result == 0 && is_link)
+        result = resolve(visit);
+    return result < 0 ? refuse_path(visit, result == -ENOTDIR ? -ENOENT : result)
+                      : visit_directory(visit, &status, !is_link);
+}
+
+bool gjc_visit(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *child)
+{
+    const char *name = site->shelf->names.data + child->name;
+    const size_t name_length = strlen(name);
+    gjc_buffer *path = &visitor->path;
+    gjc_buffer_set_length(path, 0);
+    char *room = gjc_buffer_reserve(path, site->prefix_length + name_length + sizeof GJC_SKILL_FILE);
+    if (!room)
+        return false;
+    char *relative = room + site->prefix_length;
+    memcpy(room, site->shelf->path, site->prefix_length - 1);
+    relative[-1] = '/';
+    memcpy(relative, name, name_length + 1);
+    memcpy(relative + name_length, "/" GJC_SKILL_FILE, sizeof GJC_SKILL_FILE + 1);
+
+    gjc_os_stat status;
+    if (is_settled(child) && child->route != ROUTE_INDIRECT &&
+        gjc_os_stat_link(site->fd, child->route == ROUTE_FILE ? relative : name, &status) == 0 &&
+        still_holds(child, &status))
+        return true;
+
+    struct visit visit = {.visitor = visitor, .site = site, .child = child, .route = ROUTE_FILE};
+    GJC_AUTO_FD int fd = -1;
+    if (child->type == GJC_OS_TYPE_DIRECTORY && open_file(&visit, room, &fd, &status, NULL) == GJC_OK)
+        return read_file(&visit, fd, room, &status);
+    visit.route = ROUTE_INDIRECT;
+    gjc_buffer_set_length(path, site->prefix_length + name_length);
+    return visit_slowly(&visit, name);
+}

@@ -1,0 +1,53 @@
+/* Examining the children of a shelf, one at a time. */
+#ifndef GJC_SKILLS_VISIT_H
+#define GJC_SKILLS_VISIT_H
+
+#include "skills/shelf.h"
+
+/* The directory that is being read. Threads share it, and none changes it. */
+typedef struct gjc_shelf_site {
+    const gjc_origin *origin;
+    const gjc_shelf *shelf;
+    gjc_shelf *old; /* or NULL */
+    int fd;
+    int boundary_fd;
+    size_t prefix_length;   /* of the shelf's path and a slash */
+    size_t boundary_length; /* the same for the boundary */
+    int64_t started_ns;     /* on the wall clock, before anything was read */
+} gjc_shelf_site;
+
+/* One thread's memory. All zeros is ready. */
+typedef struct gjc_visitor {
+    gjc_recorder recorder;
+    gjc_buffer path;
+    gjc_buffer content;
+    gjc_arena records;
+    bool found_change;
+} gjc_visitor;
+
+void gjc_visitor_clear(gjc_visitor *visitor);
+
+/* Brings a child up to date. One that is as it was keeps the old shelf's record; any other gets one of the
+ * visitor's and loses its `previous`. Gives false when memory runs out. */
+bool gjc_visit(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *child);
+
+/* The record for a path that the system refused with this -errno, or NULL when memory ran out. */
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, int result);
+
+/* The record for a path that resolves to a place beyond the boundary. */
+const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary);
+
+gjc_stamp gjc_stamp_of(const gjc_os_stat *status);
+bool gjc_stamp_is_settled(const gjc_stamp *stamp, int64_t started_ns);
+
+static inline bool gjc_stamp_equals(const gjc_stamp *a, const gjc_stamp *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static inline bool gjc_skill_equals(const gjc_skill *a, const gjc_skill *b)
+{
+    return a == b || (a && b && a->size == b->size && memcmp((const char *)a, (const char *)b, a->size) == 0);
+}
+
+#endif

@@ -1,0 +1,77 @@
+#include "corpus.h"
+
+#include "support/bench.h"
+
+#include <sys/stat.h>
+
+static const char *const words[] = {
+    "review",  "code",    "deploy",   "database", "migration", "test",     "python", "design",  "security",
+    "audit",   "the",     "when",     "user",     "asks",      "to",       "create", "and",     "with",
+    "project", "browser", "document", "workflow", "analyse",   "generate", "for",    "release", "api",
+    "React",   "schema",  "optimise", "query",    "Use",       "cloud",    "report", "debug",   "pipeline",
+};
+#define NAME_WORDS 28 /* those before the first with a capital */
+
+/* Sizes at the percentiles 0, 50, 90, 99 and 100. */
+static const size_t description_sizes[] = {30, 190, 405, 785, 1000};
+static const size_t body_sizes[] = {100, 4100, 13600, 29000, 60000};
+
+static uint64_t seed = 1;
+
+static size_t below(size_t bound)
+{
+    seed = seed * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(seed >> 33) % bound;
+}
+
+static size_t sample(const size_t sizes[5])
+{
+    const size_t percentile = below(100);
+    const size_t band = percentile < 50 ? 0 : percentile < 90 ? 1 : percentile < 99 ? 2 : 3;
+    return sizes[band] + below(sizes[band + 1] - sizes[band]);
+}
+
+static void write_description(FILE *file)
+{
+    const size_t form = below(100);
+    const char *quote = form < 45 ? "\"" : form < 55 ? "'" : "";
+    const bool wraps = form >= 94;
+    fprintf(file, "description: %s%s", form >= 98 ? ">-\n  " : quote,
+            below(100) < 4 ? "Th\xC3\xA9" : "Helps");
+    for (size_t length = 0, wanted = sample(description_sizes), count = 1; length < wanted; count++)
+        length += (size_t)fprintf(file, "%s%s", wraps && count % 12 == 0 ? "\n  " : " ",
+                                  words[below(COUNT(words))]);
+    fprintf(file, ".%s\n", quote);
+}
+
+static void write_skill(const char *root, size_t number)
+{
+    static char body[60000];
+    if (!body[0])
+        memset(body, 'x', sizeof body);
+    char name[64];
+    char path[256];
+    const char *first = words[below(NAME_WORDS)];
+    snprintf(name, sizeof name, "%s-%s-%zu", first, words[below(NAME_WORDS)], number);
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    MUST(mkdir(path, 0755) == 0);
+    snprintf(path, sizeof path, "%s/%s/SKILL.md", root, name);
+    FILE *file = fopen(path, "we");
+    MUST(file);
+    fprintf(file, "---\nname: %s%s\n", below(10) == 0 ? "my-" : "", name);
+    write_description(file);
+    if (below(100) < 43)
+        fputs("license: MIT\nmetadata:\n  version: 1.0.0\n", file);
+    if (below(100) < 31)
+        fputs("tags: [review, test]\n", file);
+    fputs("---\n", file);
+    fwrite(body, 1, sample(body_sizes), file);
+    MUST(fclose(file) == 0);
+}
+
+void corpus_grow(const char *root, size_t present, size_t count)
+{
+    MUST(present > 0 || mkdir(root, 0755) == 0);
+    for (size_t number = present; number < count; number++)
+        write_skill(root, number);
+}
