@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "file/place.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define TEXT_MAX ((size_t)1024 * 1024 * 1024)
@@ -201,6 +202,13 @@ static gjc_status link_entries(gjc_tree *tree, const char *path, gjc_error **err
     return GJC_OK;
 }
 
+static gjc_status fail_entry(size_t index, const char *field, const char *path, gjc_error **error)
+{
+    char what[48];
+    snprintf(what, sizeof what, "snapshot's entry %zu", index + 1);
+    return gjc_file_fail_field(error, what, path, field);
+}
+
 gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error)
 {
     GJC_TRY(gjc_file_check_format(value, "snapshot", path, error));
@@ -221,7 +229,7 @@ gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree,
         if (relative.failed)
             return gjc_fail_memory(error);
         if (faulty)
-            return gjc_file_fail_field(error, "snapshot", path, faulty);
+            return fail_entry(i, faulty, path, error);
         GJC_TRY(gjc_tree_add(made, relative.data, relative.length, &facts, error));
     }
     GJC_TRY(link_entries(made, path, error));

@@ -257,6 +257,7 @@ TEST(a_snapshot_from_outside_must_be_a_tree)
         FAILS(GJC_ERR_INVALID, parse(text("%s,%s]}", start, entry(bad[i], "file")), &tree));
     FAILS(GJC_ERR_INVALID, parse(text("%s,{\"relativePath\":\"g\",\"kind\":\"file\"}]}", start), &tree));
     FAILS(GJC_ERR_INVALID, parse(text("%s,7]}", start), &tree));
+    CHECK_HAS(gjc_error_message(err), "entry 4 has no valid \"relativePath\"");
     FAILS(GJC_ERR_INVALID, parse("{\"entries\":[]}", &tree));
     FAILS(GJC_ERR_INVALID, parse("{}", &tree));
     FAILS(GJC_ERR_UNSUPPORTED, parse("{\"version\":2}", &tree));
