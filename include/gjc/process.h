@@ -118,7 +118,7 @@ GJC_API gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error *
 
 /* Stops processes: SIGTERM to all, one wait of up to `grace_ms` (-1: for ever), then SIGKILL. It blocks for
  * up to `timeout_ms` beyond the grace period, and heeds the first handle's cancel object. `flags` is 0 or
- * GJC_STOP_TREE. The report names each process by its pid as "gone" (before the stop), "terminated",
+ * GJC_STOP_TREE. The report names each process by its pid as "gone" (unsignalled), "terminated",
  * "killed", "spared" (the caller, within a tree), "survived" or "unsearched" (it may have children that were
  * not found); free it with gjc_report_free(), or pass NULL. Returns GJC_ERR_INCOMPLETE if any is one of the
  * last two, or GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any

@@ -29,6 +29,14 @@ struct gjc_process {
     char identity[GJC_PROCESS_ID_SIZE];
 };
 
+/* What no descriptor announces is polled for, at first often. */
+#define GJC_FIRST_PAUSE_NS (GJC_MILLISECOND / 10)
+static inline int64_t gjc_next_pause(int64_t pause_ns)
+{
+    const int64_t longest = 5 * GJC_MILLISECOND;
+    return pause_ns < longest / 2 ? pause_ns * 2 : longest;
+}
+
 gjc_judgement gjc_target_judge(gjc_target *target);
 
 /* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *reason set, if the verdict is uncertain. */

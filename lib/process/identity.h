@@ -58,6 +58,8 @@ gjc_judgement gjc_process_id_place(const gjc_process_id *id);
 /* Turns a sighting of anything but a process into an error, as gjc_process_id_of() does. */
 gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error);
 
+const char *gjc_process_reason_in_words(const char *reason);
+
 /* Makes the error "cannot <action>: <the reason in words>", with {"reason"} as its details. */
 void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
                          const char *reason);

@@ -123,6 +123,15 @@ int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uin
     return result == -ESRCH ? read_stat_once(directory, path, stat, device) : result;
 }
 
+int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    if (strlen(name) + sizeof "/stat" > sizeof path)
+        return -ENAMETOOLONG;
+    memcpy(stpcpy(path, name), "/stat", sizeof "/stat");
+    return gjc_proc_read_stat(directory, path, stat, NULL);
+}
+
 int gjc_proc_hides(uint64_t device)
 {
     GJC_AUTO_BUFFER mounts = {0};

@@ -43,6 +43,9 @@ bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat);
 /* Reads a stat file and, unless `device` is NULL, tells which mount of /proc it came from. */
 int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uint64_t *device);
 
+/* The same for an entry in a listing of processes or threads. */
+int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat);
+
 /* The state letter alone is also that of a process whose first thread left before the others. */
 static inline bool gjc_proc_is_zombie(const gjc_proc_stat *stat)
 {

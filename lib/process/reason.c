@@ -5,19 +5,23 @@
 
 #include <inttypes.h>
 
-static const char *in_words(const char *reason)
+const char *gjc_process_reason_in_words(const char *reason)
 {
     static const char *const sentences[][2] = {
         {"foreign_procfs", "/proc belongs to another pid namespace"},
         {"hidden", "/proc hides a process from this user"},
         {"no_boot_id", "/proc does not tell which boot this is"},
         {"no_procfs", "/proc is not mounted for this pid namespace"},
+        {"not_frozen", "it could not be suspended in time"},
         {"other_machine", "its identity is from another machine, or one that cannot be told from another"},
         {"other_pid_namespace", "its identity is from another pid namespace"},
         {"other_time_namespace", "its identity is from another time namespace"},
         {"parent_changed", "its ancestors kept changing"},
+        {"permission_denied", "this user may not signal it"},
         {"query_failed", "a system call failed"},
         {"reached_root", "none of its ancestors runs that program"},
+        {"signal_failed", "a signal could not be sent to it"},
+        {"still_running", "it is still running"},
         {"thread_id", "its pid is now a thread's id"},
         {"too_deep", "it has too many ancestors"},
         {"unreadable_ancestor", "this user may not see what one of its ancestors runs"},
@@ -35,9 +39,9 @@ void gjc_process_explain(gjc_error **error, gjc_status status, const char *actio
         return;
     if (pid)
         gjc_error_make(error, status, 0, NULL, "cannot %s process %" PRId64 ": %s", action, pid,
-                       in_words(reason));
+                       gjc_process_reason_in_words(reason));
     else
-        gjc_error_make(error, status, 0, NULL, "cannot %s: %s", action, in_words(reason));
+        gjc_error_make(error, status, 0, NULL, "cannot %s: %s", action, gjc_process_reason_in_words(reason));
     GJC_AUTO_JSON_WRITER details = {0};
     gjc_json_begin_object(&details, NULL);
     gjc_json_text(&details, "reason", reason);

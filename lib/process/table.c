@@ -41,11 +41,9 @@ static bool sees_everything(void)
 static int add_listed(gjc_process_table *table, int procfs, const char *name)
 {
     gjc_process_row row = {.pid = gjc_proc_pid_of(name)};
-    if (!row.pid || strlen(name) > sizeof "2147483647")
+    if (!row.pid)
         return 0;
-    char path[GJC_PROC_PATH_SIZE];
-    memcpy(stpcpy(path, name), "/stat", sizeof "/stat");
-    const int result = gjc_proc_read_stat(procfs, path, &row.stat, NULL);
+    const int result = gjc_proc_read_listed(procfs, name, &row.stat);
     if (result == 0)
         return gjc_proc_is_zombie(&row.stat) || gjc_process_table_add(table, &row) ? 0 : -ENOMEM;
     if (!gjc_proc_is_unseen(result))
@@ -69,20 +67,40 @@ static int fill(gjc_process_table *table, const gjc_pid_view *view)
     return result;
 }
 
+int gjc_process_table_take(gjc_process_table **table, const char **defect)
+{
+    gjc_pid_view view;
+    int result = gjc_pid_view_renew(&view);
+    *defect = result == 0 ? gjc_pid_view_defect(&view) : NULL;
+    if (result < 0 || *defect)
+        return result;
+    GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.realm, NULL);
+    result = made ? fill(made, &view) : -ENOMEM;
+    if (result == 0)
+        *table = GJC_TAKE(made);
+    return result;
+}
+
 gjc_status gjc_process_table_read(gjc_process_table **table, gjc_error **error)
 {
     GJC_REQUIRE(table, error);
-    gjc_pid_view view;
-    int result = gjc_pid_view_renew(&view);
-    if (result == 0 && gjc_pid_view_defect(&view))
-        return gjc_fail_uncertain(error, "list processes", 0, gjc_pid_view_defect(&view));
-    GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.realm, NULL);
-    if (result == 0)
-        result = made ? fill(made, &view) : -ENOMEM;
+    const char *defect;
+    const int result = gjc_process_table_take(table, &defect);
     if (result < 0)
         return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
-    *table = GJC_TAKE(made);
-    return GJC_OK;
+    return defect ? gjc_fail_uncertain(error, "list processes", 0, defect) : GJC_OK;
+}
+
+static int compare_with_pid(const void *pid, const void *row)
+{
+    return *(const int32_t *)pid - ((const gjc_process_row *)row)->pid;
+}
+
+const gjc_process_row *gjc_process_table_find(const gjc_process_table *snapshot, int32_t pid)
+{
+    return snapshot->rows
+               ? bsearch(&pid, snapshot->rows, snapshot->count, sizeof *snapshot->rows, compare_with_pid)
+               : NULL;
 }
 
 static const gjc_process_row *row_at(const gjc_process_table *table, size_t index)

@@ -2,10 +2,6 @@
 #include "os/fork.h"
 #include "process/handle.h"
 
-/* Without a pidfd an exit is polled for, at first often. */
-#define FIRST_PAUSE_NS (GJC_MILLISECOND / 10)
-#define LONGEST_PAUSE_NS (5 * GJC_MILLISECOND)
-
 static const gjc_judgement alive = {GJC_PROCESS_ALIVE, "same_process"};
 static const gjc_judgement ended = {GJC_PROCESS_EXITED, "ended"};
 static const gjc_judgement failed = {GJC_PROCESS_UNCERTAIN, "query_failed"};
@@ -74,8 +70,7 @@ int gjc_target_signal(gjc_target *target, int signal_number, const char **reason
 
 gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
 {
-    for (int64_t pause = FIRST_PAUSE_NS;;
-         pause = pause < LONGEST_PAUSE_NS / 2 ? pause * 2 : LONGEST_PAUSE_NS) {
+    for (int64_t pause = GJC_FIRST_PAUSE_NS;; pause = gjc_next_pause(pause)) {
         const gjc_judgement judgement = gjc_target_judge(target);
         if (judgement.verdict != GJC_PROCESS_ALIVE || gjc_deadline_check(deadline) != GJC_OK)
             return judgement;

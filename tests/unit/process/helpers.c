@@ -227,3 +227,31 @@ void forbid_signals(void)
 {
     fault_watch(refuse_signal);
 }
+
+pid_t *start_line(int length)
+{
+    pid_t *pids = shared_memory((size_t)length * sizeof *pids);
+    gate *ready = gate_new();
+    if (start_child() == 0) {
+        for (int i = 0; i < length; i++) {
+            pids[i] = getpid();
+            if (i == length - 1)
+                gate_open(ready);
+            else if (start_child() > 0)
+                break;
+        }
+        sleep_for_ever();
+    }
+    gate_wait(ready);
+    return pids;
+}
+
+void reuse_pid_at(void *pid)
+{
+    reuse_pid(*(pid_t *)pid);
+}
+
+void trigger_at(void *cancel)
+{
+    gjc_cancel_trigger(cancel);
+}

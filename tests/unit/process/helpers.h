@@ -31,15 +31,18 @@ char *field_of(const char *identity, int field);
 char *with_field(const char *identity, int field, const char *value);
 
 pid_t start_sleeper(void);
-pid_t start_stubborn(void); /* it ignores SIGTERM */
-pid_t start_headless(void); /* its main thread has left */
-pid_t start_thread(void);   /* in this process; gives its id */
+pid_t start_stubborn(void);    /* it ignores SIGTERM */
+pid_t start_headless(void);    /* its main thread has left */
+pid_t start_thread(void);      /* in this process; gives its id */
+pid_t *start_line(int length); /* each the child of the one before */
 
 char *observed(int64_t pid); /* as JSON */
 char *identity_of(pid_t pid);
 
 gjc_process *opened(pid_t pid);
 gjc_process *opened_identity(const char *identity);
+
+void trigger_at(void *cancel); /* for fault_run_at() */
 
 /* Fails the test before the library sends any signal. */
 void forbid_signals(void);
@@ -55,6 +58,7 @@ bool is_suspended(pid_t pid);
 
 /* In a container: reaps `pid`, and starts a sleeper that has it, in a later clock tick. */
 void reuse_pid(pid_t pid);
+void reuse_pid_at(void *pid); /* the same, for fault_run_at() */
 void need_pid_steering(void);
 
 /* In a container of root's: hides other users' processes, and makes the caller such a user. */

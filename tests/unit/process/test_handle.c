@@ -101,11 +101,6 @@ TEST_EACH(the_next_owner_of_a_pid_is_left_alone, KERNELS)
     CHECK_INT(finish_child(container), 0);
 }
 
-static void reuse(void *pid)
-{
-    reuse_pid(*(pid_t *)pid);
-}
-
 TEST(a_pid_that_is_reused_at_any_step_takes_no_signal)
 {
     need_pid_steering();
@@ -116,7 +111,7 @@ TEST(a_pid_that_is_reused_at_any_step_takes_no_signal)
         for (long step = 1;; step++) {
             pid_t pid = start_stubborn();
             const char *identity = identity_of(pid);
-            fault_run_at(NULL, step, reuse, &pid);
+            fault_run_at(NULL, step, reuse_pid_at, &pid);
             gjc_process *process = opened_identity(identity);
             OK(gjc_process_signal(process, SIGTERM, NULL, &err));
             const bool was_reused = fault_fired();
@@ -169,11 +164,6 @@ TEST(the_descriptor_is_readable_after_the_exit)
     gjc_process_free(process);
 }
 
-static void trigger(void *cancel)
-{
-    gjc_cancel_trigger(cancel);
-}
-
 TEST_EACH(a_wait_can_be_cancelled, KERNELS)
 {
     act_as_kernel(each);
@@ -182,7 +172,7 @@ TEST_EACH(a_wait_can_be_cancelled, KERNELS)
     gjc_process *process = opened(start_sleeper());
     gjc_process_set_cancel(process, cancel);
     gjc_cancel_free(cancel);
-    fault_run_at("poll", 1, trigger, cancel);
+    fault_run_at("poll", 1, trigger_at, cancel);
     FAILS(GJC_ERR_CANCELLED, gjc_process_wait(process, -1, &err));
     gjc_process_free(process);
 }

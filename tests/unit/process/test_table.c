@@ -14,25 +14,6 @@ static char *pids_of(gjc_process_table *table)
     return list;
 }
 
-/* Starts a line of processes, each the child of the one before. */
-static pid_t *start_line(int length)
-{
-    pid_t *pids = shared_memory((size_t)length * sizeof *pids);
-    gate *ready = gate_new();
-    if (start_child() == 0) {
-        for (int i = 0; i < length; i++) {
-            pids[i] = getpid();
-            if (i == length - 1)
-                gate_open(ready);
-            else if (start_child() > 0)
-                break;
-        }
-        sleep_for_ever();
-    }
-    gate_wait(ready);
-    return pids;
-}
-
 TEST(a_snapshot_has_every_process_but_zombies)
 {
     pid_t container;
@@ -126,11 +107,6 @@ TEST_EACH(ancestors_come_in_order, KERNELS)
     CHECK_INT(finish_child(container), 0);
 }
 
-static void reuse(void *pid)
-{
-    reuse_pid(*(pid_t *)pid);
-}
-
 TEST_EACH(the_next_owner_of_a_parents_pid_is_no_ancestor, KERNELS)
 {
     need_pid_steering();
@@ -139,7 +115,7 @@ TEST_EACH(the_next_owner_of_a_parents_pid_is_no_ancestor, KERNELS)
     IN_CONTAINER (container, NULL) {
         pid_t *line = start_line(2);
         observed(1);
-        fault_run_at("pidfd_open", 2, reuse, &line[0]);
+        fault_run_at("pidfd_open", 2, reuse_pid_at, &line[0]);
         gjc_process_table *table;
         OK(gjc_process_ancestors(line[1], &table, &err));
         CHECK_STR(pids_of(table), "1");

@@ -1,0 +1,202 @@
+#include "base/cancel.h"
+#include "base/error.h"
+#include "base/report.h"
+#include "os/system.h"
+#include "process/crowd.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* During the grace period, searching for newborn descendants takes a fifth of the time at most. */
+#define SHORTEST_REST_NS (20 * GJC_MILLISECOND)
+#define REST_PER_SEARCH 4
+
+enum outcome {
+    GONE,
+    TERMINATED,
+    KILLED,
+    SPARED,
+    SURVIVED,
+    UNSEARCHED
+};
+static const char *const outcomes[] = {"gone",     "terminated", "killed", "spared",
+                                       "survived", "unsearched", NULL};
+
+struct stop {
+    gjc_crowd *crowd;
+    bool is_tree;
+    int64_t grace_ms;
+    gjc_deadline deadline; /* for all waiting but the grace period, which moves it */
+};
+
+static gjc_deadline sooner(gjc_deadline deadline, int64_t from_now_ns)
+{
+    const int64_t now = gjc_os_monotonic_ns();
+    if (deadline.end_ns - now > from_now_ns)
+        deadline.end_ns = now + from_now_ns;
+    return deadline;
+}
+
+/* It leaves half of the time to what follows. */
+static gjc_status freeze(struct stop *stop, gjc_error **error)
+{
+    gjc_deadline half = stop->deadline;
+    if (half.end_ns != GJC_FOREVER)
+        half = sooner(half, (half.end_ns - gjc_os_monotonic_ns()) / 2);
+    return gjc_crowd_freeze(stop->crowd, &half, error);
+}
+
+/* Gives the first member, from `next` on, that is still alive when the deadline ends; or the count. */
+static size_t await_exits(gjc_crowd *crowd, size_t next, const gjc_deadline *deadline)
+{
+    for (; next < crowd->count; next++)
+        if (gjc_member_is_in_play(&crowd->members[next]) &&
+            gjc_member_wait(&crowd->members[next], deadline).verdict != GJC_PROCESS_EXITED)
+            break;
+    return next;
+}
+
+/* Gives whether all have exited. */
+static bool spend_grace(struct stop *stop)
+{
+    const int64_t start = gjc_os_monotonic_ns();
+    gjc_deadline grace;
+    (void)gjc_deadline_start(&grace, stop->grace_ms, stop->deadline.cancel, NULL);
+    gjc_crowd *crowd = stop->crowd;
+    size_t next = 0;
+    for (int64_t rest = SHORTEST_REST_NS;;) {
+        const gjc_deadline slice = sooner(grace, rest);
+        next = await_exits(crowd, next, &slice);
+        if (next == crowd->count || gjc_deadline_check(&grace) != GJC_OK)
+            break;
+        /* A member that cannot be judged just now ends the wait at once, and keeps its grace even so. */
+        (void)gjc_deadline_wait(&slice, NULL, 0, GJC_FOREVER);
+        const int64_t before = gjc_os_monotonic_ns();
+        if (stop->is_tree)
+            (void)gjc_crowd_search(crowd, NULL);
+        rest = SHORTEST_REST_NS + (gjc_os_monotonic_ns() - before) * REST_PER_SEARCH;
+    }
+    const int64_t spent = gjc_os_monotonic_ns() - start;
+    stop->deadline.end_ns =
+        stop->deadline.end_ns < GJC_FOREVER - spent ? stop->deadline.end_ns + spent : GJC_FOREVER;
+    return next == crowd->count;
+}
+
+static void kill_the_rest(struct stop *stop)
+{
+    gjc_crowd *crowd = stop->crowd;
+    for (size_t i = crowd->count; i-- > 0;)
+        crowd->members[i].got_kill = gjc_member_signal(&crowd->members[i], SIGKILL);
+    for (size_t i = 0; i < crowd->count; i++)
+        if (crowd->members[i].got_kill)
+            (void)gjc_member_wait(&crowd->members[i], &stop->deadline);
+}
+
+static gjc_status run_stop(struct stop *stop, gjc_error **error)
+{
+    gjc_crowd *crowd = stop->crowd;
+    const gjc_cancel *cancel = stop->deadline.cancel;
+    /* A failure here ends the stop: once the roots are gone, no second try could find their descendants. */
+    if (stop->is_tree && !gjc_cancel_is_triggered(cancel))
+        GJC_TRY(freeze(stop, error));
+    if (gjc_cancel_is_triggered(cancel))
+        return GJC_OK;
+    for (size_t i = 0; i < crowd->count; i++)
+        crowd->members[i].got_term = gjc_member_signal(&crowd->members[i], SIGTERM);
+
+    if (stop->grace_ms != 0) {
+        gjc_crowd_thaw(crowd, true);
+        if (spend_grace(stop))
+            return GJC_OK;
+        if (stop->is_tree && !gjc_cancel_is_triggered(cancel) && freeze(stop, NULL) != GJC_OK)
+            gjc_crowd_mark_unsearched(crowd, "query_failed");
+    }
+    if (!gjc_cancel_is_triggered(cancel))
+        kill_the_rest(stop);
+    return GJC_OK;
+}
+
+static enum outcome outcome_of(gjc_member *member, const char **reason)
+{
+    *reason = member->trouble;
+    if (member->is_untouchable)
+        return gjc_member_is_caller(member) ? SPARED : SURVIVED;
+    const gjc_judgement judgement = gjc_member_wait(member, &(gjc_deadline){0});
+    if (judgement.verdict != GJC_PROCESS_EXITED) {
+        if (!*reason)
+            *reason = judgement.verdict == GJC_PROCESS_ALIVE ? "still_running" : judgement.reason;
+        return SURVIVED;
+    }
+    *reason = member->unsearched;
+    return member->unsearched ? UNSEARCHED : member->got_kill ? KILLED : member->got_term ? TERMINATED : GONE;
+}
+
+static gjc_status fill_report(gjc_crowd *crowd, gjc_report *report, gjc_error **error)
+{
+    for (size_t i = 0; i < crowd->count; i++) {
+        const char *reason;
+        const enum outcome outcome = outcome_of(&crowd->members[i], &reason);
+        char pid[sizeof "-2147483648"];
+        snprintf(pid, sizeof pid, "%" PRId32, crowd->members[i].target.id.pid);
+        GJC_TRY(gjc_report_add(report, outcome, pid, reason, error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status judge_report(const gjc_report *report, const gjc_cancel *cancel, gjc_error **error)
+{
+    const size_t survivors = gjc_report_count_of(report, SURVIVED);
+    if (survivors + gjc_report_count_of(report, UNSEARCHED) == 0)
+        return GJC_OK;
+    size_t first = 0;
+    while (strcmp(gjc_report_outcome(report, first), outcomes[survivors ? SURVIVED : UNSEARCHED]) != 0)
+        first++;
+    const char *pid = gjc_report_path(report, first);
+    const char *why = gjc_process_reason_in_words(gjc_report_reason(report, first));
+
+    const gjc_status status = gjc_cancel_is_triggered(cancel) ? GJC_ERR_CANCELLED : GJC_ERR_INCOMPLETE;
+    const char *prefix = status == GJC_ERR_CANCELLED ? "the stop was cancelled, and " : "";
+    if (survivors > 1)
+        gjc_error_make(error, status, 0, NULL, "%s%zu processes were not stopped, such as %s: %s", prefix,
+                       survivors, pid, why);
+    else if (survivors)
+        gjc_error_make(error, status, 0, NULL, "%sprocess %s was not stopped: %s", prefix, pid, why);
+    else
+        gjc_error_make(error, status, 0, NULL,
+                       "%sprocess %s has exited, but descendants of it may survive: %s", prefix, pid, why);
+    GJC_AUTO_JSON_WRITER details = {0};
+    gjc_json_begin_object(&details, NULL);
+    gjc_report_write(report, &details);
+    gjc_json_end_object(&details);
+    gjc_error_set_details(error, &details.text);
+    return status;
+}
+
+gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags, int64_t grace_ms,
+                            int64_t timeout_ms, gjc_report **report, gjc_error **error)
+{
+    GJC_REQUIRE((processes || count == 0) && (flags & ~(uint32_t)GJC_STOP_TREE) == 0, error);
+    for (size_t i = 0; i < count; i++)
+        GJC_REQUIRE(processes[i], error);
+    GJC_AUTO_CROWD crowd = {0};
+    struct stop stop = {.crowd = &crowd, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
+    const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
+    GJC_TRY(gjc_deadline_start(&stop.deadline, grace_ms, cancel, error)); /* only to validate it */
+    GJC_TRY(gjc_deadline_start(&stop.deadline, timeout_ms, cancel, error));
+    GJC_AUTO(gjc_report) made = NULL;
+    GJC_TRY(gjc_report_new(outcomes, &made, error));
+    for (size_t i = 0; i < count; i++)
+        GJC_TRY(gjc_crowd_add_root(&crowd, processes[i], error));
+
+    gjc_status status = run_stop(&stop, error);
+    gjc_crowd_thaw(&crowd, false);
+    if (status == GJC_OK)
+        status = fill_report(&crowd, made, error);
+    for (size_t i = 0; i < count; i++)
+        (void)gjc_process_reap(processes[i]);
+    GJC_TRY(status);
+    GJC_TRY(judge_report(made, cancel, error));
+    if (report)
+        *report = GJC_TAKE(made);
+    return GJC_OK;
+}

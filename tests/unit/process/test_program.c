@@ -1,0 +1,97 @@
+#include "helpers.h"
+
+#include <sys/prctl.h>
+
+/* Gives what the command printed. */
+static char *succeeds(const char *arguments)
+{
+    const struct outcome outcome = run("gjc-proc %s", arguments);
+    CHECK_MSG(outcome.status == 0, "gjc-proc %s: %d, %s", arguments, outcome.status, outcome.err);
+    return outcome.out;
+}
+
+TEST(observe_check_signal_and_wait)
+{
+    const pid_t pid = start_sleeper();
+    const char *seen = succeeds(text("observe %d --json", pid));
+    const char *identity = json_at(seen, "identity");
+    CHECK_STR(identity, identity_of(pid));
+    CHECK_STR(succeeds(text("check --json %s", identity)),
+              "{\"verdict\":\"alive\",\"reason\":\"same_process\"}\n");
+    CHECK_STR(succeeds(text("check %d %s", pid, json_at(seen, "incarnation"))), "alive (same_process)\n");
+    CHECK_INT(run("gjc-proc wait --timeout 1 %s", identity).status, 75);
+    CHECK_HAS(succeeds(text("signal %s 0", identity)), "sent");
+    CHECK_HAS(succeeds(text("signal %s SIGUSR1", identity)), "sent");
+    CHECK_HAS(succeeds(text("wait %s", identity)), "exited");
+    CHECK_STR(succeeds(text("signal --json %s term", identity)), "{\"delivery\":\"gone\"}\n");
+    CHECK_STR(succeeds(text("observe %d", pid)), "absent\n");
+    CHECK_INT(finish_child(pid), 128 + SIGUSR1);
+}
+
+TEST(bad_input_sends_nothing)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const pid_t pid = start_sleeper();
+        const char *identity = identity_of(pid);
+        CHECK_STR(json_at(succeeds("observe --json -1"), "reasonCode"), "invalid_pid");
+        CHECK_STR(succeeds("observe 0"), "unknown (invalid_pid)\n");
+        CHECK_STR(succeeds("observe 4294967298"), "unknown (invalid_pid)\n");
+        CHECK_INT(run("gjc-proc observe 12abc").status, 2);
+        const char *const signals[] = {"TERMINATE", "9x", "-9", "4294967305", "''"};
+        for (size_t i = 0; i < COUNT(signals); i++)
+            CHECK_INT(run("gjc-proc signal %s %s", identity, signals[i]).status, 2);
+        const char *const targets[] = {text("%d", pid),
+                                       "0",
+                                       "-1",
+                                       with_field(identity, ID_PID, "-1"),
+                                       with_field(identity, ID_PID, "0"),
+                                       with_field(identity, ID_PID_NAMESPACE, "7")};
+        for (size_t i = 0; i < COUNT(targets); i++) {
+            CHECK_INT(run("gjc-proc signal %s KILL", targets[i]).status, 1);
+            CHECK_INT(run("gjc-proc stop --tree %s", targets[i]).status, 1);
+        }
+        CHECK(is_running(pid) && !is_suspended(pid));
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(spawn_and_stop_a_tree)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const char *identity =
+            json_at(succeeds("spawn --json -- sh -c '(trap \"\" TERM; touch ready; exec sleep 1000) & wait'"),
+                    "identity");
+        EVENTUALLY(exists("ready"));
+        const char *child =
+            json_at(succeeds(text("list --json %s", field_of(identity, ID_PID))), "processes.0.pid");
+        CHECK_STR(json_at(succeeds(text("stop --tree --grace 20 --json %s", identity)), "killed.0"), child);
+        CHECK_STR(succeeds(text("stop %s", identity)), text("gone %s\n", field_of(identity, ID_PID)));
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(spawn_can_wait)
+{
+    CHECK_STR(succeeds("spawn --wait --keep NONE --set A=b=c -- env"), "A=b=c\n");
+    CHECK_STR(succeeds("spawn --wait --unset HOME --directory / -- sh -c 'echo $HOME; pwd'"), "\n/\n");
+    CHECK_INT(run("gjc-proc spawn --wait -- sh -c 'exit 9'").status, 9);
+    CHECK_INT(run("gjc-proc spawn --wait -- sh -c 'kill $$'").status, 128 + SIGTERM);
+    CHECK_HAS(run("gjc-proc spawn -- no-such-program").err, "cannot run no-such-program");
+}
+
+TEST(tables_and_facts_escape_what_processes_call_themselves)
+{
+    CHECK(prctl(PR_SET_NAME, "a\033[2J\nb") == 0);
+    const pid_t *line = start_line(2);
+    const char *listed = succeeds(text("list --tree %d", line[0]));
+    CHECK_HAS(listed, text("%7d %7d a", line[1], line[0]));
+    CHECK(!strchr(listed, '\033') && !strstr(listed, "\nb"));
+    CHECK_HAS(succeeds("list --json"), text("{\"pid\":%d,\"parent\":%d,", line[1], line[0]));
+    CHECK_STR(json_at(succeeds(text("ancestors --json %d", line[1])), "processes.1.pid"),
+              text("%d", getpid()));
+    CHECK_HAS(succeeds("ancestors --program test_process"), text("pid: %d\n", getpid()));
+    CHECK_STR(json_at(succeeds(text("inspect --json %s", identity_of(line[1]))), "name"), "a\033[2J\nb");
+    CHECK_HAS(succeeds(text("inspect %d", line[1])), text("user: %u\n", geteuid()));
+}
