@@ -1,0 +1,198 @@
+/* Lists, checks and changes gjc's plugin registry. */
+#include "cli.h"
+
+#include <gjc/registry.h>
+
+#include <stdio.h>
+#include <string.h>
+
+static int32_t chosen_scope(int32_t otherwise)
+{
+    const char *scope = cli_value("scope");
+    if (!scope)
+        return otherwise;
+    if (strcmp(scope, "user") != 0 && strcmp(scope, "project") != 0)
+        cli_exit(CLI_USAGE, "--scope must be user or project, not '%s'", scope);
+    return strcmp(scope, "user") == 0 ? GJC_REGISTRY_USER : GJC_REGISTRY_PROJECT;
+}
+
+static void print_entry(const gjc_registry *registry, size_t index)
+{
+    const char *version = gjc_registry_version(registry, index);
+    const char *code = gjc_registry_failure_code(registry, index);
+    cli_line("%-7s  %-8s  %s %s",
+             gjc_registry_scope(registry, index) == GJC_REGISTRY_USER ? "user" : "project",
+             gjc_registry_enabled(registry, index) ? "enabled" : "disabled",
+             gjc_registry_name(registry, index), version ? version : "");
+    if (code)
+        cli_line("         failed (%s): %s", code, gjc_registry_failure_message(registry, index));
+}
+
+static int list(char *const *operands)
+{
+    (void)operands;
+    if (cli_flag("raw") && cli_flag("no-write"))
+        cli_exit(CLI_USAGE, "give either --raw or --no-write");
+    const int32_t mode = cli_flag("raw")        ? GJC_REGISTRY_RAW
+                         : cli_flag("no-write") ? GJC_REGISTRY_EFFECTIVE
+                                                : GJC_REGISTRY_MIGRATING;
+    gjc_registry *registry = NULL;
+    cli_check(gjc_registry_read(NULL, chosen_scope(GJC_REGISTRY_BOTH), mode, &registry, &cli_error));
+    if (cli_flag("json")) {
+        char *json = NULL;
+        cli_check(gjc_registry_to_json(registry, &json, &cli_error));
+        cli_print_json(json);
+    } else {
+        for (size_t i = 0; i < gjc_registry_count(registry); i++)
+            print_entry(registry, i);
+        if (gjc_registry_count(registry) == 0)
+            cli_line("no plugins");
+        const gjc_report *deferred = gjc_registry_deferred(registry);
+        for (size_t i = 0; i < gjc_report_count(deferred); i++)
+            cli_line("left for gjc to compile: %s: %s", gjc_report_path(deferred, i),
+                     gjc_report_reason(deferred, i));
+        if (gjc_registry_unsaved(registry))
+            cli_line("%s", gjc_registry_unsaved(registry));
+    }
+    gjc_registry_free(registry);
+    return CLI_DONE;
+}
+
+/* Reads the scope's file, and finds a plugin in it. */
+static gjc_registry *find(const char *name, size_t *index)
+{
+    const int32_t scope = chosen_scope(GJC_REGISTRY_PROJECT);
+    gjc_registry *registry = NULL;
+    cli_check(gjc_registry_read(NULL, scope, GJC_REGISTRY_RAW, &registry, &cli_error));
+    for (*index = 0; *index < gjc_registry_count(registry); ++*index)
+        if (strcmp(gjc_registry_name(registry, *index), name) == 0)
+            return registry;
+    gjc_registry_free(registry);
+    cli_exit(CLI_FAILED, "the %s registry records no plugin named %s",
+             scope == GJC_REGISTRY_USER ? "user" : "project", name);
+}
+
+static int verify(char *const *operands)
+{
+    size_t index;
+    gjc_registry *registry = find(operands[0], &index);
+    gjc_report *report = NULL;
+    const gjc_status status = gjc_registry_verify(registry, index, &report, &cli_error);
+    gjc_registry_free(registry);
+    cli_check(status);
+    bool is_intact = gjc_report_count(report) > 0;
+    for (size_t i = 0; i < gjc_report_count(report); i++)
+        is_intact = is_intact && strcmp(gjc_report_outcome(report, i), "intact") == 0;
+    if (gjc_report_count(report) == 0 && !cli_flag("json"))
+        cli_line("%s never compiled, so no file of it is recorded", operands[0]);
+    cli_print_report(report);
+    return is_intact ? CLI_DONE : CLI_FAILED;
+}
+
+static int fingerprint(char *const *operands)
+{
+    size_t index;
+    gjc_registry *registry = find(operands[0], &index);
+    char *hash = NULL;
+    const gjc_status status = gjc_registry_fingerprint(registry, index, &hash, &cli_error);
+    gjc_registry_free(registry);
+    cli_check(status);
+    printf(cli_flag("json") ? "{\"fingerprint\":\"%s\"}\n" : "%s\n", hash);
+    gjc_string_free(hash);
+    return CLI_DONE;
+}
+
+static int compile(char *const *operands)
+{
+    char *json = NULL;
+    cli_check(gjc_registry_compile(operands[0], &json, &cli_error));
+    cli_print_json(json);
+    return CLI_DONE;
+}
+
+static gjc_registry_txn *begin(uint32_t flags)
+{
+    const int64_t timeout_ms = cli_integer("timeout", 5000);
+    if (timeout_ms < -1)
+        cli_exit(CLI_USAGE, "--timeout must be 0 or more, or -1 to wait for ever");
+    gjc_registry_txn *txn = NULL;
+    cli_check(
+        gjc_registry_begin(NULL, chosen_scope(GJC_REGISTRY_PROJECT), flags, timeout_ms, &txn, &cli_error));
+    return txn;
+}
+
+/* Takes how the change went. The transaction is freed before any exit, so that it is rolled back. */
+static int commit(gjc_registry_txn *txn, gjc_status status)
+{
+    gjc_report *report = NULL;
+    if (status == GJC_OK)
+        status = gjc_registry_txn_commit(txn, &report, &cli_error);
+    gjc_registry_txn_free(txn);
+    cli_check(status);
+    cli_print_report(report);
+    return CLI_DONE;
+}
+
+static int add(char *const *operands)
+{
+    gjc_registry_txn *txn = begin(0);
+    return commit(txn, gjc_registry_txn_add(txn, operands[0], &cli_error));
+}
+
+static int replace(char *const *operands)
+{
+    gjc_registry_txn *txn = begin(0);
+    return commit(txn, gjc_registry_txn_replace(txn, operands[0], &cli_error));
+}
+
+static int remove_plugin(char *const *operands)
+{
+    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(txn, gjc_registry_txn_remove(txn, operands[0], &cli_error));
+}
+
+static int enable(char *const *operands)
+{
+    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(txn, gjc_registry_txn_enable(txn, operands[0], cli_value("surface"), &cli_error));
+}
+
+static int disable(char *const *operands)
+{
+    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(txn, gjc_registry_txn_disable(txn, operands[0], cli_value("surface"), &cli_error));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct cli_command commands[] = {
+        {"list", "", 0, 0, "scope raw no-write",
+         "Lists the plugins of both scopes, after finding and checking their bundles as gjc does.", list},
+        {"add", "DIR", 1, 1, "scope timeout",
+         "Registers a bundle, and first copies it in unless it lies in the root.", add},
+        {"replace", "DIR", 1, 1, "scope timeout", "Puts a bundle in place of the plugin of the same name.",
+         replace},
+        {"remove", "NAME", 1, 1, "scope timeout",
+         "Unregisters a plugin, and deletes its files that are still as recorded.", remove_plugin},
+        {"enable", "NAME", 1, 1, "scope timeout surface", "Switches a plugin on.", enable},
+        {"disable", "NAME", 1, 1, "scope timeout surface", "Switches a plugin off.", disable},
+        {"verify", "NAME", 1, 1, "scope",
+         "Compares a plugin's files with its entry; exits 0 only if all are intact.", verify},
+        {"fingerprint", "NAME", 1, 1, "scope", "Prints gjc's fingerprint of a plugin's entry.", fingerprint},
+        {"compile", "DIR", 1, 1, "",
+         "Checks a bundle, and prints what its entry would record, always as JSON.", compile},
+        {0},
+    };
+    static const struct cli_option options[] = {
+        {"scope", "user|project",
+         "The registry to use. The default is the project's in this directory; list shows both."},
+        {"raw", NULL, "Show the file as it is, and look at no bundle."},
+        {"no-write", NULL, "Look at the bundles, but save nothing."},
+        {"timeout", "MS", "How long to wait for the lock: 5000 by default, -1 for ever."},
+        {"surface", "ID", "Switch only this surface of the plugin, such as tool:depth."},
+        {0},
+    };
+    static const struct cli_program program = {"gjc-registry", "list, check and change gjc's plugin registry",
+                                               commands, options};
+    return cli_main(&program, argc, argv);
+}

@@ -1,0 +1,48 @@
+/* Compiling a plugin's directory into what its entry records. It only reads. */
+#ifndef GJC_REGISTRY_BUNDLE_H
+#define GJC_REGISTRY_BUNDLE_H
+
+#include "registry/manifest.h"
+
+#define GJC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct gjc_bundle {
+    char *root;
+    char *manifest_path;
+    json_t *manifest; /* also after a failure, if it could be parsed */
+    const char *name; /* lent by the manifest */
+    char manifest_hash[GJC_SHA256_HEX_SIZE];
+    json_t *surfaces;
+    json_t *files;    /* the entry's "copiedFiles" */
+    json_t *records;  /* the same without the manifest, by declared path */
+    json_t *with_bom; /* the set of its JSON files that begin with a byte order mark */
+    char *deferred;   /* why only gjc can compile it exactly; the surfaces then hold what we do know */
+} gjc_bundle;
+
+#define GJC_AUTO_BUNDLE __attribute__((cleanup(gjc_bundle_clear))) gjc_bundle
+
+/* Gives GJC_ERR_REFUSED, with gjc's code, for a fault of the bundle. GJC_ERR_UNSUPPORTED and GJC_ERR_LIMIT
+ * are limits of ours, and anything else is the system's failure: neither says anything about the bundle.
+ * Clear `bundle` whatever is returned. */
+gjc_status gjc_bundle_compile(const char *directory, gjc_bundle *bundle, gjc_error **error);
+void gjc_bundle_clear(gjc_bundle *bundle);
+
+static inline bool gjc_is_our_limit(gjc_status status)
+{
+    return status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_LIMIT;
+}
+
+/* Six empty arrays, or NULL when memory runs out. */
+json_t *gjc_surfaces_new(void);
+
+/* Where a stdio server's argument leads, relative to the root and normalised, or NULL if it leaves it. */
+gjc_status gjc_bundle_argument(const gjc_bundle *bundle, const json_t *server, const json_t *argument,
+                               char **relative, gjc_error **error);
+
+/* A stdio server's script: its first argument that is no flag, or NULL. */
+json_t *gjc_server_script(const json_t *server);
+
+/* Whether gjc takes an argument for a path: the script, and any other that looks like one. */
+bool gjc_server_names_file(const json_t *script, const json_t *argument);
+
+#endif

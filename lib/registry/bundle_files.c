@@ -1,0 +1,145 @@
+#include "registry/bundle_files.h"
+
+#include "base/path.h"
+#include "file/read.h"
+
+void gjc_bundle_files_clear(gjc_bundle_files *files)
+{
+    gjc_os_close(gjc_take_fd(&files->directory));
+    gjc_file_hasher_clear(&files->hasher);
+}
+
+char *gjc_bundle_resolve(const char *base, const char *declared)
+{
+    char *path = gjc_path_join(declared[0] == '/' ? "" : base, declared);
+    if (path)
+        gjc_path_normalize(path);
+    return path;
+}
+
+const char *gjc_bundle_relative(const char *root, const char *path)
+{
+    if (!gjc_path_is_within(path, root))
+        return NULL;
+    const char *rest = path + strlen(root);
+    rest += *rest == '/';
+    return *rest ? rest : ".";
+}
+
+/* gjc takes whatever it cannot read for missing. Only what would fail again is held against the bundle. */
+static gjc_status fail_to_reach(int result, const char *path, gjc_error **error)
+{
+    const bool is_lasting = result == -ENOENT || result == -ENOTDIR || result == -EACCES ||
+                            result == -EPERM || result == -ELOOP || result == -ENAMETOOLONG;
+    if (!is_lasting)
+        return gjc_fail_os(error, result, path, "cannot read %s", path);
+    gjc_error_make(error, GJC_ERR_REFUSED, -result, path, "cannot read %s", path);
+    gjc_error_set_code(error, "missing_file");
+    return GJC_ERR_REFUSED;
+}
+
+static gjc_status pass_on(gjc_error **caught, const char *path, gjc_error **error)
+{
+    const gjc_status status = gjc_error_status(*caught);
+    if (gjc_error_errno(*caught) != 0)
+        return fail_to_reach(-gjc_error_errno(*caught), path, error);
+    /* Only an error that there was no memory for lacks its path. */
+    if (!gjc_error_path(*caught) && status != GJC_ERR_UNSUPPORTED)
+        return gjc_fail_memory(error);
+    if (status == GJC_ERR_WRONG_TYPE || status == GJC_ERR_REFUSED || status == GJC_ERR_CONFLICT ||
+        status == GJC_ERR_LIMIT)
+        return gjc_refuse(error, "security_policy", path, "%s", gjc_error_message(*caught));
+    return gjc_error_forward(error, caught);
+}
+
+/* gjc follows any symlink among the directories, even an absolute one, if the file is inside in the end. */
+static gjc_status find_real(const gjc_bundle_files *files, const char *path, gjc_buffer *relative,
+                            gjc_os_stat *status, gjc_error **error)
+{
+    GJC_AUTO_FREE char *real_root = gjc_os_alloc((size_t)2 * GJC_OS_PATH_MAX);
+    if (!real_root)
+        return gjc_fail_memory(error);
+    char *real = real_root + GJC_OS_PATH_MAX;
+    int result = gjc_os_real_path(files->root, real_root);
+    if (result >= 0)
+        result = gjc_os_real_path(path, real);
+    if (result >= 0)
+        result = gjc_os_stat_link(GJC_OS_CWD, path, status);
+    if (result < 0)
+        return fail_to_reach(result, path, error);
+    const char *inside = gjc_bundle_relative(real_root, real);
+    if (!inside)
+        return gjc_refuse(error, "missing_file", path, "%s is outside the bundle %s", path, files->root);
+    if (status->type == GJC_OS_TYPE_SYMLINK)
+        return gjc_refuse(error, "security_policy", path, "%s is a symlink, which a bundle may not declare",
+                          path);
+    gjc_buffer_add_text(relative, inside);
+    return relative->failed ? gjc_fail_memory(error) : GJC_OK;
+}
+
+static gjc_status open_file(gjc_bundle_files *files, const char *path, int *fd, gjc_os_stat *status,
+                            gjc_error **error)
+{
+    if (files->directory < 0)
+        files->directory = gjc_os_open(GJC_OS_CWD, files->root, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    if (files->directory < 0)
+        return fail_to_reach(files->directory, path, error);
+    const char *relative = gjc_bundle_relative(files->root, path);
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status opened = relative ? gjc_file_open_beneath(files->directory, relative, path,
+                                                               GJC_FILE_NO_SYMLINKS, fd, status, &caught)
+                                       : GJC_ERR_REFUSED;
+    if (opened != GJC_ERR_REFUSED)
+        return opened == GJC_OK ? GJC_OK : pass_on(&caught, path, error);
+
+    GJC_AUTO_BUFFER real = {0};
+    GJC_AUTO(gjc_error) again = NULL;
+    GJC_TRY(find_real(files, path, &real, status, error));
+    return gjc_file_open_beneath(files->directory, real.data, path, GJC_FILE_NO_SYMLINKS, fd, status,
+                                 &again) == GJC_OK
+               ? GJC_OK
+               : pass_on(&again, path, error);
+}
+
+static gjc_status resolve(const gjc_bundle_files *files, const char *declared, char **path, gjc_error **error)
+{
+    if (!declared)
+        return gjc_refuse(error, "missing_file", files->root, "%s declares a path with a NUL in it",
+                          files->root);
+    *path = gjc_bundle_resolve(files->root, declared);
+    return *path ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, gjc_bundle_file *file,
+                                 gjc_buffer *content, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_AUTO_FD int fd = -1;
+    GJC_TRY(resolve(files, declared, &path, error));
+    GJC_TRY(open_file(files, path, &fd, &file->status, error));
+    if (file->status.size > GJC_BUNDLE_FILE_MAX)
+        return gjc_refuse(error, "security_policy", path, "%s is larger than gjc's limit of 16 MiB", path);
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status =
+        content ? gjc_file_read_fd(fd, path, GJC_BUNDLE_FILE_MAX, GJC_FILE_STABLE, content, &file->status,
+                                   &caught)
+                : gjc_file_hash_fd(&files->hasher, fd, path, &file->status, file->sha256, &caught);
+    if (status != GJC_OK)
+        return pass_on(&caught, path, error);
+    return content ? gjc_sha256_hex(content->data, content->length, file->sha256, error) : GJC_OK;
+}
+
+gjc_status gjc_bundle_files_check_directory(const gjc_bundle_files *files, const char *declared,
+                                            gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_AUTO_BUFFER real = {0};
+    gjc_os_stat status = {0};
+    GJC_TRY(resolve(files, declared, &path, error));
+    if (strcmp(path, files->root) == 0)
+        return GJC_OK;
+    GJC_TRY(find_real(files, path, &real, &status, error));
+    return status.type == GJC_OS_TYPE_DIRECTORY
+               ? GJC_OK
+               : gjc_refuse(error, "security_policy", path, "%s is not a directory", path);
+}

@@ -1,0 +1,11 @@
+/* Copying the files that a bundle declares, and no others, as gjc's installer does. */
+#ifndef GJC_REGISTRY_COPY_H
+#define GJC_REGISTRY_COPY_H
+
+#include "registry/bundle.h"
+
+/* Fills an empty directory and syncs it all. Each file is checked against its hash from the compile. gjc
+ * cannot parse JSON behind a byte order mark, so that is dropped, and the bundle then describes the copy. */
+gjc_status gjc_bundle_copy(gjc_bundle *bundle, const char *directory, gjc_error **error);
+
+#endif

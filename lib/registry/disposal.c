@@ -1,0 +1,182 @@
+#include "registry/disposal.h"
+
+#include "base/path.h"
+#include "base/report.h"
+#include "file/exact.h"
+#include "file/place.h"
+#include "registry/bundle_files.h"
+
+#define KEPT_DIRECTORY ".kept"
+#define DEPTH_MAX 64
+
+/* The walk follows no symlink and looks files up by where it finds them, so no record can lead it outside. */
+struct disposal {
+    char *former;    /* where the tree was */
+    char *kept;      /* where its remains go */
+    gjc_buffer path; /* of the entry at hand, beneath `former` */
+    json_t *hashes;  /* by such a path; an entry goes once its file has been seen */
+    gjc_file_hasher hasher;
+    gjc_report *report;
+};
+
+static void clear_disposal(struct disposal *disposal)
+{
+    gjc_os_free(disposal->former);
+    gjc_os_free(disposal->kept);
+    gjc_buffer_clear(&disposal->path);
+    json_decref(disposal->hashes);
+    gjc_file_hasher_clear(&disposal->hasher);
+}
+
+static gjc_status note(const struct disposal *disposal, enum gjc_commit_outcome outcome, const char *path,
+                       const char *reason, gjc_error **error)
+{
+    if (!disposal->report)
+        return GJC_OK;
+    GJC_AUTO_FREE char *shown =
+        gjc_text_format("%s%s", outcome == GJC_COMMIT_KEPT ? disposal->kept : disposal->former,
+                        path + strlen(disposal->former));
+    return shown ? gjc_report_add(disposal->report, outcome, shown, reason, error) : gjc_fail_memory(error);
+}
+
+static gjc_status keep(const struct disposal *disposal, const char *reason, gjc_error **error)
+{
+    return note(disposal, GJC_COMMIT_KEPT, disposal->path.data, reason, error);
+}
+
+/* An exact unlink that was interrupted has left the file at a private name, made from its own. */
+static gjc_status recorded_path(const struct disposal *disposal, const char *name, char **path,
+                                gjc_error **error)
+{
+    const size_t prefix = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
+    const size_t parent = disposal->path.length - strlen(name);
+    *path = prefix > strlen(GJC_FILE_ASIDE)
+                ? gjc_text_format("%.*s%.*s", (int)parent, disposal->path.data,
+                                  (int)(prefix - strlen(GJC_FILE_ASIDE) - 1), name + 1)
+                : gjc_text_copy(disposal->path.data);
+    return *path ? GJC_OK : gjc_fail_memory(error);
+}
+
+static gjc_status dispose_of_file(struct disposal *disposal, int directory, const gjc_os_entry *entry,
+                                  gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_TRY(recorded_path(disposal, entry->name, &path, error));
+    const char *recorded = gjc_json_as_text(json_object_get(disposal->hashes, path));
+    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
+    if (!recorded || strlen(recorded) != 2 * sizeof digest ||
+        !gjc_hex_decode(recorded, sizeof digest, digest))
+        return keep(disposal, "it was not recorded", error);
+    json_object_del(disposal->hashes, path);
+
+    gjc_file_target target = {directory, entry->name,      path, entry->type, gjc_path_name(path),
+                              {0},       &disposal->hasher};
+    target.expected.known = GJC_FIELD_KIND | GJC_FIELD_SHA256;
+    target.expected.status.type = GJC_OS_TYPE_FILE;
+    gjc_hex_encode(digest, sizeof digest, target.expected.sha256);
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_file_remove(&target, &caught);
+    if (status == GJC_OK || status == GJC_ERR_NOT_FOUND)
+        return note(disposal, status == GJC_OK ? GJC_COMMIT_REMOVED : GJC_COMMIT_MISSING, path, NULL, error);
+    if (status == GJC_ERR_MISMATCH || status == GJC_ERR_CONFLICT)
+        return keep(disposal, "it has changed since it was recorded", error);
+    return status == GJC_ERR_PERMISSION ? keep(disposal, "it may not be read or removed", error)
+                                        : gjc_error_forward(error, &caught);
+}
+
+static gjc_status dispose_of_entry(struct disposal *disposal, int directory, const gjc_os_entry *entry,
+                                   int depth, gjc_error **error);
+
+static gjc_status dispose_of_children(struct disposal *disposal, int directory, int depth, gjc_error **error)
+{
+    GJC_AUTO_NAMES names = {0};
+    const int result = gjc_file_list(directory, "", SIZE_MAX, &names);
+    if (result < 0)
+        return gjc_fail_os(error, result, disposal->path.data, "cannot list what was %s",
+                           disposal->path.data);
+    const size_t length = disposal->path.length;
+    for (size_t i = 0; i < names.count; i++) {
+        gjc_buffer_format(&disposal->path, "/%s", names.entries[i].name);
+        if (disposal->path.failed)
+            return gjc_fail_memory(error);
+        GJC_TRY(dispose_of_entry(disposal, directory, &names.entries[i], depth + 1, error));
+        gjc_buffer_set_length(&disposal->path, length);
+    }
+    return GJC_OK;
+}
+
+static gjc_status dispose_of_entry(struct disposal *disposal, int directory, const gjc_os_entry *entry,
+                                   int depth, gjc_error **error)
+{
+    GJC_AUTO_FD const int child =
+        entry->type == GJC_OS_TYPE_DIRECTORY || entry->type == GJC_OS_TYPE_UNKNOWN
+            ? gjc_os_open(directory, entry->name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0)
+            : -ENOTDIR;
+    if (child == -ENOTDIR || child == -ELOOP)
+        return dispose_of_file(disposal, directory, entry, error);
+    if (child == -ENOENT)
+        return GJC_OK;
+    if (child == -EACCES || depth > DEPTH_MAX)
+        return keep(disposal, child < 0 ? "it may not be listed" : "it is nested too deeply", error);
+    if (child < 0)
+        return gjc_fail_os(error, child, disposal->path.data, "cannot open what was %s", disposal->path.data);
+    GJC_TRY(dispose_of_children(disposal, child, depth, error));
+    const int result = gjc_os_remove_directory(directory, entry->name);
+    if (result == 0 || result == -ENOTEMPTY || result == -EEXIST)
+        return GJC_OK;
+    return result == -EBUSY || gjc_status_of(result) == GJC_ERR_PERMISSION
+               ? keep(disposal, "it may not be removed", error)
+               : gjc_fail_os(error, result, disposal->path.data, "cannot remove what was %s",
+                             disposal->path.data);
+}
+
+static gjc_status move_remains(const struct disposal *disposal, int directory, const char *slot,
+                               gjc_error **error)
+{
+    gjc_os_stat status;
+    int result = gjc_os_stat_link(directory, slot, &status);
+    if (result == -ENOENT)
+        return GJC_OK;
+    GJC_AUTO_FREE char *parent = gjc_path_parent(disposal->kept);
+    if (!parent)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_path_make_directories(parent, 0777, true, error));
+    GJC_AUTO_FD const int kept = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    result = kept < 0 ? kept : gjc_file_rename_new(directory, slot, kept, gjc_path_name(disposal->kept));
+    if (result == 0)
+        result = gjc_path_sync_directory(kept, ".");
+    return result < 0
+               ? gjc_fail_os(error, result, disposal->kept, "cannot move what is kept to %s", disposal->kept)
+               : GJC_OK;
+}
+
+gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const char *slot, const char *name,
+                              const json_t *files, gjc_report *report, gjc_error **error)
+{
+    char unique[9];
+    const int result = gjc_hex_random(unique, sizeof unique - 1);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot get random bytes");
+    __attribute__((cleanup(clear_disposal))) struct disposal disposal = {
+        .former = gjc_path_join(root->directory, name),
+        .kept = gjc_text_format("%s/" KEPT_DIRECTORY "/%.200s-%s", root->directory, name, unique),
+        .hashes = json_object(),
+        .report = report,
+    };
+    if (disposal.former)
+        gjc_buffer_add_text(&disposal.path, disposal.former);
+    if (!disposal.path.data || !disposal.kept)
+        return gjc_fail_memory(error);
+    GJC_EACH_ITEM (file, files) {
+        const char *declared = gjc_member_text(file, "relativePath");
+        json_t *hash = json_object_get(file, "sha256");
+        GJC_AUTO_FREE char *path = declared ? gjc_bundle_resolve(disposal.former, declared) : NULL;
+        if (declared && hash && (!path || gjc_path_is_within(path, disposal.former)))
+            GJC_TRY(gjc_value_set(disposal.hashes, path, json_incref(hash), error));
+    }
+    GJC_TRY(dispose_of_entry(&disposal, directory, &(gjc_os_entry){.name = slot}, 0, error));
+    json_t *unseen = disposal.hashes;
+    GJC_EACH_MEMBER (pair, unseen)
+        GJC_TRY(note(&disposal, GJC_COMMIT_MISSING, json_object_iter_key(pair), NULL, error));
+    return move_remains(&disposal, directory, slot, error);
+}

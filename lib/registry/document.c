@@ -1,0 +1,82 @@
+#include "registry/document.h"
+
+#include "base/json_writer.h"
+#include "file/read.h"
+#include "os/system.h"
+#include "registry/collation.h"
+#include "registry/shape.h"
+
+void gjc_document_clear(gjc_document *document)
+{
+    json_decref(document->content);
+    *document = (gjc_document){0};
+}
+
+static gjc_status read_content(const gjc_plugin_root *root, gjc_document *document, gjc_error **error)
+{
+    GJC_AUTO_BUFFER text = {0};
+    GJC_AUTO(gjc_error) caught = NULL;
+    gjc_status status = gjc_file_read(GJC_OS_CWD, root->file, root->file, GJC_DOCUMENT_MAX, 0, &text,
+                                      &document->status, &caught);
+    if (status == GJC_ERR_NOT_FOUND) {
+        document->content = json_pack("{sf ss s[]}", "version", 1.0, "scope", root->scope, "plugins");
+        return document->content ? GJC_OK : gjc_fail_memory(error);
+    }
+    if (status != GJC_OK)
+        return gjc_error_forward(error, &caught);
+    status = gjc_value_parse(&text, root->file, &document->content, error);
+    if (status == GJC_ERR_CORRUPT)
+        gjc_error_set_code(error, "invalid_manifest");
+    return status;
+}
+
+gjc_status gjc_document_load(const gjc_plugin_root *root, gjc_document *document, gjc_error **error)
+{
+    gjc_document_clear(document);
+    GJC_TRY(read_content(root, document, error));
+    GJC_TRY(gjc_shape_check_file(document->content, root->scope, root->file, error));
+    document->plugins = json_object_get(document->content, "plugins");
+    return gjc_collation_sort(document->plugins, "name", "pluginRoot", error);
+}
+
+gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_document *document,
+                                      gjc_error **error)
+{
+    gjc_os_stat now = {0};
+    const int result = gjc_os_stat_path(GJC_OS_CWD, root->file, &now);
+    if (result < 0 && result != -ENOENT)
+        return gjc_fail_os(error, result, root->file, "cannot examine %s", root->file);
+    if (gjc_os_same_file(&now, &document->status) && gjc_file_is_untouched(&now, &document->status))
+        return GJC_OK;
+    return gjc_fail(error, GJC_ERR_CONFLICT, root->file,
+                    "%s was changed by someone who did not hold its lock", root->file);
+}
+
+gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
+                              gjc_file_stage *stage, gjc_error **error)
+{
+    GJC_AUTO_JSON_WRITER writer = {.indented = true};
+    gjc_buffer_reserve(&writer.text, (size_t)document->status.size + 4096);
+    gjc_json_value(&writer, NULL, document->content);
+    gjc_buffer_add_char(&writer.text, '\n');
+    if (writer.text.failed)
+        return gjc_fail_memory(error);
+    if (writer.text.length > GJC_DOCUMENT_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, root->file, "%s would grow past the limit of 64 MiB",
+                        root->file);
+    /* The headers of MCP servers are in it, so a file that was made private stays so. */
+    const bool is_ours = document->status.type == GJC_OS_TYPE_FILE && document->status.owner == gjc_os_user();
+    return gjc_file_stage_write(stage, GJC_OS_CWD, path, path, writer.text.data, writer.text.length,
+                                is_ours ? document->status.mode & 0666 : 0666,
+                                GJC_FILE_LOCKED | (is_ours ? GJC_FILE_EXACT_MODE : 0U), error);
+}
+
+gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
+                             gjc_error **error)
+{
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_document_stage(root, document, root->file, &stage, error));
+    GJC_TRY(gjc_document_check_current(root, document, error));
+    GJC_TRY(gjc_lock_verify(lock, error));
+    return gjc_file_stage_commit(&stage, error);
+}

@@ -1,0 +1,81 @@
+#include "registry/entry.h"
+
+#include "registry/shape.h"
+
+gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error)
+{
+    const int result = gjc_os_format_timestamp(gjc_os_wall_clock_ms(), now);
+    return result < 0 ? gjc_fail_os(error, result, NULL, "cannot write the time of day") : GJC_OK;
+}
+
+json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *directory, const char *source,
+                       const char *now)
+{
+    const bool is_whole = bundle->files && !bundle->deferred;
+    GJC_AUTO_JSON files = is_whole ? json_incref(bundle->files) : json_array();
+    GJC_AUTO_JSON surfaces = is_whole ? json_incref(bundle->surfaces) : gjc_surfaces_new();
+    GJC_AUTO_JSON manifest_path = json_sprintf("%s/" GJC_MANIFEST_NAME, directory);
+    GJC_AUTO_JSON uri = gjc_value_lossy_text(source);
+    /* A bundle that did not compile is known by whatever its manifest gives. */
+    json_t *name = json_object_get(bundle->manifest, "name");
+    json_t *version = json_object_get(bundle->manifest, "version");
+    GJC_AUTO_JSON shown_name =
+        gjc_value_has_text(name) ? json_incref(name) : json_string(strrchr(directory, '/') + 1);
+    GJC_AUTO_JSON shown_version = gjc_value_has_text(version) ? json_incref(version) : json_string("unknown");
+    return json_pack("{sO sO ss sb ss sO ss s{ss sO ss} ss ss sO sO s[]}", "name", shown_name, "version",
+                     shown_version, "scope", scope, "enabled", true, "pluginRoot", directory, "manifestPath",
+                     manifest_path, "manifestHash", bundle->files ? bundle->manifest_hash : "", "source",
+                     "kind", "path", "uri", uri, "resolvedAt", now, "installedAt", now, "updatedAt", now,
+                     "copiedFiles", files, "surfaces", surfaces, "disabledSurfaceIds");
+}
+
+const char *gjc_plugin_name(const json_t *entry)
+{
+    return json_string_value(json_object_get(entry, "name"));
+}
+
+json_t *gjc_surfaces_by_id(const json_t *surfaces)
+{
+    static const char *const kinds[] = {"tools",           "hooks",    "mcps", "systemAppendices",
+                                        "agentAppendices", "subskills"};
+    GJC_AUTO_JSON by_id = json_object();
+    for (size_t i = 0; i < GJC_COUNT(kinds); i++) {
+        GJC_EACH_ITEM (surface, json_object_get(surfaces, kinds[i])) {
+            const char *id = json_string_value(json_object_get(surface, "extensionId"));
+            if (json_object_set_nocheck(by_id, id ? id : "", surface) != 0)
+                return NULL;
+        }
+    }
+    return GJC_TAKE(by_id);
+}
+
+/* gjc goes by whether the value is truthy. */
+bool gjc_plugin_is_enabled(const json_t *entry)
+{
+    const json_t *value = json_object_get(entry, "enabled");
+    return json_is_true(value) || json_is_object(value) || json_is_array(value) ||
+           json_string_length(value) > 0 || json_number_value(value) > 0 || json_number_value(value) < 0;
+}
+
+bool gjc_plugin_has_surfaces(const json_t *entry)
+{
+    const json_t *surfaces = json_object_get(entry, "surfaces");
+    for (const char *const *kind = gjc_surface_kinds; *kind; kind++)
+        if (json_array_size(json_object_get(surfaces, *kind)) > 0)
+            return true;
+    return false;
+}
+
+bool gjc_plugin_is_in_state(const json_t *entry, const char *status)
+{
+    return gjc_member_is(json_object_get(entry, "migration"), "status", status);
+}
+
+json_t *gjc_plugin_files(const json_t *entry)
+{
+    json_t *files = json_object_get(entry, "copiedFiles");
+    json_t *manifest_hash = json_object_get(entry, "manifestHash");
+    return json_array_size(files) == 0 && gjc_json_as_text(manifest_hash) && gjc_value_has_text(manifest_hash)
+               ? json_pack("[{ss sO}]", "relativePath", GJC_MANIFEST_NAME, "sha256", manifest_hash)
+               : json_incref(files);
+}

@@ -1,0 +1,29 @@
+/* One plugin's entry. All of these take one that has passed the check of its shape. */
+#ifndef GJC_REGISTRY_ENTRY_H
+#define GJC_REGISTRY_ENTRY_H
+
+#include "os/system.h"
+#include "registry/bundle.h"
+
+gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error);
+
+/* As gjc's installer writes it for a bundle that came from `source` and lies in `directory`. A deferred
+ * bundle gets the skeleton that gjc's next migrating read completes. NULL when memory runs out. */
+json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *directory, const char *source,
+                       const char *now);
+
+const char *gjc_plugin_name(const json_t *entry);
+
+/* The "extensionId" of every surface, as the keys of a new object, tools first; NULL when memory runs out.
+ * Each value is that surface. */
+json_t *gjc_surfaces_by_id(const json_t *surfaces);
+
+bool gjc_plugin_is_enabled(const json_t *entry);
+bool gjc_plugin_has_surfaces(const json_t *entry);
+bool gjc_plugin_is_in_state(const json_t *entry, const char *status);
+
+/* What the entry says of its files, as a new array of {"relativePath", "sha256", "bytes"?}. A skeleton knows
+ * only its manifest. NULL when memory runs out. */
+json_t *gjc_plugin_files(const json_t *entry);
+
+#endif

@@ -1,0 +1,412 @@
+#include "registry/journal.h"
+
+#include "base/json_writer.h"
+#include "base/path.h"
+#include "file/read.h"
+#include "registry/disposal.h"
+#include "registry/entry.h"
+
+#include <gjc/file.h>
+
+#define WORK_DIRECTORY ".transaction"
+#define JOURNAL_FILE "journal.json"
+#define JOURNAL_VERSION 1
+#define MOVE_DEPTH_MAX 64
+
+/* A journal, with the two directories that its moves go between. */
+struct work {
+    const gjc_journal *journal;
+    int root;
+    int directory;
+};
+
+#define AUTO_WORK __attribute__((cleanup(close_work))) struct work
+
+static void close_work(const struct work *work)
+{
+    gjc_os_close(work->root);
+    gjc_os_close(work->directory);
+}
+
+static gjc_status open_work(struct work *work, gjc_error **error)
+{
+    const char *path = work->journal->path;
+    work->directory = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    work->root = work->directory < 0
+                     ? work->directory
+                     : gjc_os_open(GJC_OS_CWD, work->journal->root->directory, GJC_OS_DIRECTORY, 0);
+    return work->root < 0 ? gjc_file_fail_os(error, work->root, path, "cannot open the directory %s", path)
+                          : GJC_OK;
+}
+
+static gjc_status sync_work(const struct work *work, gjc_error **error)
+{
+    int result = gjc_path_sync_directory(work->directory, ".");
+    if (result == 0)
+        result = gjc_path_sync_directory(work->root, ".");
+    const char *path = work->journal->root->directory;
+    return result < 0 ? gjc_fail_os(error, result, path, "cannot sync %s", path) : GJC_OK;
+}
+
+/* Gives 1, 0 or -errno. */
+static int is_there(int directory, const char *name)
+{
+    gjc_os_stat status;
+    const int result = gjc_os_stat_link(directory, name, &status);
+    return result == 0 ? 1 : result == -ENOENT ? 0 : result;
+}
+
+gjc_status gjc_journal_start(gjc_journal *journal, const gjc_plugin_root *root, gjc_error **error)
+{
+    *journal =
+        (gjc_journal){root, gjc_path_join(root->directory, WORK_DIRECTORY), json_object(), json_object(), 0};
+    return journal->path && journal->arriving && journal->leaving ? GJC_OK : gjc_fail_memory(error);
+}
+
+void gjc_journal_clear(gjc_journal *journal)
+{
+    gjc_os_free(journal->path);
+    json_decref(journal->arriving);
+    json_decref(journal->leaving);
+    *journal = (gjc_journal){0};
+}
+
+gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **error)
+{
+    *path = gjc_text_format("%s/new-%u", journal->path, journal->slots++);
+    return *path ? gjc_path_make_directories(*path, 0777, false, error) : gjc_fail_memory(error);
+}
+
+gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
+                              gjc_error **error)
+{
+    return gjc_value_set(journal->arriving, name,
+                         json_pack("{ss sO}", "slot", gjc_path_name(slot_path), "files", files), error);
+}
+
+gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_t *entry, gjc_error **error)
+{
+    GJC_AUTO_JSON files = entry ? gjc_plugin_files(entry) : json_array();
+    GJC_AUTO_JSON slot = json_sprintf("old-%u", journal->slots++);
+    return gjc_value_set(journal->leaving, name, json_pack("{sO sO}", "slot", slot, "files", files), error);
+}
+
+static const char *slot_of(void *pair)
+{
+    return gjc_member_text(json_object_iter_value(pair), "slot");
+}
+
+/* A journal may come with a cloned project, so it gets no further than the two directories. */
+static bool are_moves(json_t *map, const char *prefix)
+{
+    GJC_EACH_MEMBER (pair, map) {
+        const char *name = json_object_iter_key(pair);
+        const char *slot = slot_of(pair);
+        if (!slot || !gjc_text_starts_with(slot, prefix) || !gjc_file_is_name(slot, strlen(slot)) ||
+            name[0] == '.' || !gjc_file_is_name(name, strlen(name)))
+            return false;
+    }
+    return json_is_object(map);
+}
+
+/* Gives GJC_ERR_NOT_FOUND, with no error, if there is no journal. */
+static gjc_status load(gjc_journal *journal, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(journal->path, JOURNAL_FILE);
+    if (!path)
+        return gjc_fail_memory(error);
+    GJC_AUTO_BUFFER text = {0};
+    GJC_AUTO_JSON content = NULL;
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status =
+        gjc_file_read(GJC_OS_CWD, path, path, 2 * GJC_DOCUMENT_MAX, 0, &text, NULL, &caught);
+    if (status != GJC_OK)
+        return status == GJC_ERR_NOT_FOUND ? GJC_ERR_NOT_FOUND : gjc_error_forward(error, &caught);
+    GJC_TRY(gjc_json_parse(text.data, text.length, path, &content, error));
+    int64_t version = 0;
+    json_t *arriving = json_object_get(content, "arriving");
+    json_t *leaving = json_object_get(content, "leaving");
+    if (gjc_json_as_integer(json_object_get(content, "version"), &version) && version > JOURNAL_VERSION)
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "%s was left by a later release of libgjc", path);
+    if (version != JOURNAL_VERSION || !are_moves(arriving, "new-") || !are_moves(leaving, "old-"))
+        return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is no journal of a transaction; remove it to go on",
+                        path);
+    return json_object_update(journal->arriving, arriving) == 0 &&
+                   json_object_update(journal->leaving, leaving) == 0
+               ? GJC_OK
+               : gjc_fail_memory(error);
+}
+
+gjc_status gjc_journal_peek(const gjc_plugin_root *root, json_t **moving, gjc_error **error)
+{
+    GJC_AUTO_JOURNAL journal = {0};
+    GJC_AUTO(gjc_error) caught = NULL;
+    GJC_TRY(gjc_journal_start(&journal, root, error));
+    const gjc_status status = load(&journal, &caught);
+    if (status == GJC_ERR_NO_MEMORY || status == GJC_ERR_IO)
+        return gjc_error_forward(error, &caught);
+    /* A journal that cannot be used stops changes, and no read. */
+    if (status != GJC_OK)
+        return GJC_OK;
+    if (json_object_update(journal.arriving, journal.leaving) != 0)
+        return gjc_fail_memory(error);
+    *moving = GJC_TAKE(journal.arriving);
+    return GJC_OK;
+}
+
+static int move_tree(int from_directory, const char *from, int to_directory, const char *to, bool merges,
+                     int depth);
+
+static int move_children(int from_directory, const char *from, int to_directory, const char *to,
+                         uint32_t mode, int depth)
+{
+    int result = gjc_os_make_directory(to_directory, to, mode | 0700);
+    if (result < 0 && result != -EEXIST)
+        return result;
+    GJC_AUTO_FD const int source = gjc_os_open(from_directory, from, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const int target = gjc_os_open(to_directory, to, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_NAMES names = {0};
+    result = source < 0 ? source : target < 0 ? target : gjc_file_list(source, "", SIZE_MAX, &names);
+    for (size_t i = 0; result == 0 && i < names.count; i++)
+        result = move_tree(source, names.entries[i].name, target, names.entries[i].name, true, depth + 1);
+    if (result == 0)
+        result = gjc_path_sync_directory(target, ".");
+    return result < 0 ? result : gjc_os_remove_directory(from_directory, from);
+}
+
+/* overlayfs will not rename a directory that came with the image, so such a one is moved file by file. If
+ * that was cut short, moving it back has to merge. No file is ever replaced. Gives 0 or -errno. */
+static int move_tree(int from_directory, const char *from, int to_directory, const char *to, bool merges,
+                     int depth)
+{
+    const int result = gjc_file_rename_new(from_directory, from, to_directory, to);
+    if (depth > MOVE_DEPTH_MAX || (result != -EXDEV && (result != -EEXIST || !merges)))
+        return result;
+    gjc_os_stat status;
+    const int looked = gjc_os_stat_link(from_directory, from, &status);
+    if (looked < 0 || status.type != GJC_OS_TYPE_DIRECTORY)
+        return looked < 0 ? looked : result;
+    return move_children(from_directory, from, to_directory, to, status.mode, depth);
+}
+
+static gjc_status fail_move(const struct work *work, int result, const char *name, const char *whither,
+                            gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(work->journal->root->directory, name);
+    return gjc_fail_os(error, result, path, "cannot move the directory %s %s %s", name, whither,
+                       work->journal->root->directory);
+}
+
+/* By the name of each directory of the root, the "source" of an entry that is installed there. */
+static json_t *sources_by_directory(const gjc_plugin_root *root, const json_t *plugins)
+{
+    GJC_AUTO_JSON sources = json_object();
+    GJC_EACH_ITEM (entry, plugins) {
+        char name[GJC_FILE_NAME_SIZE];
+        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==
+                GJC_ROOT_CHILD &&
+            gjc_value_append_at(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
+            return NULL;
+    }
+    return GJC_TAKE(sources);
+}
+
+static gjc_status note_sources(const gjc_journal *journal, const json_t *stored, gjc_error **error)
+{
+    GJC_AUTO_JSON sources = sources_by_directory(journal->root, stored);
+    json_t *const maps[] = {journal->arriving, journal->leaving};
+    for (size_t i = 0; sources && i < GJC_COUNT(maps); i++) {
+        GJC_EACH_MEMBER (pair, maps[i]) {
+            json_t *found = json_object_get(sources, json_object_iter_key(pair));
+            if (found)
+                GJC_TRY(gjc_value_set(json_object_iter_value(pair), "sources", json_incref(found), error));
+        }
+    }
+    return sources ? GJC_OK : gjc_fail_memory(error);
+}
+
+/* Whether the registry says of a move's directory what it said before the transaction. */
+static bool is_as_before(void *pair, const json_t *sources)
+{
+    const json_t *before = json_object_get(json_object_iter_value(pair), "sources");
+    const json_t *now = json_object_get(sources, json_object_iter_key(pair));
+    return before == now || json_equal(before, now);
+}
+
+static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error **error)
+{
+    const gjc_journal *journal = work->journal;
+    GJC_AUTO_JSON sources = sources_by_directory(journal->root, plugins);
+    if (!sources)
+        return gjc_fail_memory(error);
+    GJC_EACH_MEMBER (pair, journal->arriving) {
+        const char *name = json_object_iter_key(pair);
+        int result = is_there(work->directory, slot_of(pair));
+        if (result == 0 && is_as_before(pair, sources))
+            result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
+        if (result < 0 && result != -ENOENT)
+            return fail_move(work, result, name, "back out of", error);
+    }
+    GJC_EACH_MEMBER (pair, journal->leaving) {
+        const char *name = json_object_iter_key(pair);
+        int result = is_there(work->directory, slot_of(pair));
+        if (result > 0 && is_as_before(pair, sources))
+            result = move_tree(work->directory, slot_of(pair), work->root, name, true, 0);
+        /* Its removal was never decided, so what cannot go back is kept whole. */
+        if (result > 0 || result == -EEXIST || result == -ENOTDIR || result == -ELOOP)
+            GJC_TRY(
+                gjc_bundle_dispose(journal->root, work->directory, slot_of(pair), name, NULL, NULL, error));
+        else if (result < 0)
+            return fail_move(work, result, name, "back into", error);
+    }
+    return sync_work(work, error);
+}
+
+/* Removes copies that never reached the root. What came from the root is kept if its journal is lost. */
+static gjc_status sweep(const struct work *work, gjc_error **error)
+{
+    const char *path = work->journal->path;
+    GJC_AUTO_NAMES names = {0};
+    const int result = gjc_file_list(work->directory, "old-", SIZE_MAX, &names);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot list %s", path);
+    for (size_t i = 0; i < names.count; i++)
+        GJC_TRY(gjc_bundle_dispose(work->journal->root, work->directory, names.entries[i].name,
+                                   names.entries[i].name, NULL, NULL, error));
+    gjc_tree *tree = NULL;
+    GJC_AUTO(gjc_report) report = NULL;
+    GJC_TRY(gjc_tree_snapshot(path, 0, &tree, error));
+    const gjc_status status = gjc_tree_remove(path, tree, 0, &report, error);
+    gjc_tree_free(tree);
+    return status == GJC_ERR_INCOMPLETE || status == GJC_ERR_MAYBE_COMMITTED
+               ? gjc_error_restate(error, GJC_ERR_IO)
+               : status;
+}
+
+static gjc_status dispose_of_moves(const struct work *work, json_t *moves, gjc_report *report,
+                                   gjc_error **error)
+{
+    GJC_EACH_MEMBER (pair, moves)
+        GJC_TRY(gjc_bundle_dispose(work->journal->root, work->directory, slot_of(pair),
+                                   json_object_iter_key(pair),
+                                   json_object_get(json_object_iter_value(pair), "files"), report, error));
+    return GJC_OK;
+}
+
+static gjc_status finish(const struct work *work, gjc_report *report, gjc_error **error)
+{
+    const gjc_journal *journal = work->journal;
+    GJC_TRY(dispose_of_moves(work, journal->leaving, report, error));
+    int result = gjc_os_unlink(work->directory, JOURNAL_FILE);
+    if (result == 0 || result == -ENOENT)
+        result = gjc_os_remove_directory(work->root, WORK_DIRECTORY);
+    if (result == -ENOTEMPTY || result == -EEXIST)
+        return sweep(work, error);
+    return result < 0 ? gjc_fail_os(error, result, journal->path, "cannot remove %s", journal->path) : GJC_OK;
+}
+
+gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugins, gjc_error **error)
+{
+    GJC_AUTO_JOURNAL journal = {0};
+    GJC_TRY(gjc_journal_start(&journal, root, error));
+    if (is_there(GJC_OS_CWD, journal.path) == 0)
+        return GJC_OK;
+    AUTO_WORK work = {&journal, -1, -1};
+    GJC_TRY(open_work(&work, error));
+    const gjc_status status = load(&journal, error);
+    if (status != GJC_OK && status != GJC_ERR_NOT_FOUND)
+        return status;
+    int result = is_there(work.directory, GJC_ROOT_FILE);
+    if (result > 0) {
+        GJC_TRY(undo(&work, plugins, error));
+        result = gjc_os_unlink(work.directory, GJC_ROOT_FILE);
+    }
+    if (result < 0)
+        return gjc_fail_os(error, result, journal.path, "cannot clear %s", journal.path);
+    /* The dead process may not have got to sync its decision, and nothing is deleted before that lasts. */
+    GJC_TRY(sync_work(&work, error));
+    GJC_TRY(dispose_of_moves(&work, journal.arriving, NULL, error));
+    return finish(&work, NULL, error);
+}
+
+static gjc_status write_plan(const struct work *work, const gjc_document *document, gjc_error **error)
+{
+    const gjc_journal *journal = work->journal;
+    GJC_AUTO_FREE char *next_path = gjc_path_join(journal->path, GJC_ROOT_FILE);
+    GJC_AUTO_FREE char *path = gjc_path_join(journal->path, JOURNAL_FILE);
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_json_integer(&writer, "version", JOURNAL_VERSION);
+    gjc_json_value(&writer, "arriving", journal->arriving);
+    gjc_json_value(&writer, "leaving", journal->leaving);
+    gjc_json_end_object(&writer);
+    if (!next_path || !path || writer.text.failed)
+        return gjc_fail_memory(error);
+
+    GJC_AUTO_STAGE next = {0};
+    GJC_AUTO_STAGE plan = {0};
+    GJC_TRY(gjc_document_stage(journal->root, document, next_path, &next, error));
+    GJC_TRY(gjc_file_stage_write(&plan, work->directory, JOURNAL_FILE, path, writer.text.data,
+                                 writer.text.length, 0666, GJC_FILE_LOCKED, error));
+    /* Nothing moves before both names are synced, and that is done for both at once. */
+    next.flags |= GJC_FILE_NO_SYNC;
+    plan.flags |= GJC_FILE_NO_SYNC;
+    GJC_TRY(gjc_file_stage_commit(&next, error));
+    GJC_TRY(gjc_file_stage_commit(&plan, error));
+    return sync_work(work, error);
+}
+
+static gjc_status make_moves(const struct work *work, gjc_error **error)
+{
+    GJC_EACH_MEMBER (pair, work->journal->leaving) {
+        const char *name = json_object_iter_key(pair);
+        const int result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
+        if (result < 0 && (result != -ENOENT || is_there(work->root, name) != 0))
+            return fail_move(work, result, name, "out of", error);
+    }
+    GJC_EACH_MEMBER (pair, work->journal->arriving) {
+        const int result =
+            gjc_file_rename_new(work->directory, slot_of(pair), work->root, json_object_iter_key(pair));
+        if (result < 0)
+            return fail_move(work, result, json_object_iter_key(pair), "into", error);
+    }
+    return sync_work(work, error);
+}
+
+static gjc_status prepare(struct work *work, const gjc_document *document, const gjc_lock *lock,
+                          gjc_error **error)
+{
+    GJC_TRY(gjc_lock_verify(lock, error));
+    GJC_TRY(gjc_path_make_directories(work->journal->path, 0777, false, error));
+    GJC_TRY(open_work(work, error));
+    GJC_TRY(write_plan(work, document, error));
+    GJC_TRY(gjc_lock_verify(lock, error));
+    GJC_TRY(make_moves(work, error));
+    GJC_TRY(gjc_document_check_current(work->journal->root, document, error));
+    return gjc_lock_verify(lock, error);
+}
+
+gjc_status gjc_journal_commit(const gjc_journal *journal, const json_t *stored, const gjc_document *document,
+                              const gjc_lock *lock, gjc_report *report, gjc_error **error)
+{
+    const char *path = journal->root->file;
+    AUTO_WORK work = {journal, -1, -1};
+    GJC_TRY(note_sources(journal, stored, error));
+    const gjc_status prepared = prepare(&work, document, lock, error);
+    if (prepared != GJC_OK)
+        return prepared == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : prepared;
+    const int result = gjc_os_rename(work.directory, GJC_ROOT_FILE, work.root, GJC_ROOT_FILE, GJC_OS_REPLACE);
+    if (result < 0 && (gjc_file_is_refusal(result) || is_there(work.directory, GJC_ROOT_FILE) > 0))
+        return gjc_fail_os(error, result, path, "cannot put %s in place", path);
+    if (result < 0)
+        return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
+                              "cannot tell whether %s was put in place", path);
+    GJC_TRY(gjc_file_sync_change(work.root, path, 0, error));
+
+    GJC_AUTO(gjc_error) caught = NULL;
+    if (finish(&work, report, &caught) == GJC_OK)
+        return GJC_OK;
+    return gjc_fail(error, GJC_ERR_INCOMPLETE, journal->path,
+                    "the change was made, but old files remain in %s: %s", journal->path,
+                    gjc_error_message(caught));
+}

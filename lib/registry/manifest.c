@@ -1,0 +1,364 @@
+#include "registry/manifest.h"
+
+#include <stdio.h>
+
+#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+enum form {
+    NAME,
+    VERSION,
+    TEXT,
+    PROSE,
+    STRING,
+    STRINGS,
+    STRING_MAP,
+    PHASE,
+    TRANSPORT,
+    AGENT,
+};
+
+enum presence {
+    OPTIONAL,
+    REQUIRED,
+};
+
+struct field {
+    const char *key; /* NULL ends a list */
+    enum form form;
+    enum presence presence;
+};
+
+/* Where a check is, for its message. */
+struct place {
+    const char *path;
+    const char *code;
+    char item[160]; /* such as "hooks[2]." */
+};
+
+static const char *const agents[] = {"executor", "architect", "planner", "critic", NULL};
+
+static bool is_word(const json_t *value, const char *allowed, size_t longest)
+{
+    const char *text = gjc_json_as_text(value);
+    const size_t length = json_string_length(value);
+    return text && length <= longest && strspn(text, ALPHANUMERIC) > 0 && strspn(text, allowed) == length;
+}
+
+static bool has_controls(const json_t *value)
+{
+    const unsigned char *text = (const unsigned char *)json_string_value(value);
+    for (size_t i = 0, length = json_string_length(value); i < length; i++)
+        if (text[i] < ' ' || text[i] == 0x7F || (text[i] == 0xC2 && text[i + 1] < 0xA0))
+            return true;
+    return false;
+}
+
+static bool is_string_map(json_t *value)
+{
+    GJC_EACH_MEMBER (pair, value)
+        if (!json_is_string(json_object_iter_value(pair)))
+            return false;
+    return json_is_object(value);
+}
+
+/* What the value would have to be, or NULL if it is that. */
+static const char *unmet(json_t *value, enum form form)
+{
+    const char *word = gjc_json_as_text(value);
+    switch (form) {
+    case NAME:
+        return is_word(value, ALPHANUMERIC "._-", 128) ? NULL
+                                                       : "up to 128 ASCII letters, digits, dots, underscores "
+                                                         "and hyphens, a letter or digit first";
+    case VERSION:
+        return is_word(value, ALPHANUMERIC "._+-", 64)
+                   ? NULL
+                   : "a string of up to 64 ASCII letters, digits and . _ + -, a letter or digit first";
+    case TEXT:
+        return gjc_value_has_text(value) ? NULL : "a string that is not blank";
+    case PROSE:
+        return gjc_value_has_text(value) && !has_controls(value)
+                   ? NULL
+                   : "one line of text with no control characters";
+    case STRING:
+        return json_is_string(value) ? NULL : "a string";
+    case STRINGS:
+        return gjc_value_is_strings(value) ? NULL : "an array of strings";
+    case STRING_MAP:
+        return is_string_map(value) ? NULL : "an object of strings";
+    case PHASE:
+        return gjc_word_is_among(word, GJC_WORDS("before", "after")) ? NULL : "before or after";
+    case TRANSPORT:
+        return gjc_word_is_among(word, GJC_WORDS("stdio", "http", "sse")) ? NULL : "stdio, http or sse";
+    case AGENT:
+    default:
+        return gjc_word_is_among(word, agents) ? NULL : "executor, architect, planner or critic";
+    }
+}
+
+static gjc_status check_value(const struct place *place, const char *key, json_t *value, enum form form,
+                              gjc_error **error)
+{
+    const char *need = unmet(value, form);
+    if (!need)
+        return GJC_OK;
+    const char *code = form == AGENT                                 ? "invalid_parent"
+                       : form == PROSE && !gjc_value_has_text(value) ? "invalid_frontmatter"
+                                                                     : place->code;
+    return gjc_refuse(error, code, place->path, "in %s, %s%s must be %s", place->path, place->item, key,
+                      need);
+}
+
+static gjc_status refuse_item(const struct place *place, const char *code, const char *fault,
+                              gjc_error **error)
+{
+    return gjc_refuse(error, code, place->path, "in %s, %.*s %s", place->path, (int)strlen(place->item) - 1,
+                      place->item, fault);
+}
+
+static gjc_status check_fields(const struct place *place, json_t *object, const struct field *fields,
+                               gjc_error **error)
+{
+    if (!json_is_object(object))
+        return refuse_item(place, place->code, "must be an object", error);
+    for (; fields->key; fields++) {
+        json_t *value = json_object_get(object, fields->key);
+        if (value || fields->presence == REQUIRED)
+            GJC_TRY(check_value(place, fields->key, value, fields->form, error));
+    }
+    return GJC_OK;
+}
+
+/* As JavaScript's ?? chooses: the first that is neither absent nor null, else the last. */
+static json_t *first_of(const json_t *object, const char *const *keys)
+{
+    json_t *value = NULL;
+    for (; *keys && (!value || json_is_null(value)); keys++)
+        value = json_object_get(object, *keys);
+    return value;
+}
+
+json_t *gjc_manifest_schema_path(const json_t *tool)
+{
+    return first_of(tool, GJC_WORDS("schemaPath", "schema_path"));
+}
+
+json_t *gjc_manifest_inline_schema(const json_t *tool)
+{
+    return first_of(tool, GJC_WORDS("schema", "inputSchema", "input_schema", "parameters"));
+}
+
+static const char *present_key(const json_t *object, const char *const *keys)
+{
+    while (*keys && !json_object_get(object, *keys))
+        keys++;
+    return *keys;
+}
+
+static const char *unknown_key(json_t *object, const char *const *known)
+{
+    GJC_EACH_MEMBER (pair, object)
+        if (!gjc_word_is_among(json_object_iter_key(pair), known))
+            return json_object_iter_key(pair);
+    return NULL;
+}
+
+static gjc_status check_tool(const struct place *place, json_t *tool, gjc_error **error)
+{
+    static const struct field fields[] = {{"name", NAME, REQUIRED},
+                                          {"path", TEXT, REQUIRED},
+                                          {"description", PROSE, OPTIONAL},
+                                          {"sha256", TEXT, OPTIONAL},
+                                          {0}};
+    if (gjc_value_has_text(tool))
+        return GJC_OK;
+    if (!json_is_object(tool))
+        return refuse_item(place, place->code, "must be a path or an object", error);
+    GJC_TRY(check_fields(place, tool, fields, error));
+    json_t *schema_path = gjc_manifest_schema_path(tool);
+    return schema_path ? check_value(place, "schemaPath", schema_path, TEXT, error) : GJC_OK;
+}
+
+static gjc_status check_hook(const struct place *place, json_t *hook, gjc_error **error)
+{
+    static const struct field fields[] = {
+        {"name", NAME, REQUIRED},
+        {"event", NAME, REQUIRED},
+        {"path", TEXT, REQUIRED},
+        {"target", NAME, OPTIONAL},
+        {"phase", PHASE, OPTIONAL},
+        {"sha256", TEXT, OPTIONAL},
+        {"capabilities", STRINGS, OPTIONAL},
+        {"networkDestinations", STRINGS, OPTIONAL},
+        {"filesystemRoots", STRINGS, OPTIONAL},
+        {0},
+    };
+    if (present_key(hook, GJC_WORDS("matcher", "hooks", "source")))
+        return refuse_item(place, place->code, "must have name, event and path, not matcher, hooks or source",
+                           error);
+    return check_fields(place, hook, fields, error);
+}
+
+static gjc_status check_server(const struct place *place, json_t *server, gjc_error **error)
+{
+    static const struct field fields[] = {
+        {"name", NAME, REQUIRED},
+        {"transport", TRANSPORT, REQUIRED},
+        {"command", TEXT, OPTIONAL},
+        {"url", TEXT, OPTIONAL},
+        {"cwd", TEXT, OPTIONAL},
+        {"args", STRINGS, OPTIONAL},
+        {"headers", STRING_MAP, OPTIONAL},
+        {"sha256", TEXT, OPTIONAL},
+        {0},
+    };
+    return check_fields(place, server, fields, error);
+}
+
+static gjc_status check_appendix(const struct place *place, json_t *appendix, gjc_error **error)
+{
+    static const struct field fields[] = {{"name", NAME, REQUIRED},
+                                          {"path", TEXT, OPTIONAL},
+                                          {"content", STRING, OPTIONAL},
+                                          {"sha256", TEXT, OPTIONAL},
+                                          {0}};
+    return check_fields(place, appendix, fields, error);
+}
+
+static gjc_status check_agent_appendix(const struct place *place, json_t *appendix, gjc_error **error)
+{
+    GJC_TRY(check_appendix(place, appendix, error));
+    return check_value(place, "agent", json_object_get(appendix, "agent"), AGENT, error);
+}
+
+static gjc_status check_array(struct place *place, const json_t *manifest, const char *key,
+                              gjc_status (*check)(const struct place *, json_t *, gjc_error **),
+                              gjc_error **error)
+{
+    const json_t *items = json_object_get(manifest, key);
+    if (items && !json_is_array(items))
+        return gjc_refuse(error, place->code, place->path, "in %s, %s must be an array", place->path, key);
+    for (size_t i = 0; check && i < json_array_size(items); i++) {
+        snprintf(place->item, sizeof place->item, "%s[%zu].", key, i);
+        GJC_TRY(check(place, json_array_get(items, i), error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status convert_server(const struct place *place, json_t *name, json_t *given, json_t *servers,
+                                 gjc_error **error)
+{
+    static const struct field fields[] = {{"type", TRANSPORT, OPTIONAL}, {0}};
+    if (unknown_key(given, GJC_WORDS("type", "command", "args", "cwd", "url")))
+        return refuse_item(place, "unsupported_surface", "may have only type, command, args, cwd and url",
+                           error);
+    GJC_TRY(check_fields(place, given, fields, error));
+    const char *type = gjc_member_text(given, "type");
+    const bool has_command = json_is_string(json_object_get(given, "command"));
+    if (!type && has_command == json_is_string(json_object_get(given, "url")))
+        return refuse_item(place, place->code, "needs a type, or one of command and url", error);
+    const char *transport = type ? type : has_command ? "stdio" : "http";
+    if (present_key(given,
+                    strcmp(transport, "stdio") == 0 ? GJC_WORDS("url") : GJC_WORDS("command", "args", "cwd")))
+        return refuse_item(place, "unsupported_surface", "mixes the keys of stdio with those of a url",
+                           error);
+
+    GJC_AUTO_JSON server = json_pack("{sO ss}", "name", name, "transport", transport);
+    if (json_object_update(server, given) != 0)
+        return gjc_fail_memory(error);
+    GJC_TRY(check_server(place, server, error));
+    return gjc_value_append(servers, GJC_TAKE(server), error);
+}
+
+static gjc_status convert_servers(struct place *place, json_t *manifest, gjc_error **error)
+{
+    json_t *map = json_object_get(manifest, "mcpServers");
+    if (!json_is_object(map))
+        return gjc_refuse(error, place->code, place->path, "in %s, mcpServers must be an object",
+                          place->path);
+    GJC_AUTO_JSON names = gjc_value_sorted_keys(map);
+    GJC_AUTO_JSON servers = json_array();
+    if (!names)
+        return gjc_fail_memory(error);
+    GJC_EACH_ITEM (name, names) {
+        snprintf(place->item, sizeof place->item, "mcpServers.%.128s.", json_string_value(name));
+        GJC_TRY(convert_server(place, name, json_object_get(map, json_string_value(name)), servers, error));
+    }
+    return gjc_value_set(manifest, "mcps", GJC_TAKE(servers), error);
+}
+
+static gjc_status check_keys(json_t *manifest, const char *path, gjc_error **error)
+{
+    if (!json_is_object(manifest))
+        return gjc_refuse(error, "invalid_manifest", path, "%s must hold a JSON object", path);
+    const char *key = present_key(manifest, GJC_WORDS("skills", "slash-commands", "commands", "agents"));
+    if (key)
+        return gjc_refuse(error, "forbidden_surface", path,
+                          "%s declares %s, but a plugin may only extend those that gjc has", path, key);
+    key = unknown_key(manifest, GJC_WORDS("kind", "name", "version", "subskills", "tools", "hooks", "mcps",
+                                          "mcpServers", "system_appendix", "agent-appendix"));
+    if (key)
+        return gjc_refuse(error, "unsupported_surface", path,
+                          "%s has the key \"%.80s\", which gjc does not know", path, key);
+    return GJC_OK;
+}
+
+gjc_status gjc_manifest_check(json_t *manifest, const char *path, gjc_error **error)
+{
+    static const struct field fields[] = {
+        {"name", NAME, REQUIRED}, {"version", VERSION, REQUIRED}, {"subskills", STRINGS, OPTIONAL}, {0}};
+    struct place place = {.path = path, .code = "invalid_manifest"};
+    GJC_TRY(check_keys(manifest, path, error));
+    GJC_TRY(check_array(&place, manifest, "hooks", NULL, error));
+    if (!gjc_member_is(manifest, "kind", "gajae-code-plugin"))
+        return gjc_refuse(error, "invalid_kind", path, "in %s, kind must be \"gajae-code-plugin\"", path);
+    const bool has_map = json_object_get(manifest, "mcpServers") != NULL;
+    if (has_map && json_object_get(manifest, "mcps"))
+        return gjc_refuse(error, place.code, path, "%s must have either mcps or mcpServers", path);
+    GJC_TRY(check_fields(&place, manifest, fields, error));
+    GJC_TRY(check_array(&place, manifest, "tools", check_tool, error));
+    GJC_TRY(check_array(&place, manifest, "hooks", check_hook, error));
+    GJC_TRY(has_map ? convert_servers(&place, manifest, error)
+                    : check_array(&place, manifest, "mcps", check_server, error));
+    GJC_TRY(check_array(&place, manifest, "system_appendix", check_appendix, error));
+    return check_array(&place, manifest, "agent-appendix", check_agent_appendix, error);
+}
+
+static const char *const *phases_of(const char *parent)
+{
+    static const char *const of_agents[] = {"prompt", NULL};
+    static const struct {
+        const char *skill;
+        const char *phases[11];
+    } workflows[] = {
+        {"deep-interview", {"interviewing", "handoff", "complete"}},
+        {"ralplan",
+         {"planner", "intent", "architect", "critic", "disposition", "revision", "post-interview", "adr",
+          "final", "handoff"}},
+        {"ultragoal",
+         {"missing", "goal-planning", "pending", "active", "blocked", "failed", "complete", "handoff"}},
+        {"autoresearch", {"intake", "research", "verdict", "complete", "failed", "cancelled", "handoff"}},
+    };
+    for (size_t i = 0; parent && i < GJC_COUNT(workflows); i++)
+        if (strcmp(parent, workflows[i].skill) == 0)
+            return workflows[i].phases;
+    return gjc_word_is_among(parent, agents) ? of_agents : NULL;
+}
+
+gjc_status gjc_manifest_check_subskill(json_t *frontmatter, const char *path, gjc_error **error)
+{
+    static const struct field fields[] = {
+        {"name", NAME, REQUIRED},           {"binds_to", TEXT, REQUIRED},     {"phase", TEXT, REQUIRED},
+        {"activation_arg", NAME, REQUIRED}, {"description", PROSE, REQUIRED}, {0}};
+    const struct place place = {.path = path, .code = "invalid_frontmatter"};
+    GJC_TRY(check_fields(&place, frontmatter, fields, error));
+    const char *parent = gjc_member_text(frontmatter, "binds_to");
+    const char *const *phases = phases_of(parent);
+    if (!phases)
+        return gjc_refuse(error, "invalid_parent", path,
+                          "in %s, binds_to must name one of gjc's four agents or four workflow skills", path);
+    if (!gjc_word_is_among(gjc_member_text(frontmatter, "phase"), phases))
+        return gjc_refuse(error, "invalid_phase", path, "in %s, phase must be one that %s has, such as %s",
+                          path, parent, phases[0]);
+    return GJC_OK;
+}

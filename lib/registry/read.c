@@ -1,0 +1,126 @@
+/* The three ways to read. */
+#include "base/report.h"
+#include "registry/journal.h"
+#include "registry/migration.h"
+#include "registry/shape.h"
+#include "registry/snapshot.h"
+
+#define ATTEMPTS 8
+
+struct view {
+    gjc_document document;
+    gjc_registry *notes; /* only its report is used */
+    bool is_changed;     /* from what the file holds */
+    bool saw_journal;
+};
+
+#define AUTO_VIEW __attribute__((cleanup(clear_view))) struct view
+
+static void clear_view(struct view *view)
+{
+    gjc_document_clear(&view->document);
+    gjc_registry_free(view->notes);
+    *view = (struct view){0};
+}
+
+static gjc_status migrate(const gjc_plugin_root *root, struct view *view, gjc_error **error)
+{
+    GJC_AUTO_JSON moving = NULL;
+    GJC_TRY(gjc_registry_new(NULL, &view->notes, error));
+    GJC_TRY(gjc_journal_peek(root, &moving, error));
+    view->saw_journal = moving != NULL;
+    return gjc_plugins_migrate(root, view->document.plugins, moving, view->notes->deferred, &view->is_changed,
+                               error);
+}
+
+/* With no lock, a commit can move a bundle between our look at the file and our look at the bundle. */
+static gjc_status look(const gjc_plugin_root *root, struct view *view, gjc_error **error)
+{
+    for (int attempt = 1;; attempt++) {
+        clear_view(view);
+        GJC_TRY(gjc_document_load(root, &view->document, error));
+        GJC_TRY(migrate(root, view, error));
+        if (!view->is_changed || attempt == ATTEMPTS)
+            return GJC_OK;
+        GJC_AUTO_JSON moving = NULL;
+        GJC_TRY(gjc_journal_peek(root, &moving, error));
+        if ((moving != NULL) == view->saw_journal &&
+            gjc_document_check_current(root, &view->document, NULL) == GJC_OK)
+            return GJC_OK;
+    }
+}
+
+static gjc_status look_and_save(const gjc_plugin_root *root, struct view *view, gjc_error **error)
+{
+    GJC_AUTO(gjc_lock) lock = NULL;
+    GJC_TRY(gjc_plugin_root_lock(root, NULL, 0, &lock, error));
+    GJC_TRY(gjc_document_load(root, &view->document, error));
+    GJC_TRY(gjc_journal_recover(root, view->document.plugins, error));
+    GJC_TRY(migrate(root, view, error));
+    if (!view->is_changed)
+        return GJC_OK;
+    GJC_TRY(gjc_shape_check_file(view->document.content, root->scope, root->file, error));
+    return gjc_document_save(root, &view->document, lock, error);
+}
+
+static gjc_status note_unsaved(gjc_registry *registry, const gjc_plugin_root *root, const char *reason,
+                               gjc_error **error)
+{
+    GJC_AUTO_FREE char *earlier = registry->unsaved;
+    GJC_AUTO_FREE char *sentence =
+        gjc_text_format("%s%sthe %s registry was not saved: %s", earlier ? earlier : "", earlier ? "; " : "",
+                        root->scope, reason);
+    registry->unsaved = GJC_TAKE(sentence);
+    return registry->unsaved ? GJC_OK : gjc_fail_memory(error);
+}
+
+static gjc_status take_view(gjc_registry *registry, const struct view *view, gjc_error **error)
+{
+    const gjc_report *deferred = gjc_registry_deferred(view->notes);
+    for (size_t i = 0; i < gjc_report_count(deferred); i++)
+        GJC_TRY(gjc_report_add(registry->deferred, 0, gjc_report_path(deferred, i),
+                               gjc_report_reason(deferred, i), error));
+    return json_array_extend(registry->plugins, view->document.plugins) == 0 ? GJC_OK
+                                                                             : gjc_fail_memory(error);
+}
+
+static gjc_status read_scope(const gjc_plugin_root *root, int32_t mode, gjc_registry *registry,
+                             gjc_error **error)
+{
+    AUTO_VIEW view = {0};
+    GJC_TRY(mode == GJC_REGISTRY_RAW ? gjc_document_load(root, &view.document, error)
+                                     : look(root, &view, error));
+    GJC_AUTO(gjc_error) obstacle = NULL;
+    if (mode == GJC_REGISTRY_MIGRATING && (view.is_changed || view.saw_journal)) {
+        AUTO_VIEW saved = {0};
+        const gjc_status status = look_and_save(root, &saved, &obstacle);
+        if (status == GJC_OK)
+            return take_view(registry, &saved, error);
+        if (status == GJC_ERR_NO_MEMORY)
+            return gjc_error_forward(error, &obstacle);
+    }
+    if (view.is_changed)
+        GJC_TRY(note_unsaved(registry, root,
+                             obstacle ? gjc_error_message(obstacle) : "this read does not write", error));
+    return take_view(registry, &view, error);
+}
+
+gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
+                             gjc_registry **registry, gjc_error **error)
+{
+    GJC_REQUIRE(registry && scope >= GJC_REGISTRY_USER && scope <= GJC_REGISTRY_BOTH, error);
+    GJC_REQUIRE(mode >= GJC_REGISTRY_MIGRATING && mode <= GJC_REGISTRY_RAW, error);
+    GJC_AUTO(gjc_registry) made = NULL;
+    GJC_TRY(gjc_registry_new(NULL, &made, error));
+    for (int32_t each = GJC_REGISTRY_USER; each <= GJC_REGISTRY_PROJECT; each++) {
+        GJC_AUTO_PLUGIN_ROOT root = {0};
+        if (scope == GJC_REGISTRY_BOTH)
+            GJC_TRY(gjc_plugin_root_find_if_any(options, each, &root, error));
+        else if (scope == each)
+            GJC_TRY(gjc_plugin_root_find(options, each, &root, error));
+        if (root.directory)
+            GJC_TRY(read_scope(&root, mode, made, error));
+    }
+    *registry = GJC_TAKE(made);
+    return GJC_OK;
+}

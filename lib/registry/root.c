@@ -1,0 +1,152 @@
+#include "registry/root.h"
+
+#include "base/cancel.h"
+#include "base/path.h"
+#include "paths/paths.h"
+
+struct gjc_registry_options {
+    char *project;
+    char *agent_directory;
+    gjc_cancel *cancel;
+};
+
+gjc_status gjc_registry_options_new(gjc_registry_options **options, gjc_error **error)
+{
+    GJC_REQUIRE(options, error);
+    gjc_registry_options *made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    *options = made;
+    return GJC_OK;
+}
+
+gjc_status gjc_registry_options_set_project(gjc_registry_options *options, const char *directory,
+                                            gjc_error **error)
+{
+    GJC_REQUIRE(options && (!directory || *directory), error);
+    return gjc_text_set(&options->project, directory, error);
+}
+
+gjc_status gjc_registry_options_set_agent_directory(gjc_registry_options *options, const char *directory,
+                                                    gjc_error **error)
+{
+    GJC_REQUIRE(options && (!directory || *directory), error);
+    return gjc_text_set(&options->agent_directory, directory, error);
+}
+
+void gjc_registry_options_set_cancel(gjc_registry_options *options, gjc_cancel *cancel)
+{
+    if (options)
+        gjc_cancel_attach(&options->cancel, cancel);
+}
+
+void gjc_registry_options_free(gjc_registry_options *options)
+{
+    if (!options)
+        return;
+    gjc_cancel_attach(&options->cancel, NULL);
+    gjc_os_free(options->project);
+    gjc_os_free(options->agent_directory);
+    gjc_os_free(options);
+}
+
+gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t scope, gjc_plugin_root *root,
+                                gjc_error **error)
+{
+    if (scope != GJC_REGISTRY_USER && scope != GJC_REGISTRY_PROJECT)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL,
+                        "the scope must be GJC_REGISTRY_USER or GJC_REGISTRY_PROJECT");
+    GJC_AUTO_FREE char *parent = NULL;
+    GJC_TRY(scope == GJC_REGISTRY_USER
+                ? gjc_paths_agent(NULL, options ? options->agent_directory : NULL, &parent, error)
+                : gjc_paths_project(options ? options->project : NULL, &parent, error));
+    root->scope = scope == GJC_REGISTRY_USER ? "user" : "project";
+    root->directory = gjc_path_join(parent, "gjc-plugins");
+    root->file = root->directory ? gjc_path_join(root->directory, GJC_ROOT_FILE) : NULL;
+    return root->file ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int32_t scope,
+                                       gjc_plugin_root *root, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_plugin_root_find(options, scope, root, &caught);
+    return status == GJC_OK || status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(error, &caught);
+}
+
+void gjc_plugin_root_clear(gjc_plugin_root *root)
+{
+    gjc_os_free(root->directory);
+    gjc_os_free(root->file);
+    *root = (gjc_plugin_root){0};
+}
+
+gjc_status gjc_registry_root(const gjc_registry_options *options, int32_t scope, char **root,
+                             gjc_error **error)
+{
+    GJC_REQUIRE(root, error);
+    GJC_AUTO_PLUGIN_ROOT found = {0};
+    GJC_TRY(gjc_plugin_root_find(options, scope, &found, error));
+    *root = GJC_TAKE(found.directory);
+    return GJC_OK;
+}
+
+gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(root->directory, GJC_ROOT_LOCK);
+    return path ? gjc_lock_open(path, lock, error) : gjc_fail_memory(error);
+}
+
+gjc_status gjc_registry_open_lock(const gjc_registry_options *options, int32_t scope, gjc_lock **lock,
+                                  gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    GJC_AUTO_PLUGIN_ROOT root = {0};
+    GJC_TRY(gjc_plugin_root_find(options, scope, &root, error));
+    GJC_TRY(gjc_plugin_root_open_lock(&root, lock, error));
+    gjc_lock_set_cancel(*lock, options ? options->cancel : NULL);
+    return GJC_OK;
+}
+
+gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_options *options,
+                                int64_t timeout_ms, gjc_lock **lock, gjc_error **error)
+{
+    GJC_AUTO(gjc_lock) opened = NULL;
+    GJC_TRY(gjc_plugin_root_open_lock(root, &opened, error));
+    gjc_lock_set_cancel(opened, options ? options->cancel : NULL);
+    GJC_TRY(gjc_lock_acquire(opened, timeout_ms, error));
+    *lock = GJC_TAKE(opened);
+    return GJC_OK;
+}
+
+static bool is_root(const gjc_plugin_root *root, const char *path)
+{
+    gjc_os_stat ours;
+    gjc_os_stat theirs;
+    return gjc_os_stat_path(GJC_OS_CWD, path, &theirs) == 0 &&
+           gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours) == 0 && gjc_os_same_file(&ours, &theirs);
+}
+
+enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
+                                                     bool sees_aliases, char name[GJC_OS_NAME_MAX + 1])
+{
+    char plain[GJC_OS_PATH_MAX];
+    if (!path || path[0] != '/' || strlen(path) >= sizeof plain)
+        return GJC_ROOT_OUTSIDE;
+    memcpy(plain, path, strlen(path) + 1);
+    gjc_path_normalize(plain);
+
+    const bool is_within = gjc_path_is_within(plain, root->directory);
+    char *slash = is_within ? plain + strlen(root->directory) : strrchr(plain, '/');
+    if (*slash == '\0')
+        return GJC_ROOT_OUTSIDE;
+    *slash = '\0';
+    const char *child = slash + 1;
+    const size_t length = strcspn(child, "/");
+    if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.' ||
+        !(is_within || (sees_aliases && is_root(root, plain))))
+        return GJC_ROOT_OUTSIDE;
+    memcpy(name, child, length);
+    name[length] = '\0';
+    return child[length] ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
+}

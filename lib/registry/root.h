@@ -1,0 +1,47 @@
+/* Where a scope keeps its registry, its lock and its bundles. */
+#ifndef GJC_REGISTRY_ROOT_H
+#define GJC_REGISTRY_ROOT_H
+
+#include "registry/values.h"
+
+#include <gjc/registry.h>
+
+#define GJC_ROOT_FILE "registry.json"
+#define GJC_ROOT_LOCK "registry.lock"
+
+typedef struct gjc_plugin_root {
+    const char *scope; /* "user" or "project" */
+    char *directory;
+    char *file;
+} gjc_plugin_root;
+
+#define GJC_AUTO_PLUGIN_ROOT __attribute__((cleanup(gjc_plugin_root_clear))) gjc_plugin_root
+GJC_DEFINE_AUTO(gjc_lock);
+
+gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t scope, gjc_plugin_root *root,
+                                gjc_error **error);
+
+/* The same, but an account with no home directory has no user's scope: the root then stays all zeros. */
+gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int32_t scope,
+                                       gjc_plugin_root *root, gjc_error **error);
+
+void gjc_plugin_root_clear(gjc_plugin_root *root);
+
+gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error);
+
+/* `options` gives the cancel object, and may be NULL. */
+gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_options *options,
+                                int64_t timeout_ms, gjc_lock **lock, gjc_error **error);
+
+enum gjc_plugin_root_position {
+    GJC_ROOT_OUTSIDE,
+    GJC_ROOT_CHILD,  /* the path is <root>/<name> */
+    GJC_ROOT_NESTED, /* it lies deeper, beneath that */
+};
+
+/* Names that begin with a dot count as outside, as they hold no plugins. With `sees_aliases`, a child is also
+ * recognised where the path reaches the root by another name. `path` may be NULL. */
+enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
+                                                     bool sees_aliases, char name[GJC_OS_NAME_MAX + 1]);
+
+#endif

@@ -1,0 +1,284 @@
+#include "registry/schema.h"
+
+#define DRAFT_2020_12 "https://json-schema.org/draft/2020-12/schema"
+#define OLD_REFERENCE "#/definitions/"
+
+enum {
+    VALIDATED_DEPTH_MAX = 64,
+    DEPTH_IN_REGISTRY = 6,
+};
+
+/* The rewriting functions give a new value. NULL means that memory ran out or, if *quirk is set, that only
+ * gjc can say what comes of it. They share what they do not change with their input. */
+static json_t *upgrade(json_t *value, const char **quirk);
+
+static json_t *give_up(const char **quirk, const char *why)
+{
+    *quirk = why;
+    return NULL;
+}
+
+/* Takes the reference to `added`. */
+static json_t *intersect(json_t *existing, json_t *added)
+{
+    if (!added || !existing || json_is_true(existing) || json_equal(existing, added))
+        return added;
+    GJC_AUTO_JSON other = added;
+    if (json_is_true(other))
+        return json_incref(existing);
+    if (json_is_false(existing) || json_is_false(other))
+        return json_false();
+    return json_pack("{s[OO]}", "allOf", existing, other);
+}
+
+/* Lends schema[key], which is made if need be. */
+static json_t *map_in(json_t *schema, const char *key)
+{
+    if (!json_is_object(json_object_get(schema, key)) && json_object_set_new(schema, key, json_object()) != 0)
+        return NULL;
+    return json_object_get(schema, key);
+}
+
+static bool merge_upgraded(json_t *target, json_t *map, const char **quirk)
+{
+    GJC_EACH_MEMBER (pair, map)
+        if (json_object_set_new_nocheck(target, json_object_iter_key(pair),
+                                        upgrade(json_object_iter_value(pair), quirk)) != 0)
+            return false;
+    return target != NULL;
+}
+
+static json_t *unite(json_t *existing, json_t *added, const char **quirk)
+{
+    if (!json_is_array(existing))
+        return existing ? json_incref(existing) : upgrade(added, quirk);
+    if (!gjc_value_is_strings(existing) || !gjc_value_is_strings(added))
+        return give_up(quirk, "dependencies that are not names");
+    GJC_AUTO_JSON united = gjc_value_copy(existing);
+    GJC_AUTO_JSON seen = json_object();
+    for (int is_added = 0; is_added <= 1; is_added++) {
+        GJC_EACH_ITEM (name, is_added ? added : existing) {
+            const size_t known = json_object_size(seen);
+            if (json_object_setn_nocheck(seen, json_string_value(name), json_string_length(name), name) !=
+                    0 ||
+                (is_added && json_object_size(seen) > known && json_array_append(united, name) != 0))
+                return NULL;
+        }
+    }
+    return GJC_TAKE(united);
+}
+
+static bool upgrade_dependencies(json_t *result, json_t *dependencies, const char **quirk)
+{
+    GJC_EACH_MEMBER (pair, dependencies) {
+        const char *name = json_object_iter_key(pair);
+        json_t *member = json_object_iter_value(pair);
+        json_t *map = map_in(result, json_is_array(member) ? "dependentRequired" : "dependentSchemas");
+        json_t *existing = json_object_get(map, name);
+        json_t *merged = json_is_array(member) ? unite(existing, member, quirk)
+                                               : intersect(existing, upgrade(member, quirk));
+        if (json_object_set_new_nocheck(map, name, merged) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool upgrade_tuple(json_t *result, json_t *old, const char **quirk)
+{
+    const json_t *items = json_object_get(old, "items");
+    const json_t *existing = json_object_get(result, "prefixItems");
+    GJC_AUTO_JSON merged = json_array();
+    for (size_t i = 0; i < json_array_size(items) || i < json_array_size(existing); i++) {
+        json_t *item = json_array_get(items, i);
+        if (json_array_append_new(merged, intersect(json_array_get(existing, i),
+                                                    item ? upgrade(item, quirk) : json_true())) != 0)
+            return false;
+    }
+    json_t *rest = json_object_get(old, "additionalItems");
+    return json_object_set(result, "prefixItems", merged) == 0 &&
+           (!rest || json_is_true(rest) || json_object_set_new(result, "items", upgrade(rest, quirk)) == 0);
+}
+
+static bool names_null(const json_t *type)
+{
+    GJC_EACH_ITEM (item, type)
+        if (json_is_string(item) && names_null(item))
+            return true;
+    return gjc_word_is_among(gjc_json_as_text(type), GJC_WORDS("null"));
+}
+
+static json_t *allow_null(json_t *schema)
+{
+    json_t *type = json_object_get(schema, "type");
+    json_t *variants = json_object_get(schema, "anyOf");
+    if (json_is_string(type) || json_is_array(type)) {
+        if (names_null(type))
+            return json_incref(schema);
+        GJC_AUTO_JSON types = json_is_array(type) ? gjc_value_copy(type) : json_pack("[O]", type);
+        return json_array_append_new(types, json_string("null")) == 0 &&
+                       json_object_set(schema, "type", types) == 0
+                   ? json_incref(schema)
+                   : NULL;
+    }
+    if (!json_is_array(variants))
+        return json_pack("{s[O{ss}]}", "anyOf", schema, "type", "null");
+    GJC_EACH_ITEM (variant, variants)
+        if (names_null(json_object_get(variant, "type")))
+            return json_incref(schema);
+    return json_array_append_new(variants, json_pack("{ss}", "type", "null")) == 0 ? json_incref(schema)
+                                                                                   : NULL;
+}
+
+static json_t *upgrade_keyword(const char *key, json_t *value, const char **quirk)
+{
+    const char *text = gjc_json_as_text(value);
+    if (strcmp(key, "$schema") == 0)
+        return gjc_word_is_among(text, GJC_WORDS("http://json-schema.org/draft-07/schema",
+                                                 "http://json-schema.org/draft-07/schema#",
+                                                 "https://json-schema.org/draft-07/schema",
+                                                 "https://json-schema.org/draft-07/schema#"))
+                   ? json_string(DRAFT_2020_12)
+                   : json_incref(value);
+    if (strcmp(key, "$ref") == 0 && text && gjc_text_starts_with(text, OLD_REFERENCE))
+        return json_sprintf("#/$defs/%s", text + strlen(OLD_REFERENCE));
+    /* It is copied because the old "dependencies" are merged into it. */
+    if (strcmp(key, "dependentRequired") == 0 && json_is_object(value))
+        return gjc_value_copy(value);
+    if (gjc_word_is_among(key, GJC_WORDS("const", "default", "enum", "example", "examples", "required",
+                                         "dependentRequired", "type")))
+        return json_incref(value);
+    return upgrade(value, quirk);
+}
+
+static bool upgrade_member(json_t *result, const char *key, json_t *value, const char **quirk)
+{
+    if (gjc_word_is_among(key, GJC_WORDS("dependencies", "additionalItems", "nullable")) ||
+        (strcmp(key, "items") == 0 && json_is_array(value)))
+        return true;
+    /* gjc keeps such a "$defs" or drops it, depending on whether anything else needs upgrading. */
+    if (strcmp(key, "$defs") == 0 && !json_is_object(value))
+        return give_up(quirk, "a $defs that is not an object") != NULL;
+    if (gjc_word_is_among(key, GJC_WORDS("definitions", "$defs")))
+        return !json_is_object(value) || merge_upgraded(map_in(result, "$defs"), value, quirk);
+    if (!gjc_word_is_among(key, GJC_WORDS("properties", "patternProperties", "dependentSchemas")))
+        return json_object_set_new_nocheck(result, key, upgrade_keyword(key, value, quirk)) == 0;
+    return json_is_object(value) ? merge_upgraded(map_in(result, key), value, quirk)
+                                 : json_object_set_nocheck(result, key, value) == 0;
+}
+
+static json_t *map_array(const json_t *array, json_t *(*rewrite)(json_t *, const char **), const char **quirk)
+{
+    GJC_AUTO_JSON result = json_array();
+    GJC_EACH_ITEM (item, array)
+        if (json_array_append_new(result, rewrite(item, quirk)) != 0)
+            return NULL;
+    return GJC_TAKE(result);
+}
+
+static json_t *upgrade(json_t *value, const char **quirk)
+{
+    if (!json_is_object(value))
+        return json_is_array(value) ? map_array(value, upgrade, quirk) : json_incref(value);
+    GJC_AUTO_JSON result = json_object();
+    GJC_EACH_MEMBER (pair, value)
+        if (!upgrade_member(result, json_object_iter_key(pair), json_object_iter_value(pair), quirk))
+            return NULL;
+    if (!result || (json_is_array(json_object_get(value, "items")) && !upgrade_tuple(result, value, quirk)) ||
+        !upgrade_dependencies(result, json_object_get(value, "dependencies"), quirk))
+        return NULL;
+    return json_is_true(json_object_get(value, "nullable")) ? allow_null(result) : GJC_TAKE(result);
+}
+
+static json_t *sort_keys(json_t *value, const char **quirk)
+{
+    if (!json_is_object(value))
+        return json_is_array(value) ? map_array(value, sort_keys, quirk) : json_incref(value);
+    if (json_object_get(value, "__proto__"))
+        return give_up(quirk, "a key named __proto__");
+    GJC_AUTO_JSON keys = gjc_value_sorted_keys(value);
+    GJC_AUTO_JSON result = keys ? json_object() : NULL;
+    GJC_EACH_ITEM (key, keys) {
+        const char *name = json_string_value(key);
+        if (json_object_set_new_nocheck(result, name, sort_keys(json_object_get(value, name), quirk)) != 0)
+            return NULL;
+    }
+    return GJC_TAKE(result);
+}
+
+static bool is_type_name(const json_t *value)
+{
+    return gjc_word_is_among(gjc_json_as_text(value),
+                             GJC_WORDS("null", "boolean", "object", "array", "number", "integer", "string"));
+}
+
+static const char *fault_in(json_t *schema, const char *keyword, int depth, const char **where);
+
+/* These give what is wrong, and set *where to the keyword that it is wrong with; or give NULL. */
+static const char *fault_in_keyword(const char *key, json_t *value, int depth, const char **where)
+{
+    const char *fault = NULL;
+    int64_t bound = 0;
+    *where = key;
+    if (strcmp(key, "type") == 0) {
+        bool is_valid = is_type_name(value) || json_array_size(value) > 0;
+        GJC_EACH_ITEM (item, value)
+            is_valid = is_valid && is_type_name(item);
+        return is_valid ? NULL : "must name one or more of JSON Schema's seven types";
+    }
+    if (strcmp(key, "required") == 0)
+        return gjc_value_is_strings(value) ? NULL : "must be an array of strings";
+    if (strcmp(key, "properties") == 0) {
+        for (void *pair = json_object_iter(value); pair && !fault; pair = json_object_iter_next(value, pair))
+            fault = fault_in(json_object_iter_value(pair), json_object_iter_key(pair), depth + 1, where);
+        return json_is_object(value) ? fault : "must be an object";
+    }
+    if (gjc_word_is_among(key, GJC_WORDS("anyOf", "oneOf", "allOf", "prefixItems", "enum"))) {
+        for (size_t i = 0; i < json_array_size(value) && !fault && strcmp(key, "enum") != 0; i++)
+            fault = fault_in(json_array_get(value, i), key, depth + 1, where);
+        return json_is_array(value) ? fault : "must be an array";
+    }
+    if (gjc_word_is_among(
+            key, GJC_WORDS("items", "additionalProperties", "contains", "not", "if", "then", "else")))
+        return fault_in(value, key, depth + 1, where);
+    if (gjc_word_is_among(key, GJC_WORDS("pattern", "$ref")))
+        return json_is_string(value) ? NULL : "must be a string";
+    if (gjc_word_is_among(key, GJC_WORDS("minLength", "maxLength", "minItems", "maxItems", "minProperties",
+                                         "maxProperties")))
+        return gjc_json_as_integer(value, &bound) && bound >= 0 ? NULL : "must be a whole number, 0 or more";
+    return NULL;
+}
+
+static const char *fault_in(json_t *schema, const char *keyword, int depth, const char **where)
+{
+    *where = keyword;
+    if (depth > VALIDATED_DEPTH_MAX)
+        return "is nested deeper than 64 levels";
+    if (!json_is_object(schema))
+        return json_is_boolean(schema) ? NULL : "must be an object, true or false";
+    const char *fault = NULL;
+    for (void *pair = json_object_iter(schema); pair && !fault; pair = json_object_iter_next(schema, pair))
+        fault = fault_in_keyword(json_object_iter_key(pair), json_object_iter_value(pair), depth, where);
+    return fault;
+}
+
+gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *path, json_t **schema,
+                              char hash[GJC_SHA256_HEX_SIZE], gjc_error **error)
+{
+    const char *quirk = NULL;
+    const char *where = NULL;
+    GJC_AUTO_JSON upgraded = upgrade(declared, &quirk);
+    if (json_is_object(upgraded))
+        GJC_TRY(gjc_value_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
+    const char *fault = upgraded ? fault_in(upgraded, "the root", 0, &where) : NULL;
+    if (fault)
+        return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.80s %s", tool,
+                          path, where, fault);
+    if (gjc_value_depth(upgraded) > GJC_JSON_DEPTH_MAX - DEPTH_IN_REGISTRY)
+        quirk = "more levels than a registry can hold";
+    GJC_AUTO_JSON sorted = upgraded && !quirk ? sort_keys(upgraded, &quirk) : NULL;
+    if (quirk)
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "the schema of the tool %s has %s", tool, quirk);
+    GJC_TRY(gjc_value_hash(sorted, true, hash, error));
+    *schema = GJC_TAKE(sorted);
+    return GJC_OK;
+}

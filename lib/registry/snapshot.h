@@ -1,0 +1,18 @@
+/* What a read gives. Its entries may be shared with a transaction, which never changes one in place. */
+#ifndef GJC_REGISTRY_SNAPSHOT_H
+#define GJC_REGISTRY_SNAPSHOT_H
+
+#include "registry/root.h"
+
+struct gjc_registry {
+    json_t *plugins;
+    gjc_report *deferred;
+    char *unsaved;
+};
+
+GJC_DEFINE_AUTO(gjc_registry);
+
+/* `plugins` may be NULL. */
+gjc_status gjc_registry_new(json_t *plugins, gjc_registry **registry, gjc_error **error);
+
+#endif

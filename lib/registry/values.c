@@ -1,0 +1,155 @@
+#include "registry/values.h"
+
+#include "base/json_writer.h"
+
+#include <stdlib.h>
+
+bool gjc_word_is_among(const char *word, const char *const *words)
+{
+    for (; word && *words; words++)
+        if (strcmp(word, *words) == 0)
+            return true;
+    return false;
+}
+
+const char *gjc_member_text(const json_t *object, const char *key)
+{
+    return gjc_json_as_text(json_object_get(object, key));
+}
+
+bool gjc_member_is(const json_t *object, const char *key, const char *text)
+{
+    const char *member = gjc_member_text(object, key);
+    return member && text && strcmp(member, text) == 0;
+}
+
+bool gjc_value_has_text(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    size_t length = json_string_length(value);
+    if (text)
+        gjc_text_trim(&text, &length);
+    return length > 0;
+}
+
+bool gjc_value_is_strings(const json_t *value)
+{
+    GJC_EACH_ITEM (item, value)
+        if (!json_is_string(item))
+            return false;
+    return json_is_array(value);
+}
+
+size_t gjc_value_depth(json_t *value)
+{
+    size_t deepest = 0;
+    void *member = json_object_iter(value);
+    for (size_t i = 0; member || i < json_array_size(value); i++) {
+        const size_t depth =
+            gjc_value_depth(member ? json_object_iter_value(member) : json_array_get(value, i));
+        deepest = depth > deepest ? depth : deepest;
+        member = json_object_iter_next(value, member);
+    }
+    return deepest + (json_is_object(value) || json_is_array(value));
+}
+
+gjc_status gjc_value_set(json_t *object, const char *key, json_t *value, gjc_error **error)
+{
+    return json_object_set_new_nocheck(object, key, value) == 0 ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_value_append(json_t *array, json_t *value, gjc_error **error)
+{
+    return json_array_append_new(array, value) == 0 ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_value_append_at(json_t *map, const char *key, json_t *value, gjc_error **error)
+{
+    if (!json_object_get(map, key))
+        GJC_TRY(gjc_value_set(map, key, json_array(), error));
+    return gjc_value_append(json_object_get(map, key), json_incref(value), error);
+}
+
+json_t *gjc_value_copy(json_t *container)
+{
+    GJC_AUTO_JSON copy = json_is_array(container) ? json_array() : json_object();
+    const int result =
+        json_is_array(container) ? json_array_extend(copy, container) : json_object_update(copy, container);
+    return result == 0 ? GJC_TAKE(copy) : NULL;
+}
+
+json_t *gjc_value_lossy_text(const char *bytes)
+{
+    GJC_AUTO_BUFFER text = {0};
+    gjc_buffer_add_as_utf8(&text, bytes, strlen(bytes));
+    return text.failed ? NULL : json_stringn_nocheck(text.data, text.length);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return gjc_text_compare_utf16(json_string_value(*(json_t *const *)a),
+                                  json_string_value(*(json_t *const *)b));
+}
+
+json_t *gjc_value_sorted_set(const json_t *strings)
+{
+    size_t count = 0;
+    GJC_AUTO_FREE json_t **items = gjc_os_alloc((json_array_size(strings) + 1) * sizeof(json_t *));
+    GJC_AUTO_JSON sorted = json_array();
+    if (!items || !sorted)
+        return NULL;
+    GJC_EACH_ITEM (item, strings)
+        if (json_is_string(item))
+            items[count++] = item;
+    qsort(items, count, sizeof(json_t *), compare_strings);
+    for (size_t i = 0; i < count; i++)
+        if ((i == 0 || !json_equal(items[i - 1], items[i])) && json_array_append(sorted, items[i]) != 0)
+            return NULL;
+    return GJC_TAKE(sorted);
+}
+
+json_t *gjc_value_sorted_keys(json_t *object)
+{
+    GJC_AUTO_JSON keys = json_array();
+    GJC_EACH_MEMBER (member, object)
+        if (json_array_append_new(keys, json_string_nocheck(json_object_iter_key(member))) != 0)
+            return NULL;
+    return gjc_value_sorted_set(keys);
+}
+
+gjc_status gjc_value_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
+                          gjc_error **error)
+{
+    GJC_AUTO_JSON_WRITER writer = {.keeps_key_order = keeps_key_order};
+    gjc_json_value(&writer, NULL, value);
+    if (!value || writer.text.failed)
+        return gjc_fail_memory(error);
+    return gjc_sha256_hex(writer.text.data, writer.text.length, hex, error);
+}
+
+bool gjc_hash_matches(const char *given, const char *hash)
+{
+    uint8_t left[GJC_SHA256_HEX_SIZE / 2];
+    uint8_t right[sizeof left];
+    return given && strlen(given) == 2 * sizeof left && gjc_hex_decode(given, sizeof left, left) &&
+           gjc_hex_decode(hash, sizeof right, right) && memcmp(left, right, sizeof left) == 0;
+}
+
+gjc_status gjc_value_parse(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) problem = NULL;
+    const gjc_status status = gjc_json_parse(text->data, text->length, path, value, &problem);
+    if (status == GJC_ERR_CORRUPT && !gjc_utf8_is_valid(text->data, text->length)) {
+        GJC_AUTO_BUFFER mended = {0};
+        GJC_AUTO_JSON parsed = NULL;
+        gjc_buffer_add_as_utf8(&mended, text->data, text->length);
+        const gjc_status again = mended.failed
+                                     ? GJC_ERR_NO_MEMORY
+                                     : gjc_json_parse(mended.data, mended.length, path, &parsed, NULL);
+        if (again == GJC_ERR_NO_MEMORY)
+            return gjc_fail_memory(error);
+        if (again != GJC_ERR_CORRUPT)
+            gjc_error_restate(&problem, GJC_ERR_UNSUPPORTED);
+    }
+    return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &problem);
+}
