@@ -381,7 +381,8 @@ TEST_EACH(a_kill_leaves_the_old_or_the_new_and_the_next_writer_tidies, 2 * WAYS)
         CHECK(is_written(each) || sweep.killed);
         if (each % WAYS == PUBLISH_FROM)
             continue;
-        FAILS(each % WAYS == PUBLISH && exists("d/f") ? GJC_ERR_EXISTS : GJC_OK, write_by_way(each));
+        const gjc_status expected = each % WAYS == PUBLISH && exists("d/f") ? GJC_ERR_EXISTS : GJC_OK;
+        FAILS(expected, write_by_way(each));
         CHECK_STR(list_directory("d"), "f");
     }
 }
