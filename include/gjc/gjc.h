@@ -1,0 +1,12 @@
+/* libgjc: all of its areas. gjc/base.h has the conventions that they share. */
+#ifndef GJC_GJC_H
+#define GJC_GJC_H
+
+#include <gjc/base.h>
+#include <gjc/file.h>
+#include <gjc/lock.h>
+#include <gjc/process.h>
+#include <gjc/registry.h>
+#include <gjc/skills.h>
+
+#endif
