@@ -38,6 +38,16 @@ need_build_tools() {
         module:jansson=libjansson-dev module:yaml-0.1=libyaml-dev module:libutf8proc=libutf8proc-dev "$@"
 }
 
+# need_node_modules DIRECTORY...
+need_node_modules() {
+    local directory
+    need node=nodejs npm=npm
+    for directory in "$@"; do
+        [[ $directory/node_modules/.package-lock.json -nt $directory/package-lock.json ]] ||
+            npm --prefix "$directory" ci --silent --no-audit --no-fund || return
+    done
+}
+
 # build DIRECTORY TARGET [CMAKE OPTION]...: quiet, but for warnings and errors.
 build() {
     local directory=$1 target=$2

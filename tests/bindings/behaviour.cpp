@@ -1,0 +1,101 @@
+// Run by tests/bindings/run, which describes the working directory. With "count", it only adds to the
+// counter.
+#include "gjc.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+#include <unistd.h>
+
+#define CHECK(condition) check(condition, #condition)
+
+static void check(bool holds, const char *what)
+{
+    if (!holds)
+        throw std::logic_error(what);
+}
+
+template <class Action> static gjc_status failure_of(Action action)
+{
+    try {
+        action();
+    } catch (const gjc::error &failure) {
+        return failure.status;
+    }
+    return GJC_OK;
+}
+
+static void count(gjc::lock_file &lock, int times)
+{
+    for (int i = 0; i < times; i++) {
+        const std::lock_guard<gjc::lock_file> guard(lock);
+        long value = 0;
+        std::ifstream("counter") >> value;
+        std::ofstream("counter") << value + 1;
+    }
+}
+
+static void locks()
+{
+    gjc::lock_file lock("stale.lock");
+    gjc::lock_file other("stale.lock");
+    {
+        const std::unique_lock<gjc::lock_file> held(lock);
+        CHECK(lock.recovered());
+        CHECK(!std::unique_lock<gjc::lock_file>(other, std::chrono::milliseconds(5)));
+        CHECK(!other.try_lock());
+        CHECK(std::remove("stale.lock") == 0);
+        CHECK(failure_of([&] { lock.verify(); }) == GJC_ERR_LOCK_LOST);
+    }
+    const std::unique_lock<gjc::lock_file> held(other, std::try_to_lock);
+    CHECK(held && !other.recovered());
+}
+
+static void files()
+{
+    const gjc::file_identity first("first");
+    CHECK(std::rename("second", "first") == 0);
+    CHECK(failure_of([&] { first.unlink("first"); }) == GJC_ERR_MISMATCH);
+    gjc::file_identity("first").unlink("first");
+    CHECK(failure_of([] { gjc::file_identity{"first"}.unlink("first"); }) == GJC_ERR_NOT_FOUND);
+}
+
+static void processes_and_skills()
+{
+    CHECK(gjc::observe(getpid()).status == gjc::presence::present &&
+          !gjc::observe(getpid()).identity.empty());
+    CHECK(gjc::observe(INT32_MAX).status == gjc::presence::absent);
+    CHECK(gjc::observe(0).reason == "invalid_pid");
+
+    const gjc::catalog catalog({"skills"});
+    std::string names;
+    for (int64_t offset = 0; offset >= 0; names += "/") {
+        const gjc::page page = catalog.page_at(offset, 2);
+        for (const gjc::skill &skill : page.skills)
+            names += skill.name;
+        offset = page.next_offset;
+    }
+    CHECK(names == "ab/cd/e/");
+    CHECK(catalog.page_at(0, 0, "É-C").skills.at(0).description == "é-c");
+}
+
+int main(int argc, char ** /* argv */)
+{
+    try {
+        if (argc > 1) {
+            gjc::lock_file lock("counter.lock");
+            std::thread helper(count, std::ref(lock), 100);
+            count(lock, 100);
+            helper.join();
+        } else {
+            locks();
+            files();
+            processes_and_skills();
+        }
+    } catch (const std::exception &failure) {
+        std::fprintf(stderr, "failed: %s\n", failure.what());
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,102 @@
+"""Run by tests/bindings/run, which describes the working directory. With "count", it only adds to the counter."""
+
+import asyncio
+import errno
+import os
+import signal
+import sys
+import threading
+import unittest
+from pathlib import Path
+
+import gjc
+
+
+def count():
+    lock, counter = gjc.Lock("counter.lock"), Path("counter")
+    for _ in range(200):
+        with lock:
+            counter.write_text(str(int(counter.read_text()) + 1))
+
+
+class Behaviour(unittest.TestCase):
+    def test_the_lock_recovers_nests_and_excludes(self):
+        lock = gjc.Lock("stale.lock", timeout=0.005)
+        with lock:
+            self.assertTrue(lock.recovered)
+            with lock:
+                pass
+            with self.assertRaises(TimeoutError) as caught:
+                gjc.Lock("stale.lock", timeout=0.005).acquire()
+            self.assertEqual(caught.exception.details["pid"], os.getpid())
+            with self.assertRaises(gjc.Timeout):
+                asyncio.run(asyncio.to_thread(lock.acquire))
+        self.assertFalse(Path("stale.lock").exists())
+        self.assertRaises(gjc.Error, lock.release)
+
+    def test_a_forked_child_does_not_nest_in_its_parents_lock(self):
+        with gjc.Lock("fork.lock") as lock:
+            child = os.fork()
+            if child == 0:
+                try:
+                    lock.acquire()
+                except gjc.Error:
+                    os._exit(0)
+                os._exit(1)
+            self.assertEqual(os.waitpid(child, 0)[1], 0)
+
+    def test_ctrl_c_interrupts_a_blocked_acquire(self):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        lock = gjc.Lock("interrupt.lock")
+        with gjc.Lock("interrupt.lock"), self.assertRaises(KeyboardInterrupt):
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            lock.acquire()
+        with lock:
+            self.assertTrue(Path("interrupt.lock").exists())
+
+    def test_tasks_wait_without_blocking_the_loop_and_can_be_cancelled(self):
+        lock, order = gjc.Lock("async.lock"), []
+
+        async def work(name):
+            async with lock.acquire_async():
+                order.append(name)
+                await asyncio.sleep(0.01)
+                order.append(name)
+
+        async def main():
+            async with lock.acquire_async():
+                with self.assertRaises(asyncio.TimeoutError):
+                    await asyncio.wait_for(work("never"), 0.01)
+            await asyncio.gather(work("a"), work("b"))
+
+        asyncio.run(main())
+        self.assertEqual(order, ["a", "a", "b", "b"])
+
+    def test_unlink_spares_a_successor(self):
+        with gjc.FileIdentity("first") as first, self.assertRaises(gjc.Error) as caught:
+            os.rename("second", "first")
+            first.unlink("first")
+        self.assertEqual(caught.exception.status, "mismatch")
+        self.assertRaises(gjc.Error, first.unlink, "first")
+        self.assertRaises(ValueError, gjc.FileIdentity, "first\0more")
+        gjc.FileIdentity(Path("first")).unlink(b"first")
+        with self.assertRaises(OSError) as caught:
+            gjc.FileIdentity("first")
+        self.assertEqual(caught.exception.errno, errno.ENOENT)
+
+    def test_observation(self):
+        self.assertEqual(gjc.observe(os.getpid())["status"], "present")
+        self.assertEqual(gjc.observe(2**31 - 1)["status"], "absent")
+        self.assertEqual(gjc.observe(2**64 + os.getpid())["reasonCode"], "invalid_pid")
+
+    def test_pages(self):
+        with gjc.Catalog("skills") as catalog:
+            names = ["".join(skill["name"] for skill in page["candidates"]) for page in catalog.pages(limit=2)]
+            self.assertEqual(names, ["ab", "cd", "e"])
+            self.assertEqual(next(catalog.pages("É-C"))["candidates"][0]["description"], "é-c")
+
+
+if sys.argv[1:] == ["count"]:
+    count()
+else:
+    unittest.main()
