@@ -35,3 +35,16 @@ endforeach()
 add_test(NAME checks.layers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers ${CMAKE_NM} $<TARGET_OBJECTS:gjc_objects>
          COMMAND_EXPAND_LISTS)
+add_test(NAME checks.interface
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/interface ${CMAKE_NM} $<TARGET_FILE:gjc> $<TARGET_FILE:gjc_static>)
+
+# These use the library as installed, from programs that the system's plain compilers build.
+if(GJC_INSTALL AND TARGET gjc_programs AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage")
+    set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+    add_test(NAME installed.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install ${PROJECT_BINARY_DIR} ${prefix})
+    add_test(NAME installed.routes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/routes ${prefix})
+    add_test(NAME installed.manuals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/manuals ${prefix})
+    add_test(NAME installed.bindings COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${prefix})
+    set_tests_properties(installed.install PROPERTIES FIXTURES_SETUP installed)
+    set_tests_properties(installed.routes installed.manuals installed.bindings PROPERTIES FIXTURES_REQUIRED installed)
+endif()
