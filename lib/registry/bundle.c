@@ -9,14 +9,16 @@
 #include "registry/shape.h"
 #include "skills/frontmatter.h"
 
-/* Every subskill refers to every tool that is given as a path. More than this fit in no registry. */
-#define REFERENCES_MAX 300000
+/* A short manifest can name one large schema again and again, and every subskill refers to every tool that is
+ * given as a path. This bounds what is parsed and built; no registry could hold more. */
+#define WORK_MAX ((size_t)64 << 20)
+#define WORK_OF_REFERENCE 200
 
 struct compiler {
     gjc_bundle *bundle;
     gjc_bundle_files *files;
     json_t *shared_tools; /* those that the manifest gives as paths */
-    size_t references;
+    size_t work;          /* in bytes */
 };
 
 typedef gjc_status compile_item(struct compiler *compiler, json_t *item, json_t **surface, gjc_error **error);
@@ -57,6 +59,17 @@ static json_t *new_record(const char *path, const gjc_bundle_file *file)
                      (double)file->status.size);
 }
 
+static gjc_status spend(struct compiler *compiler, size_t bytes, gjc_error **error)
+{
+    compiler->work += bytes;
+    const char *root = compiler->bundle->root;
+    return compiler->work <= WORK_MAX
+               ? GJC_OK
+               : gjc_fail(error, GJC_ERR_LIMIT, root,
+                          "the subskills, schemas and references to tools in %s add up to more than 64 MiB",
+                          root);
+}
+
 /* Puts a file on the list, and lends its record. */
 static gjc_status record(struct compiler *compiler, const char *path, gjc_buffer *content,
                          const json_t **recorded, gjc_error **error)
@@ -68,7 +81,7 @@ static gjc_status record(struct compiler *compiler, const char *path, gjc_buffer
         GJC_TRY(gjc_value_set(records, path, new_record(path, &file), error));
     }
     *recorded = json_object_get(records, path);
-    return GJC_OK;
+    return content ? spend(compiler, content->length, error) : GJC_OK;
 }
 
 /* For a file that gjc may or may not list. One that cannot be had is gjc's to judge. */
@@ -117,10 +130,7 @@ static gjc_status refer(struct compiler *compiler, const char *binding, const js
     const char *text = gjc_json_as_text(path);
     if (!gjc_value_has_text(path) || json_object_get(seen, text))
         return GJC_OK;
-    if (++compiler->references > REFERENCES_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, compiler->bundle->root,
-                        "the subskills of %s refer to tools more than %d times", compiler->bundle->root,
-                        REFERENCES_MAX);
+    GJC_TRY(spend(compiler, WORK_OF_REFERENCE + 2 * json_string_length(path), error));
     const json_t *file;
     GJC_TRY(record(compiler, text, NULL, &file, error));
     GJC_TRY(gjc_value_set(seen, text, json_true(), error));
@@ -416,6 +426,8 @@ static gjc_status compile_surfaces(struct compiler *compiler, gjc_error **error)
         GJC_EACH_ITEM (item, json_object_get(bundle->manifest, steps[i].key)) {
             GJC_AUTO_JSON surface = NULL;
             GJC_TRY(steps[i].compile(compiler, item, &surface, error));
+            /* Unlike our other limits, this one is not to be deferred. */
+            GJC_TRY(spend(compiler, 0, error));
             if (surface)
                 GJC_TRY(gjc_value_append(surfaces, GJC_TAKE(surface), error));
         }

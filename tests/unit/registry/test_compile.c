@@ -314,6 +314,18 @@ TEST(what_only_gjc_can_compile_is_deferred_and_no_failure)
     check_refused("missing_file");
 }
 
+TEST_EACH(naming_one_file_again_and_again_is_limited, 2)
+{
+    write_subskill("b/s.md", "critic", "prompt", "a", "");
+    CHECK(truncate("b/s.md", 15 << 20) == 0);
+    CHECK_INT(run("(echo true; head -c 15000000 /dev/zero | tr '\\0' ' ') > b/s.json").status, 0);
+    const char *item = each ? "'s.md'" : "{'name':'t','path':'s.md','schemaPath':'s.json'}";
+    write_manifest("b", "p",
+                   text("'%s':[%s,%s,%s,%s,%s]", each ? "subskills" : "tools", item, item, item, item, item));
+    char *json = NULL;
+    FAILS(GJC_ERR_LIMIT, gjc_registry_compile("b", &json, &err));
+}
+
 TEST(a_failing_system_is_never_the_bundles_fault)
 {
     write_file("b/s.json", "{\"items\":[{\"nullable\":true}],\"dependencies\":{\"a\":[\"b\"]},"
