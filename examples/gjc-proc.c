@@ -134,6 +134,8 @@ static int stop(char *const *operands)
     for (size_t i = 0; i < count; i++)
         gjc_process_free(processes[i]);
     free(processes);
+    if (status != GJC_OK && gjc_error_details(cli_error))
+        cli_line("%s", gjc_error_details(cli_error));
     cli_check(status);
     cli_print_report(report);
     return CLI_DONE;

@@ -126,9 +126,11 @@ static bool place_fds(const struct launch *launch, int *pipe)
 /* A handler of the host's would run on borrowed memory, so the signals stay blocked until none is left. */
 static void reset_signals(void)
 {
-    const struct sigaction by_default = {.sa_handler = SIG_DFL};
+    /* All zeros is the default action in every layout. sigaction() would refuse the C library's own signals,
+     * which posix_spawn() leaves ignored. */
+    const uint64_t by_default[8] = {0};
     for (int number = 1; number < _NSIG; number++)
-        sigaction(number, &by_default, NULL);
+        syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -190,7 +192,7 @@ static void read_report(int pipe, bool is_all_there, struct report *report)
 
 static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *report)
 {
-    int ends[2];
+    int ends[2] = {-1, -1};
     int32_t pid;
     GJC_OS_CALL(pid, "pipe", NULL, pipe2(ends, O_CLOEXEC | O_NONBLOCK));
     if (pid < 0)

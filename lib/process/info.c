@@ -50,8 +50,8 @@ static int read_path(int thread, const char *link, char **path)
         return gjc_proc_is_unseen(length) || length == -ENAMETOOLONG ? 0 : length;
     /* The kernel marks a name that is gone with a suffix, which a real name may have too. */
     if (gjc_text_ends_with(target, DELETED_SUFFIX)) {
-        gjc_os_stat used;
-        gjc_os_stat named;
+        gjc_os_stat used = {0};
+        gjc_os_stat named = {0};
         int result = gjc_os_stat_path(thread, link, &used);
         if (result == 0)
             result = gjc_os_stat_path(GJC_OS_CWD, target, &named);

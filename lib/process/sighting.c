@@ -75,7 +75,10 @@ static int sight_pinned(gjc_sighting *sighting)
 
 static int sight_unpinned(gjc_sighting *sighting)
 {
-    const int leads = gjc_os_pid_leads(sighting->pid);
+    int leads = gjc_os_pid_leads(sighting->pid);
+    /* One probe can miss while a later thread calls exec and takes the lead. */
+    if (leads == 0)
+        leads = gjc_os_pid_leads(sighting->pid);
     const int result = leads < 0 ? leads : read_stat(sighting);
     if (result == 0 && leads && sighting->has_stat) {
         if (gjc_proc_is_zombie(&sighting->stat))

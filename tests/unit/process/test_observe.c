@@ -90,7 +90,7 @@ TEST_EACH(exec_from_a_later_thread_is_no_exit, KERNELS)
         gate_open(go);
         const char *name = text("/proc/%d/comm", pid);
         for (const char *now = NULL; !now || strcmp(now, "sleep\n") != 0; now = read_file(name))
-            CHECK(strncmp(checked(identity), "exited", 6) != 0);
+            CHECK_STR(checked(identity), "alive same_process");
         CHECK_STR(checked(identity), "alive same_process");
         kill_child(pid);
     }

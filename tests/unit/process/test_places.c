@@ -188,6 +188,9 @@ TEST_EACH(a_shifted_clock_makes_no_process_look_replaced, KERNELS * 2)
     IN_CHILD (keeper) {
         shift_childrens_clock("100000 0");
         CHECK_STR(checked(identity), "alive same_process");
+        gjc_process *spawned;
+        if (gjc_process_spawn((const char *const[]){"sleep", "1000", NULL}, NULL, &spawned, NULL) == GJC_OK)
+            CHECK_STR(checked(gjc_process_identity(spawned)), "alive same_process");
         if (by_setns) {
             CHECK(setns(open("/proc/self/ns/time_for_children", O_RDONLY), CLONE_NEWTIME) == 0);
         } else {

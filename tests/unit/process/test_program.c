@@ -51,6 +51,7 @@ TEST(bad_input_sends_nothing)
             CHECK_INT(run("gjc-proc signal %s KILL", targets[i]).status, 1);
             CHECK_INT(run("gjc-proc stop --tree %s", targets[i]).status, 1);
         }
+        CHECK_STR(json_at(run("gjc-proc stop --json %s", targets[5]).out, "survived.0"), targets[0]);
         CHECK(is_running(pid) && !is_suspended(pid));
     }
     CHECK_INT(finish_child(container), 0);

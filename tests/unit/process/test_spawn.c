@@ -1,5 +1,6 @@
 #include "helpers.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -286,6 +287,31 @@ TEST(a_new_session_is_given_on_request)
         const long pid = strtol(ids, &session, 10);
         CHECK_INT(strtol(session, NULL, 10), flags ? pid : getsid(0));
     }
+}
+
+static void *spawn_many(void *script)
+{
+    for (int round = 0; round < 25; round++) {
+        gjc_process *process;
+        int32_t code;
+        CHECK(gjc_process_spawn(ARGUMENTS("sh", "-c", script), NULL, &process, NULL) == GJC_OK);
+        CHECK(gjc_process_identity(process) && gjc_process_wait(process, -1, NULL) == GJC_OK);
+        CHECK(gjc_process_exit_status(process, &code, &(int32_t){0}, NULL) == GJC_OK);
+        CHECK(code == ((const char *)script)[strlen("exit ")] - '0');
+        gjc_process_free(process);
+    }
+    return NULL;
+}
+
+TEST_EACH(threads_reap_only_their_own_children, KERNELS)
+{
+    act_as_kernel(each);
+    pthread_t threads[4];
+    for (size_t i = 0; i < COUNT(threads); i++)
+        CHECK(pthread_create(&threads[i], NULL, spawn_many, text("exit %zu", i)) == 0);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+    CHECK(!has_children());
 }
 
 static gjc_status spawn_with_everything(gjc_spawn_options **options, gjc_process **process, int32_t *code)

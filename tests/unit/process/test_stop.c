@@ -386,3 +386,23 @@ TEST_EACH(success_under_faults_means_that_nothing_survives, 2)
     }
     CHECK_INT(finish_child(container), 0);
 }
+
+TEST(a_second_stop_finishes_what_a_killed_one_froze)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+            const pid_t *line = start_line(2);
+            gjc_process *process = opened(line[0]);
+            IN_KILLED_CHILD (&sweep) {
+                kill_sweep_arm(&sweep);
+                OK(gjc_process_stop(&process, 1, GJC_STOP_TREE, -1, -1, NULL, &err));
+            }
+            OK(gjc_process_stop(&process, 1, GJC_STOP_TREE, -1, -1, NULL, &err));
+            CHECK_INT(finish_child(line[0]), 128 + SIGTERM);
+            CHECK_INT(finish_child(line[1]), 128 + SIGTERM);
+            gjc_process_free(process);
+        }
+    }
+    CHECK_INT(finish_child(container), 0);
+}
