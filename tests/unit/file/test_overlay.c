@@ -34,7 +34,7 @@ static void in_overlay(bool apart, void (*body)(void))
     if (status == CANNOT_MOUNT)
         SKIP("it needs to mount an overlayfs here");
     if (status == NO_HANDLES)
-        SKIP("this kernel's overlayfs tells no file handles");
+        SKIP("this overlayfs tells no file handles");
     CHECK_INT(status, 0);
 }
 
