@@ -1,0 +1,135 @@
+/* gjc-sessions: list gjc's sessions, find who occupies a worktree, and check or remove an endpoint. */
+#include "cli.h"
+
+#include <gjc/sessions.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DEFAULT_TIMEOUT_MS 5000
+
+static gjc_sessions *read_index(void)
+{
+    const int64_t timeout_ms = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
+    if (timeout_ms < -1)
+        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
+    gjc_sessions_options *options = NULL;
+    gjc_sessions *sessions = NULL;
+    cli_check(gjc_sessions_options_new(&options, &cli_error));
+    gjc_status status = gjc_sessions_options_set_agent_directory(options, cli_value("agent-dir"), &cli_error);
+    if (status == GJC_OK && cli_flag("salvage"))
+        status = gjc_sessions_options_set_flags(options, GJC_SESSIONS_SALVAGE, &cli_error);
+    if (status == GJC_OK)
+        status = gjc_sessions_read(options, timeout_ms, &sessions, &cli_error);
+    gjc_sessions_options_free(options);
+    cli_check(status);
+    return sessions;
+}
+
+static int finish(gjc_sessions *sessions, gjc_status status)
+{
+    gjc_sessions_free(sessions);
+    return status == GJC_OK ? CLI_DONE : cli_report_error();
+}
+
+static const char *state_name(uint32_t state)
+{
+    if (state & GJC_SESSION_AMBIGUOUS)
+        return "ambiguous";
+    if (state & GJC_SESSION_TERMINAL)
+        return "closed";
+    if (state & GJC_SESSION_TERMINAL_UNCERTAIN)
+        return state & GJC_SESSION_FORCED_RELEASE ? "released" : "uncertain";
+    return state & GJC_SESSION_LIVE ? "live" : "silent";
+}
+
+static int list(char *const *operands)
+{
+    (void)operands;
+    gjc_sessions *sessions = read_index();
+    if (cli_flag("json")) {
+        char *json = NULL;
+        cli_check(gjc_sessions_to_json(sessions, &json, &cli_error));
+        cli_print_json(json);
+    } else if (gjc_sessions_count(sessions) == 0 && !gjc_sessions_damage(sessions)) {
+        cli_line("no sessions");
+    }
+    for (size_t i = 0; !cli_flag("json") && i < gjc_sessions_count(sessions); i++)
+        cli_line("%s  %-9s  pid %-7" PRId64 "  %s", gjc_sessions_id(sessions, i),
+                 state_name(gjc_sessions_state(sessions, i)), gjc_sessions_pid(sessions, i),
+                 gjc_sessions_directory(sessions, i));
+    const bool is_damaged = gjc_sessions_damage(sessions) != NULL;
+    if (is_damaged)
+        cli_note("%s", gjc_sessions_damage(sessions));
+    gjc_sessions_free(sessions);
+    return is_damaged ? CLI_FAILED : CLI_DONE;
+}
+
+static int occupant(char *const *operands)
+{
+    gjc_sessions *sessions = read_index();
+    const char *id = NULL;
+    const char *reason = NULL;
+    const gjc_status status = gjc_sessions_occupant(sessions, operands[0], &id, &reason, &cli_error);
+    if (status != GJC_OK)
+        return finish(sessions, status);
+    size_t row = 0;
+    if (id)
+        cli_check(gjc_sessions_find(sessions, id, &row, &cli_error));
+    if (!id) {
+        puts(cli_flag("json") ? "{\"sessionId\":null}" : "free");
+    } else if (cli_flag("json")) {
+        char *json = NULL;
+        cli_check(gjc_sessions_row_to_json(sessions, row, &json, &cli_error));
+        cli_print_json(json);
+    } else {
+        cli_line("occupied by %s (pid %" PRId64 ", %s)", id, gjc_sessions_pid(sessions, row), reason);
+    }
+    return finish(sessions, GJC_OK);
+}
+
+static int endpoint(char *const *operands)
+{
+    gjc_sessions *sessions = read_index();
+    gjc_endpoint *found = NULL;
+    char *json = NULL;
+    gjc_status status = gjc_endpoint_read(sessions, operands[0], &found, &cli_error);
+    if (status == GJC_OK)
+        status = gjc_endpoint_to_json(found, &json, &cli_error);
+    if (status == GJC_OK)
+        cli_print_json(json);
+    gjc_endpoint_free(found);
+    return finish(sessions, status);
+}
+
+static int remove_endpoint(char *const *operands)
+{
+    gjc_sessions *sessions = read_index();
+    gjc_report *report = NULL;
+    const gjc_status status = gjc_endpoint_remove(sessions, operands[0], &report, &cli_error);
+    if (status == GJC_OK)
+        cli_print_report(report);
+    return finish(sessions, status);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct cli_command commands[] = {
+        {"list", "", 0, 0, "agent-dir timeout salvage", "show each session's state, pid and directory", list},
+        {"occupant", "WORKTREE", 1, 1, "agent-dir timeout",
+         "say which session occupies the worktree with this root, or that it is free", occupant},
+        {"endpoint", "SESSION", 1, 1, "agent-dir timeout",
+         "check a session's endpoint file, and show it as JSON without its token", endpoint},
+        {"remove-endpoint", "SESSION", 1, 1, "agent-dir timeout",
+         "remove the endpoint file of a session whose process is proven gone", remove_endpoint},
+        {0},
+    };
+    static const struct cli_option options[] = {
+        {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
+        {"timeout", "MS", "how long to wait for a line that gjc is writing: 5000 by default, -1 for ever"},
+        {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
+        {0},
+    };
+    static const struct cli_program program = {"gjc-sessions", "read gjc's session index", commands, options};
+    return cli_main(&program, argc, argv);
+}

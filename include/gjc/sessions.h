@@ -1,0 +1,138 @@
+/* gjc's session index, read only: which sessions there are, who occupies a worktree, and their endpoints.
+ *
+ * gjc_sessions_read() replays the index as it was at one moment, without gjc's lock, into one row for each
+ * session. The rows never change, and several threads may use them at once; read again to see later events.
+ * Whatever depends on a process or on another file is looked at when it is asked for. An index that is
+ * damaged, unreadable or of a later version is an error, and never makes a worktree free.
+ *
+ * An endpoint's token is a secret. Only gjc_endpoint_token() gives it; no JSON or error has it.
+ */
+#ifndef GJC_SESSIONS_H
+#define GJC_SESSIONS_H
+
+#include <gjc/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gjc_sessions gjc_sessions;
+typedef struct gjc_sessions_options gjc_sessions_options;
+typedef struct gjc_endpoint gjc_endpoint;
+
+#define GJC_SESSIONS_SALVAGE                                                      \
+    1 /* of a corrupt index, give the rows that the events before the damage make \
+       */
+
+#define GJC_SESSION_LIVE 1               /* none of the below; its process runs and was heard within 120 s */
+#define GJC_SESSION_TERMINAL 2           /* it was unregistered or closed */
+#define GJC_SESSION_TERMINAL_UNCERTAIN 4 /* gjc tore it down, but could not prove that it ended */
+#define GJC_SESSION_FORCED_RELEASE 8     /* with the former: it has given up its worktree even so */
+#define GJC_SESSION_AMBIGUOUS 16 /* several state roots claim its id, so it has no endpoint to trust */
+
+/* Makes options with the defaults. Free them with gjc_sessions_options_free(). */
+GJC_API gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error);
+
+/* Sets the agent directory, which has the index in sdk/sessions. With NULL it is found as gjc finds it. */
+GJC_API gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *options,
+                                                            const char *directory, gjc_error **error);
+
+/* Sets 0 or GJC_SESSIONS_SALVAGE. */
+GJC_API gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags,
+                                                  gjc_error **error);
+
+/* Lets `cancel` end the waiting of gjc_sessions_read(); NULL detaches it. */
+GJC_API void gjc_sessions_options_set_cancel(gjc_sessions_options *options, gjc_cancel *cancel);
+
+/* Frees options. */
+GJC_API void gjc_sessions_options_free(gjc_sessions_options *options);
+
+/* Replays the index; a missing one has no rows. It blocks, for up to `timeout_ms`, only if it meets a line
+ * that gjc is still writing. Returns GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound event in the
+ * details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256 MiB in a file;
+ * GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
+GJC_API gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms,
+                                     gjc_sessions **sessions, gjc_error **error);
+
+/* Where and how a salvaged index is damaged, as a sentence, or NULL if it is sound. */
+GJC_API const char *gjc_sessions_damage(const gjc_sessions *sessions);
+
+/* How many rows there are. They come in the order in which the sessions appeared. */
+GJC_API size_t gjc_sessions_count(const gjc_sessions *sessions);
+
+/* Finds a session's row. Returns GJC_ERR_NOT_FOUND, or GJC_ERR_CORRUPT if a salvaged index lacks it. */
+GJC_API gjc_status gjc_sessions_find(const gjc_sessions *sessions, const char *session_id, size_t *index,
+                                     gjc_error **error);
+
+/* A row's session id. */
+GJC_API const char *gjc_sessions_id(const gjc_sessions *sessions, size_t index);
+
+/* The pid that a row records, or 0. */
+GJC_API int64_t gjc_sessions_pid(const gjc_sessions *sessions, size_t index);
+
+/* The incarnation that a row records for its pid, as gjc_process_check_pid() takes it, or NULL. */
+GJC_API const char *gjc_sessions_incarnation(const gjc_sessions *sessions, size_t index);
+
+/* A row's working directory. */
+GJC_API const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t index);
+
+/* The root of a row's worktree, or NULL if it is in none. */
+GJC_API const char *gjc_sessions_worktree(const gjc_sessions *sessions, size_t index);
+
+/* A row's GJC_SESSION_ bits. That a session is not live does not prove it dead. */
+GJC_API uint32_t gjc_sessions_state(const gjc_sessions *sessions, size_t index);
+
+/* One row in gjc's shape, with "endpointIncarnation" if it has one. Free *json with gjc_string_free(). */
+GJC_API gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t index, char **json,
+                                            gjc_error **error);
+
+/* The index as {"indexSeq", "sessions", "warnings", "damage"?}. Free *json with gjc_string_free(). */
+GJC_API gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **json, gjc_error **error);
+
+/* Sets *session_id to the first session that occupies `worktree`, lent by the handle, or to NULL if it is
+ * free. A session occupies its worktree until it is terminal, released by force, or its process is proven
+ * gone. Unless `reason` is NULL, *reason becomes "same_process", a static code for why its exit is unproven,
+ * or NULL. Returns GJC_ERR_CORRUPT for a salvaged index. */
+GJC_API gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree,
+                                         const char **session_id, const char **reason, gjc_error **error);
+
+/* Frees the rows. */
+GJC_API void gjc_sessions_free(gjc_sessions *sessions);
+
+/* Reads a session's endpoint file, and checks that it is the one that its row records. Returns
+ * GJC_ERR_NOT_FOUND (code "resource_gone" if there is a row but no file); GJC_ERR_MISMATCH (code
+ * "endpoint_stale"); GJC_ERR_UNCERTAIN for an ambiguous session; GJC_ERR_REFUSED for an unsafe id, a relative
+ * state root or a second hard link; GJC_ERR_CORRUPT, also for a salvaged index; GJC_ERR_UNSUPPORTED;
+ * GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 4,096 bytes; or GJC_ERR_CONFLICT if the file keeps changing. Free
+ * *endpoint with gjc_endpoint_free(). */
+GJC_API gjc_status gjc_endpoint_read(const gjc_sessions *sessions, const char *session_id,
+                                     gjc_endpoint **endpoint, gjc_error **error);
+
+/* The URL to connect to, or NULL if the file has none. */
+GJC_API const char *gjc_endpoint_url(const gjc_endpoint *endpoint);
+
+/* The secret token, or NULL if the file has none. */
+GJC_API const char *gjc_endpoint_token(const gjc_endpoint *endpoint);
+
+/* gjc's endpoint incarnation as 64 hex digits, or NULL if the row's generation is 0. */
+GJC_API const char *gjc_endpoint_incarnation(const gjc_endpoint *endpoint);
+
+/* The endpoint as {"sessionId", "path", "pid", "endpointGeneration", "endpointIncarnation"?, "host"?,
+ * "port"?, "url"?}, less any of the last three that quotes the token. Free *json with gjc_string_free(). */
+GJC_API gjc_status gjc_endpoint_to_json(const gjc_endpoint *endpoint, char **json, gjc_error **error);
+
+/* Frees an endpoint. */
+GJC_API void gjc_endpoint_free(gjc_endpoint *endpoint);
+
+/* Removes the endpoint file of a session whose process is proven gone, and only the very file that its row
+ * records. The report has the file's path as "removed" or "missing"; free it with gjc_report_free(), or pass
+ * NULL. After a crash the same call finishes the job. Returns GJC_ERR_CONFLICT if the process runs,
+ * GJC_ERR_UNCERTAIN if it may, GJC_ERR_MAYBE_COMMITTED, and otherwise as gjc_endpoint_read(). */
+GJC_API gjc_status gjc_endpoint_remove(const gjc_sessions *sessions, const char *session_id,
+                                       gjc_report **report, gjc_error **error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

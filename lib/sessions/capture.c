@@ -1,0 +1,159 @@
+/* gjc only ever appends to the log or renames a new file over one of the two, the snapshot first. So a log
+ * that was opened while one snapshot stayed in place belongs to that snapshot, however much it grows after.
+ */
+#include "sessions/capture.h"
+
+#include "base/json_reader.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "file/place.h"
+#include "file/read.h"
+#include "os/system.h"
+#include "process/liveness.h"
+
+#define FILE_MAX ((size_t)256 * 1024 * 1024)
+#define LOCK_INFO_MAX 4096
+#define POLL_NS (2 * GJC_MILLISECOND)
+
+/* For a writer whose lock was taken from it, which gjc can do to a live one. */
+#define UNLOCKED_GRACE_NS (100 * GJC_MILLISECOND)
+
+static void close_file(gjc_index_file *file)
+{
+    gjc_os_close(gjc_take_fd(&file->fd));
+    gjc_buffer_clear(&file->content);
+}
+
+static gjc_status open_file(gjc_index_file *file, gjc_error **error)
+{
+    close_file(file);
+    const int opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
+    return opened == -ENOENT ? GJC_OK
+                             : gjc_file_admit(opened, file->path, 0, &file->fd, &file->status, error);
+}
+
+static gjc_status read_file(gjc_index_file *file, gjc_error **error)
+{
+    gjc_buffer_set_length(&file->content, 0);
+    return file->fd < 0
+               ? GJC_OK
+               : gjc_file_read_fd(file->fd, file->path, FILE_MAX, 0, &file->content, &file->status, error);
+}
+
+/* Tells whether the path still leads to the open file, whose descriptor keeps its inode number from being
+ * reused, or still to nothing. If so, it brings the status up to date. */
+static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error **error)
+{
+    gjc_os_stat now;
+    const int result = gjc_os_stat_path(GJC_OS_CWD, file->path, &now);
+    if (result < 0 && result != -ENOENT)
+        return gjc_file_fail_os(error, result, file->path, "cannot examine %s", file->path);
+    *is_in_place = file->fd < 0 ? result < 0 : result == 0 && gjc_os_same_file(&now, &file->status);
+    if (*is_in_place && result == 0)
+        file->status = now;
+    return GJC_OK;
+}
+
+/* Whether gjc's lock on the log is there, with a holder that is not proven gone. */
+static bool may_have_writer(const gjc_index_file *log)
+{
+    GJC_AUTO_FREE char *lock = gjc_text_format("%s.lock", log->path);
+    if (lock && gjc_os_stat_link(GJC_OS_CWD, lock, &(gjc_os_stat){0}) == -ENOENT)
+        return false;
+    GJC_AUTO_FREE char *path = lock ? gjc_path_join(lock, "info") : NULL;
+    GJC_AUTO_BUFFER content = {0};
+    GJC_AUTO_JSON info = NULL;
+    int64_t pid;
+    return !path || gjc_file_read(GJC_OS_CWD, path, path, LOCK_INFO_MAX, 0, &content, NULL, NULL) != GJC_OK ||
+           gjc_json_parse(content.data, content.length, path, &info, NULL) != GJC_OK ||
+           json_object_get(info, "owner_host_id") ||
+           !gjc_json_as_integer(json_object_get(info, "pid"), &pid) || gjc_pid_life(pid) != GJC_PID_GONE;
+}
+
+static size_t whole_lines(const gjc_buffer *content)
+{
+    const char *last = content->length ? memrchr(content->data, '\n', content->length) : NULL;
+    return last ? (size_t)(last + 1 - content->data) : 0;
+}
+
+static gjc_status fail_waiting(gjc_status status, const gjc_index_file *log, gjc_error **error)
+{
+    return gjc_fail(error, status, log->path,
+                    "%s while waiting for a writer of %s; its last line is unfinished, or it keeps being "
+                    "replaced",
+                    status == GJC_ERR_TIMEOUT ? "timed out" : "cancelled", log->path);
+}
+
+/* Waits until the log's last line is finished, is abandoned, or has been replaced along with the log. */
+static gjc_status await_line(gjc_index_file *log, const gjc_deadline *deadline, bool *is_in_place,
+                             gjc_error **error)
+{
+    const size_t line_start = whole_lines(&log->content);
+    if (line_start == log->content.length)
+        return GJC_OK;
+    for (int64_t grace_end = gjc_os_monotonic_ns() + UNLOCKED_GRACE_NS;;) {
+        /* Asked before the look: a writer that has let go of the lock has finished its line. */
+        const bool has_writer = may_have_writer(log);
+        const gjc_status waited = gjc_deadline_check(deadline);
+        const int64_t now = gjc_os_monotonic_ns();
+        GJC_TRY(look_again(log, is_in_place, error));
+        if (!*is_in_place)
+            return GJC_OK;
+        if (log->status.size != log->content.length) {
+            GJC_TRY(read_file(log, error));
+            grace_end = now + UNLOCKED_GRACE_NS;
+        }
+        if (whole_lines(&log->content) > line_start) {
+            /* A further line was begun after this read was, and so can count as coming after it. */
+            gjc_buffer_set_length(&log->content, whole_lines(&log->content));
+            return GJC_OK;
+        }
+        if (!has_writer && (waited == GJC_ERR_TIMEOUT || now >= grace_end))
+            return GJC_OK;
+        if (waited != GJC_OK)
+            return fail_waiting(waited, log, error);
+        const int result = gjc_deadline_wait(deadline, NULL, 0, POLL_NS);
+        if (result < 0)
+            return gjc_fail_os(error, result, log->path, "cannot wait for a writer of %s", log->path);
+    }
+}
+
+static gjc_status attempt(gjc_index_capture *capture, const gjc_deadline *deadline, bool *is_done,
+                          gjc_error **error)
+{
+    GJC_TRY(open_file(&capture->snapshot, error));
+    GJC_TRY(open_file(&capture->log, error));
+    GJC_TRY(look_again(&capture->snapshot, is_done, error));
+    if (!*is_done)
+        return GJC_OK;
+    GJC_TRY(read_file(&capture->log, error));
+    GJC_TRY(await_line(&capture->log, deadline, is_done, error));
+    return *is_done ? read_file(&capture->snapshot, error) : GJC_OK;
+}
+
+gjc_status gjc_index_capture_read(gjc_index_capture *capture, const char *agent_directory,
+                                  const gjc_deadline *deadline, gjc_error **error)
+{
+    capture->snapshot.path = gjc_path_join(agent_directory, "sdk/sessions/index.snapshot.json");
+    capture->log.path = gjc_path_join(agent_directory, "sdk/sessions/index.jsonl");
+    if (!capture->snapshot.path || !capture->log.path)
+        return gjc_fail_memory(error);
+    for (int attempts_left = GJC_FILE_ATTEMPTS;;) {
+        bool is_done = false;
+        GJC_TRY(attempt(capture, deadline, &is_done, error));
+        if (is_done)
+            return GJC_OK;
+        /* Trying again is no waiting, so even a timeout of 0 allows it a few times. */
+        const gjc_status waited = gjc_deadline_check(deadline);
+        if (waited != GJC_OK && --attempts_left == 0)
+            return fail_waiting(waited, &capture->log, error);
+    }
+}
+
+void gjc_index_capture_clear(gjc_index_capture *capture)
+{
+    close_file(&capture->snapshot);
+    close_file(&capture->log);
+    gjc_os_free(capture->snapshot.path);
+    gjc_os_free(capture->log.path);
+}

@@ -1,0 +1,145 @@
+#include "sessions/history.h"
+
+#include "base/error.h"
+#include "base/json_writer.h"
+
+#include <inttypes.h>
+
+#define BLOCK_SIZE ((size_t)32 * 1024)
+
+/* Strings lie in blocks that never move, so that an event costs no allocation of its own. */
+struct gjc_history_block {
+    struct gjc_history_block *previous;
+    size_t room;
+    char bytes[];
+};
+
+struct copier {
+    gjc_history *history;
+    bool failed;
+};
+
+static const char *copy_text(struct copier *copier, const char *text)
+{
+    if (!text)
+        return NULL;
+    const size_t size = strlen(text) + 1;
+    struct gjc_history_block *block = copier->history->strings;
+    if (!block || block->room < size) {
+        const size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        if (!(block = gjc_os_realloc(NULL, sizeof *block + room))) {
+            copier->failed = true;
+            return NULL;
+        }
+        block->previous = copier->history->strings;
+        block->room = room;
+        copier->history->strings = block;
+    }
+    block->room -= size;
+    return memcpy(block->bytes + block->room, text, size);
+}
+
+static const char *copy_member(struct copier *copier, const json_t *object, const char *key)
+{
+    return copy_text(copier, gjc_json_as_text(json_object_get(object, key)));
+}
+
+static const char *copy_json(struct copier *copier, const json_t *value)
+{
+    if (!value)
+        return NULL;
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_json_value(&writer, NULL, value);
+    copier->failed = copier->failed || writer.text.failed;
+    return copy_text(copier, writer.text.data);
+}
+
+static bool is_type(const char *type, const char *name)
+{
+    return type && strcmp(type, name) == 0;
+}
+
+static enum gjc_event_type type_of(const char *type)
+{
+    if (is_type(type, "host_heartbeat"))
+        return GJC_EVENT_HEARTBEAT;
+    if (is_type(type, "host_registered"))
+        return GJC_EVENT_REGISTERED;
+    if (is_type(type, "host_unregistered") || is_type(type, "session_closed"))
+        return GJC_EVENT_CLOSED;
+    return is_type(type, "session_deleted") ? GJC_EVENT_DELETED : GJC_EVENT_OTHER;
+}
+
+/* Borrows the locator's strings. Gives false unless it has just the shape that gjc writes today. */
+static bool read_locator(const json_t *locator, gjc_event *event)
+{
+    const json_t *worktree = json_object_get(locator, "worktreeRoot");
+    event->directory = gjc_json_as_text(json_object_get(locator, "cwd"));
+    event->state_root = gjc_json_as_text(json_object_get(locator, "stateRoot"));
+    event->worktree = gjc_json_as_text(worktree);
+    return json_object_size(locator) == 3 && event->directory && *event->directory && event->state_root &&
+           *event->state_root && (event->worktree || json_is_null(worktree));
+}
+
+/* Reads what only an event that can become a row needs. */
+static void read_state(struct copier *copier, const json_t *value, gjc_event *event)
+{
+    const json_t *mtime = json_object_get(value, "endpointMtimeMs");
+    event->has_endpoint_mtime = json_is_number(mtime);
+    event->endpoint_mtime_ms = json_number_value(mtime);
+    event->endpoint_file_id = copy_member(copier, value, "endpointFileId");
+    event->request_id = copy_member(copier, value, "lifecycleRequestId");
+    event->master_role_json = copy_json(copier, json_object_get(value, "masterRole"));
+    event->is_uncertain = event->is_uncertain || json_is_true(json_object_get(value, "terminalUncertain"));
+    event->is_forced = json_is_true(json_object_get(value, "forcedStaleRelease"));
+    gjc_json_as_integer(json_object_get(value, "pid"), &event->pid);
+}
+
+gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t sequence, const char *path,
+                           gjc_error **error)
+{
+    gjc_event event = {.sequence = sequence};
+    history->sequence = sequence;
+    if (!read_locator(json_object_get(value, "locator"), &event)) {
+        history->legacy_count++;
+        return GJC_OK;
+    }
+    const char *session_id = gjc_json_as_text(json_object_get(value, "sessionId"));
+    const json_t *generation = json_object_get(value, "endpointGeneration");
+    if (!session_id || !json_is_number(generation))
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
+                        "event %" PRId64 " of %s is of an unknown kind: it has no valid \"%s\"", sequence,
+                        path, session_id ? "endpointGeneration" : "sessionId");
+
+    struct copier copier = {.history = history};
+    const char *type = gjc_json_as_text(json_object_get(value, "type"));
+    event.type = type_of(type);
+    event.is_uncertain = is_type(type, "lifecycle_terminal");
+    event.generation = json_number_value(generation);
+    event.time_ms = json_number_value(json_object_get(value, "ts"));
+    event.session_id = copy_text(&copier, session_id);
+    event.state_root = copy_text(&copier, event.state_root);
+    event.directory = copy_text(&copier, event.directory);
+    event.worktree = copy_text(&copier, event.worktree);
+    event.host_incarnation = copy_member(&copier, value, "hostIncarnation");
+    event.process_incarnation = copy_member(&copier, value, "processIncarnation");
+    if (event.type == GJC_EVENT_HEARTBEAT)
+        event.activity_json = copy_json(&copier, json_object_get(value, "activity"));
+    else
+        read_state(&copier, value, &event);
+    if (copier.failed || !GJC_GROW(history->events, history->capacity, history->count + 1))
+        return gjc_fail_memory(error);
+    history->events[history->count++] = event;
+    return GJC_OK;
+}
+
+void gjc_history_clear(gjc_history *history)
+{
+    while (history->strings) {
+        struct gjc_history_block *block = history->strings;
+        history->strings = block->previous;
+        gjc_os_free(block);
+    }
+    gjc_os_free(history->events);
+    *history = (gjc_history){0};
+}

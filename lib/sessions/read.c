@@ -1,0 +1,109 @@
+/* Options, and the life of a gjc_sessions. */
+#include "base/cancel.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "file/flags.h"
+#include "paths/paths.h"
+#include "sessions/replay.h"
+#include "sessions/rows.h"
+
+#include <inttypes.h>
+
+struct gjc_sessions_options {
+    char *agent_directory;
+    uint32_t flags;
+    gjc_cancel *cancel;
+};
+
+gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error)
+{
+    GJC_REQUIRE(options, error);
+    gjc_sessions_options *made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    *options = made;
+    return GJC_OK;
+}
+
+gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *options, const char *directory,
+                                                    gjc_error **error)
+{
+    GJC_REQUIRE(options, error);
+    return gjc_text_set(&options->agent_directory, directory, error);
+}
+
+gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags, gjc_error **error)
+{
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_SESSIONS_SALVAGE, error);
+    options->flags = flags;
+    return GJC_OK;
+}
+
+void gjc_sessions_options_set_cancel(gjc_sessions_options *options, gjc_cancel *cancel)
+{
+    if (options)
+        gjc_cancel_attach(&options->cancel, cancel);
+}
+
+void gjc_sessions_options_free(gjc_sessions_options *options)
+{
+    if (!options)
+        return;
+    gjc_cancel_attach(&options->cancel, NULL);
+    gjc_os_free(options->agent_directory);
+    gjc_os_free(options);
+}
+
+gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **error)
+{
+    if (!sessions->damage)
+        return GJC_OK;
+    gjc_error_make(error, GJC_ERR_CORRUPT, 0, gjc_error_path(sessions->damage), "%s",
+                   gjc_error_message(sessions->damage));
+    gjc_buffer details = {0};
+    gjc_buffer_format(&details, "{\"indexSeq\":%" PRId64 "}", sessions->history.sequence);
+    gjc_error_set_details(error, &details);
+    return GJC_ERR_CORRUPT;
+}
+
+gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms, gjc_sessions **sessions,
+                             gjc_error **error)
+{
+    GJC_REQUIRE(sessions, error);
+    static const gjc_sessions_options defaults;
+    if (!options)
+        options = &defaults;
+    gjc_deadline deadline;
+    GJC_AUTO_FREE char *agent_directory = NULL;
+    GJC_AUTO_CAPTURE capture = GJC_NO_CAPTURE;
+    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, options->cancel, error));
+    GJC_TRY(gjc_paths_agent(NULL, options->agent_directory, &agent_directory, error));
+    GJC_TRY(gjc_index_capture_read(&capture, agent_directory, &deadline, error));
+
+    GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_index_replay(&capture, &made->history, &made->damage, error));
+    if (!(options->flags & GJC_SESSIONS_SALVAGE))
+        GJC_TRY(gjc_sessions_require_sound(made, error));
+    GJC_TRY(gjc_sessions_project(made, agent_directory, error));
+    *sessions = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+const char *gjc_sessions_damage(const gjc_sessions *sessions)
+{
+    return sessions ? gjc_error_message(sessions->damage) : NULL;
+}
+
+void gjc_sessions_free(gjc_sessions *sessions)
+{
+    if (!sessions)
+        return;
+    gjc_history_clear(&sessions->history);
+    gjc_error_free(sessions->damage);
+    gjc_os_free(sessions->rows);
+    gjc_os_free(sessions->by_id);
+    gjc_os_free(sessions);
+}

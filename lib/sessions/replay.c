@@ -1,0 +1,290 @@
+#include "sessions/replay.h"
+
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "base/sha256.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+#define LEGACY_VERSION 1
+#define CURRENT_VERSION 4
+
+/* How an event ends as gjc writes it: this, 64 hex digits, a quote and a brace. */
+#define SEAL ",\"checksum\":\""
+#define SEAL_SIZE (sizeof SEAL - 1 + GJC_SHA256_HEX_SIZE - 1 + 2)
+#define EVENTS ",\"events\":["
+
+struct span {
+    const char *text;
+    size_t length;
+};
+
+struct replay {
+    gjc_history *history;
+    gjc_sha256 *hash;
+    const char *path;
+    const char *unit; /* what `position` counts, for messages */
+    size_t position;
+    gjc_error *damage; /* once there is any, the rest is read only to find other versions */
+};
+
+static void note_damage(struct replay *replay, const char *problem)
+{
+    if (replay->damage)
+        return;
+    if (replay->position == 0)
+        gjc_error_make(&replay->damage, GJC_ERR_CORRUPT, 0, replay->path, "%s is damaged: %s", replay->path,
+                       problem);
+    else
+        gjc_error_make(&replay->damage, GJC_ERR_CORRUPT, 0, replay->path, "%s is damaged at %s %zu: %s",
+                       replay->path, replay->unit, replay->position, problem);
+}
+
+/* Leaves *value NULL where the text is no JSON. */
+static gjc_status parse(struct replay *replay, struct span span, json_t **value, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_json_parse(span.text, span.length, replay->path, value, &caught);
+    /* Details are a place within the text, which is the file's own only if that is all of it. */
+    const bool misleads = replay->position > 0 && gjc_error_details(caught);
+    if (status == GJC_ERR_UNSUPPORTED && misleads)
+        return gjc_fail(error, status, replay->path, "%s has JSON that cannot be represented at %s %zu",
+                        replay->path, replay->unit, replay->position);
+    if (status != GJC_ERR_CORRUPT)
+        return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &caught);
+    if (misleads)
+        note_damage(replay, "it is not valid JSON");
+    else if (!replay->damage)
+        replay->damage = GJC_TAKE(caught);
+    return GJC_OK;
+}
+
+static gjc_status check_version(const struct replay *replay, const json_t *value, bool is_event,
+                                gjc_error **error)
+{
+    static const char *const keys[] = {"version", "stateVersion"};
+    for (size_t i = 0; i < GJC_COUNT(keys); i++) {
+        const json_t *member = json_object_get(value, keys[i]);
+        const double version = json_number_value(member);
+        if (!json_is_number(member) ||
+            (is_event ? version == LEGACY_VERSION || version == CURRENT_VERSION : version <= CURRENT_VERSION))
+            continue;
+        gjc_error_make(error, GJC_ERR_UNSUPPORTED, 0, replay->path,
+                       "%s is in version %g of gjc's format; this library reads versions %d and %d",
+                       replay->path, version, LEGACY_VERSION, CURRENT_VERSION);
+        gjc_error_set_code(error, "unsupported_state_version");
+        return GJC_ERR_UNSUPPORTED;
+    }
+    return GJC_OK;
+}
+
+/* Compares the hash of `body`, an object's text up to its closing brace. */
+static gjc_status has_hash(struct replay *replay, struct span body, const char *expected, bool *answer,
+                           gjc_error **error)
+{
+    char found[GJC_SHA256_HEX_SIZE];
+    gjc_sha256_add(replay->hash, body.text, body.length);
+    gjc_sha256_add(replay->hash, "}", 1);
+    GJC_TRY(gjc_sha256_finish(replay->hash, found, error));
+    *answer = expected && strcmp(found, expected) == 0;
+    return GJC_OK;
+}
+
+/* The checksum is of the event without it, as JavaScript would write what it has parsed. Text from gjc is in
+ * that form already; `source` is empty if there is none. */
+static gjc_status verify_checksum(struct replay *replay, json_t *event, struct span source, gjc_error **error)
+{
+    GJC_AUTO_JSON checksum = json_incref(json_object_get(event, "checksum"));
+    const char *expected = gjc_json_as_text(checksum);
+    bool is_right = false;
+    if (source.length > SEAL_SIZE && memcmp(source.text + source.length - SEAL_SIZE, SEAL, strlen(SEAL)) == 0)
+        GJC_TRY(has_hash(replay, (struct span){source.text, source.length - SEAL_SIZE}, expected, &is_right,
+                         error));
+    if (is_right)
+        return GJC_OK;
+    json_object_del(event, "checksum");
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_json_value(&writer, NULL, event);
+    if (writer.text.failed)
+        return gjc_fail_memory(error);
+    GJC_TRY(has_hash(replay, (struct span){writer.text.data, writer.text.length - 1}, expected, &is_right,
+                     error));
+    if (!is_right)
+        note_damage(replay, "its checksum is wrong");
+    return GJC_OK;
+}
+
+/* Sets *sequence, which means something only while there is no damage. */
+static gjc_status check_event(struct replay *replay, json_t *event, struct span source, int64_t *sequence,
+                              gjc_error **error)
+{
+    GJC_TRY(check_version(replay, event, true, error));
+    if (!replay->damage)
+        GJC_TRY(verify_checksum(replay, event, source, error));
+    if (!gjc_json_as_integer(json_object_get(event, "indexSeq"), sequence) || *sequence < 1)
+        note_damage(replay, "it has no valid \"indexSeq\"");
+    return GJC_OK;
+}
+
+static gjc_status take_snapshot_event(struct replay *replay, json_t *event, struct span source,
+                                      gjc_error **error)
+{
+    int64_t sequence = 0;
+    GJC_TRY(check_event(replay, event, source, &sequence, error));
+    if (sequence <= replay->history->sequence)
+        note_damage(replay, "its \"indexSeq\" does not rise");
+    return replay->damage ? GJC_OK : gjc_history_add(replay->history, event, sequence, replay->path, error);
+}
+
+/* Takes the events that the document has, after any that were taken from its text already. */
+static gjc_status take_document(struct replay *replay, const json_t *document, gjc_error **error)
+{
+    const json_t *events = json_object_get(document, "events");
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        replay->position++;
+        GJC_TRY(take_snapshot_event(replay, json_array_get(events, i), (struct span){0}, error));
+    }
+    replay->position = 0;
+    int64_t last;
+    if (!json_is_array(events))
+        note_damage(replay, "it has no list of \"events\"");
+    if (!gjc_json_as_integer(json_object_get(document, "indexSeq"), &last) ||
+        last != replay->history->sequence)
+        note_damage(replay, "its \"indexSeq\" is not that of its last event");
+    return GJC_OK;
+}
+
+/* Sets *document to the snapshot less its events, and *events to their text, if they are its last member. */
+static gjc_status split_snapshot(struct span whole, json_t **document, struct span *events, gjc_error **error)
+{
+    whole.length -= whole.length > 0 && whole.text[whole.length - 1] == '\n';
+    const char *key = memmem(whole.text, whole.length, EVENTS, strlen(EVENTS));
+    if (!key || memcmp(whole.text + whole.length - 2, "]}", 2) != 0)
+        return GJC_OK;
+    const size_t head = (size_t)(key - whole.text) + strlen(EVENTS);
+    *events = (struct span){whole.text + head, whole.length - head - 2};
+    GJC_AUTO_BUFFER rest = {0};
+    gjc_buffer_add(&rest, whole.text, head);
+    gjc_buffer_add_text(&rest, "]}");
+    if (rest.failed || gjc_json_parse(rest.data, rest.length, NULL, document, NULL) == GJC_ERR_NO_MEMORY)
+        return gjc_fail_memory(error);
+    return GJC_OK;
+}
+
+/* A large snapshot is parsed an event at a time, in a fraction of the memory and time. Where an event ends is
+ * guessed from gjc's layout, and the parser confirms it. *is_done stays false if a guess was wrong. */
+static gjc_status stream_snapshot(struct replay *replay, struct span whole, bool *is_done, gjc_error **error)
+{
+    GJC_AUTO_JSON document = NULL;
+    struct span events = {0};
+    GJC_TRY(split_snapshot(whole, &document, &events, error));
+    if (!document)
+        return GJC_OK;
+    GJC_TRY(check_version(replay, document, false, error));
+    for (const char *next = events.text, *end = next + events.length; next < end;) {
+        if (replay->position++ > 0 && *next++ != ',')
+            return GJC_OK;
+        const char *seal = memmem(next, (size_t)(end - next), SEAL, strlen(SEAL));
+        if (!seal || *next != '{' || (size_t)(end - seal) < SEAL_SIZE)
+            return GJC_OK;
+        const struct span source = {next, (size_t)(seal - next) + SEAL_SIZE};
+        GJC_AUTO_JSON event = NULL;
+        const gjc_status status = gjc_json_parse(source.text, source.length, NULL, &event, NULL);
+        if (status != GJC_OK)
+            return status == GJC_ERR_NO_MEMORY ? gjc_fail_memory(error) : GJC_OK;
+        GJC_TRY(take_snapshot_event(replay, event, source, error));
+        next += source.length;
+    }
+    *is_done = true;
+    return take_document(replay, document, error);
+}
+
+static gjc_status replay_snapshot(struct replay *replay, const gjc_index_file *file, gjc_error **error)
+{
+    const struct span whole = {file->content.data, file->content.length};
+    replay->path = file->path;
+    replay->unit = "event";
+    bool is_done = file->fd < 0;
+    if (!is_done)
+        GJC_TRY(stream_snapshot(replay, whole, &is_done, error));
+    if (is_done)
+        return GJC_OK;
+
+    gjc_history_clear(replay->history);
+    gjc_error_free(GJC_TAKE(replay->damage));
+    replay->position = 0;
+    GJC_AUTO_JSON document = NULL;
+    GJC_TRY(parse(replay, whole, &document, error));
+    GJC_TRY(check_version(replay, document, false, error));
+    return take_document(replay, document, error);
+}
+
+/* A log may begin with a run of events that the snapshot has too, and that must end where the snapshot does.
+ * *previous is the number of the event on the line before, or 0. */
+static gjc_status take_line(struct replay *replay, struct span line, int64_t *previous, gjc_error **error)
+{
+    GJC_AUTO_JSON event = NULL;
+    int64_t sequence = 0;
+    GJC_TRY(parse(replay, line, &event, error));
+    GJC_TRY(check_event(replay, event, line, &sequence, error));
+    if (*previous ? sequence != *previous + 1 : sequence > replay->history->sequence + 1)
+        note_damage(replay, "its \"indexSeq\" does not follow that of the event before");
+    *previous = sequence;
+    if (replay->damage || sequence <= replay->history->sequence)
+        return GJC_OK;
+    return gjc_history_add(replay->history, event, sequence, replay->path, error);
+}
+
+static bool is_blank(struct span line)
+{
+    if (line.length > 0 && line.text[0] == '{')
+        return false;
+    gjc_text_trim(&line.text, &line.length);
+    return line.length == 0;
+}
+
+static gjc_status replay_log(struct replay *replay, const gjc_index_file *file, gjc_error **error)
+{
+    replay->path = file->path;
+    replay->unit = "line";
+    replay->position = 0;
+    int64_t previous = 0;
+    for (struct span rest = {file->content.data, file->content.length}; rest.length > 0;) {
+        replay->position++;
+        const char *end = memchr(rest.text, '\n', rest.length);
+        if (!end) {
+            note_damage(replay, "it is unfinished, with no line feed at its end");
+            break;
+        }
+        const struct span line = {rest.text, (size_t)(end - rest.text)};
+        if (!is_blank(line))
+            GJC_TRY(take_line(replay, line, &previous, error));
+        rest = (struct span){end + 1, rest.length - line.length - 1};
+    }
+    replay->position = 0;
+    if (previous && previous < replay->history->sequence)
+        note_damage(replay, "it ends before the snapshot does");
+    return GJC_OK;
+}
+
+gjc_status gjc_index_replay(const gjc_index_capture *capture, gjc_history *history, gjc_error **damage,
+                            gjc_error **error)
+{
+    if (capture->snapshot.fd < 0 && capture->log.content.length == 0)
+        return GJC_OK;
+    GJC_AUTO(gjc_sha256) hash = NULL;
+    GJC_TRY(gjc_sha256_new(&hash, error));
+    struct replay replay = {.history = history, .hash = hash};
+    gjc_status status = replay_snapshot(&replay, &capture->snapshot, error);
+    /* A damaged snapshot counts as empty, so a log that starts at 1 can still be salvaged. */
+    GJC_AUTO(gjc_error) of_snapshot = GJC_TAKE(replay.damage);
+    if (of_snapshot)
+        gjc_history_clear(history);
+    if (status == GJC_OK)
+        status = replay_log(&replay, &capture->log, error);
+    GJC_AUTO(gjc_error) of_log = replay.damage;
+    if (status == GJC_OK)
+        *damage = of_snapshot ? GJC_TAKE(of_snapshot) : GJC_TAKE(of_log);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* Whether two paths mean one directory. */
+#ifndef GJC_SESSIONS_SITE_H
+#define GJC_SESSIONS_SITE_H
+
+#include "base/scope.h"
+
+typedef struct gjc_site {
+    char *spelling; /* absolute and normalised */
+    bool exists;
+    gjc_os_stat status;
+} gjc_site;
+
+#define GJC_AUTO_SITE __attribute__((cleanup(gjc_site_clear))) gjc_site
+
+/* The path need not exist, but must be proven either way. */
+gjc_status gjc_site_locate(gjc_site *site, const char *path, gjc_error **error);
+
+/* Compares the directories themselves where both exist, which sees through symlinks and bind mounts, and
+ * always their spellings. */
+gjc_status gjc_site_matches(const gjc_site *site, const char *path, bool *matches, gjc_error **error);
+
+void gjc_site_clear(gjc_site *site);
+
+#endif
