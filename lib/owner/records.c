@@ -1,0 +1,175 @@
+#include "owner/records.h"
+
+#include "base/error.h"
+#include "base/json_reader.h"
+#include "base/text.h"
+
+#include <signal.h>
+
+#define ID_COUNT 5
+#define OPAQUE_MEMBERS 10
+#define RECOVERABLE_MEMBERS 12
+#define RECEIPT_MEMBERS 15
+
+/* What a receipt repeats of its binding; the ids come first. */
+static const char *const shared_keys[] = {"generation",           "session_id",           "run_id",
+                                          "endpoint_incarnation", "child_token",          "command_sha256",
+                                          "supervisor_pid",       "supervisor_start_time"};
+
+static const char *id_at(const gjc_owner_ids *ids, size_t index)
+{
+    return (const char *const[ID_COUNT]){ids->generation, ids->session, ids->run, ids->incarnation,
+                                         ids->token}[index];
+}
+
+void gjc_owner_ids_write(const gjc_owner_ids *ids, gjc_json_writer *writer)
+{
+    for (size_t i = 0; i < ID_COUNT; i++)
+        gjc_json_text(writer, shared_keys[i], id_at(ids, i));
+}
+
+bool gjc_command_is_valid(const json_t *command, bool may_have_empty)
+{
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        const char *argument = gjc_json_as_text(json_array_get(command, i));
+        if (!argument || (!*argument && (i == 0 || !may_have_empty)))
+            return false;
+    }
+    return json_array_size(command) > 0;
+}
+
+gjc_status gjc_command_hash(const json_t *command, char hex[GJC_SHA256_HEX_SIZE], gjc_error **error)
+{
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_json_value(&writer, NULL, command);
+    return writer.text.failed ? gjc_fail_memory(error)
+                              : gjc_sha256_hex(writer.text.data, writer.text.length, hex, error);
+}
+
+/* Remembers the first member that is at fault. Schema 3 is strict, about its receipt too. */
+struct review {
+    const json_t *record;
+    bool is_strict;
+    const char *faulty;
+};
+
+static void expect(struct review *review, const char *key, bool is_right)
+{
+    if (!is_right && !review->faulty)
+        review->faulty = key;
+}
+
+static bool has_text(const json_t *record, const char *key, const char *expected)
+{
+    const char *found = gjc_json_as_text(json_object_get(record, key));
+    return found && strcmp(found, expected) == 0;
+}
+
+static int64_t integer_or_zero(const json_t *record, const char *key)
+{
+    int64_t integer = 0;
+    gjc_json_as_integer(json_object_get(record, key), &integer);
+    return integer;
+}
+
+static void expect_pid(struct review *review, const char *key)
+{
+    expect(review, key, integer_or_zero(review->record, key) > 0);
+}
+
+static bool is_filled(const char *text)
+{
+    size_t length = strlen(text);
+    gjc_text_trim(&text, &length);
+    return length > 0;
+}
+
+static int two_digits(const char *text)
+{
+    return (text[0] - '0') * 10 + (text[1] - '0');
+}
+
+/* A real moment, written like 2026-01-01T00:00:00.000Z, with or without the milliseconds. */
+static bool is_timestamp(const char *text)
+{
+    const char *shape = strchr(text, '.') ? "0000-00-00T00:00:00.000Z" : "0000-00-00T00:00:00Z";
+    for (size_t i = 0; shape[i] || text[i]; i++)
+        if (shape[i] == '0' ? text[i] < '0' || text[i] > '9' : text[i] != shape[i])
+            return false;
+    const int year = two_digits(text) * 100 + two_digits(text + 2);
+    const int month = two_digits(text + 5);
+    const int day = two_digits(text + 8);
+    const bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    const int days[] = {0, 31, is_leap ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return month <= 12 && day >= 1 && day <= days[month] && two_digits(text + 11) < 24 &&
+           two_digits(text + 14) < 60 && two_digits(text + 17) < 60;
+}
+
+static void expect_string(struct review *review, const char *key, bool (*is_strictly_right)(const char *))
+{
+    const json_t *value = json_object_get(review->record, key);
+    const char *text = gjc_json_as_text(value);
+    expect(review, key, review->is_strict ? text && is_strictly_right(text) : json_is_string(value));
+}
+
+static gjc_status conclude(const struct review *review, size_t members, const char *path, gjc_error **error)
+{
+    if (review->faulty)
+        return gjc_fail(error, GJC_ERR_MISMATCH, path, "%s has a missing or wrong \"%s\"", path,
+                        review->faulty);
+    if (review->is_strict && json_object_size(review->record) != members)
+        return gjc_fail(error, GJC_ERR_MISMATCH, path, "%s has a member that its schema does not allow",
+                        path);
+    return GJC_OK;
+}
+
+static bool is_schema_3(const json_t *binding)
+{
+    return integer_or_zero(binding, "schema_version") == 3;
+}
+
+bool gjc_binding_is_opaque(const json_t *binding)
+{
+    return is_schema_3(binding) && has_text(binding, "binding_kind", "opaque");
+}
+
+gjc_status gjc_binding_check(const json_t *binding, const gjc_owner_ids *ids, const char *path,
+                             gjc_error **error)
+{
+    struct review review = {.record = binding, .is_strict = is_schema_3(binding)};
+    expect(&review, "schema_version", review.is_strict || integer_or_zero(binding, "schema_version") == 2);
+    for (size_t i = 0; i < ID_COUNT; i++)
+        expect(&review, shared_keys[i], has_text(binding, shared_keys[i], id_at(ids, i)));
+    expect_pid(&review, "supervisor_pid");
+    expect_string(&review, "supervisor_start_time", is_filled);
+    expect_string(&review, "created_at", is_timestamp);
+    if (gjc_binding_is_opaque(binding))
+        return conclude(&review, OPAQUE_MEMBERS, path, error);
+
+    const json_t *command = json_object_get(binding, "command");
+    char hash[GJC_SHA256_HEX_SIZE];
+    GJC_TRY(gjc_command_hash(command, hash, error));
+    expect(&review, "binding_kind", !review.is_strict || has_text(binding, "binding_kind", "recoverable"));
+    expect(&review, "command", gjc_command_is_valid(command, review.is_strict));
+    expect(&review, "command_sha256", has_text(binding, "command_sha256", hash));
+    return conclude(&review, RECOVERABLE_MEMBERS, path, error);
+}
+
+gjc_status gjc_abort_receipt_check(const json_t *receipt, const json_t *binding, const char *path,
+                                   gjc_error **error)
+{
+    struct review review = {.record = receipt, .is_strict = is_schema_3(binding)};
+    expect(&review, "schema_version", integer_or_zero(receipt, "schema_version") == 2);
+    for (size_t i = 0; i < GJC_COUNT(shared_keys); i++)
+        expect(
+            &review, shared_keys[i],
+            json_equal(json_object_get(receipt, shared_keys[i]), json_object_get(binding, shared_keys[i])));
+    expect_pid(&review, "child_pid");
+    expect_string(&review, "child_start_time", is_filled);
+    expect(&review, "signal", has_text(receipt, "signal", "SIGABRT"));
+    expect(&review, "signal_number", integer_or_zero(receipt, "signal_number") == SIGABRT);
+    const json_t *code = json_object_get(receipt, "exit_code");
+    expect(&review, "exit_code", json_is_null(code) || gjc_json_as_integer(code, &(int64_t){0}));
+    expect_string(&review, "received_at", is_timestamp);
+    return conclude(&review, RECEIPT_MEMBERS, path, error);
+}
