@@ -1,0 +1,136 @@
+/* Making a damaged key usable again, without letting it repeat a revision. */
+#include "base/report.h"
+#include "base/text.h"
+#include "os/system.h"
+#include "store/gate.h"
+#include "store/rules.h"
+
+#define ASIDE_DIGITS 16
+
+enum outcome {
+    SET_ASIDE,
+    REBUILT,
+};
+
+struct repair {
+    gjc_store *store;
+    gjc_buffer scope_path;
+    bool may_loosen;
+    gjc_deadline deadline;
+    gjc_report *report;
+};
+
+struct damage {
+    gjc_slot slot;
+    gjc_error *row;
+    gjc_error *mark;
+};
+
+static void clear_damage(struct damage *damage)
+{
+    gjc_slot_clear(&damage->slot);
+    gjc_error_free(damage->row);
+    gjc_error_free(damage->mark);
+}
+
+#define AUTO_DAMAGE __attribute__((cleanup(clear_damage))) struct damage
+
+/* What could not be read, or is of a later format, is not proven damaged. */
+static gjc_status survey(const char *scope_path, const char *stem, struct damage *damage, gjc_error **error)
+{
+    GJC_TRY(gjc_slot_init(&damage->slot, scope_path, stem, error));
+    gjc_status status = gjc_slot_read_row(&damage->slot, &damage->row);
+    if (status != GJC_OK && status != GJC_ERR_CORRUPT)
+        return gjc_error_forward(error, &damage->row);
+    status = gjc_slot_read_mark(&damage->slot, &damage->mark);
+    return status != GJC_OK && status != GJC_ERR_CORRUPT ? gjc_error_forward(error, &damage->mark) : GJC_OK;
+}
+
+/* When no file tells the counts, the clock gives higher ones: no key is written a million times a second. */
+static gjc_store_counts counts_to_resume_from(const gjc_slot *slot)
+{
+    if (slot->record)
+        return slot->record->counts;
+    const int64_t least = INT64_C(1000000000000000);
+    const int64_t now = gjc_os_wall_clock_ns() / 1000;
+    const int64_t count = now > least && now < GJC_JSON_SAFE_INTEGER ? now : least;
+    return (gjc_store_counts){count, count};
+}
+
+static gjc_status set_row_aside(const struct repair *repair, const char *path, gjc_error **error)
+{
+    char digits[ASIDE_DIGITS + 1];
+    int result = gjc_hex_random(digits, ASIDE_DIGITS);
+    GJC_AUTO_FREE char *aside = result < 0 ? NULL : gjc_text_format("%s.damaged-%s", path, digits);
+    if (result >= 0)
+        result = aside ? gjc_os_rename(GJC_OS_CWD, path, GJC_OS_CWD, aside, GJC_OS_REPLACE) : -ENOMEM;
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot set %s aside", path);
+    GJC_TRY(gjc_store_sync_scope(repair->scope_path.data, error));
+    return gjc_report_add(repair->report, SET_ASIDE, aside, NULL, error);
+}
+
+static gjc_status mend(const struct repair *repair, struct damage *damage, gjc_error **error)
+{
+    gjc_slot *slot = &damage->slot;
+    if (damage->row && !repair->may_loosen)
+        return gjc_fail(error, GJC_ERR_REFUSED, slot->row_path,
+                        "only an operator may set %s aside, since it may hold restrictions", slot->row_path);
+    if (damage->mark || (damage->row && slot->mark.revision == 0)) {
+        GJC_TRY(gjc_slot_raise_mark(slot, counts_to_resume_from(slot), error));
+        GJC_TRY(gjc_report_add(repair->report, REBUILT, slot->mark_path, NULL, error));
+    }
+    return damage->row ? set_row_aside(repair, slot->row_path, error) : GJC_OK;
+}
+
+static gjc_status repair_key(const struct repair *repair, const char *stem, gjc_error **error)
+{
+    const char *scope_path = repair->scope_path.data;
+    AUTO_DAMAGE glimpse = {0};
+    GJC_TRY(survey(scope_path, stem, &glimpse, error));
+    if (!glimpse.row && !glimpse.mark)
+        return GJC_OK;
+    GJC_AUTO(gjc_lock) lock = NULL;
+    GJC_TRY(gjc_store_lock_key(scope_path, stem, gjc_deadline_remaining_ms(&repair->deadline),
+                               repair->store->cancel, &lock, error));
+    AUTO_DAMAGE damage = {0};
+    GJC_TRY(survey(scope_path, stem, &damage, error));
+    return mend(repair, &damage, error);
+}
+
+static gjc_status repair_keys(const struct repair *repair, const char *key, gjc_error **error)
+{
+    if (key) {
+        GJC_AUTO_BUFFER stem = {0};
+        GJC_TRY(gjc_store_stem(key, "key", &stem, error));
+        return repair_key(repair, stem.data, error);
+    }
+    GJC_AUTO_STEMS stems = {0};
+    GJC_TRY(gjc_store_list_stems(repair->scope_path.data, &stems, error));
+    for (size_t i = 0; i < stems.count; i++)
+        GJC_TRY(repair_key(repair, stems.items[i].text, error));
+    return GJC_OK;
+}
+
+static void clear_repair(struct repair *repair)
+{
+    gjc_buffer_clear(&repair->scope_path);
+    gjc_report_free(repair->report);
+}
+
+gjc_status gjc_store_repair(gjc_store *store, const char *scope, const char *key, uint32_t flags,
+                            int64_t timeout_ms, gjc_report **report, gjc_error **error)
+{
+    static const char *const outcomes[] = {[SET_ASIDE] = "set_aside", [REBUILT] = "rebuilt", NULL};
+    GJC_REQUIRE(store && scope, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
+    __attribute__((cleanup(clear_repair))) struct repair repair = {
+        .store = store, .may_loosen = !gjc_store_rules_for(&store->rules, flags)};
+    GJC_TRY(gjc_deadline_start(&repair.deadline, timeout_ms, NULL, error));
+    GJC_TRY(gjc_store_scope_path(store, scope, &repair.scope_path, error));
+    GJC_TRY(gjc_report_new(outcomes, &repair.report, error));
+    GJC_TRY(repair_keys(&repair, key, error));
+    if (report)
+        *report = GJC_TAKE(repair.report);
+    return GJC_OK;
+}

@@ -1,0 +1,184 @@
+#include "store/rules.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* The message names this many objections, and the details all. */
+#define MOST_SPOKEN 20
+#define LONGEST_SPOKEN_ITEM 200
+
+gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error)
+{
+    GJC_REQUIRE(store && field && (rule == GJC_STORE_GROW_ONLY || rule == GJC_STORE_SHRINK_ONLY), error);
+    GJC_REQUIRE(gjc_utf8_is_valid(field, strlen(field)), error);
+    GJC_AUTO_BUFFER rules = {0};
+    gjc_buffer_add(&rules, store->rules.data, store->rules.length);
+    gjc_buffer_add_char(&rules, (char)rule);
+    gjc_buffer_add(&rules, field, strlen(field) + 1);
+    if (rules.failed)
+        return gjc_fail_memory(error);
+    const gjc_buffer before = store->rules;
+    store->rules = rules;
+    rules = before;
+    return GJC_OK;
+}
+
+const gjc_buffer *gjc_store_rules_for(const gjc_buffer *rules, uint32_t flags)
+{
+    return rules->length > 0 && !(flags & GJC_STORE_OPERATOR) ? rules : NULL;
+}
+
+struct subject {
+    gjc_store_objections *objections;
+    const char *key;
+    const char *field;
+};
+
+static void object(const struct subject *subject, const char *reason, const char *words, const char *item)
+{
+    gjc_store_objections *objections = subject->objections;
+    gjc_json_writer *details = &objections->details;
+    if (objections->count++ == 0) {
+        gjc_json_begin_object(details, NULL);
+        gjc_json_begin_array(details, "reasons");
+    }
+    gjc_json_begin_object(details, NULL);
+    gjc_json_text(details, "key", subject->key);
+    gjc_json_text(details, "field", subject->field);
+    gjc_json_text(details, "reason", reason);
+    if (item)
+        gjc_json_raw(details, "item", item, strlen(item));
+    gjc_json_end_object(details);
+    if (objections->count <= MOST_SPOKEN)
+        gjc_buffer_format(&objections->sentence, "%s'%s' of '%s' %s%.*s", objections->count > 1 ? "; " : "",
+                          subject->field ? subject->field : "value", subject->key, words, LONGEST_SPOKEN_ITEM,
+                          item ? item : "");
+}
+
+/* A list's items as compact JSON texts, sorted, so that comparing two lists is not quadratic. */
+struct items {
+    gjc_json_writer writer;
+    const char **texts;
+    size_t count;
+};
+
+static void clear_items(struct items *items)
+{
+    gjc_json_writer_clear(&items->writer);
+    gjc_os_free(items->texts);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool sort_items(const json_t *list, struct items *items)
+{
+    items->count = json_array_size(list);
+    for (size_t i = 0; i < items->count; i++) {
+        items->writer.has_sibling = false;
+        gjc_json_value(&items->writer, NULL, json_array_get(list, i));
+        gjc_buffer_add_char(&items->writer.text, '\0');
+    }
+    size_t capacity = 0;
+    if (items->writer.text.failed || !GJC_GROW(items->texts, capacity, items->count + 1))
+        return false;
+    const char *text = items->writer.text.data;
+    for (size_t i = 0; i < items->count; i++, text += strlen(text) + 1)
+        items->texts[i] = text;
+    qsort(items->texts, items->count, sizeof *items->texts, compare_texts);
+    return true;
+}
+
+/* Objects to each item of `part` that is not in `whole`. Gives false if memory ran out. */
+static bool require_subset(const struct subject *subject, const json_t *part, const json_t *whole,
+                           const char *reason, const char *words)
+{
+    __attribute__((cleanup(clear_items))) struct items few = {0};
+    __attribute__((cleanup(clear_items))) struct items all = {0};
+    if (!sort_items(part, &few) || !sort_items(whole, &all))
+        return false;
+    for (size_t i = 0; i < few.count; i++)
+        if ((i == 0 || strcmp(few.texts[i - 1], few.texts[i]) != 0) &&
+            !bsearch(&few.texts[i], all.texts, all.count, sizeof *all.texts, compare_texts))
+            object(subject, reason, words, few.texts[i]);
+    return true;
+}
+
+static bool compare_field(const struct subject *subject, int rule, const json_t *old, const json_t *new)
+{
+    if ((old && !json_is_array(old)) || (new && !json_is_array(new))) {
+        if (!json_equal(old, new))
+            object(subject, "not_a_list", "is not a list before and after", NULL);
+    } else if (rule == GJC_STORE_GROW_ONLY) {
+        return require_subset(subject, old, new, "item_removed", "would lose ");
+    } else if (old && new) {
+        return require_subset(subject, new, old, "item_added", "would gain ");
+    } else if (old) {
+        object(subject, "list_removed", "would be removed, and then restrict nothing", NULL);
+    }
+    return true;
+}
+
+/* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
+static gjc_status parse_unambiguous(const struct subject *subject, const char *value, size_t size,
+                                    json_t **parsed, gjc_error **error)
+{
+    json_error_t problem = {0};
+    *parsed = json_loadb(value, size,
+                         JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
+                         &problem);
+    if (*parsed)
+        return GJC_OK;
+    /* The text was checked when it was put, so nothing else can be wrong with it. */
+    if (json_error_code(&problem) != json_error_duplicate_key)
+        return gjc_fail_memory(error);
+    object(subject, "duplicate_field", "names a field twice", NULL);
+    return gjc_json_parse(value, size, NULL, parsed, error);
+}
+
+gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, const gjc_record *old,
+                            const char *value, size_t size, gjc_error **error)
+{
+    const gjc_buffer *rules = objections->rules;
+    if (!rules)
+        return GJC_OK;
+    struct subject subject = {objections, key, NULL};
+    GJC_AUTO_JSON before = NULL;
+    GJC_AUTO_JSON after = NULL;
+    if (old)
+        GJC_TRY(gjc_json_parse(old->value, old->size, NULL, &before, error));
+    if (value)
+        GJC_TRY(parse_unambiguous(&subject, value, size, &after, error));
+    for (const char *rule = rules->data; rule < rules->data + rules->length; rule += strlen(rule) + 1) {
+        subject.field = rule + 1;
+        if (!compare_field(&subject, rule[0], json_object_get(before, subject.field),
+                           json_object_get(after, subject.field)))
+            return gjc_fail_memory(error);
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_store_refuse(gjc_store_objections *objections, gjc_error **error)
+{
+    if (objections->count == 0)
+        return GJC_OK;
+    if (objections->count > MOST_SPOKEN)
+        gjc_buffer_format(&objections->sentence, "; and %zu more", objections->count - MOST_SPOKEN);
+    gjc_json_end_array(&objections->details);
+    gjc_json_end_object(&objections->details);
+    if (objections->sentence.failed || objections->details.text.failed)
+        return gjc_fail_memory(error);
+    gjc_error_make(error, GJC_ERR_REFUSED, 0, NULL, "only an operator may loosen a restriction: %s",
+                   objections->sentence.data);
+    gjc_error_set_details(error, &objections->details.text);
+    return GJC_ERR_REFUSED;
+}
+
+void gjc_store_objections_clear(gjc_store_objections *objections)
+{
+    gjc_buffer_clear(&objections->sentence);
+    gjc_json_writer_clear(&objections->details);
+}

@@ -1,0 +1,189 @@
+/* Erasing and moving a whole scope: check every key, copy every key if it is a move, then remove every row. A
+ * record is so always in one scope at least, and one that is in both with one value needs no second copy. */
+#include "base/text.h"
+#include "store/gate.h"
+#include "store/rules.h"
+
+struct job {
+    gjc_buffer from;
+    gjc_buffer to; /* empty for an erase */
+    gjc_store_closure closure;
+    gjc_store_stems stems;
+    gjc_store_objections objections;
+    gjc_json_writer conflicts;
+    char *first_conflict;
+    size_t conflict_count;
+    size_t records;
+    size_t removed;
+};
+
+static void clear_job(struct job *job)
+{
+    gjc_store_reopen(&job->closure);
+    gjc_buffer_clear(&job->from);
+    gjc_buffer_clear(&job->to);
+    gjc_store_stems_clear(&job->stems);
+    gjc_store_objections_clear(&job->objections);
+    gjc_json_writer_clear(&job->conflicts);
+    gjc_os_free(job->first_conflict);
+}
+
+static gjc_status note_conflict(struct job *job, const char *key, gjc_error **error)
+{
+    if (job->conflict_count++ == 0) {
+        gjc_json_begin_object(&job->conflicts, NULL);
+        gjc_json_begin_array(&job->conflicts, "keys");
+        job->first_conflict = gjc_text_copy(key);
+    }
+    gjc_json_text(&job->conflicts, NULL, key);
+    return job->first_conflict ? GJC_OK : gjc_fail_memory(error);
+}
+
+static gjc_status refuse_conflicts(struct job *job, gjc_error **error)
+{
+    if (job->conflict_count == 0)
+        return GJC_OK;
+    gjc_json_end_array(&job->conflicts);
+    gjc_json_end_object(&job->conflicts);
+    gjc_error_make(error, GJC_ERR_CONFLICT, 0, job->to.data,
+                   "nothing was moved: %s has other values under %zu of the keys, first '%s'", job->to.data,
+                   job->conflict_count, job->first_conflict);
+    gjc_error_set_details(error, &job->conflicts.text);
+    return GJC_ERR_CONFLICT;
+}
+
+static gjc_status check_key(struct job *job, const char *stem, gjc_error **error)
+{
+    GJC_AUTO_SLOT source = {0};
+    GJC_AUTO_SLOT target = {0};
+    GJC_TRY(gjc_slot_load(&source, job->from.data, stem, error));
+    if (job->to.data)
+        GJC_TRY(gjc_slot_load(&target, job->to.data, stem, error));
+    if (!source.record)
+        return GJC_OK;
+    job->records++;
+    if (target.record && strcmp(source.record->value, target.record->value) != 0)
+        GJC_TRY(note_conflict(job, source.record->key, error));
+    return gjc_store_object(&job->objections, source.record->key, source.record, NULL, 0, error);
+}
+
+static gjc_status copy_key(struct job *job, const char *stem, gjc_error **error)
+{
+    GJC_AUTO_SLOT source = {0};
+    GJC_AUTO_SLOT target = {0};
+    GJC_TRY(gjc_slot_load(&source, job->from.data, stem, error));
+    GJC_TRY(gjc_slot_load(&target, job->to.data, stem, error));
+    const gjc_store_counts merged = gjc_store_higher(gjc_slot_highest(&source), gjc_slot_highest(&target));
+    const gjc_record *record = source.record;
+    if (!record || target.record)
+        return gjc_slot_raise_mark(&target, merged, error);
+    GJC_AUTO_DRAFT draft = {0};
+    GJC_TRY(gjc_slot_draft_row(&target, (gjc_store_counts){merged.revision + 1, merged.lineage + 1},
+                               record->key, record->value, record->size, &draft, error));
+    return gjc_slot_publish(&target, &draft, error);
+}
+
+static gjc_status remove_key(struct job *job, const char *stem, gjc_error **error)
+{
+    GJC_AUTO_SLOT slot = {0};
+    GJC_TRY(gjc_slot_load(&slot, job->from.data, stem, error));
+    if (!slot.record)
+        return GJC_OK;
+    GJC_TRY(gjc_slot_remove_row(&slot, error));
+    job->removed++;
+    return GJC_OK;
+}
+
+static gjc_status for_each_key(struct job *job, gjc_status (*step)(struct job *, const char *, gjc_error **),
+                               gjc_error **error)
+{
+    for (size_t i = 0; i < job->stems.count; i++) {
+        if (step != check_key)
+            GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+        GJC_TRY(step(job, job->stems.items[i].text, error));
+    }
+    return GJC_OK;
+}
+
+/* Values that dead writers staged go with the scope. */
+static void discard_staged(const struct job *job)
+{
+    for (size_t i = 0; i < job->stems.names.count; i++) {
+        const char *name = job->stems.names.entries[i].name;
+        if (name[0] != '.' || !gjc_text_ends_with(name, GJC_FILE_STAGED))
+            continue;
+        GJC_AUTO_FREE char *path = gjc_path_join(job->from.data, name);
+        if (path)
+            (void)gjc_os_unlink(GJC_OS_CWD, path);
+    }
+}
+
+static gjc_status carry_out(struct job *job, gjc_error **error)
+{
+    if (job->to.data) {
+        GJC_TRY(for_each_key(job, copy_key, error));
+        /* An earlier run may have died before it synced its last copy. */
+        GJC_TRY(gjc_store_sync_scope(job->to.data, error));
+    }
+    GJC_TRY(for_each_key(job, remove_key, error));
+    discard_staged(job);
+    return gjc_store_sync_scope(job->from.data, error);
+}
+
+static gjc_status fail_midway(const struct job *job, const gjc_error *cause, gjc_error **error)
+{
+    gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, gjc_error_path(cause),
+                   "%s was %s only in part, and repeating that will finish it: %s", job->from.data,
+                   job->to.data ? "moved" : "erased", gjc_error_message(cause));
+    gjc_buffer details = {0};
+    gjc_buffer_format(&details, "{\"remaining\":%zu,\"cause\":\"%s\"}", job->records - job->removed,
+                      gjc_status_name(gjc_error_status(cause)));
+    gjc_error_set_details(error, &details);
+    return GJC_ERR_INCOMPLETE;
+}
+
+static gjc_status run(struct job *job, gjc_cancel *cancel, int64_t timeout_ms, gjc_error **error)
+{
+    if (!gjc_store_scope_may_exist(job->from.data))
+        return GJC_OK;
+    const char *const paths[] = {job->from.data, job->to.data};
+    GJC_TRY(gjc_store_close(&job->closure, paths, job->to.data ? 2 : 1, timeout_ms, cancel, error));
+    GJC_TRY(gjc_store_list_stems(job->from.data, &job->stems, error));
+    GJC_TRY(for_each_key(job, check_key, error));
+    GJC_TRY(gjc_store_refuse(&job->objections, error));
+    GJC_TRY(refuse_conflicts(job, error));
+    GJC_AUTO(gjc_error) cause = NULL;
+    return carry_out(job, &cause) == GJC_OK ? GJC_OK : fail_midway(job, cause, error);
+}
+
+static gjc_status empty_scope(gjc_store *store, const char *from, const char *to, uint32_t flags,
+                              int64_t timeout_ms, size_t *count, gjc_error **error)
+{
+    __attribute__((cleanup(clear_job))) struct job job = {
+        .objections = {.rules = gjc_store_rules_for(&store->rules, flags)}};
+    GJC_TRY(gjc_store_scope_path(store, from, &job.from, error));
+    if (to)
+        GJC_TRY(gjc_store_scope_path(store, to, &job.to, error));
+    GJC_TRY(run(&job, store->cancel, timeout_ms, error));
+    if (count)
+        *count = job.removed;
+    return GJC_OK;
+}
+
+gjc_status gjc_store_erase_scope(gjc_store *store, const char *scope, uint32_t flags, int64_t timeout_ms,
+                                 size_t *count, gjc_error **error)
+{
+    GJC_REQUIRE(store && scope && timeout_ms >= -1, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
+    return empty_scope(store, scope, NULL, flags, timeout_ms, count, error);
+}
+
+gjc_status gjc_store_move_scope(gjc_store *store, const char *from, const char *to, uint32_t flags,
+                                int64_t timeout_ms, size_t *count, gjc_error **error)
+{
+    GJC_REQUIRE(store && from && to && timeout_ms >= -1, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
+    if (strcmp(from, to) == 0)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the scope '%s' cannot be moved to itself", from);
+    return empty_scope(store, from, to, flags, timeout_ms, count, error);
+}

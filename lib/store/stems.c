@@ -1,0 +1,80 @@
+/* From the names in a scope's directory back to keys. */
+#include "store/handle.h"
+
+#include "base/sha256.h"
+#include "base/text.h"
+
+#define HEX_DIGITS "0123456789abcdef"
+
+static bool is_literal(char byte, size_t position)
+{
+    return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte == '_' ||
+           (byte == '-' && position > 0);
+}
+
+bool gjc_store_spell_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
+{
+    size_t length = 0;
+    if (!*stem || strlen(stem) > GJC_KEY_NAME_MAX)
+        return false;
+    for (const char *next = strcmp(stem, "%") == 0 ? "" : stem; *next; length++) {
+        uint8_t byte;
+        if (is_literal(*next, length)) {
+            key[length] = *next++;
+        } else if (*next == '%' && strspn(next + 1, HEX_DIGITS) >= 2 && gjc_hex_decode(next + 1, 1, &byte) &&
+                   byte != 0 && !is_literal((char)byte, length)) {
+            key[length] = (char)byte;
+            next += 3;
+        } else {
+            return false;
+        }
+    }
+    key[length] = '\0';
+    return gjc_utf8_is_valid(key, length);
+}
+
+static bool is_stem(const char *stem)
+{
+    char key[GJC_KEY_NAME_MAX + 1];
+    if (stem[0] == '=')
+        return strspn(stem + 1, HEX_DIGITS) == GJC_SHA256_HEX_SIZE - 1 && !stem[GJC_SHA256_HEX_SIZE];
+    return gjc_store_spell_stem(stem, key);
+}
+
+gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
+{
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    if (fd == -ENOENT)
+        return GJC_OK;
+    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
+    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot list %s", path) : GJC_OK;
+}
+
+gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, gjc_error **error)
+{
+    gjc_file_names *names = &stems->names;
+    GJC_TRY(gjc_store_list_names(scope_path, names, error));
+    size_t capacity = 0;
+    if (!GJC_GROW(stems->items, capacity, names->count + 1))
+        return gjc_fail_memory(error);
+    /* The names are sorted and a stem has no dot, so a key's files are neighbours. */
+    for (size_t i = 0; i < names->count; i++) {
+        char *stem = names->text.data + (names->entries[i].name - names->text.data);
+        char *suffix = strchr(stem, '.');
+        const bool is_row = suffix && strcmp(suffix, GJC_STORE_ROW) == 0;
+        if (!suffix || (!is_row && strcmp(suffix, GJC_STORE_MARK) != 0))
+            continue;
+        *suffix = '\0';
+        if (stems->count > 0 && strcmp(stems->items[stems->count - 1].text, stem) == 0)
+            stems->items[stems->count - 1].has_row |= is_row;
+        else if (is_stem(stem))
+            stems->items[stems->count++] = (struct gjc_store_stem){stem, is_row};
+    }
+    return GJC_OK;
+}
+
+void gjc_store_stems_clear(gjc_store_stems *stems)
+{
+    gjc_os_free(stems->items);
+    gjc_file_names_clear(&stems->names);
+}

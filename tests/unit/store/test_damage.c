@@ -1,0 +1,181 @@
+#include "stores.h"
+
+#include <inttypes.h>
+
+static char *repair(const char *scope, const char *key)
+{
+    gjc_report *report = NULL;
+    OK(gjc_store_repair(open_store(), scope, key, 0, 0, &report, &err));
+    char *outcomes = text("%s", "");
+    for (size_t i = 0; i < gjc_report_count(report); i++) {
+        CHECK(exists(gjc_report_path(report, i)));
+        outcomes = text("%s%s ", outcomes, gjc_report_outcome(report, i));
+    }
+    gjc_report_free(report);
+    return outcomes;
+}
+
+static void check_named(const char *path)
+{
+    CHECK_STR(gjc_error_path(err), absolute(path));
+    CHECK_HAS(gjc_error_message(err), path);
+}
+
+static void check_writers_refuse(const char *path)
+{
+    FAILS(GJC_ERR_CORRUPT, try_put("s", "k", "1", GJC_STORE_ANY, GJC_STORE_OPERATOR));
+    check_named(path);
+    FAILS(GJC_ERR_CORRUPT, try_erase("s", "k", 0));
+    FAILS(GJC_ERR_CORRUPT, try_erase("s", NULL, 0));
+    FAILS(GJC_ERR_CORRUPT, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
+    check_named(path);
+}
+
+TEST_EACH(every_cut_and_every_flipped_bit_is_found, 2)
+{
+    put("s", "k", "[123]");
+    if (each)
+        OK(try_erase("s", "k", 0));
+    const char *path = each ? "db/s/k.mark" : "db/s/k.row";
+    char *good = read_file(path);
+    const size_t size = strlen(good);
+    for (size_t at = 0; at < size; at++) {
+        write_bytes(path, good, at);
+        CHECK_STR(shown("s", "k"), "corrupt");
+        for (int bit = 0; bit < 8; bit++) {
+            good[at] = (char)(good[at] ^ 1 << bit);
+            write_bytes(path, good, size);
+            CHECK_STR(shown("s", "k"), "corrupt");
+            good[at] = (char)(good[at] ^ 1 << bit);
+        }
+    }
+}
+
+TEST_EACH(a_damaged_row_is_an_error_until_it_is_set_aside, 6)
+{
+    put("s", "a", "0");
+    put("s", "k", "1");
+    put("s", "k", "2");
+    const char *path = "db/s/k.row";
+    CHECK(unlink(path) == 0);
+    if (each < 2)
+        write_file(path, each ? read_file("db/s/a.row") : "");
+    else if (each == 2)
+        CHECK(symlink("a.row", path) == 0);
+    else if (each == 3)
+        CHECK(mkfifo(path, 0600) == 0);
+    else if (each == 4)
+        make_directories(path);
+    else
+        CHECK(close(creat(path, 0600)) == 0 && truncate(path, (off_t)1 << 30) == 0);
+    gjc_record *record = NULL;
+    FAILS(GJC_ERR_CORRUPT, gjc_store_get(open_store(), "s", "k", &record, &err));
+    check_named(path);
+    check_writers_refuse(path);
+    CHECK_STR(shown("s", "a"), "1/1 0");
+    CHECK_STR(repair("s", each % 2 ? "k" : NULL), "set_aside ");
+    CHECK_HAS(list_directory("db/s"), "k.row.damaged-");
+    CHECK_STR(repair("s", NULL), "");
+    CHECK_STR(keys_of("s", 0), "a|");
+    put("s", "k", "3");
+    CHECK_STR(shown("s", "k"), "3/2 3");
+}
+
+TEST(a_damaged_mark_is_rebuilt_from_the_row)
+{
+    put("s", "k", "1");
+    put("s", "k", "2");
+    write_file("db/s/k.mark", "rubbish");
+    check_writers_refuse("db/s/k.mark");
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    CHECK_STR(repair("s", "k"), "rebuilt ");
+    CHECK_INT(put("s", "k", "3"), 3);
+}
+
+TEST_EACH(with_nothing_to_go_by_a_repair_still_repeats_no_revision, 3)
+{
+    int64_t last = put("s", "k", "1");
+    for (int round = 0; round < 2; round++) {
+        each == 0 ? OK(try_erase("s", "k", 0)) : write_file("db/s/k.row", "rubbish");
+        each == 1 ? CHECK(unlink("db/s/k.mark") == 0) : write_file("db/s/k.mark", "rubbish");
+        CHECK_STR(shown("s", "k"), "corrupt");
+        CHECK_STR(repair("s", NULL), each ? "rebuilt set_aside " : "rebuilt ");
+        const int64_t revision = put("s", "k", "1");
+        CHECK(revision > last);
+        last = revision;
+    }
+}
+
+TEST(a_lost_or_rolled_back_file_repeats_no_revision)
+{
+    put("s", "k", "1");
+    const char *old = read_file("db/s/k.row");
+    put("s", "k", "2");
+    write_file("db/s/k.row", old);
+    CHECK_INT(put("s", "k", "3"), 3);
+    CHECK(unlink("db/s/k.row") == 0);
+    put("s", "k", "4");
+    CHECK_STR(shown("s", "k"), "4/2 4");
+    CHECK(unlink("db/s/k.mark") == 0);
+    OK(try_erase("s", "k", 0));
+    put("s", "k", "5");
+    CHECK_STR(shown("s", "k"), "5/3 5");
+}
+
+TEST(a_listing_does_not_pass_over_damage)
+{
+    put("s", "k", "1");
+    write_file("db/s/k.row", "rubbish");
+    gjc_store_listing *listing = NULL;
+    gjc_store_page *page = NULL;
+    OK(gjc_store_list(open_store(), "s", &listing, &err));
+    FAILS(GJC_ERR_CORRUPT, gjc_store_listing_page(listing, 0, 0, &page, &err));
+    check_named("db/s/k.row");
+    gjc_store_listing_free(listing);
+}
+
+TEST(a_later_format_is_neither_damaged_nor_repaired)
+{
+    write_sealed("db/s/k.row", "gjc-row", "k", " 2 whatever follows");
+    CHECK_STR(shown("s", "k"), "unsupported");
+    FAILS(GJC_ERR_UNSUPPORTED, try_put("s", "k", "1", GJC_STORE_ANY, 0));
+    FAILS(GJC_ERR_UNSUPPORTED, gjc_store_repair(open_store(), "s", NULL, 0, 0, NULL, &err));
+    CHECK_HAS(read_file("db/s/k.row"), "whatever");
+}
+
+TEST(a_right_checksum_does_not_excuse_a_wrong_line)
+{
+    const char *const rests[] = {"",
+                                 " 1",
+                                 " 1 0 1 1\nk\n1",
+                                 " 1 1 1 99999999999\nk\n1",
+                                 " 1 1 1 1\n",
+                                 " 1 1 1 1\nk\n",
+                                 " 1 1 1 1",
+                                 " 1 9007199254740992 1 1\nk\n1"};
+    for (size_t i = 0; i < COUNT(rests); i++) {
+        write_sealed("db/s/k.row", "gjc-row", "k", rests[i]);
+        CHECK_STR(shown("s", "k"), "corrupt");
+    }
+    write_sealed("db/s/k.row", "gjc-row", "k", " 1 9007199254740991 1 1\nk\n1");
+    FAILS(GJC_ERR_LIMIT, try_put("s", "k", "1", GJC_STORE_ANY, 0));
+}
+
+/* The samples were written once and must never change. */
+TEST(files_of_version_1_open_and_are_still_written)
+{
+    const char *samples = text("%.*s/version-1", (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__);
+    CHECK_INT(run("cp -R '%s' db && chmod -R u+w db", samples).status, 0);
+    const char *long_key = text("%0200d", 7);
+    CHECK_STR(keys_of("Session 1", 0), text("%s|policy|", long_key));
+    CHECK_STR(shown("Session 1", "policy"), "2/1 {\"deny\": [\"rm\"]}\n");
+    CHECK_STR(shown("Session 1", long_key), "1/1 true");
+    CHECK_STR(shown("Session 1", "erased"), "not_found");
+    put("Session 1", "erased", "0");
+    CHECK_STR(shown("Session 1", "erased"), "2/2 0");
+
+    put("new", "policy", "0");
+    put("new", "policy", "{\"deny\": [\"rm\"]}\n");
+    CHECK_STR(read_file("db/new/policy.row"), read_file(text("%s/%%53ession%%201/policy.row", samples)));
+    CHECK_STR(read_file("db/new/policy.mark"), read_file(text("%s/%%53ession%%201/policy.mark", samples)));
+}

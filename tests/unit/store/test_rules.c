@@ -1,0 +1,92 @@
+#include "stores.h"
+
+static void restrict_lists(void)
+{
+    OK(gjc_store_restrict(open_store(), "deny", GJC_STORE_GROW_ONLY, &err));
+    OK(gjc_store_restrict(open_store(), "allow", GJC_STORE_SHRINK_ONLY, &err));
+}
+
+static const struct {
+    const char *old;
+    const char *new; /* NULL erases */
+    const char *reason;
+} changes[] = {
+    {"{\"deny\":[\"a\"]}", "{\"deny\":[\"b\",\"\\u0061\"],\"other\":1}", NULL},
+    {"{\"deny\":[\"a\",\"a\"]}", "{\"deny\":[\"a\"]}", NULL},
+    {"{\"deny\":[80,{\"a\":1}]}", "{\"deny\":[{\"a\":1.0},8e1]}", NULL},
+    {"{\"deny\":[\"80\"]}", "{\"deny\":[80]}", "item_removed"},
+    {"{\"deny\":[\"a\\u0000b\"]}", "{\"deny\":[\"a\\u0000c\"]}", "item_removed"},
+    {"{\"deny\":[\"a\"]}", "{\"deny\":[\"A\"]}", "item_removed"},
+    {"{\"deny\":[\"a\"]}", "{}", "item_removed"},
+    {"{\"deny\":[\"a\"]}", "[]", "item_removed"},
+    {"{\"deny\":[\"a\"]}", NULL, "item_removed"},
+    {"{\"deny\":[\"a\"]}", "{\"deny\":null}", "not_a_list"},
+    {"{\"deny\":[\"a\"]}", "{\"deny\":[],\"deny\":[\"a\"]}", "duplicate_field"},
+    {"{\"deny\":\"*\"}", "{\"deny\":[]}", "not_a_list"},
+    {"{\"deny\":\"*\"}", "{\"deny\":\"*\",\"other\":1}", NULL},
+    {"{\"deny\":[]}", NULL, NULL},
+    {"{\"allow\":[\"a\",\"b\"]}", "{\"allow\":[\"b\"]}", NULL},
+    {"{\"allow\":[\"a\"]}", "{\"allow\":[\"a\",\"b\"]}", "item_added"},
+    {"{\"allow\":[]}", "{}", "list_removed"},
+    {"{\"allow\":[]}", NULL, "list_removed"},
+    {"{}", "{\"allow\":[\"a\"]}", NULL},
+    {"{}", "{\"allow\":\"*\"}", "not_a_list"},
+};
+
+static gjc_status change(const char *value, uint32_t flags)
+{
+    return value ? try_put("s", "k", value, GJC_STORE_ANY, flags) : try_erase("s", "k", flags);
+}
+
+TEST_EACH(only_an_operator_loosens, COUNT(changes))
+{
+    restrict_lists();
+    OK(change(changes[each].old, GJC_STORE_OPERATOR));
+    FAILS(changes[each].reason ? GJC_ERR_REFUSED : GJC_OK, change(changes[each].new, 0));
+    if (changes[each].reason) {
+        CHECK_STR(json_at(gjc_error_details(err), "reasons.0.reason"), changes[each].reason);
+        CHECK_STR(shown("s", "k"), text("1/1 %s", changes[each].old));
+        OK(change(changes[each].new, GJC_STORE_OPERATOR));
+    }
+    CHECK_STR(shown("s", "k"), changes[each].new ? text("2/1 %s", changes[each].new) : "not_found");
+}
+
+TEST(every_reason_is_given)
+{
+    restrict_lists();
+    put("s", "k", "{\"deny\":[\"a\",\"b\",\"c\"],\"allow\":[]}");
+    gjc_store_transaction *transaction = begin("s", "k", -1);
+    const char *value = "{\"deny\":[\"b\"],\"allow\":[7]}";
+    OK(gjc_store_transaction_put(transaction, value, strlen(value), &err));
+    FAILS(GJC_ERR_REFUSED, gjc_store_transaction_commit(transaction, 0, &err));
+    CHECK_STR(gjc_error_details(err),
+              "{\"reasons\":[{\"key\":\"k\",\"field\":\"deny\",\"reason\":\"item_removed\",\"item\":\"a\"},"
+              "{\"key\":\"k\",\"field\":\"deny\",\"reason\":\"item_removed\",\"item\":\"c\"},"
+              "{\"key\":\"k\",\"field\":\"allow\",\"reason\":\"item_added\",\"item\":7}]}");
+    CHECK_HAS(gjc_error_message(err), "'deny' of 'k' would lose \"c\"; 'allow' of 'k' would gain 7");
+    gjc_store_transaction_free(transaction);
+
+    char *list = "0";
+    for (int i = 1; i < 30; i++)
+        list = text("%s,%d", list, i);
+    put("s", "long", text("{\"deny\":[%s]}", list));
+    FAILS(GJC_ERR_REFUSED, try_erase("s", "long", 0));
+    CHECK_HAS(gjc_error_message(err), "and 10 more");
+    CHECK(json_at(gjc_error_details(err), "reasons.29"));
+}
+
+TEST(no_other_call_is_a_way_round)
+{
+    restrict_lists();
+    put("s", "a", "{}");
+    put("s", "k", "{\"deny\":[1]}");
+    FAILS(GJC_ERR_REFUSED, try_erase("s", NULL, 0));
+    FAILS(GJC_ERR_REFUSED, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
+    CHECK_STR(keys_of("s", 0), "a|k|");
+    OK(gjc_store_move_scope(open_store(), "s", "t", GJC_STORE_OPERATOR, 0, NULL, &err));
+    write_file("db/t/k.row", "rubbish");
+    FAILS(GJC_ERR_REFUSED, gjc_store_repair(open_store(), "t", "k", 0, 0, NULL, &err));
+    CHECK_STR(shown("t", "k"), "corrupt");
+    OK(gjc_store_repair(open_store(), "t", "k", GJC_STORE_OPERATOR, 0, NULL, &err));
+    FAILS(GJC_ERR_INVALID, gjc_store_restrict(open_store(), "deny", 3, &err));
+}
