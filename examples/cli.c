@@ -148,11 +148,16 @@ void cli_print_report(gjc_report *report)
 
 char *cli_read(const char *path, size_t limit, size_t *length)
 {
+    char *text = NULL;
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    char *text = file ? calloc(limit + 2, 1) : NULL;
-    if (text)
-        *length = fread(text, 1, limit + 1, file);
-    if (!text || ferror(file) || fclose(file) != 0)
+    FILE *copy = file ? open_memstream(&text, length) : NULL;
+    bool copied = copy != NULL;
+    char block[BUFSIZ];
+    for (size_t total = 0, count = 1; copied && count > 0 && total <= limit; total += count) {
+        count = fread(block, 1, sizeof block, file);
+        copied = fwrite(block, 1, count, copy) == count;
+    }
+    if (!copied || ferror(file) || fclose(file) != 0 || fclose(copy) != 0)
         cli_exit(CLI_FAILED, "cannot read %s: %s", path, strerror(errno));
     return text;
 }

@@ -73,7 +73,7 @@ void cli_print_json(char *json);
 /* Prints a report as --json asks, and frees it. */
 void cli_print_report(gjc_report *report);
 
-/* Reads a file, or standard input for "-", and stops after `limit` + 1 bytes. Free it with free(). */
+/* Reads a file, or standard input for "-", and stops soon after `limit` bytes. Free it with free(). */
 char *cli_read(const char *path, size_t limit, size_t *length);
 
 #endif

@@ -21,4 +21,6 @@ endforeach()
 # SOVERSION changes only when the ABI breaks.
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libgjc.map)
 set_target_properties(gjc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${version_script})
-target_link_options(gjc PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic-functions)
+# nodelete: an image probe's thread may still be stuck on a hung mount when a host calls dlclose().
+target_link_options(gjc PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic-functions
+                    LINKER:-z,nodelete)

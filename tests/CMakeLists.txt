@@ -1,6 +1,6 @@
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 if(NOT CHECK_FOUND)
-    message(WARNING "Check is not installed, so no tests are built. -DBUILD_TESTING=OFF silences this.")
+    message(STATUS "No tests are built, because Check is not installed")
     return()
 endif()
 
@@ -9,7 +9,6 @@ add_library(test_support STATIC ${support_sources})
 gjc_configure(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(test_support PUBLIC gjc_static PkgConfig::CHECK PkgConfig::GJC_DEPENDENCIES)
-target_compile_definitions(test_support PRIVATE PROGRAM_DIRECTORY="${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(test_support PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,6 +1,7 @@
 /* Finds the registered tests and runs each in a scratch directory. */
 #include "support/test.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 
@@ -75,7 +76,8 @@ static void enter_test(void)
             i++;
     }
     setenv("HOME", text("%s/home", directory), 1);
-    setenv("PATH", text("%s:%s", PROGRAM_DIRECTORY, getenv("PATH")), 1);
+    /* The programs are found from our own place, so that a build can be copied. */
+    setenv("PATH", text("%s/../bin:%s", dirname(keep(realpath("/proc/self/exe", NULL))), getenv("PATH")), 1);
     faults_install();
 }
 

@@ -15,6 +15,6 @@ def one_round(lock):
     return (time.perf_counter_ns() - start) / 500
 
 
-locks = [gjc.Lock("ours.lock"), filelock.FileLock("peer.lock")]
+locks = [gjc.Lock("ours.lock"), filelock.FileLock("python.lock")]
 rounds = [[one_round(lock) for lock in locks] for _ in range(41)]
 print(*map(statistics.median, zip(*rounds)), f"filelock {filelock.__version__}")

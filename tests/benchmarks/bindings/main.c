@@ -8,7 +8,7 @@ static void compare(const char *what, const char *command, double most)
     MUST(output);
     const bool answered = fgets(line, sizeof line, output) != NULL;
     if (pclose(output) != 0 || !answered) {
-        printf("| %s | skipped: the language or its peer is not installed | | | | |\n", what);
+        printf("| %s | not measured: see the error above | | | | |\n", what);
         return;
     }
     char *rest = line;

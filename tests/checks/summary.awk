@@ -1,0 +1,13 @@
+# Sums up the output of the test programs, and repeats what was skipped.
+/^SKIPPED / && !seen[$0]++ { print }
+/^SKIPPED [a-z0-9_]+: / { skipped++ }
+/^FAULT POINTS / { faults += $NF }
+/^KILL POINTS / { kills += $NF }
+/%: Checks: / {
+    checks += $3
+    failed += $5 + $7
+}
+END {
+    printf "%d fault points, %d kill points\n", faults, kills
+    printf "Check: %d passed, %d failed, %d skipped\n", checks - failed - skipped, failed, skipped
+}
