@@ -51,7 +51,7 @@ gjc_status gjc_lifecycle_read(const gjc_launch *launch, const char *path, json_t
     GJC_TRY(read_text(launch, path, &text, error));
     GJC_TRY(gjc_json_parse(text.data, text.length, path, &value, error));
     /* gjc writes under the final name, so the line feed is what shows that it finished. */
-    if (memchr(text.data, '\n', text.length) != text.data + text.length - 1)
+    if (!text.data || memchr(text.data, '\n', text.length) != text.data + text.length - 1)
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is not one line with a line feed at its end", path);
     *record = GJC_TAKE(value);
     return GJC_OK;

@@ -247,10 +247,10 @@ TEST(a_killed_removal_is_finished_by_the_next)
 TEST(a_failed_removal_says_whether_it_happened)
 {
     set_up(NO_PID, NULL);
-    const gjc_sessions *sessions = read_index();
+    read_index(); /* so that the sweep starts with as many blocks as a round leaves */
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         set_up(NO_PID, NULL);
-        sessions = read_index();
+        const gjc_sessions *sessions = read_index();
         const gjc_status status = FAULTED(&sweep, gjc_endpoint_remove(sessions, "s1", NULL, &err));
         if (status != GJC_ERR_MAYBE_COMMITTED)
             CHECK_INT(*list_directory("state/sdk") == '\0', status == GJC_OK);
