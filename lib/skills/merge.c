@@ -218,8 +218,8 @@ static gjc_status say_dropped(struct merge *merge, const gjc_skill *skill, enum 
 /* Some file systems give many files one inode number, so the frontmatter must agree too. */
 static bool is_same_file(const gjc_skill *a, const gjc_skill *b)
 {
-    return a->text_length == b->text_length &&
-           memcmp(gjc_skill_at(a, a->text), gjc_skill_at(b, b->text), a->text_length) == 0;
+    return strcmp(gjc_skill_at(a, a->text), gjc_skill_at(b, b->text)) == 0 &&
+           strcmp(gjc_skill_description(a), gjc_skill_description(b)) == 0;
 }
 
 /* Whether all that there is to say of this file was said when it was reached before. */

@@ -290,6 +290,21 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     }
 }
 
+/* Most of a frontmatter is its description, which is kept only once if it stands there as it is. */
+static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml, struct span description)
+{
+    enum { SOUGHT = 16 };
+    const char *end = yaml.text + yaml.length;
+    const char *found = description.length >= SOUGHT ? memmem(yaml.text, yaml.length, description.text, SOUGHT) : NULL;
+    if (found && (size_t)(end - found) >= description.length && memcmp(found, description.text, description.length) == 0)
+        header->gap = (uint32_t)(found - yaml.text);
+    const char *rest = yaml.text + (header->gap ? header->gap + description.length : 0);
+    header->text = (uint32_t)record->length;
+    header->text_length = header->gap + (uint32_t)(end - rest);
+    gjc_buffer_add(record, yaml.text, header->gap);
+    (void)add_string(record, rest, (size_t)(end - rest));
+}
+
 static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, const gjc_recovery *recovery)
 {
     if (recovery->raw_key[0])
@@ -321,8 +336,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
                 origin->plugin);
     record_description(recorder, &header, fields->values[GJC_KEY_DESCRIPTION], yaml);
     record_conditions(recorder, &header, fields);
-    header.text = add_string(record, yaml.text, yaml.length);
-    header.text_length = (uint32_t)yaml.length;
+    record_yaml(record, &header, yaml, span_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
         header.warnings = add_string(record, recorder->warnings.data, recorder->warnings.length);
     return finish(recorder, &header);

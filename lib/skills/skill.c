@@ -53,6 +53,15 @@ int32_t gjc_skill_is_hidden(const gjc_skill *skill)
     return skill && skill->is_hidden;
 }
 
+static bool restore_yaml(const gjc_skill *skill, gjc_buffer *yaml)
+{
+    const char *text = gjc_skill_at(skill, skill->text);
+    gjc_buffer_add(yaml, text, skill->gap);
+    gjc_buffer_add_text(yaml, skill->gap ? gjc_skill_description(skill) : "");
+    gjc_buffer_add(yaml, text + skill->gap, skill->text_length - skill->gap);
+    return !yaml->failed;
+}
+
 /* A scan keeps only the text, since few callers want more than a name and a description. */
 static void write_frontmatter(const gjc_skill *skill, gjc_json_writer *writer, const char *key)
 {
@@ -66,7 +75,8 @@ static void write_frontmatter(const gjc_skill *skill, gjc_json_writer *writer, c
     GJC_AUTO_YAML tree = {0};
     GJC_AUTO_JSON object = NULL;
     gjc_recovery recovery;
-    if (gjc_recovery_read(&tree, gjc_skill_at(skill, skill->text), skill->text_length, &recovery) == GJC_OK) {
+    GJC_AUTO_BUFFER yaml = {0};
+    if (restore_yaml(skill, &yaml) && gjc_recovery_read(&tree, yaml.data, yaml.length, &recovery) == GJC_OK) {
         (void)gjc_fields_find(&tree);
         bool is_lossy = false;
         object = gjc_yaml_to_json(&tree, &is_lossy);
@@ -129,11 +139,13 @@ static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_err
                                : gjc_file_open(GJC_OS_CWD, path, path, 0, &fd, &status, error));
     GJC_TRY(gjc_file_read_fd(fd, path, GJC_SKILL_FILE_MAX, 0, content, &status, error));
 
+    GJC_AUTO_BUFFER yaml = {0};
+    if (!restore_yaml(skill, &yaml))
+        return gjc_fail_memory(error);
     gjc_fence fence;
     if (content->length == 0 ||
         gjc_fence_find(content->data, content->length, true, &fence) != GJC_FENCE_FOUND ||
-        fence.yaml_length != skill->text_length ||
-        memcmp(content->data + fence.yaml, gjc_skill_at(skill, skill->text), fence.yaml_length) != 0)
+        fence.yaml_length != yaml.length || memcmp(content->data + fence.yaml, yaml.data, yaml.length) != 0)
         return gjc_fail(error, GJC_ERR_MISMATCH, path,
                         "the frontmatter of %s has changed since the scan; refresh the catalog", path);
     memmove(content->data, content->data + fence.body, content->length - fence.body);
