@@ -293,10 +293,14 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
 /* Most of a frontmatter is its description, which is kept only once if it stands there as it is. */
 static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml, struct span description)
 {
-    enum { SOUGHT = 16 };
+    enum {
+        SOUGHT = 16
+    };
     const char *end = yaml.text + yaml.length;
-    const char *found = description.length >= SOUGHT ? memmem(yaml.text, yaml.length, description.text, SOUGHT) : NULL;
-    if (found && (size_t)(end - found) >= description.length && memcmp(found, description.text, description.length) == 0)
+    const char *found =
+        description.length >= SOUGHT ? memmem(yaml.text, yaml.length, description.text, SOUGHT) : NULL;
+    if (found && (size_t)(end - found) >= description.length &&
+        memcmp(found, description.text, description.length) == 0)
         header->gap = (uint32_t)(found - yaml.text);
     const char *rest = yaml.text + (header->gap ? header->gap + description.length : 0);
     header->text = (uint32_t)record->length;

@@ -30,7 +30,7 @@ struct gjc_skill {
     uint32_t description;
     uint32_t text; /* the frontmatter; a bundled skill's body; why a file is skipped */
     uint32_t text_length;
-    uint32_t gap; /* where the description was cut out of the frontmatter, counted in that; or 0 */
+    uint32_t gap;        /* where the description was cut out of the frontmatter, counted in that; or 0 */
     uint32_t conditions; /* of an array of offsets */
     uint32_t condition_count;
     uint32_t warnings; /* each a code's byte and a string, and at last a zero byte; or 0 */

@@ -11,7 +11,6 @@
 #include "skills/table.h"
 #include "skills/visit.h"
 
-#define BATCH 8               /* children that a thread takes at once */
 #define READS_PER_THREAD 32   /* fewer do not repay starting one */
 #define CHECKS_PER_THREAD 256 /* the same for children that are likely to need only a stat */
 
@@ -176,14 +175,12 @@ static void work(void *argument)
     const gjc_shelf_site *site = scanner->site;
     const size_t count = site->shelf->count;
     for (size_t first; atomic_load(&scanner->status) == GJC_OK &&
-                       (first = atomic_fetch_add(&scanner->next, BATCH)) < count;) {
-        for (size_t i = first; i < count && i < first + BATCH; i++) {
-            const bool is_cancelled = gjc_cancel_is_triggered(scanner->cancel);
-            if (is_cancelled || !gjc_visit(&worker->visitor, site, &site->shelf->children[i])) {
-                atomic_store(&scanner->status, is_cancelled ? GJC_ERR_CANCELLED : GJC_ERR_NO_MEMORY);
-                return;
-            }
-        }
+                       (first = atomic_fetch_add(&scanner->next, GJC_VISIT_BATCH)) < count;) {
+        const size_t batch = count - first < GJC_VISIT_BATCH ? count - first : GJC_VISIT_BATCH;
+        if (gjc_cancel_is_triggered(scanner->cancel))
+            atomic_store(&scanner->status, GJC_ERR_CANCELLED);
+        else if (!gjc_visit_children(&worker->visitor, site, site->shelf->children + first, batch))
+            atomic_store(&scanner->status, GJC_ERR_NO_MEMORY);
     }
 }
 

@@ -23,20 +23,13 @@ enum route {
     ROUTE_FOLDER
 };
 
-struct visit {
-    gjc_visitor *visitor;
-    const gjc_shelf_site *site;
-    gjc_child *child;
-    gjc_stamp stamp;
-    enum route route;
-    bool is_passing; /* the record tells of a failure that may not recur */
-};
-
 void gjc_visitor_clear(gjc_visitor *visitor)
 {
     gjc_recorder_clear(&visitor->recorder);
-    gjc_buffer_clear(&visitor->path);
-    gjc_buffer_clear(&visitor->content);
+    for (size_t i = 0; i < GJC_VISIT_BATCH; i++) {
+        gjc_buffer_clear(&visitor->visits[i].path);
+        gjc_buffer_clear(&visitor->visits[i].content);
+    }
     gjc_arena_clear(&visitor->records);
 }
 
@@ -74,7 +67,7 @@ const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, 
     return gjc_recorder_skipped(recorder, path, GJC_CODE_OUTSIDE_PROJECT, "it leads outside %s", boundary);
 }
 
-static bool keep(const struct visit *visit, const gjc_skill *record)
+static bool keep(const gjc_visit *visit, const gjc_skill *record)
 {
     gjc_child *child = visit->child;
     const bool is_settled = !visit->is_passing && record && visit->stamp.inode != 0 &&
@@ -89,18 +82,18 @@ static bool keep(const struct visit *visit, const gjc_skill *record)
     visit->visitor->found_change = true;
     child->previous = 0;
     child->stamp = visit->stamp;
-    child->route = (uint8_t)visit->route;
+    child->route = visit->route;
     child->record = record ? gjc_arena_copy(&visit->visitor->records, record, record->size) : NULL;
     return child->record || !record;
 }
 
 /* For a record that is NULL only if memory ran out. */
-static bool conclude(const struct visit *visit, const gjc_skill *record)
+static bool conclude(const gjc_visit *visit, const gjc_skill *record)
 {
     return record && keep(visit, record);
 }
 
-static bool refuse(struct visit *visit, const char *path, int result)
+static bool refuse(gjc_visit *visit, const char *path, int result)
 {
     visit->is_passing = true;
     return conclude(visit, gjc_recorder_refusal(&visit->visitor->recorder, path, result));
@@ -109,9 +102,11 @@ static bool refuse(struct visit *visit, const char *path, int result)
 #define SKIP(visit, path, ...) \
     conclude(visit, gjc_recorder_skipped(&(visit)->visitor->recorder, path, __VA_ARGS__))
 
-static bool record_content(struct visit *visit, const char *path, const gjc_fence *fence)
+static bool parse(gjc_visit *visit)
 {
-    const char *content = visit->visitor->content.data;
+    const char *path = visit->path.data;
+    const gjc_fence *fence = &visit->fence;
+    const char *content = visit->content.data;
     const char *yaml = content + fence->yaml;
     if (!gjc_utf8_is_valid(yaml, fence->yaml_length) || memchr(yaml, '\0', fence->yaml_length))
         return SKIP(visit, path, GJC_CODE_ENCODING, "its frontmatter is not UTF-8 text; save it as UTF-8");
@@ -122,12 +117,11 @@ static bool record_content(struct visit *visit, const char *path, const gjc_fenc
                                                     yaml, fence->yaml_length, first_line));
 }
 
-static bool read_file(struct visit *visit, int fd, const char *path, const gjc_os_stat *status)
+static bool read_file(gjc_visit *visit, int fd, const char *path, const gjc_os_stat *status)
 {
-    gjc_buffer *content = &visit->visitor->content;
+    gjc_buffer *content = &visit->content;
     gjc_buffer_set_length(content, 0);
     visit->stamp = gjc_stamp_of(status);
-    gjc_fence fence;
     enum gjc_fence_result found = status->size > 0 ? GJC_FENCE_NEEDS_MORE : GJC_FENCE_ABSENT;
     while (found == GJC_FENCE_NEEDS_MORE) {
         const size_t wanted =
@@ -138,10 +132,11 @@ static bool read_file(struct visit *visit, int fd, const char *path, const gjc_o
             return refuse(visit, path, (int)count);
         gjc_buffer_set_length(content, content->length + (size_t)count);
         found = gjc_fence_find(content->data, content->length, count == 0 || content->length == status->size,
-                               &fence);
+                               &visit->fence);
     }
-    if (found == GJC_FENCE_FOUND)
-        return record_content(visit, path, &fence);
+    visit->awaits_parsing = found == GJC_FENCE_FOUND;
+    if (visit->awaits_parsing)
+        return true;
     if (found == GJC_FENCE_UTF16)
         return SKIP(visit, path, GJC_CODE_ENCODING, "it is encoded as UTF-16; save it as UTF-8");
     if (found == GJC_FENCE_TOO_LARGE)
@@ -153,7 +148,7 @@ static bool read_file(struct visit *visit, int fd, const char *path, const gjc_o
 
 /* `path` is resolved. A project's file is opened through no symlink, so one that is swapped in after the path
  * was checked cannot lead out. */
-static gjc_status open_file(const struct visit *visit, const char *path, int *fd, gjc_os_stat *status,
+static gjc_status open_file(const gjc_visit *visit, const char *path, int *fd, gjc_os_stat *status,
                             gjc_error **error)
 {
     const gjc_shelf_site *site = visit->site;
@@ -176,7 +171,7 @@ static bool is_settled(const gjc_child *child)
 }
 
 /* The type is known before the file is opened, so that no link wakes a device. */
-static bool visit_file(struct visit *visit, const char *path, gjc_os_stat *status)
+static bool visit_file(gjc_visit *visit, const char *path, gjc_os_stat *status)
 {
     const gjc_child *child = visit->child;
     if (status->type != GJC_OS_TYPE_FILE)
@@ -200,12 +195,12 @@ static bool visit_file(struct visit *visit, const char *path, gjc_os_stat *statu
     return SKIP(visit, path, GJC_CODE_UNREADABLE, "it was replaced or removed during the scan");
 }
 
-/* Replaces the visitor's path by the one that it resolves to. Gives 0, -errno, or -EXDEV past the boundary.
+/* Replaces the visit's path by the one that it resolves to. Gives 0, -errno, or -EXDEV past the boundary.
  */
-static int resolve(const struct visit *visit)
+static int resolve(gjc_visit *visit)
 {
-    gjc_buffer *path = &visit->visitor->path;
-    char *resolved = gjc_buffer_reserve(&visit->visitor->content, GJC_OS_PATH_MAX);
+    gjc_buffer *path = &visit->path;
+    char *resolved = gjc_buffer_reserve(&visit->content, GJC_OS_PATH_MAX);
     const int length = resolved ? gjc_os_real_path(path->data, resolved) : -ENOMEM;
     if (length < 0)
         return length == -ENOTDIR ? -ENOENT : length;
@@ -217,9 +212,9 @@ static int resolve(const struct visit *visit)
     return path->failed ? -ENOMEM : 0;
 }
 
-static bool refuse_path(struct visit *visit, int result)
+static bool refuse_path(gjc_visit *visit, int result)
 {
-    const char *path = visit->visitor->path.data;
+    const char *path = visit->path.data;
     return result == -EXDEV ? conclude(visit, gjc_recorder_outside(&visit->visitor->recorder, path,
                                                                    visit->site->origin->boundary))
                             : refuse(visit, path, result);
@@ -248,10 +243,10 @@ static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FIL
     return result < 0 ? result : found;
 }
 
-/* The visitor's path is the resolved directory. */
-static bool visit_directory(struct visit *visit, const gjc_os_stat *directory, bool is_direct)
+/* The visit's path is the resolved directory. */
+static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool is_direct)
 {
-    gjc_buffer *path = &visit->visitor->path;
+    gjc_buffer *path = &visit->path;
     const size_t length = path->length;
     gjc_os_stat status;
     add_component(path, GJC_SKILL_FILE);
@@ -279,8 +274,8 @@ static bool visit_directory(struct visit *visit, const gjc_os_stat *directory, b
     return result < 0 ? refuse_path(visit, result) : visit_file(visit, path->data, &status);
 }
 
-/* The visitor's path is the child. */
-static bool visit_slowly(struct visit *visit, const char *name)
+/* The visit's path is the child. */
+static bool visit_slowly(gjc_visit *visit, const char *name)
 {
     gjc_os_stat status;
     int result = gjc_os_stat_link(visit->site->fd, name, &status);
@@ -291,7 +286,7 @@ static bool visit_slowly(struct visit *visit, const char *name)
         result = gjc_os_stat_path(visit->site->fd, name, &status);
     if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY)
         return gjc_fold_equals_ascii(name, GJC_SKILL_FILE)
-                   ? SKIP(visit, visit->visitor->path.data, GJC_CODE_MISPLACED,
+                   ? SKIP(visit, visit->path.data, GJC_CODE_MISPLACED,
                           "it lies in the root itself, and a skill needs a directory of its own there")
                    : keep(visit, NULL);
     if (result == 0 && is_link)
@@ -300,11 +295,13 @@ static bool visit_slowly(struct visit *visit, const char *name)
                       : visit_directory(visit, &status, !is_link);
 }
 
-bool gjc_visit(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *child)
+static bool examine(gjc_visit *visit)
 {
+    const gjc_shelf_site *site = visit->site;
+    const gjc_child *child = visit->child;
     const char *name = site->shelf->names.data + child->name;
     const size_t name_length = strlen(name);
-    gjc_buffer *path = &visitor->path;
+    gjc_buffer *path = &visit->path;
     gjc_buffer_set_length(path, 0);
     char *room = gjc_buffer_reserve(path, site->prefix_length + name_length + sizeof GJC_SKILL_FILE);
     if (!room)
@@ -321,11 +318,31 @@ bool gjc_visit(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *chil
         still_holds(child, &status))
         return true;
 
-    struct visit visit = {.visitor = visitor, .site = site, .child = child, .route = ROUTE_FILE};
+    visit->route = ROUTE_FILE;
     GJC_AUTO_FD int fd = -1;
-    if (child->type == GJC_OS_TYPE_DIRECTORY && open_file(&visit, room, &fd, &status, NULL) == GJC_OK)
-        return read_file(&visit, fd, room, &status);
-    visit.route = ROUTE_INDIRECT;
+    if (child->type == GJC_OS_TYPE_DIRECTORY && open_file(visit, room, &fd, &status, NULL) == GJC_OK)
+        return read_file(visit, fd, room, &status);
+    visit->route = ROUTE_INDIRECT;
     gjc_buffer_set_length(path, site->prefix_length + name_length);
-    return visit_slowly(&visit, name);
+    return visit_slowly(visit, name);
+}
+
+/* All are read before any is parsed, so that the kernel and libyaml take fewer turns in the processor's
+ * caches. */
+bool gjc_visit_children(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *children, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        gjc_visit *visit = &visitor->visits[i];
+        *visit = (gjc_visit){.visitor = visitor,
+                             .site = site,
+                             .child = &children[i],
+                             .path = visit->path,
+                             .content = visit->content};
+        if (!examine(visit))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (visitor->visits[i].awaits_parsing && !parse(&visitor->visits[i]))
+            return false;
+    return true;
 }

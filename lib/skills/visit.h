@@ -1,7 +1,8 @@
-/* Examining the children of a shelf, one at a time. */
+/* Examining the children of a shelf. */
 #ifndef GJC_SKILLS_VISIT_H
 #define GJC_SKILLS_VISIT_H
 
+#include "skills/fence.h"
 #include "skills/shelf.h"
 
 /* The directory that is being read. Threads share it, and none changes it. */
@@ -16,20 +17,35 @@ typedef struct gjc_shelf_site {
     int64_t started_ns;     /* on the wall clock, before anything was read */
 } gjc_shelf_site;
 
+#define GJC_VISIT_BATCH 8
+
+/* One child's examination. */
+typedef struct gjc_visit {
+    struct gjc_visitor *visitor;
+    const gjc_shelf_site *site;
+    gjc_child *child;
+    gjc_buffer path;
+    gjc_buffer content;
+    gjc_stamp stamp;
+    gjc_fence fence;
+    uint8_t route;
+    bool is_passing; /* the record tells of a failure that may not recur */
+    bool awaits_parsing;
+} gjc_visit;
+
 /* One thread's memory. All zeros is ready. */
 typedef struct gjc_visitor {
     gjc_recorder recorder;
-    gjc_buffer path;
-    gjc_buffer content;
+    gjc_visit visits[GJC_VISIT_BATCH];
     gjc_arena records;
     bool found_change;
 } gjc_visitor;
 
 void gjc_visitor_clear(gjc_visitor *visitor);
 
-/* Brings a child up to date. One that is as it was keeps the old shelf's record; any other gets one of the
- * visitor's and loses its `previous`. Gives false when memory runs out. */
-bool gjc_visit(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *child);
+/* Brings up to GJC_VISIT_BATCH children up to date. One that is as it was keeps the old shelf's record; any
+ * other gets one of the visitor's and loses its `previous`. Gives false when memory runs out. */
+bool gjc_visit_children(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *children, size_t count);
 
 /* The record for a path that the system refused with this -errno, or NULL when memory ran out. */
 const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, int result);
