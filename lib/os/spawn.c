@@ -142,10 +142,12 @@ static int execute(const gjc_os_spawn_plan *plan)
     int failure = ENOENT;
     for (const char *const *program = plan->programs; *program; program++) {
         syscall(SYS_execve, *program, plan->arguments, plan->environment);
-        if (errno == EACCES)
+        const int number = errno;
+        /* A closed directory on the search path does not mean that the program is there. */
+        if (number == EACCES && (!plan->programs[1] || access(*program, F_OK) == 0))
             failure = EACCES;
-        else if (errno != ENOENT && errno != ENOTDIR && errno != ESTALE && errno != ENODEV)
-            return errno;
+        if (number != EACCES && number != ENOENT && number != ENOTDIR && number != ESTALE && number != ENODEV)
+            return number;
     }
     return failure;
 }

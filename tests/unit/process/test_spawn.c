@@ -162,6 +162,24 @@ TEST(what_cannot_run_is_an_error_and_no_child)
     CHECK(!process && !exists("ran") && !has_children());
 }
 
+TEST(a_closed_directory_on_the_path_is_passed_over)
+{
+    write_file("open/plain", "");
+    CHECK(mkdir("closed", 0) == 0 && chmod(".", 0755) == 0 && chmod("open", 0755) == 0);
+    pid_t pid;
+    IN_CHILD (pid) {
+        gjc_process *process;
+        CHECK(setenv("PATH", "closed:open", 1) == 0);
+        const bool is_unprivileged = drop_root();
+        FAILS(GJC_ERR_NOT_FOUND, gjc_process_spawn(ARGUMENTS("missing"), NULL, &process, &err));
+        FAILS(GJC_ERR_PERMISSION, gjc_process_spawn(ARGUMENTS("plain"), NULL, &process, &err));
+        if (is_unprivileged)
+            FAILS(GJC_ERR_PERMISSION, gjc_process_spawn(ARGUMENTS("closed/x"), NULL, &process, &err));
+    }
+    CHECK_INT(finish_child(pid), 0);
+    CHECK(rmdir("closed") == 0);
+}
+
 TEST(arguments_meet_no_shell)
 {
     CHECK_STR(output_of(ARGUMENTS("printf", "[%s]", "a b", "", "$HOME;*", "\xff"), new_options()),

@@ -178,8 +178,9 @@ static void demand_fork(void *parent)
     EVENTUALLY(is_suspended(pid) || !is_running(pid) || is_running(pid + 1));
 }
 
-TEST(a_fork_before_any_signal_is_caught)
+TEST_EACH(a_fork_before_any_signal_is_caught, 2)
 {
+    const int64_t grace_ms = each;
     if (!has_pidfds())
         SKIP("it needs pidfds");
     for (long nth = 1; nth <= 9; nth++) {
@@ -189,7 +190,7 @@ TEST(a_fork_before_any_signal_is_caught)
             const pid_t root = start_parent_of(fork_on_demand);
             pid_t child = root + 1;
             fault_run_at("pidfd_signal", nth, demand_fork, &child);
-            stop(GJC_OK, root, GJC_STOP_TREE, 1);
+            stop(GJC_OK, root, GJC_STOP_TREE, grace_ms);
             CHECK_INT(others_running(), 0);
         }
         CHECK_INT(finish_child(container), 0);
