@@ -103,7 +103,7 @@ static gjc_status add_named(gjc_plan *plan, gjc_plan_root root, const char *kind
     gjc_os_stat status;
     root.is_reported = gjc_os_stat_path(GJC_OS_CWD, root.path, &status) == -ENOENT;
     if (root.is_reported) {
-        bool is_link = gjc_os_stat_link(GJC_OS_CWD, root.path, &status) == 0;
+        const bool is_link = gjc_os_stat_link(GJC_OS_CWD, root.path, &status) == 0;
         GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, root.path, "%s %s: %s", named_by,
                               is_link ? "is a dangling symlink" : "does not exist", root.path));
     }

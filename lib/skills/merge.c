@@ -318,7 +318,7 @@ static gjc_status choose(struct merge *merge)
 static gjc_status say_warnings(struct merge *merge, const gjc_skill *skill)
 {
     for (const char *warning = gjc_skill_at(skill, skill->warnings); *warning; warning += strlen(warning) + 1)
-        GJC_TRY(say(merge, (enum gjc_skill_code) * warning, skill, "skill \"%s\" is loaded, but %s: %s",
+        GJC_TRY(say(merge, (uint8_t)warning[0], skill, "skill \"%s\" is loaded, but %s: %s",
                     gjc_skill_name(skill), warning + 1, gjc_skill_path(skill)));
     return GJC_OK;
 }

@@ -9,6 +9,7 @@
 #include "skills/fold.h"
 #include "skills/yaml.h"
 
+#define RULES_MAX 1000 /* globs and custom directories together */
 #define SETTINGS_MAX ((size_t)4 * 1024 * 1024)
 
 void gjc_plan_clear(gjc_plan *plan)
@@ -81,6 +82,9 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
         *is_disabled = 1;
         return GJC_OK;
     }
+    if (plan->rule_count == RULES_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL,
+                        "there are more globs and custom directories than the limit of %d", RULES_MAX);
     if (!GJC_GROW(plan->rules, plan->rule_capacity, plan->rule_count + 1))
         return gjc_fail_memory(error);
     if (kind != GJC_RULE_CUSTOM_DIRECTORY)

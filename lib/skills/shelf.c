@@ -250,7 +250,7 @@ static bool record_problem(gjc_scanner *scanner, const gjc_origin *origin, gjc_s
     if (result == -ENOENT && (result = gjc_os_stat_link(GJC_OS_CWD, shelf->path, &link)) == -ENOENT)
         return true;
     const gjc_skill *problem =
-        result == -EXDEV ? gjc_recorder_outside(recorder, shelf->path, origin->boundary)
+        result == -EXDEV && origin->boundary ? gjc_recorder_outside(recorder, shelf->path, origin->boundary)
         : result == -EFBIG
             ? gjc_recorder_skipped(recorder, shelf->path, GJC_CODE_LIMIT,
                                    "it takes the scan past the limit of %zu skills", scanner->most_children)

@@ -203,7 +203,7 @@ static int resolve(gjc_visit *visit)
     char *resolved = gjc_buffer_reserve(&visit->content, GJC_OS_PATH_MAX);
     const int length = resolved ? gjc_os_real_path(path->data, resolved) : -ENOMEM;
     if (length < 0)
-        return length == -ENOTDIR ? -ENOENT : length;
+        return length;
     const char *boundary = visit->site->origin->boundary;
     if (boundary && !gjc_path_is_within(resolved, boundary))
         return -EXDEV;
@@ -215,9 +215,10 @@ static int resolve(gjc_visit *visit)
 static bool refuse_path(gjc_visit *visit, int result)
 {
     const char *path = visit->path.data;
-    return result == -EXDEV ? conclude(visit, gjc_recorder_outside(&visit->visitor->recorder, path,
-                                                                   visit->site->origin->boundary))
-                            : refuse(visit, path, result);
+    return result == -EXDEV && visit->site->origin->boundary
+               ? conclude(visit, gjc_recorder_outside(&visit->visitor->recorder, path,
+                                                      visit->site->origin->boundary))
+               : refuse(visit, path, result == -ENOTDIR ? -ENOENT : result);
 }
 
 static void add_component(gjc_buffer *path, const char *name)
@@ -269,8 +270,10 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
     }
     if (result == -ENOENT)
         return keep(visit, NULL);
-    if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK && (result = resolve(visit)) == 0)
-        result = gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+    /* A link to anything but a file is reported by its own path, which is the one to mend. */
+    if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK &&
+        (result = gjc_os_stat_path(GJC_OS_CWD, path->data, &status)) == 0 && status.type == GJC_OS_TYPE_FILE)
+        result = resolve(visit);
     return result < 0 ? refuse_path(visit, result) : visit_file(visit, path->data, &status);
 }
 
@@ -291,8 +294,9 @@ static bool visit_slowly(gjc_visit *visit, const char *name)
                    : keep(visit, NULL);
     if (result == 0 && is_link)
         result = resolve(visit);
-    return result < 0 ? refuse_path(visit, result == -ENOTDIR ? -ENOENT : result)
-                      : visit_directory(visit, &status, !is_link);
+    return result < 0
+               ? refuse_path(visit, result)
+               : visit_directory(visit, &status, !is_link && visit->child->type == GJC_OS_TYPE_DIRECTORY);
 }
 
 static bool examine(gjc_visit *visit)

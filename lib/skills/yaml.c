@@ -25,7 +25,7 @@ struct gjc_yaml_stream {
 struct builder {
     gjc_yaml *tree;
     const char *end;
-    const char *line_start; /* a cursor that only moves forward */
+    const char *cursor; /* it only moves forward, and is on this line: */
     size_t line;
     size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
@@ -169,12 +169,11 @@ static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml
 
 static void note_unindented(struct builder *builder, size_t first, size_t last)
 {
-    while (builder->line < last) {
-        const char *end = memchr(builder->line_start, '\n', (size_t)(builder->end - builder->line_start));
-        if (!end || end + 1 == builder->end)
-            return;
-        builder->line_start = end + 1;
-        if (++builder->line > first && !strchr(" \t\r\n", end[1]) && builder->tree->unindented_line == 0)
+    for (; builder->line < last && builder->cursor + 1 < builder->end; builder->cursor++) {
+        const char *at = builder->cursor;
+        const bool ends_line = at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+        if (ends_line && ++builder->line > first && !strchr(" \t\r\n", at[1]) &&
+            builder->tree->unindented_line == 0)
             builder->tree->unindented_line = builder->line + 1;
     }
 }
@@ -286,7 +285,7 @@ static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
 {
-    struct builder builder = {.tree = tree, .line_start = yaml, .end = yaml + length};
+    struct builder builder = {.tree = tree, .cursor = yaml, .end = yaml + length};
     gjc_status status = GJC_OK;
     for (bool started = false, done = false; status == GJC_OK && !done;) {
         yaml_event_t event;

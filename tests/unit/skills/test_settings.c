@@ -1,0 +1,164 @@
+#include "scanning.h"
+
+#define USER "../home/.gjc/agent/config.yml"
+
+static void prepare(void)
+{
+    enter_project();
+    write_skill(".gjc/skills/p1", NULL);
+    write_skill(".gjc/skills/p2", NULL);
+    write_skill("../home/.gjc/skills/u1", NULL);
+    write_skill("../home/extra/c1", NULL);
+    write_skill("more/m1", NULL);
+}
+
+static const struct {
+    const char *user;
+    const char *json;
+    const char *project;
+    const char *names;
+    const char *codes;
+} cases[] = {
+    {"", "{}", "# none\n", "p1 p2 u1", ""},
+    {"skills:\ntheme: dark", NULL, NULL, "p1 p2 u1", ""},
+    {"skills: {enabled: false}", NULL, NULL, "", "level_closed"},
+    {"skills: {enabled: no}", NULL, NULL, "", "bad_setting level_closed"},
+    {"\xEF\xBB\xBF\r\nSkills:\r\n  Enabled: FALSE\r\n", NULL, NULL, "", "level_closed"},
+    {"%YAML 1.2\n---\nskills.enabled: false\n", NULL, NULL, "", "level_closed"},
+    {"skills: {trustProjectSkills: false}", NULL, NULL, "u1", "level_closed"},
+    {"skills: {enablePiProject: false}", NULL, NULL, "u1", "level_closed"},
+    {"skills: {enablePiUser: false, trustUserSkills: true}", NULL, NULL, "p1 p2 u1", ""},
+    {"skills: {trustUserSkills: false, customDirectories: [~extra, ~/extra, 7, ' ']}", NULL, NULL, "c1 p1 p2",
+     "level_closed"},
+    {"skills: {customDirectories: ~/absent}", NULL, NULL, "p1 p2 u1", "missing_root"},
+    {"skills: {ignoredSkills: ['p*', [u1]]}", NULL, NULL, "u1", "bad_setting ignored ignored"},
+    {"skills: {includeSkills: ['*1', P2]}", NULL, NULL, "p1 u1", "not_included"},
+    {"disabledExtensions: [skill:p1, p2, 'skill:u*']", NULL, NULL, "p2 u1", "disabled"},
+    {"disabledExtensions: [skill:p1]\nskills: {ignoredSkills: ['p?'], includeSkills: [x]}", NULL, NULL, "",
+     "disabled ignored not_included"},
+
+    /* The project narrows. */
+    {NULL, "\xEF\xBB\xBF{\"skills\":{\"trustUserSkills\":false}}", NULL, "p1 p2", "level_closed"},
+    {NULL, "{\"skills\":{\"enabled\":false}}", "skills: {enabled: true}", "p1 p2 u1", ""},
+    {"skills: {ignoredSkills: [p1]}", NULL, "skills: {ignoredSkills: [p2]}", "u1", "ignored ignored"},
+    {NULL, NULL, "skills: {customDirectories: [more]}", "m1 p1 p2 u1", ""},
+
+    /* It never widens. */
+    {"skills: {enabled: false}", "{\"skills\":{\"enabled\":true}}", NULL, "", "level_closed"},
+    {"skills: {enablePiProject: false}", NULL, "skills: {trustProjectSkills: true}", "u1", "level_closed"},
+    {"skills: {includeSkills: [u1]}", NULL, "skills: {includeSkills: ['*']}", "u1",
+     "not_included not_included"},
+    {"disabledExtensions: [skill:p1]", NULL, "disabledExtensions: []", "p2 u1", "disabled"},
+    {"skills: {trustProjectSkills: false}", NULL, "skills: {customDirectories: [more]}", "u1",
+     "level_closed"},
+    {NULL, NULL, "skills: {customDirectories: [~/extra, ../home/absent]}", "p1 p2 u1",
+     "outside_project outside_project"},
+    {NULL, NULL, "skills: {customDirectories: [link]}", "p1 p2 u1", "outside_project"},
+};
+
+TEST_EACH(settings_decide_what_is_listed, COUNT(cases))
+{
+    prepare();
+    make_link("../home/extra", "link");
+    if (cases[each].user)
+        write_file(USER, cases[each].user);
+    if (cases[each].json)
+        write_file(".gjc/settings.json", cases[each].json);
+    if (cases[each].project)
+        write_file(".gjc/config.yml", cases[each].project);
+    const gjc_catalog *catalog = scan(NULL);
+    CHECK_STR(names_of(catalog), cases[each].names);
+    CHECK_STR(codes_of(catalog), cases[each].codes);
+}
+
+static const struct {
+    const char *path;
+    const char *content;
+    const char *cause;
+} damaged[] = {
+    {USER, "a: 1\nskills: [\n", "line 3"},
+    {USER, "skills:\n\tenabled: false\n", "line 2"},
+    {USER, "- a\n", "key: value"},
+    {USER, "a: 1\n---\nskills: {enabled: false}\n", "second document"},
+    {USER, "skills: false\n", "\"skills\""},
+    {USER, "skills: {ignoredSkills: {a: b}}\n", "skills.ignoredSkills"},
+    {".gjc/config.yml", "a: \xE9\n", "UTF-8"},
+    {".gjc/settings.json", "", "not valid JSON"},
+    {".gjc/settings.json", "[]", "object"},
+};
+
+TEST_EACH(damaged_settings_are_an_error_and_never_read_as_none, COUNT(damaged))
+{
+    prepare();
+    write_file(damaged[each].path, damaged[each].content);
+    gjc_catalog *catalog = NULL;
+    FAILS(GJC_ERR_CORRUPT, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK_HAS(gjc_error_message(err), damaged[each].cause);
+    CHECK_HAS(gjc_error_path(err), strstr(damaged[each].path, ".gjc/"));
+
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_set_policy(options, GJC_POLICY_NO_SETTINGS, &err));
+    CHECK_STR(names_of(scan(options)), "p1 p2 u1");
+    CHECK_STR(names_of(scan_root("more")), "m1");
+}
+
+TEST(settings_that_cannot_be_read_are_an_error)
+{
+    prepare();
+    gjc_catalog *catalog = NULL;
+    make_link("nowhere", USER);
+    FAILS(GJC_ERR_NOT_FOUND, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK(unlink(USER) == 0 && mkfifo(USER, 0644) == 0);
+    FAILS(GJC_ERR_WRONG_TYPE, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK(unlink(USER) == 0);
+    write_file(USER, text("skills: {ignoredSkills: ['%02000d']}", 0));
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK_HAS(gjc_error_message(err), "skills.ignoredSkills in ");
+    fault_deny("open", "config.yml", EACCES);
+    FAILS(GJC_ERR_PERMISSION, gjc_catalog_scan(NULL, &catalog, &err));
+}
+
+TEST(the_callers_rules_narrow_the_settings)
+{
+    prepare();
+    write_file(USER, "skills: {includeSkills: ['p*']}");
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_add_rule(options, GJC_RULE_INCLUDE, "*1", &err));
+    CHECK_STR(names_of(scan(options)), "p1");
+    OK(gjc_catalog_options_add_rule(options, GJC_RULE_DISABLE, "p1", &err));
+    CHECK_STR(names_of(scan(options)), "");
+    for (int i = 0; i < 999; i++)
+        OK(gjc_catalog_options_add_rule(options, GJC_RULE_IGNORE, "x", &err));
+    gjc_catalog *catalog = NULL;
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(options, &catalog, &err));
+}
+
+TEST(a_rule_matches_a_name_in_either_composition)
+{
+    write_skill("root/the\u0301", NULL);
+    gjc_catalog_options *options = root_options("root", 1);
+    OK(gjc_catalog_options_add_rule(options, GJC_RULE_IGNORE, "t?\u00E9", &err));
+    CHECK_STR(codes_of(scan(options)), "ignored");
+}
+
+TEST(an_empty_result_says_why)
+{
+    prepare();
+    CHECK_STR(gjc_page_notice(page_of(scan(NULL), NULL, 9, 0)), NULL);
+    CHECK_HAS(gjc_page_notice(page_of(scan(NULL), "absent", 0, 0)), "3 skills");
+    write_file(USER, "skills: {enablePiProject: false, trustUserSkills: false}");
+    const char *notice = gjc_page_notice(page_of(scan(NULL), NULL, 0, 0));
+    CHECK_HAS(notice, "skills.enablePiProject in ");
+    CHECK_HAS(notice, "skills.trustUserSkills in ");
+}
+
+TEST(a_missing_custom_directory_is_reported_for_any_source)
+{
+    prepare();
+    write_file(USER, "skills: {customDirectories: [~/absent, ~/extra]}");
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_set_source(options, GJC_SOURCE_PROJECT, &err));
+    CHECK_STR(names_of(scan(options)), "p1 p2");
+    CHECK_HAS(message_of(scan(options), 0),
+              text("skills.customDirectories does not exist: %s/absent", getenv("HOME")));
+}
