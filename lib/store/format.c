@@ -1,7 +1,7 @@
 #include "store/format.h"
 
+#include "base/checksum.h"
 #include "base/error.h"
-#include "base/fnv.h"
 #include "base/json_reader.h"
 #include "base/text.h"
 
@@ -17,8 +17,8 @@
 static void sum_up(const gjc_buffer *content, const char *magic, const char *stem, char hex[SUM_DIGITS + 1])
 {
     const size_t start = strlen(magic) + SUM_DIGITS;
-    const uint64_t sum = gjc_fnv_add(gjc_fnv_add(GJC_FNV_START, stem, strlen(stem)), content->data + start,
-                                     content->length - start);
+    const uint64_t sum =
+        gjc_checksum(gjc_checksum(0, stem, strlen(stem)), content->data + start, content->length - start);
     uint8_t bytes[SUM_DIGITS / 2];
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)(sum >> (56 - 8 * i));

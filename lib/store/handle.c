@@ -50,24 +50,6 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
     return gjc_store_stem(scope, "scope", path, error);
 }
 
-gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error)
-{
-    static const char byte_order_mark[] = {'\xEF', '\xBB', '\xBF'};
-    const size_t skip = sizeof byte_order_mark;
-    if (*size > GJC_STORE_VALUE_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
-    GJC_AUTO_JSON parsed = NULL;
-    GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
-    /* jansson lets one pass where it ends a number or a word. */
-    if (memchr(*value, '\0', *size))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the text is not valid JSON: it has a NUL byte");
-    if (*size >= skip && memcmp(*value, byte_order_mark, skip) == 0) {
-        *value += skip;
-        *size -= skip;
-    }
-    return GJC_OK;
-}
-
 gjc_status gjc_store_get(const gjc_store *store, const char *scope, const char *key, gjc_record **record,
                          gjc_error **error)
 {

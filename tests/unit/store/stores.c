@@ -1,6 +1,6 @@
 #include "stores.h"
 
-#include "base/fnv.h"
+#include "base/checksum.h"
 
 #include <inttypes.h>
 
@@ -71,6 +71,6 @@ gjc_store_transaction *begin(const char *scope, const char *key, int64_t timeout
 
 void write_sealed(const char *path, const char *magic, const char *stem, const char *rest)
 {
-    const uint64_t sum = gjc_fnv_add(gjc_fnv_add(GJC_FNV_START, stem, strlen(stem)), rest, strlen(rest));
+    const uint64_t sum = gjc_checksum(gjc_checksum(0, stem, strlen(stem)), rest, strlen(rest));
     write_file(path, text("%s %016" PRIx64 "%s", magic, sum, rest));
 }
