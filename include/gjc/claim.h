@@ -1,0 +1,188 @@
+/* Claims: a name, such as a worktree or a conversation, that one process owns.
+ *
+ * A claim is on disk and outlives the call, the handle and the caller. A name is free, or held by an owner
+ * under a generation that it never had before. gjc_claims_take() makes it held; gjc_claims_release() and,
+ * once the owner is proven gone, gjc_claims_sweep() make it free. A claim that is taken with
+ * GJC_CLAIM_UNCONFIRMED waits for gjc_claims_confirm(). Owners are identities from <gjc/process.h>.
+ *
+ * A gjc_claim is a snapshot, with the verdict on its owner at that moment. Any call that reads may return
+ * GJC_ERR_CORRUPT, with the damaged file as the error's path, until gjc_claims_repair(); and
+ * GJC_ERR_UNSUPPORTED for a later format. Any call that takes `timeout_ms` blocks for up to that long while
+ * another changes the same name, never for an owner, and may return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED,
+ * GJC_ERR_LOCK_LOST and GJC_ERR_MAYBE_COMMITTED. With GJC_ERR_CONFLICT and GJC_ERR_UNCERTAIN about a name,
+ * the details are its claim, without the payload.
+ */
+#ifndef GJC_CLAIM_H
+#define GJC_CLAIM_H
+
+#include <gjc/process.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gjc_claims gjc_claims;
+typedef struct gjc_claim gjc_claim;
+typedef struct gjc_claim_list gjc_claim_list;
+
+#define GJC_CLAIM_PAYLOAD_MAX 16777216 /* bytes in a payload */
+
+#define GJC_CLAIM_UNCONFIRMED 1 /* recorded before its resource exists */
+#define GJC_CLAIM_KERNEL_LOCK 2 /* the owner keeps a kernel lock, which proves its death in any container */
+#define GJC_CLAIM_RELEASED 4    /* the name is free, and this was its last claim */
+#define GJC_CLAIM_FORCED 8      /* released on someone's word, in place of proof */
+
+#define GJC_CLAIM_NEW 1       /* the name was free */
+#define GJC_CLAIM_RESUMED 2   /* this owner had it already, and keeps its generation */
+#define GJC_CLAIM_RECOVERED 3 /* it replaces a dead owner's claim, or this owner's unconfirmed one */
+
+/* Makes a handle for the claims in `directory`, and touches no file. A relative path is taken from the
+ * working directory of this moment. Free it with gjc_claims_free(). */
+GJC_API gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error **error);
+
+/* Lets `cancel` end this handle's waits; NULL detaches it. */
+GJC_API void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel);
+
+/* Takes a name for the identity `owner` or, if that is NULL, the calling process. `payload` is `size` bytes
+ * of JSON, refused as gjc_store_put() would; NULL keeps a resumed claim's, and gives a new one null. `flags`
+ * may have GJC_CLAIM_UNCONFIRMED and, if the caller is the owner, GJC_CLAIM_KERNEL_LOCK: the process then
+ * keeps two descriptors until the release, and must neither close them nor call exec. Returns
+ * GJC_ERR_CONFLICT while another owner is alive, GJC_ERR_UNCERTAIN while one is not proven gone, and
+ * GJC_ERR_NOT_FOUND if `owner` has exited. Free *claim with gjc_claim_free(). */
+GJC_API gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner,
+                                   const char *payload, size_t size, uint32_t flags, int64_t timeout_ms,
+                                   gjc_claim **claim, gjc_error **error);
+
+/* Reads a name's claim, a released one too, and never blocks. Returns GJC_ERR_NOT_FOUND if it has none. Free
+ * *claim with gjc_claim_free(). */
+GJC_API gjc_status gjc_claims_get(const gjc_claims *claims, const char *name, gjc_claim **claim,
+                                  gjc_error **error);
+
+/* As gjc_claims_get(), but returns GJC_ERR_CONFLICT unless this generation holds the name and its owner is
+ * not proven gone. `claim` may be NULL. */
+GJC_API gjc_status gjc_claims_check(const gjc_claims *claims, const char *name, int64_t generation,
+                                    gjc_claim **claim, gjc_error **error);
+
+/* Records that the claim's resource exists now. It may be repeated, and returns as gjc_claims_check(). */
+GJC_API gjc_status gjc_claims_confirm(gjc_claims *claims, const char *name, int64_t generation,
+                                      int64_t timeout_ms, gjc_error **error);
+
+/* Replaces the payload. Refuses one as gjc_claims_take() does, and returns as gjc_claims_check(). */
+GJC_API gjc_status gjc_claims_update(gjc_claims *claims, const char *name, int64_t generation,
+                                     const char *payload, size_t size, int64_t timeout_ms, gjc_error **error);
+
+/* Records the time, for people and hosts to read; no verdict depends on it. Returns as gjc_claims_check(). */
+GJC_API gjc_status gjc_claims_heartbeat(gjc_claims *claims, const char *name, int64_t generation,
+                                        int64_t timeout_ms, gjc_error **error);
+
+/* Frees the name and records `reason`: up to 1024 bytes of text such as "detached_idle", or NULL. A repeat
+ * changes nothing. `flags` is 0 or GJC_CLAIM_FORCED. Returns GJC_ERR_NOT_FOUND if the name has no such claim;
+ * GJC_ERR_CONFLICT if it has another generation, or a live owner when forced; and GJC_ERR_UNCERTAIN for an
+ * uncertain owner unless forced. */
+GJC_API gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t generation,
+                                      const char *reason, uint32_t flags, int64_t timeout_ms,
+                                      gjc_error **error);
+
+/* Reads the claims of the identity `owner`, or of everyone if that is NULL, in the order of their names'
+ * bytes, and never blocks. With GJC_CLAIM_RELEASED in `flags` it includes released ones. Free *list with
+ * gjc_claim_list_free(). */
+GJC_API gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, uint32_t flags,
+                                   gjc_claim_list **list, gjc_error **error);
+
+/* Finds whom the process `pid`, or for 0 the caller, speaks for: the claim of its nearest ancestor that holds
+ * one whose name starts with `prefix` (NULL: any). It never blocks. Returns GJC_ERR_NOT_FOUND if none does,
+ * GJC_ERR_CONFLICT with {"names"} in the details if that ancestor holds several, and GJC_ERR_UNCERTAIN if the
+ * ancestors cannot be proven. Free *claim with gjc_claim_free(). */
+GJC_API gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, const char *prefix,
+                                             gjc_claim **claim, gjc_error **error);
+
+/* Releases each claim whose owner is proven gone, with the reason "owner_exited". With GJC_CLAIM_RELEASED in
+ * `flags` it also forgets released claims; their generations stay used. The report has names as "released",
+ * "forgotten" or "kept", the last for one that is uncertain, busy or damaged (by its path), with the reason.
+ * Free *report with gjc_report_free(), or pass NULL. */
+GJC_API gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_ms,
+                                    gjc_report **report, gjc_error **error);
+
+/* As gjc_store_repair(), for one name or, if that is NULL, all. A name whose claim is set aside becomes free
+ * on the caller's word, though its owner may live. */
+GJC_API gjc_status gjc_claims_repair(gjc_claims *claims, const char *name, int64_t timeout_ms,
+                                     gjc_report **report, gjc_error **error);
+
+/* Frees the handle. It releases no claim and no kernel lock. */
+GJC_API void gjc_claims_free(gjc_claims *claims);
+
+/* The claim's name. */
+GJC_API const char *gjc_claim_name(const gjc_claim *claim);
+
+/* The generation, from 1 to 2^53 - 1. */
+GJC_API int64_t gjc_claim_generation(const gjc_claim *claim);
+
+/* Those of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED that apply.
+ */
+GJC_API uint32_t gjc_claim_flags(const gjc_claim *claim);
+
+/* The owner's identity. */
+GJC_API const char *gjc_claim_owner(const gjc_claim *claim);
+
+/* The owner's pid, in the owner's own pid namespace. */
+GJC_API int64_t gjc_claim_pid(const gjc_claim *claim);
+
+/* GJC_PROCESS_ALIVE, GJC_PROCESS_EXITED or GJC_PROCESS_UNCERTAIN, which is also the answer for NULL. *reason,
+ * unless `reason` is NULL, becomes a static code: one of gjc_process_check(), "kernel_lock_held" or
+ * "kernel_lock_free". */
+GJC_API int32_t gjc_claim_verdict(const gjc_claim *claim, const char **reason);
+
+/* The payload, byte for byte but for a leading byte order mark. */
+GJC_API const char *gjc_claim_payload(const gjc_claim *claim);
+
+/* When the claim was last taken, confirmed, updated or given a heartbeat, in milliseconds since 1970. */
+GJC_API int64_t gjc_claim_heartbeat_ms(const gjc_claim *claim);
+
+/* Why the claim was released, or NULL. */
+GJC_API const char *gjc_claim_release_reason(const gjc_claim *claim);
+
+/* GJC_CLAIM_NEW, GJC_CLAIM_RESUMED or GJC_CLAIM_RECOVERED if gjc_claims_take() gave the claim, else 0. */
+GJC_API int32_t gjc_claim_outcome(const gjc_claim *claim);
+
+/* The earlier generation that gjc_claims_take() replaced, which the claim lends, or NULL. Its resource may
+ * need cleaning up. */
+GJC_API const gjc_claim *gjc_claim_previous(const gjc_claim *claim);
+
+/* Name and generation as one word of letters, digits, ".", "_" and "-", to hand to a client. */
+GJC_API const char *gjc_claim_token(const gjc_claim *claim);
+
+/* Reads a token back, with any white space around it. Returns GJC_ERR_INVALID for one that was cut short or
+ * changed, and GJC_ERR_UNSUPPORTED for a later format. Free *name with gjc_string_free(). */
+GJC_API gjc_status gjc_claim_parse_token(const char *token, char **name, int64_t *generation,
+                                         gjc_error **error);
+
+/* Returns GJC_OK if two claims, from any directories, were held by one live process when they were read.
+ * Otherwise it returns GJC_ERR_MISMATCH or GJC_ERR_UNCERTAIN, with {"reason"} in the details: "released",
+ * "owner_exited", "different_owners" or "owner_uncertain". */
+GJC_API gjc_status gjc_claim_same_owner(const gjc_claim *first, const gjc_claim *second, gjc_error **error);
+
+/* The claim as {"name", "generation", "token", "state", "confirmed", "kernelLock", "owner", "pid", "verdict",
+ * "reason", "takenAtMs", "heartbeatAtMs", "releasedAtMs"?, "releaseReason"?, "forced"?, "payload",
+ * "outcome"?, "previous"?}, where "state" is "held" or "released". Free *json with gjc_string_free(). */
+GJC_API gjc_status gjc_claim_to_json(const gjc_claim *claim, char **json, gjc_error **error);
+
+/* Frees a snapshot, and leaves the claim as it is. */
+GJC_API void gjc_claim_free(gjc_claim *claim);
+
+/* How many claims a list has. */
+GJC_API size_t gjc_claim_list_count(const gjc_claim_list *list);
+
+/* One claim, which the list lends. */
+GJC_API const gjc_claim *gjc_claim_list_claim(const gjc_claim_list *list, size_t index);
+
+/* The list as {"claims"}. Free *json with gjc_string_free(). */
+GJC_API gjc_status gjc_claim_list_to_json(const gjc_claim_list *list, char **json, gjc_error **error);
+
+/* Frees a list. */
+GJC_API void gjc_claim_list_free(gjc_claim_list *list);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

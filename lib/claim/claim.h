@@ -1,0 +1,52 @@
+/* A claim in memory, and as the value of a record whose lineage is its generation. */
+#ifndef GJC_CLAIM_CLAIM_H
+#define GJC_CLAIM_CLAIM_H
+
+#include "process/identity.h"
+#include "store/handle.h"
+
+#include <gjc/claim.h>
+
+struct gjc_claim {
+    char *name;
+    char *token;
+    int64_t generation;
+    uint32_t flags;
+    gjc_process_id owner;
+    char owner_text[GJC_PROCESS_ID_SIZE];
+    gjc_judgement judgement;
+    int64_t taken_ms;
+    int64_t heartbeat_ms;
+    int64_t released_ms;
+    char *release_reason;
+    char *payload;
+    int32_t outcome;
+    gjc_claim *previous;
+};
+
+GJC_DEFINE_AUTO(gjc_claim);
+
+/* Makes a claim that has no payload and is not judged yet. */
+gjc_status gjc_claim_new(const char *name, int64_t generation, const gjc_process_id *owner, gjc_claim **claim,
+                         gjc_error **error);
+gjc_status gjc_claim_set_payload(gjc_claim *claim, const char *payload, size_t size, gjc_error **error);
+
+void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value);
+gjc_status gjc_claim_decode(const gjc_record *record, const char *scope_path, gjc_claim **claim,
+                            gjc_error **error);
+
+/* Whether our own look at the owner failed, as for want of descriptors. That casts no doubt on the owner. */
+static inline bool gjc_claim_is_unexamined(const gjc_claim *claim)
+{
+    return strcmp(claim->judgement.reason, "query_failed") == 0;
+}
+
+void gjc_claim_write(const gjc_claim *claim, gjc_json_writer *writer, const char *key, bool with_payload);
+
+/* Makes an error about a judged claim, whose message begins with `words`, and returns `status`. */
+gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_claim *claim, const char *words);
+
+/* Gives a new string, or NULL when memory runs out. */
+char *gjc_claim_make_token(const char *name, int64_t generation);
+
+#endif

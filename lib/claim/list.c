@@ -1,0 +1,176 @@
+/* Questions about all claims: whose they are, and whom a process speaks for. */
+#include "claim/claims.h"
+
+#include "base/text.h"
+#include "os/system.h"
+
+#include <inttypes.h>
+
+struct gjc_claim_list {
+    gjc_claim **claims;
+    size_t count;
+    size_t capacity;
+};
+
+GJC_DEFINE_AUTO(gjc_claim_list);
+
+struct filter {
+    const gjc_process_id *owner; /* NULL for anyone */
+    const char *prefix;
+    bool with_released;
+};
+
+static gjc_status add_record(const gjc_claims *claims, const struct filter *filter, const gjc_record *record,
+                             gjc_claim_list *list, gjc_error **error)
+{
+    if (!gjc_text_starts_with(record->key, filter->prefix))
+        return GJC_OK;
+    GJC_AUTO(gjc_claim) claim = NULL;
+    GJC_TRY(gjc_claim_decode(record, claims->scope_path.data, &claim, error));
+    if (((claim->flags & GJC_CLAIM_RELEASED) && !filter->with_released) ||
+        (filter->owner && !gjc_process_id_same(filter->owner, &claim->owner)))
+        return GJC_OK;
+    if (!GJC_GROW(list->claims, list->capacity, list->count + 1))
+        return gjc_fail_memory(error);
+    list->claims[list->count++] = GJC_TAKE(claim);
+    return GJC_OK;
+}
+
+/* Judges none of them. */
+static gjc_status collect(const gjc_claims *claims, const struct filter *filter, gjc_claim_list **list,
+                          gjc_error **error)
+{
+    GJC_AUTO(gjc_claim_list) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    GJC_AUTO(gjc_store_listing) listing = NULL;
+    GJC_TRY(gjc_store_list(claims->store, GJC_CLAIM_SCOPE, &listing, error));
+    for (int64_t offset = 0; offset >= 0;) {
+        GJC_AUTO(gjc_store_page) page = NULL;
+        GJC_TRY(gjc_store_listing_page(listing, offset, 0, &page, error));
+        for (size_t i = 0; i < gjc_store_page_count(page); i++)
+            GJC_TRY(add_record(claims, filter, gjc_store_page_record(page, i), made, error));
+        offset = gjc_store_page_next(page);
+    }
+    *list = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, uint32_t flags, gjc_claim_list **list,
+                           gjc_error **error)
+{
+    GJC_REQUIRE(claims && list, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_RELEASED, error);
+    gjc_process_id id;
+    if (owner)
+        GJC_TRY(gjc_process_id_parse(owner, &id, error));
+    GJC_AUTO(gjc_claim_list) made = NULL;
+    GJC_TRY(collect(claims, &(struct filter){owner ? &id : NULL, "", flags != 0}, &made, error));
+    for (size_t i = 0; i < made->count; i++)
+        GJC_TRY(gjc_claims_judge(claims, made->claims[i], error));
+    *list = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+size_t gjc_claim_list_count(const gjc_claim_list *list)
+{
+    return list ? list->count : 0;
+}
+
+const gjc_claim *gjc_claim_list_claim(const gjc_claim_list *list, size_t index)
+{
+    return index < gjc_claim_list_count(list) ? list->claims[index] : NULL;
+}
+
+gjc_status gjc_claim_list_to_json(const gjc_claim_list *list, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(list && json, error);
+    gjc_json_writer writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_json_begin_array(&writer, "claims");
+    for (size_t i = 0; i < list->count; i++)
+        gjc_claim_write(list->claims[i], &writer, NULL, true);
+    gjc_json_end_array(&writer);
+    gjc_json_end_object(&writer);
+    return gjc_buffer_give(&writer.text, json, error);
+}
+
+void gjc_claim_list_free(gjc_claim_list *list)
+{
+    if (!list)
+        return;
+    for (size_t i = 0; i < list->count; i++)
+        gjc_claim_free(list->claims[i]);
+    gjc_os_free(list->claims);
+    gjc_os_free(list);
+}
+
+static gjc_status fail_ambiguous(const gjc_claim_list *list, const gjc_process_id *ancestor,
+                                 gjc_error **error)
+{
+    gjc_json_writer details = {0};
+    gjc_json_begin_object(&details, NULL);
+    gjc_json_begin_array(&details, "names");
+    for (size_t i = 0; i < list->count; i++)
+        if (gjc_process_id_same(ancestor, &list->claims[i]->owner))
+            gjc_json_text(&details, NULL, list->claims[i]->name);
+    gjc_json_end_array(&details);
+    gjc_json_end_object(&details);
+    gjc_error_make(error, GJC_ERR_CONFLICT, 0, NULL,
+                   "the ancestor with pid %" PRId32
+                   " holds several claims; choose one by a prefix of its name",
+                   ancestor->pid);
+    gjc_error_set_details(error, &details.text);
+    return GJC_ERR_CONFLICT;
+}
+
+/* *found stays NULL if this ancestor is proven to hold none. */
+static gjc_status find_held_by(const gjc_claims *claims, gjc_claim_list *list, const gjc_process_id *ancestor,
+                               gjc_claim ***found, gjc_error **error)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        gjc_claim *claim = list->claims[i];
+        if (claim->owner.pid != ancestor->pid ||
+            claim->owner.realm.pid_namespace != ancestor->realm.pid_namespace ||
+            strcmp(claim->owner.realm.boot, ancestor->realm.boot) != 0)
+            continue;
+        GJC_TRY(gjc_claims_judge(claims, claim, error));
+        const bool is_same = gjc_process_id_same(ancestor, &claim->owner);
+        if (!is_same && claim->judgement.verdict == GJC_PROCESS_EXITED)
+            continue;
+        if (!is_same || claim->judgement.verdict != GJC_PROCESS_ALIVE)
+            return gjc_claim_refuse(error, GJC_ERR_UNCERTAIN, claim,
+                                    "cannot tell whether an ancestor holds it");
+        if (*found)
+            return fail_ambiguous(list, ancestor, error);
+        *found = &list->claims[i];
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, const char *prefix,
+                                     gjc_claim **claim, gjc_error **error)
+{
+    GJC_REQUIRE(claims && claim, error);
+    if (pid == 0)
+        pid = gjc_os_pid();
+    GJC_AUTO(gjc_claim_list) list = NULL;
+    GJC_TRY(collect(claims, &(struct filter){NULL, prefix ? prefix : "", false}, &list, error));
+    GJC_AUTO(gjc_process_table) ancestors = NULL;
+    GJC_TRY(gjc_process_ancestors(pid, &ancestors, error));
+    for (size_t i = 0; i < gjc_process_table_count(ancestors); i++) {
+        GJC_AUTO_FREE char *identity = NULL;
+        gjc_process_id ancestor;
+        gjc_claim **found = NULL;
+        GJC_TRY(gjc_process_table_identity(ancestors, i, &identity, error));
+        GJC_TRY(gjc_process_id_parse(identity, &ancestor, error));
+        GJC_TRY(find_held_by(claims, list, &ancestor, &found, error));
+        if (found) {
+            *claim = GJC_TAKE(*found);
+            return GJC_OK;
+        }
+    }
+    if (gjc_process_table_reason(ancestors) && list->count > 0)
+        return gjc_fail_uncertain(error, "find all ancestors of", pid, gjc_process_table_reason(ancestors));
+    return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "no ancestor of pid %" PRId64 " holds such a claim", pid);
+}

@@ -1,0 +1,121 @@
+/* Taking a name. */
+#include "claim/claims.h"
+
+#include "claim/witness.h"
+#include "os/system.h"
+
+#include <inttypes.h>
+
+#define NO_PAYLOAD "null"
+
+struct request {
+    const char *name;
+    gjc_process_id owner;
+    gjc_judgement judgement;
+    const char *payload;
+    size_t size;
+    uint32_t flags;
+};
+
+static gjc_status fail_exited(const struct request *request, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "cannot take '%s' for pid %" PRId32 ", which has exited",
+                    request->name, request->owner.pid);
+}
+
+static gjc_status identify_owner(const char *identity, struct request *request, gjc_error **error)
+{
+    GJC_TRY(identity ? gjc_process_id_parse(identity, &request->owner, error)
+                     : gjc_process_id_self(&request->owner, error));
+    if (identity && (request->flags & GJC_CLAIM_KERNEL_LOCK)) {
+        gjc_process_id self;
+        GJC_TRY(gjc_process_id_self(&self, error));
+        if (!gjc_process_id_same(&self, &request->owner))
+            return gjc_fail(error, GJC_ERR_INVALID, NULL,
+                            "only a process that takes '%s' for itself can keep a kernel lock",
+                            request->name);
+    }
+    request->judgement = gjc_process_id_judge(&request->owner);
+    return request->judgement.verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
+}
+
+static gjc_status decide(const gjc_claim *holder, const struct request *request, int32_t *outcome,
+                         gjc_error **error)
+{
+    *outcome = GJC_CLAIM_NEW;
+    if (!holder || (holder->flags & GJC_CLAIM_RELEASED))
+        return GJC_OK;
+    const int32_t verdict = holder->judgement.verdict;
+    if (gjc_process_id_same(&holder->owner, &request->owner)) {
+        *outcome = holder->flags & GJC_CLAIM_UNCONFIRMED ? GJC_CLAIM_RECOVERED : GJC_CLAIM_RESUMED;
+        return verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
+    }
+    *outcome = GJC_CLAIM_RECOVERED;
+    if (verdict == GJC_PROCESS_EXITED)
+        return GJC_OK;
+    return gjc_claim_refuse(error, verdict == GJC_PROCESS_ALIVE ? GJC_ERR_CONFLICT : GJC_ERR_UNCERTAIN,
+                            holder, "cannot take the claim");
+}
+
+/* The witness stands before the record that relies on it, and stays if that may have been written. */
+static gjc_status record(const gjc_claims *claims, const gjc_claim_visit *visit, gjc_claim *claim,
+                         const struct request *request, gjc_error **error)
+{
+    if (request->payload)
+        GJC_TRY(gjc_claim_set_payload(claim, request->payload, request->size, error));
+    GJC_AUTO(gjc_witness) witness = NULL;
+    if (request->flags & GJC_CLAIM_KERNEL_LOCK) {
+        gjc_judgement testimony = {0};
+        if (claim->flags & GJC_CLAIM_KERNEL_LOCK)
+            GJC_TRY(gjc_witness_ask(claims->witnesses, claim, &testimony, error));
+        if (testimony.verdict != GJC_PROCESS_ALIVE)
+            GJC_TRY(gjc_witness_acquire(claims->witnesses, claim, &witness, error));
+        claim->flags |= GJC_CLAIM_KERNEL_LOCK;
+    }
+    claim->heartbeat_ms = gjc_os_wall_clock_ms();
+    const gjc_status status = gjc_claim_save(visit, claim, error);
+    if (witness && (status == GJC_OK || status == GJC_ERR_MAYBE_COMMITTED))
+        gjc_witness_keep(GJC_TAKE(witness));
+    return status;
+}
+
+/* Makes the visit's claim one of the next generation. */
+static gjc_status succeed(const gjc_claims *claims, gjc_claim_visit *visit, const struct request *request,
+                          gjc_error **error)
+{
+    GJC_AUTO(gjc_claim) made = NULL;
+    GJC_TRY(gjc_claim_new(request->name, gjc_store_next_counts(visit->transaction, true).lineage,
+                          &request->owner, &made, error));
+    GJC_TRY(gjc_claim_set_payload(made, NO_PAYLOAD, strlen(NO_PAYLOAD), error));
+    made->judgement = request->judgement;
+    made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
+    made->taken_ms = gjc_os_wall_clock_ms();
+    GJC_TRY(record(claims, visit, made, request, error));
+    const gjc_claim *previous = made->previous = visit->claim;
+    visit->claim = GJC_TAKE(made);
+    if (previous && (previous->flags & GJC_CLAIM_KERNEL_LOCK))
+        gjc_witness_remove(claims->witnesses, visit->transaction->slot.stem, previous->generation);
+    return GJC_OK;
+}
+
+gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner, const char *payload,
+                           size_t size, uint32_t flags, int64_t timeout_ms, gjc_claim **claim,
+                           gjc_error **error)
+{
+    GJC_REQUIRE(claims && name && claim, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_UNCONFIRMED | GJC_CLAIM_KERNEL_LOCK, error);
+    if (payload)
+        GJC_TRY(gjc_store_check_value(&payload, &size, error));
+    struct request request = {.name = name, .payload = payload, .size = size, .flags = flags};
+    GJC_TRY(identify_owner(owner, &request, error));
+
+    GJC_AUTO_VISIT visit = {0};
+    GJC_TRY(gjc_claim_enter(claims, name, timeout_ms, &visit, error));
+    int32_t outcome;
+    GJC_TRY(decide(visit.claim, &request, &outcome, error));
+    GJC_TRY(outcome == GJC_CLAIM_RESUMED ? record(claims, &visit, visit.claim, &request, error)
+                                         : succeed(claims, &visit, &request, error));
+    visit.claim->outcome = outcome;
+    *claim = GJC_TAKE(visit.claim);
+    return GJC_OK;
+}

@@ -1,0 +1,71 @@
+#include "owners.h"
+
+static char *succeeds(const char *arguments)
+{
+    const struct outcome outcome = run("gjc-claim %s", arguments);
+    CHECK_STR(outcome.err, "");
+    CHECK_INT(outcome.status, 0);
+    return outcome.out;
+}
+
+static void fails(const char *arguments, int status, const char *message)
+{
+    const struct outcome outcome = run("gjc-claim %s", arguments);
+    CHECK_INT(outcome.status, status);
+    CHECK_STR(outcome.out, "");
+    CHECK_HAS(outcome.err, message);
+}
+
+TEST(a_claim_outlives_the_program)
+{
+    const pid_t first = start_sleeper();
+    const char *mine = text("take c n --pid %d --json", getpid());
+    CHECK_HAS(succeeds(text("take c n --pid %d", first)), "took n: generation 1");
+    fails(mine, 1, "is alive");
+    fails("release c n --generation 1 --force", 1, "never released by force");
+    CHECK_STR(
+        fields(succeeds("list c --json"), "claims.0.name claims.0.generation claims.0.pid claims.0.verdict"),
+        text("n 1 %d alive", first));
+    kill_child(first);
+    fails(text("take c n --pid %d", first), 1, "no running process");
+    CHECK_STR(fields(succeeds(mine), "generation outcome"), "2 recovered");
+    CHECK_STR(fields(succeeds(mine), "generation outcome"), "2 resumed");
+    fails("release c n --generation 1", 1, "generation 1 is not in force");
+    succeeds("release c n --generation 2 --reason detached_idle");
+    succeeds("release c n --generation 2");
+    CHECK_STR(succeeds("list c --json"), "{\"claims\":[]}\n");
+    CHECK_HAS(succeeds("list c --all"), "released: detached_idle\n");
+    CHECK_STR(succeeds("sweep c --forget"), "forgotten n\n");
+    fails("get c n", 1, "no claim 'n'");
+}
+
+TEST(a_token_stands_for_name_and_generation)
+{
+    const char *token = json_at(
+        succeeds(text("take c 'a\033b' --pid %d --unconfirmed --payload 1 --json", getpid())), "token");
+    CHECK_HAS(succeeds(text("check c %s", token)), "a\\x1bb: generation 1");
+    succeeds(text("confirm c %s", token));
+    write_file("payload", "[2]\n");
+    succeeds(text("update c %s --payload - < payload", token));
+    succeeds(text("heartbeat c %s", token));
+    CHECK_STR(fields(succeeds("inherited c --json"), "confirmed payload"), "true [2]");
+    take("other", NULL, NULL, 0);
+    CHECK_HAS(succeeds("same-owner c other 'a\033b'"), "holds both");
+    fails(text("release c %.*s", (int)strlen(token) - 1, token), 1, "cut short");
+    succeeds(text("release c %s", token));
+    fails(text("check c %s", token), 1, "was released");
+}
+
+TEST(wrong_usage_and_uncertain_owners)
+{
+    fails("take c n", 2, "--pid");
+    fails("release c n", 2, "--generation");
+    fails("take c n --owner " STRANGER " --payload {", 1, "not valid JSON");
+    succeeds("take c n --owner " STRANGER);
+    fails("release c n --generation 1", 1, "force a release");
+    succeeds("release c n --generation 1 --force");
+    CHECK_HAS(succeeds("get c n"), "released by force");
+    write_file(ROWS "/n.row", "rubbish");
+    fails("list c", 1, "n.row is damaged");
+    CHECK_HAS(succeeds("repair c"), "set_aside");
+}

@@ -1,0 +1,128 @@
+#include "owners.h"
+
+#include "os/locking.h"
+
+static void need_local_file_system(void)
+{
+    const int fd = open(".", O_RDONLY | O_CLOEXEC);
+    if (gjc_os_is_local(fd) != 1)
+        SKIP("a kernel lock proves a death only on a local file system");
+    close(fd);
+}
+
+TEST(a_kernel_lock_proves_life_and_death_across_containers)
+{
+    need_local_file_system();
+    gate *taken_both = gate_new();
+    gate *leave = gate_new();
+    pid_t container;
+    IN_CONTAINER (container, "box") {
+        gjc_claims *brief = NULL;
+        gjc_claim *claim = NULL;
+        OK(gjc_claims_open("c", &brief, &err));
+        OK(gjc_claims_take(brief, "locked", NULL, NULL, 0, GJC_CLAIM_KERNEL_LOCK, -1, &claim, &err));
+        gjc_claim_free(claim);
+        gjc_claims_free(brief);
+        take("plain", NULL, NULL, 0);
+        gate_open(taken_both);
+        gate_wait(leave);
+    }
+    gate_wait(taken_both);
+    CHECK_STR(fields(claim_of("locked"), "pid verdict reason"), "1 alive kernel_lock_held");
+    FAILS(GJC_ERR_CONFLICT, try_take("locked", NULL, 0));
+    FAILS(GJC_ERR_CONFLICT, try_release("locked", 1, GJC_CLAIM_FORCED));
+    OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
+    gate_open(leave);
+    CHECK_INT(finish_child(container), 0);
+
+    CHECK_STR(names_of(NULL, 0), "locked:exited plain:uncertain ");
+    FAILS(GJC_ERR_UNCERTAIN, try_take("plain", NULL, 0));
+    fault_deny("create", "locked.row", ENOSPC);
+    FAILS(GJC_ERR_IO, try_take("locked", NULL, GJC_CLAIM_KERNEL_LOCK));
+    fault_clear();
+    CHECK_STR(fields(take("locked", NULL, NULL, 0), "outcome generation previous.reason"),
+              "recovered 2 kernel_lock_free");
+    CHECK_STR(list_directory(WITNESSES), "");
+}
+
+static void check_from_container(const char *name, const char *expected)
+{
+    pid_t container;
+    IN_CONTAINER (container, "box") {
+        CHECK_STR(fields(claim_of(name), "verdict"), expected);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(a_child_does_not_keep_its_parents_lock)
+{
+    need_local_file_system();
+    need_namespaces(CLONE_NEWPID);
+    gate *forked = gate_new();
+    pid_t owner;
+    IN_CHILD (owner) {
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+        pid_t child;
+        IN_CHILD (child) {
+            take("own", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+            gate_open(forked);
+            sleep_for_ever();
+        }
+        sleep_for_ever();
+    }
+    gate_wait(forked);
+    check_from_container("n", "alive");
+    kill_child(owner);
+    check_from_container("n", "exited");
+    check_from_container("own", "alive");
+    CHECK(unlink(WITNESSES "/n.1.lock") == 0);
+    check_from_container("n", "uncertain");
+}
+
+TEST(a_renamed_directory_keeps_its_witness)
+{
+    need_local_file_system();
+    need_namespaces(CLONE_NEWPID);
+    take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    CHECK(rename("c", "moved") == 0);
+    take("other", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    remove_tree("c");
+    CHECK(rename("moved", "c") == 0);
+    check_from_container("n", "alive");
+}
+
+TEST(descriptors_last_only_as_long_as_the_claim)
+{
+    need_local_file_system();
+    take("n", NULL, NULL, 0);
+    const long before = open_descriptors();
+    for (int i = 0; i < 3; i++)
+        CHECK_STR(fields(take("n", NULL, NULL, i < 2 ? GJC_CLAIM_KERNEL_LOCK : 0), "generation kernelLock"),
+                  "1 true");
+    CHECK_INT(open_descriptors(), before + 2);
+    OK(try_release("n", 1, 0));
+    CHECK_INT(open_descriptors(), before);
+    CHECK_STR(list_directory(WITNESSES), "");
+    for (int generation = 2; generation < 6; generation++) {
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+        CHECK_INT(run("gjc-claim release c n --generation %d", generation).status, 0);
+    }
+    CHECK_INT(open_descriptors(), before + 2);
+}
+
+TEST(a_reused_pid_is_not_the_owner)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const pid_t first = start_sleeper();
+        take("n", identity_of(first), NULL, 0);
+        kill_child(first);
+        sleep_ms(25);
+        const bool steered = steer_next_pid(first);
+        const pid_t second = start_sleeper();
+        CHECK(!steered || second == first);
+        CHECK_STR(names_of(identity_of(second), 0), "");
+        CHECK_STR(fields(take("n", identity_of(second), NULL, 0), "outcome generation"), "recovered 2");
+    }
+    CHECK_INT(finish_child(container), 0);
+}
