@@ -1,0 +1,14 @@
+#include "os/file_clock.h"
+
+#include "os/seam.h"
+
+#include <time.h>
+
+int gjc_os_file_clock(int64_t *now_ns)
+{
+    struct timespec now = {0};
+    int result;
+    GJC_OS_CALL(result, "file_clock", NULL, clock_gettime(CLOCK_REALTIME_COARSE, &now));
+    *now_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return result;
+}
