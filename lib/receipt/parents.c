@@ -1,0 +1,93 @@
+#include "receipt/parents.h"
+
+#include "base/path.h"
+#include "file/place.h"
+
+void gjc_receipt_parents_clear(gjc_receipt_parents *parents)
+{
+    json_decref(parents->is_direct);
+    json_decref(parents->asides);
+}
+
+static bool is_absence(int result)
+{
+    return result == -ENOENT || result == -ENOTDIR;
+}
+
+static int find_asides(gjc_receipt_parents *parents, const char *parent)
+{
+    GJC_AUTO_NAMES names = {0};
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY, 0);
+    const int result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
+    for (size_t i = 0; result == 0 && i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        const size_t length = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
+        if (length == 0)
+            continue;
+        GJC_AUTO_FREE char *path = gjc_path_join(parent, name);
+        if (!path || json_object_setn_new_nocheck(parents->asides, path, strlen(path) - strlen(name) + length,
+                                                  json_true()) != 0)
+            return -ENOMEM;
+    }
+    return result == -EACCES ? 0 : result;
+}
+
+/* Gives 1 if the path has no symlink in it, 0 if it has or leads nowhere, or -errno. */
+static int examine(gjc_receipt_parents *parents, const char *parent)
+{
+    const json_t *known = json_object_get(parents->is_direct, parent);
+    if (known)
+        return json_is_true(known);
+    char real[GJC_OS_PATH_MAX];
+    int result = gjc_os_real_path(parent, real);
+    const bool is_direct = result >= 0 && strcmp(real, parent) == 0;
+    if (is_direct && parents->may_have_asides)
+        result = find_asides(parents, parent);
+    if (result < 0 && !is_absence(result))
+        return result;
+    return json_object_set_new_nocheck(parents->is_direct, parent, json_boolean(is_direct)) == 0 ? is_direct
+                                                                                                 : -ENOMEM;
+}
+
+static gjc_status has_aside(const gjc_receipt_parents *parents, const char *path, bool *found,
+                            gjc_error **error)
+{
+    char name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, false, name, error));
+    GJC_AUTO_FREE char *aside = gjc_file_sibling(path, name);
+    if (!aside)
+        return gjc_fail_memory(error);
+    *found = json_object_get(parents->asides, aside) != NULL;
+    return GJC_OK;
+}
+
+gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enum gjc_receipt_reach *reach,
+                             gjc_error **error)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    if (!parent || (!parents->is_direct && !(parents->is_direct = json_object())) ||
+        (!parents->asides && !(parents->asides = json_object())))
+        return gjc_fail_memory(error);
+    const int direct = examine(parents, parent);
+    const int result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
+    if (result < 0 && !is_absence(result))
+        return gjc_fail_os(error, result, path, "cannot examine %s", path);
+    bool is_there = result == 0;
+    if (!is_there && json_object_size(parents->asides) > 0)
+        GJC_TRY(has_aside(parents, path, &is_there, error));
+    *reach = !is_there ? GJC_REACH_ABSENT : direct ? GJC_REACH_DIRECT : GJC_REACH_REDIRECTED;
+    return GJC_OK;
+}
+
+gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_error **error)
+{
+    const char *parent;
+    const json_t *is_direct;
+    json_object_foreach (parents->is_direct, parent, is_direct) {
+        const int result = json_is_true(is_direct) ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
+        /* One that we may not read cannot be synced, and must not hold the receipt for ever. */
+        if (result < 0 && !is_absence(result) && result != -EACCES)
+            return gjc_fail_os(error, result, parent, "cannot sync %s", parent);
+    }
+    return GJC_OK;
+}

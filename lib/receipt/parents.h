@@ -1,0 +1,30 @@
+/* What a verify or an uninstall finds out once about each directory that holds recorded paths. */
+#ifndef GJC_RECEIPT_PARENTS_H
+#define GJC_RECEIPT_PARENTS_H
+
+#include "base/json_reader.h"
+
+#define GJC_RECEIPT_REDIRECTED "a symlink has taken the place of a directory above it"
+
+enum gjc_receipt_reach {
+    GJC_REACH_DIRECT,     /* something is there, or an interrupted removal has moved it aside */
+    GJC_REACH_ABSENT,     /* nothing is */
+    GJC_REACH_REDIRECTED, /* something is, but it is not the place that was recorded */
+};
+
+/* All zeros is empty. */
+typedef struct gjc_receipt_parents {
+    bool may_have_asides;
+    json_t *is_direct; /* by a parent's path */
+    json_t *asides;    /* the fixed start of each private path that was seen */
+} gjc_receipt_parents;
+
+void gjc_receipt_parents_clear(gjc_receipt_parents *parents);
+
+gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enum gjc_receipt_reach *reach,
+                             gjc_error **error);
+
+/* Syncs each of them that is still there. */
+gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_error **error);
+
+#endif

@@ -1,0 +1,68 @@
+/* A receipt in memory, and its file. docs/receipts.md has the format. */
+#ifndef GJC_RECEIPT_RECORD_H
+#define GJC_RECEIPT_RECORD_H
+
+#include "file/tree.h"
+
+#define GJC_RECEIPT_SUFFIX ".receipt"
+
+enum gjc_artifact_kind {
+    GJC_ARTIFACT_OWNED, /* a file, symlink or tree */
+    GJC_ARTIFACT_SHARED,
+    GJC_ARTIFACT_DIRECTORY,
+};
+
+/* Any of the snapshots may be NULL. */
+typedef struct gjc_artifact {
+    char *path; /* absolute and normalised, and with no symlink above it when it was added */
+    enum gjc_artifact_kind kind;
+    gjc_tree *installed;
+    bool is_unfinished; /* an installer may have written here since `installed` */
+    gjc_tree *expected; /* while unfinished: the model of what it meant to write */
+    gjc_tree *foreign;  /* while unfinished: what was the user's before it began */
+
+    /* These are about the install in progress, and are not stored. */
+    bool is_added;
+    gjc_tree
+        *doubtful; /* what appeared since an earlier attempt began, and may be that one's or the user's */
+} gjc_artifact;
+
+/* All zeros is empty. A stored record is sorted so that a directory's content follows it directly, and has
+ * nothing inside an owned path. */
+typedef struct gjc_receipt_record {
+    char *name;
+    char *note;
+    bool is_uninstalling;
+    gjc_artifact *artifacts;
+    size_t count;
+    size_t capacity;
+} gjc_receipt_record;
+
+#define GJC_AUTO_RECEIPT_RECORD __attribute__((cleanup(gjc_receipt_record_clear))) gjc_receipt_record
+void gjc_receipt_record_clear(gjc_receipt_record *record);
+
+#define GJC_AUTO_ARTIFACT __attribute__((cleanup(gjc_artifact_clear))) gjc_artifact
+void gjc_artifact_clear(gjc_artifact *artifact);
+
+/* Replaces one of an artifact's snapshots. */
+void gjc_artifact_set(gjc_tree **snapshot, gjc_tree *tree);
+
+/* Drops what only an unfinished artifact has. */
+void gjc_artifact_finish(gjc_artifact *artifact);
+
+/* Closes the gaps that cleared artifacts have left, and sorts the rest. */
+void gjc_receipt_record_pack(gjc_receipt_record *record);
+
+/* The order of a record, and of a snapshot's entries. */
+int gjc_receipt_compare_paths(const char *left, const char *right);
+
+/* Fills an empty record from `file`, which must be the one for its name. */
+gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error);
+
+gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_writer *writer,
+                                     gjc_error **error);
+
+/* The kind's name in JSON. */
+const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind);
+
+#endif

@@ -1,0 +1,82 @@
+/* gjc-receipt. */
+#include "receipts.h"
+
+TEST(it_records_verifies_and_uninstalls)
+{
+    write_file("home/tree/a", "a");
+    write_file("home/edited", "1");
+    write_file("home/gone", "1");
+    CHECK_STR(run("gjc-receipt record ledger app home/tree home/edited home/gone --note '{\"v\":1}'").out,
+              "recorded app\n");
+    CHECK_INT(run("cd / && gjc-receipt verify '%s' app", absolute("ledger")).status, 0);
+    CHECK_STR(json_at(run("gjc-receipt show ledger app").out, "note.v"), "1");
+    CHECK_STR(run("gjc-receipt list ledger").out, "installed app\n");
+
+    write_file("home/edited", "2");
+    CHECK(unlink("home/gone") == 0);
+    struct outcome result = run("gjc-receipt verify ledger app");
+    CHECK_INT(result.status, 1);
+    CHECK_HAS(result.out, "home/edited: it differs in sha256\n");
+    const char *rehearsed = run("gjc-receipt uninstall --dry-run --json ledger app").out;
+    result = run("gjc-receipt uninstall ledger app --json");
+    CHECK_INT(result.status, 0);
+    CHECK_STR(result.out, rehearsed);
+    CHECK_HAS(json_at(result.out, "removed.0"), "home/tree/a");
+    CHECK_HAS(json_at(result.out, "kept.0"), "home/edited");
+    CHECK_HAS(json_at(result.out, "missing.0"), "home/gone");
+
+    result = run("gjc-receipt uninstall ledger app");
+    CHECK_INT(result.status, 0);
+    CHECK_HAS(result.err, "no path is on record for app");
+    CHECK_INT(run("gjc-receipt verify ledger app").status, 1);
+}
+
+TEST(it_declares_before_it_runs_an_installer)
+{
+    write_file("source/a", "a");
+    make_directories("home");
+    CHECK_INT(run("gjc-receipt install ledger app home/lib/app --shared home/rc --directory home/logs -- "
+                  "sh -c 'grep -q unfinished " RECORD " && mkdir home/lib home/logs && touch home/rc && "
+                  "cp -r source home/lib/app'")
+                  .status,
+              0);
+    CHECK_STR(uninstall(0), "shared home/rc");
+    CHECK_STR(all_in("home"), "rc");
+}
+
+TEST(a_killed_or_failed_installer_can_be_undone)
+{
+    write_file("source/a", "a");
+    make_directories("home");
+    CHECK(run("gjc-receipt install ledger app home/app --model source -- "
+              "sh -c 'cp -r source home/app; kill -KILL $PPID'")
+              .status != 0);
+    CHECK_INT(run("gjc-receipt uninstall ledger app").status, 0);
+    CHECK_STR(all_in("home"), "");
+
+    CHECK_INT(run("gjc-receipt install ledger app home/app -- sh -c 'echo > home/app; exit 3'").status, 3);
+    const struct outcome result = run("gjc-receipt uninstall ledger app --json");
+    CHECK_INT(result.status, 1);
+    CHECK_HAS(json_at(result.out, "kept.0"), "home/app");
+    CHECK_STR(json_at(result.err, "status"), "incomplete");
+    CHECK_INT(run("gjc-receipt uninstall ledger app --force").status, 0);
+    CHECK_STR(all_in("."), "home ledger source source/a");
+}
+
+TEST(a_refusal_records_nothing)
+{
+    write_file("file", "x");
+    const struct outcome result = run("gjc-receipt record ledger app file missing");
+    CHECK_INT(result.status, 1);
+    CHECK_HAS(result.err, "missing: No such file");
+    CHECK_INT(run("gjc-receipt record ledger app file --note nonsense").status, 1);
+    CHECK_INT(run("gjc-receipt install ledger app file -- rm file").status, 1);
+    CHECK_INT(run("gjc-receipt record ledger app").status, 2);
+    CHECK_INT(run("gjc-receipt install ledger app new").status, 2);
+    CHECK_INT(run("gjc-receipt install ledger app new --model a --model b -- true").status, 2);
+    CHECK_STR(all_in("."), "file ledger");
+
+    gjc_receipt *holder = begin();
+    CHECK_INT(run("gjc-receipt record ledger app file --timeout 0").status, 75);
+    gjc_receipt_free(holder);
+}
