@@ -5,8 +5,11 @@
 #include <gjc/base.h>
 #include <gjc/file.h>
 #include <gjc/lock.h>
+#include <gjc/owner.h>
 #include <gjc/process.h>
 #include <gjc/registry.h>
+#include <gjc/sessions.h>
 #include <gjc/skills.h>
+#include <gjc/store.h>
 
 #endif
