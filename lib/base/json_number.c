@@ -47,8 +47,25 @@ static bool reads_back(struct decimal decimal, double value)
     return read <= value && read >= value;
 }
 
+/* Most numbers were typed with a few decimals. Both operands of the division are exact, so it rounds once, as
+ * reading the digits would; a processor that computes with more precision rounds twice. */
+static bool find_few_decimals(double value, struct decimal *decimal)
+{
+    double scale = 10;
+    for (int places = 1; FLT_EVAL_METHOD == 0 && places <= DBL_DIG && value * scale < 1e15; places++) {
+        *decimal = (struct decimal){((uint64_t)(value * scale * 2) + 1) / 2, -places};
+        if (!islessgreater((double)decimal->digits / scale, value))
+            return true;
+        scale *= 10;
+    }
+    return false;
+}
+
 static struct decimal shortest(double value)
 {
+    struct decimal few;
+    if (find_few_decimals(value, &few))
+        return few;
     /* A normal double has at most one 15-digit form; a shorter one is that form without its zeros. */
     for (int precision = value < DBL_MIN ? 1 : DBL_DIG; precision < DBL_DECIMAL_DIG; precision++) {
         struct decimal decimal = round_to(value, precision);

@@ -3,10 +3,9 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "file/read.h"
+#include "file/tree.h"
 #include "registry/disposal.h"
 #include "registry/entry.h"
-
-#include <gjc/file.h>
 
 #define WORK_DIRECTORY ".transaction"
 #define JOURNAL_FILE "journal.json"
@@ -273,11 +272,10 @@ static gjc_status sweep(const struct work *work, gjc_error **error)
     for (size_t i = 0; i < names.count; i++)
         GJC_TRY(gjc_bundle_dispose(work->journal->root, work->directory, names.entries[i].name,
                                    names.entries[i].name, NULL, NULL, error));
-    gjc_tree *tree = NULL;
+    GJC_AUTO(gjc_tree) tree = NULL;
     GJC_AUTO(gjc_report) report = NULL;
     GJC_TRY(gjc_tree_snapshot(path, 0, &tree, error));
     const gjc_status status = gjc_tree_remove(path, tree, 0, &report, error);
-    gjc_tree_free(tree);
     return status == GJC_ERR_INCOMPLETE || status == GJC_ERR_MAYBE_COMMITTED
                ? gjc_error_restate(error, GJC_ERR_IO)
                : status;

@@ -251,6 +251,8 @@ TEST(a_plugin_of_an_images_lower_layer_can_be_replaced)
     prepare();
     reset();
     make_directories("layers");
+    /* Without the privilege, overlayfs cannot keep its marks where it usually does. */
+    const char *more = run("unshare --mount true").status == 0 ? "" : ",userxattr";
     pid_t child;
     enum {
         NO_OVERLAY = 77
@@ -260,7 +262,7 @@ TEST(a_plugin_of_an_images_lower_layer_can_be_replaced)
         CHECK(mount("none", "layers", "tmpfs", 0, NULL) == 0);
         CHECK_INT(run("mkdir layers/upper layers/work && cp -r " ROOT " layers/lower").status, 0);
         if (mount("overlay", ROOT, "overlay", 0,
-                  "lowerdir=layers/lower,upperdir=layers/upper,workdir=layers/work") != 0)
+                  text("lowerdir=layers/lower,upperdir=layers/upper,workdir=layers/work%s", more)) != 0)
             _exit(NO_OVERLAY);
         OK(transact(replace_and_disable, "new", NULL, &err));
         check_files(check_old_or_new(&scenarios[3]));
