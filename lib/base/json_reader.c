@@ -18,6 +18,15 @@ static const char *end_of_string(const char *next, const char *end)
     return next;
 }
 
+static const char *after_spaces(const char *next, const char *end)
+{
+    while (end - next >= 4 && memcmp(next, "    ", 4) == 0)
+        next += 4;
+    while (next < end && *next == ' ')
+        next++;
+    return next;
+}
+
 static bool is_too_deep(const char *text, size_t length)
 {
     if (length <= GJC_JSON_DEPTH_MAX)
@@ -25,8 +34,7 @@ static bool is_too_deep(const char *text, size_t length)
     size_t depth = 0;
     for (const char *next = text, *end = text + length; next < end; next++) {
         if (*next == '\n') {
-            while (end - next > 4 && memcmp(next + 1, "    ", 4) == 0)
-                next += 4;
+            next = after_spaces(next + 1, end) - 1;
         } else if (*next == '"') {
             if (!(next = end_of_string(next + 1, end)))
                 break;
@@ -38,6 +46,29 @@ static bool is_too_deep(const char *text, size_t length)
         }
     }
     return false;
+}
+
+struct unread {
+    const char *next;
+    const char *end;
+};
+
+/* Indentation is a third of a file of gjc's, and jansson is as slow over a space as over any other byte. No
+ * string holds a line break, so the spaces after one mean nothing. */
+static size_t feed_without_indentation(void *room, size_t size, void *context)
+{
+    struct unread *text = context;
+    size_t filled = 0;
+    while (filled < size && text->next < text->end) {
+        const size_t left = (size_t)(text->end - text->next);
+        const size_t most = left < size - filled ? left : size - filled;
+        const char *line_break = memchr(text->next, '\n', most);
+        const size_t length = line_break ? (size_t)(line_break + 1 - text->next) : most;
+        memcpy((char *)room + filled, text->next, length);
+        filled += length;
+        text->next = line_break ? after_spaces(line_break + 1, text->end) : text->next + length;
+    }
+    return filled;
 }
 
 static bool is_utf16(const char *text, size_t length)
@@ -81,10 +112,15 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s nests deeper than the limit of %d levels", subject,
                         GJC_JSON_DEPTH_MAX);
 
+    const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
     json_error_t problem;
+    text = text ? text : "";
     errno = 0;
-    json_t *parsed = json_loadb(text ? text : "", length,
-                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);
+    json_t *parsed =
+        json_load_callback(feed_without_indentation, &(struct unread){text, text + length}, flags, &problem);
+    /* Only the text as it is gives the true column. */
+    if (!parsed && errno != ENOMEM && problem.line > 1)
+        parsed = json_loadb(text, length, flags, &problem);
     if (parsed) {
         *value = parsed;
         return GJC_OK;

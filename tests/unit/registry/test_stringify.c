@@ -1,4 +1,4 @@
-/* Our JSON writer beside node's JSON.stringify, on generated values. */
+/* Our JSON writer beside node's JSON.stringify, on generated values, and the reader's shortcuts. */
 #include "support/test.h"
 
 #include "base/json_reader.h"
@@ -120,6 +120,10 @@ TEST_EACH(the_writer_equals_json_stringify, 2)
         GJC_AUTO_JSON_WRITER writer = {.indented = each};
         gjc_json_value(&writer, NULL, value);
         CHECK_STR(writer.text.data, strsep(&expected, "\x1e"));
+
+        GJC_AUTO_JSON again = NULL;
+        OK(gjc_json_parse(writer.text.data, writer.text.length, NULL, &again, &err));
+        CHECK(json_equal(again, value));
     }
     CHECK(!expected);
 }
@@ -139,5 +143,22 @@ TEST(escaped_quotes_and_indentation_do_not_hide_nesting)
             FAILS(depth > GJC_JSON_DEPTH_MAX ? GJC_ERR_LIMIT : GJC_OK,
                   gjc_json_parse(json.data, json.length, NULL, &value, &err));
         }
+    }
+}
+
+TEST(skipping_indentation_changes_neither_values_nor_columns)
+{
+    static const char *const bad[][2] = {
+        {"[1\n    2]", "5"}, {"[tr\n  ue]", "3"}, {"{\n      \"a\" 1}", "11"}, {"\"a\n  b\"", "2"}};
+    json_t *value = NULL;
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        FAILS(GJC_ERR_INVALID, gjc_json_parse(bad[i][0], strlen(bad[i][0]), NULL, &value, &err));
+        CHECK_STR(json_at(gjc_error_details(err), "column"), bad[i][1]);
+    }
+    /* jansson asks for 1024 bytes at a time. */
+    for (int width = 1000; width < 1040; width++) {
+        const char *json = text("[\n     \"%*sé\",\n  \"  \"\n]\n  ", width, "");
+        CHECK_STR(json_at(json, "0"), text("%*sé", width, ""));
+        CHECK_STR(json_at(json, "1"), "  ");
     }
 }
