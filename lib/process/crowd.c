@@ -81,9 +81,10 @@ gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error 
 {
     const int64_t pid = gjc_process_pid(process);
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    const gjc_judgement judgement = gjc_target_judge(&process->target);
     gjc_member member = {
         .target = process->target, .borrows_pidfd = process->target.pidfd >= 0, .is_root = true};
+    const gjc_judgement judgement = gjc_target_judge(&member.target);
+    release(&member);
     const bool is_alive = judgement.verdict == GJC_PROCESS_ALIVE;
     if (is_alive) {
         if (pid == 1 || pid == gjc_os_pid())

@@ -53,7 +53,6 @@ gjc_status gjc_process_open_identity(const char *identity, gjc_process **process
     if (!made)
         return gjc_fail_memory(error);
     gjc_process_set_id(made, &id);
-    (void)gjc_target_judge(&made->target);
     *process = made;
     return GJC_OK;
 }

@@ -251,6 +251,19 @@ TEST(a_tree_may_outnumber_our_descriptors)
     CHECK(json_at(stop(GJC_OK, root, GJC_STOP_TREE, -1), "terminated.201"));
 }
 
+TEST(a_set_may_outnumber_our_descriptors)
+{
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}) == 0);
+    gjc_process *processes[100];
+    for (size_t i = 0; i < COUNT(processes); i++)
+        processes[i] = opened_identity(identity_of(start_sleeper()));
+    OK(gjc_process_stop(processes, COUNT(processes), 0, -1, -1, NULL, &err));
+    for (size_t i = 0; i < COUNT(processes); i++) {
+        CHECK_INT(finish_child((pid_t)gjc_process_pid(processes[i])), 128 + SIGTERM);
+        gjc_process_free(processes[i]);
+    }
+}
+
 TEST(the_caller_and_init_are_never_stopped)
 {
     pid_t container;
