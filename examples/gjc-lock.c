@@ -36,16 +36,23 @@ static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_
     cli_exit(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
 }
 
-/* Passes on signals that a process sent to us alone; the terminal's reach the child by themselves. */
+/* The terminal's signals reach the child by themselves, but for a hangup, which goes to the session's leader.
+ */
+static bool is_for_us_alone(const siginfo_t *info)
+{
+    return info->si_code <= 0 || (info->si_signo == SIGHUP && getsid(0) == getpid());
+}
+
+/* Leaves the child a zombie: the lock names it, and gjc would evict the lock as soon as that pid is gone. */
 static int wait_for(pid_t child, const sigset_t *signals)
 {
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t end = {0};
+    while (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) {
         siginfo_t info;
-        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code <= 0)
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && is_for_us_alone(&info))
             kill(child, info.si_signo);
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return end.si_code == CLD_EXITED ? end.si_status : 128 + end.si_status;
 }
 
 static int run(char *const *operands)
@@ -78,6 +85,8 @@ static int run(char *const *operands)
         const int failure = cli_report_error();
         status = status == CLI_DONE ? failure : status;
     }
+    if (child > 0)
+        waitpid(child, NULL, 0);
     gjc_lock_free(lock);
     return status;
 }

@@ -71,8 +71,8 @@ GJC_API const gjc_lock_info *gjc_lock_recovered(const gjc_lock *lock);
 GJC_API gjc_status gjc_lock_verify(const gjc_lock *lock, gjc_error **error);
 
 /* Lets the child of the calling thread's next fork() keep this held lock, which then lasts while either of
- * them lives. Either may release it; freeing the handle only gives up that process's share. Returns
- * GJC_ERR_STATE if the handle is not held. */
+ * them lives. Either may release it; freeing the handle only gives up that process's share. Reap the child
+ * only after the release, since gjc goes by its pid. Returns GJC_ERR_STATE if the handle is not held. */
 GJC_API gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error);
 
 /* In that child, makes the lock name the child and last across exec. Returns GJC_ERR_STATE if the lock was
@@ -81,7 +81,8 @@ GJC_API gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error);
 
 /* Gives up the lock, or the wait for it. The handle is idle afterwards, whatever is returned. Returns
  * GJC_ERR_LOCK_LOST if the file was removed or replaced meanwhile, and GJC_ERR_STATE if it was idle already.
- */
+ * It blocks only for a lock that was handed over, while the other process is letting go of it too, and
+ * returns GJC_ERR_TIMEOUT if that takes half a second. */
 GJC_API gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error);
 
 /* Releases the lock if it is held, and frees the handle. */

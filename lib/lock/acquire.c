@@ -33,10 +33,12 @@ void gjc_lock_end_wait(gjc_lock *lock)
     gjc_poller_disarm(&lock->poller);
     gjc_watch_stop(&lock->watch);
     gjc_queue_leave(&lock->queue, &lock->place, held ? GJC_BELL_SOON : GJC_BELL_NOW);
-    if (held)
+    if (held) {
         lock->phase = GJC_PHASE_HELD;
-    else
+    } else {
         gjc_lock_abandon(lock);
+        gjc_watch_trim(&lock->watch);
+    }
 }
 
 void gjc_lock_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS])

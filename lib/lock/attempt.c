@@ -55,7 +55,7 @@ static gjc_status follow_path(gjc_lock *lock, gjc_error **error)
 {
     gjc_lock_place *place = &lock->place;
     if (lock->own.stage == GJC_OWN_PARKED) {
-        if (gjc_own_is_at(&lock->own, place, GJC_OS_CWD, place->spare_path) == 1)
+        if (gjc_own_spare_is_intact(&lock->own, place))
             return GJC_OK;
         gjc_own_discard(&lock->own, place);
     }
@@ -155,6 +155,8 @@ static gjc_status look(gjc_lock *lock, struct attempt *attempt, gjc_error **erro
         if (result == 0)
             return GJC_OK;
         attempt->obstacle = result == -EEXIST ? 0 : result;
+        if (result == -ENOENT)
+            return LOOK_AGAIN;
     }
 
     const int judged = gjc_lock_judge(&attempt->view, place->directory.fd, place->name);

@@ -92,11 +92,14 @@ gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error)
     gjc_lock_notice_fork(lock);
     if (lock->phase == GJC_PHASE_IDLE)
         return fail_not_held(lock, error);
-    if (lock->phase == GJC_PHASE_HELD)
-        return lock->is_shared ? gjc_lock_vacate_shared(lock, true, error)
-                               : gjc_lock_vacate(lock, true, error);
-    gjc_lock_end_wait(lock);
-    return GJC_OK;
+    if (lock->phase == GJC_PHASE_WAITING) {
+        gjc_lock_end_wait(lock);
+        return GJC_OK;
+    }
+    const gjc_status status =
+        lock->is_shared ? gjc_lock_vacate_shared(lock, true, error) : gjc_lock_vacate(lock, true, error);
+    gjc_watch_trim(&lock->watch);
+    return status;
 }
 
 gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error)
@@ -119,7 +122,7 @@ static gjc_status name_this_process(gjc_lock *lock, gjc_error **error)
     char token[GJC_TOKEN_SIZE];
     int result = gjc_token_format(lock->own.nonce, token);
     if (result >= 0 && (result = gjc_own_rewrite(&lock->own, token, (size_t)result)) == 0)
-        result = gjc_os_keep_across_exec(lock->own.file.fd);
+        result = gjc_os_private_keep_across_exec(&lock->own.file);
     if (result < 0)
         return gjc_fail_os(error, result, lock->place.path, "cannot take over the lock %s", lock->place.path);
     /* If the parent died before the token changed, gjc may have evicted it. */

@@ -132,9 +132,14 @@ static int link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
 int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
 {
     int result;
-    if (own->stage == GJC_OWN_PARKED &&
-        ((result = rename_to_lock(own, place, place->spare_name)) == 0 || result == -EEXIST))
-        return result;
+    if (own->stage == GJC_OWN_PARKED) {
+        /* Only this rename shows that the directory that we have open is the one in which the path led to the
+         * spare, so no other way may be tried before the path is followed again. */
+        if ((result = rename_to_lock(own, place, place->spare_name)) == 0 || result == -EEXIST)
+            return result;
+        gjc_own_discard(own, place);
+        return -ENOENT;
+    }
     if ((result = name_unnamed(own, place, GJC_OWN_PUBLISHED)) != -ENOTSUP)
         return result;
 
@@ -165,6 +170,15 @@ int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int dire
     else if ((result = gjc_os_stat_link(directory, name, &named)) == 0)
         result = gjc_os_same_file(&named, &own->identity);
     return result == -ENOENT || result == -ENOTDIR || result == -ESTALE ? 0 : result;
+}
+
+bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place)
+{
+    /* With a second link it could be in the directory that we have open and in one that has replaced it. */
+    gjc_os_stat spare;
+    return gjc_os_stat_link(GJC_OS_CWD, place->spare_path, &spare) == 0 &&
+           gjc_os_same_file(&spare, &own->identity) && spare.links == 1 && spare.mode == GJC_LOCK_MARK &&
+           spare.size == own->length;
 }
 
 int gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)

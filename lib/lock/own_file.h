@@ -38,12 +38,15 @@ int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
 /* Brings it to GJC_OWN_STAGED. */
 int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
 
-/* Takes the lock's name if it is vacant. Gives -EEXIST if not, and -ENOENT if the directory or the staged
- * file was removed meanwhile. */
+/* Takes the lock's name if it is vacant. Gives -EEXIST if not, and -ENOENT if the directory or our file was
+ * removed meanwhile, so that the path must be followed again. */
 int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Gives 1 if the file is at this name, 0 if it is not, or -errno. */
 int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int directory, const char *name);
+
+/* Whether the path still leads to the parked file, and that is as we left it. */
+bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place);
 
 /* Vacates the lock's name, which the caller has checked, and keeps the file. -EEXIST: the spare name is
  * taken. */

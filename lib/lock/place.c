@@ -11,7 +11,12 @@ gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error *
     if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return gjc_fail(error, GJC_ERR_INVALID, path,
                         "'%s' cannot be a lock: the path must end in a file name", path);
-    return gjc_path_absolute(path, absolute, error);
+    GJC_TRY(gjc_path_absolute(path, absolute, error));
+    /* It could be taken through its directory, but never checked or inspected. */
+    if (strlen(*absolute) >= GJC_OS_PATH_MAX)
+        return gjc_fail(error, GJC_ERR_INVALID, path, "a lock's absolute path must be shorter than %d bytes",
+                        GJC_OS_PATH_MAX);
+    return GJC_OK;
 }
 
 /* 64-bit FNV-1a. Private names are made from it, so that a lock's own name may have any length. */

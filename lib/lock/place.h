@@ -18,7 +18,7 @@ typedef struct gjc_lock_place {
     bool is_local;
 } gjc_lock_place;
 
-/* Refuses a path that cannot name a file. */
+/* Refuses a path that cannot name a file. Free *absolute even then. */
 gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error);
 
 gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_error **error);

@@ -14,6 +14,9 @@
 #define AGES (INT64_C(1) << 30)
 #define BELL_NAME_SIZE 48
 
+/* Those who arrive in the same microsecond take the following ones. */
+#define MOST_TIES 8
+
 static int64_t now_us(void)
 {
     return gjc_os_wall_clock_ns() / 1000;
@@ -84,13 +87,16 @@ static void arrive(gjc_lock_queue *queue, const gjc_lock_place *place, int64_t n
         return;
     char name[BELL_NAME_SIZE];
     while (gjc_os_bell_name(queue->bell.fd, bell_name(name, place, queue->arrival)) == -EADDRINUSE &&
-           queue->arrival < now + 8)
+           queue->arrival < now + MOST_TIES)
         queue->arrival++;
 }
 
 void gjc_queue_attend(gjc_lock_queue *queue, const gjc_lock_place *place)
 {
     const int64_t now = now_us();
+    /* After the clock is set back, everybody who comes later would go first until it had caught up. */
+    if (queue->arrival > now + MOST_TIES)
+        gjc_queue_leave(queue, place, GJC_BELL_SOON);
     if (queue->arrival == 0)
         arrive(queue, place, now);
     const int64_t offset = offset_of(place, now / PERIOD_US, queue->arrival);

@@ -8,6 +8,9 @@
 /* After a hold this short, waking another process would cost more than the hold did. */
 #define BRIEF_HOLD_NS (GJC_MILLISECOND / 10)
 
+/* How long we wait for the process that shares our lock, which needs microseconds unless it is stopped. */
+#define GUARD_PATIENCE_MS 500
+
 static gjc_status fail_lost(const gjc_lock *lock, gjc_error **error)
 {
     return gjc_fail(error, GJC_ERR_LOCK_LOST, lock->place.path,
@@ -91,17 +94,31 @@ gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error)
     return status;
 }
 
+/* Parent and child may release at once. Under the guard only one of them sees the name as theirs, so the
+ * other cannot unlink a successor. Gives 0, GJC_EVICT_BUSY or -errno, which is -ENOENT if it is not ours. */
+static int guard_own_file(const gjc_lock *lock, gjc_lock_view *view)
+{
+    gjc_deadline deadline;
+    (void)gjc_deadline_start(&deadline, GUARD_PATIENCE_MS, NULL, NULL);
+    for (;;) {
+        int outcome = gjc_lock_view_open(view, lock->place.directory.fd, lock->place.name);
+        if (outcome < 0 || strcmp(view->sight.token.nonce, lock->own.nonce) != 0)
+            return outcome < 0 ? outcome : -ENOENT;
+        /* The other may only be giving up its share, or putting its pid in the token. */
+        if ((outcome = gjc_lock_guard(&lock->place, view, false)) <= 0)
+            return outcome;
+        gjc_lock_view_close(view);
+        if (gjc_deadline_check(&deadline) != GJC_OK)
+            return GJC_EVICT_BUSY;
+        if ((outcome = gjc_deadline_wait(&deadline, NULL, 0, GJC_MILLISECOND)) < 0)
+            return outcome;
+    }
+}
+
 gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error)
 {
-    /* Parent and child may release at once. Under the guard only one of them sees the name as theirs, so the
-     * other cannot unlink a successor. */
     GJC_AUTO_VIEW view = {0};
-    int outcome = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
-    if (outcome == 0 && strcmp(view.sight.token.nonce, lock->own.nonce) != 0)
-        outcome = GJC_EVICT_CHANGED;
-    if (outcome == 0)
-        outcome = gjc_lock_guard(&lock->place, &view, false);
-
+    const int outcome = guard_own_file(lock, &view);
     bool goes = outcome == 0;
     if (goes && !for_both) {
         gjc_os_private_close(&lock->own.file);
@@ -110,7 +127,9 @@ gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **err
     if (goes)
         return gjc_lock_vacate(lock, false, error);
     gjc_lock_abandon(lock);
-    return outcome < 0                    ? fail_to_release(lock, outcome, error)
-           : outcome == GJC_EVICT_CHANGED ? fail_lost(lock, error)
-                                          : GJC_OK;
+    if (outcome == GJC_EVICT_BUSY)
+        return gjc_fail(error, GJC_ERR_TIMEOUT, lock->place.path,
+                        "the lock %s is left to another process, which is in the middle of letting go of it",
+                        lock->place.path);
+    return outcome < 0 ? fail_to_release(lock, outcome, error) : GJC_OK;
 }

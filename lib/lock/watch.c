@@ -3,6 +3,22 @@
 #include "os/process.h"
 #include "os/wake.h"
 
+#include <stdatomic.h>
+
+/* A user has 128 watchers by default, for all of their programs together. */
+#define MOST_IDLE_WATCHERS 8
+
+static atomic_int watchers;
+
+static bool has_watcher(gjc_lock_watch *watch)
+{
+    if (!watch->watcher.is_open && gjc_os_private_make(&watch->watcher, gjc_os_watcher_new) >= 0) {
+        watch->is_counted = true;
+        watchers++;
+    }
+    return watch->watcher.is_open;
+}
+
 static void forget_holder(gjc_lock_watch *watch)
 {
     if (watch->holder > 0)
@@ -23,7 +39,7 @@ bool gjc_watch_set(gjc_lock_watch *watch, const char *path, const gjc_lock_sight
         return false;
     watch->is_set = true;
     watch->file = sight->status;
-    if (watch->watcher.is_open || gjc_os_private_make(&watch->watcher, gjc_os_watcher_new) >= 0) {
+    if (has_watcher(watch)) {
         change_watch(watch, gjc_os_watch(watch->watcher.fd, path));
         gjc_os_watcher_drain(watch->watcher.fd);
     }
@@ -52,9 +68,18 @@ void gjc_watch_stop(gjc_lock_watch *watch)
     watch->is_set = false;
 }
 
+void gjc_watch_trim(gjc_lock_watch *watch)
+{
+    if (watch->is_counted && watchers > MOST_IDLE_WATCHERS)
+        gjc_watch_close(watch);
+}
+
 void gjc_watch_close(gjc_lock_watch *watch)
 {
     /* Closing first leaves the watch alone, which in a forked child is the parent's. */
     gjc_os_private_close(&watch->watcher);
+    if (watch->is_counted)
+        watchers--;
+    watch->is_counted = false;
     gjc_watch_stop(watch);
 }

@@ -6,8 +6,9 @@
 #include "lock/verdict.h"
 
 typedef struct gjc_lock_watch {
-    gjc_os_private_fd watcher; /* kept until the handle is freed, because closing it is slow */
+    gjc_os_private_fd watcher; /* kept between waits, because closing it is slow */
     int watch;                 /* 0 for none */
+    bool is_counted;           /* among the process's watchers */
     bool is_set;
     gjc_os_stat file;
     int holder; /* a pidfd, for a holder that keeps no kernel lock; none unless above 0 */
@@ -20,6 +21,10 @@ bool gjc_watch_set(gjc_lock_watch *watch, const char *path, const gjc_lock_sight
 bool gjc_watch_fired(gjc_lock_watch *watch);
 
 void gjc_watch_stop(gjc_lock_watch *watch);
+
+/* For a handle that becomes idle: closes its watcher if the process has many. */
+void gjc_watch_trim(gjc_lock_watch *watch);
+
 void gjc_watch_close(gjc_lock_watch *watch);
 
 #endif

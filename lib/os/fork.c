@@ -1,13 +1,20 @@
 #include "os/fork.h"
 
 #include "os/fs.h"
+#include "os/seam.h"
 #include "os/system.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
+/* POSIX leaves descriptors 0 to 9 to shell scripts, which redirect them without asking what is there. */
+#define SCRIPT_DESCRIPTORS 10
+
 /* Opening and closing share the gate, so they do not wait for each other; fork takes it alone. */
 static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+/* A fork holds this while it waits for the gate. Readers come first there, and would keep it out for ever. */
+static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t global_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t registration = PTHREAD_ONCE_INIT;
 static int registration_error;
@@ -33,6 +40,7 @@ static void forget(gjc_os_private_fd *file)
 
 static void before_fork(void)
 {
+    pthread_mutex_lock(&turnstile);
     pthread_rwlock_wrlock(&fork_gate);
     pthread_mutex_lock(&global_mutex);
 }
@@ -44,6 +52,7 @@ static void in_parent(void)
             file->heir_thread = NULL;
     pthread_mutex_unlock(&global_mutex);
     pthread_rwlock_unlock(&fork_gate);
+    pthread_mutex_unlock(&turnstile);
 }
 
 static void in_child(void)
@@ -61,6 +70,7 @@ static void in_child(void)
     pthread_mutex_unlock(&global_mutex);
     /* A write lock remembers its owner's thread id, which the child does not share. */
     pthread_rwlock_init(&fork_gate, NULL);
+    pthread_mutex_unlock(&turnstile);
 }
 
 static void register_handlers(void)
@@ -71,7 +81,11 @@ static void register_handlers(void)
 static int enter_gate(void)
 {
     pthread_once(&registration, register_handlers);
-    return -(registration_error ? registration_error : pthread_rwlock_rdlock(&fork_gate));
+    if (registration_error)
+        return -registration_error;
+    pthread_mutex_lock(&turnstile);
+    pthread_mutex_unlock(&turnstile);
+    return -pthread_rwlock_rdlock(&fork_gate);
 }
 
 static int remember_and_leave_gate(gjc_os_private_fd *file, int fd)
@@ -108,11 +122,25 @@ void gjc_os_private_bequeath(gjc_os_private_fd *file)
     pthread_mutex_unlock(&global_mutex);
 }
 
+int gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
+{
+    int moved = enter_gate();
+    if (moved < 0)
+        return moved;
+    GJC_OS_CALL(moved, "duplicate", NULL, fcntl(file->fd, F_DUPFD_CLOEXEC, SCRIPT_DESCRIPTORS));
+    if (moved >= 0) {
+        gjc_os_close(file->fd);
+        file->fd = moved;
+    }
+    pthread_rwlock_unlock(&fork_gate);
+    return moved < 0 ? moved : gjc_os_keep_across_exec(moved);
+}
+
 void gjc_os_private_close(gjc_os_private_fd *file)
 {
     if (!file->is_open)
         return;
-    pthread_rwlock_rdlock(&fork_gate);
+    (void)enter_gate();
     gjc_os_close(file->fd);
     pthread_mutex_lock(&global_mutex);
     forget(file);

@@ -24,6 +24,9 @@ int gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void));
 /* Lets the child of the calling thread's next fork keep the descriptor. */
 void gjc_os_private_bequeath(gjc_os_private_fd *file);
 
+/* Makes it last across exec, under a number that no shell script takes for its own. */
+int gjc_os_private_keep_across_exec(gjc_os_private_fd *file);
+
 void gjc_os_private_close(gjc_os_private_fd *file);
 
 /* A number other than 0 that differs between a process and its descendants, for caches and for handles that

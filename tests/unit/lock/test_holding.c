@@ -266,3 +266,46 @@ TEST(two_users_exclude_and_recover_each_other_where_they_may)
         CHECK_FILES(stage < 2 ? "a.lock" : "");
     }
 }
+
+TEST_EACH(a_spare_that_went_to_a_new_directory_is_not_published_in_the_old, 2)
+{
+    need_recovery();
+    gjc_lock *lock = parked_lock();
+    CHECK_INT(run("mv d old && mkdir d && %s old/.gjc-* d", each ? "mv" : "ln").status, 0);
+    OK(gjc_lock_acquire(lock, 0, &err));
+    check_kept("kernel_lock_held");
+    OK(gjc_lock_release(lock, &err));
+    gjc_lock_free(lock);
+}
+
+TEST_EACH(a_spare_that_was_changed_is_not_published, 3)
+{
+    need_recovery();
+    static const char *const changes[] = {"chmod g+w d/.gjc-*", "ln d/.gjc-* backup",
+                                          "truncate -s 0 d/.gjc-*"};
+    gjc_lock *lock = parked_lock();
+    CHECK_INT(run("%s", changes[each]).status, 0);
+    OK(gjc_lock_acquire(lock, 0, &err));
+    struct stat status;
+    CHECK(stat(LOCK, &status) == 0);
+    CHECK((status.st_mode & 07777) == 01644 && status.st_nlink == 1 && status.st_size > 0);
+    gjc_lock_free(lock);
+    CHECK_FILES("");
+}
+
+TEST(a_path_too_long_to_release_is_refused)
+{
+    char *directory = absolute(DIRECTORY);
+    while (strlen(directory) < 3900)
+        directory = text("%s/%0100d", directory, 0);
+    const int longest = 4095 - (int)strlen(directory) - 1;
+    gjc_lock *lock = NULL;
+    FAILS(GJC_ERR_INVALID, gjc_lock_open(text("%s/%0*d", directory, longest + 1, 0), &lock, &err));
+    OK(gjc_lock_open(text("%s/%0*d", directory, longest, 0), &lock, &err));
+    for (int use = 0; use < 3; use++) {
+        OK(gjc_lock_acquire(lock, 0, &err));
+        OK(gjc_lock_release(lock, &err));
+    }
+    gjc_lock_free(lock);
+    EVENTUALLY(!*list_directory(directory));
+}

@@ -47,12 +47,17 @@ TEST(a_timeout_exits_with_75_and_names_the_holder)
     kill_child(holder);
 }
 
-static pid_t start_wrapper(pid_t *command)
+/* With a terminal, the wrapper leads its session, as it does under "ssh -t". The command uses every
+ * descriptor that a shell script may. */
+static pid_t start_wrapper(const char *terminal, pid_t *command)
 {
+    unlink("pid");
     pid_t wrapper;
     IN_CHILD (wrapper) {
-        execlp("gjc-lock", "gjc-lock", "run", LOCK, "--", "sh", "-c", "echo $$ > pid; exec sleep 100",
-               (char *)NULL);
+        CHECK(!terminal || (setsid() > 0 && open(terminal, O_RDWR) >= 0));
+        signal(SIGHUP, SIG_DFL);
+        execlp("gjc-lock", "gjc-lock", "run", LOCK, "--", "sh", "-c",
+               "exec 3>&1 4>&1 5>&1 6>&1 7>&1 8>&1 9>&1; echo $$ > pid; exec sleep 100", (char *)NULL);
     }
     EVENTUALLY(read_file("pid") && strchr(read_file("pid"), '\n'));
     *command = (pid_t)strtol(read_file("pid"), NULL, 10);
@@ -62,7 +67,7 @@ static pid_t start_wrapper(pid_t *command)
 TEST(killing_the_wrapper_does_not_free_the_lock)
 {
     pid_t command;
-    kill_child(start_wrapper(&command));
+    kill_child(start_wrapper(NULL, &command));
     const char *status = run("gjc-lock status " LOCK " --json").out;
     CHECK_STR(json_at(status, "state"), "held");
     CHECK_STR(json_at(status, "pid"), text("%d", command));
@@ -77,10 +82,36 @@ TEST(killing_the_wrapper_does_not_free_the_lock)
 TEST(the_wrapper_passes_termination_on)
 {
     pid_t command;
-    const pid_t wrapper = start_wrapper(&command);
+    const pid_t wrapper = start_wrapper(NULL, &command);
     kill(wrapper, SIGTERM);
     CHECK_INT(finish_child(wrapper), 128 + SIGTERM);
     CHECK_FILES("");
+}
+
+TEST(a_hangup_that_reaches_only_the_wrapper_is_passed_on)
+{
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (terminal < 0 || unlockpt(terminal) != 0)
+        SKIP("it needs a pseudo-terminal");
+    pid_t command;
+    const pid_t wrapper = start_wrapper(ptsname(terminal), &command);
+    close(terminal);
+    CHECK_FILES("");
+    CHECK_INT(finish_child(wrapper), 128 + SIGHUP);
+}
+
+/* gjc evicts a lock as soon as its pid is gone, which would fail the run and could rob the next holder. */
+TEST(the_commands_pid_outlasts_the_lock)
+{
+    for (int round = 0; round < 30; round++) {
+        pid_t command;
+        const pid_t wrapper = start_wrapper(NULL, &command);
+        kill(command, SIGKILL);
+        while (kill(command, 0) == 0)
+            continue;
+        CHECK(!exists(LOCK));
+        CHECK_INT(finish_child(wrapper), 128 + SIGKILL);
+    }
 }
 
 TEST(a_lock_that_was_lost_fails_the_run)

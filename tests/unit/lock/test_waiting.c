@@ -1,6 +1,8 @@
 /* Waking, the queue, event loops and cancelling. */
 #include "locks.h"
 
+#include "lock/handle.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -239,4 +241,44 @@ TEST(a_waiter_gets_past_a_holder_that_takes_the_lock_straight_back)
     for (int i = 0; i < 20; i++)
         gjc_lock_free(held_lock());
     kill_child(greedy);
+}
+
+TEST(idle_handles_do_not_use_up_the_users_watchers)
+{
+    gjc_lock *holder = held_lock();
+    gjc_lock *locks[40];
+    for (size_t i = 0; i < COUNT(locks); i++) {
+        locks[i] = new_lock();
+        settle(locks[i]);
+        if (i % 2) {
+            OK(gjc_lock_release(holder, &err));
+            EVENTUALLY(gjc_lock_step(locks[i], NULL) == GJC_OK);
+        }
+        OK(gjc_lock_release(locks[i], &err));
+        if (i % 2)
+            OK(gjc_lock_acquire(holder, 0, &err));
+    }
+    const long watchers = strtol(run("ls -l /proc/%d/fd | grep -c inotify", getpid()).out, NULL, 10);
+    CHECK_MSG(watchers <= 8, "%ld are kept", watchers);
+    for (size_t i = 0; i < COUNT(locks); i++)
+        gjc_lock_free(locks[i]);
+    gjc_lock_free(holder);
+}
+
+TEST(a_waiter_keeps_a_place_when_the_clock_is_set_back)
+{
+    gjc_lock *holder = held_lock();
+    gjc_lock *lock = new_lock();
+    settle(lock);
+    lock->queue.arrival += INT64_C(3600000000);
+    const int64_t renewed = now_ms();
+    CHECK_INT(gjc_lock_step(lock, &err), GJC_ERR_PENDING);
+    gjc_lock_free(holder);
+    gjc_lock *newcomer = new_lock();
+    const gjc_status status = gjc_lock_start(newcomer, -1, &err);
+    if (status == GJC_OK && now_ms() - renewed > 50)
+        SKIP("the machine stalled until the ticket lapsed");
+    CHECK_INT(status, GJC_ERR_PENDING);
+    gjc_lock_free(newcomer);
+    gjc_lock_free(lock);
 }
