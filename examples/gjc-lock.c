@@ -100,33 +100,39 @@ static gjc_lock_info *inspect(const char *path)
     return info;
 }
 
-static int show(gjc_lock_info *info, const char *label)
+static char *as_json(const gjc_lock_info *info)
 {
-    if (cli_flag("json")) {
-        char *json = NULL;
-        cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
-        cli_print_json(json);
-    } else {
-        cli_line("%s: %s", label, gjc_lock_info_message(info));
-    }
-    gjc_lock_info_free(info);
-    return CLI_DONE;
+    char *json = NULL;
+    cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
+    return json;
 }
 
 static int status(char *const *operands)
 {
     static const char *const states[] = {"free", "held", "stale", "unknown"};
     gjc_lock_info *info = inspect(operands[0]);
-    return show(info, states[gjc_lock_info_state(info)]);
+    if (cli_flag("json"))
+        cli_print_json(as_json(info));
+    else
+        cli_line("%s: %s", states[gjc_lock_info_state(info)], gjc_lock_info_message(info));
+    gjc_lock_info_free(info);
+    return CLI_DONE;
 }
 
 static int break_lock(char *const *operands)
 {
     gjc_lock_info *info = inspect(operands[0]);
     cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0, timeout_ms(), &cli_error));
-    if (cli_flag("json") || gjc_lock_info_state(info) == GJC_LOCK_FREE)
-        return show(info, "nothing to break");
-    cli_line("broke the lock %s (%s)", operands[0], gjc_lock_info_reason(info));
+    const bool broken = gjc_lock_info_state(info) != GJC_LOCK_FREE;
+    if (cli_flag("json")) {
+        char *json = as_json(info);
+        printf("{\"broken\":%s,\"was\":%s}\n", broken ? "true" : "false", json);
+        gjc_string_free(json);
+    } else if (broken) {
+        cli_line("broke the lock %s (%s)", operands[0], gjc_lock_info_reason(info));
+    } else {
+        cli_line("nothing to break: %s", gjc_lock_info_message(info));
+    }
     gjc_lock_info_free(info);
     return CLI_DONE;
 }

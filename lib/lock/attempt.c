@@ -244,6 +244,7 @@ static gjc_status attempt_once(gjc_lock *lock, gjc_error **error)
     struct attempt attempt = {
         .now_ns = now_ns, .is_last = now_ns >= wait->deadline.end_ns, .seems_vacant = is_first};
     attempt.skips_queue = attempt.is_last || in_slice;
+    attempt.view.last_scan = attempt.is_last ? NULL : &wait->scan;
     wait->due_ns = wait->deadline.end_ns;
     const gjc_status status = look_until_decided(lock, &attempt, error);
     gjc_lock_view_close(&attempt.view);

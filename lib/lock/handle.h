@@ -26,6 +26,7 @@ typedef struct gjc_lock_wait {
     int64_t first_since_ns; /* when we came to the head of the queue, or 0 */
     int64_t dawdler;        /* the waiter ahead that left the lock lying free, and since when */
     int64_t dawdling_since_ns;
+    gjc_lock_scan scan;
 } gjc_lock_wait;
 
 /* How the handle is being used, which decides what is worth keeping between uses. */

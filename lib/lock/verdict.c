@@ -1,9 +1,13 @@
 #include "lock/verdict.h"
 
+#include "base/deadline.h"
 #include "os/locking.h"
 
 /* How often a verdict is begun again because the name passed to another file meanwhile. */
 #define MOST_LOOKS 16
+
+/* Reading the process table takes milliseconds, which a waiter cannot spend at each look. */
+#define RESCAN_NS (2000 * GJC_MILLISECOND)
 
 static const struct {
     int32_t state;
@@ -104,9 +108,20 @@ int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
     return view->readable ? read_token(sight, fd) : 0;
 }
 
+static enum gjc_pid_life life_in_sandboxes(int64_t pid, gjc_lock_scan *last)
+{
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    if (last && last->pid == pid && last->life != GJC_PID_GONE && now_ns < last->good_until_ns)
+        return last->life;
+    const enum gjc_pid_life life = gjc_pid_life_nested(pid);
+    if (last)
+        *last = (gjc_lock_scan){pid, life, now_ns + RESCAN_NS};
+    return life;
+}
+
 /* These give a gjc_lock_reason, or -errno. */
 
-static int judge_token(const gjc_lock_sight *sight)
+static int judge_token(const gjc_lock_sight *sight, gjc_lock_scan *last_scan)
 {
     const gjc_token *token = &sight->token;
     if (token->pid == 0)
@@ -125,7 +140,7 @@ static int judge_token(const gjc_lock_sight *sight)
         return GJC_REASON_PID_ALIVE;
     /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
     if (life == GJC_PID_GONE && scope == GJC_SCOPE_MACHINE)
-        life = gjc_pid_life_nested(token->pid);
+        life = life_in_sandboxes(token->pid, last_scan);
     return life == GJC_PID_GONE   ? GJC_REASON_PID_GONE
            : life == GJC_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
                                   : GJC_REASON_PID_UNPROVEN;
@@ -147,7 +162,7 @@ static int judge_open(const gjc_lock_view *view)
     if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK)
         return GJC_REASON_KERNEL_LOCK_FREE;
 
-    const int reason = judge_token(&view->sight);
+    const int reason = judge_token(&view->sight, view->last_scan);
     if (reason != GJC_REASON_PID_GONE)
         return reason;
     return locked < 0 ? GJC_REASON_NO_KERNEL_LOCKS

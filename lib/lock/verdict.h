@@ -40,11 +40,19 @@ typedef struct gjc_lock_sight {
     gjc_token token; /* all zeros if there is none */
 } gjc_lock_sight;
 
+/* What the whole process table last showed of a pid. It is only ever reused to keep a lock. */
+typedef struct gjc_lock_scan {
+    int64_t pid;
+    enum gjc_pid_life life;
+    int64_t good_until_ns;
+} gjc_lock_scan;
+
 /* A sight whose file is kept open, so that no other file can get its inode number. */
 typedef struct gjc_lock_view {
     gjc_lock_sight sight;
     gjc_os_private_fd file;
     bool readable;
+    gjc_lock_scan *last_scan; /* a waiter's, or NULL to scan afresh */
 } gjc_lock_view;
 
 #define GJC_AUTO_VIEW __attribute__((cleanup(gjc_lock_view_close))) gjc_lock_view

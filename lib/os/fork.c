@@ -133,7 +133,8 @@ int gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
         file->fd = moved;
     }
     pthread_rwlock_unlock(&fork_gate);
-    return moved < 0 ? moved : gjc_os_keep_across_exec(moved);
+    /* EINVAL: the limit on descriptors allows no such number. */
+    return moved < 0 && moved != -EINVAL ? moved : gjc_os_keep_across_exec(file->fd);
 }
 
 void gjc_os_private_close(gjc_os_private_fd *file)

@@ -5,6 +5,7 @@ TEST(run_exits_as_its_command_does_and_leaves_nothing)
 {
     CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'test -f " LOCK " && exit 7'").status, 7);
     CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'kill -TERM $$'").status, 128 + SIGTERM);
+    CHECK_INT(run("ulimit -n 10 && gjc-lock run " LOCK " -- true").status, 0);
     CHECK_INT(run("gjc-lock run " LOCK " -- no-such-command").status, 127);
     CHECK_STR(
         run("gjc-lock run --key 'a b' d --timeout 0 -- ls -A d --color=never | grep -v fuse_hidden").out,
@@ -130,5 +131,10 @@ TEST(status_escapes_what_the_file_says_and_break_removes_it)
     CHECK_HAS(shown, "unknown: ");
     CHECK_HAS(shown, "pid 7 on \\x1b[2J");
     CHECK_INT(run("gjc-lock break " LOCK).status, 0);
+    write_file(LOCK, "anything");
+    const char *broken = run("gjc-lock break --json " LOCK).out;
+    CHECK_STR(json_at(broken, "broken"), "true");
+    CHECK_STR(json_at(broken, "was.reason"), "malformed");
+    CHECK_STR(json_at(run("gjc-lock break --json " LOCK).out, "broken"), "false");
     CHECK_FILES("");
 }

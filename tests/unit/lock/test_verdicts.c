@@ -125,6 +125,15 @@ TEST(gjc_does_not_evict_a_holder_in_a_sandbox)
     kill_child(sandbox);
 }
 
+static long scans;
+
+static int count_scans(const char *call, const char *path)
+{
+    (void)call;
+    scans += path && strcmp(path, "/proc/1/status") == 0;
+    return 0;
+}
+
 TEST(a_gjc_in_a_sandbox_is_not_robbed)
 {
     need_gjc_recovery();
@@ -141,6 +150,14 @@ TEST(a_gjc_in_a_sandbox_is_not_robbed)
     if (strtol(read_file(LOCK), NULL, 10) != absent)
         SKIP("this kernel does not let pids be steered");
     check_kept("pid_in_sandbox");
+
+    /* The whole process table is read at the first look and at the last, and seldom between. */
+    gjc_lock *lock = new_lock();
+    const int64_t start = now_ms();
+    fault_watch(count_scans);
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_acquire(lock, 300, &err));
+    CHECK_MSG(scans > 0 && scans <= 2 + (now_ms() - start) / 2000, "it was read %ld times", scans);
+    gjc_lock_free(lock);
     kill_child(sandbox);
 }
 
