@@ -63,13 +63,15 @@ static gjc_status record(const gjc_claims *claims, const gjc_claim_visit *visit,
 {
     if (request->payload)
         GJC_TRY(gjc_claim_set_payload(claim, request->payload, request->size, error));
+    gjc_judgement testimony = {0};
+    if (claim->flags & GJC_CLAIM_KERNEL_LOCK)
+        GJC_TRY(gjc_witness_ask(claims->witnesses, claim, &testimony, error));
+    /* The owner lives, so its exec dropped the lock, which must no longer speak for it. */
+    if (testimony.verdict == GJC_PROCESS_EXITED)
+        claim->flags &= ~(uint32_t)GJC_CLAIM_KERNEL_LOCK;
     GJC_AUTO(gjc_witness) witness = NULL;
-    if (request->flags & GJC_CLAIM_KERNEL_LOCK) {
-        gjc_judgement testimony = {0};
-        if (claim->flags & GJC_CLAIM_KERNEL_LOCK)
-            GJC_TRY(gjc_witness_ask(claims->witnesses, claim, &testimony, error));
-        if (testimony.verdict != GJC_PROCESS_ALIVE)
-            GJC_TRY(gjc_witness_acquire(claims->witnesses, claim, &witness, error));
+    if ((request->flags & GJC_CLAIM_KERNEL_LOCK) && testimony.verdict != GJC_PROCESS_ALIVE) {
+        GJC_TRY(gjc_witness_acquire(claims->witnesses, claim, &witness, error));
         claim->flags |= GJC_CLAIM_KERNEL_LOCK;
     }
     claim->heartbeat_ms = gjc_os_wall_clock_ms();

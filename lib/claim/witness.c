@@ -12,6 +12,7 @@ struct gjc_witness {
 
 /* A claim outlives its handle, so these belong to the process. The global lock guards them. */
 static gjc_witness *kept;
+static size_t keeps_until_review;
 
 static char *path_for(const char *directory, const char *stem, int64_t generation)
 {
@@ -77,35 +78,65 @@ static bool is_lost(const gjc_witness *witness)
     return !file->is_open || (gjc_os_stat_fd(file->fd, &status) == 0 && status.links == 0);
 }
 
-/* Lets go after a release by any process, and in a forked child. Locks may not be touched under the global
+/* Gives 1 if it stays. */
+static size_t keep_unless_lost(gjc_witness *witness)
+{
+    if (is_lost(witness)) {
+        gjc_witness_free(witness);
+        return 0;
+    }
+    enlist(witness);
+    return 1;
+}
+
+/* Lets go of those that another process released, and of a parent's. Each review waits for as many keeps as
+ * it left witnesses, so that a keep's cost does not grow with them. Locks may not be touched under the global
  * lock, so the list is taken out meanwhile. */
-static void let_go_of_lost(void)
+static void review_if_due(void)
 {
     gjc_os_global_lock();
-    gjc_witness *rest = GJC_TAKE(kept);
+    const bool is_due = keeps_until_review == 0;
+    keeps_until_review -= !is_due;
+    gjc_witness *rest = is_due ? GJC_TAKE(kept) : NULL;
     gjc_os_global_unlock();
+    size_t count = 0;
     while (rest) {
         gjc_witness *witness = rest;
         rest = rest->next;
-        if (is_lost(witness))
-            gjc_witness_free(witness);
-        else
-            enlist(witness);
+        count += keep_unless_lost(witness);
     }
+    gjc_os_global_lock();
+    keeps_until_review += count;
+    gjc_os_global_unlock();
 }
 
 void gjc_witness_keep(gjc_witness *witness)
 {
-    let_go_of_lost();
+    review_if_due();
     enlist(witness);
+}
+
+static gjc_witness *delist(const char *path)
+{
+    gjc_os_global_lock();
+    gjc_witness **link = &kept;
+    while (*link && strcmp(gjc_lock_path((*link)->lock), path) != 0)
+        link = &(*link)->next;
+    gjc_witness *witness = *link;
+    if (witness)
+        *link = witness->next;
+    gjc_os_global_unlock();
+    return witness;
 }
 
 void gjc_witness_remove(const char *directory, const char *stem, int64_t generation)
 {
     GJC_AUTO_FREE char *path = path_for(directory, stem, generation);
-    if (path)
-        (void)gjc_os_unlink(GJC_OS_CWD, path);
-    let_go_of_lost();
+    if (!path)
+        return;
+    (void)gjc_os_unlink(GJC_OS_CWD, path);
+    for (gjc_witness *witness; (witness = delist(path)) != NULL;)
+        gjc_witness_free(witness);
 }
 
 gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,

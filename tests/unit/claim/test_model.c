@@ -127,7 +127,7 @@ static bool agrees(const struct model *model, int name)
     gjc_claim *claim = NULL;
     const gjc_status status = gjc_claims_get(open_claims(), names[name], &claim, NULL);
     const bool same = status != GJC_OK ? status == GJC_ERR_NOT_FOUND && !entry->generation
-                                       : gjc_claim_generation(claim) == entry->generation &&
+                                       : entry->owner && gjc_claim_generation(claim) == entry->generation &&
                                              strcmp(gjc_claim_owner(claim), entry->owner) == 0 &&
                                              gjc_claim_flags(claim) == entry->flags &&
                                              strtol(gjc_claim_payload(claim), NULL, 10) == entry->payload &&

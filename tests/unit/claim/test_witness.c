@@ -110,6 +110,18 @@ TEST(descriptors_last_only_as_long_as_the_claim)
     CHECK_INT(open_descriptors(), before + 2);
 }
 
+TEST(taking_again_after_an_exec_disowns_the_dropped_lock)
+{
+    need_local_file_system();
+    pid_t pid;
+    IN_CHILD (pid) {
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+        CHECK(execl("/bin/sh", "sh", "-c", "gjc-claim take c n --pid $$ --json > taken", NULL) == 0);
+    }
+    CHECK_INT(finish_child(pid), 0);
+    CHECK_STR(fields(read_file("taken"), "outcome kernelLock"), "resumed false");
+}
+
 TEST(a_reused_pid_is_not_the_owner)
 {
     pid_t container;
