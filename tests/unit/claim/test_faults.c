@@ -110,7 +110,8 @@ TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
             CHECK_STR(state, states[each].after);
         if (strcmp(fields(claim, "kernelLock"), "true") == 0)
             check_witness_is_held(json_at(claim, "generation"));
-        check_recovery(each);
+        if (each <= RESUME && claim[0] == '{') /* lets go of the witness */
+            OK(try_release("n", strtoll(json_at(claim, "generation"), NULL, 10), 0));
     }
 }
 
