@@ -1,6 +1,7 @@
 #include "receipt/sift.h"
 
 #include "base/error.h"
+#include "base/json_reader.h"
 #include "file/read.h"
 
 #include <stdlib.h>
@@ -54,51 +55,52 @@ static bool is_untouched(const gjc_tree *tree, const gjc_tree_entry *entry)
            gjc_file_is_untouched(&find(tree, entry->path)->status, &entry->facts.status);
 }
 
-static bool passes(const gjc_artifact *artifact, const gjc_tree_entry *entry, enum gjc_sieve sieve)
+/* An installer may set the modes of all that it finds, so a mode says nothing of whose a file is. */
+static bool has_content(const gjc_tree *tree, const gjc_tree_entry *entry)
 {
-    /* An installer may set the modes of all that it finds, so a mode says nothing of whose a file is. */
-    const uint32_t content = GJC_FIELD_KIND | GJC_FIELD_SHA256;
-    if (has(artifact->installed, entry, content) || has(artifact->expected, entry, content))
-        return sieve <= GJC_SIEVE_FORCED;
-    if (sieve == GJC_SIEVE_UNPROVEN)
-        return true;
-    const bool is_users_content = has(artifact->foreign, entry, content);
-    if (is_directory(&entry->facts))
-        return sieve <= GJC_SIEVE_FORCED && !is_users_content;
-    const bool is_users_path = find(artifact->foreign, entry->path) != NULL;
-    switch (sieve) {
-    case GJC_SIEVE_WRITTEN:
-        return !is_users_content && !is_untouched(artifact->doubtful, entry);
-    case GJC_SIEVE_FORCED:
-    case GJC_SIEVE_DOUBTFUL:
-        return !is_users_path;
-    case GJC_SIEVE_LEFT:
-        return !is_users_path && is_untouched(artifact->doubtful, entry);
-    default:
-        return false;
-    }
-}
-
-/* What a new `installed` says of an entry, or NULL. One that is not ours now keeps what it was installed as,
- * and so stays changed. So does the mode of one that no install has just vouched for. */
-static const gjc_file_facts *facts_to_install(const gjc_artifact *artifact, const gjc_tree_entry *entry,
-                                              enum gjc_sieve sieve)
-{
-    const gjc_file_facts *before = find(artifact->installed, entry->path);
-    if (!passes(artifact, entry, sieve))
-        return before && !is_directory(before) && !is_directory(&entry->facts) ? before : NULL;
-    const uint32_t content = GJC_FIELD_KIND | GJC_FIELD_SHA256;
-    const bool is_as_before = sieve != GJC_SIEVE_WRITTEN && has(artifact->installed, entry, content) &&
-                              !has(artifact->expected, entry, content);
-    return is_as_before ? before : &entry->facts;
+    return has(tree, entry, GJC_FIELD_KIND | GJC_FIELD_SHA256);
 }
 
 struct sifting {
     const gjc_artifact *artifact;
     const gjc_tree *now;
     enum gjc_sieve sieve;
+    json_t *users_hashes; /* finds a file of the user's that the installer has set aside under another name */
     gjc_tree *passed;
 };
+
+static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry)
+{
+    const gjc_artifact *artifact = sifting->artifact;
+    const enum gjc_sieve sieve = sifting->sieve;
+    if (has_content(artifact->installed, entry) || has_content(artifact->expected, entry))
+        return sieve <= GJC_SIEVE_FORCED;
+    if (sieve == GJC_SIEVE_UNPROVEN)
+        return true;
+    if (has_content(artifact->foreign, entry) || json_object_get(sifting->users_hashes, entry->facts.sha256))
+        return false;
+    if (is_directory(&entry->facts))
+        return sieve <= GJC_SIEVE_FORCED;
+    if (sieve == GJC_SIEVE_WRITTEN)
+        return !is_untouched(artifact->doubtful, entry);
+    if (sieve == GJC_SIEVE_PROVEN || find(artifact->foreign, entry->path))
+        return false;
+    return sieve != GJC_SIEVE_LEFT || is_untouched(artifact->doubtful, entry);
+}
+
+/* What a new `installed` says of an entry, or NULL. One that is not ours now keeps what it was installed as,
+ * and so stays changed. So does the mode of one that no install has just vouched for. */
+static const gjc_file_facts *facts_to_install(const struct sifting *sifting, const gjc_tree_entry *entry)
+{
+    const gjc_artifact *artifact = sifting->artifact;
+    const gjc_file_facts *before = find(artifact->installed, entry->path);
+    if (!passes(sifting, entry))
+        return before && !is_directory(before) && !is_directory(&entry->facts) ? before : NULL;
+    const bool is_as_before = sifting->sieve != GJC_SIEVE_WRITTEN &&
+                              has_content(artifact->installed, entry) &&
+                              !has_content(artifact->expected, entry);
+    return is_as_before ? before : &entry->facts;
+}
 
 static gjc_status sift_entry(const struct sifting *sifting, size_t index, gjc_error **error)
 {
@@ -106,8 +108,8 @@ static gjc_status sift_entry(const struct sifting *sifting, size_t index, gjc_er
     const gjc_tree_entry *entry = &entries[index];
     const gjc_file_facts *facts = NULL;
     if (sifting->sieve <= GJC_SIEVE_FORCED)
-        facts = facts_to_install(sifting->artifact, entry, sifting->sieve);
-    else if (passes(sifting->artifact, entry, sifting->sieve))
+        facts = facts_to_install(sifting, entry);
+    else if (passes(sifting, entry))
         facts = &entry->facts;
 
     gjc_tree *passed = sifting->passed;
@@ -121,6 +123,17 @@ static gjc_status sift_entry(const struct sifting *sifting, size_t index, gjc_er
     return GJC_OK;
 }
 
+static bool collect_hashes(const gjc_tree *tree, json_t *hashes)
+{
+    for (size_t i = 0; tree && i < tree->count; i++) {
+        const gjc_file_facts *facts = &tree->entries[i].facts;
+        if (facts->status.type == GJC_OS_TYPE_FILE && facts->status.size > 0 &&
+            json_object_set_new_nocheck(hashes, facts->sha256, json_true()) != 0)
+            return false;
+    }
+    return true;
+}
+
 gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, enum gjc_sieve sieve,
                              gjc_tree **passed, gjc_error **error)
 {
@@ -128,9 +141,10 @@ gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, 
     if (!now)
         return GJC_OK;
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    if (!made)
+    GJC_AUTO_JSON hashes = json_object();
+    if (!made || !hashes || !collect_hashes(artifact->foreign, hashes))
         return gjc_fail_memory(error);
-    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, made}, 0, error));
+    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, hashes, made}, 0, error));
     if (made->count > 0)
         *passed = GJC_TAKE(made);
     return GJC_OK;

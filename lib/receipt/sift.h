@@ -4,7 +4,8 @@
 
 #include "receipt/record.h"
 
-/* An entry is proven ours if the artifact's `installed` or `expected` has the same content there. */
+/* An entry is proven ours if the artifact's `installed` or `expected` has the same content there. The
+ * sieves up to GJC_SIEVE_FORCED give a new `installed`. */
 enum gjc_sieve {
     GJC_SIEVE_PROVEN,   /* ours by proof, and directories that were not the user's */
     GJC_SIEVE_WRITTEN,  /* those, and what the install in progress has written */

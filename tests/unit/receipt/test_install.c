@@ -99,7 +99,7 @@ TEST(a_reinstall_does_not_adopt_the_users_work)
 {
     install_sample();
     write_file("home/share/app/notes/mine", "mine");
-    write_file("home/share/app/a", "edited");
+    write_file("home/share/app/a", "");
     write_file("home/share/app/sub/b", "edited, and then overwritten");
     write_file("home/bin/app", "edited");
     for (int round = 0; round < 2; round++) {
@@ -111,6 +111,18 @@ TEST(a_reinstall_does_not_adopt_the_users_work)
     }
     (void)uninstall(0);
     CHECK_STR(all_in("home"), "bin bin/app share share/app share/app/a share/app/notes share/app/notes/mine");
+}
+
+TEST(an_edit_that_the_installer_sets_aside_stays_the_users)
+{
+    install_sample();
+    write_file("home/share/app/a", "edited");
+    gjc_receipt *receipt = declare("home/share/app");
+    CHECK(rename("home/share/app/a", "home/share/app/a.bak") == 0);
+    write_file("home/share/app/a", "a 2");
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home"), "share share/app share/app/a.bak");
 }
 
 TEST(force_spares_what_was_the_users_before_an_interrupted_upgrade)
