@@ -1,6 +1,6 @@
 #include "probe/entry.h"
 
-#include "base/fnv.h"
+#include "base/checksum.h"
 #include "base/json_reader.h"
 #include "base/json_verbatim.h"
 #include "base/path.h"
@@ -29,15 +29,15 @@ void gjc_probe_entry_clear(gjc_probe_entry *entry)
 
 static char *file_of(const char *directory, const gjc_probe_key *key)
 {
-    uint64_t hash = gjc_fnv_add(GJC_FNV_START, key->prober, strlen(key->prober) + 1);
-    hash = gjc_fnv_add(hash, key->version, strlen(key->version) + 1);
-    hash = gjc_fnv_add(hash, key->path, strlen(key->path) + 1);
+    uint64_t hash = gjc_checksum(0, key->prober, strlen(key->prober) + 1);
+    hash = gjc_checksum(hash, key->version, strlen(key->version) + 1);
+    hash = gjc_checksum(hash, key->path, strlen(key->path) + 1);
     return gjc_text_format("%s/%016" PRIx64 SUFFIX, directory, hash);
 }
 
 static void make_trailer(const char *json, size_t length, char trailer[TRAILER_LENGTH + 1])
 {
-    snprintf(trailer, TRAILER_LENGTH + 1, "\n%016" PRIx64 "\n", gjc_fnv_add(GJC_FNV_START, json, length));
+    snprintf(trailer, TRAILER_LENGTH + 1, "\n%016" PRIx64 "\n", gjc_checksum(0, json, length));
 }
 
 static bool read_members(gjc_probe_entry *entry)

@@ -1,6 +1,6 @@
 #include "probes.h"
 
-#include "base/fnv.h"
+#include "base/checksum.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -78,7 +78,7 @@ char *only_entry(void)
 
 void write_entry(const char *path, const char *json)
 {
-    write_file(path, text("%s\n%016" PRIx64 "\n", json, gjc_fnv_add(GJC_FNV_START, json, strlen(json))));
+    write_file(path, text("%s\n%016" PRIx64 "\n", json, gjc_checksum(0, json, strlen(json))));
     CHECK(chmod(path, 0600) == 0);
 }
 

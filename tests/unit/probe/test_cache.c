@@ -237,7 +237,7 @@ TEST(the_sample_of_version_1_opens)
     const char *sample =
         read_file(text("%.*s/samples/version-1.probe", (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__));
     CHECK(sample);
-    write_file("cache/17727044325f7fa7.probe", sample);
+    write_file("cache/1ae647415691da96.probe", sample);
     CHECK(chmod(only_entry(), 0600) == 0);
     gjc_probe_entry entry = {0};
     const char *miss = "";
