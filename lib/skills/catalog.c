@@ -45,6 +45,7 @@ static gjc_status place(struct walk *walk, const char *path, int resolution, int
     const uint32_t known = gjc_table_get(&walk->old_shelves, key);
     if (placed && catalog->placements[placed - 1].root == walk->root)
         return GJC_OK;
+    placement.is_repeat = placed != 0;
     if (placed)
         placement.shelf = gjc_shelf_share(catalog->placements[placed - 1].shelf);
     else

@@ -8,7 +8,8 @@
 typedef struct gjc_placement {
     gjc_shelf *shelf;
     size_t root;
-    int32_t depth; /* 1 for the root itself */
+    int32_t depth;  /* 1 for the root itself */
+    bool is_repeat; /* an earlier root has it too, so it adds nothing */
 } gjc_placement;
 
 typedef struct gjc_search_text gjc_search_text;

@@ -71,8 +71,10 @@ static const char *class_end(const char *open)
 static bool brace_closes(const char *open)
 {
     size_t depth = 0;
+    bool classes_close = true;
     for (const char *at = open; *at; at++) {
-        const char *close = *at == '[' ? class_end(at) : NULL;
+        const char *close = *at == '[' && classes_close ? class_end(at) : NULL;
+        classes_close &= *at != '[' || close;
         if (close || (at[0] == '\\' && at[1]))
             at = close ? close : at + 1;
         else if (*at == '{')

@@ -160,15 +160,15 @@ static gjc_status gather_all(struct merge *merge)
     const gjc_catalog *catalog = merge->catalog;
     size_t most = merge->plan->options->item_count;
     for (size_t i = 0; i < catalog->placement_count; i++)
-        most += catalog->placements[i].shelf->count;
-    if (most > UINT32_MAX / sizeof *merge->candidates ||
-        !(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
+        most += catalog->placements[i].is_repeat ? 0 : catalog->placements[i].shelf->count;
+    if (!(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
         return GJC_ERR_NO_MEMORY;
     GJC_TRY(add_bundled(merge));
     /* gjc reports on plugins last. */
     for (int plugins = 0; plugins < 2; plugins++)
         for (size_t i = 0; i < catalog->placement_count; i++)
-            if ((merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
+            if (!catalog->placements[i].is_repeat &&
+                (merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
                 GJC_TRY(gather(merge, &catalog->placements[i]));
     gjc_table_clear(&merge->reported);
     qsort(merge->candidates, merge->count, sizeof *merge->candidates, compare_candidates);

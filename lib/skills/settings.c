@@ -65,6 +65,10 @@ static gjc_status load(struct settings *settings, const char *directory, const c
     settings->files[settings->count++].root = root;
     if (root && !json_is_object(root))
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s must hold an object of settings", path);
+    /* To YAML, a line that is indented with them is a valid key at the top, which would be ignored. */
+    for (void *each = json_object_iter(root); each; each = json_object_iter_next(root, each))
+        if (gjc_text_starts_with(json_object_iter_key(each), "\xC2\xA0"))
+            return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is indented with no-break spaces", path);
     if (member(root, SECTION) && !json_is_object(member(root, SECTION)))
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "\"" SECTION "\" in %s must hold keys and values",
                         path);

@@ -108,7 +108,9 @@ static bool parse(gjc_visit *visit)
     const gjc_fence *fence = &visit->fence;
     const char *content = visit->content.data;
     const char *yaml = content + fence->yaml;
-    if (!gjc_utf8_is_valid(yaml, fence->yaml_length) || memchr(yaml, '\0', fence->yaml_length))
+    if (memchr(yaml, '\0', fence->yaml_length))
+        return SKIP(visit, path, GJC_CODE_ENCODING, "its frontmatter has a NUL byte");
+    if (!gjc_utf8_is_valid(yaml, fence->yaml_length))
         return SKIP(visit, path, GJC_CODE_ENCODING, "its frontmatter is not UTF-8 text; save it as UTF-8");
     size_t first_line = 2;
     for (size_t i = 0; i < fence->opening; i++)

@@ -379,14 +379,38 @@ static gjc_status attempt(gjc_yaml *tree, const char *yaml, size_t length, bool 
     return status;
 }
 
+/* libyaml's sentences do not name what an editor does not show. */
+static void name_hidden_cause(gjc_yaml *tree, const char *line, const char *end)
+{
+    const char *line_end = memchr(line, '\n', (size_t)(end - line));
+    for (size_t number = 1; line_end && line_end + 1 < end && number < tree->problem_line; number++) {
+        line = line_end + 1;
+        line_end = memchr(line, '\n', (size_t)(end - line));
+    }
+    const size_t length = (size_t)((line_end ? line_end : end) - line);
+    size_t indentation = 0;
+    while (indentation < length && line[indentation] == ' ')
+        indentation++;
+    if (indentation < length && line[indentation] == '\t')
+        tree->problem = "a tab is used for indentation";
+    else if (length >= 3 && memcmp(line, "```", 3) == 0)
+        tree->problem = "it has a Markdown code fence";
+    else if (memmem(line, length, ":\xC2\xA0", 3))
+        tree->problem = "a no-break space follows a colon";
+}
+
 gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length)
 {
     if (length == 0)
         return GJC_OK;
     /* The stream is only a short cut. What it does not take, a parser of the text's own judges. */
     const bool fits_stream = yaml[length - 1] == '\n' && (unsigned char)yaml[0] < 0x80;
-    const gjc_status status = fits_stream ? attempt(tree, yaml, length, true) : GJC_ERR_CORRUPT;
-    return status == GJC_OK || status == GJC_ERR_NO_MEMORY ? status : attempt(tree, yaml, length, false);
+    gjc_status status = fits_stream ? attempt(tree, yaml, length, true) : GJC_ERR_CORRUPT;
+    if (status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT)
+        status = attempt(tree, yaml, length, false);
+    if (status == GJC_ERR_CORRUPT)
+        name_hidden_cause(tree, yaml, yaml + length);
+    return status;
 }
 
 const gjc_node *gjc_node_merged(const gjc_yaml *tree, const gjc_node *key, const gjc_node *value)

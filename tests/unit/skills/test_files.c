@@ -116,7 +116,8 @@ static const struct {
     {BYTES("---\n---\n"), "no_description", "no description"},
     {BYTES("\xFF\xFE-\0-\0-\0\n\0"), "encoding", "UTF-16"},
     {BYTES("\0-\0-\0-\0\n"), "encoding", "UTF-16"},
-    {BYTES("---\ndescription: a\0b\n---\n"), "encoding", "UTF-8"},
+    {BYTES("---\ndescription: a\0b\n---\n"), "encoding", "NUL"},
+    {BYTES("---\ndescription: \xE9\n---\n"), "encoding", "UTF-8"},
 };
 
 TEST_EACH(an_unusable_file_is_skipped_with_its_cause, COUNT(unusable))
@@ -196,6 +197,10 @@ TEST(nesting_aliases_and_anchors_are_bounded)
     CHECK_STR(codes_of(catalog), "limit limit limit limit limit limit");
     CHECK_HAS(message_of(catalog, 0), "64 levels");
     CHECK_HAS(message_of(catalog, 3), "aliases");
+
+    write_skill("edge/fits", text("description: Tea.\nx: &x %s\ny: [*x, *x]", repeated("a", 32767)));
+    write_skill("edge/over", text("description: Tea.\nx: &x %s\ny: [*x, *x]", repeated("a", 32768)));
+    CHECK_STR(names_of(scan_root("edge")), "fits");
 }
 
 TEST(conditions_the_hidden_flag_and_the_frontmatter_are_given)

@@ -92,6 +92,7 @@ TEST(times_that_are_not_past_prove_nothing)
     *letter = 'b';
     const struct timespec later = {.tv_sec = time(NULL) + 3600};
     CHECK(futimens(fd, (struct timespec[]){later, later}) == 0 && close(fd) == 0);
+    sleep_ms(60);
     const gjc_catalog *catalog = scan_root("root");
     CHECK(refreshed(catalog) == catalog);
     *letter = 'c';

@@ -77,7 +77,10 @@ static const struct {
     const char *cause;
 } damaged[] = {
     {USER, "a: 1\nskills: [\n", "line 3"},
-    {USER, "skills:\n\tenabled: false\n", "line 2"},
+    {USER, "skills:\n\tenabled: false\n", "line 2: a tab"},
+    {USER, "skills:\n\u00A0\u00A0enabled: false\n", "no-break space"},
+    {USER, "skills:\u00A0{}\n", "no-break space"},
+    {USER, "```yaml\nskills: {}\n```\n", "code fence"},
     {USER, "- a\n", "key: value"},
     {USER, "a: 1\n---\nskills: {enabled: false}\n", "second document"},
     {USER, "skills: false\n", "\"skills\""},
