@@ -3,10 +3,13 @@
 #define GJC_GJC_H
 
 #include <gjc/base.h>
+#include <gjc/claim.h>
 #include <gjc/file.h>
 #include <gjc/lock.h>
 #include <gjc/owner.h>
+#include <gjc/probe.h>
 #include <gjc/process.h>
+#include <gjc/receipt.h>
 #include <gjc/registry.h>
 #include <gjc/sessions.h>
 #include <gjc/skills.h>

@@ -3,11 +3,12 @@
 /^SKIPPED [a-z0-9_]+: / { skipped++ }
 /^FAULT POINTS / { faults += $NF }
 /^KILL POINTS / { kills += $NF }
+/^POWER CUTS / { cuts += $NF }
 /%: Checks: / {
     checks += $3
     failed += $5 + $7
 }
 END {
-    printf "%d fault points, %d kill points\n", faults, kills
+    printf "%d fault points, %d kill points, %d power cuts\n", faults, kills, cuts
     printf "Check: %d passed, %d failed, %d skipped\n", checks - failed - skipped, failed, skipped
 }

@@ -2,15 +2,14 @@
  * checksum. A row that is there never reads as absent, and a put after it gets a higher revision. */
 #include "fuzz.h"
 
-#include "base/fnv.h"
+#include "base/checksum.h"
 
 #include <inttypes.h>
 
 static void put_sealed(const char *path, const char *magic, const char *text, size_t size)
 {
     GJC_AUTO_BUFFER content = {0};
-    gjc_buffer_format(&content, "%s %016" PRIx64, magic,
-                      gjc_fnv_add(gjc_fnv_add(GJC_FNV_START, "k", 1), text, size));
+    gjc_buffer_format(&content, "%s %016" PRIx64, magic, gjc_checksum(gjc_checksum(0, "k", 1), text, size));
     gjc_buffer_add(&content, text, size);
     put_file(path, content.data, content.length);
 }

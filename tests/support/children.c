@@ -30,8 +30,13 @@ pid_t start_child(void)
     return pid;
 }
 
+/* Present only in a build that measures coverage, whose counts _exit() would lose. */
+__attribute__((weak)) void __gcov_dump(void);
+
 void end_child(void)
 {
+    if (__gcov_dump)
+        __gcov_dump();
     fflush(NULL);
     _exit(0);
 }

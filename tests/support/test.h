@@ -60,6 +60,10 @@ __attribute__((format(printf, 1, 2))) char *text(const char *format, ...);
 /* Makes a block from malloc() last until the test ends. */
 void *keep(void *block);
 
+/* For a test that runs for long. */
+const struct kept *kept_so_far(void);
+void free_kept_since(const struct kept *mark);
+
 /* Frees a string that the library gave away, and gives a copy that lasts until the test ends. */
 char *taken(char *string);
 

@@ -44,13 +44,28 @@ void test_status(const char *file, int line, const char *what, gjc_status actual
                   gjc_status_name(gjc_error_status(err)));
 }
 
+struct kept {
+    void *block;
+    struct kept *next;
+};
+
+static _Atomic(struct kept *) all;
+
+const struct kept *kept_so_far(void)
+{
+    return all;
+}
+
+void free_kept_since(const struct kept *mark)
+{
+    for (struct kept *entry; (entry = all) != mark; free(entry)) {
+        all = entry->next;
+        free(entry->block);
+    }
+}
+
 void *keep(void *block)
 {
-    struct kept {
-        void *block;
-        struct kept *next;
-    };
-    static _Atomic(struct kept *) all;
     struct kept *entry = malloc(sizeof *entry);
     CHECK(block && entry);
     entry->block = block;
