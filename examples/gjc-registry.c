@@ -22,7 +22,7 @@ static void print_entry(const gjc_registry *registry, size_t index)
     const char *code = gjc_registry_failure_code(registry, index);
     cli_line("%-7s  %-8s  %s %s",
              gjc_registry_scope(registry, index) == GJC_REGISTRY_USER ? "user" : "project",
-             gjc_registry_enabled(registry, index) ? "enabled" : "disabled",
+             gjc_registry_is_enabled(registry, index) ? "enabled" : "disabled",
              gjc_registry_name(registry, index), version ? version : "");
     if (code)
         cli_line("         failed (%s): %s", code, gjc_registry_failure_message(registry, index));
@@ -110,24 +110,24 @@ static int compile(char *const *operands)
     return CLI_DONE;
 }
 
-static gjc_registry_txn *begin(uint32_t flags)
+static gjc_registry_transaction *begin(uint32_t flags)
 {
     const int64_t timeout_ms = cli_integer("timeout", 5000);
     if (timeout_ms < -1)
         cli_exit(CLI_USAGE, "--timeout must be 0 or more, or -1 to wait for ever");
-    gjc_registry_txn *txn = NULL;
-    cli_check(
-        gjc_registry_begin(NULL, chosen_scope(GJC_REGISTRY_PROJECT), flags, timeout_ms, &txn, &cli_error));
-    return txn;
+    gjc_registry_transaction *transaction = NULL;
+    cli_check(gjc_registry_begin(NULL, chosen_scope(GJC_REGISTRY_PROJECT), flags, timeout_ms, &transaction,
+                                 &cli_error));
+    return transaction;
 }
 
 /* Takes how the change went. The transaction is freed before any exit, so that it is rolled back. */
-static int commit(gjc_registry_txn *txn, gjc_status status)
+static int commit(gjc_registry_transaction *transaction, gjc_status status)
 {
     gjc_report *report = NULL;
     if (status == GJC_OK)
-        status = gjc_registry_txn_commit(txn, &report, &cli_error);
-    gjc_registry_txn_free(txn);
+        status = gjc_registry_transaction_commit(transaction, &report, &cli_error);
+    gjc_registry_transaction_free(transaction);
     cli_check(status);
     cli_print_report(report);
     return CLI_DONE;
@@ -135,32 +135,34 @@ static int commit(gjc_registry_txn *txn, gjc_status status)
 
 static int add(char *const *operands)
 {
-    gjc_registry_txn *txn = begin(0);
-    return commit(txn, gjc_registry_txn_add(txn, operands[0], &cli_error));
+    gjc_registry_transaction *transaction = begin(0);
+    return commit(transaction, gjc_registry_transaction_add(transaction, operands[0], &cli_error));
 }
 
 static int replace(char *const *operands)
 {
-    gjc_registry_txn *txn = begin(0);
-    return commit(txn, gjc_registry_txn_replace(txn, operands[0], &cli_error));
+    gjc_registry_transaction *transaction = begin(0);
+    return commit(transaction, gjc_registry_transaction_replace(transaction, operands[0], &cli_error));
 }
 
 static int remove_plugin(char *const *operands)
 {
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
-    return commit(txn, gjc_registry_txn_remove(txn, operands[0], &cli_error));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(transaction, gjc_registry_transaction_remove(transaction, operands[0], &cli_error));
 }
 
 static int enable(char *const *operands)
 {
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
-    return commit(txn, gjc_registry_txn_enable(txn, operands[0], cli_value("surface"), &cli_error));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(transaction, gjc_registry_transaction_enable(transaction, operands[0], cli_value("surface"),
+                                                               &cli_error));
 }
 
 static int disable(char *const *operands)
 {
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_ONE_LOCK);
-    return commit(txn, gjc_registry_txn_disable(txn, operands[0], cli_value("surface"), &cli_error));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_ONE_LOCK);
+    return commit(transaction, gjc_registry_transaction_disable(transaction, operands[0],
+                                                                cli_value("surface"), &cli_error));
 }
 
 int main(int argc, char **argv)

@@ -3,9 +3,9 @@
  * There are two scopes, the user's and the project's. Each has a root directory that holds registry.json, its
  * lock and one directory for each plugin's bundle. gjc_registry_read() gives a snapshot, which never changes.
  * A transaction is open from gjc_registry_begin(), takes any number of changes, and is finished by
- * gjc_registry_txn_commit(). A change that is refused leaves it open and as it was; one that fails halfway,
- * for lack of memory for example, rolls it back and finishes it. So does freeing it. In a forked child it can
- * only be freed, which leaves the parent's alone.
+ * gjc_registry_transaction_commit(). A change that is refused leaves it open and as it was; one that fails
+ * halfway, for lack of memory for example, rolls it back and finishes it. So does freeing it. In a forked
+ * child it can only be freed, which leaves the parent's alone.
  *
  * Every call that reads registry.json returns GJC_ERR_CORRUPT if the file is damaged or has a shape that gjc
  * refuses, GJC_ERR_UNSUPPORTED if it is of a later version or cannot be held without loss, GJC_ERR_LIMIT past
@@ -24,7 +24,7 @@ extern "C" {
 
 typedef struct gjc_registry gjc_registry;
 typedef struct gjc_registry_options gjc_registry_options;
-typedef struct gjc_registry_txn gjc_registry_txn;
+typedef struct gjc_registry_transaction gjc_registry_transaction;
 
 #define GJC_REGISTRY_USER 1    /* <agent directory>/gjc-plugins */
 #define GJC_REGISTRY_PROJECT 2 /* <project>/.gjc/gjc-plugins */
@@ -86,7 +86,7 @@ GJC_API const char *gjc_registry_version(const gjc_registry *registry, size_t in
 GJC_API int32_t gjc_registry_scope(const gjc_registry *registry, size_t index);
 
 /* 1 if the entry is enabled, else 0. */
-GJC_API int32_t gjc_registry_enabled(const gjc_registry *registry, size_t index);
+GJC_API int32_t gjc_registry_is_enabled(const gjc_registry *registry, size_t index);
 
 /* The directory of the entry's bundle. */
 GJC_API const char *gjc_registry_directory(const gjc_registry *registry, size_t index);
@@ -125,10 +125,11 @@ GJC_API gjc_status gjc_registry_compile(const char *directory, char **json, gjc_
 /* Locks one scope, creating its root, and reads its file afresh. It first undoes or finishes what a dead
  * transaction left. Collisions span both scopes, so a project's transaction also takes the user's lock, as
  * gjc's installer does; with the flag GJC_REGISTRY_ONE_LOCK that is put off until a bundle is added, and then
- * tried only once. Blocks for up to `timeout_ms`. Free *txn with gjc_registry_txn_free(). Returns
- * GJC_ERR_TIMEOUT, with gjc's code "install_conflict", or GJC_ERR_CANCELLED. */
+ * tried only once. Blocks for up to `timeout_ms`. Free *transaction with gjc_registry_transaction_free().
+ * Returns GJC_ERR_TIMEOUT, with gjc's code "install_conflict", or GJC_ERR_CANCELLED. */
 GJC_API gjc_status gjc_registry_begin(const gjc_registry_options *options, int32_t scope, uint32_t flags,
-                                      int64_t timeout_ms, gjc_registry_txn **txn, gjc_error **error);
+                                      int64_t timeout_ms, gjc_registry_transaction **transaction,
+                                      gjc_error **error);
 
 /* Makes an idle handle for a scope's lock, for an event loop to acquire. Free it with gjc_lock_free(). */
 GJC_API gjc_status gjc_registry_open_lock(const gjc_registry_options *options, int32_t scope, gjc_lock **lock,
@@ -139,12 +140,13 @@ GJC_API gjc_status gjc_registry_open_lock(const gjc_registry_options *options, i
  * the caller's. Returns GJC_ERR_STATE or GJC_ERR_LOCK_LOST unless the lock is held, and GJC_ERR_INVALID if it
  * is another lock. */
 GJC_API gjc_status gjc_registry_begin_with_lock(const gjc_registry_options *options, int32_t scope,
-                                                gjc_lock *lock, gjc_registry_txn **txn, gjc_error **error);
+                                                gjc_lock *lock, gjc_registry_transaction **transaction,
+                                                gjc_error **error);
 
 /* A snapshot of the scope's entries with the changes so far. Free *registry with gjc_registry_free(). This
  * and the calls below return GJC_ERR_STATE once the transaction is finished. */
-GJC_API gjc_status gjc_registry_txn_read(const gjc_registry_txn *txn, gjc_registry **registry,
-                                         gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_read(const gjc_registry_transaction *transaction,
+                                                 gjc_registry **registry, gjc_error **error);
 
 /* Registers the bundle in `directory`. One that lies directly in the root stays there; of any other, the
  * files that its manifest declares are copied, and appear at the commit. Returns as gjc_registry_compile();
@@ -152,31 +154,35 @@ GJC_API gjc_status gjc_registry_txn_read(const gjc_registry_txn *txn, gjc_regist
  * the root is taken; GJC_ERR_CONFLICT, with a code such as "duplicate_tool", if it collides with another
  * plugin of either scope; GJC_ERR_TIMEOUT if the user's lock had to be tried and is busy; and
  * GJC_ERR_LOCK_LOST. */
-GJC_API gjc_status gjc_registry_txn_add(gjc_registry_txn *txn, const char *directory, gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_add(gjc_registry_transaction *transaction, const char *directory,
+                                                gjc_error **error);
 
-/* As gjc_registry_txn_add(), in place of the plugin of the same name, whose files go as in
- * gjc_registry_txn_remove(). What was disabled stays so. Returns GJC_ERR_NOT_FOUND if there is no such
- * plugin. */
-GJC_API gjc_status gjc_registry_txn_replace(gjc_registry_txn *txn, const char *directory, gjc_error **error);
+/* As gjc_registry_transaction_add(), in place of the plugin of the same name, whose files go as in
+ * gjc_registry_transaction_remove(). What was disabled stays so. Returns GJC_ERR_NOT_FOUND if there is no
+ * such plugin. */
+GJC_API gjc_status gjc_registry_transaction_replace(gjc_registry_transaction *transaction,
+                                                    const char *directory, gjc_error **error);
 
 /* Unregisters a plugin. The commit deletes those of its files that are still as recorded, and moves the rest
  * beneath <root>/.kept, where they are no plugin. Nothing outside the root is touched. Returns
  * GJC_ERR_NOT_FOUND, with gjc's code "not_installed". */
-GJC_API gjc_status gjc_registry_txn_remove(gjc_registry_txn *txn, const char *name, gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *transaction, const char *name,
+                                                   gjc_error **error);
 
 /* Enables a plugin or, unless `surface` is NULL, the one surface of it that has this id, such as
  * "tool:depth". Returns GJC_ERR_NOT_FOUND, and GJC_ERR_REFUSED if gjc has quarantined it. */
-GJC_API gjc_status gjc_registry_txn_enable(gjc_registry_txn *txn, const char *name, const char *surface,
-                                           gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_enable(gjc_registry_transaction *transaction, const char *name,
+                                                   const char *surface, gjc_error **error);
 
 /* Disables a plugin, or one surface of it. Returns GJC_ERR_NOT_FOUND. */
-GJC_API gjc_status gjc_registry_txn_disable(gjc_registry_txn *txn, const char *name, const char *surface,
-                                            gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_disable(gjc_registry_transaction *transaction, const char *name,
+                                                    const char *surface, gjc_error **error);
 
-/* Stores an entry, given as JSON, in place of any of its name: for a host that installs files by itself.
- * Only its shape is checked. Returns GJC_ERR_INVALID for one that would make gjc refuse the registry, and
- * GJC_ERR_UNSUPPORTED or GJC_ERR_LIMIT for JSON that could not be read back. */
-GJC_API gjc_status gjc_registry_txn_put(gjc_registry_txn *txn, const char *json, gjc_error **error);
+/* Stores an entry, given as `length` bytes of JSON, in place of any of its name: for a host that installs
+ * files by itself. Only its shape is checked. Returns GJC_ERR_INVALID for one that would make gjc refuse the
+ * registry, and GJC_ERR_UNSUPPORTED or GJC_ERR_LIMIT for JSON that could not be read back. */
+GJC_API gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, const char *json,
+                                                size_t length, gjc_error **error);
 
 /* Makes all of the changes durable, or none, and releases the locks. With no change it writes nothing. The
  * transaction is finished, whatever is returned. `report` may be NULL; it gets the bundles that were "added",
@@ -185,10 +191,11 @@ GJC_API gjc_status gjc_registry_txn_put(gjc_registry_txn *txn, const char *json,
  * changed without the lock; GJC_ERR_EXISTS if a bundle's place was taken meanwhile; GJC_ERR_LIMIT;
  * GJC_ERR_MAYBE_COMMITTED; and GJC_ERR_INCOMPLETE if the changes are made but old files remain, which the
  * next transaction clears. */
-GJC_API gjc_status gjc_registry_txn_commit(gjc_registry_txn *txn, gjc_report **report, gjc_error **error);
+GJC_API gjc_status gjc_registry_transaction_commit(gjc_registry_transaction *transaction, gjc_report **report,
+                                                   gjc_error **error);
 
 /* Rolls the transaction back if it is open, and frees it. */
-GJC_API void gjc_registry_txn_free(gjc_registry_txn *txn);
+GJC_API void gjc_registry_transaction_free(gjc_registry_transaction *transaction);
 
 #ifdef __cplusplus
 }

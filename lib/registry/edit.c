@@ -63,55 +63,55 @@ static gjc_status toggle_entry(json_t *entry, const char *surface, bool enabled,
     return gjc_value_append(results, GJC_TAKE(copy), error);
 }
 
-static gjc_status toggle(gjc_registry_txn *txn, const char *name, const char *surface, bool enabled,
-                         gjc_error **error)
+static gjc_status toggle(gjc_registry_transaction *transaction, const char *name, const char *surface,
+                         bool enabled, gjc_error **error)
 {
-    GJC_TRY(gjc_txn_check_open(txn, error));
-    GJC_AUTO_JSON entries = gjc_roster_find(&txn->roster, name);
+    GJC_TRY(gjc_transaction_check_open(transaction, error));
+    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
     GJC_AUTO_JSON results = json_array();
     if (!entries || !results)
         return gjc_fail_memory(error);
     /* A bundle that only discovery knows is listed like any other, so it can be switched like any other. */
     const bool is_stray = json_array_size(entries) == 0;
     if (is_stray)
-        GJC_TRY(gjc_roster_survey(&txn->roster, error));
-    const json_t *targets = is_stray ? json_object_get(txn->roster.strays, name) : entries;
+        GJC_TRY(gjc_roster_survey(&transaction->roster, error));
+    const json_t *targets = is_stray ? json_object_get(transaction->roster.strays, name) : entries;
     if (!targets)
-        return gjc_txn_fail_not_installed(txn, name, error);
+        return gjc_transaction_fail_not_installed(transaction, name, error);
     bool changed = false;
     GJC_EACH_ITEM (entry, targets)
         GJC_TRY(toggle_entry(entry, surface, enabled, results, &changed, error));
     if (!changed)
         return GJC_OK;
     if (is_stray)
-        json_object_del(txn->roster.strays, name);
-    return gjc_txn_applied(txn, gjc_roster_set(&txn->roster, name, results, error));
+        json_object_del(transaction->roster.strays, name);
+    return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, results, error));
 }
 
-gjc_status gjc_registry_txn_enable(gjc_registry_txn *txn, const char *name, const char *surface,
-                                   gjc_error **error)
+gjc_status gjc_registry_transaction_enable(gjc_registry_transaction *transaction, const char *name,
+                                           const char *surface, gjc_error **error)
 {
-    GJC_REQUIRE(txn && name, error);
-    return toggle(txn, name, surface, true, error);
+    GJC_REQUIRE(transaction && name, error);
+    return toggle(transaction, name, surface, true, error);
 }
 
-gjc_status gjc_registry_txn_disable(gjc_registry_txn *txn, const char *name, const char *surface,
-                                    gjc_error **error)
+gjc_status gjc_registry_transaction_disable(gjc_registry_transaction *transaction, const char *name,
+                                            const char *surface, gjc_error **error)
 {
-    GJC_REQUIRE(txn && name, error);
-    return toggle(txn, name, surface, false, error);
+    GJC_REQUIRE(transaction && name, error);
+    return toggle(transaction, name, surface, false, error);
 }
 
-gjc_status gjc_registry_txn_put(gjc_registry_txn *txn, const char *json, gjc_error **error)
+gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, const char *json,
+                                        size_t length, gjc_error **error)
 {
-    GJC_REQUIRE(txn && json, error);
-    GJC_TRY(gjc_txn_check_open(txn, error));
-    const size_t length = strlen(json);
+    GJC_REQUIRE(transaction && json, error);
+    GJC_TRY(gjc_transaction_check_open(transaction, error));
     if (length > GJC_DOCUMENT_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry is larger than a registry's limit of 64 MiB");
     GJC_AUTO_JSON entry = NULL;
     GJC_TRY(gjc_json_parse(json, length, NULL, &entry, error));
-    GJC_TRY(gjc_shape_check_entry(entry, txn->root.scope, error));
+    GJC_TRY(gjc_shape_check_entry(entry, transaction->root.scope, error));
     if (gjc_value_depth(entry) > GJC_JSON_DEPTH_MAX - DEPTH_OF_ENTRY)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry would nest a registry deeper than %d levels",
                         GJC_JSON_DEPTH_MAX);
@@ -119,6 +119,6 @@ gjc_status gjc_registry_txn_put(gjc_registry_txn *txn, const char *json, gjc_err
     if (!name)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the entry's name has a NUL in it");
     GJC_AUTO_JSON entries = json_pack("[O]", entry);
-    GJC_TRY(entries ? gjc_roster_set(&txn->roster, name, NULL, error) : gjc_fail_memory(error));
-    return gjc_txn_applied(txn, gjc_roster_set(&txn->roster, name, entries, error));
+    GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
+    return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, entries, error));
 }

@@ -6,91 +6,96 @@
 #include "registry/policy.h"
 #include "registry/transaction.h"
 
-static gjc_status note(gjc_registry_txn *txn, const char *path, enum gjc_commit_outcome outcome,
-                       const char *reason, gjc_error **error)
+static gjc_status note(gjc_registry_transaction *transaction, const char *path,
+                       enum gjc_commit_outcome outcome, const char *reason, gjc_error **error)
 {
-    return gjc_value_set(txn->notes, path,
+    return gjc_value_set(transaction->notes, path,
                          json_pack("[io]", (int)outcome, reason ? gjc_value_lossy_text(reason) : json_null()),
                          error);
 }
 
 /* GJC_OS_TYPE_UNKNOWN stands for nothing. */
-static gjc_status type_in_root(const gjc_registry_txn *txn, const char *child, enum gjc_os_type *type,
-                               gjc_error **error)
+static gjc_status type_in_root(const gjc_registry_transaction *transaction, const char *child,
+                               enum gjc_os_type *type, gjc_error **error)
 {
-    GJC_AUTO_FREE char *path = gjc_path_join(txn->root.directory, child);
+    GJC_AUTO_FREE char *path = gjc_path_join(transaction->root.directory, child);
     gjc_os_stat status = {0};
     const int result = path ? gjc_os_stat_link(GJC_OS_CWD, path, &status) : -ENOMEM;
     *type = status.type;
-    return result < 0 && result != -ENOENT
-               ? gjc_fail_os(error, result, path, "cannot examine %s in %s", child, txn->root.directory)
-               : GJC_OK;
+    return result < 0 && result != -ENOENT ? gjc_fail_os(error, result, path, "cannot examine %s in %s",
+                                                         child, transaction->root.directory)
+                                           : GJC_OK;
 }
 
-static const char *rival_in(const gjc_registry_txn *txn, const char *child, const char *name)
+static const char *rival_in(const gjc_registry_transaction *transaction, const char *child, const char *name)
 {
-    return gjc_collisions_rival(json_object_get(txn->roster.users, child), name, NULL);
+    return gjc_collisions_rival(json_object_get(transaction->roster.users, child), name, NULL);
 }
 
-static bool lies_in(const gjc_registry_txn *txn, const json_t *entry, const char *child)
+static bool lies_in(const gjc_registry_transaction *transaction, const json_t *entry, const char *child)
 {
     char own[GJC_FILE_NAME_SIZE];
-    return gjc_plugin_root_locate(&txn->root, gjc_member_text(entry, "pluginRoot"), true, own) ==
+    return gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, own) ==
                GJC_ROOT_CHILD &&
            strcmp(own, child) == 0;
 }
 
 /* Decides what becomes of an entry's directory. A stray's files were never recorded, so all are kept. */
-static gjc_status retire(gjc_registry_txn *txn, const json_t *entry, bool is_stray, gjc_error **error)
+static gjc_status retire(gjc_registry_transaction *transaction, const json_t *entry, bool is_stray,
+                         gjc_error **error)
 {
     const char *path = json_string_value(json_object_get(entry, "pluginRoot"));
     char child[GJC_FILE_NAME_SIZE];
-    json_object_del(txn->notes, path);
-    if (gjc_plugin_root_locate(&txn->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
+    json_object_del(transaction->notes, path);
+    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
         GJC_ROOT_CHILD)
-        return note(txn, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);
-    if (rival_in(txn, child, gjc_plugin_name(entry)))
-        return note(txn, path, GJC_COMMIT_KEPT, "another plugin uses it", error);
-    if (json_object_del(txn->journal.arriving, child) == 0 || json_object_get(txn->journal.leaving, child))
+        return note(transaction, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);
+    if (rival_in(transaction, child, gjc_plugin_name(entry)))
+        return note(transaction, path, GJC_COMMIT_KEPT, "another plugin uses it", error);
+    if (json_object_del(transaction->journal.arriving, child) == 0 ||
+        json_object_get(transaction->journal.leaving, child))
         return GJC_OK;
     enum gjc_os_type type;
-    GJC_TRY(type_in_root(txn, child, &type, error));
+    GJC_TRY(type_in_root(transaction, child, &type, error));
     if (type != GJC_OS_TYPE_DIRECTORY && type != GJC_OS_TYPE_UNKNOWN)
-        return note(txn, path, GJC_COMMIT_KEPT, "it is not a real directory", error);
-    return gjc_journal_leave(&txn->journal, child, is_stray ? NULL : entry, error);
+        return note(transaction, path, GJC_COMMIT_KEPT, "it is not a real directory", error);
+    return gjc_journal_leave(&transaction->journal, child, is_stray ? NULL : entry, error);
 }
 
 /* Retires every bundle of that name but the one in `spared`. */
-static gjc_status unregister(gjc_registry_txn *txn, const char *name, const char *spared, gjc_error **error)
+static gjc_status unregister(gjc_registry_transaction *transaction, const char *name, const char *spared,
+                             gjc_error **error)
 {
-    GJC_AUTO_JSON entries = gjc_roster_find(&txn->roster, name);
+    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
     if (!entries)
         return gjc_fail_memory(error);
     for (int is_stray = 0; is_stray <= 1; is_stray++)
-        GJC_EACH_ITEM (entry, is_stray ? json_object_get(txn->roster.strays, name) : entries)
-            if (!spared || !lies_in(txn, entry, spared))
-                GJC_TRY(retire(txn, entry, is_stray, error));
-    json_object_del(txn->roster.strays, name);
-    return gjc_roster_set(&txn->roster, name, NULL, error);
+        GJC_EACH_ITEM (entry, is_stray ? json_object_get(transaction->roster.strays, name) : entries)
+            if (!spared || !lies_in(transaction, entry, spared))
+                GJC_TRY(retire(transaction, entry, is_stray, error));
+    json_object_del(transaction->roster.strays, name);
+    return gjc_roster_set(&transaction->roster, name, NULL, error);
 }
 
 /* A new array of the registered and then the unregistered bundles of that name. NULL when memory runs out. */
-static json_t *all_named(const gjc_registry_txn *txn, const char *name)
+static json_t *all_named(const gjc_registry_transaction *transaction, const char *name)
 {
-    GJC_AUTO_JSON entries = gjc_roster_find(&txn->roster, name);
-    json_t *strays = json_object_get(txn->roster.strays, name);
+    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
+    json_t *strays = json_object_get(transaction->roster.strays, name);
     return !strays || json_array_extend(entries, strays) == 0 ? GJC_TAKE(entries) : NULL;
 }
 
-gjc_status gjc_registry_txn_remove(gjc_registry_txn *txn, const char *name, gjc_error **error)
+gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *transaction, const char *name,
+                                           gjc_error **error)
 {
-    GJC_REQUIRE(txn && name, error);
-    GJC_TRY(gjc_txn_check_open(txn, error));
-    GJC_TRY(gjc_roster_survey(&txn->roster, error));
-    GJC_AUTO_JSON entries = all_named(txn, name);
+    GJC_REQUIRE(transaction && name, error);
+    GJC_TRY(gjc_transaction_check_open(transaction, error));
+    GJC_TRY(gjc_roster_survey(&transaction->roster, error));
+    GJC_AUTO_JSON entries = all_named(transaction, name);
     if (json_array_size(entries) == 0)
-        return entries ? gjc_txn_fail_not_installed(txn, name, error) : gjc_fail_memory(error);
-    return gjc_txn_applied(txn, unregister(txn, name, NULL, error));
+        return entries ? gjc_transaction_fail_not_installed(transaction, name, error)
+                       : gjc_fail_memory(error);
+    return gjc_transaction_applied(transaction, unregister(transaction, name, NULL, error));
 }
 
 struct installation {
@@ -115,12 +120,13 @@ static void clear_installation(struct installation *job)
     gjc_os_free(job->placeholder);
 }
 
-static gjc_status choose_place(const gjc_registry_txn *txn, struct installation *job, gjc_error **error)
+static gjc_status choose_place(const gjc_registry_transaction *transaction, struct installation *job,
+                               gjc_error **error)
 {
     enum gjc_os_type type = GJC_OS_TYPE_UNKNOWN;
-    if (gjc_plugin_root_locate(&txn->root, job->source, true, job->child) == GJC_ROOT_CHILD &&
-        !json_object_get(txn->journal.arriving, job->child))
-        GJC_TRY(type_in_root(txn, job->child, &type, error));
+    if (gjc_plugin_root_locate(&transaction->root, job->source, true, job->child) == GJC_ROOT_CHILD &&
+        !json_object_get(transaction->journal.arriving, job->child))
+        GJC_TRY(type_in_root(transaction, job->child, &type, error));
     job->is_in_place = type == GJC_OS_TYPE_DIRECTORY;
     if (!job->is_in_place) {
         size_t length = strlen(job->bundle.name);
@@ -129,7 +135,7 @@ static gjc_status choose_place(const gjc_registry_txn *txn, struct installation 
         memcpy(job->child, job->bundle.name, length);
         job->child[length] = '\0';
     }
-    if (!(job->directory = gjc_path_join(txn->root.directory, job->child)))
+    if (!(job->directory = gjc_path_join(transaction->root.directory, job->child)))
         return gjc_fail_memory(error);
     if (!gjc_utf8_is_valid(job->directory, strlen(job->directory)))
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, job->directory,
@@ -137,52 +143,58 @@ static gjc_status choose_place(const gjc_registry_txn *txn, struct installation 
     return GJC_OK;
 }
 
-static bool is_placeholder(const gjc_registry_txn *txn, const struct installation *job, const json_t *entry)
+static bool is_placeholder(const gjc_registry_transaction *transaction, const struct installation *job,
+                           const json_t *entry)
 {
-    return job->is_in_place && gjc_member_is(entry, "manifestHash", "") && lies_in(txn, entry, job->child);
+    return job->is_in_place && gjc_member_is(entry, "manifestHash", "") &&
+           lies_in(transaction, entry, job->child);
 }
 
-static gjc_status check_name(const gjc_registry_txn *txn, struct installation *job, gjc_error **error)
+static gjc_status check_name(const gjc_registry_transaction *transaction, struct installation *job,
+                             gjc_error **error)
 {
     const char *name = job->bundle.name;
-    if (!(job->namesakes = all_named(txn, name)))
+    if (!(job->namesakes = all_named(transaction, name)))
         return gjc_fail_memory(error);
     if (job->replaces)
-        return json_array_size(job->namesakes) > 0 ? GJC_OK : gjc_txn_fail_not_installed(txn, name, error);
+        return json_array_size(job->namesakes) > 0
+                   ? GJC_OK
+                   : gjc_transaction_fail_not_installed(transaction, name, error);
     const size_t registered =
-        json_array_size(job->namesakes) - json_array_size(json_object_get(txn->roster.strays, name));
+        json_array_size(job->namesakes) - json_array_size(json_object_get(transaction->roster.strays, name));
     GJC_EACH_ITEM (entry, job->namesakes) {
         const bool is_itself =
-            entry_index >= registered && job->is_in_place && lies_in(txn, entry, job->child);
-        if (!is_itself && !is_placeholder(txn, job, entry))
+            entry_index >= registered && job->is_in_place && lies_in(transaction, entry, job->child);
+        if (!is_itself && !is_placeholder(transaction, job, entry))
             return gjc_fail_coded(error, GJC_ERR_EXISTS, "already_installed_use_upgrade", job->source,
                                   "the %s scope has a plugin named %s already, in %s; replace it instead",
-                                  txn->root.scope, name,
+                                  transaction->root.scope, name,
                                   json_string_value(json_object_get(entry, "pluginRoot")));
     }
     return GJC_OK;
 }
 
-static gjc_status check_place(const gjc_registry_txn *txn, struct installation *job, gjc_error **error)
+static gjc_status check_place(const gjc_registry_transaction *transaction, struct installation *job,
+                              gjc_error **error)
 {
-    const char *rival = rival_in(txn, job->child, job->bundle.name);
+    const char *rival = rival_in(transaction, job->child, job->bundle.name);
     if (rival) {
-        GJC_AUTO_JSON entries = gjc_roster_find(&txn->roster, rival);
+        GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, rival);
         if (!entries)
             return gjc_fail_memory(error);
-        if (json_array_size(entries) != 1 || !is_placeholder(txn, job, json_array_get(entries, 0)))
+        if (json_array_size(entries) != 1 || !is_placeholder(transaction, job, json_array_get(entries, 0)))
             return gjc_fail_coded(error, GJC_ERR_EXISTS, "install_conflict", job->directory,
                                   "%s belongs to the plugin %s", job->directory, rival);
         return gjc_text_set(&job->placeholder, rival, error);
     }
-    if (job->is_in_place || json_object_get(txn->journal.leaving, job->child))
+    if (job->is_in_place || json_object_get(transaction->journal.leaving, job->child))
         return GJC_OK;
     enum gjc_os_type type;
-    GJC_TRY(type_in_root(txn, job->child, &type, error));
+    GJC_TRY(type_in_root(transaction, job->child, &type, error));
     bool is_free = type == GJC_OS_TYPE_UNKNOWN &&
                    !gjc_word_is_among(job->child, GJC_WORDS(GJC_ROOT_FILE, GJC_ROOT_LOCK));
     GJC_EACH_ITEM (entry, job->namesakes)
-        is_free = is_free || (type == GJC_OS_TYPE_DIRECTORY && lies_in(txn, entry, job->child));
+        is_free = is_free || (type == GJC_OS_TYPE_DIRECTORY && lies_in(transaction, entry, job->child));
     return is_free ? GJC_OK
                    : gjc_fail_coded(error, GJC_ERR_EXISTS, "install_conflict", job->directory,
                                     "the plugin %s would go to %s, and something else has that name",
@@ -206,61 +218,65 @@ static gjc_status inherit(json_t *entry, const json_t *former, const gjc_bundle 
     return gjc_value_set(entry, "disabledSurfaceIds", gjc_value_sorted_set(disabled), error);
 }
 
-static gjc_status enter(gjc_registry_txn *txn, const struct installation *job, gjc_error **error)
+static gjc_status enter(gjc_registry_transaction *transaction, const struct installation *job,
+                        gjc_error **error)
 {
     const gjc_bundle *bundle = &job->bundle;
     char now[GJC_OS_TIMESTAMP_SIZE];
     GJC_TRY(gjc_plugin_now(now, error));
     GJC_AUTO_JSON entries =
-        json_pack("[o]", gjc_plugin_new(bundle, txn->root.scope, job->directory, job->source, now));
+        json_pack("[o]", gjc_plugin_new(bundle, transaction->root.scope, job->directory, job->source, now));
     if (!entries)
         return gjc_fail_memory(error);
     if (job->replaces)
         GJC_TRY(inherit(json_array_get(entries, 0), json_array_get(job->namesakes, 0), bundle, error));
     if (job->placeholder)
-        GJC_TRY(gjc_roster_set(&txn->roster, job->placeholder, NULL, error));
-    GJC_TRY(unregister(txn, bundle->name, job->is_in_place ? job->child : NULL, error));
+        GJC_TRY(gjc_roster_set(&transaction->roster, job->placeholder, NULL, error));
+    GJC_TRY(unregister(transaction, bundle->name, job->is_in_place ? job->child : NULL, error));
     if (job->is_in_place)
-        json_object_del(txn->journal.leaving, job->child);
+        json_object_del(transaction->journal.leaving, job->child);
     else
-        GJC_TRY(gjc_journal_arrive(&txn->journal, job->child, job->slot, bundle->files, error));
-    GJC_TRY(gjc_roster_set(&txn->roster, bundle->name, entries, error));
+        GJC_TRY(gjc_journal_arrive(&transaction->journal, job->child, job->slot, bundle->files, error));
+    GJC_TRY(gjc_roster_set(&transaction->roster, bundle->name, entries, error));
     /* A skeleton shows no surfaces, and its copy is not in place yet for them to be read from. */
     if (bundle->deferred)
-        GJC_TRY(gjc_collisions_add(txn->roster.claims, bundle->surfaces,
-                                   json_object_get(txn->roster.holders, bundle->name), error));
-    return note(txn, job->directory, bundle->deferred ? GJC_COMMIT_DEFERRED : GJC_COMMIT_ADDED,
+        GJC_TRY(gjc_collisions_add(transaction->roster.claims, bundle->surfaces,
+                                   json_object_get(transaction->roster.holders, bundle->name), error));
+    return note(transaction, job->directory, bundle->deferred ? GJC_COMMIT_DEFERRED : GJC_COMMIT_ADDED,
                 bundle->deferred, error);
 }
 
-static gjc_status install(gjc_registry_txn *txn, const char *directory, bool replaces, gjc_error **error)
+static gjc_status install(gjc_registry_transaction *transaction, const char *directory, bool replaces,
+                          gjc_error **error)
 {
     __attribute__((cleanup(clear_installation))) struct installation job = {.replaces = replaces};
-    GJC_TRY(gjc_txn_check_open(txn, error));
+    GJC_TRY(gjc_transaction_check_open(transaction, error));
     GJC_TRY(gjc_bundle_compile(directory, &job.bundle, error));
     GJC_TRY(gjc_bundle_check_servers(&job.bundle, error));
     GJC_TRY(gjc_text_set(&job.source, job.bundle.root, error));
-    GJC_TRY(gjc_txn_exclude_installers(txn, error));
-    GJC_TRY(gjc_roster_gather_claims(&txn->roster, &txn->other, error));
-    GJC_TRY(choose_place(txn, &job, error));
-    GJC_TRY(check_name(txn, &job, error));
-    GJC_TRY(check_place(txn, &job, error));
-    GJC_TRY(gjc_collisions_check(txn->roster.claims, &job.bundle, job.placeholder, error));
+    GJC_TRY(gjc_transaction_exclude_installers(transaction, error));
+    GJC_TRY(gjc_roster_gather_claims(&transaction->roster, &transaction->other, error));
+    GJC_TRY(choose_place(transaction, &job, error));
+    GJC_TRY(check_name(transaction, &job, error));
+    GJC_TRY(check_place(transaction, &job, error));
+    GJC_TRY(gjc_collisions_check(transaction->roster.claims, &job.bundle, job.placeholder, error));
     if (!job.is_in_place) {
-        GJC_TRY(gjc_journal_new_slot(&txn->journal, &job.slot, error));
+        GJC_TRY(gjc_journal_new_slot(&transaction->journal, &job.slot, error));
         GJC_TRY(gjc_bundle_copy(&job.bundle, job.slot, error));
     }
-    return gjc_txn_applied(txn, enter(txn, &job, error));
+    return gjc_transaction_applied(transaction, enter(transaction, &job, error));
 }
 
-gjc_status gjc_registry_txn_add(gjc_registry_txn *txn, const char *directory, gjc_error **error)
+gjc_status gjc_registry_transaction_add(gjc_registry_transaction *transaction, const char *directory,
+                                        gjc_error **error)
 {
-    GJC_REQUIRE(txn && directory, error);
-    return install(txn, directory, false, error);
+    GJC_REQUIRE(transaction && directory, error);
+    return install(transaction, directory, false, error);
 }
 
-gjc_status gjc_registry_txn_replace(gjc_registry_txn *txn, const char *directory, gjc_error **error)
+gjc_status gjc_registry_transaction_replace(gjc_registry_transaction *transaction, const char *directory,
+                                            gjc_error **error)
 {
-    GJC_REQUIRE(txn && directory, error);
-    return install(txn, directory, true, error);
+    GJC_REQUIRE(transaction && directory, error);
+    return install(transaction, directory, true, error);
 }

@@ -66,7 +66,7 @@ int32_t gjc_registry_scope(const gjc_registry *registry, size_t index)
     return !entry ? 0 : gjc_member_is(entry, "scope", "user") ? GJC_REGISTRY_USER : GJC_REGISTRY_PROJECT;
 }
 
-int32_t gjc_registry_enabled(const gjc_registry *registry, size_t index)
+int32_t gjc_registry_is_enabled(const gjc_registry *registry, size_t index)
 {
     return gjc_plugin_is_enabled(entry_at(registry, index));
 }

@@ -98,27 +98,27 @@ static void parse(void *context)
     json_decref(value);
 }
 
-static gjc_registry_txn *begin(void)
+static gjc_registry_transaction *begin(void)
 {
-    gjc_registry_txn *txn = NULL;
-    OK(gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &txn, &err));
-    return txn;
+    gjc_registry_transaction *transaction = NULL;
+    OK(gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &transaction, &err));
+    return transaction;
 }
 
-static void commit(gjc_registry_txn *txn)
+static void commit(gjc_registry_transaction *transaction)
 {
-    OK(gjc_registry_txn_commit(txn, NULL, &err));
-    gjc_registry_txn_free(txn);
+    OK(gjc_registry_transaction_commit(transaction, NULL, &err));
+    gjc_registry_transaction_free(transaction);
 }
 
 static void toggle(void *context)
 {
     struct sample *sample = context;
-    gjc_registry_txn *txn = begin();
-    OK((sample->is_enabled ? gjc_registry_txn_disable : gjc_registry_txn_enable)(txn, "plugin-5", NULL,
-                                                                                 &err));
+    gjc_registry_transaction *transaction = begin();
+    OK((sample->is_enabled ? gjc_registry_transaction_disable
+                           : gjc_registry_transaction_enable)(transaction, "plugin-5", NULL, &err));
     sample->is_enabled = !sample->is_enabled;
-    commit(txn);
+    commit(transaction);
 }
 
 /* It takes no lock, and writes the bytes that it has, so producing the text counts against us alone. */
@@ -136,12 +136,12 @@ static void parse_and_write(void *context)
 static void add_and_remove(void *context)
 {
     (void)context;
-    gjc_registry_txn *txn = begin();
-    OK(gjc_registry_txn_add(txn, "visitor", &err));
-    commit(txn);
-    txn = begin();
-    OK(gjc_registry_txn_remove(txn, "visitor", &err));
-    commit(txn);
+    gjc_registry_transaction *transaction = begin();
+    OK(gjc_registry_transaction_add(transaction, "visitor", &err));
+    commit(transaction);
+    transaction = begin();
+    OK(gjc_registry_transaction_remove(transaction, "visitor", &err));
+    commit(transaction);
 }
 
 static bool run(char *const *command)

@@ -78,11 +78,11 @@ char *replaced(const char *whole, const char *part, const char *replacement)
     return text("%.*s%s%s", (int)(found - whole), whole, replacement, found + strlen(part));
 }
 
-gjc_registry_txn *begin(int32_t scope)
+gjc_registry_transaction *begin(int32_t scope)
 {
-    gjc_registry_txn *txn = NULL;
-    OK(gjc_registry_begin(NULL, scope, 0, 20000, &txn, &err));
-    return txn;
+    gjc_registry_transaction *transaction = NULL;
+    OK(gjc_registry_begin(NULL, scope, 0, 20000, &transaction, &err));
+    return transaction;
 }
 
 static char *json_of(gjc_report *report)
@@ -93,50 +93,55 @@ static char *json_of(gjc_report *report)
     return taken(json);
 }
 
-char *commit(gjc_registry_txn *txn)
+char *commit(gjc_registry_transaction *transaction)
 {
     gjc_report *report = NULL;
-    OK(gjc_registry_txn_commit(txn, &report, &err));
-    gjc_registry_txn_free(txn);
+    OK(gjc_registry_transaction_commit(transaction, &report, &err));
+    gjc_registry_transaction_free(transaction);
     return json_of(report);
 }
 
 gjc_status transact(change *action, const char *operand, char **report, gjc_error **error)
 {
-    gjc_registry_txn *txn = NULL;
+    gjc_registry_transaction *transaction = NULL;
     gjc_report *made = NULL;
-    gjc_status status = gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 20000, &txn, error);
+    gjc_status status = gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 20000, &transaction, error);
     if (status == GJC_OK)
-        status = action(txn, operand, error);
+        status = action(transaction, operand, error);
     if (status == GJC_OK)
-        status = gjc_registry_txn_commit(txn, report ? &made : NULL, error);
-    gjc_registry_txn_free(txn);
+        status = gjc_registry_transaction_commit(transaction, report ? &made : NULL, error);
+    gjc_registry_transaction_free(transaction);
     if (made)
         *report = json_of(made);
     return status;
 }
 
-gjc_status disable(gjc_registry_txn *txn, const char *name, gjc_error **error)
+gjc_status put(gjc_registry_transaction *transaction, const char *json, gjc_error **error)
 {
-    return gjc_registry_txn_disable(txn, name, NULL, error);
+    return gjc_registry_transaction_put(transaction, json, strlen(json), error);
 }
 
-gjc_status enable(gjc_registry_txn *txn, const char *name, gjc_error **error)
+gjc_status disable(gjc_registry_transaction *transaction, const char *name, gjc_error **error)
 {
-    return gjc_registry_txn_enable(txn, name, NULL, error);
+    return gjc_registry_transaction_disable(transaction, name, NULL, error);
+}
+
+gjc_status enable(gjc_registry_transaction *transaction, const char *name, gjc_error **error)
+{
+    return gjc_registry_transaction_enable(transaction, name, NULL, error);
 }
 
 char *add(const char *directory)
 {
     char *report = NULL;
-    OK(transact(gjc_registry_txn_add, directory, &report, &err));
+    OK(transact(gjc_registry_transaction_add, directory, &report, &err));
     return report;
 }
 
 char *uninstall(const char *name)
 {
     char *report = NULL;
-    OK(transact(gjc_registry_txn_remove, name, &report, &err));
+    OK(transact(gjc_registry_transaction_remove, name, &report, &err));
     return report;
 }
 
@@ -158,7 +163,7 @@ char *summary(int32_t scope, int32_t mode)
     for (size_t i = 0; i < gjc_registry_count(registry); i++) {
         const char *code = gjc_registry_failure_code(registry, i);
         all = text("%s%s%s%s%s", all, i ? " " : "", gjc_registry_name(registry, i),
-                   gjc_registry_enabled(registry, i) ? "" : "(off)", code ? text("[%s]", code) : "");
+                   gjc_registry_is_enabled(registry, i) ? "" : "(off)", code ? text("[%s]", code) : "");
     }
     gjc_registry_free(registry);
     return all;

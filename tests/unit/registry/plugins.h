@@ -37,14 +37,15 @@ void write_registry(const char *entries);
 char *replaced(const char *whole, const char *part,
                const char *replacement); /* the first, which must exist */
 
-gjc_registry_txn *begin(int32_t scope);
-char *commit(gjc_registry_txn *txn); /* frees it, and gives the report's JSON */
+gjc_registry_transaction *begin(int32_t scope);
+char *commit(gjc_registry_transaction *transaction); /* frees it, and gives the report's JSON */
 
 /* One change to the project's registry, from begin to free. `report` may be NULL. */
-typedef gjc_status change(gjc_registry_txn *txn, const char *operand, gjc_error **error);
+typedef gjc_status change(gjc_registry_transaction *transaction, const char *operand, gjc_error **error);
 gjc_status transact(change *action, const char *operand, char **report, gjc_error **error);
-gjc_status disable(gjc_registry_txn *txn, const char *name, gjc_error **error);
-gjc_status enable(gjc_registry_txn *txn, const char *name, gjc_error **error);
+gjc_status put(gjc_registry_transaction *transaction, const char *json, gjc_error **error);
+gjc_status disable(gjc_registry_transaction *transaction, const char *name, gjc_error **error);
+gjc_status enable(gjc_registry_transaction *transaction, const char *name, gjc_error **error);
 
 /* These must succeed, and give the report's JSON. */
 char *add(const char *directory);

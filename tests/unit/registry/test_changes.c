@@ -12,7 +12,7 @@
 static void check_add_fails(const char *directory, gjc_status status, const char *code)
 {
     const char *before = tree_of(ROOT);
-    FAILS(status, transact(gjc_registry_txn_add, directory, NULL, &err));
+    FAILS(status, transact(gjc_registry_transaction_add, directory, NULL, &err));
     CHECK_STR(gjc_error_code(err), code);
     CHECK_STR(tree_of(ROOT), before);
 }
@@ -79,14 +79,14 @@ TEST(surfaces_are_switched_and_survive_a_replacement)
     write_reef("reef");
     add("reef");
     const char *installed_at = json_at(read_file(REGISTRY), "plugins.0.installedAt");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
-    FAILS(GJC_ERR_NOT_FOUND, gjc_registry_txn_disable(txn, "reef", "tool:other", &err));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    FAILS(GJC_ERR_NOT_FOUND, gjc_registry_transaction_disable(transaction, "reef", "tool:other", &err));
     static const char *const ids[] = {"tool:depth", "mcp:maps", "hook:tool_call:before:read:log", "mcp:maps"};
     for (size_t i = 0; i < COUNT(ids); i++)
-        OK(gjc_registry_txn_disable(txn, "reef", ids[i], &err));
-    OK(gjc_registry_txn_enable(txn, "reef", ids[2], &err));
-    OK(gjc_registry_txn_disable(txn, "reef", NULL, &err));
-    commit(txn);
+        OK(gjc_registry_transaction_disable(transaction, "reef", ids[i], &err));
+    OK(gjc_registry_transaction_enable(transaction, "reef", ids[2], &err));
+    OK(gjc_registry_transaction_disable(transaction, "reef", NULL, &err));
+    commit(transaction);
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"),
               quoted("['mcp:maps','tool:depth']"));
 
@@ -94,14 +94,14 @@ TEST(surfaces_are_switched_and_survive_a_replacement)
     write_file(ROOT "/reef/notes", "mine");
     check_add_fails("next", GJC_ERR_EXISTS, "already_installed_use_upgrade");
     char *report = NULL;
-    OK(transact(gjc_registry_txn_replace, "next", &report, &err));
+    OK(transact(gjc_registry_transaction_replace, "next", &report, &err));
     CHECK_STR(tree_of(ROOT "/reef"), tree_of("next"));
     CHECK_STR(read_file(json_at(report, "kept.0")), "mine");
     CHECK_STR(EFFECTIVE, "reef(off)");
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:depth']"));
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.installedAt"), installed_at);
     write_tide("tide");
-    FAILS(GJC_ERR_NOT_FOUND, transact(gjc_registry_txn_replace, "tide", NULL, &err));
+    FAILS(GJC_ERR_NOT_FOUND, transact(gjc_registry_transaction_replace, "tide", NULL, &err));
 }
 
 TEST(only_declared_files_are_copied)
@@ -132,11 +132,11 @@ TEST(a_source_that_changes_while_it_is_copied_is_refused)
 {
     set_up();
     write_bundle("b", "p", "t", "code");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
     fault_run_at("make_directory", 1, edit_source, text("b/t/main.js"));
-    FAILS(GJC_ERR_REFUSED, gjc_registry_txn_add(txn, "b", &err));
+    FAILS(GJC_ERR_REFUSED, gjc_registry_transaction_add(transaction, "b", &err));
     CHECK_STR(gjc_error_code(err), "hash_mismatch");
-    commit(txn);
+    commit(transaction);
     CHECK_STR(list_directory(ROOT), "");
 }
 
@@ -167,7 +167,7 @@ TEST(a_bundle_in_the_root_is_registered_where_it_is)
     check_add_fails(ROOT "/tide", GJC_ERR_EXISTS, "already_installed_use_upgrade");
 
     write_file(ROOT "/draft/t/depth.js", "edited");
-    OK(transact(gjc_registry_txn_replace, ROOT "/draft", NULL, &err));
+    OK(transact(gjc_registry_transaction_replace, ROOT "/draft", NULL, &err));
     CHECK_STR(EFFECTIVE, "reef tide");
     CHECK_STR(read_file(ROOT "/draft/t/depth.js"), "edited");
 }
@@ -189,11 +189,11 @@ TEST(a_place_that_is_taken_is_never_overwritten)
     check_add_fails("b", GJC_ERR_EXISTS, "install_conflict");
 
     write_manifest("b", "late", "");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
-    OK(gjc_registry_txn_add(txn, "b", &err));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_add(transaction, "b", &err));
     write_file(ROOT "/late/mine", "mine");
-    FAILS(GJC_ERR_EXISTS, gjc_registry_txn_commit(txn, NULL, &err));
-    gjc_registry_txn_free(txn);
+    FAILS(GJC_ERR_EXISTS, gjc_registry_transaction_commit(transaction, NULL, &err));
+    gjc_registry_transaction_free(transaction);
     CHECK_STR(tree_of(ROOT "/late"), "mine<mine>");
     CHECK_STR(RAW, "q");
 }
@@ -219,9 +219,9 @@ TEST_EACH(collisions_are_refused_across_both_scopes, 3)
                    text("'subskills':['s.md'],'tools':[{'name':'t','path':'f'%s}],%s,%s",
                         each == 2 ? "" : ",'schema':true", cases[2][1], cases[3][1]));
     if (each < 2) {
-        gjc_registry_txn *txn = begin(each ? GJC_REGISTRY_USER : GJC_REGISTRY_PROJECT);
-        OK(gjc_registry_txn_add(txn, first, &err));
-        commit(txn);
+        gjc_registry_transaction *transaction = begin(each ? GJC_REGISTRY_USER : GJC_REGISTRY_PROJECT);
+        OK(gjc_registry_transaction_add(transaction, first, &err));
+        commit(transaction);
     }
     write_file("b/f", "");
     write_subskill("b/argument.md", "ralplan", "critic", "a", "");
@@ -310,7 +310,7 @@ TEST(removing_deletes_only_what_is_as_recorded_and_the_rest_does_not_come_back)
     CHECK_STR(read_file(json_at(report, "kept.1")), "mine");
     CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_MIGRATING), "");
     CHECK_STR(list_directory(ROOT), ".kept registry.json");
-    FAILS(GJC_ERR_NOT_FOUND, transact(gjc_registry_txn_remove, "reef", NULL, &err));
+    FAILS(GJC_ERR_NOT_FOUND, transact(gjc_registry_transaction_remove, "reef", NULL, &err));
 }
 
 TEST_EACH(removing_never_reaches_outside_the_plugins_own_directory, 6)
@@ -342,7 +342,7 @@ TEST(a_directory_that_two_plugins_share_stays_for_the_other)
     set_up();
     write_tide("tide");
     add("tide");
-    OK(transact(gjc_registry_txn_put, bare_entry("other", absolute(ROOT "/tide")), NULL, &err));
+    OK(transact(put, bare_entry("other", absolute(ROOT "/tide")), NULL, &err));
     CHECK_HAS(json_at(uninstall("tide"), "reasons.0.reason"), "another plugin");
     CHECK_STR(tree_of(ROOT "/tide"), tree_of("tide"));
 }
@@ -369,26 +369,27 @@ TEST(changes_in_one_transaction_build_on_each_other)
     write_manifest("c", "c", "'tools':[{'name':'v','path':'gajae-plugin.json'}]");
     write_bundle("d", "d", "v", "d");
     add("a");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
     gjc_registry *before = NULL;
     gjc_registry *after = NULL;
-    OK(gjc_registry_txn_read(txn, &before, &err));
-    FAILS(GJC_ERR_CONFLICT, gjc_registry_txn_add(txn, "b", &err));
-    OK(gjc_registry_txn_remove(txn, "a", &err));
-    OK(gjc_registry_txn_add(txn, "b", &err));
-    OK(gjc_registry_txn_add(txn, "a2", &err));
-    OK(gjc_registry_txn_add(txn, "c", &err));
-    OK(gjc_registry_txn_disable(txn, "c", NULL, &err));
-    FAILS(GJC_ERR_CONFLICT, gjc_registry_txn_add(txn, "d", &err));
-    OK(gjc_registry_txn_remove(txn, "c", &err));
-    OK(gjc_registry_txn_disable(txn, "a", NULL, &err));
-    OK(gjc_registry_txn_read(txn, &after, &err));
+    OK(gjc_registry_transaction_read(transaction, &before, &err));
+    FAILS(GJC_ERR_CONFLICT, gjc_registry_transaction_add(transaction, "b", &err));
+    OK(gjc_registry_transaction_remove(transaction, "a", &err));
+    OK(gjc_registry_transaction_add(transaction, "b", &err));
+    OK(gjc_registry_transaction_add(transaction, "a2", &err));
+    OK(gjc_registry_transaction_add(transaction, "c", &err));
+    OK(gjc_registry_transaction_disable(transaction, "c", NULL, &err));
+    FAILS(GJC_ERR_CONFLICT, gjc_registry_transaction_add(transaction, "d", &err));
+    OK(gjc_registry_transaction_remove(transaction, "c", &err));
+    OK(gjc_registry_transaction_disable(transaction, "a", NULL, &err));
+    OK(gjc_registry_transaction_read(transaction, &after, &err));
     CHECK_STR(EFFECTIVE, "a");
-    CHECK_STR(json_at(commit(txn), "deferred"), "[]");
+    CHECK_STR(json_at(commit(transaction), "deferred"), "[]");
 
-    CHECK(gjc_registry_count(before) == 1 && gjc_registry_enabled(before, 0) &&
+    CHECK(gjc_registry_count(before) == 1 && gjc_registry_is_enabled(before, 0) &&
           !gjc_registry_unsaved(before));
-    CHECK(gjc_registry_count(after) == 2 && !gjc_registry_enabled(after, 0) && gjc_registry_unsaved(after));
+    CHECK(gjc_registry_count(after) == 2 && !gjc_registry_is_enabled(after, 0) &&
+          gjc_registry_unsaved(after));
     gjc_registry_free(before);
     gjc_registry_free(after);
     CHECK_STR(EFFECTIVE, "a(off) b");
@@ -403,25 +404,25 @@ TEST(freeing_rolls_back_but_not_in_a_forked_child)
     write_reef("reef");
     add("tide");
     const char *before = tree_of(ROOT);
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
-    OK(gjc_registry_txn_add(txn, "reef", &err));
-    OK(gjc_registry_txn_remove(txn, "tide", &err));
-    gjc_registry_txn_free(txn);
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_add(transaction, "reef", &err));
+    OK(gjc_registry_transaction_remove(transaction, "tide", &err));
+    gjc_registry_transaction_free(transaction);
     CHECK_STR(tree_of(ROOT), before);
 
-    txn = begin(GJC_REGISTRY_PROJECT);
-    OK(gjc_registry_txn_add(txn, "reef", &err));
+    transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_add(transaction, "reef", &err));
     pid_t child;
     IN_CHILD (child) {
-        FAILS(GJC_ERR_STATE, gjc_registry_txn_commit(txn, NULL, &err));
-        gjc_registry_txn_free(txn);
+        FAILS(GJC_ERR_STATE, gjc_registry_transaction_commit(transaction, NULL, &err));
+        gjc_registry_transaction_free(transaction);
     }
     CHECK_INT(finish_child(child), 0);
-    OK(gjc_registry_txn_commit(txn, NULL, &err));
+    OK(gjc_registry_transaction_commit(transaction, NULL, &err));
     CHECK(!exists(LOCK) && !exists(USER_ROOT "/registry.lock"));
-    FAILS(GJC_ERR_STATE, gjc_registry_txn_remove(txn, "reef", &err));
-    FAILS(GJC_ERR_STATE, gjc_registry_txn_commit(txn, NULL, &err));
-    gjc_registry_txn_free(txn);
+    FAILS(GJC_ERR_STATE, gjc_registry_transaction_remove(transaction, "reef", &err));
+    FAILS(GJC_ERR_STATE, gjc_registry_transaction_commit(transaction, NULL, &err));
+    gjc_registry_transaction_free(transaction);
     CHECK_STR(EFFECTIVE, "reef tide");
 }
 
@@ -431,15 +432,15 @@ TEST(an_entry_that_gjc_would_refuse_is_never_written)
     const char *good = bare_entry("p", "/p");
     char deep[2 * 254 + 1] = {0};
     memset(memset(deep, '[', 254) + 254, ']', 254);
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
-    FAILS(GJC_ERR_INVALID, gjc_registry_txn_put(txn, replaced(good, "enabled", "private"), &err));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    FAILS(GJC_ERR_INVALID, put(transaction, replaced(good, "enabled", "private"), &err));
     CHECK_HAS(gjc_error_message(err), "entry.private");
-    FAILS(GJC_ERR_INVALID, gjc_registry_txn_put(txn, replaced(good, "project", "user"), &err));
-    FAILS(GJC_ERR_INVALID, gjc_registry_txn_put(txn, "{", &err));
-    FAILS(GJC_ERR_LIMIT, gjc_registry_txn_put(txn, replaced(good, "true", deep), &err));
-    OK(gjc_registry_txn_put(txn, good, &err));
-    OK(gjc_registry_txn_put(txn, replaced(good, "true", "false"), &err));
-    commit(txn);
+    FAILS(GJC_ERR_INVALID, put(transaction, replaced(good, "project", "user"), &err));
+    FAILS(GJC_ERR_INVALID, put(transaction, "{", &err));
+    FAILS(GJC_ERR_LIMIT, put(transaction, replaced(good, "true", deep), &err));
+    OK(put(transaction, good, &err));
+    OK(put(transaction, replaced(good, "true", "false"), &err));
+    commit(transaction);
     CHECK_STR(RAW, "p(off)");
 }
 
@@ -456,8 +457,7 @@ TEST(a_registry_never_grows_past_what_can_be_read_back)
     for (size_t i = 0; i < 2 * NUMBERS - 1; i++)
         wide[DEPTH + i] = i % 2 ? ',' : '0';
     memset(wide + strlen(wide), ']', DEPTH);
-    FAILS(GJC_ERR_LIMIT,
-          transact(gjc_registry_txn_put, replaced(bare_entry("p", "/p"), "true", wide), NULL, &err));
+    FAILS(GJC_ERR_LIMIT, transact(put, replaced(bare_entry("p", "/p"), "true", wide), NULL, &err));
     CHECK(!exists(REGISTRY));
 }
 
@@ -467,8 +467,8 @@ TEST_EACH(changes_wait_for_gjc_and_fail_with_its_code, 2)
     make_directories(each ? USER_ROOT : ROOT);
     const char *path = each ? USER_ROOT "/registry.lock" : LOCK;
     const char *token = peer_acquire(path, 0);
-    gjc_registry_txn *txn = NULL;
-    FAILS(GJC_ERR_TIMEOUT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 30, &txn, &err));
+    gjc_registry_transaction *transaction = NULL;
+    FAILS(GJC_ERR_TIMEOUT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 30, &transaction, &err));
     CHECK_STR(gjc_error_code(err), "install_conflict");
     CHECK(!exists(each ? LOCK : USER_ROOT "/registry.lock"));
 
@@ -479,9 +479,9 @@ TEST_EACH(changes_wait_for_gjc_and_fail_with_its_code, 2)
     gjc_registry_options_set_cancel(options, cancel);
     gjc_cancel_trigger(cancel);
     gjc_cancel_free(cancel);
-    FAILS(GJC_ERR_CANCELLED, gjc_registry_begin(options, GJC_REGISTRY_PROJECT, 0, -1, &txn, &err));
+    FAILS(GJC_ERR_CANCELLED, gjc_registry_begin(options, GJC_REGISTRY_PROJECT, 0, -1, &transaction, &err));
     gjc_registry_options_free(options);
-    FAILS(GJC_ERR_INVALID, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 2, 0, &txn, &err));
+    FAILS(GJC_ERR_INVALID, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 2, 0, &transaction, &err));
     CHECK(peer_release(path, token));
 }
 
@@ -491,22 +491,22 @@ TEST(with_one_lock_the_users_is_still_needed_to_add)
     write_tide("tide");
     make_directories(USER_ROOT);
     const char *token = peer_acquire(USER_ROOT "/registry.lock", 0);
-    gjc_registry_txn *txn = NULL;
-    OK(gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, GJC_REGISTRY_ONE_LOCK, -1, &txn, &err));
-    FAILS(GJC_ERR_TIMEOUT, gjc_registry_txn_add(txn, "tide", &err));
+    gjc_registry_transaction *transaction = NULL;
+    OK(gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, GJC_REGISTRY_ONE_LOCK, -1, &transaction, &err));
+    FAILS(GJC_ERR_TIMEOUT, gjc_registry_transaction_add(transaction, "tide", &err));
     CHECK(peer_release(USER_ROOT "/registry.lock", token));
-    OK(gjc_registry_txn_add(txn, "tide", &err));
+    OK(gjc_registry_transaction_add(transaction, "tide", &err));
     CHECK(!peer_acquire(USER_ROOT "/registry.lock", 0));
-    commit(txn);
+    commit(transaction);
 }
 
 TEST(the_users_scope_leaves_the_project_alone_and_a_read_only_home_stops_no_project)
 {
     set_up();
     write_tide("tide");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_USER);
-    OK(gjc_registry_txn_add(txn, "tide", &err));
-    commit(txn);
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_USER);
+    OK(gjc_registry_transaction_add(transaction, "tide", &err));
+    commit(transaction);
     CHECK(!exists(".gjc"));
     setenv("HOME", absolute("frozen"), 1);
     fault_deny("make_directory", "frozen", EROFS);
@@ -520,20 +520,20 @@ TEST(a_transaction_adopts_the_lock_of_an_event_loop)
     write_registry(bare_entry("p", "/p"));
     const char *token = peer_acquire(LOCK, 0);
     gjc_lock *lock = NULL;
-    gjc_registry_txn *txn = NULL;
+    gjc_registry_transaction *transaction = NULL;
     struct pollfd readable = {.events = POLLIN};
     OK(gjc_registry_open_lock(NULL, GJC_REGISTRY_PROJECT, &lock, &err));
     OK(gjc_lock_fd(lock, &readable.fd, &err));
     gjc_status status = gjc_lock_start(lock, -1, NULL);
     CHECK_INT(status, GJC_ERR_PENDING);
-    FAILS(GJC_ERR_STATE, gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &txn, &err));
+    FAILS(GJC_ERR_STATE, gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &transaction, &err));
     CHECK(peer_release(LOCK, token));
     while (status == GJC_ERR_PENDING && poll(&readable, 1, -1) == 1)
         status = gjc_lock_step(lock, NULL);
-    FAILS(GJC_ERR_INVALID, gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_USER, lock, &txn, &err));
-    OK(gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &txn, &err));
-    OK(gjc_registry_txn_disable(txn, "p", NULL, &err));
-    commit(txn);
+    FAILS(GJC_ERR_INVALID, gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_USER, lock, &transaction, &err));
+    OK(gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &transaction, &err));
+    OK(gjc_registry_transaction_disable(transaction, "p", NULL, &err));
+    commit(transaction);
     CHECK_STR(RAW, "p(off)");
     CHECK_STR(list_directory(ROOT), "registry.json");
 }
@@ -543,15 +543,17 @@ TEST_EACH(a_commit_refuses_if_the_lock_was_lost_or_the_file_edited, 4)
     set_up();
     write_tide("tide");
     add("tide");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_PROJECT);
-    OK(each % 2 ? gjc_registry_txn_remove(txn, "tide", &err) : disable(txn, "tide", &err));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(each % 2 ? gjc_registry_transaction_remove(transaction, "tide", &err)
+                : disable(transaction, "tide", &err));
     if (each < 2)
         CHECK(unlink(LOCK) == 0);
     else
         write_file(REGISTRY, "{ edited by hand");
     const char *file = read_file(REGISTRY);
-    FAILS(each < 2 ? GJC_ERR_LOCK_LOST : GJC_ERR_CONFLICT, gjc_registry_txn_commit(txn, NULL, &err));
-    gjc_registry_txn_free(txn);
+    FAILS(each < 2 ? GJC_ERR_LOCK_LOST : GJC_ERR_CONFLICT,
+          gjc_registry_transaction_commit(transaction, NULL, &err));
+    gjc_registry_transaction_free(transaction);
     CHECK_STR(read_file(REGISTRY), file);
     CHECK_STR(list_directory(ROOT), "registry.json tide");
 }

@@ -66,7 +66,8 @@ static void work(int worker, uint64_t seed)
         if (worker < PEERS)
             change_as_gjc(name, !is_present);
         else
-            OK(transact(is_present ? gjc_registry_txn_remove : gjc_registry_txn_add, name, NULL, &err));
+            OK(transact(is_present ? gjc_registry_transaction_remove : gjc_registry_transaction_add, name,
+                        NULL, &err));
         *state = is_present ? ABSENT : PRESENT;
         shared->changes[worker]++;
         if (worker < PEERS)
@@ -112,7 +113,7 @@ TEST(no_committed_change_is_lost)
     for (int worker = 0; worker < WORKERS; worker++)
         CHECK_INT(finish_child(pids[worker]), 0);
 
-    gjc_registry_txn_free(begin(GJC_REGISTRY_PROJECT));
+    gjc_registry_transaction_free(begin(GJC_REGISTRY_PROJECT));
     for (int worker = 0; worker < WORKERS; worker++) {
         for (int plugin = 0; plugin < PLUGINS; plugin++) {
             const char *name = name_of(worker, plugin);
@@ -132,9 +133,9 @@ TEST(two_scopes_never_both_take_one_tool)
     set_up();
     write_bundle("a", "a", "t", "");
     write_bundle("b", "b", "t", "");
-    gjc_registry_txn *txn = begin(GJC_REGISTRY_USER);
-    OK(gjc_registry_txn_add(txn, "a", &err));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_USER);
+    OK(gjc_registry_transaction_add(transaction, "a", &err));
     CHECK_INT(run("gjc-registry add b --timeout 20").status, 75);
-    commit(txn);
+    commit(transaction);
     CHECK_HAS(run("gjc-registry add b").err, "the plugin a has already");
 }

@@ -5,10 +5,11 @@
 #define EFFECTIVE summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_EFFECTIVE)
 #define RAW summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_RAW)
 
-static gjc_status replace_and_disable(gjc_registry_txn *txn, const char *directory, gjc_error **error)
+static gjc_status replace_and_disable(gjc_registry_transaction *transaction, const char *directory,
+                                      gjc_error **error)
 {
-    const gjc_status status = gjc_registry_txn_replace(txn, directory, error);
-    return status == GJC_OK ? disable(txn, "p", error) : status;
+    const gjc_status status = gjc_registry_transaction_replace(transaction, directory, error);
+    return status == GJC_OK ? disable(transaction, "p", error) : status;
 }
 
 static const struct scenario {
@@ -18,8 +19,8 @@ static const struct scenario {
     const char *bundles[2]; /* what the directories p and q then hold a copy of */
 } scenarios[] = {
     {disable, "p", "p(off)", {"old", "none"}},
-    {gjc_registry_txn_add, "other", "p q", {"old", "other"}},
-    {gjc_registry_txn_remove, "p", "", {"none", "none"}},
+    {gjc_registry_transaction_add, "other", "p q", {"old", "other"}},
+    {gjc_registry_transaction_remove, "p", "", {"none", "none"}},
     {replace_and_disable, "new", "p(off)", {"new", "none"}},
 };
 
@@ -67,7 +68,7 @@ static void check_files(const struct scenario *state)
 
 static void recover(void)
 {
-    gjc_registry_txn_free(begin(GJC_REGISTRY_PROJECT));
+    gjc_registry_transaction_free(begin(GJC_REGISTRY_PROJECT));
 }
 
 /* As overlayfs does for a directory of the image. */
@@ -163,20 +164,20 @@ TEST(a_damaged_journal_stops_changes_and_loses_nothing)
     crash_with_all_moved(&scenarios[2]);
     const char *path = ROOT "/.transaction/journal.json";
     const char *journal = read_file(path);
-    gjc_registry_txn *txn = NULL;
+    gjc_registry_transaction *transaction = NULL;
     write_file(path, replaced(journal, "\"p\":", "\"../../escaped\":"));
-    FAILS(GJC_ERR_CORRUPT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &txn, &err));
+    FAILS(GJC_ERR_CORRUPT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &transaction, &err));
     write_file(path, replaced(journal, "old-0", "old-0/../../../../old"));
-    FAILS(GJC_ERR_CORRUPT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &txn, &err));
+    FAILS(GJC_ERR_CORRUPT, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &transaction, &err));
     write_file(path, replaced(journal, "\"version\":1", "\"version\":2"));
-    FAILS(GJC_ERR_UNSUPPORTED, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &txn, &err));
+    FAILS(GJC_ERR_UNSUPPORTED, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &transaction, &err));
     CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_MIGRATING), "p[missing_file]");
     CHECK(unlink(path) == 0);
     recover();
     CHECK_STR(tree_of(text(ROOT "/.kept/%s", list_directory(ROOT "/.kept"))), tree_of("old"));
 
     CHECK(symlink("../../old", ROOT "/.transaction") == 0);
-    FAILS(GJC_ERR_WRONG_TYPE, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &txn, &err));
+    FAILS(GJC_ERR_WRONG_TYPE, gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, 0, 0, &transaction, &err));
     CHECK(exists("old/notes"));
 }
 
@@ -203,22 +204,23 @@ TEST(a_change_that_fails_halfway_cannot_be_committed)
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();
         gjc_lock *lock = NULL;
-        gjc_registry_txn *txn = NULL;
+        gjc_registry_transaction *transaction = NULL;
         gjc_registry *view = NULL;
         fault_sweep_arm(&sweep);
         gjc_status status = gjc_registry_open_lock(NULL, GJC_REGISTRY_PROJECT, &lock, &err);
         status = status ? status : gjc_lock_acquire(lock, 0, &err);
-        status = status ? status : gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &txn, &err);
-        status = status ? status : gjc_registry_txn_read(txn, &view, &err);
-        status = status ? status : gjc_registry_txn_disable(txn, "p", "tool:t", &err);
-        status = status ? status : gjc_registry_txn_enable(txn, "p", "tool:t", &err);
-        status = status ? status : gjc_registry_txn_put(txn, entry, &err);
+        status = status ? status
+                        : gjc_registry_begin_with_lock(NULL, GJC_REGISTRY_PROJECT, lock, &transaction, &err);
+        status = status ? status : gjc_registry_transaction_read(transaction, &view, &err);
+        status = status ? status : gjc_registry_transaction_disable(transaction, "p", "tool:t", &err);
+        status = status ? status : gjc_registry_transaction_enable(transaction, "p", "tool:t", &err);
+        status = status ? status : put(transaction, entry, &err);
         fault_sweep_disarm(&sweep, status);
-        if (txn)
-            (void)gjc_registry_txn_commit(txn, NULL, NULL);
+        if (transaction)
+            (void)gjc_registry_transaction_commit(transaction, NULL, NULL);
         else
             gjc_lock_free(lock);
-        gjc_registry_txn_free(txn);
+        gjc_registry_transaction_free(transaction);
         gjc_registry_free(view);
         CHECK_STR(RAW, "p");
         CHECK((status == GJC_OK) ==
@@ -235,7 +237,7 @@ TEST(a_directory_that_cannot_be_renamed_is_moved_file_by_file)
         IN_KILLED_CHILD (&sweep) {
             fault_watch(refuse_to_rename_directories);
             kill_sweep_arm(&sweep);
-            OK(transact(gjc_registry_txn_remove, "p", NULL, &err));
+            OK(transact(gjc_registry_transaction_remove, "p", NULL, &err));
         }
         was_split = was_split || (exists(ROOT "/p/t/main.js") && exists(ROOT "/.transaction/old-0/notes"));
         const struct scenario *state = check_old_or_new(&scenarios[2]);
@@ -294,7 +296,7 @@ TEST(content_is_synced_before_its_name_and_the_name_before_success)
     OK(transact(disable, "p", NULL, &err));
     CHECK_STR(calls, "SRS");
     calls[0] = '\0';
-    OK(transact(gjc_registry_txn_add, "other", NULL, &err));
+    OK(transact(gjc_registry_transaction_add, "other", NULL, &err));
     /* Two files and their directories; the next registry and the journal; the move; the commit. */
     CHECK_STR(calls, "SSSS"
                      "SSRRSS"

@@ -133,7 +133,7 @@ static void check_refused(const char *content, gjc_status status, const char *me
     write_file(REGISTRY, content);
     write_tide("tide");
     write_reef(ROOT "/reef");
-    FAILS(status, transact(gjc_registry_txn_add, "tide", NULL, &err));
+    FAILS(status, transact(gjc_registry_transaction_add, "tide", NULL, &err));
     for (int32_t mode = 0; mode < 3; mode++) {
         gjc_registry *registry = NULL;
         FAILS(status, gjc_registry_read(NULL, GJC_REGISTRY_BOTH, mode, &registry, &err));
