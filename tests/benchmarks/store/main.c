@@ -10,6 +10,7 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #define FEW 100
 #define MARK_SIZE 62
@@ -223,6 +224,26 @@ static void time_one_size(void)
     bench_row("the same", times[0], "SQLite", times[2], 0);
 }
 
+/* Each unlink can wait for the disk, so one process would take longer over this than over all the timing. */
+static void remove_many(void)
+{
+    enum {
+        REMOVERS = 8
+    };
+    for (unsigned first = 0; first < REMOVERS; first++) {
+        if (fork() != 0)
+            continue;
+        for (unsigned i = first; i < 2 * many; i += REMOVERS) {
+            char path[64];
+            snprintf(path, sizeof path, "db/many/%s.%s", key_of(i / 2), i % 2 ? "row" : "mark");
+            unlink(path);
+        }
+        _exit(0);
+    }
+    while (wait(NULL) > 0)
+        continue;
+}
+
 static void time_growth(void)
 {
     fill("many", many);
@@ -306,6 +327,7 @@ int main(int argc, char **argv)
     bench_table("Store on %s: 100 records of %zu bytes", file_system, value_size);
     time_one_size();
     free(large);
+    remove_many();
     gjc_store_free(store);
     return 0;
 }

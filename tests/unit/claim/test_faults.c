@@ -110,8 +110,11 @@ TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
             CHECK_STR(state, states[each].after);
         if (strcmp(fields(claim, "kernelLock"), "true") == 0)
             check_witness_is_held(json_at(claim, "generation"));
-        if (each <= RESUME && claim[0] == '{') /* lets go of the witness */
+        /* The process keeps a witness until the release or, if no record came of it, a sweep. */
+        if (each <= RESUME && claim[0] == '{')
             OK(try_release("n", strtoll(json_at(claim, "generation"), NULL, 10), 0));
+        if (status == GJC_ERR_MAYBE_COMMITTED)
+            OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
     }
 }
 
