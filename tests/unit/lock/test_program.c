@@ -6,7 +6,7 @@ TEST(run_exits_as_its_command_does_and_leaves_nothing)
     CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'test -f " LOCK " && exit 7'").status, 7);
     CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'kill -TERM $$'").status, 128 + SIGTERM);
     CHECK_INT(run("ulimit -n 10 && gjc-lock run " LOCK " -- true").status, 0);
-    CHECK_INT(run("gjc-lock run " LOCK " -- no-such-command").status, 127);
+    CHECK_INT(run("gjc-lock run " LOCK " -- ./no-such-command").status, 127);
     CHECK_STR(
         run("gjc-lock run --key 'a b' d --timeout 0 -- ls -A d --color=never | grep -v fuse_hidden").out,
         "a%20b.lock\n");
