@@ -3,9 +3,6 @@
 
 #include "lock/handle.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 /* Steps a waiting handle until its timer has backed off, so that only a notice can make it readable soon. */
 static int settle(gjc_lock *lock)
 {
@@ -226,21 +223,53 @@ TEST(a_strangers_lock_on_the_directory_holds_nobody_up)
     gjc_lock_free(lock);
 }
 
-TEST(a_waiter_gets_past_a_holder_that_takes_the_lock_straight_back)
+/* The lock is free, and another waiter renewed its ticket at the given time. */
+static void check_must_queue(gjc_lock *lock, int64_t renewed)
 {
-    atomic_long *turns = shared_memory(sizeof *turns);
-    pid_t greedy;
-    IN_CHILD (greedy) {
-        for (gjc_lock *lock = held_lock();; ++*turns) {
-            sleep_ms(3);
-            OK(gjc_lock_release(lock, &err));
-            OK(gjc_lock_acquire(lock, -1, &err));
-        }
-    }
-    EVENTUALLY(*turns > 2);
-    for (int i = 0; i < 20; i++)
-        gjc_lock_free(held_lock());
-    kill_child(greedy);
+    const gjc_status status = gjc_lock_start(lock, -1, &err);
+    if (status == GJC_OK && now_ms() - renewed > 50)
+        SKIP("the machine stalled until the ticket lapsed");
+    CHECK_INT(status, GJC_ERR_PENDING);
+}
+
+TEST(a_holder_that_comes_straight_back_after_its_slice_goes_behind_the_waiter)
+{
+    gjc_lock *greedy = held_lock();
+    gjc_lock *lock = new_lock();
+    const int fd = settle(lock);
+    const int64_t renewed = now_ms();
+    CHECK_INT(gjc_lock_step(lock, &err), GJC_ERR_PENDING);
+    OK(gjc_lock_release(greedy, &err));
+    check_must_queue(greedy, renewed);
+    gjc_lock_free(greedy);
+    step_until_held(lock, fd);
+}
+
+TEST(a_waiter_that_does_not_use_its_turn_is_passed_before_its_ticket_lapses)
+{
+    gjc_lock *holder = held_lock();
+    gjc_lock *dawdler = new_lock();
+    gjc_lock *lock = new_lock();
+    settle(dawdler);
+    settle(lock);
+    gjc_lock_free(holder);
+    EVENTUALLY((gjc_queue_attend(&dawdler->queue, &dawdler->place), gjc_lock_step(lock, NULL) == GJC_OK));
+    gjc_lock_free(lock);
+    gjc_lock_free(dawdler);
+}
+
+static void free_lock(void *lock)
+{
+    gjc_lock_free(lock);
+}
+
+TEST(a_release_just_before_the_waiter_has_its_ticket_is_not_missed)
+{
+    fault_run_at("bell_new", 1, free_lock, held_lock());
+    gjc_lock *lock = new_lock();
+    OK(gjc_lock_start(lock, -1, &err));
+    CHECK(fault_fired());
+    gjc_lock_free(lock);
 }
 
 TEST(idle_handles_do_not_use_up_the_users_watchers)
@@ -275,10 +304,7 @@ TEST(a_waiter_keeps_a_place_when_the_clock_is_set_back)
     CHECK_INT(gjc_lock_step(lock, &err), GJC_ERR_PENDING);
     gjc_lock_free(holder);
     gjc_lock *newcomer = new_lock();
-    const gjc_status status = gjc_lock_start(newcomer, -1, &err);
-    if (status == GJC_OK && now_ms() - renewed > 50)
-        SKIP("the machine stalled until the ticket lapsed");
-    CHECK_INT(status, GJC_ERR_PENDING);
+    check_must_queue(newcomer, renewed);
     gjc_lock_free(newcomer);
     gjc_lock_free(lock);
 }
