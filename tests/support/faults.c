@@ -70,7 +70,8 @@ static int before(const char *call, const char *path)
 
 static void count_blocks(int change)
 {
-    blocks += change;
+    /* Relaxed, so that it gives ThreadSanitizer no order between threads that the library lacks. */
+    atomic_fetch_add_explicit(&blocks, change, memory_order_relaxed);
 }
 
 static void *json_allocate(size_t size)
@@ -79,13 +80,13 @@ static void *json_allocate(size_t size)
         errno = ENOMEM;
         return NULL;
     }
-    blocks++;
+    count_blocks(+1);
     return malloc(size);
 }
 
 static void json_release(void *block)
 {
-    blocks -= block != NULL;
+    count_blocks(block ? -1 : 0);
     free(block);
 }
 

@@ -69,7 +69,7 @@ void *keep(void *block)
     struct kept *entry = malloc(sizeof *entry);
     CHECK(block && entry);
     entry->block = block;
-    entry->next = atomic_exchange(&all, entry);
+    entry->next = atomic_exchange_explicit(&all, entry, memory_order_relaxed);
     return block;
 }
 
