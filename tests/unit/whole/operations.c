@@ -11,7 +11,7 @@ GJC_DEFINE_AUTO(gjc_claims);
 GJC_DEFINE_AUTO(gjc_claim);
 GJC_DEFINE_AUTO(gjc_registry);
 GJC_DEFINE_AUTO(gjc_registry_options);
-GJC_DEFINE_AUTO(gjc_registry_txn);
+GJC_DEFINE_AUTO(gjc_registry_transaction);
 GJC_DEFINE_AUTO(gjc_receipt);
 GJC_DEFINE_AUTO(gjc_probe);
 GJC_DEFINE_AUTO(gjc_owner_options);
@@ -239,14 +239,14 @@ static gjc_status registry_options(const char *in, gjc_registry_options **option
 gjc_status change_registry(const char *in, const char *bundle, const char *removed, gjc_error **error)
 {
     GJC_AUTO(gjc_registry_options) options = NULL;
-    GJC_AUTO(gjc_registry_txn) change = NULL;
+    GJC_AUTO(gjc_registry_transaction) change = NULL;
     GJC_TRY(registry_options(in, &options, error));
     GJC_TRY(gjc_registry_begin(options, GJC_REGISTRY_PROJECT, 0, PATIENT, &change, error));
     if (bundle)
-        GJC_TRY(gjc_registry_txn_add(change, bundle, error));
+        GJC_TRY(gjc_registry_transaction_add(change, bundle, error));
     if (removed)
-        GJC_TRY(gjc_registry_txn_remove(change, removed, error));
-    return gjc_registry_txn_commit(change, NULL, error);
+        GJC_TRY(gjc_registry_transaction_remove(change, removed, error));
+    return gjc_registry_transaction_commit(change, NULL, error);
 }
 
 /* By the effective registry, so that a bundle that was left lying about would count. */
