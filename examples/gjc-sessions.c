@@ -17,8 +17,10 @@ static gjc_sessions *read_index(void)
     gjc_sessions *sessions = NULL;
     cli_check(gjc_sessions_options_new(&options, &cli_error));
     gjc_status status = gjc_sessions_options_set_agent_directory(options, cli_value("agent-dir"), &cli_error);
-    if (status == GJC_OK && cli_flag("salvage"))
-        status = gjc_sessions_options_set_flags(options, GJC_SESSIONS_SALVAGE, &cli_error);
+    const uint32_t flags = (cli_flag("salvage") ? GJC_SESSIONS_SALVAGE : 0U) |
+                           (cli_flag("all-visible") ? GJC_SESSIONS_ALL_VISIBLE : 0U);
+    if (status == GJC_OK)
+        status = gjc_sessions_options_set_flags(options, flags, &cli_error);
     if (status == GJC_OK)
         status = gjc_sessions_read(options, timeout_ms, &sessions, &cli_error);
     gjc_sessions_options_free(options);
@@ -82,6 +84,8 @@ static int occupant(char *const *operands)
         char *json = NULL;
         cli_check(gjc_sessions_row_to_json(sessions, row, &json, &cli_error));
         cli_print_json(json);
+    } else if (gjc_sessions_state(sessions, row) & GJC_SESSION_AMBIGUOUS) {
+        cli_line("occupied by %s (under one of several state roots, %s)", id, reason);
     } else {
         cli_line("occupied by %s (pid %" PRId64 ", %s)", id, gjc_sessions_pid(sessions, row), reason);
     }
@@ -116,11 +120,11 @@ int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
         {"list", "", 0, 0, "agent-dir timeout salvage", "show each session's state, pid and directory", list},
-        {"occupant", "WORKTREE", 1, 1, "agent-dir timeout",
+        {"occupant", "WORKTREE", 1, 1, "agent-dir timeout all-visible",
          "say which session occupies the worktree with this root, or that it is free", occupant},
         {"endpoint", "SESSION", 1, 1, "agent-dir timeout",
          "check a session's endpoint file, and show it as JSON without its token", endpoint},
-        {"remove-endpoint", "SESSION", 1, 1, "agent-dir timeout",
+        {"remove-endpoint", "SESSION", 1, 1, "agent-dir timeout all-visible",
          "remove the endpoint file of a session whose process is proven gone", remove_endpoint},
         {0},
     };
@@ -128,6 +132,7 @@ int main(int argc, char **argv)
         {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
         {"timeout", "MS", "how long to wait for a line that gjc is writing: 5000 by default, -1 for ever"},
         {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
+        {"all-visible", NULL, "vouch that no gjc with this index runs outside this container or machine"},
         {0},
     };
     static const struct cli_program program = {"gjc-sessions", "read gjc's session index", commands, options};

@@ -56,11 +56,9 @@ GJC_API gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_
 /* The child's token, by which a launcher names it as a predecessor. */
 GJC_API const char *gjc_supervisor_token(const gjc_supervisor *supervisor);
 
-/* The child, for its pid, its descriptor or stopping it. The supervisor owns it: do not free it. */
+/* The child, for its pid, its descriptor, stopping it, or gjc_process_set_cancel(), which lets a signal
+ * handler end gjc_supervisor_wait(). The supervisor owns it: do not free it. */
 GJC_API gjc_process *gjc_supervisor_child(gjc_supervisor *supervisor);
-
-/* Lets `cancel` end gjc_supervisor_wait(), which is how a signal handler gets a word in; NULL detaches it. */
-GJC_API void gjc_supervisor_set_cancel(gjc_supervisor *supervisor, gjc_cancel *cancel);
 
 /* Forwards SIGTERM to the child, once however often it is called. Returns as gjc_process_signal(). */
 GJC_API gjc_status gjc_supervisor_terminate(gjc_supervisor *supervisor, gjc_error **error);
@@ -90,10 +88,6 @@ GJC_API int32_t gjc_admission_kind(const gjc_admission *admission);
 /* gjc's code for a block, such as "exact_child_binding_unavailable", or NULL. */
 GJC_API const char *gjc_admission_reason(const gjc_admission *admission);
 
-/* For a block, "unreadable" if a file was missing or could not be read or parsed, and "wrong" if a token or a
- * file's content did not fit. Otherwise NULL. */
-GJC_API const char *gjc_admission_evidence(const gjc_admission *admission);
-
 /* For a block, the line that gjc prints, without its line feed. Otherwise NULL. */
 GJC_API const char *gjc_admission_message(const gjc_admission *admission);
 
@@ -109,8 +103,9 @@ GJC_API const gjc_error *gjc_admission_handoff_error(const gjc_admission *admiss
 GJC_API gjc_status gjc_admission_block(gjc_admission *admission, const char *reason, gjc_error **error);
 
 /* The admission as {"kind", "reason"?, "evidence"?, "cause"?, "handoff"?, "handoffError"?, "binding"?,
- * "receipt"?, "transcriptPath"?}, where "handoff" is a path, and the two records are there only if verified.
- * Free *json with gjc_string_free(). */
+ * "receipt"?, "transcriptPath"?}. "evidence" is "unreadable" if a file was missing or could not be read or
+ * parsed, and "wrong" if a token or a file's content did not fit. "handoff" is a path, and the two records
+ * are there only if verified. Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_admission_to_json(const gjc_admission *admission, char **json, gjc_error **error);
 
 /* Frees an admission. */

@@ -3,9 +3,9 @@
  * gjc_sessions_read() replays the index as it was at one moment, without gjc's lock, into one row for each
  * session. The rows never change, and several threads may use them at once; read again to see later events.
  * Whatever depends on a process or on another file is looked at when it is asked for. An index that is
- * damaged, unreadable or of a later version is an error, and never makes a worktree free.
- *
- * An endpoint's token is a secret. Only gjc_endpoint_token() gives it; no JSON or error has it.
+ * damaged, unreadable or of a later version is an error, and never makes a worktree free. gjc records no
+ * machine or namespace, so in a container, or with an index on a network file system, a missing pid proves no
+ * exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has it.
  */
 #ifndef GJC_SESSIONS_H
 #define GJC_SESSIONS_H
@@ -20,9 +20,8 @@ typedef struct gjc_sessions gjc_sessions;
 typedef struct gjc_sessions_options gjc_sessions_options;
 typedef struct gjc_endpoint gjc_endpoint;
 
-#define GJC_SESSIONS_SALVAGE                                                      \
-    1 /* of a corrupt index, give the rows that the events before the damage make \
-       */
+#define GJC_SESSIONS_SALVAGE 1     /* of a corrupt index, give the rows from before the damage */
+#define GJC_SESSIONS_ALL_VISIBLE 2 /* the caller vouches that it can see every gjc with this index */
 
 #define GJC_SESSION_LIVE 1               /* none of the below; its process runs and was heard within 120 s */
 #define GJC_SESSION_TERMINAL 2           /* it was unregistered or closed */
@@ -37,7 +36,7 @@ GJC_API gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_
 GJC_API gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *options,
                                                             const char *directory, gjc_error **error);
 
-/* Sets 0 or GJC_SESSIONS_SALVAGE. */
+/* Sets any of GJC_SESSIONS_SALVAGE and GJC_SESSIONS_ALL_VISIBLE. */
 GJC_API gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags,
                                                   gjc_error **error);
 
@@ -69,9 +68,6 @@ GJC_API const char *gjc_sessions_id(const gjc_sessions *sessions, size_t index);
 
 /* The pid that a row records, or 0. */
 GJC_API int64_t gjc_sessions_pid(const gjc_sessions *sessions, size_t index);
-
-/* The incarnation that a row records for its pid, as gjc_process_check_pid() takes it, or NULL. */
-GJC_API const char *gjc_sessions_incarnation(const gjc_sessions *sessions, size_t index);
 
 /* A row's working directory. */
 GJC_API const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t index);
@@ -108,17 +104,15 @@ GJC_API void gjc_sessions_free(gjc_sessions *sessions);
 GJC_API gjc_status gjc_endpoint_read(const gjc_sessions *sessions, const char *session_id,
                                      gjc_endpoint **endpoint, gjc_error **error);
 
-/* The URL to connect to, or NULL if the file has none. */
+/* The URL to connect to, which may have the token in it, or NULL if the file has none. */
 GJC_API const char *gjc_endpoint_url(const gjc_endpoint *endpoint);
 
 /* The secret token, or NULL if the file has none. */
 GJC_API const char *gjc_endpoint_token(const gjc_endpoint *endpoint);
 
-/* gjc's endpoint incarnation as 64 hex digits, or NULL if the row's generation is 0. */
-GJC_API const char *gjc_endpoint_incarnation(const gjc_endpoint *endpoint);
-
 /* The endpoint as {"sessionId", "path", "pid", "endpointGeneration", "endpointIncarnation"?, "host"?,
- * "port"?, "url"?}, less any of the last three that quotes the token. Free *json with gjc_string_free(). */
+ * "port"?, "url"?}, less any of the last three that may quote the token. Free *json with gjc_string_free().
+ */
 GJC_API gjc_status gjc_endpoint_to_json(const gjc_endpoint *endpoint, char **json, gjc_error **error);
 
 /* Frees an endpoint. */

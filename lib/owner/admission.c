@@ -202,12 +202,6 @@ const char *gjc_admission_reason(const gjc_admission *admission)
     return admission && admission->reason[0] ? admission->reason : NULL;
 }
 
-const char *gjc_admission_evidence(const gjc_admission *admission)
-{
-    static const char *const names[] = {[UNREADABLE] = "unreadable", [WRONG] = "wrong"};
-    return admission ? names[admission->evidence] : NULL;
-}
-
 const char *gjc_admission_message(const gjc_admission *admission)
 {
     return admission ? admission->message : NULL;
@@ -236,7 +230,7 @@ gjc_status gjc_admission_to_json(const gjc_admission *admission, char **json, gj
     if (admission->kind == GJC_ADMISSION_BLOCKED) {
         gjc_json_text(&writer, "reason", admission->reason);
         if (admission->evidence != NO_EVIDENCE)
-            gjc_json_text(&writer, "evidence", gjc_admission_evidence(admission));
+            gjc_json_text(&writer, "evidence", admission->evidence == WRONG ? "wrong" : "unreadable");
         gjc_json_text(&writer, "cause", gjc_admission_cause(admission));
         if (admission->handoff)
             gjc_json_path(&writer, "handoff", admission->handoff);

@@ -162,11 +162,6 @@ gjc_process *gjc_supervisor_child(gjc_supervisor *supervisor)
     return supervisor ? supervisor->child : NULL;
 }
 
-void gjc_supervisor_set_cancel(gjc_supervisor *supervisor, gjc_cancel *cancel)
-{
-    gjc_process_set_cancel(gjc_supervisor_child(supervisor), cancel);
-}
-
 gjc_status gjc_supervisor_terminate(gjc_supervisor *supervisor, gjc_error **error)
 {
     GJC_REQUIRE(supervisor, error);

@@ -174,17 +174,12 @@ const char *gjc_endpoint_token(const gjc_endpoint *endpoint)
     return member_text(endpoint, "token");
 }
 
-const char *gjc_endpoint_incarnation(const gjc_endpoint *endpoint)
-{
-    return endpoint && endpoint->incarnation[0] ? endpoint->incarnation : NULL;
-}
-
-/* A query or a password is where a URL would carry the token, perhaps encoded. */
+/* A URL may carry the token in a query or a password, or escaped. */
 static void write_unless_secret(const gjc_endpoint *endpoint, const char *key, gjc_json_writer *writer)
 {
     const char *text = member_text(endpoint, key);
     const char *token = gjc_endpoint_token(endpoint);
-    if (text && !strpbrk(text, "?#@") && !(token && *token && strstr(text, token)))
+    if (text && !strpbrk(text, "?#@%") && !(token && *token && strstr(text, token)))
         gjc_json_text(writer, key, text);
 }
 
@@ -217,11 +212,12 @@ void gjc_endpoint_free(gjc_endpoint *endpoint)
     gjc_os_free(endpoint);
 }
 
-static gjc_status require_exited(const gjc_event *event, const char *path, gjc_error **error)
+static gjc_status require_exited(const gjc_sessions *sessions, const gjc_event *event, const char *path,
+                                 gjc_error **error)
 {
-    GJC_AUTO(gjc_process_table) processes = NULL;
+    GJC_AUTO_CENSUS census = {0};
     gjc_judgement judgement;
-    GJC_TRY(gjc_session_judge(event, &processes, &judgement, error));
+    GJC_TRY(gjc_session_judge(sessions, event, &census, &judgement, error));
     if (judgement.verdict == GJC_PROCESS_ALIVE)
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "the session '%s' still runs, as process %" PRId64,
                         event->session_id, event->pid);
@@ -299,7 +295,7 @@ gjc_status gjc_endpoint_remove(const gjc_sessions *sessions, const char *session
     const gjc_event *event = NULL;
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(locate(sessions, session_id, &event, &path, error));
-    GJC_TRY(require_exited(event, path, error));
+    GJC_TRY(require_exited(sessions, event, path, error));
 
     /* Both answers are made first, so that nothing can fail once the file is gone. */
     static const char *const outcomes[] = {"removed", "missing", NULL};

@@ -1,48 +1,39 @@
 /* Whether a session's process is gone, and so who occupies a worktree. */
 #include "base/error.h"
 #include "base/text.h"
-#include "process/liveness.h"
-#include "process/table.h"
 #include "sessions/rows.h"
 #include "sessions/site.h"
 
-static bool any_started_at(const gjc_process_table *processes, uint64_t ticks)
+/* A zombie with the recorded start is the recorded process, wherever else a gjc may run. */
+static bool is_own_zombie(int64_t pid, uint64_t ticks)
 {
-    for (size_t i = 0; i < gjc_process_table_count(processes); i++)
-        if (gjc_process_table_id(processes, i).ticks == ticks)
-            return true;
-    return false;
+    gjc_pid_view view;
+    gjc_proc_stat stat;
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, (int32_t)pid, "stat");
+    return gjc_pid_view_get(&view) == 0 && view.procfs == GJC_PROCFS_OURS &&
+           gjc_proc_read_stat(GJC_OS_CWD, path, &stat, NULL) == 0 && gjc_proc_is_zombie(&stat) &&
+           stat.ticks == ticks;
 }
 
-/* A gjc in a sandbox records a pid that means nothing here, but its start time is the one that we see. */
-static gjc_status may_be_in_sandbox(const gjc_event *event, gjc_process_table **processes, bool *answer,
-                                    gjc_error **error)
+/* That the pid is missing here, or another's, proves an exit only if gjc can be nowhere that we cannot see.
+ */
+gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *event, gjc_census *census,
+                             gjc_judgement *judgement, gjc_error **error)
 {
     const char *incarnation = gjc_event_incarnation(event);
-    const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
-    uint64_t ticks;
-    *answer = false;
-    if (!digits || !gjc_text_to_uint64(digits + 1, strlen(digits + 1), &ticks))
+    GJC_TRY(gjc_process_check_pid(event->pid, incarnation, &judgement->verdict, &judgement->reason, error));
+    if (judgement->verdict != GJC_PROCESS_EXITED)
         return GJC_OK;
-    GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = *processes ? GJC_OK : gjc_process_table_read(processes, &caught);
-    /* With no /proc to search, the kernel's word on the pid stands, as it does for gjc. */
-    if (status != GJC_OK)
-        return status == GJC_ERR_UNCERTAIN ? GJC_OK : gjc_error_forward(error, &caught);
-    *answer = any_started_at(*processes, ticks) && gjc_pid_life_nested(event->pid) != GJC_PID_GONE;
-    return GJC_OK;
-}
-
-gjc_status gjc_session_judge(const gjc_event *event, gjc_process_table **processes, gjc_judgement *judgement,
-                             gjc_error **error)
-{
-    GJC_TRY(gjc_process_check_pid(event->pid, gjc_event_incarnation(event), &judgement->verdict,
-                                  &judgement->reason, error));
-    bool is_doubtful = false;
-    if (judgement->verdict == GJC_PROCESS_EXITED)
-        GJC_TRY(may_be_in_sandbox(event, processes, &is_doubtful, error));
-    if (is_doubtful)
-        *judgement = (gjc_judgement){GJC_PROCESS_UNCERTAIN, "pid_in_sandbox"};
+    const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
+    uint64_t ticks = 0;
+    const bool has_ticks = digits && gjc_text_to_uint64(digits + 1, strlen(digits + 1), &ticks);
+    GJC_TRY(gjc_census_take(census, error));
+    const char *doubt = gjc_census_match(census, event->pid, has_ticks ? &ticks : NULL);
+    if (!doubt && !sessions->sees_all)
+        doubt = sessions->is_local ? census->gap : "other_machine";
+    if (doubt && !(has_ticks && is_own_zombie(event->pid, ticks)))
+        *judgement = (gjc_judgement){GJC_PROCESS_UNCERTAIN, doubt};
     return GJC_OK;
 }
 
@@ -59,17 +50,18 @@ gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *workt
     GJC_TRY(gjc_sessions_require_sound(sessions, error));
     GJC_AUTO_SITE site = {0};
     GJC_TRY(gjc_site_locate(&site, worktree, error));
-    GJC_AUTO(gjc_process_table) processes = NULL;
+    GJC_AUTO_CENSUS census = {0};
     const char *occupant = NULL;
     gjc_judgement judgement = {0};
-    for (size_t i = 0; i < sessions->count && !occupant; i++) {
-        const gjc_event *event = sessions->rows[i].event;
+    for (size_t i = 0; i < sessions->count + sessions->rival_count && !occupant; i++) {
+        const gjc_event *event =
+            i < sessions->count ? sessions->rows[i].event : sessions->rivals[i - sessions->count];
         bool is_there = false;
         if (holds_worktree(event))
             GJC_TRY(gjc_site_matches(&site, event->worktree, &is_there, error));
         if (!is_there)
             continue;
-        GJC_TRY(gjc_session_judge(event, &processes, &judgement, error));
+        GJC_TRY(gjc_session_judge(sessions, event, &census, &judgement, error));
         if (judgement.verdict != GJC_PROCESS_EXITED)
             occupant = event->session_id;
     }

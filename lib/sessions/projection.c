@@ -135,9 +135,10 @@ static gjc_status is_placeholder(const gjc_event *event, const gjc_site *agent, 
 }
 
 /* Leaves row->event NULL if the session has no row. */
-static gjc_status project_session(struct run session, const gjc_site *agent, gjc_session_row *row,
-                                  gjc_error **error)
+static gjc_status project_session(gjc_sessions *sessions, struct run session, const gjc_site *agent,
+                                  gjc_session_row *row, gjc_error **error)
 {
+    const size_t earlier_rivals = sessions->rival_count;
     session = drop_superseded(session);
     const gjc_event *deletion = last_of_type(session, GJC_EVENT_DELETED);
     gjc_session_row overall = {.appeared = INT64_MAX};
@@ -154,16 +155,21 @@ static gjc_status project_session(struct run session, const gjc_site *agent, gjc
         open_count++;
         bool claims_nothing;
         GJC_TRY(is_placeholder(winner.event, agent, &claims_nothing, error));
-        if (!claims_nothing) {
-            claim = winner;
-            claim_count++;
-        }
+        if (claims_nothing)
+            continue;
+        if (!GJC_GROW(sessions->rivals, sessions->rival_capacity, sessions->rival_count + 1))
+            return gjc_fail_memory(error);
+        sessions->rivals[sessions->rival_count++] = winner.event;
+        claim = winner;
+        claim_count++;
     }
     *row = claim_count == 1 ? claim : open_count == 1 ? open : overall;
     row->appeared = overall.appeared;
     row->is_ambiguous = claim_count > 1;
     if (overall.event && overall.event->type == GJC_EVENT_DELETED)
         row->event = NULL;
+    if (!row->event || !row->is_ambiguous)
+        sessions->rival_count = earlier_rivals;
     return GJC_OK;
 }
 
@@ -191,7 +197,7 @@ gjc_status gjc_sessions_project(gjc_sessions *sessions, const char *agent_direct
         if (!GJC_GROW(sessions->rows, capacity, sessions->count + 1))
             return gjc_fail_memory(error);
         gjc_session_row *row = &sessions->rows[sessions->count];
-        GJC_TRY(project_session(session, &agent, row, error));
+        GJC_TRY(project_session(sessions, session, &agent, row, error));
         if (row->event)
             row->rank = sessions->count++;
     }

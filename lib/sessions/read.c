@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "file/flags.h"
+#include "os/locking.h"
 #include "paths/paths.h"
 #include "sessions/replay.h"
 #include "sessions/rows.h"
@@ -35,7 +36,7 @@ gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *option
 gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_SESSIONS_SALVAGE, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_SESSIONS_SALVAGE | GJC_SESSIONS_ALL_VISIBLE, error);
     options->flags = flags;
     return GJC_OK;
 }
@@ -84,6 +85,9 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
+    const int fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
+    made->is_local = fd >= 0 && gjc_os_is_local(fd) == 1;
+    made->sees_all = (options->flags & GJC_SESSIONS_ALL_VISIBLE) != 0;
     GJC_TRY(gjc_index_replay(&capture, &made->history, &made->damage, error));
     if (!(options->flags & GJC_SESSIONS_SALVAGE))
         GJC_TRY(gjc_sessions_require_sound(made, error));
@@ -105,5 +109,6 @@ void gjc_sessions_free(gjc_sessions *sessions)
     gjc_error_free(sessions->damage);
     gjc_os_free(sessions->rows);
     gjc_os_free(sessions->by_id);
+    gjc_os_free(sessions->rivals);
     gjc_os_free(sessions);
 }

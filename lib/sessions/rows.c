@@ -52,11 +52,6 @@ int64_t gjc_sessions_pid(const gjc_sessions *sessions, size_t index)
     return event_at(sessions, index)->pid;
 }
 
-const char *gjc_sessions_incarnation(const gjc_sessions *sessions, size_t index)
-{
-    return gjc_event_incarnation(event_at(sessions, index));
-}
-
 const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t index)
 {
     return event_at(sessions, index)->directory;

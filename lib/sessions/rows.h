@@ -4,6 +4,7 @@
 
 #include "base/sha256.h"
 #include "process/identity.h"
+#include "sessions/census.h"
 #include "sessions/history.h"
 
 #include <gjc/sessions.h>
@@ -22,6 +23,11 @@ struct gjc_sessions {
     gjc_session_row *rows;
     size_t count;
     const gjc_session_row **by_id;
+    const gjc_event **rivals; /* the claims on ambiguous sessions, of which a row can show only one */
+    size_t rival_count;
+    size_t rival_capacity;
+    bool is_local; /* the index is on a file system that no other machine writes */
+    bool sees_all; /* on the caller's word */
 };
 
 GJC_DEFINE_AUTO(gjc_sessions);
@@ -32,10 +38,9 @@ gjc_status gjc_sessions_project(gjc_sessions *sessions, const char *agent_direct
 /* GJC_ERR_CORRUPT for a salvaged index, on which nothing may be decided. */
 gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **error);
 
-/* Judges a row's process. *processes starts as NULL and is the caller's to free; it saves later calls a look
- * at all processes. */
-gjc_status gjc_session_judge(const gjc_event *event, gjc_process_table **processes, gjc_judgement *judgement,
-                             gjc_error **error);
+/* Judges an event's process, and takes the census if it needs it. */
+gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *event, gjc_census *census,
+                             gjc_judgement *judgement, gjc_error **error);
 
 /* Writes gjc's endpoint incarnation, or "" where it is undefined. */
 gjc_status gjc_session_endpoint_incarnation(const gjc_event *event, char hex[GJC_SHA256_HEX_SIZE],

@@ -139,6 +139,7 @@ int main(void)
     struct index index = {.sha256 = EVP_MD_fetch(NULL, "SHA2-256", NULL), .hash = EVP_MD_CTX_new()};
     OK(gjc_sessions_options_new(&index.options, &err));
     OK(gjc_sessions_options_set_agent_directory(index.options, "agent", &err));
+    OK(gjc_sessions_options_set_flags(index.options, GJC_SESSIONS_ALL_VISIBLE, &err));
     double times[2];
     for (size_t i = 0; i < COUNT(shapes); i++) {
         index.shape = &shapes[i];

@@ -59,11 +59,29 @@ TEST(sigterm_reaches_the_child_which_decides_the_exit_status)
     CHECK(only_file("sigabrt"));
 }
 
+TEST(the_child_ignores_what_nohup_or_a_shell_had_the_supervisor_ignore)
+{
+    set_launch();
+    const char *supervise = "gjc-owner supervise -- sh -c 'kill -HUP $$; kill -INT $$; env; gjc-owner admit'";
+    signal(SIGHUP, SIG_DFL);
+    signal(SIGINT, SIG_DFL);
+    CHECK_INT(run("%s", supervise).status, 128 + SIGHUP);
+    CHECK_INT(run("trap '' HUP; %s", supervise).status, 128 + SIGINT);
+    remove_tree("state");
+    const struct outcome outcome = run("trap '' HUP INT; %s", supervise);
+    CHECK_INT(outcome.status, 0);
+    CHECK(strstr(outcome.out, "supervised\n") && !strstr(outcome.out, "GJC_OWNER_IGNORED"));
+    CHECK_STR(json_at(only_file("child"), "command.0"), "sh");
+    CHECK_INT(run("trap '' HUP; gjc-owner supervise -- no-such-program").status, 1);
+}
+
 TEST(wrong_use)
 {
     set_launch();
     CHECK_INT(run("gjc-owner supervise true").status, 2);
     CHECK_INT(run("gjc-owner supervise --schema 4 -- true").status, 2);
+    for (int number = SIGHUP; number <= SIGQUIT; number++)
+        signal(number, SIG_DFL);
     CHECK_HAS(run("gjc-owner supervise -- no-such-program").err, "cannot run no-such-program");
     unsetenv(RUN);
     const struct outcome outcome = run("gjc-owner admit");

@@ -228,11 +228,11 @@ TEST(termination_is_forwarded_once)
     FAILS(GJC_ERR_TIMEOUT, gjc_supervisor_wait(supervisor, 0, NULL, &err));
     gjc_cancel *cancel = NULL;
     OK(gjc_cancel_new(&cancel, &err));
-    gjc_supervisor_set_cancel(supervisor, cancel);
+    gjc_process_set_cancel(gjc_supervisor_child(supervisor), cancel);
     gjc_cancel_trigger(cancel);
     gjc_cancel_free(cancel);
     FAILS(GJC_ERR_CANCELLED, gjc_supervisor_wait(supervisor, -1, NULL, &err));
-    gjc_supervisor_set_cancel(supervisor, NULL);
+    gjc_process_set_cancel(gjc_supervisor_child(supervisor), NULL);
     OK(gjc_supervisor_terminate(supervisor, &err));
     EVENTUALLY(exists("terms"));
     OK(gjc_supervisor_terminate(supervisor, &err));

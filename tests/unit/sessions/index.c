@@ -94,7 +94,7 @@ gjc_sessions *read_index(void)
 {
     static gjc_sessions *sessions;
     gjc_sessions_free(sessions);
-    OK(read_with(0, -1, &sessions));
+    OK(read_with(GJC_SESSIONS_ALL_VISIBLE, -1, &sessions));
     return sessions;
 }
 

@@ -39,7 +39,7 @@ char *snapshot_of(long first, long last);
 
 gjc_sessions_options *options_with(uint32_t flags);
 gjc_status read_with(uint32_t flags, int64_t timeout_ms, gjc_sessions **sessions);
-gjc_sessions *read_index(void); /* which lasts until the next call */
+gjc_sessions *read_index(void); /* with every gjc in sight; it lasts until the next call */
 char *listed(const char *path); /* one value of the index's JSON */
 char *occupant_of(const char *worktree);
 

@@ -93,12 +93,27 @@ TEST(known_incarnations)
     }
 }
 
+/* Up to 0.16 gjc hashed the time unrounded, so a row must give it back digit for digit. */
+TEST(a_row_has_what_the_old_form_of_the_incarnation_needs)
+{
+    APPEND(.generation = 3, .pid = 4242, .more = ",\"endpointMtimeMs\":1767225600123.4568");
+    char *row = NULL;
+    OK(gjc_sessions_row_to_json(read_index(), 0, &row, &err));
+    const char *time = strstr(taken(row), "\"endpointMtimeMs\"");
+    CHECK(time);
+    CHECK_HAS(seal(text("{\"endpointGeneration\":3,%.*s,\"pid\":4242,\"sessionId\":\"s1\"}",
+                        (int)strcspn(time, ","), time)),
+              "def40c61628ac465cab7d3489f869f3fe8d7372423ed2e21650e47ae26fb48fa");
+    CHECK_STR(listed("sessions.0.endpointIncarnation"),
+              "157a749ff11382dcb9a6aada3eef73e2d0eb85035fda2c6e98ea7b8dc0b3b3b5");
+}
+
 TEST(only_one_getter_gives_the_token)
 {
     set_up(NO_PID, NULL);
     gjc_endpoint *endpoint = NULL;
     OK(gjc_endpoint_read(read_index(), "s1", &endpoint, &err));
-    CHECK_STR(gjc_endpoint_incarnation(endpoint), listed("sessions.0.endpointIncarnation"));
+    CHECK_STR(json_at(endpoint_json(), "endpointIncarnation"), listed("sessions.0.endpointIncarnation"));
     CHECK_STR(gjc_endpoint_token(endpoint), SECRET);
     CHECK_STR(gjc_endpoint_url(endpoint), "ws://127.0.0.1:9");
     gjc_endpoint_free(endpoint);
@@ -107,6 +122,8 @@ TEST(only_one_getter_gives_the_token)
     write_endpoint(endpoint_text(NO_PID, ",\"url\":\"ws://h/" SECRET "\",\"later\":\"" SECRET "\""));
     CHECK(!strstr(endpoint_json(), "secret"));
     write_endpoint(endpoint_text(NO_PID, ",\"url\":\"ws://h/?t=very%2Dsecret%2Dtoken\""));
+    CHECK(!strstr(endpoint_json(), "secret"));
+    write_endpoint(endpoint_text(NO_PID, ",\"url\":\"ws://h/very%2Dsecret%2Dtoken\""));
     CHECK(!strstr(endpoint_json(), "secret"));
 }
 
@@ -206,6 +223,15 @@ TEST(removal_needs_proof_of_exit)
     OK(gjc_endpoint_remove(read_index(), "s1", NULL, &err));
 }
 
+/* Sets up a dead session. Without /proc, a sweep does not grow with the machine's processes. */
+static const gjc_sessions *set_up_sweep(void)
+{
+    fault_clear();
+    set_up(NO_PID, NULL);
+    fault_deny(NULL, "/proc/self", ENOENT);
+    return read_index();
+}
+
 static void publish_successor(void *unused)
 {
     (void)unused;
@@ -215,14 +241,14 @@ static void publish_successor(void *unused)
 TEST(a_successor_survives_whenever_it_comes)
 {
     for (long nth = 1;; nth++) {
-        set_up(NO_PID, NULL);
+        const gjc_sessions *sessions = set_up_sweep();
         write_file("successor", endpoint_text(5, ""));
-        const gjc_sessions *sessions = read_index();
         fault_run_at(NULL, nth, publish_successor, NULL);
         gjc_endpoint_remove(sessions, "s1", NULL, NULL);
-        if (!fault_fired())
+        if (exists("successor")) {
+            CHECK(nth > 10);
             break;
-        fault_clear();
+        }
         CHECK_STR(read_file(FILE_NAME), endpoint_text(5, ""));
         CHECK_STR(list_directory("state/sdk"), "s1.json");
     }
@@ -233,8 +259,7 @@ TEST(a_killed_removal_is_finished_by_the_next)
     const char *stranger = "state/sdk/.s1.json.gjc-aside-0123456789abcdef";
     write_file(stranger, endpoint_text(5, ""));
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        set_up(NO_PID, NULL);
-        const gjc_sessions *sessions = read_index();
+        const gjc_sessions *sessions = set_up_sweep();
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
             OK(gjc_endpoint_remove(sessions, "s1", NULL, &err));
@@ -249,8 +274,7 @@ TEST(a_failed_removal_says_whether_it_happened)
     set_up(NO_PID, NULL);
     read_index(); /* so that the sweep starts with as many blocks as a round leaves */
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
-        set_up(NO_PID, NULL);
-        const gjc_sessions *sessions = read_index();
+        const gjc_sessions *sessions = set_up_sweep();
         const gjc_status status = FAULTED(&sweep, gjc_endpoint_remove(sessions, "s1", NULL, &err));
         if (status != GJC_ERR_MAYBE_COMMITTED)
             CHECK_INT(*list_directory("state/sdk") == '\0', status == GJC_OK);
@@ -284,7 +308,8 @@ TEST(the_program_shows_and_removes_an_endpoint)
     const struct outcome shown = run("gjc-sessions endpoint s1 --agent-dir agent");
     CHECK_STR(json_at(shown.out, "port"), "9");
     CHECK(!strstr(shown.out, "secret"));
-    CHECK_STR(json_at(run("gjc-sessions remove-endpoint s1 --agent-dir agent --json").out, "removed.0"),
+    CHECK_STR(json_at(run("gjc-sessions remove-endpoint s1 --agent-dir agent --all-visible --json").out,
+                      "removed.0"),
               absolute(FILE_NAME));
     const struct outcome gone = run("gjc-sessions endpoint s1 --agent-dir agent");
     CHECK_INT(gone.status, 1);

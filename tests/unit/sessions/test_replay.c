@@ -249,7 +249,7 @@ TEST(wrong_arguments_are_refused)
     FAILS(GJC_ERR_INVALID, read_with(0, -2, &sessions));
     FAILS(GJC_ERR_INVALID, read_with(0, 0, NULL));
     gjc_sessions_options *options = options_with(0);
-    FAILS(GJC_ERR_INVALID, gjc_sessions_options_set_flags(options, 2, &err));
+    FAILS(GJC_ERR_INVALID, gjc_sessions_options_set_flags(options, 4, &err));
     gjc_sessions_options_free(options);
     FAILS(GJC_ERR_INVALID, gjc_sessions_row_to_json(read_index(), 0, &(char *){NULL}, &err));
     FAILS(GJC_ERR_INVALID, gjc_sessions_occupant(read_index(), "", &(const char *){NULL}, NULL, &err));

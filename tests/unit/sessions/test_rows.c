@@ -22,7 +22,6 @@ TEST(a_row_has_gjcs_shape)
         "\"linux:5\",\"masterRole\":{\"a\":1},\"identityProvenance\":\"composite\",\"activity\":{\"state\":"
         "\"idle\",\"at\":8},\"lastHeartbeatAt\":9,\"ambiguous\":false,\"terminal\":false,\"live\":false}");
     CHECK_INT(gjc_sessions_pid(sessions, 0), 7);
-    CHECK_STR(gjc_sessions_incarnation(sessions, 0), "linux:5");
     CHECK_STR(gjc_sessions_directory(sessions, 0), "/w/a");
     CHECK_STR(gjc_sessions_worktree(sessions, 0), "/w/a");
 }
@@ -142,23 +141,15 @@ TEST(a_worktree_is_known_by_any_of_its_paths)
     CHECK_STR(occupant_of("real"), "free");
 }
 
-TEST(a_host_in_a_sandbox_is_not_taken_for_gone)
+TEST(each_claim_on_an_ambiguous_session_occupies_its_worktree)
 {
-    gate *registered = gate_new();
-    pid_t container;
-    IN_CONTAINER (container, NULL) {
-        APPEND(OURS);
-        gate_open(registered);
-        sleep_for_ever();
-    }
-    gate_wait(registered);
-    const char *id = NULL;
-    const char *reason = NULL;
-    OK(gjc_sessions_occupant(read_index(), "/w/a", &id, &reason, &err));
-    CHECK_STR(id, "s1");
-    CHECK_STR(reason, "pid_in_sandbox");
-    FAILS(GJC_ERR_UNCERTAIN, gjc_endpoint_remove(read_index(), "s1", NULL, &err));
-    kill_child(container);
+    APPEND(OURS, .root = "/one", .worktree = "/w/a");
+    APPEND(.root = "/two", .worktree = "/w/b");
+    CHECK_STR(listed("sessions.0.locator.worktreeRoot"), "/w/b");
+    CHECK_STR(occupant_of("/w/a"), "s1");
+    CHECK_STR(occupant_of("/w/b"), "free");
+    APPEND(.type = "lifecycle_terminal", OURS, .root = "/one", .more = FORCED);
+    CHECK_STR(occupant_of("/w/a"), "free");
 }
 
 TEST(no_fault_frees_a_worktree)

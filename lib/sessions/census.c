@@ -1,0 +1,102 @@
+#include "sessions/census.h"
+
+#include "base/error.h"
+#include "process/liveness.h"
+#include "process/table.h"
+
+#include <stdlib.h>
+
+struct gjc_census_entry {
+    int64_t pid;
+    uint64_t ticks;
+    bool has_other_clock; /* so that it reads another start for itself than we do */
+};
+
+/* Gives 1 if the process's time namespace shifts its start, 0 if not, or -errno. */
+static int is_shifted(int32_t pid, gjc_buffer *content)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, pid, "timens_offsets");
+    const int result = gjc_proc_read(GJC_OS_CWD, path, content);
+    if (result < 0)
+        return result == -ENOENT ? 0 : result; /* a kernel without time namespaces */
+    const char *offset = gjc_proc_field(content, "boottime");
+    return offset && offset[strspn(offset, " \t0")] != '\n';
+}
+
+static int add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer *content)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, id->pid, "status");
+    const int shifted = is_shifted(id->pid, content);
+    const int result = shifted < 0 ? shifted : gjc_proc_read(GJC_OS_CWD, path, content);
+    if (result < 0) {
+        if (!gjc_proc_is_unseen(result))
+            return result;
+        if (gjc_pid_life(id->pid) != GJC_PID_GONE)
+            census->gap = "hidden";
+        return 0;
+    }
+    const char *numbers = gjc_proc_field(content, "\nNSpid:");
+    if (!numbers)
+        numbers = gjc_proc_field(content, "\nTgid:");
+    for (uint64_t pid; gjc_proc_next_number(&numbers, &pid);) {
+        if (!GJC_GROW(census->entries, census->capacity, census->count + 1))
+            return -ENOMEM;
+        census->entries[census->count++] =
+            (struct gjc_census_entry){(int64_t)pid, id->ticks, shifted || id->realm.clock != 0};
+    }
+    return 0;
+}
+
+static int compare_pids(const void *first, const void *second)
+{
+    const struct gjc_census_entry *a = first;
+    const struct gjc_census_entry *b = second;
+    return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+gjc_status gjc_census_take(gjc_census *census, gjc_error **error)
+{
+    if (census->is_taken)
+        return GJC_OK;
+    GJC_AUTO(gjc_process_table) table = NULL;
+    GJC_AUTO_BUFFER content = {0};
+    int result = gjc_process_table_take(&table, &census->gap);
+    if (table)
+        census->gap =
+            table->realm.pid_namespace == GJC_INITIAL_PID_NAMESPACE ? table->reason : "other_pid_namespace";
+    for (size_t i = 0; result == 0 && table && i < table->count; i++) {
+        const gjc_process_id id = gjc_process_table_id(table, i);
+        result = add_process(census, &id, &content);
+    }
+    if (result < 0)
+        return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
+    if (census->count > 0)
+        qsort(census->entries, census->count, sizeof *census->entries, compare_pids);
+    census->is_taken = true;
+    return GJC_OK;
+}
+
+const char *gjc_census_match(const gjc_census *census, int64_t pid, const uint64_t *ticks)
+{
+    const struct gjc_census_entry key = {.pid = pid};
+    const struct gjc_census_entry *entry =
+        census->count ? bsearch(&key, census->entries, census->count, sizeof key, compare_pids) : NULL;
+    if (!entry)
+        return NULL;
+    while (entry > census->entries && entry[-1].pid == pid)
+        entry--;
+    for (; entry < census->entries + census->count && entry->pid == pid; entry++) {
+        if (!ticks || *ticks == entry->ticks)
+            return "pid_in_sandbox";
+        if (entry->has_other_clock)
+            return "other_time_namespace";
+    }
+    return NULL;
+}
+
+void gjc_census_clear(gjc_census *census)
+{
+    gjc_os_free(census->entries);
+}
