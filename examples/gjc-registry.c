@@ -58,15 +58,20 @@ static int list(char *const *operands)
     return CLI_DONE;
 }
 
-/* Reads the scope's file, and finds a plugin in it. */
+/* Reads the scope's file, and finds a plugin in it: of several with one name, the first that has not failed.
+ */
 static gjc_registry *find(const char *name, size_t *index)
 {
     const int32_t scope = chosen_scope(GJC_REGISTRY_PROJECT);
     gjc_registry *registry = NULL;
     cli_check(gjc_registry_read(NULL, scope, GJC_REGISTRY_RAW, &registry, &cli_error));
-    for (*index = 0; *index < gjc_registry_count(registry); ++*index)
-        if (strcmp(gjc_registry_name(registry, *index), name) == 0)
-            return registry;
+    *index = SIZE_MAX;
+    for (size_t i = 0; i < gjc_registry_count(registry); i++)
+        if (strcmp(gjc_registry_name(registry, i), name) == 0 &&
+            (*index == SIZE_MAX || gjc_registry_failure_code(registry, *index)))
+            *index = i;
+    if (*index != SIZE_MAX)
+        return registry;
     gjc_registry_free(registry);
     cli_exit(CLI_FAILED, "the %s registry records no plugin named %s",
              scope == GJC_REGISTRY_USER ? "user" : "project", name);

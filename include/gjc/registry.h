@@ -174,7 +174,8 @@ GJC_API gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *tra
 GJC_API gjc_status gjc_registry_transaction_enable(gjc_registry_transaction *transaction, const char *name,
                                                    const char *surface, gjc_error **error);
 
-/* Disables a plugin, or one surface of it. Returns GJC_ERR_NOT_FOUND. */
+/* Disables a plugin, or one surface of it. Like the three calls above, it acts on every bundle of that name,
+ * registered or not. Returns GJC_ERR_NOT_FOUND. */
 GJC_API gjc_status gjc_registry_transaction_disable(gjc_registry_transaction *transaction, const char *name,
                                                     const char *surface, gjc_error **error);
 

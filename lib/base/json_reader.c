@@ -128,6 +128,8 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
     /* jansson reports a failed allocation as a bad token, or not at all, and that must not read as damage. */
     if (errno == ENOMEM || problem.text[0] == '\0')
         return gjc_fail_memory(error);
+    if (length == 0)
+        memcpy(problem.text, "it is empty", sizeof "it is empty");
     return fail_parse(&problem, path, subject, error);
 }
 

@@ -17,7 +17,10 @@
 /* Parses the content of the file `path` or, where that is NULL, a caller's text. A byte order mark is
  * skipped. Bad JSON is GJC_ERR_CORRUPT in a file and GJC_ERR_INVALID from a caller; JSON that only jansson
  * cannot hold is GJC_ERR_UNSUPPORTED, and too deep is GJC_ERR_LIMIT. The details give "line" and "column".
- * No message quotes the text, which may hold a secret. */
+ * No message quotes the text, which may hold a secret.
+ *
+ * jansson 2.14 drops a byte of a token if its buffer cannot grow, and says nothing. Its allocator is the
+ * host's to set, and it clears errno at each number, so that failure cannot be seen from here. */
 gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
                           gjc_error **error);
 

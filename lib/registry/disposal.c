@@ -4,17 +4,20 @@
 #include "base/report.h"
 #include "file/exact.h"
 #include "file/place.h"
+#include "file/tree.h"
 #include "registry/bundle_files.h"
 
 #define KEPT_DIRECTORY ".kept"
 #define DEPTH_MAX 64
 
-/* The walk follows no symlink and looks files up by where it finds them, so no record can lead it outside. */
+/* The walk enters no symlink or mount and looks files up by where it finds them, so nothing leads it outside.
+ */
 struct disposal {
     char *former;    /* where the tree was */
     char *kept;      /* where its remains go */
     gjc_buffer path; /* of the entry at hand, beneath `former` */
     json_t *hashes;  /* by such a path; an entry goes once its file has been seen */
+    json_t *skipped; /* the set of directories that were not entered */
     gjc_file_hasher hasher;
     gjc_report *report;
 };
@@ -25,6 +28,7 @@ static void clear_disposal(struct disposal *disposal)
     gjc_os_free(disposal->kept);
     gjc_buffer_clear(&disposal->path);
     json_decref(disposal->hashes);
+    json_decref(disposal->skipped);
     gjc_file_hasher_clear(&disposal->hasher);
 }
 
@@ -105,6 +109,24 @@ static gjc_status dispose_of_children(struct disposal *disposal, int directory, 
     return GJC_OK;
 }
 
+/* Gives 1, 0 or -errno. */
+static int is_mount_point(int directory, int child)
+{
+    gjc_file_facts outer = {0};
+    gjc_file_facts inner;
+    int result = gjc_os_stat_fd(directory, &outer.status);
+    if (result == 0)
+        result = gjc_file_describe(child, &inner);
+    return result < 0 ? result : gjc_tree_is_mount(&inner, &outer);
+}
+
+/* What is recorded beneath a directory that is not entered is not known to be missing. */
+static gjc_status keep_directory(struct disposal *disposal, const char *reason, gjc_error **error)
+{
+    GJC_TRY(gjc_value_set(disposal->skipped, disposal->path.data, json_true(), error));
+    return keep(disposal, reason, error);
+}
+
 static gjc_status dispose_of_entry(struct disposal *disposal, int directory, const gjc_os_entry *entry,
                                    int depth, gjc_error **error)
 {
@@ -117,9 +139,14 @@ static gjc_status dispose_of_entry(struct disposal *disposal, int directory, con
     if (child == -ENOENT)
         return GJC_OK;
     if (child == -EACCES || depth > DEPTH_MAX)
-        return keep(disposal, child < 0 ? "it may not be listed" : "it is nested too deeply", error);
-    if (child < 0)
-        return gjc_fail_os(error, child, disposal->path.data, "cannot open what was %s", disposal->path.data);
+        return keep_directory(disposal, child < 0 ? "it may not be listed" : "it is nested too deeply",
+                              error);
+    const int is_mount = child < 0 ? child : is_mount_point(directory, child);
+    if (is_mount < 0)
+        return gjc_fail_os(error, is_mount, disposal->path.data, "cannot open what was %s",
+                           disposal->path.data);
+    if (is_mount)
+        return keep_directory(disposal, "it is a mount point", error);
     GJC_TRY(dispose_of_children(disposal, child, depth, error));
     const int result = gjc_os_remove_directory(directory, entry->name);
     if (result == 0 || result == -ENOTEMPTY || result == -EEXIST)
@@ -128,6 +155,14 @@ static gjc_status dispose_of_entry(struct disposal *disposal, int directory, con
                ? keep(disposal, "it may not be removed", error)
                : gjc_fail_os(error, result, disposal->path.data, "cannot remove what was %s",
                              disposal->path.data);
+}
+
+static bool was_skipped(const struct disposal *disposal, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;)
+        if (json_object_getn(disposal->skipped, path, (size_t)(slash - path)))
+            return true;
+    return false;
 }
 
 static gjc_status move_remains(const struct disposal *disposal, int directory, const char *slot,
@@ -161,6 +196,7 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const 
         .former = gjc_path_join(root->directory, name),
         .kept = gjc_text_format("%s/" KEPT_DIRECTORY "/%.200s-%s", root->directory, name, unique),
         .hashes = json_object(),
+        .skipped = json_object(),
         .report = report,
     };
     if (disposal.former)
@@ -177,6 +213,7 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const 
     GJC_TRY(dispose_of_entry(&disposal, directory, &(gjc_os_entry){.name = slot}, 0, error));
     json_t *unseen = disposal.hashes;
     GJC_EACH_MEMBER (pair, unseen)
-        GJC_TRY(note(&disposal, GJC_COMMIT_MISSING, json_object_iter_key(pair), NULL, error));
+        if (!was_skipped(&disposal, json_object_iter_key(pair)))
+            GJC_TRY(note(&disposal, GJC_COMMIT_MISSING, json_object_iter_key(pair), NULL, error));
     return move_remains(&disposal, directory, slot, error);
 }

@@ -2,7 +2,7 @@
 
 #include "base/json_writer.h"
 #include "file/read.h"
-#include "os/system.h"
+#include "os/inode.h"
 #include "registry/collation.h"
 #include "registry/shape.h"
 
@@ -52,6 +52,15 @@ gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_doc
                     "%s was changed by someone who did not hold its lock", root->file);
 }
 
+/* As far as we may: only root can give a file away, and only a member can give it to a group. */
+static void keep_owner(const gjc_file_stage *stage, const gjc_os_stat *old)
+{
+    if (old->group != stage->status.group)
+        (void)gjc_os_set_owner(stage->fd, GJC_OS_SAME_OWNER, old->group);
+    if (old->owner != stage->status.owner)
+        (void)gjc_os_set_owner(stage->fd, old->owner, GJC_OS_SAME_OWNER);
+}
+
 gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
                               gjc_file_stage *stage, gjc_error **error)
 {
@@ -65,16 +74,22 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
         return gjc_fail(error, GJC_ERR_LIMIT, root->file, "%s would grow past the limit of 64 MiB",
                         root->file);
     /* The headers of MCP servers are in it, so a file that was made private stays so. */
-    const bool is_ours = document->status.type == GJC_OS_TYPE_FILE && document->status.owner == gjc_os_user();
-    return gjc_file_stage_write(stage, GJC_OS_CWD, path, path, writer.text.data, writer.text.length,
-                                is_ours ? document->status.mode & 0666 : 0666,
-                                GJC_FILE_LOCKED | (is_ours ? GJC_FILE_EXACT_MODE : 0U), error);
+    const bool replaces = document->status.type == GJC_OS_TYPE_FILE;
+    GJC_TRY(gjc_file_stage_begin(stage, GJC_OS_CWD, path, path,
+                                 replaces ? document->status.mode & 0666 : 0666,
+                                 GJC_FILE_LOCKED | (replaces ? GJC_FILE_EXACT_MODE : 0U), error));
+    if (replaces)
+        keep_owner(stage, &document->status);
+    GJC_TRY(gjc_file_stage_add(stage, writer.text.data, writer.text.length, error));
+    return gjc_file_stage_sync(stage, error);
 }
 
 gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
                              gjc_error **error)
 {
     GJC_AUTO_STAGE stage = {0};
+    /* The staged file has one name, which is the holder's. */
+    GJC_TRY(gjc_lock_verify(lock, error));
     GJC_TRY(gjc_document_stage(root, document, root->file, &stage, error));
     GJC_TRY(gjc_document_check_current(root, document, error));
     GJC_TRY(gjc_lock_verify(lock, error));

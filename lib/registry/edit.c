@@ -13,53 +13,60 @@ static bool is_quarantined(const json_t *entry, const char *surface)
     return false;
 }
 
+struct toggle {
+    const char *surface; /* NULL for the whole plugin */
+    bool enabled;
+    bool is_found; /* in any of the entries */
+    bool is_changed;
+};
+
 /* Leaves *disabled NULL if the list stays as it is. */
-static gjc_status toggle_surface(const json_t *entry, const char *surface, bool enabled, json_t **disabled,
+static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t **disabled,
                                  gjc_error **error)
 {
     GJC_AUTO_JSON by_id = gjc_surfaces_by_id(json_object_get(entry, "surfaces"));
     GJC_AUTO_JSON ids = json_array();
     if (!by_id || !ids)
         return gjc_fail_memory(error);
-    if (!json_object_get(by_id, surface))
-        return gjc_fail_coded(error, GJC_ERR_NOT_FOUND, "surface_unknown", NULL,
-                              "the plugin %s has no surface %s", gjc_plugin_name(entry), surface);
     bool was_enabled = true;
     GJC_EACH_ITEM (id, json_object_get(entry, "disabledSurfaceIds")) {
-        if (gjc_word_is_among(gjc_json_as_text(id), GJC_WORDS(surface)))
+        if (gjc_word_is_among(gjc_json_as_text(id), GJC_WORDS(job->surface)))
             was_enabled = false;
         else
             GJC_TRY(gjc_value_append(ids, json_incref(id), error));
     }
-    if (was_enabled == enabled)
+    /* A skeleton lists no surfaces, but may have inherited disabled ones. */
+    if (was_enabled && !json_object_get(by_id, job->surface))
         return GJC_OK;
-    if (!enabled)
-        GJC_TRY(gjc_value_append(ids, json_string(surface), error));
+    job->is_found = true;
+    if (was_enabled == job->enabled)
+        return GJC_OK;
+    if (!job->enabled)
+        GJC_TRY(gjc_value_append(ids, json_string(job->surface), error));
     *disabled = gjc_value_sorted_set(ids);
     return *disabled ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* Appends the entry to `results` as it should be, and sets *changed if that is a changed copy. */
-static gjc_status toggle_entry(json_t *entry, const char *surface, bool enabled, json_t *results,
-                               bool *changed, gjc_error **error)
+/* Appends the entry to `results` as it should be, which is a copy if it has to change. */
+static gjc_status toggle_entry(json_t *entry, struct toggle *job, json_t *results, gjc_error **error)
 {
     GJC_AUTO_JSON value = NULL;
-    if (surface)
-        GJC_TRY(toggle_surface(entry, surface, enabled, &value, error));
-    else if (json_object_get(entry, "enabled") != json_boolean(enabled))
-        value = json_boolean(enabled);
-    if (enabled && is_quarantined(entry, surface))
+    if (job->surface)
+        GJC_TRY(toggle_surface(entry, job, &value, error));
+    else if (json_object_get(entry, "enabled") != json_boolean(job->enabled))
+        value = json_boolean(job->enabled);
+    if (job->enabled && is_quarantined(entry, job->surface))
         return gjc_fail_coded(error, GJC_ERR_REFUSED, "quarantined", NULL,
                               "gjc has quarantined %s, so it cannot be enabled until the plugin is replaced",
-                              surface ? surface : gjc_plugin_name(entry));
+                              job->surface ? job->surface : gjc_plugin_name(entry));
     if (!value)
         return gjc_value_append(results, json_incref(entry), error);
     char now[GJC_OS_TIMESTAMP_SIZE];
     GJC_TRY(gjc_plugin_now(now, error));
     GJC_AUTO_JSON copy = gjc_value_copy(entry);
-    GJC_TRY(gjc_value_set(copy, surface ? "disabledSurfaceIds" : "enabled", GJC_TAKE(value), error));
+    GJC_TRY(gjc_value_set(copy, job->surface ? "disabledSurfaceIds" : "enabled", GJC_TAKE(value), error));
     GJC_TRY(gjc_value_set(copy, "updatedAt", json_string(now), error));
-    *changed = true;
+    job->is_changed = true;
     return gjc_value_append(results, GJC_TAKE(copy), error);
 }
 
@@ -67,24 +74,23 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
                          bool enabled, gjc_error **error)
 {
     GJC_TRY(gjc_transaction_check_open(transaction, error));
-    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
+    /* A bundle that only discovery knows is loaded like any other, even beside an entry of its name. */
+    GJC_TRY(gjc_roster_survey(&transaction->roster, error));
+    GJC_AUTO_JSON entries = gjc_roster_find_all(&transaction->roster, name);
     GJC_AUTO_JSON results = json_array();
     if (!entries || !results)
         return gjc_fail_memory(error);
-    /* A bundle that only discovery knows is listed like any other, so it can be switched like any other. */
-    const bool is_stray = json_array_size(entries) == 0;
-    if (is_stray)
-        GJC_TRY(gjc_roster_survey(&transaction->roster, error));
-    const json_t *targets = is_stray ? json_object_get(transaction->roster.strays, name) : entries;
-    if (!targets)
+    if (json_array_size(entries) == 0)
         return gjc_transaction_fail_not_installed(transaction, name, error);
-    bool changed = false;
-    GJC_EACH_ITEM (entry, targets)
-        GJC_TRY(toggle_entry(entry, surface, enabled, results, &changed, error));
-    if (!changed)
+    struct toggle job = {.surface = surface, .enabled = enabled};
+    GJC_EACH_ITEM (entry, entries)
+        GJC_TRY(toggle_entry(entry, &job, results, error));
+    if (surface && !job.is_found)
+        return gjc_fail_coded(error, GJC_ERR_NOT_FOUND, "surface_unknown", NULL,
+                              "the plugin %s has no surface %s", name, surface);
+    if (!job.is_changed)
         return GJC_OK;
-    if (is_stray)
-        json_object_del(transaction->roster.strays, name);
+    json_object_del(transaction->roster.strays, name);
     return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, results, error));
 }
 
@@ -120,5 +126,11 @@ gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, c
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the entry's name has a NUL in it");
     GJC_AUTO_JSON entries = json_pack("[O]", entry);
     GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
+    /* A directory that was to be removed stays, now that an entry needs it again. */
+    char child[GJC_FILE_NAME_SIZE];
+    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
+            GJC_ROOT_OUTSIDE &&
+        !json_object_get(transaction->journal.arriving, child))
+        json_object_del(transaction->journal.leaving, child);
     return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, entries, error));
 }

@@ -16,11 +16,12 @@ json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *
     GJC_AUTO_JSON surfaces = is_whole ? json_incref(bundle->surfaces) : gjc_surfaces_new();
     GJC_AUTO_JSON manifest_path = json_sprintf("%s/" GJC_MANIFEST_NAME, directory);
     GJC_AUTO_JSON uri = gjc_value_lossy_text(source);
-    /* A bundle that did not compile is known by whatever its manifest gives. */
+    /* A bundle that did not compile is known by whatever its manifest gives, if a caller can say it. */
     json_t *name = json_object_get(bundle->manifest, "name");
     json_t *version = json_object_get(bundle->manifest, "version");
-    GJC_AUTO_JSON shown_name =
-        gjc_value_has_text(name) ? json_incref(name) : json_string(strrchr(directory, '/') + 1);
+    GJC_AUTO_JSON shown_name = gjc_json_as_text(name) && gjc_value_has_text(name)
+                                   ? json_incref(name)
+                                   : json_string(strrchr(directory, '/') + 1);
     GJC_AUTO_JSON shown_version = gjc_value_has_text(version) ? json_incref(version) : json_string("unknown");
     return json_pack("{sO sO ss sb ss sO ss s{ss sO ss} ss ss sO sO s[]}", "name", shown_name, "version",
                      shown_version, "scope", scope, "enabled", true, "pluginRoot", directory, "manifestPath",

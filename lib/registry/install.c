@@ -40,6 +40,12 @@ static bool lies_in(const gjc_registry_transaction *transaction, const json_t *e
            strcmp(own, child) == 0;
 }
 
+static bool is_absent(const char *path)
+{
+    gjc_os_stat status;
+    return gjc_os_stat_link(GJC_OS_CWD, path, &status) == -ENOENT;
+}
+
 /* Decides what becomes of an entry's directory. A stray's files were never recorded, so all are kept. */
 static gjc_status retire(gjc_registry_transaction *transaction, const json_t *entry, bool is_stray,
                          gjc_error **error)
@@ -49,7 +55,9 @@ static gjc_status retire(gjc_registry_transaction *transaction, const json_t *en
     json_object_del(transaction->notes, path);
     if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
         GJC_ROOT_CHILD)
-        return note(transaction, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);
+        return is_absent(path)
+                   ? note(transaction, path, GJC_COMMIT_MISSING, NULL, error)
+                   : note(transaction, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);
     if (rival_in(transaction, child, gjc_plugin_name(entry)))
         return note(transaction, path, GJC_COMMIT_KEPT, "another plugin uses it", error);
     if (json_object_del(transaction->journal.arriving, child) == 0 ||
@@ -77,21 +85,13 @@ static gjc_status unregister(gjc_registry_transaction *transaction, const char *
     return gjc_roster_set(&transaction->roster, name, NULL, error);
 }
 
-/* A new array of the registered and then the unregistered bundles of that name. NULL when memory runs out. */
-static json_t *all_named(const gjc_registry_transaction *transaction, const char *name)
-{
-    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
-    json_t *strays = json_object_get(transaction->roster.strays, name);
-    return !strays || json_array_extend(entries, strays) == 0 ? GJC_TAKE(entries) : NULL;
-}
-
 gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *transaction, const char *name,
                                            gjc_error **error)
 {
     GJC_REQUIRE(transaction && name, error);
     GJC_TRY(gjc_transaction_check_open(transaction, error));
     GJC_TRY(gjc_roster_survey(&transaction->roster, error));
-    GJC_AUTO_JSON entries = all_named(transaction, name);
+    GJC_AUTO_JSON entries = gjc_roster_find_all(&transaction->roster, name);
     if (json_array_size(entries) == 0)
         return entries ? gjc_transaction_fail_not_installed(transaction, name, error)
                        : gjc_fail_memory(error);
@@ -154,7 +154,7 @@ static gjc_status check_name(const gjc_registry_transaction *transaction, struct
                              gjc_error **error)
 {
     const char *name = job->bundle.name;
-    if (!(job->namesakes = all_named(transaction, name)))
+    if (!(job->namesakes = gjc_roster_find_all(&transaction->roster, name)))
         return gjc_fail_memory(error);
     if (job->replaces)
         return json_array_size(job->namesakes) > 0

@@ -115,6 +115,13 @@ json_t *gjc_roster_find(const gjc_roster *roster, const char *name)
     return GJC_TAKE(found);
 }
 
+json_t *gjc_roster_find_all(const gjc_roster *roster, const char *name)
+{
+    GJC_AUTO_JSON entries = gjc_roster_find(roster, name);
+    json_t *strays = json_object_get(roster->strays, name);
+    return !strays || json_array_extend(entries, strays) == 0 ? GJC_TAKE(entries) : NULL;
+}
+
 gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries, gjc_error **error)
 {
     size_t at = first_not_before(roster, name);

@@ -26,6 +26,9 @@ gjc_status gjc_roster_gather_claims(gjc_roster *roster, const gjc_plugin_root *o
 /* A new array of the entries that have this name, or NULL when memory runs out. gjc allows several. */
 json_t *gjc_roster_find(const gjc_roster *roster, const char *name);
 
+/* The same, and then the strays of that name. It needs the survey. */
+json_t *gjc_roster_find_all(const gjc_roster *roster, const char *name);
+
 /* Puts `entries` in place of those of that name. What those used and claimed is given up only if `entries` is
  * NULL. A failure leaves the roster useless. */
 gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries, gjc_error **error);

@@ -85,6 +85,7 @@ TEST(bad_json_is_located_and_never_quoted)
     CHECK(!strstr(gjc_error_message(err), "secret"));
     CHECK_STR(json_at(gjc_error_details(err), "line"), "2");
     FAILS(GJC_ERR_INVALID, gjc_json_parse("", 0, NULL, &value, &err));
+    CHECK_HAS(gjc_error_message(err), "it is empty");
     FAILS(GJC_ERR_UNSUPPORTED, gjc_json_parse("\"\\ud800\"", 8, "a.json", &value, &err));
     FAILS(GJC_ERR_CORRUPT, gjc_json_parse("\xFF\xFE{\0}\0", 6, "a.json", &value, &err));
     CHECK_HAS(gjc_error_message(err), "UTF-16");

@@ -2,6 +2,7 @@
 #ifndef GJC_TESTS_REGISTRY_PLUGINS_H
 #define GJC_TESTS_REGISTRY_PLUGINS_H
 
+#include "support/replaying.h"
 #include "support/test.h"
 
 #include <gjc/registry.h>

@@ -5,6 +5,7 @@
 #include <gjc/lock.h>
 
 #include <poll.h>
+#include <sys/mount.h>
 
 #define EFFECTIVE summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_EFFECTIVE)
 #define RAW summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_RAW)
@@ -556,4 +557,121 @@ TEST_EACH(a_commit_refuses_if_the_lock_was_lost_or_the_file_edited, 4)
     gjc_registry_transaction_free(transaction);
     CHECK_STR(read_file(REGISTRY), file);
     CHECK_STR(list_directory(ROOT), "registry.json tide");
+}
+
+static void commit_without_the_lock(void *transaction)
+{
+    CHECK_INT(gjc_registry_transaction_commit(transaction, NULL, NULL), GJC_ERR_LOCK_LOST);
+}
+
+TEST(a_commit_that_lost_its_lock_leaves_the_new_holders_alone)
+{
+    set_up();
+    write_registry(text("%s,%s", bare_entry("a", "/a"), bare_entry("b", "/b")));
+    gjc_registry_transaction *robbed = NULL;
+    OK(gjc_registry_begin(NULL, GJC_REGISTRY_PROJECT, GJC_REGISTRY_ONE_LOCK, 0, &robbed, &err));
+    OK(disable(robbed, "a", &err));
+    CHECK(unlink(LOCK) == 0);
+    gjc_registry_transaction *holder = begin(GJC_REGISTRY_PROJECT);
+    OK(disable(holder, "b", &err));
+    fault_run_at("sync", 1, commit_without_the_lock, robbed);
+    commit(holder);
+    CHECK(fault_fired());
+    gjc_registry_transaction_free(robbed);
+    CHECK_STR(RAW, "a b(off)");
+}
+
+TEST(a_plugin_of_a_project_that_was_moved_can_be_switched_off_and_removed)
+{
+    set_up();
+    write_tide("before/tide");
+    CHECK_INT(run("cd before && gjc-registry add tide && mv .gjc ..").status, 0);
+    OK(transact(disable, "tide", NULL, &err));
+    CHECK_STR(EFFECTIVE, "tide(off) tide(off)[missing_file]");
+    const char *report = uninstall("tide");
+    CHECK_STR(json_at(report, "kept"), "[]");
+    CHECK_STR(json_at(report, "missing.0"), absolute("before/" ROOT "/tide"));
+    CHECK_STR(list_directory(ROOT), "registry.json");
+}
+
+TEST(a_name_with_a_nul_is_not_taken_for_its_beginning)
+{
+    set_up();
+    write_tide("tide");
+    write_manifest(ROOT "/odd", "tide\\u0000x", "");
+    add("tide");
+    CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_MIGRATING), "odd[invalid_manifest] tide");
+    uninstall("odd");
+    CHECK_STR(EFFECTIVE, "tide");
+}
+
+TEST(an_entry_that_is_put_keeps_the_files_that_a_removal_would_delete)
+{
+    set_up();
+    write_reef("reef");
+    add("reef");
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_remove(transaction, "reef", &err));
+    OK(put(transaction, json_at(read_file(REGISTRY), "plugins.0"), &err));
+    commit(transaction);
+    CHECK_STR(tree_of(ROOT "/reef"), tree_of("reef"));
+}
+
+TEST(a_surface_that_stayed_disabled_in_a_skeleton_can_be_enabled)
+{
+    set_up();
+    write_bundle("b", "p", "t", "");
+    add("b");
+    write_manifest("b", "p", "'tools':[{'name':'t','path':'t/main.js'}]");
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_disable(transaction, "p", "tool:t", &err));
+    OK(gjc_registry_transaction_replace(transaction, "b", &err));
+    OK(gjc_registry_transaction_enable(transaction, "p", "tool:t", &err));
+    commit(transaction);
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), "[]");
+}
+
+TEST_EACH(a_private_registry_stays_its_owners_when_root_writes_it, 2)
+{
+    set_up();
+    write_registry("");
+    write_tide(each ? "tide" : ROOT "/tide");
+    if (geteuid() != 0 || chown(REGISTRY, 65534, 65534) != 0)
+        SKIP("it needs root, to be two users");
+    CHECK(chmod(REGISTRY, 0640) == 0);
+    CHECK_INT(run("gjc-registry %s", each ? "add tide" : "list").status, 0);
+    CHECK_STR(RAW, "tide");
+    struct stat status;
+    CHECK(stat(REGISTRY, &status) == 0);
+    CHECK_INT(status.st_mode & 0777, 0640);
+    CHECK(status.st_uid == 65534 && status.st_gid == 65534);
+}
+
+TEST(removing_does_not_reach_through_a_mount)
+{
+    need_namespaces(CLONE_NEWNS);
+    set_up();
+    write_reef("reef");
+    add("reef");
+    pid_t child;
+    IN_CHILD (child) {
+        enter_namespaces(CLONE_NEWNS);
+        CHECK(mount("none", ROOT "/reef/t", "tmpfs", 0, NULL) == 0);
+        write_file(ROOT "/reef/t/depth.js", "one\n");
+        const char *report = uninstall("reef");
+        CHECK_STR(read_file(text("%s/depth.js", json_at(report, "kept.0"))), "one\n");
+        CHECK_STR(json_at(report, "missing"), "[]");
+    }
+    CHECK_INT(finish_child(child), 0);
+}
+
+TEST(a_surface_is_switched_in_whichever_namesake_has_it)
+{
+    set_up();
+    write_bundle("b", "p", "t", "");
+    add("b");
+    write_manifest(ROOT "/p copy", "p", "");
+    CHECK_INT(run("gjc-registry disable p --surface tool:t").status, 0);
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:t']"));
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.1.disabledSurfaceIds"), "[]");
 }

@@ -84,11 +84,27 @@ static pid_t start_worker(int worker, uint64_t *seed)
     return pid;
 }
 
+/* In a container nothing proves that gjc's holder is dead, so its lock would stay for good. */
+static bool recovers_gjcs_locks(void)
+{
+    pid_t dead;
+    IN_CHILD (dead)
+        write_file("left.lock", peer_token(getpid()));
+    CHECK_INT(finish_child(dead), 0);
+    gjc_lock *lock = NULL;
+    OK(gjc_lock_open("left.lock", &lock, &err));
+    const gjc_status status = gjc_lock_acquire(lock, 0, NULL);
+    gjc_lock_free(lock);
+    return status == GJC_OK;
+}
+
 TEST(no_committed_change_is_lost)
 {
     set_up();
+    skip_syncs();
     shared = shared_memory(sizeof *shared);
     write_registry("");
+    const int first_victim = recovers_gjcs_locks() ? 0 : PEERS;
     uint64_t seed = 6;
     pid_t pids[WORKERS];
     for (int worker = 0; worker < WORKERS; worker++)
@@ -102,8 +118,8 @@ TEST(no_committed_change_is_lost)
         sleep_ms(random_below(&seed, 20));
         /* Every other victim is whoever holds the lock. */
         const char *token = i % 2 ? read_file(LOCK) : NULL;
-        int victim = (int)random_below(&seed, WORKERS);
-        for (int worker = 0; token && worker < WORKERS; worker++)
+        int victim = first_victim + (int)random_below(&seed, (uint32_t)(WORKERS - first_victim));
+        for (int worker = first_victim; token && worker < WORKERS; worker++)
             victim = pids[worker] == strtol(token, NULL, 10) ? worker : victim;
         CHECK(kill(pids[victim], SIGKILL) == 0);
         CHECK_INT(finish_child(pids[victim]), 128 + SIGKILL);

@@ -30,6 +30,7 @@ static const char *installed;
 static void prepare(void)
 {
     set_up();
+    skip_syncs();
     write_bundle("old", "p", "t", "old");
     write_bundle("new", "p", "t", "new");
     write_bundle("other", "q", "u", "other");

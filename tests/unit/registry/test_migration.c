@@ -214,6 +214,7 @@ static void prepare_migration(void)
 TEST(no_fault_is_recorded_as_a_failed_bundle)
 {
     set_up();
+    skip_syncs();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         prepare_migration();
         gjc_registry *registry = NULL;
@@ -234,6 +235,7 @@ TEST(no_fault_is_recorded_as_a_failed_bundle)
 TEST(a_kill_during_a_migrating_read_leaves_the_old_file_or_the_new)
 {
     set_up();
+    skip_syncs();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         prepare_migration();
         IN_KILLED_CHILD (&sweep) {

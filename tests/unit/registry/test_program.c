@@ -60,3 +60,12 @@ TEST(a_manifest_cannot_write_to_the_terminal)
     CHECK_HAS(listed.out, "[2Jp");
     CHECK(!strchr(listed.out, '\x1b'));
 }
+
+TEST(of_two_entries_with_one_name_the_one_that_works_is_verified)
+{
+    set_up();
+    write_tide(".a/tide");
+    CHECK_INT(run("cd .a && gjc-registry add tide && mv .gjc .. && cd .. && gjc-registry list").status, 0);
+    CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_RAW), "tide[missing_file] tide");
+    CHECK_INT(run("gjc-registry verify tide").status, 0);
+}
