@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #if GJC_OS_CWD != AT_FDCWD || GJC_OS_PATH_MAX != PATH_MAX
@@ -19,6 +20,39 @@
 enum {
     KERNEL_RENAME_NOREPLACE = 1,
     KERNEL_RENAME_EXCHANGE = 2,
+};
+
+/* The layout of statx(2), which musl before 1.2.5 does not declare. */
+struct kernel_time {
+    int64_t seconds;
+    uint32_t nanoseconds;
+    uint32_t reserved;
+};
+
+struct kernel_statx {
+    uint32_t mask;
+    uint32_t block_size;
+    uint64_t attributes;
+    uint32_t links;
+    uint32_t owner;
+    uint32_t group;
+    uint16_t mode;
+    uint16_t padding;
+    uint64_t inode;
+    uint64_t size;
+    uint64_t blocks;
+    uint64_t known_attributes;
+    struct kernel_time accessed, born, changed, modified;
+    uint32_t special_major, special_minor, device_major, device_minor;
+    uint64_t later_fields[14];
+};
+_Static_assert(sizeof(struct kernel_statx) == 256, "the kernel writes this much");
+
+enum {
+    KERNEL_STATX_FORCE_SYNC = 0x2000,
+    KERNEL_STATX_BASIC = 0x7ff,
+    KERNEL_STATX_BIRTH = 0x800,
+    KERNEL_STATX_MOUNT_ROOT = 0x2000,
 };
 
 int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode)
@@ -40,14 +74,21 @@ int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode)
     return moved;
 }
 
-static int64_t nanoseconds(struct timespec time)
+static int64_t nanoseconds(int64_t seconds, int64_t fraction)
 {
-    const int64_t seconds = time.tv_sec;
     if (seconds >= INT64_MAX / 1000000000)
         return INT64_MAX;
     if (seconds <= INT64_MIN / 1000000000)
         return INT64_MIN;
-    return seconds * 1000000000 + time.tv_nsec;
+    return seconds * 1000000000 + fraction;
+}
+
+static enum gjc_os_type type_of(mode_t mode)
+{
+    return S_ISREG(mode)   ? GJC_OS_TYPE_FILE
+           : S_ISDIR(mode) ? GJC_OS_TYPE_DIRECTORY
+           : S_ISLNK(mode) ? GJC_OS_TYPE_SYMLINK
+                           : GJC_OS_TYPE_SPECIAL;
 }
 
 static int convert(int result, const struct stat *native, gjc_os_stat *status)
@@ -59,15 +100,12 @@ static int convert(int result, const struct stat *native, gjc_os_stat *status)
         .inode = native->st_ino,
         .links = native->st_nlink,
         .size = (uint64_t)native->st_size,
-        .modified_ns = nanoseconds(native->st_mtim),
-        .changed_ns = nanoseconds(native->st_ctim),
+        .modified_ns = nanoseconds(native->st_mtim.tv_sec, native->st_mtim.tv_nsec),
+        .changed_ns = nanoseconds(native->st_ctim.tv_sec, native->st_ctim.tv_nsec),
         .mode = native->st_mode & 07777,
         .owner = native->st_uid,
         .group = native->st_gid,
-        .type = S_ISREG(native->st_mode)   ? GJC_OS_TYPE_FILE
-                : S_ISDIR(native->st_mode) ? GJC_OS_TYPE_DIRECTORY
-                : S_ISLNK(native->st_mode) ? GJC_OS_TYPE_SYMLINK
-                                           : GJC_OS_TYPE_SPECIAL,
+        .type = type_of(native->st_mode),
     };
     return 0;
 }
@@ -78,6 +116,36 @@ int gjc_os_stat_fd(int fd, gjc_os_stat *status)
     int result;
     GJC_OS_CALL(result, "stat_fd", NULL, fstat(fd, &native));
     return convert(result, &native, status);
+}
+
+int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin)
+{
+    struct kernel_statx native = {0};
+    int result;
+    GJC_OS_CALL(result, "stat_origin", NULL,
+                (int)syscall(SYS_statx, fd, "", AT_EMPTY_PATH | KERNEL_STATX_FORCE_SYNC,
+                             KERNEL_STATX_BASIC | KERNEL_STATX_BIRTH, &native));
+    *origin = (gjc_os_origin){0};
+    if (result < 0)
+        return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : result;
+    *origin = (gjc_os_origin){
+        .has_birth = native.mask & KERNEL_STATX_BIRTH,
+        .is_mount_root = native.attributes & KERNEL_STATX_MOUNT_ROOT,
+        .born_ns = nanoseconds(native.born.seconds, native.born.nanoseconds),
+    };
+    *status = (gjc_os_stat){
+        .device = makedev(native.device_major, native.device_minor),
+        .inode = native.inode,
+        .links = native.links,
+        .size = native.size,
+        .modified_ns = nanoseconds(native.modified.seconds, native.modified.nanoseconds),
+        .changed_ns = nanoseconds(native.changed.seconds, native.changed.nanoseconds),
+        .mode = native.mode & 07777U,
+        .owner = native.owner,
+        .group = native.group,
+        .type = type_of(native.mode),
+    };
+    return 0;
 }
 
 static int stat_at(int directory, const char *path, int flags, gjc_os_stat *status)

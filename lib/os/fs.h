@@ -45,12 +45,29 @@ typedef struct gjc_os_stat {
     enum gjc_os_type type;
 } gjc_os_stat;
 
+typedef struct gjc_os_origin {
+    bool has_birth;
+    bool is_mount_root; /* never set before Linux 5.8 */
+    int64_t born_ns;
+} gjc_os_origin;
+
 /* Gives a close-on-exec descriptor above 2. It never blocks on a FIFO or acquires a terminal. */
 int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode);
 
 int gjc_os_stat_fd(int fd, gjc_os_stat *status);
 int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status);
 int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status); /* of a symlink itself */
+
+/* gjc_os_stat_fd(), past the cache of a network or FUSE file system, with as much of the origin as is told.
+ */
+int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
+
+/* A seccomp filter or a security module may answer in the kernel's place. */
+static inline bool gjc_os_is_unavailable(int result)
+{
+    return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
+           result == -EINVAL || result == -ENOTTY;
+}
 
 static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
 {

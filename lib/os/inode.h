@@ -4,15 +4,6 @@
 
 #include "os/fs.h"
 
-typedef struct gjc_os_origin {
-    bool has_birth;
-    bool is_mount_root; /* never set before Linux 5.8 */
-    int64_t born_ns;
-} gjc_os_origin;
-
-/* gjc_os_stat_fd(), and as much of the origin as the kernel and the file system tell. */
-int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
-
 /* Of a regular file or directory. Gives -ENOTSUP where there is none, and if the file is only pinned. */
 int gjc_os_generation(int fd, uint32_t *generation);
 
