@@ -2,6 +2,7 @@
 
 #include "file/identity.h"
 #include "file/stage.h"
+#include "os/locking.h"
 
 static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts *found)
 {
@@ -65,6 +66,9 @@ gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gj
     const int result = gjc_file_rename_new(target->directory, from, target->directory, target->name);
     if (result < 0 && result != -ENOENT)
         note_retained(target, from, status, error);
+    /* Otherwise a power cut could keep the first rename and lose this one. */
+    if (result == 0)
+        (void)gjc_file_sync_change(target->directory, target->path, 0, NULL);
     return status;
 }
 
@@ -81,6 +85,13 @@ static gjc_status check_moved(const gjc_file_target *target, int fd, const char 
         return gjc_fail_os(error, result, target->path, "cannot examine %s after moving it", target->path);
     GJC_TRY(gjc_file_match(&held, &moved, target->path, error));
 
+    /* A network or FUSE file system may have moved another file than the one that its cache knows by that
+     * name. Only opening it again tells. */
+    if (gjc_os_is_local(target->directory) <= 0) {
+        const gjc_file_target reopened = gjc_file_target_aside(target, name);
+        GJC_AUTO_FD int again = -1;
+        return gjc_file_check(&reopened, true, &again, &moved, error);
+    }
     held.known = GJC_FIELD_LINKS | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_MODE;
     if (target->expected.known & GJC_FIELD_SHA256)
         GJC_TRY(gjc_file_add_hash(target->hasher, fd, target->path, &held, error));
@@ -115,10 +126,12 @@ gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *priv
     return keep_if_right(target, fd, private_name, error);
 }
 
-gjc_status gjc_file_remove_checked(const gjc_file_target *target, int fd, gjc_error **error)
+gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_error **error)
 {
     char private_name[GJC_FILE_NAME_SIZE];
-    GJC_TRY(gjc_file_move_aside(target, fd, private_name, error));
+    GJC_TRY(gjc_file_move_aside(target, *fd, private_name, error));
+    /* NFS and FUSE only hide a file that is open. */
+    gjc_os_close(gjc_take_fd(fd));
     const int result = gjc_os_unlink(target->directory, private_name);
     gjc_os_stat remaining;
     if (result == 0 || (!gjc_file_is_refusal(result) &&
@@ -134,7 +147,7 @@ gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error)
     GJC_AUTO_FD int fd = -1;
     gjc_file_facts found;
     GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
-    return gjc_file_remove_checked(target, fd, error);
+    return gjc_file_remove_checked(target, &fd, error);
 }
 
 gjc_file_target gjc_file_target_aside(const gjc_file_target *target, const char *private_name)
@@ -142,8 +155,8 @@ gjc_file_target gjc_file_target_aside(const gjc_file_target *target, const char 
     gjc_file_target aside = *target;
     aside.name = private_name;
     aside.listed = GJC_OS_TYPE_UNKNOWN;
-    /* Whoever moved it compared the origin first, and overlayfs has changed it since. */
-    aside.expected.known &= ~(uint32_t)GJC_FIELDS_OF_ORIGIN;
+    /* Whoever moved it compared the origin first, and overlayfs may have changed the birth time since. */
+    aside.expected.known &= ~(uint32_t)GJC_FIELD_BIRTH;
     return aside;
 }
 
@@ -154,14 +167,15 @@ static gjc_status fail_destination(const gjc_file_target *target, const char *to
 }
 
 /* Links the new name and then removes the old one exactly, since a plain unlink could destroy a newcomer. */
-static gjc_status rename_by_link(const gjc_file_target *target, int fd, const char *to, gjc_error **error)
+static gjc_status rename_by_link(const gjc_file_target *target, int *fd, const gjc_os_stat *found,
+                                 const char *to, gjc_error **error)
 {
-    const int result = gjc_os_link(target->directory, target->name, target->directory, to);
+    const int result = gjc_file_link(target->directory, target->name, found, target->directory, to);
     if (result < 0)
         return fail_destination(target, to, result, error);
     gjc_file_target linked = *target;
     linked.expected.status.links++;
-    gjc_status status = check_moved(&linked, fd, to, error);
+    gjc_status status = check_moved(&linked, *fd, to, error);
     if (status == GJC_OK)
         status = gjc_file_remove_checked(&linked, fd, error);
     if (status == GJC_OK)
@@ -185,6 +199,12 @@ static gjc_status rename_by_private_name(const gjc_file_target *target, int fd, 
     const int result = gjc_file_rename_new(target->directory, private_name, target->directory, to);
     if (result == 0)
         return GJC_OK;
+    /* The answer to a rename that happened may have been lost. */
+    gjc_os_stat held;
+    if (gjc_os_stat_link(target->directory, private_name, &held) == -ENOENT)
+        return gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, to, &held)
+                   ? GJC_OK
+                   : fail_move(target, fd, result, error);
     return gjc_file_put_back(target, private_name, fail_destination(target, to, result, error), error);
 }
 
@@ -200,7 +220,7 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
     if (result == -ENOTSUP && found.status.type == GJC_OS_TYPE_DIRECTORY)
         return rename_by_private_name(target, fd, to, error);
     if (result == -ENOTSUP)
-        return rename_by_link(target, fd, to, error);
+        return rename_by_link(target, &fd, &found.status, to, error);
     if (result == -EEXIST)
         return fail_destination(target, to, result, error);
     return result < 0 ? fail_move(target, fd, result, error) : keep_if_right(target, fd, to, error);
@@ -273,9 +293,14 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
         GJC_AUTO_FD int fd = -1;
         return gjc_file_check(&target, true, &fd, &(gjc_file_facts){0}, error);
     }
+    /* NFS and FUSE keep the old name of a pinned file that was moved by a link, hidden, and count it. */
+    if (identity->pin >= 0 && gjc_os_is_local(directory) == 0)
+        target.expected.known &= ~(uint32_t)GJC_FIELD_LINKS;
     GJC_AUTO_FREE char *aside_path = NULL;
     if (action == RESTORE) {
         target = gjc_file_target_aside(&target, aside);
+        /* A detach by a link that was interrupted has left a second name. */
+        target.expected.known &= ~(uint32_t)GJC_FIELD_LINKS;
         aside_path = gjc_file_sibling(path, aside);
         if (!aside_path)
             return gjc_fail_memory(error);

@@ -23,8 +23,8 @@ typedef struct gjc_file_target {
 gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd, gjc_file_facts *found,
                           gjc_error **error);
 
-/* Unlinks an entry that passed that check, and does not sync. */
-gjc_status gjc_file_remove_checked(const gjc_file_target *target, int fd, gjc_error **error);
+/* Unlinks an entry that passed that check, and does not sync. It may close *fd. */
+gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_error **error);
 
 /* Both steps. */
 gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error);

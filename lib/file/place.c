@@ -143,6 +143,18 @@ static int rename_directory_after_look(int from_directory, const char *from, int
     return result == -ENOTEMPTY || result == -ENOTDIR ? -EEXIST : result;
 }
 
+int gjc_file_link(int from_directory, const char *from, const gjc_os_stat *source, int to_directory,
+                  const char *to)
+{
+    const int result = gjc_os_link(from_directory, from, to_directory, to);
+    /* link(2): on NFS a failure may be false, and only a stat tells. */
+    gjc_os_stat found;
+    const bool was_made = result < 0 && result != -ENOTSUP &&
+                          gjc_os_stat_link(to_directory, to, &found) == 0 &&
+                          gjc_os_same_file(&found, source) && found.links > source->links;
+    return was_made ? 0 : result;
+}
+
 int gjc_file_rename_new(int from_directory, const char *from, int to_directory, const char *to)
 {
     int result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
@@ -154,7 +166,7 @@ int gjc_file_rename_new(int from_directory, const char *from, int to_directory, 
         return result;
     if (source.type == GJC_OS_TYPE_DIRECTORY)
         return rename_directory_after_look(from_directory, from, to_directory, to);
-    result = gjc_os_link(from_directory, from, to_directory, to);
+    result = gjc_file_link(from_directory, from, &source, to_directory, to);
     /* The link is the commit. A second name that will not go loses nothing. */
     if (result == 0 && gjc_os_unlink(from_directory, from) < 0)
         (void)gjc_os_unlink(from_directory, from);
@@ -166,7 +178,7 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const gjc_os_entry *)a)->name, ((const gjc_os_entry *)b)->name);
 }
 
-int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names)
+static int collect(int directory, const char *prefix, size_t limit, gjc_file_names *names)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
     int result = gjc_os_listing_open(directory, ".", 0, &listing);
@@ -181,7 +193,15 @@ int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_name
             return -ENOMEM;
         names->entries[names->count++] = entry;
     }
-    if (result < 0 || names->count == 0)
+    return result;
+}
+
+int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names)
+{
+    const int result = collect(directory, prefix, limit, names);
+    if (result < 0)
+        gjc_file_names_clear(names);
+    if (names->count == 0)
         return result;
     const char *name = names->text.data;
     for (size_t i = 0; i < names->count; i++, name += strlen(name) + 1)

@@ -53,6 +53,10 @@ gjc_status gjc_file_private_name(const char *name, const char *kind, bool random
  */
 size_t gjc_file_private_prefix(const char *name, const char *kind);
 
+/* gjc_os_link() that sees through a lost answer. `source` is the stat of `from`, taken before. */
+int gjc_file_link(int from_directory, const char *from, const gjc_os_stat *source, int to_directory,
+                  const char *to);
+
 /* Renames unless `to` exists, and gives 0 or -errno. Without the kernel's flag a file is linked and then
  * unlinked, so `from` must be a name that nobody else writes; with no links either it gives -ENOTSUP. A
  * directory is then renamed after a look, and can replace only an empty one that was made since. */
@@ -75,7 +79,8 @@ typedef struct gjc_file_names {
 
 #define GJC_AUTO_NAMES __attribute__((cleanup(gjc_file_names_clear))) gjc_file_names
 
-/* Lists the names that start with `prefix`. Gives 0, -errno, or -EFBIG past `limit` of them. */
+/* Lists the names that start with `prefix`. Gives 0, -errno, or -EFBIG past `limit` of them; a failure leaves
+ * no names. getdents(2) gives -ENOENT for a directory that has been removed. */
 int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names);
 void gjc_file_names_clear(gjc_file_names *names);
 

@@ -31,8 +31,8 @@ int gjc_file_reclaim_staged(int directory, const char *staged_name, bool is_dry)
     return result < 0 || is_dry ? result : gjc_os_unlink(directory, staged_name);
 }
 
-/* Gives -EEXIST if the name is a live writer's. */
-static int create(gjc_file_stage *stage, uint32_t mode)
+/* Gives -EEXIST if the name is a live writer's, or `is_shared` with other writers and cannot be claimed. */
+static int create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
 {
     const int directory = stage->directory;
     const char *name = stage->staged_name;
@@ -48,9 +48,11 @@ static int create(gjc_file_stage *stage, uint32_t mode)
     if (result < 0 || is_locked)
         return result;
     result = claim(directory, name, stage->fd, &stage->status);
-    if (result != -EAGAIN)
-        return result == -ENOTSUP ? 0 : result;
-    /* Another writer saw it before it was locked, and is removing it. */
+    if (result == -ENOTSUP && !is_shared)
+        return 0;
+    if (result != -EAGAIN && result != -ENOTSUP)
+        return result;
+    /* Another writer takes it for a dead one's and puts its own there, so we may not even remove it. */
     stage->is_named = false;
     gjc_os_close(gjc_take_fd(&stage->fd));
     return -EEXIST;
@@ -64,11 +66,11 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
     if (is_locked || gjc_os_is_local(stage->directory) > 0) {
         GJC_TRY(gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, false,
                                       stage->staged_name, error));
-        result = create(stage, mode);
+        result = create(stage, mode, true);
     }
     for (int attempt = 0; result == -EEXIST && !is_locked && attempt < RANDOM_NAMES_TRIED; attempt++) {
         GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, true, stage->staged_name, error));
-        result = create(stage, mode);
+        result = create(stage, mode, false);
     }
     if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
         result = gjc_os_set_mode(stage->fd, mode);
@@ -272,7 +274,9 @@ static int inherit_access(const gjc_file_stage *stage, const gjc_os_stat *old, u
         mode = old->mode & 0777;
         if (result < 0) /* another group gets no more than everybody had */
             mode &= 0707 | mode << 3;
-        else if ((result = gjc_os_copy_access_list(stage->path, stage->fd)) < 0)
+        else if ((result = gjc_os_copy_access_list(stage->path, stage->fd)) == -ENOENT)
+            mode = DEFAULT_MODE; /* it was removed meanwhile, so this is a new file */
+        else if (result < 0)
             return result;
     }
     return mode == stage->status.mode ? 0 : gjc_os_set_mode(stage->fd, mode);

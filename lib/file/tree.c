@@ -97,6 +97,10 @@ static gjc_status capture_open(struct capture *capture, int fd, gjc_file_facts *
 
     GJC_AUTO_NAMES names = {0};
     const int result = gjc_file_list(fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
+    if (result == -ENOENT && index > 0) { /* like any entry that was removed before it could be read */
+        gjc_os_free(capture->tree->entries[--capture->tree->count].path);
+        return GJC_OK;
+    }
     if (result < 0)
         return result == -EFBIG ? fail_too_many(capture->error)
                                 : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
@@ -209,6 +213,20 @@ static gjc_status fail_entry(size_t index, const char *field, const char *path, 
     return gjc_file_fail_field(error, what, path, field);
 }
 
+static gjc_status read_entry(gjc_tree *tree, const json_t *entry, const char *path, gjc_error **error)
+{
+    GJC_AUTO_BUFFER relative = {0};
+    gjc_file_facts facts;
+    const char *faulty = gjc_json_as_path(json_object_get(entry, "relativePath"), &relative)
+                             ? gjc_file_facts_read(entry, GJC_FIELD_KIND | GJC_FIELDS_NEEDED, &facts)
+                             : "relativePath";
+    if (relative.failed)
+        return gjc_fail_memory(error);
+    if (faulty)
+        return fail_entry(tree->count, faulty, path, error);
+    return gjc_tree_add(tree, relative.data, relative.length, &facts, error);
+}
+
 gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error)
 {
     GJC_TRY(gjc_file_check_format(value, "snapshot", path, error));
@@ -216,23 +234,40 @@ gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree,
     if (!json_is_array(entries))
         return gjc_file_fail_field(error, "snapshot", path, "entries");
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    GJC_AUTO_BUFFER relative = {0};
     if (!made)
         return gjc_fail_memory(error);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        gjc_file_facts facts;
-        gjc_buffer_set_length(&relative, 0);
-        const char *faulty = gjc_json_as_path(json_object_get(entry, "relativePath"), &relative)
-                                 ? gjc_file_facts_read(entry, GJC_FIELD_KIND | GJC_FIELDS_NEEDED, &facts)
-                                 : "relativePath";
-        if (relative.failed)
-            return gjc_fail_memory(error);
-        if (faulty)
-            return fail_entry(i, faulty, path, error);
-        GJC_TRY(gjc_tree_add(made, relative.data, relative.length, &facts, error));
-    }
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        GJC_TRY(read_entry(made, json_array_get(entries, i), path, error));
     GJC_TRY(link_entries(made, path, error));
+    *tree = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+/* jansson holds a text in eight times its size, so one that gjc_tree_write() laid out is parsed an entry at a
+ * time. If every piece is valid, so is the whole, and it means the same. Any other text leaves *tree NULL. */
+static gjc_status read_piecewise(const char *json, size_t length, gjc_tree **tree, gjc_error **error)
+{
+    static const char head[] = "{\"version\":1,\"entries\":[{";
+    static const char joint[] = ",{\"relativePath\":";
+    while (length > 0 && (json[length - 1] == '\n' || json[length - 1] == '\r'))
+        length--;
+    if (length <= sizeof head || memcmp(json, head, strlen(head)) != 0 ||
+        memcmp(json + length - 2, "]}", 2) != 0)
+        return GJC_OK;
+    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    for (const char *next = json + strlen(head) - 1, *end = json + length - 2; next < end;) {
+        const char *found = memmem(next, (size_t)(end - next), joint, strlen(joint));
+        const size_t size = (size_t)((found ? found : end) - next);
+        GJC_AUTO_JSON entry = NULL;
+        const gjc_status status = gjc_json_parse(next, size, NULL, &entry, NULL);
+        if (status != GJC_OK)
+            return status == GJC_ERR_NO_MEMORY ? gjc_fail_memory(error) : GJC_OK;
+        GJC_TRY(read_entry(made, entry, NULL, error));
+        next += size + 1;
+    }
+    GJC_TRY(link_entries(made, NULL, error));
     *tree = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -240,6 +275,13 @@ gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree,
 gjc_status gjc_tree_from_json(const char *json, size_t length, gjc_tree **tree, gjc_error **error)
 {
     GJC_REQUIRE(json && tree, error);
+    gjc_tree *made = NULL;
+    if (length <= TEXT_MAX)
+        GJC_TRY(read_piecewise(json, length, &made, error));
+    if (made) {
+        *tree = made;
+        return GJC_OK;
+    }
     GJC_AUTO_JSON value = NULL;
     GJC_TRY(gjc_file_parse_record(json, length, TEXT_MAX, "snapshot", &value, error));
     return gjc_tree_read(value, NULL, tree, error);

@@ -1,4 +1,5 @@
 /* Walking what is on disk beside a snapshot, to compare it or to remove what still matches. */
+#include "base/json_reader.h"
 #include "base/path.h"
 #include "base/report.h"
 #include "file/exact.h"
@@ -24,6 +25,7 @@ struct walk {
     gjc_file_hasher hasher;
     size_t kept;        /* how many entries have been found to stay */
     size_t removed;     /* and to go */
+    size_t missing;     /* and to be gone, perhaps by a removal that died before it synced */
     gjc_error *failure; /* the first entry's that could not be judged or removed */
     gjc_error **error;  /* for what ends the walk, which is only lack of memory */
 };
@@ -68,6 +70,7 @@ static gjc_status note(struct walk *walk, size_t finding, const char *reason)
     walk->removed += fate == GJC_TREE_REMOVED;
     if (walk->purpose == SURVEY)
         return GJC_OK;
+    walk->missing += fate == GJC_TREE_MISSING;
     return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : fate, walk->path.data, reason,
                           walk->error);
 }
@@ -122,28 +125,32 @@ static gjc_status note_os_failure(struct walk *walk, int result, const char *act
 static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
                         const gjc_file_facts *parent);
 
-/* The child of the entry at `index` that an interrupted removal moved to `name`, or 0. */
-static gjc_status find_owner(struct walk *walk, size_t index, const char *name, size_t *owner)
+/* Maps the fixed part of a private name to the child of the entry at `index` that would be moved to it. */
+static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
 {
     const gjc_tree_entry *entries = walk->tree->entries;
-    const size_t length = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
-    *owner = 0;
-    for (size_t child = index + 1; length > 0 && child < entries[index].end; child = entries[child].end) {
+    if (!(*owners = json_object()))
+        return gjc_fail_memory(walk->error);
+    for (size_t child = index + 1; child < entries[index].end; child = entries[child].end) {
         char prefix[GJC_FILE_NAME_SIZE];
         GJC_TRY(gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, false, prefix,
                                       walk->error));
-        if (!is_directory(&entries[child]) && strlen(prefix) == length && memcmp(prefix, name, length) == 0)
-            *owner = child;
+        if (!is_directory(&entries[child]) &&
+            json_object_set_new_nocheck(*owners, prefix, json_integer((json_int_t)child)) < 0)
+            return gjc_fail_memory(walk->error);
     }
     return GJC_OK;
 }
 
+/* What the snapshot lacks was added, unless an interrupted removal moved it there. */
 static gjc_status visit_unlisted(struct walk *walk, int fd, const gjc_os_entry *entry, size_t index,
-                                 const gjc_file_facts *facts)
+                                 const gjc_file_facts *facts, json_t **owners)
 {
-    size_t owner = 0;
-    if (walk->purpose >= REHEARSE)
-        GJC_TRY(find_owner(walk, index, entry->name, &owner));
+    const size_t length =
+        walk->purpose >= REHEARSE ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
+    if (length > 0 && !*owners)
+        GJC_TRY(map_owners(walk, index, owners));
+    const size_t owner = (size_t)json_integer_value(json_object_getn(*owners, entry->name, length));
     if (owner == 0)
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
     gjc_file_target target = target_for(walk, fd, entry, owner);
@@ -155,8 +162,9 @@ static gjc_status visit_unlisted(struct walk *walk, int fd, const gjc_os_entry *
 static gjc_status visit_content(struct walk *walk, int fd, size_t index, const gjc_file_facts *facts)
 {
     GJC_AUTO_NAMES names = {0};
+    GJC_AUTO_JSON owners = NULL;
     const int result = gjc_file_list(fd, "", SIZE_MAX, &names);
-    if (result < 0)
+    if (result < 0 && result != -ENOENT)
         return note_os_failure(walk, result, "list");
     const gjc_tree_entry *entries = walk->tree->entries;
     const size_t length = walk->path.length;
@@ -172,7 +180,7 @@ static gjc_status visit_content(struct walk *walk, int fd, size_t index, const g
         if (order < 0)
             GJC_TRY(note_absent(walk, child));
         else if (order > 0)
-            GJC_TRY(visit_unlisted(walk, fd, &names.entries[next], index, facts));
+            GJC_TRY(visit_unlisted(walk, fd, &names.entries[next], index, facts, &owners));
         else
             GJC_TRY(visit(walk, target_for(walk, fd, &names.entries[next], child), child, facts));
         next += order >= 0;
@@ -204,7 +212,10 @@ static gjc_status remove_directory(struct walk *walk, const gjc_file_target *tar
 static void sync_removals(struct walk *walk, int directory)
 {
     GJC_AUTO(gjc_error) caught = NULL;
-    if (gjc_file_sync_change(directory, walk->path.data, walk->flags, &caught) != GJC_OK && !walk->failure)
+    if (gjc_file_sync_change(directory, walk->path.data, walk->flags, &caught) == GJC_OK || walk->failure)
+        return;
+    /* Finding things gone from a place that is not ours to read or change is no failure. */
+    if (walk->removed > 0 || gjc_status_of(-gjc_error_errno(caught)) != GJC_ERR_PERMISSION)
         walk->failure = GJC_TAKE(caught);
 }
 
@@ -217,7 +228,7 @@ static gjc_status visit_directory(struct walk *walk, const gjc_file_target *targ
         return visit_content(walk, fd, index, facts);
     }
     const size_t kept = walk->kept;
-    const size_t removed = walk->removed;
+    const size_t gone = walk->removed + walk->missing;
     GJC_TRY(visit_content(walk, fd, index, facts));
     if (differences)
         GJC_TRY(note_changed(walk, differences));
@@ -227,7 +238,7 @@ static gjc_status visit_directory(struct walk *walk, const gjc_file_target *targ
         GJC_TRY(walk->purpose == REMOVE ? remove_directory(walk, target, fd)
                                         : note(walk, GJC_TREE_INTACT, NULL));
     /* A directory that is gone takes its content with it when its parent is synced. */
-    if (walk->purpose == REMOVE && walk->kept > kept && walk->removed > removed)
+    if (walk->purpose == REMOVE && walk->kept > kept && walk->removed + walk->missing > gone)
         sync_removals(walk, fd);
     return GJC_OK;
 }
@@ -251,7 +262,7 @@ static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
         return visit_directory(walk, &target, fd, index, &found);
     if (differences)
         return note_changed(walk, differences);
-    if (walk->purpose == REMOVE && (status = gjc_file_remove_checked(&target, fd, &caught)) != GJC_OK)
+    if (walk->purpose == REMOVE && (status = gjc_file_remove_checked(&target, &fd, &caught)) != GJC_OK)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
     return note(walk, GJC_TREE_INTACT, NULL);
 }
@@ -305,7 +316,7 @@ static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t 
     GJC_AUTO_NAMES names = {0};
     GJC_TRY(gjc_file_private_name(root->name, GJC_FILE_ASIDE, false, prefix, walk->error));
     const int result = gjc_file_list(root->directory, prefix, SIZE_MAX, &names);
-    if (result < 0 && result != -EACCES)
+    if (result < 0 && result != -EACCES && result != -ENOENT)
         return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
@@ -352,7 +363,7 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
         GJC_TRY(resume(walk, root, &resumed));
     if (!is_vacant || resumed == 0)
         GJC_TRY(remove_root(walk, root));
-    if (walk->purpose == REMOVE && walk->removed > 0)
+    if (walk->purpose == REMOVE && walk->removed + walk->missing > 0)
         sync_removals(walk, root->directory);
     return GJC_OK;
 }

@@ -1,5 +1,7 @@
 #include "helpers.h"
 
+#include "os/locking.h"
+
 #include <ftw.h>
 
 void use_system(int system)
@@ -90,14 +92,39 @@ void race_at(const char *call, long nth, void (*action)(void))
     fault_run_at(call, nth, run_in_second_process, kept);
 }
 
+bool is_local(void)
+{
+    const int here = open(".", O_PATH);
+    const int result = gjc_os_is_local(here);
+    close(here);
+    CHECK(result >= 0);
+    return result;
+}
+
+static bool is_hidden(const char *name)
+{
+    return strncmp(name, ".fuse_hidden", 12) == 0 || strncmp(name, ".nfs", 4) == 0;
+}
+
+char *visible_names(const char *path)
+{
+    char *visible = "";
+    char *rest = NULL;
+    for (const char *name = strtok_r(text("%s", list_directory(path)), " ", &rest); name;
+         name = strtok_r(NULL, " ", &rest))
+        if (!is_hidden(name))
+            visible = text("%s%s%s", visible, *visible ? " " : "", name);
+    return visible;
+}
+
 static const char *wanted_content;
 static int copies;
 
 static int count_copy(const char *path, const struct stat *status, int type, struct FTW *position)
 {
     (void)type;
-    (void)position;
-    copies += S_ISREG(status->st_mode) && strcmp(read_file(path), wanted_content) == 0;
+    copies += S_ISREG(status->st_mode) && !is_hidden(path + position->base) &&
+              strcmp(read_file(path), wanted_content) == 0;
     return 0;
 }
 

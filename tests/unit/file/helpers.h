@@ -36,7 +36,13 @@ void edit_in_secret(const char *path, const char *content);
 /* Runs `action` in a second process, just before the nth call of this one. */
 void race_at(const char *call, long nth, void (*action)(void));
 
-/* How many regular files beneath the working directory have this content. */
+/* Whether the working directory is on a file system that the library counts as local. */
+bool is_local(void);
+
+/* list_directory() without the hidden names under which NFS and FUSE keep a removed file while it is open. */
+char *visible_names(const char *path);
+
+/* How many such visible regular files beneath the working directory have this content. */
 int copies_of(const char *content);
 
 /* Records the seam's names of the calls that write to the disk, with spaces between. */

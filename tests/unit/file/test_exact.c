@@ -1,6 +1,8 @@
 /* Exact unlink, detach and restore. */
 #include "helpers.h"
 
+#include "file/place.h"
+
 /* What a test is run with: each system, by a live identity and by a stored one. */
 #define CASES (2 * SYSTEMS)
 #define SYSTEM(each) ((each) / 2)
@@ -21,7 +23,7 @@ TEST_EACH(unlink_leaves_nothing_and_never_truncates, CASES)
     trace_changes();
     OK(gjc_file_unlink("d/f", identity, 0, &err));
     CHECK_STR(changes(), "rename unlink sync");
-    CHECK_STR(list_directory("d"), "");
+    CHECK_STR(visible_names("d"), "");
     char content[16] = "";
     CHECK_INT(read(reader, content, sizeof content), 6);
     FAILS(GJC_ERR_NOT_FOUND, gjc_file_unlink("d/f", identity, 0, &err));
@@ -128,7 +130,7 @@ TEST_EACH(a_successor_at_any_moment_is_never_destroyed, CASES)
             break;
         }
         CHECK_STR(read_file(retained ? retained : "d/f"), "second");
-        CHECK(!strchr(list_directory("d"), ' '));
+        CHECK(!strchr(visible_names("d"), ' '));
     }
 }
 
@@ -138,8 +140,10 @@ TEST_EACH(what_arrives_at_the_last_moment_is_put_back, 6)
     static const char *const contents[] = {"victim", "edited", "second"};
     gjc_file_identity *identity = fresh_victim(each % 2 ? 2 * NO_RENAME_FLAGS : 0);
     race_at("rename", 1, races[each / 2]);
+    trace_changes();
     FAILS(GJC_ERR_MISMATCH, gjc_file_unlink("d/f", identity, 0, &err));
-    CHECK_STR(list_directory("d"), "f");
+    CHECK_STR(strstr(changes(), "sync"), "sync");
+    CHECK_STR(visible_names("d"), "f");
     CHECK_INT(copies_of(contents[each / 2]), 1);
     gjc_file_identity_free(identity);
 }
@@ -182,7 +186,7 @@ TEST(of_eight_removers_one_succeeds)
             winners += status == GJC_OK;
         }
         CHECK_INT(winners, 1);
-        CHECK_STR(list_directory("d"), "");
+        CHECK_STR(visible_names("d"), "");
         gjc_file_identity_free(identity);
     }
 }
@@ -193,7 +197,7 @@ TEST_EACH(unlink_tells_the_truth_after_every_fault, CASES)
         gjc_file_identity *identity = fresh_victim(each);
         const gjc_status status = FAULTED(&sweep, gjc_file_unlink("d/f", identity, 0, &err));
         if (status == GJC_OK)
-            CHECK_STR(list_directory("d"), "");
+            CHECK_STR(visible_names("d"), "");
         else if (status != GJC_ERR_MAYBE_COMMITTED)
             CHECK_INT(copies_of("victim"), 1);
         if (status != GJC_OK && status != GJC_ERR_MAYBE_COMMITTED && !sweep.persistent && !exists("d/f"))
@@ -218,7 +222,7 @@ TEST_EACH(a_killed_unlink_is_finished_by_the_next, CASES)
               : has_successor ? GJC_ERR_MISMATCH
                               : GJC_ERR_NOT_FOUND,
               gjc_file_unlink("d/f", identity, 0, &err));
-        CHECK_STR(list_directory("d"), has_successor ? "f" : "");
+        CHECK_STR(visible_names("d"), has_successor ? "f" : "");
         gjc_file_identity_free(identity);
     }
 }
@@ -228,7 +232,7 @@ TEST_EACH(detach_and_restore_a_file, CASES)
     gjc_file_identity *identity = fresh_victim(each);
     if (SYSTEM(each) >= NO_LINKS) {
         FAILS(GJC_ERR_UNSUPPORTED, gjc_file_detach("d/f", identity, "aside", 0, &err));
-        CHECK_STR(list_directory("d"), "f");
+        CHECK_STR(visible_names("d"), "f");
         gjc_file_identity_free(identity);
         return;
     }
@@ -238,7 +242,7 @@ TEST_EACH(detach_and_restore_a_file, CASES)
     FAILS(GJC_ERR_INVALID, gjc_file_detach("d/f", identity, "../aside", 0, &err));
     FAILS(GJC_ERR_NOT_FOUND, gjc_file_restore("d/f", identity, "aside", 0, &err));
     OK(gjc_file_detach("d/f", identity, "aside", 0, &err));
-    CHECK_STR(list_directory("d"), "aside taken");
+    CHECK_STR(visible_names("d"), "aside taken");
 
     successor_arrives();
     FAILS(GJC_ERR_EXISTS, gjc_file_restore("d/f", identity, "aside", 0, &err));
@@ -246,11 +250,11 @@ TEST_EACH(detach_and_restore_a_file, CASES)
     CHECK(unlink("d/f") == 0);
     FAILS(GJC_ERR_MISMATCH, gjc_file_restore("d/f", identity, "taken", 0, &err));
     OK(gjc_file_restore("d/f", identity, "aside", 0, &err));
-    CHECK_STR(list_directory("d"), "f taken");
+    CHECK_STR(visible_names("d"), "f taken");
 
     OK(gjc_file_detach("d/f", identity, "aside", 0, &err));
     OK(gjc_file_unlink("d/aside", identity, 0, &err));
-    CHECK_STR(list_directory("d"), "taken");
+    CHECK_STR(visible_names("d"), "taken");
     gjc_file_identity_free(identity);
 }
 
@@ -267,7 +271,7 @@ TEST_EACH(detach_and_restore_a_directory, SYSTEMS)
     CHECK_STR(list_directory("."), "aside empty");
     OK(gjc_file_restore("d", identity, "aside", 0, &err));
     CHECK_STR(list_directory("."), "d empty");
-    CHECK_STR(list_directory("d"), "f later");
+    CHECK_STR(visible_names("d"), "f later");
     gjc_file_identity_free(identity);
 }
 
@@ -317,7 +321,7 @@ TEST_EACH(detach_and_restore_lose_nothing_to_a_fault_or_kill, 4)
         const gjc_status status = FAULTED(&sweep, detach_or_restore(each % 2, identity));
         CHECK(copies_of("victim") >= 1);
         if (status == GJC_OK || (status != GJC_ERR_MAYBE_COMMITTED && !sweep.persistent))
-            CHECK_STR(list_directory("d"), (status == GJC_OK) == each % 2 ? "f" : "aside");
+            CHECK_STR(visible_names("d"), (status == GJC_OK) == each % 2 ? "f" : "aside");
         gjc_file_identity_free(identity);
     }
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
@@ -329,7 +333,81 @@ TEST_EACH(detach_and_restore_lose_nothing_to_a_fault_or_kill, 4)
         if (!exists("d/f") && !exists("d/aside"))
             OK(detach_or_restore(each % 2, identity));
         CHECK_STR(read_file(exists("d/f") ? "d/f" : "d/aside"), "victim");
-        CHECK(SYSTEM(each) != FULL_SYSTEM || copies_of("victim") == 1);
+        CHECK(SYSTEM(each) != FULL_SYSTEM || !is_local() || copies_of("victim") == 1);
         gjc_file_identity_free(identity);
     }
+}
+
+static void link_is_made(void)
+{
+    CHECK(link("d/f", "d/aside") == 0);
+}
+
+TEST(a_detach_sees_through_a_lost_answer)
+{
+    gjc_file_identity *identity = fresh_victim(2 * NO_RENAME_FLAGS + 1);
+    race_at("link", 1, link_is_made);
+    OK(detach_or_restore(false, identity));
+    CHECK_STR(visible_names("d"), "aside");
+    gjc_file_identity_free(identity);
+}
+
+static int restore_and_lose_the_answer(const char *call, const char *path)
+{
+    if (strcmp(call, "rename_no_replace") != 0 || strcmp(path, "f") != 0)
+        return 0;
+    CHECK(rename(text("d/%s", visible_names("d")), "d/f") == 0);
+    return EIO;
+}
+
+TEST(a_restore_sees_through_a_lost_answer)
+{
+    gjc_file_identity *identity = victim_to_move(1);
+    fault_watch(restore_and_lose_the_answer);
+    OK(detach_or_restore(true, identity));
+    CHECK_STR(visible_names("d"), "f");
+    gjc_file_identity_free(identity);
+}
+
+TEST(a_detach_that_died_with_two_names_can_be_undone)
+{
+    gjc_file_identity *identity = fresh_victim(2 * NO_RENAME_FLAGS + 1);
+    pid_t mover;
+    IN_CHILD (mover) {
+        fault_signal_at("unlink", 1, SIGKILL);
+        OK(detach_or_restore(false, identity));
+    }
+    CHECK_INT(finish_child(mover), 128 + SIGKILL);
+    OK(detach_or_restore(true, identity));
+    CHECK_STR(read_file("d/f"), "victim");
+    gjc_file_identity_free(identity);
+}
+
+TEST(restore_refuses_a_directory_that_only_has_the_inode_number)
+{
+    int reused = 0;
+    for (int round = 0; round < 50; round++) {
+        make_directories("d");
+        if (!json_at(identity_json("d"), "generation"))
+            SKIP("this file system tells no generation");
+        const ino_t inode = status_of("d").st_ino;
+        gjc_file_identity *identity = stored("d");
+        OK(gjc_file_detach("d", identity, "aside", GJC_FILE_NO_SYNC, &err));
+        CHECK(rmdir("aside") == 0 && mkdir("aside", 0700) == 0);
+        reused += status_of("aside").st_ino == inode;
+        FAILS(GJC_ERR_MISMATCH, gjc_file_restore("d", identity, "aside", GJC_FILE_NO_SYNC, &err));
+        CHECK(rmdir("aside") == 0);
+        gjc_file_identity_free(identity);
+    }
+    if (reused == 0)
+        SKIP("this file system does not reuse inode numbers");
+}
+
+TEST(a_listing_that_fails_half_way_gives_no_names)
+{
+    write_file("d/f", "");
+    GJC_AUTO_NAMES names = {0};
+    fault_fail_at("list", 2, ENOENT);
+    CHECK_INT(gjc_file_list(open("d", O_PATH), "", SIZE_MAX, &names), -ENOENT);
+    CHECK_INT(names.count, 0);
 }

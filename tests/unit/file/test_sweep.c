@@ -79,6 +79,8 @@ TEST_EACH(a_leftover_that_fills_at_the_last_moment_stays, 2)
 
 TEST(a_staged_file_goes_only_when_its_writer_is_dead)
 {
+    if (!is_local())
+        SKIP("this file system cannot prove a writer dead");
     make_directories("d");
     pid_t writers[2];
     for (size_t i = 0; i < COUNT(writers); i++) {
@@ -104,7 +106,8 @@ TEST(the_next_sweep_finishes_after_any_fault_or_kill)
 {
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         leave_as_gjc_does();
-        write_file("d/.f.gjc-staged-0123456789abcdef", "a dead writer's");
+        if (is_local())
+            write_file("d/.f.gjc-staged-0123456789abcdef", "a dead writer's");
         gjc_report *report = NULL;
         FAULTED(&sweep, gjc_file_sweep("d", 0, &report, &err));
         gjc_report_free(report);

@@ -459,3 +459,88 @@ TEST_EACH(a_removal_tells_the_truth_after_every_fault, 2)
         gjc_tree_free(tree);
     }
 }
+
+static void directory_goes(void)
+{
+    CHECK(rmdir("t/d") == 0);
+}
+
+TEST_EACH(a_directory_that_goes_while_it_is_read_is_just_not_there, 2)
+{
+    if (!is_local())
+        SKIP("this file system has its own answer for a directory that has gone");
+    make_directories("t/d");
+    write_file("t/f", "");
+    const char *json = snapshot_json("t");
+    /* The root takes two calls to list. */
+    race_at("list", 3, directory_goes);
+    if (each) {
+        OK(apply(gjc_tree_compare, "t", json, 0));
+        CHECK_STR(paths("unknown"), "");
+    } else {
+        CHECK_STR(json_at(snapshot_json("t"), "entries.1.relativePath"), "f");
+    }
+}
+
+TEST_EACH(the_next_removal_syncs_what_a_killed_one_did, 2)
+{
+    write_file("t/f", "");
+    const char *json = snapshot_json("t");
+    if (each)
+        write_file("t/added", "mine");
+    pid_t remover;
+    IN_CHILD (remover) {
+        fault_signal_at("sync", 1, SIGKILL);
+        OK(remove_by(json, 0));
+    }
+    CHECK_INT(finish_child(remover), 128 + SIGKILL);
+    trace_changes();
+    OK(remove_by(json, 0));
+    CHECK_STR(changes(), each ? "sync sync" : "sync");
+}
+
+static long most_blocks;
+static long allocations;
+
+static int watch_memory(const char *call, const char *path)
+{
+    (void)path;
+    allocations += strcmp(call, "alloc") == 0;
+    most_blocks = live_blocks() > most_blocks ? live_blocks() : most_blocks;
+    return 0;
+}
+
+TEST(a_snapshot_is_read_an_entry_at_a_time)
+{
+    for (int i = 0; i < 500; i++)
+        write_file(text("t/%d,{\"relativePath\":", i), "");
+    const char *json = snapshot_json("t");
+    gjc_tree *tree = NULL;
+    fault_watch(watch_memory);
+    OK(parse(text("%s\n", json), &tree));
+    CHECK_INT(tree->count, 501);
+    CHECK_MSG(most_blocks > 500 && most_blocks < 1000, "%ld blocks at once", most_blocks);
+    gjc_tree_free(tree);
+
+    const int open_length = (int)strlen(json) - 2;
+    FAILS(GJC_ERR_INVALID, parse(text("%.*s,]}", open_length, json), &tree));
+    FAILS(GJC_ERR_UNSUPPORTED, parse(text("%.*s],\"version\":2,\"more\":[]}", open_length, json), &tree));
+}
+
+/* A long name is hashed to make its private one, which allocates, so allocations count the names made. */
+TEST(many_private_names_cost_linear_work)
+{
+    for (int i = 0; i < 200; i++)
+        write_file(text("t/%0210d", i), "");
+    const char *json = snapshot_json("t");
+    for (int i = 0; i < 200; i++)
+        write_file(text("t/.%d.gjc-aside-0123456789abcdef", i), "");
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    OK(parse(json, &tree));
+    fault_watch(watch_memory);
+    OK(gjc_tree_remove("t", tree, GJC_FILE_DRY_RUN, &report, &err));
+    CHECK_MSG(allocations > 200 && allocations < 10000, "%ld allocations", allocations);
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+}

@@ -117,11 +117,13 @@ TEST_EACH(publishes_a_finished_file_or_directory, NO_LINKS)
     OK(gjc_file_publish_from("file", "work/file", 0, &err));
     CHECK_STR(list_directory("work"), "");
     CHECK_STR(read_file("tree/f"), "content");
-    CHECK_INT(status_of("file").st_nlink, 1);
+    CHECK_STR(json_at(identity_json("file"), "nlink"), "1");
 }
 
 TEST(content_is_synced_before_the_name_and_the_name_after)
 {
+    if (!is_local())
+        SKIP("this file system may lack rename flags, which changes the calls");
     trace_changes();
     OK(replace("f", "new"));
     CHECK_STR(changes(), "create write sync rename sync");
@@ -308,6 +310,8 @@ TEST_EACH(a_second_writer_at_any_moment_never_spoils_the_first, 4)
 
 TEST(readers_see_whole_contents_among_eight_writers)
 {
+    if (!is_local())
+        SKIP("on this file system a reader may open a name that a rename has just hidden");
     OK(replace("f", text("%5000d", 0)));
     pid_t writers[8];
     for (size_t i = 0; i < COUNT(writers); i++) {
@@ -330,6 +334,8 @@ TEST(writes_without_kernel_locks_and_past_a_squatter)
     OK(replace("f", "first"));
     fault_deny("guard_file", NULL, ENOLCK);
     OK(replace("g", "second"));
+    fault_clear();
+    OK(replace("g", "third"));
     CHECK_STR(list_directory("."), ".f.gjc-staged-0000000000000000 f g");
 }
 
@@ -379,10 +385,55 @@ TEST_EACH(a_kill_leaves_the_old_or_the_new_and_the_next_writer_tidies, 2 * WAYS)
             OK(write_by_way(each));
         }
         CHECK(is_written(each) || sweep.killed);
-        if (each % WAYS == PUBLISH_FROM)
+        /* Only a local file system can prove a writer dead that had no lock of the caller's. */
+        if (each % WAYS == PUBLISH_FROM || (each % WAYS != REPLACE_LOCKED && !is_local()))
             continue;
         const gjc_status expected = each % WAYS == PUBLISH && exists("d/f") ? GJC_ERR_EXISTS : GJC_OK;
         FAILS(expected, write_by_way(each));
         CHECK_STR(list_directory("d"), "f");
     }
+}
+
+static void another_with_locks_dies_half_way(void)
+{
+    fault_clear();
+    another_dies_half_way();
+}
+
+TEST(a_writer_without_a_kernel_lock_never_commits_anothers_content)
+{
+    prepare_way(REPLACE);
+    fault_deny("guard_file", NULL, ENOLCK);
+    race_at("rename", 1, another_with_locks_dies_half_way);
+    OK(replace("d/f", "new"));
+    CHECK_STR(read_file("d/f"), "new");
+}
+
+static void old_file_goes(void)
+{
+    CHECK(unlink("d/f") == 0);
+}
+
+TEST(replace_creates_a_file_that_is_removed_meanwhile)
+{
+    prepare_way(REPLACE);
+    race_at("create", 1, old_file_goes);
+    OK(replace("d/f", "new"));
+    CHECK_STR(read_file("d/f"), "new");
+}
+
+static int link_and_lose_the_answer(const char *call, const char *path)
+{
+    (void)path;
+    /* The request is then repeated, and finds the name taken. */
+    CHECK(strcmp(call, "link") != 0 || link("source", "d/f") == 0);
+    return 0;
+}
+
+TEST(a_link_whose_answer_was_lost_counts)
+{
+    prepare_way(WAYS + PUBLISH_FROM);
+    fault_watch(link_and_lose_the_answer);
+    OK(write_by_way(PUBLISH_FROM));
+    CHECK_STR(visible_names("."), "d");
 }
