@@ -87,7 +87,23 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
     return GJC_OK;
 }
 
-/* Resolves all symlinks above the path's last name. *existing gets the length of the part that exists. */
+/* Moves *rest back to the slash after the nearest directory that exists, and resolves that. */
+static int resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
+{
+    int result = -ENOENT;
+    while (result == -ENOENT && *rest > path) {
+        while (*--*rest != '/')
+            continue;
+        const char after = (*rest)[1];
+        (*rest)[1] = '\0';
+        result = gjc_os_real_path(path, real);
+        (*rest)[1] = after;
+    }
+    return result;
+}
+
+/* Resolves all symlinks above the path's last name. *existing gets the length of the part that exists.
+ * *resolved is NULL when memory runs out. */
 static gjc_status resolve(const char *path, char **resolved, size_t *existing, gjc_error **error)
 {
     GJC_AUTO_FREE char *absolute = NULL;
@@ -99,22 +115,12 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
                         "the path '%.500s' is too long, or does not end in a file's own name", path);
     char real[GJC_OS_PATH_MAX];
     char *rest = absolute + strlen(absolute);
-    int result = -ENOENT;
-    while (result == -ENOENT && rest > absolute) {
-        while (*--rest != '/')
-            continue;
-        const char after = rest[1];
-        rest[1] = '\0';
-        result = gjc_os_real_path(absolute, real);
-        rest[1] = after;
-    }
+    const int result = resolve_existing(absolute, &rest, real);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot resolve the directory of %s", path);
     if (strstr(rest, "/../"))
         return gjc_fail(error, GJC_ERR_INVALID, path, "%s has \"..\" beneath a missing directory", path);
-    if (!(*resolved = gjc_text_format("%s%s", real, rest)))
-        return gjc_fail_memory(error);
-    gjc_path_normalize(*resolved);
+    *resolved = gjc_text_format("%s%s", real, rest);
     *existing = (size_t)result;
     return GJC_OK;
 }
@@ -258,6 +264,9 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
                                   .is_added = true};
     size_t existing = 0;
     GJC_TRY(resolve(path, &artifact.path, &existing, error));
+    if (!artifact.path)
+        return gjc_fail_memory(error);
+    gjc_path_normalize(artifact.path);
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path);
