@@ -23,7 +23,16 @@ static bool stop(struct scan *scan, gjc_status status, const char *problem)
 
 static bool expected(struct scan *scan, const char *problem)
 {
-    return stop(scan, GJC_ERR_INVALID, scan->at < scan->end ? problem : "it ends too soon");
+    static const char *const habits[][2] = {
+        {"//", "JSON has no comments"},         {"/*", "JSON has no comments"},
+        {"```", "it is in a Markdown fence"},   {"'", "JSON needs double quotes"},
+        {"NaN", "JSON has no NaN or Infinity"}, {"Infinity", "JSON has no NaN or Infinity"},
+    };
+    const size_t left = (size_t)(scan->end - scan->at);
+    for (size_t i = 0; i < GJC_COUNT(habits); i++)
+        if (left >= strlen(habits[i][0]) && memcmp(scan->at, habits[i][0], strlen(habits[i][0])) == 0)
+            problem = habits[i][1];
+    return stop(scan, GJC_ERR_INVALID, left > 0 ? problem : "it ends too soon");
 }
 
 static bool take(struct scan *scan, char byte)
@@ -124,7 +133,6 @@ static bool scan_string(struct scan *scan, bool is_name)
 
 static bool scan_name(struct scan *scan)
 {
-    skip_space(scan);
     if (!take(scan, '"'))
         return expected(scan, "a name in double quotes is missing");
     if (!scan_string(scan, true))
@@ -144,6 +152,9 @@ static bool scan_members(struct scan *scan, char closer, int depth)
     if (take(scan, closer))
         return true;
     do {
+        skip_space(scan);
+        if (scan->at < scan->end && *scan->at == closer)
+            return expected(scan, "JSON allows no ',' after the last item");
         if ((closer == '}' && !scan_name(scan)) || !scan_value(scan, depth))
             return false;
         skip_space(scan);

@@ -70,7 +70,16 @@ TEST(agrees_at_the_limits)
 TEST(says_where_and_why)
 {
     FAILS(GJC_ERR_INVALID, try_put("s", "k", "{\r\n  \"é\": 1,\r\n}", GJC_STORE_ANY, 0));
-    CHECK_HAS(gjc_error_message(err), "line 3, column 1: a name in double quotes is missing");
+    CHECK_HAS(gjc_error_message(err), "line 3, column 1: JSON allows no ',' after the last item");
+    const char *const habits[][2] = {{"// a\n1", "comments"},
+                                     {"```json", "fence"},
+                                     {"[-Infinity]", "Infinity"},
+                                     {"{'a':1}", "double quotes"},
+                                     {"", "ends too soon"}};
+    for (size_t i = 0; i < COUNT(habits); i++) {
+        FAILS(GJC_ERR_INVALID, try_put("s", "k", habits[i][0], GJC_STORE_ANY, 0));
+        CHECK_HAS(gjc_error_message(err), habits[i][1]);
+    }
     FAILS(GJC_ERR_INVALID, try_put("s", "k", "[\"é\" 1]", GJC_STORE_ANY, 0));
     CHECK_STR(gjc_error_details(err), "{\"line\":1,\"column\":6}");
     FAILS(GJC_ERR_UNSUPPORTED, try_put("s", "k", "1e999", GJC_STORE_ANY, 0));
