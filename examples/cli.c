@@ -198,6 +198,14 @@ int64_t cli_integer(const char *name, int64_t otherwise)
     return text ? cli_parse_integer(name, text) : otherwise;
 }
 
+int64_t cli_timeout(int64_t otherwise)
+{
+    const int64_t timeout = cli_integer("timeout", otherwise);
+    if (timeout < -1)
+        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
+    return timeout;
+}
+
 char *const *cli_after_dashes(void)
 {
     return after_dashes;

@@ -45,6 +45,9 @@ const char *cli_value(const char *name);                 /* the last one given, 
 const char *cli_nth_value(const char *name, size_t nth); /* of a repeated option, or NULL */
 int64_t cli_integer(const char *name, int64_t otherwise);
 
+/* The value of --timeout. Below -1 is wrong usage. */
+int64_t cli_timeout(int64_t otherwise);
+
 /* Anything but a decimal integer is wrong usage. */
 int64_t cli_parse_integer(const char *what, const char *text);
 
