@@ -224,7 +224,7 @@ static int probe(char *const *operands)
     free(json);
     int32_t state = GJC_IMAGE_UNKNOWN;
     const char *reason = NULL;
-    cli_check(gjc_image_probe(image, cli_integer("timeout", 1000), &state, &reason, &cli_error));
+    cli_check(gjc_image_probe(image, cli_timeout(1000), &state, &reason, &cli_error));
     if (cli_flag("json"))
         printf("{\"state\":\"%s\",\"reason\":\"%s\"}\n", states[state], reason);
     else

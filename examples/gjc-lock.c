@@ -12,14 +12,6 @@
 
 #define DEFAULT_TIMEOUT_MS 5000
 
-static int64_t timeout_ms(void)
-{
-    const int64_t timeout = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
-    if (timeout < -1)
-        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
-    return timeout;
-}
-
 static gjc_lock *open_lock(const char *path)
 {
     gjc_lock *lock = NULL;
@@ -60,7 +52,7 @@ static int run(char *const *operands)
     if (cli_after_dashes() != operands + 1)
         cli_exit(CLI_USAGE, "run takes PATH -- CMD...");
     gjc_lock *lock = open_lock(operands[0]);
-    cli_check(gjc_lock_acquire(lock, timeout_ms(), &cli_error));
+    cli_check(gjc_lock_acquire(lock, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     if (gjc_lock_recovered(lock))
         cli_note("recovered: %s", gjc_lock_info_message(gjc_lock_recovered(lock)));
 
@@ -122,7 +114,8 @@ static int status(char *const *operands)
 static int break_lock(char *const *operands)
 {
     gjc_lock_info *info = inspect(operands[0]);
-    cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0, timeout_ms(), &cli_error));
+    cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0,
+                             cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     const bool broken = gjc_lock_info_state(info) != GJC_LOCK_FREE;
     if (cli_flag("json")) {
         char *json = as_json(info);

@@ -10,9 +10,7 @@
 
 static gjc_sessions *read_index(void)
 {
-    const int64_t timeout_ms = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
-    if (timeout_ms < -1)
-        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
+    const int64_t timeout_ms = cli_timeout(DEFAULT_TIMEOUT_MS);
     gjc_sessions_options *options = NULL;
     gjc_sessions *sessions = NULL;
     cli_check(gjc_sessions_options_new(&options, &cli_error));
