@@ -75,7 +75,7 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
 {
     GJC_TRY(gjc_transaction_check_open(transaction, error));
     /* A bundle that only discovery knows is loaded like any other, even beside an entry of its name. */
-    GJC_TRY(gjc_roster_survey(&transaction->roster, error));
+    GJC_TRY(gjc_roster_find_strays(&transaction->roster, error));
     GJC_AUTO_JSON entries = gjc_roster_find_all(&transaction->roster, name);
     GJC_AUTO_JSON results = json_array();
     if (!entries || !results)

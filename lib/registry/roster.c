@@ -34,21 +34,40 @@ static gjc_status note_user(const gjc_roster *roster, const json_t *entry, gjc_e
     return gjc_value_append_at(roster->users, name, holder_of(roster, entry), error);
 }
 
+gjc_status gjc_roster_find_strays(gjc_roster *roster, gjc_error **error)
+{
+    if (roster->strays)
+        return GJC_OK;
+    GJC_AUTO_JSON used = json_object();
+    GJC_AUTO_JSON found = json_array();
+    GJC_AUTO_JSON strays = json_object();
+    if (!used || !found || !strays)
+        return gjc_fail_memory(error);
+    GJC_EACH_ITEM (entry, roster->plugins) {
+        char name[GJC_OS_NAME_MAX + 1];
+        if (gjc_plugin_root_locate(roster->root, gjc_member_text(entry, "pluginRoot"), true, name) !=
+            GJC_ROOT_OUTSIDE)
+            GJC_TRY(gjc_value_set(used, name, json_true(), error));
+    }
+    GJC_TRY(gjc_plugins_discover(roster->root, used, found, NULL, error));
+    GJC_EACH_ITEM (stray, found)
+        GJC_TRY(gjc_value_append_at(strays, gjc_plugin_name(stray), stray, error));
+    roster->strays = GJC_TAKE(strays);
+    return GJC_OK;
+}
+
 gjc_status gjc_roster_survey(gjc_roster *roster, gjc_error **error)
 {
     if (roster->users)
         return GJC_OK;
-    GJC_AUTO_ROSTER made = {roster->root, roster->plugins, json_object(), json_object(), json_object(), NULL};
-    GJC_AUTO_JSON found = json_array();
-    if (!made.holders || !made.users || !made.strays || !found)
+    GJC_TRY(gjc_roster_find_strays(roster, error));
+    GJC_AUTO_ROSTER made = {.root = roster->root, .holders = json_object(), .users = json_object()};
+    if (!made.holders || !made.users)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (entry, roster->plugins)
         GJC_TRY(note_user(&made, entry, error));
-    GJC_TRY(gjc_plugins_discover(roster->root, made.users, found, NULL, error));
-    GJC_EACH_ITEM (stray, found)
-        GJC_TRY(gjc_value_append_at(made.strays, gjc_plugin_name(stray), stray, error));
-    *roster = made;
-    made = (gjc_roster){0};
+    roster->holders = GJC_TAKE(made.holders);
+    roster->users = GJC_TAKE(made.users);
     return GJC_OK;
 }
 

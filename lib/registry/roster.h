@@ -17,7 +17,9 @@ typedef struct gjc_roster {
 #define GJC_AUTO_ROSTER __attribute__((cleanup(gjc_roster_clear))) gjc_roster
 void gjc_roster_clear(gjc_roster *roster);
 
-/* Makes `holders`, `users` and `strays`, or none of them. */
+gjc_status gjc_roster_find_strays(gjc_roster *roster, gjc_error **error);
+
+/* Makes `strays`, and then `holders` and `users` or neither. */
 gjc_status gjc_roster_survey(gjc_roster *roster, gjc_error **error);
 
 /* Makes `claims` too, for this scope and for `other`, which may be all zeros. */
@@ -26,7 +28,7 @@ gjc_status gjc_roster_gather_claims(gjc_roster *roster, const gjc_plugin_root *o
 /* A new array of the entries that have this name, or NULL when memory runs out. gjc allows several. */
 json_t *gjc_roster_find(const gjc_roster *roster, const char *name);
 
-/* The same, and then the strays of that name. It needs the survey. */
+/* The same, and then the strays of that name. They must have been looked for. */
 json_t *gjc_roster_find_all(const gjc_roster *roster, const char *name);
 
 /* Puts `entries` in place of those of that name. What those used and claimed is given up only if `entries` is
