@@ -258,8 +258,8 @@ static bool may_not_give(int result)
     return result == -EPERM || result == -EINVAL || result == -ENOTSUP;
 }
 
-/* Lets those use the new file who could use the old one, and nobody else. */
-static int inherit_access(const gjc_file_stage *stage, const gjc_os_stat *old, uint32_t mode)
+static int inherit_access(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
+                          uint32_t mode)
 {
     int result = 0;
     if (old->owner != stage->status.owner)
@@ -274,12 +274,21 @@ static int inherit_access(const gjc_file_stage *stage, const gjc_os_stat *old, u
         mode = old->mode & 0777;
         if (result < 0) /* another group gets no more than everybody had */
             mode &= 0707 | mode << 3;
-        else if ((result = gjc_os_copy_access_list(stage->path, stage->fd)) == -ENOENT)
+        else if ((result = gjc_os_copy_access_list(old_path, stage->fd)) == -ENOENT)
             mode = DEFAULT_MODE; /* it was removed meanwhile, so this is a new file */
         else if (result < 0)
             return result;
     }
     return mode == stage->status.mode ? 0 : gjc_os_set_mode(stage->fd, mode);
+}
+
+gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
+                                  uint32_t mode, gjc_error **error)
+{
+    const int result = inherit_access(stage, old_path, old, mode);
+    return result < 0
+               ? gjc_fail_os(error, result, old_path, "cannot keep the owner and permissions of %s", old_path)
+               : GJC_OK;
 }
 
 gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,
@@ -288,7 +297,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
     GJC_REQUIRE(path && (data || size == 0) && mode <= 0777, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
     gjc_os_stat old;
-    int result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
+    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
     if (result == -ENOENT)
         return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : DEFAULT_MODE,
                               flags | GJC_FILE_EXACT_MODE, error);
@@ -299,9 +308,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
 
     GJC_AUTO_STAGE stage = {0};
     GJC_TRY(gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, DEFAULT_MODE, flags, error));
-    result = inherit_access(&stage, &old, mode);
-    if (result < 0)
-        return gjc_fail_os(error, result, path, "cannot keep the owner and permissions of %s", path);
+    GJC_TRY(gjc_file_stage_inherit(&stage, path, &old, mode, error));
     GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
     GJC_TRY(gjc_file_stage_sync(&stage, error));
     return gjc_file_stage_commit(&stage, error);

@@ -48,6 +48,11 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error);
 gjc_status gjc_file_stage_sync(gjc_file_stage *stage, gjc_error **error);
 
+/* After a begin with mode 0600, lets those use the new file who could use the old one, and nobody else. A
+ * `mode` other than 0 takes the place of the old one's mode and access list. */
+gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
+                                  uint32_t mode, gjc_error **error);
+
 /* Gives the file its name and syncs the directory. It replaces whatever is there but a directory, a symlink
  * too. Any failure but GJC_ERR_MAYBE_COMMITTED means that the name is as it was. */
 gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error);

@@ -4,7 +4,6 @@
 #include "os/seam.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -61,12 +60,6 @@ int gjc_os_overlay_generation(int fd, uint64_t *generation)
     for (size_t i = 0; i < handle.size; i++)
         *generation = (*generation ^ handle.bytes[i]) * UINT64_C(1099511628211);
     return 0;
-}
-
-void gjc_os_unguard_file(int fd)
-{
-    (void)gjc_os_injected("unguard_file", NULL);
-    (void)flock(fd, LOCK_UN);
 }
 
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group)

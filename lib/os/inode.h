@@ -11,9 +11,6 @@ int gjc_os_generation(int fd, uint32_t *generation);
  * copy-up. This folds that handle into a number. Gives -ENOTSUP anywhere else. */
 int gjc_os_overlay_generation(int fd, uint64_t *generation);
 
-/* Drops the lock of gjc_os_guard_file(), also for the processes that share the descriptor. */
-void gjc_os_unguard_file(int fd);
-
 #define GJC_OS_SAME_OWNER UINT32_MAX
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group);
 

@@ -41,6 +41,12 @@ int gjc_os_guard_file(int fd)
     return result == -EBADF ? -ENOTSUP : lock_result(result);
 }
 
+void gjc_os_unguard_file(int fd)
+{
+    (void)gjc_os_injected("unguard_file", NULL);
+    (void)flock(fd, LOCK_UN);
+}
+
 int gjc_os_hold_offset(int fd, int64_t offset)
 {
     return control("hold_offset", fd, F_OFD_SETLK,

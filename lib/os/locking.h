@@ -15,6 +15,9 @@ int gjc_os_file_is_locked(int fd);
 /* An exclusive lock of a separate kind, which a reader may take too. */
 int gjc_os_guard_file(int fd);
 
+/* Drops it, also for the processes that share the descriptor. */
+void gjc_os_unguard_file(int fd);
+
 /* A shared lock on one offset, which a directory can carry too. */
 int gjc_os_hold_offset(int fd, int64_t offset);
 int gjc_os_drop_offset(int fd, int64_t offset);

@@ -2,7 +2,6 @@
 
 #include "base/json_writer.h"
 #include "file/read.h"
-#include "os/inode.h"
 #include "registry/collation.h"
 #include "registry/shape.h"
 
@@ -52,15 +51,6 @@ gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_doc
                     "%s was changed by someone who did not hold its lock", root->file);
 }
 
-/* As far as we may: only root can give a file away, and only a member can give it to a group. */
-static void keep_owner(const gjc_file_stage *stage, const gjc_os_stat *old)
-{
-    if (old->group != stage->status.group)
-        (void)gjc_os_set_owner(stage->fd, GJC_OS_SAME_OWNER, old->group);
-    if (old->owner != stage->status.owner)
-        (void)gjc_os_set_owner(stage->fd, old->owner, GJC_OS_SAME_OWNER);
-}
-
 gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
                               gjc_file_stage *stage, gjc_error **error)
 {
@@ -75,11 +65,10 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
                         root->file);
     /* The headers of MCP servers are in it, so a file that was made private stays so. */
     const bool replaces = document->status.type == GJC_OS_TYPE_FILE;
-    GJC_TRY(gjc_file_stage_begin(stage, GJC_OS_CWD, path, path,
-                                 replaces ? document->status.mode & 0666 : 0666,
-                                 GJC_FILE_LOCKED | (replaces ? GJC_FILE_EXACT_MODE : 0U), error));
+    GJC_TRY(
+        gjc_file_stage_begin(stage, GJC_OS_CWD, path, path, replaces ? 0600 : 0666, GJC_FILE_LOCKED, error));
     if (replaces)
-        keep_owner(stage, &document->status);
+        GJC_TRY(gjc_file_stage_inherit(stage, root->file, &document->status, 0, error));
     GJC_TRY(gjc_file_stage_add(stage, writer.text.data, writer.text.length, error));
     return gjc_file_stage_sync(stage, error);
 }
