@@ -22,14 +22,6 @@ static gjc_claims *open_claims(const char *directory)
     return claims;
 }
 
-static int64_t timeout_ms(void)
-{
-    const int64_t timeout = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
-    if (timeout < -1)
-        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
-    return timeout;
-}
-
 /* The identity that --pid or --owner names, or NULL. */
 static const char *given_owner(void)
 {
@@ -104,8 +96,8 @@ static int take(char *const *operands)
     const char *payload = given_payload(&size);
     gjc_claim *claim = NULL;
     cli_check(gjc_claims_take(open_claims(operands[0]), operands[1], identity, payload, size,
-                              cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0, timeout_ms(), &claim,
-                              &cli_error));
+                              cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0,
+                              cli_timeout(DEFAULT_TIMEOUT_MS), &claim, &cli_error));
     return show(claim);
 }
 
@@ -138,7 +130,8 @@ static int confirm(char *const *operands)
 {
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
-    cli_check(gjc_claims_confirm(open_claims(operands[0]), name, generation, timeout_ms(), &cli_error));
+    cli_check(gjc_claims_confirm(open_claims(operands[0]), name, generation, cli_timeout(DEFAULT_TIMEOUT_MS),
+                                 &cli_error));
     return done("confirmed", name, generation);
 }
 
@@ -150,8 +143,8 @@ static int update(char *const *operands)
     const char *payload = given_payload(&size);
     if (!payload)
         cli_exit(CLI_USAGE, "update needs --payload");
-    cli_check(gjc_claims_update(open_claims(operands[0]), name, generation, payload, size, timeout_ms(),
-                                &cli_error));
+    cli_check(gjc_claims_update(open_claims(operands[0]), name, generation, payload, size,
+                                cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     return done("updated", name, generation);
 }
 
@@ -159,7 +152,8 @@ static int heartbeat(char *const *operands)
 {
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
-    cli_check(gjc_claims_heartbeat(open_claims(operands[0]), name, generation, timeout_ms(), &cli_error));
+    cli_check(gjc_claims_heartbeat(open_claims(operands[0]), name, generation,
+                                   cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     return done("renewed", name, generation);
 }
 
@@ -168,7 +162,8 @@ static int release(char *const *operands)
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
     cli_check(gjc_claims_release(open_claims(operands[0]), name, generation, cli_value("reason"),
-                                 cli_flag("force") ? GJC_CLAIM_FORCED : 0, timeout_ms(), &cli_error));
+                                 cli_flag("force") ? GJC_CLAIM_FORCED : 0, cli_timeout(DEFAULT_TIMEOUT_MS),
+                                 &cli_error));
     return done("released", name, generation);
 }
 
@@ -214,7 +209,7 @@ static int sweep(char *const *operands)
 {
     gjc_report *report = NULL;
     cli_check(gjc_claims_sweep(open_claims(operands[0]), cli_flag("forget") ? GJC_CLAIM_RELEASED : 0,
-                               timeout_ms(), &report, &cli_error));
+                               cli_timeout(DEFAULT_TIMEOUT_MS), &report, &cli_error));
     cli_print_report(report);
     return CLI_DONE;
 }
@@ -222,7 +217,8 @@ static int sweep(char *const *operands)
 static int repair(char *const *operands)
 {
     gjc_report *report = NULL;
-    cli_check(gjc_claims_repair(open_claims(operands[0]), operands[1], timeout_ms(), &report, &cli_error));
+    cli_check(gjc_claims_repair(open_claims(operands[0]), operands[1], cli_timeout(DEFAULT_TIMEOUT_MS),
+                                &report, &cli_error));
     cli_print_report(report);
     return CLI_DONE;
 }

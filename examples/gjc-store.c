@@ -21,11 +21,6 @@ static int64_t at_least(int64_t least, const char *option, int64_t otherwise)
     return value;
 }
 
-static int64_t timeout_ms(void)
-{
-    return at_least(-1, "timeout", DEFAULT_TIMEOUT_MS);
-}
-
 static uint32_t flags(void)
 {
     return cli_flag("operator") ? GJC_STORE_OPERATOR : 0;
@@ -89,7 +84,7 @@ static int get(char *const *operands)
 static int put(char *const *operands)
 {
     const int64_t expected = at_least(0, "expect", GJC_STORE_ANY);
-    const int64_t timeout = timeout_ms();
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     open_store(operands[0]);
     size_t size = 0;
     char *value = cli_read("-", GJC_STORE_VALUE_MAX, &size);
@@ -123,8 +118,9 @@ static int erase(char *const *operands)
     size_t count = 0;
     cli_check(operands[2]
                   ? gjc_store_erase(store, operands[1], operands[2], at_least(0, "expect", GJC_STORE_ANY),
-                                    flags(), timeout_ms(), &count, &cli_error)
-                  : gjc_store_erase_scope(store, operands[1], flags(), timeout_ms(), &count, &cli_error));
+                                    flags(), cli_timeout(DEFAULT_TIMEOUT_MS), &count, &cli_error)
+                  : gjc_store_erase_scope(store, operands[1], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
+                                          &count, &cli_error));
     return print_count("erased", count);
 }
 
@@ -132,8 +128,8 @@ static int move(char *const *operands)
 {
     open_store(operands[0]);
     size_t count = 0;
-    cli_check(
-        gjc_store_move_scope(store, operands[1], operands[2], flags(), timeout_ms(), &count, &cli_error));
+    cli_check(gjc_store_move_scope(store, operands[1], operands[2], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
+                                   &count, &cli_error));
     return print_count("moved", count);
 }
 
@@ -150,9 +146,9 @@ static int64_t visit(const gjc_store_listing *listing, bool prints)
                 putchar(',');
             (cli_flag("json") ? print_record : print_counts)(gjc_store_page_record(page, i));
         }
-        if (gjc_store_page_next(page) >= 0)
-            left -= gjc_store_page_next(page) - offset;
-        offset = gjc_store_page_next(page);
+        if (gjc_store_page_next_offset(page) >= 0)
+            left -= gjc_store_page_next_offset(page) - offset;
+        offset = gjc_store_page_next_offset(page);
         gjc_store_page_free(page);
     }
     return offset;
@@ -170,7 +166,7 @@ static int list(char *const *operands)
     }
     const int64_t next = visit(listing, true);
     if (cli_flag("json") && next < 0)
-        printf("],\"total\":%zu,\"nextOffset\":null}\n", gjc_store_listing_count(listing));
+        printf("],\"total\":%zu}\n", gjc_store_listing_count(listing));
     else if (cli_flag("json"))
         printf("],\"total\":%zu,\"nextOffset\":%" PRId64 "}\n", gjc_store_listing_count(listing), next);
     else if (next >= 0)
@@ -183,7 +179,8 @@ static int repair(char *const *operands)
 {
     open_store(operands[0]);
     gjc_report *report = NULL;
-    cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), timeout_ms(), &report, &cli_error));
+    cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
+                               &report, &cli_error));
     if (gjc_report_count(report) == 0 && !cli_flag("json"))
         puts("nothing is damaged");
     cli_print_report(report);

@@ -141,10 +141,10 @@ GJC_API size_t gjc_store_page_count(const gjc_store_page *page);
 /* One record, which the page lends. */
 GJC_API const gjc_record *gjc_store_page_record(const gjc_store_page *page, size_t index);
 
-/* The offset of the next page, or -1 after the last. */
-GJC_API int64_t gjc_store_page_next(const gjc_store_page *page);
+/* The offset of the next page, or -1 on the last. */
+GJC_API int64_t gjc_store_page_next_offset(const gjc_store_page *page);
 
-/* The page as {"records", "total", "nextOffset"}, the last being null at the end. Free *json with
+/* The page as {"records", "total", "nextOffset"?}, without the last on the last page. Free *json with
  * gjc_string_free(). */
 GJC_API gjc_status gjc_store_page_to_json(const gjc_store_page *page, char **json, gjc_error **error);
 

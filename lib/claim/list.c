@@ -1,7 +1,6 @@
 /* Questions about all claims: whose they are, and whom a process speaks for. */
 #include "claim/claims.h"
 
-#include "base/text.h"
 #include "os/system.h"
 
 #include <inttypes.h>
@@ -23,8 +22,6 @@ struct filter {
 static gjc_status add_record(const gjc_claims *claims, const struct filter *filter, const gjc_record *record,
                              gjc_claim_list *list, gjc_error **error)
 {
-    if (!gjc_text_starts_with(record->key, filter->prefix))
-        return GJC_OK;
     GJC_AUTO(gjc_claim) claim = NULL;
     GJC_TRY(gjc_claim_decode(record, claims->scope_path.data, &claim, error));
     if (((claim->flags & GJC_CLAIM_RELEASED) && !filter->with_released) ||
@@ -45,12 +42,13 @@ static gjc_status collect(const gjc_claims *claims, const struct filter *filter,
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_store_listing) listing = NULL;
     GJC_TRY(gjc_store_list(claims->store, GJC_CLAIM_SCOPE, &listing, error));
+    gjc_store_listing_narrow(listing, filter->prefix);
     for (int64_t offset = 0; offset >= 0;) {
         GJC_AUTO(gjc_store_page) page = NULL;
         GJC_TRY(gjc_store_listing_page(listing, offset, 0, &page, error));
         for (size_t i = 0; i < gjc_store_page_count(page); i++)
             GJC_TRY(add_record(claims, filter, gjc_store_page_record(page, i), made, error));
-        offset = gjc_store_page_next(page);
+        offset = gjc_store_page_next_offset(page);
     }
     *list = GJC_TAKE(made);
     return GJC_OK;

@@ -3,6 +3,8 @@
 #include "base/cancel.h"
 #include "base/text.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error)
 {
     GJC_REQUIRE(directory && directory[0] && store, error);
@@ -48,6 +50,23 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
     gjc_buffer_add_text(path, store->directory);
     gjc_buffer_add_char(path, '/');
     return gjc_store_stem(scope, "scope", path, error);
+}
+
+gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error)
+{
+    if (*size > GJC_STORE_VALUE_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
+    GJC_AUTO_JSON parsed = NULL;
+    GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
+    /* jansson passes over a NUL that ends a number or a word, and the value would be cut there. */
+    if (memchr(*value, '\0', *size))
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the text is not valid JSON: it has a NUL byte");
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    if (*size > mark && memcmp(*value, BYTE_ORDER_MARK, mark) == 0) {
+        *value += mark;
+        *size -= mark;
+    }
+    return GJC_OK;
 }
 
 gjc_status gjc_store_get(const gjc_store *store, const char *scope, const char *key, gjc_record **record,

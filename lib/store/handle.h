@@ -23,6 +23,9 @@ gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, g
 /* Checks a caller's value, and narrows it by a byte order mark. */
 gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error);
 
+/* Leaves only the keys that start with `prefix`. */
+void gjc_store_listing_narrow(gjc_store_listing *listing, const char *prefix);
+
 /* Lists the stems of a scope's rows and marks, each once. A scope that does not exist has none. */
 typedef struct gjc_store_stems {
     struct gjc_store_stem {

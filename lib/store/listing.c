@@ -1,5 +1,6 @@
 /* A scope's keys, found once, and its records page by page. */
 #include "base/paging.h"
+#include "base/text.h"
 #include "store/handle.h"
 
 #include <stdlib.h>
@@ -72,6 +73,15 @@ gjc_status gjc_store_list(const gjc_store *store, const char *scope, gjc_store_l
     return GJC_OK;
 }
 
+void gjc_store_listing_narrow(gjc_store_listing *listing, const char *prefix)
+{
+    const size_t count = listing->count;
+    listing->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (gjc_text_starts_with(listing->keys[i], prefix))
+            listing->keys[listing->count++] = listing->keys[i];
+}
+
 size_t gjc_store_listing_count(const gjc_store_listing *listing)
 {
     return listing ? listing->count : 0;
@@ -121,7 +131,7 @@ const gjc_record *gjc_store_page_record(const gjc_store_page *page, size_t index
     return index < gjc_store_page_count(page) ? page->records[index] : NULL;
 }
 
-int64_t gjc_store_page_next(const gjc_store_page *page)
+int64_t gjc_store_page_next_offset(const gjc_store_page *page)
 {
     return page ? page->next : -1;
 }
@@ -136,9 +146,7 @@ gjc_status gjc_store_page_to_json(const gjc_store_page *page, char **json, gjc_e
         gjc_record_write(page->records[i], &writer);
     gjc_json_end_array(&writer);
     gjc_json_integer(&writer, "total", (int64_t)page->total);
-    if (page->next < 0)
-        gjc_json_value(&writer, "nextOffset", NULL);
-    else
+    if (page->next >= 0)
         gjc_json_integer(&writer, "nextOffset", page->next);
     gjc_json_end_object(&writer);
     return gjc_buffer_give(&writer.text, json, error);

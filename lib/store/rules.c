@@ -79,7 +79,11 @@ static bool sort_items(const json_t *list, struct items *items)
     items->count = json_array_size(list);
     for (size_t i = 0; i < items->count; i++) {
         items->writer.has_sibling = false;
-        gjc_json_value(&items->writer, NULL, json_array_get(list, i));
+        const json_t *item = json_array_get(list, i);
+        if (json_is_integer(item))
+            gjc_buffer_format(&items->writer.text, "%" JSON_INTEGER_FORMAT, json_integer_value(item));
+        else
+            gjc_json_value(&items->writer, NULL, item);
         gjc_buffer_add_char(&items->writer.text, '\0');
     }
     size_t capacity = 0;
@@ -122,21 +126,26 @@ static bool compare_field(const struct subject *subject, int rule, const json_t 
     return true;
 }
 
-/* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
-static gjc_status parse_unambiguous(const struct subject *subject, const char *value, size_t size,
-                                    json_t **parsed, gjc_error **error)
+/* As doubles, neighbouring 64-bit ids would be one item, so integers stay exact unless one is too large. */
+static json_t *load(const char *value, size_t size, size_t flags, json_error_t *problem)
+{
+    flags |= JSON_DECODE_ANY | JSON_ALLOW_NUL;
+    json_t *parsed = json_loadb(value, size, flags, problem);
+    return parsed || json_error_code(problem) != json_error_numeric_overflow
+               ? parsed
+               : json_loadb(value, size, flags | JSON_DECODE_INT_AS_REAL, problem);
+}
+
+/* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check.
+ * Gives NULL if memory ran out: the text was checked, so nothing else can be wrong with it. */
+static json_t *load_unambiguous(const struct subject *subject, const char *value, size_t size)
 {
     json_error_t problem = {0};
-    *parsed = json_loadb(value, size,
-                         JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
-                         &problem);
-    if (*parsed)
-        return GJC_OK;
-    /* The text was checked when it was put, so nothing else can be wrong with it. */
-    if (json_error_code(&problem) != json_error_duplicate_key)
-        return gjc_fail_memory(error);
+    json_t *parsed = load(value, size, JSON_REJECT_DUPLICATES, &problem);
+    if (parsed || json_error_code(&problem) != json_error_duplicate_key)
+        return parsed;
     object(subject, "duplicate_field", "names a field twice", NULL);
-    return gjc_json_parse(value, size, NULL, parsed, error);
+    return load(value, size, 0, &problem);
 }
 
 gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, const gjc_record *old,
@@ -146,12 +155,10 @@ gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, c
     if (!rules)
         return GJC_OK;
     struct subject subject = {objections, key, NULL};
-    GJC_AUTO_JSON before = NULL;
-    GJC_AUTO_JSON after = NULL;
-    if (old)
-        GJC_TRY(gjc_json_parse(old->value, old->size, NULL, &before, error));
-    if (value)
-        GJC_TRY(parse_unambiguous(&subject, value, size, &after, error));
+    GJC_AUTO_JSON before = old ? load(old->value, old->size, 0, &(json_error_t){0}) : NULL;
+    GJC_AUTO_JSON after = value ? load_unambiguous(&subject, value, size) : NULL;
+    if ((old && !before) || (value && !after))
+        return gjc_fail_memory(error);
     for (const char *rule = rules->data; rule < rules->data + rules->length; rule += strlen(rule) + 1) {
         subject.field = rule + 1;
         if (!compare_field(&subject, rule[0], json_object_get(before, subject.field),

@@ -1,6 +1,8 @@
-/* Erasing and moving a whole scope: check every key, copy every key if it is a move, then remove every row. A
- * record is so always in one scope at least, and one that is in both with one value needs no second copy. */
+/* Erasing and moving a whole scope: check every key; for a move, copy every mark and then every row; then
+ * remove every row. Each phase is on disk before the next. A record is so always in one scope at least, and
+ * one that is in both with one value needs no second copy. */
 #include "base/text.h"
+#include "store/batch.h"
 #include "store/gate.h"
 #include "store/rules.h"
 
@@ -9,6 +11,7 @@ struct job {
     gjc_buffer to; /* empty for an erase */
     gjc_store_closure closure;
     gjc_store_stems stems;
+    gjc_store_batch batch;
     gjc_store_objections objections;
     gjc_json_writer conflicts;
     char *first_conflict;
@@ -19,6 +22,7 @@ struct job {
 
 static void clear_job(struct job *job)
 {
+    gjc_store_batch_clear(&job->batch);
     gjc_store_reopen(&job->closure);
     gjc_buffer_clear(&job->from);
     gjc_buffer_clear(&job->to);
@@ -52,35 +56,65 @@ static gjc_status refuse_conflicts(struct job *job, gjc_error **error)
     return GJC_ERR_CONFLICT;
 }
 
+static gjc_status load_both(const struct job *job, const char *stem, gjc_slot *source, gjc_slot *target,
+                            gjc_error **error)
+{
+    GJC_TRY(gjc_slot_load(source, job->from.data, stem, error));
+    return job->to.data ? gjc_slot_load(target, job->to.data, stem, error) : GJC_OK;
+}
+
+static bool needs_copy(const gjc_slot *source, const gjc_slot *target)
+{
+    return source->record && !target->record;
+}
+
+/* The target's mark after the move, which is also what a copied row gets. */
+static gjc_store_counts merged_counts(const gjc_slot *source, const gjc_slot *target)
+{
+    const gjc_store_counts merged = gjc_store_higher(gjc_slot_highest(source), gjc_slot_highest(target));
+    const int step = needs_copy(source, target);
+    return (gjc_store_counts){merged.revision + step, merged.lineage + step};
+}
+
 static gjc_status check_key(struct job *job, const char *stem, gjc_error **error)
 {
     GJC_AUTO_SLOT source = {0};
     GJC_AUTO_SLOT target = {0};
-    GJC_TRY(gjc_slot_load(&source, job->from.data, stem, error));
-    if (job->to.data)
-        GJC_TRY(gjc_slot_load(&target, job->to.data, stem, error));
+    GJC_TRY(load_both(job, stem, &source, &target, error));
     if (!source.record)
         return GJC_OK;
     job->records++;
+    if (job->to.data)
+        GJC_TRY(gjc_slot_check_counts(&target, merged_counts(&source, &target), error));
     if (target.record && strcmp(source.record->value, target.record->value) != 0)
         GJC_TRY(note_conflict(job, source.record->key, error));
     return gjc_store_object(&job->objections, source.record->key, source.record, NULL, 0, error);
 }
 
-static gjc_status copy_key(struct job *job, const char *stem, gjc_error **error)
+static gjc_status copy_mark(struct job *job, const char *stem, gjc_error **error)
 {
     GJC_AUTO_SLOT source = {0};
     GJC_AUTO_SLOT target = {0};
-    GJC_TRY(gjc_slot_load(&source, job->from.data, stem, error));
-    GJC_TRY(gjc_slot_load(&target, job->to.data, stem, error));
-    const gjc_store_counts merged = gjc_store_higher(gjc_slot_highest(&source), gjc_slot_highest(&target));
+    GJC_TRY(load_both(job, stem, &source, &target, error));
+    const gjc_store_counts counts = merged_counts(&source, &target);
+    if (counts.revision == target.mark.revision && counts.lineage == target.mark.lineage)
+        return GJC_OK;
+    GJC_AUTO_BUFFER content = {0};
+    gjc_store_encode_mark(&content, stem, counts);
+    return gjc_store_batch_add(&job->batch, target.mark_path, &content, target.mark.revision > 0, error);
+}
+
+static gjc_status copy_row(struct job *job, const char *stem, gjc_error **error)
+{
+    GJC_AUTO_SLOT source = {0};
+    GJC_AUTO_SLOT target = {0};
+    GJC_TRY(load_both(job, stem, &source, &target, error));
+    if (!needs_copy(&source, &target))
+        return GJC_OK;
     const gjc_record *record = source.record;
-    if (!record || target.record)
-        return gjc_slot_raise_mark(&target, merged, error);
-    GJC_AUTO_DRAFT draft = {0};
-    GJC_TRY(gjc_slot_draft_row(&target, (gjc_store_counts){merged.revision + 1, merged.lineage + 1},
-                               record->key, record->value, record->size, &draft, error));
-    return gjc_slot_publish(&target, &draft, error);
+    GJC_AUTO_BUFFER content = {0};
+    gjc_store_encode_row(&content, stem, target.mark, record->key, record->value, record->size);
+    return gjc_store_batch_add(&job->batch, target.row_path, &content, false, error);
 }
 
 static gjc_status remove_key(struct job *job, const char *stem, gjc_error **error)
@@ -94,8 +128,9 @@ static gjc_status remove_key(struct job *job, const char *stem, gjc_error **erro
     return GJC_OK;
 }
 
-static gjc_status for_each_key(struct job *job, gjc_status (*step)(struct job *, const char *, gjc_error **),
-                               gjc_error **error)
+typedef gjc_status key_step(struct job *job, const char *stem, gjc_error **error);
+
+static gjc_status for_each_key(struct job *job, key_step *step, gjc_error **error)
 {
     for (size_t i = 0; i < job->stems.count; i++) {
         if (step != check_key)
@@ -118,12 +153,19 @@ static void discard_staged(const struct job *job)
     }
 }
 
+/* It syncs the directory even with nothing to do, since an earlier run may have died before that. */
+static gjc_status copy_all(struct job *job, key_step *step, gjc_error **error)
+{
+    GJC_TRY(for_each_key(job, step, error));
+    GJC_TRY(gjc_store_batch_finish(&job->batch, error));
+    return gjc_store_sync_scope(job->to.data, error);
+}
+
 static gjc_status carry_out(struct job *job, gjc_error **error)
 {
     if (job->to.data) {
-        GJC_TRY(for_each_key(job, copy_key, error));
-        /* An earlier run may have died before it synced its last copy. */
-        GJC_TRY(gjc_store_sync_scope(job->to.data, error));
+        GJC_TRY(copy_all(job, copy_mark, error));
+        GJC_TRY(copy_all(job, copy_row, error));
     }
     GJC_TRY(for_each_key(job, remove_key, error));
     discard_staged(job);

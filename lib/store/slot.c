@@ -4,9 +4,6 @@
 #include "file/read.h"
 #include "os/sync_data.h"
 
-#define FILE_MODE 0600
-#define WRITING (GJC_FILE_LOCKED | GJC_FILE_EXACT_MODE)
-
 static void add_path(gjc_buffer *paths, const char *scope_path, const char *stem, const char *suffix)
 {
     gjc_buffer_add_text(paths, scope_path);
@@ -143,8 +140,8 @@ gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_erro
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot write %s", path);
     } else {
-        const gjc_status status =
-            gjc_file_write(GJC_OS_CWD, path, path, content.data, content.length, FILE_MODE, WRITING, error);
+        const gjc_status status = gjc_file_write(GJC_OS_CWD, path, path, content.data, content.length,
+                                                 GJC_STORE_FILE_MODE, GJC_STORE_WRITING, error);
         /* A mark alone changes no record. */
         if (status != GJC_OK)
             return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
@@ -153,12 +150,18 @@ gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_erro
     return GJC_OK;
 }
 
+gjc_status gjc_slot_check_counts(const gjc_slot *slot, gjc_store_counts counts, gjc_error **error)
+{
+    if (counts.revision > GJC_JSON_SAFE_INTEGER || counts.lineage > GJC_JSON_SAFE_INTEGER)
+        return gjc_fail(error, GJC_ERR_LIMIT, slot->row_path, "%s has used up its revisions", slot->row_path);
+    return GJC_OK;
+}
+
 gjc_status gjc_slot_draft_row(const gjc_slot *slot, gjc_store_counts counts, const char *key,
                               const char *value, size_t size, gjc_slot_draft *draft, gjc_error **error)
 {
     const char *path = slot->row_path;
-    if (counts.revision > GJC_JSON_SAFE_INTEGER || counts.lineage > GJC_JSON_SAFE_INTEGER)
-        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s has used up its revisions", path);
+    GJC_TRY(gjc_slot_check_counts(slot, counts, error));
     if (!(draft->record = gjc_os_alloc(sizeof *draft->record)))
         return gjc_fail_memory(error);
     gjc_buffer *content = &draft->record->content;
@@ -166,14 +169,13 @@ gjc_status gjc_slot_draft_row(const gjc_slot *slot, gjc_store_counts counts, con
     if (content->failed)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_file_stage_write(&draft->stage, GJC_OS_CWD, path, path, content->data, content->length,
-                                 FILE_MODE, WRITING, error));
+                                 GJC_STORE_FILE_MODE, GJC_STORE_WRITING, error));
     gjc_store_adopt_row(draft->record);
     return GJC_OK;
 }
 
 gjc_status gjc_slot_publish(gjc_slot *slot, gjc_slot_draft *draft, gjc_error **error)
 {
-    GJC_TRY(gjc_slot_raise_mark(slot, draft->record->counts, error));
     GJC_TRY(gjc_file_stage_commit(&draft->stage, error));
     gjc_record_free(slot->record);
     slot->record = GJC_TAKE(draft->record);

@@ -8,6 +8,9 @@
 #include "file/stage.h"
 #include "store/format.h"
 
+#define GJC_STORE_FILE_MODE 0600
+#define GJC_STORE_WRITING (GJC_FILE_LOCKED | GJC_FILE_EXACT_MODE)
+
 typedef struct gjc_slot {
     char stem[GJC_KEY_NAME_MAX + 1];
     const char *row_path; /* both lie in `paths` */
@@ -38,6 +41,9 @@ gjc_store_counts gjc_store_higher(gjc_store_counts a, gjc_store_counts b);
 /* The highest counts in either file. */
 gjc_store_counts gjc_slot_highest(const gjc_slot *slot);
 
+/* Refuses counts that the files cannot hold. */
+gjc_status gjc_slot_check_counts(const gjc_slot *slot, gjc_store_counts counts, gjc_error **error);
+
 /* Makes the mark at least `counts`, durably. */
 gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_error **error);
 
@@ -51,6 +57,8 @@ typedef struct gjc_slot_draft {
 
 gjc_status gjc_slot_draft_row(const gjc_slot *slot, gjc_store_counts counts, const char *key,
                               const char *value, size_t size, gjc_slot_draft *draft, gjc_error **error);
+
+/* The caller has raised the mark to the draft's counts. */
 gjc_status gjc_slot_publish(gjc_slot *slot, gjc_slot_draft *draft, gjc_error **error);
 void gjc_slot_draft_clear(gjc_slot_draft *draft);
 

@@ -105,6 +105,9 @@ gjc_status gjc_store_write_now(gjc_store_transaction *transaction, const char *v
     GJC_TRY(gjc_slot_draft_row(&transaction->slot, gjc_store_next_counts(transaction, starts_lineage),
                                transaction->key, value, size, &draft, error));
     GJC_TRY(pass_fence(transaction, error));
+    GJC_TRY(gjc_slot_raise_mark(&transaction->slot, draft.record->counts, error));
+    /* A sync can take any time, and a mark alone changes no record. */
+    GJC_TRY(pass_fence(transaction, error));
     return gjc_slot_publish(&transaction->slot, &draft, error);
 }
 
@@ -219,7 +222,9 @@ gjc_status gjc_store_erase(gjc_store *store, const char *scope, const char *key,
     GJC_REQUIRE(store && scope && key && expected >= GJC_STORE_ANY && timeout_ms >= -1, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     GJC_AUTO_BUFFER scope_path = {0};
+    GJC_AUTO_BUFFER stem = {0};
     GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
+    GJC_TRY(gjc_store_stem(key, "key", &stem, error));
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
     if (gjc_store_scope_may_exist(scope_path.data))
         GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, &transaction, error));

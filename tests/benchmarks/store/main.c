@@ -126,6 +126,13 @@ static void bare_put(const char *key)
     MUST(directory >= 0 && fsync(directory) == 0 && close(directory) == 0);
 }
 
+static void parse_value(void)
+{
+    json_t *parsed = json_loadb(value, value_size, 0, NULL);
+    MUST(parsed);
+    json_decref(parsed);
+}
+
 static void bare_get(const char *key, bool parses)
 {
     struct stat status;
@@ -163,7 +170,7 @@ static void list(const char *scope, size_t expected)
         gjc_store_page *page = NULL;
         OK(gjc_store_listing_page(listing, offset, 0, &page, &err));
         expected -= gjc_store_page_count(page);
-        offset = gjc_store_page_next(page);
+        offset = gjc_store_page_next_offset(page);
         gjc_store_page_free(page);
     }
     MUST(expected == 0);
@@ -203,6 +210,7 @@ OPERATION(get_sqlite_many, sqlite_get("many", any_key(many)))
 OPERATION(put_few, put("few", any_key(FEW)))
 OPERATION(put_many, put("many", any_key(many)))
 OPERATION(put_bare, bare_put(any_key(FEW)))
+OPERATION(put_parsed, (parse_value(), bare_put(any_key(FEW))))
 OPERATION(put_sqlite, sqlite_put("few", any_key(FEW)))
 OPERATION(list_few, list("few", FEW))
 OPERATION(list_few_alone, list_alone())
@@ -219,8 +227,9 @@ static void time_one_size(void)
     bench_row("get", times[0], "bare read and parse", times[1], 1.3);
     bench_row("the same", times[0], "bare read alone", times[2], 0);
     bench_row("the same", times[0], "SQLite", times[3], 0);
-    TIME(times, put_few, put_bare, put_sqlite);
+    TIME(times, put_few, put_bare, put_sqlite, put_parsed);
     bench_row("durable put", times[0], "bare writes and syncs", times[1], 1.2);
+    bench_row("the same", times[0], "those and a parse", times[3], 0);
     bench_row("the same", times[0], "SQLite", times[2], 0);
 }
 

@@ -94,6 +94,20 @@ TEST(a_child_learns_whom_it_speaks_for)
     CHECK_INT(finish_child(child), 0);
 }
 
+TEST(damage_outside_the_prefix_does_not_stop_a_child)
+{
+    take("chat-1", NULL, NULL, 0);
+    take("tree-1", NULL, NULL, 0);
+    write_file(ROWS "/tree-1.row", "rubbish");
+    pid_t child;
+    IN_CHILD (child) {
+        CHECK_STR(inherited("chat-"), "chat-1");
+        CHECK_STR(inherited("tree-"), "corrupt");
+        CHECK_STR(inherited(NULL), "corrupt");
+    }
+    CHECK_INT(finish_child(child), 0);
+}
+
 static char *join(const char *a, const char *b)
 {
     gjc_claim *first = NULL;

@@ -55,7 +55,7 @@ char *keys_of(const char *scope, int64_t limit)
         OK(gjc_store_listing_page(listing, offset, limit, &page, &err));
         for (size_t i = 0; i < gjc_store_page_count(page); i++)
             keys = text("%s%s|", keys, gjc_record_key(gjc_store_page_record(page, i)));
-        offset = gjc_store_page_next(page);
+        offset = gjc_store_page_next_offset(page);
         gjc_store_page_free(page);
     }
     gjc_store_listing_free(listing);

@@ -161,11 +161,27 @@ TEST(a_right_checksum_does_not_excuse_a_wrong_line)
     FAILS(GJC_ERR_LIMIT, try_put("s", "k", "1", GJC_STORE_ANY, 0));
 }
 
-/* The samples were written once and must never change. */
+/* These were written once and must never change. */
+static const char *const version_1[][2] = {
+    {"%53ession%201/=151aec87042e841d1d50737ebe7c5313e5b5b5b11a7549508d65efb33f0a3899.mark",
+     "gjc-mark 941ca35e48add9a1 1 0000000000000001 0000000000000001\n"},
+    {"%53ession%201/=151aec87042e841d1d50737ebe7c5313e5b5b5b11a7549508d65efb33f0a3899.row",
+     "gjc-row b975025cf430c842 1 1 1 200\n"
+     "0000000000000000000000000000000000000000000000000000000000000000000000"
+     "0000000000000000000000000000000000000000000000000000000000000000000000"
+     "000000000000000000000000000000000000000000000000000000000007\n"
+     "true"},
+    {"%53ession%201/erased.mark", "gjc-mark 40f79fca6c93dc22 1 0000000000000001 0000000000000001\n"},
+    {"%53ession%201/policy.mark", "gjc-mark 6f18b35490f3d2ea 1 0000000000000002 0000000000000001\n"},
+    {"%53ession%201/policy.row", "gjc-row 5f184b902e188a26 1 2 1 6\n"
+                                 "policy\n"
+                                 "{\"deny\": [\"rm\"]}\n"},
+};
+
 TEST(files_of_version_1_open_and_are_still_written)
 {
-    const char *samples = text("%.*s/version-1", (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__);
-    CHECK_INT(run("cp -R '%s' db && chmod -R u+w db", samples).status, 0);
+    for (size_t i = 0; i < COUNT(version_1); i++)
+        write_file(text("db/%s", version_1[i][0]), version_1[i][1]);
     const char *long_key = text("%0200d", 7);
     CHECK_STR(keys_of("Session 1", 0), text("%s|policy|", long_key));
     CHECK_STR(shown("Session 1", "policy"), "2/1 {\"deny\": [\"rm\"]}\n");
@@ -176,6 +192,6 @@ TEST(files_of_version_1_open_and_are_still_written)
 
     put("new", "policy", "0");
     put("new", "policy", "{\"deny\": [\"rm\"]}\n");
-    CHECK_STR(read_file("db/new/policy.row"), read_file(text("%s/%%53ession%%201/policy.row", samples)));
-    CHECK_STR(read_file("db/new/policy.mark"), read_file(text("%s/%%53ession%%201/policy.mark", samples)));
+    CHECK_STR(read_file("db/new/policy.row"), read_file("db/%53ession%201/policy.row"));
+    CHECK_STR(read_file("db/new/policy.mark"), read_file("db/%53ession%201/policy.mark"));
 }

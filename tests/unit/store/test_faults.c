@@ -114,11 +114,15 @@ static gjc_status move(void)
     return gjc_store_move_scope(open_store(), "s", "t", GJC_STORE_OPERATOR, 20000, NULL, &err);
 }
 
-TEST(moving)
+TEST_EACH(moving, 2)
 {
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();
+        if (each) {
+            put("t", "k", OLD);
+            OK(try_erase("t", "k", GJC_STORE_OPERATOR));
+        }
         const gjc_status status = FAULTED(&sweep, move());
         check_outcome(status, "s", "1/1 " OLD, "not_found");
         check_outcome(status, "t", "not_found", "2/2 " OLD);

@@ -221,6 +221,7 @@ static struct operation random_operation(uint64_t *seed, const struct model *mod
 TEST_EACH(agrees_exactly_without_crashes, 3)
 {
     skip_syncs();
+    work_in_memory();
     uint64_t seed = 100 + (uint64_t)each;
     struct model model = {0};
     for (int step = 0; step < 1000; step++) {
@@ -232,6 +233,7 @@ TEST_EACH(agrees_exactly_without_crashes, 3)
 TEST_EACH(agrees_with_a_kill_at_each_call, 2)
 {
     skip_syncs();
+    work_in_memory();
     uint64_t seed = 1 + (uint64_t)each;
     struct model model = {0};
     make_directories("next");

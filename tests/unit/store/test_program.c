@@ -31,7 +31,7 @@ TEST(puts_gets_lists_moves_and_erases)
     PRINTS("gjc-store move db s t", "moved 2 records\n");
     PRINTS("gjc-store erase db t k --expect 2", "erased 1 record\n");
     PRINTS("gjc-store erase db t --json", "{\"erased\":1}\n");
-    PRINTS("gjc-store list db t --json", "{\"records\":[],\"total\":0,\"nextOffset\":null}\n");
+    PRINTS("gjc-store list db t --json", "{\"records\":[],\"total\":0}\n");
 }
 
 TEST(control_characters_are_escaped_for_people)

@@ -103,7 +103,7 @@ TEST(the_largest_value_and_key_fit_and_no_more)
     OK(gjc_store_list(open_store(), "s", &listing, &err));
     OK(gjc_store_listing_page(listing, 0, 0, &page, &err));
     CHECK_INT(gjc_store_page_count(page), 1);
-    CHECK_INT(gjc_store_page_next(page), 1);
+    CHECK_INT(gjc_store_page_next_offset(page), 1);
     gjc_store_page_free(page);
     gjc_store_listing_free(listing);
     key[GJC_STORE_KEY_MAX] = 'k';
@@ -150,7 +150,7 @@ TEST(pages_show_the_listed_keys_as_they_are_now)
     char *json = NULL;
     OK(gjc_store_listing_page(listing, 99, 2, &page, &err));
     OK(gjc_store_page_to_json(page, &json, &err));
-    CHECK_STR(taken(json), "{\"records\":[],\"total\":4,\"nextOffset\":null}");
+    CHECK_STR(taken(json), "{\"records\":[],\"total\":4}");
     gjc_store_page_free(page);
     FAILS(GJC_ERR_INVALID, gjc_store_listing_page(listing, -1, 2, &page, &err));
     OK(gjc_store_listing_page(listing, 1, 2, &page, &err));
@@ -212,7 +212,7 @@ TEST(null_handles_are_harmless)
 {
     CHECK(!gjc_record_key(NULL) && !gjc_record_value(NULL) && !gjc_record_revision(NULL));
     CHECK(!gjc_record_lineage(NULL) && !gjc_store_listing_count(NULL) && !gjc_store_page_count(NULL));
-    CHECK(!gjc_store_transaction_record(NULL) && gjc_store_page_next(NULL) == -1);
+    CHECK(!gjc_store_transaction_record(NULL) && gjc_store_page_next_offset(NULL) == -1);
     gjc_store *store = NULL;
     FAILS(GJC_ERR_INVALID, gjc_store_open("", &store, &err));
     FAILS(GJC_ERR_INVALID, gjc_store_transaction_commit(NULL, 0, &err));

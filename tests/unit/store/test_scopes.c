@@ -1,5 +1,7 @@
 #include "stores.h"
 
+#include "support/replaying.h"
+
 static gjc_status move(int64_t timeout_ms, size_t *count)
 {
     return gjc_store_move_scope(open_store(), "s", "t", 0, timeout_ms, count, &err);
@@ -50,6 +52,34 @@ TEST(a_move_merges_marks_and_can_be_repeated)
     CHECK_INT(put("t", "same", "2"), 4);
     CHECK_INT(put("s", "older", "2"), 4);
     FAILS(GJC_ERR_INVALID, gjc_store_move_scope(open_store(), "s", "s", 0, 0, NULL, &err));
+}
+
+TEST(a_move_of_many_keys_that_failed_midway_is_finished_by_a_repeat)
+{
+    skip_syncs();
+    for (int i = 0; i < 100; i++)
+        put("s", text("%d", i), text("%d", i));
+    const char *keys = keys_of("s", 0);
+    const long descriptors = open_descriptors();
+    fault_deny("create", "7.row", ENOSPC);
+    FAILS(GJC_ERR_INCOMPLETE, move(0, NULL));
+    fault_clear();
+    CHECK_INT(open_descriptors(), descriptors);
+    CHECK_STR(keys_of("s", 0), keys);
+    CHECK(!strstr(list_directory("db/t"), "staged"));
+    OK(move(0, NULL));
+    CHECK_STR(keys_of("s", 0), "");
+    CHECK_STR(keys_of("t", 0), keys);
+    for (int i = 0; i < 100; i++)
+        CHECK_STR(strchr(shown("t", text("%d", i)), ' '), text(" %d", i));
+}
+
+TEST(a_key_with_no_revision_left_stops_a_move_before_any_change)
+{
+    put("s", "a", "1");
+    write_sealed("db/s/k.row", "gjc-row", "k", " 1 9007199254740991 1 1\nk\n1");
+    FAILS(GJC_ERR_LIMIT, move(0, NULL));
+    CHECK_STR(list_directory("db/t"), ".locks");
 }
 
 TEST(conflicts_are_found_before_any_change)

@@ -71,6 +71,17 @@ TEST_EACH(the_deadline_fences_the_commit, 3)
     CHECK_STR(list_directory("db/s"), ".locks k.mark k.row");
 }
 
+TEST(a_deadline_that_passes_while_the_mark_is_synced_still_fences)
+{
+    put("s", "k", "1");
+    gjc_store_transaction *transaction = begin("s", "k", 50);
+    OK(gjc_store_transaction_put(transaction, "2", 1, &err));
+    fault_run_at("sync_data", 1, oversleep, NULL);
+    FAILS(GJC_ERR_TIMEOUT, gjc_store_transaction_commit(transaction, 0, &err));
+    gjc_store_transaction_free(transaction);
+    CHECK_STR(shown("s", "k"), "1/1 1");
+}
+
 TEST(a_slow_disk_does_not_time_a_put_out)
 {
     put("s", "k", "1");
@@ -200,5 +211,12 @@ TEST(the_mark_is_on_disk_before_the_row_is_seen)
     CHECK_TRACE(try_erase("s", "k", 0), " unlink sync");
     CHECK_TRACE(try_put("s", "k", "3", GJC_STORE_ANY, 0), " sync sync_data sync rename sync");
     OK(try_erase("s", "k", 0));
-    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err), " sync unlink sync");
+    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err), " sync sync unlink sync");
+    OK(try_erase("s", "first", 0));
+    put("t", "first", "1");
+    put("t", "second", "1");
+    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err),
+                " sync_data sync rename sync"   /* the marks */
+                " sync sync rename rename sync" /* the rows */
+                " unlink unlink sync");
 }
