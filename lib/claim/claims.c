@@ -82,7 +82,10 @@ gjc_status gjc_claim_enter(gjc_claims *claims, const char *name, int64_t timeout
                            gjc_error **error)
 {
     GJC_TRY(gjc_store_enter(claims->store, GJC_CLAIM_SCOPE, name, timeout_ms, &visit->transaction, error));
-    return read_record(claims, visit->transaction->slot.record, &visit->claim, error);
+    GJC_TRY(read_record(claims, visit->transaction->slot.record, &visit->claim, error));
+    /* A death between a record and its witness leaves the latter. */
+    gjc_witness_prune(claims->witnesses, visit->transaction->slot.stem, visit->claim);
+    return GJC_OK;
 }
 
 void gjc_claim_leave(gjc_claim_visit *visit)
@@ -91,25 +94,24 @@ void gjc_claim_leave(gjc_claim_visit *visit)
     gjc_store_transaction_free(visit->transaction);
 }
 
-gjc_status gjc_claim_save(const gjc_claim_visit *visit, const gjc_claim *claim, gjc_error **error)
+gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_claim_visit *visit, const gjc_claim *claim,
+                          gjc_error **error)
 {
     GJC_AUTO_BUFFER value = {0};
     gjc_claim_encode(claim, &value);
     if (value.failed)
         return gjc_fail_memory(error);
-    return gjc_store_write_now(visit->transaction, value.data, value.length, claim != visit->claim, error);
+    GJC_TRY(gjc_store_write_now(visit->transaction, value.data, value.length, claim != visit->claim, error));
+    gjc_witness_prune(claims->witnesses, visit->transaction->slot.stem, claim);
+    return GJC_OK;
 }
 
 gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_claim_visit *visit, const char *reason,
                          uint32_t flags, gjc_error **error)
 {
     gjc_claim *claim = visit->claim;
-    const bool has_witness = claim->flags & GJC_CLAIM_KERNEL_LOCK;
     GJC_TRY(gjc_text_set(&claim->release_reason, reason, error));
     claim->flags = (claim->flags & ~(uint32_t)GJC_CLAIM_KERNEL_LOCK) | GJC_CLAIM_RELEASED | flags;
     claim->released_ms = gjc_os_wall_clock_ms();
-    GJC_TRY(gjc_claim_save(visit, claim, error));
-    if (has_witness)
-        gjc_witness_remove(claims->witnesses, visit->transaction->slot.stem, claim->generation);
-    return GJC_OK;
+    return gjc_claim_save(claims, visit, claim, error);
 }

@@ -33,7 +33,8 @@ gjc_status gjc_claim_enter(gjc_claims *claims, const char *name, int64_t timeout
 void gjc_claim_leave(gjc_claim_visit *visit);
 
 /* Writes a claim, which is of the next generation unless it is the visit's own. */
-gjc_status gjc_claim_save(const gjc_claim_visit *visit, const gjc_claim *claim, gjc_error **error);
+gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_claim_visit *visit, const gjc_claim *claim,
+                          gjc_error **error);
 
 /* Records the visit's claim as released. */
 gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_claim_visit *visit, const char *reason,

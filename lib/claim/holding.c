@@ -75,7 +75,7 @@ static gjc_status renew(gjc_claims *claims, const char *name, int64_t generation
         GJC_TRY(gjc_claim_set_payload(visit.claim, payload, size, error));
     visit.claim->flags &= ~cleared_flags;
     visit.claim->heartbeat_ms = gjc_os_wall_clock_ms();
-    return gjc_claim_save(&visit, visit.claim, error);
+    return gjc_claim_save(claims, &visit, visit.claim, error);
 }
 
 gjc_status gjc_claims_confirm(gjc_claims *claims, const char *name, int64_t generation, int64_t timeout_ms,

@@ -2,7 +2,6 @@
 #include "claim/claims.h"
 
 #include "base/report.h"
-#include "base/text.h"
 #include "claim/witness.h"
 
 enum outcome {
@@ -65,30 +64,21 @@ static gjc_status sweep_name(const struct sweep *sweep, const char *stem, gjc_er
     return GJC_OK;
 }
 
-static bool is_unneeded(const gjc_claims *claims, const char *stem, int64_t generation)
+static bool needs_no_witness(const gjc_claims *claims, const char *stem)
 {
     GJC_AUTO(gjc_claim) claim = NULL;
     return gjc_claims_peek(claims, stem, &claim, NULL) == GJC_OK &&
-           !(claim && claim->generation == generation && (claim->flags & GJC_CLAIM_KERNEL_LOCK));
+           !(gjc_claim_flags(claim) & GJC_CLAIM_KERNEL_LOCK);
 }
 
-/* A death between a record and its witness leaves the latter. A take that is under way has the name's lock.
- */
-static void sweep_witness(const gjc_claims *claims, const char *file_name)
+/* For names that are not used again. A take that is under way has the name's lock. */
+static void sweep_witnesses(const gjc_claims *claims, const char *stem)
 {
-    char stem[GJC_KEY_NAME_MAX + 1] = "";
-    const size_t length = strcspn(file_name, ".");
-    if (length == 0 || length > GJC_KEY_NAME_MAX || !gjc_text_ends_with(file_name, GJC_WITNESS_SUFFIX))
-        return;
-    memcpy(stem, file_name, length);
-    const char *digits = file_name + length + 1;
-    uint64_t generation;
     GJC_AUTO(gjc_lock) lock = NULL;
-    if (gjc_text_to_uint64(digits, strcspn(digits, "."), &generation) && generation <= INT64_MAX &&
-        is_unneeded(claims, stem, (int64_t)generation) &&
+    if (!strchr(stem, '.') && needs_no_witness(claims, stem) &&
         gjc_store_lock_key(claims->scope_path.data, stem, 0, NULL, &lock, NULL) == GJC_OK &&
-        is_unneeded(claims, stem, (int64_t)generation))
-        gjc_witness_remove(claims->witnesses, stem, (int64_t)generation);
+        needs_no_witness(claims, stem))
+        gjc_witness_prune(claims->witnesses, stem, NULL);
 }
 
 gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_ms, gjc_report **report,
@@ -110,7 +100,7 @@ gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_
     GJC_AUTO_NAMES witnesses = {0};
     GJC_TRY(gjc_store_list_names(claims->witnesses, &witnesses, error));
     for (size_t i = 0; i < witnesses.count; i++)
-        sweep_witness(claims, witnesses.entries[i].name);
+        sweep_witnesses(claims, witnesses.entries[i].name);
     if (report)
         *report = GJC_TAKE(made);
     return GJC_OK;

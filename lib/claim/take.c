@@ -75,7 +75,7 @@ static gjc_status record(const gjc_claims *claims, const gjc_claim_visit *visit,
         claim->flags |= GJC_CLAIM_KERNEL_LOCK;
     }
     claim->heartbeat_ms = gjc_os_wall_clock_ms();
-    const gjc_status status = gjc_claim_save(visit, claim, error);
+    const gjc_status status = gjc_claim_save(claims, visit, claim, error);
     if (witness && (status == GJC_OK || status == GJC_ERR_MAYBE_COMMITTED))
         gjc_witness_keep(GJC_TAKE(witness));
     return status;
@@ -93,10 +93,8 @@ static gjc_status succeed(const gjc_claims *claims, gjc_claim_visit *visit, cons
     made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
     made->taken_ms = gjc_os_wall_clock_ms();
     GJC_TRY(record(claims, visit, made, request, error));
-    const gjc_claim *previous = made->previous = visit->claim;
+    made->previous = visit->claim;
     visit->claim = GJC_TAKE(made);
-    if (previous && (previous->flags & GJC_CLAIM_KERNEL_LOCK))
-        gjc_witness_remove(claims->witnesses, visit->transaction->slot.stem, previous->generation);
     return GJC_OK;
 }
 

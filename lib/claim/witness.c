@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 
+#define SUFFIX ".lock"
+#define STAGED_LOCK ".gjc-"
+
 struct gjc_witness {
     gjc_lock *lock;
     gjc_witness *next;
@@ -14,16 +17,23 @@ struct gjc_witness {
 static gjc_witness *kept;
 static size_t keeps_until_review;
 
-static char *path_for(const char *directory, const char *stem, int64_t generation)
+/* Gives the directory of a name's witnesses, which stays small however many claims there are. */
+static char *home_of(const char *directory, const char *stem)
 {
-    return gjc_text_format("%s/%s.%" PRId64 GJC_WITNESS_SUFFIX, directory, stem, generation);
+    return gjc_text_format("%s/%s/", directory, stem);
+}
+
+static char *path_in(const char *home, int64_t generation)
+{
+    return home ? gjc_text_format("%s%" PRId64 SUFFIX, home, generation) : NULL;
 }
 
 static gjc_status locate(const char *directory, const gjc_claim *claim, char **path, gjc_error **error)
 {
     GJC_AUTO_BUFFER stem = {0};
     GJC_TRY(gjc_path_add_key(&stem, claim->name, error));
-    *path = path_for(directory, stem.data, claim->generation);
+    GJC_AUTO_FREE char *home = home_of(directory, stem.data);
+    *path = path_in(home, claim->generation);
     return *path ? GJC_OK : gjc_fail_memory(error);
 }
 
@@ -41,14 +51,15 @@ gjc_status gjc_witness_acquire(const char *directory, const gjc_claim *claim, gj
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(locate(directory, claim, &path, error));
     GJC_AUTO(gjc_witness) made = gjc_os_alloc(sizeof *made);
-    if (!made)
+    GJC_AUTO_FREE char *home = gjc_path_parent(path);
+    if (!made || !home)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_path_make_directories(directory, 0700, true, error));
+    GJC_TRY(gjc_path_make_directories(home, 0700, true, error));
     GJC_TRY(gjc_lock_open(path, &made->lock, error));
-    /* Whatever has this name is left from a take that failed, or from before our own exec. */
+    /* Whatever has this name is left from before our own exec. */
     (void)gjc_os_unlink(GJC_OS_CWD, path);
     GJC_TRY(gjc_lock_acquire(made->lock, 0, error));
-    const int result = sync_witness(directory, path);
+    const int result = sync_witness(home, path);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot sync %s", path);
     *witness = GJC_TAKE(made);
@@ -116,27 +127,58 @@ void gjc_witness_keep(gjc_witness *witness)
     enlist(witness);
 }
 
-static gjc_witness *delist(const char *path)
+static gjc_witness *delist(const char *home, const char *needed)
 {
+    gjc_witness *taken = NULL;
     gjc_os_global_lock();
-    gjc_witness **link = &kept;
-    while (*link && strcmp(gjc_lock_path((*link)->lock), path) != 0)
-        link = &(*link)->next;
-    gjc_witness *witness = *link;
-    if (witness)
-        *link = witness->next;
+    for (gjc_witness **link = &kept; *link;) {
+        gjc_witness *witness = *link;
+        const char *path = gjc_lock_path(witness->lock);
+        if (gjc_text_starts_with(path, home) && strcmp(path, needed) != 0) {
+            *link = witness->next;
+            witness->next = taken;
+            taken = witness;
+        } else {
+            link = &witness->next;
+        }
+    }
     gjc_os_global_unlock();
-    return witness;
+    return taken;
 }
 
-void gjc_witness_remove(const char *directory, const char *stem, int64_t generation)
+/* The path alone does not show that a witness is of these claims: its directory may have been renamed. */
+static void let_go(gjc_witness *rest)
 {
-    GJC_AUTO_FREE char *path = path_for(directory, stem, generation);
-    if (!path)
+    while (rest) {
+        gjc_witness *witness = rest;
+        rest = rest->next;
+        if (gjc_file_is_at(GJC_OS_CWD, gjc_lock_path(witness->lock), &witness->lock->own.identity))
+            gjc_witness_free(witness);
+        else
+            keep_unless_lost(witness);
+    }
+}
+
+void gjc_witness_prune(const char *directory, const char *stem, const gjc_claim *claim)
+{
+    const bool needs_one = claim && (claim->flags & GJC_CLAIM_KERNEL_LOCK);
+    GJC_AUTO_FREE char *home = home_of(directory, stem);
+    GJC_AUTO_FREE char *needed = path_in(home, needs_one ? claim->generation : 0);
+    if (!needed)
         return;
-    (void)gjc_os_unlink(GJC_OS_CWD, path);
-    for (gjc_witness *witness; (witness = delist(path)) != NULL;)
-        gjc_witness_free(witness);
+    let_go(delist(home, needed));
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    GJC_AUTO_NAMES names = {0};
+    if (fd < 0 || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        const bool is_a_lock = gjc_text_ends_with(name, SUFFIX) || gjc_text_starts_with(name, STAGED_LOCK);
+        if (is_a_lock && strcmp(name, gjc_path_name(needed)) != 0)
+            (void)gjc_os_unlink(fd, name);
+    }
+    if (!needs_one)
+        (void)gjc_os_remove_directory(GJC_OS_CWD, home);
 }
 
 gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,

@@ -8,12 +8,10 @@
 
 typedef struct gjc_witness gjc_witness;
 
-#define GJC_WITNESS_SUFFIX ".lock"
-
 gjc_status gjc_witness_acquire(const char *directory, const gjc_claim *claim, gjc_witness **witness,
                                gjc_error **error);
 
-/* Gives the witness to the process, which keeps it until gjc_witness_remove(). */
+/* Gives the witness to the process, which keeps it until gjc_witness_prune(). */
 void gjc_witness_keep(gjc_witness *witness);
 
 void gjc_witness_free(gjc_witness *witness);
@@ -23,7 +21,8 @@ GJC_DEFINE_AUTO(gjc_witness);
 gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
                            gjc_error **error);
 
-/* Removes a generation's witness, whoever holds it. What a failure leaves, a sweep removes. */
-void gjc_witness_remove(const char *directory, const char *stem, int64_t generation);
+/* Removes a name's witnesses, whoever holds them, but for one that `claim` relies on. That is what the name's
+ * record says, or NULL. What a failure leaves, the next call removes. */
+void gjc_witness_prune(const char *directory, const char *stem, const gjc_claim *claim);
 
 #endif

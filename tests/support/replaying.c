@@ -23,6 +23,23 @@ int fdatasync(int fildes)
     return skips_syncs ? 0 : (int)syscall(SYS_fdatasync, fildes);
 }
 
+static char memory[] = "/dev/shm/gjc-test-XXXXXX";
+static pid_t memory_owner;
+
+static void leave_memory(void)
+{
+    if (getpid() == memory_owner)
+        remove_tree(memory);
+}
+
+void work_in_memory(void)
+{
+    if (!mkdtemp(memory))
+        return;
+    memory_owner = getpid();
+    CHECK(atexit(leave_memory) == 0 && chdir(memory) == 0);
+}
+
 static void copy_entry(int from_directory, const char *from, int to_directory, const char *to)
 {
     struct stat status;

@@ -79,15 +79,15 @@ static void check_recovery(enum operation operation)
     const int64_t next =
         strtoll(json_at(take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK), "generation"), NULL, 10);
     CHECK(next > generation);
+    CHECK_STR(list_directory(WITNESSES "/n"), text("%lld.lock", (long long)next));
     OK(try_release("n", next, 0));
-    OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
     CHECK_STR(list_directory(WITNESSES), "");
 }
 
 static void check_witness_is_held(const char *generation)
 {
     gjc_lock_info *info = NULL;
-    OK(gjc_lock_inspect(text(WITNESSES "/n.%s.lock", generation), &info, &err));
+    OK(gjc_lock_inspect(text(WITNESSES "/n/%s.lock", generation), &info, &err));
     CHECK_INT(gjc_lock_info_state(info), GJC_LOCK_HELD);
     gjc_lock_info_free(info);
 }
@@ -132,6 +132,27 @@ TEST_EACH(a_killed_change_is_whole_or_absent, OPERATIONS)
         if (!sweep.killed || strcmp(state, states[each].before) != 0)
             CHECK_STR(state, states[each].after);
         check_recovery(each);
+    }
+}
+
+TEST(the_next_take_clears_the_witnesses_of_the_killed)
+{
+    skip_syncs();
+    pid_t first;
+    IN_CHILD (first) {
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    }
+    CHECK_INT(finish_child(first), 0);
+    copy_tree("c", "start");
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        copy_tree("start", "c");
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            OK(try_take("n", NULL, GJC_CLAIM_KERNEL_LOCK));
+            OK(try_release("n", 2, 0));
+        }
+        take("n", NULL, NULL, 0);
+        CHECK_STR(list_directory(WITNESSES), "");
     }
 }
 

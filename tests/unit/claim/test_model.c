@@ -168,6 +168,7 @@ static void replace_owner(struct model *model, uint32_t owner)
 TEST_EACH(agrees_with_the_reference, 2)
 {
     skip_syncs();
+    work_in_memory();
     make_directories("c");
     uint64_t seed = 7 + (uint64_t)each;
     struct model model = {.owners = {STRANGER}};

@@ -196,13 +196,33 @@ TEST(eight_racers_yield_one_owner)
     }
 }
 
-/* The samples were written once and must never change. */
+/* These were written once and must never change. */
+static const char *const version_1[][2] = {
+    {"claims.store/names/%2fwork%2ftree.mark",
+     "gjc-mark b69fcca6f732aaf0 1 0000000000000001 0000000000000001\n"},
+    {"claims.store/names/%2fwork%2ftree.row",
+     "gjc-row 5934a95365f1e228 1 1 1 10\n"
+     "/work/tree\n"
+     "[{\"version\":1,\"owner\":\"gjc1:4321:100:0:4026531836:0:0:0123456789abcdef"
+     "0123456789abcdef\",\"unconfirmed\":true,\"kernelLock\":false,\"released\":fal"
+     "se,\"forced\":false,\"takenAtMs\":1798878537859,\"heartbeatAtMs\":1798878537"
+     "859,\"releasedAtMs\":0,\"releaseReason\":null}\n"
+     ",{\"branch\": \"main\"}]"},
+    {"claims.store/names/chat.mark", "gjc-mark 3c8668eab02d798b 1 0000000000000003 0000000000000002\n"},
+    {"claims.store/names/chat.row",
+     "gjc-row 9d5c1a1be0b8d663 1 3 2 4\n"
+     "chat\n"
+     "[{\"version\":1,\"owner\":\"gjc1:4321:100:0:4026531836:0:0:0123456789abcdef"
+     "0123456789abcdef\",\"unconfirmed\":false,\"kernelLock\":false,\"released\":tr"
+     "ue,\"forced\":true,\"takenAtMs\":1798878537881,\"heartbeatAtMs\":17988785378"
+     "81,\"releasedAtMs\":1798878537896,\"releaseReason\":\"detached_idle\"}\n"
+     ",null]"},
+};
+
 TEST(files_of_version_1_open)
 {
-    CHECK_INT(
-        run("cp -R '%.*s/version-1' c && chmod -R u+w c", (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__)
-            .status,
-        0);
+    for (size_t i = 0; i < COUNT(version_1); i++)
+        write_file(text("c/%s", version_1[i][0]), version_1[i][1]);
     CHECK_STR(fields(claim_of("/work/tree"), "generation state confirmed owner verdict payload"),
               "1 held false " STRANGER " uncertain {\"branch\":\"main\"}");
     CHECK_STR(fields(claim_of("chat"), "generation state forced releaseReason"),

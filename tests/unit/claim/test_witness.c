@@ -75,7 +75,7 @@ TEST(a_child_does_not_keep_its_parents_lock)
     kill_child(owner);
     check_from_container("n", "exited");
     check_from_container("own", "alive");
-    CHECK(unlink(WITNESSES "/n.1.lock") == 0);
+    CHECK(unlink(WITNESSES "/n/1.lock") == 0);
     check_from_container("n", "uncertain");
 }
 
@@ -89,6 +89,32 @@ TEST(a_renamed_directory_keeps_its_witness)
     remove_tree("c");
     CHECK(rename("moved", "c") == 0);
     check_from_container("n", "alive");
+}
+
+TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_witness)
+{
+    need_local_file_system();
+    need_namespaces(CLONE_NEWPID);
+    take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    CHECK(rename("c", "moved") == 0);
+    take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    OK(try_release("n", 1, 0));
+    remove_tree("c");
+    CHECK(rename("moved", "c") == 0);
+    check_from_container("n", "alive");
+}
+
+TEST(a_sweep_clears_the_witness_of_a_take_that_died)
+{
+    pid_t pid;
+    IN_CHILD (pid) {
+        fault_signal_at("rename", 1, SIGKILL);
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    }
+    CHECK_INT(finish_child(pid), 128 + SIGKILL);
+    CHECK_STR(list_directory(WITNESSES), "n");
+    OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
+    CHECK_STR(list_directory(WITNESSES), "");
 }
 
 TEST(descriptors_last_only_as_long_as_the_claim)
@@ -120,6 +146,7 @@ TEST(taking_again_after_an_exec_disowns_the_dropped_lock)
     }
     CHECK_INT(finish_child(pid), 0);
     CHECK_STR(fields(read_file("taken"), "outcome kernelLock"), "resumed false");
+    CHECK_STR(list_directory(WITNESSES), "");
 }
 
 TEST(a_reused_pid_is_not_the_owner)
