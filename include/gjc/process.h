@@ -107,8 +107,8 @@ GJC_API int32_t gjc_process_verdict(gjc_process *process, const char **reason);
 GJC_API gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32_t *delivery,
                                       gjc_error **error);
 
-/* Blocks for up to `timeout_ms` until the process has exited, and reaps it if this handle spawned it. Returns
- * GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, or at once GJC_ERR_UNCERTAIN as gjc_process_signal() does. */
+/* Blocks for up to `timeout_ms` until the process has exited and, if this handle spawned it, is reaped.
+ * Returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, or at once GJC_ERR_UNCERTAIN as gjc_process_signal() does. */
 GJC_API gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error **error);
 
 /* A descriptor for an event loop, which is readable once the process has exited. The handle owns it: do not
@@ -165,7 +165,8 @@ GJC_API void gjc_spawn_options_free(gjc_spawn_options *options);
 
 /* Starts a program without a shell. `arguments` ends with NULL, and a program named without a slash is sought
  * in the child's PATH, or else the caller's. The child has no descriptor but 0 to 2 and those that were set,
- * and no signal blocked or ignored. The handle is valid even if the child exits at once; free it with
+ * and no signal blocked or ignored, except that within the caller's session SIGHUP, SIGINT and SIGQUIT stay
+ * ignored if they are, as under nohup. The handle is valid even if the child exits at once; free it with
  * gjc_process_free(). Returns GJC_ERR_NOT_FOUND if there is no such program or directory. */
 GJC_API gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
                                      gjc_process **process, gjc_error **error);

@@ -123,14 +123,23 @@ static bool place_fds(const struct launch *launch, int *pipe)
     return true;
 }
 
+/* This is how nohup, and a shell's `&`, shield a job and all that it starts from the terminal. */
+static bool is_shield(int number)
+{
+    struct sigaction action;
+    return (number == SIGHUP || number == SIGINT || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 /* A handler of the host's would run on borrowed memory, so the signals stay blocked until none is left. */
-static void reset_signals(void)
+static void reset_signals(bool keeps_terminal)
 {
     /* All zeros is the default action in every layout. sigaction() would refuse the C library's own signals,
      * which posix_spawn() leaves ignored. */
     const uint64_t by_default[8] = {0};
     for (int number = 1; number < _NSIG; number++)
-        syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
+        if (!keeps_terminal || !is_shield(number))
+            syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -164,7 +173,7 @@ __attribute__((noinline)) static _Noreturn void run_child(struct launch *launch)
         !place_fds(launch, &pipe)) {
         failure = errno;
     } else {
-        reset_signals();
+        reset_signals(!plan->new_session);
         failure = execute(plan);
     }
     _exit(write(pipe, &failure, sizeof failure) < 0 ? EXIT_NOT_STARTED + 1 : EXIT_NOT_STARTED);

@@ -19,11 +19,6 @@ bool gjc_member_is_in_play(const gjc_member *member)
     return !member->is_untouchable && !member->target.exit_reason;
 }
 
-bool gjc_member_is_caller(const gjc_member *member)
-{
-    return member->is_untouchable && !member->is_root;
-}
-
 bool gjc_member_signal(gjc_member *member, int signal_number)
 {
     if (!gjc_member_is_in_play(member))
@@ -49,17 +44,25 @@ void gjc_crowd_clear(gjc_crowd *crowd)
 {
     gjc_os_free(crowd->members);
     gjc_os_free(crowd->buckets);
+    gjc_process_table_free(crowd->first_snapshot);
+}
+
+/* The latest member with this pid, or NULL. */
+static const gjc_member *find_member(const gjc_crowd *crowd, int32_t pid)
+{
+    for (size_t link = crowd->buckets ? crowd->buckets[pid % BUCKETS] : 0; link;) {
+        const gjc_member *member = &crowd->members[link - 1];
+        if (member->target.id.pid == pid)
+            return member;
+        link = member->next_in_bucket;
+    }
+    return NULL;
 }
 
 static bool has_member(const gjc_crowd *crowd, const gjc_process_id *id)
 {
-    for (size_t link = crowd->buckets ? crowd->buckets[id->pid % BUCKETS] : 0; link;) {
-        const gjc_member *member = &crowd->members[link - 1];
-        if (member->target.id.pid == id->pid && member->target.id.ticks == id->ticks)
-            return true;
-        link = member->next_in_bucket;
-    }
-    return false;
+    const gjc_member *member = find_member(crowd, id->pid);
+    return member && member->target.id.ticks == id->ticks;
 }
 
 static bool add_member(gjc_crowd *crowd, gjc_member member, bool is_findable)
@@ -83,7 +86,7 @@ gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error 
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
     gjc_member member = {
         .target = process->target, .borrows_pidfd = process->target.pidfd >= 0, .is_root = true};
-    const gjc_judgement judgement = gjc_target_judge(&member.target);
+    const gjc_judgement judgement = gjc_target_judge_here(&member.target);
     release(&member);
     const bool is_alive = judgement.verdict == GJC_PROCESS_ALIVE;
     if (is_alive) {
@@ -93,8 +96,10 @@ gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error 
         if (sighting.failure < 0)
             return gjc_sighting_require_process(&sighting, pid, error);
         /* Snapshots will show it with the ticks of our time namespace. */
-        if (sighting.has_stat)
+        if (sighting.has_stat) {
             member.target.id = gjc_process_id_sighted(&sighting);
+            member.group = sighting.stat.group;
+        }
         if (has_member(crowd, &member.target.id))
             return GJC_OK;
     } else if (judgement.verdict == GJC_PROCESS_UNCERTAIN) {
@@ -112,23 +117,37 @@ void gjc_crowd_mark_unsearched(gjc_crowd *crowd, const char *reason)
             crowd->members[i].unsearched = reason;
 }
 
+static bool add_row(gjc_crowd *crowd, const gjc_process_id *id, const char *doubt)
+{
+    const bool is_caller = id->pid == gjc_os_pid();
+    const gjc_member member = {.target = {.id = *id, .is_placed = true, .pidfd = -1},
+                               .is_caller = is_caller,
+                               .is_untouchable = is_caller || doubt,
+                               .trouble = doubt};
+    return add_member(crowd, member, true);
+}
+
 /* Whether the rows that name this pid as their parent meant this process: the snapshot has it, and its pid
  * has not passed to another since. One that has just exited counts, or its orphans would be lost. */
-static int is_parent_in(const gjc_process_table *table, const gjc_process_id *id)
+static int is_parent_in(const gjc_process_table *table, gjc_member *member)
 {
+    const gjc_process_id *id = &member->target.id;
     const gjc_process_row *row = gjc_process_table_find(table, id->pid);
     if (!row || !id->has_ticks || row->stat.ticks != id->ticks)
         return 0;
     GJC_AUTO_SIGHTING sighting = gjc_sight(id->pid);
     if (sighting.failure < 0)
         return sighting.failure;
-    return sighting.what == GJC_SIGHTED_NOTHING ||
-           gjc_process_id_match(id, &sighting).verdict == GJC_PROCESS_ALIVE;
+    const gjc_judgement judgement = gjc_process_id_match(id, &sighting);
+    if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
+        member->unsearched = judgement.reason;
+    return sighting.what == GJC_SIGHTED_NOTHING || judgement.verdict == GJC_PROCESS_ALIVE;
 }
 
-static int add_children(gjc_crowd *crowd, gjc_process_id parent, const gjc_process_table *table,
+static int add_children(gjc_crowd *crowd, size_t index, const gjc_process_table *table,
                         const gjc_lineage *lineage)
 {
+    const gjc_process_id parent = crowd->members[index].target.id;
     int is_parent = 0;
     size_t end;
     for (size_t i = gjc_lineage_children(lineage, parent.pid, &end); i < end; i++) {
@@ -136,15 +155,81 @@ static int add_children(gjc_crowd *crowd, gjc_process_id parent, const gjc_proce
         if (has_member(crowd, &id) || !gjc_started_no_later(parent.ticks, id.ticks))
             continue;
         if (!is_parent)
-            is_parent = is_parent_in(table, &parent);
+            is_parent = is_parent_in(table, &crowd->members[index]);
         if (is_parent <= 0)
             return is_parent;
-        const gjc_member child = {.target = {.id = id, .is_placed = true, .pidfd = -1},
-                                  .is_untouchable = id.pid == gjc_os_pid()};
-        if (!add_member(crowd, child, true))
+        if (!add_row(crowd, &id, NULL))
             return -ENOMEM;
     }
     return 0;
+}
+
+static int add_descendants(gjc_crowd *crowd, size_t first, const gjc_process_table *table,
+                           const gjc_lineage *lineage)
+{
+    int result = 0;
+    for (size_t i = first; result == 0 && i < crowd->count; i++)
+        if (gjc_member_is_in_play(&crowd->members[i]) || crowd->members[i].is_caller)
+            result = add_children(crowd, i, table, lineage);
+    return result;
+}
+
+/* A child starts in its parent's session, so a parent in another one has adopted it. */
+static bool is_new_orphan(const gjc_crowd *crowd, const gjc_process_table *table, const gjc_process_row *row)
+{
+    const gjc_process_row *earlier = gjc_process_table_find(crowd->first_snapshot, row->pid);
+    if ((earlier && earlier->stat.ticks == row->stat.ticks) || row->stat.parent == 0)
+        return false;
+    const gjc_process_row *parent = gjc_process_table_find(table, row->stat.parent);
+    return !parent || parent->stat.session != row->stat.session;
+}
+
+/* The member whose pid is the number of a session or group, unless that is seen to be another's now. */
+static const gjc_member *find_leader(const gjc_crowd *crowd, const gjc_process_table *table, int32_t number)
+{
+    const gjc_member *member = find_member(crowd, number);
+    if (!member || member->is_untouchable)
+        return NULL;
+    const gjc_process_row *row = gjc_process_table_find(table, number);
+    return !row || row->stat.ticks == member->target.id.ticks ? member : NULL;
+}
+
+static bool is_a_roots_group(const gjc_crowd *crowd, int32_t group)
+{
+    for (size_t i = 0; group && i < crowd->count && crowd->members[i].is_root; i++)
+        if (crowd->members[i].group == group)
+            return true;
+    return false;
+}
+
+/* A session can only be inherited, so all in it descend from its leader. That is proof while the leader, or
+ * its zombie, keeps the number. A group is never proof: others share it. */
+static int add_orphans(gjc_crowd *crowd, const gjc_process_table *table)
+{
+    for (size_t i = 0; crowd->first_snapshot && i < table->count; i++) {
+        const gjc_process_row *row = &table->rows[i];
+        const gjc_process_id id = gjc_process_table_id(table, i);
+        if (!is_new_orphan(crowd, table, row) || has_member(crowd, &id))
+            continue;
+        const gjc_member *leader = find_leader(crowd, table, row->stat.session);
+        if (!leader && !find_leader(crowd, table, row->stat.group) &&
+            !is_a_roots_group(crowd, row->stat.group))
+            continue;
+        const bool is_proven = leader && gjc_proc_started_at(row->stat.session, leader->target.id.ticks) == 1;
+        if (!add_row(crowd, &id, is_proven ? NULL : "unproven_orphan"))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int add_from(gjc_crowd *crowd, const gjc_process_table *table)
+{
+    GJC_AUTO_LINEAGE lineage = {0};
+    int result = gjc_lineage_make(&lineage, table) ? add_descendants(crowd, 0, table, &lineage) : -ENOMEM;
+    const size_t first_orphan = crowd->count;
+    if (result == 0)
+        result = add_orphans(crowd, table);
+    return result == 0 ? add_descendants(crowd, first_orphan, table, &lineage) : result;
 }
 
 gjc_status gjc_crowd_search(gjc_crowd *crowd, gjc_error **error)
@@ -156,14 +241,9 @@ gjc_status gjc_crowd_search(gjc_crowd *crowd, gjc_error **error)
         gjc_crowd_mark_unsearched(crowd, defect ? defect : table->reason);
     if (defect)
         return GJC_OK;
-
-    GJC_AUTO_LINEAGE lineage = {0};
-    if (result == 0 && !gjc_lineage_make(&lineage, table))
-        result = -ENOMEM;
-    for (size_t i = 0; result == 0 && i < crowd->count; i++) {
-        const gjc_member *member = &crowd->members[i];
-        if (gjc_member_is_in_play(member) || gjc_member_is_caller(member))
-            result = add_children(crowd, member->target.id, table, &lineage);
-    }
+    if (result == 0)
+        result = add_from(crowd, table);
+    if (!crowd->first_snapshot)
+        crowd->first_snapshot = GJC_TAKE(table);
     return result == 0 ? GJC_OK : gjc_fail_os(error, result, "/proc", "cannot search /proc for descendants");
 }

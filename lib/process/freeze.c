@@ -75,11 +75,16 @@ static enum motion suspend_from(gjc_crowd *crowd, size_t first, const char *mark
     return most;
 }
 
+static bool must_end(const gjc_crowd *crowd, const gjc_deadline *deadline)
+{
+    return gjc_deadline_check(deadline) != GJC_OK || gjc_os_deferral_is_pressed(&crowd->deferral);
+}
+
 static bool await_stillness(gjc_crowd *crowd, const gjc_deadline *deadline)
 {
     int64_t last_move = gjc_os_monotonic_ns();
     for (int64_t pause = GJC_FIRST_PAUSE_NS;; pause = gjc_next_pause(pause)) {
-        const bool is_over = gjc_deadline_check(deadline) != GJC_OK;
+        const bool is_over = must_end(crowd, deadline);
         const enum motion motion = suspend_from(crowd, 0, is_over ? "not_frozen" : NULL);
         const int64_t now = gjc_os_monotonic_ns();
         if (motion == STILL || (motion == BLOCKED && now - last_move > BLOCKED_PATIENCE_NS))
@@ -94,6 +99,7 @@ static bool await_stillness(gjc_crowd *crowd, const gjc_deadline *deadline)
 
 gjc_status gjc_crowd_freeze(gjc_crowd *crowd, const gjc_deadline *deadline, gjc_error **error)
 {
+    gjc_os_deferral_begin(&crowd->deferral);
     /* The first search does not wait, so that it meets descendants before their parents can exit. */
     bool was_still = suspend_from(crowd, 0, NULL) == STILL;
     for (bool is_last = false;;) {
@@ -106,7 +112,7 @@ gjc_status gjc_crowd_freeze(gjc_crowd *crowd, const gjc_deadline *deadline, gjc_
         if (is_last || (was_still && !has_grown))
             return GJC_OK;
         was_still = await_stillness(crowd, deadline);
-        is_last = gjc_deadline_check(deadline) != GJC_OK;
+        is_last = must_end(crowd, deadline);
     }
 }
 
@@ -122,4 +128,5 @@ void gjc_crowd_thaw(gjc_crowd *crowd, bool all)
         if (trouble)
             member->trouble = trouble;
     }
+    gjc_os_deferral_end(&crowd->deferral);
 }

@@ -115,17 +115,21 @@ static int lost_its_pid(const gjc_target *target)
     int result = gjc_pid_view_get(&view);
     if (result < 0 || view.procfs != GJC_PROCFS_OURS)
         return result;
-    char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, target->id.pid, "stat");
-    gjc_proc_stat stat;
-    result = gjc_proc_read_stat(GJC_OS_CWD, path, &stat, NULL);
-    return result == 0 ? stat.ticks != target->id.ticks : gjc_proc_is_unseen(result) ? 0 : result;
+    result = gjc_proc_started_at(target->id.pid, target->id.ticks);
+    return result >= 0 ? !result : gjc_proc_is_unseen(result) ? 0 : result;
 }
 
-int gjc_process_reap(gjc_process *process)
+static bool is_ours_to_reap(const gjc_process *process)
+{
+    const uint64_t spawner = process->target.spawner;
+    return spawner && process->child == GJC_CHILD_UNREAPED && spawner == gjc_os_fork_epoch();
+}
+
+/* Reaps the process if it is this handle's child and has exited. Gives 0 or -errno. */
+static int reap(gjc_process *process)
 {
     gjc_target *target = &process->target;
-    if (!target->spawner || process->child != GJC_CHILD_UNREAPED || target->spawner != gjc_os_fork_epoch())
+    if (!is_ours_to_reap(process))
         return 0;
     int state = lost_its_pid(target);
     if (state >= 0)
@@ -138,6 +142,23 @@ int gjc_process_reap(gjc_process *process)
     return 0;
 }
 
+bool gjc_process_collect(gjc_process *process, const gjc_deadline *deadline)
+{
+    /* A failure is tried again when the status is asked for, and at the end. */
+    for (int64_t pause = GJC_FIRST_PAUSE_NS; reap(process) == 0 && is_ours_to_reap(process);
+         pause = gjc_next_pause(pause)) {
+        if (gjc_deadline_check(deadline) != GJC_OK)
+            return false;
+        (void)gjc_deadline_wait(deadline, NULL, 0, pause);
+    }
+    return true;
+}
+
+static const char *what_keeps(const gjc_process *process)
+{
+    return process->target.exit_reason ? "is still held by its tracer" : "still runs";
+}
+
 gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE(process, error);
@@ -145,17 +166,15 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, process->cancel, error));
     const gjc_judgement judgement = gjc_target_wait(&process->target, &deadline);
     const int64_t pid = gjc_process_pid(process);
-    if (judgement.verdict == GJC_PROCESS_EXITED) {
-        (void)gjc_process_reap(process); /* tried again when the status is asked for, and at the end */
+    if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_collect(process, &deadline))
         return GJC_OK;
-    }
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_uncertain(error, "wait for", pid, judgement.reason);
     if (gjc_cancel_is_triggered(process->cancel))
         return gjc_fail(error, GJC_ERR_CANCELLED, NULL, "the wait for process %" PRId64 " was cancelled",
                         pid);
-    return gjc_fail(error, GJC_ERR_TIMEOUT, NULL, "process %" PRId64 " still runs after %" PRId64 " ms", pid,
-                    timeout_ms);
+    return gjc_fail(error, GJC_ERR_TIMEOUT, NULL, "process %" PRId64 " %s after %" PRId64 " ms", pid,
+                    what_keeps(process), timeout_ms);
 }
 
 gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
@@ -163,7 +182,7 @@ gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t 
 {
     GJC_REQUIRE(process && code && signal_number, error);
     const int64_t pid = gjc_process_pid(process);
-    const int result = gjc_process_reap(process);
+    const int result = reap(process);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot reap process %" PRId64, pid);
     if (process->child == GJC_CHILD_LOST)
@@ -173,8 +192,7 @@ gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t 
                         pid);
     if (process->child == GJC_CHILD_UNREAPED)
         return gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " %s", pid,
-                        process->target.spawner == gjc_os_fork_epoch() ? "still runs"
-                                                                       : "was not spawned by this handle");
+                        is_ours_to_reap(process) ? what_keeps(process) : "was not spawned by this handle");
     *code = process->ending.code;
     *signal_number = process->ending.signal_number;
     return GJC_OK;
@@ -210,7 +228,7 @@ void gjc_process_free(gjc_process *process)
 {
     if (!process)
         return;
-    (void)gjc_process_reap(process);
+    (void)reap(process);
     gjc_target_unpin(&process->target);
     gjc_os_close(process->exit_event);
     gjc_cancel_free(process->cancel);

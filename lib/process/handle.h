@@ -39,6 +39,9 @@ static inline int64_t gjc_next_pause(int64_t pause_ns)
 
 gjc_judgement gjc_target_judge(gjc_target *target);
 
+/* For whoever goes on to use the pid: alive also means that the pid is this process's here. */
+gjc_judgement gjc_target_judge_here(gjc_target *target);
+
 /* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *reason set, if the verdict is uncertain. */
 int gjc_target_signal(gjc_target *target, int signal_number, const char **reason);
 
@@ -55,7 +58,8 @@ void gjc_process_set_id(gjc_process *process, const gjc_process_id *id);
 /* Makes a handle for a sighted process, and takes its pidfd. */
 gjc_status gjc_process_adopt(gjc_sighting *sighting, gjc_process **process, gjc_error **error);
 
-/* Reaps the process if it is this handle's child and has exited. Gives 0 or -errno. */
-int gjc_process_reap(gjc_process *process);
+/* Reaps a process that has exited, if it is this handle's child. A tracer hears of the exit before we may, so
+ * that can take a wait. Gives false if the deadline ended first. */
+bool gjc_process_collect(gjc_process *process, const gjc_deadline *deadline);
 
 #endif

@@ -125,7 +125,7 @@ gjc_status gjc_process_inspect(gjc_process *process, gjc_process_info **info, gj
     const int64_t pid = gjc_process_pid(process);
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
     /* Judged after the look, so that an alive one is the one that was seen. */
-    const gjc_judgement judgement = gjc_target_judge(&process->target);
+    const gjc_judgement judgement = gjc_target_judge_here(&process->target);
     int result = judgement.verdict == GJC_PROCESS_EXITED ? -ESRCH : sighting.failure;
     if (result == 0 && judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_uncertain(error, "inspect", pid, judgement.reason);

@@ -63,6 +63,12 @@ static const char *skip_fields(const char *cursor, int count)
     return NULL;
 }
 
+static int32_t next_id(const char **cursor)
+{
+    uint64_t id;
+    return gjc_proc_next_number(cursor, &id) && id <= INT32_MAX ? (int32_t)id : 0;
+}
+
 bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat)
 {
     /* The name may hold any byte, but no later field holds a parenthesis. */
@@ -76,6 +82,10 @@ bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat)
     const char *cursor = skip_fields(name_end + 1, FIELD_PARENT - FIELD_STATE);
     if (!gjc_proc_next_number(&cursor, &parent) || parent > INT32_MAX)
         return false;
+    /* The group and session follow. A task that is being released shows -1 for them. */
+    const char *ids = cursor;
+    stat->group = next_id(&ids);
+    stat->session = next_id(&ids);
     cursor = skip_fields(cursor, FIELD_THREADS - FIELD_PARENT - 1);
     if (!gjc_proc_next_number(&cursor, &threads) || threads > INT32_MAX)
         return false;
@@ -121,6 +131,15 @@ int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uin
     const int result = read_stat_once(directory, path, stat, device);
     /* When a later thread calls exec, the first one is released and the pid lives on. */
     return result == -ESRCH ? read_stat_once(directory, path, stat, device) : result;
+}
+
+int gjc_proc_started_at(int32_t pid, uint64_t ticks)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, pid, "stat");
+    gjc_proc_stat stat;
+    const int result = gjc_proc_read_stat(GJC_OS_CWD, path, &stat, NULL);
+    return result < 0 ? result : stat.ticks == ticks;
 }
 
 int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat)

@@ -12,6 +12,8 @@
 typedef struct gjc_proc_stat {
     uint64_t ticks; /* of the start, shifted by the reader's time namespace */
     int32_t parent;
+    int32_t group; /* like the session, 0 if it has no number in this pid namespace */
+    int32_t session;
     int32_t threads;
     char state; /* of the first thread */
     char name[GJC_PROC_NAME_SIZE];
@@ -45,6 +47,9 @@ int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uin
 
 /* The same for an entry in a listing of processes or threads. */
 int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat);
+
+/* Gives 1 if the process or zombie with this pid has these start ticks, else 0. */
+int gjc_proc_started_at(int32_t pid, uint64_t ticks);
 
 /* The state letter alone is also that of a process whose first thread left before the others. */
 static inline bool gjc_proc_is_zombie(const gjc_proc_stat *stat)

@@ -24,6 +24,7 @@ const char *gjc_process_reason_in_words(const char *reason)
         {"still_running", "it is still running"},
         {"thread_id", "its pid is now a thread's id"},
         {"too_deep", "it has too many ancestors"},
+        {"unproven_orphan", "it was orphaned during the stop, and cannot be proven to be a descendant"},
         {"unreadable_ancestor", "this user may not see what one of its ancestors runs"},
     };
     for (size_t i = 0; i < GJC_COUNT(sentences); i++)

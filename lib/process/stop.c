@@ -56,6 +56,18 @@ static size_t await_exits(gjc_crowd *crowd, size_t next, const gjc_deadline *dea
     return next;
 }
 
+/* For when all members have exited. */
+static bool finds_orphans(gjc_crowd *crowd)
+{
+    const size_t known = crowd->count;
+    if (gjc_crowd_search(crowd, NULL) != GJC_OK)
+        gjc_crowd_mark_unsearched(crowd, "query_failed");
+    for (size_t i = known; i < crowd->count; i++)
+        if (gjc_member_is_in_play(&crowd->members[i]))
+            return true;
+    return false;
+}
+
 /* Gives whether all have exited. */
 static bool spend_grace(struct stop *stop)
 {
@@ -64,11 +76,16 @@ static bool spend_grace(struct stop *stop)
     (void)gjc_deadline_start(&grace, stop->grace_ms, stop->deadline.cancel, NULL);
     gjc_crowd *crowd = stop->crowd;
     size_t next = 0;
+    bool is_done = false;
     for (int64_t rest = SHORTEST_REST_NS;;) {
         const gjc_deadline slice = sooner(grace, rest);
         next = await_exits(crowd, next, &slice);
-        if (next == crowd->count || gjc_deadline_check(&grace) != GJC_OK)
+        const bool are_all_gone = next == crowd->count;
+        is_done = are_all_gone && !(stop->is_tree && finds_orphans(crowd));
+        if (is_done || gjc_deadline_check(&grace) != GJC_OK)
             break;
+        if (are_all_gone)
+            continue;
         /* A member that cannot be judged just now ends the wait at once, and keeps its grace even so. */
         (void)gjc_deadline_wait(&slice, NULL, 0, GJC_FOREVER);
         const int64_t before = gjc_os_monotonic_ns();
@@ -79,14 +96,31 @@ static bool spend_grace(struct stop *stop)
     const int64_t spent = gjc_os_monotonic_ns() - start;
     stop->deadline.end_ns =
         stop->deadline.end_ns < GJC_FOREVER - spent ? stop->deadline.end_ns + spent : GJC_FOREVER;
-    return next == crowd->count;
+    return is_done;
+}
+
+/* Gives whether a wait can help: not if all that run refuse our signals. */
+static bool terminate_all(gjc_crowd *crowd)
+{
+    bool is_any_open = false;
+    for (size_t i = 0; i < crowd->count; i++) {
+        gjc_member *member = &crowd->members[i];
+        member->got_term = gjc_member_signal(member, SIGTERM);
+        const bool is_denied = member->trouble && strcmp(member->trouble, "permission_denied") == 0;
+        is_any_open = is_any_open || (!is_denied && gjc_member_is_in_play(member));
+    }
+    return is_any_open;
 }
 
 static void kill_the_rest(struct stop *stop)
 {
     gjc_crowd *crowd = stop->crowd;
-    for (size_t i = crowd->count; i-- > 0;)
-        crowd->members[i].got_kill = gjc_member_signal(&crowd->members[i], SIGKILL);
+    for (size_t i = crowd->count; i-- > 0;) {
+        gjc_member *member = &crowd->members[i];
+        member->got_kill = gjc_member_signal(member, SIGKILL);
+        member->is_frozen = member->is_frozen && !member->got_kill;
+    }
+    gjc_crowd_thaw(crowd, false);
     for (size_t i = 0; i < crowd->count; i++)
         if (crowd->members[i].got_kill)
             (void)gjc_member_wait(&crowd->members[i], &stop->deadline);
@@ -101,10 +135,7 @@ static gjc_status run_stop(struct stop *stop, gjc_error **error)
         GJC_TRY(freeze(stop, error));
     if (gjc_cancel_is_triggered(cancel))
         return GJC_OK;
-    for (size_t i = 0; i < crowd->count; i++)
-        crowd->members[i].got_term = gjc_member_signal(&crowd->members[i], SIGTERM);
-
-    if (stop->grace_ms != 0) {
+    if (terminate_all(crowd) && stop->grace_ms != 0) {
         gjc_crowd_thaw(crowd, true);
         if (spend_grace(stop))
             return GJC_OK;
@@ -119,8 +150,10 @@ static gjc_status run_stop(struct stop *stop, gjc_error **error)
 static enum outcome outcome_of(gjc_member *member, const char **reason)
 {
     *reason = member->trouble;
-    if (member->is_untouchable)
-        return gjc_member_is_caller(member) ? SPARED : SURVIVED;
+    if (member->is_caller)
+        return SPARED;
+    if (member->is_untouchable && member->is_root)
+        return SURVIVED;
     const gjc_judgement judgement = gjc_member_wait(member, &(gjc_deadline){0});
     if (judgement.verdict != GJC_PROCESS_EXITED) {
         if (!*reason)
@@ -193,7 +226,8 @@ gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_
     if (status == GJC_OK)
         status = fill_report(&crowd, made, error);
     for (size_t i = 0; i < count; i++)
-        (void)gjc_process_reap(processes[i]);
+        if (processes[i]->target.spawner && gjc_process_verdict(processes[i], NULL) == GJC_PROCESS_EXITED)
+            (void)gjc_process_collect(processes[i], &stop.deadline);
     GJC_TRY(status);
     GJC_TRY(judge_report(made, cancel, error));
     if (report)

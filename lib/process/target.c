@@ -6,14 +6,23 @@ static const gjc_judgement alive = {GJC_PROCESS_ALIVE, "same_process"};
 static const gjc_judgement ended = {GJC_PROCESS_EXITED, "ended"};
 static const gjc_judgement failed = {GJC_PROCESS_UNCERTAIN, "query_failed"};
 
+/* A fork can carry a handle into another pid namespace. Gives no reason if nothing shows that it did. */
+static gjc_judgement doubt_place(const gjc_target *target)
+{
+    gjc_pid_view view;
+    if (gjc_pid_view_get(&view) < 0)
+        return failed;
+    const uint64_t ours = view.realm.pid_namespace;
+    const uint64_t its = target->id.realm.pid_namespace;
+    return (gjc_judgement){GJC_PROCESS_UNCERTAIN, ours && its && ours != its ? "other_pid_namespace" : NULL};
+}
+
 static gjc_judgement judge_unpinned(gjc_target *target)
 {
-    if (!target->is_placed) {
-        const gjc_judgement placed = gjc_process_id_place(&target->id);
-        if (placed.reason)
-            return placed;
-        target->is_placed = true;
-    }
+    const gjc_judgement placed = target->is_placed ? doubt_place(target) : gjc_process_id_place(&target->id);
+    if (placed.reason)
+        return placed;
+    target->is_placed = true;
     GJC_AUTO_SIGHTING sighting = gjc_sight(target->id.pid);
     gjc_judgement judgement = gjc_process_id_match(&target->id, &sighting);
     /* Our own child keeps its pid until it is reaped, whatever /proc shows. */
@@ -45,6 +54,13 @@ gjc_judgement gjc_target_judge(gjc_target *target)
     return judgement;
 }
 
+gjc_judgement gjc_target_judge_here(gjc_target *target)
+{
+    const gjc_judgement judgement = gjc_target_judge(target);
+    const gjc_judgement doubt = judgement.verdict == GJC_PROCESS_ALIVE ? doubt_place(target) : judgement;
+    return doubt.reason ? doubt : judgement;
+}
+
 int gjc_target_signal(gjc_target *target, int signal_number, const char **reason)
 {
     const gjc_judgement judgement = gjc_target_judge(target);
@@ -54,11 +70,16 @@ int gjc_target_signal(gjc_target *target, int signal_number, const char **reason
 
     int delivery = GJC_SIGNAL_SENT;
     int result = target->pidfd >= 0 ? gjc_os_pidfd_signal(target->pidfd, signal_number) : -ENOSYS;
-    /* A sandbox may allow pidfd_open() and still refuse this call. A true denial is the same by pid. */
-    if (result == -ENOSYS || result == -EPERM) {
+    /* A sandbox may allow pidfd_open() and still refuse this call. A true denial is the same by pid. EINVAL
+     * is for a process outside our pid namespace. */
+    if (result == -ENOSYS || result == -EPERM || result == -EINVAL) {
+        const gjc_judgement here = target->pidfd >= 0 ? gjc_target_judge_here(target) : judgement;
+        *reason = here.reason;
+        if (here.verdict != GJC_PROCESS_ALIVE)
+            return here.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
         delivery = GJC_SIGNAL_SENT_BY_PID;
-        const int exited = target->pidfd >= 0 ? gjc_os_pidfd_has_exited(target->pidfd) : 0;
-        result = exited == 0 ? gjc_os_signal(target->id.pid, signal_number) : exited > 0 ? -ESRCH : exited;
+        if (result != -EINVAL)
+            result = gjc_os_signal(target->id.pid, signal_number);
     }
     if (result == -ESRCH) {
         target->exit_reason = ended.reason;

@@ -1,5 +1,6 @@
 #include "process/view.h"
 
+#include "base/fnv.h"
 #include "base/text.h"
 #include "os/fork.h"
 #include "os/process.h"
@@ -92,14 +93,7 @@ static int find_boot(char boot[GJC_BOOT_SIZE], gjc_buffer *content)
     return 0;
 }
 
-/* FNV-1a. Identities get shown around, and machine-id(5) asks that the id itself is not. */
-static uint64_t hash_more(uint64_t hash, const void *data, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
+/* A hash: identities get shown around, and machine-id(5) asks that the id itself is not. */
 static int find_machine(uint64_t *machine, gjc_buffer *content)
 {
     int result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);
@@ -118,7 +112,7 @@ static int find_machine(uint64_t *machine, gjc_buffer *content)
     char host[GJC_OS_HOST_MAX];
     result = gjc_os_host_name(host);
     if (result == 0)
-        *machine = hash_more(hash_more(UINT64_C(0xCBF29CE484222325), id, sizeof id), host, strlen(host));
+        *machine = gjc_fnv(gjc_fnv(GJC_FNV_START, id, sizeof id), host, strlen(host));
     return result;
 }
 

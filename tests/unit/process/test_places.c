@@ -168,6 +168,31 @@ TEST_EACH(an_identity_means_nothing_in_another_pid_namespace, KERNELS)
     CHECK_STR(checked(read_file("inside")), "uncertain other_pid_namespace");
 }
 
+TEST_EACH(a_handle_carried_into_another_pid_namespace_meets_no_stranger, KERNELS)
+{
+    act_as_kernel(each);
+    pid_t outer;
+    IN_CONTAINER (outer, NULL) {
+        gjc_process *process = opened(start_sleeper());
+        sleep_ms(20);
+        pid_t inner;
+        IN_CONTAINER (inner, NULL) {
+            const pid_t *strangers = start_line(2);
+            CHECK_INT(strangers[0], gjc_process_pid(process));
+            CHECK(gjc_process_verdict(process, NULL) != GJC_PROCESS_EXITED);
+            FAILS(GJC_ERR_UNCERTAIN, gjc_process_inspect(process, &(gjc_process_info *){NULL}, &err));
+            FAILS(GJC_ERR_UNCERTAIN, gjc_process_signal(process, SIGKILL, NULL, &err));
+            fault_deny("pidfd_signal", NULL, ENOSYS);
+            FAILS(GJC_ERR_UNCERTAIN, gjc_process_signal(process, SIGKILL, NULL, &err));
+            forbid_signals();
+            FAILS(GJC_ERR_INCOMPLETE, gjc_process_stop(&process, 1, GJC_STOP_TREE, 0, 1000, NULL, &err));
+            CHECK_STR(json_at(gjc_error_details(err), "reasons.0.reason"), "other_pid_namespace");
+        }
+        CHECK_INT(finish_child(inner), 0);
+    }
+    CHECK_INT(finish_child(outer), 0);
+}
+
 static void shift_childrens_clock(const char *offset)
 {
     enter_namespaces(CLONE_NEWTIME);
@@ -206,6 +231,28 @@ TEST_EACH(a_shifted_clock_makes_no_process_look_replaced, KERNELS * 2)
     }
     CHECK_INT(finish_child(keeper), 0);
     CHECK_STR(checked(read_file("shifted")), across);
+}
+
+TEST(a_tree_is_unsearched_where_the_clock_is_unknown)
+{
+    need_namespaces(CLONE_NEWTIME);
+    if (!has_pidfds())
+        SKIP("it needs pidfds");
+    act_as_kernel(SHARED_PIDFD_INODE);
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const pid_t *line = start_line(2);
+        shift_childrens_clock("100000 0");
+        pid_t caller;
+        IN_CHILD (caller) {
+            enter_namespaces(CLONE_NEWTIME);
+            gjc_process *process = opened(line[0]);
+            FAILS(GJC_ERR_INCOMPLETE, gjc_process_stop(&process, 1, GJC_STOP_TREE, -1, -1, NULL, &err));
+            CHECK_STR(json_at(gjc_error_details(err), "unsearched.0"), text("%d", line[0]));
+        }
+        CHECK_INT(finish_child(caller), 0);
+    }
+    CHECK_INT(finish_child(container), 0);
 }
 
 TEST(a_shifted_clock_gives_the_same_scope)

@@ -1,6 +1,7 @@
 #include "helpers.h"
 
 #include <pthread.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -124,6 +125,35 @@ TEST_EACH(a_forked_copy_of_the_handle_sees_the_child_alive, KERNELS)
     kill_to_zombie((pid_t)gjc_process_pid(process));
     gjc_process_free(process);
     CHECK(!has_children());
+}
+
+static void end_tracer(void *tracer)
+{
+    kill_child(*(pid_t *)tracer);
+}
+
+TEST_EACH(a_wait_lasts_until_a_tracer_gives_up_the_status, KERNELS)
+{
+    act_as_kernel(each);
+    gjc_process *process;
+    OK(gjc_process_spawn(ARGUMENTS("sleep", "1000"), NULL, &process, &err));
+    const pid_t pid = (pid_t)gjc_process_pid(process);
+    bool *is_traced = shared_memory(sizeof *is_traced);
+    gate *tried = gate_new();
+    pid_t tracer;
+    IN_CHILD (tracer) {
+        *is_traced = ptrace(PTRACE_SEIZE, pid, NULL, NULL) == 0;
+        gate_open(tried);
+        sleep_for_ever();
+    }
+    gate_wait(tried);
+    if (!*is_traced)
+        SKIP("it needs to trace a sibling");
+    OK(gjc_process_signal(process, SIGKILL, NULL, &err));
+    EVENTUALLY(gjc_process_verdict(process, NULL) == GJC_PROCESS_EXITED);
+    FAILS(GJC_ERR_TIMEOUT, gjc_process_wait(process, 0, &err));
+    fault_run_at("poll", 1, end_tracer, &tracer);
+    CHECK_STR(ending_of(process), "-1 9");
 }
 
 TEST(what_cannot_run_is_an_error_and_no_child)
@@ -283,8 +313,10 @@ TEST(a_host_without_standard_streams_can_spawn)
     CHECK_INT(finish_child(pid), 0);
 }
 
-TEST(no_signal_is_blocked_or_ignored_in_the_child)
+TEST(only_the_terminals_signals_stay_ignored_in_the_child)
 {
+    CHECK(signal(SIGHUP, SIG_DFL) != SIG_ERR && signal(SIGINT, SIG_DFL) != SIG_ERR);
+    CHECK(signal(SIGQUIT, SIG_DFL) != SIG_ERR);
     sigset_t mask;
     sigemptyset(&mask);
     sigaddset(&mask, SIGUSR2);
@@ -293,6 +325,13 @@ TEST(no_signal_is_blocked_or_ignored_in_the_child)
     CHECK_HAS(status, "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
     CHECK(sigprocmask(SIG_SETMASK, NULL, &mask) == 0);
     CHECK(sigismember(&mask, SIGUSR2) && !sigismember(&mask, SIGTERM));
+
+    CHECK(signal(SIGHUP, SIG_IGN) != SIG_ERR && signal(SIGINT, SIG_IGN) != SIG_ERR);
+    CHECK(signal(SIGQUIT, SIG_IGN) != SIG_ERR);
+    CHECK_HAS(output_of(ARGUMENTS("cat", "/proc/self/status"), new_options()), "SigIgn:\t0000000000000007\n");
+    gjc_spawn_options *options = new_options();
+    OK(gjc_spawn_options_set_flags(options, GJC_SPAWN_NEW_SESSION, &err));
+    CHECK_HAS(output_of(ARGUMENTS("cat", "/proc/self/status"), options), "SigIgn:\t0000000000000000\n");
 }
 
 TEST(a_new_session_is_given_on_request)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define PATIENT 60000
@@ -197,7 +198,7 @@ TEST_EACH(a_fork_before_any_signal_is_caught, 2)
     }
 }
 
-static void clean_up_on_term(gate *ready)
+static void await_term(gate *ready)
 {
     sigset_t term;
     sigemptyset(&term);
@@ -205,6 +206,81 @@ static void clean_up_on_term(gate *ready)
     CHECK(sigprocmask(SIG_BLOCK, &term, NULL) == 0);
     gate_open(ready);
     CHECK(sigwait(&term, &(int){0}) == 0);
+}
+
+static void leave_an_orphan_on_term(gate *ready)
+{
+    await_term(ready);
+    pid_t middle;
+    IN_CHILD (middle) {
+        write_file("orphan", text("%d", start_stubborn()));
+    }
+    finish_child(middle);
+}
+
+TEST_EACH(an_orphan_of_the_grace_period_is_killed_if_its_session_proves_it, KERNELS)
+{
+    act_as_kernel(each);
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        gate *ready = gate_new();
+        pid_t root;
+        IN_CHILD (root) {
+            CHECK(setsid() > 0);
+            pid_t middle;
+            IN_CHILD (middle) {
+                write_file("daemon", text("%d", start_sleeper()));
+            }
+            finish_child(middle);
+            leave_an_orphan_on_term(ready);
+        }
+        gate_wait(ready);
+        const char *report = stop(GJC_OK, root, GJC_STOP_TREE, 500);
+        CHECK_INT(others_running(), 1);
+        CHECK(is_running((pid_t)strtol(read_file("daemon"), NULL, 10)));
+        CHECK_STR(json_at(report, "survived"), "[]");
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, 2)
+{
+    const bool root_leads = each;
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        gate *ready = gate_new();
+        pid_t *root = shared_memory(sizeof *root);
+        pid_t shell;
+        IN_CHILD (shell) {
+            CHECK(setsid() > 0);
+            pid_t child;
+            IN_CHILD (child) {
+                CHECK(!root_leads || setpgid(0, 0) == 0);
+                *root = getpid();
+                await_term(ready);
+                /* No search may meet the orphan through its parent, so that is the shell's child. */
+                pid_t middle = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
+                if (middle == 0) {
+                    write_file("orphan", text("%d", start_stubborn()));
+                    _exit(0);
+                }
+                EVENTUALLY(!is_running(middle));
+            }
+            sleep_for_ever();
+        }
+        gate_wait(ready);
+        const char *report = stop(GJC_ERR_INCOMPLETE, *root, GJC_STOP_TREE, -1);
+        const pid_t orphan = (pid_t)strtol(read_file("orphan"), NULL, 10);
+        CHECK_STR(json_at(report, "survived"), text("[\"%d\"]", orphan));
+        CHECK_STR(json_at(report, "reasons.0.reason"), "unproven_orphan");
+        CHECK(is_running(orphan) && !is_suspended(orphan) && is_running(shell));
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+static void clean_up_on_term(gate *ready)
+{
+    await_term(ready);
     CHECK_INT(run("sleep 0.1 && touch cleaned").status, 0);
 }
 
@@ -419,4 +495,57 @@ TEST(a_second_stop_finishes_what_a_killed_one_froze)
         }
     }
     CHECK_INT(finish_child(container), 0);
+}
+
+TEST_EACH(a_signal_that_ends_the_caller_leaves_nothing_frozen, 2)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        int status = 128 + SIGUSR1;
+        for (long step = 1; status != 0; step += 3) {
+            const pid_t pid = start_stubborn();
+            pid_t caller;
+            IN_CHILD (caller) {
+                gjc_process *process = opened(pid);
+                fault_signal_at(NULL, step, SIGUSR1);
+                OK(gjc_process_stop(&process, 1, GJC_STOP_TREE, each, -1, NULL, &err));
+                CHECK(!fault_fired());
+                fault_clear();
+            }
+            status = finish_child(caller);
+            CHECK(status == 0 || status == 128 + SIGUSR1);
+            /* It takes this signal only if it is not suspended. */
+            CHECK(kill(pid, SIGUSR2) == 0);
+            EVENTUALLY(!is_running(pid));
+            finish_child(pid);
+        }
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(a_freeze_without_end_does_not_keep_signals_from_the_caller)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const pid_t pid = start_sleeper();
+        const pid_t restless = start_headless();
+        pid_t caller;
+        IN_CHILD (caller) {
+            gjc_process *processes[] = {opened(pid), opened(restless)};
+            fault_deny("open", "/task", EIO);
+            fault_signal_at("poll", 3, SIGUSR1);
+            gjc_process_stop(processes, 2, GJC_STOP_TREE, -1, -1, NULL, NULL);
+        }
+        EVENTUALLY(!is_running(caller));
+        CHECK_INT(finish_child(caller), 128 + SIGUSR1);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(no_grace_is_spent_on_what_may_not_be_signalled)
+{
+    const pid_t pid = start_sleeper();
+    fault_deny("pidfd_signal", NULL, EPERM);
+    fault_deny("signal", NULL, EPERM);
+    CHECK_STR(json_at(stop(GJC_ERR_INCOMPLETE, pid, 0, -1), "reasons.0.reason"), "permission_denied");
 }
