@@ -93,7 +93,9 @@ gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc
 gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_process **ancestor,
                                      gjc_error **error)
 {
-    GJC_REQUIRE(program && *program && ancestor, error);
+    GJC_REQUIRE(program && ancestor, error);
+    if (!*program)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the name of the program to look for is empty");
     __attribute__((cleanup(walk_clear))) struct walk walk = {0};
     GJC_TRY(walk_start(&walk, pid, error));
     int result;

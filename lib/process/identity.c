@@ -96,6 +96,14 @@ gjc_process_id gjc_process_id_sighted(const gjc_sighting *sighting)
                             .realm = sighting->view.realm};
 }
 
+gjc_status gjc_pid_require(int64_t pid, gjc_error **error)
+{
+    if (gjc_pid_is_valid(pid))
+        return GJC_OK;
+    return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId64 " is not a pid: give 1 to %" PRId32, pid,
+                    INT32_MAX);
+}
+
 gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error)
 {
     if (sighting->what == GJC_SIGHTED_PROCESS)
@@ -105,9 +113,7 @@ gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pi
     if (sighting->what == GJC_SIGHTED_THREAD)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId64 " is the id of a thread, not of a process",
                         pid);
-    if (!gjc_pid_is_valid(pid))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId64 " is not a pid: give 1 to %" PRId32, pid,
-                        INT32_MAX);
+    GJC_TRY(gjc_pid_require(pid, error));
     return gjc_fail_os(error, sighting->failure, NULL, "cannot look at process %" PRId64, pid);
 }
 

@@ -55,6 +55,8 @@ gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting 
 /* A judgement with no reason if the identity is of our boot and pid namespace, else the final one. */
 gjc_judgement gjc_process_id_place(const gjc_process_id *id);
 
+gjc_status gjc_pid_require(int64_t pid, gjc_error **error);
+
 /* Turns a sighting of anything but a process into an error, as gjc_process_id_of() does. */
 gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error);
 

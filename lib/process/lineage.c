@@ -72,6 +72,7 @@ static bool add_children(gjc_process_table *found, const gjc_lineage *lineage, g
 static gjc_status select_below(const gjc_process_table *table, int64_t pid, bool all_depths,
                                gjc_process_table **selection, gjc_error **error)
 {
+    GJC_TRY(gjc_pid_require(pid, error));
     size_t root = 0;
     while (root < table->count && table->rows[root].pid != pid)
         root++;
@@ -95,13 +96,13 @@ static gjc_status select_below(const gjc_process_table *table, int64_t pid, bool
 gjc_status gjc_process_table_children(const gjc_process_table *table, int64_t pid,
                                       gjc_process_table **children, gjc_error **error)
 {
-    GJC_REQUIRE(table && gjc_pid_is_valid(pid) && children, error);
+    GJC_REQUIRE(table && children, error);
     return select_below(table, pid, false, children, error);
 }
 
 gjc_status gjc_process_table_descendants(const gjc_process_table *table, int64_t pid,
                                          gjc_process_table **descendants, gjc_error **error)
 {
-    GJC_REQUIRE(table && gjc_pid_is_valid(pid) && descendants, error);
+    GJC_REQUIRE(table && descendants, error);
     return select_below(table, pid, true, descendants, error);
 }

@@ -211,10 +211,13 @@ gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_
     GJC_REQUIRE((processes || count == 0) && (flags & ~(uint32_t)GJC_STOP_TREE) == 0, error);
     for (size_t i = 0; i < count; i++)
         GJC_REQUIRE(processes[i], error);
+    if (grace_ms < -1)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL,
+                        "the grace period %" PRId64 " is not valid: give milliseconds, or -1 for no end",
+                        grace_ms);
     GJC_AUTO_CROWD crowd = {0};
     struct stop stop = {.crowd = &crowd, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
     const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
-    GJC_TRY(gjc_deadline_start(&stop.deadline, grace_ms, cancel, error)); /* only to validate it */
     GJC_TRY(gjc_deadline_start(&stop.deadline, timeout_ms, cancel, error));
     GJC_AUTO(gjc_report) made = NULL;
     GJC_TRY(gjc_report_new(outcomes, &made, error));
