@@ -120,8 +120,7 @@ static int stop(char *const *operands)
     for (size_t i = 0; i < count; i++)
         processes[i] = open_identity(operands[i]);
 
-    /* Dying in the middle would leave a tree frozen. A hangup comes when our own terminal's shell is stopped.
-     */
+    /* An interrupted stop still reports. A hangup comes when our own terminal's shell is stopped. */
     cli_check(gjc_cancel_new(&cancel, &cli_error));
     gjc_process_set_cancel(processes[0], cancel);
     signal(SIGINT, interrupt);

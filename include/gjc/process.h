@@ -122,7 +122,8 @@ GJC_API gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error *
  * "killed", "spared" (the caller, within a tree), "survived" or "unsearched" (it may have children that were
  * not found); free it with gjc_report_free(), or pass NULL. Returns GJC_ERR_INCOMPLETE if any is one of the
  * last two, or GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any
- * signal, if given the caller or pid 1. */
+ * signal, if given the caller or pid 1. While a tree is frozen, the calling thread blocks the signals that
+ * would end or suspend the caller. */
 GJC_API gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags,
                                     int64_t grace_ms, int64_t timeout_ms, gjc_report **report,
                                     gjc_error **error);

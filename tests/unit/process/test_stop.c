@@ -243,9 +243,32 @@ TEST_EACH(an_orphan_of_the_grace_period_is_killed_if_its_session_proves_it, KERN
     CHECK_INT(finish_child(container), 0);
 }
 
-TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, 2)
+enum lead {
+    LEADS_NOTHING,
+    LEADS_A_GROUP,
+    LED_A_SESSION, /* and is reaped, so that the number is free once the session is empty */
+    LEADS
+};
+
+static void leave_a_nameless_orphan(enum lead lead, gate *ready)
 {
-    const bool root_leads = each;
+    const pid_t root = getpid();
+    CHECK(lead != LEADS_A_GROUP || setpgid(0, 0) == 0);
+    if (lead == LED_A_SESSION && setsid() > 0 && start_child() > 0)
+        sleep_for_ever();
+    await_term(ready);
+    EVENTUALLY(lead != LED_A_SESSION || !stat_field(root, 3));
+    /* No search may meet the orphan through its parent, so that is no child of the tree's. */
+    const pid_t middle = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
+    if (middle == 0) {
+        write_file("orphan", text("%d", start_stubborn()));
+        _exit(0);
+    }
+    EVENTUALLY(!is_running(middle));
+}
+
+TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, LEADS)
+{
     pid_t container;
     IN_CONTAINER (container, NULL) {
         gate *ready = gate_new();
@@ -255,17 +278,10 @@ TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, 2)
             CHECK(setsid() > 0);
             pid_t child;
             IN_CHILD (child) {
-                CHECK(!root_leads || setpgid(0, 0) == 0);
                 *root = getpid();
-                await_term(ready);
-                /* No search may meet the orphan through its parent, so that is the shell's child. */
-                pid_t middle = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
-                if (middle == 0) {
-                    write_file("orphan", text("%d", start_stubborn()));
-                    _exit(0);
-                }
-                EVENTUALLY(!is_running(middle));
+                leave_a_nameless_orphan((enum lead)each, ready);
             }
+            finish_child(child);
             sleep_for_ever();
         }
         gate_wait(ready);
