@@ -44,8 +44,8 @@ GJC_API gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, g
  * a copy, by which what was written can be proven ours after a crash. `flags` is 0, GJC_RECEIPT_SHARED,
  * GJC_RECEIPT_DIRECTORY, or GJC_RECEIPT_ADOPT with or without the last; only 0 takes a model. Returns
  * GJC_ERR_EXISTS if something is there that is not ours; GJC_ERR_NOT_FOUND for a missing model or adopted
- * path; GJC_ERR_REFUSED if the path holds the ledger; GJC_ERR_STATE unless the handle is installing; or as
- * gjc_tree_snapshot(). */
+ * path; GJC_ERR_REFUSED if the path holds the ledger, or lies in a tree that cannot stand for it;
+ * GJC_ERR_STATE unless the handle is installing; or as gjc_tree_snapshot(). */
 GJC_API gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *model, uint32_t flags,
                                    gjc_error **error);
 
@@ -73,10 +73,11 @@ GJC_API gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **r
 
 /* Removes what is still exactly as installed, then the directories that were created and are empty, and the
  * receipt last. The report has the outcomes "removed", "kept", "missing" and "shared", and is empty if there
- * is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN and GJC_RECEIPT_FORCE. Blocks and returns as
- * gjc_receipt_begin(). If something cannot be removed, or remains at an unfinished path, it goes on, keeps
- * the receipt and returns GJC_ERR_INCOMPLETE with the report as the details. After that, a crash or any
- * other failure, the same call finishes the job. Free *report with gjc_report_free(). */
+ * is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN and GJC_RECEIPT_FORCE. Blocks as
+ * gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED and GJC_ERR_STATE as it does. If
+ * something cannot be removed, or remains at an unfinished path, it goes on, keeps the receipt and returns
+ * GJC_ERR_INCOMPLETE with the report as the details; a dry run only reports. After that, a crash or any other
+ * failure, the same call finishes the job. Free *report with gjc_report_free(). */
 GJC_API gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,
                                          gjc_report **report, gjc_error **error);
 

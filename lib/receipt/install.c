@@ -225,6 +225,47 @@ static gjc_status intend(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *
     return GJC_OK;
 }
 
+/* A tree stands for a path inside it if it is about to be hashed, and nothing said of that path is lost. */
+static gjc_status check_inside(const gjc_artifact *tree, const gjc_artifact *inner, bool has_model,
+                               gjc_error **error)
+{
+    const char *path = inner->path;
+    if (inner->kind == GJC_ARTIFACT_SHARED)
+        return gjc_fail(
+            error, GJC_ERR_REFUSED, path,
+            "the shared %s lies inside %s, which is owned whole; add the files beside it one by one", path,
+            tree->path);
+    const bool is_new = inner->is_added && inner->kind == GJC_ARTIFACT_OWNED;
+    const bool is_lost = inner->is_unfinished ? !tree->is_unfinished || (has_model && !tree->expected)
+                                              : tree->foreign || tree->doubtful;
+    if (!tree->is_added || (is_new && is_lost))
+        return gjc_fail(error, GJC_ERR_REFUSED, path,
+                        "%s lies inside %s, which is on the receipt as a whole; add that instead, or adopt "
+                        "it or give it the model",
+                        path, tree->path);
+    return GJC_OK;
+}
+
+/* For a path to be written that exists and is not on record itself. Only a tree above can answer for it. */
+static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, bool has_model,
+                               gjc_error **error)
+{
+    char *path = artifact->path;
+    artifact->is_unfinished = true;
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
+        gjc_artifact *above = NULL;
+        *slash = '\0';
+        const gjc_status status = find(receipt, path, &above, error);
+        *slash = '/';
+        GJC_TRY(status);
+        if (above && above->kind == GJC_ARTIFACT_OWNED)
+            return check_inside(above, artifact, has_model, error);
+    }
+    return gjc_fail(error, GJC_ERR_EXISTS, path,
+                    "%s exists and does not belong to %s; move it away, or add it as shared or adopted", path,
+                    receipt->name);
+}
+
 static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, const char *model,
                                bool is_adopted, gjc_error **error)
 {
@@ -245,9 +286,7 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
     if (artifact->kind == GJC_ARTIFACT_SHARED || is_adopted)
         return put(receipt, old, artifact, error);
     if (result == 0 && !(old && old->kind == GJC_ARTIFACT_OWNED))
-        return gjc_fail(error, GJC_ERR_EXISTS, path,
-                        "%s exists and does not belong to %s; move it away, or add it as shared or adopted",
-                        path, receipt->name);
+        return add_occupied(receipt, artifact, model != NULL, error);
     return intend(receipt, old, artifact, model, error);
 }
 
@@ -267,6 +306,9 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
     if (!artifact.path)
         return gjc_fail_memory(error);
     gjc_path_normalize(artifact.path);
+    if (!gjc_receipt_is_plain_path(artifact.path))
+        return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%.500s', or a name in it, is too long",
+                        path);
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path);
@@ -281,26 +323,17 @@ static void pack(gjc_receipt *receipt)
     json_decref(GJC_TAKE(receipt->index));
 }
 
-/* A tree stands for all that is inside it, if it is about to be hashed and nothing in it must be spared. */
 static gjc_status merge_nested(gjc_receipt_record *record, gjc_error **error)
 {
     const gjc_artifact *tree = NULL;
     for (size_t i = 0; i < record->count; i++) {
         gjc_artifact *artifact = &record->artifacts[i];
-        const char *path = artifact->path;
-        if (!tree || !gjc_path_is_within(path, tree->path))
+        if (!tree || !gjc_path_is_within(artifact->path, tree->path)) {
             tree = artifact->kind == GJC_ARTIFACT_OWNED ? artifact : NULL;
-        else if (artifact->kind == GJC_ARTIFACT_SHARED)
-            return gjc_fail(error, GJC_ERR_REFUSED, path,
-                            "the shared %s lies inside %s, which is owned whole; add the files beside it "
-                            "one by one",
-                            path, tree->path);
-        else if (!tree->is_added || (artifact->is_added && artifact->is_unfinished && !tree->is_unfinished))
-            return gjc_fail(error, GJC_ERR_REFUSED, path,
-                            "%s lies inside %s, which is on the receipt as a whole; add that instead", path,
-                            tree->path);
-        else
-            gjc_artifact_clear(artifact);
+            continue;
+        }
+        GJC_TRY(check_inside(tree, artifact, artifact->expected != NULL, error));
+        gjc_artifact_clear(artifact);
     }
     return GJC_OK;
 }

@@ -11,7 +11,7 @@ void gjc_receipt_parents_clear(gjc_receipt_parents *parents)
 
 static bool is_absence(int result)
 {
-    return result == -ENOENT || result == -ENOTDIR;
+    return result == -ENOENT || result == -ENOTDIR || result == -ELOOP;
 }
 
 static int find_asides(gjc_receipt_parents *parents, const char *parent)
@@ -25,8 +25,12 @@ static int find_asides(gjc_receipt_parents *parents, const char *parent)
         if (length == 0)
             continue;
         GJC_AUTO_FREE char *path = gjc_path_join(parent, name);
-        if (!path || json_object_setn_new_nocheck(parents->asides, path, strlen(path) - strlen(name) + length,
-                                                  json_true()) != 0)
+        if (!path)
+            return -ENOMEM;
+        path[strlen(path) - strlen(name) + length] = '\0';
+        if (!json_object_get(parents->asides, path))
+            (void)json_object_set_new_nocheck(parents->asides, path, json_array());
+        if (json_array_append_new(json_object_get(parents->asides, path), json_string_nocheck(name)) != 0)
             return -ENOMEM;
     }
     return result == -EACCES ? 0 : result;
@@ -49,15 +53,18 @@ static int examine(gjc_receipt_parents *parents, const char *parent)
                                                                                                  : -ENOMEM;
 }
 
-static gjc_status has_aside(const gjc_receipt_parents *parents, const char *path, bool *found,
-                            gjc_error **error)
+gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path, const json_t **names,
+                              gjc_error **error)
 {
+    *names = NULL;
+    if (json_object_size(parents->asides) == 0)
+        return GJC_OK;
     char name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, false, name, error));
     GJC_AUTO_FREE char *aside = gjc_file_sibling(path, name);
     if (!aside)
         return gjc_fail_memory(error);
-    *found = json_object_get(parents->asides, aside) != NULL;
+    *names = json_object_get(parents->asides, aside);
     return GJC_OK;
 }
 
@@ -72,10 +79,18 @@ gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enu
     const int result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     if (result < 0 && !is_absence(result))
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
-    bool is_there = result == 0;
-    if (!is_there && json_object_size(parents->asides) > 0)
-        GJC_TRY(has_aside(parents, path, &is_there, error));
-    *reach = !is_there ? GJC_REACH_ABSENT : direct ? GJC_REACH_DIRECT : GJC_REACH_REDIRECTED;
+    const json_t *asides;
+    GJC_TRY(gjc_receipt_asides(parents, path, &asides, error));
+    *reach = result < 0 && !asides ? GJC_REACH_ABSENT : direct ? GJC_REACH_DIRECT : GJC_REACH_REDIRECTED;
+    return GJC_OK;
+}
+
+gjc_status gjc_receipt_parents_add(gjc_receipt_parents *parents, const char *tree, const char *relative,
+                                   gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(tree, relative);
+    if (!path || json_object_set_new_nocheck(parents->is_direct, path, json_true()) != 0)
+        return gjc_fail_memory(error);
     return GJC_OK;
 }
 

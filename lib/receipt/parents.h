@@ -16,13 +16,21 @@ enum gjc_receipt_reach {
 typedef struct gjc_receipt_parents {
     bool may_have_asides;
     json_t *is_direct; /* by a parent's path */
-    json_t *asides;    /* the fixed start of each private path that was seen */
+    json_t *asides;    /* the private names that were seen, by the fixed start of their paths */
 } gjc_receipt_parents;
 
 void gjc_receipt_parents_clear(gjc_receipt_parents *parents);
 
 gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enum gjc_receipt_reach *reach,
                              gjc_error **error);
+
+/* Lends the array of the names to which an interrupted removal moved a path that was reached, or NULL. */
+gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path, const json_t **names,
+                              gjc_error **error);
+
+/* Adds a directory inside a tree that was reached, only to have it synced. */
+gjc_status gjc_receipt_parents_add(gjc_receipt_parents *parents, const char *tree, const char *relative,
+                                   gjc_error **error);
 
 /* Syncs each of them that is still there. */
 gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_error **error);

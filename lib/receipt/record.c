@@ -139,8 +139,10 @@ static gjc_status read_snapshot(const json_t *object, const char *key, const cha
     return value ? gjc_tree_read(value, file, tree, error) : GJC_OK;
 }
 
-static bool is_plain_path(const char *path)
+bool gjc_receipt_is_plain_path(const char *path)
 {
+    if (strlen(path) >= GJC_OS_PATH_MAX)
+        return false;
     while (*path == '/') {
         const size_t length = strcspn(++path, "/");
         if (!gjc_file_is_name(path, length))
@@ -158,7 +160,7 @@ static gjc_status read_artifact(const json_t *value, const char *file, gjc_artif
     const bool has_path = gjc_json_as_path(json_object_get(value, "path"), &path);
     if (!(artifact->path = gjc_buffer_take(&path)))
         return gjc_fail_memory(error);
-    if (!has_path || !is_plain_path(artifact->path))
+    if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
         return fail_member(error, file, "path");
 
     const char *name = gjc_json_as_text(json_object_get(value, "kind"));

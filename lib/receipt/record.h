@@ -56,6 +56,9 @@ void gjc_receipt_record_pack(gjc_receipt_record *record);
 /* The order of a record, and of a snapshot's entries. */
 int gjc_receipt_compare_paths(const char *left, const char *right);
 
+/* Whether a record may hold the path. */
+bool gjc_receipt_is_plain_path(const char *path);
+
 /* Fills an empty record from `file`, which must be the one for its name. */
 gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error);
 

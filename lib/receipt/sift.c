@@ -4,7 +4,11 @@
 #include "base/json_reader.h"
 #include "file/read.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#define TRAIT_SIZE (GJC_SHA256_HEX_SIZE + 1)
 
 gjc_status gjc_receipt_snapshot(const char *path, gjc_tree **tree, gjc_error **error)
 {
@@ -61,11 +65,30 @@ static bool has_content(const gjc_tree *tree, const gjc_tree_entry *entry)
     return has(tree, entry, GJC_FIELD_KIND | GJC_FIELD_SHA256);
 }
 
+/* Whether a doubtful entry has not been written by the install in progress. New timestamps may come from a
+ * mere chmod, so they count only where there is no model to go by. */
+static bool is_left(const gjc_artifact *artifact, const gjc_tree_entry *entry)
+{
+    return artifact->expected ? has_content(artifact->doubtful, entry)
+                              : is_untouched(artifact->doubtful, entry);
+}
+
+/* What an entry is known by under another name: its content or, if it has none, its inode and mtime. */
+static const char *trait_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
+{
+    const gjc_os_stat *status = &facts->status;
+    if ((facts->known & GJC_FIELD_SHA256) && status->size > 0)
+        snprintf(trait, TRAIT_SIZE, "%c%s", status->type == GJC_OS_TYPE_FILE ? 'f' : 'l', facts->sha256);
+    else
+        snprintf(trait, TRAIT_SIZE, "%" PRIu64 " %" PRId64, status->inode, status->modified_ns);
+    return trait;
+}
+
 struct sifting {
     const gjc_artifact *artifact;
     const gjc_tree *now;
     enum gjc_sieve sieve;
-    json_t *users_hashes; /* finds a file of the user's that the installer has set aside under another name */
+    json_t *users_traits; /* finds what is the user's even where the installer has renamed or touched it */
     gjc_tree *passed;
 };
 
@@ -77,15 +100,17 @@ static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry)
         return sieve <= GJC_SIEVE_FORCED;
     if (sieve == GJC_SIEVE_UNPROVEN)
         return true;
-    if (has_content(artifact->foreign, entry) || json_object_get(sifting->users_hashes, entry->facts.sha256))
+    char trait[TRAIT_SIZE];
+    if (has_content(artifact->foreign, entry) ||
+        json_object_get(sifting->users_traits, trait_of(&entry->facts, trait)))
         return false;
     if (is_directory(&entry->facts))
         return sieve <= GJC_SIEVE_FORCED;
     if (sieve == GJC_SIEVE_WRITTEN)
-        return !is_untouched(artifact->doubtful, entry);
+        return !is_left(artifact, entry);
     if (sieve == GJC_SIEVE_PROVEN || find(artifact->foreign, entry->path))
         return false;
-    return sieve != GJC_SIEVE_LEFT || is_untouched(artifact->doubtful, entry);
+    return sieve != GJC_SIEVE_LEFT || is_left(artifact, entry);
 }
 
 /* What a new `installed` says of an entry, or NULL. One that is not ours now keeps what it was installed as,
@@ -123,12 +148,14 @@ static gjc_status sift_entry(const struct sifting *sifting, size_t index, gjc_er
     return GJC_OK;
 }
 
-static bool collect_hashes(const gjc_tree *tree, json_t *hashes)
+/* Adds those of the tree's entries that are at one of the user's paths. */
+static bool collect_traits(const gjc_tree *tree, const gjc_tree *foreign, json_t *traits)
 {
     for (size_t i = 0; tree && i < tree->count; i++) {
-        const gjc_file_facts *facts = &tree->entries[i].facts;
-        if (facts->status.type == GJC_OS_TYPE_FILE && facts->status.size > 0 &&
-            json_object_set_new_nocheck(hashes, facts->sha256, json_true()) != 0)
+        const gjc_tree_entry *entry = &tree->entries[i];
+        char trait[TRAIT_SIZE];
+        if (find(foreign, entry->path) &&
+            json_object_set_new_nocheck(traits, trait_of(&entry->facts, trait), json_true()) != 0)
             return false;
     }
     return true;
@@ -141,10 +168,11 @@ gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, 
     if (!now)
         return GJC_OK;
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    GJC_AUTO_JSON hashes = json_object();
-    if (!made || !hashes || !collect_hashes(artifact->foreign, hashes))
+    GJC_AUTO_JSON traits = json_object();
+    if (!made || !traits || !collect_traits(artifact->foreign, artifact->foreign, traits) ||
+        !collect_traits(artifact->doubtful, artifact->foreign, traits))
         return gjc_fail_memory(error);
-    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, hashes, made}, 0, error));
+    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, traits, made}, 0, error));
     if (made->count > 0)
         *passed = GJC_TAKE(made);
     return GJC_OK;

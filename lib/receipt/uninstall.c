@@ -1,5 +1,6 @@
 /* The order makes any retry finish: the record first says what will go, and is itself the last to go. */
 #include "base/path.h"
+#include "file/exact.h"
 #include "file/place.h"
 #include "receipt/findings.h"
 #include "receipt/handle.h"
@@ -119,17 +120,76 @@ static void remember_failure(struct removal *removal, gjc_error **caught)
         removal->failure = GJC_TAKE(*caught);
 }
 
-static gjc_status remove_installed(struct removal *removal, const gjc_artifact *artifact, gjc_error **error)
+/* Gives a file that a death left aside its name back, to be judged there. If the name has been taken since,
+ * it is judged where it is. gjc_tree_remove() would pass over that one, and over one that was edited. */
+static gjc_status recover_file(struct removal *removal, const gjc_artifact *artifact, const char *aside,
+                               gjc_error **error)
+{
+    GJC_AUTO_FD int directory = -1;
+    char name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, artifact->path, artifact->path, GJC_OS_PIN, &directory, name,
+                                 error));
+    const int result = gjc_file_rename_new(directory, aside, directory, name);
+    if (result == 0 || result == -ENOENT)
+        return GJC_OK;
+    GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
+    if (!path)
+        return gjc_fail_memory(error);
+    gjc_file_target target = {.directory = directory,
+                              .name = aside,
+                              .path = path,
+                              .listed = GJC_OS_TYPE_UNKNOWN,
+                              .public_name = name,
+                              .expected = artifact->installed->entries->facts};
+    if (target.expected.status.type != GJC_OS_TYPE_SPECIAL)
+        target.expected.known &= GJC_FIELDS_OF_CONTENT;
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_file_remove(&target, &caught);
+    if (status == GJC_ERR_MISMATCH)
+        return note(removal, GJC_TREE_KEPT, path, "it was edited while an uninstall moved it here", error);
+    return status == GJC_OK ? note(removal, GJC_TREE_REMOVED, path, NULL, error)
+                            : gjc_error_forward(error, &caught);
+}
+
+static gjc_status prepare_root(struct removal *removal, gjc_artifact *artifact, gjc_error **error)
+{
+    const json_t *asides;
+    GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
+    gjc_os_stat *root = &artifact->installed->entries->facts.status;
+    gjc_os_stat found;
+    if (root->type != GJC_OS_TYPE_DIRECTORY) {
+        for (size_t i = 0; !removal->is_dry && i < json_array_size(asides); i++)
+            GJC_TRY(recover_file(removal, artifact, json_string_value(json_array_get(asides, i)), error));
+    } else if (!asides && gjc_os_stat_link(GJC_OS_CWD, artifact->path, &found) == 0) {
+        /* A root with another inode, as after a restore, would have its parent searched for it. */
+        root->inode = found.inode;
+    }
+    return GJC_OK;
+}
+
+/* A tree that is gone needs only its parent synced. One that stays needs its own directories too. */
+static gjc_status sync_later(struct removal *removal, const gjc_artifact *artifact, gjc_error **error)
+{
+    for (size_t i = 0; i < artifact->installed->count; i++) {
+        const gjc_tree_entry *entry = &artifact->installed->entries[i];
+        if (entry->facts.status.type == GJC_OS_TYPE_DIRECTORY)
+            GJC_TRY(gjc_receipt_parents_add(&removal->findings.parents, artifact->path, entry->path, error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status remove_installed(struct removal *removal, gjc_artifact *artifact, gjc_error **error)
 {
     if (!artifact->installed)
         return note(removal, GJC_TREE_KEPT, artifact->path,
                     "it is not proven to be what the unfinished install wrote", error);
-    /* The parents are synced once, at the end. Only a tree has directories of its own to sync. */
-    const uint32_t flags = GJC_FILE_BY_CONTENT | (removal->is_dry ? GJC_FILE_DRY_RUN : 0U) |
-                           (artifact->installed->count == 1 ? GJC_FILE_NO_SYNC : 0U);
+    GJC_TRY(prepare_root(removal, artifact, error));
+    const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
     GJC_AUTO(gjc_report) part = NULL;
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_tree_remove(artifact->path, artifact->installed, flags, &part, &caught);
+    if (status == GJC_OK && gjc_report_count_of(part, GJC_TREE_KEPT) > 0)
+        GJC_TRY(sync_later(removal, artifact, error));
     if (status == GJC_OK)
         return gjc_receipt_findings_merge(&removal->findings, part, error);
     if (status != GJC_ERR_INCOMPLETE)
@@ -150,7 +210,7 @@ static gjc_status check_remains(const gjc_artifact *artifact, bool *is_done, gjc
     return GJC_OK;
 }
 
-static gjc_status remove_artifact(struct removal *removal, const gjc_artifact *artifact, bool *is_done,
+static gjc_status remove_artifact(struct removal *removal, gjc_artifact *artifact, bool *is_done,
                                   gjc_error **error)
 {
     const char *path = artifact->path;

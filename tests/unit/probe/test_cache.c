@@ -234,9 +234,14 @@ TEST(the_largest_fact_fits_however_it_is_quoted)
 
 TEST(the_sample_of_version_1_opens)
 {
-    const char *sample =
-        read_file(text("%.*s/samples/version-1.probe", (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__));
-    CHECK(sample);
+    static const char sample[] =
+        "{\"version\":1,\"prober\":\"features\",\"proberVersion\":\"1.0\",\"path\":\"/usr/bin/tool\","
+        "\"target\":\"/opt/tool/2.4/tool\",\"file\":{\"kind\":\"file\",\"mode\":\"0755\",\"dev\":\"65024\","
+        "\"ino\":\"131077\",\"nlink\":\"1\",\"size\":\"4096\",\"mtimeNs\":\"1767224000000000000\","
+        "\"ctimeNs\":\"1767225000123456789\",\"birthNs\":\"1767225000023456789\"},\"succeeded\":true,"
+        "\"checkedAtMs\":\"1767225600000\",\"lifetimeMs\":\"21600000\","
+        "\"fact\":\"{\\\"version\\\": \\\"2.4\\\"}\"}\n"
+        "fa759c9dcb9b7fbb\n";
     write_file("cache/1ae647415691da96.probe", sample);
     CHECK(chmod(only_entry(), 0600) == 0);
     gjc_probe_entry entry = {0};
@@ -250,4 +255,15 @@ TEST(the_sample_of_version_1_opens)
     CHECK(entry.facts.status.inode == 131077 &&
           entry.facts.status.changed_ns == INT64_C(1767225000123456789));
     gjc_probe_entry_clear(&entry);
+}
+
+TEST(a_fact_with_a_nul_is_refused)
+{
+    gjc_probe *probe = NULL;
+    int32_t state;
+    write_tool(TOOL, "one");
+    OK(gjc_probe_open("cache", "features", "1.0", &probe, &err));
+    OK(gjc_probe_lookup(probe, TOOL, &state, &err));
+    FAILS(GJC_ERR_INVALID, gjc_probe_store(probe, GJC_PROBE_SUCCESS, "[1\0,2]", 6, &err));
+    gjc_probe_free(probe);
 }

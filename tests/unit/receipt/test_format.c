@@ -9,14 +9,40 @@ static char *replace(const char *whole, const char *from, const char *to)
     return text("%.*s%s%s", (int)(place - whole), whole, to, replace(place + strlen(from), from, to));
 }
 
+static const char version_1[] =
+    "{\"version\":1,\"name\":\"app\",\"note\":\"{\\\"consent\\\":\\\"all\\\"}\","
+    "\"paths\":[{\"path\":\"/home/user/.profile\",\"kind\":\"shared\"},{\"path\":\"/home/user/bin\","
+    "\"kind\":\"directory\"},{\"path\":\"/home/user/bin/app\",\"kind\":\"owned\","
+    "\"installed\":{\"version\":1,\"entries\":[{\"relativePath\":\"\",\"kind\":\"file\","
+    "\"mode\":\"0644\",\"dev\":\"65024\",\"ino\":\"11272482\",\"size\":\"7\","
+    "\"mtimeNs\":\"1798878388567840554\",\"ctimeNs\":\"1798878388567840554\","
+    "\"sha256\":\"1310ca2c8932dbd118668bd97442558a3e1f546b5e15c69699dfbd6024f548d8\"}]}},"
+    "{\"path\":\"/home/user/share\",\"kind\":\"directory\"},{\"path\":\"/home/user/share/app\","
+    "\"kind\":\"owned\",\"unfinished\":true,\"installed\":{\"version\":1,"
+    "\"entries\":[{\"relativePath\":\"\",\"kind\":\"directory\",\"mode\":\"0755\",\"dev\":\"65024\","
+    "\"ino\":\"11313189\"},{\"relativePath\":\"a\",\"kind\":\"file\",\"mode\":\"0644\",\"dev\":\"65024\","
+    "\"ino\":\"11313204\",\"size\":\"1\",\"mtimeNs\":\"1798878388567956016\","
+    "\"ctimeNs\":\"1798878388567956016\","
+    "\"sha256\":\"ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb\"},"
+    "{\"relativePath\":\"link\",\"kind\":\"symlink\",\"mode\":\"0777\",\"dev\":\"65024\","
+    "\"ino\":\"11313220\",\"size\":\"1\",\"mtimeNs\":\"1798878388570530716\","
+    "\"ctimeNs\":\"1798878388570530716\","
+    "\"sha256\":\"ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb\"}]},"
+    "\"expected\":{\"version\":1,\"entries\":[{\"relativePath\":\"\",\"kind\":\"directory\","
+    "\"dev\":\"65024\",\"ino\":\"11379541\"},{\"relativePath\":\"b\",\"kind\":\"file\",\"dev\":\"65024\","
+    "\"ino\":\"11379542\",\"size\":\"3\",\"mtimeNs\":\"1798878388583728130\","
+    "\"sha256\":\"3fc4ccfe745870e2c0d99f71f30ff0656c8dedd41cc1d7d3d376b0dbe685e2f3\"}]},"
+    "\"foreign\":{\"version\":1,\"entries\":[{\"relativePath\":\"\",\"kind\":\"directory\","
+    "\"mode\":\"0755\",\"dev\":\"65024\",\"ino\":\"11313189\"},{\"relativePath\":\"mine\","
+    "\"kind\":\"file\",\"mode\":\"0644\",\"dev\":\"65024\",\"ino\":\"11313236\",\"size\":\"4\","
+    "\"mtimeNs\":\"1798878388576285900\",\"ctimeNs\":\"1798878388576285900\","
+    "\"sha256\":\"3fd30542fe3f61b14bd4a4b2dc0b6fb30fa6f63ebce52dd1778aaa8c4dc02cff\"}]}}]}\n";
+
 /* The sample is about /home/user, and is moved to our "home". */
 static char *sample(void)
 {
-    const int length = (int)(strrchr(__FILE__, '/') - __FILE__);
-    const char *content = read_file(text("%.*s/samples/version-1.receipt", length, __FILE__));
-    CHECK(content);
     make_directories("home");
-    return replace(content, "/home/user", keep(realpath("home", NULL)));
+    return replace(version_1, "/home/user", keep(realpath("home", NULL)));
 }
 
 TEST_EACH(the_sample_of_version_1_opens, 2)

@@ -328,3 +328,94 @@ TEST(rival_installers_lose_no_path)
     CHECK_STR(uninstall(0), "");
     CHECK_STR(all_in("."), "home ledger");
 }
+
+TEST(no_input_makes_a_receipt_that_cannot_be_read)
+{
+    gjc_receipt *receipt = begin();
+    FAILS(GJC_ERR_INVALID, gjc_receipt_set_note(receipt, "[1\0,2]", 6, &err));
+    OK(gjc_receipt_declare(receipt, &err));
+    CHECK_STR(state(), "installed app");
+    gjc_receipt_free(receipt);
+}
+
+TEST_EACH(a_path_that_could_never_be_written_is_refused, 2)
+{
+    char *deep = text("home");
+    while (strlen(deep) < 3000)
+        deep = text("%s/%0200d", deep, 0);
+    make_directories(deep);
+    CHECK(symlink(deep, "short") == 0);
+    const char *path = each ? text("short/%s", deep) : text("home/missing/%0256d/file", 0);
+    gjc_receipt *receipt = begin();
+    FAILS(GJC_ERR_INVALID, gjc_receipt_add(receipt, path, NULL, 0, &err));
+    OK(gjc_receipt_declare(receipt, &err));
+    gjc_receipt_free(receipt);
+    CHECK_STR(uninstall(0), "");
+}
+
+static const char *const belongings[] = {"ln -s elsewhere mine", "touch mine", "mkdir mine", "mkfifo mine"};
+
+TEST_EACH(anything_of_the_users_that_the_installer_renames_stays, COUNT(belongings))
+{
+    install_sample();
+    CHECK_INT(run("cd home/share/app && %s && touch -h -d @1000 mine", belongings[each]).status, 0);
+    gjc_receipt *receipt = declare("home/share/app");
+    CHECK(rename("home/share/app/mine", "home/share/app/mine.bak") == 0);
+    write_file("home/share/app/new/blank", "");
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home"), "share share/app share/app/mine.bak");
+}
+
+TEST_EACH(the_users_file_stays_theirs_when_edited_between_two_attempts, 2)
+{
+    install_sample();
+    write_file("home/share/app/mine", "mine");
+    gjc_receipt_free(declare("home/share/app"));
+    write_file("home/share/app/mine", "mine, edited again");
+    gjc_receipt *receipt = declare("home/share/app");
+    CHECK_INT(run("cd home/share/app && %s", each ? "mv mine moved" : "chmod 600 mine").status, 0);
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home"), text("share share/app share/app/%s", each ? "moved" : "mine"));
+}
+
+TEST(an_install_that_names_a_tree_and_its_files_can_be_repeated)
+{
+    for (int round = 0; round < 2; round++) {
+        gjc_receipt *receipt = declare("home/tree home/tree/sub/a home/tree/mine");
+        write_file("home/tree/sub/a", text("%d", round));
+        commit(receipt);
+        write_file("home/tree/mine", "mine");
+    }
+    gjc_receipt *receipt = begin();
+    FAILS(GJC_ERR_REFUSED, gjc_receipt_add(receipt, "home/tree/sub/a", NULL, 0, &err));
+    gjc_receipt_free(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home"), "tree tree/mine");
+}
+
+TEST_EACH(a_model_or_an_adoption_inside_a_tree_is_not_dropped_in_silence, 2)
+{
+    install_sample();
+    write_file("home/share/app/mine", "mine");
+    gjc_receipt *receipt = declare("home/share/app");
+    if (each)
+        OK(gjc_receipt_add(receipt, "home/share/app/mine", NULL, GJC_RECEIPT_ADOPT, &err));
+    else
+        OK(gjc_receipt_add(receipt, "home/share/app/new", "home/bin/app", 0, &err));
+    FAILS(GJC_ERR_REFUSED, gjc_receipt_declare(receipt, &err));
+    gjc_receipt_free(receipt);
+}
+
+TEST(a_second_attempt_with_a_model_does_not_own_what_it_only_touches)
+{
+    write_file("source/a", "a");
+    gjc_receipt_free(declare_copy("home/tree", "source"));
+    write_file("home/tree/whose", "?");
+    gjc_receipt *receipt = declare_copy("home/tree", "source");
+    CHECK_INT(run("cp source/a home/tree && chmod -R go= home/tree").status, 0);
+    commit(receipt);
+    uninstall_incompletely(0);
+    CHECK_STR(all_in("home"), "tree tree/whose");
+}

@@ -28,6 +28,7 @@ static gjc_status install(const char *content, gjc_error **error)
 
 TEST_EACH(a_death_in_an_install_leaves_nothing_unowned, 3)
 {
+    spare_the_disk();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         start_afresh();
         if (each > 0)
@@ -48,6 +49,7 @@ TEST_EACH(a_death_in_an_install_leaves_nothing_unowned, 3)
 
 TEST_EACH(a_failing_call_in_an_install_leaves_nothing_unowned, 2)
 {
+    spare_the_disk();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         start_afresh();
         if (each)

@@ -182,3 +182,38 @@ TEST(an_absent_ledger_is_empty_and_stays_absent)
     CHECK_STR(all_in("."), "");
     gjc_receipt_free(receipt);
 }
+
+TEST(a_symlink_loop_does_not_hold_the_receipt_for_ever)
+{
+    install_sample();
+    CHECK_INT(run("cd home; rm -r bin share/app/sub; ln -s bin bin; ln -s sub share/app/sub").status, 0);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home"), "bin share share/app share/app/sub");
+}
+
+static int listings;
+
+static int count_listings(const char *call, const char *path)
+{
+    (void)path;
+    listings += strcmp(call, "list") == 0;
+    return 0;
+}
+
+/* Listing the parent for each of them would be quadratic. */
+TEST(trees_that_were_restored_from_a_backup_take_no_more_listings)
+{
+    int counts[2];
+    for (int is_restored = 0; is_restored < 2; is_restored++) {
+        CHECK_INT(run("mkdir -p home/a home/b home/c").status, 0);
+        adopt("home/a home/b home/c");
+        if (is_restored)
+            CHECK_INT(run("cp -a home backup && rm -r home && mv backup home").status, 0);
+        listings = 0;
+        fault_watch(count_listings);
+        CHECK_STR(uninstall(0), "");
+        counts[is_restored] = listings;
+    }
+    CHECK(counts[0] > 0);
+    CHECK_INT(counts[1], counts[0]);
+}

@@ -28,6 +28,7 @@ static const char *prepare(int situation)
 
 TEST_EACH(a_retry_finishes_an_uninstall_that_died, SITUATIONS)
 {
+    spare_the_disk();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         const char *remaining = prepare(each);
         IN_KILLED_CHILD (&sweep) {
@@ -42,8 +43,60 @@ TEST_EACH(a_retry_finishes_an_uninstall_that_died, SITUATIONS)
     }
 }
 
+/* Writes the file anew, or edits it in the instant before it is moved aside. */
+static void write_users_file(void *unused)
+{
+    (void)unused;
+    write_file("home/file", "MINE");
+}
+
+TEST_EACH(a_death_hides_neither_our_file_nor_the_users, 2)
+{
+    spare_the_disk();
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        start_afresh();
+        write_file("home/file", "ours");
+        adopt("home/file");
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            if (each)
+                fault_run_at("rename", 2, write_users_file, NULL);
+            (void)uninstall(0);
+        }
+        if (!each || (exists("home/file") && strcmp(read_file("home/file"), "ours") == 0))
+            write_users_file(NULL);
+        (void)uninstall(0);
+        CHECK_STR(all_in("home"), "file");
+        CHECK_STR(read_file("home/file"), "MINE");
+    }
+}
+
+TEST_EACH(a_file_left_aside_goes_only_if_it_is_ours, 2)
+{
+    static const char aside[] = "home/.file.gjc-aside-0123456789abcdef";
+    spare_the_disk();
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        start_afresh();
+        write_file("home/file", "ours");
+        adopt("home/file");
+        write_file(RECORD, text("{\"uninstalling\":true,%s", read_file(RECORD) + 1));
+        write_file(aside, each ? "edit" : "ours");
+        write_users_file(NULL);
+        gjc_receipt *receipt = open_receipt();
+        gjc_report *report = NULL;
+        const gjc_status status = FAULTED(&sweep, gjc_receipt_uninstall(receipt, 0, 0, &report, &err));
+        gjc_receipt_free(receipt);
+        if (status == GJC_OK)
+            CHECK_STR(summary(report, "removed"),
+                      each ? text("kept %s, kept home/file", aside) : "kept home/file");
+        (void)uninstall(0);
+        CHECK_STR(all_in("home"), each ? text("%s file", aside + strlen("home/")) : "file");
+    }
+}
+
 TEST_EACH(a_retry_finishes_an_uninstall_that_failed, SITUATIONS)
 {
+    spare_the_disk();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         const char *remaining = prepare(each);
         gjc_receipt *receipt = open_receipt();
@@ -60,6 +113,7 @@ TEST_EACH(a_retry_finishes_an_uninstall_that_failed, SITUATIONS)
 
 TEST_EACH(a_failing_call_never_misleads_a_reader, 5)
 {
+    spare_the_disk();
     (void)prepare(EDITED);
     const char *before = all_in(".");
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
@@ -98,12 +152,15 @@ static int trace(const char *call, const char *path)
     return 0;
 }
 
-TEST(removals_are_synced_once_and_before_the_record_is_dropped)
+TEST_EACH(removals_are_synced_once_and_before_the_record_is_dropped, 2)
 {
     write_file("home/a", "a");
-    write_file("home/b", "b");
-    adopt("home/a home/b");
+    write_file("home/b/file", "b");
+    write_file("home/c/file", "c");
+    adopt("home/a home/b home/c");
+    if (each)
+        write_file("home/c/mine", "so that this directory stays, and needs a sync of its own");
     fault_watch(trace);
-    CHECK_STR(uninstall(0), "");
-    CHECK_STR(steps, "sWsuusDs");
+    (void)uninstall(0);
+    CHECK_STR(steps, each ? "sWsuuussDs" : "sWsuuusDs");
 }
