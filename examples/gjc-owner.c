@@ -5,12 +5,6 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* Set only for a child that is still this program: a byte for each signal that its command is to ignore. */
-#define IGNORED "GJC_OWNER_IGNORED_SIGNALS"
 
 static gjc_cancel *termination;
 
@@ -30,51 +24,19 @@ static void watch_signals(void)
     signal(SIGCHLD, SIG_DFL);
 }
 
-/* The library starts a child with no signal ignored, which would undo nohup and a shell's `&`. So after those
- * the child starts as this program, and goes on in become(). */
-static gjc_spawn_options *keep_ignoring(void)
-{
-    static const char numbers[] = {SIGHUP, SIGINT, SIGQUIT};
-    char ignored[sizeof numbers + 1] = "";
-    for (size_t i = 0; i < sizeof numbers; i++) {
-        struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-            ignored[strlen(ignored)] = numbers[i];
-    }
-    gjc_spawn_options *spawn = NULL;
-    if (ignored[0]) {
-        cli_check(gjc_spawn_options_new(&spawn, &cli_error));
-        cli_check(gjc_spawn_options_set_program(spawn, "/proc/self/exe", &cli_error));
-        cli_check(gjc_spawn_options_set_variable(spawn, IGNORED, ignored, &cli_error));
-    }
-    return spawn;
-}
-
-static int become(const char *ignored, char *const *command)
-{
-    for (; *ignored; ignored++)
-        signal(*ignored, SIG_IGN);
-    unsetenv(IGNORED);
-    execvp(command[0], command);
-    perror("gjc-owner: cannot run the command");
-    return CLI_FAILED;
-}
-
 static gjc_supervisor *start(char *const *command)
 {
     const int64_t schema = cli_integer("schema", 2);
     if (schema != 2 && schema != 3)
         cli_exit(CLI_USAGE, "schema must be 2 or 3");
-    gjc_spawn_options *spawn = keep_ignoring();
     gjc_owner_options *options = NULL;
     gjc_supervisor *supervisor = NULL;
     cli_check(gjc_owner_options_new(&options, &cli_error));
     gjc_status status = gjc_owner_options_set_schema(options, (int32_t)schema, &cli_error);
     if (status == GJC_OK)
-        status = gjc_supervisor_start(command[0] ? (const char *const *)command : NULL, options, spawn,
+        status = gjc_supervisor_start(command[0] ? (const char *const *)command : NULL, options, NULL,
                                       &supervisor, &cli_error);
     gjc_owner_options_free(options);
-    gjc_spawn_options_free(spawn);
     cli_check(status);
     return supervisor;
 }
@@ -128,9 +90,6 @@ static int admit(char *const *operands)
 
 int main(int argc, char **argv)
 {
-    const char *ignored = getenv(IGNORED);
-    if (ignored)
-        return become(ignored, argv);
     static const struct cli_command commands[] = {
         {"supervise", "[-- CMD...]", 0, CLI_MANY, "schema",
          "record and run CMD, or else $GJC_MANAGED_OWNER_COMMAND_JSON; forward SIGTERM, and exit as it does",

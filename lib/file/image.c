@@ -10,8 +10,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Unlike /proc/self, this still answers after the main thread has left. */
-#define OWN_IMAGE "/proc/thread-self/exe"
+/* An emulator answers only the first with its guest's path; only the second answers after the main thread has
+ * left. */
+#define OWN_IMAGE "/proc/self/exe"
+#define THREADS_IMAGE "/proc/thread-self/exe"
 #define OWN_MOUNTS "/proc/thread-self/ns/mnt"
 #define DELETED " (deleted)"
 
@@ -133,8 +135,11 @@ gjc_status gjc_image_self(gjc_image **image, gjc_error **error)
     if (!made)
         return gjc_fail_memory(error);
     gjc_image_record *record = &made->record;
-    int result = gjc_os_read_link(GJC_OS_CWD, OWN_IMAGE, record->path);
-    if (result < 0 || (result = describe_program(OWN_IMAGE, &record->facts)) < 0 ||
+    const char *link = OWN_IMAGE;
+    int result = gjc_os_read_link(GJC_OS_CWD, link, record->path);
+    if (result == -ENOENT)
+        result = gjc_os_read_link(GJC_OS_CWD, link = THREADS_IMAGE, record->path);
+    if (result < 0 || (result = describe_program(link, &record->facts)) < 0 ||
         (result = drop_deleted_note(record)) < 0 || (result = describe_view(record->view)) < 0)
         return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_UNSUPPORTED : gjc_status_of(result), result,
                               OWN_IMAGE, "cannot find this program's image through %s", OWN_IMAGE);

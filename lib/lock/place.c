@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "os/fnv.h"
 #include "os/locking.h"
 
 gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error)
@@ -19,20 +20,12 @@ gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error *
     return GJC_OK;
 }
 
-/* 64-bit FNV-1a. Private names are made from it, so that a lock's own name may have any length. */
-static uint64_t hash_name(const char *name)
-{
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
 gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_error **error)
 {
     GJC_TRY(gjc_lock_absolute_path(path, &place->path, error));
     place->name = gjc_path_name(place->path);
-    place->name_hash = hash_name(place->name);
+    /* Private names are made from a hash, so that a lock's own name may have any length. */
+    place->name_hash = gjc_fnv(GJC_FNV_START, place->name, strlen(place->name));
 
     /* Under 32 bytes, the kernel renames it without allocating. */
     char spare[] = ".gjc-0123456789abcdef.spare";

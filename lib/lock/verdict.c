@@ -7,7 +7,7 @@
 #define MOST_LOOKS 16
 
 /* Reading the process table takes milliseconds, which a waiter cannot spend at each look. */
-#define RESCAN_NS (2000 * GJC_MILLISECOND)
+#define RESCAN_NS (5000 * GJC_MILLISECOND)
 
 static const struct {
     int32_t state;
@@ -108,20 +108,29 @@ int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
     return view->readable ? read_token(sight, fd) : 0;
 }
 
-static enum gjc_pid_life life_in_sandboxes(int64_t pid, gjc_lock_scan *last)
+static bool still_holds(const gjc_lock_scan *scan, int64_t pid, int64_t now_ns)
 {
+    if (scan->pid != pid || scan->life == GJC_PID_GONE || now_ns >= scan->good_until_ns)
+        return false;
+    return scan->life == GJC_PID_UNKNOWN || gjc_pid_life(scan->outer) == GJC_PID_LIVE;
+}
+
+static enum gjc_pid_life life_in_sandboxes(gjc_lock_sight *sight, gjc_lock_scan *last)
+{
+    gjc_lock_scan fresh = {0};
+    gjc_lock_scan *scan = last ? last : &fresh;
     const int64_t now_ns = gjc_os_monotonic_ns();
-    if (last && last->pid == pid && last->life != GJC_PID_GONE && now_ns < last->good_until_ns)
-        return last->life;
-    const enum gjc_pid_life life = gjc_pid_life_nested(pid);
-    if (last)
-        *last = (gjc_lock_scan){pid, life, now_ns + RESCAN_NS};
-    return life;
+    if (!still_holds(scan, sight->token.pid, now_ns)) {
+        *scan = (gjc_lock_scan){.pid = sight->token.pid, .good_until_ns = now_ns + RESCAN_NS};
+        scan->life = gjc_pid_life_nested(scan->pid, &scan->outer);
+    }
+    sight->keeper = scan->outer;
+    return scan->life;
 }
 
 /* These give a gjc_lock_reason, or -errno. */
 
-static int judge_token(const gjc_lock_sight *sight, gjc_lock_scan *last_scan)
+static int judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
 {
     const gjc_token *token = &sight->token;
     if (token->pid == 0)
@@ -136,17 +145,19 @@ static int judge_token(const gjc_lock_sight *sight, gjc_lock_scan *last_scan)
         return GJC_REASON_OTHER_SCOPE;
 
     enum gjc_pid_life life = gjc_pid_life(token->pid);
-    if (life == GJC_PID_LIVE)
+    if (life == GJC_PID_LIVE) {
+        sight->keeper = (int32_t)token->pid;
         return GJC_REASON_PID_ALIVE;
+    }
     /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
     if (life == GJC_PID_GONE && scope == GJC_SCOPE_MACHINE)
-        life = life_in_sandboxes(token->pid, last_scan);
+        life = life_in_sandboxes(sight, last_scan);
     return life == GJC_PID_GONE   ? GJC_REASON_PID_GONE
            : life == GJC_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
                                   : GJC_REASON_PID_UNPROVEN;
 }
 
-static int judge_open(const gjc_lock_view *view)
+static int judge_open(gjc_lock_view *view)
 {
     if (!view->readable)
         return view->sight.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;

@@ -38,12 +38,14 @@ typedef struct gjc_lock_sight {
     size_t length; /* the size of `content` if the file is longer than any token */
     char content[GJC_TOKEN_SIZE];
     gjc_token token; /* all zeros if there is none */
+    int32_t keeper;  /* our pid for the process whose life alone keeps the lock, or 0 */
 } gjc_lock_sight;
 
 /* What the whole process table last showed of a pid. It is only ever reused to keep a lock. */
 typedef struct gjc_lock_scan {
     int64_t pid;
     enum gjc_pid_life life;
+    int32_t outer; /* if it is live */
     int64_t good_until_ns;
 } gjc_lock_scan;
 

@@ -44,8 +44,8 @@ bool gjc_watch_set(gjc_lock_watch *watch, const char *path, const gjc_lock_sight
         gjc_os_watcher_drain(watch->watcher.fd);
     }
     forget_holder(watch);
-    if (sight->reason == GJC_REASON_PID_ALIVE)
-        watch->holder = gjc_os_pidfd_open((int32_t)sight->token.pid);
+    if (sight->keeper != 0)
+        watch->holder = gjc_os_pidfd_open(sight->keeper);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "os/inode.h"
 
+#include "os/fnv.h"
 #include "os/memory.h"
 #include "os/seam.h"
 
@@ -56,9 +57,7 @@ int gjc_os_overlay_generation(int fd, uint64_t *generation)
     /* Where a layer has no handles, the kernel makes one up from the inode number alone. */
     if (handle.type != KERNEL_OVERLAYFS_HANDLE)
         return -ENOTSUP;
-    *generation = UINT64_C(14695981039346656037); /* FNV-1a */
-    for (size_t i = 0; i < handle.size; i++)
-        *generation = (*generation ^ handle.bytes[i]) * UINT64_C(1099511628211);
+    *generation = gjc_fnv(GJC_FNV_START, handle.bytes, handle.size);
     return 0;
 }
 

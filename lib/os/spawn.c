@@ -46,7 +46,7 @@ const char *const *gjc_os_all_variables(void)
 static void report_start(int pipe)
 {
     char stat[GJC_OS_SPAWN_STAT_SIZE] = "";
-    const int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    const int fd = open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
     if (fd < 0 || read(fd, stat, sizeof stat - 1) < 0)
         stat[0] = '\0';
     if (fd >= 0)

@@ -44,7 +44,7 @@ static enum gjc_pid_life life_within(int32_t listed, uint64_t pid, gjc_buffer *s
     return GJC_PID_GONE;
 }
 
-enum gjc_pid_life gjc_pid_life_nested(int64_t pid)
+enum gjc_pid_life gjc_pid_life_nested(int64_t pid, int32_t *outer)
 {
     gjc_pid_view view;
     GJC_AUTO(gjc_os_listing) listing = NULL;
@@ -59,8 +59,11 @@ enum gjc_pid_life gjc_pid_life_nested(int64_t pid)
     while ((more = gjc_os_listing_next(listing, &entry)) > 0) {
         const int32_t listed = gjc_proc_pid_of(entry.name);
         const enum gjc_pid_life life = listed ? life_within(listed, (uint64_t)pid, &status) : GJC_PID_GONE;
-        if (life == GJC_PID_LIVE)
+        if (life == GJC_PID_LIVE) {
+            if (outer)
+                *outer = listed;
             return GJC_PID_LIVE;
+        }
         is_whole = is_whole && life == GJC_PID_GONE;
     }
     return is_whole && more == 0 ? GJC_PID_GONE : GJC_PID_UNKNOWN;

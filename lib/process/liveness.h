@@ -15,8 +15,9 @@ enum gjc_pid_life {
 enum gjc_pid_life gjc_pid_life(int64_t pid);
 
 /* For a pid of any namespace nested in ours. It is gone only if a complete /proc shows none but zombies with
- * that number there. It reads the whole process table. */
-enum gjc_pid_life gjc_pid_life_nested(int64_t pid);
+ * that number there. If it is live, *outer, unless `outer` is NULL, becomes our own number for one such
+ * process. It reads the whole process table. */
+enum gjc_pid_life gjc_pid_life_nested(int64_t pid, int32_t *outer);
 
 /* Writes "" in the initial pid namespace. In a nested one it writes lowercase letters, digits and dots that
  * name the boot, the namespace and the start of its pid 1. Gives 0, or -errno if it cannot tell. */

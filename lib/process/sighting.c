@@ -33,7 +33,12 @@ static int read_stat_in_view(gjc_sighting *sighting)
     if (number < 0)
         return number;
     char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, number, "stat");
+    /* qemu-user makes up the caller's own stat file, but not its first thread's, which has the same fields.
+     */
+    if (sighting->pid == view->own_pid)
+        snprintf(path, sizeof path, "/proc/%d/task/%d/stat", number, number);
+    else
+        gjc_proc_path(path, number, "stat");
     uint64_t device = 0;
     const int result = gjc_proc_read_stat(GJC_OS_CWD, path, &sighting->stat, &device);
     sighting->procfs_pid = number;

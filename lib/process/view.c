@@ -1,7 +1,7 @@
 #include "process/view.h"
 
-#include "base/fnv.h"
 #include "base/text.h"
+#include "os/fnv.h"
 #include "os/fork.h"
 #include "os/process.h"
 #include "os/system.h"

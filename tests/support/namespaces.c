@@ -67,6 +67,12 @@ pid_t start_container(const char *host_name)
     return 0;
 }
 
+bool is_the_systems_root(void)
+{
+    struct stat space;
+    return geteuid() == 0 && stat("/proc/self/ns/user", &space) == 0 && space.st_ino == 0xEFFFFFFD;
+}
+
 bool steer_next_pid(pid_t pid)
 {
     CHECK_MSG(getpid() == 1, "pids are steered only from a container's first process");

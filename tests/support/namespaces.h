@@ -20,6 +20,9 @@ void enter_namespaces(int flags);
     for ((pid) = start_container(host_name); (pid) == 0; (pid) = (end_child(), 1))
 pid_t start_container(const char *host_name);
 
+/* Whether this is root outside any user namespace. */
+bool is_the_systems_root(void);
+
 /* Inside a container, gives the next process this pid. Gives false if the kernel cannot. */
 bool steer_next_pid(pid_t pid);
 

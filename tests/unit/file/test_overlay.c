@@ -16,8 +16,8 @@ static void in_overlay(bool apart, void (*body)(void))
     write_file("layers/lower/t/g", "abc");
     make_directories("layers/top");
     make_directories("layers/merged");
-    const char *options =
-        text("lowerdir=lower,upperdir=top/upper,workdir=top/work%s", geteuid() ? ",userxattr" : "");
+    const char *options = text("lowerdir=lower,upperdir=top/upper,workdir=top/work%s",
+                               !is_the_systems_root() ? ",userxattr" : "");
     pid_t child;
     IN_CHILD (child) {
         enter_namespaces(0);

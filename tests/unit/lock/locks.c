@@ -148,7 +148,8 @@ void need_gjc_recovery(void)
 {
     need_recovery();
     char scope[GJC_PID_SCOPE_SIZE];
-    if (gjc_pid_scope(scope) != 0 || scope[0] != '\0' || gjc_pid_life_nested(unused_pid()) == GJC_PID_UNKNOWN)
+    if (gjc_pid_scope(scope) != 0 || scope[0] != '\0' ||
+        gjc_pid_life_nested(unused_pid(), NULL) == GJC_PID_UNKNOWN)
         SKIP("it needs the initial pid namespace and a view of all its processes");
 }
 

@@ -308,3 +308,28 @@ TEST(a_waiter_keeps_a_place_when_the_clock_is_set_back)
     gjc_lock_free(newcomer);
     gjc_lock_free(lock);
 }
+
+TEST(the_death_of_a_gjc_in_a_sandbox_wakes_the_waiter)
+{
+    need_gjc_recovery();
+    const pid_t absent = unused_pid();
+    gate *held = gate_new();
+    gate *die = gate_new();
+    pid_t sandbox;
+    IN_CONTAINER (sandbox, NULL) {
+        (void)steer_next_pid(absent);
+        start_gjc_holder();
+        gate_open(held);
+        gate_wait(die);
+    }
+    gate_wait(held);
+    if (strtol(read_file(LOCK), NULL, 10) != absent)
+        SKIP("this kernel does not let pids be steered");
+    gjc_lock *lock = new_lock();
+    const int fd = settle(lock);
+    gate_open(die);
+    CHECK_INT(finish_child(sandbox), 0);
+    CHECK(is_readable(fd, 0));
+    OK(gjc_lock_step(lock, &err));
+    gjc_lock_free(lock);
+}

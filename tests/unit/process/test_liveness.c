@@ -27,7 +27,7 @@ TEST_EACH(a_nested_pid_is_found_from_outside, KERNELS)
     gate *go = gate_new();
     pid_t outer;
     IN_CONTAINER (outer, NULL) {
-        CHECK_INT(gjc_pid_life_nested(777), GJC_PID_GONE);
+        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_GONE);
         pid_t inner;
         IN_CONTAINER (inner, NULL) {
             CHECK(steer_next_pid(777));
@@ -40,15 +40,15 @@ TEST_EACH(a_nested_pid_is_found_from_outside, KERNELS)
         }
         gate_wait(done);
         CHECK_INT(gjc_pid_life(777), GJC_PID_GONE);
-        CHECK_INT(gjc_pid_life_nested(777), GJC_PID_LIVE);
-        CHECK_INT(gjc_pid_life_nested(778), GJC_PID_GONE);
+        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_LIVE);
+        CHECK_INT(gjc_pid_life_nested(778, NULL), GJC_PID_GONE);
         for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);)
-            FAULTED(&sweep, gjc_pid_life_nested(777) == GJC_PID_GONE);
+            FAULTED(&sweep, gjc_pid_life_nested(777, NULL) == GJC_PID_GONE);
         gate_open(go);
         gate_wait(done);
-        CHECK_INT(gjc_pid_life_nested(777), GJC_PID_GONE);
+        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_GONE);
         cover_procfs();
-        CHECK_INT(gjc_pid_life_nested(777), GJC_PID_UNKNOWN);
+        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_UNKNOWN);
     }
     CHECK_INT(finish_child(outer), 0);
 }
@@ -63,7 +63,7 @@ TEST_EACH(hidden_pids_are_live_and_nested_ones_unknown, KERNELS)
         hide_others(2);
         CHECK_INT(gjc_pid_life(pid), GJC_PID_LIVE);
         CHECK_INT(gjc_pid_life(777), GJC_PID_GONE);
-        CHECK_INT(gjc_pid_life_nested(777), GJC_PID_UNKNOWN);
+        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_UNKNOWN);
     }
     CHECK_INT(finish_child(container), 0);
 }

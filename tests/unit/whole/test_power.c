@@ -67,7 +67,7 @@ static bool cut_at(const struct operation *operation, long nth)
 
 TEST_EACH(what_was_reported_is_there_and_the_rest_is_whole, OPERATION_COUNT)
 {
-    if (geteuid() != 0 || run("command -v mkfs.ext4").status != 0)
+    if (!is_the_systems_root() || run("command -v mkfs.ext4").status != 0)
         SKIP("it needs root and mkfs.ext4");
     need_namespaces(0);
     enter_namespaces(0);

@@ -1,6 +1,6 @@
 /* 64-bit FNV-1a, for names that processes must agree on. It does not withstand an adversary. */
-#ifndef GJC_BASE_FNV_H
-#define GJC_BASE_FNV_H
+#ifndef GJC_OS_FNV_H
+#define GJC_OS_FNV_H
 
 #include <stddef.h>
 #include <stdint.h>
