@@ -11,6 +11,7 @@
 #include "skills/table.h"
 #include "skills/visit.h"
 
+#define STICKY 01000
 #define READS_PER_THREAD 32   /* fewer do not repay starting one */
 #define CHECKS_PER_THREAD 256 /* the same for children that are likely to need only a stat */
 
@@ -80,6 +81,7 @@ void gjc_shelf_free(gjc_shelf *shelf)
     gjc_os_free(shelf->key);
     gjc_os_free(shelf->children);
     gjc_buffer_clear(&shelf->names);
+    gjc_buffer_clear(&shelf->depot_states);
     gjc_arena_clear(&shelf->records);
     gjc_os_free(shelf);
 }
@@ -142,18 +144,34 @@ static int inherit_all(gjc_shelf *shelf, const gjc_shelf *old)
     gjc_buffer_add(&shelf->names, old->names.data, old->names.length);
     if (!shelf->children || shelf->names.failed)
         return -ENOMEM;
+    memcpy(shelf->depots, old->depots, sizeof shelf->depots);
+    shelf->depot_count = old->depot_count;
     for (; shelf->count < old->count; shelf->count++) {
         gjc_child *child = &shelf->children[shelf->count];
         child->name = old->children[shelf->count].name;
+        child->target = old->children[shelf->count].target;
+        child->depot = old->children[shelf->count].depot;
         child->type = old->children[shelf->count].type;
         inherit(child, old, shelf->count);
     }
     return 0;
 }
 
-/* A directory whose stamp stands has the names that it had. */
+static bool stands(const gjc_shelf *old, const gjc_shelf *shelf)
+{
+    return old && !old->problem && atomic_load(&old->is_settled) &&
+           gjc_stamp_equals(&old->stamp, &shelf->stamp);
+}
+
+static bool is_same_bytes(const gjc_buffer *a, const gjc_buffer *b)
+{
+    return a->length == b->length && (a->length == 0 || memcmp(a->data, b->data, a->length) == 0);
+}
+
+/* A directory whose stamp stands has the names that it had, and the links, since a link cannot be rewritten.
+ */
 static int find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing *listing,
-                         const gjc_shelf *old)
+                         const gjc_shelf *old, bool *is_inherited)
 {
     gjc_os_stat status;
     int result = gjc_os_stat_fd(gjc_os_listing_fd(listing), &status);
@@ -162,9 +180,13 @@ static int find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing 
     shelf->stamp = gjc_stamp_of(&status);
     atomic_init(&shelf->is_settled, gjc_stamp_is_settled(&shelf->stamp, scanner->started_ns));
     const size_t most = scanner->most_children - scanner->children;
-    if (old && !old->problem && atomic_load(&old->is_settled) && gjc_stamp_equals(&old->stamp, &shelf->stamp))
+    *is_inherited = stands(old, shelf);
+    if (*is_inherited)
         return old->count <= most ? inherit_all(shelf, old) : -EFBIG;
     result = list_children(shelf, listing, most, scanner->cancel);
+    /* In a sticky directory the kernel decides whose links may be followed. */
+    if (result == 0 && !(status.mode & STICKY))
+        result = gjc_links_read(shelf, gjc_os_listing_fd(listing), scanner->cancel);
     return result == 0 && old && shelf->count > 0 ? inherit_by_name(shelf, old) : result;
 }
 
@@ -218,25 +240,33 @@ static int read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_sh
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
     int result = gjc_os_listing_open(GJC_OS_CWD, shelf->path, 0, &listing);
+    bool is_inherited = false;
     if (result == 0)
-        result = find_children(scanner, shelf, listing, old);
+        result = find_children(scanner, shelf, listing, old, &is_inherited);
+    GJC_AUTO_DEPOTS depots = {0};
+    if (result == 0)
+        result = gjc_depots_open(&depots, shelf, origin->boundary, scanner->started_ns);
     if (result < 0 || shelf->count == 0)
         return result;
+    if (!depots.are_settled)
+        atomic_store(&shelf->is_settled, false);
     GJC_AUTO_FD const int boundary =
         origin->boundary ? gjc_os_open(GJC_OS_CWD, origin->boundary, GJC_OS_PIN | GJC_OS_DIRECTORY, 0) : -1;
     if (origin->boundary && boundary < 0)
         return boundary;
 
     scanner->children += shelf->count;
-    const gjc_shelf_site site = {.origin = origin,
-                                 .shelf = shelf,
-                                 .old = old,
-                                 .fd = gjc_os_listing_fd(listing),
-                                 .boundary_fd = boundary,
-                                 .prefix_length = length_with_slash(shelf->path),
-                                 .boundary_length =
-                                     origin->boundary ? length_with_slash(origin->boundary) : 0,
-                                 .started_ns = scanner->started_ns};
+    const gjc_shelf_site site = {
+        .origin = origin,
+        .shelf = shelf,
+        .old = old,
+        .fd = gjc_os_listing_fd(listing),
+        .boundary_fd = boundary,
+        .depots = &depots,
+        .links_stand = is_inherited && is_same_bytes(&old->depot_states, &shelf->depot_states),
+        .prefix_length = length_with_slash(shelf->path),
+        .boundary_length = origin->boundary ? length_with_slash(origin->boundary) : 0,
+        .started_ns = scanner->started_ns};
     const gjc_status status = visit_children(scanner, &site, shelf, found_change);
     return status == GJC_OK ? 0 : status == GJC_ERR_CANCELLED ? -ECANCELED : -ENOMEM;
 }
@@ -290,7 +320,9 @@ gjc_status gjc_shelf_read(gjc_scanner *scanner, const gjc_origin *origin, const 
         return GJC_ERR_NO_MEMORY;
 
     if (old && !found_change && old->count == made->count && old->is_missing == made->is_missing &&
-        gjc_stamp_equals(&old->stamp, &made->stamp) && gjc_skill_equals(old->problem, made->problem)) {
+        gjc_stamp_equals(&old->stamp, &made->stamp) && gjc_skill_equals(old->problem, made->problem) &&
+        (made->problem || (is_same_bytes(&old->names, &made->names) &&
+                           is_same_bytes(&old->depot_states, &made->depot_states)))) {
         if (atomic_load(&made->is_settled))
             atomic_store(&old->is_settled, true);
         *shelf = gjc_shelf_share(old);

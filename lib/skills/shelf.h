@@ -8,6 +8,8 @@
 
 #include <stdatomic.h>
 
+#define GJC_DEPOTS_MAX 16 /* for one shelf; links into others are resolved one by one */
+
 /* One version of one file. All zeros is none. */
 typedef struct gjc_stamp {
     uint64_t device;
@@ -22,6 +24,8 @@ typedef struct gjc_child {
     const gjc_skill *record; /* NULL if the child is of no interest */
     uint32_t name;           /* in the shelf's names */
     uint32_t previous;       /* while it is scanned: 1 more than its index on the old shelf, or 0 */
+    uint32_t target;         /* in the shelf's names: what a link with a depot is called there */
+    uint8_t depot;           /* 1 more than an index of the shelf's depots, or 0 */
     uint8_t type;            /* as listed */
     uint8_t route;
     /* Whether the stamp was old enough for any later change to alter it. Only then does it stand for the
@@ -36,10 +40,13 @@ typedef struct gjc_shelf {
     const gjc_skill *problem; /* why it could not be read, or NULL */
     bool is_missing;
     gjc_stamp stamp;
-    atomic_bool is_settled;
+    atomic_bool is_settled; /* that stamp, and those of the depots */
     gjc_child *children;
     size_t count;
     gjc_buffer names;
+    uint32_t depots[GJC_DEPOTS_MAX]; /* in the names, as the links spell them */
+    uint8_t depot_count;
+    gjc_buffer depot_states; /* the resolved path and the stamp of each */
     gjc_arena records;
 } gjc_shelf;
 

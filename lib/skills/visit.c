@@ -231,8 +231,8 @@ static void add_component(gjc_buffer *path, const char *name)
 }
 
 /* Finds SKILL.md in another letter case, and of several the first by bytes. Gives 1, 0 for none, or -errno.
- */
-static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FILE])
+ * It also notices the ending that an editor adds where the desktop hides it. */
+static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FILE], bool *is_misnamed)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
     int result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
@@ -242,6 +242,8 @@ static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FIL
             memcpy(name, entry.name, sizeof GJC_SKILL_FILE);
             found = true;
         }
+        *is_misnamed |= gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".txt") ||
+                        gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".md");
     }
     return result < 0 ? result : found;
 }
@@ -256,12 +258,16 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
     int result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
     if (result == -ENOENT) {
         char name[sizeof GJC_SKILL_FILE];
+        bool is_misnamed = false;
         gjc_buffer_set_length(path, length);
-        result = find_other_case(path->data, name);
+        result = find_other_case(path->data, name, &is_misnamed);
         if (result == 0) {
             visit->stamp = gjc_stamp_of(directory);
             visit->route = is_direct ? ROUTE_FOLDER : ROUTE_INDIRECT;
-            return conclude(visit, gjc_recorder_folder(&visit->visitor->recorder, path->data));
+            return is_misnamed
+                       ? SKIP(visit, path->data, GJC_CODE_MISPLACED,
+                              "its " GJC_SKILL_FILE " has a second ending, .txt or .md; rename the file")
+                       : conclude(visit, gjc_recorder_folder(&visit->visitor->recorder, path->data));
         }
         if (result > 0) {
             add_component(path, name);
@@ -301,22 +307,71 @@ static bool visit_slowly(gjc_visit *visit, const char *name)
                : visit_directory(visit, &status, !is_link && visit->child->type == GJC_OS_TYPE_DIRECTORY);
 }
 
+/* Whether a link's record holds. The depot's entry must still be the directory itself, and no further link.
+ */
+static bool link_holds(const gjc_visit *visit, int depot, const char *relative)
+{
+    const gjc_child *child = visit->child;
+    gjc_os_stat status;
+    if (!is_settled(child) || strcmp(gjc_skill_path(child->record), visit->path.data) != 0 ||
+        gjc_os_stat_link(depot, relative, &status) < 0 || status.type != GJC_OS_TYPE_FILE ||
+        !still_holds(child, &status))
+        return false;
+    return visit->site->links_stand ||
+           (gjc_os_stat_link(depot, visit->site->shelf->names.data + child->target, &status) == 0 &&
+            status.type == GJC_OS_TYPE_DIRECTORY);
+}
+
+/* Sets the visit's path to the SKILL.md in the child `name` of a directory, whose path takes `length` bytes
+ * with its slash. Gives the part after those, or NULL when memory runs out. */
+static const char *set_path(gjc_visit *visit, const char *directory, size_t length, const char *name)
+{
+    const size_t name_length = strlen(name);
+    gjc_buffer_set_length(&visit->path, 0);
+    char *room = gjc_buffer_reserve(&visit->path, length + name_length + sizeof GJC_SKILL_FILE);
+    if (!room)
+        return NULL;
+    memcpy(room, directory, length - 1);
+    room[length - 1] = '/';
+    memcpy(room + length, name, name_length + 1);
+    memcpy(room + length + name_length, "/" GJC_SKILL_FILE, sizeof GJC_SKILL_FILE + 1);
+    return room + length;
+}
+
+/* Unless it sets *is_done, the link must be followed the long way. */
+static bool visit_in_depot(gjc_visit *visit, const struct gjc_depot *depot, bool *is_done)
+{
+    const gjc_shelf *shelf = visit->site->shelf;
+    const char *relative = set_path(visit, shelf->depot_states.data + depot->path, depot->length,
+                                    shelf->names.data + visit->child->target);
+    *is_done = !relative || link_holds(visit, depot->fd, relative);
+    if (*is_done)
+        return relative != NULL;
+    const char *path = visit->path.data;
+    GJC_AUTO_FD int fd = -1;
+    gjc_os_stat status;
+    *is_done = (visit->site->origin->boundary
+                    ? open_file(visit, path, &fd, &status, NULL)
+                    : gjc_file_open_beneath(depot->fd, relative, path, GJC_FILE_NO_SYMLINKS, &fd, &status,
+                                            NULL)) == GJC_OK;
+    return !*is_done || read_file(visit, fd, path, &status);
+}
+
 static bool examine(gjc_visit *visit)
 {
     const gjc_shelf_site *site = visit->site;
     const gjc_child *child = visit->child;
+    const struct gjc_depot *depot = child->depot ? &site->depots->each[child->depot - 1] : NULL;
+    if (depot && depot->fd >= 0) {
+        bool is_done = false;
+        const bool has_memory = visit_in_depot(visit, depot, &is_done);
+        if (is_done)
+            return has_memory;
+    }
     const char *name = site->shelf->names.data + child->name;
-    const size_t name_length = strlen(name);
-    gjc_buffer *path = &visit->path;
-    gjc_buffer_set_length(path, 0);
-    char *room = gjc_buffer_reserve(path, site->prefix_length + name_length + sizeof GJC_SKILL_FILE);
-    if (!room)
+    const char *relative = set_path(visit, site->shelf->path, site->prefix_length, name);
+    if (!relative)
         return false;
-    char *relative = room + site->prefix_length;
-    memcpy(room, site->shelf->path, site->prefix_length - 1);
-    relative[-1] = '/';
-    memcpy(relative, name, name_length + 1);
-    memcpy(relative + name_length, "/" GJC_SKILL_FILE, sizeof GJC_SKILL_FILE + 1);
 
     gjc_os_stat status;
     if (is_settled(child) && child->route != ROUTE_INDIRECT &&
@@ -326,10 +381,11 @@ static bool examine(gjc_visit *visit)
 
     visit->route = ROUTE_FILE;
     GJC_AUTO_FD int fd = -1;
-    if (child->type == GJC_OS_TYPE_DIRECTORY && open_file(visit, room, &fd, &status, NULL) == GJC_OK)
-        return read_file(visit, fd, room, &status);
+    if (child->type == GJC_OS_TYPE_DIRECTORY &&
+        open_file(visit, visit->path.data, &fd, &status, NULL) == GJC_OK)
+        return read_file(visit, fd, visit->path.data, &status);
     visit->route = ROUTE_INDIRECT;
-    gjc_buffer_set_length(path, site->prefix_length + name_length);
+    gjc_buffer_set_length(&visit->path, site->prefix_length + strlen(name));
     return visit_slowly(visit, name);
 }
 

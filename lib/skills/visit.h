@@ -3,7 +3,7 @@
 #define GJC_SKILLS_VISIT_H
 
 #include "skills/fence.h"
-#include "skills/shelf.h"
+#include "skills/links.h"
 
 /* The directory that is being read. Threads share it, and none changes it. */
 typedef struct gjc_shelf_site {
@@ -12,6 +12,8 @@ typedef struct gjc_shelf_site {
     gjc_shelf *old; /* or NULL */
     int fd;
     int boundary_fd;
+    const gjc_depots *depots;
+    bool links_stand;       /* each link with a depot leads where it led for the old shelf */
     size_t prefix_length;   /* of the shelf's path and a slash */
     size_t boundary_length; /* the same for the boundary */
     int64_t started_ns;     /* on the wall clock, before anything was read */

@@ -2,7 +2,9 @@
 
 #include "support/bench.h"
 
+#include <dirent.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 static const char *const words[] = {
     "review",  "code",    "deploy",   "database", "migration", "test",     "python", "design",  "security",
@@ -46,7 +48,7 @@ static void write_description(FILE *file)
 
 static void write_skill(const char *root, size_t number)
 {
-    static char body[60000];
+    static char body[4096];
     if (!body[0])
         memset(body, 'x', sizeof body);
     char name[64];
@@ -65,7 +67,12 @@ static void write_skill(const char *root, size_t number)
     if (below(100) < 31)
         fputs("tags: [review, test]\n", file);
     fputs("---\n", file);
-    fwrite(body, 1, sample(body_sizes), file);
+    /* Neither the floor nor a scan reads past the first block, so the rest is a hole, which is quick to make.
+     */
+    const size_t head = (size_t)ftell(file);
+    const size_t size = head + sample(body_sizes);
+    fwrite(body, 1, (size < sizeof body ? size : sizeof body) - head, file);
+    MUST(fflush(file) == 0 && (size <= sizeof body || ftruncate(fileno(file), (off_t)size) == 0));
     MUST(fclose(file) == 0);
 }
 
@@ -74,4 +81,49 @@ void corpus_grow(const char *root, size_t present, size_t count)
     MUST(present > 0 || mkdir(root, 0755) == 0);
     for (size_t number = present; number < count; number++)
         write_skill(root, number);
+}
+
+void corpus_link(const char *root, const char *links)
+{
+    DIR *listing = opendir(root);
+    MUST(listing && mkdir(links, 0755) == 0);
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        char target[512];
+        char path[512];
+        snprintf(target, sizeof target, "../%s/%s", root, entry->d_name);
+        snprintf(path, sizeof path, "%s/%s", links, entry->d_name);
+        MUST(entry->d_name[0] == '.' || symlink(target, path) == 0);
+    }
+    closedir(listing);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int compare_inodes(const struct dirent **a, const struct dirent **b)
+{
+    return ((*a)->d_ino > (*b)->d_ino) - ((*a)->d_ino < (*b)->d_ino);
+}
+
+void corpus_remove(const char *root)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(root, &entries, is_visible, compare_inodes);
+    const pid_t child = fork();
+    MUST(count >= 0 && child >= 0);
+    for (int i = child ? 0 : count / 2; i < (child ? count / 2 : count); i++) {
+        char path[512];
+        snprintf(path, sizeof path, "%s/%s/SKILL.md", root, entries[i]->d_name);
+        MUST(unlink(path) == 0);
+        *strrchr(path, '/') = '\0';
+        MUST(rmdir(path) == 0);
+    }
+    if (!child)
+        _exit(EXIT_SUCCESS);
+    MUST(waitpid(child, NULL, 0) == child);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
 }

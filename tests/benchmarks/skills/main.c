@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 
 #define QUERY "review CODE"
+#define PASS_COUNT 5 /* the operations that pass over every skill, which come first */
 #define QUERY_TARGET_COUNT 10000
 
 struct subject {
@@ -121,6 +122,21 @@ static gjc_catalog_options *options_for(const char *root, int32_t threads)
     return options;
 }
 
+/* One call over so many files is an average already, so a few rounds do. */
+static void time_briefly(size_t count, bench_operation *const operations[], void *context, double times[])
+{
+    double samples[PASS_COUNT][3];
+    for (size_t round = 0; round < COUNT(samples[0]); round++) {
+        for (size_t i = 0; i < count; i++) {
+            const double start = bench_now_ns();
+            operations[i](context);
+            samples[i][round] = bench_now_ns() - start;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        times[i] = bench_median(samples[i], COUNT(samples[i]));
+}
+
 static void measure(const char *root, const char *kind)
 {
     struct subject subject = {
@@ -135,7 +151,9 @@ static void measure(const char *root, const char *kind)
 
     bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two, refresh, query, next_page};
     double times[COUNT(operations)];
-    bench_time(COUNT(operations), operations, &subject, times);
+    const size_t brief = subject.count > QUERY_TARGET_COUNT ? PASS_COUNT : 0;
+    time_briefly(brief, operations, &subject, times);
+    bench_time(COUNT(operations) - brief, operations + brief, &subject, times + brief);
     bench_table("Discovery of %zu %s skills", gjc_catalog_count(subject.catalog), kind);
     bench_row("scan and first page", times[1], "the floor", times[0], 2.5);
     bench_row("the same with two threads", times[2], "the floor", times[0], 1.7);
@@ -164,10 +182,15 @@ int main(int argc, char **argv)
     (void)bench_enter_scratch(NULL);
     for (size_t i = 0; i < COUNT(counts); i++) {
         corpus_grow("skills", i > 0 ? counts[i - 1] : 0, counts[i]);
+        if (counts[i] == QUERY_TARGET_COUNT)
+            corpus_link("skills", "links");
         /* Writing back would compete for the processors. */
         const int scratch = open(".", O_RDONLY | O_CLOEXEC);
         MUST(scratch >= 0 && syncfs(scratch) == 0 && close(scratch) == 0);
         measure("skills", "generated");
+        if (counts[i] == QUERY_TARGET_COUNT)
+            measure("links", "symlinked");
     }
+    corpus_remove("skills");
     return EXIT_SUCCESS;
 }

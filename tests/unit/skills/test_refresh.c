@@ -173,3 +173,90 @@ TEST(a_refresh_always_equals_a_new_scan)
         CHECK_STR(everything_in(catalog), everything_in(scan(options)));
     }
 }
+
+static int path_calls;
+
+static int count_path_calls(const char *call, const char *path)
+{
+    (void)path;
+    path_calls +=
+        strcmp(call, "real_path") == 0 || strcmp(call, "read_link") == 0 || strncmp(call, "stat", 4) == 0;
+    return 0;
+}
+
+TEST_EACH(a_link_into_a_depot_costs_few_calls, 2)
+{
+    enter_project();
+    for (int i = 0; i < 200; i++) {
+        write_skill(text("depot/s%d", i), NULL);
+        make_link(text(i % 2 ? "../../depot/s%d" : "../../depot/s%d/", i), text(".gjc/skills/%d", i));
+    }
+    const gjc_catalog_options *options = each ? root_options(".gjc/skills", 1) : NULL;
+    fault_watch(count_path_calls);
+    const gjc_catalog *catalog = scan(options);
+    CHECK_INT(gjc_catalog_count(catalog), 200);
+    CHECK(path_calls >= 400 && path_calls < 500);
+    let_settle(catalog);
+    path_calls = 0;
+    fault_watch(count_path_calls);
+    CHECK(refreshed(catalog) == catalog);
+    CHECK(path_calls >= 200 && path_calls < 300);
+}
+
+TEST(links_of_any_form_give_the_resolved_path)
+{
+    for (int i = 0; i < 20; i++) {
+        write_skill(text("depot%d/s%d", i, i), NULL);
+        make_link(text("../depot%d/s%d", i, i), text("root/%d", i));
+    }
+    const char *const targets[] = {".a",         "../odd/b/.",    "../odd/c/sub/..",
+                                   "../alias/d", "../odd/second", text("%s//", absolute("odd/f"))};
+    const char *const resolved[] = {"root/.a", "odd/b", "odd/c", "odd/d", "odd/e", "odd/f"};
+    make_directories("odd/c/sub");
+    make_link("odd", "alias");
+    make_link("e", "odd/second");
+    CHECK_INT(gjc_catalog_count(scan_root("root")), 20);
+    remove_tree("root");
+    for (size_t i = 0; i < COUNT(targets); i++) {
+        write_skill(resolved[i], NULL);
+        make_link(targets[i], text("root/%zu", i));
+    }
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK_INT(gjc_catalog_count(catalog), COUNT(targets));
+    for (size_t i = 0; i < COUNT(targets); i++)
+        CHECK_STR(gjc_skill_directory(gjc_catalog_skill(catalog, i)), absolute(resolved[i]));
+}
+
+/* None of these touches the file, which the link still reaches. */
+TEST_EACH(a_linked_skill_that_moves_is_seen_in_its_new_place, 3)
+{
+    write_skill("depot/tea", NULL);
+    make_link("../depot/tea", "root/tea");
+    make_directories("new");
+    const gjc_catalog *catalog = scan_root("root");
+    let_settle(catalog);
+    if (each == 0)
+        CHECK(rename("depot", "new") == 0 && symlink("new", "depot") == 0);
+    else
+        CHECK(rename("depot/tea", "new/tea") == 0);
+    if (each == 1)
+        make_link("../new/tea", "depot/tea");
+    if (each == 2)
+        CHECK(unlink("root/tea") == 0 && symlink("../new/tea", "root/tea") == 0);
+    catalog = counted_refresh(catalog);
+    CHECK_STR(gjc_skill_directory(skill_named(catalog, "tea")), absolute("new/tea"));
+}
+
+TEST(installing_one_more_link_reads_one_file)
+{
+    for (int i = 0; i < 3; i++) {
+        write_skill(text("depot/s%d", i), NULL);
+        make_link(text("../depot/s%d", i), text("root/s%d", i));
+    }
+    const gjc_catalog *catalog = scan_root("root");
+    let_settle(catalog);
+    write_skill("depot/tea", NULL);
+    make_link("../depot/tea", "root/tea");
+    CHECK_STR(names_of(counted_refresh(catalog)), "s0 s1 s2 tea");
+    CHECK_INT(reads, 1);
+}

@@ -28,6 +28,17 @@ TEST(the_file_name_may_be_in_any_case)
     CHECK_STR(codes_of(catalog), "");
 }
 
+TEST(an_ending_that_an_editor_added_is_reported)
+{
+    write_file("root/a/SKILL.md.txt", "---\ndescription: a\n---\n");
+    write_file("root/b/skill.md.md", "---\ndescription: b\n---\n");
+    write_file("root/c/SKILL.md.txt", "");
+    write_skill("root/c", NULL);
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK_STR(names_of(catalog), "c");
+    CHECK_STR(codes_of(catalog), "misplaced misplaced");
+}
+
 TEST(a_search_to_a_depth_stops_at_skills_and_survives_cycles)
 {
     write_skill("root/a/b/tea", NULL);
