@@ -102,7 +102,8 @@ GJC_API void gjc_catalog_options_free(gjc_catalog_options *options);
 /* Finds the skills; NULL options are the defaults. It blocks for disk I/O only. A skill, root or plugin that
  * cannot be read is a diagnostic and never a failure. Settings that cannot be read are one: GJC_ERR_CORRUPT,
  * GJC_ERR_UNSUPPORTED, GJC_ERR_WRONG_TYPE or GJC_ERR_LIMIT. Also returns GJC_ERR_NOT_FOUND if the directory
- * or home does not exist, and GJC_ERR_CANCELLED. Free *catalog with gjc_catalog_free(). */
+ * does not exist, no home is known or settings are a dangling link, and GJC_ERR_CANCELLED. Free *catalog with
+ * gjc_catalog_free(). */
 GJC_API gjc_status gjc_catalog_scan(const gjc_catalog_options *options, gjc_catalog **catalog,
                                     gjc_error **error);
 
@@ -127,7 +128,8 @@ GJC_API gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name
 GJC_API const gjc_report *gjc_catalog_diagnostics(const gjc_catalog *catalog);
 
 /* Lends the paths for a host to watch. A directory's outcome is "scanned", "missing" or "skipped", and that
- * of a file of settings or plugins, which may not exist, is "settings". */
+ * of a file of settings or plugins, which may not exist, is "settings". The skills' own directories are
+ * not among them, and a link may put one anywhere: see gjc_skill_directory(). */
 GJC_API const gjc_report *gjc_catalog_roots(const gjc_catalog *catalog);
 
 /* Gives the matches of `query` from `offset` on; a NULL query matches all. A `limit` of 0 is 20, and any

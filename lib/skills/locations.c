@@ -138,7 +138,7 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
         GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
         if (is_loose)
             GJC_TRY(gjc_plan_keep(plan, gjc_text_copy(directory), &root.boundary, error));
-        /* What lies in home is the user's, and is no way around the user's trust. */
+        /* Home is no project. As in gjc, the hints still reach it, unless the user's level gives them. */
         if (!is_home || (is_loose && !gjc_plan_is_open(plan, GJC_SOURCE_USER))) {
             GJC_TRY(gjc_plan_keep(plan, gjc_path_join(directory, skills), &root.path, error));
             GJC_TRY(gjc_plan_add_root(plan, root, error));

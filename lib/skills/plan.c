@@ -9,8 +9,8 @@
 #include "skills/fold.h"
 #include "skills/yaml.h"
 
-#define RULES_MAX 1000 /* globs and custom directories together */
-#define SETTINGS_MAX ((size_t)4 * 1024 * 1024)
+#define RULES_MAX 1000       /* globs and custom directories together */
+#define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
 
 void gjc_plan_clear(gjc_plan *plan)
 {
@@ -85,6 +85,10 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
     if (plan->rule_count == RULES_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL,
                         "there are more globs and custom directories than the limit of %d", RULES_MAX);
+    plan->glob_bytes += kind == GJC_RULE_CUSTOM_DIRECTORY ? 0 : strnlen(rule.text, GJC_GLOB_LENGTH_MAX);
+    if (plan->glob_bytes > GLOB_BYTES_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL,
+                        "the globs together are longer than the limit of %d bytes", GLOB_BYTES_MAX);
     if (!GJC_GROW(plan->rules, plan->rule_capacity, plan->rule_count + 1))
         return gjc_fail_memory(error);
     if (kind != GJC_RULE_CUSTOM_DIRECTORY)
@@ -126,7 +130,32 @@ bool gjc_plan_is_open(const gjc_plan *plan, int32_t source)
     return gjc_plan_wants(plan, source) && !plan->closed_by[source];
 }
 
-static gjc_status parse_yaml(const gjc_buffer *content, const char *path, json_t **value, gjc_error **error)
+/* Someone who adds a second "skills:" to the file loses all that the first one excluded. */
+static gjc_status note_repeats(gjc_plan *plan, const gjc_yaml *tree, const gjc_node *map, const char *path,
+                               gjc_error **error)
+{
+    GJC_AUTO_TABLE counts = {0};
+    for (const gjc_node *key = map + 1; key < gjc_node_after(map);
+         key = gjc_node_after(gjc_node_after(key))) {
+        const char *name = gjc_node_text(tree, key);
+        const bool is_section = map == tree->nodes && gjc_fold_equals_ascii(name, "skills");
+        if (map == tree->nodes && !is_section && strcmp(name, "disabledExtensions") != 0 &&
+            !gjc_text_starts_with(name, "skills."))
+            continue;
+        uint32_t *count = gjc_table_place(&counts, is_section ? "skills" : name);
+        if (!count)
+            return gjc_fail_memory(error);
+        if (++*count == 2)
+            GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_BAD_SETTING, path,
+                                  "the key \"%s\" stands twice, and only one counts: %s", name, path));
+        if (is_section && gjc_node_after(key)->type == GJC_NODE_MAP)
+            GJC_TRY(note_repeats(plan, tree, gjc_node_after(key), path, error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status parse_yaml(gjc_plan *plan, const gjc_buffer *content, const char *path, json_t **value,
+                             gjc_error **error)
 {
     GJC_AUTO_YAML tree = {0};
     const gjc_status status = gjc_yaml_reset(&tree)
@@ -136,12 +165,14 @@ static gjc_status parse_yaml(const gjc_buffer *content, const char *path, json_t
         return gjc_fail(error, status, path, "%s is %s at line %zu: %s", path,
                         status == GJC_ERR_LIMIT ? "past a limit" : "not valid YAML", tree.problem_line,
                         tree.problem);
+    if (status == GJC_OK)
+        GJC_TRY(note_repeats(plan, &tree, tree.nodes, path, error));
     bool is_lossy = false;
     *value = status == GJC_OK ? gjc_yaml_to_json(&tree, &is_lossy) : NULL;
     return *value ? GJC_OK : gjc_fail_memory(error);
 }
 
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, json_t **value, gjc_error **error)
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, json_t **value, gjc_error **error)
 {
     GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
     sign(plan, 'F', path);
@@ -159,9 +190,9 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, json_t **value, gjc_e
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is not a regular file", path);
 
     GJC_AUTO_BUFFER content = {0};
-    GJC_TRY(gjc_file_read(GJC_OS_CWD, path, path, SETTINGS_MAX, 0, &content, NULL, error));
+    GJC_TRY(gjc_file_read(GJC_OS_CWD, path, path, limit, 0, &content, NULL, error));
     return gjc_text_ends_with(path, ".yml")
-               ? parse_yaml(&content, path, value, error)
+               ? parse_yaml(plan, &content, path, value, error)
                : gjc_json_parse(content.data, content.length, path, value, error);
 }
 

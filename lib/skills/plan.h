@@ -8,6 +8,8 @@
 #include "skills/options.h"
 #include "skills/table.h"
 
+#define GJC_SETTINGS_MAX ((size_t)4 * 1024 * 1024)
+
 enum gjc_root_outcome {
     GJC_ROOT_SCANNED,
     GJC_ROOT_MISSING,
@@ -57,6 +59,7 @@ typedef struct gjc_plan {
     gjc_plan_rule *rules;
     size_t rule_count;
     size_t rule_capacity;
+    size_t glob_bytes;
     gjc_table disabled;
     gjc_report *diagnostics;
     gjc_report *watched;
@@ -96,7 +99,7 @@ bool gjc_plan_wants(const gjc_plan *plan, int32_t source);
 bool gjc_plan_is_open(const gjc_plan *plan, int32_t source);
 
 /* Reads a file of settings or plugins, as YAML if its name says so. *value is NULL if there is no file. */
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, json_t **value, gjc_error **error);
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, json_t **value, gjc_error **error);
 
 /* Finds whether `directory`/`name` exists. With `as_directory` it must be or lead to one. */
 gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,

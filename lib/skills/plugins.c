@@ -7,11 +7,16 @@
 
 #define LABEL "marketplace plugin skills"
 #define LIST_NAME "installed_plugins.json"
+#define ENTRIES_MAX 1000 /* in one list, whose every entry may name the same large manifest */
+#define MANIFEST_MAX ((size_t)256 * 1024)
+#define ID_MAX 255
 
 struct search {
     gjc_plan *plan;
     gjc_plugin_roots *found;
     gjc_table project_ids;
+    const char *project; /* both resolved: where the project's list may place a plugin */
+    const char *cache;
     const char *list; /* the file that is being read */
     int32_t level;    /* of that file */
 };
@@ -26,11 +31,11 @@ static gjc_status complain(const struct search *search, const char *path, const 
 }
 
 /* *value is NULL if the file is absent or cannot be read. */
-static gjc_status read_leniently(const struct search *search, const char *path, json_t **value,
+static gjc_status read_leniently(const struct search *search, const char *path, size_t limit, json_t **value,
                                  gjc_error **error)
 {
     GJC_AUTO(gjc_error) failure = NULL;
-    const gjc_status status = gjc_plan_read(search->plan, path, value, &failure);
+    const gjc_status status = gjc_plan_read(search->plan, path, limit, value, &failure);
     if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
         return gjc_error_forward(error, &failure);
     if (status == GJC_OK || !gjc_plan_is_open(search->plan, search->level))
@@ -48,13 +53,37 @@ static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *pa
     return gjc_plan_keep(plan, joined, kept, error);
 }
 
+/* A path that leads nowhere stays as it is. */
+static gjc_status keep_real(gjc_plan *plan, const char *path, const char **kept, gjc_error **error)
+{
+    char real[GJC_OS_PATH_MAX];
+    const int result = gjc_os_real_path(path, real);
+    if (result < 0 && result != -ENOENT && result != -EACCES && result != -ENOTDIR && result != -ELOOP &&
+        result != -ENAMETOOLONG)
+        return gjc_fail_os(error, result, path, "cannot resolve %s", path);
+    return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
+}
+
+/* A repository can hold a list, so that list may name only the repository's own directories and what gjc has
+ * installed. *boundary is NULL for any other. */
+static gjc_status find_boundary(const struct search *search, const char *installed, const char **boundary,
+                                gjc_error **error)
+{
+    const char *real = NULL;
+    GJC_TRY(keep_real(search->plan, installed, &real, error));
+    *boundary = gjc_path_is_within(real, search->project) ? search->project
+                : gjc_path_is_within(real, search->cache) ? real
+                                                          : NULL;
+    return GJC_OK;
+}
+
 static gjc_status find_skills(const struct search *search, const char *id, const char *installed,
                               const char **skills, gjc_error **error)
 {
     const char *manifest_path = NULL;
     GJC_AUTO_JSON manifest = NULL;
     GJC_TRY(keep_resolved(search->plan, installed, ".claude-plugin/plugin.json", &manifest_path, error));
-    GJC_TRY(read_leniently(search, manifest_path, &manifest, error));
+    GJC_TRY(read_leniently(search, manifest_path, MANIFEST_MAX, &manifest, error));
     const char *named = gjc_json_as_text(json_object_get(manifest, "skills"));
     size_t length = named ? strlen(named) : 0;
     if (length > 0)
@@ -71,22 +100,21 @@ static gjc_status find_skills(const struct search *search, const char *id, const
     return keep_resolved(search->plan, installed, "skills", skills, error);
 }
 
-static gjc_status add_plugin(const struct search *search, const char *id, const char *install_path,
-                             int32_t source, gjc_error **error)
+static gjc_status add_plugin(const struct search *search, const char *id, const char *installed,
+                             gjc_plan_root root, gjc_error **error)
 {
     gjc_plan *plan = search->plan;
-    const char *installed = NULL;
+    bool exists = false;
     bool is_bundle = false;
-    GJC_TRY(keep_resolved(plan, plan->directory, install_path, &installed, error));
+    GJC_TRY(gjc_plan_look(installed, ".", true, &exists, error));
+    if (!exists)
+        return complain(search, installed, id,
+                        "is skipped, since its installPath is no directory that can be read", error);
     GJC_TRY(gjc_plan_look(installed, "gajae-plugin.json", false, &is_bundle, error));
     if (is_bundle)
         return complain(search, installed, id,
                         "is skipped, since gajae-plugin.json makes it a plugin of gjc's registry", error);
 
-    gjc_plan_root root = {.label = LABEL,
-                          .source = source,
-                          .depth = 1,
-                          .boundary = source == GJC_SOURCE_PROJECT ? installed : NULL};
     GJC_TRY(find_skills(search, id, installed, &root.path, error));
     GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(id, (size_t)(strrchr(id, '@') - id)), &root.plugin, error));
     if (!GJC_GROW(search->found->roots, search->found->capacity, search->found->count + 1))
@@ -102,16 +130,27 @@ static gjc_status add_entry(struct search *search, const char *id, const json_t 
         return complain(search, search->list, id, "has an entry with no installPath", error);
     if (json_is_false(json_object_get(entry, "enabled")))
         return GJC_OK;
+    const char *scope = gjc_json_as_text(json_object_get(entry, "scope"));
+    const int32_t source = scope && strcmp(scope, "project") == 0 ? GJC_SOURCE_PROJECT : search->level;
+    const char *installed = NULL;
+    GJC_TRY(keep_resolved(search->plan, search->plan->directory, install_path, &installed, error));
+    gjc_plan_root root = {.label = LABEL,
+                          .source = source,
+                          .depth = 1,
+                          .boundary = source == GJC_SOURCE_PROJECT ? installed : NULL};
     if (search->level == GJC_SOURCE_PROJECT) {
+        GJC_TRY(find_boundary(search, installed, &root.boundary, error));
+        if (!root.boundary)
+            return complain(search, installed, id,
+                            "is skipped, since the project's list places it neither in the project nor among "
+                            "the user's installed plugins",
+                            error);
         uint32_t *is_taken = gjc_table_place(&search->project_ids, id);
         if (!is_taken)
             return gjc_fail_memory(error);
         *is_taken = 1;
     }
-    const char *scope = gjc_json_as_text(json_object_get(entry, "scope"));
-    const int32_t source = scope && strcmp(scope, "project") == 0 ? GJC_SOURCE_PROJECT : search->level;
-    return gjc_plan_is_open(search->plan, source) ? add_plugin(search, id, install_path, source, error)
-                                                  : GJC_OK;
+    return gjc_plan_is_open(search->plan, source) ? add_plugin(search, id, installed, root, error) : GJC_OK;
 }
 
 /* The ids in the search's table are borrowed from *list. */
@@ -120,17 +159,21 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
 {
     search->level = level;
     GJC_TRY(keep_resolved(search->plan, directory, "plugins/" LIST_NAME, &search->list, error));
-    GJC_TRY(read_leniently(search, search->list, list, error));
+    GJC_TRY(read_leniently(search, search->list, GJC_SETTINGS_MAX, list, error));
     json_t *plugins = json_object_get(*list, "plugins");
     if (*list && (!json_is_number(json_object_get(*list, "version")) || !json_is_object(plugins)))
         return complain(search, search->list, LIST_NAME, "needs a numeric version and an object of plugins",
                         error);
 
+    size_t entry_count = 0;
     for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
         const char *id = json_object_iter_key(each);
         const json_t *entries = json_object_iter_value(each);
         const char *at = strrchr(id, '@');
-        if (!at || at == id || !at[1] || !json_is_array(entries))
+        if ((entry_count += json_array_size(entries)) > ENTRIES_MAX)
+            return complain(search, search->list, id,
+                            "and the plugins after it are past the limit of 1000 entries", error);
+        if (!at || at == id || strlen(id) > ID_MAX || !at[1] || !json_is_array(entries))
             GJC_TRY(complain(search, search->list, id, "is not a plugin@marketplace with a list of entries",
                              error));
         else if (level == GJC_SOURCE_PROJECT || !gjc_table_get(&search->project_ids, id))
@@ -158,22 +201,13 @@ static gjc_status find_marked(const gjc_plan *plan, const char *start, bool clim
     return GJC_OK;
 }
 
-static gjc_status resolve_or_copy(const char *path, char **resolved, gjc_error **error)
+static gjc_status find_anchor(gjc_plan *plan, char **anchor, gjc_error **error)
 {
-    char real[GJC_OS_PATH_MAX];
-    const int result = gjc_os_real_path(path, real);
-    if (result < 0 && result != -ENOENT && result != -EACCES && result != -ENOTDIR)
-        return gjc_fail_os(error, result, path, "cannot resolve %s", path);
-    return gjc_text_set(resolved, result < 0 ? path : real, error);
-}
-
-static gjc_status find_anchor(const gjc_plan *plan, char **anchor, gjc_error **error)
-{
-    GJC_AUTO_FREE char *start = NULL;
-    GJC_AUTO_FREE char *home = NULL;
-    GJC_TRY(resolve_or_copy(plan->directory, &start, error));
+    const char *start = NULL;
+    const char *home = NULL;
+    GJC_TRY(keep_real(plan, plan->directory, &start, error));
     if (plan->options->home)
-        GJC_TRY(resolve_or_copy(plan->home, &home, error));
+        GJC_TRY(keep_real(plan, plan->home, &home, error));
     const bool climbs = !home || gjc_path_is_within(start, home);
     GJC_TRY(find_marked(plan, start, climbs, GJC_PATHS_PROJECT_NAME, true, anchor, error));
     return *anchor ? GJC_OK : find_marked(plan, start, climbs, ".git", false, anchor, error);
@@ -196,6 +230,11 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
     if (!plan->closed_by[GJC_SOURCE_PROJECT])
         GJC_TRY(find_anchor(plan, &anchor, error));
     if (anchor) {
+        GJC_TRY(keep_real(plan, plan->project, &search.project, error));
+        if (!gjc_path_is_within(anchor, search.project))
+            GJC_TRY(keep_real(plan, anchor, &search.project, error));
+        GJC_TRY(keep_resolved(plan, user_directory, "plugins", &search.cache, error));
+        GJC_TRY(keep_real(plan, search.cache, &search.cache, error));
         GJC_TRY(gjc_paths_project(anchor, &project_directory, error));
         GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
     }

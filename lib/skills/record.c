@@ -12,6 +12,9 @@
 #define NAME_LENGTH_MAX 64
 #define DESCRIPTION_LENGTH_MAX 1024
 
+/* Past this it is skipped, since every glob is matched against it. */
+#define NAME_BYTES_MAX 1024
+
 #define CODE_NAME(constant, text) text,
 const char *const gjc_skill_code_names[] = {GJC_SKILL_CODES(CODE_NAME) NULL};
 
@@ -325,6 +328,9 @@ static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, co
     if (enabled && enabled->type > GJC_NODE_TRUE)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "\"enabled\" is neither true nor false, and only false disables it");
+    const gjc_node *hide = fields->values[GJC_KEY_HIDE];
+    if (hide && hide->type > GJC_NODE_TRUE)
+        warn(recorder, GJC_CODE_IGNORED_VALUE, "\"hide\" is neither true nor false, and only true hides it");
 }
 
 static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
@@ -374,6 +380,10 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
                                           "it has no description, and is not valid YAML (line %zu: %s)",
                                           recovery.line, recovery.problem)
                    : gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description");
+
+    if (is_text(fields.values[GJC_KEY_NAME]) && fields.values[GJC_KEY_NAME]->length > NAME_BYTES_MAX)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_LIMIT,
+                                    "its name is longer than the limit of %d bytes", NAME_BYTES_MAX);
 
     gjc_buffer_set_length(&recorder->warnings, 0);
     warn_about_yaml(recorder, &fields, &recovery);

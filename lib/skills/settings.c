@@ -60,7 +60,7 @@ static gjc_status load(struct settings *settings, const char *directory, const c
     const char *path = NULL;
     json_t *root = NULL;
     GJC_TRY(gjc_plan_keep(settings->plan, gjc_text_format("%s/%s", directory, name), &path, error));
-    GJC_TRY(gjc_plan_read(settings->plan, path, &root, error));
+    GJC_TRY(gjc_plan_read(settings->plan, path, GJC_SETTINGS_MAX, &root, error));
     settings->files[settings->count].path = path;
     settings->files[settings->count++].root = root;
     if (root && !json_is_object(root))

@@ -4,6 +4,9 @@
 
 #define TEXT_OF(number) #number
 #define LIMIT(number) TEXT_OF(number)
+#define COPIES_MAX (8 * GJC_YAML_EXPANSION_MAX) /* a text that needs repair is parsed several times */
+#define FEED_MAX 1024
+#define DEFAULT_TAG_DIRECTIVES 2
 #define DIGITS "0123456789"
 
 struct gjc_anchor {
@@ -81,7 +84,7 @@ static gjc_node *add_scalar(gjc_yaml *tree, const char *text, size_t length, siz
 
 bool gjc_yaml_reset(gjc_yaml *tree)
 {
-    tree->count = tree->anchor_count = tree->expansion = tree->unindented_line = 0;
+    tree->count = tree->anchor_count = tree->expansion = tree->copied = tree->unindented_line = 0;
     tree->is_exotic = false;
     gjc_buffer_set_length(&tree->text, 0);
     /* Collections have the empty string that this puts first. */
@@ -216,7 +219,7 @@ static gjc_status on_alias(struct builder *builder, const char *name)
         if (depth + (copy.type >= GJC_NODE_LIST) > GJC_YAML_DEPTH_MAX)
             return refuse_depth(tree);
         tree->expansion += 1 + (size_t)copy.length;
-        if (tree->expansion > GJC_YAML_EXPANSION_MAX)
+        if (tree->expansion > GJC_YAML_EXPANSION_MAX || ++tree->copied > COPIES_MAX)
             return refuse(tree, GJC_ERR_LIMIT,
                           "its aliases expand to more than " LIMIT(GJC_YAML_EXPANSION_MAX) " bytes");
         gjc_node *node = add_node(tree, GJC_NODE_NULL, 0);
@@ -281,6 +284,18 @@ static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
     }
 }
 
+/* libyaml compares each %TAG directive with all before it, and copies its prefix at every use. */
+static bool gathers_directives(const yaml_parser_t *parser)
+{
+    return parser->tag_directives.top - parser->tag_directives.start > DEFAULT_TAG_DIRECTIVES;
+}
+
+static bool declares_tags(const yaml_event_t *event)
+{
+    return event->type == YAML_DOCUMENT_START_EVENT &&
+           event->data.document_start.tag_directives.start != event->data.document_start.tag_directives.end;
+}
+
 /* In a stream it stops at the document's end, which must be the marker that was fed. */
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
@@ -289,7 +304,13 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
     gjc_status status = GJC_OK;
     for (bool started = false, done = false; status == GJC_OK && !done;) {
         yaml_event_t event;
-        if (!yaml_parser_parse(parser, &event)) {
+        const bool is_parsed = yaml_parser_parse(parser, &event);
+        if (is_parsed ? declares_tags(&event) : gathers_directives(parser)) {
+            yaml_event_delete(&event);
+            tree->problem_line = parser->mark.line + 1;
+            return refuse(tree, GJC_ERR_LIMIT, "it has a %TAG directive");
+        }
+        if (!is_parsed) {
             /* The reader, which refuses control characters, gives an offset and no mark. */
             tree->problem_line = parser->problem_mark.line + 1;
             for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && i < length;
@@ -318,17 +339,19 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
     return status;
 }
 
+/* It gives little at a time, so that it can stop a parser which is gathering directives. */
 static int feed(void *data, unsigned char *room, size_t size, size_t *given)
 {
     struct gjc_yaml_stream *stream = data;
     while (stream->parts[stream->part].length == 0 && stream->part + 1 < GJC_COUNT(stream->parts))
         stream->part++;
     struct part *part = &stream->parts[stream->part];
+    size = size < FEED_MAX ? size : FEED_MAX;
     *given = part->length < size ? part->length : size;
     memcpy(room, part->text, *given);
     part->text += *given;
     part->length -= *given;
-    return 1;
+    return !gathers_directives(&stream->parser);
 }
 
 static gjc_status build_in_stream(gjc_yaml *tree, const char *yaml, size_t length)
@@ -352,12 +375,12 @@ static gjc_status build_in_stream(gjc_yaml *tree, const char *yaml, size_t lengt
 
 static gjc_status build_alone(gjc_yaml *tree, const char *yaml, size_t length)
 {
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
+    struct gjc_yaml_stream alone = {.parts = {{"", 0}, {yaml, length}, {"", 0}}};
+    if (!yaml_parser_initialize(&alone.parser))
         return GJC_ERR_NO_MEMORY;
-    yaml_parser_set_input_string(&parser, (const unsigned char *)yaml, length);
-    const gjc_status status = build(tree, &parser, yaml, length, false);
-    yaml_parser_delete(&parser);
+    yaml_parser_set_input(&alone.parser, feed, &alone);
+    const gjc_status status = build(tree, &alone.parser, yaml, length, false);
+    yaml_parser_delete(&alone.parser);
     return status;
 }
 
@@ -383,7 +406,9 @@ static gjc_status attempt(gjc_yaml *tree, const char *yaml, size_t length, bool 
 static void name_hidden_cause(gjc_yaml *tree, const char *line, const char *end)
 {
     const char *line_end = memchr(line, '\n', (size_t)(end - line));
+    const char *previous = line;
     for (size_t number = 1; line_end && line_end + 1 < end && number < tree->problem_line; number++) {
+        previous = line;
         line = line_end + 1;
         line_end = memchr(line, '\n', (size_t)(end - line));
     }
@@ -397,6 +422,8 @@ static void name_hidden_cause(gjc_yaml *tree, const char *line, const char *end)
         tree->problem = "it has a Markdown code fence";
     else if (memmem(line, length, ":\xC2\xA0", 3))
         tree->problem = "a no-break space follows a colon";
+    else if (memmem(previous, (size_t)(line - previous), ":\xC2\xA0", 3))
+        tree->problem = "a no-break space follows a colon in the line before";
 }
 
 gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length)

@@ -2,6 +2,7 @@
 #ifndef GJC_TESTS_SCANNING_H
 #define GJC_TESTS_SCANNING_H
 
+#include "base/buffer.h"
 #include "support/test.h"
 
 #include <gjc/skills.h>

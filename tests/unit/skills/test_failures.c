@@ -7,15 +7,17 @@ static void prepare(void)
     write_skill(".gjc/skills/tea", "description: Use when: th\u00E9 is wanted\nglobs: [a]\nname: T\u00E9a");
     write_skill(".gjc/skills/dropped", NULL);
     write_skill(".claude/skills/import", NULL);
-    write_skill("../plugin/skills/pot", NULL);
+    write_skill("../home/.gjc/plugins/p/skills/pot", NULL);
     write_file("../store/cup/skill.md", "---\ndescription: Cup.\n---\n");
     make_link("../../store/cup", "../given/folder/cup");
+    write_skill("../store/mug", NULL);
+    make_link("../store/mug", "../given/mug");
     write_file("../home/.gjc/agent/config.yml",
                "skills:\n  ignoredSkills: ['drop*']\n  customDirectories: [~/x]\n");
     write_file(".gjc/settings.json", "{\"disabledExtensions\":[\"skill:x\"]}");
-    write_file(
-        ".gjc/plugins/installed_plugins.json",
-        text("{\"version\":1,\"plugins\":{\"p@s\":[{\"installPath\":\"%s\"}]}}", absolute("../plugin")));
+    write_file(".gjc/plugins/installed_plugins.json",
+               text("{\"version\":1,\"plugins\":{\"p@s\":[{\"installPath\":\"%s\"}]}}",
+                    absolute("../home/.gjc/plugins/p")));
 }
 
 static gjc_status configure(gjc_catalog_options **options)
@@ -54,7 +56,7 @@ static void check_outcome(gjc_catalog *catalog)
     const char *codes = codes_of(catalog);
     CHECK(!strstr(names_of(catalog), "dropped"));
     if (!strstr(codes, "unreadable") && !strstr(codes, "bad_plugin"))
-        CHECK_STR(names_of(catalog), "cup own p:pot T\u00E9a");
+        CHECK_STR(names_of(catalog), "cup mug own p:pot T\u00E9a");
     gjc_catalog_free(catalog);
 }
 

@@ -39,6 +39,7 @@ static const struct {
     {"description: [draft]", "", "ignored_value", NULL},
     {"description: Tea.\nname: [pot]", "Tea.", "ignored_value", NULL},
     {"description: Tea.\nenabled: no", "Tea.", "ignored_value", NULL},
+    {"description: Tea.\nhide: yes", "Tea.", "ignored_value", NULL},
     {"description: Tea.\nname: Green Tea", "Tea.", "name_syntax", "Green Tea"},
     {"description: Tea.\nname: -tea_2", "Tea.", "name_syntax", "-tea_2"},
     {"description: Tea.\nname: ../pot", "Tea.", "name_syntax", "../pot"},
@@ -201,6 +202,20 @@ TEST(nesting_aliases_and_anchors_are_bounded)
     write_skill("edge/fits", text("description: Tea.\nx: &x %s\ny: [*x, *x]", repeated("a", 32767)));
     write_skill("edge/over", text("description: Tea.\nx: &x %s\ny: [*x, *x]", repeated("a", 32768)));
     CHECK_STR(names_of(scan_root("edge")), "fits");
+}
+
+TEST(aliases_in_keys_that_fail_count_towards_a_limit)
+{
+    write_skill("root/tea", text("description: Tea.\nb: &b [%s]\nc: &c [%s]\n%s", repeated("[],", 1000),
+                                 repeated("*b,", 20), repeated("a: [*c, *c] x\n", 100)));
+    CHECK_STR(codes_of(scan_root("root")), "limit");
+}
+
+TEST(a_name_has_a_limit)
+{
+    write_skill("root/fits", text("description: Tea.\nname: %s", repeated("a", 1024)));
+    write_skill("root/over", text("description: Tea.\nname: %s", repeated("b", 1025)));
+    CHECK_STR(codes_of(scan_root("root")), "limit name_syntax");
 }
 
 TEST(conditions_the_hidden_flag_and_the_frontmatter_are_given)

@@ -223,12 +223,14 @@ TEST(plugins_are_prefixed_and_the_projects_come_first)
 {
     enter_project();
     for (const char *name = "abcde"; *name; name++)
-        write_skill(text("../cache/%c/skills/%c", *name, *name), NULL);
-    write_plugins(".gjc", text("%s,%s", installed("one@shop", "../cache/a", ""),
-                               installed("@x/two@shop", "../cache/e", ",\"enabled\":false")));
-    write_plugins("../home/.gjc", text("%s,%s,%s", installed("one@shop", "../cache/b", ""),
-                                       installed("@x/two@shop", "../cache/c", ""),
-                                       installed("three@shop", "../cache/d", ",\"scope\":\"project\"")));
+        write_skill(text("../home/.gjc/plugins/cache/%c/skills/%c", *name, *name), NULL);
+    write_plugins(".gjc",
+                  text("%s,%s", installed("one@shop", "../home/.gjc/plugins/cache/a", ""),
+                       installed("@x/two@shop", "../home/.gjc/plugins/cache/e", ",\"enabled\":false")));
+    write_plugins("../home/.gjc",
+                  text("%s,%s,%s", installed("one@shop", "../home/.gjc/plugins/cache/b", ""),
+                       installed("@x/two@shop", "../home/.gjc/plugins/cache/c", ""),
+                       installed("three@shop", "../home/.gjc/plugins/cache/d", ",\"scope\":\"project\"")));
     make_directories("sub");
     CHECK(chdir("sub") == 0);
     gjc_catalog_options *options = default_options();
@@ -273,4 +275,49 @@ TEST(the_users_plugins_move_with_xdg_data_home)
     gjc_catalog_options *options = default_options();
     OK(gjc_catalog_options_set_home(options, getenv("HOME"), &err));
     CHECK_STR(names_of(scan(options)), "home:tea");
+}
+
+TEST(a_projects_list_of_plugins_is_no_way_out_of_it)
+{
+    enter_project();
+    write_skill("../home/.gjc/skills/private", NULL);
+    write_skill("../home/.gjc/plugins/cache/c/skills/cached", NULL);
+    make_link("../../../../skills/private", "../home/.gjc/plugins/cache/c/skills/out");
+    write_skill("own/skills/own", NULL);
+    make_link("../home/.gjc", "link");
+    make_link("loop", "loop");
+    write_plugins(".gjc",
+                  text("%s,%s,%s,%s,%s", installed("a@s", "../home/.gjc", ""), installed("b@s", "link", ""),
+                       installed("c@s", "../home/.gjc/plugins/cache/c", ""), installed("d@s", "own", ""),
+                       installed("e@s", "loop", "")));
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_set_policy(options, GJC_POLICY_DISTRUST_USER, &err));
+    const gjc_catalog *catalog = scan(options);
+    CHECK_STR(names_of(catalog), "c:cached d:own");
+    CHECK_STR(codes_of(catalog), "level_closed bad_plugin bad_plugin bad_plugin outside_project");
+
+    write_skill("../p/skills/users", NULL);
+    write_plugins("../home/.gjc", installed("a@s", "../p", ""));
+    CHECK_STR(names_of(scan(NULL)), "a:users c:cached d:own private");
+}
+
+TEST(a_plugin_that_is_gone_or_past_a_limit_is_reported)
+{
+    enter_project();
+    write_skill("p/skills/tea", NULL);
+    write_plugins("../home/.gjc", installed("gone@s", "../gone", ""));
+    CHECK_HAS(message_of(scan(NULL), 0), "\"gone@s\"");
+    write_plugins("../home/.gjc", installed(text("%0254d@s", 0), "p", ""));
+    CHECK_STR(codes_of(scan(NULL)), "bad_plugin");
+
+    gjc_buffer entries = {0};
+    for (int i = 0; i < 1000; i++)
+        gjc_buffer_add_text(&entries, "},{\"installPath\":\"p\"");
+    write_plugins("../home/.gjc", installed("many@s", "p", taken(gjc_buffer_take(&entries))));
+    CHECK_HAS(message_of(scan(NULL), 0), "limit of 1000");
+
+    write_plugins("../home/.gjc", installed("p@s", "p", ""));
+    write_file("p/.claude-plugin/plugin.json", text("{}%262143s", ""));
+    CHECK_HAS(message_of(scan(NULL), 0), "larger than the limit");
+    CHECK_STR(names_of(scan(NULL)), "p:tea");
 }

@@ -37,6 +37,9 @@ static const struct {
     {"disabledExtensions: [skill:p1]\nskills: {ignoredSkills: ['p?'], includeSkills: [x]}", NULL, NULL, "",
      "disabled ignored not_included"},
 
+    {"skills: {ignoredSkills: [p1]}\nx: 1\nx: 2\nskills: {}", NULL, NULL, "p1 p2 u1", "bad_setting"},
+    {"skills: {ignoredSkills: [p1], ignoredSkills: [p2]}", NULL, NULL, "p1 u1", "bad_setting ignored"},
+
     /* The project narrows. */
     {NULL, "\xEF\xBB\xBF{\"skills\":{\"trustUserSkills\":false}}", NULL, "p1 p2", "level_closed"},
     {NULL, "{\"skills\":{\"enabled\":false}}", "skills: {enabled: true}", "p1 p2 u1", ""},
@@ -80,6 +83,7 @@ static const struct {
     {USER, "skills:\n\tenabled: false\n", "line 2: a tab"},
     {USER, "skills:\n\u00A0\u00A0enabled: false\n", "no-break space"},
     {USER, "skills:\u00A0{}\n", "no-break space"},
+    {USER, "skills:\n  enabled:\u00A0true\n  x: y\n", "no-break space"},
     {USER, "```yaml\nskills: {}\n```\n", "code fence"},
     {USER, "- a\n", "key: value"},
     {USER, "a: 1\n---\nskills: {enabled: false}\n", "second document"},
@@ -119,6 +123,29 @@ TEST(settings_that_cannot_be_read_are_an_error)
     CHECK_HAS(gjc_error_message(err), "skills.ignoredSkills in ");
     fault_deny("open", "config.yml", EACCES);
     FAILS(GJC_ERR_PERMISSION, gjc_catalog_scan(NULL, &catalog, &err));
+}
+
+TEST(settings_that_would_take_minutes_are_refused)
+{
+    prepare();
+    gjc_catalog *catalog = NULL;
+    gjc_buffer directives = {0};
+    for (int i = 0; i < 250000; i++)
+        gjc_buffer_format(&directives, "%%TAG !%x! x\n", (unsigned)i);
+    gjc_buffer_add_text(&directives, "---\na: b\n");
+    write_file(".gjc/config.yml", taken(gjc_buffer_take(&directives)));
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(NULL, &catalog, &err));
+    write_file(".gjc/config.yml", "%TAG ! prefix\n---\na: !b c\n");
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK_HAS(gjc_error_message(err), "%TAG");
+
+    remove_tree(".gjc/config.yml");
+    gjc_catalog_options *options = default_options();
+    for (int i = 0; i < 64; i++)
+        OK(gjc_catalog_options_add_rule(options, GJC_RULE_IGNORE, text("%01024d", i), &err));
+    CHECK_STR(names_of(scan(options)), "p1 p2 u1");
+    OK(gjc_catalog_options_add_rule(options, GJC_RULE_INCLUDE, "*", &err));
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(options, &catalog, &err));
 }
 
 TEST(the_callers_rules_narrow_the_settings)
