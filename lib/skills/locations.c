@@ -264,6 +264,23 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
     return add_named(plan, root, "custom", "a directory of skills.customDirectories", error);
 }
 
+/* What cannot be resolved cannot be written through either. */
+static gjc_status judge_imports(gjc_plan *plan, gjc_error **error)
+{
+    static const char *const targets[] = {GJC_PATHS_PROJECT_NAME, GJC_SKILLS};
+    char real[GJC_OS_PATH_MAX];
+    GJC_AUTO_FREE char *project =
+        gjc_text_copy(gjc_os_real_path(plan->project, real) < 0 ? plan->project : real);
+    for (size_t i = 0; i < GJC_COUNT(targets); i++) {
+        GJC_AUTO_FREE char *target = gjc_path_join(plan->directory, targets[i]);
+        if (!project || !target)
+            return gjc_fail_memory(error);
+        plan->imports_leave |= gjc_os_real_path(target, real) >= 0 && !gjc_path_is_within(real, project);
+    }
+    gjc_buffer_add_char(&plan->signature, (char)plan->imports_leave);
+    return GJC_OK;
+}
+
 static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
 {
     const bool follows_gjc = plan->options->layouts & GJC_LAYOUT_GJC;
@@ -281,7 +298,7 @@ static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
             GJC_TRY(add_custom_root(plan, &plan->rules[i], &seen, error));
     for (int32_t source = GJC_SOURCE_PROJECT; follows_gjc && source <= GJC_SOURCE_USER; source++)
         GJC_TRY(add_other_layouts(plan, source, true, error));
-    return GJC_OK;
+    return follows_gjc ? judge_imports(plan, error) : GJC_OK;
 }
 
 gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error)

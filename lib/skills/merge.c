@@ -275,6 +275,11 @@ static gjc_status offer_import(struct merge *merge, const gjc_skill *skill, cons
     if (!is_new || gjc_table_get(&merge->catalog->identities, identity_of(skill)))
         return GJC_OK;
     const bool is_users = root->source == GJC_SOURCE_USER;
+    if (!is_users && merge->plan->imports_leave)
+        return say(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
+                   "skill \"%s\" at %s belongs to %s and is not loaded; it cannot be imported "
+                   "while " GJC_PATHS_PROJECT_NAME "/skills leads outside the project",
+                   gjc_skill_name(skill), gjc_skill_path(skill), root->host);
     const char *base = is_users ? merge->plan->agent : merge->plan->directory;
     const char *skills = is_users ? "/skills/" : "/" GJC_PATHS_PROJECT_NAME "/skills/";
     const char *from = gjc_skill_directory(skill);

@@ -51,6 +51,7 @@ typedef struct gjc_plan {
     const char *agent;
     const char *project; /* the repository's root, or else the directory */
     bool has_repository;
+    bool imports_leave;       /* a copy into the project's skills would follow a link out of it */
     const char *closed_by[3]; /* what closed a GJC_SOURCE_ level, or NULL */
     const char *closed_in[3]; /* the file that says so, or "" */
     gjc_plan_root *roots;     /* in order of precedence */

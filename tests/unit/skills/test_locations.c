@@ -321,3 +321,15 @@ TEST(a_plugin_that_is_gone_or_past_a_limit_is_reported)
     CHECK_HAS(message_of(scan(NULL), 0), "larger than the limit");
     CHECK_STR(names_of(scan(NULL)), "p:tea");
 }
+
+TEST_EACH(no_import_command_writes_through_a_link_out_of_the_project, 2)
+{
+    enter_project();
+    write_skill(".claude/skills/tea", NULL);
+    make_directories("../home/victim");
+    const gjc_catalog *before = scan(NULL);
+    make_link(absolute("../home/victim"), each ? ".gjc" : ".gjc/skills");
+    const gjc_catalog *catalog = refreshed(before);
+    CHECK_HAS(codes_of(catalog), "import_candidate");
+    CHECK(!strstr(everything_in(catalog), "mkdir"));
+}

@@ -260,3 +260,14 @@ TEST(installing_one_more_link_reads_one_file)
     CHECK_STR(names_of(counted_refresh(catalog)), "s0 s1 s2 tea");
     CHECK_INT(reads, 1);
 }
+
+TEST(a_depot_whose_times_are_not_past_proves_nothing_of_its_entries)
+{
+    write_skill("depot/tea", NULL);
+    make_link("../depot/tea", "root/tea");
+    const struct timespec later = {.tv_sec = time(NULL) + 3600};
+    CHECK(utimensat(AT_FDCWD, "depot", (struct timespec[]){later, later}, 0) == 0);
+    sleep_ms(60);
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK(counted_refresh(catalog) == catalog && listings > 0);
+}

@@ -160,11 +160,13 @@ TEST_EACH(a_projects_links_stay_inside_the_repository, 2)
     make_link("../../outside/secret", "skills/b");
     make_link("../../../outside/secret/SKILL.md", "skills/c/SKILL.md");
     make_link("../../work-too/prefix", "skills/d");
+    write_skill("../twin/shared/inside", NULL);
+    make_link("../../twin/shared/inside", "skills/d2");
     make_directories("skills/e");
     CHECK(link("../outside/hard/SKILL.md", "skills/e/SKILL.md") == 0);
     const gjc_catalog *catalog = scan(NULL);
     CHECK_STR(names_of(catalog), "inside plain");
-    CHECK_STR(codes_of(catalog), "outside_project outside_project outside_project hard_link");
+    CHECK_STR(codes_of(catalog), "outside_project outside_project outside_project outside_project hard_link");
     CHECK_HAS(message_of(catalog, 0), "project .gjc/skills: ");
 
     CHECK(unlink(".gjc/skills") == 0);
