@@ -4,7 +4,7 @@
 
 #define TEXT_OF(number) #number
 #define LIMIT(number) TEXT_OF(number)
-#define COPIES_MAX (8 * GJC_YAML_EXPANSION_MAX) /* a text that needs repair is parsed several times */
+#define COPIES_MAX ((size_t)8 * GJC_YAML_EXPANSION_MAX) /* a text that needs repair is parsed often */
 #define FEED_MAX 1024
 #define DEFAULT_TAG_DIRECTIVES 2
 #define DIGITS "0123456789"
