@@ -10,10 +10,6 @@ gjc_status gjc_json_set_verbatim(char **field, const char *json, size_t length, 
     if (length > GJC_JSON_VERBATIM_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "the %s is larger than the limit of %zu bytes", what,
                         GJC_JSON_VERBATIM_MAX);
-    /* jansson passes over one that follows a number or a word, and the copy would end there. */
-    if (memchr(json, '\0', length))
-        return gjc_fail(error, path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID, path,
-                        "the %s is not JSON: it has a NUL byte", what);
     GJC_AUTO_JSON value = NULL;
     GJC_TRY(gjc_json_parse(json, length, path, &value, error));
     gjc_text_trim(&json, &length);

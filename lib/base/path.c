@@ -67,6 +67,18 @@ void gjc_path_normalize(char *path)
     path[kept > 0 ? kept : 1] = '\0';
 }
 
+static int rank(char byte)
+{
+    return byte == '/' ? 1 : 2 * (unsigned char)byte;
+}
+
+int gjc_path_compare(const char *a, const char *b)
+{
+    for (; *a && *a == *b; a++, b++)
+        continue;
+    return rank(*a) - rank(*b);
+}
+
 bool gjc_path_is_within(const char *path, const char *root)
 {
     const size_t length = strlen(root);

@@ -163,11 +163,7 @@ gjc_status gjc_tree_to_json(const gjc_tree *tree, char **json, gjc_error **error
 /* Sorts a slash before every other byte, which puts a directory's content right after it. */
 static int compare_entries(const void *left, const void *right)
 {
-    const unsigned char *a = (const unsigned char *)((const gjc_tree_entry *)left)->path;
-    const unsigned char *b = (const unsigned char *)((const gjc_tree_entry *)right)->path;
-    for (; *a && *a == *b; a++, b++)
-        continue;
-    return (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+    return gjc_path_compare(((const gjc_tree_entry *)left)->path, ((const gjc_tree_entry *)right)->path);
 }
 
 /* Sets the end of the entry at `index`, having taken in those after it that are its content. */

@@ -359,7 +359,7 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
     gjc_os_stat status = {0};
     const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
     /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
-    if (is_vacant || (is_directory(walk->tree->entries) && status.inode != root->expected.status.inode))
+    if (is_vacant || status.inode != root->expected.status.inode)
         GJC_TRY(resume(walk, root, &resumed));
     if (!is_vacant || resumed == 0)
         GJC_TRY(remove_root(walk, root));

@@ -55,21 +55,9 @@ void gjc_receipt_record_clear(gjc_receipt_record *record)
     *record = (gjc_receipt_record){0};
 }
 
-static int rank(char byte)
-{
-    return byte == '/' ? 1 : 2 * (unsigned char)byte;
-}
-
-int gjc_receipt_compare_paths(const char *left, const char *right)
-{
-    for (; *left && *left == *right; left++, right++)
-        continue;
-    return rank(*left) - rank(*right);
-}
-
 static int compare_artifacts(const void *left, const void *right)
 {
-    return gjc_receipt_compare_paths(((const gjc_artifact *)left)->path, ((const gjc_artifact *)right)->path);
+    return gjc_path_compare(((const gjc_artifact *)left)->path, ((const gjc_artifact *)right)->path);
 }
 
 void gjc_receipt_record_pack(gjc_receipt_record *record)

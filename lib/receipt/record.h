@@ -53,9 +53,6 @@ void gjc_artifact_finish(gjc_artifact *artifact);
 /* Closes the gaps that cleared artifacts have left, and sorts the rest. */
 void gjc_receipt_record_pack(gjc_receipt_record *record);
 
-/* The order of a record, and of a snapshot's entries. */
-int gjc_receipt_compare_paths(const char *left, const char *right);
-
 /* Whether a record may hold the path. */
 bool gjc_receipt_is_plain_path(const char *path);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json_reader.h"
+#include "base/path.h"
 #include "file/read.h"
 
 #include <inttypes.h>
@@ -29,7 +30,7 @@ gjc_status gjc_receipt_look(const char *path, gjc_tree **tree, gjc_error **error
 
 static int compare_to_entry(const void *path, const void *entry)
 {
-    return gjc_receipt_compare_paths(path, ((const gjc_tree_entry *)entry)->path);
+    return gjc_path_compare(path, ((const gjc_tree_entry *)entry)->path);
 }
 
 static const gjc_file_facts *find(const gjc_tree *tree, const char *path)

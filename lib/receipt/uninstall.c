@@ -157,13 +157,14 @@ static gjc_status prepare_root(struct removal *removal, gjc_artifact *artifact, 
     GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
     gjc_os_stat *root = &artifact->installed->entries->facts.status;
     gjc_os_stat found;
-    if (root->type != GJC_OS_TYPE_DIRECTORY) {
+    if (root->type != GJC_OS_TYPE_DIRECTORY)
         for (size_t i = 0; !removal->is_dry && i < json_array_size(asides); i++)
             GJC_TRY(recover_file(removal, artifact, json_string_value(json_array_get(asides, i)), error));
-    } else if (!asides && gjc_os_stat_link(GJC_OS_CWD, artifact->path, &found) == 0) {
-        /* A root with another inode, as after a restore, would have its parent searched for it. */
+    /* A root with another inode, as after a restore, would have its parent searched for it. A special file
+     * has nothing but its inode to be known by. */
+    if (!asides && root->type != GJC_OS_TYPE_SPECIAL &&
+        gjc_os_stat_link(GJC_OS_CWD, artifact->path, &found) == 0)
         root->inode = found.inode;
-    }
     return GJC_OK;
 }
 

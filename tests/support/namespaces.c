@@ -73,6 +73,12 @@ bool is_the_systems_root(void)
     return geteuid() == 0 && stat("/proc/self/ns/user", &space) == 0 && space.st_ino == 0xEFFFFFFD;
 }
 
+void need_real_processor(void)
+{
+    if (strcmp(keep(realpath("/proc/self/exe", NULL)), keep(realpath("/proc/thread-self/exe", NULL))) != 0)
+        SKIP("it cannot run under an emulator");
+}
+
 bool steer_next_pid(pid_t pid)
 {
     CHECK_MSG(getpid() == 1, "pids are steered only from a container's first process");

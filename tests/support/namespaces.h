@@ -23,6 +23,9 @@ pid_t start_container(const char *host_name);
 /* Whether this is root outside any user namespace. */
 bool is_the_systems_root(void);
 
+/* Skips the test under qemu-user, whose own threads use up pids, and which has no true vfork or clone. */
+void need_real_processor(void);
+
 /* Inside a container, gives the next process this pid. Gives false if the kernel cannot. */
 bool steer_next_pid(pid_t pid);
 

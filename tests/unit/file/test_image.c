@@ -108,6 +108,7 @@ TEST(what_cannot_be_proven_is_unknown)
 
 TEST(another_mount_namespace_proves_no_absence)
 {
+    need_real_processor();
     need_namespaces(0);
     make_directories("bin");
     make_program("bin/p");

@@ -544,3 +544,23 @@ TEST(many_private_names_cost_linear_work)
     gjc_report_free(report);
     gjc_tree_free(tree);
 }
+
+TEST(a_single_file_that_a_crash_left_aside_goes_though_its_name_is_taken_again)
+{
+    write_file("in/f", "old");
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    OK(gjc_tree_snapshot("in/f", GJC_FILE_ANY_TYPE, &tree, &err));
+    pid_t remover;
+    IN_CHILD (remover) {
+        fault_signal_at("unlink", 1, SIGKILL);
+        OK(gjc_tree_remove("in/f", tree, 0, &report, &err));
+    }
+    CHECK_INT(finish_child(remover), 128 + SIGKILL);
+    write_file("in/f", "new");
+    OK(gjc_tree_remove("in/f", tree, 0, &report, &err));
+    EVENTUALLY(strcmp(list_directory("in"), "f") == 0);
+    CHECK_STR(read_file("in/f"), "new");
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+}

@@ -61,6 +61,7 @@ TEST(sigterm_reaches_the_child_which_decides_the_exit_status)
 
 TEST(the_child_ignores_what_nohup_or_a_shell_had_the_supervisor_ignore)
 {
+    need_real_processor();
     set_launch();
     const char *supervise = "gjc-owner supervise -- sh -c 'kill -HUP $$; kill -INT $$; env; gjc-owner admit'";
     signal(SIGHUP, SIG_DFL);

@@ -87,6 +87,7 @@ TEST(spawn_can_wait)
 
 TEST(tables_and_facts_escape_what_processes_call_themselves)
 {
+    need_real_processor();
     CHECK(prctl(PR_SET_NAME, "a\033[2J\nb") == 0);
     const pid_t *line = start_line(2);
     const char *listed = succeeds(text("list --tree %d", line[0]));

@@ -269,6 +269,7 @@ static void leave_a_nameless_orphan(enum lead lead, gate *ready)
 
 TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, LEADS)
 {
+    need_real_processor();
     pid_t container;
     IN_CONTAINER (container, NULL) {
         gate *ready = gate_new();
@@ -318,6 +319,7 @@ static void sleep_in_vfork(gate *ready)
 
 TEST(a_parent_in_vfork_does_not_hold_up_the_freeze)
 {
+    need_real_processor();
     pid_t container;
     IN_CONTAINER (container, NULL) {
         const pid_t root = start_parent_of(sleep_in_vfork);
@@ -358,6 +360,7 @@ TEST(a_set_may_outnumber_our_descriptors)
 
 TEST(the_caller_and_init_are_never_stopped)
 {
+    need_real_processor();
     pid_t container;
     IN_CONTAINER (container, NULL) {
         gate *done = gate_new();
@@ -434,6 +437,7 @@ static int replace_root_in_snapshot(const char *call, const char *path)
 
 TEST_EACH(the_children_of_a_pids_next_owner_are_left_alone, KERNELS)
 {
+    need_real_processor();
     need_pid_steering();
     act_as_kernel(each);
     pid_t container;

@@ -91,7 +91,7 @@ TEST_EACH(a_host_that_proc_does_not_show_is_not_taken_for_gone, 2)
 {
     need_the_whole_machine();
     need_namespaces(CLONE_NEWPID);
-    if (geteuid() != 0 || !exists("/proc/self/timens_offsets"))
+    if (!is_the_systems_root() || !exists("/proc/self/timens_offsets"))
         SKIP("it needs root, and a kernel on which hidepid is one mount's");
     APPEND(.host = "linux:1");
     CHECK_INT(run("chmod -R a+rX .").status, 0);
