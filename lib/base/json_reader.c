@@ -121,6 +121,17 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
     /* Only the text as it is gives the true column. */
     if (!parsed && errno != ENOMEM && problem.line > 1)
         parsed = json_loadb(text, length, flags, &problem);
+    /* jansson passes over a NUL byte that follows a number or a word. */
+    const char *nul = parsed ? memchr(text, '\0', length) : NULL;
+    if (nul) {
+        json_decref(parsed);
+        problem = (json_error_t){.line = 1, .column = 1, .text = "it has a NUL byte"};
+        for (; text < nul; text++) {
+            problem.line += *text == '\n';
+            problem.column = *text == '\n' ? 1 : problem.column + 1;
+        }
+        return fail_parse(&problem, path, subject, error);
+    }
     if (parsed) {
         *value = parsed;
         return GJC_OK;

@@ -2,6 +2,7 @@
 #include "file/tree.h"
 
 #include "base/json_reader.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
 

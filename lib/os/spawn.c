@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -201,6 +202,16 @@ static void read_report(int pipe, bool is_all_there, struct report *report)
     }
 }
 
+/* A child that was really forked has entered the time namespace for our children, and read its start there.
+ */
+static bool children_have_other_clock(void)
+{
+    struct stat own;
+    struct stat next;
+    return stat("/proc/thread-self/ns/time", &own) == 0 &&
+           stat("/proc/thread-self/ns/time_for_children", &next) == 0 && own.st_ino != next.st_ino;
+}
+
 static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *report)
 {
     int ends[2] = {-1, -1};
@@ -226,6 +237,8 @@ static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *r
     gjc_os_close(ends[1]);
     if (pid > 0)
         read_report(ends[0], launch.shares_memory, report);
+    if (pid > 0 && !launch.shares_memory && children_have_other_clock())
+        report->stat[0] = '\0';
     gjc_os_close(ends[0]);
     if (pid < 0 || report->failure == 0)
         return pid;

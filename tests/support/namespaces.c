@@ -73,9 +73,14 @@ bool is_the_systems_root(void)
     return geteuid() == 0 && stat("/proc/self/ns/user", &space) == 0 && space.st_ino == 0xEFFFFFFD;
 }
 
+bool is_emulated(void)
+{
+    return strcmp(keep(realpath("/proc/self/exe", NULL)), keep(realpath("/proc/thread-self/exe", NULL))) != 0;
+}
+
 void need_real_processor(void)
 {
-    if (strcmp(keep(realpath("/proc/self/exe", NULL)), keep(realpath("/proc/thread-self/exe", NULL))) != 0)
+    if (is_emulated())
         SKIP("it cannot run under an emulator");
 }
 

@@ -25,6 +25,7 @@ bool is_the_systems_root(void);
 
 /* Skips the test under qemu-user, whose own threads use up pids, and which has no true vfork or clone. */
 void need_real_processor(void);
+bool is_emulated(void);
 
 /* Inside a container, gives the next process this pid. Gives false if the kernel cannot. */
 bool steer_next_pid(pid_t pid);

@@ -93,6 +93,13 @@ TEST(bad_json_is_located_and_never_quoted)
     CHECK_STR(rewritten("\xEF\xBB\xBF{\r\n}\r\n", false), "{}");
 }
 
+TEST(a_nul_byte_after_a_number_is_damage)
+{
+    json_t *value = NULL;
+    FAILS(GJC_ERR_CORRUPT, gjc_json_parse("[\n12\0,3]", 8, "a.json", &value, &err));
+    CHECK_HAS(gjc_error_message(err), "line 2, column 3: it has a NUL byte");
+}
+
 TEST(nesting_is_limited_but_brackets_in_strings_do_not_count)
 {
     char deep[GJC_JSON_DEPTH_MAX + 2] = {0};
