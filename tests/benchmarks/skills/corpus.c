@@ -18,7 +18,14 @@ static const char *const words[] = {
 static const size_t description_sizes[] = {30, 190, 405, 785, 1000};
 static const size_t body_sizes[] = {100, 4100, 13600, 29000, 60000};
 
-static uint64_t seed = 1;
+#define WORKERS 4
+
+struct job {
+    const char *root;
+    struct dirent **entries;
+};
+
+static uint64_t seed;
 
 static size_t below(size_t bound)
 {
@@ -46,8 +53,10 @@ static void write_description(FILE *file)
     fprintf(file, ".%s\n", quote);
 }
 
-static void write_skill(const char *root, size_t number)
+static void write_skill(const struct job *job, size_t number)
 {
+    const char *root = job->root;
+    seed = number * 0x9E3779B97F4A7C15U;
     static char body[4096];
     if (!body[0])
         memset(body, 'x', sizeof body);
@@ -76,11 +85,27 @@ static void write_skill(const char *root, size_t number)
     MUST(fclose(file) == 0);
 }
 
+/* Making and removing the files would otherwise take longer than measuring. */
+static void share_out(void (*step)(const struct job *, size_t), const struct job *job, size_t first,
+                      size_t end)
+{
+    for (size_t worker = 0; worker < WORKERS; worker++) {
+        const pid_t child = fork();
+        MUST(child >= 0);
+        if (child > 0)
+            continue;
+        for (size_t i = (end - first) * worker / WORKERS; i < (end - first) * (worker + 1) / WORKERS; i++)
+            step(job, first + i);
+        _exit(EXIT_SUCCESS);
+    }
+    for (int worker = 0, status; worker < WORKERS; worker++)
+        MUST(wait(&status) > 0 && status == 0);
+}
+
 void corpus_grow(const char *root, size_t present, size_t count)
 {
     MUST(present > 0 || mkdir(root, 0755) == 0);
-    for (size_t number = present; number < count; number++)
-        write_skill(root, number);
+    share_out(write_skill, &(struct job){.root = root}, present, count);
 }
 
 void corpus_link(const char *root, const char *links)
@@ -107,22 +132,21 @@ static int compare_inodes(const struct dirent **a, const struct dirent **b)
     return ((*a)->d_ino > (*b)->d_ino) - ((*a)->d_ino < (*b)->d_ino);
 }
 
+static void remove_skill(const struct job *job, size_t index)
+{
+    char path[512];
+    snprintf(path, sizeof path, "%s/%s/SKILL.md", job->root, job->entries[index]->d_name);
+    MUST(unlink(path) == 0);
+    *strrchr(path, '/') = '\0';
+    MUST(rmdir(path) == 0);
+}
+
 void corpus_remove(const char *root)
 {
     struct dirent **entries = NULL;
     const int count = scandir(root, &entries, is_visible, compare_inodes);
-    const pid_t child = fork();
-    MUST(count >= 0 && child >= 0);
-    for (int i = child ? 0 : count / 2; i < (child ? count / 2 : count); i++) {
-        char path[512];
-        snprintf(path, sizeof path, "%s/%s/SKILL.md", root, entries[i]->d_name);
-        MUST(unlink(path) == 0);
-        *strrchr(path, '/') = '\0';
-        MUST(rmdir(path) == 0);
-    }
-    if (!child)
-        _exit(EXIT_SUCCESS);
-    MUST(waitpid(child, NULL, 0) == child);
+    MUST(count >= 0);
+    share_out(remove_skill, &(struct job){root, entries}, 0, (size_t)count);
     for (int i = 0; i < count; i++)
         free(entries[i]);
     free(entries);

@@ -10,8 +10,7 @@ void corpus_grow(const char *root, size_t present, size_t count);
 /* Makes the directory `links`, beside `root`, with a symlink to each of its skills, as installers do. */
 void corpus_link(const char *root, const char *links);
 
-/* Empties `root` in the order of its inodes and with two processes, which is much quicker than a plain walk.
- */
+/* Empties `root` in the order of its inodes, which is much quicker than that of a listing. */
 void corpus_remove(const char *root);
 
 #endif

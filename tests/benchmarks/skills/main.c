@@ -14,7 +14,8 @@
 #include <sys/stat.h>
 
 #define QUERY "review CODE"
-#define PASS_COUNT 5 /* the operations that pass over every skill, which come first */
+#define MOST_ROUNDS 7
+#define PASS_COUNT 4 /* the operations that pass over every file, which come first */
 #define QUERY_TARGET_COUNT 10000
 
 struct subject {
@@ -123,10 +124,11 @@ static gjc_catalog_options *options_for(const char *root, int32_t threads)
 }
 
 /* One call over so many files is an average already, so a few rounds do. */
-static void time_briefly(size_t count, bench_operation *const operations[], void *context, double times[])
+static void time_briefly(size_t count, size_t rounds, bench_operation *const operations[], void *context,
+                         double times[])
 {
-    double samples[PASS_COUNT][3];
-    for (size_t round = 0; round < COUNT(samples[0]); round++) {
+    double samples[PASS_COUNT][MOST_ROUNDS];
+    for (size_t round = 0; round < rounds; round++) {
         for (size_t i = 0; i < count; i++) {
             const double start = bench_now_ns();
             operations[i](context);
@@ -134,7 +136,7 @@ static void time_briefly(size_t count, bench_operation *const operations[], void
         }
     }
     for (size_t i = 0; i < count; i++)
-        times[i] = bench_median(samples[i], COUNT(samples[i]));
+        times[i] = bench_median(samples[i], rounds);
 }
 
 static void measure(const char *root, const char *kind)
@@ -151,8 +153,8 @@ static void measure(const char *root, const char *kind)
 
     bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two, refresh, query, next_page};
     double times[COUNT(operations)];
-    const size_t brief = subject.count > QUERY_TARGET_COUNT ? PASS_COUNT : 0;
-    time_briefly(brief, operations, &subject, times);
+    const size_t brief = subject.count >= QUERY_TARGET_COUNT ? PASS_COUNT : 0;
+    time_briefly(brief, subject.count > QUERY_TARGET_COUNT ? 3 : MOST_ROUNDS, operations, &subject, times);
     bench_time(COUNT(operations) - brief, operations + brief, &subject, times + brief);
     bench_table("Discovery of %zu %s skills", gjc_catalog_count(subject.catalog), kind);
     bench_row("scan and first page", times[1], "the floor", times[0], 2.5);
