@@ -77,6 +77,25 @@ static bool is_utf16(const char *text, size_t length)
                            (text[0] == '\0') != (text[1] == '\0'));
 }
 
+/* What people put in JSON by hand, told from the end of jansson's own words. */
+static const char *likely_cause(const char *words)
+{
+    static const char *const causes[][2] = {
+        {" near '/'", "JSON has no comments"},
+        {" near '#'", "JSON has no comments"},
+        {" near '`'", "it is in a Markdown fence"},
+        {" near '''", "JSON needs straight double quotes"},
+        {" near '\xE2\x80\x9C'", "JSON needs straight double quotes"},
+        {" near '\xC2\xA0'", "it has a no-break space"},
+        {"string or '}' expected near '}'", "JSON allows no comma before a closing bracket"},
+        {"unexpected token near ']'", "JSON allows no comma before a closing bracket"},
+    };
+    for (size_t i = 0; i < GJC_COUNT(causes); i++)
+        if (gjc_text_ends_with(words, causes[i][0]))
+            return causes[i][1];
+    return NULL;
+}
+
 static gjc_status fail_parse(json_error_t *problem, const char *path, const char *subject, gjc_error **error)
 {
     const enum json_error_code code = json_error_code(problem);
@@ -85,12 +104,13 @@ static gjc_status fail_parse(json_error_t *problem, const char *path, const char
         lone_surrogate || code == json_error_null_byte_in_key || code == json_error_numeric_overflow;
     const gjc_status status = is_json ? GJC_ERR_UNSUPPORTED : path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
 
+    const char *cause = lone_surrogate ? "an unpaired surrogate" : likely_cause(problem->text);
     char *quotation = strstr(problem->text, " near '");
     if (quotation)
         *quotation = '\0';
     gjc_error_make(error, status, 0, path, "%s %s at line %d, column %d: %s", subject,
                    is_json ? "has JSON that cannot be represented" : "is not valid JSON", problem->line,
-                   problem->column, lone_surrogate ? "an unpaired surrogate" : problem->text);
+                   problem->column, cause ? cause : problem->text);
     gjc_buffer details = {0};
     gjc_buffer_format(&details, "{\"line\":%d,\"column\":%d}", problem->line, problem->column);
     gjc_error_set_details(error, &details);

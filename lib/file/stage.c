@@ -6,6 +6,7 @@
 
 #define DEFAULT_MODE 0600U
 #define FIRST_STAGED GJC_FILE_STAGED "-0000000000000000"
+#define NUMBERED_NAMES 8 /* each costs every writer a lookup */
 #define RANDOM_NAMES_TRIED 8
 
 /* Takes the kernel lock that makes `name` ours. Whoever else would remove the name takes it too. */
@@ -58,6 +59,26 @@ static int create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
     return -EEXIST;
 }
 
+/* Takes the first free name of those that count up from the stage's, and clears what dead writers left at the
+ * later ones. */
+static int create_numbered(gjc_file_stage *stage, uint32_t mode)
+{
+    const size_t last_digit = strlen(stage->staged_name) - 1;
+    int number = 0;
+    int result = -EEXIST;
+    while (result == -EEXIST && number < NUMBERED_NAMES) {
+        stage->staged_name[last_digit] = (char)('0' + number++);
+        result = create(stage, mode, true);
+    }
+    char later[GJC_FILE_NAME_SIZE];
+    memcpy(later, stage->staged_name, sizeof later);
+    while (result == 0 && number < NUMBERED_NAMES) {
+        later[last_digit] = (char)('0' + number++);
+        (void)gjc_file_reclaim_staged(stage->directory, later, false);
+    }
+    return result;
+}
+
 static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_error **error)
 {
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
@@ -66,7 +87,7 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
     if (is_locked || gjc_os_is_local(stage->directory) > 0) {
         GJC_TRY(gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, false,
                                       stage->staged_name, error));
-        result = create(stage, mode, true);
+        result = is_locked ? create(stage, mode, true) : create_numbered(stage, mode);
     }
     for (int attempt = 0; result == -EEXIST && !is_locked && attempt < RANDOM_NAMES_TRIED; attempt++) {
         GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, true, stage->staged_name, error));

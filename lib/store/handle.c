@@ -58,9 +58,6 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
     GJC_AUTO_JSON parsed = NULL;
     GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
-    /* jansson passes over a NUL that ends a number or a word, and the value would be cut there. */
-    if (memchr(*value, '\0', *size))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the text is not valid JSON: it has a NUL byte");
     const size_t mark = strlen(BYTE_ORDER_MARK);
     if (*size > mark && memcmp(*value, BYTE_ORDER_MARK, mark) == 0) {
         *value += mark;

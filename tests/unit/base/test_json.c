@@ -100,6 +100,21 @@ TEST(a_nul_byte_after_a_number_is_damage)
     CHECK_HAS(gjc_error_message(err), "line 2, column 3: it has a NUL byte");
 }
 
+TEST(habits_of_hand_written_json_are_named)
+{
+    static const char *const cases[][2] = {
+        {"// note\n{}", "no comments"},         {"{\"a\": 1 # note\n}", "no comments"},
+        {"```json\n{}\n```", "Markdown fence"}, {"{'a': 1}", "straight double quotes"},
+        {"{“a”: 1}", "straight double quotes"}, {"{\"a\":\u00a0 1}", "no-break space"},
+        {"{\"a\": 1,\n}", "no comma before"},   {"[1,]", "no comma before"},
+    };
+    json_t *value = NULL;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        FAILS(GJC_ERR_CORRUPT, gjc_json_parse(cases[i][0], strlen(cases[i][0]), "a.json", &value, &err));
+        CHECK_HAS(gjc_error_message(err), cases[i][1]);
+    }
+}
+
 TEST(nesting_is_limited_but_brackets_in_strings_do_not_count)
 {
     char deep[GJC_JSON_DEPTH_MAX + 2] = {0};

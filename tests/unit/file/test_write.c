@@ -437,3 +437,26 @@ TEST(a_link_whose_answer_was_lost_counts)
     OK(write_by_way(PUBLISH_FROM));
     CHECK_STR(visible_names("."), "d");
 }
+
+TEST(the_next_writer_clears_what_overlapping_writers_left)
+{
+    if (!is_local())
+        SKIP("it needs a local file system");
+    make_directories("in");
+    pid_t writers[5];
+    for (size_t i = 0; i < COUNT(writers); i++) {
+        IN_CHILD (writers[i]) {
+            fault_signal_at("write", 1, SIGSTOP);
+            OK(gjc_file_replace("in/f", "old", 3, 0, 0, &err));
+        }
+        CHECK(wait_for_stop(writers[i]));
+    }
+    for (size_t i = 0; i < COUNT(writers); i++)
+        if (i != 2)
+            kill_child(writers[i]);
+    OK(gjc_file_replace("in/f", "new", 3, 0, 0, &err));
+    CHECK_STR(list_directory("in"), ".f.gjc-staged-0000000000000002 f");
+    kill(writers[2], SIGCONT);
+    CHECK_INT(finish_child(writers[2]), 0);
+    CHECK_STR(list_directory("in"), "f");
+}

@@ -204,6 +204,8 @@ TEST_EACH(a_shifted_clock_makes_no_process_look_replaced, KERNELS * 2)
 {
     need_namespaces(CLONE_NEWTIME);
     const bool by_setns = each % 2;
+    if (by_setns)
+        need_real_processor();
     act_as_kernel(each / 2);
     const char *across = has_unique_pidfds() ? "alive same_process" : "uncertain other_time_namespace";
     const pid_t pid = start_sleeper();

@@ -255,7 +255,7 @@ TEST(a_plugin_of_an_images_lower_layer_can_be_replaced)
     reset();
     make_directories("layers");
     /* Without the privilege, overlayfs cannot keep its marks where it usually does. */
-    const char *more = run("unshare --mount true").status == 0 ? "" : ",userxattr";
+    const char *more = is_the_systems_root() && run("unshare --mount true").status == 0 ? "" : ",userxattr";
     pid_t child;
     enum {
         NO_OVERLAY = 77
