@@ -215,7 +215,7 @@ static int record_image(char *const *operands)
 
 static int probe(char *const *operands)
 {
-    static const char *const states[] = {"present", "gone", "replaced", "unknown"};
+    static const char *const states[] = {"unknown", "present", "gone", "replaced"};
     gjc_image *image = NULL;
     size_t length = 0;
     char *json = cli_flag("recorded") ? cli_read(operands[0], RECORD_LIMIT, &length) : NULL;

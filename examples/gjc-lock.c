@@ -101,7 +101,7 @@ static char *as_json(const gjc_lock_info *info)
 
 static int status(char *const *operands)
 {
-    static const char *const states[] = {"free", "held", "stale", "unknown"};
+    static const char *const states[] = {"unknown", "free", "held", "stale"};
     gjc_lock_info *info = inspect(operands[0]);
     if (cli_flag("json"))
         cli_print_json(as_json(info));

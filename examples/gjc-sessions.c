@@ -56,7 +56,7 @@ static int list(char *const *operands)
     }
     for (size_t i = 0; !cli_flag("json") && i < gjc_sessions_count(sessions); i++)
         cli_line("%s  %-9s  pid %-7" PRId64 "  %s", gjc_sessions_id(sessions, i),
-                 state_name(gjc_sessions_state(sessions, i)), gjc_sessions_pid(sessions, i),
+                 state_name(gjc_sessions_flags(sessions, i)), gjc_sessions_pid(sessions, i),
                  gjc_sessions_directory(sessions, i));
     const bool is_damaged = gjc_sessions_damage(sessions) != NULL;
     if (is_damaged)
@@ -82,7 +82,7 @@ static int occupant(char *const *operands)
         char *json = NULL;
         cli_check(gjc_sessions_row_to_json(sessions, row, &json, &cli_error));
         cli_print_json(json);
-    } else if (gjc_sessions_state(sessions, row) & GJC_SESSION_AMBIGUOUS) {
+    } else if (gjc_sessions_flags(sessions, row) & GJC_SESSION_AMBIGUOUS) {
         cli_line("occupied by %s (under one of several state roots, %s)", id, reason);
     } else {
         cli_line("occupied by %s (pid %" PRId64 ", %s)", id, gjc_sessions_pid(sessions, row), reason);

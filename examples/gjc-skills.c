@@ -111,8 +111,9 @@ static gjc_catalog *scan(void)
     cli_check(gjc_catalog_options_set_source(options, one_choice("source", "all|project|user"), &cli_error));
     cli_check(gjc_catalog_options_set_directory(options, cli_value("cwd"), &cli_error));
     cli_check(gjc_catalog_options_set_home(options, cli_value("home"), &cli_error));
-    cli_check(gjc_catalog_options_set_agent(options, cli_value("agent-dir"),
-                                            one_choice("profile", "detect|default|custom"), &cli_error));
+    cli_check(gjc_catalog_options_set_agent_directory(options, cli_value("agent-dir"), &cli_error));
+    cli_check(
+        gjc_catalog_options_set_profile(options, one_choice("profile", "detect|default|custom"), &cli_error));
     cli_check(gjc_catalog_options_set_threads(options, small_number("threads", DEFAULT_THREADS), &cli_error));
     if (cli_flag("layout"))
         cli_check(gjc_catalog_options_set_layouts(options, all_choices("layout", "gjc|agents|claude|codex"),

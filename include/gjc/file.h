@@ -43,10 +43,10 @@ typedef struct gjc_image gjc_image;
 #define GJC_FIELD_BIRTH 256      /* "birthNs" */
 #define GJC_FIELD_GENERATION 512 /* "generation" */
 
-#define GJC_IMAGE_PRESENT 0  /* the path leads to the program */
-#define GJC_IMAGE_GONE 1     /* it is proven to lead to no regular file */
-#define GJC_IMAGE_REPLACED 2 /* it leads to another file, or to one changed or no longer executable */
-#define GJC_IMAGE_UNKNOWN 3  /* none of those can be proven */
+#define GJC_IMAGE_UNKNOWN 0  /* none of the others can be proven */
+#define GJC_IMAGE_PRESENT 1  /* the path leads to the program */
+#define GJC_IMAGE_GONE 2     /* it is proven to lead to no regular file */
+#define GJC_IMAGE_REPLACED 3 /* it leads to another file, or to one changed or no longer executable */
 
 /* Identifies the regular file at `path`, hashing it in constant memory. The identity keeps the file open, so
  * that its inode number cannot be reused. `flags` is 0 or GJC_FILE_ANY_TYPE; a directory's identity says

@@ -17,10 +17,10 @@ extern "C" {
 typedef struct gjc_lock gjc_lock;
 typedef struct gjc_lock_info gjc_lock_info;
 
-#define GJC_LOCK_FREE 0    /* there is no lock file */
-#define GJC_LOCK_HELD 1    /* its holder lives */
-#define GJC_LOCK_STALE 2   /* its holder is proven gone; the next acquire recovers it */
-#define GJC_LOCK_UNKNOWN 3 /* neither can be proven; only a break removes it */
+#define GJC_LOCK_UNKNOWN 0 /* none of the others can be proven; only a break removes it */
+#define GJC_LOCK_FREE 1    /* there is no lock file */
+#define GJC_LOCK_HELD 2    /* its holder lives */
+#define GJC_LOCK_STALE 3   /* its holder is proven gone; the next acquire recovers it */
 
 #define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds */
 

@@ -76,7 +76,7 @@ GJC_API const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t 
 GJC_API const char *gjc_sessions_worktree(const gjc_sessions *sessions, size_t index);
 
 /* A row's GJC_SESSION_ bits. That a session is not live does not prove it dead. */
-GJC_API uint32_t gjc_sessions_state(const gjc_sessions *sessions, size_t index);
+GJC_API uint32_t gjc_sessions_flags(const gjc_sessions *sessions, size_t index);
 
 /* One row in gjc's shape, with "endpointIncarnation" if it has one. Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t index, char **json,

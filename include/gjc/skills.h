@@ -55,9 +55,13 @@ GJC_API gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *option
 GJC_API gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path,
                                                 gjc_error **error);
 
-/* gjc's agent directory, or NULL for the usual one, and a GJC_PROFILE_ value. */
-GJC_API gjc_status gjc_catalog_options_set_agent(gjc_catalog_options *options, const char *path,
-                                                 int32_t profile, gjc_error **error);
+/* gjc's agent directory; NULL for the usual one. */
+GJC_API gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
+                                                           gjc_error **error);
+
+/* Which of gjc's profiles that directory is, as a GJC_PROFILE_ value. */
+GJC_API gjc_status gjc_catalog_options_set_profile(gjc_catalog_options *options, int32_t profile,
+                                                   gjc_error **error);
 
 /* Whose conventions to follow, as GJC_LAYOUT_ bits. Until this is called it is GJC_LAYOUT_GJC, or none if a
  * root was added. */

@@ -9,8 +9,8 @@
 
 static char *describe(const char *path, const gjc_lock_sight *sight)
 {
-    static const char *const states[] = {"is free", "is held", "is stale",
-                                         "is kept, since it cannot be proven stale"};
+    static const char *const states[] = {"is kept, since it cannot be proven stale", "is free", "is held",
+                                         "is stale"};
     gjc_buffer sentence = {0};
     gjc_buffer_format(&sentence, "the lock %s %s", path, states[gjc_lock_reason_state(sight->reason)]);
     if (sight->token.pid != 0)
@@ -81,7 +81,7 @@ const char *gjc_lock_info_host(const gjc_lock_info *info)
 
 static gjc_buffer as_json(const gjc_lock_info *info)
 {
-    static const char *const states[] = {"free", "held", "stale", "unknown"};
+    static const char *const states[] = {"unknown", "free", "held", "stale"};
     gjc_json_writer writer = {0};
     gjc_json_begin_object(&writer, NULL);
     gjc_json_path(&writer, "path", info->path);

@@ -75,7 +75,7 @@ static bool is_live(const gjc_session_row *row)
     return verdict == GJC_PROCESS_ALIVE;
 }
 
-uint32_t gjc_sessions_state(const gjc_sessions *sessions, size_t index)
+uint32_t gjc_sessions_flags(const gjc_sessions *sessions, size_t index)
 {
     if (index >= gjc_sessions_count(sessions))
         return 0;
@@ -133,7 +133,7 @@ static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json
 {
     const gjc_event *event = sessions->rows[index].event;
     const gjc_event *heartbeat = sessions->rows[index].heartbeat;
-    const uint32_t state = gjc_sessions_state(sessions, index);
+    const uint32_t state = gjc_sessions_flags(sessions, index);
     char incarnation[GJC_SHA256_HEX_SIZE];
     GJC_TRY(gjc_session_endpoint_incarnation(event, incarnation, error));
 

@@ -46,11 +46,16 @@ gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char
     return set_path(&options->home, path, error);
 }
 
-gjc_status gjc_catalog_options_set_agent(gjc_catalog_options *options, const char *path, int32_t profile,
-                                         gjc_error **error)
+gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
+                                                   gjc_error **error)
+{
+    GJC_REQUIRE(options, error);
+    return set_path(&options->agent, path, error);
+}
+
+gjc_status gjc_catalog_options_set_profile(gjc_catalog_options *options, int32_t profile, gjc_error **error)
 {
     GJC_REQUIRE(options && profile >= GJC_PROFILE_DETECT && profile <= GJC_PROFILE_CUSTOM, error);
-    GJC_TRY(set_path(&options->agent, path, error));
     options->profile = profile;
     return GJC_OK;
 }

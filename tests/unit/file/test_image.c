@@ -42,7 +42,7 @@ static gjc_image *bare(const char *path)
 
 static char *probe_within(gjc_image *image, int64_t timeout_ms)
 {
-    static const char *const states[] = {"present", "gone", "replaced", "unknown"};
+    static const char *const states[] = {"unknown", "present", "gone", "replaced"};
     int32_t state = -1;
     const char *reason = NULL;
     OK(gjc_image_probe(image, timeout_ms, &state, &reason, &err));

@@ -253,7 +253,7 @@ TEST(wrong_arguments_are_refused)
     gjc_sessions_options_free(options);
     FAILS(GJC_ERR_INVALID, gjc_sessions_row_to_json(read_index(), 0, &(char *){NULL}, &err));
     FAILS(GJC_ERR_INVALID, gjc_sessions_occupant(read_index(), "", &(const char *){NULL}, NULL, &err));
-    CHECK(!gjc_sessions_id(NULL, 0) && !gjc_sessions_state(read_index(), 0) && !gjc_endpoint_token(NULL));
+    CHECK(!gjc_sessions_id(NULL, 0) && !gjc_sessions_flags(read_index(), 0) && !gjc_endpoint_token(NULL));
 }
 
 static gjc_status read_and_list(char **json)

@@ -63,7 +63,7 @@ TEST(two_state_roots_are_ambiguous_unless_one_is_the_agent_directory)
     APPEND(.root = absolute("link"), .generation = -1);
     CHECK_STR(listed("sessions.0.ambiguous"), "false");
     APPEND(.root = "/two", .generation = -1);
-    CHECK_INT(gjc_sessions_state(read_index(), 0), GJC_SESSION_AMBIGUOUS);
+    CHECK_INT(gjc_sessions_flags(read_index(), 0), GJC_SESSION_AMBIGUOUS);
     APPEND(.type = "session_closed", .root = "/one");
     CHECK_STR(listed("sessions.0.locator.stateRoot"), "/two");
 }
@@ -81,7 +81,7 @@ TEST(live_needs_the_same_process_and_a_recent_sign_of_it)
     static const uint32_t states[] = {
         GJC_SESSION_LIVE, 0, GJC_SESSION_LIVE, 0, 0, 0, GJC_SESSION_TERMINAL_UNCERTAIN};
     for (size_t i = 0; i < COUNT(states); i++)
-        CHECK_INT(gjc_sessions_state(read_index(), i), states[i]);
+        CHECK_INT(gjc_sessions_flags(read_index(), i), states[i]);
 }
 
 TEST(who_occupies_a_worktree)
@@ -242,7 +242,7 @@ static void check_session(const gjc_sessions *sessions, const struct fact *facts
     }
     row = claims[0] == 1 ? claims[1] : claims[0] == 0 && open[0] == 1 ? open[1] : row;
     CHECK_INT(gjc_sessions_pid(sessions, index), NO_PID + row);
-    CHECK_INT((gjc_sessions_state(sessions, index) & GJC_SESSION_AMBIGUOUS) != 0, claims[0] > 1);
+    CHECK_INT((gjc_sessions_flags(sessions, index) & GJC_SESSION_AMBIGUOUS) != 0, claims[0] > 1);
 }
 
 TEST(random_histories_follow_the_rules)

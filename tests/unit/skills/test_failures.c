@@ -28,7 +28,7 @@ static gjc_status configure(gjc_catalog_options **options)
     if (status == GJC_OK)
         status = gjc_catalog_options_set_home(*options, "../home", &err);
     if (status == GJC_OK)
-        status = gjc_catalog_options_set_agent(*options, "../home/.gjc/agent", GJC_PROFILE_DETECT, &err);
+        status = gjc_catalog_options_set_agent_directory(*options, "../home/.gjc/agent", &err);
     if (status == GJC_OK)
         status = gjc_catalog_options_set_layouts(*options, GJC_LAYOUT_GJC, &err);
     if (status == GJC_OK)

@@ -83,9 +83,11 @@ TEST(a_custom_profile_has_only_its_own_skills)
     gjc_catalog_options *options = default_options();
     OK(gjc_catalog_options_set_home(options, "../home", &err));
     CHECK_STR(names_of(scan(options)), "shared usual");
-    OK(gjc_catalog_options_set_agent(options, other, GJC_PROFILE_DEFAULT, &err));
+    OK(gjc_catalog_options_set_agent_directory(options, other, &err));
+    OK(gjc_catalog_options_set_profile(options, GJC_PROFILE_DEFAULT, &err));
     CHECK_STR(names_of(scan(options)), "other shared");
-    OK(gjc_catalog_options_set_agent(options, NULL, GJC_PROFILE_CUSTOM, &err));
+    OK(gjc_catalog_options_set_agent_directory(options, NULL, &err));
+    OK(gjc_catalog_options_set_profile(options, GJC_PROFILE_CUSTOM, &err));
     CHECK_STR(names_of(scan(options)), "usual");
 }
 

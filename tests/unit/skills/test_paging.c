@@ -215,7 +215,7 @@ TEST(wrong_arguments_are_refused_and_getters_take_null)
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_layouts(options, 16, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_policy(options, 16, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_source(options, 3, &err));
-    FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_agent(options, NULL, 3, &err));
+    FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_profile(options, 3, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_threads(options, 0, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_home(options, "", &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_add_root(options, "", GJC_SOURCE_USER, 1, &err));
