@@ -84,14 +84,18 @@ class lock_file
 
     template <class Rep, class Period> bool try_lock_for(std::chrono::duration<Rep, Period> timeout)
     {
-        return try_lock_until(std::chrono::steady_clock::now() + timeout);
+        // Compared as doubles, since a duration's max() would overflow the clock.
+        const milliseconds century = std::chrono::hours(24 * 36525);
+        const auto end = clock::now() + std::chrono::duration_cast<clock::duration>(std::max(
+                                            milliseconds(0), std::min<milliseconds>(timeout, century)));
+        std::unique_lock<std::timed_mutex> turn(threads, end);
+        const milliseconds left = end - clock::now();
+        return turn && acquire(std::move(turn), static_cast<int64_t>(std::max(left.count() + 0.999, 0.0)));
     }
 
     template <class Clock, class Duration> bool try_lock_until(std::chrono::time_point<Clock, Duration> end)
     {
-        std::unique_lock<std::timed_mutex> turn(threads, end);
-        const std::chrono::duration<double, std::milli> left = end - Clock::now();
-        return turn && acquire(std::move(turn), static_cast<int64_t>(std::max(left.count() + 0.999, 0.0)));
+        return try_lock_for(milliseconds(end.time_since_epoch()) - Clock::now().time_since_epoch());
     }
 
     // A guard's destructor calls this, so it cannot throw. verify() tells of a lost lock.
@@ -113,6 +117,9 @@ class lock_file
     }
 
   private:
+    using clock = std::chrono::steady_clock;
+    using milliseconds = std::chrono::duration<double, std::milli>;
+
     bool acquire(std::unique_lock<std::timed_mutex> turn, int64_t timeout_ms)
     {
         try {
@@ -173,6 +180,7 @@ struct skill {
 
 struct page {
     std::vector<skill> skills;
+    std::vector<std::string> messages; // among them, why a skill was left out
     int64_t matching;
     int64_t next_offset; // -1 on the last page
 };
@@ -194,12 +202,14 @@ class catalog
     {
         const auto found =
             detail::make(gjc_page_free, gjc_catalog_page, handle.get(), detail::c_str(query), offset, limit);
-        page result{{}, gjc_page_matching(found.get()), gjc_page_next_offset(found.get())};
+        page result{{}, {}, gjc_page_matching(found.get()), gjc_page_next_offset(found.get())};
         for (size_t i = 0; i < gjc_page_count(found.get()); i++) {
             const gjc_skill *item = gjc_page_skill(found.get(), i);
             result.skills.push_back({gjc_skill_name(item), gjc_skill_description(item),
                                      gjc_skill_source(item), gjc_skill_path(item)});
         }
+        for (size_t i = 0; i < gjc_page_message_count(found.get()); i++)
+            result.messages.emplace_back(gjc_page_message(found.get(), i));
         return result;
     }
 

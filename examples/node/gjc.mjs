@@ -79,6 +79,8 @@ const epollControl = libc.func("int epoll_ctl(int, int, int, void *)");
 const epollWait = promisify(libc.func("int epoll_wait(int, void *, int, int)").async);
 const epoll = libc.func("int epoll_create1(int)")(0o2000000);
 const [EPOLL_ADD, EPOLL_REMOVE, EPOLL_READABLE] = [1, 2, 1];
+// koffi does not keep a buffer alive while a worker, or the kernel, writes to it.
+const readyEvent = new Uint32Array(4);
 let sleeping = null;
 
 async function stepUntilHeld(handle, signal) {
@@ -87,7 +89,7 @@ async function stepUntilHeld(handle, signal) {
     throw new Error(`epoll_ctl failed with errno ${koffi.errno()}`);
   try {
     do {
-      await (sleeping ??= epollWait(epoll, new Uint32Array(4), 1, 50).finally(() => (sleeping = null)));
+      await (sleeping ??= epollWait(epoll, readyEvent, 1, 50).finally(() => (sleeping = null)));
       signal?.throwIfAborted();
     } while (!call(c.lockStep, handle));
   } finally {

@@ -55,6 +55,11 @@ class Error(OSError):
         self.errno = facts.get("errno")
         self.status: str = facts["status"]
         self.details: dict[str, Any] = facts.get("details", {})
+        self._facts = facts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets it be pickled, as multiprocessing does with a worker's exception."""
+        return type(self), (self._facts,), self.__dict__
 
 
 class Timeout(Error, TimeoutError):
@@ -104,6 +109,8 @@ class _Handle:
         self._as_parameter_ = c_void_p()
         _call(function, *arguments, byref(self._as_parameter_))
         self._free = weakref.finalize(self, _declare(kind + "_free", None, c_void_p), self._as_parameter_.value)
+        # Exit handlers and daemon threads may still use it.
+        self._free.atexit = False
 
     def close(self) -> None:
         self._as_parameter_ = c_void_p()
@@ -136,7 +143,9 @@ class Lock:
     """
 
     def __init__(self, path: Path, timeout: float | None = None) -> None:
-        self._path = os.path.join(os.getcwdb(), _bytes(path))
+        self._path = _bytes(path)
+        if not os.path.isabs(self._path):
+            self._path = os.path.join(os.getcwdb(), self._path)
         self._timeout_ms = _milliseconds(timeout)
         self._thread = _PerThread(self._path)
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <future>
 #include <thread>
 #include <unistd.h>
 
@@ -52,6 +53,21 @@ static void locks()
     CHECK(held && !other.recovered());
 }
 
+static void endless_timeouts()
+{
+    gjc::lock_file lock("endless.lock");
+    gjc::lock_file other("endless.lock");
+    std::unique_lock<gjc::lock_file> held(lock);
+    auto waiter = std::async(std::launch::async, [&] {
+        return std::unique_lock<gjc::lock_file>(other, std::chrono::hours::max()).owns_lock();
+    });
+    waiter.wait_for(std::chrono::milliseconds(50));
+    held.unlock();
+    CHECK(waiter.get());
+    CHECK(held.try_lock_until(std::chrono::system_clock::time_point::max()));
+    CHECK(!other.try_lock_for(std::chrono::hours::min()));
+}
+
 static void files()
 {
     const gjc::file_identity first("first");
@@ -76,6 +92,7 @@ static void processes_and_skills()
             names += skill.name;
         offset = page.next_offset;
     }
+    CHECK(gjc::catalog({"broken"}).page_at(0).messages.at(0).find("broken/f") != std::string::npos);
     CHECK(names == "ab/cd/e/");
     CHECK(catalog.page_at(0, 0, "É-C").skills.at(0).description == "é-c");
 }
@@ -90,6 +107,7 @@ int main(int argc, char ** /* argv */)
             helper.join();
         } else {
             locks();
+            endless_timeouts();
             files();
             processes_and_skills();
         }

@@ -3,7 +3,9 @@
 import asyncio
 import errno
 import os
+import pickle
 import signal
+import subprocess
 import sys
 import threading
 import unittest
@@ -83,6 +85,31 @@ class Behaviour(unittest.TestCase):
         with self.assertRaises(OSError) as caught:
             gjc.FileIdentity("first")
         self.assertEqual(caught.exception.errno, errno.ENOENT)
+
+    def test_an_error_can_be_sent_to_another_process(self):
+        with gjc.Lock("sent.lock"), self.assertRaises(gjc.Timeout) as caught:
+            gjc.Lock("sent.lock", timeout=0).acquire()
+        copy = pickle.loads(pickle.dumps(caught.exception))
+        self.assertIsInstance(copy, gjc.Timeout)
+        self.assertEqual((str(copy), copy.details), (str(caught.exception), caught.exception.details))
+
+    def test_a_lock_lasts_through_exit_handlers(self):
+        script = """if True:
+            import atexit, gjc, os
+            atexit.register(lambda: (print(os.path.exists("exit.lock")), lock.release()))
+            lock = gjc.Lock("exit.lock")
+            lock.acquire()"""
+        self.assertEqual(subprocess.check_output([sys.executable, "-B", "-c", script]), b"True\n")
+        self.assertFalse(Path("exit.lock").exists())
+
+    def test_an_absolute_path_needs_no_working_directory(self):
+        here = Path.cwd()
+        self.addCleanup(os.chdir, here)
+        os.mkdir("gone")
+        os.chdir("gone")
+        os.rmdir(here / "gone")
+        with gjc.Lock(here / "absolute.lock"):
+            self.assertTrue((here / "absolute.lock").exists())
 
     def test_observation(self):
         self.assertEqual(gjc.observe(os.getpid())["status"], "present")

@@ -19,7 +19,7 @@ fn the_lock_recovers_excludes_and_is_released_on_drop() -> Result<()> {
     let (mut lock, mut other) = (Lock::open("stale.lock")?, Lock::open("stale.lock")?);
     let guard = lock.acquire(None)?;
     assert!(guard.recovered());
-    assert_eq!(other.acquire(Some(Duration::from_millis(5))).err().unwrap().status, "timeout");
+    assert_eq!(other.acquire(Some(Duration::from_millis(5))).unwrap_err().status, "timeout");
     drop(guard);
     let guard = other.acquire(Some(Duration::ZERO))?;
     fs::remove_file("stale.lock").unwrap();
@@ -33,7 +33,7 @@ fn unlink_spares_a_successor() -> Result<()> {
     fs::rename("second", "first").unwrap();
     assert_eq!(first.unlink("first").unwrap_err().status, "mismatch");
     FileIdentity::of("first")?.unlink("first")?;
-    assert_eq!(FileIdentity::of("first").err().unwrap().status, "not_found");
+    assert_eq!(FileIdentity::of("first").unwrap_err().status, "not_found");
     Ok(())
 }
 
@@ -52,5 +52,7 @@ fn pages() -> Result<()> {
         catalog.pages("", 2).map(|page| Ok(page?.into_iter().map(|skill| skill.name).collect())).collect();
     assert_eq!(names?, ["ab", "cd", "e"]);
     assert_eq!(catalog.pages("É-C", 0).next().unwrap()?[0].description, "é-c");
+    assert!(catalog.diagnostics().is_empty());
+    assert_eq!(Catalog::scan(&[Path::new("broken")])?.diagnostics().len(), 1);
     Ok(())
 }

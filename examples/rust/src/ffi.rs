@@ -15,6 +15,8 @@ extern "C" {
     pub fn gjc_error_message(error: Handle) -> Text;
     pub fn gjc_error_errno(error: Handle) -> i32;
     pub fn gjc_error_free(error: Handle);
+    pub fn gjc_report_count(report: Handle) -> usize;
+    pub fn gjc_report_reason(report: Handle, index: usize) -> Text;
 
     pub fn gjc_lock_open(path: Text, lock: Out, error: Out) -> i32;
     pub fn gjc_lock_acquire(lock: Handle, timeout_ms: i64, error: Out) -> i32;
@@ -37,6 +39,7 @@ extern "C" {
     pub fn gjc_catalog_options_free(options: Handle);
     pub fn gjc_catalog_scan(options: Handle, catalog: Out, error: Out) -> i32;
     pub fn gjc_catalog_page(catalog: Handle, query: Text, offset: i64, limit: i64, page: Out, error: Out) -> i32;
+    pub fn gjc_catalog_diagnostics(catalog: Handle) -> Handle;
     pub fn gjc_catalog_free(catalog: Handle);
     pub fn gjc_page_count(page: Handle) -> usize;
     pub fn gjc_page_skill(page: Handle, index: usize) -> Handle;

@@ -28,6 +28,7 @@ impl std::error::Error for Error {}
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A handle and the function that frees it.
+#[derive(Debug)]
 struct Owned(Handle, unsafe extern "C" fn(Handle));
 
 // SAFETY: libgjc ties no handle to a thread.
@@ -72,9 +73,11 @@ fn make(free: unsafe extern "C" fn(Handle), function: impl FnOnce(*mut Handle, *
 }
 
 /// A lock file. Two of them for one path exclude each other, in any thread or process.
+#[derive(Debug)]
 pub struct Lock(Owned);
 
 /// A held lock, which is released on drop.
+#[derive(Debug)]
 #[must_use]
 pub struct Guard<'a>(&'a mut Lock);
 
@@ -118,6 +121,7 @@ impl Drop for Guard<'_> {
 }
 
 /// The file that a path names now.
+#[derive(Debug)]
 pub struct FileIdentity(Owned);
 
 impl FileIdentity {
@@ -169,6 +173,7 @@ impl Skill {
     }
 }
 
+#[derive(Debug)]
 pub struct Catalog(Owned);
 
 // SAFETY: a catalog never changes.
@@ -183,6 +188,15 @@ impl Catalog {
             call(|error| unsafe { gjc_catalog_options_add_root(options.0, root.as_ptr(), SOURCE_USER, 1, error) })?;
         }
         make(gjc_catalog_free, |made, error| unsafe { gjc_catalog_scan(options.0, made, error) }).map(Self)
+    }
+
+    /// Sentences on what the scan found wrong, such as why a skill was left out.
+    pub fn diagnostics(&self) -> Vec<String> {
+        let Self(catalog) = self;
+        unsafe {
+            let report = gjc_catalog_diagnostics(catalog.0);
+            (0..gjc_report_count(report)).map(|index| text(gjc_report_reason(report, index))).collect()
+        }
     }
 
     /// A `limit` of 0 is the default.
