@@ -19,6 +19,10 @@ NR == 1 {
     print ".TP\n\\fB" substr($0, 3) "\\fP"
     next
 }
+NF && !section {
+    section = "DESCRIPTION"
+    print ".SH " section
+}
 NF {
     sub(/^ +/, "")
     print "\\&" $0

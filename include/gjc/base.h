@@ -9,7 +9,8 @@
  *  - Each handle has one _free function, which accepts NULL. A getter lends its string for as long as the
  *    handle lives, and answers NULL, 0 or its stated "none" for a NULL handle or an index out of range.
  *    A string returned through `char **` is the caller's, to be freed with gjc_string_free().
- *  - Only a call that takes `timeout_ms` waits for another process: 0 tries once, -1 waits for ever.
+ *  - Unless it says otherwise, only a call that takes `timeout_ms` waits for another process: 0 tries once,
+ *    -1 waits for ever.
  *  - Different handles may be used from different threads at once; one handle from any thread, one at a time.
  *  - Paths are bytes; other text is UTF-8. In JSON, 64-bit values are decimal strings, and a path's byte that
  *    is not UTF-8 is written as U+0000 followed by two hex digits.

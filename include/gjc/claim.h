@@ -117,8 +117,8 @@ GJC_API const char *gjc_claim_name(const gjc_claim *claim);
 /* The generation, from 1 to 2^53 - 1. */
 GJC_API int64_t gjc_claim_generation(const gjc_claim *claim);
 
-/* Those of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED that apply.
- */
+/* The claim's flags: any of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_RELEASED and
+ * GJC_CLAIM_FORCED. */
 GJC_API uint32_t gjc_claim_flags(const gjc_claim *claim);
 
 /* The owner's identity. */

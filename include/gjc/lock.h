@@ -85,7 +85,7 @@ GJC_API gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error);
  * returns GJC_ERR_TIMEOUT if that takes half a second. */
 GJC_API gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error);
 
-/* Releases the lock if it is held, and frees the handle. */
+/* Releases the lock if it is held, and frees the handle. Blocks as gjc_lock_release(). */
 GJC_API void gjc_lock_free(gjc_lock *lock);
 
 /* Judges the lock file at `path` and changes nothing. Free *info with gjc_lock_info_free(). */

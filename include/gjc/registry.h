@@ -10,7 +10,8 @@
  * Every call that reads registry.json returns GJC_ERR_CORRUPT if the file is damaged or has a shape that gjc
  * refuses, GJC_ERR_UNSUPPORTED if it is of a later version or cannot be held without loss, GJC_ERR_LIMIT past
  * 64 MiB or 256 levels, and GJC_ERR_WRONG_TYPE if it is no regular file. The details of bad JSON give "line"
- * and "column". Such a file is never overwritten. A missing file is an empty registry.
+ * and "column". Such a file is never overwritten. A missing file is an empty registry. Every call on a
+ * transaction that is finished returns GJC_ERR_STATE.
  */
 #ifndef GJC_REGISTRY_H
 #define GJC_REGISTRY_H
@@ -143,8 +144,7 @@ GJC_API gjc_status gjc_registry_begin_with_lock(const gjc_registry_options *opti
                                                 gjc_lock *lock, gjc_registry_transaction **transaction,
                                                 gjc_error **error);
 
-/* A snapshot of the scope's entries with the changes so far. Free *registry with gjc_registry_free(). This
- * and the calls below return GJC_ERR_STATE once the transaction is finished. */
+/* A snapshot of the scope's entries with the changes so far. Free *registry with gjc_registry_free(). */
 GJC_API gjc_status gjc_registry_transaction_read(const gjc_registry_transaction *transaction,
                                                  gjc_registry **registry, gjc_error **error);
 
@@ -174,8 +174,8 @@ GJC_API gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *tra
 GJC_API gjc_status gjc_registry_transaction_enable(gjc_registry_transaction *transaction, const char *name,
                                                    const char *surface, gjc_error **error);
 
-/* Disables a plugin, or one surface of it. Like the three calls above, it acts on every bundle of that name,
- * registered or not. Returns GJC_ERR_NOT_FOUND. */
+/* Disables a plugin, or one surface of it. Like replacing, removing and enabling, it acts on every bundle of
+ * that name, registered or not. Returns GJC_ERR_NOT_FOUND. */
 GJC_API gjc_status gjc_registry_transaction_disable(gjc_registry_transaction *transaction, const char *name,
                                                     const char *surface, gjc_error **error);
 
