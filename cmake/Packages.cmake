@@ -6,10 +6,16 @@ set(CPACK_STRIP_FILES ON)
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME libgjc-${PROJECT_VERSION})
-string(REGEX REPLACE "[][+.*?^$()|\\]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
+set(special "[][+.*?^$()|\\]")
+string(REGEX REPLACE "${special}" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
 set(CPACK_SOURCE_IGNORE_FILES
     "^${source_pattern}/(build[^/]*|\\.git)(/|$)"
     "^${source_pattern}/(.*/)?(node_modules|target|__pycache__|\\.mypy_cache)(/|$)")
+cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${PROJECT_SOURCE_DIR}" source_is_in_build)
+if(NOT source_is_in_build)
+    string(REGEX REPLACE "${special}" "\\\\\\0" build_pattern "${PROJECT_BINARY_DIR}")
+    list(APPEND CPACK_SOURCE_IGNORE_FILES "^${build_pattern}(/|$)")
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
