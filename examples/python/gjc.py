@@ -52,7 +52,8 @@ class Error(OSError):
 
     def __init__(self, facts: dict[str, Any]) -> None:
         super().__init__(facts["message"])
-        self.errno = facts.get("errno")
+        if "errno" in facts:
+            self.errno = facts["errno"]
         self.status: str = facts["status"]
         self.details: dict[str, Any] = facts.get("details", {})
         self._facts = facts

@@ -8,9 +8,9 @@ export root PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libd
 # read_flags [--static]: sets `flags`. pkg-config escapes the spaces in a path.
 read_flags() {
     # shellcheck disable=SC2162,SC2034
-    read -a flags < <(pkg-config ${1:+"$1"} --cflags --libs gjc)
+    read -a flags < <(pkg-config "$@" --cflags --libs gjc)
 }
-read_flags ""
+read_flags
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
