@@ -27,6 +27,10 @@ static inline gjc_status gjc_status_of(int result)
 #define gjc_fail_os_as(error, status, result, path, ...) \
     (gjc_error_make(error, status, -(result), path, __VA_ARGS__), (status))
 
+/* With one of gjc's codes, which must be static. */
+#define gjc_fail_coded(error, status, code, path, ...) \
+    (gjc_error_make(error, status, 0, path, __VA_ARGS__), gjc_error_set_code(error, code), (status))
+
 #define gjc_fail_memory(error) gjc_fail(error, GJC_ERR_NO_MEMORY, NULL, "out of memory")
 
 /* Refuses a public call whose arguments break `condition`. */

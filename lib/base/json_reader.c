@@ -170,6 +170,17 @@ const char *gjc_json_as_text(const json_t *value)
     return text && strlen(text) == json_string_length(value) ? text : NULL;
 }
 
+const char *gjc_member_text(const json_t *object, const char *key)
+{
+    return gjc_json_as_text(json_object_get(object, key));
+}
+
+bool gjc_member_is(const json_t *object, const char *key, const char *text)
+{
+    const char *member = gjc_member_text(object, key);
+    return member && text && strcmp(member, text) == 0;
+}
+
 bool gjc_json_as_integer(const json_t *value, int64_t *integer)
 {
     const double number = json_number_value(value);

@@ -27,6 +27,10 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
 /* A string with no NUL inside it, else NULL. Like the rest, it accepts a NULL value. */
 const char *gjc_json_as_text(const json_t *value);
 
+/* The same for an object's member. Nothing is equal to a NULL `text`. */
+const char *gjc_member_text(const json_t *object, const char *key);
+bool gjc_member_is(const json_t *object, const char *key, const char *text);
+
 /* A whole number within GJC_JSON_SAFE_INTEGER of zero. */
 bool gjc_json_as_integer(const json_t *value, int64_t *integer);
 

@@ -188,29 +188,23 @@ void gjc_json_end_array(gjc_json_writer *writer)
     close_container(writer, ']');
 }
 
-static void write_string(gjc_json_writer *writer, const char *key, const char *text, size_t length,
-                         bool is_path)
+static void write_string(gjc_json_writer *writer, const char *key, const char *text, bool is_path)
 {
     begin_item(writer, key);
     if (text)
-        add_string(&writer->text, text, length, is_path);
+        add_string(&writer->text, text, strlen(text), is_path);
     else
         gjc_buffer_add_text(&writer->text, "null");
 }
 
-void gjc_json_text_n(gjc_json_writer *writer, const char *key, const char *text, size_t length)
-{
-    write_string(writer, key, text, length, false);
-}
-
 void gjc_json_text(gjc_json_writer *writer, const char *key, const char *text)
 {
-    write_string(writer, key, text, text ? strlen(text) : 0, false);
+    write_string(writer, key, text, false);
 }
 
 void gjc_json_path(gjc_json_writer *writer, const char *key, const char *path)
 {
-    write_string(writer, key, path, path ? strlen(path) : 0, true);
+    write_string(writer, key, path, true);
 }
 
 void gjc_json_boolean(gjc_json_writer *writer, const char *key, bool value)

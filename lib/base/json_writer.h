@@ -27,7 +27,6 @@ void gjc_json_end_array(gjc_json_writer *writer);
 
 /* A NULL string is written as null. In text, a byte that is not UTF-8 becomes U+FFFD; a path keeps it. */
 void gjc_json_text(gjc_json_writer *writer, const char *key, const char *text);
-void gjc_json_text_n(gjc_json_writer *writer, const char *key, const char *text, size_t length);
 void gjc_json_path(gjc_json_writer *writer, const char *key, const char *path);
 
 void gjc_json_boolean(gjc_json_writer *writer, const char *key, bool value);

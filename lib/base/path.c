@@ -67,6 +67,14 @@ void gjc_path_normalize(char *path)
     path[kept > 0 ? kept : 1] = '\0';
 }
 
+char *gjc_path_resolve(const char *base, const char *path)
+{
+    char *resolved = gjc_path_join(path[0] == '/' ? "" : base, path);
+    if (resolved)
+        gjc_path_normalize(resolved);
+    return resolved;
+}
+
 static int rank(char byte)
 {
     return byte == '/' ? 1 : 2 * (unsigned char)byte;

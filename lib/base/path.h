@@ -17,6 +17,9 @@ gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **erro
 /* Drops ".", ".." and spare slashes from an absolute path, in place and lexically, as gjc does. */
 void gjc_path_normalize(char *path);
 
+/* `path` as seen from the absolute `base`, normalised. Gives a new string, or NULL when memory runs out. */
+char *gjc_path_resolve(const char *base, const char *path);
+
 /* Orders by bytes, but with all that is beneath a directory directly after it. */
 int gjc_path_compare(const char *a, const char *b);
 

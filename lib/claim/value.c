@@ -65,15 +65,14 @@ static gjc_status decode(const gjc_record *record, gjc_claim **claim)
     if (version != VERSION)
         return GJC_ERR_UNSUPPORTED;
 
-    const char *identity = gjc_json_as_text(json_object_get(facts, "owner"));
+    const char *identity = gjc_member_text(facts, "owner");
     gjc_process_id owner;
     GJC_TRY(gjc_process_id_parse(identity ? identity : "", &owner, NULL));
     GJC_AUTO(gjc_claim) made = NULL;
     GJC_TRY(gjc_claim_new(record->key, record->counts.lineage, &owner, &made, NULL));
     if (!read_facts(facts, made))
         return GJC_ERR_INVALID;
-    GJC_TRY(
-        gjc_text_set(&made->release_reason, gjc_json_as_text(json_object_get(facts, "releaseReason")), NULL));
+    GJC_TRY(gjc_text_set(&made->release_reason, gjc_member_text(facts, "releaseReason"), NULL));
     payload += strlen(BEFORE_PAYLOAD);
     GJC_TRY(gjc_claim_set_payload(made, payload, (size_t)(end - payload), NULL));
     *claim = GJC_TAKE(made);

@@ -74,31 +74,15 @@ uint64_t gjc_file_identity_size(const gjc_file_identity *identity)
     return identity && (identity->facts.known & GJC_FIELD_SIZE) ? identity->facts.status.size : 0;
 }
 
-void gjc_file_identity_write(const gjc_file_identity *identity, gjc_json_writer *writer, const char *key)
-{
-    gjc_json_begin_object(writer, key);
-    gjc_json_integer(writer, "version", GJC_FILE_FORMAT_VERSION);
-    gjc_file_facts_write(&identity->facts, writer);
-    gjc_json_end_object(writer);
-}
-
 gjc_status gjc_file_identity_to_json(const gjc_file_identity *identity, char **json, gjc_error **error)
 {
     GJC_REQUIRE(identity && json, error);
     gjc_json_writer writer = {0};
-    gjc_file_identity_write(identity, &writer, NULL);
+    gjc_json_begin_object(&writer, NULL);
+    gjc_json_integer(&writer, "version", GJC_FILE_FORMAT_VERSION);
+    gjc_file_facts_write(&identity->facts, &writer);
+    gjc_json_end_object(&writer);
     return gjc_buffer_give(&writer.text, json, error);
-}
-
-gjc_status gjc_file_identity_read(const json_t *value, const char *path, gjc_file_identity **identity,
-                                  gjc_error **error)
-{
-    GJC_TRY(gjc_file_check_format(value, "identity", path, error));
-    gjc_file_facts facts;
-    const char *faulty = gjc_file_facts_read(value, GJC_FIELDS_NEEDED, &facts);
-    if (faulty)
-        return gjc_file_fail_field(error, "identity", path, faulty);
-    return give(&facts, &(int){-1}, identity, error);
 }
 
 gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file_identity **identity,
@@ -107,7 +91,12 @@ gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file
     GJC_REQUIRE(json && identity, error);
     GJC_AUTO_JSON value = NULL;
     GJC_TRY(gjc_file_parse_record(json, length, GJC_FILE_RECORD_MAX, "identity", &value, error));
-    return gjc_file_identity_read(value, NULL, identity, error);
+    GJC_TRY(gjc_file_check_format(value, "identity", NULL, error));
+    gjc_file_facts facts;
+    const char *faulty = gjc_file_facts_read(value, GJC_FIELDS_NEEDED, &facts);
+    if (faulty)
+        return gjc_file_fail_field(error, "identity", NULL, faulty);
+    return give(&facts, &(int){-1}, identity, error);
 }
 
 void gjc_file_identity_free(gjc_file_identity *identity)

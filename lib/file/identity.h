@@ -17,12 +17,6 @@ gjc_status gjc_file_identify_content(int *fd, const char *path, const gjc_os_sta
                                      const gjc_buffer *content, gjc_file_identity **identity,
                                      gjc_error **error);
 
-void gjc_file_identity_write(const gjc_file_identity *identity, gjc_json_writer *writer, const char *key);
-
-/* `path` is the file that the value came from (a fault is GJC_ERR_CORRUPT), or NULL (GJC_ERR_INVALID). */
-gjc_status gjc_file_identity_read(const json_t *value, const char *path, gjc_file_identity **identity,
-                                  gjc_error **error);
-
 /* Adds the parent to the facts of an entry of that directory. */
 gjc_status gjc_file_add_parent(int directory, const char *path, gjc_file_facts *facts, gjc_error **error);
 

@@ -283,38 +283,3 @@ gjc_status gjc_tree_from_json(const char *json, size_t length, gjc_tree **tree, 
     GJC_TRY(gjc_file_parse_record(json, length, TEXT_MAX, "snapshot", &value, error));
     return gjc_tree_read(value, NULL, tree, error);
 }
-
-/* Adds the directories above each file. Those that it shares with the file before it are there already. */
-static gjc_status add_directories(gjc_tree *tree, gjc_error **error)
-{
-    const gjc_file_facts directory = {.known = GJC_FIELD_KIND, .status.type = GJC_OS_TYPE_DIRECTORY};
-    const size_t files = tree->count;
-    if (files > 0)
-        qsort(tree->entries, files, sizeof *tree->entries, compare_entries);
-    for (size_t i = 0; i < files; i++) {
-        const char *path = tree->entries[i].path;
-        const char *previous = i > 0 ? tree->entries[i - 1].path : "";
-        for (const char *slash = path; (slash = strchr(slash, '/')) != NULL; slash++)
-            if (strncmp(path, previous, (size_t)(slash - path) + 1) != 0)
-                GJC_TRY(gjc_tree_add(tree, path, (size_t)(slash - path), &directory, error));
-    }
-    return gjc_tree_add(tree, "", 0, &directory, error);
-}
-
-gjc_status gjc_tree_of_hashes(const gjc_tree_file *files, size_t count, gjc_tree **tree, gjc_error **error)
-{
-    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    if (!made)
-        return gjc_fail_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        gjc_file_facts facts = {.known = GJC_FIELD_KIND | GJC_FIELD_SHA256, .status.type = GJC_OS_TYPE_FILE};
-        if (!gjc_file_set_hash(&facts, files[i].sha256))
-            return gjc_fail(error, GJC_ERR_INVALID, NULL, "the SHA-256 of %s is not 64 hex digits",
-                            files[i].path);
-        GJC_TRY(gjc_tree_add(made, files[i].path, strlen(files[i].path), &facts, error));
-    }
-    GJC_TRY(add_directories(made, error));
-    GJC_TRY(link_entries(made, NULL, error));
-    *tree = GJC_TAKE(made);
-    return GJC_OK;
-}

@@ -43,14 +43,6 @@ void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *k
 /* `path` is the file that the value came from (a fault is GJC_ERR_CORRUPT), or NULL (GJC_ERR_INVALID). */
 gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error);
 
-typedef struct gjc_tree_file {
-    const char *path; /* relative, with no "." or ".." and no spare slash, else GJC_ERR_INVALID */
-    const char *sha256;
-} gjc_tree_file;
-
-/* The tree of these regular files and the directories above them, where only kinds and hashes count. */
-gjc_status gjc_tree_of_hashes(const gjc_tree_file *files, size_t count, gjc_tree **tree, gjc_error **error);
-
 /* Appends an entry with the first `length` bytes of `path`. */
 gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const gjc_file_facts *facts,
                         gjc_error **error);

@@ -87,12 +87,6 @@ void gjc_os_event_set(int fd)
     errno = saved;
 }
 
-void gjc_os_event_clear(int fd)
-{
-    eventfd_t count;
-    (void)eventfd_read(fd, &count);
-}
-
 int gjc_os_poll(const int *fds, size_t count, int64_t timeout_ns)
 {
     if (count > GJC_OS_POLL_MAX)

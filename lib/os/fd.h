@@ -31,7 +31,6 @@ int gjc_os_sync(int fd);
 /* A flag that can be polled. Setting it is safe in a signal handler and keeps errno. */
 int gjc_os_event_new(void);
 void gjc_os_event_set(int fd);
-void gjc_os_event_clear(int fd);
 
 /* Waits until one of up to GJC_OS_POLL_MAX descriptors is readable, and gives a bit for each that is. It
  * gives 0 after the timeout (negative: none) and after a signal. Negative descriptors are skipped. */

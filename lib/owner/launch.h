@@ -46,7 +46,4 @@ gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **
 /* Whether a value that is not blank may be part of a file's name, and of JSON. */
 bool gjc_launch_is_safe(const char *value);
 
-#define gjc_fail_coded(error, status, code, path, ...) \
-    (gjc_error_make(error, status, 0, path, __VA_ARGS__), gjc_error_set_code(error, code), (status))
-
 #endif

@@ -59,12 +59,6 @@ static void expect(struct review *review, const char *key, bool is_right)
         review->faulty = key;
 }
 
-static bool has_text(const json_t *record, const char *key, const char *expected)
-{
-    const char *found = gjc_json_as_text(json_object_get(record, key));
-    return found && strcmp(found, expected) == 0;
-}
-
 static int64_t integer_or_zero(const json_t *record, const char *key)
 {
     int64_t integer = 0;
@@ -130,7 +124,7 @@ static bool is_schema_3(const json_t *binding)
 
 bool gjc_binding_is_opaque(const json_t *binding)
 {
-    return is_schema_3(binding) && has_text(binding, "binding_kind", "opaque");
+    return is_schema_3(binding) && gjc_member_is(binding, "binding_kind", "opaque");
 }
 
 gjc_status gjc_binding_check(const json_t *binding, const gjc_owner_ids *ids, const char *path,
@@ -139,7 +133,7 @@ gjc_status gjc_binding_check(const json_t *binding, const gjc_owner_ids *ids, co
     struct review review = {.record = binding, .is_strict = is_schema_3(binding)};
     expect(&review, "schema_version", review.is_strict || integer_or_zero(binding, "schema_version") == 2);
     for (size_t i = 0; i < ID_COUNT; i++)
-        expect(&review, shared_keys[i], has_text(binding, shared_keys[i], id_at(ids, i)));
+        expect(&review, shared_keys[i], gjc_member_is(binding, shared_keys[i], id_at(ids, i)));
     expect_pid(&review, "supervisor_pid");
     expect_string(&review, "supervisor_start_time", is_filled);
     expect_string(&review, "created_at", is_timestamp);
@@ -149,9 +143,10 @@ gjc_status gjc_binding_check(const json_t *binding, const gjc_owner_ids *ids, co
     const json_t *command = json_object_get(binding, "command");
     char hash[GJC_SHA256_HEX_SIZE];
     GJC_TRY(gjc_command_hash(command, hash, error));
-    expect(&review, "binding_kind", !review.is_strict || has_text(binding, "binding_kind", "recoverable"));
+    expect(&review, "binding_kind",
+           !review.is_strict || gjc_member_is(binding, "binding_kind", "recoverable"));
     expect(&review, "command", gjc_command_is_valid(command, review.is_strict));
-    expect(&review, "command_sha256", has_text(binding, "command_sha256", hash));
+    expect(&review, "command_sha256", gjc_member_is(binding, "command_sha256", hash));
     return conclude(&review, RECOVERABLE_MEMBERS, path, error);
 }
 
@@ -166,7 +161,7 @@ gjc_status gjc_abort_receipt_check(const json_t *receipt, const json_t *binding,
             json_equal(json_object_get(receipt, shared_keys[i]), json_object_get(binding, shared_keys[i])));
     expect_pid(&review, "child_pid");
     expect_string(&review, "child_start_time", is_filled);
-    expect(&review, "signal", has_text(receipt, "signal", "SIGABRT"));
+    expect(&review, "signal", gjc_member_is(receipt, "signal", "SIGABRT"));
     expect(&review, "signal_number", integer_or_zero(receipt, "signal_number") == SIGABRT);
     const json_t *code = json_object_get(receipt, "exit_code");
     expect(&review, "exit_code", json_is_null(code) || gjc_json_as_integer(code, &(int64_t){0}));

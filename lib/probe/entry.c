@@ -48,12 +48,11 @@ static bool read_members(gjc_probe_entry *entry)
     if (!gjc_json_as_path(json_object_get(value, "path"), &entry->source.path) ||
         !gjc_json_as_path(json_object_get(value, "target"), &entry->source.target))
         return false;
-    entry->key =
-        (gjc_probe_key){gjc_json_as_text(json_object_get(value, "prober")),
-                        gjc_json_as_text(json_object_get(value, "proberVersion")), entry->source.path.data};
+    entry->key = (gjc_probe_key){gjc_member_text(value, "prober"), gjc_member_text(value, "proberVersion"),
+                                 entry->source.path.data};
     entry->target = entry->source.target.data;
     entry->succeeded = json_is_true(succeeded);
-    entry->fact = gjc_json_as_text(json_object_get(value, "fact"));
+    entry->fact = gjc_member_text(value, "fact");
     return entry->key.prober && entry->key.version && entry->fact && json_is_boolean(succeeded) &&
            gjc_json_as_int64(json_object_get(value, "checkedAtMs"), &entry->checked_ms) &&
            gjc_json_as_int64(json_object_get(value, "lifetimeMs"), &entry->lifetime_ms) &&

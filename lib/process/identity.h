@@ -9,7 +9,6 @@
 #define GJC_PROCESS_ID_SIZE 160 /* the longest identity text, with its NUL */
 #define GJC_INCARNATION_SIZE 27
 
-GJC_DEFINE_AUTO(gjc_observation);
 GJC_DEFINE_AUTO(gjc_process);
 GJC_DEFINE_AUTO(gjc_process_info);
 GJC_DEFINE_AUTO(gjc_process_table);

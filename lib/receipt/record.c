@@ -151,7 +151,7 @@ static gjc_status read_artifact(const json_t *value, const char *file, gjc_artif
     if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
         return fail_member(error, file, "path");
 
-    const char *name = gjc_json_as_text(json_object_get(value, "kind"));
+    const char *name = gjc_member_text(value, "kind");
     size_t kind = 0;
     while (kind < GJC_COUNT(kind_names) && (!name || strcmp(name, kind_names[kind]) != 0))
         kind++;

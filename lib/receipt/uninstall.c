@@ -107,8 +107,7 @@ static gjc_status merge_details(struct removal *removal, const char *details, gj
             GJC_AUTO_BUFFER path = {0};
             if (!gjc_json_as_path(is_kept ? json_object_get(item, "path") : item, &path) || path.failed)
                 return gjc_fail_memory(error);
-            GJC_TRY(
-                note(removal, outcome, path.data, gjc_json_as_text(json_object_get(item, "reason")), error));
+            GJC_TRY(note(removal, outcome, path.data, gjc_member_text(item, "reason"), error));
         }
     }
     return GJC_OK;

@@ -112,7 +112,7 @@ static gjc_status record_item(struct compiler *compiler, const json_t *item, con
 static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buffer *content, const char *code,
                         json_t **value, gjc_error **error)
 {
-    GJC_AUTO_FREE char *path = gjc_bundle_resolve(bundle->root, declared);
+    GJC_AUTO_FREE char *path = gjc_path_resolve(bundle->root, declared);
     if (!path)
         return gjc_fail_memory(error);
     if (content->data && gjc_text_starts_with(content->data, GJC_BYTE_ORDER_MARK))
@@ -178,7 +178,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     GJC_AUTO_JSON own_tools = json_is_string(tools)         ? json_pack("[O]", tools)
                               : gjc_value_is_strings(tools) ? json_incref(tools)
                                                             : json_array();
-    GJC_AUTO_FREE char *path = gjc_bundle_resolve(compiler->bundle->root, declared);
+    GJC_AUTO_FREE char *path = gjc_path_resolve(compiler->bundle->root, declared);
     if (!path || !own_tools)
         return gjc_fail_memory(error);
 
@@ -297,8 +297,8 @@ gjc_status gjc_bundle_argument(const gjc_bundle *bundle, const json_t *server, c
                                char **relative, gjc_error **error)
 {
     const char *cwd = gjc_member_text(server, "cwd");
-    GJC_AUTO_FREE char *base = gjc_bundle_resolve(bundle->root, cwd ? cwd : ".");
-    GJC_AUTO_FREE char *path = base ? gjc_bundle_resolve(base, json_string_value(argument)) : NULL;
+    GJC_AUTO_FREE char *base = gjc_path_resolve(bundle->root, cwd ? cwd : ".");
+    GJC_AUTO_FREE char *path = base ? gjc_path_resolve(base, json_string_value(argument)) : NULL;
     return path ? gjc_text_set(relative, gjc_bundle_relative(bundle->root, path), error)
                 : gjc_fail_memory(error);
 }

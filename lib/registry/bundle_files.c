@@ -9,14 +9,6 @@ void gjc_bundle_files_clear(gjc_bundle_files *files)
     gjc_file_hasher_clear(&files->hasher);
 }
 
-char *gjc_bundle_resolve(const char *base, const char *declared)
-{
-    char *path = gjc_path_join(declared[0] == '/' ? "" : base, declared);
-    if (path)
-        gjc_path_normalize(path);
-    return path;
-}
-
 const char *gjc_bundle_relative(const char *root, const char *path)
 {
     if (!gjc_path_is_within(path, root))
@@ -106,7 +98,7 @@ static gjc_status resolve(const gjc_bundle_files *files, const char *declared, c
     if (!declared)
         return gjc_refuse(error, "missing_file", files->root, "%s declares a path with a NUL in it",
                           files->root);
-    *path = gjc_bundle_resolve(files->root, declared);
+    *path = gjc_path_resolve(files->root, declared);
     return *path ? GJC_OK : gjc_fail_memory(error);
 }
 

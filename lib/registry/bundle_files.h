@@ -30,9 +30,6 @@ gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, 
 gjc_status gjc_bundle_files_check_directory(const gjc_bundle_files *files, const char *declared,
                                             gjc_error **error);
 
-/* `declared` from `base`, lexically. NULL when memory runs out. */
-char *gjc_bundle_resolve(const char *base, const char *declared);
-
 /* The end of `path` that lies beneath `root`: "." for the root itself, and NULL if it is outside. */
 const char *gjc_bundle_relative(const char *root, const char *path);
 

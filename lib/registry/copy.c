@@ -11,7 +11,7 @@ struct copy {
 
 static gjc_status find_target(const struct copy *copy, const char *declared, char **target, gjc_error **error)
 {
-    if (!(*target = gjc_bundle_resolve(copy->directory, declared)))
+    if (!(*target = gjc_path_resolve(copy->directory, declared)))
         return gjc_fail_memory(error);
     if (gjc_path_is_within(*target, copy->directory))
         return GJC_OK;

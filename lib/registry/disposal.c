@@ -66,7 +66,7 @@ static gjc_status dispose_of_file(struct disposal *disposal, int directory, cons
 {
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(recorded_path(disposal, entry->name, &path, error));
-    const char *recorded = gjc_json_as_text(json_object_get(disposal->hashes, path));
+    const char *recorded = gjc_member_text(disposal->hashes, path);
     uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
     if (!recorded || strlen(recorded) != 2 * sizeof digest ||
         !gjc_hex_decode(recorded, sizeof digest, digest))
@@ -206,7 +206,7 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const 
     GJC_EACH_ITEM (file, files) {
         const char *declared = gjc_member_text(file, "relativePath");
         json_t *hash = json_object_get(file, "sha256");
-        GJC_AUTO_FREE char *path = declared ? gjc_bundle_resolve(disposal.former, declared) : NULL;
+        GJC_AUTO_FREE char *path = declared ? gjc_path_resolve(disposal.former, declared) : NULL;
         if (declared && hash && (!path || gjc_path_is_within(path, disposal.former)))
             GJC_TRY(gjc_value_set(disposal.hashes, path, json_incref(hash), error));
     }

@@ -2,6 +2,7 @@
 #ifndef GJC_REGISTRY_ROOT_H
 #define GJC_REGISTRY_ROOT_H
 
+#include "lock/handle.h"
 #include "registry/values.h"
 
 #include <gjc/registry.h>
@@ -16,7 +17,6 @@ typedef struct gjc_plugin_root {
 } gjc_plugin_root;
 
 #define GJC_AUTO_PLUGIN_ROOT __attribute__((cleanup(gjc_plugin_root_clear))) gjc_plugin_root
-GJC_DEFINE_AUTO(gjc_lock);
 
 gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t scope, gjc_plugin_root *root,
                                 gjc_error **error);

@@ -1,5 +1,6 @@
 #include "registry/snapshot.h"
 
+#include "base/path.h"
 #include "base/report.h"
 #include "registry/bundle_files.h"
 #include "registry/entry.h"
@@ -151,7 +152,7 @@ static gjc_status verify_file(gjc_bundle_files *files, const json_t *record, gjc
                               gjc_error **error)
 {
     const char *declared = gjc_member_text(record, "relativePath");
-    GJC_AUTO_FREE char *path = gjc_bundle_resolve(files->root, declared);
+    GJC_AUTO_FREE char *path = gjc_path_resolve(files->root, declared);
     if (!path)
         return gjc_fail_memory(error);
     gjc_bundle_file file;
@@ -186,7 +187,7 @@ gjc_status gjc_registry_verify(const gjc_registry *registry, size_t index, gjc_r
     if (!directory || directory[0] != '/')
         return gjc_fail_coded(error, GJC_ERR_CORRUPT, "invalid_manifest", NULL,
                               "in the entry of %s, pluginRoot is no absolute path", gjc_plugin_name(entry));
-    GJC_AUTO_FREE char *root = gjc_bundle_resolve("/", directory);
+    GJC_AUTO_FREE char *root = gjc_path_resolve("/", directory);
     GJC_AUTO_JSON records = gjc_plugin_files(entry);
     if (!root || !records)
         return gjc_fail_memory(error);

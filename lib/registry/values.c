@@ -12,17 +12,6 @@ bool gjc_word_is_among(const char *word, const char *const *words)
     return false;
 }
 
-const char *gjc_member_text(const json_t *object, const char *key)
-{
-    return gjc_json_as_text(json_object_get(object, key));
-}
-
-bool gjc_member_is(const json_t *object, const char *key, const char *text)
-{
-    const char *member = gjc_member_text(object, key);
-    return member && text && strcmp(member, text) == 0;
-}
-
 bool gjc_value_has_text(const json_t *value)
 {
     const char *text = json_string_value(value);

@@ -7,9 +7,6 @@
 #include "base/sha256.h"
 #include "base/text.h"
 
-#define gjc_fail_coded(error, status, code, path, ...) \
-    (gjc_error_make(error, status, 0, path, __VA_ARGS__), gjc_error_set_code(error, code), (status))
-
 /* A fault of the bundle, which gjc would find too. No limit of ours and no failure of the system is one. */
 #define gjc_refuse(error, code, path, ...) gjc_fail_coded(error, GJC_ERR_REFUSED, code, path, __VA_ARGS__)
 
@@ -26,10 +23,6 @@
     for (void *(pair) = json_object_iter(object); pair; (pair) = json_object_iter_next(object, pair))
 
 bool gjc_word_is_among(const char *word, const char *const *words); /* a NULL word is not */
-
-/* A member that is a string with no NUL inside, else NULL. */
-const char *gjc_member_text(const json_t *object, const char *key);
-bool gjc_member_is(const json_t *object, const char *key, const char *text);
 
 /* A string that is not blank, as JavaScript's trim() sees it. */
 bool gjc_value_has_text(const json_t *value);

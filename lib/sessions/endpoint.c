@@ -110,7 +110,7 @@ static const char *difference(const gjc_event *event, const struct opened *file,
 {
     char file_id[48];
     snprintf(file_id, sizeof file_id, "%" PRIu64 ":%" PRIu64, file->status.device, file->status.inode);
-    const char *id = gjc_json_as_text(json_object_get(file->content, "sessionId"));
+    const char *id = gjc_member_text(file->content, "sessionId");
     int64_t pid;
     if (!event->has_endpoint_mtime)
         return "the index records no endpoint file";
@@ -161,7 +161,7 @@ gjc_status gjc_endpoint_read(const gjc_sessions *sessions, const char *session_i
 
 static const char *member_text(const gjc_endpoint *endpoint, const char *key)
 {
-    return endpoint ? gjc_json_as_text(json_object_get(endpoint->content, key)) : NULL;
+    return endpoint ? gjc_member_text(endpoint->content, key) : NULL;
 }
 
 const char *gjc_endpoint_url(const gjc_endpoint *endpoint)

@@ -41,7 +41,7 @@ static const char *copy_text(struct copier *copier, const char *text)
 
 static const char *copy_member(struct copier *copier, const json_t *object, const char *key)
 {
-    return copy_text(copier, gjc_json_as_text(json_object_get(object, key)));
+    return copy_text(copier, gjc_member_text(object, key));
 }
 
 static const char *copy_json(struct copier *copier, const json_t *value)
@@ -74,8 +74,8 @@ static enum gjc_event_type type_of(const char *type)
 static bool read_locator(const json_t *locator, gjc_event *event)
 {
     const json_t *worktree = json_object_get(locator, "worktreeRoot");
-    event->directory = gjc_json_as_text(json_object_get(locator, "cwd"));
-    event->state_root = gjc_json_as_text(json_object_get(locator, "stateRoot"));
+    event->directory = gjc_member_text(locator, "cwd");
+    event->state_root = gjc_member_text(locator, "stateRoot");
     event->worktree = gjc_json_as_text(worktree);
     return json_object_size(locator) == 3 && event->directory && *event->directory && event->state_root &&
            *event->state_root && (event->worktree || json_is_null(worktree));
@@ -104,7 +104,7 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
         history->legacy_count++;
         return GJC_OK;
     }
-    const char *session_id = gjc_json_as_text(json_object_get(value, "sessionId"));
+    const char *session_id = gjc_member_text(value, "sessionId");
     const json_t *generation = json_object_get(value, "endpointGeneration");
     if (!session_id || !json_is_number(generation))
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
@@ -112,7 +112,7 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
                         path, session_id ? "endpointGeneration" : "sessionId");
 
     struct copier copier = {.history = history};
-    const char *type = gjc_json_as_text(json_object_get(value, "type"));
+    const char *type = gjc_member_text(value, "type");
     event.type = type_of(type);
     event.is_uncertain = is_type(type, "lifecycle_terminal");
     event.generation = json_number_value(generation);

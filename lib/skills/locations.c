@@ -230,11 +230,8 @@ static gjc_status add_gjc_roots(gjc_plan *plan, const struct gjc_home *home, int
 /* "~x" is <home>/x, as in gjc. */
 static char *expand(const gjc_plan *plan, const char *text)
 {
-    char *path = text[0] == '~' ? gjc_path_join(plan->home, text + 1)
-                                : gjc_path_join(text[0] == '/' ? "" : plan->directory, text);
-    if (path)
-        gjc_path_normalize(path);
-    return path;
+    return text[0] == '~' ? gjc_path_resolve(plan->home, text + 1 + strspn(text + 1, "/"))
+                          : gjc_path_resolve(plan->directory, text);
 }
 
 /* A directory that the project names is the project's: it needs its trust, and stays inside it. */

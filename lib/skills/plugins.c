@@ -47,10 +47,7 @@ static gjc_status read_leniently(const struct search *search, const char *path, 
 static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *path, const char **kept,
                                 gjc_error **error)
 {
-    char *joined = gjc_path_join(path[0] == '/' ? "" : base, path);
-    if (joined)
-        gjc_path_normalize(joined);
-    return gjc_plan_keep(plan, joined, kept, error);
+    return gjc_plan_keep(plan, gjc_path_resolve(base, path), kept, error);
 }
 
 /* A path that leads nowhere stays as it is. */
@@ -84,7 +81,7 @@ static gjc_status find_skills(const struct search *search, const char *id, const
     GJC_AUTO_JSON manifest = NULL;
     GJC_TRY(keep_resolved(search->plan, installed, ".claude-plugin/plugin.json", &manifest_path, error));
     GJC_TRY(read_leniently(search, manifest_path, MANIFEST_MAX, &manifest, error));
-    const char *named = gjc_json_as_text(json_object_get(manifest, "skills"));
+    const char *named = gjc_member_text(manifest, "skills");
     size_t length = named ? strlen(named) : 0;
     if (length > 0)
         gjc_text_trim(&named, &length);
@@ -125,12 +122,12 @@ static gjc_status add_plugin(const struct search *search, const char *id, const 
 
 static gjc_status add_entry(struct search *search, const char *id, const json_t *entry, gjc_error **error)
 {
-    const char *install_path = gjc_json_as_text(json_object_get(entry, "installPath"));
+    const char *install_path = gjc_member_text(entry, "installPath");
     if (!install_path || !*install_path)
         return complain(search, search->list, id, "has an entry with no installPath", error);
     if (json_is_false(json_object_get(entry, "enabled")))
         return GJC_OK;
-    const char *scope = gjc_json_as_text(json_object_get(entry, "scope"));
+    const char *scope = gjc_member_text(entry, "scope");
     const int32_t source = scope && strcmp(scope, "project") == 0 ? GJC_SOURCE_PROJECT : search->level;
     const char *installed = NULL;
     GJC_TRY(keep_resolved(search->plan, search->plan->directory, install_path, &installed, error));

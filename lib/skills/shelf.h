@@ -56,7 +56,6 @@ typedef struct gjc_scanner gjc_scanner;
 gjc_status gjc_scanner_new(size_t threads, size_t most_children, const gjc_cancel *cancel,
                            gjc_scanner **scanner);
 void gjc_scanner_free(gjc_scanner *scanner);
-GJC_DEFINE_AUTO(gjc_scanner);
 
 /* The key of a shelf, or NULL when memory runs out. */
 char *gjc_shelf_key(const gjc_origin *origin, const char *path);

@@ -24,8 +24,6 @@ typedef struct gjc_store_closure {
     char *signs[GJC_STORE_GATE_MAX];
 } gjc_store_closure;
 
-#define GJC_AUTO_CLOSURE __attribute__((cleanup(gjc_store_reopen))) gjc_store_closure
-
 gjc_status gjc_store_close(gjc_store_closure *closure, const char *const *scope_paths, size_t count,
                            int64_t timeout_ms, gjc_cancel *cancel, gjc_error **error);
 gjc_status gjc_store_verify_closed(const gjc_store_closure *closure, gjc_error **error);

@@ -48,3 +48,17 @@ TEST(a_report_groups_paths_by_outcome)
     CHECK_STR(gjc_report_outcome(report, 0), "kept");
     CHECK_STR(gjc_report_path(report, 2), NULL);
 }
+
+TEST(failing_each_call_of_writing_an_error_as_json_gives_another)
+{
+    gjc_error *source = NULL;
+    gjc_error_make(&source, GJC_ERR_IO, EIO, "a", "%300s", "cannot read");
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        char *json = NULL;
+        const gjc_status status = FAULTED(&sweep, gjc_error_to_json(source, &json, &err));
+        CHECK(status == GJC_OK || (status == GJC_ERR_NO_MEMORY && !json));
+        if (status == GJC_OK)
+            CHECK_STR(json_at(taken(json), "message"), gjc_error_message(source));
+    }
+    gjc_error_free(source);
+}

@@ -78,3 +78,13 @@ TEST(files_never_land_on_the_standard_streams)
     CHECK(gjc_os_open(GJC_OS_CWD, "file", GJC_OS_CREATE, 0600) > 2);
     CHECK_INT(fcntl(STDIN_FILENO, F_GETFD), -1);
 }
+
+TEST(failing_each_call_of_making_a_cancel_object_gives_an_error)
+{
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        gjc_cancel *cancel = NULL;
+        const gjc_status status = FAULTED(&sweep, gjc_cancel_new(&cancel, &err));
+        CHECK((status == GJC_OK) == (cancel != NULL) && (status == GJC_OK) != sweep.fired);
+        gjc_cancel_free(cancel);
+    }
+}

@@ -287,26 +287,6 @@ TEST(depth_is_limited_to_what_a_small_stack_holds)
     CHECK(!exists("t"));
 }
 
-TEST(a_list_of_hashes_makes_a_tree)
-{
-    gjc_tree_file files[] = {
-        {"d/e/f", ABC_SHA256}, {"d-x", ABC_SHA256}, {"d/g", ABC_SHA256}, {"d/e/h", ABC_SHA256}};
-    for (size_t i = 0; i < COUNT(files); i++)
-        write_file(text("t/%s", files[i].path), i == 1 ? "edited" : "abc");
-    gjc_tree *tree = NULL;
-    gjc_report *report = NULL;
-    OK(gjc_tree_of_hashes(files, COUNT(files), &tree, &err));
-    OK(gjc_tree_remove("t", tree, 0, &report, &err));
-    CHECK_STR(list_directory("t"), "d-x");
-    gjc_report_free(report);
-    gjc_tree_free(tree);
-    static const char *const bad[] = {"../f", "/f", "", "d/g", "d", "./f"};
-    for (size_t i = 0; i < COUNT(bad); i++) {
-        files[0].path = bad[i];
-        FAILS(GJC_ERR_INVALID, gjc_tree_of_hashes(files, COUNT(files), &tree, &err));
-    }
-}
-
 /* The tree as a process sees it that was inside before the removal began. */
 static int inside;
 static bool has_raced;
