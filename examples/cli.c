@@ -8,9 +8,11 @@
 #include <string.h>
 #include <wchar.h>
 
+/* All the values that one option was given, in their order. */
 struct given_option {
     const char *name;
-    const char *value;
+    const char **values;
+    size_t count;
 };
 
 static const struct cli_option common_options[] = {
@@ -22,7 +24,8 @@ static const struct cli_option common_options[] = {
 
 static const struct cli_program *program;
 static struct given_option *given;
-static size_t given_count;
+static size_t argument_count;
+static bool fails_in_json;
 static char **words;
 static char **after_dashes;
 
@@ -35,7 +38,8 @@ static bool can_mislead(wchar_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
-__attribute__((format(printf, 2, 0))) static void print_escaped(FILE *out, const char *format,
+/* With `quoted`, the escaped text is the content of a JSON string. */
+__attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool quoted, const char *format,
                                                                 va_list arguments)
 {
     static locale_t utf8;
@@ -48,7 +52,10 @@ __attribute__((format(printf, 2, 0))) static void print_escaped(FILE *out, const
     for (size_t at = 0; at < (size_t)length;) {
         wchar_t character;
         const size_t size = mbrtowc(&character, text + at, (size_t)length - at, &(mbstate_t){0});
-        if (size <= 4 && !can_mislead(character)) {
+        const bool is_plain = size <= 4 && !can_mislead(character);
+        if (quoted && (!is_plain || character == '"' || character == '\\'))
+            fputc('\\', out);
+        if (is_plain) {
             fwrite(text + at, 1, size, out);
             at += size;
         } else if (text[at] == '\n' || text[at] == '\t') {
@@ -60,29 +67,29 @@ __attribute__((format(printf, 2, 0))) static void print_escaped(FILE *out, const
     free(text);
 }
 
-#define PRINT_ESCAPED(out, format)             \
-    do {                                       \
-        va_list arguments;                     \
-        va_start(arguments, format);           \
-        print_escaped(out, format, arguments); \
-        va_end(arguments);                     \
+#define PRINT_ESCAPED(out, quoted, format)             \
+    do {                                               \
+        va_list arguments;                             \
+        va_start(arguments, format);                   \
+        print_escaped(out, quoted, format, arguments); \
+        va_end(arguments);                             \
     } while (0)
 
 void cli_text(const char *format, ...)
 {
-    PRINT_ESCAPED(stdout, format);
+    PRINT_ESCAPED(stdout, false, format);
 }
 
 void cli_line(const char *format, ...)
 {
-    PRINT_ESCAPED(stdout, format);
+    PRINT_ESCAPED(stdout, false, format);
     putchar('\n');
 }
 
 void cli_note(const char *format, ...)
 {
     fprintf(stderr, "%s: ", program->name);
-    PRINT_ESCAPED(stderr, format);
+    PRINT_ESCAPED(stderr, false, format);
     fputc('\n', stderr);
 }
 
@@ -92,12 +99,22 @@ static _Noreturn void leave(int status)
     _Exit(status);
 }
 
-void cli_exit(int status, const char *format, ...)
+void cli_exit(int status, gjc_status cause, const char *format, ...)
 {
-    fprintf(stderr, "%s: ", program->name);
-    PRINT_ESCAPED(stderr, format);
-    fprintf(stderr, status == CLI_USAGE ? "; see %s --help\n" : "\n", program->name);
+    if (fails_in_json)
+        fprintf(stderr, "{\"status\":\"%s\",\"message\":\"", gjc_status_name(cause));
+    else
+        fprintf(stderr, "%s: ", program->name);
+    PRINT_ESCAPED(stderr, fails_in_json, format);
+    if (status == CLI_USAGE)
+        fprintf(stderr, "; see %s --help", program->name);
+    fputs(fails_in_json ? "\"}\n" : "\n", stderr);
     leave(status);
+}
+
+gjc_status cli_cause(void)
+{
+    return errno == ENOENT ? GJC_ERR_NOT_FOUND : errno == EACCES ? GJC_ERR_PERMISSION : GJC_ERR_IO;
 }
 
 int cli_report_error(void)
@@ -105,7 +122,7 @@ int cli_report_error(void)
     char *json = NULL;
     const char *code = gjc_error_code(cli_error);
     fflush(stdout);
-    if (cli_flag("json") && gjc_error_to_json(cli_error, &json, NULL) == GJC_OK)
+    if (fails_in_json && gjc_error_to_json(cli_error, &json, NULL) == GJC_OK)
         fprintf(stderr, "%s\n", json);
     else if (code)
         cli_note("%s (%s)", gjc_error_message(cli_error), code);
@@ -158,24 +175,29 @@ char *cli_read(const char *path, size_t limit, size_t *length)
         copied = fwrite(block, 1, count, copy) == count;
     }
     if (!copied || ferror(file) || fclose(file) != 0 || fclose(copy) != 0)
-        cli_exit(CLI_FAILED, "cannot read %s: %s", path, strerror(errno));
+        cli_exit(CLI_FAILED, cli_cause(), "cannot read %s: %s", path, strerror(errno));
     return text;
+}
+
+/* For an option that was not given, the empty item that ends the list. */
+static struct given_option *find_given(const char *name)
+{
+    struct given_option *option = given;
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    return option;
 }
 
 const char *cli_nth_value(const char *name, size_t nth)
 {
-    for (size_t i = 0; i < given_count; i++)
-        if (given[i].name && strcmp(given[i].name, name) == 0 && nth-- == 0)
-            return given[i].value;
-    return NULL;
+    const struct given_option *option = find_given(name);
+    return nth < option->count ? option->values[nth] : NULL;
 }
 
 const char *cli_value(const char *name)
 {
-    const char *last = NULL;
-    for (size_t nth = 0; cli_nth_value(name, nth); nth++)
-        last = cli_nth_value(name, nth);
-    return last;
+    const struct given_option *option = find_given(name);
+    return option->count > 0 ? option->values[option->count - 1] : NULL;
 }
 
 bool cli_flag(const char *name)
@@ -187,7 +209,7 @@ int64_t cli_parse_integer(const char *what, const char *text)
 {
     const char *digits = text + (text[0] == '-');
     if (!*digits || digits[strspn(digits, "0123456789")])
-        cli_exit(CLI_USAGE, "%s must be a whole number, not '%s'", what, text);
+        cli_misuse("%s must be a whole number, not '%s'", what, text);
     /* Beyond 64 bits it saturates, which every caller treats as it would the true value. */
     return strtoll(text, NULL, 10);
 }
@@ -198,12 +220,17 @@ int64_t cli_integer(const char *name, int64_t otherwise)
     return text ? cli_parse_integer(name, text) : otherwise;
 }
 
+int64_t cli_duration(const char *name, int64_t otherwise)
+{
+    const int64_t duration = cli_integer(name, otherwise);
+    if (duration < -1)
+        cli_misuse("%s must be milliseconds, or -1 to wait for ever", name);
+    return duration;
+}
+
 int64_t cli_timeout(int64_t otherwise)
 {
-    const int64_t timeout = cli_integer("timeout", otherwise);
-    if (timeout < -1)
-        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
-    return timeout;
+    return cli_duration("timeout", otherwise);
 }
 
 char *const *cli_after_dashes(void)
@@ -260,6 +287,15 @@ static void print_help(void)
     puts("\nExit status:\n  0 done, 1 refused or failed, 2 wrong usage, 75 timed out or blocked");
 }
 
+/* Room for an item for each argument, and an empty one. */
+static void *new_list(size_t item_size)
+{
+    void *list = calloc(argument_count + 1, item_size);
+    if (!list)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    return list;
+}
+
 /* Reads the option at argv[0], and gives how many further words it took. */
 static int read_option(char *const *argv)
 {
@@ -267,40 +303,44 @@ static int read_option(char *const *argv)
     const size_t length = strcspn(name, "=");
     const struct cli_option *option = find_option(program->options, name, length);
     if (!option && !(option = find_option(common_options, name, length)))
-        cli_exit(CLI_USAGE, "unknown option --%.*s", (int)length, name);
+        cli_misuse("unknown option --%.*s", (int)length, name);
     const bool joined = name[length] == '=';
     if (option->value ? !joined && !argv[1] : joined)
-        cli_exit(CLI_USAGE, "--%s %s", option->name, joined ? "takes no value" : "needs a value");
+        cli_misuse("--%s %s", option->name, joined ? "takes no value" : "needs a value");
     const char *value = joined ? name + length + 1 : option->value ? argv[1] : "";
-    given[given_count++] = (struct given_option){option->name, value};
+    struct given_option *entry = find_given(option->name);
+    if (!entry->name)
+        *entry = (struct given_option){option->name, new_list(sizeof *entry->values), 0};
+    entry->values[entry->count++] = value;
     return option->value && !joined;
 }
 
 static int run_command(size_t word_count)
 {
     if (word_count == 0)
-        cli_exit(CLI_USAGE, "a command is needed");
+        cli_misuse("a command is needed");
     const struct cli_command *command = program->commands;
     while (command->name && strcmp(command->name, words[0]) != 0)
         command++;
     if (!command->name)
-        cli_exit(CLI_USAGE, "unknown command '%s'", words[0]);
-    for (size_t i = 0; i < given_count; i++)
+        cli_misuse("unknown command '%s'", words[0]);
+    for (size_t i = 0; given[i].name; i++)
         if (strcmp(given[i].name, "json") != 0 && !takes(command, given[i].name))
-            cli_exit(CLI_USAGE, "%s does not take --%s", command->name, given[i].name);
+            cli_misuse("%s does not take --%s", command->name, given[i].name);
     if (word_count - 1 < command->least || word_count - 1 > command->most)
-        cli_exit(CLI_USAGE, "%s takes %s", command->name,
-                 *command->operands ? command->operands : "no operands");
+        cli_misuse("%s takes %s", command->name, *command->operands ? command->operands : "no operands");
     return command->run(words + 1);
 }
 
 int cli_main(const struct cli_program *description, int argc, char **argv)
 {
     program = description;
-    given = calloc((size_t)argc + 1, sizeof *given);
-    words = calloc((size_t)argc + 1, sizeof *words);
-    if (!given || !words)
-        cli_exit(CLI_FAILED, "out of memory");
+    argument_count = (size_t)argc;
+    given = new_list(sizeof *given);
+    words = new_list(sizeof *words);
+    /* A wrong option may come before it. */
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        fails_in_json |= strcmp(argv[i], "--json") == 0;
 
     size_t word_count = 0;
     for (int i = 1; i < argc; i++) {
@@ -311,6 +351,7 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
         else
             i += read_option(argv + i);
     }
+    fails_in_json = cli_flag("json");
 
     int status = CLI_DONE;
     if (cli_flag("help"))
@@ -320,6 +361,6 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
     else
         status = run_command(word_count);
     if (fflush(stdout) != 0 || ferror(stdout))
-        cli_exit(CLI_FAILED, "cannot write the output: %s", strerror(errno));
+        cli_exit(CLI_FAILED, cli_cause(), "cannot write the output: %s", strerror(errno));
     return status;
 }

@@ -45,7 +45,8 @@ const char *cli_value(const char *name);                 /* the last one given, 
 const char *cli_nth_value(const char *name, size_t nth); /* of a repeated option, or NULL */
 int64_t cli_integer(const char *name, int64_t otherwise);
 
-/* The value of --timeout. Below -1 is wrong usage. */
+/* Milliseconds. Below -1 is wrong usage. */
+int64_t cli_duration(const char *name, int64_t otherwise);
 int64_t cli_timeout(int64_t otherwise);
 
 /* Anything but a decimal integer is wrong usage. */
@@ -61,7 +62,13 @@ void cli_check(gjc_status status);
 /* Reports cli_error and frees it. Gives the exit status that it calls for. */
 int cli_report_error(void);
 
-__attribute__((format(printf, 2, 3))) _Noreturn void cli_exit(int status, const char *format, ...);
+/* Reports a failure of the program's own as it would the library's, and exits. */
+__attribute__((format(printf, 3, 4))) _Noreturn void cli_exit(int status, gjc_status cause,
+                                                              const char *format, ...);
+#define cli_misuse(...) cli_exit(CLI_USAGE, GJC_ERR_INVALID, __VA_ARGS__)
+
+/* The cause that errno stands for. */
+gjc_status cli_cause(void);
 
 /* Prints a line on standard error, after the program's name. */
 __attribute__((format(printf, 1, 2))) void cli_note(const char *format, ...);

@@ -28,10 +28,10 @@ static const char *given_owner(void)
     if (!cli_flag("pid"))
         return cli_value("owner");
     if (cli_flag("owner"))
-        cli_exit(CLI_USAGE, "give either --pid or --owner");
+        cli_misuse("give either --pid or --owner");
     cli_check(gjc_process_open(cli_integer("pid", 0), &owner, &cli_error));
     if (!gjc_process_identity(owner))
-        cli_exit(CLI_FAILED, "/proc does not identify pid %s", cli_value("pid"));
+        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "/proc does not identify pid %s", cli_value("pid"));
     return gjc_process_identity(owner);
 }
 
@@ -50,7 +50,7 @@ static const char *given_name(const char *operand, int64_t *generation)
     if (cli_flag("generation"))
         return operand;
     if (strncmp(operand, "gjc-claim", strlen("gjc-claim")) != 0)
-        cli_exit(CLI_USAGE, "give a name with --generation, or a token");
+        cli_misuse("give a name with --generation, or a token");
     cli_check(gjc_claim_parse_token(operand, &token_name, generation, &cli_error));
     return token_name;
 }
@@ -91,7 +91,7 @@ static int take(char *const *operands)
 {
     const char *identity = given_owner();
     if (!identity)
-        cli_exit(CLI_USAGE, "take needs the owner: --pid or --owner");
+        cli_misuse("take needs the owner: --pid or --owner");
     size_t size = 0;
     const char *payload = given_payload(&size);
     gjc_claim *claim = NULL;
@@ -142,7 +142,7 @@ static int update(char *const *operands)
     size_t size = 0;
     const char *payload = given_payload(&size);
     if (!payload)
-        cli_exit(CLI_USAGE, "update needs --payload");
+        cli_misuse("update needs --payload");
     cli_check(gjc_claims_update(open_claims(operands[0]), name, generation, payload, size,
                                 cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     return done("updated", name, generation);

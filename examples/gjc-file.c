@@ -106,11 +106,11 @@ static gjc_status write_input(const char *path, bool replaces)
     const char *digits = cli_value("mode");
     const unsigned long mode = digits ? strtoul(digits, NULL, 8) : 0;
     if (digits && (digits[strspn(digits, "01234567")] || mode == 0 || mode > 0777))
-        cli_exit(CLI_USAGE, "--mode must be octal, from 1 to 777, not '%s'", digits);
+        cli_misuse("--mode must be octal, from 1 to 777, not '%s'", digits);
     size_t size = 0;
     char *data = cli_read("-", INPUT_LIMIT, &size);
     if (size > INPUT_LIMIT)
-        cli_exit(CLI_FAILED, "the input is larger than the limit of 1 GiB");
+        cli_exit(CLI_FAILED, GJC_ERR_LIMIT, "the input is larger than the limit of 1 GiB");
     const gjc_status status = (replaces ? gjc_file_replace : gjc_file_publish)(
         path, data, size, (uint32_t)mode, flags(), &cli_error);
     free(data);
@@ -120,7 +120,7 @@ static gjc_status write_input(const char *path, bool replaces)
 static int publish(char *const *operands)
 {
     if (operands[1] && cli_flag("mode"))
-        cli_exit(CLI_USAGE, "--mode does not go with a SOURCE, which keeps its own");
+        cli_misuse("--mode does not go with a SOURCE, which keeps its own");
     return finish(operands[1] ? gjc_file_publish_from(operands[0], operands[1], flags(), &cli_error)
                               : write_input(operands[0], false),
                   "published", operands[0]);
@@ -135,7 +135,7 @@ static int read_beneath(char *const *operands)
 {
     const int64_t limit = cli_integer("limit", DEFAULT_READ_LIMIT);
     if (limit < 0)
-        cli_exit(CLI_USAGE, "--limit must not be negative");
+        cli_misuse("--limit must not be negative");
     gjc_root *root = NULL;
     gjc_file_identity *identity = NULL;
     char *data = NULL;

@@ -25,7 +25,7 @@ static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_
     cli_check(gjc_lock_accept(lock, &cli_error));
     sigprocmask(SIG_SETMASK, mask, NULL);
     execvp(command[0], command);
-    cli_exit(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
+    cli_exit(errno == ENOENT ? 127 : 126, cli_cause(), "cannot run %s: %s", command[0], strerror(errno));
 }
 
 /* The terminal's signals reach the child by themselves, but for a hangup, which goes to the session's leader.
@@ -50,7 +50,7 @@ static int wait_for(pid_t child, const sigset_t *signals)
 static int run(char *const *operands)
 {
     if (cli_after_dashes() != operands + 1)
-        cli_exit(CLI_USAGE, "run takes PATH -- CMD...");
+        cli_misuse("run takes PATH -- CMD...");
     gjc_lock *lock = open_lock(operands[0]);
     cli_check(gjc_lock_acquire(lock, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     if (gjc_lock_recovered(lock))

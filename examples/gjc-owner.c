@@ -28,7 +28,7 @@ static gjc_supervisor *start(char *const *command)
 {
     const int64_t schema = cli_integer("schema", 2);
     if (schema != 2 && schema != 3)
-        cli_exit(CLI_USAGE, "schema must be 2 or 3");
+        cli_misuse("schema must be 2 or 3");
     gjc_owner_options *options = NULL;
     gjc_supervisor *supervisor = NULL;
     cli_check(gjc_owner_options_new(&options, &cli_error));
@@ -44,7 +44,7 @@ static gjc_supervisor *start(char *const *command)
 static int supervise(char *const *operands)
 {
     if (operands[0] && cli_after_dashes() != operands)
-        cli_exit(CLI_USAGE, "supervise takes -- CMD...");
+        cli_misuse("supervise takes -- CMD...");
     watch_signals();
     gjc_supervisor *supervisor = start(operands);
     gjc_process_set_cancel(gjc_supervisor_child(supervisor), termination);

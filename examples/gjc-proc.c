@@ -75,7 +75,7 @@ static int32_t parse_signal(const char *text)
             return signals[i].number;
     const int64_t number = *text >= '0' && *text <= '9' ? cli_parse_integer("SIGNAL", text) : -1;
     if (number < 0 || number > SIGRTMAX)
-        cli_exit(CLI_USAGE, "\"%s\" is not a signal: give a name such as TERM, or 0 to %d", text, SIGRTMAX);
+        cli_misuse("\"%s\" is not a signal: give a name such as TERM, or 0 to %d", text, SIGRTMAX);
     return (int32_t)number;
 }
 
@@ -96,7 +96,7 @@ static int send_signal(char *const *operands)
 static int wait_for_exit(char *const *operands)
 {
     gjc_process *process = open_identity(operands[0]);
-    cli_check(gjc_process_wait(process, cli_integer("timeout", -1), &cli_error));
+    cli_check(gjc_process_wait(process, cli_timeout(-1), &cli_error));
     const char *reason;
     const int32_t verdict = gjc_process_verdict(process, &reason);
     gjc_process_free(process);
@@ -116,7 +116,7 @@ static int stop(char *const *operands)
         count++;
     gjc_process **processes = calloc(count, sizeof(gjc_process *));
     if (!processes)
-        cli_exit(CLI_FAILED, "out of memory");
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
     for (size_t i = 0; i < count; i++)
         processes[i] = open_identity(operands[i]);
 
@@ -128,8 +128,8 @@ static int stop(char *const *operands)
     signal(SIGHUP, SIG_IGN);
     gjc_report *report;
     const gjc_status status =
-        gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0, cli_integer("grace", 1000),
-                         cli_integer("timeout", 5000), &report, &cli_error);
+        gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0, cli_duration("grace", 1000),
+                         cli_timeout(5000), &report, &cli_error);
     for (size_t i = 0; i < count; i++)
         gjc_process_free(processes[i]);
     free(processes);
@@ -233,7 +233,7 @@ static gjc_process *start(char *const *command, uint32_t flags)
         const char *setting = cli_nth_value("set", i);
         const char *equals = strchr(setting, '=');
         if (!equals)
-            cli_exit(CLI_USAGE, "--set takes NAME=VALUE");
+            cli_misuse("--set takes NAME=VALUE");
         char *name = strndup(setting, (size_t)(equals - setting));
         cli_check(gjc_spawn_options_set_variable(options, name, equals + 1, &cli_error));
         free(name);
@@ -259,7 +259,8 @@ static int spawn(char *const *operands)
     } else if (identity) {
         cli_line(cli_flag("json") ? "{\"identity\":\"%s\"}" : "%s", identity);
     } else {
-        cli_exit(CLI_FAILED, "started pid %" PRId64 ", but /proc gave no identity", gjc_process_pid(process));
+        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "started pid %" PRId64 ", but /proc gave no identity",
+                 gjc_process_pid(process));
     }
     gjc_process_free(process);
     return signal_number ? 128 + signal_number : code;
@@ -291,7 +292,7 @@ int main(int argc, char **argv)
         {"directory", "DIR", "start in this directory"},
         {0},
     };
-    static const struct cli_program program = {"gjc-proc", "Observe and control processes.", commands,
+    static const struct cli_program program = {"gjc-proc", "observe and control processes", commands,
                                                options};
     return cli_main(&program, argc, argv);
 }

@@ -23,14 +23,6 @@ static void check(gjc_status status)
     cli_check(status);
 }
 
-static int64_t timeout_ms(void)
-{
-    const int64_t timeout = cli_integer("timeout", DEFAULT_TIMEOUT_MS);
-    if (timeout < -1)
-        cli_exit(CLI_USAGE, "timeout must be milliseconds, or -1 to wait for ever");
-    return timeout;
-}
-
 static void open_receipt(char *const *operands)
 {
     check(gjc_receipt_open(operands[0], operands[1], &receipt, &cli_error));
@@ -47,11 +39,11 @@ static void begin(char *const *operands, size_t path_count, uint32_t flags)
 {
     const char *note = cli_value("note");
     if (path_count == 0 && !note && !cli_value("shared") && !cli_value("directory"))
-        cli_exit(CLI_USAGE, "a PATH, --shared, --directory or --note is needed");
+        cli_misuse("a PATH, --shared, --directory or --note is needed");
     if (cli_nth_value("model", path_count))
-        cli_exit(CLI_USAGE, "there are more models than paths");
+        cli_misuse("there are more models than paths");
     open_receipt(operands);
-    check(gjc_receipt_begin(receipt, timeout_ms(), &cli_error));
+    check(gjc_receipt_begin(receipt, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     if (note)
         check(gjc_receipt_set_note(receipt, note, strlen(note), &cli_error));
     for (size_t i = 0; i < path_count; i++)
@@ -97,7 +89,7 @@ static int run_installer(char *const *command)
         return failure == ENOENT ? 127 : 126;
     }
     if (waitpid(child, &status, 0) < 0)
-        cli_exit(CLI_FAILED, "cannot wait for %s: %s", command[0], strerror(errno));
+        cli_exit(CLI_FAILED, cli_cause(), "cannot wait for %s: %s", command[0], strerror(errno));
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -105,7 +97,7 @@ static int install(char *const *operands)
 {
     char *const *command = cli_after_dashes();
     if (!command || command < operands + 2 || !*command)
-        cli_exit(CLI_USAGE, "install takes LEDGER NAME PATH... -- CMD...");
+        cli_misuse("install takes LEDGER NAME PATH... -- CMD...");
     begin(operands, (size_t)(command - operands) - 2, 0);
     check(gjc_receipt_declare(receipt, &cli_error));
     const int status = run_installer(command);
@@ -142,7 +134,8 @@ static int uninstall(char *const *operands)
         (cli_flag("dry-run") ? GJC_RECEIPT_DRY_RUN : 0U) | (cli_flag("force") ? GJC_RECEIPT_FORCE : 0U);
     gjc_report *report = NULL;
     open_receipt(operands);
-    const gjc_status status = gjc_receipt_uninstall(receipt, flags, timeout_ms(), &report, &cli_error);
+    const gjc_status status =
+        gjc_receipt_uninstall(receipt, flags, cli_timeout(DEFAULT_TIMEOUT_MS), &report, &cli_error);
     if (status == GJC_ERR_INCOMPLETE && cli_flag("json") && gjc_error_details(cli_error))
         puts(gjc_error_details(cli_error));
     check(status);

@@ -12,7 +12,7 @@ static int32_t chosen_scope(int32_t otherwise)
     if (!scope)
         return otherwise;
     if (strcmp(scope, "user") != 0 && strcmp(scope, "project") != 0)
-        cli_exit(CLI_USAGE, "--scope must be user or project, not '%s'", scope);
+        cli_misuse("--scope must be user or project, not '%s'", scope);
     return strcmp(scope, "user") == 0 ? GJC_REGISTRY_USER : GJC_REGISTRY_PROJECT;
 }
 
@@ -32,7 +32,7 @@ static int list(char *const *operands)
 {
     (void)operands;
     if (cli_flag("raw") && cli_flag("no-write"))
-        cli_exit(CLI_USAGE, "give either --raw or --no-write");
+        cli_misuse("give either --raw or --no-write");
     const int32_t mode = cli_flag("raw")        ? GJC_REGISTRY_RAW
                          : cli_flag("no-write") ? GJC_REGISTRY_EFFECTIVE
                                                 : GJC_REGISTRY_MIGRATING;
@@ -73,7 +73,7 @@ static gjc_registry *find(const char *name, size_t *index)
     if (*index != SIZE_MAX)
         return registry;
     gjc_registry_free(registry);
-    cli_exit(CLI_FAILED, "the %s registry records no plugin named %s",
+    cli_exit(CLI_FAILED, GJC_ERR_NOT_FOUND, "the %s registry records no plugin named %s",
              scope == GJC_REGISTRY_USER ? "user" : "project", name);
 }
 
@@ -117,9 +117,7 @@ static int compile(char *const *operands)
 
 static gjc_registry_transaction *begin(uint32_t flags)
 {
-    const int64_t timeout_ms = cli_integer("timeout", 5000);
-    if (timeout_ms < -1)
-        cli_exit(CLI_USAGE, "--timeout must be 0 or more, or -1 to wait for ever");
+    const int64_t timeout_ms = cli_timeout(5000);
     gjc_registry_transaction *transaction = NULL;
     cli_check(gjc_registry_begin(NULL, chosen_scope(GJC_REGISTRY_PROJECT), flags, timeout_ms, &transaction,
                                  &cli_error));
@@ -174,29 +172,29 @@ int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
         {"list", "", 0, 0, "scope raw no-write",
-         "Lists the plugins of both scopes, after finding and checking their bundles as gjc does.", list},
+         "list the plugins of both scopes, after finding and checking their bundles as gjc does", list},
         {"add", "DIR", 1, 1, "scope timeout",
-         "Registers a bundle, and first copies it in unless it lies in the root.", add},
-        {"replace", "DIR", 1, 1, "scope timeout", "Puts a bundle in place of the plugin of the same name.",
+         "register a bundle, and first copy it in unless it lies in the root", add},
+        {"replace", "DIR", 1, 1, "scope timeout", "put a bundle in place of the plugin of the same name",
          replace},
         {"remove", "NAME", 1, 1, "scope timeout",
-         "Unregisters a plugin, and deletes its files that are still as recorded.", remove_plugin},
-        {"enable", "NAME", 1, 1, "scope timeout surface", "Switches a plugin on.", enable},
-        {"disable", "NAME", 1, 1, "scope timeout surface", "Switches a plugin off.", disable},
+         "unregister a plugin, and delete its files that are still as recorded", remove_plugin},
+        {"enable", "NAME", 1, 1, "scope timeout surface", "switch a plugin on", enable},
+        {"disable", "NAME", 1, 1, "scope timeout surface", "switch a plugin off", disable},
         {"verify", "NAME", 1, 1, "scope",
-         "Compares a plugin's files with its entry; exits 0 only if all are intact.", verify},
-        {"fingerprint", "NAME", 1, 1, "scope", "Prints gjc's fingerprint of a plugin's entry.", fingerprint},
-        {"compile", "DIR", 1, 1, "",
-         "Checks a bundle, and prints what its entry would record, always as JSON.", compile},
+         "compare a plugin's files with its entry; exit 0 only if all are intact", verify},
+        {"fingerprint", "NAME", 1, 1, "scope", "print gjc's fingerprint of a plugin's entry", fingerprint},
+        {"compile", "DIR", 1, 1, "", "check a bundle, and print what its entry would record, always as JSON",
+         compile},
         {0},
     };
     static const struct cli_option options[] = {
         {"scope", "user|project",
-         "The registry to use. The default is the project's in this directory; list shows both."},
-        {"raw", NULL, "Show the file as it is, and look at no bundle."},
-        {"no-write", NULL, "Look at the bundles, but save nothing."},
-        {"timeout", "MS", "How long to wait for the lock: 5000 by default, -1 for ever."},
-        {"surface", "ID", "Switch only this surface of the plugin, such as tool:depth."},
+         "the registry to use: by default the project's in this directory; list shows both"},
+        {"raw", NULL, "show the file as it is, and look at no bundle"},
+        {"no-write", NULL, "look at the bundles, but save nothing"},
+        {"timeout", "MS", "how long to wait for the lock: 5000 by default, -1 for ever"},
+        {"surface", "ID", "switch only this surface of the plugin, such as tool:depth"},
         {0},
     };
     static const struct cli_program program = {"gjc-registry", "list, check and change gjc's plugin registry",

@@ -49,7 +49,7 @@ static int32_t choice(const char *option, const char *value, const char *words)
             return place;
         word += length + (word[length] == '|');
     }
-    cli_exit(CLI_USAGE, "--%s must be %s, not '%s'", option, words, value);
+    cli_misuse("--%s must be %s, not '%s'", option, words, value);
 }
 
 static int32_t one_choice(const char *option, const char *words)
@@ -70,7 +70,7 @@ static int32_t small_number(const char *option, int32_t otherwise)
 {
     const int64_t number = cli_integer(option, otherwise);
     if (number < 1 || number > 16)
-        cli_exit(CLI_USAGE, "--%s must be from 1 to 16", option);
+        cli_misuse("--%s must be from 1 to 16", option);
     return (int32_t)number;
 }
 
@@ -84,7 +84,7 @@ static void add_bundled(gjc_catalog_options *options, const char *value)
 {
     const char *equals = strchr(value, '=');
     if (!equals || equals == value)
-        cli_exit(CLI_USAGE, "--bundled must be NAME=DESCRIPTION, not '%s'", value);
+        cli_misuse("--bundled must be NAME=DESCRIPTION, not '%s'", value);
     char *name = strndup(value, (size_t)(equals - value));
     cli_check(gjc_catalog_options_add_bundled(options, name, equals + 1, NULL, &cli_error));
     free(name);
@@ -105,7 +105,7 @@ static void set_policy(gjc_catalog_options *options)
 static gjc_catalog *scan(void)
 {
     if (cli_flag("depth") && !cli_flag("root"))
-        cli_exit(CLI_USAGE, "--depth needs a --root");
+        cli_misuse("--depth needs a --root");
     gjc_catalog_options *options = NULL;
     cli_check(gjc_catalog_options_new(&options, &cli_error));
     cli_check(gjc_catalog_options_set_source(options, one_choice("source", "all|project|user"), &cli_error));

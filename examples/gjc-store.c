@@ -17,7 +17,7 @@ static int64_t at_least(int64_t least, const char *option, int64_t otherwise)
 {
     const int64_t value = cli_integer(option, otherwise);
     if (cli_flag(option) && value < least)
-        cli_exit(CLI_USAGE, "--%s must be %" PRId64 " or more", option, least);
+        cli_misuse("--%s must be %" PRId64 " or more", option, least);
     return value;
 }
 
@@ -113,7 +113,7 @@ static int print_count(const char *verb, size_t count)
 static int erase(char *const *operands)
 {
     if (!operands[2] && cli_flag("expect"))
-        cli_exit(CLI_USAGE, "--expect needs a KEY");
+        cli_misuse("--expect needs a KEY");
     open_store(operands[0]);
     size_t count = 0;
     cli_check(operands[2]

@@ -53,7 +53,7 @@ TEST(bad_input_sends_nothing)
         }
         CHECK_HAS(run("gjc-proc list 0").err, "0 is not a pid");
         CHECK_HAS(run("gjc-proc ancestors --program ''").err, "is empty");
-        CHECK_HAS(run("gjc-proc stop --grace -5 %s", identity).err, "the grace period -5");
+        CHECK_HAS(run("gjc-proc stop --grace -5 %s", identity).err, "grace must be milliseconds");
         CHECK_STR(json_at(run("gjc-proc stop --json %s", targets[5]).out, "survived.0"), targets[0]);
         CHECK(is_running(pid) && !is_suspended(pid));
     }
