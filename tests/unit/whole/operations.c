@@ -1,14 +1,16 @@
 #include "operations.h"
 
-#include "base/scope.h"
+#include "base/sha256.h"
 
 GJC_DEFINE_AUTO(gjc_lock);
+GJC_DEFINE_AUTO(gjc_lock_info);
 GJC_DEFINE_AUTO(gjc_file_identity);
 GJC_DEFINE_AUTO(gjc_tree);
 GJC_DEFINE_AUTO(gjc_store);
 GJC_DEFINE_AUTO(gjc_record);
 GJC_DEFINE_AUTO(gjc_claims);
 GJC_DEFINE_AUTO(gjc_claim);
+GJC_DEFINE_AUTO(gjc_claim_list);
 GJC_DEFINE_AUTO(gjc_registry);
 GJC_DEFINE_AUTO(gjc_registry_options);
 GJC_DEFINE_AUTO(gjc_registry_transaction);
@@ -444,12 +446,49 @@ void check_outcome(const struct operation *operation, const char *in, gjc_status
     finish(operation, in);
 }
 
+static void prepare_session(const char *in)
+{
+    const char *members = text("\"type\":\"host_registered\",\"sessionId\":\"s\",\"locator\":{\"cwd\":\"/\","
+                               "\"worktreeRoot\":\"/\",\"stateRoot\":\"/\"},\"endpointGeneration\":1,"
+                               "\"pid\":%d,\"version\":4,\"indexSeq\":1,\"ts\":1700000000000",
+                               getpid());
+    char checksum[GJC_SHA256_HEX_SIZE];
+    MUST(gjc_sha256_hex(text("{%s}", members), strlen(members) + 2, checksum, NULL));
+    write_file(AT("agent/sdk/sessions/index.jsonl"), text("{%s,\"checksum\":\"%s\"}\n", members, checksum));
+}
+
 void prepare_reading(const char *in)
 {
     prepare_records(in);
     prepare_plugin(in);
     write_file(AT("skills/tea/SKILL.md"), "---\ndescription: Tea.\n---\n");
-    write_file(AT("agent/sdk/sessions/index.jsonl"), "\n");
+    prepare_session(in);
+    prepare_stale_lock(in);
+    prepare_receipt(in);
+    MUST(take(in, NULL));
+}
+
+static gjc_status read_holdings(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_lock_info) info = NULL;
+    GJC_TRY(gjc_lock_inspect(AT("a.lock"), &info, error));
+    CHECK(gjc_lock_info_state(info) != GJC_LOCK_FREE);
+
+    GJC_AUTO(gjc_claims) claims = NULL;
+    GJC_AUTO(gjc_claim_list) list = NULL;
+    GJC_TRY(gjc_claims_open(AT("claims"), &claims, error));
+    GJC_TRY(gjc_claims_list(claims, NULL, 0, &list, error));
+    CHECK_INT(gjc_claim_list_count(list), 1);
+    CHECK(gjc_claim_verdict(gjc_claim_list_claim(list, 0), NULL) != GJC_PROCESS_EXITED);
+
+    GJC_AUTO(gjc_receipt) receipt = NULL;
+    GJC_AUTO(gjc_report) report = NULL;
+    GJC_TRY(gjc_receipt_open(AT("ledger"), "tool", &receipt, error));
+    GJC_TRY(gjc_receipt_verify(receipt, &report, error));
+    CHECK(gjc_report_count(report) > 0);
+    for (size_t i = 0; i < gjc_report_count(report); i++)
+        CHECK_HAS("intact unknown", gjc_report_outcome(report, i));
+    return GJC_OK;
 }
 
 /* What cannot be read may be unknown or an error, but never absent or empty. */
@@ -482,5 +521,10 @@ gjc_status read_everything(const char *in, gjc_error **error)
     GJC_AUTO(gjc_sessions) sessions = NULL;
     GJC_TRY(gjc_sessions_options_new(&where, error));
     GJC_TRY(gjc_sessions_options_set_agent_directory(where, AT("agent"), error));
-    return gjc_sessions_read(where, 0, &sessions, error);
+    GJC_TRY(gjc_sessions_read(where, 0, &sessions, error));
+    CHECK_INT(gjc_sessions_count(sessions), 1);
+    const char *occupant = NULL;
+    GJC_TRY(gjc_sessions_occupant(sessions, "/", &occupant, NULL, error));
+    CHECK_STR(occupant, "s");
+    return read_holdings(in, error);
 }

@@ -29,8 +29,8 @@ static void cut_power(void)
 static int cut_when_due(const char *call, const char *path)
 {
     (void)path;
-    static const char *const changes[] = {"create", "write",    "sync",       "rename",   "link",
-                                          "unlink", "make_dir", "remove_dir", "set_mode", "truncate"};
+    static const char *const changes[] = {"create", "write",    "sync",       "rename", "link",
+                                          "unlink", "make_dir", "remove_dir", "set_",   "truncate"};
     for (size_t i = 0; i < COUNT(changes); i++) {
         if (strncmp(call, changes[i], strlen(changes[i])) == 0 && --calls_left == 0) {
             cut_power();
@@ -81,6 +81,7 @@ TEST_EACH(what_was_reported_is_there_and_the_rest_is_whole, OPERATION_COUNT)
     for (cut_kind = NAMES_SURVIVE; cut_kind <= NOTHING_SURVIVES; cut_kind++)
         for (long nth = 1; cuts++, !cut_at(&operations[each], nth); nth++)
             continue;
+    CHECK_MSG(cuts > 2, "no cut came before the operation returned");
     printf("POWER CUTS %s: %ld\n", operations[each].name, cuts);
     CHECK(umount("disk") == 0);
 }

@@ -101,6 +101,13 @@ TEST(running_out_of_descriptors_is_not_read_as_absence)
         continue;
 }
 
+TEST(a_failed_call_is_not_read_as_absence)
+{
+    prepare_reading(absolute("reading"));
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);)
+        FAULTED(&sweep, read_everything(absolute("reading"), &err));
+}
+
 /* A host that prints at this moment must not hit a file of ours. */
 static int expect_closed_streams(const char *call, const char *path)
 {
