@@ -149,6 +149,10 @@ static char *stored(const char *in, const char *scope, const char *key)
     if (status == GJC_ERR_NOT_FOUND)
         return NULL;
     MUST(status);
+    /* The mark must never be behind, or the revision would be given again once the row is damaged. */
+    const char *mark = read_file(text("%s/store/%s/%s.mark", in, scope, key));
+    CHECK(mark &&
+          strtoll(mark + strlen("gjc-mark 6f18b35490f3d2ea 1 "), NULL, 10) >= gjc_record_revision(record));
     return text("%s", gjc_record_value(record));
 }
 
