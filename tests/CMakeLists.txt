@@ -7,8 +7,6 @@ endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 gjc_configure(test_support)
-# Cleaning up ignores failures, which _FORTIFY_SOURCE, a default on Ubuntu, would warn of.
-target_compile_options(test_support PRIVATE -Wno-unused-result)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(test_support PUBLIC gjc_static PkgConfig::CHECK PkgConfig::GJC_DEPENDENCIES)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

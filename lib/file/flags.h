@@ -9,6 +9,7 @@ enum {
     GJC_FILE_LOCKED = 1 << 17,     /* the caller's lock keeps other writers of this name away */
     GJC_FILE_EXACT_MODE = 1 << 18, /* whatever the umask */
     GJC_FILE_NO_REPLACE = 1 << 19,
+    GJC_FILE_IN_PLACE = 1 << 20, /* never move a whole tree aside */
 };
 
 #define GJC_REQUIRE_FLAGS(flags, allowed, error) GJC_REQUIRE(((flags) & ~(uint32_t)(allowed)) == 0, error)

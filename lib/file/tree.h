@@ -43,6 +43,11 @@ void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *k
 /* `path` is the file that the value came from (a fault is GJC_ERR_CORRUPT), or NULL (GJC_ERR_INVALID). */
 gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error);
 
+/* As gjc_tree_remove(), for a caller that will not have the snapshot after a crash: what remains keeps its
+ * name. */
+gjc_status gjc_tree_remove_in_place(const char *path, const gjc_tree *tree, gjc_report **report,
+                                    gjc_error **error);
+
 /* Appends an entry with the first `length` bytes of `path`. */
 gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const gjc_file_facts *facts,
                         gjc_error **error);

@@ -338,7 +338,7 @@ static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t 
 static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
 {
     bool is_intact = false;
-    if (walk->purpose == REMOVE && is_directory(walk->tree->entries))
+    if (walk->purpose == REMOVE && !(walk->flags & GJC_FILE_IN_PLACE) && is_directory(walk->tree->entries))
         GJC_TRY(survey(walk, *root, &is_intact));
     GJC_AUTO_FD int fd = -1;
     if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
@@ -432,4 +432,11 @@ gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flag
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC, error);
     const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? REHEARSE : REMOVE;
     return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose, .error = error}, path, report);
+}
+
+gjc_status gjc_tree_remove_in_place(const char *path, const gjc_tree *tree, gjc_report **report,
+                                    gjc_error **error)
+{
+    return run((struct walk){.tree = tree, .flags = GJC_FILE_IN_PLACE, .purpose = REMOVE, .error = error},
+               path, report);
 }

@@ -19,6 +19,9 @@ static int look_up(char *space, size_t size, char home[GJC_OS_PATH_MAX])
     int number = gjc_os_injected("account", NULL);
     if (number == 0)
         number = getpwuid_r(geteuid(), &entry, space, size, &found);
+    /* getpwuid_r(3) allows each of these for a user who has no entry. */
+    if (number == ESRCH || number == EBADF || number == EPERM)
+        return -ENOENT;
     if (number != 0)
         return -number;
     if (!found || !found->pw_dir)

@@ -275,7 +275,7 @@ static gjc_status sweep(const struct work *work, gjc_error **error)
     GJC_AUTO(gjc_tree) tree = NULL;
     GJC_AUTO(gjc_report) report = NULL;
     GJC_TRY(gjc_tree_snapshot(path, 0, &tree, error));
-    const gjc_status status = gjc_tree_remove(path, tree, 0, &report, error);
+    const gjc_status status = gjc_tree_remove_in_place(path, tree, &report, error);
     return status == GJC_ERR_INCOMPLETE || status == GJC_ERR_MAYBE_COMMITTED
                ? gjc_error_restate(error, GJC_ERR_IO)
                : status;

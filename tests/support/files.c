@@ -85,7 +85,8 @@ static void remove_at(int directory, const char *name)
 {
     if (unlinkat(directory, name, 0) == 0 || errno == ENOENT)
         return;
-    fchmodat(directory, name, 0700, 0);
+    if (fchmodat(directory, name, 0700, 0) != 0 && errno == ENOENT)
+        return;
     DIR *listing = fdopendir(openat(directory, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     if (!listing)
         return;

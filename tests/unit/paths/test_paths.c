@@ -38,10 +38,10 @@ TEST_EACH(an_unusable_home_gives_way_to_the_account, COUNT(unusable_homes))
     CHECK_STR(home_of(NULL), expected);
 }
 
-TEST(a_missing_home_matters_only_where_it_is_needed)
+TEST_EACH(a_missing_home_matters_only_where_it_is_needed, 2)
 {
     unsetenv("HOME");
-    fault_deny("account", NULL, ENOENT);
+    fault_deny("account", NULL, each ? ESRCH : ENOENT);
     char *directory = NULL;
     FAILS(GJC_ERR_NOT_FOUND, gjc_paths_agent(NULL, NULL, &directory, &err));
     CHECK_HAS(gjc_error_message(err), "HOME");

@@ -304,3 +304,18 @@ TEST(content_is_synced_before_its_name_and_the_name_before_success)
                      "MSS"
                      "RS");
 }
+
+TEST(a_kill_while_clearing_a_dead_transactions_copy_leaves_nothing)
+{
+    prepare();
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        reset();
+        write_file(ROOT "/.transaction/new-0/t/main.js", "copied");
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            recover();
+        }
+        recover();
+        CHECK_STR(list_directory(ROOT), "p registry.json");
+    }
+}
