@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#if defined(_GNU_SOURCE) || defined(_FILE_OFFSET_BITS)
+/* The linter borrows another file's flags. */
+#if (defined(_GNU_SOURCE) || defined(_FILE_OFFSET_BITS)) && !defined(__clang_analyzer__)
 #error "libgjc's own definitions reached its user"
 #endif
 
