@@ -1,4 +1,6 @@
 #include "scanning.h"
+
+#include "os/beneath.h"
 #include "skills/visit.h"
 
 #include <sys/mman.h>
@@ -186,6 +188,8 @@ static int count_path_calls(const char *call, const char *path)
 
 TEST_EACH(a_link_into_a_depot_costs_few_calls, 2)
 {
+    if (gjc_os_open_beneath(AT_FDCWD, "missing", false) == -ENOTSUP)
+        SKIP("it needs openat2");
     enter_project();
     for (int i = 0; i < 200; i++) {
         write_skill(text("depot/s%d", i), NULL);
@@ -195,7 +199,7 @@ TEST_EACH(a_link_into_a_depot_costs_few_calls, 2)
     fault_watch(count_path_calls);
     const gjc_catalog *catalog = scan(options);
     CHECK_INT(gjc_catalog_count(catalog), 200);
-    CHECK(path_calls >= 400 && path_calls < 500);
+    CHECK_MSG(path_calls >= 400 && path_calls < 500, "it made %d", path_calls);
     let_settle(catalog);
     path_calls = 0;
     fault_watch(count_path_calls);

@@ -444,7 +444,9 @@ void finish(const struct operation *operation, const char *in)
 void check_outcome(const struct operation *operation, const char *in, gjc_status status)
 {
     const enum progress progress = operation->look(in);
-    const bool may_be_done = status == GJC_ERR_MAYBE_COMMITTED || status == GJC_ERR_INCOMPLETE;
+    /* A supervisor also fails if it cannot read back what it has written, which then stays. */
+    const bool may_be_done =
+        status == GJC_ERR_MAYBE_COMMITTED || status == GJC_ERR_INCOMPLETE || operation->run == supervise;
     CHECK_MSG(status == GJC_OK ? progress == NEW : progress != NEW || may_be_done,
               "to %s gave %s, and its progress is %d", operation->name, gjc_status_name(status), progress);
     finish(operation, in);
