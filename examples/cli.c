@@ -1,12 +1,10 @@
+/* What the programs are given: commands, options and operands, and the help that describes them. */
 #include "cli.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 /* All the values that one option was given, in their order. */
 struct given_option {
@@ -25,143 +23,7 @@ static const struct cli_option common_options[] = {
 static const struct cli_program *program;
 static struct given_option *given;
 static size_t argument_count;
-static bool fails_in_json;
-static char **words;
 static char **after_dashes;
-
-gjc_error *cli_error;
-
-static bool can_mislead(wchar_t character)
-{
-    const bool control = character < 0x20 || (character >= 0x7F && character <= 0x9F);
-    return control || (character >= 0x2028 && character <= 0x202E) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
-
-/* With `quoted`, the escaped text is the content of a JSON string. */
-__attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool quoted, const char *format,
-                                                                va_list arguments)
-{
-    static locale_t utf8;
-    char *text;
-    const int length = vasprintf(&text, format, arguments);
-    if (length < 0)
-        _Exit(CLI_FAILED);
-    if (!utf8 && (utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)) != (locale_t)0)
-        uselocale(utf8);
-    for (size_t at = 0; at < (size_t)length;) {
-        wchar_t character;
-        const size_t size = mbrtowc(&character, text + at, (size_t)length - at, &(mbstate_t){0});
-        const bool is_plain = size <= 4 && !can_mislead(character);
-        if (quoted && (!is_plain || character == '"' || character == '\\'))
-            fputc('\\', out);
-        if (is_plain) {
-            fwrite(text + at, 1, size, out);
-            at += size;
-        } else if (text[at] == '\n' || text[at] == '\t') {
-            fputs(text[at++] == '\n' ? "\\n" : "\\t", out);
-        } else {
-            fprintf(out, "\\x%02x", (unsigned char)text[at++]);
-        }
-    }
-    free(text);
-}
-
-#define PRINT_ESCAPED(out, quoted, format)             \
-    do {                                               \
-        va_list arguments;                             \
-        va_start(arguments, format);                   \
-        print_escaped(out, quoted, format, arguments); \
-        va_end(arguments);                             \
-    } while (0)
-
-void cli_text(const char *format, ...)
-{
-    PRINT_ESCAPED(stdout, false, format);
-}
-
-void cli_line(const char *format, ...)
-{
-    PRINT_ESCAPED(stdout, false, format);
-    putchar('\n');
-}
-
-void cli_note(const char *format, ...)
-{
-    fprintf(stderr, "%s: ", program->name);
-    PRINT_ESCAPED(stderr, false, format);
-    fputc('\n', stderr);
-}
-
-static _Noreturn void leave(int status)
-{
-    fflush(NULL);
-    _Exit(status);
-}
-
-void cli_exit(int status, gjc_status cause, const char *format, ...)
-{
-    if (fails_in_json)
-        fprintf(stderr, "{\"status\":\"%s\",\"message\":\"", gjc_status_name(cause));
-    else
-        fprintf(stderr, "%s: ", program->name);
-    PRINT_ESCAPED(stderr, fails_in_json, format);
-    if (status == CLI_USAGE)
-        fprintf(stderr, "; see %s --help", program->name);
-    fputs(fails_in_json ? "\"}\n" : "\n", stderr);
-    leave(status);
-}
-
-gjc_status cli_cause(void)
-{
-    return errno == ENOENT ? GJC_ERR_NOT_FOUND : errno == EACCES ? GJC_ERR_PERMISSION : GJC_ERR_IO;
-}
-
-int cli_report_error(void)
-{
-    char *json = NULL;
-    const char *code = gjc_error_code(cli_error);
-    fflush(stdout);
-    if (fails_in_json && gjc_error_to_json(cli_error, &json, NULL) == GJC_OK)
-        fprintf(stderr, "%s\n", json);
-    else if (code)
-        cli_note("%s (%s)", gjc_error_message(cli_error), code);
-    else
-        cli_note("%s", gjc_error_message(cli_error));
-    const int status = gjc_error_status(cli_error) == GJC_ERR_TIMEOUT ? CLI_BLOCKED : CLI_FAILED;
-    gjc_string_free(json);
-    gjc_error_free(cli_error);
-    cli_error = NULL;
-    return status;
-}
-
-void cli_check(gjc_status status)
-{
-    if (status != GJC_OK)
-        leave(cli_report_error());
-}
-
-void cli_print_json(char *json)
-{
-    puts(json);
-    gjc_string_free(json);
-}
-
-void cli_print_report(gjc_report *report)
-{
-    if (cli_flag("json")) {
-        char *json = NULL;
-        cli_check(gjc_report_to_json(report, &json, &cli_error));
-        cli_print_json(json);
-    } else {
-        for (size_t i = 0; i < gjc_report_count(report); i++) {
-            const char *reason = gjc_report_reason(report, i);
-            cli_line("%s %s%s%s", gjc_report_outcome(report, i), gjc_report_path(report, i),
-                     reason ? ": " : "", reason ? reason : "");
-        }
-    }
-    gjc_report_free(report);
-}
 
 char *cli_read(const char *path, size_t limit, size_t *length)
 {
@@ -315,7 +177,7 @@ static int read_option(char *const *argv)
     return option->value && !joined;
 }
 
-static int run_command(size_t word_count)
+static int run_command(char *const *words, size_t word_count)
 {
     if (word_count == 0)
         cli_misuse("a command is needed");
@@ -336,11 +198,13 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
 {
     program = description;
     argument_count = (size_t)argc;
-    given = new_list(sizeof *given);
-    words = new_list(sizeof *words);
     /* A wrong option may come before it. */
+    bool asks_for_json = false;
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-        fails_in_json |= strcmp(argv[i], "--json") == 0;
+        asks_for_json |= strcmp(argv[i], "--json") == 0;
+    cli_set_output(program->name, asks_for_json);
+    given = new_list(sizeof *given);
+    char **words = new_list(sizeof *words);
 
     size_t word_count = 0;
     for (int i = 1; i < argc; i++) {
@@ -351,7 +215,7 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
         else
             i += read_option(argv + i);
     }
-    fails_in_json = cli_flag("json");
+    cli_set_output(program->name, cli_flag("json"));
 
     int status = CLI_DONE;
     if (cli_flag("help"))
@@ -359,7 +223,8 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
     else if (cli_flag("version"))
         printf("%s (libgjc) %s\n", program->name, gjc_version());
     else
-        status = run_command(word_count);
+        status = run_command(words, word_count);
+    free(words);
     if (fflush(stdout) != 0 || ferror(stdout))
         cli_exit(CLI_FAILED, cli_cause(), "cannot write the output: %s", strerror(errno));
     return status;

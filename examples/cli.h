@@ -55,6 +55,9 @@ int64_t cli_parse_integer(const char *what, const char *text);
 /* The operands after "--", which end with NULL; NULL if there was no "--". */
 char *const *cli_after_dashes(void);
 
+/* cli_main() says here whose output it is, and whether errors and reports are JSON. */
+void cli_set_output(const char *name, bool json);
+
 /* Pass &cli_error to a call and its status to cli_check(), which reports a failure and exits. */
 extern gjc_error *cli_error;
 void cli_check(gjc_status status);

@@ -1,0 +1,152 @@
+/* What the programs print: escaped text, errors and reports. */
+#include "cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+static const char *program_name;
+static bool in_json;
+
+gjc_error *cli_error;
+
+void cli_set_output(const char *name, bool json)
+{
+    program_name = name;
+    in_json = json;
+}
+
+static bool can_mislead(wchar_t character)
+{
+    const bool control = character < 0x20 || (character >= 0x7F && character <= 0x9F);
+    return control || (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* With `quoted`, the escaped text is the content of a JSON string. */
+__attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool quoted, const char *format,
+                                                                va_list arguments)
+{
+    static locale_t utf8;
+    char *text;
+    const int length = vasprintf(&text, format, arguments);
+    if (length < 0)
+        _Exit(CLI_FAILED);
+    if (!utf8 && (utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)) != (locale_t)0)
+        uselocale(utf8);
+    for (size_t at = 0; at < (size_t)length;) {
+        wchar_t character;
+        const size_t size = mbrtowc(&character, text + at, (size_t)length - at, &(mbstate_t){0});
+        const bool is_plain = size <= 4 && !can_mislead(character);
+        if (quoted && (!is_plain || character == '"' || character == '\\'))
+            fputc('\\', out);
+        if (is_plain) {
+            fwrite(text + at, 1, size, out);
+            at += size;
+        } else if (text[at] == '\n' || text[at] == '\t') {
+            fputs(text[at++] == '\n' ? "\\n" : "\\t", out);
+        } else {
+            fprintf(out, "\\x%02x", (unsigned char)text[at++]);
+        }
+    }
+    free(text);
+}
+
+#define PRINT_ESCAPED(out, quoted, format)             \
+    do {                                               \
+        va_list arguments;                             \
+        va_start(arguments, format);                   \
+        print_escaped(out, quoted, format, arguments); \
+        va_end(arguments);                             \
+    } while (0)
+
+void cli_text(const char *format, ...)
+{
+    PRINT_ESCAPED(stdout, false, format);
+}
+
+void cli_line(const char *format, ...)
+{
+    PRINT_ESCAPED(stdout, false, format);
+    putchar('\n');
+}
+
+void cli_note(const char *format, ...)
+{
+    fprintf(stderr, "%s: ", program_name);
+    PRINT_ESCAPED(stderr, false, format);
+    fputc('\n', stderr);
+}
+
+static _Noreturn void leave(int status)
+{
+    fflush(NULL);
+    _Exit(status);
+}
+
+void cli_exit(int status, gjc_status cause, const char *format, ...)
+{
+    if (in_json)
+        fprintf(stderr, "{\"status\":\"%s\",\"message\":\"", gjc_status_name(cause));
+    else
+        fprintf(stderr, "%s: ", program_name);
+    PRINT_ESCAPED(stderr, in_json, format);
+    if (status == CLI_USAGE)
+        fprintf(stderr, "; see %s --help", program_name);
+    fputs(in_json ? "\"}\n" : "\n", stderr);
+    leave(status);
+}
+
+gjc_status cli_cause(void)
+{
+    return errno == ENOENT ? GJC_ERR_NOT_FOUND : errno == EACCES ? GJC_ERR_PERMISSION : GJC_ERR_IO;
+}
+
+int cli_report_error(void)
+{
+    char *json = NULL;
+    const char *code = gjc_error_code(cli_error);
+    fflush(stdout);
+    if (in_json && gjc_error_to_json(cli_error, &json, NULL) == GJC_OK)
+        fprintf(stderr, "%s\n", json);
+    else if (code)
+        cli_note("%s (%s)", gjc_error_message(cli_error), code);
+    else
+        cli_note("%s", gjc_error_message(cli_error));
+    const int status = gjc_error_status(cli_error) == GJC_ERR_TIMEOUT ? CLI_BLOCKED : CLI_FAILED;
+    gjc_string_free(json);
+    gjc_error_free(cli_error);
+    cli_error = NULL;
+    return status;
+}
+
+void cli_check(gjc_status status)
+{
+    if (status != GJC_OK)
+        leave(cli_report_error());
+}
+
+void cli_print_json(char *json)
+{
+    puts(json);
+    gjc_string_free(json);
+}
+
+void cli_print_report(gjc_report *report)
+{
+    if (in_json) {
+        char *json = NULL;
+        cli_check(gjc_report_to_json(report, &json, &cli_error));
+        cli_print_json(json);
+    } else {
+        for (size_t i = 0; i < gjc_report_count(report); i++) {
+            const char *reason = gjc_report_reason(report, i);
+            cli_line("%s %s%s%s", gjc_report_outcome(report, i), gjc_report_path(report, i),
+                     reason ? ": " : "", reason ? reason : "");
+        }
+    }
+    gjc_report_free(report);
+}
