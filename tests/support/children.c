@@ -141,3 +141,24 @@ struct outcome run(const char *format, ...)
     const int status = finish_child(pid);
     return (struct outcome){status, read_and_close(out), read_and_close(errors)};
 }
+
+pid_t start_sleeper(void)
+{
+    /* Until the child has dropped Check's handler, a SIGTERM would be passed on to the whole test. */
+    signal(SIGTERM, SIG_DFL);
+    pid_t pid;
+    IN_CHILD (pid) {
+        sleep_for_ever();
+    }
+    return pid;
+}
+
+char *observed_text(pid_t pid, const char *(*field)(const gjc_observation *))
+{
+    gjc_observation *observation = NULL;
+    OK(gjc_process_observe(pid, &observation, &err));
+    CHECK(field(observation));
+    char *value = text("%s", field(observation));
+    gjc_observation_free(observation);
+    return value;
+}

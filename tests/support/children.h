@@ -2,6 +2,8 @@
 #ifndef GJC_TESTS_CHILDREN_H
 #define GJC_TESTS_CHILDREN_H
 
+#include <gjc/process.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
@@ -25,6 +27,10 @@ void kill_to_zombie(pid_t pid); /* and waits until it is one */
 bool wait_for_stop(pid_t pid);
 
 _Noreturn void sleep_for_ever(void);
+pid_t start_sleeper(void);
+
+/* One field of an observation of the process, which must have it. */
+char *observed_text(pid_t pid, const char *(*field)(const gjc_observation *));
 
 /* Each gate_open() lets one gate_wait() pass, in any process that was forked after gate_new(). */
 typedef struct gate gate;

@@ -8,23 +8,9 @@ gjc_claims *open_claims(void)
     return claims;
 }
 
-pid_t start_sleeper(void)
-{
-    pid_t pid;
-    IN_CHILD (pid) {
-        sleep_for_ever();
-    }
-    return pid;
-}
-
 char *identity_of(pid_t pid)
 {
-    gjc_observation *observation = NULL;
-    OK(gjc_process_observe(pid, &observation, &err));
-    CHECK(gjc_observation_identity(observation));
-    char *identity = text("%s", gjc_observation_identity(observation));
-    gjc_observation_free(observation);
-    return identity;
+    return observed_text(pid, gjc_observation_identity);
 }
 
 gjc_status try_take(const char *name, const char *owner, uint32_t flags)

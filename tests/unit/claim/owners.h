@@ -14,7 +14,6 @@
 
 gjc_claims *open_claims(void); /* the same handle for the whole test */
 
-pid_t start_sleeper(void);
 char *identity_of(pid_t pid);
 
 gjc_status try_take(const char *name, const char *owner, uint32_t flags);

@@ -50,17 +50,6 @@ char *with_field(const char *identity, int field, const char *value)
     return text("%.*s%s%s", (int)(start - identity), identity, value, start + strcspn(start, ":"));
 }
 
-pid_t start_sleeper(void)
-{
-    /* Until the child has dropped Check's handler, a SIGTERM would be passed on to the whole test. */
-    signal(SIGTERM, SIG_DFL);
-    pid_t pid;
-    IN_CHILD (pid) {
-        sleep_for_ever();
-    }
-    return pid;
-}
-
 pid_t start_stubborn(void)
 {
     gate *ready = gate_new();

@@ -30,7 +30,6 @@ enum {
 char *field_of(const char *identity, int field);
 char *with_field(const char *identity, int field, const char *value);
 
-pid_t start_sleeper(void);
 pid_t start_stubborn(void);    /* it ignores SIGTERM */
 pid_t start_headless(void);    /* its main thread has left */
 pid_t start_thread(void);      /* in this process; gives its id */

@@ -114,12 +114,7 @@ char *occupant_of(const char *worktree)
 
 char *incarnation_of(pid_t pid)
 {
-    gjc_observation *observation = NULL;
-    OK(gjc_process_observe(pid, &observation, &err));
-    CHECK(gjc_observation_incarnation(observation));
-    char *incarnation = text("%s", gjc_observation_incarnation(observation));
-    gjc_observation_free(observation);
-    return incarnation;
+    return observed_text(pid, gjc_observation_incarnation);
 }
 
 int64_t wall_ms(void)
