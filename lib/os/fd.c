@@ -39,14 +39,14 @@ ptrdiff_t gjc_os_read(int fd, void *data, size_t size)
 {
     ptrdiff_t count;
     GJC_OS_CALL(count, "read", NULL, read(fd, data, size));
-    return count;
+    return count < 0 ? gjc_os_never_absent((int)count) : count;
 }
 
 ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
 {
     ptrdiff_t count;
     GJC_OS_CALL(count, "read", NULL, pread(fd, data, size, (off_t)offset));
-    return count;
+    return count < 0 ? gjc_os_never_absent((int)count) : count;
 }
 
 int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset)

@@ -9,6 +9,13 @@
 
 #define GJC_OS_POLL_MAX 8
 
+/* For each question about an open file. FUSE and 9p may go by name, and give -ENOENT once the name has passed
+ * to another file. Callers would take that for "absent", so it becomes what NFS says there. */
+static inline int gjc_os_never_absent(int result)
+{
+    return result == -ENOENT ? -ESTALE : result;
+}
+
 /* Ignores a negative descriptor. Safe in a signal handler and after fork. */
 void gjc_os_close(int fd);
 

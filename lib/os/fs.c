@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -115,7 +116,7 @@ int gjc_os_stat_fd(int fd, gjc_os_stat *status)
     struct stat native = {0};
     int result;
     GJC_OS_CALL(result, "stat_fd", NULL, fstat(fd, &native));
-    return convert(result, &native, status);
+    return convert(gjc_os_never_absent(result), &native, status);
 }
 
 int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin)
@@ -127,7 +128,7 @@ int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin)
                              KERNEL_STATX_BASIC | KERNEL_STATX_BIRTH, &native));
     *origin = (gjc_os_origin){0};
     if (result < 0)
-        return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : result;
+        return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : gjc_os_never_absent(result);
     *origin = (gjc_os_origin){
         .has_birth = native.mask & KERNEL_STATX_BIRTH,
         .is_mount_root = native.attributes & KERNEL_STATX_MOUNT_ROOT,
@@ -164,6 +165,18 @@ int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status)
 int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status)
 {
     return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+}
+
+int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind)
+{
+    struct statfs system = {0};
+    int result;
+    GJC_OS_CALL(result, call, NULL, fstatfs(fd, &system));
+    *kind = result == 0 ? (uint32_t)system.f_type : 0;
+    /* A FUSE server may look the name up to answer this, and follow a symlink. No kind that we know does. */
+    const bool went_by_name =
+        result == -ENOENT || result == -ELOOP || result == -ENOTDIR || result == -ENAMETOOLONG;
+    return went_by_name || result == -ENOSYS ? 0 : result;
 }
 
 int gjc_os_set_mode(int fd, uint32_t mode)
@@ -236,7 +249,7 @@ int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MA
         return -ENAMETOOLONG;
     if (length >= 0)
         target[length] = '\0';
-    return length;
+    return *path ? length : gjc_os_never_absent(length);
 }
 
 int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
@@ -246,5 +259,7 @@ int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
 
 int gjc_os_working_directory(char path[GJC_OS_PATH_MAX])
 {
-    GJC_OS_RETURN("working_directory", NULL, getcwd(path, GJC_OS_PATH_MAX) ? (int)strlen(path) : -1);
+    int length;
+    GJC_OS_CALL(length, "working_directory", NULL, getcwd(path, GJC_OS_PATH_MAX) ? (int)strlen(path) : -1);
+    return length == -ERANGE ? -ENAMETOOLONG : length;
 }

@@ -62,6 +62,10 @@ int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status); /* o
  */
 int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
 
+/* For this layer: the magic number of statfs(2), or 0 if the file system does not tell. `call` is the name at
+ * the seam. */
+int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind);
+
 /* A seccomp filter or a security module may answer in the kernel's place. */
 static inline bool gjc_os_is_unavailable(int result)
 {

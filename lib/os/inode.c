@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -34,19 +33,16 @@ int gjc_os_generation(int fd, uint32_t *generation)
     int result;
     GJC_OS_CALL(result, "generation", NULL, (int)syscall(SYS_ioctl, fd, KERNEL_GET_GENERATION, answer));
     *generation = answer[0];
-    return gjc_os_is_unavailable(result) || result == -EBADF ? -ENOTSUP : result;
+    return gjc_os_is_unavailable(result) || result == -EBADF ? -ENOTSUP : gjc_os_never_absent(result);
 }
 
 int gjc_os_overlay_generation(int fd, uint64_t *generation)
 {
-    struct statfs system = {0};
     struct kernel_handle handle = {.size = sizeof handle.bytes};
     int mount;
-    int result;
-    GJC_OS_CALL(result, "generation", NULL, fstatfs(fd, &system));
-    /* A FUSE server may follow a symlink to answer this. overlayfs never does. */
-    if (result == -ENOENT || result == -ELOOP || result == -ENOTDIR || result == -ENAMETOOLONG ||
-        (result == 0 && system.f_type != KERNEL_OVERLAYFS))
+    uint32_t kind;
+    int result = gjc_os_file_system_kind("generation", fd, &kind);
+    if (result == 0 && kind != KERNEL_OVERLAYFS)
         return -ENOTSUP;
     if (result == 0)
         GJC_OS_CALL(result, "generation", NULL,

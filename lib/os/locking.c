@@ -1,10 +1,10 @@
 #include "os/locking.h"
 
+#include "os/fs.h"
 #include "os/seam.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/vfs.h>
 
 static int lock_result(int result)
 {
@@ -30,7 +30,7 @@ int gjc_os_file_is_locked(int fd)
     /* Asking as a reader ignores read locks, which anyone who may open the file could leave on it. */
     struct flock range = {.l_type = F_RDLCK};
     const int result = control("file_is_locked", fd, F_OFD_GETLK, &range);
-    return result < 0 ? result : range.l_type != F_UNLCK;
+    return result < 0 ? gjc_os_never_absent(result) : range.l_type != F_UNLCK;
 }
 
 int gjc_os_guard_file(int fd)
@@ -84,10 +84,9 @@ int gjc_os_is_local(int fd)
         0x3153464A, /* jfs */
         0x24051905, /* ubifs */
     };
-    struct statfs system = {0};
-    int result;
-    GJC_OS_CALL(result, "is_local", NULL, fstatfs(fd, &system));
+    uint32_t kind;
+    int result = gjc_os_file_system_kind("is_local", fd, &kind);
     for (size_t i = 0; result == 0 && i < sizeof local_types / sizeof local_types[0]; i++)
-        result = (uint32_t)system.f_type == local_types[i];
+        result = kind == local_types[i];
     return result;
 }

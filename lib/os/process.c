@@ -1,19 +1,20 @@
 #include "os/process.h"
 
-#include "os/fd.h"
+#include "os/fs.h"
 #include "os/seam.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Older headers lack these. */
-#ifndef SYS_pidfd_open
+#ifndef SYS_pidfd_send_signal
 #define SYS_pidfd_send_signal 424
+#endif
+#ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif
 #define KERNEL_PIDFS_MAGIC 0x50494446
@@ -41,11 +42,10 @@ int gjc_os_pidfd_has_exited(int pidfd)
 
 int gjc_os_pidfd_is_unique(int pidfd)
 {
-    struct statfs system = {0};
-    int result;
-    GJC_OS_CALL(result, "pidfd_kind", NULL, fstatfs(pidfd, &system));
+    uint32_t kind;
+    const int result = gjc_os_file_system_kind("pidfd_kind", pidfd, &kind);
     /* A 32-bit kernel reuses the numbers, and a 32-bit program may be on one. */
-    return result < 0 ? result : system.f_type == KERNEL_PIDFS_MAGIC && sizeof(long) == sizeof(uint64_t);
+    return result < 0 ? result : kind == KERNEL_PIDFS_MAGIC && sizeof(long) == sizeof(uint64_t);
 }
 
 int gjc_os_pidfd_namespace(int pidfd)
@@ -67,9 +67,10 @@ int gjc_os_signal(int32_t pid, int signal_number)
     GJC_OS_RETURN("signal", NULL, kill(pid, signal_number));
 }
 
+/* Permission is checked only for a process that was found. A security module denies it with EACCES. */
 static int existence(int probed)
 {
-    return probed == 0 || probed == -EPERM ? 1 : probed == -ESRCH ? 0 : probed;
+    return probed == 0 || probed == -EPERM || probed == -EACCES ? 1 : probed == -ESRCH ? 0 : probed;
 }
 
 int gjc_os_pid_exists(int32_t pid)
