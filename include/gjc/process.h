@@ -168,7 +168,7 @@ GJC_API void gjc_spawn_options_free(gjc_spawn_options *options);
  * in the child's PATH, or else the caller's. The child has no descriptor but 0 to 2 and those that were set,
  * and no signal blocked or ignored, except that within the caller's session SIGHUP, SIGINT and SIGQUIT stay
  * ignored if they are, as under nohup. The handle is valid even if the child exits at once; free it with
- * gjc_process_free(). Returns GJC_ERR_NOT_FOUND if there is no such program or directory. */
+ * gjc_process_free(). Returns GJC_ERR_NOT_FOUND if there is no such program, interpreter or directory. */
 GJC_API gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
                                      gjc_process **process, gjc_error **error);
 

@@ -97,6 +97,15 @@ static void mark_all_close_on_exec(bool may_close_range)
         fcntl((int)fd, F_SETFD, FD_CLOEXEC);
 }
 
+/* Where the host has closed a stream, a file that another thread of ours opens has that number for a moment.
+ * The child would print into it and keep its lock. Unlike a host's redirection, it is non-blocking. */
+static bool may_be_our_file(int fd)
+{
+    struct stat status;
+    const int flags = fcntl(fd, F_GETFL);
+    return flags >= 0 && (flags & O_NONBLOCK) && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static bool place_fds(const struct launch *launch, int *pipe)
 {
     const gjc_os_spawn_plan *plan = launch->plan;
@@ -117,7 +126,8 @@ static bool place_fds(const struct launch *launch, int *pipe)
     }
     mark_all_close_on_exec(launch->may_close_range);
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        fcntl(fd, F_SETFD, 0);
+        if (!may_be_our_file(fd))
+            fcntl(fd, F_SETFD, 0);
     for (size_t i = 0; i < plan->fd_count; i++)
         if (dup2(moved[i], plan->fds[i].number) < 0)
             return false;
@@ -156,7 +166,11 @@ static int execute(const gjc_os_spawn_plan *plan)
         /* A closed directory on the search path does not mean that the program is there. */
         if (number == EACCES && (!plan->programs[1] || access(*program, F_OK) == 0))
             failure = EACCES;
-        if (number != EACCES && number != ENOENT && number != ENOTDIR && number != ESTALE && number != ENODEV)
+        /* Nor does a broken mount mean that it is not. */
+        const bool is_broken = number == ESTALE || number == ENODEV || number == ETIMEDOUT;
+        if (is_broken && failure == ENOENT)
+            failure = number;
+        if (!is_broken && number != EACCES && number != ENOENT && number != ENOTDIR)
             return number;
     }
     return failure;

@@ -84,6 +84,17 @@ static void take_child(gjc_process *process, int32_t pid, const char *stat_line,
     gjc_process_set_id(process, &id);
 }
 
+/* execve(2) also gives ENOENT for a missing interpreter, as when a script's first line ends in CR LF. */
+static gjc_status fail_to_run(const gjc_os_spawn_plan *plan, const char *program, int result,
+                              gjc_error **error)
+{
+    const int directory = plan->directory >= 0 ? plan->directory : GJC_OS_CWD;
+    for (const char *const *path = plan->programs; result == -ENOENT && *path; path++)
+        if (gjc_os_stat_path(directory, *path, &(gjc_os_stat){0}) == 0)
+            return gjc_fail_os(error, result, program, "cannot run the interpreter that %s names", *path);
+    return gjc_fail_os(error, result, program, "cannot run %s", program);
+}
+
 static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc_process **process,
                          gjc_error **error)
 {
@@ -95,7 +106,7 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
     const int viewed = gjc_pid_view_get(&view);
     const int32_t pid = viewed < 0 ? viewed : gjc_os_spawn(plan, stat_line);
     if (pid < 0)
-        return gjc_fail_os(error, pid, program, "cannot run %s", program);
+        return fail_to_run(plan, program, pid, error);
     take_child(made, pid, stat_line, &view);
     *process = GJC_TAKE(made);
     return GJC_OK;
@@ -122,8 +133,10 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
     const char *path = options->directory;
     GJC_AUTO_FD const int directory =
         path ? gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
-    if (path && directory < 0)
-        return gjc_fail_os(error, directory, path, "cannot run %s in %s", program, path);
+    /* Pinning needs no permission to enter it, and the child's failure would be laid on the program. */
+    const int entered = directory < 0 ? directory : gjc_os_stat_path(directory, ".", &(gjc_os_stat){0});
+    if (path && entered < 0)
+        return gjc_fail_os(error, entered, path, "cannot run %s in %s", program, path);
     GJC_AUTO_FD int null = -1;
     const int result = list_fds(options, directory, fds, &null);
     if (result < 0)

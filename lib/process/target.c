@@ -25,10 +25,14 @@ static gjc_judgement judge_unpinned(gjc_target *target)
     target->is_placed = true;
     GJC_AUTO_SIGHTING sighting = gjc_sight(target->id.pid);
     gjc_judgement judgement = gjc_process_id_match(&target->id, &sighting);
-    /* Our own child keeps its pid until it is reaped, whatever /proc shows. */
+    /* Our own child keeps its pid until it is reaped, whatever /proc shows. But the host may have reaped it
+     * and forked again, so a look that merely failed is not overruled. */
     if (judgement.verdict != GJC_PROCESS_EXITED && target->spawner == gjc_os_fork_epoch()) {
         const int state = gjc_os_child_state(target->id.pid, -1, NULL);
-        judgement = state == 0 ? alive : state > 0 || state == -ECHILD ? ended : judgement;
+        if (state > 0 || state == -ECHILD)
+            judgement = ended;
+        else if (state == 0 && sighting.what != GJC_SIGHTED_FAILURE)
+            judgement = alive;
     }
     if (judgement.verdict == GJC_PROCESS_ALIVE) {
         target->pidfd = gjc_take_fd(&sighting.pidfd);

@@ -1,7 +1,13 @@
 #include "helpers.h"
 
+#include "os/fs.h"
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -111,6 +117,23 @@ TEST_EACH(a_later_child_with_the_same_pid_is_not_reaped, KERNELS)
     CHECK_INT(finish_child(container), 0);
 }
 
+TEST(a_failed_look_does_not_take_a_later_child_for_the_spawned_one)
+{
+    need_pid_steering();
+    act_as_kernel(NO_PIDFDS);
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        gjc_process *process;
+        OK(gjc_process_spawn(ARGUMENTS("sleep", "1000"), NULL, &process, &err));
+        reuse_pid((pid_t)gjc_process_pid(process));
+        fault_deny("open", NULL, EMFILE);
+        forbid_signals();
+        FAILS(GJC_ERR_UNCERTAIN, gjc_process_signal(process, SIGKILL, NULL, &err));
+        gjc_process_free(process);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
 TEST_EACH(a_forked_copy_of_the_handle_sees_the_child_alive, KERNELS)
 {
     act_as_kernel(each);
@@ -208,6 +231,65 @@ TEST(a_closed_directory_on_the_path_is_passed_over)
     }
     CHECK_INT(finish_child(pid), 0);
     CHECK(rmdir("closed") == 0);
+}
+
+TEST(a_missing_interpreter_is_not_called_a_missing_program)
+{
+    write_file("work/bin/tool", "#!/bin/sh\r\necho saved on Windows\r\n");
+    CHECK(chmod("work/bin/tool", 0755) == 0);
+    gjc_process *process;
+    FAILS(GJC_ERR_NOT_FOUND, gjc_process_spawn(ARGUMENTS("work/bin/tool"), NULL, &process, &err));
+    CHECK_HAS(gjc_error_message(err), "interpreter");
+
+    gjc_spawn_options *options = new_options();
+    OK(gjc_spawn_options_set_directory(options, "work", &err));
+    OK(gjc_spawn_options_set_variable(options, "PATH", "missing:bin:missing", &err));
+    FAILS(GJC_ERR_NOT_FOUND, gjc_process_spawn(ARGUMENTS("tool"), options, &process, &err));
+    CHECK_HAS(gjc_error_message(err), "interpreter that bin/tool names");
+    FAILS(GJC_ERR_NOT_FOUND, gjc_process_spawn(ARGUMENTS("other"), options, &process, &err));
+    CHECK(!strstr(gjc_error_message(err), "interpreter"));
+    gjc_spawn_options_free(options);
+}
+
+TEST(a_closed_working_directory_is_not_blamed_on_the_program)
+{
+    CHECK(mkdir("closed", 0) == 0 && chmod(".", 0755) == 0);
+    pid_t pid;
+    IN_CHILD (pid) {
+        if (drop_root()) {
+            gjc_spawn_options *options = new_options();
+            gjc_process *process;
+            OK(gjc_spawn_options_set_directory(options, "closed", &err));
+            FAILS(GJC_ERR_PERMISSION, gjc_process_spawn(ARGUMENTS("true"), options, &process, &err));
+            CHECK_STR(gjc_error_path(err), "closed");
+            gjc_spawn_options_free(options);
+        }
+    }
+    CHECK_INT(finish_child(pid), 0);
+    CHECK(rmdir("closed") == 0);
+}
+
+/* The child's calls do not pass the seam. */
+static bool fail_execve(int number)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (unsigned)number),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
+           prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) == 0;
+}
+
+TEST_EACH(a_program_on_a_broken_mount_is_not_called_missing, 3)
+{
+    static const int numbers[] = {ESTALE, ENODEV, ETIMEDOUT};
+    if (!fail_execve(numbers[each]))
+        SKIP("it needs seccomp");
+    gjc_process *process;
+    FAILS(GJC_ERR_IO, gjc_process_spawn(ARGUMENTS("true"), NULL, &process, &err));
+    CHECK_INT(gjc_error_errno(err), numbers[each]);
 }
 
 TEST(arguments_meet_no_shell)
@@ -309,6 +391,34 @@ TEST(a_host_without_standard_streams_can_spawn)
         close(0);
         close(1);
         CHECK_STR(output_of(ARGUMENTS("echo", "hello"), new_options()), "hello\n");
+    }
+    CHECK_INT(finish_child(pid), 0);
+}
+
+static void spawn_a_talker(void *unused)
+{
+    (void)unused;
+    gjc_process *process;
+    CHECK(gjc_process_spawn(ARGUMENTS("sh", "-c", "echo noise 2>&-"), NULL, &process, NULL) == GJC_OK);
+    CHECK(gjc_process_wait(process, -1, NULL) == GJC_OK);
+    gjc_process_free(process);
+}
+
+/* As another thread could, this spawns while a new file has the number of a closed stream. */
+TEST(a_file_of_the_librarys_is_not_passed_as_a_stream)
+{
+    pid_t pid;
+    IN_CHILD (pid) {
+        close(STDOUT_FILENO);
+        fault_run_at("duplicate", 1, spawn_a_talker, NULL);
+        const int fd = gjc_os_open(GJC_OS_CWD, "ours", GJC_OS_CREATE, 0600);
+        CHECK(fd > STDERR_FILENO && fault_fired());
+        CHECK_STR(read_file("ours"), "");
+
+        /* Node marks its streams like this. */
+        CHECK(open("stream", O_WRONLY | O_CREAT | O_CLOEXEC, 0600) == STDOUT_FILENO);
+        spawn_a_talker(NULL);
+        CHECK_STR(read_file("stream"), "noise\n");
     }
     CHECK_INT(finish_child(pid), 0);
 }
