@@ -21,14 +21,9 @@ int32_t gjc_fold_next(const char **text, const char *end)
     return code_point;
 }
 
-static char lower_ascii(char byte)
-{
-    return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
-}
-
 bool gjc_fold_equals_ascii(const char *text, const char *lower)
 {
-    while (*text && lower_ascii(*text) == lower_ascii(*lower)) {
+    while (*text && gjc_fold_ascii(*text) == gjc_fold_ascii(*lower)) {
         text++;
         lower++;
     }
@@ -122,7 +117,7 @@ static void lower_all_ascii(char *text, size_t length)
         memcpy(text + done, &word, sizeof word);
     }
     for (; done < length; done++)
-        text[done] = lower_ascii(text[done]);
+        text[done] = gjc_fold_ascii(text[done]);
 }
 
 /* ASCII is composed already, so utf8proc sees only the rest, with the one letter that it may attach to. */

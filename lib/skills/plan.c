@@ -4,10 +4,8 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/report.h"
-#include "base/text.h"
 #include "file/read.h"
 #include "skills/fold.h"
-#include "skills/yaml.h"
 
 #define RULES_MAX 1000       /* globs and custom directories together */
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
@@ -130,56 +128,15 @@ bool gjc_plan_is_open(const gjc_plan *plan, int32_t source)
     return gjc_plan_wants(plan, source) && !plan->closed_by[source];
 }
 
-/* Someone who adds a second "skills:" to the file loses all that the first one excluded. */
-static gjc_status note_repeats(gjc_plan *plan, const gjc_yaml *tree, const gjc_node *map, const char *path,
-                               gjc_error **error)
-{
-    GJC_AUTO_TABLE counts = {0};
-    for (const gjc_node *key = map + 1; key < gjc_node_after(map);
-         key = gjc_node_after(gjc_node_after(key))) {
-        const char *name = gjc_node_text(tree, key);
-        const bool is_section = map == tree->nodes && gjc_fold_equals_ascii(name, "skills");
-        if (map == tree->nodes && !is_section && strcmp(name, "disabledExtensions") != 0 &&
-            !gjc_text_starts_with(name, "skills."))
-            continue;
-        uint32_t *count = gjc_table_place(&counts, is_section ? "skills" : name);
-        if (!count)
-            return gjc_fail_memory(error);
-        if (++*count == 2)
-            GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_BAD_SETTING, path,
-                                  "the key \"%s\" stands twice, and only one counts: %s", name, path));
-        if (is_section && gjc_node_after(key)->type == GJC_NODE_MAP)
-            GJC_TRY(note_repeats(plan, tree, gjc_node_after(key), path, error));
-    }
-    return GJC_OK;
-}
-
-static gjc_status parse_yaml(gjc_plan *plan, const gjc_buffer *content, const char *path, json_t **value,
-                             gjc_error **error)
-{
-    GJC_AUTO_YAML tree = {0};
-    const gjc_status status = gjc_yaml_reset(&tree)
-                                  ? gjc_yaml_add_document(&tree, content->data, content->length)
-                                  : GJC_ERR_NO_MEMORY;
-    if (status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT)
-        return gjc_fail(error, status, path, "%s is %s at line %zu: %s", path,
-                        status == GJC_ERR_LIMIT ? "past a limit" : "not valid YAML", tree.problem_line,
-                        tree.problem);
-    if (status == GJC_OK)
-        GJC_TRY(note_repeats(plan, &tree, tree.nodes, path, error));
-    bool is_lossy = false;
-    *value = status == GJC_OK ? gjc_yaml_to_json(&tree, &is_lossy) : NULL;
-    return *value ? GJC_OK : gjc_fail_memory(error);
-}
-
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, json_t **value, gjc_error **error)
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
+                         gjc_error **error)
 {
     GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
     sign(plan, 'F', path);
     gjc_os_stat status;
     int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
-    *value = NULL;
-    if (result == -ENOENT || result == -ENOTDIR)
+    *exists = result != -ENOENT && result != -ENOTDIR;
+    if (!*exists)
         return GJC_OK;
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
@@ -188,23 +145,22 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, json_t 
     /* Opening it would tell too, but a repository's link must not wake a device. */
     if (status.type != GJC_OS_TYPE_FILE)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is not a regular file", path);
-
-    GJC_AUTO_BUFFER content = {0};
-    GJC_TRY(gjc_file_read(GJC_OS_CWD, path, path, limit, 0, &content, NULL, error));
-    return gjc_text_ends_with(path, ".yml")
-               ? parse_yaml(plan, &content, path, value, error)
-               : gjc_json_parse(content.data, content.length, path, value, error);
+    return gjc_file_read(GJC_OS_CWD, path, path, limit, 0, content, NULL, error);
 }
 
-/* What cannot be reached holds nothing that a scan could read. */
+bool gjc_plan_is_unreachable(int result)
+{
+    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -ELOOP ||
+           result == -ENAMETOOLONG;
+}
+
 static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, bool *exists,
                           gjc_error **error)
 {
     const int result =
         follows ? gjc_os_stat_path(GJC_OS_CWD, path, status) : gjc_os_stat_link(GJC_OS_CWD, path, status);
     *exists = result == 0;
-    if (result == 0 || result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -ELOOP ||
-        result == -ENAMETOOLONG)
+    if (result == 0 || gjc_plan_is_unreachable(result))
         return GJC_OK;
     return gjc_fail_os(error, result, path, "cannot examine %s", path);
 }

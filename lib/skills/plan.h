@@ -99,8 +99,12 @@ void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *
 bool gjc_plan_wants(const gjc_plan *plan, int32_t source);
 bool gjc_plan_is_open(const gjc_plan *plan, int32_t source);
 
-/* Reads a file of settings or plugins, as YAML if its name says so. *value is NULL if there is no file. */
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, json_t **value, gjc_error **error);
+/* Reads a file of settings or plugins, and lists it among those to watch. */
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
+                         gjc_error **error);
+
+/* Whether a -errno says that a path leads nowhere for us, and so to nothing that a scan could read. */
+bool gjc_plan_is_unreachable(int result);
 
 /* Finds whether `directory`/`name` exists. With `as_directory` it must be or lead to one. */
 gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,

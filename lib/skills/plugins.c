@@ -30,12 +30,16 @@ static gjc_status complain(const struct search *search, const char *path, const 
                          problem, path);
 }
 
-/* *value is NULL if the file is absent or cannot be read. */
+/* *value is left alone if the file is absent or cannot be read. */
 static gjc_status read_leniently(const struct search *search, const char *path, size_t limit, json_t **value,
                                  gjc_error **error)
 {
     GJC_AUTO(gjc_error) failure = NULL;
-    const gjc_status status = gjc_plan_read(search->plan, path, limit, value, &failure);
+    GJC_AUTO_BUFFER content = {0};
+    bool exists = false;
+    gjc_status status = gjc_plan_read(search->plan, path, limit, &content, &exists, &failure);
+    if (status == GJC_OK && exists)
+        status = gjc_json_parse(content.data, content.length, path, value, &failure);
     if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
         return gjc_error_forward(error, &failure);
     if (status == GJC_OK || !gjc_plan_is_open(search->plan, search->level))
@@ -55,8 +59,7 @@ static gjc_status keep_real(gjc_plan *plan, const char *path, const char **kept,
 {
     char real[GJC_OS_PATH_MAX];
     const int result = gjc_os_real_path(path, real);
-    if (result < 0 && result != -ENOENT && result != -EACCES && result != -ENOTDIR && result != -ELOOP &&
-        result != -ENAMETOOLONG)
+    if (result < 0 && !gjc_plan_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot resolve %s", path);
     return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
 }

@@ -3,10 +3,8 @@
 #include "base/json_number.h"
 #include "base/text.h"
 #include "paths/paths.h"
-#include "skills/fold.h"
-#include "skills/plan.h"
+#include "skills/settings_file.h"
 
-#define SECTION "skills"
 #define DISABLED_PREFIX "skill:"
 
 /* One author's files. A later one overrides an earlier one, key by key. */
@@ -32,25 +30,12 @@ static void clear_settings(struct settings *settings)
         json_decref(settings->files[i].root);
 }
 
-/* A null counts as unset, and a key in another letter case as the key. */
-static json_t *member(json_t *object, const char *key)
+static struct setting find(const struct settings *settings, enum gjc_setting which)
 {
-    json_t *value = json_object_get(object, key);
-    for (void *each = json_object_iter(object); each && !value; each = json_object_iter_next(object, each))
-        if (gjc_fold_equals_ascii(json_object_iter_key(each), key))
-            value = json_object_iter_value(each);
-    return json_is_null(value) ? NULL : value;
-}
-
-/* "skills.enabled" is looked for in the section, and then as it is spelled. */
-static struct setting find(const struct settings *settings, const char *name)
-{
-    const char *dot = strchr(name, '.');
     for (size_t i = settings->count; i-- > 0;) {
-        json_t *root = settings->files[i].root;
-        json_t *value = dot ? member(member(root, SECTION), dot + 1) : NULL;
-        if (value || (value = member(root, name)) != NULL)
-            return (struct setting){name, settings->files[i].path, value};
+        json_t *value = gjc_settings_file_get(settings->files[i].root, which);
+        if (value)
+            return (struct setting){gjc_setting_names[which], settings->files[i].path, value};
     }
     return (struct setting){0};
 }
@@ -60,28 +45,19 @@ static gjc_status load(struct settings *settings, const char *directory, const c
     const char *path = NULL;
     json_t *root = NULL;
     GJC_TRY(gjc_plan_keep(settings->plan, gjc_text_format("%s/%s", directory, name), &path, error));
-    GJC_TRY(gjc_plan_read(settings->plan, path, GJC_SETTINGS_MAX, &root, error));
+    GJC_TRY(gjc_settings_file_read(settings->plan, path, &root, error));
     settings->files[settings->count].path = path;
     settings->files[settings->count++].root = root;
-    if (root && !json_is_object(root))
-        return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s must hold an object of settings", path);
-    /* To YAML, a line that is indented with them is a valid key at the top, which would be ignored. */
-    for (void *each = json_object_iter(root); each; each = json_object_iter_next(root, each))
-        if (gjc_text_starts_with(json_object_iter_key(each), "\xC2\xA0"))
-            return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is indented with no-break spaces", path);
-    if (member(root, SECTION) && !json_is_object(member(root, SECTION)))
-        return gjc_fail(error, GJC_ERR_CORRUPT, path, "\"" SECTION "\" in %s must hold keys and values",
-                        path);
     return GJC_OK;
 }
 
 /* Anything but true closes the level, since "no" and "off" are text in YAML 1.2. */
-static gjc_status apply_switch(const struct settings *settings, int32_t source, const char *name,
-                               const char *old_name, gjc_error **error)
+static gjc_status apply_switch(const struct settings *settings, int32_t source, enum gjc_setting which,
+                               enum gjc_setting otherwise, gjc_error **error)
 {
-    struct setting setting = find(settings, name);
-    if (!setting.value && old_name)
-        setting = find(settings, old_name);
+    struct setting setting = find(settings, which);
+    if (!setting.value)
+        setting = find(settings, otherwise);
     if (!setting.value || json_is_true(setting.value))
         return GJC_OK;
     gjc_plan_close(settings->plan, source, setting.name, setting.path);
@@ -90,6 +66,27 @@ static gjc_status apply_switch(const struct settings *settings, int32_t source, 
                : gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting.path,
                                "%s is neither true nor false, so it counts as false: %s", setting.name,
                                setting.path);
+}
+
+/* Whether a name or glob is rather a list, or an item of one, that was typed wrongly. Where it stands for the
+ * whole list, a space or a leading dash is enough to suggest that. */
+static bool is_mistyped(const char *name, bool is_alone)
+{
+    const char *trimmed = name;
+    size_t length = strlen(name);
+    gjc_text_trim(&trimmed, &length);
+    return length != strlen(name) || strchr(name, '\n') || (strchr(name, ',') && !strpbrk(name, "{[")) ||
+           gjc_text_starts_with(name, "\u201C") || gjc_text_starts_with(name, "\u2018") ||
+           (is_alone && (name[0] == '-' || strchr(name, ' ')));
+}
+
+static gjc_status note_ignored(const struct settings *settings, const struct setting *setting, int32_t kind,
+                               const char *problem, gjc_error **error)
+{
+    return gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
+                         "an item of %s %s, and is ignored%s: %s", setting->name, problem,
+                         kind == GJC_RULE_DISABLE ? "; write " DISABLED_PREFIX "NAME, with no space" : "",
+                         setting->path);
 }
 
 static gjc_status apply_item(const struct settings *settings, const struct setting *setting, int32_t kind,
@@ -104,16 +101,20 @@ static gjc_status apply_item(const struct settings *settings, const struct setti
     if (!text)
         return kind == GJC_RULE_CUSTOM_DIRECTORY
                    ? GJC_OK
-                   : gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
-                                   "an item of %s is not text, and is ignored: %s", setting->name,
-                                   setting->path);
+                   : note_ignored(settings, setting, kind, "is not text", error);
     if (kind == GJC_RULE_DISABLE && !gjc_text_starts_with(text, DISABLED_PREFIX))
-        return GJC_OK;
+        return strchr(text, ':') && gjc_settings_resembles(text, DISABLED_PREFIX)
+                   ? note_ignored(settings, setting, kind, "has a misspelled prefix", error)
+                   : GJC_OK;
+    text += kind == GJC_RULE_DISABLE ? strlen(DISABLED_PREFIX) : 0;
+    if (kind != GJC_RULE_CUSTOM_DIRECTORY && is_mistyped(text, item == setting->value))
+        GJC_TRY(gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
+                              "\"%s\" in %s counts as one name, just as it stands; a list is written "
+                              "[\"a\", \"b\"]: %s",
+                              text, setting->name, setting->path));
 
     GJC_AUTO(gjc_error) failure = NULL;
-    const gjc_status status =
-        gjc_plan_add_rule(settings->plan, kind, settings->author,
-                          text + (kind == GJC_RULE_DISABLE ? strlen(DISABLED_PREFIX) : 0), &failure);
+    const gjc_status status = gjc_plan_add_rule(settings->plan, kind, settings->author, text, &failure);
     if (status == GJC_ERR_LIMIT)
         return gjc_fail(error, status, setting->path, "%s in %s: %s", setting->name, setting->path,
                         gjc_error_message(failure));
@@ -121,16 +122,17 @@ static gjc_status apply_item(const struct settings *settings, const struct setti
 }
 
 /* One text stands for a list of it. */
-static gjc_status apply_list(const struct settings *settings, int32_t kind, const char *name,
+static gjc_status apply_list(const struct settings *settings, int32_t kind, enum gjc_setting which,
                              gjc_error **error)
 {
-    const struct setting setting = find(settings, name);
+    const struct setting setting = find(settings, which);
     if (json_is_string(setting.value))
         return json_string_length(setting.value) > 0
                    ? apply_item(settings, &setting, kind, setting.value, error)
                    : GJC_OK;
     if (setting.value && !json_is_array(setting.value))
-        return gjc_fail(error, GJC_ERR_CORRUPT, setting.path, "%s in %s must be a list", name, setting.path);
+        return gjc_fail(error, GJC_ERR_CORRUPT, setting.path, "%s in %s must be a list", setting.name,
+                        setting.path);
     for (size_t i = 0; i < json_array_size(setting.value); i++)
         GJC_TRY(apply_item(settings, &setting, kind, json_array_get(setting.value, i), error));
     return GJC_OK;
@@ -138,14 +140,15 @@ static gjc_status apply_list(const struct settings *settings, int32_t kind, cons
 
 static gjc_status apply(const struct settings *settings, gjc_error **error)
 {
-    GJC_TRY(apply_switch(settings, GJC_SOURCE_ALL, "skills.enabled", NULL, error));
-    GJC_TRY(apply_switch(settings, GJC_SOURCE_PROJECT, "skills.trustProjectSkills", "skills.enablePiProject",
-                         error));
-    GJC_TRY(apply_switch(settings, GJC_SOURCE_USER, "skills.trustUserSkills", "skills.enablePiUser", error));
-    GJC_TRY(apply_list(settings, GJC_RULE_CUSTOM_DIRECTORY, "skills.customDirectories", error));
-    GJC_TRY(apply_list(settings, GJC_RULE_IGNORE, "skills.ignoredSkills", error));
-    GJC_TRY(apply_list(settings, GJC_RULE_INCLUDE, "skills.includeSkills", error));
-    return apply_list(settings, GJC_RULE_DISABLE, "disabledExtensions", error);
+    GJC_TRY(apply_switch(settings, GJC_SOURCE_ALL, GJC_SETTING_ENABLED, GJC_SETTING_ENABLED, error));
+    GJC_TRY(apply_switch(settings, GJC_SOURCE_PROJECT, GJC_SETTING_TRUST_PROJECT,
+                         GJC_SETTING_OLD_TRUST_PROJECT, error));
+    GJC_TRY(
+        apply_switch(settings, GJC_SOURCE_USER, GJC_SETTING_TRUST_USER, GJC_SETTING_OLD_TRUST_USER, error));
+    GJC_TRY(apply_list(settings, GJC_RULE_CUSTOM_DIRECTORY, GJC_SETTING_CUSTOM_DIRECTORIES, error));
+    GJC_TRY(apply_list(settings, GJC_RULE_IGNORE, GJC_SETTING_IGNORED, error));
+    GJC_TRY(apply_list(settings, GJC_RULE_INCLUDE, GJC_SETTING_INCLUDED, error));
+    return apply_list(settings, GJC_RULE_DISABLE, GJC_SETTING_DISABLED, error);
 }
 
 gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error)

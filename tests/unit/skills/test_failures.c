@@ -14,7 +14,8 @@ static void prepare(void)
     make_link("../store/mug", "../given/mug");
     write_file("../home/.gjc/agent/config.yml",
                "skills:\n  ignoredSkills: ['drop*']\n  customDirectories: [~/x]\n");
-    write_file(".gjc/settings.json", "{\"disabledExtensions\":[\"skill:x\"]}");
+    write_file(".gjc/settings.json",
+               "{\"disabledExtensions\":[\"skill:x\",\"Skill:y\",\"skill:a, b\"],\"enabled\":true}");
     write_file(".gjc/plugins/installed_plugins.json",
                text("{\"version\":1,\"plugins\":{\"p@s\":[{\"installPath\":\"%s\"}]}}",
                     absolute("../home/.gjc/plugins/p")));

@@ -75,10 +75,85 @@ TEST_EACH(settings_decide_what_is_listed, COUNT(cases))
 }
 
 static const struct {
+    const char *content; /* of settings.json if it starts with a brace */
+    const char *cause;
+} slips[] = {
+    {"skills:\nenabled: false", "\"enabled\" is ignored; it may be meant as skills.enabled"},
+    {"skills:\n\u3000enabled: false", "meant as skills.enabled"},
+    {"skills:\n \u00A0enabled: false", "meant as skills.enabled"},
+    {"skills: {enabled:false}", "meant as skills.enabled"},
+    {"skills: {ignoreSkill: [p1]}", "meant as skills.ignoredSkills"},
+    {"skills.includedSkills: [p1]", "meant as skills.includeSkills"},
+    {"skill: {enabled: false}", "meant as skills"},
+    {"skills: {disabledExtensions: [skill:p1]}", "meant as disabledExtensions, at the top level"},
+    {"{\"ignoredSkills\": [\"p1\"]}", "meant as skills.ignoredSkills"},
+    {"{\"skills\": {\"enable\": false}}", "meant as skills.enabled"},
+    {"{\"skills\": {\"_enabled\": false}}", "\"_enabled\" is ignored"},
+
+    {"skills: {enabled: true}\nskills.enabled: false", "\"skills.enabled\" stands twice"},
+    {"skills: {enabled: true, Enabled: false}", "\"skills.enabled\" stands twice"},
+    {"disabled-extensions: [skill:p1]\ndisabledExtensions: []", "\"disabledExtensions\" stands twice"},
+    {"{\"skills\": {}, \"Skills\": {\"enabled\": false}}", "\"skills\" stands twice"},
+
+    {"skills:\n  ignoredSkills: p1, p2", "\"p1, p2\" in skills.ignoredSkills counts as one name"},
+    {"skills:\n  ignoredSkills: p1 p2", "one name"},
+    {"skills:\n  ignoredSkills:\n    -p1", "one name"},
+    {"skills:\n  ignoredSkills:\n    - p1,p2", "one name"},
+    {"skills:\n  ignoredSkills: |\n    p1\n", "one name"},
+    {"skills: {ignoredSkills: [\u201Cp1\u201D]}", "one name"},
+    {"disabledExtensions: skill:p1, skill:p2", "one name"},
+    {"disabledExtensions: ['skill: p1']", "\" p1\" in disabledExtensions"},
+    {"disabledExtensions: [Skill:p1]", "write skill:NAME"},
+    {"disabledExtensions: [skills:p1]", "write skill:NAME"},
+    {"disabledExtensions:\n  - skill: p1", "write skill:NAME"},
+};
+
+TEST_EACH(an_exclusion_that_a_slip_defeats_is_reported, COUNT(slips))
+{
+    prepare();
+    write_file(slips[each].content[0] == '{' ? ".gjc/settings.json" : USER, slips[each].content);
+    const gjc_catalog *catalog = scan(NULL);
+    CHECK_STR(names_of(catalog), "p1 p2 u1");
+    CHECK_STR(codes_of(catalog), "bad_setting");
+    CHECK_HAS(message_of(catalog, 0), slips[each].cause);
+}
+
+TEST(other_settings_and_unusual_names_are_no_slips)
+{
+    prepare();
+    write_file(USER, "enabledModels: [a]\ndisabledProviders: [b]\n茶: 1\ncompaction: {enabled: false}\n"
+                     "disabledExtensions: ['mcp:a, b', skill:Green Tea]\n"
+                     "skills: {enableSkillCommands: true, ignoredSkills: ['{a,b}', Green Tea, -tea]}");
+    CHECK_STR(codes_of(scan(NULL)), "");
+}
+
+TEST(a_key_may_have_hyphens_or_underscores)
+{
+    prepare();
+    write_file(USER, "skills: {ignored_skills: [p1]}");
+    write_file(".gjc/settings.json", "{\"disabled-extensions\": [\"skill:p2\"]}");
+    CHECK_STR(codes_of(scan(NULL)), "ignored disabled");
+}
+
+TEST(a_name_that_looks_like_a_number_is_taken_as_it_is_written)
+{
+    enter_project();
+    static const char *const names[] = {"007", "7", "1.10", "1.1", "0x10"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        write_skill(text(".gjc/skills/%s", names[i]), NULL);
+    write_file(USER, "skills: {ignoredSkills: [007, 1.10, 0x10]}");
+    CHECK_STR(names_of(scan(NULL)), "1.1 7");
+    write_file(USER, "skills.includeSkills: 007");
+    CHECK_STR(names_of(scan(NULL)), "007");
+}
+
+static const struct {
     const char *path;
     const char *content;
     const char *cause;
 } damaged[] = {
+    {USER, "skills:\n  ignoredSkills: [*-old]\n", "needs quotes"},
+    {USER, "skills:\n  ignoredSkills:\n    - *.old\n", "needs quotes"},
     {USER, "a: 1\nskills: [\n", "line 3"},
     {USER, "skills:\n\tenabled: false\n", "line 2: a tab"},
     {USER, "skills:\n\u00A0\u00A0enabled: false\n", "no-break space"},
