@@ -23,6 +23,12 @@ enum route {
     ROUTE_FOLDER
 };
 
+/* What a directory without a SKILL.md has in its place. */
+struct gjc_other_names {
+    char other_case[sizeof GJC_SKILL_FILE]; /* of several the first by bytes, or "" */
+    bool has_second_ending;                 /* which an editor adds where the desktop hides it */
+};
+
 void gjc_visitor_clear(gjc_visitor *visitor)
 {
     gjc_recorder_clear(&visitor->recorder);
@@ -31,6 +37,9 @@ void gjc_visitor_clear(gjc_visitor *visitor)
         gjc_buffer_clear(&visitor->visits[i].content);
     }
     gjc_arena_clear(&visitor->records);
+    gjc_table_clear(&visitor->listed);
+    gjc_os_free(visitor->other_names);
+    gjc_arena_clear(&visitor->listed_paths);
 }
 
 gjc_stamp gjc_stamp_of(const gjc_os_stat *status)
@@ -230,22 +239,42 @@ static void add_component(gjc_buffer *path, const char *name)
     gjc_buffer_add_text(path, name);
 }
 
-/* Finds SKILL.md in another letter case, and of several the first by bytes. Gives 1, 0 for none, or -errno.
- * It also notices the ending that an editor adds where the desktop hides it. */
-static int find_other_case(const char *directory, char name[sizeof GJC_SKILL_FILE], bool *is_misnamed)
+/* Gives 0 or -errno. */
+static int list_other_names(const char *directory, struct gjc_other_names *found)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
     int result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
-    bool found = false;
     for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
-        if (gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE) && (!found || strcmp(entry.name, name) < 0)) {
-            memcpy(name, entry.name, sizeof GJC_SKILL_FILE);
-            found = true;
-        }
-        *is_misnamed |= gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".txt") ||
-                        gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".md");
+        if (gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE) &&
+            (!found->other_case[0] || strcmp(entry.name, found->other_case) < 0))
+            memcpy(found->other_case, entry.name, sizeof found->other_case);
+        found->has_second_ending |= gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".txt") ||
+                                    gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".md");
     }
-    return result < 0 ? result : found;
+    return result;
+}
+
+/* Any number of links may lead to one large directory, so listing it for each would take quadratic time. */
+static int list_other_names_once(gjc_visitor *visitor, const char *directory, struct gjc_other_names *found)
+{
+    const uint32_t known = gjc_table_get(&visitor->listed, directory);
+    if (known) {
+        *found = visitor->other_names[known - 1];
+        return 0;
+    }
+    const int result = list_other_names(directory, found);
+    if (result < 0)
+        return result;
+    const size_t count = visitor->listed.count;
+    const char *key = gjc_arena_copy(&visitor->listed_paths, directory, strlen(directory) + 1);
+    uint32_t *index = key && GJC_GROW(visitor->other_names, visitor->other_names_capacity, count + 1)
+                          ? gjc_table_place(&visitor->listed, key)
+                          : NULL;
+    if (!index)
+        return -ENOMEM;
+    visitor->other_names[count] = *found;
+    *index = (uint32_t)count + 1;
+    return 0;
 }
 
 /* The visit's path is the resolved directory. */
@@ -257,21 +286,21 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
     add_component(path, GJC_SKILL_FILE);
     int result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
     if (result == -ENOENT) {
-        char name[sizeof GJC_SKILL_FILE];
-        bool is_misnamed = false;
+        struct gjc_other_names found = {0};
         gjc_buffer_set_length(path, length);
-        result = find_other_case(path->data, name, &is_misnamed);
-        if (result == 0) {
+        result = is_direct ? list_other_names(path->data, &found)
+                           : list_other_names_once(visit->visitor, path->data, &found);
+        if (result == 0 && !found.other_case[0]) {
             visit->stamp = gjc_stamp_of(directory);
             visit->route = is_direct ? ROUTE_FOLDER : ROUTE_INDIRECT;
-            return is_misnamed
+            return found.has_second_ending
                        ? SKIP(visit, path->data, GJC_CODE_MISPLACED,
                               "its " GJC_SKILL_FILE " has a second ending, .txt or .md; rename the file")
                        : conclude(visit, gjc_recorder_folder(&visit->visitor->recorder, path->data));
         }
-        if (result > 0) {
-            add_component(path, name);
-            result = gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+        if (result == 0) {
+            add_component(path, found.other_case);
+            result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
         }
     } else if (result == 0 && is_direct && status.type == GJC_OS_TYPE_FILE) {
         visit->route = ROUTE_FILE;

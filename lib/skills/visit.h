@@ -4,6 +4,7 @@
 
 #include "skills/fence.h"
 #include "skills/links.h"
+#include "skills/table.h"
 
 /* The directory that is being read. Threads share it, and none changes it. */
 typedef struct gjc_shelf_site {
@@ -41,6 +42,10 @@ typedef struct gjc_visitor {
     gjc_visit visits[GJC_VISIT_BATCH];
     gjc_arena records;
     bool found_change;
+    gjc_table listed; /* from the path of a directory that a link led to, to 1 more than an index of these: */
+    struct gjc_other_names *other_names;
+    size_t other_names_capacity;
+    gjc_arena listed_paths;
 } gjc_visitor;
 
 void gjc_visitor_clear(gjc_visitor *visitor);

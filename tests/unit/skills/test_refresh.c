@@ -132,6 +132,24 @@ TEST(settings_are_read_again_and_the_directory_is_kept)
     CHECK_STR(names_of(refreshed(catalog)), "pot");
 }
 
+TEST(a_directory_that_many_links_reach_is_listed_once)
+{
+    enum {
+        LINKS = 100
+    };
+    write_file("misnamed/SKILL.md.txt", "");
+    write_file("other/skill.md", "---\ndescription: Other.\n---\n");
+    for (int i = 0; i < LINKS; i++) {
+        write_file(text("large/%d", i), "");
+        make_link(i % 3 == 0 ? "../large" : i % 3 == 1 ? "../misnamed" : "../other", text("root/%d", i));
+    }
+    fault_watch(count_calls);
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK_MSG(listings < 20, "it made %d", listings);
+    CHECK_STR(names_of(catalog), "other");
+    CHECK_STR(codes_of(catalog), "misplaced");
+}
+
 static void change_something(uint64_t *seed, int round)
 {
     static const char *const parents[] = {".gjc/skills", "../home/.gjc/skills", "given", "given/c", "store"};
