@@ -80,3 +80,25 @@ enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is
                          .body = (size_t)(body - content)};
     return GJC_FENCE_FOUND;
 }
+
+static bool resembles_fence(const char *text, const char *end)
+{
+    return memmem(text, (size_t)(end - text), "---", 3) ||
+           memmem(text, (size_t)(end - text), "\u2014", strlen("\u2014"));
+}
+
+const char *gjc_fence_advice(const char *content, size_t length, enum gjc_fence_result found)
+{
+    if (length == 0)
+        return "";
+    const char *end = content + length;
+    const char *first = skip_blank_lines(content, end);
+    const char *second = first;
+    while (second < end && *second != '\n' && *second != '\r')
+        second++;
+    if (memmem(first, (size_t)(second - first), "```", 3))
+        return "; remove the Markdown code fence";
+    return (found == GJC_FENCE_ABSENT ? resembles_fence(first, second) : resembles_fence(second, end))
+               ? "; that must be three hyphens alone, with no indentation or invisible character"
+               : "";
+}

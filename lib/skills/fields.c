@@ -2,6 +2,8 @@
 
 #include "skills/fold.h"
 
+#include <utf8proc.h>
+
 #define SPELLING(text, key)         \
     {                               \
         text, sizeof(text) - 1, key \
@@ -41,6 +43,14 @@ static struct member recognize(const gjc_yaml *tree, const gjc_node *key)
     return (struct member){0};
 }
 
+static bool starts_invisibly(const char *text, size_t length)
+{
+    if (!(text[0] & 0x80))
+        return false;
+    const utf8proc_category_t category = utf8proc_category(gjc_fold_next(&text, text + length));
+    return category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_CF;
+}
+
 /* Fills the fields that are still absent, from the mapping's own keys and then from those that it merges. */
 static void find_in(gjc_yaml *tree, const gjc_node *map, gjc_fields *fields)
 {
@@ -50,6 +60,7 @@ static void find_in(gjc_yaml *tree, const gjc_node *map, gjc_fields *fields)
     for (const gjc_node *key = map + 1; key < end; key = gjc_node_after(gjc_node_after(key))) {
         merges |= key->length == 2;
         const struct member member = recognize(tree, key);
+        fields->has_invisible_key |= starts_invisibly(gjc_node_text(tree, key), key->length);
         struct member *earlier = member.key ? &members[member.spelling->key] : NULL;
         if (earlier && earlier->key)
             fields->repeated = member.spelling->text;

@@ -19,6 +19,7 @@ enum gjc_skill_key {
 typedef struct gjc_fields {
     const gjc_node *values[GJC_KEY_COUNT]; /* NULL where a key is absent */
     const char *repeated;                  /* one of the keys that stands twice, or NULL */
+    bool has_invisible_key; /* one starts with a character that looks like indentation, or like nothing */
 } gjc_fields;
 
 /* A key in another letter case counts, unless the right one is there too. Its text in the tree is then

@@ -245,9 +245,12 @@ static bool is_cut_by_comment(struct span text, struct span yaml)
     for (const char *mark = yaml.text; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL; mark++) {
         while (word < text.length && word < 32 && text.text[text.length - word - 1] != ' ')
             word++;
-        if ((size_t)(mark - yaml.text) > word && mark[-1] == ' ' && mark + 1 < end &&
-            (unsigned char)mark[1] > ' ' &&
-            memcmp(mark - 1 - word, text.text + text.length - word, word) == 0)
+        const char *gap = mark;
+        while (gap > yaml.text && (unsigned char)gap[-1] <= ' ')
+            gap--;
+        if (gap < mark && (mark[-1] == ' ' || mark[-1] == '\t') && mark + 1 < end &&
+            (unsigned char)mark[1] > ' ' && (size_t)(gap - yaml.text) >= word &&
+            memcmp(gap - word, text.text + text.length - word, word) == 0)
             return true;
     }
     return false;
@@ -273,18 +276,24 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
 {
     gjc_buffer *record = &recorder->record;
     uint32_t offset = (uint32_t)record->length;
+    bool has_other = false;
     for (size_t key = GJC_KEY_GLOBS; key < GJC_KEY_COUNT; key++) {
         const gjc_node *value = fields->values[key];
-        if (!value)
+        if (!value || value->type == GJC_NODE_NULL)
             continue;
         for (const gjc_node *item = value + (value->type == GJC_NODE_LIST); item < gjc_node_after(value);
              item = gjc_node_after(item)) {
             if (item->type == GJC_NODE_TEXT) {
                 (void)add_folded(record, add_without_nul, span_of(&recorder->tree, item));
                 header->condition_count++;
+            } else {
+                has_other = true;
             }
         }
     }
+    if (has_other)
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "a glob or condition is not text, so it is left out; put it in quotes");
     header->conditions = (uint32_t)record->length;
     for (size_t i = 0; i < header->condition_count && !record->failed; i++) {
         const size_t length = strlen(record->data + offset);
@@ -312,15 +321,23 @@ static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml,
     (void)add_string(record, rest, (size_t)(end - rest));
 }
 
+static const char *about_stray_lines(const gjc_recovery *recovery)
+{
+    return recovery->has_stray_line ? "; a line with no key and no indentation is ignored" : "";
+}
+
 static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, const gjc_recovery *recovery)
 {
     if (recovery->raw_key[0])
         warn(recorder, GJC_CODE_RECOVERED_YAML,
-             "its frontmatter is not valid YAML (line %zu: %s), so \"%s\" is read as plain text",
-             recovery->line, recovery->problem, recovery->raw_key);
+             "its frontmatter is not valid YAML (line %zu: %s), so \"%s\" is read as plain text%s",
+             recovery->line, recovery->problem, recovery->raw_key, about_stray_lines(recovery));
     else if (recovery->problem)
-        warn(recorder, GJC_CODE_RECOVERED_YAML, "its frontmatter is not valid YAML (line %zu: %s)",
-             recovery->line, recovery->problem);
+        warn(recorder, GJC_CODE_RECOVERED_YAML, "its frontmatter is not valid YAML (line %zu: %s)%s",
+             recovery->line, recovery->problem, about_stray_lines(recovery));
+    if (fields->has_invisible_key)
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "a line that starts with a no-break space or another invisible character is ignored");
     if (fields->repeated)
         warn(recorder, GJC_CODE_REPEATED_KEY, "the key \"%s\" stands twice, and only one counts",
              fields->repeated);
@@ -352,6 +369,20 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     return finish(recorder, &header);
 }
 
+static const gjc_skill *record_undescribed(gjc_recorder *recorder, const char *path, struct span yaml,
+                                           const gjc_recovery *recovery)
+{
+    static const char commented[] = "description: #";
+    if (recovery->problem)
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION,
+                                    "it has no description, and is not valid YAML (line %zu: %s)%s",
+                                    recovery->line, recovery->problem, about_stray_lines(recovery));
+    return gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description%s",
+                                memmem(yaml.text, yaml.length, commented, strlen(commented))
+                                    ? "; \"#\" starts a comment unless it is in quotes"
+                                    : "");
+}
+
 const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
                                           const char *yaml, size_t length, size_t first_line)
 {
@@ -375,11 +406,7 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
                                     "its description has no closing quote, which is not valid YAML");
     if (!description || description->type <= GJC_NODE_FALSE ||
         (is_text(description) && description->length == 0))
-        return recovery.problem
-                   ? gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION,
-                                          "it has no description, and is not valid YAML (line %zu: %s)",
-                                          recovery.line, recovery.problem)
-                   : gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description");
+        return record_undescribed(recorder, path, (struct span){yaml, length}, &recovery);
 
     if (is_text(fields.values[GJC_KEY_NAME]) && fields.values[GJC_KEY_NAME]->length > NAME_BYTES_MAX)
         return gjc_recorder_skipped(recorder, path, GJC_CODE_LIMIT,

@@ -173,6 +173,7 @@ static gjc_status add_member(gjc_yaml *tree, const char *start, const char *end,
     const char *stray = next_line(start);
     while (stray < end && continues(stray))
         stray = next_line(stray);
+    recovery->has_stray_line |= stray < end;
     return stray < end ? add_member(tree, start, stray, recovery) : add_raw(tree, start, end, recovery);
 }
 

@@ -11,6 +11,7 @@ typedef struct gjc_recovery {
     const char *problem;                    /* static */
     size_t line;                            /* counted from 1 */
     char raw_key[GJC_RECOVERY_KEY_MAX + 1]; /* the first key that was read as raw text, if any */
+    bool has_stray_line;                    /* which was left out */
 } gjc_recovery;
 
 /* Makes `tree` the mapping that the UTF-8 text means. What is not valid is repaired, or else only the

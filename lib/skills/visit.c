@@ -153,8 +153,10 @@ static bool read_file(gjc_visit *visit, int fd, const char *path, const gjc_os_s
     if (found == GJC_FENCE_TOO_LARGE)
         return SKIP(visit, path, GJC_CODE_LIMIT,
                     "its frontmatter does not end within the limit of 64 KiB (%d bytes)", GJC_FENCE_MAX);
-    return SKIP(visit, path, GJC_CODE_NO_FRONTMATTER, "it has no frontmatter, for want of %s line of \"---\"",
-                found == GJC_FENCE_ABSENT ? "a first" : "a closing");
+    return SKIP(visit, path, GJC_CODE_NO_FRONTMATTER,
+                "it has no frontmatter, for want of %s line of \"---\"%s",
+                found == GJC_FENCE_ABSENT ? "a first" : "a closing",
+                gjc_fence_advice(content->data, content->length, found));
 }
 
 /* `path` is resolved. A project's file is opened through no symlink, so one that is swapped in after the path

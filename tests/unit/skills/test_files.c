@@ -34,6 +34,16 @@ static const struct {
     {"description: 2026-01-02\nname:", "2026-01-02", "", NULL},
     {"description: 1.50\nname: 2048", "1.50", "name_mismatch", "2048"},
     {"description: Fixes bug #7 fast", "Fixes bug", "cut_description", NULL},
+    {"description: Fixes bug  #7 fast", "Fixes bug", "cut_description", NULL},
+    {"description: Fixes bug\t#7", "Fixes bug", "cut_description", NULL},
+    {"description: Fixes bug\n  #7 fast", "Fixes bug", "cut_description", NULL},
+    {"description: Tea.\n#license: MIT", "Tea.", "", NULL},
+    {"description: Tea.\nuse_when:\n  - user says: brew\n  - thirsty", "Tea.", "ignored_value", NULL},
+    {"description: Tea.\nglobs: {a,b}\nconditions: [404]", "Tea.", "ignored_value", NULL},
+    {"description: Tea.\nglobs:\nconditions: []", "Tea.", "", NULL},
+    {"description: Tea.\n\u00A0\u00A0Use when: thirsty", "Tea.", "ignored_value", NULL},
+    {"description: Tea.\n\u200Benabled: false", "Tea.", "ignored_value", NULL},
+    {"description: Tea.\n茶: green", "Tea.", "", NULL},
     {"description: a\ndescription: b", "b", "repeated_key", NULL},
     {"description: a\nDescription: b", "a", "repeated_key", NULL},
     {"description: [draft]", "", "ignored_value", NULL},
@@ -114,6 +124,12 @@ static const struct {
     {BYTES("# Tea\nBoil water.\n"), "no_frontmatter", "no frontmatter"},
     {BYTES("```\n---\ndescription: Tea.\n---\n```\n"), "no_frontmatter", "no frontmatter"},
     {BYTES("---\ndescription: Tea.\n"), "no_frontmatter", "closing"},
+    {BYTES("```markdown\n---\ndescription: Tea.\n---\n```\n"), "no_frontmatter", "code fence"},
+    {BYTES("\u200B---\ndescription: Tea.\n---\n"), "no_frontmatter", "invisible"},
+    {BYTES("\n---\u00A0\ndescription: Tea.\n---\n"), "no_frontmatter", "invisible"},
+    {BYTES("---\ndescription: Tea.\n ---\n"), "no_frontmatter", "indentation"},
+    {BYTES("\u2014\ndescription: Tea.\n\u2014\n"), "no_frontmatter", "hyphens"},
+    {BYTES("---\ndescription: #1 tea\n---\n"), "no_description", "starts a comment"},
     {BYTES("---\n---\n"), "no_description", "no description"},
     {BYTES("\xFF\xFE-\0-\0-\0\n\0"), "encoding", "UTF-16"},
     {BYTES("\0-\0-\0-\0\n"), "encoding", "UTF-16"},
@@ -155,6 +171,14 @@ TEST(a_recovery_names_the_line_and_the_key)
     write_file("root/tea/SKILL.md", "\n---\nname: tea\ndescription: Use when: thirsty\n---\n");
     CHECK_HAS(message_of(scan_root("root"), 0), "line 4");
     CHECK_HAS(message_of(scan_root("root"), 0), "\"description\"");
+}
+
+TEST(a_recovery_says_that_it_left_a_line_out)
+{
+    write_skill("root/tea", "description: Brews tea\nand coffee.");
+    CHECK_HAS(message_of(scan_root("root"), 0), "a line with no key and no indentation is ignored");
+    write_skill("root/tea", "globs: *.c\ndescription:\nBrews tea.");
+    CHECK_HAS(message_of(scan_root("root"), 0), "a line with no key and no indentation is ignored");
 }
 
 TEST(the_frontmatter_is_capped_and_the_file_is_not)
