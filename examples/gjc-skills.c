@@ -227,7 +227,27 @@ static void print_body(const char *body, size_t size)
         at += length;
         if (*at == '\t' || *at == '\n' || (*at == '\r' && at[1] != '\n'))
             putchar(*at == '\t' ? '\t' : '\n');
+        else if (!*at && at < end)
+            fputs("\\x00", stdout);
     }
+}
+
+static bool has_between(const char *text, const char *name, char delimiter)
+{
+    for (; (text = strchr(text, delimiter)) != NULL; text++)
+        if (strncmp(text + 1, name, strlen(name)) == 0 && text[1 + strlen(name)] == delimiter)
+            return true;
+    return false;
+}
+
+/* A skill that was dropped is known by its quoted name, and a file that was skipped by its directory. */
+static void explain_absence(const gjc_catalog *catalog, const char *name)
+{
+    const gjc_report *report = gjc_catalog_diagnostics(catalog);
+    for (size_t i = 0; i < gjc_report_count(report); i++)
+        if (has_between(gjc_report_reason(report, i), name, '"') ||
+            has_between(gjc_report_path(report, i), name, '/'))
+            cli_note("%s", gjc_report_reason(report, i));
 }
 
 static int show(char *const *operands)
@@ -236,7 +256,10 @@ static int show(char *const *operands)
     const gjc_skill *skill = NULL;
     char *text = NULL;
     size_t size = 0;
-    cli_check(gjc_catalog_find(catalog, operands[0], &skill, &cli_error));
+    const gjc_status status = gjc_catalog_find(catalog, operands[0], &skill, &cli_error);
+    if (status == GJC_ERR_NOT_FOUND && !cli_flag("json"))
+        explain_absence(catalog, operands[0]);
+    cli_check(status);
     if (cli_flag("json")) {
         cli_check(gjc_skill_to_json(skill, &text, &cli_error));
         cli_print_json(text);

@@ -103,6 +103,25 @@ TEST(it_shows_a_skill_the_diagnostics_and_the_roots)
     CHECK_INT(run("gjc-skills show absent --root root").status, 1);
 }
 
+TEST(show_says_why_a_skill_is_missing)
+{
+    write_skill("root/bad", "");
+    write_skill("root/bad-too", "enabled: false");
+    write_skill("root/pot", "name: tea\ndescription: Tea.");
+    const struct outcome outcome = run("gjc-skills show bad --root root");
+    CHECK_INT(outcome.status, 1);
+    CHECK_HAS(outcome.err, "it has no description");
+    CHECK(!strstr(outcome.err, "bad-too"));
+    CHECK_HAS(run("gjc-skills show tea --root root --ignore 't*'").err, "skills.ignoredSkills");
+}
+
+TEST(show_escapes_a_nul_in_the_body)
+{
+    static const char content[] = "---\ndescription: Tea.\n---\na\0b";
+    write_bytes("root/tea/SKILL.md", content, sizeof content - 1);
+    CHECK_STR(strstr(run("gjc-skills show tea --root root").out, "\n\n"), "\n\na\\x00b");
+}
+
 TEST(wrong_usage_and_damaged_settings_have_their_exit_statuses)
 {
     static const char *const wrong[] = {"--source nowhere", "--limit x",      "--layout vim", "--depth 2",
