@@ -110,7 +110,6 @@ static const char *difference(const gjc_event *event, const struct opened *file,
 {
     char file_id[48];
     snprintf(file_id, sizeof file_id, "%" PRIu64 ":%" PRIu64, file->status.device, file->status.inode);
-    const char *id = gjc_member_text(file->content, "sessionId");
     int64_t pid;
     if (!event->has_endpoint_mtime)
         return "the index records no endpoint file";
@@ -118,7 +117,7 @@ static const char *difference(const gjc_event *event, const struct opened *file,
         return "it is another file than the one in the index";
     if (!has_time(event, &file->status, to_remove))
         return "it was written at another time than the one in the index";
-    if (!id || strcmp(id, event->session_id) != 0)
+    if (!gjc_member_is(file->content, "sessionId", event->session_id))
         return "it names another session";
     if (!gjc_json_as_integer(json_object_get(file->content, "pid"), &pid) || pid != event->pid)
         return "it names another process";
@@ -129,12 +128,10 @@ static gjc_status match(const gjc_event *event, const struct opened *file, const
                         gjc_error **error)
 {
     const char *problem = difference(event, file, to_remove);
-    if (!problem)
-        return GJC_OK;
-    gjc_error_make(error, GJC_ERR_MISMATCH, 0, path, "%s is not the endpoint of the session '%s': %s", path,
-                   event->session_id, problem);
-    gjc_error_set_code(error, "endpoint_stale");
-    return GJC_ERR_MISMATCH;
+    return problem ? gjc_fail_coded(error, GJC_ERR_MISMATCH, "endpoint_stale", path,
+                                    "%s is not the endpoint of the session '%s': %s", path, event->session_id,
+                                    problem)
+                   : GJC_OK;
 }
 
 gjc_status gjc_endpoint_read(const gjc_sessions *sessions, const char *session_id, gjc_endpoint **endpoint,

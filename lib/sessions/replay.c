@@ -70,11 +70,9 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
         if (!json_is_number(member) ||
             (is_event ? version == LEGACY_VERSION || version == CURRENT_VERSION : version <= CURRENT_VERSION))
             continue;
-        gjc_error_make(error, GJC_ERR_UNSUPPORTED, 0, replay->path,
-                       "%s is in version %g of gjc's format; this library reads versions %d and %d",
-                       replay->path, version, LEGACY_VERSION, CURRENT_VERSION);
-        gjc_error_set_code(error, "unsupported_state_version");
-        return GJC_ERR_UNSUPPORTED;
+        return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", replay->path,
+                              "%s is in version %g of gjc's format; this library reads versions %d and %d",
+                              replay->path, version, LEGACY_VERSION, CURRENT_VERSION);
     }
     return GJC_OK;
 }

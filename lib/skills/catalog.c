@@ -118,9 +118,8 @@ static gjc_status walk_roots(gjc_catalog *catalog, const gjc_plan *plan, const g
 
 static bool is_unchanged(const gjc_catalog *catalog, const gjc_plan *plan, const gjc_catalog *old)
 {
-    if (catalog->placement_count != old->placement_count || plan->signature.length != old->signature.length ||
-        (old->signature.length > 0 &&
-         memcmp(plan->signature.data, old->signature.data, old->signature.length) != 0))
+    if (catalog->placement_count != old->placement_count ||
+        !gjc_is_same_bytes(&plan->signature, &old->signature))
         return false;
     for (size_t i = 0; i < old->placement_count; i++)
         if (catalog->placements[i].shelf != old->placements[i].shelf ||

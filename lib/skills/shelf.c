@@ -163,11 +163,6 @@ static bool stands(const gjc_shelf *old, const gjc_shelf *shelf)
            gjc_stamp_equals(&old->stamp, &shelf->stamp);
 }
 
-static bool is_same_bytes(const gjc_buffer *a, const gjc_buffer *b)
-{
-    return a->length == b->length && (a->length == 0 || memcmp(a->data, b->data, a->length) == 0);
-}
-
 /* A directory whose stamp stands has the names that it had, and the links, since a link cannot be rewritten.
  */
 static int find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing *listing,
@@ -263,7 +258,7 @@ static int read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_sh
         .fd = gjc_os_listing_fd(listing),
         .boundary_fd = boundary,
         .depots = &depots,
-        .links_stand = is_inherited && is_same_bytes(&old->depot_states, &shelf->depot_states),
+        .links_stand = is_inherited && gjc_is_same_bytes(&old->depot_states, &shelf->depot_states),
         .prefix_length = length_with_slash(shelf->path),
         .boundary_length = origin->boundary ? length_with_slash(origin->boundary) : 0,
         .started_ns = scanner->started_ns};
@@ -321,8 +316,8 @@ gjc_status gjc_shelf_read(gjc_scanner *scanner, const gjc_origin *origin, const 
 
     if (old && !found_change && old->count == made->count && old->is_missing == made->is_missing &&
         gjc_stamp_equals(&old->stamp, &made->stamp) && gjc_skill_equals(old->problem, made->problem) &&
-        (made->problem || (is_same_bytes(&old->names, &made->names) &&
-                           is_same_bytes(&old->depot_states, &made->depot_states)))) {
+        (made->problem || (gjc_is_same_bytes(&old->names, &made->names) &&
+                           gjc_is_same_bytes(&old->depot_states, &made->depot_states)))) {
         if (atomic_load(&made->is_settled))
             atomic_store(&old->is_settled, true);
         *shelf = gjc_shelf_share(old);

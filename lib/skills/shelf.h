@@ -70,4 +70,9 @@ gjc_shelf *gjc_shelf_share(gjc_shelf *shelf);
 void gjc_shelf_free(gjc_shelf *shelf);
 GJC_DEFINE_AUTO(gjc_shelf);
 
+static inline bool gjc_is_same_bytes(const gjc_buffer *a, const gjc_buffer *b)
+{
+    return a->length == b->length && (a->length == 0 || memcmp(a->data, b->data, a->length) == 0);
+}
+
 #endif
