@@ -7,7 +7,8 @@
  * unfinished, and the rest is dropped. Installing again adds to the receipt.
  *
  * Each call that reads a receipt may return GJC_ERR_CORRUPT, GJC_ERR_UNSUPPORTED for a later version,
- * GJC_ERR_LIMIT or GJC_ERR_WRONG_TYPE, and leaves such a receipt as it is.
+ * GJC_ERR_LIMIT or GJC_ERR_WRONG_TYPE, and leaves such a receipt as it is. An uninstall also reads the
+ * ledger's other receipts, and so does adding a directory that exists.
  */
 #ifndef GJC_RECEIPT_H
 #define GJC_RECEIPT_H
@@ -72,12 +73,13 @@ GJC_API gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error);
 GJC_API gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **report, gjc_error **error);
 
 /* Removes what is still exactly as installed, then the directories that were created and are empty, and the
- * receipt last. The report has the outcomes "removed", "kept", "missing" and "shared", and is empty if there
- * is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN and GJC_RECEIPT_FORCE. Blocks as
- * gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED and GJC_ERR_STATE as it does. If
- * something cannot be removed, or remains at an unfinished path, it goes on, keeps the receipt and returns
- * GJC_ERR_INCOMPLETE with the report as the details; a dry run only reports. After that, a crash or any other
- * failure, the same call finishes the job. Free *report with gjc_report_free(). */
+ * receipt last. What another receipt of the ledger has too is kept. The report has the outcomes "removed",
+ * "kept", "missing" and "shared", and is empty if there is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN
+ * and GJC_RECEIPT_FORCE. Blocks as gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED and
+ * GJC_ERR_STATE as it does. If something cannot be removed, or remains at an unfinished path, it goes on,
+ * keeps the receipt and returns GJC_ERR_INCOMPLETE with the report as the details; a dry run only reports.
+ * After that, a crash or any other failure, the same call finishes the job. Free *report with
+ * gjc_report_free(). */
 GJC_API gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,
                                          gjc_report **report, gjc_error **error);
 

@@ -7,6 +7,14 @@ void gjc_receipt_findings_clear(gjc_receipt_findings *findings)
 {
     gjc_report_free(findings->report);
     gjc_receipt_parents_clear(&findings->parents);
+    json_decref(findings->others_paths);
+}
+
+gjc_status gjc_receipt_findings_add(gjc_receipt_findings *findings, size_t outcome, const char *path,
+                                    const char *reason, gjc_error **error)
+{
+    const char *whose = outcome == GJC_TREE_KEPT ? gjc_member_text(findings->others_paths, path) : NULL;
+    return gjc_report_add(findings->report, outcome, path, whose ? whose : reason, error);
 }
 
 gjc_status gjc_receipt_findings_merge(gjc_receipt_findings *findings, const gjc_report *part,
@@ -17,8 +25,8 @@ gjc_status gjc_receipt_findings_merge(gjc_receipt_findings *findings, const gjc_
         while (findings->outcomes[outcome + 1] &&
                strcmp(findings->outcomes[outcome], gjc_report_outcome(part, i)) != 0)
             outcome++;
-        GJC_TRY(gjc_report_add(findings->report, outcome, gjc_report_path(part, i),
-                               gjc_report_reason(part, i), error));
+        GJC_TRY(gjc_receipt_findings_add(findings, outcome, gjc_report_path(part, i),
+                                         gjc_report_reason(part, i), error));
     }
     return GJC_OK;
 }

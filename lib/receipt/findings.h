@@ -10,10 +10,15 @@ typedef struct gjc_receipt_findings {
     const char *const *outcomes; /* start with those of the tree's report, in its order */
     gjc_report *report;
     gjc_receipt_parents parents;
+    json_t *others_paths; /* in an uninstall, as ledger.h gives them */
 } gjc_receipt_findings;
 
 #define GJC_AUTO_FINDINGS __attribute__((cleanup(gjc_receipt_findings_clear))) gjc_receipt_findings
 void gjc_receipt_findings_clear(gjc_receipt_findings *findings);
+
+/* What is kept for another receipt's sake gets that as its reason. */
+gjc_status gjc_receipt_findings_add(gjc_receipt_findings *findings, size_t outcome, const char *path,
+                                    const char *reason, gjc_error **error);
 
 /* Adds the entries of a tree's report. */
 gjc_status gjc_receipt_findings_merge(gjc_receipt_findings *findings, const gjc_report *part,

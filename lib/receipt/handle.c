@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "file/stage.h"
+#include "receipt/ledger.h"
 
 #define NAME_MAX_BYTES 4096
 
@@ -82,6 +83,7 @@ void gjc_receipt_unlock(gjc_receipt *receipt)
     gjc_receipt_record_clear(&receipt->record);
     gjc_os_free(GJC_TAKE(receipt->real_ledger));
     json_decref(GJC_TAKE(receipt->index));
+    json_decref(GJC_TAKE(receipt->others_directories));
     receipt->has_undeclared = false;
 }
 
@@ -173,11 +175,8 @@ gjc_status gjc_receipt_to_json(const gjc_receipt *receipt, char **json, gjc_erro
     return gjc_buffer_give(&writer.text, json, error);
 }
 
-static gjc_status list_one(const char *ledger, const char *name, gjc_report *report, gjc_error **error)
+static gjc_status list_one(const char *file, void *report, gjc_error **error)
 {
-    GJC_AUTO_FREE char *file = gjc_path_join(ledger, name);
-    if (!file)
-        return gjc_fail_memory(error);
     GJC_AUTO_RECEIPT_RECORD record = {0};
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_receipt_record_load(&record, file, &caught);
@@ -194,17 +193,8 @@ gjc_status gjc_receipt_list(const char *ledger, gjc_report **report, gjc_error *
 {
     GJC_REQUIRE(ledger && *ledger && report, error);
     GJC_AUTO(gjc_report) made = NULL;
-    GJC_AUTO_NAMES names = {0};
     GJC_TRY(gjc_report_new(states, &made, error));
-    GJC_AUTO_FD const int directory = gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY, 0);
-    const int result = directory < 0 ? directory : gjc_file_list(directory, "", SIZE_MAX, &names);
-    if (result < 0 && result != -ENOENT)
-        return gjc_file_fail_os(error, result, ledger, "cannot list the ledger %s", ledger);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.entries[i].name;
-        if (name[0] != '.' && gjc_text_ends_with(name, GJC_RECEIPT_SUFFIX))
-            GJC_TRY(list_one(ledger, name, made, error));
-    }
+    GJC_TRY(gjc_ledger_each(ledger, list_one, made, error));
     *report = GJC_TAKE(made);
     return GJC_OK;
 }

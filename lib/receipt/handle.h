@@ -17,7 +17,8 @@ struct gjc_receipt {
     /* These are set while installing. */
     gjc_receipt_record record;
     char *real_ledger;
-    json_t *index; /* from a path to its place in the record; NULL until it is needed */
+    json_t *index;              /* from a path to its place in the record; NULL until it is needed */
+    json_t *others_directories; /* NULL until it is needed */
     bool has_undeclared;
 };
 

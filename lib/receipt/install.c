@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
-#include "receipt/handle.h"
+#include "receipt/ledger.h"
 #include "receipt/sift.h"
 
 static gjc_status check_installing(const gjc_receipt *receipt, gjc_error **error)
@@ -266,6 +266,16 @@ static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, boo
                     receipt->name);
 }
 
+/* A directory that is there already was not made by us. But one that another receipt made must outlast that
+ * receipt, so it becomes ours too. */
+static gjc_status add_existing_directory(gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
+{
+    if (!receipt->others_directories)
+        GJC_TRY(gjc_ledger_others_directories(receipt, &receipt->others_directories, error));
+    return json_object_get(receipt->others_directories, artifact->path) ? put(receipt, NULL, artifact, error)
+                                                                        : GJC_OK;
+}
+
 static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, const char *model,
                                bool is_adopted, gjc_error **error)
 {
@@ -280,8 +290,11 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
     if (artifact->kind == GJC_ARTIFACT_DIRECTORY) {
         if (is_adopted && found.type != GJC_OS_TYPE_DIRECTORY)
             return gjc_file_fail_type(error, path, found.type, GJC_OS_TYPE_DIRECTORY);
-        /* One that is there already was not made by us, and an owned tree includes its root. */
-        return old || (result == 0 && !is_adopted) ? GJC_OK : put(receipt, NULL, artifact, error);
+        /* An owned tree includes its root. */
+        if (old)
+            return GJC_OK;
+        return result == 0 && !is_adopted ? add_existing_directory(receipt, artifact, error)
+                                          : put(receipt, NULL, artifact, error);
     }
     if (artifact->kind == GJC_ARTIFACT_SHARED || is_adopted)
         return put(receipt, old, artifact, error);

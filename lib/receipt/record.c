@@ -71,6 +71,30 @@ void gjc_receipt_record_pack(gjc_receipt_record *record)
         qsort(record->artifacts, kept, sizeof *record->artifacts, compare_artifacts);
 }
 
+static bool is_in_tree(const char *path, const gjc_artifact *artifact)
+{
+    return artifact->kind == GJC_ARTIFACT_OWNED && gjc_path_is_within(path, artifact->path);
+}
+
+static int compare_unless_they_meet(const void *path, const void *element)
+{
+    const gjc_artifact *artifact = element;
+    return is_in_tree(path, artifact) || gjc_path_is_within(artifact->path, path)
+               ? 0
+               : gjc_path_compare(path, artifact->path);
+}
+
+bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path)
+{
+    return record->count > 0 && bsearch(path, record->artifacts, record->count, sizeof *record->artifacts,
+                                        compare_unless_they_meet);
+}
+
+char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry)
+{
+    return *entry->path ? gjc_path_join(root, entry->path) : gjc_text_copy(root);
+}
+
 static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer)
 {
     gjc_json_begin_object(writer, NULL);
@@ -183,8 +207,7 @@ static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *list,
     for (size_t i = 1; i < record->count; i++) {
         const gjc_artifact *before = &record->artifacts[i - 1];
         const char *path = record->artifacts[i].path;
-        if (strcmp(path, before->path) == 0 ||
-            (before->kind == GJC_ARTIFACT_OWNED && gjc_path_is_within(path, before->path)))
+        if (strcmp(path, before->path) == 0 || is_in_tree(path, before))
             return gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s covers %s twice", file, path);
     }
     return GJC_OK;

@@ -53,6 +53,12 @@ void gjc_artifact_finish(gjc_artifact *artifact);
 /* Closes the gaps that cleared artifacts have left, and sorts the rest. */
 void gjc_receipt_record_pack(gjc_receipt_record *record);
 
+/* Whether a packed record has the path, something beneath it, or a tree above it. */
+bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path);
+
+/* The absolute path of a snapshot's entry, or NULL when memory runs out. */
+char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry);
+
 /* Whether a record may hold the path. */
 bool gjc_receipt_is_plain_path(const char *path);
 

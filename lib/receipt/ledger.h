@@ -1,0 +1,23 @@
+/* A ledger as a whole: its receipts, and the paths that the others have beside one of them.
+ *
+ * The others are read without their locks, since each is replaced whole. One that is being uninstalled has
+ * given its paths up. One that cannot be read may have any path, so that is an error.
+ */
+#ifndef GJC_RECEIPT_LEDGER_H
+#define GJC_RECEIPT_LEDGER_H
+
+#include "receipt/handle.h"
+
+/* Calls `visit` with the path of each receipt's file. An absent ledger has none. */
+gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *, void *, gjc_error **),
+                           void *context, gjc_error **error);
+
+/* Replaces *paths by an object of the others' paths, which has at least those that `own` covers. Each value
+ * is a sentence that says whose it is. */
+gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt_record *own, json_t **paths,
+                                   gjc_error **error);
+
+/* The same for all of the directories that the others would remove. */
+gjc_status gjc_ledger_others_directories(const gjc_receipt *receipt, json_t **paths, gjc_error **error);
+
+#endif

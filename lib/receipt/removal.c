@@ -1,0 +1,306 @@
+#include "receipt/removal.h"
+
+#include "base/path.h"
+#include "file/exact.h"
+#include "file/place.h"
+#include "receipt/sift.h"
+
+/* No file has this mode. An entry that is given it counts as changed, and so stays. */
+#define IMPOSSIBLE_MODE UINT32_MAX
+
+enum {
+    SHARED = GJC_TREE_MISSING + 1
+};
+
+static const char *const outcomes[] = {"removed", "kept", "missing", "shared", NULL};
+
+void gjc_removal_clear(gjc_removal *removal)
+{
+    gjc_receipt_record_clear(&removal->record);
+    gjc_receipt_findings_clear(&removal->findings);
+    json_decref(removal->gone);
+    gjc_error_free(removal->failure);
+}
+
+gjc_status gjc_removal_start(gjc_removal *removal, gjc_error **error)
+{
+    removal->findings.outcomes = outcomes;
+    return gjc_report_new(outcomes, &removal->findings.report, error);
+}
+
+static gjc_status note(gjc_removal *removal, size_t outcome, const char *path, const char *reason,
+                       gjc_error **error)
+{
+    return gjc_receipt_findings_add(&removal->findings, outcome, path, reason, error);
+}
+
+static gjc_status check_if_anothers(const gjc_removal *removal, const char *root, const gjc_tree_entry *entry,
+                                    bool *is_anothers, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, entry);
+    *is_anothers = json_object_get(removal->findings.others_paths, path) != NULL;
+    return path ? GJC_OK : gjc_fail_memory(error);
+}
+
+/* Gives what rmdir(2) would. */
+static int rehearse_directory(const gjc_removal *removal, const char *path)
+{
+    GJC_AUTO_NAMES names = {0};
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
+    for (size_t i = 0; result == 0 && i < names.count; i++) {
+        GJC_AUTO_FREE char *child = gjc_path_join(path, names.entries[i].name);
+        if (!child || !json_object_get(removal->gone, child))
+            return child ? -ENOTEMPTY : -ENOMEM;
+    }
+    return result;
+}
+
+static gjc_status remove_directory(gjc_removal *removal, const char *path, gjc_error **error)
+{
+    if (json_object_get(removal->findings.others_paths, path))
+        return note(removal, GJC_TREE_KEPT, path, NULL, error);
+    const int result =
+        removal->is_dry ? rehearse_directory(removal, path) : gjc_os_remove_directory(GJC_OS_CWD, path);
+    if (result == -ENOTEMPTY || result == -EEXIST)
+        return note(removal, GJC_TREE_KEPT, path, "it is not empty", error);
+    if (result == -ENOTDIR || result == -ELOOP)
+        return note(removal, GJC_TREE_KEPT, path, "it is no longer a directory", error);
+    if (result == -EBUSY)
+        return note(removal, GJC_TREE_KEPT, path, "it is a mount point", error);
+    if (result < 0 && result != -ENOENT)
+        return gjc_fail_os(error, result, path, "cannot remove %s", path);
+    return note(removal, result == 0 ? GJC_TREE_REMOVED : GJC_TREE_MISSING, path, NULL, error);
+}
+
+/* Takes in the report that a tree's incomplete removal has as its details. Only what is kept has a reason. */
+static gjc_status merge_details(gjc_removal *removal, const char *details, gjc_error **error)
+{
+    GJC_AUTO_JSON value = NULL;
+    if (!details)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_json_parse(details, strlen(details), NULL, &value, error));
+    for (size_t outcome = GJC_TREE_REMOVED; outcome <= GJC_TREE_MISSING; outcome++) {
+        const bool is_kept = outcome == GJC_TREE_KEPT;
+        const json_t *list = json_object_get(value, is_kept ? "reasons" : outcomes[outcome]);
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            const json_t *item = json_array_get(list, i);
+            GJC_AUTO_BUFFER path = {0};
+            if (!gjc_json_as_path(is_kept ? json_object_get(item, "path") : item, &path) || path.failed)
+                return gjc_fail_memory(error);
+            GJC_TRY(note(removal, outcome, path.data, gjc_member_text(item, "reason"), error));
+        }
+    }
+    return GJC_OK;
+}
+
+static void remember_failure(gjc_removal *removal, gjc_error **caught)
+{
+    if (!removal->failure)
+        removal->failure = GJC_TAKE(*caught);
+}
+
+static gjc_file_facts by_content(gjc_file_facts facts)
+{
+    if (facts.status.type != GJC_OS_TYPE_SPECIAL)
+        facts.known &= GJC_FIELDS_OF_CONTENT;
+    return facts;
+}
+
+/* Gives a file that a death left aside its name back, to be judged there. If the name has been taken since,
+ * it is judged where it is. gjc_tree_remove() would pass over that one, and over one that was edited. */
+static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifact, const char *aside,
+                               gjc_error **error)
+{
+    GJC_AUTO_FD int directory = -1;
+    char name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, artifact->path, artifact->path, GJC_OS_PIN, &directory, name,
+                                 error));
+    const int result = gjc_file_rename_new(directory, aside, directory, name);
+    if (result == 0 || result == -ENOENT)
+        return GJC_OK;
+    GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
+    if (!path)
+        return gjc_fail_memory(error);
+    gjc_file_target target = {.directory = directory,
+                              .name = aside,
+                              .path = path,
+                              .listed = GJC_OS_TYPE_UNKNOWN,
+                              .public_name = name,
+                              .expected = by_content(artifact->installed->entries->facts)};
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_file_remove(&target, &caught);
+    if (status == GJC_ERR_MISMATCH)
+        return note(removal, GJC_TREE_KEPT, path, "it was edited while an uninstall moved it here", error);
+    return status == GJC_OK ? note(removal, GJC_TREE_REMOVED, path, NULL, error)
+                            : gjc_error_forward(error, &caught);
+}
+
+/* The copy borrows the paths. NULL when memory runs out. */
+static gjc_tree_entry *copy_entries(const gjc_tree *tree)
+{
+    gjc_tree_entry *entries = gjc_os_alloc(tree->count * sizeof *entries);
+    return entries ? memcpy(entries, tree->entries, tree->count * sizeof *entries) : NULL;
+}
+
+/* What a death left aside is ours alone, even if another receipt has installed the same paths since. */
+static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *aside, gjc_error **error)
+{
+    const size_t count = artifact->installed->count;
+    GJC_AUTO_FREE gjc_tree_entry *entries = copy_entries(artifact->installed);
+    GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
+    if (!entries || !path)
+        return gjc_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        entries[i].facts = by_content(entries[i].facts);
+    GJC_AUTO(gjc_report) part = NULL;
+    return gjc_tree_remove_in_place(path, &(gjc_tree){entries, count, count}, &part, error);
+}
+
+static gjc_status prepare_root(gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
+{
+    const json_t *asides;
+    GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
+    gjc_os_stat *root = &artifact->installed->entries->facts.status;
+    gjc_os_stat found;
+    for (size_t i = 0; !removal->is_dry && i < json_array_size(asides); i++) {
+        const char *aside = json_string_value(json_array_get(asides, i));
+        if (root->type != GJC_OS_TYPE_DIRECTORY)
+            GJC_TRY(recover_file(removal, artifact, aside, error));
+        else if (json_object_size(removal->findings.others_paths) > 0)
+            GJC_TRY(clear_aside_tree(artifact, aside, error));
+    }
+    /* A root with another inode, as after a restore, would have its parent searched for it. A special file
+     * has nothing but its inode to be known by. */
+    if (!asides && root->type != GJC_OS_TYPE_SPECIAL &&
+        gjc_os_stat_link(GJC_OS_CWD, artifact->path, &found) == 0)
+        root->inode = found.inode;
+    return GJC_OK;
+}
+
+/* Leaves *spared NULL if no other receipt has any of our paths. Else it gets entries that remove none of
+ * those. They are a copy, since the record may be stored again. */
+static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *artifact,
+                               gjc_tree_entry **spared, gjc_error **error)
+{
+    if (json_object_size(removal->findings.others_paths) == 0)
+        return GJC_OK;
+    gjc_tree_entry *entries = *spared = copy_entries(artifact->installed);
+    if (!entries)
+        return gjc_fail_memory(error);
+    for (size_t i = 0; i < artifact->installed->count; i++) {
+        bool is_anothers;
+        GJC_TRY(check_if_anothers(removal, artifact->path, &entries[i], &is_anothers, error));
+        if (is_anothers) {
+            entries[i].facts.known |= GJC_FIELD_MODE;
+            entries[i].facts.status.mode = IMPOSSIBLE_MODE;
+        }
+    }
+    return GJC_OK;
+}
+
+/* A tree that is gone needs only its parent synced. One that stays needs its own directories too. */
+static gjc_status sync_later(gjc_removal *removal, const gjc_artifact *artifact, gjc_error **error)
+{
+    for (size_t i = 0; i < artifact->installed->count; i++) {
+        const gjc_tree_entry *entry = &artifact->installed->entries[i];
+        if (entry->facts.status.type == GJC_OS_TYPE_DIRECTORY)
+            GJC_TRY(gjc_receipt_parents_add(&removal->findings.parents, artifact->path, entry->path, error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
+{
+    if (!artifact->installed)
+        return note(removal, GJC_TREE_KEPT, artifact->path,
+                    "it is not proven to be what the unfinished install wrote", error);
+    GJC_TRY(prepare_root(removal, artifact, error));
+    GJC_AUTO_FREE gjc_tree_entry *spared = NULL;
+    GJC_TRY(spare_others(removal, artifact, &spared, error));
+    gjc_tree tree = *artifact->installed;
+    tree.entries = spared ? spared : tree.entries;
+    const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
+    GJC_AUTO(gjc_report) part = NULL;
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_tree_remove(artifact->path, &tree, flags, &part, &caught);
+    if (status == GJC_OK && gjc_report_count_of(part, GJC_TREE_KEPT) > 0)
+        GJC_TRY(sync_later(removal, artifact, error));
+    if (status == GJC_OK)
+        return gjc_receipt_findings_merge(&removal->findings, part, error);
+    if (status != GJC_ERR_INCOMPLETE)
+        return gjc_error_forward(error, &caught);
+    GJC_TRY(merge_details(removal, gjc_error_details(caught), error));
+    remember_failure(removal, &caught);
+    return GJC_OK;
+}
+
+/* Sets *is_done unless the artifact must stay on record for something that an installer may have left. */
+static gjc_status check_remains(const gjc_removal *removal, const gjc_artifact *artifact, bool *is_done,
+                                gjc_error **error)
+{
+    GJC_AUTO(gjc_tree) now = NULL;
+    GJC_AUTO(gjc_tree) doubtful = NULL;
+    GJC_TRY(gjc_receipt_look(artifact->path, &now, error));
+    GJC_TRY(gjc_artifact_sift(artifact, now, GJC_SIEVE_DOUBTFUL, &doubtful, error));
+    *is_done = true;
+    for (size_t i = 0; doubtful && i < doubtful->count && *is_done; i++)
+        if (doubtful->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
+            GJC_TRY(check_if_anothers(removal, artifact->path, &doubtful->entries[i], is_done, error));
+    return GJC_OK;
+}
+
+static gjc_status remove_artifact(gjc_removal *removal, gjc_artifact *artifact, bool *is_done,
+                                  gjc_error **error)
+{
+    const char *path = artifact->path;
+    if (artifact->kind == GJC_ARTIFACT_SHARED)
+        return note(removal, SHARED, path, NULL, error);
+    enum gjc_receipt_reach reach;
+    GJC_TRY(gjc_receipt_reach(&removal->findings.parents, path, &reach, error));
+    if (reach == GJC_REACH_ABSENT)
+        return gjc_receipt_findings_add_all(&removal->findings, GJC_TREE_MISSING, artifact, error);
+    if (reach == GJC_REACH_REDIRECTED)
+        return note(removal, GJC_TREE_KEPT, path, GJC_RECEIPT_REDIRECTED, error);
+    if (artifact->kind == GJC_ARTIFACT_DIRECTORY)
+        return remove_directory(removal, path, error);
+    GJC_TRY(remove_installed(removal, artifact, error));
+    return artifact->is_unfinished && !removal->is_dry ? check_remains(removal, artifact, is_done, error)
+                                                       : GJC_OK;
+}
+
+/* A tree reports its root last. */
+static gjc_status note_if_gone(gjc_removal *removal, const char *path, gjc_error **error)
+{
+    const gjc_report *report = removal->findings.report;
+    const size_t last = gjc_report_count(report) - 1;
+    if (strcmp(gjc_report_outcome(report, last), outcomes[GJC_TREE_REMOVED]) != 0)
+        return GJC_OK;
+    if ((!removal->gone && !(removal->gone = json_object())) ||
+        json_object_set_new_nocheck(removal->gone, path, json_true()) != 0)
+        return gjc_fail_memory(error);
+    return GJC_OK;
+}
+
+/* Goes backwards, so that a directory comes after its content. */
+gjc_status gjc_removal_run(gjc_removal *removal, gjc_error **error)
+{
+    for (size_t i = removal->record.count; i-- > 0;) {
+        gjc_artifact *artifact = &removal->record.artifacts[i];
+        GJC_AUTO(gjc_error) caught = NULL;
+        bool is_done = true;
+        if (remove_artifact(removal, artifact, &is_done, &caught) != GJC_OK) {
+            GJC_TRY(gjc_receipt_findings_add_failure(&removal->findings, GJC_TREE_KEPT, artifact->path,
+                                                     caught, error));
+            remember_failure(removal, &caught);
+        } else if (removal->is_dry) {
+            GJC_TRY(note_if_gone(removal, artifact->path, error));
+        } else if (!is_done) {
+            removal->doubt = artifact->path;
+        } else if (artifact->kind == GJC_ARTIFACT_OWNED) {
+            gjc_artifact_clear(artifact);
+        }
+    }
+    gjc_receipt_record_pack(&removal->record);
+    return GJC_OK;
+}
