@@ -78,12 +78,27 @@ static int record(char *const *operands)
     return commit(operands[1]);
 }
 
+/* With --json, standard output is for our one value. Gives 0 or an errno. */
+static int spawn(char *const *command, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure != 0)
+        return failure;
+    if (cli_flag("json"))
+        failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (failure == 0)
+        failure = posix_spawnp(child, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
 static int run_installer(char *const *command)
 {
     pid_t child;
     int status = 0;
     signal(SIGCHLD, SIG_DFL);
-    const int failure = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
+    const int failure = spawn(command, &child);
     if (failure != 0) {
         cli_note("cannot run %s: %s", command[0], strerror(failure));
         return failure == ENOENT ? 127 : 126;

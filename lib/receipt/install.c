@@ -87,6 +87,9 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
     return GJC_OK;
 }
 
+#define fail_too_long(error, path) \
+    gjc_fail(error, GJC_ERR_INVALID, path, "the path '%.500s', or a name in it, is too long", path)
+
 /* Moves *rest back to the slash after the nearest directory that exists, and resolves that. */
 static int resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
 {
@@ -110,9 +113,11 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
     absolute[gjc_file_trimmed_length(absolute)] = '\0';
     const char *name = gjc_path_name(absolute);
-    if (!*path || !gjc_file_is_name(name, strlen(name)) || strlen(absolute) >= GJC_OS_PATH_MAX)
+    if (strlen(absolute) >= GJC_OS_PATH_MAX || strlen(name) > GJC_OS_NAME_MAX)
+        return fail_too_long(error, path);
+    if (!*path || !gjc_file_is_name(name, strlen(name)))
         return gjc_fail(error, GJC_ERR_INVALID, path,
-                        "the path '%.500s' is too long, or does not end in a file's own name", path);
+                        "the path '%s' does not end in a name; give the file or directory by its own", path);
     char real[GJC_OS_PATH_MAX];
     char *rest = absolute + strlen(absolute);
     const int result = resolve_existing(absolute, &rest, real);
@@ -320,8 +325,7 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
         return gjc_fail_memory(error);
     gjc_path_normalize(artifact.path);
     if (!gjc_receipt_is_plain_path(artifact.path))
-        return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%.500s', or a name in it, is too long",
-                        path);
+        return fail_too_long(error, path);
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path);

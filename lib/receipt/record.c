@@ -136,12 +136,15 @@ gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_
 #define fail_member(error, file, member) \
     gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s has no valid \"%s\"", file, member)
 
-static gjc_status read_flag(const json_t *object, const char *key, const char *file, bool *flag,
-                            gjc_error **error)
+#define fail_in_paths(error, file, index, member)                                                            \
+    gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s has no valid \"%s\" in paths[%zu]", file, member, \
+             index)
+
+static bool read_flag(const json_t *object, const char *key, bool *flag)
 {
     const json_t *value = json_object_get(object, key);
     *flag = json_is_true(value);
-    return !value || json_is_boolean(value) ? GJC_OK : fail_member(error, file, key);
+    return !value || json_is_boolean(value);
 }
 
 static gjc_status read_snapshot(const json_t *object, const char *key, const char *file, gjc_tree **tree,
@@ -165,7 +168,7 @@ bool gjc_receipt_is_plain_path(const char *path)
     return false;
 }
 
-static gjc_status read_artifact(const json_t *value, const char *file, gjc_artifact *artifact,
+static gjc_status read_artifact(const json_t *value, size_t index, const char *file, gjc_artifact *artifact,
                                 gjc_error **error)
 {
     GJC_AUTO_BUFFER path = {0};
@@ -173,23 +176,25 @@ static gjc_status read_artifact(const json_t *value, const char *file, gjc_artif
     if (!(artifact->path = gjc_buffer_take(&path)))
         return gjc_fail_memory(error);
     if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
-        return fail_member(error, file, "path");
+        return fail_in_paths(error, file, index, "path");
 
     const char *name = gjc_member_text(value, "kind");
     size_t kind = 0;
     while (kind < GJC_COUNT(kind_names) && (!name || strcmp(name, kind_names[kind]) != 0))
         kind++;
     if (kind == GJC_COUNT(kind_names))
-        return fail_member(error, file, "kind");
+        return fail_in_paths(error, file, index, "kind");
     artifact->kind = (enum gjc_artifact_kind)kind;
     if (kind != GJC_ARTIFACT_OWNED)
         return GJC_OK;
 
-    GJC_TRY(read_flag(value, "unfinished", file, &artifact->is_unfinished, error));
+    if (!read_flag(value, "unfinished", &artifact->is_unfinished))
+        return fail_in_paths(error, file, index, "unfinished");
     GJC_TRY(read_snapshot(value, "installed", file, &artifact->installed, error));
     GJC_TRY(read_snapshot(value, "expected", file, &artifact->expected, error));
     GJC_TRY(read_snapshot(value, "foreign", file, &artifact->foreign, error));
-    return artifact->installed || artifact->is_unfinished ? GJC_OK : fail_member(error, file, "installed");
+    return artifact->installed || artifact->is_unfinished ? GJC_OK
+                                                          : fail_in_paths(error, file, index, "installed");
 }
 
 static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *list, const char *file,
@@ -201,7 +206,7 @@ static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *list,
         if (!GJC_GROW(record->artifacts, record->capacity, i + 1))
             return gjc_fail_memory(error);
         record->artifacts[record->count++] = (gjc_artifact){0};
-        GJC_TRY(read_artifact(json_array_get(list, i), file, &record->artifacts[i], error));
+        GJC_TRY(read_artifact(json_array_get(list, i), i, file, &record->artifacts[i], error));
     }
     gjc_receipt_record_pack(record);
     for (size_t i = 1; i < record->count; i++) {
@@ -246,7 +251,8 @@ gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file,
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, file,
                         "the receipt %s was written by a later version of libgjc", file);
     GJC_TRY(read_name(record, json_object_get(value, "name"), file, error));
-    GJC_TRY(read_flag(value, "uninstalling", file, &record->is_uninstalling, error));
+    if (!read_flag(value, "uninstalling", &record->is_uninstalling))
+        return fail_member(error, file, "uninstalling");
     const json_t *note = json_object_get(value, "note");
     if (note && !json_is_string(note))
         return fail_member(error, file, "note");

@@ -44,6 +44,24 @@ TEST(it_declares_before_it_runs_an_installer)
     CHECK_STR(all_in("home"), "rc");
 }
 
+TEST(what_an_installer_prints_stays_out_of_the_json)
+{
+    const struct outcome result = run("gjc-receipt install --json ledger app file -- echo chatter");
+    CHECK_STR(result.err, "chatter\n");
+    CHECK_STR(json_at(result.out, "state"), "installed");
+    CHECK_STR(run("gjc-receipt install ledger app file -- echo chatter").out, "chatter\nrecorded app\n");
+}
+
+TEST(a_refusal_names_its_cause)
+{
+    write_file("home/a", "a");
+    write_file("home/b", "b");
+    CHECK_HAS(run("gjc-receipt record ledger app .").err, "the path '.' does not end in a name");
+    adopt("home/a home/b");
+    CHECK_INT(run("sed -i 's/owned/Owned/2' " RECORD).status, 0);
+    CHECK_HAS(run("gjc-receipt verify ledger app").err, "has no valid \"kind\" in paths[1]");
+}
+
 TEST(a_killed_or_failed_installer_can_be_undone)
 {
     write_file("source/a", "a");
