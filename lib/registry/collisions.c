@@ -1,7 +1,5 @@
 #include "registry/collisions.h"
 
-#include "registry/entry.h"
-
 /* In the order in which gjc checks them. */
 static const struct rule {
     const char *kind;
@@ -45,20 +43,6 @@ gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *ho
         }
     }
     return GJC_OK;
-}
-
-gjc_status gjc_collisions_add_entry(json_t *claims, const json_t *entry, json_t *holder, gjc_error **error)
-{
-    const char *directory = gjc_member_text(entry, "pluginRoot");
-    if (gjc_plugin_has_surfaces(entry) || json_array_size(json_object_get(entry, "copiedFiles")) > 0 ||
-        !directory || directory[0] != '/')
-        return gjc_collisions_add(claims, json_object_get(entry, "surfaces"), holder, error);
-    GJC_AUTO_BUNDLE bundle = {0};
-    GJC_AUTO(gjc_error) fault = NULL;
-    const gjc_status status = gjc_bundle_compile(directory, &bundle, &fault);
-    if (status == GJC_OK)
-        return gjc_collisions_add(claims, bundle.surfaces, holder, error);
-    return status == GJC_ERR_REFUSED || gjc_is_our_limit(status) ? GJC_OK : gjc_error_forward(error, &fault);
 }
 
 const char *gjc_collisions_rival(const json_t *holders, const char *name, const char *alias)

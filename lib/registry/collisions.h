@@ -8,9 +8,6 @@
  * emptying that array gives up all of its claims at once. */
 gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *holder, gjc_error **error);
 
-/* The same for an entry. Where that is a skeleton, its bundle is compiled to see what it will claim. */
-gjc_status gjc_collisions_add_entry(json_t *claims, const json_t *entry, json_t *holder, gjc_error **error);
-
 /* The name of one in an array of holders that is neither `name` nor `alias`, or NULL. So may `alias` be. */
 const char *gjc_collisions_rival(const json_t *holders, const char *name, const char *alias);
 

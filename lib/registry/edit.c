@@ -13,7 +13,20 @@ static bool is_quarantined(const json_t *entry, const char *surface)
     return false;
 }
 
+/* A bundle that this transaction adds is not in its place yet, and the one that it replaces still is. */
+static gjc_status surfaces_of(const gjc_registry_transaction *transaction, const json_t *entry,
+                              json_t **surfaces, gjc_error **error)
+{
+    const char *directory = gjc_member_text(entry, "pluginRoot");
+    GJC_AUTO_FREE char *copy = NULL;
+    char child[GJC_FILE_NAME_SIZE];
+    if (gjc_plugin_root_locate(&transaction->root, directory, true, child) == GJC_ROOT_CHILD)
+        GJC_TRY(gjc_journal_find_copy(&transaction->journal, child, &copy, error));
+    return gjc_plugin_surfaces(entry, copy ? copy : directory, surfaces, error);
+}
+
 struct toggle {
+    const gjc_registry_transaction *transaction;
     const char *surface; /* NULL for the whole plugin */
     bool enabled;
     bool is_found; /* in any of the entries */
@@ -24,7 +37,9 @@ struct toggle {
 static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t **disabled,
                                  gjc_error **error)
 {
-    GJC_AUTO_JSON by_id = gjc_surfaces_by_id(json_object_get(entry, "surfaces"));
+    GJC_AUTO_JSON surfaces = NULL;
+    GJC_TRY(surfaces_of(job->transaction, entry, &surfaces, error));
+    GJC_AUTO_JSON by_id = gjc_surfaces_by_id(surfaces);
     GJC_AUTO_JSON ids = json_array();
     if (!by_id || !ids)
         return gjc_fail_memory(error);
@@ -35,7 +50,7 @@ static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t
         else
             GJC_TRY(gjc_value_append(ids, json_incref(id), error));
     }
-    /* A skeleton lists no surfaces, but may have inherited disabled ones. */
+    /* A skeleton may have inherited a disabled surface that it does not have. */
     if (was_enabled && !json_object_get(by_id, job->surface))
         return GJC_OK;
     job->is_found = true;
@@ -82,12 +97,14 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
         return gjc_fail_memory(error);
     if (json_array_size(entries) == 0)
         return gjc_transaction_fail_not_installed(transaction, name, error);
-    struct toggle job = {.surface = surface, .enabled = enabled};
+    struct toggle job = {.transaction = transaction, .surface = surface, .enabled = enabled};
     GJC_EACH_ITEM (entry, entries)
         GJC_TRY(toggle_entry(entry, &job, results, error));
     if (surface && !job.is_found)
-        return gjc_fail_coded(error, GJC_ERR_NOT_FOUND, "surface_unknown", NULL,
-                              "the plugin %s has no surface %s", name, surface);
+        return gjc_fail_coded(
+            error, GJC_ERR_NOT_FOUND, "surface_unknown", NULL,
+            "the plugin %s has no surface with the id %s; an id is such as tool:NAME or mcp:NAME", name,
+            surface);
     if (!job.is_changed)
         return GJC_OK;
     json_object_del(transaction->roster.strays, name);
@@ -108,6 +125,22 @@ gjc_status gjc_registry_transaction_disable(gjc_registry_transaction *transactio
     return toggle(transaction, name, surface, false, error);
 }
 
+static gjc_status store(gjc_registry_transaction *transaction, json_t *entry, const json_t *surfaces,
+                        gjc_error **error)
+{
+    const char *name = gjc_plugin_name(entry);
+    GJC_AUTO_JSON entries = json_pack("[O]", entry);
+    GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
+    /* A directory that was to be removed stays, now that an entry needs it again. */
+    char child[GJC_FILE_NAME_SIZE];
+    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
+            GJC_ROOT_OUTSIDE &&
+        !json_object_get(transaction->journal.arriving, child))
+        json_object_del(transaction->journal.leaving, child);
+    GJC_TRY(gjc_roster_set(&transaction->roster, name, entries, error));
+    return gjc_roster_claim(&transaction->roster, entry, surfaces, error);
+}
+
 gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, const char *json,
                                         size_t length, gjc_error **error)
 {
@@ -121,16 +154,10 @@ gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, c
     if (gjc_value_depth(entry) > GJC_JSON_DEPTH_MAX - DEPTH_OF_ENTRY)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry would nest a registry deeper than %d levels",
                         GJC_JSON_DEPTH_MAX);
-    const char *name = gjc_member_text(entry, "name");
-    if (!name)
+    if (!gjc_member_text(entry, "name"))
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the entry's name has a NUL in it");
-    GJC_AUTO_JSON entries = json_pack("[O]", entry);
-    GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
-    /* A directory that was to be removed stays, now that an entry needs it again. */
-    char child[GJC_FILE_NAME_SIZE];
-    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
-            GJC_ROOT_OUTSIDE &&
-        !json_object_get(transaction->journal.arriving, child))
-        json_object_del(transaction->journal.leaving, child);
-    return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, entries, error));
+    GJC_AUTO_JSON surfaces = NULL;
+    if (transaction->roster.claims)
+        GJC_TRY(surfaces_of(transaction, entry, &surfaces, error));
+    return gjc_transaction_applied(transaction, store(transaction, entry, surfaces, error));
 }

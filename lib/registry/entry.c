@@ -58,13 +58,27 @@ bool gjc_plugin_is_enabled(const json_t *entry)
            json_string_length(value) > 0 || json_number_value(value) > 0 || json_number_value(value) < 0;
 }
 
-bool gjc_plugin_has_surfaces(const json_t *entry)
+static bool is_skeleton(const json_t *entry)
 {
     const json_t *surfaces = json_object_get(entry, "surfaces");
     for (const char *const *kind = gjc_surface_kinds; *kind; kind++)
         if (json_array_size(json_object_get(surfaces, *kind)) > 0)
-            return true;
-    return false;
+            return false;
+    return json_array_size(json_object_get(entry, "copiedFiles")) == 0;
+}
+
+gjc_status gjc_plugin_surfaces(const json_t *entry, const char *directory, json_t **surfaces,
+                               gjc_error **error)
+{
+    GJC_AUTO_BUNDLE bundle = {0};
+    GJC_AUTO(gjc_error) fault = NULL;
+    const gjc_status status = is_skeleton(entry) && directory && directory[0] == '/'
+                                  ? gjc_bundle_compile(directory, &bundle, &fault)
+                                  : GJC_ERR_REFUSED;
+    if (status != GJC_OK && status != GJC_ERR_REFUSED && !gjc_is_our_limit(status))
+        return gjc_error_forward(error, &fault);
+    *surfaces = json_incref(status == GJC_OK ? bundle.surfaces : json_object_get(entry, "surfaces"));
+    return GJC_OK;
 }
 
 bool gjc_plugin_is_in_state(const json_t *entry, const char *status)

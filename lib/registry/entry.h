@@ -18,8 +18,12 @@ const char *gjc_plugin_name(const json_t *entry);
  * Each value is that surface. */
 json_t *gjc_surfaces_by_id(const json_t *surfaces);
 
+/* The entry's "surfaces", as a new reference. A skeleton lists none, so its bundle, which is in `directory`,
+ * is compiled to see what it will have. */
+gjc_status gjc_plugin_surfaces(const json_t *entry, const char *directory, json_t **surfaces,
+                               gjc_error **error);
+
 bool gjc_plugin_is_enabled(const json_t *entry);
-bool gjc_plugin_has_surfaces(const json_t *entry);
 bool gjc_plugin_is_in_state(const json_t *entry, const char *status);
 
 /* What the entry says of its files, as a new array of {"relativePath", "sha256", "bytes"?}. A skeleton knows

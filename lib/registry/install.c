@@ -238,10 +238,7 @@ static gjc_status enter(gjc_registry_transaction *transaction, const struct inst
     else
         GJC_TRY(gjc_journal_arrive(&transaction->journal, job->child, job->slot, bundle->files, error));
     GJC_TRY(gjc_roster_set(&transaction->roster, bundle->name, entries, error));
-    /* A skeleton shows no surfaces, and its copy is not in place yet for them to be read from. */
-    if (bundle->deferred)
-        GJC_TRY(gjc_collisions_add(transaction->roster.claims, bundle->surfaces,
-                                   json_object_get(transaction->roster.holders, bundle->name), error));
+    GJC_TRY(gjc_roster_claim(&transaction->roster, json_array_get(entries, 0), bundle->surfaces, error));
     return note(transaction, job->directory, bundle->deferred ? GJC_COMMIT_DEFERRED : GJC_COMMIT_ADDED,
                 bundle->deferred, error);
 }

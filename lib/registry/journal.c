@@ -83,6 +83,12 @@ gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char
                          json_pack("{ss sO}", "slot", gjc_path_name(slot_path), "files", files), error);
 }
 
+gjc_status gjc_journal_find_copy(const gjc_journal *journal, const char *name, char **path, gjc_error **error)
+{
+    const char *slot = gjc_member_text(json_object_get(journal->arriving, name), "slot");
+    return slot && !(*path = gjc_path_join(journal->path, slot)) ? gjc_fail_memory(error) : GJC_OK;
+}
+
 gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_t *entry, gjc_error **error)
 {
     GJC_AUTO_JSON files = entry ? gjc_plugin_files(entry) : json_array();

@@ -33,6 +33,10 @@ gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **e
 gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
                               gjc_error **error);
 
+/* Where the copy waits that will arrive under that name. Leaves *path NULL if there is none. */
+gjc_status gjc_journal_find_copy(const gjc_journal *journal, const char *name, char **path,
+                                 gjc_error **error);
+
 /* `entry` is NULL for a directory that has none, of which nothing is then deleted. */
 gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_t *entry, gjc_error **error);
 

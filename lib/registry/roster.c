@@ -74,8 +74,11 @@ gjc_status gjc_roster_survey(gjc_roster *roster, gjc_error **error)
 static gjc_status add_claims(const gjc_roster *roster, const json_t *entries, json_t *claims,
                              gjc_error **error)
 {
-    GJC_EACH_ITEM (entry, entries)
-        GJC_TRY(gjc_collisions_add_entry(claims, entry, holder_of(roster, entry), error));
+    GJC_EACH_ITEM (entry, entries) {
+        GJC_AUTO_JSON surfaces = NULL;
+        GJC_TRY(gjc_plugin_surfaces(entry, gjc_member_text(entry, "pluginRoot"), &surfaces, error));
+        GJC_TRY(gjc_collisions_add(claims, surfaces, holder_of(roster, entry), error));
+    }
     return GJC_OK;
 }
 
@@ -163,5 +166,12 @@ gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries,
         if (roster->users)
             GJC_TRY(note_user(roster, entry, error));
     }
-    return roster->claims ? add_claims(roster, entries, roster->claims, error) : GJC_OK;
+    return GJC_OK;
+}
+
+gjc_status gjc_roster_claim(gjc_roster *roster, const json_t *entry, const json_t *surfaces,
+                            gjc_error **error)
+{
+    return roster->claims ? gjc_collisions_add(roster->claims, surfaces, holder_of(roster, entry), error)
+                          : GJC_OK;
 }

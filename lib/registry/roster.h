@@ -35,4 +35,8 @@ json_t *gjc_roster_find_all(const gjc_roster *roster, const char *name);
  * NULL. A failure leaves the roster useless. */
 gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries, gjc_error **error);
 
+/* Adds the claims of a new entry, if they have been gathered. */
+gjc_status gjc_roster_claim(gjc_roster *roster, const json_t *entry, const json_t *surfaces,
+                            gjc_error **error);
+
 #endif

@@ -675,3 +675,39 @@ TEST(a_surface_is_switched_in_whichever_namesake_has_it)
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:t']"));
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.1.disabledSurfaceIds"), "[]");
 }
+
+TEST(a_skeleton_does_not_claim_the_tools_of_the_bundle_that_it_replaces)
+{
+    set_up();
+    write_bundle("p", "p", "t", "");
+    write_bundle("q", "q", "t", "");
+    write_bundle("r", "r", "u", "");
+    add("p");
+    write_manifest("p", "p", "'tools':[{'name':'u','path':'t/main.js'}]");
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_registry_transaction_replace(transaction, "p", &err));
+    OK(disable(transaction, "p", &err));
+    OK(gjc_registry_transaction_add(transaction, "q", &err));
+    FAILS(GJC_ERR_CONFLICT, gjc_registry_transaction_add(transaction, "r", &err));
+    OK(put(transaction, replaced(bare_entry("s", absolute("r")), "true", "false"), &err));
+    OK(gjc_registry_transaction_remove(transaction, "p", &err));
+    FAILS(GJC_ERR_CONFLICT, gjc_registry_transaction_add(transaction, "r", &err));
+    gjc_registry_transaction_free(transaction);
+}
+
+TEST_EACH(a_surface_of_a_skeleton_can_be_disabled, 2)
+{
+    set_up();
+    write_file("b/f", "");
+    write_manifest("b", "p", "'tools':[{'name':'t','path':'f'}]");
+    if (each)
+        add("b");
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    if (!each)
+        OK(gjc_registry_transaction_add(transaction, "b", &err));
+    OK(gjc_registry_transaction_disable(transaction, "p", "tool:t", &err));
+    FAILS(GJC_ERR_NOT_FOUND, gjc_registry_transaction_disable(transaction, "p", "t", &err));
+    CHECK_HAS(gjc_error_message(err), "tool:NAME");
+    commit(transaction);
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:t']"));
+}
