@@ -185,7 +185,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     /* What is still wrong after the most lenient reading is wrong in gjc's too. */
     GJC_AUTO(gjc_error) fault = NULL;
     const gjc_status status = gjc_manifest_check_subskill(fields, path, &fault);
-    if (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER))
+    if (status == GJC_ERR_NO_MEMORY || (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER)))
         return gjc_error_forward(error, &fault);
     if (doubts) {
         GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s is not plain YAML", declared),
@@ -365,8 +365,8 @@ static gjc_status compile_appendix(struct compiler *compiler, const json_t *item
     const json_t *file = NULL;
     if (!content == !path)
         return gjc_refuse(error, "invalid_appendix", bundle->manifest_path,
-                          "in %s, the appendix %s needs either a path or content", bundle->manifest_path,
-                          name);
+                          "in %s, the appendix %s needs a path or content, but not both",
+                          bundle->manifest_path, name);
     if (path)
         GJC_TRY(record_item(compiler, item, &file, error));
     const double size =

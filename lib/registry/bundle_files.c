@@ -18,6 +18,10 @@ const char *gjc_bundle_relative(const char *root, const char *path)
     return *rest ? rest : ".";
 }
 
+#define refuse_missing(error, result, path, ...)                           \
+    (gjc_error_make(error, GJC_ERR_REFUSED, -(result), path, __VA_ARGS__), \
+     gjc_error_set_code(error, "missing_file"), GJC_ERR_REFUSED)
+
 /* gjc takes whatever it cannot read for missing. Only what would fail again is held against the bundle. */
 static gjc_status fail_to_reach(int result, const char *path, gjc_error **error)
 {
@@ -25,9 +29,9 @@ static gjc_status fail_to_reach(int result, const char *path, gjc_error **error)
                             result == -EPERM || result == -ELOOP || result == -ENAMETOOLONG;
     if (!is_lasting)
         return gjc_fail_os(error, result, path, "cannot read %s", path);
-    gjc_error_make(error, GJC_ERR_REFUSED, -result, path, "cannot read %s", path);
-    gjc_error_set_code(error, "missing_file");
-    return GJC_ERR_REFUSED;
+    const bool has_backslash = result == -ENOENT && strchr(path, '\\');
+    return refuse_missing(error, result, path, "cannot read %s%s", path,
+                          has_backslash ? " (write a path with / and not \\)" : "");
 }
 
 static gjc_status pass_on(gjc_error **caught, const char *path, gjc_error **error)
@@ -74,6 +78,9 @@ static gjc_status open_file(gjc_bundle_files *files, const char *path, int *fd, 
 {
     if (files->directory < 0)
         files->directory = gjc_os_open(GJC_OS_CWD, files->root, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    if (files->directory == -ENOTDIR)
+        return refuse_missing(error, -ENOTDIR, path, "cannot read the bundle, as %s is no directory",
+                              files->root);
     if (files->directory < 0)
         return fail_to_reach(files->directory, path, error);
     const char *relative = gjc_bundle_relative(files->root, path);
@@ -98,6 +105,8 @@ static gjc_status resolve(const gjc_bundle_files *files, const char *declared, c
     if (!declared)
         return gjc_refuse(error, "missing_file", files->root, "%s declares a path with a NUL in it",
                           files->root);
+    if (!*declared)
+        return gjc_refuse(error, "security_policy", files->root, "%s declares an empty path", files->root);
     *path = gjc_path_resolve(files->root, declared);
     return *path ? GJC_OK : gjc_fail_memory(error);
 }

@@ -24,10 +24,12 @@ static unsigned operations_of(const char *capability)
 }
 
 /* gjc's error has no code here, and this is the one that it then records. */
+#define GRANT_CODE "invalid_schema"
+
 static gjc_status refuse(const json_t *hook, const char *path, const char *fault, gjc_error **error)
 {
-    return gjc_refuse(error, "invalid_schema", path, "in %s, the hook %s %s", path,
-                      gjc_member_text(hook, "name"), fault);
+    return gjc_refuse(error, GRANT_CODE, path, "in %s, the hook %s %s", path, gjc_member_text(hook, "name"),
+                      fault);
 }
 
 static gjc_status add_origins(const json_t *hook, const char *path, json_t *origins, gjc_error **error)
@@ -94,7 +96,11 @@ gjc_status gjc_grant_compile(const json_t *hook, const char *path, json_t *surfa
     GJC_EACH_ITEM (capability, capabilities) {
         const unsigned named = operations_of(gjc_json_as_text(capability));
         if (named == 0)
-            return refuse(hook, path, "has a capability that gjc does not know", error);
+            return gjc_refuse(
+                error, GRANT_CODE, path,
+                "in %s, the hook %s has the capability \"%.80s\", which is not tool, ui, session, "
+                "audit, network, filesystem or an operation of one, such as tool.inspect",
+                path, gjc_member_text(hook, "name"), json_string_value(capability));
         granted |= named;
     }
     GJC_EACH_ITEM (root, roots)

@@ -105,8 +105,8 @@ static gjc_status check_value(const struct place *place, const char *key, json_t
     const char *code = form == AGENT                                 ? "invalid_parent"
                        : form == PROSE && !gjc_value_has_text(value) ? "invalid_frontmatter"
                                                                      : place->code;
-    return gjc_refuse(error, code, place->path, "in %s, %s%s must be %s", place->path, place->item, key,
-                      need);
+    return gjc_refuse(error, code, place->path, "in %s, %s%s %smust be %s", place->path, place->item, key,
+                      value ? "" : "is missing, and ", need);
 }
 
 static gjc_status refuse_item(const struct place *place, const char *code, const char *fault,
@@ -155,12 +155,29 @@ static const char *present_key(const json_t *object, const char *const *keys)
     return *keys;
 }
 
-static const char *unknown_key(json_t *object, const char *const *known)
+/* Adds the words as "a, b and c". */
+static void add_words(gjc_buffer *text, const char *const *words, const char *conjunction)
 {
-    GJC_EACH_MEMBER (pair, object)
-        if (!gjc_word_is_among(json_object_iter_key(pair), known))
-            return json_object_iter_key(pair);
-    return NULL;
+    for (size_t i = 0; words[i]; i++)
+        gjc_buffer_format(text, "%s%s", i == 0 ? "" : words[i + 1] ? ", " : conjunction, words[i]);
+}
+
+static gjc_status check_known_keys(const struct place *place, json_t *object, const char *const *known,
+                                   gjc_error **error)
+{
+    GJC_EACH_MEMBER (pair, object) {
+        if (gjc_word_is_among(json_object_iter_key(pair), known))
+            continue;
+        GJC_AUTO_BUFFER fault = {0};
+        gjc_buffer_format(&fault, "has the key \"%.80s\", but gjc knows only ", json_object_iter_key(pair));
+        add_words(&fault, known, " and ");
+        if (fault.failed)
+            return gjc_fail_memory(error);
+        return *place->item
+                   ? refuse_item(place, "unsupported_surface", fault.data, error)
+                   : gjc_refuse(error, "unsupported_surface", place->path, "%s %s", place->path, fault.data);
+    }
+    return GJC_OK;
 }
 
 static gjc_status check_tool(const struct place *place, json_t *tool, gjc_error **error)
@@ -249,9 +266,7 @@ static gjc_status convert_server(const struct place *place, json_t *name, json_t
                                  gjc_error **error)
 {
     static const struct field fields[] = {{"type", TRANSPORT, OPTIONAL}, {0}};
-    if (unknown_key(given, GJC_WORDS("type", "command", "args", "cwd", "url")))
-        return refuse_item(place, "unsupported_surface", "may have only type, command, args, cwd and url",
-                           error);
+    GJC_TRY(check_known_keys(place, given, GJC_WORDS("type", "command", "args", "cwd", "url"), error));
     GJC_TRY(check_fields(place, given, fields, error));
     const char *type = gjc_member_text(given, "type");
     const bool has_command = json_is_string(json_object_get(given, "command"));
@@ -295,12 +310,10 @@ static gjc_status check_keys(json_t *manifest, const char *path, gjc_error **err
     if (key)
         return gjc_refuse(error, "forbidden_surface", path,
                           "%s declares %s, but a plugin may only extend those that gjc has", path, key);
-    key = unknown_key(manifest, GJC_WORDS("kind", "name", "version", "subskills", "tools", "hooks", "mcps",
-                                          "mcpServers", "system_appendix", "agent-appendix"));
-    if (key)
-        return gjc_refuse(error, "unsupported_surface", path,
-                          "%s has the key \"%.80s\", which gjc does not know", path, key);
-    return GJC_OK;
+    return check_known_keys(&(struct place){.path = path}, manifest,
+                            GJC_WORDS("kind", "name", "version", "subskills", "tools", "hooks", "mcps",
+                                      "mcpServers", "system_appendix", "agent-appendix"),
+                            error);
 }
 
 gjc_status gjc_manifest_check(json_t *manifest, const char *path, gjc_error **error)
@@ -314,7 +327,7 @@ gjc_status gjc_manifest_check(json_t *manifest, const char *path, gjc_error **er
         return gjc_refuse(error, "invalid_kind", path, "in %s, kind must be \"gajae-code-plugin\"", path);
     const bool has_map = json_object_get(manifest, "mcpServers") != NULL;
     if (has_map && json_object_get(manifest, "mcps"))
-        return gjc_refuse(error, place.code, path, "%s must have either mcps or mcpServers", path);
+        return gjc_refuse(error, place.code, path, "%s has both mcps and mcpServers; keep one", path);
     GJC_TRY(check_fields(&place, manifest, fields, error));
     GJC_TRY(check_array(&place, manifest, "tools", check_tool, error));
     GJC_TRY(check_array(&place, manifest, "hooks", check_hook, error));
@@ -324,25 +337,46 @@ gjc_status gjc_manifest_check(json_t *manifest, const char *path, gjc_error **er
     return check_array(&place, manifest, "agent-appendix", check_agent_appendix, error);
 }
 
+static const struct {
+    const char *skill;
+    const char *phases[11];
+} workflows[] = {
+    {"deep-interview", {"interviewing", "handoff", "complete"}},
+    {"ralplan",
+     {"planner", "intent", "architect", "critic", "disposition", "revision", "post-interview", "adr", "final",
+      "handoff"}},
+    {"ultragoal",
+     {"missing", "goal-planning", "pending", "active", "blocked", "failed", "complete", "handoff"}},
+    {"autoresearch", {"intake", "research", "verdict", "complete", "failed", "cancelled", "handoff"}},
+};
+
 static const char *const *phases_of(const char *parent)
 {
     static const char *const of_agents[] = {"prompt", NULL};
-    static const struct {
-        const char *skill;
-        const char *phases[11];
-    } workflows[] = {
-        {"deep-interview", {"interviewing", "handoff", "complete"}},
-        {"ralplan",
-         {"planner", "intent", "architect", "critic", "disposition", "revision", "post-interview", "adr",
-          "final", "handoff"}},
-        {"ultragoal",
-         {"missing", "goal-planning", "pending", "active", "blocked", "failed", "complete", "handoff"}},
-        {"autoresearch", {"intake", "research", "verdict", "complete", "failed", "cancelled", "handoff"}},
-    };
     for (size_t i = 0; parent && i < GJC_COUNT(workflows); i++)
         if (strcmp(parent, workflows[i].skill) == 0)
             return workflows[i].phases;
     return gjc_word_is_among(parent, agents) ? of_agents : NULL;
+}
+
+static gjc_status refuse_parent(const char *path, gjc_error **error)
+{
+    GJC_AUTO_BUFFER parents = {0};
+    add_words(&parents, agents, ", ");
+    for (size_t i = 0; i < GJC_COUNT(workflows); i++)
+        gjc_buffer_format(&parents, "%s%s", i + 1 < GJC_COUNT(workflows) ? ", " : " or ", workflows[i].skill);
+    return parents.failed
+               ? gjc_fail_memory(error)
+               : gjc_refuse(error, "invalid_parent", path, "in %s, binds_to must be %s", path, parents.data);
+}
+
+static gjc_status refuse_phase(const char *path, const char *parent, gjc_error **error)
+{
+    GJC_AUTO_BUFFER phases = {0};
+    add_words(&phases, phases_of(parent), " or ");
+    return phases.failed ? gjc_fail_memory(error)
+                         : gjc_refuse(error, "invalid_phase", path, "in %s, the phase for %s must be %s",
+                                      path, parent, phases.data);
 }
 
 gjc_status gjc_manifest_check_subskill(json_t *frontmatter, const char *path, gjc_error **error)
@@ -351,14 +385,17 @@ gjc_status gjc_manifest_check_subskill(json_t *frontmatter, const char *path, gj
         {"name", NAME, REQUIRED},           {"binds_to", TEXT, REQUIRED},     {"phase", TEXT, REQUIRED},
         {"activation_arg", NAME, REQUIRED}, {"description", PROSE, REQUIRED}, {0}};
     const struct place place = {.path = path, .code = "invalid_frontmatter"};
+    if (json_object_size(frontmatter) == 0)
+        return gjc_refuse(error, place.code, path,
+                          "%s has no frontmatter: it must begin with name, binds_to, phase, "
+                          "activation_arg and description between two lines of ---",
+                          path);
     GJC_TRY(check_fields(&place, frontmatter, fields, error));
     const char *parent = gjc_member_text(frontmatter, "binds_to");
     const char *const *phases = phases_of(parent);
     if (!phases)
-        return gjc_refuse(error, "invalid_parent", path,
-                          "in %s, binds_to must name one of gjc's four agents or four workflow skills", path);
-    if (!gjc_word_is_among(gjc_member_text(frontmatter, "phase"), phases))
-        return gjc_refuse(error, "invalid_phase", path, "in %s, phase must be one that %s has, such as %s",
-                          path, parent, phases[0]);
-    return GJC_OK;
+        return refuse_parent(path, error);
+    return gjc_word_is_among(gjc_member_text(frontmatter, "phase"), phases)
+               ? GJC_OK
+               : refuse_phase(path, parent, error);
 }

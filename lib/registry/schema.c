@@ -211,35 +211,64 @@ static bool is_type_name(const json_t *value)
                              GJC_WORDS("null", "boolean", "object", "array", "number", "integer", "string"));
 }
 
-static const char *fault_in(json_t *schema, const char *keyword, int depth, const char **where);
+/* These give what is wrong, and leave the way to it in `where`; or give NULL, and leave that as it was. */
+static const char *fault_in(json_t *schema, int depth, gjc_buffer *where);
 
-/* These give what is wrong, and set *where to the keyword that it is wrong with; or give NULL. */
-static const char *fault_in_keyword(const char *key, json_t *value, int depth, const char **where)
+static size_t enter_member(gjc_buffer *where, void *pair)
 {
-    const char *fault = NULL;
+    const size_t length = where->length;
+    gjc_buffer_add_char(where, '.');
+    gjc_buffer_add_text(where, json_object_iter_key(pair));
+    return length;
+}
+
+static const char *fault_in_properties(json_t *properties, int depth, gjc_buffer *where)
+{
+    GJC_EACH_MEMBER (pair, properties) {
+        const size_t length = enter_member(where, pair);
+        const char *fault = fault_in(json_object_iter_value(pair), depth, where);
+        if (fault)
+            return fault;
+        gjc_buffer_set_length(where, length);
+    }
+    return json_is_object(properties) ? NULL : "must be an object";
+}
+
+static const char *fault_in_list(const json_t *list, int depth, gjc_buffer *where)
+{
+    const size_t length = where->length;
+    GJC_EACH_ITEM (item, list) {
+        gjc_buffer_format(where, "[%zu]", item_index);
+        const char *fault = fault_in(item, depth, where);
+        if (fault)
+            return fault;
+        gjc_buffer_set_length(where, length);
+    }
+    return json_is_array(list) ? NULL : "must be an array";
+}
+
+static const char *fault_in_keyword(const char *key, json_t *value, int depth, gjc_buffer *where)
+{
     int64_t bound = 0;
-    *where = key;
     if (strcmp(key, "type") == 0) {
         bool is_valid = is_type_name(value) || json_array_size(value) > 0;
         GJC_EACH_ITEM (item, value)
             is_valid = is_valid && is_type_name(item);
-        return is_valid ? NULL : "must name one or more of JSON Schema's seven types";
+        return is_valid
+                   ? NULL
+                   : "must be null, boolean, object, array, number, integer or string, or a list of those";
     }
     if (strcmp(key, "required") == 0)
         return gjc_value_is_strings(value) ? NULL : "must be an array of strings";
-    if (strcmp(key, "properties") == 0) {
-        for (void *pair = json_object_iter(value); pair && !fault; pair = json_object_iter_next(value, pair))
-            fault = fault_in(json_object_iter_value(pair), json_object_iter_key(pair), depth + 1, where);
-        return json_is_object(value) ? fault : "must be an object";
-    }
-    if (gjc_word_is_among(key, GJC_WORDS("anyOf", "oneOf", "allOf", "prefixItems", "enum"))) {
-        for (size_t i = 0; i < json_array_size(value) && !fault && strcmp(key, "enum") != 0; i++)
-            fault = fault_in(json_array_get(value, i), key, depth + 1, where);
-        return json_is_array(value) ? fault : "must be an array";
-    }
+    if (strcmp(key, "enum") == 0)
+        return json_is_array(value) ? NULL : "must be an array";
+    if (strcmp(key, "properties") == 0)
+        return fault_in_properties(value, depth + 1, where);
+    if (gjc_word_is_among(key, GJC_WORDS("anyOf", "oneOf", "allOf", "prefixItems")))
+        return fault_in_list(value, depth + 1, where);
     if (gjc_word_is_among(
             key, GJC_WORDS("items", "additionalProperties", "contains", "not", "if", "then", "else")))
-        return fault_in(value, key, depth + 1, where);
+        return fault_in(value, depth + 1, where);
     if (gjc_word_is_among(key, GJC_WORDS("pattern", "$ref")))
         return json_is_string(value) ? NULL : "must be a string";
     if (gjc_word_is_among(key, GJC_WORDS("minLength", "maxLength", "minItems", "maxItems", "minProperties",
@@ -248,31 +277,39 @@ static const char *fault_in_keyword(const char *key, json_t *value, int depth, c
     return NULL;
 }
 
-static const char *fault_in(json_t *schema, const char *keyword, int depth, const char **where)
+static const char *fault_in(json_t *schema, int depth, gjc_buffer *where)
 {
-    *where = keyword;
     if (depth > VALIDATED_DEPTH_MAX)
         return "is nested deeper than 64 levels";
+    if (depth == 0 && json_is_string(schema))
+        return "must be an object, true or false; a file is named by schemaPath";
     if (!json_is_object(schema))
         return json_is_boolean(schema) ? NULL : "must be an object, true or false";
-    const char *fault = NULL;
-    for (void *pair = json_object_iter(schema); pair && !fault; pair = json_object_iter_next(schema, pair))
-        fault = fault_in_keyword(json_object_iter_key(pair), json_object_iter_value(pair), depth, where);
-    return fault;
+    GJC_EACH_MEMBER (pair, schema) {
+        const size_t length = enter_member(where, pair);
+        const char *fault =
+            fault_in_keyword(json_object_iter_key(pair), json_object_iter_value(pair), depth, where);
+        if (fault)
+            return fault;
+        gjc_buffer_set_length(where, length);
+    }
+    return NULL;
 }
 
 gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *path, json_t **schema,
                               char hash[GJC_SHA256_HEX_SIZE], gjc_error **error)
 {
     const char *quirk = NULL;
-    const char *where = NULL;
+    GJC_AUTO_BUFFER where = {0};
     GJC_AUTO_JSON upgraded = upgrade(declared, &quirk);
     if (json_is_object(upgraded))
         GJC_TRY(gjc_value_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
-    const char *fault = upgraded ? fault_in(upgraded, "the root", 0, &where) : NULL;
+    const char *fault = upgraded ? fault_in(upgraded, 0, &where) : NULL;
+    if (where.failed)
+        return gjc_fail_memory(error);
     if (fault)
-        return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.80s %s", tool,
-                          path, where, fault);
+        return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.300s %s", tool,
+                          path, where.length > 0 ? where.data + 1 : "the root", fault);
     if (gjc_value_depth(upgraded) > GJC_JSON_DEPTH_MAX - DEPTH_IN_REGISTRY)
         quirk = "more levels than a registry can hold";
     GJC_AUTO_JSON sorted = upgraded && !quirk ? sort_keys(upgraded, &quirk) : NULL;

@@ -134,7 +134,7 @@ static bool check_value(struct check *check, json_t *value, const struct member 
         return json_is_string(value) || found(check, "is not a string");
     if (rule->form == SCOPE)
         return gjc_word_is_among(gjc_json_as_text(value), GJC_WORDS(check->scope)) ||
-               found(check, "is not that scope");
+               found(check, strcmp(check->scope, "user") == 0 ? "is not \"user\"" : "is not \"project\"");
     if (rule->form == OBJECT)
         return check_object(check, value, rule->members);
     if (!json_is_array(value))

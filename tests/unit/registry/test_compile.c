@@ -212,6 +212,39 @@ TEST(each_fault_of_a_manifest_has_gjcs_code)
     CHECK_STR(json_at(gjc_error_details(err), "line"), "2");
 }
 
+TEST(a_refusal_says_what_to_mend_and_where)
+{
+    static const char *const cases[][2] = {
+        {"tools[0].path is missing", "'tools':[{'name':'t','file':'f'}]"},
+        {"mcps[0].transport is missing", "'mcps':[{'name':'m','type':'http'}]"},
+        {"system_appendix and agent-appendix", "'agent_appendix':[]"},
+        {"has both mcps and mcpServers", "'mcps':[],'mcpServers':{}"},
+        {"mcpServers.m has the key \"env\"", "'mcpServers':{'m':{'command':'node','env':{}}}"},
+        {"but not both", "'system_appendix':[{'name':'n','path':'f','content':'c'}]"},
+        {"the capability \"net\"", HOOK("'event':'e','capabilities':['tool','net']")},
+        {"properties.b.anyOf[1].type must be null, boolean,",
+         TOOL("'schema':{'properties':{'a':{'type':'string'},'b':{'anyOf':[{},{'type':'int'}]}}}")},
+        {"), items.not must be an object", TOOL("'schema':{'items':{'not':1}}")},
+        {"named by schemaPath", TOOL("'schema':'s.json'")},
+        {"with / and not \\", "'tools':['t\\\\f']"},
+        {"an empty path", "'subskills':['']"},
+        {"has no frontmatter", "'subskills':['f']"},
+        {"planner, critic, deep-interview,", "'subskills':['parent.md']"},
+        {"interviewing, handoff or complete", "'subskills':['phase.md']"},
+    };
+    write_file("b/f", "one\n");
+    write_subskill("b/parent.md", "Critic", "prompt", "a", "");
+    write_subskill("b/phase.md", "deep-interview", "prompt", "a", "");
+    char *json = NULL;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        write_manifest("b", "p", cases[i][1]);
+        FAILS(GJC_ERR_REFUSED, gjc_registry_compile("b", &json, &err));
+        CHECK_HAS(gjc_error_message(err), cases[i][0]);
+    }
+    FAILS(GJC_ERR_REFUSED, gjc_registry_compile("b/gajae-plugin.json", &json, &err));
+    CHECK_HAS(gjc_error_message(err), "b/gajae-plugin.json is no directory");
+}
+
 TEST(no_path_leads_out_of_the_bundle)
 {
     write_file("secret/f", "one\n");
