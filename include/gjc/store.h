@@ -85,7 +85,8 @@ GJC_API gjc_status gjc_store_move_scope(gjc_store *store, const char *from, cons
 
 /* Makes a damaged key usable again, or all of a scope's if `key` is NULL, and blocks for up to `timeout_ms`
  * in all. A damaged record is "set_aside" under the path that the report gives, which leaves its key absent;
- * a damaged high-water mark is "rebuilt". Free *report with gjc_report_free(), or pass NULL. */
+ * a damaged high-water mark is "rebuilt". Returns GJC_ERR_INCOMPLETE, with the report and "cause" in the
+ * details, if it failed after it set a record aside. Free *report with gjc_report_free(), or pass NULL. */
 GJC_API gjc_status gjc_store_repair(gjc_store *store, const char *scope, const char *key, uint32_t flags,
                                     int64_t timeout_ms, gjc_report **report, gjc_error **error);
 

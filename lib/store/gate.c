@@ -68,12 +68,21 @@ static gjc_status without_code(gjc_status status, gjc_error **error)
     return status;
 }
 
+/* A dead holder may not have synced its change. Only the first to follow it is told, whatever that came for.
+ */
+static gjc_status sync_for_the_dead(const char *scope_path, const gjc_lock *lock, gjc_error **error)
+{
+    const int result = gjc_lock_recovered(lock) ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : 0;
+    return result < 0 ? gjc_fail_os(error, result, scope_path, "cannot sync %s", scope_path) : GJC_OK;
+}
+
 static gjc_status acquire(const char *scope_path, const char *name, const char *suffix,
                           const gjc_deadline *deadline, gjc_cancel *cancel, gjc_lock **lock,
                           gjc_error **error)
 {
     GJC_TRY(open_lock(scope_path, name, suffix, cancel, lock, error));
-    return without_code(gjc_lock_acquire(*lock, gjc_deadline_remaining_ms(deadline), error), error);
+    GJC_TRY(without_code(gjc_lock_acquire(*lock, gjc_deadline_remaining_ms(deadline), error), error));
+    return sync_for_the_dead(scope_path, *lock, error);
 }
 
 /* A sign that is there while we have the scope's lock was left by a closer that died. */
@@ -150,8 +159,10 @@ gjc_status gjc_store_close(gjc_store_closure *closure, const char *const *scope_
     }
     GJC_TRY(without_code(
         gjc_lock_acquire_all(closure->locks, count, gjc_deadline_remaining_ms(&deadline), error), error));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        GJC_TRY(sync_for_the_dead(scope_paths[i], closure->locks[i], error));
         GJC_TRY(put_up_sign(scope_paths[i], &closure->signs[i], error));
+    }
     for (size_t i = 0; i < count; i++)
         GJC_TRY(await_writers(scope_paths[i], &deadline, cancel, error));
     return GJC_OK;

@@ -15,7 +15,10 @@ GJC_DEFINE_AUTO(gjc_store);
 GJC_DEFINE_AUTO(gjc_store_listing);
 GJC_DEFINE_AUTO(gjc_store_page);
 
-/* Each checks the text, and adds to an empty buffer. `what` is the key's name in messages. */
+/* Refuses more than `limit` bytes, and what is not UTF-8. `what` is the text's name in messages. */
+gjc_status gjc_store_check_text(const char *text, const char *what, size_t limit, gjc_error **error);
+
+/* Each checks the text so, and adds to an empty buffer. */
 gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_buffer *path,
                                 gjc_error **error);
 gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, gjc_error **error);

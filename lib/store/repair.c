@@ -18,6 +18,7 @@ struct repair {
     bool may_loosen;
     gjc_deadline deadline;
     gjc_report *report;
+    bool has_set_aside;
 };
 
 struct damage {
@@ -57,7 +58,7 @@ static gjc_store_counts counts_to_resume_from(const gjc_slot *slot)
     return (gjc_store_counts){count, count};
 }
 
-static gjc_status set_row_aside(const struct repair *repair, const char *path, gjc_error **error)
+static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_error **error)
 {
     char digits[ASIDE_DIGITS + 1];
     int result = gjc_hex_random(digits, ASIDE_DIGITS);
@@ -66,24 +67,29 @@ static gjc_status set_row_aside(const struct repair *repair, const char *path, g
         result = aside ? gjc_os_rename(GJC_OS_CWD, path, GJC_OS_CWD, aside, GJC_OS_REPLACE) : -ENOMEM;
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot set %s aside", path);
-    GJC_TRY(gjc_store_sync_scope(repair->scope_path.data, error));
-    return gjc_report_add(repair->report, SET_ASIDE, aside, NULL, error);
+    repair->has_set_aside = true;
+    GJC_TRY(gjc_report_add(repair->report, SET_ASIDE, aside, NULL, error));
+    return gjc_store_sync_scope(repair->scope_path.data, error);
 }
 
-static gjc_status mend(const struct repair *repair, struct damage *damage, gjc_error **error)
+static gjc_status mend(struct repair *repair, const gjc_lock *lock, struct damage *damage, gjc_error **error)
 {
     gjc_slot *slot = &damage->slot;
     if (damage->row && !repair->may_loosen)
         return gjc_fail(error, GJC_ERR_REFUSED, slot->row_path,
                         "only an operator may set %s aside, since it may hold restrictions", slot->row_path);
     if (damage->mark || (damage->row && slot->mark.revision == 0)) {
+        GJC_TRY(gjc_lock_verify(lock, error));
         GJC_TRY(gjc_slot_raise_mark(slot, counts_to_resume_from(slot), error));
         GJC_TRY(gjc_report_add(repair->report, REBUILT, slot->mark_path, NULL, error));
     }
-    return damage->row ? set_row_aside(repair, slot->row_path, error) : GJC_OK;
+    if (!damage->row)
+        return GJC_OK;
+    GJC_TRY(gjc_lock_verify(lock, error));
+    return set_row_aside(repair, slot->row_path, error);
 }
 
-static gjc_status repair_key(const struct repair *repair, const char *stem, gjc_error **error)
+static gjc_status repair_key(struct repair *repair, const char *stem, gjc_error **error)
 {
     const char *scope_path = repair->scope_path.data;
     AUTO_DAMAGE glimpse = {0};
@@ -95,10 +101,10 @@ static gjc_status repair_key(const struct repair *repair, const char *stem, gjc_
                                repair->store->cancel, &lock, error));
     AUTO_DAMAGE damage = {0};
     GJC_TRY(survey(scope_path, stem, &damage, error));
-    return mend(repair, &damage, error);
+    return mend(repair, lock, &damage, error);
 }
 
-static gjc_status repair_keys(const struct repair *repair, const char *key, gjc_error **error)
+static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error **error)
 {
     if (key) {
         GJC_AUTO_BUFFER stem = {0};
@@ -110,6 +116,21 @@ static gjc_status repair_keys(const struct repair *repair, const char *key, gjc_
     for (size_t i = 0; i < stems.count; i++)
         GJC_TRY(repair_key(repair, stems.items[i].text, error));
     return GJC_OK;
+}
+
+/* Keys have become absent, which the caller must learn although it gets no report. */
+static gjc_status fail_midway(const struct repair *repair, const gjc_error *cause, gjc_error **error)
+{
+    gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, gjc_error_path(cause),
+                   "the repair of %s set records aside, and then stopped: %s", repair->scope_path.data,
+                   gjc_error_message(cause));
+    gjc_json_writer details = {0};
+    gjc_json_begin_object(&details, NULL);
+    gjc_report_write(repair->report, &details);
+    gjc_json_text(&details, "cause", gjc_status_name(gjc_error_status(cause)));
+    gjc_json_end_object(&details);
+    gjc_error_set_details(error, &details.text);
+    return GJC_ERR_INCOMPLETE;
 }
 
 static void clear_repair(struct repair *repair)
@@ -129,7 +150,9 @@ gjc_status gjc_store_repair(gjc_store *store, const char *scope, const char *key
     GJC_TRY(gjc_deadline_start(&repair.deadline, timeout_ms, NULL, error));
     GJC_TRY(gjc_store_scope_path(store, scope, &repair.scope_path, error));
     GJC_TRY(gjc_report_new(outcomes, &repair.report, error));
-    GJC_TRY(repair_keys(&repair, key, error));
+    GJC_AUTO(gjc_error) cause = NULL;
+    if (repair_keys(&repair, key, &cause) != GJC_OK)
+        return repair.has_set_aside ? fail_midway(&repair, cause, error) : gjc_error_forward(error, &cause);
     if (report)
         *report = GJC_TAKE(repair.report);
     return GJC_OK;

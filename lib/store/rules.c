@@ -50,10 +50,13 @@ static void object(const struct subject *subject, const char *reason, const char
     if (item)
         gjc_json_raw(details, "item", item, strlen(item));
     gjc_json_end_object(details);
-    if (objections->count <= MOST_SPOKEN)
-        gjc_buffer_format(&objections->sentence, "%s'%s' of '%s' %s%.*s", objections->count > 1 ? "; " : "",
-                          subject->field ? subject->field : "value", subject->key, words, LONGEST_SPOKEN_ITEM,
-                          item ? item : "");
+    if (objections->count > MOST_SPOKEN)
+        return;
+    item = item ? item : "";
+    const size_t spoken = gjc_utf8_prefix(item, strnlen(item, LONGEST_SPOKEN_ITEM));
+    gjc_buffer_format(&objections->sentence, "%s'%s' of '%s' %s%.*s%s", objections->count > 1 ? "; " : "",
+                      subject->field ? subject->field : "value", subject->key, words, (int)spoken, item,
+                      item[spoken] ? "..." : "");
 }
 
 /* A list's items as compact JSON texts, sorted, so that comparing two lists is not quadratic. */

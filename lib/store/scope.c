@@ -97,8 +97,12 @@ static gjc_status copy_mark(struct job *job, const char *stem, gjc_error **error
     GJC_AUTO_SLOT target = {0};
     GJC_TRY(load_both(job, stem, &source, &target, error));
     const gjc_store_counts counts = merged_counts(&source, &target);
-    if (counts.revision == target.mark.revision && counts.lineage == target.mark.lineage)
+    const gjc_store_counts moved = gjc_slot_highest(&source);
+    /* A mark that is only as high as the source's may be an earlier run's, which did not get it synced. */
+    if (gjc_slot_mark_covers(&target, counts) &&
+        (moved.revision == 0 || (moved.revision < counts.revision && moved.lineage < counts.lineage)))
         return GJC_OK;
+    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
     GJC_AUTO_BUFFER content = {0};
     gjc_store_encode_mark(&content, stem, counts);
     return gjc_store_batch_add(&job->batch, target.mark_path, &content, target.mark.revision > 0, error);
@@ -111,6 +115,7 @@ static gjc_status copy_row(struct job *job, const char *stem, gjc_error **error)
     GJC_TRY(load_both(job, stem, &source, &target, error));
     if (!needs_copy(&source, &target))
         return GJC_OK;
+    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
     const gjc_record *record = source.record;
     GJC_AUTO_BUFFER content = {0};
     gjc_store_encode_row(&content, stem, target.mark, record->key, record->value, record->size);
@@ -123,6 +128,11 @@ static gjc_status remove_key(struct job *job, const char *stem, gjc_error **erro
     GJC_TRY(gjc_slot_load(&slot, job->from.data, stem, error));
     if (!slot.record)
         return GJC_OK;
+    if (!gjc_slot_mark_covers(&slot, slot.record->counts)) {
+        GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+        GJC_TRY(gjc_slot_raise_mark(&slot, slot.record->counts, error));
+    }
+    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
     GJC_TRY(gjc_slot_remove_row(&slot, error));
     job->removed++;
     return GJC_OK;
@@ -132,11 +142,8 @@ typedef gjc_status key_step(struct job *job, const char *stem, gjc_error **error
 
 static gjc_status for_each_key(struct job *job, key_step *step, gjc_error **error)
 {
-    for (size_t i = 0; i < job->stems.count; i++) {
-        if (step != check_key)
-            GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+    for (size_t i = 0; i < job->stems.count; i++)
         GJC_TRY(step(job, job->stems.items[i].text, error));
-    }
     return GJC_OK;
 }
 
@@ -168,6 +175,7 @@ static gjc_status carry_out(struct job *job, gjc_error **error)
         GJC_TRY(copy_all(job, copy_row, error));
     }
     GJC_TRY(for_each_key(job, remove_key, error));
+    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
     discard_staged(job);
     return gjc_store_sync_scope(job->from.data, error);
 }

@@ -125,11 +125,16 @@ static int overwrite_mark(const gjc_slot *slot, const gjc_buffer *content)
     return scope_path ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : -ENOMEM;
 }
 
+bool gjc_slot_mark_covers(const gjc_slot *slot, gjc_store_counts counts)
+{
+    return slot->mark.revision >= counts.revision && slot->mark.lineage >= counts.lineage;
+}
+
 gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_error **error)
 {
-    counts = gjc_store_higher(counts, slot->mark);
-    if (counts.revision == slot->mark.revision && counts.lineage == slot->mark.lineage)
+    if (gjc_slot_mark_covers(slot, counts))
         return GJC_OK;
+    counts = gjc_store_higher(counts, slot->mark);
     GJC_AUTO_BUFFER content = {0};
     gjc_store_encode_mark(&content, slot->stem, counts);
     if (content.failed)
@@ -191,7 +196,6 @@ void gjc_slot_draft_clear(gjc_slot_draft *draft)
 gjc_status gjc_slot_remove_row(gjc_slot *slot, gjc_error **error)
 {
     const char *path = slot->row_path;
-    GJC_TRY(gjc_slot_raise_mark(slot, slot->record->counts, error));
     const int result = gjc_os_unlink(GJC_OS_CWD, path);
     if (result < 0)
         return gjc_fail_os_as(error,

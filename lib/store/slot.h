@@ -44,6 +44,8 @@ gjc_store_counts gjc_slot_highest(const gjc_slot *slot);
 /* Refuses counts that the files cannot hold. */
 gjc_status gjc_slot_check_counts(const gjc_slot *slot, gjc_store_counts counts, gjc_error **error);
 
+bool gjc_slot_mark_covers(const gjc_slot *slot, gjc_store_counts counts);
+
 /* Makes the mark at least `counts`, durably. */
 gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_error **error);
 
@@ -62,7 +64,7 @@ gjc_status gjc_slot_draft_row(const gjc_slot *slot, gjc_store_counts counts, con
 gjc_status gjc_slot_publish(gjc_slot *slot, gjc_slot_draft *draft, gjc_error **error);
 void gjc_slot_draft_clear(gjc_slot_draft *draft);
 
-/* Removes the row. The caller syncs the directory, with gjc_store_sync_scope(). */
+/* The caller has raised the mark to the row's counts, and syncs afterwards with gjc_store_sync_scope(). */
 gjc_status gjc_slot_remove_row(gjc_slot *slot, gjc_error **error);
 gjc_status gjc_store_sync_scope(const char *scope_path, gjc_error **error);
 

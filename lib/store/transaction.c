@@ -36,13 +36,8 @@ gjc_status gjc_store_enter(gjc_store *store, const char *scope, const char *key,
     GJC_TRY(
         gjc_store_lock_key(made->scope_path.data, stem.data, timeout_ms, made->cancel, &made->lock, error));
     GJC_TRY(gjc_slot_load(&made->slot, made->scope_path.data, stem.data, error));
-    if (gjc_lock_recovered(made->lock)) {
-        /* The dead writer may not have synced its change, and the caller is about to rely on it. */
-        const int result = gjc_path_sync_directory(GJC_OS_CWD, made->scope_path.data);
-        if (result < 0)
-            return gjc_fail_os(error, result, made->scope_path.data, "cannot sync %s", made->scope_path.data);
+    if (gjc_lock_recovered(made->lock))
         discard_staged(made);
-    }
     *transaction = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -115,8 +110,11 @@ gjc_status gjc_store_erase_now(gjc_store_transaction *transaction, gjc_error **e
 {
     GJC_TRY(pass_fence(transaction, error));
     discard_staged(transaction);
-    if (transaction->slot.record)
+    if (transaction->slot.record) {
+        GJC_TRY(gjc_slot_raise_mark(&transaction->slot, transaction->slot.record->counts, error));
+        GJC_TRY(pass_fence(transaction, error));
         GJC_TRY(gjc_slot_remove_row(&transaction->slot, error));
+    }
     /* Also with no row, since this may be the repeat of an erase that could not sync. */
     return gjc_store_sync_scope(transaction->scope_path.data, error);
 }

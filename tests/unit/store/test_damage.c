@@ -122,6 +122,46 @@ TEST(a_lost_or_rolled_back_file_repeats_no_revision)
     CHECK_STR(shown("s", "k"), "5/3 5");
 }
 
+static void rob_and_write(void *lock)
+{
+    CHECK(unlink(lock) == 0);
+    OK(gjc_store_repair(open_store(), "s", "k", 0, 0, NULL, &err));
+    put("s", "k", "2");
+}
+
+TEST(a_robbed_repair_sets_no_sound_record_aside)
+{
+    put("s", "k", "1");
+    write_file("db/s/k.row", "rubbish");
+    write_file("db/s/k.mark", "rubbish");
+    fault_run_at("sync", 2, rob_and_write, "db/s/.locks/k.lock");
+    const gjc_status status = gjc_store_repair(open_store(), "s", "k", 0, 0, NULL, NULL);
+    CHECK_HAS(shown("s", "k"), " 2");
+    CHECK_INT(status, GJC_ERR_LOCK_LOST);
+}
+
+TEST(a_robbed_erase_of_a_scope_removes_no_new_record)
+{
+    put("s", "k", "1");
+    CHECK(unlink("db/s/k.mark") == 0);
+    fault_run_at("sync", 2, rob_and_write, "db/s/.locks/scope.closing");
+    const gjc_status status = gjc_store_erase_scope(open_store(), "s", 0, 0, NULL, NULL);
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    CHECK_INT(status, GJC_ERR_INCOMPLETE);
+}
+
+TEST(a_repair_that_stops_midway_says_what_it_set_aside)
+{
+    put("s", "a", "1");
+    write_file("db/s/a.row", "rubbish");
+    write_sealed("db/s/k.row", "gjc-row", "k", " 2 whatever follows");
+    FAILS(GJC_ERR_INCOMPLETE, gjc_store_repair(open_store(), "s", NULL, 0, 0, NULL, &err));
+    check_named("db/s/k.row");
+    CHECK_STR(json_at(gjc_error_details(err), "cause"), "unsupported");
+    CHECK_STR(read_file(json_at(gjc_error_details(err), "set_aside.0")), "rubbish");
+    FAILS(GJC_ERR_UNSUPPORTED, gjc_store_repair(open_store(), "s", NULL, 0, 0, NULL, &err));
+}
+
 TEST(a_listing_does_not_pass_over_damage)
 {
     put("s", "k", "1");

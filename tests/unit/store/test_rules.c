@@ -78,6 +78,15 @@ TEST(every_reason_is_given)
     CHECK(json_at(gjc_error_details(err), "reasons.29"));
 }
 
+TEST(a_long_item_is_seen_to_be_cut_in_the_message)
+{
+    restrict_lists();
+    put("s", "k", text("{\"deny\":[\"%0198dé\"]}", 7));
+    FAILS(GJC_ERR_REFUSED, try_erase("s", "k", 0));
+    CHECK_HAS(gjc_error_message(err), "007...");
+    CHECK_HAS(gjc_error_details(err), "007é");
+}
+
 TEST(no_other_call_is_a_way_round)
 {
     restrict_lists();

@@ -82,6 +82,18 @@ TEST(a_deadline_that_passes_while_the_mark_is_synced_still_fences)
     CHECK_STR(shown("s", "k"), "1/1 1");
 }
 
+TEST(a_deadline_that_passes_while_a_lost_mark_is_restored_fences_an_erase)
+{
+    put("s", "k", "1");
+    CHECK(unlink("db/s/k.mark") == 0);
+    gjc_store_transaction *transaction = begin("s", "k", 50);
+    OK(gjc_store_transaction_erase(transaction, &err));
+    fault_run_at("sync", 1, oversleep, NULL);
+    FAILS(GJC_ERR_TIMEOUT, gjc_store_transaction_commit(transaction, 0, &err));
+    gjc_store_transaction_free(transaction);
+    CHECK_STR(shown("s", "k"), "1/1 1");
+}
+
 TEST(a_slow_disk_does_not_time_a_put_out)
 {
     put("s", "k", "1");
@@ -211,7 +223,8 @@ TEST(the_mark_is_on_disk_before_the_row_is_seen)
     CHECK_TRACE(try_erase("s", "k", 0), " unlink sync");
     CHECK_TRACE(try_put("s", "k", "3", GJC_STORE_ANY, 0), " sync sync_data sync rename sync");
     OK(try_erase("s", "k", 0));
-    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err), " sync sync unlink sync");
+    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err),
+                " sync_data sync sync unlink sync");
     OK(try_erase("s", "first", 0));
     put("t", "first", "1");
     put("t", "second", "1");
@@ -219,4 +232,40 @@ TEST(the_mark_is_on_disk_before_the_row_is_seen)
                 " sync_data sync rename sync"   /* the marks */
                 " sync sync rename rename sync" /* the rows */
                 " unlink unlink sync");
+}
+
+TEST(a_repeated_move_syncs_the_marks_that_the_first_could_not)
+{
+    put("s", "k", "1");
+    put("s", "k", "2");
+    put("t", "k", "1");
+    OK(try_erase("s", "k", 0));
+    fault_deny("sync_data", NULL, EIO);
+    FAILS(GJC_ERR_INCOMPLETE, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
+    fault_clear();
+    fault_watch(trace_call);
+    CHECK_TRACE(gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err), " sync_data sync sync sync");
+}
+
+/* Only the first to come is told of the death, and it need not be the key's next writer. */
+TEST_EACH(whoever_takes_a_dead_writers_lock_syncs_its_change, 3)
+{
+    put("s", "k", "1");
+    put("t", "k", "1");
+    pid_t pid;
+    IN_CHILD (pid) {
+        fault_signal_at("sync", 2, SIGKILL);
+        put("s", "k", "2");
+    }
+    CHECK_INT(finish_child(pid), 128 + SIGKILL);
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    if (each == 2)
+        write_file("db/s/k.mark", "rubbish");
+    trace = "";
+    fault_watch(trace_call);
+    if (each == 1)
+        FAILS(GJC_ERR_CONFLICT, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
+    else
+        FAILS(each ? GJC_ERR_CORRUPT : GJC_ERR_CONFLICT, try_put("s", "k", "3", 1, 0));
+    CHECK_HAS(trace, " sync");
 }
