@@ -1,5 +1,6 @@
 #include "claim/witness.h"
 
+#include "base/checksum.h"
 #include "base/text.h"
 #include "lock/handle.h"
 
@@ -7,14 +8,16 @@
 
 #define SUFFIX ".lock"
 #define STAGED_LOCK ".gjc-"
+#define CHAINS 1024
 
 struct gjc_witness {
     gjc_lock *lock;
     gjc_witness *next;
 };
 
-/* A claim outlives its handle, so these belong to the process. The global lock guards them. */
-static gjc_witness *kept;
+/* A claim outlives its handle, so these belong to the process. The global lock guards them. Every
+ * change of a name looks for its witnesses, so they are chained by the hash of their directory. */
+static gjc_witness *kept[CHAINS];
 static size_t keeps_until_review;
 
 /* Gives the directory of a name's witnesses, which stays small however many claims there are. */
@@ -73,11 +76,24 @@ void gjc_witness_free(gjc_witness *witness)
     gjc_os_free(witness);
 }
 
+/* Takes a witness's path, or its directory's with the slash. */
+static gjc_witness **chain_of(const char *path)
+{
+    return &kept[gjc_checksum(0, path, (size_t)(gjc_path_name(path) - path)) % CHAINS];
+}
+
+static void move_first(gjc_witness **from, gjc_witness **to)
+{
+    gjc_witness *witness = *from;
+    *from = witness->next;
+    witness->next = *to;
+    *to = witness;
+}
+
 static void enlist(gjc_witness *witness)
 {
     gjc_os_global_lock();
-    witness->next = kept;
-    kept = witness;
+    move_first(&witness, chain_of(gjc_lock_path(witness->lock)));
     gjc_os_global_unlock();
 }
 
@@ -102,13 +118,16 @@ static size_t keep_unless_lost(gjc_witness *witness)
 
 /* Lets go of those that another process released, and of a parent's. Each review waits for as many keeps as
  * it left witnesses, so that a keep's cost does not grow with them. Locks may not be touched under the global
- * lock, so the list is taken out meanwhile. */
+ * lock, so all are taken out meanwhile. */
 static void review_if_due(void)
 {
     gjc_os_global_lock();
     const bool is_due = keeps_until_review == 0;
     keeps_until_review -= !is_due;
-    gjc_witness *rest = is_due ? GJC_TAKE(kept) : NULL;
+    gjc_witness *rest = NULL;
+    for (size_t i = 0; is_due && i < CHAINS; i++)
+        while (kept[i])
+            move_first(&kept[i], &rest);
     gjc_os_global_unlock();
     size_t count = 0;
     while (rest) {
@@ -131,16 +150,12 @@ static gjc_witness *delist(const char *home, const char *needed)
 {
     gjc_witness *taken = NULL;
     gjc_os_global_lock();
-    for (gjc_witness **link = &kept; *link;) {
-        gjc_witness *witness = *link;
-        const char *path = gjc_lock_path(witness->lock);
-        if (gjc_text_starts_with(path, home) && strcmp(path, needed) != 0) {
-            *link = witness->next;
-            witness->next = taken;
-            taken = witness;
-        } else {
-            link = &witness->next;
-        }
+    for (gjc_witness **link = chain_of(home); *link;) {
+        const char *path = gjc_lock_path((*link)->lock);
+        if (gjc_text_starts_with(path, home) && strcmp(path, needed) != 0)
+            move_first(link, &taken);
+        else
+            link = &(*link)->next;
     }
     gjc_os_global_unlock();
     return taken;

@@ -1,6 +1,7 @@
 #include "owners.h"
 
 #include "os/locking.h"
+#include "support/replaying.h"
 
 static void need_local_file_system(void)
 {
@@ -134,6 +135,24 @@ TEST(descriptors_last_only_as_long_as_the_claim)
         CHECK_INT(run("gjc-claim release c n --generation %d", generation).status, 0);
     }
     CHECK_INT(open_descriptors(), before + 2);
+}
+
+TEST(each_of_many_witnesses_goes_with_its_own_claim)
+{
+    enum {
+        MANY = 300
+    };
+    need_local_file_system();
+    skip_syncs();
+    take("n", NULL, NULL, 0);
+    const long before = open_descriptors();
+    for (int i = 0; i < MANY; i++)
+        take(text("%d", i), NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    for (int i = 0; i < MANY; i++) {
+        CHECK_INT(open_descriptors() - before, 2 * (MANY - i));
+        OK(try_release(text("%d", i), 1, 0));
+    }
+    CHECK_INT(open_descriptors(), before);
 }
 
 TEST(taking_again_after_an_exec_disowns_the_dropped_lock)
