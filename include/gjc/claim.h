@@ -77,8 +77,8 @@ GJC_API gjc_status gjc_claims_heartbeat(gjc_claims *claims, const char *name, in
 
 /* Frees the name and records `reason`: up to 1024 bytes of text such as "detached_idle", or NULL. A repeat
  * changes nothing. `flags` is 0 or GJC_CLAIM_FORCED. Returns GJC_ERR_NOT_FOUND if the name has no such claim;
- * GJC_ERR_CONFLICT if it has another generation, or a live owner when forced; and GJC_ERR_UNCERTAIN for an
- * uncertain owner unless forced. */
+ * GJC_ERR_CONFLICT if it has another generation, or a live owner when forced; GJC_ERR_UNCERTAIN for an
+ * uncertain owner unless forced; and GJC_ERR_IO, even when forced, if the look at the owner failed. */
 GJC_API gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t generation,
                                       const char *reason, uint32_t flags, int64_t timeout_ms,
                                       gjc_error **error);
@@ -98,8 +98,9 @@ GJC_API gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t p
 
 /* Releases each claim whose owner is proven gone, with the reason "owner_exited". With GJC_CLAIM_RELEASED in
  * `flags` it also forgets released claims; their generations stay used. The report has names as "released",
- * "forgotten" or "kept", the last for one that is uncertain, busy or damaged (by its path), with the reason.
- * Free *report with gjc_report_free(), or pass NULL. */
+ * "forgotten" or "kept", the last with the reason: for one that is uncertain or busy and, by its path, for
+ * one that is damaged, of a later format or not ours to read. Free *report with gjc_report_free(), or pass
+ * NULL. */
 GJC_API gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_ms,
                                     gjc_report **report, gjc_error **error);
 

@@ -44,6 +44,8 @@ gjc_status gjc_claims_repair(gjc_claims *claims, const char *name, int64_t timeo
                              gjc_error **error)
 {
     GJC_REQUIRE(claims, error);
+    if (name)
+        GJC_TRY(gjc_claim_check_name(name, error));
     return gjc_store_repair(claims->store, GJC_CLAIM_SCOPE, name, 0, timeout_ms, report, error);
 }
 

@@ -15,6 +15,12 @@ struct gjc_claims {
 
 GJC_DEFINE_AUTO(gjc_claims);
 
+/* The store would refuse the same, but speak of a key. */
+static inline gjc_status gjc_claim_check_name(const char *name, gjc_error **error)
+{
+    return gjc_store_check_text(name, "name", GJC_STORE_KEY_MAX, error);
+}
+
 gjc_status gjc_claims_judge(const gjc_claims *claims, gjc_claim *claim, gjc_error **error);
 
 /* Reads and judges without the lock. *claim stays NULL if there is none. */

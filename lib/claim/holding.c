@@ -58,6 +58,7 @@ static gjc_status enter_existing(gjc_claims *claims, const char *name, int64_t t
                                  gjc_claim_visit *visit, gjc_error **error)
 {
     GJC_REQUIRE(claims && name, error);
+    GJC_TRY(gjc_claim_check_name(name, error));
     if (!gjc_store_scope_may_exist(claims->scope_path.data))
         return fail_absent(claims, name, error);
     return gjc_claim_enter(claims, name, timeout_ms, visit, error);
@@ -102,11 +103,8 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
                               uint32_t flags, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_FORCED, error);
-    if (reason && strnlen(reason, REASON_MAX + 1) > REASON_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the reason is longer than the limit of %d bytes",
-                        REASON_MAX);
-    if (reason && !gjc_utf8_is_valid(reason, strlen(reason)))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the reason is not UTF-8 text");
+    if (reason)
+        GJC_TRY(gjc_store_check_text(reason, "reason", REASON_MAX, error));
     GJC_AUTO_VISIT visit = {0};
     GJC_TRY(enter_existing(claims, name, timeout_ms, &visit, error));
     const gjc_claim *claim = visit.claim;

@@ -52,10 +52,12 @@ static gjc_status sweep_name(const struct sweep *sweep, const char *stem, gjc_er
     GJC_AUTO(gjc_claim) claim = NULL;
     GJC_AUTO(gjc_error) problem = NULL;
     gjc_status status = gjc_claims_peek(sweep->claims, stem, &claim, &problem);
+    /* Unlike a read, a change that is not permitted would fail for every name. */
+    const bool is_unreadable = status == GJC_ERR_PERMISSION;
     if (status == GJC_OK && (is_dead(claim) || is_forgettable(sweep, claim)))
         status = settle(sweep, claim->name, &problem);
     const char *subject = claim ? claim->name : gjc_error_path(problem);
-    if (is_local_trouble(status) && subject)
+    if ((is_unreadable || is_local_trouble(status)) && subject)
         return gjc_report_add(sweep->report, KEPT, subject, gjc_error_message(problem), error);
     if (status != GJC_OK)
         return gjc_error_forward(error, &problem);

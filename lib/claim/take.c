@@ -104,6 +104,7 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
 {
     GJC_REQUIRE(claims && name && claim, error);
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_UNCONFIRMED | GJC_CLAIM_KERNEL_LOCK, error);
+    GJC_TRY(gjc_claim_check_name(name, error));
     if (payload)
         GJC_TRY(gjc_store_check_value(&payload, &size, error));
     struct request request = {.name = name, .payload = payload, .size = size, .flags = flags};

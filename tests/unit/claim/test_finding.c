@@ -44,6 +44,14 @@ TEST(a_sweep_frees_only_the_proven_dead)
     CHECK_STR(fields(take("over", NULL, NULL, 0), "generation"), "2");
 }
 
+TEST(an_unreadable_claim_does_not_keep_the_rest_from_being_swept)
+{
+    take_one_of_each();
+    take("barred", NULL, NULL, 0);
+    fault_deny("open", "barred.row", EACCES);
+    CHECK_STR(sweep(0), text("[\"dead\"] [] [\"%s\",\"far\"]", absolute(ROWS "/barred.row")));
+}
+
 static void take_meanwhile(void *unused)
 {
     (void)unused;

@@ -122,6 +122,18 @@ TEST(payloads_are_checked_and_kept_byte_for_byte)
     CHECK_STR(fields(claim_of("n"), "payload"), "1");
 }
 
+TEST_EACH(a_bad_name_is_refused_as_a_name_by_every_call, 2)
+{
+    const char *name = each ? text("%65537s", "") : "\xFF";
+    const gjc_status status = each ? GJC_ERR_LIMIT : GJC_ERR_INVALID;
+    FAILS(status, try_take(name, NULL, 0));
+    CHECK_HAS(gjc_error_message(err), "the name is");
+    FAILS(status, try_release(name, 1, 0));
+    CHECK_HAS(gjc_error_message(err), "the name is");
+    FAILS(status, gjc_claims_repair(open_claims(), name, 0, NULL, &err));
+    CHECK_HAS(gjc_error_message(err), "the name is");
+}
+
 TEST(damage_is_not_a_free_name_and_repeats_no_generation)
 {
     take("n", NULL, NULL, 0);
