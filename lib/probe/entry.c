@@ -84,6 +84,11 @@ static gjc_status read_entry(gjc_probe_entry *entry, int directory, const char *
     return is_whole ? GJC_OK : GJC_ERR_CORRUPT;
 }
 
+static bool is_damage(gjc_status status)
+{
+    return status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT;
+}
+
 static bool is_same_key(const gjc_probe_key *a, const gjc_probe_key *b)
 {
     return strcmp(a->prober, b->prober) == 0 && strcmp(a->version, b->version) == 0 &&
@@ -97,12 +102,12 @@ gjc_status gjc_probe_entry_load(gjc_probe_entry *entry, const char *directory, c
     const gjc_status status = file ? read_entry(entry, GJC_OS_CWD, file) : GJC_ERR_NO_MEMORY;
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    *miss = status == GJC_OK                                       ? NULL
-            : status == GJC_ERR_NOT_FOUND                          ? "absent"
-            : status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT ? "damaged"
-            : status == GJC_ERR_UNSUPPORTED                        ? "unsupported"
-            : status == GJC_ERR_REFUSED                            ? "untrusted"
-                                                                   : "unreadable";
+    *miss = status == GJC_OK                ? NULL
+            : status == GJC_ERR_NOT_FOUND   ? "absent"
+            : is_damage(status)             ? "damaged"
+            : status == GJC_ERR_UNSUPPORTED ? "unsupported"
+            : status == GJC_ERR_REFUSED     ? "untrusted"
+                                            : "unreadable";
     if (status == GJC_OK && !is_same_key(&entry->key, key))
         *miss = "absent";
     return GJC_OK;
@@ -163,7 +168,7 @@ static bool is_useless(int directory, const char *name)
     GJC_AUTO_PROBE_ENTRY entry = {0};
     const gjc_status status = read_entry(&entry, directory, name);
     if (status != GJC_OK)
-        return status == GJC_ERR_CORRUPT;
+        return is_damage(status);
     /* Another entry's mount may hang, so it is looked at only where time will not settle the matter. */
     return gjc_probe_entry_lapse(&entry, -1) ||
            (entry.lifetime_ms < 0 &&

@@ -194,6 +194,15 @@ TEST(a_store_sweeps_what_is_useless_once_an_hour)
     CHECK_STR(recall("kept"), "2");
 }
 
+TEST(a_sweep_removes_an_entry_that_is_too_large)
+{
+    write_entry("cache/0000000000000000.probe", "damaged");
+    CHECK(truncate("cache/0000000000000000.probe", 4 << 20) == 0);
+    write_tool(TOOL, "1");
+    remember(TOOL, "1");
+    CHECK_INT(count_entries(), 1);
+}
+
 TEST(bad_input_is_refused_and_loses_nothing)
 {
     write_tool(TOOL, "one");
