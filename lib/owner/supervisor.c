@@ -20,10 +20,12 @@ struct gjc_supervisor {
 
 GJC_DEFINE_AUTO(gjc_supervisor);
 
-static gjc_status fail_command(gjc_error **error)
+static gjc_status fail_argument(size_t index, const char *fault, gjc_error **error)
 {
     return gjc_fail_coded(error, GJC_ERR_INVALID, "managed_owner_command_invalid", NULL,
-                          "gjc can record only a command of one or more UTF-8 strings, none of them empty");
+                          "gjc can record only a command of one or more UTF-8 strings, none of them empty: "
+                          "argument %zu %s",
+                          index, fault);
 }
 
 static gjc_status parse_command(const char *text, json_t **command, gjc_error **error)
@@ -32,12 +34,14 @@ static gjc_status parse_command(const char *text, json_t **command, gjc_error **
     if (!text)
         return gjc_fail_coded(error, GJC_ERR_INVALID, "managed_owner_gjc_managed_owner_command_json_missing",
                               NULL, "no command was given, and %s is not set", name);
-    const gjc_status status = gjc_json_parse(text, strlen(text), NULL, command, NULL);
+    GJC_AUTO(gjc_error) cause = NULL;
+    const gjc_status status = gjc_json_parse(text, strlen(text), NULL, command, &cause);
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
     if (status != GJC_OK || !json_is_array(*command))
         return gjc_fail_coded(error, GJC_ERR_INVALID, "managed_owner_command_invalid", NULL,
-                              "%s must be a JSON array of strings", name);
+                              "%s must be a JSON array of strings%s%s", name, cause ? ", but " : "",
+                              cause ? gjc_error_message(cause) : "");
     return GJC_OK;
 }
 
@@ -47,7 +51,7 @@ static gjc_status list_command(const char *const *arguments, json_t **command, g
         return gjc_fail_memory(error);
     for (; *arguments; arguments++) {
         if (!gjc_utf8_is_valid(*arguments, strlen(*arguments)))
-            return fail_command(error);
+            return fail_argument(json_array_size(*command), "is not UTF-8", error);
         if (json_array_append_new(*command, json_string_nocheck(*arguments)) < 0)
             return gjc_fail_memory(error);
     }
@@ -138,8 +142,10 @@ gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_op
     GJC_AUTO_JSON command = NULL;
     GJC_TRY(arguments ? list_command(arguments, &command, error)
                       : parse_command(made->launch.values[GJC_LAUNCH_COMMAND], &command, error));
-    if (!gjc_command_is_valid(command, false))
-        return fail_command(error);
+    size_t index;
+    const char *fault = gjc_command_fault(command, false, &index);
+    if (fault)
+        return fail_argument(index, fault, error);
     const gjc_status identified = gjc_process_id_self(&made->self, error);
     if (identified != GJC_OK) {
         gjc_error_set_code(error, "managed_owner_supervisor_start_time_unavailable");

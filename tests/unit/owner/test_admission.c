@@ -144,6 +144,24 @@ TEST(a_wrong_binding_blocks_a_child_and_a_replacement)
     }
 }
 
+TEST(the_cause_says_what_the_member_must_be)
+{
+    static const char *const cases[][2] = {
+        {BINDING ",\"schema_version\":\"2\"", "\"schema_version\": it must be the number 2 or 3"},
+        {BINDING ",\"generation\":\"g\"", "\"generation\": it must be g1"},
+        {BINDING ",\"supervisor_pid\":\"7\"", "\"supervisor_pid\": it must be a whole number above 0"},
+        {BINDING ",\"command\":[\"another\"]", "it must be the SHA-256 of the command"},
+        {BINDING SCHEMA_3 ",\"created_at\":\"2026-01-01T00:00:00+00:00\"", "like 2026-01-01T00:00:00.000Z"},
+        {BINDING SCHEMA_3 ",\"later\":1", "a member \"later\""},
+        {OPAQUE HASH, "a member \"command_sha256\""},
+    };
+    set_child();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        write_records(cases[i][0], NULL);
+        CHECK_HAS(check_blocked(NO_BINDING, "wrong"), cases[i][1]);
+    }
+}
+
 TEST_EACH(unreadable_evidence_blocks_and_says_so, 3)
 {
     const char *path = each == 2 ? RECEIPT_FILE : BINDING_FILE;

@@ -179,6 +179,25 @@ TEST(a_launch_that_no_child_could_prove_is_refused)
     check_refused((const char *[]){"true", NULL}, GJC_ERR_REFUSED, "managed_owner_lifecycle_path_unsafe");
 }
 
+TEST(a_refused_command_says_what_is_wrong_with_it)
+{
+    static const char *const cases[][2] = {
+        {"[\"true\",]", "no comma before a closing bracket"},
+        {"[]", "argument 0 is missing"},
+        {"[\"true\",1]", "argument 1 is not a string"},
+        {"[\"true\",\"a\",\"\"]", "argument 2 is empty"},
+        {"[\"a\\u0000\"]", "argument 0 has a NUL"},
+    };
+    set_launch();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        setenv(COMMAND, cases[i][0], 1);
+        check_refused(NULL, GJC_ERR_INVALID, "managed_owner_command_invalid");
+        CHECK_HAS(gjc_error_message(err), cases[i][1]);
+    }
+    check_refused((const char *[]){"true", "\xFF", NULL}, GJC_ERR_INVALID, "managed_owner_command_invalid");
+    CHECK_HAS(gjc_error_message(err), "argument 1 is not UTF-8");
+}
+
 static int syncs_of_binding;
 
 /* Counts the last sync before the binding has its name, and each one after. */
