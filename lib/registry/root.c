@@ -119,12 +119,17 @@ gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_
     return GJC_OK;
 }
 
-static bool is_root(const gjc_plugin_root *root, const char *path)
+/* Gives 1, 0, or -errno if it cannot be told. */
+static int is_root(const gjc_plugin_root *root, const char *path)
 {
     gjc_os_stat ours;
     gjc_os_stat theirs;
-    return gjc_os_stat_path(GJC_OS_CWD, path, &theirs) == 0 &&
-           gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours) == 0 && gjc_os_same_file(&ours, &theirs);
+    int result = gjc_os_stat_path(GJC_OS_CWD, path, &theirs);
+    if (result == 0)
+        result = gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours);
+    if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG)
+        return 0;
+    return result < 0 ? result : gjc_os_same_file(&ours, &theirs);
 }
 
 enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
@@ -143,10 +148,12 @@ enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root
     *slash = '\0';
     const char *child = slash + 1;
     const size_t length = strcspn(child, "/");
-    if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.' ||
-        !(is_within || (sees_aliases && is_root(root, plain))))
+    if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.')
+        return GJC_ROOT_OUTSIDE;
+    const int in_root = is_within ? 1 : sees_aliases ? is_root(root, plain) : 0;
+    if (in_root == 0)
         return GJC_ROOT_OUTSIDE;
     memcpy(name, child, length);
     name[length] = '\0';
-    return child[length] ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
+    return child[length] || in_root < 0 ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
 }

@@ -36,7 +36,7 @@ gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_
 enum gjc_plugin_root_position {
     GJC_ROOT_OUTSIDE,
     GJC_ROOT_CHILD,  /* the path is <root>/<name> */
-    GJC_ROOT_NESTED, /* it lies deeper, beneath that */
+    GJC_ROOT_NESTED, /* it lies deeper, or may be an alias: it keeps that directory, and does not own it */
 };
 
 /* Names that begin with a dot count as outside, as they hold no plugins. With `sees_aliases`, a child is also

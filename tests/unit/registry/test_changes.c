@@ -348,6 +348,19 @@ TEST(a_directory_that_two_plugins_share_stays_for_the_other)
     CHECK_STR(tree_of(ROOT "/tide"), tree_of("tide"));
 }
 
+TEST(a_directory_stays_for_a_plugin_whose_way_to_it_cannot_be_examined)
+{
+    set_up();
+    write_tide("tide");
+    add("tide");
+    CHECK(symlink(".", "byway") == 0);
+    OK(transact(put, bare_entry("other", text("%s/byway/" ROOT "/tide", absolute("."))), NULL, &err));
+    fault_deny("stat", "/byway/", EIO);
+    uninstall("tide");
+    fault_clear();
+    CHECK(exists(ROOT "/tide/gajae-plugin.json"));
+}
+
 TEST(a_bundle_that_only_discovery_knows_can_be_switched_and_removed)
 {
     set_up();
