@@ -5,72 +5,6 @@
 
 #include <math.h>
 
-/* Gives the quote that ends the string whose content starts at `next`, or NULL. */
-static const char *end_of_string(const char *next, const char *end)
-{
-    for (; (next = memchr(next, '"', (size_t)(end - next))) != NULL; next++) {
-        const char *escapes = next;
-        while (escapes[-1] == '\\')
-            escapes--;
-        if ((next - escapes) % 2 == 0)
-            break;
-    }
-    return next;
-}
-
-static const char *after_spaces(const char *next, const char *end)
-{
-    while (end - next >= 4 && memcmp(next, "    ", 4) == 0)
-        next += 4;
-    while (next < end && *next == ' ')
-        next++;
-    return next;
-}
-
-static bool is_too_deep(const char *text, size_t length)
-{
-    if (length <= GJC_JSON_DEPTH_MAX)
-        return false;
-    size_t depth = 0;
-    for (const char *next = text, *end = text + length; next < end; next++) {
-        if (*next == '\n') {
-            next = after_spaces(next + 1, end) - 1;
-        } else if (*next == '"') {
-            if (!(next = end_of_string(next + 1, end)))
-                break;
-        } else if (*next == '[' || *next == '{') {
-            if (++depth > GJC_JSON_DEPTH_MAX)
-                return true;
-        } else if ((*next == ']' || *next == '}') && depth > 0) {
-            depth--;
-        }
-    }
-    return false;
-}
-
-struct unread {
-    const char *next;
-    const char *end;
-};
-
-/* Indentation is a third of a file of gjc's, and jansson is as slow over a space as over any other byte. No
- * string holds a line break, so the spaces after one mean nothing. */
-static size_t feed_without_indentation(void *room, size_t size, void *context)
-{
-    struct unread *text = context;
-    size_t filled = 0;
-    while (filled < size && text->next < text->end) {
-        const size_t left = (size_t)(text->end - text->next);
-        const size_t most = left < size - filled ? left : size - filled;
-        const char *line_break = memchr(text->next, '\n', most);
-        const size_t length = line_break ? (size_t)(line_break + 1 - text->next) : most;
-        memcpy((char *)room + filled, text->next, length);
-        filled += length;
-        text->next = line_break ? after_spaces(line_break + 1, text->end) : text->next + length;
-    }
-    return filled;
-}
-
 static bool is_utf16(const char *text, size_t length)
 {
     return length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0 ||
@@ -83,6 +17,8 @@ static const char *likely_cause(const char *words)
     static const char *const causes[][2] = {
         {" near '/'", "JSON has no comments"},
         {" near '#'", "JSON has no comments"},
+        {" near 'NaN'", "JSON has no NaN or Infinity"},
+        {" near 'Infinity'", "JSON has no NaN or Infinity"},
         {" near '`'", "it is in a Markdown fence"},
         {" near '''", "JSON needs straight double quotes"},
         {" near '\xE2\x80\x9C'", "JSON needs straight double quotes"},
@@ -128,40 +64,14 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
         text += 3;
         length -= 3;
     }
-    if (is_too_deep(text, length))
+    json_error_t problem;
+    const gjc_status status = gjc_json_load(text, length, JSON_DECODE_INT_AS_REAL, value, &problem);
+    if (status == GJC_ERR_LIMIT)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s nests deeper than the limit of %d levels", subject,
                         GJC_JSON_DEPTH_MAX);
-
-    const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    json_error_t problem;
-    text = text ? text : "";
-    errno = 0;
-    json_t *parsed =
-        json_load_callback(feed_without_indentation, &(struct unread){text, text + length}, flags, &problem);
-    /* Only the text as it is gives the true column. */
-    if (!parsed && errno != ENOMEM && problem.line > 1)
-        parsed = json_loadb(text, length, flags, &problem);
-    /* jansson passes over a NUL byte that follows a number or a word. */
-    const char *nul = parsed ? memchr(text, '\0', length) : NULL;
-    if (nul) {
-        json_decref(parsed);
-        problem = (json_error_t){.line = 1, .column = 1, .text = "it has a NUL byte"};
-        for (; text < nul; text++) {
-            problem.line += *text == '\n';
-            problem.column = *text == '\n' ? 1 : problem.column + 1;
-        }
-        return fail_parse(&problem, path, subject, error);
-    }
-    if (parsed) {
-        *value = parsed;
-        return GJC_OK;
-    }
-    /* jansson reports a failed allocation as a bad token, or not at all, and that must not read as damage. */
-    if (errno == ENOMEM || problem.text[0] == '\0')
+    if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    if (length == 0)
-        memcpy(problem.text, "it is empty", sizeof "it is empty");
-    return fail_parse(&problem, path, subject, error);
+    return status == GJC_OK ? GJC_OK : fail_parse(&problem, path, subject, error);
 }
 
 const char *gjc_json_as_text(const json_t *value)

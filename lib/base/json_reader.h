@@ -4,23 +4,16 @@
 #define GJC_BASE_JSON_READER_H
 
 #include "base/buffer.h"
-
-#include <jansson.h>
+#include "base/json_load.h"
 
 #define GJC_JSON_SAFE_INTEGER INT64_C(9007199254740991)
-
-/* Both jansson and our writer recurse, and a foreign caller's thread may have a small stack. */
-#define GJC_JSON_DEPTH_MAX 256
 
 #define GJC_AUTO_JSON __attribute__((cleanup(json_decrefp))) json_t *
 
 /* Parses the content of the file `path` or, where that is NULL, a caller's text. A byte order mark is
  * skipped. Bad JSON is GJC_ERR_CORRUPT in a file and GJC_ERR_INVALID from a caller; JSON that only jansson
  * cannot hold is GJC_ERR_UNSUPPORTED, and too deep is GJC_ERR_LIMIT. The details give "line" and "column".
- * No message quotes the text, which may hold a secret.
- *
- * jansson 2.14 drops a byte of a token if its buffer cannot grow, and says nothing. Its allocator is the
- * host's to set, and it clears errno at each number, so that failure cannot be seen from here. */
+ * No message quotes the text, which may hold a secret. */
 gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
                           gjc_error **error);
 

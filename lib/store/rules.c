@@ -130,25 +130,24 @@ static bool compare_field(const struct subject *subject, int rule, const json_t 
 }
 
 /* As doubles, neighbouring 64-bit ids would be one item, so integers stay exact unless one is too large. */
-static json_t *load(const char *value, size_t size, size_t flags, json_error_t *problem)
+static gjc_status load(const char *value, size_t size, size_t flags, json_t **parsed, json_error_t *problem)
 {
-    flags |= JSON_DECODE_ANY | JSON_ALLOW_NUL;
-    json_t *parsed = json_loadb(value, size, flags, problem);
-    return parsed || json_error_code(problem) != json_error_numeric_overflow
-               ? parsed
-               : json_loadb(value, size, flags | JSON_DECODE_INT_AS_REAL, problem);
+    const gjc_status status = gjc_json_load(value, size, flags, parsed, problem);
+    return status == GJC_ERR_CORRUPT && json_error_code(problem) == json_error_numeric_overflow
+               ? gjc_json_load(value, size, flags | JSON_DECODE_INT_AS_REAL, parsed, problem)
+               : status;
 }
 
-/* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check.
- * Gives NULL if memory ran out: the text was checked, so nothing else can be wrong with it. */
-static json_t *load_unambiguous(const struct subject *subject, const char *value, size_t size)
+/* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
+static gjc_status load_unambiguous(const struct subject *subject, const char *value, size_t size,
+                                   json_t **parsed)
 {
-    json_error_t problem = {0};
-    json_t *parsed = load(value, size, JSON_REJECT_DUPLICATES, &problem);
-    if (parsed || json_error_code(&problem) != json_error_duplicate_key)
-        return parsed;
+    json_error_t problem;
+    const gjc_status status = load(value, size, JSON_REJECT_DUPLICATES, parsed, &problem);
+    if (status != GJC_ERR_CORRUPT || json_error_code(&problem) != json_error_duplicate_key)
+        return status;
     object(subject, "duplicate_field", "names a field twice", NULL);
-    return load(value, size, 0, &problem);
+    return load(value, size, 0, parsed, &problem);
 }
 
 gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, const gjc_record *old,
@@ -158,9 +157,11 @@ gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, c
     if (!rules)
         return GJC_OK;
     struct subject subject = {objections, key, NULL};
-    GJC_AUTO_JSON before = old ? load(old->value, old->size, 0, &(json_error_t){0}) : NULL;
-    GJC_AUTO_JSON after = value ? load_unambiguous(&subject, value, size) : NULL;
-    if ((old && !before) || (value && !after))
+    GJC_AUTO_JSON before = NULL;
+    GJC_AUTO_JSON after = NULL;
+    /* Both texts have been checked, so only memory can be lacking. */
+    if ((old && load(old->value, old->size, 0, &before, &(json_error_t){0}) != GJC_OK) ||
+        (value && load_unambiguous(&subject, value, size, &after) != GJC_OK))
         return gjc_fail_memory(error);
     for (const char *rule = rules->data; rule < rules->data + rules->length; rule += strlen(rule) + 1) {
         subject.field = rule + 1;

@@ -103,10 +103,17 @@ TEST(a_nul_byte_after_a_number_is_damage)
 TEST(habits_of_hand_written_json_are_named)
 {
     static const char *const cases[][2] = {
-        {"// note\n{}", "no comments"},         {"{\"a\": 1 # note\n}", "no comments"},
-        {"```json\n{}\n```", "Markdown fence"}, {"{'a': 1}", "straight double quotes"},
-        {"{“a”: 1}", "straight double quotes"}, {"{\"a\":\u00a0 1}", "no-break space"},
-        {"{\"a\": 1,\n}", "no comma before"},   {"[1,]", "no comma before"},
+        {"// note\n{}", "no comments"},
+        {"{\"a\": 1 # note\n}", "no comments"},
+        {"```json\n{}\n```", "Markdown fence"},
+        {"{'a': 1}", "straight double quotes"},
+        {"{“a”: 1}", "straight double quotes"},
+        {"{\"a\":\u00a0 1}", "no-break space"},
+        {"{\"a\": 1,\n}", "no comma before"},
+        {"[1,]", "no comma before"},
+        {"[NaN]", "no NaN"},
+        {"{\"a\": Infinity}", "or Infinity"},
+        {" \r\n", "it is empty"},
     };
     json_t *value = NULL;
     for (size_t i = 0; i < COUNT(cases); i++) {
