@@ -1,9 +1,9 @@
 #include "support/test.h"
 
 #include "os/seam.h"
+#include "support/allocators.h"
 
 #include <dirent.h>
-#include <jansson.h>
 #include <stdatomic.h>
 
 struct rule {
@@ -28,7 +28,7 @@ static _Thread_local bool acting;
 
 static bool is_allocation(const char *call)
 {
-    return strcmp(call, "alloc") == 0 || strcmp(call, "json_alloc") == 0;
+    return strstr(call, "alloc") != NULL;
 }
 
 static bool applies(const struct rule *rule, const char *call, const char *path)
@@ -37,9 +37,6 @@ static bool applies(const struct rule *rule, const char *call, const char *path)
         return false;
     if (rule->call)
         return strcmp(rule->call, call) == 0;
-    /* jansson's tokenizer ignores a failed allocation that is followed by a good one, so it is given none. */
-    if (strcmp(call, "json_alloc") == 0 && !rule->and_later)
-        return false;
     return !rule->skips_allocations || !is_allocation(call);
 }
 
@@ -74,26 +71,10 @@ static void count_blocks(int change)
     atomic_fetch_add_explicit(&blocks, change, memory_order_relaxed);
 }
 
-static void *json_allocate(size_t size)
-{
-    if (before("json_alloc", NULL)) {
-        errno = ENOMEM;
-        return NULL;
-    }
-    count_blocks(+1);
-    return malloc(size);
-}
-
-static void json_release(void *block)
-{
-    count_blocks(block ? -1 : 0);
-    free(block);
-}
-
 void faults_install(void)
 {
     gjc_os_seam = (struct gjc_os_seam){before, count_blocks};
-    json_set_alloc_funcs(json_allocate, json_release);
+    allocators_install();
 }
 
 static void add_rule(struct rule rule)
