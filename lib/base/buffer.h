@@ -31,6 +31,19 @@ __attribute__((format(printf, 2, 3))) void gjc_buffer_format(gjc_buffer *buffer,
 __attribute__((format(printf, 2, 0))) void gjc_buffer_vformat(gjc_buffer *buffer, const char *format,
                                                               va_list arguments);
 
+/* Adds the bytes and a NUL, as one string of many. Gives the offset at which it starts. */
+static inline uint32_t gjc_buffer_add_string(gjc_buffer *buffer, const char *text, size_t length)
+{
+    const size_t start = buffer->length;
+    char *room = gjc_buffer_reserve(buffer, length + 1);
+    if (room) {
+        memcpy(room, text, length);
+        room[length] = '\0';
+        gjc_buffer_set_length(buffer, start + length + 1);
+    }
+    return (uint32_t)start;
+}
+
 /* Adds all that remains to be read from a descriptor. Gives 0, -EFBIG past `limit` bytes, or -errno. */
 int gjc_buffer_read(gjc_buffer *buffer, int fd, size_t limit);
 

@@ -140,6 +140,17 @@ bool gjc_utf8_is_valid(const char *text, size_t length)
     return gjc_utf8_prefix(text, length) == length;
 }
 
+gjc_status gjc_text_check(const char *text, const char *what, size_t limit, gjc_error **error)
+{
+    const size_t length = strnlen(text, limit + 1);
+    if (length > limit)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the %s is longer than the limit of %zu bytes", what,
+                        limit);
+    if (!gjc_utf8_is_valid(text, length))
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the %s is not UTF-8 text", what);
+    return GJC_OK;
+}
+
 void gjc_buffer_add_as_utf8(gjc_buffer *buffer, const char *text, size_t length)
 {
     for (;;) {

@@ -29,6 +29,9 @@ int gjc_text_compare_utf16(const char *a, const char *b);
 size_t gjc_utf8_prefix(const char *text, size_t length);
 bool gjc_utf8_is_valid(const char *text, size_t length);
 
+/* Refuses more than `limit` bytes, and what is not UTF-8. `what` is the text's name in messages. */
+gjc_status gjc_text_check(const char *text, const char *what, size_t limit, gjc_error **error);
+
 /* Adds bytes as text: one that is not UTF-8 becomes U+FFFD. */
 void gjc_buffer_add_as_utf8(gjc_buffer *buffer, const char *text, size_t length);
 

@@ -2,6 +2,7 @@
 #ifndef GJC_CLAIM_CLAIMS_H
 #define GJC_CLAIM_CLAIMS_H
 
+#include "base/text.h"
 #include "claim/claim.h"
 #include "store/transaction.h"
 
@@ -18,7 +19,7 @@ GJC_DEFINE_AUTO(gjc_claims);
 /* The store would refuse the same, but speak of a key. */
 static inline gjc_status gjc_claim_check_name(const char *name, gjc_error **error)
 {
-    return gjc_store_check_text(name, "name", GJC_STORE_KEY_MAX, error);
+    return gjc_text_check(name, "name", GJC_STORE_KEY_MAX, error);
 }
 
 gjc_status gjc_claims_judge(const gjc_claims *claims, gjc_claim *claim, gjc_error **error);

@@ -104,7 +104,7 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
 {
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_FORCED, error);
     if (reason)
-        GJC_TRY(gjc_store_check_text(reason, "reason", REASON_MAX, error));
+        GJC_TRY(gjc_text_check(reason, "reason", REASON_MAX, error));
     GJC_AUTO_VISIT visit = {0};
     GJC_TRY(enter_existing(claims, name, timeout_ms, &visit, error));
     const gjc_claim *claim = visit.claim;

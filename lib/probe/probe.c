@@ -25,11 +25,7 @@ GJC_DEFINE_AUTO(gjc_probe);
 
 static gjc_status set_text(char **field, const char *text, const char *what, gjc_error **error)
 {
-    if (strnlen(text, TEXT_MAX + 1) > TEXT_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the prober's %s is longer than the limit of %d bytes",
-                        what, TEXT_MAX);
-    if (!gjc_utf8_is_valid(text, strlen(text)))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the prober's %s is not UTF-8", what);
+    GJC_TRY(gjc_text_check(text, what, TEXT_MAX, error));
     return gjc_text_set(field, text, error);
 }
 
@@ -43,9 +39,9 @@ gjc_status gjc_probe_open(const char *directory, const char *prober, const char 
     *made = (gjc_probe){
         .success_ms = 360 * MINUTE_MS, .failure_ms = 5 * MINUTE_MS, .subject = GJC_PROBE_NO_SUBJECT};
     GJC_TRY(gjc_path_absolute(directory, &made->directory, error));
-    GJC_TRY(set_text(&made->prober, prober, "name", error));
+    GJC_TRY(set_text(&made->prober, prober, "prober's name", error));
     if (version && *version)
-        GJC_TRY(set_text(&made->version, version, "version", error));
+        GJC_TRY(set_text(&made->version, version, "prober's version", error));
     *probe = GJC_TAKE(made);
     return GJC_OK;
 }

@@ -5,15 +5,6 @@
 
 #include <inttypes.h>
 
-#define BLOCK_SIZE ((size_t)32 * 1024)
-
-/* Strings lie in blocks that never move, so that an event costs no allocation of its own. */
-struct gjc_history_block {
-    struct gjc_history_block *previous;
-    size_t room;
-    char bytes[];
-};
-
 struct copier {
     gjc_history *history;
     bool failed;
@@ -23,20 +14,9 @@ static const char *copy_text(struct copier *copier, const char *text)
 {
     if (!text)
         return NULL;
-    const size_t size = strlen(text) + 1;
-    struct gjc_history_block *block = copier->history->strings;
-    if (!block || block->room < size) {
-        const size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
-        if (!(block = gjc_os_realloc(NULL, sizeof *block + room))) {
-            copier->failed = true;
-            return NULL;
-        }
-        block->previous = copier->history->strings;
-        block->room = room;
-        copier->history->strings = block;
-    }
-    block->room -= size;
-    return memcpy(block->bytes + block->room, text, size);
+    const char *copy = gjc_arena_copy(&copier->history->strings, text, strlen(text) + 1);
+    copier->failed = copier->failed || !copy;
+    return copy;
 }
 
 static const char *copy_member(struct copier *copier, const json_t *object, const char *key)
@@ -135,11 +115,7 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
 
 void gjc_history_clear(gjc_history *history)
 {
-    while (history->strings) {
-        struct gjc_history_block *block = history->strings;
-        history->strings = block->previous;
-        gjc_os_free(block);
-    }
+    gjc_arena_clear(&history->strings);
     gjc_os_free(history->events);
     *history = (gjc_history){0};
 }

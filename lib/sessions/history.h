@@ -2,6 +2,7 @@
 #ifndef GJC_SESSIONS_HISTORY_H
 #define GJC_SESSIONS_HISTORY_H
 
+#include "base/arena.h"
 #include "base/json_reader.h"
 
 enum gjc_event_type {
@@ -42,7 +43,7 @@ typedef struct gjc_history {
     size_t capacity;
     size_t legacy_count; /* of the events that were left out for their locator */
     int64_t sequence;    /* of the last event, left out or not */
-    struct gjc_history_block *strings;
+    gjc_arena strings;
 } gjc_history;
 
 /* Appends an event whose checksum and sequence number are sound. Returns GJC_ERR_UNSUPPORTED if it does not

@@ -31,18 +31,6 @@ void gjc_recorder_clear(gjc_recorder *recorder)
     gjc_yaml_clear(&recorder->tree);
 }
 
-static uint32_t add_string(gjc_buffer *record, const char *text, size_t length)
-{
-    const size_t start = record->length;
-    char *room = gjc_buffer_reserve(record, length + 1);
-    if (room) {
-        memcpy(room, text, length);
-        room[length] = '\0';
-        gjc_buffer_set_length(record, start + length + 1);
-    }
-    return (uint32_t)start;
-}
-
 static uint32_t add_folded(gjc_buffer *record, void (*fold)(gjc_buffer *, const char *, size_t),
                            struct span text)
 {
@@ -75,7 +63,7 @@ static void begin(gjc_recorder *recorder, gjc_skill *header, enum gjc_found_kind
     header->kind = (uint8_t)kind;
     gjc_buffer_set_length(&recorder->record, 0);
     gjc_buffer_add(&recorder->record, header, sizeof *header);
-    header->path = add_string(&recorder->record, path, strlen(path));
+    header->path = gjc_buffer_add_string(&recorder->record, path, strlen(path));
 }
 
 static const gjc_skill *finish(gjc_recorder *recorder, gjc_skill *header)
@@ -130,7 +118,7 @@ static bool is_plain_name(struct span name)
 
 static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bool is_plain)
 {
-    header->name = add_string(record, name.text, name.length);
+    header->name = gjc_buffer_add_string(record, name.text, name.length);
     header->order = is_plain ? header->name : add_folded(record, gjc_fold_lower, name);
     header->identity = is_plain ? header->name : add_folded(record, gjc_fold_identity, name);
 }
@@ -142,7 +130,7 @@ static struct span add_directory(gjc_buffer *record, gjc_skill *header, const ch
     const char *start = end;
     while (start > path && start[-1] != '/')
         start--;
-    header->directory = add_string(record, path, end > path ? (size_t)(end - path) : 1);
+    header->directory = gjc_buffer_add_string(record, path, end > path ? (size_t)(end - path) : 1);
     return (struct span){start, (size_t)(end - start)};
 }
 
@@ -157,9 +145,9 @@ const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, 
     header.source = GJC_SOURCE_BUNDLED;
     (void)add_directory(&recorder->record, &header, path);
     add_name(&recorder->record, &header, (struct span){name, strlen(name)}, false);
-    header.description = add_string(&recorder->record, description, strlen(description));
+    header.description = gjc_buffer_add_string(&recorder->record, description, strlen(description));
     header.text_length = (uint32_t)strlen(body);
-    header.text = add_string(&recorder->record, body, header.text_length);
+    header.text = gjc_buffer_add_string(&recorder->record, body, header.text_length);
     return finish(recorder, &header);
 }
 
@@ -318,7 +306,7 @@ static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml,
     header->text = (uint32_t)record->length;
     header->text_length = header->gap + (uint32_t)(end - rest);
     gjc_buffer_add(record, yaml.text, header->gap);
-    (void)add_string(record, rest, (size_t)(end - rest));
+    (void)gjc_buffer_add_string(record, rest, (size_t)(end - rest));
 }
 
 static const char *about_stray_lines(const gjc_recovery *recovery)
@@ -365,7 +353,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     record_conditions(recorder, &header, fields);
     record_yaml(record, &header, yaml, span_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
-        header.warnings = add_string(record, recorder->warnings.data, recorder->warnings.length);
+        header.warnings = gjc_buffer_add_string(record, recorder->warnings.data, recorder->warnings.length);
     return finish(recorder, &header);
 }
 

@@ -3,7 +3,7 @@
 #ifndef GJC_SKILLS_SHELF_H
 #define GJC_SKILLS_SHELF_H
 
-#include "skills/arena.h"
+#include "base/arena.h"
 #include "skills/record.h"
 
 #include <stdatomic.h>

@@ -60,23 +60,11 @@ static gjc_node *add_node(gjc_yaml *tree, enum gjc_node_type type, size_t depth)
     return node;
 }
 
-static uint32_t store(gjc_yaml *tree, const char *text, size_t length)
-{
-    const size_t start = tree->text.length;
-    char *room = gjc_buffer_reserve(&tree->text, length + 1);
-    if (room) {
-        memcpy(room, text, length);
-        room[length] = '\0';
-        gjc_buffer_set_length(&tree->text, start + length + 1);
-    }
-    return (uint32_t)start;
-}
-
 static gjc_node *add_scalar(gjc_yaml *tree, const char *text, size_t length, size_t depth)
 {
     gjc_node *node = add_node(tree, GJC_NODE_TEXT, depth);
     if (node) {
-        node->text = store(tree, text, length);
+        node->text = gjc_buffer_add_string(&tree->text, text, length);
         node->length = (uint32_t)length;
     }
     return tree->text.failed ? NULL : node;
@@ -88,7 +76,7 @@ bool gjc_yaml_reset(gjc_yaml *tree)
     tree->is_exotic = false;
     gjc_buffer_set_length(&tree->text, 0);
     /* Collections have the empty string that this puts first. */
-    (void)store(tree, "", 0);
+    (void)gjc_buffer_add_string(&tree->text, "", 0);
     return add_node(tree, GJC_NODE_MAP, 0) && !tree->text.failed;
 }
 
@@ -163,7 +151,8 @@ static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml
         return GJC_OK;
     if (tree->anchor_count == GJC_YAML_ANCHORS_MAX)
         return refuse(tree, GJC_ERR_LIMIT, "it has more than " LIMIT(GJC_YAML_ANCHORS_MAX) " anchors");
-    const uint32_t stored = store(tree, (const char *)name, strlen((const char *)name));
+    const uint32_t stored =
+        gjc_buffer_add_string(&tree->text, (const char *)name, strlen((const char *)name));
     if (tree->text.failed || !GJC_GROW(tree->anchors, tree->anchor_capacity, tree->anchor_count + 1))
         return GJC_ERR_NO_MEMORY;
     tree->anchors[tree->anchor_count++] = (struct gjc_anchor){stored, (uint32_t)node};

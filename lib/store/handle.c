@@ -33,20 +33,9 @@ void gjc_store_free(gjc_store *store)
     gjc_os_free(store);
 }
 
-gjc_status gjc_store_check_text(const char *text, const char *what, size_t limit, gjc_error **error)
-{
-    const size_t length = strnlen(text, limit + 1);
-    if (length > limit)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the %s is longer than the limit of %zu bytes", what,
-                        limit);
-    if (!gjc_utf8_is_valid(text, length))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the %s is not UTF-8 text", what);
-    return GJC_OK;
-}
-
 gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, gjc_error **error)
 {
-    GJC_TRY(gjc_store_check_text(key, what, GJC_STORE_KEY_MAX, error));
+    GJC_TRY(gjc_text_check(key, what, GJC_STORE_KEY_MAX, error));
     return gjc_path_add_key(stem, key, error);
 }
 

@@ -15,10 +15,7 @@ GJC_DEFINE_AUTO(gjc_store);
 GJC_DEFINE_AUTO(gjc_store_listing);
 GJC_DEFINE_AUTO(gjc_store_page);
 
-/* Refuses more than `limit` bytes, and what is not UTF-8. `what` is the text's name in messages. */
-gjc_status gjc_store_check_text(const char *text, const char *what, size_t limit, gjc_error **error);
-
-/* Each checks the text so, and adds to an empty buffer. */
+/* Each checks its text, and adds to an empty buffer. */
 gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_buffer *path,
                                 gjc_error **error);
 gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, gjc_error **error);

@@ -1,4 +1,4 @@
-#include "skills/arena.h"
+#include "base/arena.h"
 
 /* Under the size at which malloc() maps a block by itself, and unmaps it when it is freed. */
 #define CHUNK_MAX ((size_t)120 * 1024)
@@ -13,7 +13,7 @@ const void *gjc_arena_copy(gjc_arena *arena, const void *data, size_t size)
 {
     const size_t padded = (size + 3) & ~(size_t)3;
     if (!arena->chunks || padded > arena->chunks->size - arena->used) {
-        /* Growing by a quarter bounds what a small directory wastes. */
+        /* Growing by a quarter bounds what a small arena wastes. */
         const size_t room = padded + (arena->total / 4 < CHUNK_MAX ? arena->total / 4 : CHUNK_MAX);
         struct gjc_chunk *chunk = gjc_os_realloc(NULL, sizeof *chunk + room);
         if (!chunk)

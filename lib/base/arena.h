@@ -1,6 +1,6 @@
 /* Blocks that are freed together. */
-#ifndef GJC_SKILLS_ARENA_H
-#define GJC_SKILLS_ARENA_H
+#ifndef GJC_BASE_ARENA_H
+#define GJC_BASE_ARENA_H
 
 #include "base/scope.h"
 
