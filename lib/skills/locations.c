@@ -272,7 +272,10 @@ static gjc_status judge_imports(gjc_plan *plan, gjc_error **error)
         GJC_AUTO_FREE char *target = gjc_path_join(plan->directory, targets[i]);
         if (!project || !target)
             return gjc_fail_memory(error);
-        plan->imports_leave |= gjc_os_real_path(target, real) >= 0 && !gjc_path_is_within(real, project);
+        const int result = gjc_os_real_path(target, real);
+        if (result < 0 && !gjc_plan_is_unreachable(result))
+            return gjc_fail_os(error, result, target, "cannot resolve %s", target);
+        plan->imports_leave |= result >= 0 && !gjc_path_is_within(real, project);
     }
     gjc_buffer_add_char(&plan->signature, (char)plan->imports_leave);
     return GJC_OK;

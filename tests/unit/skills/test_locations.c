@@ -335,3 +335,17 @@ TEST_EACH(no_import_command_writes_through_a_link_out_of_the_project, 2)
     CHECK_HAS(codes_of(catalog), "import_candidate");
     CHECK(!strstr(everything_in(catalog), "mkdir"));
 }
+
+TEST(no_import_command_is_offered_while_its_target_cannot_be_resolved)
+{
+    enter_project();
+    write_skill(".claude/skills/tea", NULL);
+    make_directories("../home/victim");
+    make_link(absolute("../home/victim"), ".gjc");
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        gjc_catalog *catalog = NULL;
+        if (FAULTED(&sweep, gjc_catalog_scan(NULL, &catalog, &err)) == GJC_OK)
+            CHECK(!strstr(everything_in(catalog), "mkdir"));
+        gjc_catalog_free(catalog);
+    }
+}
