@@ -9,9 +9,9 @@
 /* Both jansson and our writer recurse, and a foreign caller's thread may have a small stack. */
 #define GJC_JSON_DEPTH_MAX 256
 
-/* As json_loadb() with JSON_DECODE_ANY and JSON_ALLOW_NUL beside `flags`. It gives GJC_ERR_NO_MEMORY,
- * GJC_ERR_LIMIT if the text is too deep, or GJC_ERR_CORRUPT with the code, text, line and column in
- * `problem`. */
+/* As json_loadb() with JSON_DECODE_ANY and JSON_ALLOW_NUL beside `flags`, and skipping a byte order mark. It
+ * gives GJC_ERR_NO_MEMORY, GJC_ERR_LIMIT if the text is too deep, or GJC_ERR_CORRUPT with the code, text,
+ * line and column in `problem`. */
 gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t **value,
                          json_error_t *problem);
 

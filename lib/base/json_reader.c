@@ -60,10 +60,6 @@ gjc_status gjc_json_parse(const char *text, size_t length, const char *path, jso
     if (is_utf16(text, length))
         return gjc_fail(error, path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID, path,
                         "%s is encoded as UTF-16; save it as UTF-8", subject);
-    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        text += 3;
-        length -= 3;
-    }
     json_error_t problem;
     const gjc_status status = gjc_json_load(text, length, JSON_DECODE_INT_AS_REAL, value, &problem);
     if (status == GJC_ERR_LIMIT)

@@ -326,6 +326,12 @@ static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, co
     if (fields->has_invisible_key)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a line that starts with a no-break space or another invisible character is ignored");
+    bool lost_word = false;
+    for (size_t key = 0; key < GJC_KEY_COUNT; key++)
+        lost_word |= fields->values[key] && gjc_node_lost_a_word(fields->values[key]);
+    if (lost_word)
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "a value starts with \"!\", so its first word is dropped as a tag; put it in quotes");
     if (fields->repeated)
         warn(recorder, GJC_CODE_REPEATED_KEY, "the key \"%s\" stands twice, and only one counts",
              fields->repeated);

@@ -129,6 +129,10 @@ static gjc_status check_map(struct file *file, const gjc_yaml *tree, gjc_node *m
         GJC_TRY(check_key(file, gjc_node_text(tree, key), map != tree->nodes, &setting, error));
         if (setting == GJC_SETTING_SECTION && value->type == GJC_NODE_MAP)
             GJC_TRY(check_map(file, tree, value, error));
+        else if (setting < GJC_SETTING_COUNT && gjc_node_lost_a_word(value))
+            GJC_TRY(gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                                  "a value of %s is ignored; one that starts with ! needs quotes: %s",
+                                  gjc_setting_names[setting], file->path));
         for (; setting >= GJC_SETTING_IGNORED && setting < GJC_SETTING_COUNT && value < end; value++)
             if (value->type == GJC_NODE_NUMBER)
                 value->type = GJC_NODE_TEXT;
@@ -166,6 +170,17 @@ static gjc_status parse_yaml(struct file *file, const gjc_buffer *content, json_
 static gjc_status parse_json(struct file *file, const gjc_buffer *content, json_t **root, gjc_error **error)
 {
     GJC_TRY(gjc_json_parse(content->data, content->length, file->path, root, error));
+    /* Of two keys with one spelling, that parse has kept no trace of the first. */
+    GJC_AUTO_JSON again = NULL;
+    json_error_t repeat;
+    const gjc_status status = gjc_json_load(
+        content->data, content->length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &again, &repeat);
+    if (status == GJC_ERR_NO_MEMORY)
+        return gjc_fail_memory(error);
+    if (status != GJC_OK)
+        GJC_TRY(gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                              "a key stands twice at line %d, and only the last counts: %s", repeat.line,
+                              file->path));
     return check_object(file, *root, false, error);
 }
 

@@ -179,6 +179,7 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         add_scalar(tree, (const char *)event->data.scalar.value, event->data.scalar.length, builder->depth);
     if (!node)
         return GJC_ERR_NO_MEMORY;
+    node->lost_word = tag && tag[0] == '!';
     if (style == YAML_PLAIN_SCALAR_STYLE) {
         node->style = GJC_STYLE_PLAIN;
         if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
@@ -285,6 +286,20 @@ static bool declares_tags(const yaml_event_t *event)
            event->data.document_start.tag_directives.start != event->data.document_start.tag_directives.end;
 }
 
+static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *parser, const char *yaml,
+                                        size_t length)
+{
+    if (!parser->problem)
+        return GJC_ERR_NO_MEMORY;
+    /* A missing colon is noticed only where the next line begins. */
+    const bool lacks_colon = parser->context && strstr(parser->context, "simple key");
+    tree->problem_line = (lacks_colon ? parser->context_mark : parser->problem_mark).line + 1;
+    /* The reader, which refuses control characters, gives an offset and no mark. */
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && i < length; i++)
+        tree->problem_line += yaml[i] == '\n';
+    return refuse(tree, GJC_ERR_CORRUPT, parser->problem);
+}
+
 /* In a stream it stops at the document's end, which must be the marker that was fed. */
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
@@ -299,14 +314,8 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
             tree->problem_line = parser->mark.line + 1;
             return refuse(tree, GJC_ERR_LIMIT, "it has a %TAG directive");
         }
-        if (!is_parsed) {
-            /* The reader, which refuses control characters, gives an offset and no mark. */
-            tree->problem_line = parser->problem_mark.line + 1;
-            for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && i < length;
-                 i++)
-                tree->problem_line += yaml[i] == '\n';
-            return parser->problem ? refuse(tree, GJC_ERR_CORRUPT, parser->problem) : GJC_ERR_NO_MEMORY;
-        }
+        if (!is_parsed)
+            return refuse_as_parser_does(tree, parser, yaml, length);
         if (event.type == YAML_DOCUMENT_START_EVENT) {
             status = started ? refuse(tree, GJC_ERR_CORRUPT, "a second document begins") : GJC_OK;
             started = true;

@@ -35,6 +35,7 @@ typedef struct gjc_node {
     uint8_t type;
     uint8_t style;
     uint8_t depth;
+    bool lost_word; /* it began with "!", and YAML took its first word for a tag */
 } gjc_node;
 
 /* All zeros is ready for gjc_yaml_reset(). */
@@ -78,6 +79,14 @@ static inline const char *gjc_node_text(const gjc_yaml *tree, const gjc_node *no
 static inline const gjc_node *gjc_node_after(const gjc_node *node)
 {
     return node + node->size;
+}
+
+static inline bool gjc_node_lost_a_word(const gjc_node *subtree)
+{
+    for (const gjc_node *node = subtree; node < gjc_node_after(subtree); node++)
+        if (node->lost_word)
+            return true;
+    return false;
 }
 
 /* The first mapping that a member merges with "<<", or NULL. The others run up to gjc_node_after(value). */

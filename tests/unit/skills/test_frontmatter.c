@@ -146,3 +146,33 @@ TEST(failures_leak_nothing)
                       "{\"a\":[1.5,{\"bC\":\"d\"}],\"e\":\"f: g\",\"h\":{\"i\":[1.5,{\"bC\":\"d\"}]}}");
     }
 }
+
+/* Enough of each to make libyaml grow its strings, stacks and queue. */
+TEST(a_failed_allocation_in_libyaml_is_never_read_as_bad_yaml)
+{
+    const char *word = text("%040d", 7);
+    const char *content =
+        text("---\nplain: x%s\n  x%s\nquoted: \"%s\n\n  \\u00e9\"\nblock: >+\n  %s\n\n\n"
+             "anchored: &%s !<tag:%s> [a]\nagain: *%s\n? key\n: !!str 1\n"
+             "deep: [[[[[[[[[[[[[[[[[[{a: b}]]]]]]]]]]]]]]]]]]\nlist:\n- - a\n- b: c\n---\n",
+             word, word, word, word, word, word, word);
+    json_t *fields = NULL;
+    unsigned usual_doubts = 0;
+    fault_deny("yaml_alloc", NULL, ENOMEM);
+    if (gjc_frontmatter_parse(content, strlen(content), &fields, &usual_doubts, NULL) == GJC_OK) {
+        CHECK(!fault_fired());
+        SKIP("this libyaml is bound to its own allocator");
+    }
+    fault_clear();
+    OK(gjc_frontmatter_parse(content, strlen(content), &fields, &usual_doubts, &err));
+    const char *expected = written(fields);
+    CHECK_STR(json_at(expected, "again.0"), "a");
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        unsigned doubts = 0;
+        const gjc_status status =
+            FAULTED(&sweep, gjc_frontmatter_parse(content, strlen(content), &fields, &doubts, &err));
+        CHECK(status == GJC_ERR_NO_MEMORY || (status == GJC_OK && doubts == usual_doubts));
+        if (status == GJC_OK)
+            CHECK_STR(written(fields), expected);
+    }
+}

@@ -102,6 +102,8 @@ static const struct {
     {"skills:\n  ignoredSkills: |\n    p1\n", "one name"},
     {"skills: {ignoredSkills: [\u201Cp1\u201D]}", "one name"},
     {"disabledExtensions: skill:p1, skill:p2", "one name"},
+    {"skills:\n  includeSkills: !p1", "needs quotes"},
+    {"{\"skills\": {\"enabled\": false},\n\"skills\": {}}", "a key stands twice at line 2"},
     {"disabledExtensions: ['skill: p1']", "\" p1\" in disabledExtensions"},
     {"disabledExtensions: [Skill:p1]", "write skill:NAME"},
     {"disabledExtensions: [skills:p1]", "write skill:NAME"},
@@ -266,4 +268,13 @@ TEST(a_missing_custom_directory_is_reported_for_any_source)
     CHECK_STR(names_of(scan(options)), "p1 p2");
     CHECK_HAS(message_of(scan(options), 0),
               text("skills.customDirectories does not exist: %s/absent", getenv("HOME")));
+}
+
+TEST(a_line_without_its_colon_is_the_one_that_is_named)
+{
+    prepare();
+    write_file(USER, "skills:\n  enabled: 'true'\n  ignoredSkills\n\n\ntheme: dark\n");
+    gjc_catalog *catalog = NULL;
+    FAILS(GJC_ERR_CORRUPT, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK_HAS(gjc_error_message(err), "at line 3: could not find expected ':'");
 }
