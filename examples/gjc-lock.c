@@ -83,12 +83,10 @@ static int run(char *const *operands)
     return status;
 }
 
-static gjc_lock_info *inspect(const char *path)
+static gjc_lock_info *inspect(const gjc_lock *lock)
 {
-    gjc_lock *lock = open_lock(path);
     gjc_lock_info *info = NULL;
     cli_check(gjc_lock_inspect(gjc_lock_path(lock), &info, &cli_error));
-    gjc_lock_free(lock);
     return info;
 }
 
@@ -102,18 +100,21 @@ static char *as_json(const gjc_lock_info *info)
 static int status(char *const *operands)
 {
     static const char *const states[] = {"unknown", "free", "held", "stale"};
-    gjc_lock_info *info = inspect(operands[0]);
+    gjc_lock *lock = open_lock(operands[0]);
+    gjc_lock_info *info = inspect(lock);
     if (cli_flag("json"))
         cli_print_json(as_json(info));
     else
         cli_line("%s: %s", states[gjc_lock_info_state(info)], gjc_lock_info_message(info));
     gjc_lock_info_free(info);
+    gjc_lock_free(lock);
     return CLI_DONE;
 }
 
 static int break_lock(char *const *operands)
 {
-    gjc_lock_info *info = inspect(operands[0]);
+    gjc_lock *lock = open_lock(operands[0]);
+    gjc_lock_info *info = inspect(lock);
     cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0,
                              cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     const bool broken = gjc_lock_info_state(info) != GJC_LOCK_FREE;
@@ -122,11 +123,12 @@ static int break_lock(char *const *operands)
         printf("{\"broken\":%s,\"was\":%s}\n", broken ? "true" : "false", json);
         gjc_string_free(json);
     } else if (broken) {
-        cli_line("broke the lock %s (%s)", operands[0], gjc_lock_info_reason(info));
+        cli_line("broke the lock %s (%s)", gjc_lock_path(lock), gjc_lock_info_reason(info));
     } else {
         cli_line("nothing to break: %s", gjc_lock_info_message(info));
     }
     gjc_lock_info_free(info);
+    gjc_lock_free(lock);
     return CLI_DONE;
 }
 
@@ -144,7 +146,7 @@ int main(int argc, char **argv)
     static const struct cli_option options[] = {
         {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
         {"key", "KEY", "use the lock that this text names in the directory PATH"},
-        {"force", NULL, "also break a lock that only a live pid holds, since the pid may have been reused"},
+        {"force", NULL, "also break a lock that only a live pid holds, or a file that looks like data"},
         {0},
     };
     static const struct cli_program program = {"gjc-lock", "lock files that survive their holder's death",

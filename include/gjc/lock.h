@@ -22,7 +22,7 @@ typedef struct gjc_lock_info gjc_lock_info;
 #define GJC_LOCK_HELD 2    /* its holder lives */
 #define GJC_LOCK_STALE 3   /* its holder is proven gone; the next acquire recovers it */
 
-#define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds */
+#define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds, or what looks like data */
 
 /* Makes an idle handle for the lock file at `path`, and touches no file. A relative path is taken from the
  * working directory of this moment. Free it with gjc_lock_free(). */
@@ -92,9 +92,10 @@ GJC_API void gjc_lock_free(gjc_lock *lock);
 GJC_API gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error);
 
 /* Removes exactly the lock file that was inspected, on the caller's word in place of proof. A lock that was
- * free needs nothing. Returns GJC_ERR_CONFLICT if it is held, GJC_ERR_MISMATCH if another file has taken its
- * place, and GJC_ERR_TIMEOUT if others that are removing it block this call for `timeout_ms`. `flags` is 0 or
- * GJC_LOCK_BREAK_FORCE; no flag breaks a lock whose kernel lock is held. */
+ * free needs nothing. Returns GJC_ERR_CONFLICT if it is held, GJC_ERR_REFUSED for a file that is plainly data
+ * and no lock, GJC_ERR_MISMATCH if another file has taken its place, and GJC_ERR_TIMEOUT if others that are
+ * removing it block this call for `timeout_ms`. `flags` is 0 or GJC_LOCK_BREAK_FORCE; no flag breaks a lock
+ * whose kernel lock is held. */
 GJC_API gjc_status gjc_lock_break(const gjc_lock_info *info, uint32_t flags, int64_t timeout_ms,
                                   gjc_error **error);
 

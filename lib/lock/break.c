@@ -1,6 +1,8 @@
 /* Removing a lock on the user's word in place of proof. */
 #include "base/deadline.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "file/place.h"
 #include "lock/evict.h"
 #include "lock/info.h"
 #include "lock/queue.h"
@@ -14,6 +16,27 @@ static gjc_status refuse(const gjc_lock_place *place, gjc_status status, const c
     return gjc_lock_fail_with_verdict(error, status, what, place->path, sight);
 }
 
+static bool is_several_lines_of_text(const char *text, size_t length)
+{
+    gjc_text_trim(&text, &length);
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < ' ' && text[i] != '\t' && text[i] != '\n' && text[i] != '\r')
+            return false;
+    return memchr(text, '\n', length) && gjc_utf8_is_valid(text, length);
+}
+
+/* Why a file is plainly somebody's data, to which a mistyped path has led. NULL if it may be a damaged lock.
+ */
+static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sight *sight)
+{
+    if ((sight->reason != GJC_REASON_MALFORMED && sight->reason != GJC_REASON_UNREADABLE) ||
+        sight->status.mode == GJC_LOCK_MARK || gjc_text_ends_with(place->name, ".lock"))
+        return NULL;
+    if (is_several_lines_of_text(sight->content, sight->length))
+        return "it has several lines of text";
+    return sight->status.size >= GJC_TOKEN_SIZE ? "it is longer than any lock token" : NULL;
+}
+
 static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sight *inspected,
                                 const gjc_lock_sight *now, bool forced, gjc_error **error)
 {
@@ -25,13 +48,24 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sigh
     /* A mark on a file that we cannot open says that there may be a kernel lock, which we cannot test. */
     const bool may_be_locked = now->reason == GJC_REASON_UNREADABLE && now->status.mode == GJC_LOCK_MARK;
     if (!forced && (now->reason == GJC_REASON_PID_ALIVE || may_be_locked))
-        return refuse(place, GJC_ERR_CONFLICT, "breaking it needs force", now, error);
+        return refuse(place, GJC_ERR_CONFLICT, "breaking it needs force (--force)", now, error);
+    const char *sign = forced ? NULL : sign_of_data(place, now);
+    if (sign)
+        return gjc_fail(error, GJC_ERR_REFUSED, place->path,
+                        "%s looks like data, not a lock: %s, and its name does not end in .lock; check the "
+                        "path, or use force (--force) to delete it",
+                        place->path, sign);
     return GJC_OK;
 }
 
 /* Gives a gjc_eviction or -errno. */
 static int remove_guarded(const gjc_lock_place *place, const gjc_lock_view *victim)
 {
+    /* It would only be swapped back, and a death in between would leave it under a private name. */
+    GJC_AUTO_NAMES content = {0};
+    if (victim->sight.status.type == GJC_OS_TYPE_DIRECTORY &&
+        gjc_file_list(victim->file.fd, "", 0, &content) == -EFBIG)
+        return -ENOTEMPTY;
     gjc_own_file own = {0};
     int outcome = gjc_lock_replace(&own, place, victim);
     /* Neither a full disk nor a missing exchange may leave the user with no way out. */

@@ -146,6 +146,77 @@ TEST(break_keeps_a_directory_with_content)
     CHECK_FILES("a.lock");
 }
 
+TEST(a_directory_with_content_keeps_its_name_if_the_breaker_dies)
+{
+    write_file(LOCK "/work", "precious");
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            CHECK(break_lock(0) != GJC_OK);
+        }
+        CHECK_MSG(exists(LOCK "/work"), "it has lost its name at call %ld", sweep.nth);
+    }
+}
+
+static gjc_status break_at(const char *path, uint32_t flags)
+{
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(path, &info, &err));
+    const gjc_status status = gjc_lock_break(info, flags, 0, &err);
+    gjc_lock_info_free(info);
+    return status;
+}
+
+TEST_EACH(what_is_plainly_data_needs_force_unless_it_is_named_or_marked_as_a_lock, 3)
+{
+    const char *const contents[] = {"{\n\t\"plugins\": []\n}\n", "caf\xC3\xA9\r\ntea", text("%0320d", 0)};
+    write_file("d/registry.json", contents[each]);
+    FAILS(GJC_ERR_REFUSED, break_at("d/registry.json", 0));
+    CHECK_HAS(gjc_error_message(err), each < 2 ? "several lines" : "longer than any");
+    CHECK_HAS(gjc_error_message(err), "--force");
+    CHECK_STR(read_file("d/registry.json"), contents[each]);
+    OK(break_at("d/registry.json", GJC_LOCK_BREAK_FORCE));
+
+    write_file(LOCK, contents[each]);
+    OK(break_lock(0));
+    write_file("d/marked", contents[each]);
+    CHECK(chmod("d/marked", 01644) == 0);
+    OK(break_at("d/marked", 0));
+    CHECK_FILES("");
+}
+
+TEST(what_may_be_a_damaged_or_foreign_token_is_broken_under_any_name)
+{
+    const char *const contents[] = {"",
+                                    "1234-host-01",
+                                    "\ngarbage\r\n\n",
+                                    "{\"pid\":7}\n",
+                                    "\xFF\n\xFE",
+                                    "\x01\n\x02",
+                                    "7-other\nhost-0123456789abcdef",
+                                    text("%0319d", 0)};
+    for (size_t i = 0; i < COUNT(contents); i++) {
+        write_file("d/mutex", contents[i]);
+        OK(break_at("d/mutex", 0));
+        CHECK_FILES("");
+    }
+}
+
+TEST(an_unreadable_file_is_taken_for_data_by_its_size)
+{
+    write_file("d/long", text("%0320d", 0));
+    write_file("d/short", "a\nb");
+    CHECK(chmod("d/long", 0) == 0 && chmod("d/short", 0) == 0 && chmod(DIRECTORY, 0777) == 0);
+    pid_t user;
+    IN_CHILD (user) {
+        CHECK(drop_root());
+        FAILS(GJC_ERR_REFUSED, break_at("d/long", 0));
+        OK(break_at("d/short", 0));
+    }
+    CHECK_INT(finish_child(user), 0);
+    CHECK_FILES("long");
+}
+
 TEST(break_and_acquire_wait_for_another_remover)
 {
     need_recovery();

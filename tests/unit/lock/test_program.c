@@ -138,3 +138,20 @@ TEST(status_escapes_what_the_file_says_and_break_removes_it)
     CHECK_STR(json_at(run("gjc-lock break --json " LOCK).out, "broken"), "false");
     CHECK_FILES("");
 }
+
+TEST(break_spares_the_file_that_a_mistyped_path_leads_to)
+{
+    write_file("registry.json", "{\n  \"version\": 1\n}\n");
+    const struct outcome outcome = run("gjc-lock break registry.json");
+    CHECK_INT(outcome.status, 1);
+    CHECK_HAS(outcome.err, "--force");
+    CHECK(exists("registry.json"));
+    CHECK_INT(run("gjc-lock break --force registry.json").status, 0);
+    CHECK(!exists("registry.json"));
+}
+
+TEST(break_names_the_file_that_a_key_stands_for)
+{
+    write_file(LOCK, "anything");
+    CHECK_HAS(run("gjc-lock break --key a " DIRECTORY).out, absolute(LOCK));
+}
