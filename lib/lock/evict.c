@@ -13,7 +13,7 @@ int gjc_lock_guard(const gjc_lock_place *place, const gjc_lock_view *victim, boo
     /* An evictor before us may have finished since our verdict. From here on none can. */
     GJC_AUTO_VIEW named = {0};
     result = gjc_lock_view_open(&named, place->directory.fd, place->name);
-    if (result < 0 && result != -ENOENT)
+    if (result < 0 && result != -ENOENT && result != -ESTALE)
         return result;
     return result == 0 && gjc_lock_same_sight(&named.sight, &victim->sight) ? 0 : GJC_EVICT_CHANGED;
 }
@@ -95,5 +95,5 @@ int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_l
         result = swap_in(own, place, victim);
     if (result != GJC_EVICTED)
         gjc_own_discard(own, place);
-    return result == -ENOENT ? GJC_EVICT_CHANGED : result;
+    return result == -ENOENT || result == -ESTALE ? GJC_EVICT_CHANGED : result;
 }

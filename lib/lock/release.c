@@ -20,7 +20,7 @@ static gjc_status fail_lost(const gjc_lock *lock, gjc_error **error)
 
 static gjc_status fail_to_release(const gjc_lock *lock, int result, gjc_error **error)
 {
-    if (result == -ENOENT)
+    if (result == -ENOENT || result == -ESTALE)
         return fail_lost(lock, error);
     return gjc_fail_os(error, result, lock->place.path, "cannot remove the lock %s", lock->place.path);
 }

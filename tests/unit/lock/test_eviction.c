@@ -231,3 +231,20 @@ TEST(break_and_acquire_wait_for_another_remover)
     close(fd);
     check_recovers(dead);
 }
+
+static void make_next_stat_stale(void *unused)
+{
+    (void)unused;
+    fault_fail_at("stat_fd", 1, ESTALE);
+}
+
+/* NFS, FUSE and 9p answer so for a file that another evictor has just replaced. */
+TEST(an_evictor_looks_again_after_a_stale_handle)
+{
+    need_recovery();
+    leave_stale_lock();
+    gjc_lock *lock = new_lock();
+    fault_run_at("guard_file", 1, make_next_stat_stale, NULL);
+    OK(gjc_lock_acquire(lock, 0, &err));
+    gjc_lock_free(lock);
+}
