@@ -28,7 +28,10 @@ gjc_status gjc_file_admit(int opened, const char *path, uint32_t flags, int *fd,
     if (opened == -ELOOP && (flags & GJC_FILE_NO_SYMLINKS))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SYMLINK, GJC_OS_TYPE_FILE);
     GJC_AUTO_FD int file = opened;
-    const int result = file < 0 ? file : gjc_os_stat_fd(file, status);
+    int result = file < 0 ? file : gjc_os_stat_fd(file, status);
+    /* NFS and FUSE publish by a link, and their cache counts it for a while after it is gone. */
+    if (result == 0 && (flags & GJC_FILE_ONE_LINK) && status->links > 1)
+        result = gjc_os_stat_origin(file, status, &(gjc_os_origin){0});
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot open %s", path);
     GJC_TRY(check_rules(status, path, flags, error));

@@ -83,8 +83,9 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
 {
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
     int result = -EEXIST;
+    stage->is_remote = !is_locked && gjc_os_is_local(stage->directory) <= 0;
     /* Writers share a name only where each can see the others' locks. */
-    if (is_locked || gjc_os_is_local(stage->directory) > 0) {
+    if (!stage->is_remote) {
         GJC_TRY(gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, false,
                                       stage->staged_name, error));
         result = is_locked ? create(stage, mode, true) : create_numbered(stage, mode);
@@ -174,6 +175,14 @@ static int check_staged_name(const gjc_file_stage *stage)
     return result == 0 && !gjc_os_same_file(&found, &stage->status) ? -ENOENT : result;
 }
 
+/* NFS and FUSE may report a failed write only now, and would keep an open name as a hidden second link. */
+static gjc_status close_remote(gjc_file_stage *stage, gjc_error **error)
+{
+    gjc_os_unguard_file(stage->fd);
+    const int result = gjc_os_close_written(gjc_take_fd(&stage->fd));
+    return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot write %s", stage->path) : GJC_OK;
+}
+
 gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
 {
     const int directory = stage->directory;
@@ -181,6 +190,8 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
     if (result < 0)
         return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_CONFLICT : GJC_ERR_IO, result, stage->path,
                               "cannot find the content that was staged for %s", stage->path);
+    if (stage->is_remote)
+        GJC_TRY(close_remote(stage, error));
     result = stage->flags & GJC_FILE_NO_REPLACE
                  ? gjc_file_rename_new(directory, stage->staged_name, directory, stage->name)
                  : gjc_os_rename(directory, stage->staged_name, directory, stage->name, GJC_OS_REPLACE);
@@ -190,7 +201,7 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
         return fail_commit(result, gjc_file_is_at(directory, stage->staged_name, &stage->status), stage->path,
                            error);
     /* Our kernel lock must not linger on a public file, as it would in a child that was forked meanwhile. */
-    if (!(stage->flags & GJC_FILE_LOCKED))
+    if (!(stage->flags & GJC_FILE_LOCKED) && !stage->is_remote)
         gjc_os_unguard_file(stage->fd);
     result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(directory);
     /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */

@@ -24,7 +24,8 @@
 /* All zeros is empty. */
 typedef struct gjc_file_stage {
     bool is_open;
-    bool is_named; /* `staged_name` is ours to remove */
+    bool is_named;  /* `staged_name` is ours to remove */
+    bool is_remote; /* or not known to be local; never set with GJC_FILE_LOCKED */
     uint32_t flags;
     int directory;
     int fd;

@@ -16,6 +16,14 @@ void gjc_os_close(int fd)
     close(fd);
 }
 
+int gjc_os_close_written(int fd)
+{
+    const int injected = gjc_os_injected("close_written", NULL);
+    const int number = close(fd) == 0 ? injected : errno;
+    /* The descriptor is gone after EINTR too, so that cannot be tried again. */
+    return number == EINTR ? 0 : gjc_os_never_absent(-number);
+}
+
 int gjc_os_duplicate(int fd)
 {
     GJC_OS_RETURN("duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));

@@ -19,6 +19,9 @@ static inline int gjc_os_never_absent(int result)
 /* Ignores a negative descriptor. Safe in a signal handler and after fork. */
 void gjc_os_close(int fd);
 
+/* Closes it in any case, and gives the failure of a write that a network file system had held back. */
+int gjc_os_close_written(int fd);
+
 /* Takes a new descriptor, or a negative errno, and moves it above 2: a host that runs with its standard
  * streams closed would otherwise print into our file. */
 int gjc_os_above_stdio(int fd);

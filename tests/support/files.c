@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include "os/locking.h"
+
 #include <dirent.h>
 
 void make_directories(const char *path)
@@ -100,4 +102,19 @@ static void remove_at(int directory, const char *name)
 void remove_tree(const char *path)
 {
     remove_at(AT_FDCWD, path);
+}
+
+bool on_local_file_system(void)
+{
+    const int here = open(".", O_PATH | O_CLOEXEC);
+    const int result = gjc_os_is_local(here);
+    close(here);
+    CHECK(result >= 0);
+    return result;
+}
+
+void need_local_file_system(void)
+{
+    if (!on_local_file_system())
+        SKIP("it needs a local file system");
 }

@@ -20,4 +20,9 @@ char *list_directory(const char *path);
 char *absolute(const char *path);
 void remove_tree(const char *path);
 
+/* Whether the working directory is on a file system that the library counts as local. Only there can a kernel
+ * lock prove a death, and the second skips the test elsewhere. */
+bool on_local_file_system(void);
+void need_local_file_system(void);
+
 #endif

@@ -94,6 +94,7 @@ static void check_witness_is_held(const char *generation)
 
 TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
 {
+    need_local_file_system();
     prepare(each);
     open_claims();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
@@ -120,6 +121,7 @@ TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
 
 TEST_EACH(a_killed_change_is_whole_or_absent, OPERATIONS)
 {
+    need_local_file_system();
     prepare(each);
     const char *self = identity_of(getpid());
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
@@ -137,6 +139,7 @@ TEST_EACH(a_killed_change_is_whole_or_absent, OPERATIONS)
 
 TEST(the_next_take_clears_the_witnesses_of_the_killed)
 {
+    need_local_file_system();
     skip_syncs();
     pid_t first;
     IN_CHILD (first) {
@@ -158,6 +161,7 @@ TEST(the_next_take_clears_the_witnesses_of_the_killed)
 
 TEST(no_failure_robs_a_live_owner)
 {
+    need_local_file_system();
     skip_syncs();
     const char *owner = identity_of(start_sleeper());
     take("n", owner, NULL, 0);

@@ -3,14 +3,6 @@
 #include "os/locking.h"
 #include "support/replaying.h"
 
-static void need_local_file_system(void)
-{
-    const int fd = open(".", O_RDONLY | O_CLOEXEC);
-    if (gjc_os_is_local(fd) != 1)
-        SKIP("a kernel lock proves a death only on a local file system");
-    close(fd);
-}
-
 TEST(a_kernel_lock_proves_life_and_death_across_containers)
 {
     need_local_file_system();
@@ -107,6 +99,7 @@ TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_witness)
 
 TEST(a_sweep_clears_the_witness_of_a_take_that_died)
 {
+    need_local_file_system();
     pid_t pid;
     IN_CHILD (pid) {
         fault_signal_at("rename", 1, SIGKILL);

@@ -92,15 +92,6 @@ void race_at(const char *call, long nth, void (*action)(void))
     fault_run_at(call, nth, run_in_second_process, kept);
 }
 
-bool is_local(void)
-{
-    const int here = open(".", O_PATH);
-    const int result = gjc_os_is_local(here);
-    close(here);
-    CHECK(result >= 0);
-    return result;
-}
-
 static bool is_hidden(const char *name)
 {
     return strncmp(name, ".fuse_hidden", 12) == 0 || strncmp(name, ".nfs", 4) == 0;

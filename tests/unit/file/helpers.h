@@ -36,9 +36,6 @@ void edit_in_secret(const char *path, const char *content);
 /* Runs `action` in a second process, just before the nth call of this one. */
 void race_at(const char *call, long nth, void (*action)(void));
 
-/* Whether the working directory is on a file system that the library counts as local. */
-bool is_local(void);
-
 /* list_directory() without the hidden names under which NFS and FUSE keep a removed file while it is open. */
 char *visible_names(const char *path);
 

@@ -14,7 +14,7 @@ static int count_calls(const char *call, const char *path)
 
 static void need_local(void)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("this file system has no kernel locks that all removers see");
 }
 

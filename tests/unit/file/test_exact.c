@@ -333,7 +333,7 @@ TEST_EACH(detach_and_restore_lose_nothing_to_a_fault_or_kill, 4)
         if (!exists("d/f") && !exists("d/aside"))
             OK(detach_or_restore(each % 2, identity));
         CHECK_STR(read_file(exists("d/f") ? "d/f" : "d/aside"), "victim");
-        CHECK(SYSTEM(each) != FULL_SYSTEM || !is_local() || copies_of("victim") == 1);
+        CHECK(SYSTEM(each) != FULL_SYSTEM || !on_local_file_system() || copies_of("victim") == 1);
         gjc_file_identity_free(identity);
     }
 }

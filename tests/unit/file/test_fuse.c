@@ -70,7 +70,7 @@ static void (*const bodies[])(void) = {spare_a_twin, spare_a_successor, identify
 TEST_EACH(a_cache_misleads_nobody, COUNT(bodies))
 {
     need_namespaces(0);
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("it needs a local file system beneath its own mount");
     make_directories("back");
     make_directories("front");

@@ -79,7 +79,7 @@ TEST_EACH(a_leftover_that_fills_at_the_last_moment_stays, 2)
 
 TEST(a_staged_file_goes_only_when_its_writer_is_dead)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("this file system cannot prove a writer dead");
     make_directories("d");
     pid_t writers[2];
@@ -106,7 +106,7 @@ TEST(the_next_sweep_finishes_after_any_fault_or_kill)
 {
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         leave_as_gjc_does();
-        if (is_local())
+        if (on_local_file_system())
             write_file("d/.f.gjc-staged-0123456789abcdef", "a dead writer's");
         gjc_report *report = NULL;
         FAULTED(&sweep, gjc_file_sweep("d", 0, &report, &err));

@@ -453,7 +453,7 @@ static void directory_goes(void)
 
 TEST_EACH(a_directory_that_goes_while_it_is_read_is_just_not_there, 2)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("this file system has its own answer for a directory that has gone");
     make_directories("t/d");
     write_file("t/f", "");

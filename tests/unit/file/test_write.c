@@ -1,6 +1,7 @@
 /* Publishing, replacing and staged writes. */
 #include "helpers.h"
 
+#include "file/read.h"
 #include "file/stage.h"
 
 #include <sys/file.h>
@@ -122,7 +123,7 @@ TEST_EACH(publishes_a_finished_file_or_directory, NO_LINKS)
 
 TEST(content_is_synced_before_the_name_and_the_name_after)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("this file system may lack rename flags, which changes the calls");
     trace_changes();
     OK(replace("f", "new"));
@@ -310,7 +311,7 @@ TEST_EACH(a_second_writer_at_any_moment_never_spoils_the_first, 4)
 
 TEST(readers_see_whole_contents_among_eight_writers)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("on this file system a reader may open a name that a rename has just hidden");
     OK(replace("f", text("%5000d", 0)));
     pid_t writers[8];
@@ -386,7 +387,7 @@ TEST_EACH(a_kill_leaves_the_old_or_the_new_and_the_next_writer_tidies, 2 * WAYS)
         }
         CHECK(is_written(each) || sweep.killed);
         /* Only a local file system can prove a writer dead that had no lock of the caller's. */
-        if (each % WAYS == PUBLISH_FROM || (each % WAYS != REPLACE_LOCKED && !is_local()))
+        if (each % WAYS == PUBLISH_FROM || (each % WAYS != REPLACE_LOCKED && !on_local_file_system()))
             continue;
         const gjc_status expected = each % WAYS == PUBLISH && exists("d/f") ? GJC_ERR_EXISTS : GJC_OK;
         FAILS(expected, write_by_way(each));
@@ -440,7 +441,7 @@ TEST(a_link_whose_answer_was_lost_counts)
 
 TEST(the_next_writer_clears_what_overlapping_writers_left)
 {
-    if (!is_local())
+    if (!on_local_file_system())
         SKIP("it needs a local file system");
     make_directories("in");
     pid_t writers[5];
@@ -459,4 +460,27 @@ TEST(the_next_writer_clears_what_overlapping_writers_left)
     kill(writers[2], SIGCONT);
     CHECK_INT(finish_child(writers[2]), 0);
     CHECK_STR(list_directory("in"), "f");
+}
+
+/* NFS may hold a write back, and report its failure only when the file is closed. */
+TEST(a_write_that_fails_only_at_the_close_replaces_nothing)
+{
+    write_file("d/a", "old");
+    fault_deny("is_local", NULL, ENOSYS);
+    fault_deny("close_written", NULL, EDQUOT);
+    FAILS(GJC_ERR_IO, gjc_file_replace("d/a", "new", 3, 0, GJC_FILE_NO_SYNC, &err));
+    CHECK_INT(gjc_error_errno(err), EDQUOT);
+    CHECK_STR(read_file("d/a"), "old");
+    CHECK_STR(list_directory("d"), "a");
+}
+
+/* It bites on FUSE, where publishing takes a link, an open name is only hidden, and the count is cached. */
+TEST(a_file_that_was_just_published_has_one_link)
+{
+    make_directories("d");
+    OK(gjc_file_publish("d/a", "new", 3, 0, 0, &err));
+    CHECK_STR(list_directory("d"), "a");
+    GJC_AUTO_BUFFER content = {0};
+    OK(gjc_file_read(GJC_OS_CWD, "d/a", "d/a", 3, GJC_FILE_ONE_LINK | GJC_FILE_STABLE, &content, NULL, &err));
+    CHECK_STR(content.data, "new");
 }

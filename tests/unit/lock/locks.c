@@ -1,6 +1,5 @@
 #include "locks.h"
 
-#include "os/locking.h"
 #include "process/liveness.h"
 
 #include <poll.h>
@@ -130,23 +129,9 @@ pid_t start_waiter(void)
     return pid;
 }
 
-bool on_local_file_system(void)
-{
-    const int fd = open(".", O_RDONLY | O_CLOEXEC);
-    const bool local = gjc_os_is_local(fd) == 1;
-    close(fd);
-    return local;
-}
-
-void need_recovery(void)
-{
-    if (!on_local_file_system())
-        SKIP("it needs a local file system");
-}
-
 void need_gjc_recovery(void)
 {
-    need_recovery();
+    need_local_file_system();
     char scope[GJC_PID_SCOPE_SIZE];
     if (gjc_pid_scope(scope) != 0 || scope[0] != '\0' ||
         gjc_pid_life_nested(unused_pid(), NULL) == GJC_PID_UNKNOWN)

@@ -43,9 +43,8 @@ bool is_readable(int fd, int timeout_ms);
 #define START_WAITER(pid) for ((pid) = start_waiter(); (pid) == 0; (pid) = (end_child(), 1))
 pid_t start_waiter(void);
 
-bool on_local_file_system(void);
-void need_recovery(void);     /* skips the test on a file system where death cannot be proven */
-void need_gjc_recovery(void); /* also skips it in a container, where gjc's tokens are unknown */
+void need_gjc_recovery(
+    void); /* skips the test off a local file system, and in a container, where gjc's tokens are unknown */
 
 /* Counts under the lock from several processes, and checks that no two were ever inside. */
 struct counter;

@@ -20,7 +20,7 @@ static pid_t start_counting(struct counter *counter, bool reuses_handle)
 
 TEST(no_update_is_lost_among_eight_contenders_killed_at_random)
 {
-    need_recovery();
+    need_local_file_system();
     struct counter *counter = new_counter();
     pid_t contenders[8];
     for (size_t i = 0; i < COUNT(contenders); i++)
@@ -46,7 +46,7 @@ TEST(no_update_is_lost_among_eight_contenders_killed_at_random)
 
 TEST(sixteen_evictors_yield_one_recovery_and_one_holder_at_a_time)
 {
-    need_recovery();
+    need_local_file_system();
     struct counter *counter = new_counter();
     for (int round = 0; round < 25; round++) {
         const pid_t holder = start_holder();

@@ -36,7 +36,7 @@ static void deny(int which)
 
 TEST_EACH(killing_an_acquirer_releaser_or_evictor_heals, 2 * COUNT(denied_calls))
 {
-    need_recovery();
+    need_local_file_system();
     deny(each / 2);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         if (each % 2)
@@ -51,7 +51,7 @@ TEST_EACH(killing_an_acquirer_releaser_or_evictor_heals, 2 * COUNT(denied_calls)
 
 TEST_EACH(killing_a_breaker_heals, COUNT(denied_calls))
 {
-    need_recovery();
+    need_local_file_system();
     deny(each);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         write_file(LOCK, "unknown");
@@ -67,7 +67,7 @@ TEST_EACH(killing_a_breaker_heals, COUNT(denied_calls))
 
 TEST(killing_a_waiter_leaves_nothing)
 {
-    need_recovery();
+    need_local_file_system();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         gjc_lock *holder = held_lock();
         IN_KILLED_CHILD (&sweep) {
@@ -108,7 +108,7 @@ static gjc_status use_by_key(void)
 
 TEST_EACH(failing_each_call_of_acquire_and_release_gives_an_error, 2 * COUNT(denied_calls))
 {
-    need_recovery();
+    need_local_file_system();
     deny(each / 2);
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         remove_tree(DIRECTORY);
@@ -172,7 +172,7 @@ TEST(failing_each_call_of_a_break_gives_an_error)
 
 TEST(failing_each_call_of_a_handover_gives_an_error)
 {
-    need_recovery();
+    need_local_file_system();
     for (long nth = 1;; nth++) {
         gjc_lock *lock = held_lock();
         OK(gjc_lock_offer(lock, &err));

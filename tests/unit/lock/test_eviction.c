@@ -6,7 +6,7 @@
 /* Stops an evictor before each of its calls in turn, and lets a rival act meanwhile. */
 TEST_EACH(two_evictors_never_both_hold_and_the_name_is_never_vacant, 2)
 {
-    need_recovery();
+    need_local_file_system();
     if (each)
         fault_deny("rename_exchange", NULL, EINVAL);
     int *evictor_status = shared_memory(sizeof *evictor_status);
@@ -65,7 +65,7 @@ static int expect_a_lock_file(const char *call, const char *path)
 
 TEST_EACH(a_live_file_that_took_the_stale_ones_place_keeps_it, 2)
 {
-    need_recovery();
+    need_local_file_system();
     char *live = peer_token(getpid());
     write_marked(live, strlen(live));
     gjc_lock *lock = new_lock();
@@ -81,7 +81,7 @@ TEST_EACH(a_live_file_that_took_the_stale_ones_place_keeps_it, 2)
 
 TEST(gjcs_placeholder_is_not_swapped_back)
 {
-    need_recovery();
+    need_local_file_system();
     leave_stale_lock();
     gjc_lock *lock = new_lock();
     fault_run_at("rename_exchange", 1, replace_lock, "");
@@ -219,7 +219,7 @@ TEST(an_unreadable_file_is_taken_for_data_by_its_size)
 
 TEST(break_and_acquire_wait_for_another_remover)
 {
-    need_recovery();
+    need_local_file_system();
     const pid_t dead = leave_stale_lock();
     const int fd = open(LOCK, O_RDONLY | O_CLOEXEC);
     CHECK(flock(fd, LOCK_EX) == 0);
@@ -241,7 +241,7 @@ static void make_next_stat_stale(void *unused)
 /* NFS, FUSE and 9p answer so for a file that another evictor has just replaced. */
 TEST(an_evictor_looks_again_after_a_stale_handle)
 {
-    need_recovery();
+    need_local_file_system();
     leave_stale_lock();
     gjc_lock *lock = new_lock();
     fault_run_at("guard_file", 1, make_next_stat_stale, NULL);

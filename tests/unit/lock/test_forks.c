@@ -29,7 +29,7 @@ TEST(a_child_cannot_release_its_parents_lock_and_can_wait_for_it)
 
 TEST(a_child_does_not_keep_its_dead_parents_lock_alive)
 {
-    need_recovery();
+    need_local_file_system();
     gate *forked = gate_new();
     pid_t holder;
     IN_CHILD (holder) {
@@ -184,7 +184,7 @@ static void resume_and_finish(void *child)
 /* The child is stopped between finding the parent alive and dropping its guard. */
 TEST_EACH(a_handed_lock_goes_although_the_other_is_just_freeing_its_share, 2)
 {
-    need_recovery();
+    need_local_file_system();
     gjc_lock *lock = held_lock();
     OK(gjc_lock_offer(lock, &err));
     pid_t child;

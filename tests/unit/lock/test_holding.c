@@ -111,7 +111,7 @@ static gjc_lock *parked_lock(void)
 
 TEST(a_reused_handle_keeps_its_file_and_holds_nobody_up)
 {
-    need_recovery();
+    need_local_file_system();
     gjc_lock *lock = parked_lock();
     CHECK_HAS(list_directory(DIRECTORY), ".spare");
     CHECK_STR(verdict(), "free no_file");
@@ -128,7 +128,7 @@ TEST(a_reused_handle_keeps_its_file_and_holds_nobody_up)
 
 TEST(a_handle_never_publishes_another_handles_spare)
 {
-    need_recovery();
+    need_local_file_system();
     gjc_lock *lock = parked_lock();
     CHECK(unlink(text(DIRECTORY "/%s", list_directory(DIRECTORY))) == 0);
     gjc_lock *other = parked_lock();
@@ -243,7 +243,7 @@ TEST(a_directory_that_cannot_be_listed_still_serves)
 
 TEST(two_users_exclude_and_recover_each_other_where_they_may)
 {
-    need_recovery();
+    need_local_file_system();
     if (geteuid() != 0)
         SKIP("it needs root, to be two users");
     umask(077);
@@ -269,7 +269,7 @@ TEST(two_users_exclude_and_recover_each_other_where_they_may)
 
 TEST_EACH(a_spare_that_went_to_a_new_directory_is_not_published_in_the_old, 2)
 {
-    need_recovery();
+    need_local_file_system();
     gjc_lock *lock = parked_lock();
     CHECK_INT(run("mv d old && mkdir d && %s old/.gjc-* d", each ? "mv" : "ln").status, 0);
     OK(gjc_lock_acquire(lock, 0, &err));
@@ -280,7 +280,7 @@ TEST_EACH(a_spare_that_went_to_a_new_directory_is_not_published_in_the_old, 2)
 
 TEST_EACH(a_spare_that_was_changed_is_not_published, 3)
 {
-    need_recovery();
+    need_local_file_system();
     static const char *const changes[] = {"chmod g+w d/.gjc-*", "ln d/.gjc-* backup",
                                           "truncate -s 0 d/.gjc-*"};
     gjc_lock *lock = parked_lock();

@@ -95,7 +95,7 @@ TEST(one_lock_given_twice_is_refused)
 
 TEST(a_group_that_times_out_holds_none_and_hides_no_crash)
 {
-    need_recovery();
+    need_local_file_system();
     const pid_t dead = leave_stale_lock();
     gjc_lock *blocker = key_lock(DIRECTORY, "c");
     OK(gjc_lock_acquire(blocker, 0, &err));

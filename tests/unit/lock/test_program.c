@@ -74,7 +74,7 @@ TEST(killing_the_wrapper_does_not_free_the_lock)
     CHECK_STR(json_at(status, "pid"), text("%d", command));
     CHECK(!peer_acquire(LOCK, 5));
     kill(command, SIGKILL);
-    need_recovery();
+    need_local_file_system();
     const struct outcome next = run("gjc-lock run --timeout %d " LOCK " -- true", PATIENT);
     CHECK_INT(next.status, 0);
     CHECK_HAS(next.err, text("recovered: the lock %s is stale (pid %d", absolute(LOCK), command));

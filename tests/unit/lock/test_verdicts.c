@@ -34,7 +34,7 @@ TEST(a_kernel_lock_outweighs_a_dead_pid)
 
 TEST(a_killed_holder_is_recovered_while_it_is_a_zombie)
 {
-    need_recovery();
+    need_local_file_system();
     const pid_t holder = start_holder();
     kill_to_zombie(holder);
     CHECK_STR(verdict(), "stale kernel_lock_free");
@@ -44,7 +44,7 @@ TEST(a_killed_holder_is_recovered_while_it_is_a_zombie)
 
 TEST(a_killed_holder_is_recovered_when_its_pid_is_in_use_again)
 {
-    need_recovery();
+    need_local_file_system();
     pid_t container;
     IN_CONTAINER (container, NULL) {
         const pid_t dead = leave_stale_lock();
@@ -66,7 +66,7 @@ TEST(a_killed_holder_is_recovered_when_its_pid_is_in_use_again)
 
 TEST(a_holder_in_a_container_is_kept_alive_and_recovered_dead)
 {
-    need_recovery();
+    need_local_file_system();
     gate *held = gate_new();
     gate *die = gate_new();
     pid_t container;
@@ -85,7 +85,7 @@ TEST(a_holder_in_a_container_is_kept_alive_and_recovered_dead)
 
 TEST(a_restarted_container_recovers_the_lock_of_its_own_pid)
 {
-    need_recovery();
+    need_local_file_system();
     for (int start = 0; start < 2; start++) {
         pid_t container;
         IN_CONTAINER (container, "same-host") {
@@ -179,7 +179,7 @@ TEST(without_procfs_a_missing_pid_proves_nothing_but_the_mark_does)
 
 TEST(a_renamed_host_recovers_its_own_lock)
 {
-    need_recovery();
+    need_local_file_system();
     need_namespaces(CLONE_NEWUTS);
     const pid_t dead = leave_stale_lock();
     pid_t child;
@@ -259,7 +259,7 @@ TEST(an_unreadable_file_is_unknown)
 
 TEST(a_strangers_read_lock_does_not_keep_a_stale_lock)
 {
-    need_recovery();
+    need_local_file_system();
     const pid_t dead = leave_stale_lock();
     const int fd = open(LOCK, O_RDONLY | O_CLOEXEC);
     CHECK(fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}) == 0);

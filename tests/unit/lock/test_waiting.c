@@ -53,7 +53,7 @@ TEST(a_release_by_gjc_wakes_the_waiter)
 
 TEST_EACH(a_holders_death_wakes_the_waiter, 2)
 {
-    each ? need_gjc_recovery() : need_recovery();
+    each ? need_gjc_recovery() : need_local_file_system();
     const pid_t holder = each ? start_gjc_holder() : start_holder();
     gjc_lock *lock = new_lock();
     const int fd = settle(lock);

@@ -300,6 +300,7 @@ TEST(a_failed_termination_can_be_repeated)
 
 TEST(a_failed_wait_can_be_repeated_and_keeps_the_receipt)
 {
+    need_local_file_system();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         remove_tree("state");
         set_launch();
@@ -315,6 +316,7 @@ TEST(a_failed_wait_can_be_repeated_and_keeps_the_receipt)
 
 TEST(a_killed_supervisor_leaves_whole_records_or_none)
 {
+    need_local_file_system();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         remove_tree("state");
         set_launch();

@@ -165,6 +165,7 @@ TEST(a_strange_entry_is_a_miss)
 
 TEST(a_store_sweeps_what_is_useless_once_an_hour)
 {
+    need_local_file_system();
     write_tool("old", "0");
     remember("old", "0");
     age_entry(7 * HOUR_MS);

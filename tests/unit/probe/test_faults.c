@@ -45,6 +45,7 @@ TEST(a_failing_call_never_makes_a_stale_entry_hit)
 
 TEST(a_death_leaves_the_old_fact_or_the_new)
 {
+    need_local_file_system();
     write_tool(TOOL, "one");
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         remember(TOOL, "1");
@@ -61,6 +62,7 @@ TEST(a_death_leaves_the_old_fact_or_the_new)
 
 TEST(rivals_always_find_a_whole_entry)
 {
+    need_local_file_system();
     write_tool(TOOL, "one");
     remember(TOOL, "1");
     pid_t children[4];

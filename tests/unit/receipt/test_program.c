@@ -64,6 +64,7 @@ TEST(a_refusal_names_its_cause)
 
 TEST(a_killed_or_failed_installer_can_be_undone)
 {
+    need_local_file_system();
     write_file("source/a", "a");
     make_directories("home");
     CHECK(run("gjc-receipt install ledger app home/app --model source -- "

@@ -100,6 +100,7 @@ static bool recovers_gjcs_locks(void)
 
 TEST(no_committed_change_is_lost)
 {
+    need_local_file_system();
     set_up();
     skip_syncs();
     shared = shared_memory(sizeof *shared);

@@ -84,6 +84,7 @@ static int refuse_to_rename_directories(const char *call, const char *path)
 
 TEST_EACH(a_kill_at_any_call_leaves_the_old_state_or_the_new, COUNT(scenarios))
 {
+    need_local_file_system();
     const struct scenario *scenario = &scenarios[each];
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
@@ -121,6 +122,7 @@ static void crash_with_all_moved(const struct scenario *scenario)
 
 TEST(a_kill_during_recovery_is_recovered_from)
 {
+    need_local_file_system();
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         crash_with_all_moved(&scenarios[3]);
@@ -137,6 +139,7 @@ TEST(a_kill_during_recovery_is_recovered_from)
 
 TEST(a_migrating_read_recovers_too)
 {
+    need_local_file_system();
     prepare();
     crash_with_all_moved(&scenarios[2]);
     CHECK(!exists(ROOT "/p"));
@@ -146,6 +149,7 @@ TEST(a_migrating_read_recovers_too)
 
 TEST(recovery_respects_what_gjc_did_since_the_crash)
 {
+    need_local_file_system();
     prepare();
     crash_with_all_moved(&scenarios[1]);
     write_registry(text("%s,%s", json_at(installed, "plugins.0"), bare_entry("q", absolute(ROOT "/q"))));
@@ -161,6 +165,7 @@ TEST(recovery_respects_what_gjc_did_since_the_crash)
 
 TEST(a_damaged_journal_stops_changes_and_loses_nothing)
 {
+    need_local_file_system();
     prepare();
     crash_with_all_moved(&scenarios[2]);
     const char *path = ROOT "/.transaction/journal.json";
@@ -184,6 +189,7 @@ TEST(a_damaged_journal_stops_changes_and_loses_nothing)
 
 TEST_EACH(a_failed_call_says_truly_whether_the_change_was_made, COUNT(scenarios))
 {
+    need_local_file_system();
     const struct scenario *scenario = &scenarios[each];
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
@@ -231,6 +237,7 @@ TEST(a_change_that_fails_halfway_cannot_be_committed)
 
 TEST(a_directory_that_cannot_be_renamed_is_moved_file_by_file)
 {
+    need_local_file_system();
     prepare();
     bool was_split = false;
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
@@ -292,6 +299,7 @@ static int trace(const char *call, const char *path)
 
 TEST(content_is_synced_before_its_name_and_the_name_before_success)
 {
+    need_local_file_system();
     prepare();
     fault_watch(trace);
     OK(transact(disable, "p", NULL, &err));
@@ -307,6 +315,7 @@ TEST(content_is_synced_before_its_name_and_the_name_before_success)
 
 TEST(a_kill_while_clearing_a_dead_transactions_copy_leaves_nothing)
 {
+    need_local_file_system();
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         reset();

@@ -234,6 +234,7 @@ TEST(no_fault_is_recorded_as_a_failed_bundle)
 
 TEST(a_kill_during_a_migrating_read_leaves_the_old_file_or_the_new)
 {
+    need_local_file_system();
     set_up();
     skip_syncs();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {

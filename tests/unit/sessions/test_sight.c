@@ -1,7 +1,6 @@
 /* A gjc that runs where its pid, or its start time, is not the one that the caller sees. */
 #include "index.h"
 
-#include "os/locking.h"
 #include "process/view.h"
 
 #include <sys/mount.h>
@@ -24,18 +23,10 @@ static const char *verdict(uint32_t flags)
     return is_free ? "free" : reason;
 }
 
-static void need_local_files(void)
-{
-    const int here = open(".", O_RDONLY | O_CLOEXEC);
-    if (gjc_os_is_local(here) != 1)
-        SKIP("it needs a local file system");
-    close(here);
-}
-
 static void need_the_whole_machine(void)
 {
     struct stat space;
-    need_local_files();
+    need_local_file_system();
     if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_INITIAL_PID_NAMESPACE ||
         !exists("/proc/1/stat"))
         SKIP("it needs to see all of the machine's processes");
@@ -53,7 +44,7 @@ TEST(a_missing_pid_is_proof_only_of_an_index_that_is_known_to_be_local)
 
 TEST(a_host_outside_the_callers_container_is_not_taken_for_gone)
 {
-    need_local_files();
+    need_local_file_system();
     APPEND(OURS);
     pid_t container;
     IN_CONTAINER (container, NULL) {
@@ -66,7 +57,7 @@ TEST(a_host_outside_the_callers_container_is_not_taken_for_gone)
 
 TEST(a_host_in_the_callers_container_is_judged_as_far_as_there_is_proof)
 {
-    need_local_files();
+    need_local_file_system();
     pid_t container;
     IN_CONTAINER (container, NULL) {
         pid_t host;

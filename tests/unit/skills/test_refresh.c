@@ -86,6 +86,7 @@ TEST(a_change_that_keeps_the_size_and_restores_the_time_is_seen)
 /* A second write to a mapped page moves no time, just as a write within one tick of the clock does not. */
 TEST(times_that_are_not_past_prove_nothing)
 {
+    need_local_file_system();
     write_skill("root/tea", "description: a");
     const int fd = open("root/tea/SKILL.md", O_RDWR | O_CLOEXEC);
     char *content = mmap(NULL, 20, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

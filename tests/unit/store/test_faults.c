@@ -27,6 +27,7 @@ static void check_outcome(gjc_status status, const char *scope, const char *befo
 
 TEST_EACH(put_and_erase, 4)
 {
+    need_local_file_system();
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();
@@ -116,6 +117,7 @@ static gjc_status move(void)
 
 TEST_EACH(moving, 2)
 {
+    need_local_file_system();
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();
@@ -152,6 +154,7 @@ static void check_repairable(void)
 
 TEST(repairing)
 {
+    need_local_file_system();
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         damage_both();
@@ -170,6 +173,7 @@ TEST(repairing)
 
 TEST(a_killed_writer_leaves_nothing_after_the_next)
 {
+    need_local_file_system();
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         remove_tree("db");

@@ -116,6 +116,7 @@ TEST_EACH(a_scope_waits_for_its_writers, 2)
 
 TEST_EACH(writers_wait_for_a_move_until_it_ends_or_dies, 2)
 {
+    need_local_file_system();
     put("s", "a", "1");
     put("t", "b", "1");
     pid_t mover;

@@ -250,6 +250,7 @@ TEST(a_repeated_move_syncs_the_marks_that_the_first_could_not)
 /* Only the first to come is told of the death, and it need not be the key's next writer. */
 TEST_EACH(whoever_takes_a_dead_writers_lock_syncs_its_change, 3)
 {
+    need_local_file_system();
     put("s", "k", "1");
     put("t", "k", "1");
     pid_t pid;

@@ -65,6 +65,13 @@ TEST_EACH(a_read_only_disk_is_an_error_at_once, OPERATION_COUNT)
     finish(&operations[each], in);
 }
 
+static char *prepared_here(const struct operation *operation)
+{
+    if (strcmp(operation->name, "recover a lock") == 0)
+        need_local_file_system();
+    return prepared(operation, ".");
+}
+
 static gjc_status with_free_descriptors(int count, gjc_status (*action)(const char *, gjc_error **),
                                         const char *in)
 {
@@ -86,7 +93,7 @@ TEST_EACH(running_out_of_descriptors_loses_nothing, OPERATION_COUNT)
 {
     gjc_status status = GJC_ERR_IO;
     for (int count = 0; status != GJC_OK; count++) {
-        const char *in = prepared(&operations[each], ".");
+        const char *in = prepared_here(&operations[each]);
         status = with_free_descriptors(count, operations[each].run, in);
         CHECK(count > 0 || status != GJC_OK);
         check_outcome(&operations[each], in, status);
@@ -122,7 +129,7 @@ static int expect_closed_streams(const char *call, const char *path)
 
 TEST_EACH(closed_standard_streams_stay_closed, OPERATION_COUNT)
 {
-    const char *in = prepared(&operations[each], ".");
+    const char *in = prepared_here(&operations[each]);
     prepare_reading(absolute("reading"));
     pid_t child;
     IN_CHILD (child) {
@@ -157,7 +164,7 @@ TEST_EACH(a_storm_of_signals_changes_nothing, OPERATION_COUNT)
 {
     prepare_reading(absolute("reading"));
     while (signals < 200) {
-        const char *in = prepared(&operations[each], ".");
+        const char *in = prepared_here(&operations[each]);
         storm(100);
         OK(operations[each].run(in, &err));
         OK(read_everything(absolute("reading"), &err));
@@ -190,7 +197,7 @@ static int interrupt_every_other_call(const char *call, const char *path)
 
 TEST_EACH(every_call_may_be_interrupted, OPERATION_COUNT)
 {
-    const char *in = prepared(&operations[each], ".");
+    const char *in = prepared_here(&operations[each]);
     prepare_reading(absolute("reading"));
     fault_watch(interrupt_every_other_call);
     OK(operations[each].run(in, &err));

@@ -134,6 +134,7 @@ static pid_t start_worker(int worker, uint64_t seed)
 
 TEST(nothing_is_held_twice_lost_left_or_leaked)
 {
+    need_local_file_system();
     const char *seconds = getenv("SOAK_SECONDS");
     world = shared_memory(sizeof *world);
     prepare_reading(absolute("reading"));

@@ -62,6 +62,7 @@ static void *work(void *first)
 
 TEST(threads_and_forks_share_nothing_by_accident)
 {
+    need_local_file_system();
     for (int i = 0; i < SKILLS; i++)
         write_file(text("skills/skill-%d/SKILL.md", i), text("---\ndescription: Thé number %d.\n---\n", i));
     prepare_reading(absolute("reading"));
