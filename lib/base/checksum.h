@@ -1,4 +1,4 @@
-/* A 64-bit checksum for finding accidental damage, without the cost of starting libcrypto. It is part of the
+/* A 64-bit checksum for finding accidental damage, far cheaper than SHA-256. It is part of the
  * formats in docs/formats.md, so it must never change. */
 #ifndef GJC_BASE_CHECKSUM_H
 #define GJC_BASE_CHECKSUM_H

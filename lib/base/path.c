@@ -140,7 +140,7 @@ gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error
         name[length++] = '%';
     if (length > GJC_KEY_NAME_MAX) {
         name[0] = '=';
-        GJC_TRY(gjc_sha256_hex(key, strlen(key), name + 1, error));
+        gjc_sha256_hex(key, strlen(key), name + 1);
         length = strlen(name);
     }
     gjc_buffer_add(path, name, length);

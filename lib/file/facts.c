@@ -9,26 +9,18 @@
 
 void gjc_file_hasher_clear(gjc_file_hasher *hasher)
 {
-    gjc_sha256_free(hasher->hash);
     gjc_os_free(hasher->chunk);
     *hasher = (gjc_file_hasher){0};
 }
 
-static gjc_status prepare(gjc_file_hasher *hasher, gjc_error **error)
-{
-    if (!hasher->chunk && !(hasher->chunk = gjc_os_realloc(NULL, CHUNK_SIZE)))
-        return gjc_fail_memory(error);
-    return hasher->hash ? GJC_OK : gjc_sha256_new(&hasher->hash, error);
-}
-
 /* Gives 1 if the file had just `size` bytes. It stops there, so a file that grows cannot hold it up. */
-static int feed(gjc_file_hasher *hasher, int fd, uint64_t size)
+static int feed(gjc_sha256 *hash, char *chunk, int fd, uint64_t size)
 {
     for (uint64_t done = 0;;) {
-        const ptrdiff_t count = gjc_os_read_at(fd, hasher->chunk, CHUNK_SIZE, done);
+        const ptrdiff_t count = gjc_os_read_at(fd, chunk, CHUNK_SIZE, done);
         if (count < 0)
             return (int)count;
-        gjc_sha256_add(hasher->hash, hasher->chunk, (size_t)count);
+        gjc_sha256_add(hash, chunk, (size_t)count);
         done += (uint64_t)count;
         if (count == 0 || done >= size)
             return done == size;
@@ -40,11 +32,14 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, g
 {
     GJC_AUTO_HASHER own = {0};
     hasher = hasher ? hasher : &own;
-    GJC_TRY(prepare(hasher, error));
+    if (!hasher->chunk && !(hasher->chunk = gjc_os_realloc(NULL, CHUNK_SIZE)))
+        return gjc_fail_memory(error);
     for (int attempt = 0; attempt < GJC_FILE_ATTEMPTS; attempt++) {
         const gjc_os_stat before = *status;
-        const int whole = feed(hasher, fd, before.size);
-        GJC_TRY(gjc_sha256_finish(hasher->hash, hex, error));
+        gjc_sha256 hash;
+        gjc_sha256_begin(&hash);
+        const int whole = feed(&hash, hasher->chunk, fd, before.size);
+        gjc_sha256_finish(&hash, hex);
         const int result = whole < 0 ? whole : gjc_os_stat_fd(fd, status);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot read %s", path);
@@ -54,15 +49,14 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, g
     return gjc_file_fail_changing(error, path);
 }
 
-static gjc_status hash_link(gjc_file_hasher *hasher, int fd, const char *path, char hex[GJC_SHA256_HEX_SIZE],
-                            gjc_error **error)
+static gjc_status hash_link(int fd, const char *path, char hex[GJC_SHA256_HEX_SIZE], gjc_error **error)
 {
-    GJC_TRY(prepare(hasher, error));
-    const int length = gjc_os_read_link(fd, "", hasher->chunk);
+    char target[GJC_OS_PATH_MAX];
+    const int length = gjc_os_read_link(fd, "", target);
     if (length < 0)
         return gjc_fail_os(error, length, path, "cannot read the symlink %s", path);
-    gjc_sha256_add(hasher->hash, hasher->chunk, (size_t)length);
-    return gjc_sha256_finish(hasher->hash, hex, error);
+    gjc_sha256_hex(target, (size_t)length, hex);
+    return GJC_OK;
 }
 
 gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, gjc_file_facts *facts,
@@ -71,7 +65,7 @@ gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, 
     if (facts->status.type == GJC_OS_TYPE_FILE)
         GJC_TRY(gjc_file_hash_fd(hasher, fd, path, &facts->status, facts->sha256, error));
     else if (facts->status.type == GJC_OS_TYPE_SYMLINK)
-        GJC_TRY(hash_link(hasher, fd, path, facts->sha256, error));
+        GJC_TRY(hash_link(fd, path, facts->sha256, error));
     else
         return GJC_OK;
     facts->known |= GJC_FIELD_SHA256;

@@ -31,7 +31,6 @@ typedef struct gjc_file_facts {
 
 /* What hashing many files shares. All zeros is ready. */
 typedef struct gjc_file_hasher {
-    gjc_sha256 *hash;
     char *chunk;
 } gjc_file_hasher;
 

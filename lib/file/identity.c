@@ -53,7 +53,7 @@ gjc_status gjc_file_identify_content(int *fd, const char *path, const gjc_os_sta
     const int result = gjc_file_describe(*fd, &facts);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
-    GJC_TRY(gjc_sha256_hex(content->data, content->length, facts.sha256, error));
+    gjc_sha256_hex(content->data, content->length, facts.sha256);
     facts.known |= GJC_FIELD_SHA256;
     facts.status = *status;
     return give(&facts, fd, identity, error);

@@ -89,7 +89,7 @@ gjc_status gjc_file_private_name(const char *name, const char *kind, bool random
     char hash[GJC_SHA256_HEX_SIZE] = "";
     size_t kept = strlen(name);
     if (kept > LONGEST_STEM) {
-        GJC_TRY(gjc_sha256_hex(name, kept, hash, error));
+        gjc_sha256_hex(name, kept, hash);
         kept = gjc_utf8_prefix(name, LONGEST_STEM - STEM_DIGITS);
     }
     char digits[RANDOM_DIGITS + 2] = "";

@@ -43,8 +43,7 @@ gjc_status gjc_command_hash(const json_t *command, char hex[GJC_SHA256_HEX_SIZE]
 {
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_json_value(&writer, NULL, command);
-    return writer.text.failed ? gjc_fail_memory(error)
-                              : gjc_sha256_hex(writer.text.data, writer.text.length, hex, error);
+    return gjc_sha256_of_buffer(&writer.text, hex, error);
 }
 
 /* Remembers the first member that is at fault. Schema 3 is strict, about its receipt too. */

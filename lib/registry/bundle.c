@@ -375,7 +375,7 @@ static gjc_status compile_appendix(struct compiler *compiler, const json_t *item
         return gjc_refuse(error, "invalid_appendix", bundle->manifest_path, "in %s, the appendix %s is empty",
                           bundle->manifest_path, name);
     if (content) {
-        GJC_TRY(gjc_sha256_hex(json_string_value(content), json_string_length(content), inline_hash, error));
+        gjc_sha256_hex(json_string_value(content), json_string_length(content), inline_hash);
         GJC_TRY(check_declared_hash(bundle, item, inline_hash, error));
     }
     json_t *id = agent ? json_sprintf("agent-appendix:%s:%s:%s", json_string_value(agent), bundle->name, name)

@@ -127,7 +127,7 @@ gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, 
                 : gjc_file_hash_fd(&files->hasher, fd, path, &file->status, file->sha256, &caught);
     if (status != GJC_OK)
         return pass_on(&caught, path, error);
-    return content ? gjc_sha256_hex(content->data, content->length, file->sha256, error) : GJC_OK;
+    return content ? gjc_sha256_of_buffer(content, file->sha256, error) : GJC_OK;
 }
 
 gjc_status gjc_bundle_files_check_directory(const gjc_bundle_files *files, const char *declared,

@@ -111,9 +111,7 @@ gjc_status gjc_value_hash(const json_t *value, bool keeps_key_order, char hex[GJ
 {
     GJC_AUTO_JSON_WRITER writer = {.keeps_key_order = keeps_key_order};
     gjc_json_value(&writer, NULL, value);
-    if (!value || writer.text.failed)
-        return gjc_fail_memory(error);
-    return gjc_sha256_hex(writer.text.data, writer.text.length, hex, error);
+    return value ? gjc_sha256_of_buffer(&writer.text, hex, error) : gjc_fail_memory(error);
 }
 
 bool gjc_hash_matches(const char *given, const char *hash)

@@ -22,7 +22,6 @@ struct span {
 
 struct replay {
     gjc_history *history;
-    gjc_sha256 *hash;
     const char *path;
     const char *unit; /* what `position` counts, for messages */
     size_t position;
@@ -78,15 +77,15 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
 }
 
 /* Compares the hash of `body`, an object's text up to its closing brace. */
-static gjc_status has_hash(struct replay *replay, struct span body, const char *expected, bool *answer,
-                           gjc_error **error)
+static bool has_hash(struct span body, const char *expected)
 {
     char found[GJC_SHA256_HEX_SIZE];
-    gjc_sha256_add(replay->hash, body.text, body.length);
-    gjc_sha256_add(replay->hash, "}", 1);
-    GJC_TRY(gjc_sha256_finish(replay->hash, found, error));
-    *answer = expected && strcmp(found, expected) == 0;
-    return GJC_OK;
+    gjc_sha256 hash;
+    gjc_sha256_begin(&hash);
+    gjc_sha256_add(&hash, body.text, body.length);
+    gjc_sha256_add(&hash, "}", 1);
+    gjc_sha256_finish(&hash, found);
+    return expected && strcmp(found, expected) == 0;
 }
 
 /* The checksum is of the event without it, as JavaScript would write what it has parsed. Text from gjc is in
@@ -95,20 +94,16 @@ static gjc_status verify_checksum(struct replay *replay, json_t *event, struct s
 {
     GJC_AUTO_JSON checksum = json_incref(json_object_get(event, "checksum"));
     const char *expected = gjc_json_as_text(checksum);
-    bool is_right = false;
-    if (source.length > SEAL_SIZE && memcmp(source.text + source.length - SEAL_SIZE, SEAL, strlen(SEAL)) == 0)
-        GJC_TRY(has_hash(replay, (struct span){source.text, source.length - SEAL_SIZE}, expected, &is_right,
-                         error));
-    if (is_right)
+    if (source.length > SEAL_SIZE &&
+        memcmp(source.text + source.length - SEAL_SIZE, SEAL, strlen(SEAL)) == 0 &&
+        has_hash((struct span){source.text, source.length - SEAL_SIZE}, expected))
         return GJC_OK;
     json_object_del(event, "checksum");
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_json_value(&writer, NULL, event);
     if (writer.text.failed)
         return gjc_fail_memory(error);
-    GJC_TRY(has_hash(replay, (struct span){writer.text.data, writer.text.length - 1}, expected, &is_right,
-                     error));
-    if (!is_right)
+    if (!has_hash((struct span){writer.text.data, writer.text.length - 1}, expected))
         note_damage(replay, "its checksum is wrong");
     return GJC_OK;
 }
@@ -271,9 +266,7 @@ gjc_status gjc_index_replay(const gjc_index_capture *capture, gjc_history *histo
 {
     if (capture->snapshot.fd < 0 && capture->log.content.length == 0)
         return GJC_OK;
-    GJC_AUTO(gjc_sha256) hash = NULL;
-    GJC_TRY(gjc_sha256_new(&hash, error));
-    struct replay replay = {.history = history, .hash = hash};
+    struct replay replay = {.history = history};
     gjc_status status = replay_snapshot(&replay, &capture->snapshot, error);
     /* A damaged snapshot counts as empty, so a log that starts at 1 can still be salvaged. */
     GJC_AUTO(gjc_error) of_snapshot = GJC_TAKE(replay.damage);

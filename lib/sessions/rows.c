@@ -112,8 +112,7 @@ gjc_status gjc_session_endpoint_incarnation(const gjc_event *event, char hex[GJC
     gjc_json_integer(&writer, "pid", event->pid);
     gjc_json_text(&writer, "sessionId", event->session_id);
     gjc_json_end_object(&writer);
-    return writer.text.failed ? gjc_fail_memory(error)
-                              : gjc_sha256_hex(writer.text.data, writer.text.length, hex, error);
+    return gjc_sha256_of_buffer(&writer.text, hex, error);
 }
 
 static void write_optional(gjc_json_writer *writer, const char *key, const char *text)

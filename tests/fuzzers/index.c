@@ -13,7 +13,7 @@ static void put_sealed(const char *path, const char *text, size_t size)
         if (strncmp(text + i, "{\"type\"", 7) == 0)
             start = i;
         if (text[i] == '}' && text[i + 1] == '#') {
-            REQUIRE(gjc_sha256_hex(text + start, i + 1 - start, hash, NULL) == GJC_OK);
+            gjc_sha256_hex(text + start, i + 1 - start, hash);
             gjc_buffer_format(&sealed, ",\"checksum\":\"%s\"}", hash);
             start = ++i;
         } else {

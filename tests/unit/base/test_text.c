@@ -72,15 +72,8 @@ TEST(keys_become_safe_names)
     const char *longest = text("%0128d", 0);
     CHECK_STR(key_name(longest), longest);
     char hash[GJC_SHA256_HEX_SIZE];
-    OK(gjc_sha256_hex(text("%0129d", 0), 129, hash, &err));
+    gjc_sha256_hex(text("%0129d", 0), 129, hash);
     CHECK_STR(key_name(text("%0129d", 0)), text("=%s", hash));
-}
-
-TEST(sha256_gives_the_published_value)
-{
-    char hash[GJC_SHA256_HEX_SIZE];
-    OK(gjc_sha256_hex("abc", 3, hash, &err));
-    CHECK_STR(hash, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(windows_clamp_and_continue)

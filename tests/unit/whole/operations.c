@@ -459,7 +459,7 @@ static void prepare_session(const char *in)
                                "\"pid\":%d,\"version\":4,\"indexSeq\":1,\"ts\":1700000000000",
                                getpid());
     char checksum[GJC_SHA256_HEX_SIZE];
-    MUST(gjc_sha256_hex(text("{%s}", members), strlen(members) + 2, checksum, NULL));
+    gjc_sha256_hex(text("{%s}", members), strlen(members) + 2, checksum);
     write_file(AT("agent/sdk/sessions/index.jsonl"), text("{%s,\"checksum\":\"%s\"}\n", members, checksum));
 }
 
