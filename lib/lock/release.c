@@ -25,12 +25,21 @@ static gjc_status fail_to_release(const gjc_lock *lock, int result, gjc_error **
     return gjc_fail_os(error, result, lock->place.path, "cannot remove the lock %s", lock->place.path);
 }
 
+static int is_at_name(const gjc_lock *lock)
+{
+    return gjc_own_is_at(&lock->own, &lock->place, GJC_OS_CWD, lock->place.path);
+}
+
+static gjc_status require_name(const gjc_lock *lock, int is_ours, gjc_error **error)
+{
+    if (is_ours < 0)
+        return gjc_fail_os(error, is_ours, lock->place.path, "cannot check the lock %s", lock->place.path);
+    return is_ours ? GJC_OK : fail_lost(lock, error);
+}
+
 gjc_status gjc_lock_check_name(const gjc_lock *lock, gjc_error **error)
 {
-    const int result = gjc_own_is_at(&lock->own, &lock->place, GJC_OS_CWD, lock->place.path);
-    if (result < 0)
-        return gjc_fail_os(error, result, lock->place.path, "cannot check the lock %s", lock->place.path);
-    return result ? GJC_OK : fail_lost(lock, error);
+    return require_name(lock, is_at_name(lock), error);
 }
 
 /* Making an inode costs as much as all the rest, so a handle that is used again keeps its file. */
@@ -57,7 +66,14 @@ static bool may_have_debris(const gjc_lock *lock)
 static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, gjc_error **error)
 {
     const gjc_lock_place *place = &lock->place;
-    const gjc_status status = gjc_lock_check_name(lock, error);
+    int is_ours = is_at_name(lock);
+    /* Off a local file system the check opens the name. There our file has no mark, so it stays held without
+     * its kernel lock, and its descriptor can make room. */
+    if (!place->is_local && (is_ours == -EMFILE || is_ours == -ENFILE)) {
+        gjc_os_private_close(&lock->own.file);
+        is_ours = is_at_name(lock);
+    }
+    const gjc_status status = require_name(lock, is_ours, error);
     if (status != GJC_OK) {
         /* The directory may have been moved with our file in it. */
         if (gjc_own_is_at(&lock->own, place, place->directory.fd, place->name) == 1)

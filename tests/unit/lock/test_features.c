@@ -1,6 +1,8 @@
 /* File systems and kernels that lack something: every combination. */
 #include "locks.h"
 
+#include <sys/resource.h>
+
 enum lack {
     NO_REPLACE = 1,
     EXCHANGE = 2,
@@ -113,4 +115,22 @@ TEST(a_file_made_in_place_is_never_stale_while_its_maker_lives)
         if (!stopped)
             break;
     }
+}
+
+/* There the check of the name opens it, and a lock that stayed would name a live process. */
+TEST(a_release_off_a_local_file_system_needs_no_spare_descriptor)
+{
+    fault_deny("is_local", NULL, ENOSYS);
+    gjc_lock *lock = new_lock();
+    OK(gjc_lock_acquire(lock, 0, &err));
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, usual.rlim_max}) == 0);
+    while (open("/", O_PATH | O_CLOEXEC) >= 0)
+        continue;
+    const gjc_status status = gjc_lock_release(lock, &err);
+    CHECK(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK_INT(status, GJC_OK);
+    CHECK(!exists(LOCK));
+    gjc_lock_free(lock);
 }
