@@ -1,164 +1,96 @@
-/* jansson collects each token in one buffer, which doubles as needed. It ignores a failure to grow it, and
- * then drops bytes, aborts or reads past the end. So the buffer is made to grow where we can watch: jansson
- * is fed ["<filler>",<the text>], and the filler is closed only if errno shows that no allocation failed. */
+/* jansson's token buffer may grow only in a string that is watched; json_outline.h says why. If another token
+ * needs room, jansson is fed ["<filler>",<the text>], and the filler is such a string. */
 #include "base/json_load.h"
 
+#include "base/json_outline.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define FIRST_TOKEN_BUFFER 16
-#define TOKEN_OVERHANG 4 /* what may be collected after a token, and its NUL */
-
-/* It need only be true of the text up to its first fault, where jansson stops. */
-struct outline {
-    const char *value_end; /* NULL if the first value never ends */
-    size_t longest_token;  /* or more */
-    bool is_too_deep;
-};
-
-static const char *after_run(const char *next, const char *end, const char *characters, bool of_them)
-{
-    while (next < end && (strchr(characters, *next) != NULL) == of_them)
-        next++;
-    return next;
-}
-
-static const char *after_spaces(const char *next, const char *end)
-{
-    while (end - next >= 4 && memcmp(next, "    ", 4) == 0)
-        next += 4;
-    while (next < end && *next == ' ')
-        next++;
-    return next;
-}
-
-/* Gives the quote that ends the string whose content starts at `next`, or NULL. */
-static const char *end_of_string(const char *next, const char *end)
-{
-    for (; (next = memchr(next, '"', (size_t)(end - next))) != NULL; next++) {
-        const char *escapes = next;
-        while (escapes[-1] == '\\')
-            escapes--;
-        if ((next - escapes) % 2 == 0)
-            break;
-    }
-    return next;
-}
-
-static size_t longer(size_t length, const char *start, const char *end)
-{
-    return length > (size_t)(end - start) ? length : (size_t)(end - start);
-}
-
-static struct outline outline_of(const char *text, const char *end)
-{
-    struct outline outline = {0};
-    if (!strchr("[{\"", *text))
-        outline.value_end = after_run(text, end, "[]{}\",:", false);
-    size_t depth = 0;
-    const char *token = text;
-    for (const char *next = text; next < end;) {
-        bool ends_value = false;
-        switch (*next++) {
-        case '"':
-            if (!(next = end_of_string(next, end))) {
-                next = end;
-                continue;
-            }
-            next++;
-            ends_value = depth == 0;
-            break;
-        case '[':
-        case '{':
-            outline.is_too_deep |= ++depth > GJC_JSON_DEPTH_MAX;
-            break;
-        case ']':
-        case '}':
-            ends_value = depth > 0 && --depth == 0;
-            break;
-        case ',':
-        case ':':
-        case '\n':
-            break;
-        default:
-            continue;
-        }
-        if (ends_value && !outline.value_end)
-            outline.value_end = next;
-        outline.longest_token = longer(outline.longest_token, token, next);
-        token = next = after_spaces(next, end);
-    }
-    outline.longest_token = longer(outline.longest_token, token, end);
-    return outline;
-}
-
-/* The opening quote and the filler are just enough to double the buffer to its final size, so that the
- * closing quote, which cannot be taken back, finds room. */
-static size_t filler_for(size_t longest_token)
-{
-    size_t half = FIRST_TOKEN_BUFFER / 2;
-    while (2 * half < longest_token + TOKEN_OVERHANG)
-        half *= 2;
-    return half - 1;
-}
-
-enum part {
-    OPENING,
-    FILLER,
-    SEPARATOR,
-    VALUE,
-    CLOSING,
-    REST,
-    PART_COUNT
+struct part {
+    const char *text; /* NULL for the filler */
+    size_t length;
+    bool is_watched;
+    size_t start; /* as jansson counts, once it has been reached */
 };
 
 struct feed {
-    struct span {
-        const char *text; /* NULL for the filler */
-        size_t length;
-    } parts[PART_COUNT];
-    size_t part;
+    size_t count;
+    size_t current;
     size_t fed;
-    size_t starts[PART_COUNT]; /* each part's position, as jansson counts */
+    size_t text_part;
+    size_t closing_part; /* 0 if there is none */
     bool is_starved;
+    struct part parts[2 * GJC_COUNT((gjc_json_outline){0}.watched) + 6];
 };
+
+static void add_part(struct feed *feed, const char *text, size_t length, bool is_watched)
+{
+    feed->parts[feed->count++] = (struct part){text, length, is_watched, 0};
+}
+
+static void plan(struct feed *feed, const gjc_json_outline *outline, const char *text, const char *end)
+{
+    feed->count = feed->current = feed->fed = feed->closing_part = 0;
+    feed->is_starved = false;
+    const bool has_filler = outline->buffer_needed > GJC_JSON_FIRST_BUFFER;
+    if (has_filler) {
+        add_part(feed, "[\"", 2, false);
+        add_part(feed, NULL, outline->buffer_needed / 2 - 1, true);
+        add_part(feed, "\",", 2, false);
+    }
+    feed->text_part = feed->count;
+    for (const gjc_json_span *string = outline->watched; string < outline->watched + outline->watched_count;
+         string++) {
+        add_part(feed, text, (size_t)(string->text - text), false);
+        add_part(feed, string->text, string->length, true);
+        text = string->text + string->length;
+    }
+    if (has_filler && outline->value_end) {
+        add_part(feed, text, (size_t)(outline->value_end - text), false);
+        feed->closing_part = feed->count;
+        add_part(feed, "]", 1, false);
+        text = outline->value_end;
+    }
+    add_part(feed, text, (size_t)(end - text), false);
+}
 
 /* Indentation is a third of a file of gjc's, and jansson is as slow over a space as over any other byte. No
  * string holds a line break, so the spaces after one mean nothing. */
-static size_t take_line(struct span *span, char *room, size_t size)
+static size_t take_line(struct part *part, char *room, size_t size)
 {
-    size_t length = span->length < size ? span->length : size;
-    if (!span->text) {
+    size_t length = part->length < size ? part->length : size;
+    if (!part->text) {
         memset(room, 'x', length);
-        span->length -= length;
+        part->length -= length;
         return length;
     }
-    const char *end = span->text + span->length;
-    const char *line_break = memchr(span->text, '\n', length);
-    length = line_break ? (size_t)(line_break + 1 - span->text) : length;
-    memcpy(room, span->text, length);
-    span->text = line_break ? after_spaces(line_break + 1, end) : span->text + length;
-    span->length = (size_t)(end - span->text);
+    const char *end = part->text + part->length;
+    const char *line_break = memchr(part->text, '\n', length);
+    length = line_break ? (size_t)(line_break + 1 - part->text) : length;
+    memcpy(room, part->text, length);
+    part->text = line_break ? gjc_json_after_spaces(line_break + 1, end) : part->text + length;
+    part->length = (size_t)(end - part->text);
     return length;
 }
 
+/* It gives of one part at a time, so when jansson comes back it has collected all of that. */
 static size_t give(void *room, size_t size, void *context)
 {
     struct feed *feed = context;
-    size_t filled = 0;
-    while (filled < size && feed->part < PART_COUNT) {
-        if (feed->parts[feed->part].length > 0) {
-            filled += take_line(&feed->parts[feed->part], (char *)room + filled, size - filled);
-            continue;
-        }
-        /* Once jansson comes back for more, it has collected all of the filler. */
-        if (feed->part == FILLER && (filled > 0 || (feed->is_starved = errno == ENOMEM)))
-            break;
-        if (++feed->part < PART_COUNT)
-            feed->starts[feed->part] = feed->fed + filled;
+    struct part *part = &feed->parts[feed->current];
+    while (part->length == 0) {
+        feed->is_starved |= part->is_watched && errno == ENOMEM;
+        if (feed->is_starved || feed->current + 1 == feed->count)
+            return 0;
+        part = &feed->parts[++feed->current];
+        part->start = feed->fed;
+        errno = 0;
     }
+    size_t filled = 0;
+    while (filled < size && part->length > 0)
+        filled += take_line(part, (char *)room + filled, size - filled);
     feed->fed += filled;
     return filled;
 }
@@ -171,7 +103,7 @@ static void locate(json_error_t *problem, const char *text, const char *end, siz
     for (; count > 0 && text < end; count--) {
         const char *line = ++text;
         if (text[-1] == '\n') {
-            text = after_spaces(line, end);
+            text = gjc_json_after_spaces(line, end);
             problem->line++;
             problem->column = (int)(text - line);
         } else {
@@ -197,32 +129,28 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
     const char *nul = memchr(text, '\0', (size_t)(end - text));
     if (nul)
         return refuse(problem, "it has a NUL byte", text, nul + 1);
-    const char *first = after_run(text, end, " \t\r\n", true);
+    const char *first = text;
+    while (first < end && (*first == ' ' || *first == '\t' || *first == '\r' || *first == '\n'))
+        first++;
     if (first == end)
         return refuse(problem, "it is empty", text, end);
-    const struct outline outline = outline_of(first, end);
-    if (outline.is_too_deep)
+    gjc_json_outline outline;
+    gjc_json_outline_make(&outline, first, end);
+    if (outline.depth > GJC_JSON_DEPTH_MAX)
         return GJC_ERR_LIMIT;
 
-    const bool is_closed = outline.value_end && outline.value_end > first;
-    const char *rest = is_closed ? outline.value_end : end;
     struct feed feed;
-    json_t *pair;
+    json_t *loaded;
     /* malloc() may leave ENOMEM behind when its second way of getting memory worked, and it keeps that. */
     int tries = 2;
     do {
-        feed = (struct feed){.parts = {[OPENING] = {"[\"", 2},
-                                       [FILLER] = {NULL, filler_for(outline.longest_token)},
-                                       [SEPARATOR] = {"\",", 2},
-                                       [VALUE] = {text, (size_t)(rest - text)},
-                                       [CLOSING] = {"]", is_closed},
-                                       [REST] = {rest, (size_t)(end - rest)}}};
+        plan(&feed, &outline, text, end);
         errno = 0;
-        pair = json_load_callback(give, &feed, flags | JSON_ALLOW_NUL, problem);
+        loaded = json_load_callback(give, &feed, flags | JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
     } while (feed.is_starved && --tries > 0);
-    if (pair) {
-        *value = json_incref(json_array_get(pair, 1));
-        json_decref(pair);
+    if (loaded) {
+        *value = json_incref(feed.text_part > 0 ? json_array_get(loaded, 1) : loaded);
+        json_decref(loaded);
         return GJC_OK;
     }
     /* jansson reports a failed allocation as a bad token, or not at all, and that must not read as damage. */
@@ -230,8 +158,9 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
         return GJC_ERR_NO_MEMORY;
 
     const size_t position = (size_t)problem->position;
-    const bool is_past_closing = is_closed && feed.part >= CLOSING && position > feed.starts[CLOSING];
-    locate(problem, text, end, position - feed.starts[VALUE] - is_past_closing);
+    const bool is_past_closing = feed.closing_part > 0 && feed.current >= feed.closing_part &&
+                                 position > feed.parts[feed.closing_part].start;
+    locate(problem, text, end, position - feed.parts[feed.text_part].start - is_past_closing);
     if (*first != '[' && *first != '{' && gjc_text_starts_with(problem->text, "']' expected"))
         memcpy(problem->text, "end of file expected", sizeof "end of file expected");
     return GJC_ERR_CORRUPT;

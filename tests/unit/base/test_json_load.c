@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include "base/json_outline.h"
 #include "base/json_reader.h"
 
 static json_t *loaded_plainly(const char *json, size_t length, json_error_t *problem)
@@ -10,10 +11,40 @@ static json_t *loaded_plainly(const char *json, size_t length, json_error_t *pro
 static char *random_text(uint64_t *seed)
 {
     static const char *const pieces[] = {
-        "[",    "]",   "{",    "}",      ",",        ":",           "\"k\":", "\"a string of 16\"",
-        "\"",   "\\",  "\\\"", "\n",     "\n      ", " ",           "\r\n",   "1",
-        "-",    "2e3", ".",    "true",   "nul",      "x",           "\"é\"",  "é",
-        "\xFF", "[1]", "{}",   "[\"]\"", "/",        "\"\\ud800\"", "1e999",  "12345678901234",
+        "[",
+        "]",
+        "{",
+        "}",
+        ",",
+        ":",
+        "\"k\":",
+        "\"a string of 16\"",
+        "\"",
+        "\\",
+        "\\\"",
+        "\n",
+        "\n      ",
+        " ",
+        "\r\n",
+        "1",
+        "-",
+        "2e3",
+        ".",
+        "true",
+        "nul",
+        "x",
+        "\"é\"",
+        "é",
+        "\xFF",
+        "[1]",
+        "{}",
+        "[\"]\"",
+        "/",
+        "\"\\ud800\"",
+        "1e999",
+        "12345678901234",
+        "1234567890123456",
+        "\"fourteen bytes\"",
     };
     char *json = "";
     for (uint32_t count = 1 + random_below(seed, 7); count > 0; count--)
@@ -49,7 +80,18 @@ TEST(values_and_faults_are_those_of_a_plain_parse)
 
 /* Each ends, or goes wrong, in a place where jansson looks back at what it collected. */
 static const char *const tokens[] = {
-    "\"%s\"", "{\"%s\":1}", "[1,\"%s\\u00e9\\\\\",2]", "[0.5%s]", "0.5%s", "[\"%s\n\"]", "\"%s", "[1] 1%sé",
+    "\"%s\"",
+    "{\"%s\":1}",
+    "[1,\"%s\\u00e9\\\\\",2]",
+    "[0.5%s]",
+    "0.5%s",
+    "[\"%s\n\"]",
+    "\"%s",
+    "[1] 1%sé",
+    "[\"a string of some length\",\"%s\",1.5]",
+    "[1%s\"a\"]",
+    "{\"fourteen bytes\":\"%s\"}",
+    "[] \"%s\"",
 };
 
 TEST_EACH(no_failed_allocation_changes_a_token_of_any_length, COUNT(tokens))
@@ -89,11 +131,14 @@ TEST(a_string_too_long_for_memory_is_an_error)
     FAILS(GJC_ERR_NO_MEMORY, gjc_json_parse(json, strlen(json), "a.json", &value, &err));
 }
 
+static bool had_setback;
+
 static void *allocate_after_one_setback(size_t size)
 {
-    static bool had_setback;
-    errno = had_setback ? errno : ENOMEM;
-    had_setback = true;
+    if (size == 2 * (size_t)GJC_JSON_FIRST_BUFFER && !had_setback) {
+        errno = ENOMEM;
+        had_setback = true;
+    }
     return malloc(size);
 }
 
@@ -101,6 +146,8 @@ TEST(an_errno_that_a_successful_allocation_left_is_no_failure)
 {
     json_set_alloc_funcs(allocate_after_one_setback, free);
     GJC_AUTO_JSON value = NULL;
-    OK(gjc_json_parse("[1]", 3, NULL, &value, &err));
-    CHECK_INT(json_array_size(value), 1);
+    const char *json = "\"a string of some length\"";
+    OK(gjc_json_parse(json, strlen(json), NULL, &value, &err));
+    CHECK(had_setback);
+    CHECK_STR(json_string_value(value), "a string of some length");
 }
