@@ -65,9 +65,6 @@ gjc_status gjc_file_match(const gjc_file_facts *expected, const gjc_file_facts *
 /* Adds the fields' names, with commas between. */
 void gjc_file_add_field_names(gjc_buffer *text, uint32_t bits, const char *quote);
 
-/* Takes 64 hex digits of either case. */
-bool gjc_file_set_hash(gjc_file_facts *facts, const char *hex);
-
 /* Writes the known fields into an object that is open. */
 void gjc_file_facts_write(const gjc_file_facts *facts, gjc_json_writer *writer);
 

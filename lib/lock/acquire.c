@@ -41,7 +41,7 @@ void gjc_lock_end_wait(gjc_lock *lock)
     }
 }
 
-void gjc_lock_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS])
+static void list_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS])
 {
     fds[0] = lock->queue.bell.is_open ? lock->queue.bell.fd : -1;
     fds[1] = lock->watch.watch > 0 ? lock->watch.watcher.fd : -1;
@@ -60,7 +60,7 @@ gjc_status gjc_lock_await(gjc_lock *lock, gjc_error **error)
     gjc_status status;
     while ((status = gjc_lock_attempt(lock, error)) == GJC_ERR_PENDING) {
         int fds[GJC_LOCK_WAKERS];
-        gjc_lock_wakers(lock, fds);
+        list_wakers(lock, fds);
         const int result = gjc_deadline_wait(&lock->wait.deadline, fds, GJC_LOCK_WAKERS,
                                              lock->wait.due_ns - gjc_os_monotonic_ns());
         if (result < 0)
@@ -79,7 +79,7 @@ gjc_status gjc_lock_acquire(gjc_lock *lock, int64_t timeout_ms, gjc_error **erro
 static int arm_poller(gjc_lock *lock, int64_t delay_ns)
 {
     int fds[GJC_LOCK_WAKERS];
-    gjc_lock_wakers(lock, fds);
+    list_wakers(lock, fds);
     fds[GJC_LOCK_WAKERS - 1] = gjc_cancel_fd(lock->cancel);
     return gjc_poller_arm(&lock->poller, fds, delay_ns);
 }

@@ -63,10 +63,9 @@ gjc_status gjc_lock_require_idle(gjc_lock *lock, gjc_error **error);
 /* Begins a wait, which gjc_lock_attempt() carries on. */
 gjc_status gjc_lock_begin_wait(gjc_lock *lock, int64_t timeout_ms, gjc_error **error);
 
-/* Does all that can be done without sleeping. After GJC_ERR_PENDING, call again by wait.due_ns, or when one
- * of gjc_lock_wakers() is readable; after anything else the handle is held or idle. */
+/* Does all that can be done without sleeping. After GJC_ERR_PENDING, call again by wait.due_ns, or when its
+ * bell, watch or holder is readable; after anything else the handle is held or idle. */
 gjc_status gjc_lock_attempt(gjc_lock *lock, gjc_error **error);
-void gjc_lock_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS]);
 
 /* Sleeps and attempts until the wait is decided. */
 gjc_status gjc_lock_await(gjc_lock *lock, gjc_error **error);

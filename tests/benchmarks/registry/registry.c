@@ -191,23 +191,6 @@ static void time_fresh_processes(void)
     bench_row("`gjc-registry list`, which also hashes every bundle", times[1], "the same", times[2], 0);
 }
 
-/* For calls of half a second, of which there is time for few. */
-static void time_slow(size_t count, bench_operation *const operations[], struct sample *sample, size_t rounds,
-                      double nanoseconds[])
-{
-    double times[4][3];
-    MUST(count <= COUNT(times) && rounds <= COUNT(times[0]));
-    for (size_t round = 0; round < rounds; round++) {
-        for (size_t i = 0; i < count; i++) {
-            const double start = bench_now_ns();
-            operations[i](sample);
-            times[i][round] = bench_now_ns() - start;
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        nanoseconds[i] = bench_median(times[i], rounds);
-}
-
 int main(void)
 {
     static const size_t sizes[] = {10, 1000, 10000};
@@ -228,8 +211,8 @@ int main(void)
             bench_time(4, operations, &sample, times);
             bench_time(2, operations + 4, &sample, times + 4);
         } else {
-            time_slow(4, operations, &sample, 3, times);
-            time_slow(2, operations + 4, &sample, 1, times + 4);
+            bench_time_slow(4, operations, &sample, 3, times);
+            bench_time_slow(2, operations + 4, &sample, 1, times + 4);
         }
         bench_table("A registry of %zu entries (%zu KB) on %s", sizes[i], sample.length / 1000, file_system);
         bench_row("raw read", times[0], "jansson's bare parse", times[1], 1.3);

@@ -123,22 +123,6 @@ static gjc_catalog_options *options_for(const char *root, int32_t threads)
     return options;
 }
 
-/* One call over so many files is an average already, so a few rounds do. */
-static void time_briefly(size_t count, size_t rounds, bench_operation *const operations[], void *context,
-                         double times[])
-{
-    double samples[PASS_COUNT][MOST_ROUNDS];
-    for (size_t round = 0; round < rounds; round++) {
-        for (size_t i = 0; i < count; i++) {
-            const double start = bench_now_ns();
-            operations[i](context);
-            samples[i][round] = bench_now_ns() - start;
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        times[i] = bench_median(samples[i], rounds);
-}
-
 static void measure(const char *root, const char *kind)
 {
     struct subject subject = {
@@ -154,7 +138,7 @@ static void measure(const char *root, const char *kind)
     bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two, refresh, query, next_page};
     double times[COUNT(operations)];
     const size_t brief = subject.count >= QUERY_TARGET_COUNT ? PASS_COUNT : 0;
-    time_briefly(brief, subject.count > QUERY_TARGET_COUNT ? 3 : MOST_ROUNDS, operations, &subject, times);
+    bench_time_slow(brief, operations, &subject, subject.count > QUERY_TARGET_COUNT ? 3 : MOST_ROUNDS, times);
     bench_time(COUNT(operations) - brief, operations + brief, &subject, times + brief);
     bench_table("Discovery of %zu %s skills", gjc_catalog_count(subject.catalog), kind);
     bench_row("scan and first page", times[1], "the floor", times[0], 2.5);

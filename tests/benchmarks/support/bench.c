@@ -111,6 +111,18 @@ void bench_time(size_t count, bench_operation *const operations[], void *context
         nanoseconds[i] = bench_median(samples[i], rounds);
 }
 
+void bench_time_slow(size_t count, bench_operation *const operations[], void *context, size_t rounds,
+                     double nanoseconds[])
+{
+    MUST(count <= MOST_OPERATIONS && rounds <= MOST_ROUNDS);
+    double samples[MOST_OPERATIONS][MOST_ROUNDS];
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t i = 0; i < count; i++)
+            samples[i][round] = time_calls(operations[i], context, 1);
+    for (size_t i = 0; i < count; i++)
+        nanoseconds[i] = bench_median(samples[i], rounds);
+}
+
 void bench_table(const char *title, ...)
 {
     va_list arguments;

@@ -30,6 +30,10 @@ double bench_median(double *values, size_t count);
 typedef void bench_operation(void *context);
 void bench_time(size_t count, bench_operation *const operations[], void *context, double nanoseconds[]);
 
+/* The same for calls so long that one is an average already, and a few rounds do. */
+void bench_time_slow(size_t count, bench_operation *const operations[], void *context, size_t rounds,
+                     double nanoseconds[]);
+
 __attribute__((format(printf, 1, 2))) void bench_table(const char *title, ...);
 
 /* A row that compares two times. The ratio is ours to the peer's; `most` is its target, or 0 for none. */
