@@ -225,20 +225,39 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
         warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
 }
 
+static size_t without_last_blanks(const char *text, size_t length)
+{
+    while (length > 0 && (unsigned char)text[length - 1] <= ' ')
+        length--;
+    return length;
+}
+
+/* Whether the source ends with a plain scalar's text, however its lines are folded. Such a text has no " #",
+ * so the comparison never passes an earlier comment. */
+static bool ends_with_plain(struct span source, struct span text)
+{
+    while (text.length > 0) {
+        const size_t in_source = without_last_blanks(source.text, source.length);
+        const size_t in_text = without_last_blanks(text.text, text.length);
+        if (in_source == 0 || in_text == 0 || (in_source < source.length) != (in_text < text.length) ||
+            source.text[in_source - 1] != text.text[in_text - 1])
+            return false;
+        source.length = in_source - 1;
+        text.length = in_text - 1;
+    }
+    return true;
+}
+
 /* Whether the text goes on with something like " #7", which was hardly meant as a comment. */
 static bool is_cut_by_comment(struct span text, struct span yaml)
 {
-    size_t word = 0;
     const char *end = yaml.text + yaml.length;
     for (const char *mark = yaml.text; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL; mark++) {
-        while (word < text.length && word < 32 && text.text[text.length - word - 1] != ' ')
-            word++;
-        const char *gap = mark;
-        while (gap > yaml.text && (unsigned char)gap[-1] <= ' ')
-            gap--;
-        if (gap < mark && (mark[-1] == ' ' || mark[-1] == '\t') && mark + 1 < end &&
-            (unsigned char)mark[1] > ' ' && (size_t)(gap - yaml.text) >= word &&
-            memcmp(gap - word, text.text + text.length - word, word) == 0)
+        if (mark == yaml.text || (mark[-1] != ' ' && mark[-1] != '\t') || mark + 1 == end ||
+            (unsigned char)mark[1] <= ' ')
+            continue;
+        const struct span before = {yaml.text, without_last_blanks(yaml.text, (size_t)(mark - yaml.text))};
+        if (ends_with_plain(before, text))
             return true;
     }
     return false;
