@@ -130,9 +130,10 @@ static gjc_status check_map(struct file *file, const gjc_yaml *tree, gjc_node *m
         if (setting == GJC_SETTING_SECTION && value->type == GJC_NODE_MAP)
             GJC_TRY(check_map(file, tree, value, error));
         else if (setting < GJC_SETTING_COUNT && gjc_node_lost_a_word(value))
-            GJC_TRY(gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                                  "a value of %s is ignored; one that starts with ! needs quotes: %s",
-                                  gjc_setting_names[setting], file->path));
+            GJC_TRY(
+                gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                              "a value of %s starts with ! and so loses its first word; it needs quotes: %s",
+                              gjc_setting_names[setting], file->path));
         for (; setting >= GJC_SETTING_IGNORED && setting < GJC_SETTING_COUNT && value < end; value++)
             if (value->type == GJC_NODE_NUMBER)
                 value->type = GJC_NODE_TEXT;

@@ -120,6 +120,15 @@ TEST_EACH(an_exclusion_that_a_slip_defeats_is_reported, COUNT(slips))
     CHECK_HAS(message_of(catalog, 0), slips[each].cause);
 }
 
+TEST(what_follows_a_tag_counts_and_is_not_said_to_be_ignored)
+{
+    prepare();
+    write_file(USER, "skills:\n  ignoredSkills:\n    - ! p1");
+    const gjc_catalog *catalog = scan(NULL);
+    CHECK_STR(names_of(catalog), "p2 u1");
+    CHECK_HAS(message_of(catalog, 0), "loses its first word");
+}
+
 TEST(other_settings_and_unusual_names_are_no_slips)
 {
     prepare();
