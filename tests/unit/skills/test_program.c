@@ -115,6 +115,19 @@ TEST(show_says_why_a_skill_is_missing)
     CHECK_HAS(run("gjc-skills show tea --root root --ignore 't*'").err, "skills.ignoredSkills");
 }
 
+TEST(show_goes_by_the_skills_own_directory)
+{
+    write_skill("pdf/skills/other", "");
+    write_file("pdf/skills/notes/SKILL.md.txt", "");
+    write_file("pdf/skills/lower/skill.md", "");
+    CHECK(symlink("nowhere", "pdf/skills/gone") == 0);
+    CHECK_STR(run("gjc-skills show pdf --root pdf/skills").err, "gjc-skills: no skill is named \"pdf\"\n");
+    CHECK_HAS(run("gjc-skills show notes --root pdf/skills").err, "a second ending");
+    CHECK_HAS(run("gjc-skills show lower --root pdf/skills").err, "no frontmatter");
+    CHECK_HAS(run("gjc-skills show gone --root pdf/skills").err, "a dangling symlink");
+    CHECK_HAS(run("gjc-skills show other --home pdf --distrust project").err, "turned off");
+}
+
 TEST(show_escapes_a_nul_in_the_body)
 {
     static const char content[] = "---\ndescription: Tea.\n---\na\0b";
