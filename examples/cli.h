@@ -83,6 +83,9 @@ __attribute__((format(printf, 1, 2))) void cli_line(const char *format, ...);
 /* Prints a string from the library on a line, and frees it. */
 void cli_print_json(char *json);
 
+/* Prints one entry of a report, for people. */
+void cli_print_report_line(const gjc_report *report, size_t index);
+
 /* Prints a report as --json asks, and frees it. */
 void cli_print_report(gjc_report *report);
 

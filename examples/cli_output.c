@@ -135,6 +135,13 @@ void cli_print_json(char *json)
     gjc_string_free(json);
 }
 
+void cli_print_report_line(const gjc_report *report, size_t index)
+{
+    const char *reason = gjc_report_reason(report, index);
+    cli_line("%s %s%s%s", gjc_report_outcome(report, index), gjc_report_path(report, index),
+             reason ? ": " : "", reason ? reason : "");
+}
+
 void cli_print_report(gjc_report *report)
 {
     if (in_json) {
@@ -142,11 +149,8 @@ void cli_print_report(gjc_report *report)
         cli_check(gjc_report_to_json(report, &json, &cli_error));
         cli_print_json(json);
     } else {
-        for (size_t i = 0; i < gjc_report_count(report); i++) {
-            const char *reason = gjc_report_reason(report, i);
-            cli_line("%s %s%s%s", gjc_report_outcome(report, i), gjc_report_path(report, i),
-                     reason ? ": " : "", reason ? reason : "");
-        }
+        for (size_t i = 0; i < gjc_report_count(report); i++)
+            cli_print_report_line(report, i);
     }
     gjc_report_free(report);
 }

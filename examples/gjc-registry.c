@@ -124,6 +124,19 @@ static gjc_registry_transaction *begin(uint32_t flags)
     return transaction;
 }
 
+/* Old files come first. After the bundle that took their paths, they would seem to be gone. */
+static void print_changes(gjc_report *report)
+{
+    for (int arrivals = 0; arrivals <= 1; arrivals++) {
+        for (size_t i = 0; i < gjc_report_count(report); i++) {
+            const char *outcome = gjc_report_outcome(report, i);
+            if (arrivals == (strcmp(outcome, "added") == 0 || strcmp(outcome, "deferred") == 0))
+                cli_print_report_line(report, i);
+        }
+    }
+    gjc_report_free(report);
+}
+
 /* Takes how the change went. The transaction is freed before any exit, so that it is rolled back. */
 static int commit(gjc_registry_transaction *transaction, gjc_status status)
 {
@@ -132,7 +145,7 @@ static int commit(gjc_registry_transaction *transaction, gjc_status status)
         status = gjc_registry_transaction_commit(transaction, &report, &cli_error);
     gjc_registry_transaction_free(transaction);
     cli_check(status);
-    cli_print_report(report);
+    (cli_flag("json") ? cli_print_report : print_changes)(report);
     return CLI_DONE;
 }
 

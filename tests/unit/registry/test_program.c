@@ -24,7 +24,9 @@ TEST(a_plugin_is_added_listed_switched_verified_and_removed)
     CHECK_INT(verified.status, 1);
     CHECK_STR(json_at(verified.out, "changed.0"), absolute(ROOT "/reef/t/Log.js"));
     CHECK_HAS(run("gjc-registry list --no-write").out, "failed (hash_mismatch)");
-    CHECK_HAS(run("gjc-registry replace reef").out, "/.kept/reef-");
+    const char *replaced = run("gjc-registry replace reef").out;
+    CHECK_HAS(replaced, "/.kept/reef-");
+    CHECK_STR(strstr(replaced, "added "), text("added %s\n", absolute(ROOT "/reef")));
     CHECK_INT(run("gjc-registry verify reef && gjc-registry remove reef").status, 0);
     CHECK_STR(json_at(run("gjc-registry list --json").out, "plugins.0.scope"), "user");
 }
