@@ -46,6 +46,15 @@ static int print_json(gjc_status status, char *const *json)
     return CLI_DONE;
 }
 
+/* The library is given only the text, so its error cannot say which operand is at fault. */
+static void check_record(gjc_status status, const char *file, const char *command)
+{
+    if (status != GJC_OK && !cli_flag("json"))
+        cli_note("%s must hold what gjc-file %s prints", strcmp(file, "-") == 0 ? "standard input" : file,
+                 command);
+    cli_check(status);
+}
+
 static int identify(char *const *operands)
 {
     gjc_file_identity *identity = NULL;
@@ -70,7 +79,7 @@ static int act(enum action action, char *const *operands)
     size_t length = 0;
     char *json = cli_read(operands[1], RECORD_LIMIT, &length);
     gjc_file_identity *identity = NULL;
-    cli_check(gjc_file_identity_from_json(json, length, &identity, &cli_error));
+    check_record(gjc_file_identity_from_json(json, length, &identity, &cli_error), operands[1], "identify");
     free(json);
     const gjc_status status = action == VERIFY   ? gjc_file_verify(path, identity, &cli_error)
                               : action == UNLINK ? gjc_file_unlink(path, identity, flags(), &cli_error)
@@ -170,7 +179,7 @@ static int walk(char *const *operands, bool removes)
     char *json = cli_read(operands[1], INPUT_LIMIT, &length);
     gjc_tree *tree = NULL;
     gjc_report *report = NULL;
-    cli_check(gjc_tree_from_json(json, length, &tree, &cli_error));
+    check_record(gjc_tree_from_json(json, length, &tree, &cli_error), operands[1], "snapshot");
     free(json);
     cli_check(
         (removes ? gjc_tree_remove : gjc_tree_compare)(operands[0], tree, flags(), &report, &cli_error));
@@ -219,8 +228,10 @@ static int probe(char *const *operands)
     gjc_image *image = NULL;
     size_t length = 0;
     char *json = cli_flag("recorded") ? cli_read(operands[0], RECORD_LIMIT, &length) : NULL;
-    cli_check(json ? gjc_image_from_json(json, length, &image, &cli_error)
-                   : gjc_image_open(operands[0], &image, &cli_error));
+    if (json)
+        check_record(gjc_image_from_json(json, length, &image, &cli_error), operands[0], "image");
+    else
+        cli_check(gjc_image_open(operands[0], &image, &cli_error));
     free(json);
     int32_t state = GJC_IMAGE_UNKNOWN;
     const char *reason = NULL;

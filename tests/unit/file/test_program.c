@@ -27,6 +27,9 @@ TEST(bad_input_gets_a_message_and_changes_nothing)
 {
     write_file("f", "abc");
     CHECK_HAS(RUNS(1, "gjc-file unlink f f").err, "not valid JSON");
+    CHECK_HAS(RUNS(1, "gjc-file unlink id f").err, "f must hold what gjc-file identify prints");
+    CHECK_HAS(RUNS(1, "gjc-file compare-tree . - <f").err, "standard input must hold what gjc-file snapshot");
+    CHECK_HAS(RUNS(1, "gjc-file probe --recorded f").err, "f must hold what gjc-file image prints");
     CHECK_HAS(RUNS(1, "gjc-file unlink f missing").err, "cannot read missing");
     CHECK_HAS(RUNS(1, "gjc-file unlink f /dev/zero").err, "limit");
     CHECK_HAS(RUNS(1, "gjc-file identify .").err, "own name");
