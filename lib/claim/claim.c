@@ -178,7 +178,7 @@ gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_clai
         gjc_error_make(error, status, 0, NULL, "%s: generation %" PRId64 " of '%s' was released", words,
                        claim->generation, claim->name);
     else
-        gjc_error_make(error, status, 0, NULL,
+        gjc_error_make(error, status, -claim->judgement.failure, NULL,
                        "%s: generation %" PRId64 " of '%s' is held by pid %" PRId32 ", which %s (%s)%s",
                        words, claim->generation, claim->name, claim->owner.pid,
                        verdict == GJC_PROCESS_ALIVE    ? "is alive"

@@ -206,10 +206,10 @@ gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_ju
     /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
     const char *reason = gjc_lock_info_reason(info);
     if (strcmp(reason, "kernel_lock_held") == 0)
-        *judgement = (gjc_judgement){GJC_PROCESS_ALIVE, "kernel_lock_held"};
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};
     else if (strcmp(reason, "kernel_lock_free") == 0)
-        *judgement = (gjc_judgement){GJC_PROCESS_EXITED, "kernel_lock_free"};
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "kernel_lock_free"};
     else
-        *judgement = (gjc_judgement){GJC_PROCESS_UNCERTAIN, NULL};
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = NULL};
     return GJC_OK;
 }

@@ -112,6 +112,6 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
         return fail_walk(error, result, pid);
     const gjc_status status = walk.reason ? GJC_ERR_UNCERTAIN : GJC_ERR_NOT_FOUND;
     gjc_process_explain(error, status, "find that ancestor of", pid,
-                        walk.reason ? walk.reason : "reached_root");
+                        walk.reason ? walk.reason : "reached_root", 0);
     return status;
 }

@@ -23,11 +23,11 @@ bool gjc_member_signal(gjc_member *member, int signal_number)
 {
     if (!gjc_member_is_in_play(member))
         return false;
-    const char *reason;
-    const int result = gjc_target_signal(&member->target, signal_number, &reason);
+    gjc_judgement doubt;
+    const int result = gjc_target_signal(&member->target, signal_number, &doubt);
     release(member);
     member->trouble = result >= 0                             ? NULL
-                      : result == -EAGAIN                     ? reason
+                      : result == -EAGAIN                     ? doubt.reason
                       : result == -EPERM || result == -EACCES ? "permission_denied"
                                                               : "signal_failed";
     return result >= 0 && result != GJC_SIGNAL_GONE;

@@ -81,7 +81,8 @@ void gjc_process_set_cancel(gjc_process *process, gjc_cancel *cancel)
 int32_t gjc_process_verdict(gjc_process *process, const char **reason)
 {
     const gjc_judgement judgement =
-        process ? gjc_target_judge(&process->target) : (gjc_judgement){GJC_PROCESS_UNCERTAIN, "invalid_pid"};
+        process ? gjc_target_judge(&process->target)
+                : (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = "invalid_pid"};
     if (reason)
         *reason = judgement.reason;
     return judgement.verdict;
@@ -94,10 +95,10 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
     if (signal_number < 0 || signal_number > GJC_OS_SIGNAL_MAX)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId32 " is not a signal: give 0 to %d",
                         signal_number, GJC_OS_SIGNAL_MAX);
-    const char *reason;
-    const int result = gjc_target_signal(&process->target, signal_number, &reason);
+    gjc_judgement doubt;
+    const int result = gjc_target_signal(&process->target, signal_number, &doubt);
     if (result == -EAGAIN)
-        return gjc_fail_uncertain(error, "signal", gjc_process_pid(process), reason);
+        return gjc_fail_judged(error, "signal", gjc_process_pid(process), doubt);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot signal process %" PRId64, gjc_process_pid(process));
     if (delivery)
@@ -169,7 +170,7 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
     if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_collect(process, &deadline))
         return GJC_OK;
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
-        return gjc_fail_uncertain(error, "wait for", pid, judgement.reason);
+        return gjc_fail_judged(error, "wait for", pid, judgement);
     if (gjc_cancel_is_triggered(process->cancel))
         return gjc_fail(error, GJC_ERR_CANCELLED, NULL, "the wait for process %" PRId64 " was cancelled",
                         pid);
@@ -209,7 +210,7 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
         return GJC_OK;
     }
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
-        return gjc_fail_uncertain(error, "watch", pid, judgement.reason);
+        return gjc_fail_judged(error, "watch", pid, judgement);
     if (judgement.verdict == GJC_PROCESS_ALIVE)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
                         "cannot watch process %" PRId64 " by descriptor: the system gave no pidfd", pid);

@@ -42,8 +42,8 @@ gjc_judgement gjc_target_judge(gjc_target *target);
 /* For whoever goes on to use the pid: alive also means that the pid is this process's here. */
 gjc_judgement gjc_target_judge_here(gjc_target *target);
 
-/* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *reason set, if the verdict is uncertain. */
-int gjc_target_signal(gjc_target *target, int signal_number, const char **reason);
+/* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *doubt set, if the verdict is uncertain. */
+int gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt);
 
 /* Gives the verdict when it is no longer alive, or when the deadline ends or is cancelled. */
 gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline);

@@ -24,8 +24,14 @@ typedef struct gjc_process_id {
 
 typedef struct gjc_judgement {
     int32_t verdict;
+    int failure;        /* the -errno behind "query_failed", else 0 */
     const char *reason; /* static */
 } gjc_judgement;
+
+static inline gjc_judgement gjc_judgement_failed(int failure)
+{
+    return (gjc_judgement){GJC_PROCESS_UNCERTAIN, failure, "query_failed"};
+}
 
 /* The identity of whatever has `pid` now. Returns GJC_ERR_INVALID for what is no process id,
  * GJC_ERR_NOT_FOUND if no process has it, and GJC_ERR_UNCERTAIN, with {"reason"}, if /proc does not tell. */
@@ -43,6 +49,9 @@ void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNAT
 bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b);
 
 gjc_judgement gjc_process_id_judge(const gjc_process_id *id);
+
+/* As gjc_process_check_pid(). */
+gjc_judgement gjc_pid_judge(int64_t pid, const char *incarnation);
 
 /* The rest is for this area. */
 
@@ -63,8 +72,11 @@ const char *gjc_process_reason_in_words(const char *reason);
 
 /* Makes the error "cannot <action>: <the reason in words>", with {"reason"} as its details. */
 void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
-                         const char *reason);
+                         const char *reason, int failure);
 #define gjc_fail_uncertain(error, action, pid, reason) \
-    (gjc_process_explain(error, GJC_ERR_UNCERTAIN, action, pid, reason), GJC_ERR_UNCERTAIN)
+    (gjc_process_explain(error, GJC_ERR_UNCERTAIN, action, pid, reason, 0), GJC_ERR_UNCERTAIN)
+#define gjc_fail_judged(error, action, pid, judgement)                                                    \
+    (gjc_process_explain(error, GJC_ERR_UNCERTAIN, action, pid, (judgement).reason, (judgement).failure), \
+     GJC_ERR_UNCERTAIN)
 
 #endif

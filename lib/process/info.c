@@ -128,7 +128,7 @@ gjc_status gjc_process_inspect(gjc_process *process, gjc_process_info **info, gj
     const gjc_judgement judgement = gjc_target_judge_here(&process->target);
     int result = judgement.verdict == GJC_PROCESS_EXITED ? -ESRCH : sighting.failure;
     if (result == 0 && judgement.verdict == GJC_PROCESS_UNCERTAIN)
-        return gjc_fail_uncertain(error, "inspect", pid, judgement.reason);
+        return gjc_fail_judged(error, "inspect", pid, judgement);
     if (result == 0 && !sighting.has_stat)
         return gjc_fail_uncertain(error, "inspect", pid, sighting.reason);
     if (result == 0)

@@ -2,19 +2,20 @@
 #include "os/fork.h"
 #include "process/handle.h"
 
-static const gjc_judgement alive = {GJC_PROCESS_ALIVE, "same_process"};
-static const gjc_judgement ended = {GJC_PROCESS_EXITED, "ended"};
-static const gjc_judgement failed = {GJC_PROCESS_UNCERTAIN, "query_failed"};
+static const gjc_judgement alive = {.verdict = GJC_PROCESS_ALIVE, .reason = "same_process"};
+static const gjc_judgement ended = {.verdict = GJC_PROCESS_EXITED, .reason = "ended"};
 
 /* A fork can carry a handle into another pid namespace. Gives no reason if nothing shows that it did. */
 static gjc_judgement doubt_place(const gjc_target *target)
 {
     gjc_pid_view view;
-    if (gjc_pid_view_get(&view) < 0)
-        return failed;
+    const int result = gjc_pid_view_get(&view);
+    if (result < 0)
+        return gjc_judgement_failed(result);
     const uint64_t ours = view.realm.pid_namespace;
     const uint64_t its = target->id.realm.pid_namespace;
-    return (gjc_judgement){GJC_PROCESS_UNCERTAIN, ours && its && ours != its ? "other_pid_namespace" : NULL};
+    return (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN,
+                           .reason = ours && its && ours != its ? "other_pid_namespace" : NULL};
 }
 
 static gjc_judgement judge_unpinned(gjc_target *target)
@@ -45,11 +46,11 @@ static gjc_judgement judge_unpinned(gjc_target *target)
 gjc_judgement gjc_target_judge(gjc_target *target)
 {
     if (target->exit_reason)
-        return (gjc_judgement){GJC_PROCESS_EXITED, target->exit_reason};
+        return (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = target->exit_reason};
     gjc_judgement judgement;
     if (target->pidfd >= 0) {
         const int exited = gjc_os_pidfd_has_exited(target->pidfd);
-        judgement = exited == 0 ? alive : exited > 0 ? ended : failed;
+        judgement = exited == 0 ? alive : exited > 0 ? ended : gjc_judgement_failed(exited);
     } else {
         judgement = judge_unpinned(target);
     }
@@ -65,10 +66,10 @@ gjc_judgement gjc_target_judge_here(gjc_target *target)
     return doubt.reason ? doubt : judgement;
 }
 
-int gjc_target_signal(gjc_target *target, int signal_number, const char **reason)
+int gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt)
 {
     const gjc_judgement judgement = gjc_target_judge(target);
-    *reason = judgement.reason;
+    *doubt = judgement;
     if (judgement.verdict != GJC_PROCESS_ALIVE)
         return judgement.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
 
@@ -78,7 +79,7 @@ int gjc_target_signal(gjc_target *target, int signal_number, const char **reason
      * is for a process outside our pid namespace. */
     if (result == -ENOSYS || result == -EPERM || result == -EINVAL) {
         const gjc_judgement here = target->pidfd >= 0 ? gjc_target_judge_here(target) : judgement;
-        *reason = here.reason;
+        *doubt = here;
         if (here.verdict != GJC_PROCESS_ALIVE)
             return here.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
         delivery = GJC_SIGNAL_SENT_BY_PID;
@@ -99,8 +100,10 @@ gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
         const gjc_judgement judgement = gjc_target_judge(target);
         if (judgement.verdict != GJC_PROCESS_ALIVE || gjc_deadline_check(deadline) != GJC_OK)
             return judgement;
-        if (gjc_deadline_wait(deadline, &target->pidfd, 1, target->pidfd >= 0 ? GJC_FOREVER : pause) < 0)
-            return failed;
+        const int result =
+            gjc_deadline_wait(deadline, &target->pidfd, 1, target->pidfd >= 0 ? GJC_FOREVER : pause);
+        if (result < 0)
+            return gjc_judgement_failed(result);
     }
 }
 

@@ -5,12 +5,19 @@
 
 static gjc_judgement uncertain(const char *reason)
 {
-    return (gjc_judgement){GJC_PROCESS_UNCERTAIN, reason};
+    return (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = reason};
+}
+
+static gjc_judgement unsighted(const gjc_sighting *sighting)
+{
+    gjc_judgement judgement = uncertain(sighting->reason);
+    judgement.failure = sighting->what == GJC_SIGHTED_FAILURE ? sighting->failure : 0;
+    return judgement;
 }
 
 static gjc_judgement exited(const char *reason)
 {
-    return (gjc_judgement){GJC_PROCESS_EXITED, reason};
+    return (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = reason};
 }
 
 /* Compares what two identities with one boot, pid namespace and pid tell of the process behind it. */
@@ -22,7 +29,7 @@ static gjc_judgement compare(const gjc_process_id *a, const gjc_process_id *b)
     if ((by_inode && a->inode != b->inode) || (by_ticks && a->ticks != b->ticks))
         return exited("pid_reused");
     if (by_inode || by_ticks)
-        return (gjc_judgement){GJC_PROCESS_ALIVE, "same_process"};
+        return (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "same_process"};
     return uncertain(a->has_ticks && b->has_ticks ? "other_time_namespace" : "hidden");
 }
 
@@ -37,7 +44,7 @@ gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting 
     if (sighting->what == GJC_SIGHTED_NOTHING)
         return exited(sighting->reason);
     if (sighting->what == GJC_SIGHTED_FAILURE)
-        return uncertain(sighting->reason);
+        return unsighted(sighting);
     const gjc_process_id current = gjc_process_id_sighted(sighting);
     const gjc_judgement judgement = compare(id, &current);
     if (judgement.verdict == GJC_PROCESS_EXITED)
@@ -51,8 +58,9 @@ gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting 
 gjc_judgement gjc_process_id_place(const gjc_process_id *id)
 {
     gjc_pid_view view;
-    if (gjc_pid_view_get(&view) < 0)
-        return uncertain("query_failed");
+    const int result = gjc_pid_view_get(&view);
+    if (result < 0)
+        return gjc_judgement_failed(result);
     const gjc_pid_realm *ours = &view.realm;
     if (!ours->boot[0])
         return uncertain(view.procfs == GJC_PROCFS_NONE ? "no_procfs" : "no_boot_id");
@@ -72,15 +80,16 @@ gjc_judgement gjc_process_id_judge(const gjc_process_id *id)
     return gjc_process_id_match(id, &sighting);
 }
 
-static gjc_judgement judge_pid(int64_t pid, const char *incarnation)
+gjc_judgement gjc_pid_judge(int64_t pid, const char *incarnation)
 {
+    incarnation = incarnation ? incarnation : "";
     if (gjc_text_starts_with(incarnation, "darwin:") || gjc_text_starts_with(incarnation, "windows:"))
         return uncertain("other_machine");
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
     if (sighting.what == GJC_SIGHTED_NOTHING)
         return exited(sighting.reason);
     if (sighting.reason)
-        return uncertain(sighting.reason);
+        return unsighted(&sighting);
 
     gjc_process_id id = {.pid = sighting.pid, .has_ticks = true};
     const size_t prefix = strlen("linux:");
@@ -113,7 +122,7 @@ gjc_status gjc_process_check_pid(int64_t pid, const char *incarnation, int32_t *
                                  gjc_error **error)
 {
     GJC_REQUIRE(verdict, error);
-    return give(judge_pid(pid, incarnation ? incarnation : ""), verdict, reason);
+    return give(gjc_pid_judge(pid, incarnation), verdict, reason);
 }
 
 const char *gjc_process_verdict_name(int32_t verdict)

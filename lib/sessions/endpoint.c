@@ -220,7 +220,7 @@ static gjc_status require_exited(const gjc_sessions *sessions, const gjc_event *
                         event->session_id, event->pid);
     return judgement.verdict == GJC_PROCESS_EXITED
                ? GJC_OK
-               : gjc_fail_uncertain(error, "prove the exit of", event->pid, judgement.reason);
+               : gjc_fail_judged(error, "prove the exit of", event->pid, judgement);
 }
 
 /* Removes the entry `name` if it is the row's endpoint, whose path and public name are in `path`. */

@@ -22,7 +22,7 @@ gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *even
                              gjc_judgement *judgement, gjc_error **error)
 {
     const char *incarnation = gjc_event_incarnation(event);
-    GJC_TRY(gjc_process_check_pid(event->pid, incarnation, &judgement->verdict, &judgement->reason, error));
+    *judgement = gjc_pid_judge(event->pid, incarnation);
     if (judgement->verdict != GJC_PROCESS_EXITED)
         return GJC_OK;
     const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
@@ -33,7 +33,7 @@ gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *even
     if (!doubt && !sessions->sees_all)
         doubt = sessions->is_local ? census->gap : "other_machine";
     if (doubt && !(has_ticks && is_own_zombie(event->pid, ticks)))
-        *judgement = (gjc_judgement){GJC_PROCESS_UNCERTAIN, doubt};
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = doubt};
     return GJC_OK;
 }
 
