@@ -188,8 +188,10 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     if (status == GJC_ERR_NO_MEMORY || (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER)))
         return gjc_error_forward(error, &fault);
     if (doubts) {
-        GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s is not plain YAML", declared),
-                      error));
+        const char *cause = content.data && gjc_text_starts_with(content.data, "\xEF\xBB\xBF")
+                                ? "follows a byte order mark, so gjc may read it otherwise"
+                                : "is not plain YAML";
+        GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s %s", declared, cause), error));
         GJC_EACH_ITEM (tool, own_tools)
             GJC_TRY(record_if_there(compiler, gjc_json_as_text(tool), error));
     }

@@ -331,10 +331,13 @@ TEST(what_only_gjc_can_compile_is_deferred_and_no_failure)
         {"more levels", text(TOOL("'schema':%s"), nested("default", 251))},
         {"unusual", FETCHES("https://bücher.example")},
         {"YAML", "'subskills':['tabs.md']"},
+        {"byte order mark", "'subskills':['marked.md']"},
         {"ASCII", "'tools':['é','f'],'mcpServers':{'m':{'url':'https://a.example'}}"},
     };
     write_file("b/lone.json", "{\"title\":\"\\ud800\"}");
     write_file("b/é", "");
+    write_subskill("b/marked.md", "critic", "prompt", "a", "");
+    write_file("b/marked.md", text("\uFEFF%s", read_file("b/marked.md")));
     write_subskill("b/tabs.md", "critic", "prompt", "a", "note: \"a\tb\"\n");
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *json = compiled_with(cases[i][1]);
