@@ -24,6 +24,7 @@ GJC_DEFINE_AUTO(gjc_observation);
 GJC_DEFINE_AUTO(gjc_sessions);
 GJC_DEFINE_AUTO(gjc_sessions_options);
 
+#define BEYOND_ALL_PIDS 2000000000
 #define AT(name) text("%s/%s", in, name)
 
 /* JSON of several blocks, so that a torn write would show. */
@@ -82,6 +83,47 @@ static gjc_status unlink_exactly(const char *in, gjc_error **error)
 static enum progress look_unlinked(const char *in)
 {
     return which(read_file(AT("file")), value('o'), NULL);
+}
+
+static gjc_status publish_own(const char *in, gjc_error **error)
+{
+    return gjc_file_publish_from(AT("aside"), AT("file"), 0, error);
+}
+
+static gjc_status detach(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_file_identity) identity = NULL;
+    GJC_TRY(gjc_file_identify(AT("file"), 0, &identity, error));
+    return gjc_file_detach(AT("file"), identity, "aside", 0, error);
+}
+
+static enum progress look_detached(const char *in)
+{
+    const enum progress progress = which(read_file(AT("aside")), NULL, value('o'));
+    CHECK_INT(look_unlinked(in), progress);
+    return progress;
+}
+
+static void prepare_detached(const char *in)
+{
+    write_file(AT("aside"), value('o'));
+}
+
+static gjc_status restore(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_file_identity) identity = NULL;
+    GJC_TRY(gjc_file_identify(AT("aside"), 0, &identity, error));
+    return gjc_file_restore(AT("file"), identity, "aside", 0, error);
+}
+
+/* It passes through a private name. Finishing from there takes a stored identity, which a new mount may void.
+ */
+static enum progress look_restored(const char *in)
+{
+    const char *name = list_directory(in);
+    if (name[0] == '.')
+        CHECK(rename(AT(name), AT("aside")) == 0);
+    return look_detached(in) == NEW ? OLD : NEW;
 }
 
 static void write_tree(const char *in, const char *name)
@@ -208,6 +250,41 @@ static enum progress look_moved(const char *in)
     return steps == 0 ? OLD : steps == 4 ? NEW : PARTLY;
 }
 
+static gjc_status erase_all(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_store) store = NULL;
+    GJC_TRY(gjc_store_open(AT("store"), &store, error));
+    return gjc_store_erase_scope(store, "from", 0, PATIENT, NULL, error);
+}
+
+static enum progress look_emptied(const char *in)
+{
+    const enum progress first = look_erased(in);
+    return first == which(stored(in, "from", "l"), value('o'), NULL) ? first : PARTLY;
+}
+
+static void prepare_damage(const char *in)
+{
+    prepare_records(in);
+    write_file(AT("store/from/k.row"), value('d'));
+}
+
+static gjc_status repair(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_store) store = NULL;
+    GJC_TRY(gjc_store_open(AT("store"), &store, error));
+    return gjc_store_repair(store, "from", NULL, 0, PATIENT, NULL, error);
+}
+
+static enum progress look_repaired(const char *in)
+{
+    CHECK_STR(stored(in, "from", "l"), value('o'));
+    const char *name = strstr(list_directory(AT("store/from")), "k.row");
+    CHECK(name);
+    CHECK_STR(read_file(text("%s/store/from/%.*s", in, (int)strcspn(name, " "), name)), value('d'));
+    return exists(AT("store/from/k.row")) ? OLD : which(stored(in, "from", "k"), NULL, NULL);
+}
+
 static gjc_status take(const char *in, gjc_error **error)
 {
     GJC_AUTO(gjc_claims) claims = NULL;
@@ -224,6 +301,28 @@ static enum progress look_taken(const char *in)
     const gjc_status status = gjc_claims_get(claims, "name", &claim, NULL);
     CHECK(status == GJC_OK || status == GJC_ERR_NOT_FOUND);
     return which(gjc_claim_payload(claim), NULL, value('n'));
+}
+
+static void prepare_claim(const char *in)
+{
+    MUST(take(in, NULL));
+}
+
+static gjc_status release(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_claims) claims = NULL;
+    GJC_TRY(gjc_claims_open(AT("claims"), &claims, error));
+    return gjc_claims_release(claims, "name", 1, "done", 0, PATIENT, error);
+}
+
+static enum progress look_released(const char *in)
+{
+    GJC_AUTO(gjc_claims) claims = NULL;
+    GJC_AUTO(gjc_claim_list) list = NULL;
+    MUST(gjc_claims_open(AT("claims"), &claims, NULL));
+    MUST(gjc_claims_list(claims, NULL, GJC_CLAIM_RELEASED, &list, NULL));
+    CHECK_INT(gjc_claim_list_count(list), 1);
+    return which(gjc_claim_release_reason(gjc_claim_list_claim(list, 0)), NULL, "done");
 }
 
 void write_bundle(const char *directory, const char *name)
@@ -305,6 +404,35 @@ static gjc_status remove_plugin(const char *in, gjc_error **error)
 static enum progress look_removed(const char *in)
 {
     return look_added(in) == NEW ? OLD : NEW;
+}
+
+static void prepare_upgrade(const char *in)
+{
+    prepare_plugin(in);
+    write_file(AT("bundle/note.md"), value('n'));
+}
+
+static gjc_status replace_plugin(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_registry_options) options = NULL;
+    GJC_AUTO(gjc_registry_transaction) change = NULL;
+    GJC_TRY(registry_options(in, &options, error));
+    GJC_TRY(gjc_registry_begin(options, GJC_REGISTRY_PROJECT, 0, PATIENT, &change, error));
+    GJC_TRY(gjc_registry_transaction_replace(change, AT("bundle"), error));
+    return gjc_registry_transaction_commit(change, NULL, error);
+}
+
+/* Once it is settled, the entry and the files are of one version. */
+static enum progress look_upgraded(const char *in)
+{
+    MUST(change_registry(in, NULL, NULL, NULL));
+    CHECK(is_registered(in, "tide"));
+    const char *note = read_file(AT(".gjc/gjc-plugins/tide/note.md"));
+    const enum progress progress = which(note, value('b'), value('n'));
+    char hash[GJC_SHA256_HEX_SIZE];
+    gjc_sha256_hex(note, strlen(note), hash);
+    CHECK_HAS(read_file(AT(".gjc/gjc-plugins/registry.json")), hash);
+    return progress;
 }
 
 static void prepare_install(const char *in)
@@ -405,23 +533,71 @@ static enum progress look_supervised(const char *in)
     return progress;
 }
 
+static void write_session(const char *in, pid_t pid)
+{
+    const char *members =
+        text("\"type\":\"host_registered\",\"sessionId\":\"s\",\"locator\":{\"cwd\":\"/\","
+             "\"worktreeRoot\":\"/\",\"stateRoot\":\"%s\"},\"endpointGeneration\":1,\"pid\":%d,"
+             "\"endpointMtimeMs\":1000,\"version\":4,\"indexSeq\":1,\"ts\":1700000000000",
+             in, pid);
+    char checksum[GJC_SHA256_HEX_SIZE];
+    gjc_sha256_hex(text("{%s}", members), strlen(members) + 2, checksum);
+    write_file(AT("agent/sdk/sessions/index.jsonl"), text("{%s,\"checksum\":\"%s\"}\n", members, checksum));
+}
+
+static gjc_status read_sessions(const char *in, gjc_sessions **sessions, gjc_error **error)
+{
+    GJC_AUTO(gjc_sessions_options) options = NULL;
+    GJC_TRY(gjc_sessions_options_new(&options, error));
+    GJC_TRY(gjc_sessions_options_set_agent_directory(options, AT("agent"), error));
+    GJC_TRY(gjc_sessions_options_set_flags(options, GJC_SESSIONS_ALL_VISIBLE, error));
+    return gjc_sessions_read(options, 0, sessions, error);
+}
+
+static void prepare_endpoint(const char *in)
+{
+    write_session(in, BEYOND_ALL_PIDS);
+    write_file(AT("sdk/s.json"), text("{\"version\":1,\"sessionId\":\"s\",\"pid\":%d}", BEYOND_ALL_PIDS));
+    CHECK(utimensat(AT_FDCWD, AT("sdk/s.json"), (struct timespec[]){{1, 0}, {1, 0}}, 0) == 0);
+}
+
+static gjc_status remove_endpoint(const char *in, gjc_error **error)
+{
+    GJC_AUTO(gjc_sessions) sessions = NULL;
+    GJC_TRY(read_sessions(in, &sessions, error));
+    return gjc_endpoint_remove(sessions, "s", NULL, error);
+}
+
+static enum progress look_disconnected(const char *in)
+{
+    return exists(AT("sdk/s.json")) ? OLD : *list_directory(AT("sdk")) ? PARTLY : NEW;
+}
+
 const struct operation operations[OPERATION_COUNT] = {
     {"replace a file", prepare_file, replace, look_replaced, true},
     {"publish a file", nothing, publish, look_published, true},
     {"unlink a file", prepare_file, unlink_exactly, look_unlinked, true},
+    {"publish a finished file", prepare_file, publish_own, look_detached, true},
+    {"detach a file", prepare_file, detach, look_detached, true},
+    {"restore a file", prepare_detached, restore, look_restored, true},
     {"remove a tree", prepare_tree, remove_exactly, look_thinned, true},
     {"recover a lock", prepare_stale_lock, use_lock, look_unlocked, false},
     {"create a record", nothing, put, look_created, true},
     {"update a record", prepare_records, put, look_updated, true},
     {"erase a record", prepare_records, erase, look_erased, true},
     {"move a scope", prepare_records, move, look_moved, true},
+    {"erase a scope", prepare_records, erase_all, look_emptied, true},
+    {"repair a record", prepare_damage, repair, look_repaired, true},
     {"take a claim", nothing, take, look_taken, true},
+    {"release a claim", prepare_claim, release, look_released, true},
     {"add a plugin", prepare_bundle, add_plugin, look_added, true},
     {"remove a plugin", prepare_plugin, remove_plugin, look_removed, true},
+    {"replace a plugin", prepare_upgrade, replace_plugin, look_upgraded, true},
     {"record an install", prepare_install, record, look_recorded, true},
     {"uninstall", prepare_receipt, uninstall, look_uninstalled, true},
     {"remember a probe", nothing, remember, look_remembered, false},
     {"supervise a child", nothing, supervise, look_supervised, true},
+    {"remove an endpoint", prepare_endpoint, remove_endpoint, look_disconnected, true},
 };
 
 char *prepared(const struct operation *operation, const char *parent)
@@ -452,23 +628,12 @@ void check_outcome(const struct operation *operation, const char *in, gjc_status
     finish(operation, in);
 }
 
-static void prepare_session(const char *in)
-{
-    const char *members = text("\"type\":\"host_registered\",\"sessionId\":\"s\",\"locator\":{\"cwd\":\"/\","
-                               "\"worktreeRoot\":\"/\",\"stateRoot\":\"/\"},\"endpointGeneration\":1,"
-                               "\"pid\":%d,\"version\":4,\"indexSeq\":1,\"ts\":1700000000000",
-                               getpid());
-    char checksum[GJC_SHA256_HEX_SIZE];
-    gjc_sha256_hex(text("{%s}", members), strlen(members) + 2, checksum);
-    write_file(AT("agent/sdk/sessions/index.jsonl"), text("{%s,\"checksum\":\"%s\"}\n", members, checksum));
-}
-
 void prepare_reading(const char *in)
 {
     prepare_records(in);
     prepare_plugin(in);
     write_file(AT("skills/tea/SKILL.md"), "---\ndescription: Tea.\n---\n");
-    prepare_session(in);
+    write_session(in, getpid());
     prepare_stale_lock(in);
     prepare_receipt(in);
     MUST(take(in, NULL));
@@ -523,11 +688,8 @@ gjc_status read_everything(const char *in, gjc_error **error)
     CHECK_INT(gjc_registry_count(registry), 1);
     CHECK_STR(gjc_registry_failure_message(registry, 0), NULL);
 
-    GJC_AUTO(gjc_sessions_options) where = NULL;
     GJC_AUTO(gjc_sessions) sessions = NULL;
-    GJC_TRY(gjc_sessions_options_new(&where, error));
-    GJC_TRY(gjc_sessions_options_set_agent_directory(where, AT("agent"), error));
-    GJC_TRY(gjc_sessions_read(where, 0, &sessions, error));
+    GJC_TRY(read_sessions(in, &sessions, error));
     CHECK_INT(gjc_sessions_count(sessions), 1);
     const char *occupant = NULL;
     GJC_TRY(gjc_sessions_occupant(sessions, "/", &occupant, NULL, error));
