@@ -88,8 +88,8 @@ GJC_API gjc_status gjc_file_verify(const char *path, const gjc_file_identity *id
 /* Removes `path` only if it is the identified file; no other file is ever destroyed. One that takes the name
  * at the last moment is moved and put back; if that fails, "retainedPath" in the details says where it is.
  * With a stored identity it also finishes a removal that a crash interrupted. `flags` is 0 or
- * GJC_FILE_NO_SYNC. Returns as gjc_file_verify(), GJC_ERR_WRONG_TYPE for a directory's identity,
- * GJC_ERR_CONFLICT if 8 other calls are removing that file at this moment, or GJC_ERR_MAYBE_COMMITTED. */
+ * GJC_FILE_NO_SYNC. Returns as gjc_file_verify(), GJC_ERR_WRONG_TYPE for a directory's identity, or
+ * GJC_ERR_MAYBE_COMMITTED. */
 GJC_API gjc_status gjc_file_unlink(const char *path, const gjc_file_identity *identity, uint32_t flags,
                                    gjc_error **error);
 

@@ -60,22 +60,9 @@ static void note_retained(const gjc_file_target *target, const char *name, gjc_s
     gjc_error_set_details(error, &writer.text);
 }
 
-static bool has_private_name(const gjc_file_target *target)
+gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gjc_status status,
+                             gjc_error **error)
 {
-    return gjc_file_private_prefix(target->name, GJC_FILE_ASIDE) > 0;
-}
-
-/* Moves `from` back to the target's name. If it cannot, *error, which has `status`, is made to say where the
- * file is. Returns the status. */
-static gjc_status put_back(const gjc_file_target *target, const char *from, gjc_status status,
-                           gjc_error **error)
-{
-    /* A private name may have been reserved since we vacated it, and its owner would destroy the file. */
-    if (has_private_name(target)) {
-        if (gjc_os_stat_link(target->directory, from, &(gjc_os_stat){0}) != -ENOENT)
-            note_retained(target, from, status, error);
-        return status;
-    }
     const int result = gjc_file_rename_new(target->directory, from, target->directory, target->name);
     if (result < 0 && result != -ENOENT)
         note_retained(target, from, status, error);
@@ -124,50 +111,43 @@ static gjc_status fail_move(const gjc_file_target *target, int fd, int result, g
 static gjc_status keep_if_right(const gjc_file_target *target, int fd, const char *name, gjc_error **error)
 {
     const gjc_status status = check_moved(target, fd, name, error);
-    return status == GJC_OK ? GJC_OK : put_back(target, name, status, error);
+    return status == GJC_OK ? GJC_OK : gjc_file_put_back(target, name, status, error);
 }
 
-gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, enum gjc_file_naming naming,
-                               gjc_file_aside *aside, gjc_error **error)
+gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *private_name, gjc_error **error)
 {
-    GJC_TRY(gjc_file_aside_choose(aside, target, naming, error));
+    GJC_TRY(gjc_file_private_name(target->public_name, GJC_FILE_ASIDE, true, private_name, error));
     /* Nothing has that name, so this needs no rename flag. */
     const int result =
-        gjc_os_rename(target->directory, target->name, target->directory, aside->name, GJC_OS_REPLACE);
+        gjc_os_rename(target->directory, target->name, target->directory, private_name, GJC_OS_REPLACE);
     /* A rename whose answer was lost has happened if that name exists. */
-    if (result < 0 && gjc_os_stat_link(target->directory, aside->name, &(gjc_os_stat){0}) < 0)
+    if (result < 0 && gjc_os_stat_link(target->directory, private_name, &(gjc_os_stat){0}) < 0)
         return fail_move(target, fd, result, error);
-    return keep_if_right(target, fd, aside->name, error);
+    return keep_if_right(target, fd, private_name, error);
 }
 
-gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, enum gjc_file_naming naming,
-                                   gjc_error **error)
+gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_error **error)
 {
-    GJC_AUTO_ASIDE aside = {0};
-    GJC_TRY(gjc_file_move_aside(target, *fd, naming, &aside, error));
+    char private_name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_move_aside(target, *fd, private_name, error));
     /* NFS and FUSE only hide a file that is open. */
     gjc_os_close(gjc_take_fd(fd));
-    const int result = gjc_os_unlink(target->directory, aside.name);
+    const int result = gjc_os_unlink(target->directory, private_name);
     gjc_os_stat remaining;
     if (result == 0 || (!gjc_file_is_refusal(result) &&
-                        gjc_os_stat_link(target->directory, aside.name, &remaining) == -ENOENT))
+                        gjc_os_stat_link(target->directory, private_name, &remaining) == -ENOENT))
         return GJC_OK;
-    return put_back(target, aside.name,
-                    gjc_fail_os(error, result, target->path, "cannot remove %s", target->path), error);
-}
-
-static gjc_status check_and_remove(const gjc_file_target *target, enum gjc_file_naming naming,
-                                   gjc_error **error)
-{
-    GJC_AUTO_FD int fd = -1;
-    gjc_file_facts found;
-    GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
-    return gjc_file_remove_checked(target, &fd, naming, error);
+    return gjc_file_put_back(target, private_name,
+                             gjc_fail_os(error, result, target->path, "cannot remove %s", target->path),
+                             error);
 }
 
 gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error)
 {
-    return check_and_remove(target, GJC_NAMING_RANDOM, error);
+    GJC_AUTO_FD int fd = -1;
+    gjc_file_facts found;
+    GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
+    return gjc_file_remove_checked(target, &fd, error);
 }
 
 gjc_file_target gjc_file_target_aside(const gjc_file_target *target, const char *private_name)
@@ -197,7 +177,7 @@ static gjc_status rename_by_link(const gjc_file_target *target, int *fd, const g
     linked.expected.status.links++;
     gjc_status status = check_moved(&linked, *fd, to, error);
     if (status == GJC_OK)
-        status = gjc_file_remove_checked(&linked, fd, GJC_NAMING_DERIVED, error);
+        status = gjc_file_remove_checked(&linked, fd, error);
     if (status == GJC_OK)
         return GJC_OK;
     /* The link may be all that is left of a file that its owner has unlinked or replaced since. */
@@ -214,18 +194,18 @@ static gjc_status rename_by_link(const gjc_file_target *target, int *fd, const g
 static gjc_status rename_by_private_name(const gjc_file_target *target, int fd, const char *to,
                                          gjc_error **error)
 {
-    GJC_AUTO_ASIDE aside = {0};
-    GJC_TRY(gjc_file_move_aside(target, fd, GJC_NAMING_DERIVED, &aside, error));
-    const int result = gjc_file_rename_new(target->directory, aside.name, target->directory, to);
+    char private_name[GJC_FILE_NAME_SIZE];
+    GJC_TRY(gjc_file_move_aside(target, fd, private_name, error));
+    const int result = gjc_file_rename_new(target->directory, private_name, target->directory, to);
     if (result == 0)
         return GJC_OK;
     /* The answer to a rename that happened may have been lost. */
     gjc_os_stat held;
-    if (gjc_os_stat_link(target->directory, aside.name, &held) == -ENOENT)
+    if (gjc_os_stat_link(target->directory, private_name, &held) == -ENOENT)
         return gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, to, &held)
                    ? GJC_OK
                    : fail_move(target, fd, result, error);
-    return put_back(target, aside.name, fail_destination(target, to, result, error), error);
+    return gjc_file_put_back(target, private_name, fail_destination(target, to, result, error), error);
 }
 
 static gjc_status rename_exactly(const gjc_file_target *target, const char *to, gjc_error **error)
@@ -233,7 +213,7 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
     GJC_AUTO_FD int fd = -1;
     gjc_file_facts found;
     GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
-    if ((strcmp(to, target->public_name) == 0 || has_private_name(target)) && strcmp(to, target->name) != 0)
+    if (strcmp(to, target->public_name) == 0 && strcmp(to, target->name) != 0)
         return rename_by_private_name(target, fd, to, error);
     const int result =
         gjc_os_rename(target->directory, target->name, target->directory, to, GJC_OS_NO_REPLACE);
@@ -249,7 +229,7 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
 /* Unlinks the target or, given `to`, renames it. */
 static gjc_status act(const gjc_file_target *target, const char *to, gjc_error **error)
 {
-    return to ? rename_exactly(target, to, error) : check_and_remove(target, GJC_NAMING_DERIVED, error);
+    return to ? rename_exactly(target, to, error) : gjc_file_remove(target, error);
 }
 
 static bool is_not_there(gjc_status status)
@@ -257,24 +237,22 @@ static bool is_not_there(gjc_status status)
     return status == GJC_ERR_NOT_FOUND || status == GJC_ERR_MISMATCH;
 }
 
-bool gjc_file_is_disproved(const gjc_file_target *target)
-{
-    GJC_AUTO_FD int fd = -1;
-    return is_not_there(gjc_file_check(target, false, &fd, &(gjc_file_facts){0}, NULL));
-}
-
 /* Acts on the file if an interrupted call left it at a private name. Others' files there are left alone. */
 static gjc_status resume(const gjc_file_target *target, const char *to, gjc_error **error)
 {
-    GJC_AUTO_BUFFER names = {0};
-    GJC_TRY(gjc_file_aside_find(target, &names, error));
-    for (size_t next = 0; next < names.length; next += strlen(names.data + next) + 1) {
-        const gjc_file_target aside = gjc_file_target_aside(target, names.data + next);
-        if (gjc_file_is_disproved(&aside))
+    char prefix[GJC_FILE_NAME_SIZE];
+    GJC_AUTO_NAMES names = {0};
+    GJC_TRY(gjc_file_private_name(target->public_name, GJC_FILE_ASIDE, false, prefix, error));
+    const int result = gjc_file_list(target->directory, prefix, SIZE_MAX, &names);
+    if (result < 0 && result != -EACCES && result != -ENOENT)
+        return gjc_fail_os(error, result, target->path, "cannot list the directory of %s", target->path);
+    for (size_t i = 0; i < names.count; i++) {
+        if (gjc_file_private_prefix(names.entries[i].name, GJC_FILE_ASIDE) != strlen(prefix))
             continue;
+        const gjc_file_target aside = gjc_file_target_aside(target, names.entries[i].name);
         GJC_AUTO(gjc_error) caught = NULL;
         const gjc_status status = act(&aside, to, &caught);
-        if (status != GJC_ERR_NOT_FOUND)
+        if (!is_not_there(status))
             return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &caught);
     }
     return gjc_fail(error, GJC_ERR_NOT_FOUND, target->path, "no interrupted call has left %s", target->path);

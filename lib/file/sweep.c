@@ -76,7 +76,7 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
         return refuse("it is not a regular file with one link", error);
     if (status->size > 0)
         return refuse("it is not empty", error);
-    return is_dry ? GJC_OK : gjc_file_remove_checked(target, &fd, GJC_NAMING_RANDOM, error);
+    return is_dry ? GJC_OK : gjc_file_remove_checked(target, &fd, error);
 }
 
 static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **error)

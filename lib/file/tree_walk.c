@@ -262,9 +262,7 @@ static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
         return visit_directory(walk, &target, fd, index, &found);
     if (differences)
         return note_changed(walk, differences);
-    const enum gjc_file_naming naming = parent ? GJC_NAMING_RANDOM : GJC_NAMING_DERIVED;
-    if (walk->purpose == REMOVE &&
-        (status = gjc_file_remove_checked(&target, &fd, naming, &caught)) != GJC_OK)
+    if (walk->purpose == REMOVE && (status = gjc_file_remove_checked(&target, &fd, &caught)) != GJC_OK)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
     return note(walk, GJC_TREE_INTACT, NULL);
 }
@@ -314,13 +312,21 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
 /* Goes on with what interrupted calls left beside the root, and counts those that are the snapshot's. */
 static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t *resumed)
 {
-    GJC_AUTO_BUFFER names = {0};
-    GJC_TRY(gjc_file_aside_find(root, &names, walk->error));
-    for (size_t next = 0; next < names.length; next += strlen(names.data + next) + 1) {
-        const char *name = names.data + next;
+    char prefix[GJC_FILE_NAME_SIZE];
+    GJC_AUTO_NAMES names = {0};
+    GJC_TRY(gjc_file_private_name(root->name, GJC_FILE_ASIDE, false, prefix, walk->error));
+    const int result = gjc_file_list(root->directory, prefix, SIZE_MAX, &names);
+    if (result < 0 && result != -EACCES && result != -ENOENT)
+        return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        if (gjc_file_private_prefix(name, GJC_FILE_ASIDE) != strlen(prefix))
+            continue;
         gjc_file_target aside = gjc_file_target_aside(root, name);
         aside.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
-        if (gjc_file_is_disproved(&aside))
+        GJC_AUTO_FD int fd = -1;
+        const gjc_status status = gjc_file_check(&aside, false, &fd, &(gjc_file_facts){0}, NULL);
+        if (status == GJC_ERR_MISMATCH || status == GJC_ERR_NOT_FOUND)
             continue;
         ++*resumed;
         GJC_TRY(remove_aside(walk, root, name));
@@ -337,11 +343,11 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
     GJC_AUTO_FD int fd = -1;
     if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
         return visit(walk, *root, 0, NULL);
-    GJC_AUTO_ASIDE aside = {0};
+    char private_name[GJC_FILE_NAME_SIZE];
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_file_move_aside(root, fd, GJC_NAMING_DERIVED, &aside, &caught);
+    const gjc_status status = gjc_file_move_aside(root, fd, private_name, &caught);
     if (status == GJC_OK)
-        return remove_aside(walk, root, aside.name);
+        return remove_aside(walk, root, private_name);
     /* A mount point and a directory in a lower layer of overlayfs cannot be renamed. */
     return gjc_file_is_refusal(-gjc_error_errno(caught)) ? visit(walk, *root, 0, NULL)
                                                          : note_failure(walk, &caught);
@@ -352,7 +358,7 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
     size_t resumed = 0;
     gjc_os_stat status = {0};
     const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
-    /* A root that has its name was not moved aside. Looking for it could mean listing its directory. */
+    /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
     if (is_vacant || status.inode != root->expected.status.inode)
         GJC_TRY(resume(walk, root, &resumed));
     if (!is_vacant || resumed == 0)

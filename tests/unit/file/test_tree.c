@@ -165,13 +165,7 @@ TEST(a_tree_that_was_moved_aside_goes_though_its_name_is_taken)
 {
     make_tree();
     const char *json = snapshot_json("t");
-    pid_t remover;
-    IN_CHILD (remover) {
-        fault_signal_at("rename", 2, SIGKILL);
-        OK(remove_by(json, 0));
-    }
-    CHECK_INT(finish_child(remover), 128 + SIGKILL);
-    CHECK(!exists("t"));
+    CHECK(rename("t", ".t.gjc-aside-0123456789abcdef") == 0);
     write_file("t/top", "top");
     OK(remove_by(json, 0));
     CHECK_STR(list_directory("."), "outside t");
