@@ -9,6 +9,10 @@
 #define GJC_TREE_ENTRIES_MAX 1000000
 #define GJC_TREE_DEPTH_MAX 128
 
+/* No file's mode has this bit. An entry that is given it counts as changed, and so stays; but a file that an
+ * interrupted removal has already moved aside inside the tree still goes. */
+#define GJC_TREE_SPARED UINT32_C(0x80000000)
+
 /* The outcomes of the two reports, for gjc_report_count_of(). */
 enum {
     GJC_TREE_INTACT,

@@ -155,6 +155,7 @@ static gjc_status visit_unlisted(struct walk *walk, int fd, const gjc_os_entry *
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
     gjc_file_target target = target_for(walk, fd, entry, owner);
     target.public_name = gjc_path_name(walk->tree->entries[owner].path);
+    target.expected.status.mode &= ~GJC_TREE_SPARED;
     return visit(walk, gjc_file_target_aside(&target, entry->name), owner, facts);
 }
 

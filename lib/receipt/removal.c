@@ -5,9 +5,6 @@
 #include "file/place.h"
 #include "receipt/sift.h"
 
-/* No file has this mode. An entry that is given it counts as changed, and so stays. */
-#define IMPOSSIBLE_MODE UINT32_MAX
-
 enum {
     SHARED = GJC_TREE_MISSING + 1
 };
@@ -193,7 +190,7 @@ static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *a
         GJC_TRY(check_if_anothers(removal, artifact->path, &entries[i], &is_anothers, error));
         if (is_anothers) {
             entries[i].facts.known |= GJC_FIELD_MODE;
-            entries[i].facts.status.mode = IMPOSSIBLE_MODE;
+            entries[i].facts.status.mode |= GJC_TREE_SPARED;
         }
     }
     return GJC_OK;
