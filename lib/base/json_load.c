@@ -120,6 +120,18 @@ static gjc_status refuse(json_error_t *problem, const char *words, const char *t
     return GJC_ERR_CORRUPT;
 }
 
+/* The bracket that jansson missed is ours. What it found instead is quoted in a few bytes, and stays. */
+static void reword_for_scalar(json_error_t *problem)
+{
+    static const char theirs[] = "']' expected";
+    static const char ours[] = "end of file expected";
+    if (!gjc_text_starts_with(problem->text, theirs))
+        return;
+    const char *found = problem->text + strlen(theirs);
+    memmove(problem->text + strlen(ours), found, strlen(found) + 1);
+    memcpy(problem->text, ours, sizeof ours - 1);
+}
+
 gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t **value, json_error_t *problem)
 {
     text = text ? text : "";
@@ -161,7 +173,7 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
     const bool is_past_closing = feed.closing_part > 0 && feed.current >= feed.closing_part &&
                                  position > feed.parts[feed.closing_part].start;
     locate(problem, text, end, position - feed.parts[feed.text_part].start - is_past_closing);
-    if (*first != '[' && *first != '{' && gjc_text_starts_with(problem->text, "']' expected"))
-        memcpy(problem->text, "end of file expected", sizeof "end of file expected");
+    if (*first != '[' && *first != '{')
+        reword_for_scalar(problem);
     return GJC_ERR_CORRUPT;
 }

@@ -104,6 +104,7 @@ TEST(habits_of_hand_written_json_are_named)
 {
     static const char *const cases[][2] = {
         {"// note\n{}", "no comments"},
+        {"5000000000000000 // seconds", "no comments"},
         {"{\"a\": 1 # note\n}", "no comments"},
         {"```json\n{}\n```", "Markdown fence"},
         {"{'a': 1}", "straight double quotes"},
