@@ -116,7 +116,7 @@ static gjc_status keep_if_right(const gjc_file_target *target, int fd, const cha
 
 gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *private_name, gjc_error **error)
 {
-    GJC_TRY(gjc_file_private_name(target->public_name, GJC_FILE_ASIDE, true, private_name, error));
+    GJC_TRY(gjc_file_random_name(target->public_name, GJC_FILE_ASIDE, private_name, error));
     /* Nothing has that name, so this needs no rename flag. */
     const int result =
         gjc_os_rename(target->directory, target->name, target->directory, private_name, GJC_OS_REPLACE);
@@ -240,15 +240,11 @@ static bool is_not_there(gjc_status status)
 /* Acts on the file if an interrupted call left it at a private name. Others' files there are left alone. */
 static gjc_status resume(const gjc_file_target *target, const char *to, gjc_error **error)
 {
-    char prefix[GJC_FILE_NAME_SIZE];
     GJC_AUTO_NAMES names = {0};
-    GJC_TRY(gjc_file_private_name(target->public_name, GJC_FILE_ASIDE, false, prefix, error));
-    const int result = gjc_file_list(target->directory, prefix, SIZE_MAX, &names);
+    const int result = gjc_file_list_asides(target->directory, target->public_name, &names);
     if (result < 0 && result != -EACCES && result != -ENOENT)
         return gjc_fail_os(error, result, target->path, "cannot list the directory of %s", target->path);
     for (size_t i = 0; i < names.count; i++) {
-        if (gjc_file_private_prefix(names.entries[i].name, GJC_FILE_ASIDE) != strlen(prefix))
-            continue;
         const gjc_file_target aside = gjc_file_target_aside(target, names.entries[i].name);
         GJC_AUTO(gjc_error) caught = NULL;
         const gjc_status status = act(&aside, to, &caught);

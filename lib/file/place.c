@@ -82,8 +82,7 @@ char *gjc_file_sibling(const char *path, const char *name)
     return parent ? gjc_path_join(strcmp(parent, ".") == 0 ? "" : parent, name) : NULL;
 }
 
-gjc_status gjc_file_private_name(const char *name, const char *kind, bool random,
-                                 char private_name[GJC_FILE_NAME_SIZE], gjc_error **error)
+void gjc_file_private_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE])
 {
     /* A long name is cut between characters, and its hash keeps it apart from others with that start. */
     char hash[GJC_SHA256_HEX_SIZE] = "";
@@ -92,16 +91,18 @@ gjc_status gjc_file_private_name(const char *name, const char *kind, bool random
         gjc_sha256_hex(name, kept, hash);
         kept = gjc_utf8_prefix(name, LONGEST_STEM - STEM_DIGITS);
     }
-    char digits[RANDOM_DIGITS + 2] = "";
-    if (random) {
-        digits[0] = '-';
-        const int result = gjc_hex_random(digits + 1, RANDOM_DIGITS);
-        if (result < 0)
-            return gjc_fail_os(error, result, NULL, "cannot get random bytes for a private name");
-    }
-    snprintf(private_name, GJC_FILE_NAME_SIZE, ".%.*s%.*s%s%s", (int)kept, name, STEM_DIGITS, hash, kind,
-             digits);
-    return GJC_OK;
+    snprintf(private_name, GJC_FILE_NAME_SIZE, ".%.*s%.*s%s", (int)kept, name, STEM_DIGITS, hash, kind);
+}
+
+gjc_status gjc_file_random_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE],
+                                gjc_error **error)
+{
+    gjc_file_private_name(name, kind, private_name);
+    char *end = private_name + strlen(private_name);
+    *end = '-';
+    const int result = gjc_hex_random(end + 1, RANDOM_DIGITS);
+    return result < 0 ? gjc_fail_os(error, result, NULL, "cannot get random bytes for a private name")
+                      : GJC_OK;
 }
 
 size_t gjc_file_private_prefix(const char *name, const char *kind)
@@ -208,6 +209,19 @@ int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_name
         names->entries[i].name = name;
     qsort(names->entries, names->count, sizeof *names->entries, compare_entries);
     return 0;
+}
+
+int gjc_file_list_asides(int directory, const char *name, gjc_file_names *names)
+{
+    char prefix[GJC_FILE_NAME_SIZE];
+    gjc_file_private_name(name, GJC_FILE_ASIDE, prefix);
+    const int result = gjc_file_list(directory, prefix, SIZE_MAX, names);
+    size_t kept = 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (gjc_file_private_prefix(names->entries[i].name, GJC_FILE_ASIDE) == strlen(prefix))
+            names->entries[kept++] = names->entries[i];
+    names->count = kept;
+    return result;
 }
 
 void gjc_file_names_clear(gjc_file_names *names)

@@ -46,8 +46,10 @@ gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FI
 /* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
 char *gjc_file_sibling(const char *path, const char *name);
 
-gjc_status gjc_file_private_name(const char *name, const char *kind, bool random,
-                                 char private_name[GJC_FILE_NAME_SIZE], gjc_error **error);
+/* Writes ".NAME<kind>". The second adds a dash and random digits. */
+void gjc_file_private_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE]);
+gjc_status gjc_file_random_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE],
+                                gjc_error **error);
 
 /* If `name` is a numbered private name of that kind, the length of the fixed one that it starts with. Else 0.
  */
@@ -82,6 +84,9 @@ typedef struct gjc_file_names {
 /* Lists the names that start with `prefix`. Gives 0, -errno, or -EFBIG past `limit` of them; a failure leaves
  * no names. getdents(2) gives -ENOENT for a directory that has been removed. */
 int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names);
+
+/* The same for the private names at which interrupted calls may have left `name`. */
+int gjc_file_list_asides(int directory, const char *name, gjc_file_names *names);
 void gjc_file_names_clear(gjc_file_names *names);
 
 #endif

@@ -86,12 +86,11 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
     stage->is_remote = !is_locked && gjc_os_is_local(stage->directory) <= 0;
     /* Writers share a name only where each can see the others' locks. */
     if (!stage->is_remote) {
-        GJC_TRY(gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, false,
-                                      stage->staged_name, error));
+        gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, stage->staged_name);
         result = is_locked ? create(stage, mode, true) : create_numbered(stage, mode);
     }
     for (int attempt = 0; result == -EEXIST && !is_locked && attempt < RANDOM_NAMES_TRIED; attempt++) {
-        GJC_TRY(gjc_file_private_name(stage->name, GJC_FILE_STAGED, true, stage->staged_name, error));
+        GJC_TRY(gjc_file_random_name(stage->name, GJC_FILE_STAGED, stage->staged_name, error));
         result = create(stage, mode, false);
     }
     if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
@@ -230,8 +229,8 @@ gjc_status gjc_file_write(int directory, const char *name, const char *path, con
 void gjc_file_discard_staged(int directory, const char *name)
 {
     char staged_name[GJC_FILE_NAME_SIZE];
-    if (gjc_file_private_name(name, GJC_FILE_STAGED, false, staged_name, NULL) == GJC_OK)
-        (void)gjc_os_unlink(directory, staged_name);
+    gjc_file_private_name(name, GJC_FILE_STAGED, staged_name);
+    (void)gjc_os_unlink(directory, staged_name);
 }
 
 gjc_status gjc_file_publish(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,

@@ -133,8 +133,7 @@ static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
         return gjc_fail_memory(walk->error);
     for (size_t child = index + 1; child < entries[index].end; child = entries[child].end) {
         char prefix[GJC_FILE_NAME_SIZE];
-        GJC_TRY(gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, false, prefix,
-                                      walk->error));
+        gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, prefix);
         if (!is_directory(&entries[child]) &&
             json_object_set_new_nocheck(*owners, prefix, json_integer((json_int_t)child)) < 0)
             return gjc_fail_memory(walk->error);
@@ -313,16 +312,12 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
 /* Goes on with what interrupted calls left beside the root, and counts those that are the snapshot's. */
 static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t *resumed)
 {
-    char prefix[GJC_FILE_NAME_SIZE];
     GJC_AUTO_NAMES names = {0};
-    GJC_TRY(gjc_file_private_name(root->name, GJC_FILE_ASIDE, false, prefix, walk->error));
-    const int result = gjc_file_list(root->directory, prefix, SIZE_MAX, &names);
+    const int result = gjc_file_list_asides(root->directory, root->name, &names);
     if (result < 0 && result != -EACCES && result != -ENOENT)
         return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
-        if (gjc_file_private_prefix(name, GJC_FILE_ASIDE) != strlen(prefix))
-            continue;
         gjc_file_target aside = gjc_file_target_aside(root, name);
         aside.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
         GJC_AUTO_FD int fd = -1;

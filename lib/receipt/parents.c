@@ -60,7 +60,7 @@ gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *pa
     if (json_object_size(parents->asides) == 0)
         return GJC_OK;
     char name[GJC_FILE_NAME_SIZE];
-    GJC_TRY(gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, false, name, error));
+    gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, name);
     GJC_AUTO_FREE char *aside = gjc_file_sibling(path, name);
     if (!aside)
         return gjc_fail_memory(error);

@@ -255,10 +255,8 @@ static bool is_another(gjc_status status)
 static gjc_status resume(const gjc_event *event, int directory, const char *path, bool *is_removed,
                          gjc_error **error)
 {
-    char prefix[GJC_FILE_NAME_SIZE];
     GJC_AUTO_NAMES names = {0};
-    GJC_TRY(gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, false, prefix, error));
-    const int result = gjc_file_list(directory, prefix, SIZE_MAX, &names);
+    const int result = gjc_file_list_asides(directory, gjc_path_name(path), &names);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot list the directory of %s", path);
     for (size_t i = 0; i < names.count && !*is_removed; i++) {

@@ -360,8 +360,8 @@ TEST(long_names_with_one_start_stage_apart)
 {
     char first[GJC_FILE_NAME_SIZE];
     char second[GJC_FILE_NAME_SIZE];
-    OK(gjc_file_private_name(text("%0255d", 1), GJC_FILE_STAGED, false, first, &err));
-    OK(gjc_file_private_name(text("%0255d", 2), GJC_FILE_STAGED, false, second, &err));
+    gjc_file_private_name(text("%0255d", 1), GJC_FILE_STAGED, first);
+    gjc_file_private_name(text("%0255d", 2), GJC_FILE_STAGED, second);
     CHECK(strcmp(first, second) != 0);
 }
 
