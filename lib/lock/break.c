@@ -8,6 +8,8 @@
 #include "lock/queue.h"
 #include "lock/sweep.h"
 
+#include <stdio.h>
+
 #define RETRY_NS GJC_MILLISECOND
 
 static gjc_status refuse(const gjc_lock_place *place, gjc_status status, const char *what,
@@ -25,6 +27,13 @@ static bool is_several_lines_of_text(const char *text, size_t length)
     return memchr(text, '\n', length) && gjc_utf8_is_valid(text, length);
 }
 
+static bool has_lock_beside(const gjc_lock_place *place)
+{
+    char name[GJC_FILE_NAME_SIZE + sizeof ".lock"];
+    snprintf(name, sizeof name, "%s.lock", place->name);
+    return gjc_os_stat_link(place->directory.fd, name, &(gjc_os_stat){0}) == 0;
+}
+
 /* Why a file is plainly somebody's data, to which a mistyped path has led. NULL if it may be a damaged lock.
  */
 static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sight *sight)
@@ -34,7 +43,11 @@ static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sigh
         return NULL;
     if (is_several_lines_of_text(sight->content, sight->length))
         return "it has several lines of text";
-    return sight->status.size >= GJC_TOKEN_SIZE ? "it is longer than any lock token" : NULL;
+    if (sight->status.size >= GJC_TOKEN_SIZE)
+        return "it is longer than any lock token";
+    if (sight->length > 0 && (sight->content[0] == '{' || sight->content[0] == '['))
+        return "it starts like JSON";
+    return has_lock_beside(place) ? "it has a lock file beside it" : NULL;
 }
 
 static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sight *inspected,

@@ -185,12 +185,23 @@ TEST_EACH(what_is_plainly_data_needs_force_unless_it_is_named_or_marked_as_a_loc
     CHECK_FILES("");
 }
 
+TEST(a_short_file_needs_force_if_it_is_json_or_has_a_lock_of_its_own)
+{
+    write_file("d/auth.json", "{\"key\":1}");
+    FAILS(GJC_ERR_REFUSED, break_at("d/auth.json", 0));
+    CHECK_HAS(gjc_error_message(err), "JSON");
+    write_file("d/count", "7\n");
+    write_file("d/count.lock", "");
+    FAILS(GJC_ERR_REFUSED, break_at("d/count", 0));
+    CHECK_HAS(gjc_error_message(err), "lock file beside it");
+    CHECK_STR(list_directory("d"), "auth.json count count.lock");
+}
+
 TEST(what_may_be_a_damaged_or_foreign_token_is_broken_under_any_name)
 {
     const char *const contents[] = {"",
                                     "1234-host-01",
                                     "\ngarbage\r\n\n",
-                                    "{\"pid\":7}\n",
                                     "\xFF\n\xFE",
                                     "\x01\n\x02",
                                     "7-other\nhost-0123456789abcdef",
