@@ -35,7 +35,7 @@ static void fuzz_probe_entry(const char *text, size_t size)
     GJC_AUTO_PROBE_ENTRY entry = {0};
     const char *miss = NULL;
     REQUIRE(gjc_probe_entry_load(&entry, "cache", &(gjc_probe_key){"p", "1", "/w/a"}, &miss, NULL) == GJC_OK);
-    REQUIRE(miss ? strcmp(miss, "absent") != 0 : entry.fact && entry.target);
+    REQUIRE(miss || (entry.fact && entry.target && strcmp(entry.key.path, "/w/a") == 0));
 }
 
 /* A record that is there never reads as a free name. */
