@@ -129,7 +129,7 @@ static int is_root(const gjc_plugin_root *root, const char *path)
         result = gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours);
     if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG)
         return 0;
-    return result < 0 ? result : gjc_os_same_file(&ours, &theirs);
+    return result != 0 ? result : gjc_os_same_file(&ours, &theirs);
 }
 
 enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
