@@ -13,10 +13,13 @@ typedef struct gjc_placement {
 } gjc_placement;
 
 typedef struct gjc_search_text gjc_search_text;
+typedef struct gjc_matches gjc_matches;
+
+#define GJC_PAGED_QUERIES 8
 
 struct gjc_catalog {
     atomic_size_t references;
-    gjc_catalog *self; /* for what changes behind a const pointer: the references and the search text */
+    gjc_catalog *self; /* for what changes behind a const pointer: the references and what queries keep */
     gjc_catalog_options *options;
     gjc_buffer signature;
     gjc_placement *placements; /* in order of precedence */
@@ -29,6 +32,7 @@ struct gjc_catalog {
     gjc_report *diagnostics;
     gjc_report *roots;
     _Atomic(gjc_search_text *) search_text; /* made by the first query */
+    _Atomic(gjc_matches *) paged[GJC_PAGED_QUERIES];
 };
 
 GJC_DEFINE_AUTO(gjc_catalog);

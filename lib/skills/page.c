@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/paging.h"
 #include "base/report.h"
-#include "skills/search.h"
+#include "skills/matches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,27 +25,44 @@ struct gjc_page {
 
 GJC_DEFINE_AUTO(gjc_page);
 
-static void find_matches(gjc_page *page, const gjc_query *query, int64_t offset, int64_t limit)
+static void set_window(gjc_page *page, size_t matching, int64_t offset, int64_t limit)
 {
-    const gjc_catalog *catalog = page->catalog;
-    const gjc_window wanted = gjc_window_of(catalog->count, offset, limit, USUAL_LIMIT, MOST_LIMIT);
-    if (query->count == 0) {
-        page->window = wanted;
-        page->matching = catalog->count;
-        page->skills = catalog->skills + wanted.first;
-        return;
-    }
-    size_t matching = 0;
-    for (size_t i = 0; i < catalog->count; i++) {
-        if (!gjc_query_matches(query, i))
-            continue;
-        if (matching >= wanted.first && matching - wanted.first < wanted.count)
-            page->matches[matching - wanted.first] = catalog->skills[i];
-        matching++;
-    }
     page->window = gjc_window_of(matching, offset, limit, USUAL_LIMIT, MOST_LIMIT);
     page->matching = matching;
+}
+
+/* Most queries end with their first page, so that one keeps nothing. */
+static void find_first_matches(gjc_page *page, const gjc_query *query, int64_t limit)
+{
+    size_t matching = 0;
+    for (size_t i = 0; i < page->catalog->count; i++)
+        if (gjc_query_matches(query, i) && matching++ < MOST_LIMIT)
+            page->matches[matching - 1] = page->catalog->skills[i];
+    set_window(page, matching, 0, limit);
+}
+
+/* Gives false when memory runs out. */
+static bool find_matches(gjc_page *page, const gjc_query *query, int64_t offset, int64_t limit)
+{
+    const gjc_catalog *catalog = page->catalog;
+    if (query->count == 0) {
+        set_window(page, catalog->count, offset, limit);
+        page->skills = catalog->skills + page->window.first;
+        return true;
+    }
     page->skills = page->matches;
+    if (offset <= 0) {
+        find_first_matches(page, query, limit);
+        return true;
+    }
+    gjc_matches *matches = gjc_matches_take(catalog, query);
+    if (!matches)
+        return false;
+    set_window(page, matches->count, offset, limit);
+    for (size_t i = 0; i < page->window.count; i++)
+        page->matches[i] = catalog->skills[matches->indices[page->window.first + i]];
+    gjc_matches_hand_back(catalog, query, matches);
+    return true;
 }
 
 static const char *plural(size_t count)
@@ -103,7 +120,8 @@ gjc_status gjc_catalog_page(const gjc_catalog *catalog, const char *query, int64
     if (!made)
         return gjc_fail_memory(error);
     made->catalog = gjc_catalog_share(catalog);
-    find_matches(made, &prepared, offset, limit);
+    if (!find_matches(made, &prepared, offset, limit))
+        return gjc_fail_memory(error);
     describe_position(made);
 
     const size_t diagnostics = gjc_report_count(catalog->diagnostics);

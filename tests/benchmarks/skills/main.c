@@ -108,6 +108,11 @@ static void query(void *context)
     turn_page(((struct subject *)context)->catalog, QUERY, 0);
 }
 
+static void next_page_of_query(void *context)
+{
+    turn_page(((struct subject *)context)->catalog, QUERY, 1);
+}
+
 static double bytes_in_use(void)
 {
     const struct mallinfo2 heap = mallinfo2();
@@ -135,7 +140,8 @@ static void measure(const char *root, const char *kind)
     const double first_query = bench_now_ns() - start;
     const double bytes = (bytes_in_use() - before) / (double)subject.count;
 
-    bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two, refresh, query, next_page};
+    bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two,       refresh,
+                                           query,      next_page,  next_page_of_query};
     double times[COUNT(operations)];
     const size_t brief = subject.count >= QUERY_TARGET_COUNT ? PASS_COUNT : 0;
     bench_time_slow(brief, operations, &subject, subject.count > QUERY_TARGET_COUNT ? 3 : MOST_ROUNDS, times);
@@ -148,6 +154,7 @@ static void measure(const char *root, const char *kind)
     bench_row("a later two-word query", times[4], "the floor", times[0],
               subject.count == QUERY_TARGET_COUNT ? 0.05 : 0);
     bench_figure("next page, at any offset", times[5] / 1000, "µs", "under 2 µs", times[5] < 2000);
+    bench_figure("a query's third or later page", times[6] / 1000, "µs", NULL, true);
     bench_figure("memory for a skill, after a query", bytes, "bytes", "under 1500", bytes < 1500);
 
     gjc_catalog_free(subject.catalog);

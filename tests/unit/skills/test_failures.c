@@ -94,7 +94,7 @@ TEST(scanning_with_threads_fails_cleanly)
 static gjc_status use(const gjc_catalog *catalog, gjc_page **page, char *strings[4])
 {
     const gjc_skill *skill = NULL;
-    gjc_status status = gjc_catalog_page(catalog, "absent", 0, 0, page, &err);
+    gjc_status status = gjc_catalog_page(catalog, "absent", 1, 0, page, &err);
     gjc_page_free(*page);
     *page = NULL;
     if (status == GJC_OK)

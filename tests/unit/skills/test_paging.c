@@ -1,6 +1,7 @@
 /* Queries, order, pages and their messages. */
 #include "scanning.h"
 #include "skills/fold.h"
+#include "skills/search.h"
 
 #include <pthread.h>
 #include <utf8proc.h>
@@ -233,4 +234,28 @@ TEST(wrong_arguments_are_refused_and_getters_take_null)
     CHECK(!gjc_page_message(NULL, 0) && !gjc_page_notice(NULL) && gjc_page_next_offset(NULL) == -1);
     CHECK(!gjc_skill_name(NULL) && !gjc_skill_source(NULL) && !gjc_skill_condition(NULL, 0) &&
           !gjc_skill_is_hidden(NULL));
+}
+
+/* More queries than a catalog keeps matches for, so that they take each other's places. */
+TEST(queries_that_are_paged_in_turns_keep_their_own_matches)
+{
+    const gjc_catalog *catalog = numbered(200);
+    for (int64_t offset = 0; offset < 10; offset++) {
+        for (int tens = 0; tens < 20; tens++) {
+            const gjc_page *page = page_of(catalog, text("s%02d", tens), offset, 1);
+            CHECK_INT(gjc_page_matching(page), 10);
+            CHECK_STR(names_on(page), text("s%02d%d", tens, (int)offset));
+        }
+    }
+}
+
+TEST(a_later_page_of_a_query_does_not_search_again)
+{
+    const gjc_catalog *catalog = numbered(10);
+    CHECK_STR(names_on(page_of(catalog, "odd", 1, 1)), "s003");
+    /* A search would now come to other numbers. */
+    gjc_search_text_free(atomic_exchange(&catalog->self->search_text, NULL));
+    catalog->skills[0] = catalog->skills[1];
+    CHECK_INT(gjc_page_matching(page_of(catalog, "odd", 2, 1)), 5);
+    CHECK_INT(gjc_page_matching(page_of(catalog, "odd", 0, 1)), 6);
 }

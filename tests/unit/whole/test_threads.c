@@ -19,6 +19,9 @@ static void query(size_t number)
     gjc_catalog *fresh = NULL;
     const gjc_skill *skill = NULL;
     char *json = NULL;
+    MUST(gjc_catalog_page(catalog, number % 2 ? "thé" : "skill", 1, 0, &page, NULL));
+    CHECK_INT(gjc_page_matching(page), SKILLS);
+    gjc_page_free(page);
     MUST(gjc_catalog_page(catalog, text("THÉ %zu.", 100 + number), 0, 0, &page, NULL));
     CHECK_INT(gjc_page_matching(page), 1);
     MUST(gjc_page_to_json(page, &json, NULL));

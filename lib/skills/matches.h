@@ -1,0 +1,19 @@
+/* The matches of queries that are being paged, kept so that each further page need not search again. */
+#ifndef GJC_SKILLS_MATCHES_H
+#define GJC_SKILLS_MATCHES_H
+
+#include "skills/search.h"
+
+/* One block, for gjc_os_free(). */
+struct gjc_matches {
+    size_t query_length;
+    size_t count;
+    uint32_t indices[]; /* room for every skill, and then the folded query */
+};
+
+/* Gives the matches of a query with terms, or NULL when memory runs out. They are the caller's alone until it
+ * hands them back, so threads need no lock: one that finds none there makes its own. */
+gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query);
+void gjc_matches_hand_back(const gjc_catalog *catalog, const gjc_query *query, gjc_matches *matches);
+
+#endif
