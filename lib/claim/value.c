@@ -2,9 +2,11 @@
  * whole is JSON, and the payload comes back unchanged without being parsed. */
 #include "claim/claim.h"
 
+#include "base/json_outline.h"
 #include "base/text.h"
 
 #define VERSION 1
+#define JSON_SPACE " \t\r\n"
 #define BEFORE_PAYLOAD "\n,"
 
 static const struct {
@@ -50,6 +52,17 @@ static bool read_facts(const json_t *facts, gjc_claim *claim)
            gjc_json_as_integer(json_object_get(facts, "releasedAtMs"), &claim->released_ms);
 }
 
+/* The store has checked that the record is JSON, but its array could have more items. */
+static bool is_one_value(const char *payload, const char *end)
+{
+    payload += strspn(payload, JSON_SPACE);
+    if (payload >= end)
+        return false;
+    gjc_json_outline outline;
+    gjc_json_outline_make(&outline, payload, end);
+    return outline.value_end && outline.value_end + strspn(outline.value_end, JSON_SPACE) == end;
+}
+
 /* Returns GJC_ERR_NO_MEMORY, GJC_ERR_UNSUPPORTED or, for anything else, GJC_ERR_INVALID. */
 static gjc_status decode(const gjc_record *record, gjc_claim **claim)
 {
@@ -74,6 +87,8 @@ static gjc_status decode(const gjc_record *record, gjc_claim **claim)
         return GJC_ERR_INVALID;
     GJC_TRY(gjc_text_set(&made->release_reason, gjc_member_text(facts, "releaseReason"), NULL));
     payload += strlen(BEFORE_PAYLOAD);
+    if (!is_one_value(payload, end))
+        return GJC_ERR_INVALID;
     GJC_TRY(gjc_claim_set_payload(made, payload, (size_t)(end - payload), NULL));
     *claim = GJC_TAKE(made);
     return GJC_OK;

@@ -157,6 +157,24 @@ TEST(damage_is_not_a_free_name_and_repeats_no_generation)
     gjc_store_free(store);
 }
 
+TEST_EACH(a_record_with_two_payloads_is_no_claim, 3)
+{
+    static const char *const payloads[] = {"{\"a\":[1,2]}", " \"a,b\"\n", "1.5"};
+    take("n", NULL, payloads[each], 0);
+    gjc_store *store = NULL;
+    gjc_record *record = NULL;
+    gjc_claim *claim = NULL;
+    OK(gjc_store_open("c/claims.store", &store, &err));
+    OK(gjc_store_get(store, "names", "n", &record, &err));
+    OK(gjc_claims_get(open_claims(), "n", &claim, &err));
+    const char *value = text("%.*s,2]", (int)strlen(gjc_record_value(record)) - 1, gjc_record_value(record));
+    OK(gjc_store_put(store, "names", "n", value, strlen(value), GJC_STORE_ANY, 0, 0, NULL, &err));
+    FAILS(GJC_ERR_CORRUPT, gjc_claims_get(open_claims(), "n", &claim, &err));
+    gjc_claim_free(claim);
+    gjc_record_free(record);
+    gjc_store_free(store);
+}
+
 TEST(a_change_waits_for_the_name_and_can_be_cancelled)
 {
     take("n", NULL, NULL, 0);
