@@ -136,7 +136,7 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
 {
     text = text ? text : "";
     const char *end = text + length;
-    text += length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    text += gjc_text_mark_length(text, length);
     /* jansson passes over a NUL byte that follows a number or a word. */
     const char *nul = memchr(text, '\0', (size_t)(end - text));
     if (nul)

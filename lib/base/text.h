@@ -15,6 +15,15 @@ gjc_status gjc_text_set(char **field, const char *text, gjc_error **error);
 bool gjc_text_starts_with(const char *text, const char *prefix);
 bool gjc_text_ends_with(const char *text, const char *suffix);
 
+#define GJC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* The length of the byte order mark that a span starts with, or 0. */
+static inline size_t gjc_text_mark_length(const char *text, size_t length)
+{
+    const size_t mark = strlen(GJC_BYTE_ORDER_MARK);
+    return length >= mark && memcmp(text, GJC_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+}
+
 /* Accepts one or more decimal digits, and nothing else, that fit. */
 bool gjc_text_to_uint64(const char *text, size_t length, uint64_t *value);
 

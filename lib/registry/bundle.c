@@ -115,7 +115,7 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
     GJC_AUTO_FREE char *path = gjc_path_resolve(bundle->root, declared);
     if (!path)
         return gjc_fail_memory(error);
-    if (content->data && gjc_text_starts_with(content->data, GJC_BYTE_ORDER_MARK))
+    if (gjc_text_mark_length(content->data, content->length) > 0)
         GJC_TRY(gjc_value_set(bundle->with_bom, declared, json_true(), error));
     const gjc_status status = gjc_value_parse(content, path, value, error);
     if (status != GJC_ERR_CORRUPT)
@@ -188,7 +188,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     if (status == GJC_ERR_NO_MEMORY || (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER)))
         return gjc_error_forward(error, &fault);
     if (doubts) {
-        const char *cause = content.data && gjc_text_starts_with(content.data, "\xEF\xBB\xBF")
+        const char *cause = gjc_text_mark_length(content.data, content.length) > 0
                                 ? "follows a byte order mark, so gjc may read it otherwise"
                                 : "is not plain YAML";
         GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s %s", declared, cause), error));

@@ -4,8 +4,6 @@
 
 #include "registry/manifest.h"
 
-#define GJC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 typedef struct gjc_bundle {
     char *root;
     char *manifest_path;

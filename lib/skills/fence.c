@@ -1,6 +1,6 @@
 #include "skills/fence.h"
 
-#include <string.h>
+#include "base/text.h"
 
 enum line_kind {
     OTHER_LINE,
@@ -54,8 +54,7 @@ enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is
     if (!is_whole && length < 3)
         return if_cut;
     const char *end = content + (length < GJC_FENCE_MAX ? length : GJC_FENCE_MAX);
-    const bool has_bom = length >= 3 && memcmp(content, "\xEF\xBB\xBF", 3) == 0;
-    const char *opening = skip_blank_lines(content + (has_bom ? 3 : 0), end);
+    const char *opening = skip_blank_lines(content + gjc_text_mark_length(content, length), end);
 
     const char *yaml = NULL;
     enum line_kind kind = judge_line(opening, end, is_whole, &yaml);

@@ -14,7 +14,7 @@ static bool contains(const char *text, size_t length, const char *part)
 static bool has_disputed_text(const char *yaml, size_t length)
 {
     static const char *const disputed[] = {"\t",           "<!--",         "\xC2\x85",
-                                           "\xE2\x80\xA8", "\xE2\x80\xA9", "\xEF\xBB\xBF"};
+                                           "\xE2\x80\xA8", "\xE2\x80\xA9", GJC_BYTE_ORDER_MARK};
     for (size_t i = 0; i < GJC_COUNT(disputed); i++)
         if (contains(yaml, length, disputed[i]))
             return true;

@@ -6,9 +6,7 @@
 
 static uint32_t add_name(gjc_shelf *shelf, const char *name)
 {
-    const size_t offset = shelf->names.length;
-    gjc_buffer_add(&shelf->names, name, strlen(name) + 1);
-    return (uint32_t)offset;
+    return gjc_buffer_add_string(&shelf->names, name, strlen(name));
 }
 
 /* Gives 1 more than its index, or 0 if there is no room for another. */

@@ -3,8 +3,6 @@
 #include "base/cancel.h"
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error)
 {
     GJC_REQUIRE(directory && directory[0] && store, error);
@@ -53,11 +51,9 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
     GJC_AUTO_JSON parsed = NULL;
     GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    if (*size > mark && memcmp(*value, BYTE_ORDER_MARK, mark) == 0) {
-        *value += mark;
-        *size -= mark;
-    }
+    const size_t mark = gjc_text_mark_length(*value, *size);
+    *value += mark;
+    *size -= mark;
     return GJC_OK;
 }
 
