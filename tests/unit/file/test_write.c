@@ -441,8 +441,7 @@ TEST(a_link_whose_answer_was_lost_counts)
 
 TEST(the_next_writer_clears_what_overlapping_writers_left)
 {
-    if (!on_local_file_system())
-        SKIP("it needs a local file system");
+    need_local_file_system();
     make_directories("in");
     pid_t writers[5];
     for (size_t i = 0; i < COUNT(writers); i++) {

@@ -142,13 +142,17 @@ static const char *others_receipt(void)
     return read_file(OTHER);
 }
 
-TEST(a_retry_spares_what_another_has_installed_since_the_death)
+/* A tree with something of the user's in it is emptied where it stands, which leaves files aside inside it.
+ */
+TEST_EACH(a_retry_spares_what_another_has_installed_since_the_death, 2)
 {
     const char *other = others_receipt();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         start_afresh();
         write_both();
         adopt("home/file home/tree");
+        if (each)
+            write_file("home/tree/mine", "mine");
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
             (void)uninstall(0);
@@ -156,27 +160,7 @@ TEST(a_retry_spares_what_another_has_installed_since_the_death)
         write_both();
         write_file(OTHER, other);
         (void)uninstall(0);
-        CHECK_STR(all_in("home"), "file tree tree/a");
-    }
-}
-
-/* A tree with something of the user's in it is emptied where it stands. */
-TEST(a_file_left_aside_in_a_tree_goes_though_another_has_its_path_now)
-{
-    const char *other = others_receipt();
-    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        start_afresh();
-        write_both();
-        adopt("home/file home/tree");
-        write_file("home/tree/mine", "mine");
-        IN_KILLED_CHILD (&sweep) {
-            kill_sweep_arm(&sweep);
-            (void)uninstall(0);
-        }
-        write_both();
-        write_file(OTHER, other);
-        (void)uninstall(0);
-        CHECK_STR(all_in("home"), "file tree tree/a tree/mine");
+        CHECK_STR(all_in("home"), each ? "file tree tree/a tree/mine" : "file tree tree/a");
     }
 }
 
