@@ -86,7 +86,7 @@ static int remove_guarded(const gjc_lock_place *place, const gjc_lock_view *vict
         return gjc_lock_remove_name(place, place->name, &victim->sight);
     if (outcome != GJC_EVICTED)
         return outcome;
-    gjc_lock_sweep_staged(place);
+    gjc_lock_sweep_staged(place, &own);
     gjc_lock_sweep_spare(place);
     if ((outcome = gjc_own_is_at(&own, place, place->directory.fd, place->name)) == 1)
         outcome = gjc_os_unlink(place->directory.fd, place->name);

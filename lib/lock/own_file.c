@@ -36,21 +36,14 @@ static int fill(gjc_own_file *own, const gjc_lock_place *place)
     return 0;
 }
 
-static int choose_nonce(gjc_own_file *own, const gjc_lock_place *place)
-{
-    const int result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
-    memcpy(own->staged_name, place->spare_name, GJC_LOCK_PREFIX_LENGTH);
-    memcpy(own->staged_name + GJC_LOCK_PREFIX_LENGTH, own->nonce, sizeof own->nonce);
-    return result;
-}
-
 /* Makes the file at the name that `stage` stands for. */
 static int create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
 {
     gjc_own_discard(own, place);
-    int result = choose_nonce(own, place);
+    int result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
     if (result < 0)
         return result;
+    gjc_lock_private_name(place, own->nonce, own->staged_name);
     const bool unnamed = stage == GJC_OWN_UNNAMED;
     const char *name = unnamed ? "." : stage == GJC_OWN_STAGED ? own->staged_name : place->name;
     result = gjc_os_private_open(&own->file, place->directory.fd, name,
@@ -77,14 +70,28 @@ int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
     return own->lacks_unnamed || !place->is_local ? 0 : create(own, place, GJC_OWN_UNNAMED);
 }
 
+/* A death at the eviction's name is found by one lookup. Others use that name after us, so it is only for a
+ * marked file, which no sweep takes for debris while it is open. */
+static int link_to_stage(gjc_own_file *own, const gjc_lock_place *place)
+{
+    if (own->is_marked) {
+        gjc_lock_private_name(place, GJC_LOCK_EVICTION, own->staged_name);
+        const int result = gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
+        if (result != -EEXIST)
+            return result;
+    }
+    gjc_lock_private_name(place, own->nonce, own->staged_name);
+    return gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
+}
+
 /* Gives -ENOTSUP if the file must be made with a name instead. */
 static int name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
 {
     int result = gjc_own_prepare(own, place);
     if (result < 0 || own->stage != GJC_OWN_UNNAMED)
         return result < 0 ? result : -ENOTSUP;
-    result = gjc_os_link_unnamed(own->file.fd, place->directory.fd,
-                                 stage == GJC_OWN_STAGED ? own->staged_name : place->name);
+    result = stage == GJC_OWN_STAGED ? link_to_stage(own, place)
+                                     : gjc_os_link_unnamed(own->file.fd, place->directory.fd, place->name);
     if (result == 0)
         own->stage = stage;
     /* ENOENT: there is no procfs to link through. */
@@ -205,10 +212,15 @@ int gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
 {
     const int directory = place->directory.fd;
-    if (own->stage == GJC_OWN_PARKED && gjc_own_is_at(own, place, directory, place->spare_name) == 1)
-        (void)gjc_os_unlink(directory, place->spare_name);
+    const char *name = own->stage == GJC_OWN_PARKED   ? place->spare_name
+                       : own->stage == GJC_OWN_STAGED ? own->staged_name
+                                                      : NULL;
+    const bool is_used_once = name && gjc_text_ends_with(name, own->nonce);
+    /* A name that others use too stays ours only while we have the kernel lock. */
+    if (name && !is_used_once && gjc_own_is_at(own, place, directory, name) == 1)
+        (void)gjc_os_unlink(directory, name);
     gjc_os_private_close(&own->file);
-    if (own->stage == GJC_OWN_STAGED)
-        (void)gjc_os_unlink(directory, own->staged_name);
+    if (is_used_once)
+        (void)gjc_os_unlink(directory, name);
     own->stage = GJC_OWN_NONE;
 }

@@ -7,7 +7,6 @@
 #define GJC_LOCK_OWN_FILE_H
 
 #include "lock/place.h"
-#include "lock/token.h"
 
 enum gjc_own_stage {
     GJC_OWN_NONE,
@@ -26,7 +25,7 @@ typedef struct gjc_own_file {
     bool lacks_unnamed;
     size_t length;
     char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
-    char staged_name[GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS + 1];
+    char staged_name[GJC_LOCK_PRIVATE_NAME_SIZE];
 } gjc_own_file;
 
 /* Whether an error may only mean that this way of naming a file is missing or filtered out here. */
@@ -35,7 +34,7 @@ bool gjc_own_may_fall_back(int result);
 /* Makes the file ahead of time, where that leaves no name behind. */
 int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
 
-/* Brings it to GJC_OWN_STAGED. */
+/* Brings it to GJC_OWN_STAGED, for an eviction. */
 int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Takes the lock's name if it is vacant. Gives -EEXIST if not, and -ENOENT if the directory or our file was

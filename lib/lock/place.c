@@ -47,6 +47,13 @@ void gjc_lock_place_clear(gjc_lock_place *place)
     gjc_os_free(place->spare_path);
 }
 
+void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
+                           char name[GJC_LOCK_PRIVATE_NAME_SIZE])
+{
+    memcpy(name, place->spare_name, GJC_LOCK_PREFIX_LENGTH);
+    memcpy(name + GJC_LOCK_PREFIX_LENGTH, ending, strlen(ending) + 1);
+}
+
 static int open_directory(gjc_lock_place *place)
 {
     const int fd =

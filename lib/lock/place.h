@@ -3,9 +3,14 @@
 #define GJC_LOCK_PLACE_H
 
 #include "base/scope.h"
+#include "lock/token.h"
 #include "os/fork.h"
 
 #define GJC_LOCK_PREFIX_LENGTH (sizeof ".gjc-0123456789abcdef." - 1)
+#define GJC_LOCK_PRIVATE_NAME_SIZE (GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS + 1)
+
+/* Ends the name at which an evictor stages its file, unless that is taken. */
+#define GJC_LOCK_EVICTION "evict"
 
 typedef struct gjc_lock_place {
     char *path;
@@ -23,6 +28,10 @@ gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error *
 
 gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_error **error);
 void gjc_lock_place_clear(gjc_lock_place *place);
+
+/* `ending` is a nonce or GJC_LOCK_EVICTION. */
+void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
+                           char name[GJC_LOCK_PRIVATE_NAME_SIZE]);
 
 /* Opens the directory that the path leads to now, and creates it if asked. */
 gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error);

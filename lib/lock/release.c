@@ -56,8 +56,8 @@ static bool park(gjc_lock *lock, int64_t now_ns)
     return result == 0;
 }
 
-/* Listing a directory is paid for only where a death can have left a staged file: an evictor's, which leaves
- * the lock stale, or any acquirer's where files cannot be made without a name. */
+/* A death can leave an evictor's staged file, with the lock stale, or any acquirer's where files cannot be
+ * made without a name. */
 static bool may_have_debris(const gjc_lock *lock)
 {
     return lock->recovered || (lock->own.lacks_unnamed && lock->habits.released_ns == 0);
@@ -81,7 +81,7 @@ static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, g
         return status;
     }
     if (may_have_debris(lock))
-        gjc_lock_sweep_staged(place);
+        gjc_lock_sweep_staged(place, &lock->own);
     if (may_return && park(lock, now_ns))
         return GJC_OK;
     if (place->is_local)

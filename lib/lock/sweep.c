@@ -1,9 +1,9 @@
 #include "lock/sweep.h"
 
-#include "lock/verdict.h"
+#include "lock/evict.h"
 
-/* A file whose maker died before writing it cannot be judged. Removing a live maker's does no harm: its name
- * is used once, so the maker finds it gone and stages another. */
+/* A file whose maker died before writing it cannot be judged. Removing a live maker's does no harm: such a
+ * file's name is used once, so the maker finds it gone and stages another. */
 static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_unknown)
 {
     GJC_AUTO_VIEW view = {0};
@@ -11,7 +11,7 @@ static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_
         return false;
     const int32_t state = gjc_lock_reason_state(view.sight.reason);
     if (state == GJC_LOCK_STALE || (state == GJC_LOCK_UNKNOWN && even_unknown))
-        return gjc_os_unlink(place->directory.fd, name) == 0;
+        return gjc_lock_remove_name(place, name, &view.sight) == 0;
     return state == GJC_LOCK_FREE;
 }
 
@@ -20,7 +20,7 @@ bool gjc_lock_sweep_spare(const gjc_lock_place *place)
     return sweep_name(place, place->spare_name, false);
 }
 
-void gjc_lock_sweep_staged(const gjc_lock_place *place)
+static void sweep_random_names(const gjc_lock_place *place)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
     if (gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing) < 0)
@@ -29,4 +29,16 @@ void gjc_lock_sweep_staged(const gjc_lock_place *place)
         if (strncmp(entry.name, place->spare_name, GJC_LOCK_PREFIX_LENGTH) == 0 &&
             strlen(entry.name) == GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS)
             sweep_name(place, entry.name, true);
+}
+
+void gjc_lock_sweep_staged(const gjc_lock_place *place, const gjc_own_file *own)
+{
+    char eviction[GJC_LOCK_PRIVATE_NAME_SIZE];
+    gjc_lock_private_name(place, GJC_LOCK_EVICTION, eviction);
+    if (own->is_marked && !own->lacks_unnamed &&
+        gjc_os_stat_link(place->directory.fd, eviction, &(gjc_os_stat){0}) == -ENOENT)
+        return;
+    /* It goes last, since it is the sign that later evictors had to take random names. */
+    sweep_random_names(place);
+    sweep_name(place, eviction, true);
 }

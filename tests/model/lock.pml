@@ -2,8 +2,8 @@
  * ever, and any of them may die before any system call and start again. Each CALL is one system call.
  *
  * It shows that there are never two holders, that no holder's file loses the lock's name, and that a handle
- * never publishes another's spare. With -DNO_GUARD (evictors do not serialise) or -DRELOCK (a parked file is
- * unlocked) there are two holders; tests/model/check expects that.
+ * never publishes another's spare or staged file. With -DNO_GUARD (evictors do not serialise) or -DRELOCK (a
+ * parked file is unlocked) there are two holders; tests/model/check expects that.
  *
  * The queue is left out: it only delays attempts, and here any process may attempt at any time.
  */
@@ -12,13 +12,15 @@
 #define FOREIGN 1 /* an unmarked file that no waiter can judge, which only a break removes */
 
 /* Every reference to an inode. */
-#define REFERENCES 11
-byte reference[REFERENCES] = { FOREIGN, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 };
+#define REFERENCES 12
+byte reference[REFERENCES] = { FOREIGN, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 };
 #define name reference[0]
 #define spare reference[1]
-#define staged(p) reference[2 + (p)] /* at a process's staging name */
+#define random(p) reference[2 + (p)] /* at a process's random name */
 #define own(p) reference[5 + (p)]    /* the file that it made and keeps open */
 #define view(p) reference[8 + (p)]   /* the file that it is judging and keeps open */
+#define eviction reference[11]
+#define staged reference[(at_eviction -> 11 : 2 + me)] /* at the name that this evictor took */
 #define NEW (REFERENCES + 2)
 
 bool guarding[PROCESSES];
@@ -58,9 +60,9 @@ inline make_file() {
 }
 
 inline exchange() {
-    ok = name != NONE && staged(me) != NONE;
+    ok = name != NONE && staged != NONE;
     if
-    :: ok -> scratch = name; name = staged(me); staged(me) = scratch; scratch = 0
+    :: ok -> scratch = name; name = staged; staged = scratch; scratch = 0
     :: else
     fi
 }
@@ -75,26 +77,37 @@ inline discard() {
     :: parked ->
         CALL(ok = spare == own(me));
         CALL(spare = (ok -> NONE : spare); parked = false; ok = false)
+    :: at_eviction ->
+        CALL(ok = eviction == own(me));
+        CALL(eviction = (ok -> NONE : eviction); at_eviction = false; ok = false)
     :: else
     fi;
-    CALL(own(me) = NONE; staged(me) = NONE)
+    CALL(own(me) = NONE; random(me) = NONE)
 }
 
-/* Leaves `ok` true if the file at `place` is open in `view`, unlocked, and still there. */
+/* A call whose failure ends the enclosing loop, so that the calls which would then do nothing add no states. */
+#define LOOK(effect) \
+    if \
+    :: atomic { effect; view(me) = (ok -> view(me) : NONE); renumber(); if :: !ok -> break :: else fi } \
+    :: goto crash \
+    fi
+
+/* Goes on only if the file at `place` is open in `view`, unlocked, and still there. */
 inline judge(place) {
-    CALL(view(me) = place; ok = view(me) != NONE);
-    CALL(ok = ok && !KERNEL_LOCKED(view(me)));
-    CALL(ok = ok && place == view(me))
+    LOOK(view(me) = place; ok = view(me) != NONE);
+    LOOK(ok = !KERNEL_LOCKED(view(me)));
+    LOOK(ok = place == view(me))
 }
 
 inline sweep(place) {
-    judge(place);
-    CALL(place = (ok -> NONE : place); ok = false; close_view())
+    do
+    :: judge(place); LOOK(place = NONE; ok = false)
+    od
 }
 
 active [PROCESSES] proctype process() {
     byte scratch;
-    bool ok, parked, breaking;
+    bool ok, parked, breaking, at_eviction;
 
 idle:
     if
@@ -116,7 +129,9 @@ idle:
     :: else
     fi;
 
-    judge(name);
+    do
+    :: judge(name); break
+    od;
     if
     :: ok && (view(me) != FOREIGN || breaking) ->
 #ifndef NO_GUARD
@@ -128,13 +143,13 @@ idle:
     if
     :: ok ->
         discard();
-        CALL(make_file(); staged(me) = own(me));
-        CALL(exchange());
+        CALL(make_file(); at_eviction = eviction == NONE; staged = own(me));
+        CALL(ALSO_ASSERT(staged == own(me)); exchange());
         if
-        :: ok && staged(me) == view(me) ->
-            CALL(staged(me) = NONE; close_view());
+        :: ok && staged == view(me) ->
+            CALL(staged = NONE; at_eviction = false; close_view());
             goto held
-        :: ok && staged(me) != view(me) -> /* something else came out */
+        :: ok && staged != view(me) -> /* something else came out */
             ALSO_ASSERT(false);
             CALL(exchange())
         :: !ok
@@ -152,8 +167,9 @@ held:
     :: ok ->
         if
         :: sweep(spare)
-        :: sweep(staged((me + 1) % PROCESSES))
-        :: sweep(staged((me + 2) % PROCESSES))
+        :: sweep(eviction)
+        :: sweep(random((me + 1) % PROCESSES))
+        :: sweep(random((me + 2) % PROCESSES))
         :: skip
         fi;
         if
@@ -174,11 +190,12 @@ held:
     atomic { ok = false; breaking = false };
     goto idle;
 
-crash: /* The kernel closes the descriptors. A staging name is used once, so its file is only debris now. */
+crash: /* The kernel closes the descriptors. A random name is used once, so its file is only debris now. */
     atomic {
         close_view();
         own(me) = NONE;
-        staged(me) = NONE;
+        random(me) = NONE;
+        at_eviction = false;
         holding[me] = false;
         ok = false;
         parked = false;

@@ -65,6 +65,45 @@ TEST_EACH(killing_a_breaker_heals, COUNT(denied_calls))
     }
 }
 
+static void kill_evictor_before(const char *call)
+{
+    pid_t evictor;
+    IN_CHILD (evictor) {
+        fault_signal_at(call, 1, SIGKILL);
+        held_lock();
+    }
+    CHECK_INT(finish_child(evictor), 128 + SIGKILL);
+}
+
+TEST_EACH(killing_the_evictor_after_a_dead_one_heals, 2)
+{
+    need_local_file_system();
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        leave_stale_lock();
+        kill_evictor_before(each ? "unlink" : "rename_exchange");
+        CHECK_HAS(list_directory(DIRECTORY), ".evict");
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            gjc_lock_free(held_lock());
+        }
+        check_heals(&sweep);
+    }
+}
+
+TEST(an_empty_directory_that_a_dead_breaker_took_out_is_swept)
+{
+    need_local_file_system();
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        make_directories(LOCK);
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            OK(break_lock(0));
+        }
+        OK(break_lock(0));
+        check_heals(&sweep);
+    }
+}
+
 TEST(killing_a_waiter_leaves_nothing)
 {
     need_local_file_system();

@@ -91,6 +91,73 @@ TEST(gjcs_placeholder_is_not_swapped_back)
     gjc_lock_free(lock);
 }
 
+TEST(recovering_and_breaking_do_not_list_the_directory)
+{
+    need_local_file_system();
+    const int unnamed = open(".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    if (unnamed < 0)
+        SKIP("O_TMPFILE");
+    close(unnamed);
+    const pid_t dead = leave_stale_lock();
+    fault_fail_at("list", 1, EIO);
+    check_recovers(dead);
+    write_file(LOCK, "anything");
+    OK(break_lock(0));
+    CHECK(!fault_fired());
+}
+
+static char *staged_path;
+
+static int fail_the_exchange(const char *call, const char *path)
+{
+    (void)path;
+    if (strcmp(call, "rename_exchange") == 0) {
+        staged_path = text(DIRECTORY "/%s", strtok(list_directory(DIRECTORY), " "));
+        return EIO;
+    }
+    if (strcmp(call, "unlink") == 0 && strstr(staged_path, ".evict")) {
+        struct flock holder = {.l_type = F_WRLCK};
+        const int fd = open(staged_path, O_RDONLY | O_CLOEXEC);
+        CHECK(fcntl(fd, F_OFD_GETLK, &holder) == 0 && close(fd) == 0);
+        CHECK_MSG(holder.l_type != F_UNLCK, "a sweep could have given %s to another evictor", staged_path);
+    }
+    return 0;
+}
+
+TEST(an_evictor_that_gives_up_keeps_its_file_locked_until_it_has_no_name)
+{
+    need_local_file_system();
+    leave_stale_lock();
+    gjc_lock *lock = new_lock();
+    fault_watch(fail_the_exchange);
+    FAILS(GJC_ERR_IO, gjc_lock_acquire(lock, 0, &err));
+    fault_clear();
+    gjc_lock_free(lock);
+    CHECK_FILES("a.lock");
+}
+
+/* The first is stopped with its file staged, and its victim's holder lets go. */
+TEST(a_stopped_breaker_neither_holds_up_an_evictor_nor_loses_its_file_to_it)
+{
+    need_local_file_system();
+    write_file(LOCK, "anything");
+    pid_t breaker;
+    IN_CHILD (breaker) {
+        fault_signal_at("rename_exchange", 1, SIGSTOP);
+        FAILS(GJC_ERR_MISMATCH, break_lock(0));
+    }
+    CHECK(wait_for_stop(breaker) && unlink(LOCK) == 0);
+    const char *staged = list_directory(DIRECTORY);
+    leave_stale_lock();
+    gjc_lock *lock = held_lock();
+    CHECK(gjc_lock_recovered(lock));
+    gjc_lock_free(lock);
+    CHECK_FILES(staged);
+    kill(breaker, SIGCONT);
+    CHECK_INT(finish_child(breaker), 0);
+    CHECK_FILES("");
+}
+
 TEST(break_removes_stale_and_unknown_locks_and_accepts_a_free_one)
 {
     OK(break_lock(0));
