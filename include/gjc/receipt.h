@@ -8,7 +8,7 @@
  *
  * Each call that reads a receipt may return GJC_ERR_CORRUPT, GJC_ERR_UNSUPPORTED for a later version,
  * GJC_ERR_LIMIT or GJC_ERR_WRONG_TYPE, and leaves such a receipt as it is. An uninstall also reads the
- * ledger's other receipts, and so does adding a directory that exists.
+ * paths of the ledger's other receipts, and so does adding a directory that exists.
  */
 #ifndef GJC_RECEIPT_H
 #define GJC_RECEIPT_H

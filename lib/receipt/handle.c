@@ -77,13 +77,20 @@ gjc_status gjc_receipt_lock(gjc_receipt *receipt, int64_t timeout_ms, gjc_error 
     return gjc_lock_acquire(receipt->lock, timeout_ms, error);
 }
 
+void gjc_receipt_others_clear(gjc_receipt_others *others)
+{
+    json_decref(GJC_TAKE(others->directories));
+    json_decref(GJC_TAKE(others->owners));
+    json_decref(GJC_TAKE(others->read));
+}
+
 void gjc_receipt_unlock(gjc_receipt *receipt)
 {
     gjc_lock_free(GJC_TAKE(receipt->lock));
     gjc_receipt_record_clear(&receipt->record);
     gjc_os_free(GJC_TAKE(receipt->real_ledger));
     json_decref(GJC_TAKE(receipt->index));
-    json_decref(GJC_TAKE(receipt->others_directories));
+    gjc_receipt_others_clear(&receipt->others);
     receipt->has_undeclared = false;
 }
 

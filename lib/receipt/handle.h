@@ -2,10 +2,19 @@
 #ifndef GJC_RECEIPT_HANDLE_H
 #define GJC_RECEIPT_HANDLE_H
 
-#include "receipt/record.h"
+#include "receipt/format.h"
 
 #include <gjc/lock.h>
 #include <gjc/receipt.h>
+
+/* What an install has read of the ledger's other receipts. All is NULL until it is needed. */
+typedef struct gjc_receipt_others {
+    json_t *directories; /* those that they would remove, as far as their trees have been read */
+    json_t *owners;      /* from an owned path to the files of its receipts, until it has been looked into */
+    json_t *read;        /* the files whose trees have been read */
+} gjc_receipt_others;
+
+void gjc_receipt_others_clear(gjc_receipt_others *others);
 
 struct gjc_receipt {
     char *ledger;
@@ -17,8 +26,8 @@ struct gjc_receipt {
     /* These are set while installing. */
     gjc_receipt_record record;
     char *real_ledger;
-    json_t *index;              /* from a path to its place in the record; NULL until it is needed */
-    json_t *others_directories; /* NULL until it is needed */
+    json_t *index; /* from a path to its place in the record; NULL until it is needed */
+    gjc_receipt_others others;
     bool has_undeclared;
 };
 

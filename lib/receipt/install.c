@@ -275,10 +275,9 @@ static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, boo
  * receipt, so it becomes ours too. */
 static gjc_status add_existing_directory(gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
 {
-    if (!receipt->others_directories)
-        GJC_TRY(gjc_ledger_others_directories(receipt, &receipt->others_directories, error));
-    return json_object_get(receipt->others_directories, artifact->path) ? put(receipt, NULL, artifact, error)
-                                                                        : GJC_OK;
+    bool is_anothers;
+    GJC_TRY(gjc_ledger_has_directory(receipt, artifact->path, &is_anothers, error));
+    return is_anothers ? put(receipt, NULL, artifact, error) : GJC_OK;
 }
 
 static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, const char *model,

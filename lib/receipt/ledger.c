@@ -23,76 +23,157 @@ gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *,
     return GJC_OK;
 }
 
-struct search {
-    const gjc_receipt *receipt;
-    const gjc_receipt_record *own; /* NULL in a search for directories */
-    json_t *paths;
-};
+typedef gjc_status load_record(gjc_receipt_record *, const char *, gjc_error **);
 
-static bool add_tree(const struct search *search, const char *root, const gjc_tree *tree, json_t *whose)
+/* Leaves `other` empty if the file is the receipt's own, is gone, or has given its paths up. */
+static gjc_status load_other(const gjc_receipt *receipt, load_record *load, const char *file,
+                             gjc_receipt_record *other, gjc_error **error)
+{
+    gjc_receipt_record_clear(other);
+    if (strcmp(gjc_path_name(file), gjc_path_name(receipt->file)) == 0)
+        return GJC_OK;
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = load(other, file, &caught);
+    if (status == GJC_OK && other->is_uninstalling)
+        gjc_receipt_record_clear(other);
+    if (status == GJC_OK || status == GJC_ERR_NOT_FOUND)
+        return GJC_OK;
+    if (status == GJC_ERR_NO_MEMORY || gjc_error_errno(caught) != 0)
+        return gjc_error_forward(error, &caught);
+    return gjc_fail(error, status, file,
+                    "%s; it may have paths of %s too, so mend it or move it out of the ledger first",
+                    gjc_error_message(caught), receipt->name);
+}
+
+static bool add_tree(json_t *paths, const char *root, const gjc_tree *tree, bool only_directories,
+                     json_t *value)
 {
     for (size_t i = 0; tree && i < tree->count; i++) {
-        if (!search->own && tree->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
+        if (only_directories && tree->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
             continue;
         GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, &tree->entries[i]);
-        if (json_object_set_nocheck(search->paths, path, whose) != 0)
+        if (json_object_set_nocheck(paths, path, value) != 0)
             return false;
     }
     return true;
 }
 
-static bool add_artifact(const struct search *search, const gjc_artifact *artifact, json_t *whose)
+static bool add_artifact(json_t *paths, const gjc_artifact *artifact, bool only_directories, json_t *value)
 {
-    if (search->own && !gjc_receipt_record_meets(search->own, artifact->path))
-        return true;
-    if ((search->own || artifact->kind == GJC_ARTIFACT_DIRECTORY) &&
-        json_object_set_nocheck(search->paths, artifact->path, whose) != 0)
+    if ((!only_directories || artifact->kind == GJC_ARTIFACT_DIRECTORY) &&
+        json_object_set_nocheck(paths, artifact->path, value) != 0)
         return false;
-    return add_tree(search, artifact->path, artifact->installed, whose) &&
-           add_tree(search, artifact->path, artifact->expected, whose);
+    return add_tree(paths, artifact->path, artifact->installed, only_directories, value) &&
+           add_tree(paths, artifact->path, artifact->expected, only_directories, value);
+}
+
+struct search {
+    const gjc_receipt *receipt;
+    const gjc_receipt_record *own;
+    json_t *paths;
+};
+
+static bool has_tree_that_meets(const gjc_receipt_record *other, const gjc_receipt_record *own)
+{
+    for (size_t i = 0; i < other->count; i++)
+        if (other->artifacts[i].kind == GJC_ARTIFACT_OWNED &&
+            gjc_receipt_record_meets(own, other->artifacts[i].path))
+            return true;
+    return false;
 }
 
 static gjc_status search_receipt(const char *file, void *context, gjc_error **error)
 {
     const struct search *search = context;
-    if (strcmp(gjc_path_name(file), gjc_path_name(search->receipt->file)) == 0)
-        return GJC_OK;
     GJC_AUTO_RECEIPT_RECORD other = {0};
-    GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_receipt_record_load(&other, file, &caught);
-    if (status == GJC_ERR_NOT_FOUND || (status == GJC_OK && other.is_uninstalling))
-        return GJC_OK;
-    if (status == GJC_ERR_NO_MEMORY || gjc_error_errno(caught) != 0)
-        return gjc_error_forward(error, &caught);
-    if (status != GJC_OK)
-        return gjc_fail(error, status, file,
-                        "%s; it may have paths of %s too, so mend it or move it out of the ledger first",
-                        gjc_error_message(caught), search->receipt->name);
-    GJC_AUTO_JSON whose = json_sprintf("it is on the receipt of %s", other.name);
+    GJC_TRY(load_other(search->receipt, gjc_receipt_record_load_paths, file, &other, error));
+    if (has_tree_that_meets(&other, search->own))
+        GJC_TRY(load_other(search->receipt, gjc_receipt_record_load, file, &other, error));
+    GJC_AUTO_JSON whose = other.count > 0 ? json_sprintf("it is on the receipt of %s", other.name) : NULL;
     for (size_t i = 0; i < other.count; i++)
-        if (!add_artifact(search, &other.artifacts[i], whose))
+        if (gjc_receipt_record_meets(search->own, other.artifacts[i].path) &&
+            !add_artifact(search->paths, &other.artifacts[i], false, whose))
             return gjc_fail_memory(error);
-    return GJC_OK;
-}
-
-static gjc_status search_others(struct search search, json_t **paths, gjc_error **error)
-{
-    GJC_AUTO_JSON found = search.paths = json_object();
-    if (!found)
-        return gjc_fail_memory(error);
-    GJC_TRY(gjc_ledger_each(search.receipt->ledger, search_receipt, &search, error));
-    json_decref(*paths);
-    *paths = GJC_TAKE(found);
     return GJC_OK;
 }
 
 gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt_record *own, json_t **paths,
                                    gjc_error **error)
 {
-    return search_others((struct search){.receipt = receipt, .own = own}, paths, error);
+    GJC_AUTO_JSON found = json_object();
+    if (!found)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_ledger_each(receipt->ledger, search_receipt, &(struct search){receipt, own, found}, error));
+    json_decref(*paths);
+    *paths = GJC_TAKE(found);
+    return GJC_OK;
 }
 
-gjc_status gjc_ledger_others_directories(const gjc_receipt *receipt, json_t **paths, gjc_error **error)
+static bool add_owner(json_t *owners, const char *root, json_t *file)
 {
-    return search_others((struct search){.receipt = receipt}, paths, error);
+    if (!json_object_get(owners, root))
+        (void)json_object_set_new_nocheck(owners, root, json_array());
+    return json_array_append(json_object_get(owners, root), file) == 0;
+}
+
+static gjc_status survey_receipt(const char *file, void *context, gjc_error **error)
+{
+    const gjc_receipt *receipt = context;
+    GJC_AUTO_RECEIPT_RECORD other = {0};
+    GJC_TRY(load_other(receipt, gjc_receipt_record_load_paths, file, &other, error));
+    GJC_AUTO_JSON unread = json_string_nocheck(file);
+    for (size_t i = 0; i < other.count; i++) {
+        const gjc_artifact *artifact = &other.artifacts[i];
+        if (artifact->kind == GJC_ARTIFACT_OWNED
+                ? !add_owner(receipt->others.owners, artifact->path, unread)
+                : !add_artifact(receipt->others.directories, artifact, true, json_true()))
+            return gjc_fail_memory(error);
+    }
+    return GJC_OK;
+}
+
+static gjc_status survey(gjc_receipt *receipt, gjc_error **error)
+{
+    gjc_receipt_others *others = &receipt->others;
+    *others = (gjc_receipt_others){json_object(), json_object(), json_object()};
+    const gjc_status status = others->directories && others->owners && others->read
+                                  ? gjc_ledger_each(receipt->ledger, survey_receipt, receipt, error)
+                                  : gjc_fail_memory(error);
+    if (status != GJC_OK)
+        gjc_receipt_others_clear(others);
+    return status;
+}
+
+/* Adds the directories in the trees of each receipt that owns `root`. */
+static gjc_status look_into(gjc_receipt *receipt, const char *root, size_t length, gjc_error **error)
+{
+    const gjc_receipt_others *others = &receipt->others;
+    const json_t *files = json_object_getn(others->owners, root, length);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *file = json_string_value(json_array_get(files, i));
+        if (json_object_get(others->read, file))
+            continue;
+        GJC_AUTO_RECEIPT_RECORD other = {0};
+        GJC_TRY(load_other(receipt, gjc_receipt_record_load, file, &other, error));
+        for (size_t j = 0; j < other.count; j++)
+            if (!add_artifact(others->directories, &other.artifacts[j], true, json_true()))
+                return gjc_fail_memory(error);
+        if (json_object_set_nocheck(others->read, file, json_true()) != 0)
+            return gjc_fail_memory(error);
+    }
+    (void)json_object_deln(others->owners, root, length);
+    return GJC_OK;
+}
+
+gjc_status gjc_ledger_has_directory(gjc_receipt *receipt, const char *path, bool *is_anothers,
+                                    gjc_error **error)
+{
+    if (!receipt->others.directories)
+        GJC_TRY(survey(receipt, error));
+    for (const char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        GJC_TRY(look_into(receipt, path, (size_t)(end - path), error));
+    }
+    *is_anothers = json_object_get(receipt->others.directories, path) != NULL;
+    return GJC_OK;
 }

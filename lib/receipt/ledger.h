@@ -1,7 +1,8 @@
 /* A ledger as a whole: its receipts, and the paths that the others have beside one of them.
  *
  * The others are read without their locks, since each is replaced whole. One that is being uninstalled has
- * given its paths up. One that cannot be read may have any path, so that is an error.
+ * given its paths up. One that cannot be read may have any path, so that is an error. Snapshots are read only
+ * of one whose paths meet those in question.
  */
 #ifndef GJC_RECEIPT_LEDGER_H
 #define GJC_RECEIPT_LEDGER_H
@@ -17,7 +18,8 @@ gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *,
 gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt_record *own, json_t **paths,
                                    gjc_error **error);
 
-/* The same for all of the directories that the others would remove. */
-gjc_status gjc_ledger_others_directories(const gjc_receipt *receipt, json_t **paths, gjc_error **error);
+/* Whether another receipt would remove the directory. No receipt is read more than twice in one install. */
+gjc_status gjc_ledger_has_directory(gjc_receipt *receipt, const char *path, bool *is_anothers,
+                                    gjc_error **error);
 
 #endif

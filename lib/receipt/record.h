@@ -1,10 +1,8 @@
-/* A receipt in memory, and its file. docs/receipts.md has the format. */
+/* A receipt in memory. */
 #ifndef GJC_RECEIPT_RECORD_H
 #define GJC_RECEIPT_RECORD_H
 
 #include "file/tree.h"
-
-#define GJC_RECEIPT_SUFFIX ".receipt"
 
 enum gjc_artifact_kind {
     GJC_ARTIFACT_OWNED, /* a file, symlink or tree */
@@ -50,6 +48,9 @@ void gjc_artifact_set(gjc_tree **snapshot, gjc_tree *tree);
 /* Drops what only an unfinished artifact has. */
 void gjc_artifact_finish(gjc_artifact *artifact);
 
+/* Whether it is owned, and is the path or a tree above it. */
+bool gjc_artifact_covers(const gjc_artifact *artifact, const char *path);
+
 /* Closes the gaps that cleared artifacts have left, and sorts the rest. */
 void gjc_receipt_record_pack(gjc_receipt_record *record);
 
@@ -61,14 +62,5 @@ char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry);
 
 /* Whether a record may hold the path. */
 bool gjc_receipt_is_plain_path(const char *path);
-
-/* Fills an empty record from `file`, which must be the one for its name. */
-gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error);
-
-gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_writer *writer,
-                                     gjc_error **error);
-
-/* The kind's name in JSON. */
-const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind);
 
 #endif

@@ -5,7 +5,7 @@
 #include "claim/claim.h"
 #include "owner/records.h"
 #include "probe/entry.h"
-#include "receipt/record.h"
+#include "receipt/format.h"
 
 #include <inttypes.h>
 
@@ -17,11 +17,16 @@ static void fuzz_receipt(const char *text, size_t size)
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_error *error = NULL;
     put_file("n.receipt", text, size);
+    (void)gjc_receipt_record_load_paths(&again, "n.receipt", NULL);
+    gjc_receipt_record_clear(&again);
     if (!succeeded(gjc_receipt_record_load(&record, "n.receipt", &error), &error))
         return;
     REQUIRE(gjc_receipt_record_encode(&record, &writer, NULL) == GJC_OK);
     put_file("n.receipt", writer.text.data, writer.text.length);
     REQUIRE(gjc_receipt_record_load(&again, "n.receipt", NULL) == GJC_OK && again.count == record.count);
+    gjc_receipt_record_clear(&again);
+    REQUIRE(gjc_receipt_record_load_paths(&again, "n.receipt", NULL) == GJC_OK &&
+            again.count == record.count);
 }
 
 static void fuzz_probe_entry(const char *text, size_t size)

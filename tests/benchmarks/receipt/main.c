@@ -108,6 +108,54 @@ static void time_shape(gjc_receipt *receipt, const struct shape *shape)
     }
 }
 
+static double time_opening_each(int count)
+{
+    char path[64];
+    const double start = bench_now_ns();
+    for (int i = 0; i < count; i++) {
+        snprintf(path, sizeof path, "crowded/other-%d.receipt", i);
+        const int fd = open(path, O_RDONLY | O_CLOEXEC);
+        MUST(fd >= 0 && read(fd, content, 4096) > 0 && close(fd) == 0);
+    }
+    return bench_now_ns() - start;
+}
+
+static void time_among_others(void)
+{
+    enum {
+        OTHERS = 1000
+    };
+    static const struct shape other = {NULL, 100, 0, true};
+    static const struct shape one = {NULL, 1, 4096, true};
+    gjc_receipt *receipt = NULL;
+    write_files(&other);
+    for (int i = 0; i < OTHERS; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "other-%d", i);
+        OK(gjc_receipt_open("crowded", name, &receipt, &err));
+        OK(gjc_receipt_begin(receipt, 0, &err));
+        MUST(rename("app", name) == 0);
+        OK(gjc_receipt_add(receipt, name, NULL, GJC_RECEIPT_ADOPT, &err));
+        OK(gjc_receipt_commit(receipt, &err));
+        MUST(rename(name, "app") == 0);
+        gjc_receipt_free(receipt);
+    }
+    (void)time_bare(&other, true);
+    double ours[ROUNDS];
+    double bare[ROUNDS];
+    OK(gjc_receipt_open("crowded", "app", &receipt, &err));
+    for (int round = 0; round < ROUNDS; round++) {
+        write_files(&one);
+        (void)time_record(receipt, &one);
+        ours[round] = time_report(receipt, &one, true);
+        write_files(&one);
+        bare[round] = time_opening_each(OTHERS) + time_bare(&one, true);
+    }
+    gjc_receipt_free(receipt);
+    bench_row("uninstall one file among 1,000 receipts of 100", bench_median(ours, ROUNDS),
+              "the same + a read of each", bench_median(bare, ROUNDS), 0);
+}
+
 int main(void)
 {
     static const struct shape shapes[] = {
@@ -121,5 +169,6 @@ int main(void)
     for (size_t i = 0; i < COUNT(shapes); i++)
         time_shape(receipt, &shapes[i]);
     gjc_receipt_free(receipt);
+    time_among_others();
     return 0;
 }

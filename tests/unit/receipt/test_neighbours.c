@@ -110,6 +110,51 @@ TEST(a_receipt_that_cannot_be_read_may_have_anything)
     CHECK_STR(text("%s %s", all_in("."), read_file(RECORD)), before);
 }
 
+static void cut_the_other_short(void)
+{
+    const char *whole = read_file(OTHER);
+    write_bytes(OTHER, whole, strlen(whole) - 20);
+}
+
+TEST(the_snapshots_of_a_receipt_with_other_paths_are_not_read)
+{
+    make_directories("home/there");
+    write_file("home/other/a", "a");
+    succeed("gjc-receipt record ledger other home/other");
+    cut_the_other_short();
+    write_file("home/file", "x");
+    succeed("gjc-receipt install ledger app --directory home/there -- true");
+    adopt("home/file");
+    CHECK_STR(uninstall(0), "");
+    CHECK_STR(all_in("home"), "other other/a there");
+}
+
+TEST(damaged_snapshots_of_a_tree_that_we_have_a_part_of_stop_us)
+{
+    write_file("home/other/sub/a", "a");
+    succeed("gjc-receipt record ledger other home/other");
+    adopt("home/other/sub/a");
+    cut_the_other_short();
+    CHECK_HAS(run("gjc-receipt uninstall ledger app").err, "paths of app");
+    CHECK_HAS(run("gjc-receipt install ledger app --directory home/other/sub -- true").err, "paths of app");
+    CHECK_STR(all_in("home"), "other other/sub other/sub/a");
+}
+
+/* Many paths, a path that spells the end of the list, and members as an editor may space or order them. */
+TEST_EACH(anothers_path_is_found_however_its_receipt_is_laid_out, 4)
+{
+    write_file("home/z", "z");
+    adopt("home/z");
+    for (int i = 0; i < (each == 0 ? 300 : 1); i++)
+        write_file(text("home/%d],\"snapshots\":", i), "x");
+    succeed("gjc-receipt record ledger other home/*");
+    if (each == 2)
+        succeed("sed -i 's/],\"snapshots\":/],\\n \"snapshots\": /' " OTHER);
+    if (each == 3)
+        succeed("sed -i 's/^{\"version\":1,/{/; s/}$/,\"version\":1}/' " OTHER);
+    CHECK_STR(uninstall(0), "kept home/z");
+}
+
 static void uninstall_other(void *unused)
 {
     (void)unused;
@@ -180,5 +225,21 @@ TEST(no_failing_call_hides_the_other_receipt)
         gjc_receipt_free(receipt);
         (void)uninstall(0);
         CHECK_STR(all_in("home"), "file tree tree/a");
+    }
+}
+
+TEST(no_failing_call_hides_a_directory_in_the_others_tree)
+{
+    const char *other = others_receipt();
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        start_afresh();
+        write_both();
+        write_file(OTHER, other);
+        gjc_receipt *receipt = begin();
+        if (FAULTED(&sweep, gjc_receipt_add(receipt, "home/tree", NULL, GJC_RECEIPT_DIRECTORY, &err)) !=
+            GJC_OK)
+            OK(gjc_receipt_add(receipt, "home/tree", NULL, GJC_RECEIPT_DIRECTORY, &err));
+        commit(receipt);
+        CHECK_HAS(read_file(RECORD), "home/tree");
     }
 }

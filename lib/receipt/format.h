@@ -1,0 +1,22 @@
+/* A receipt's file. docs/receipts.md has the format. */
+#ifndef GJC_RECEIPT_FORMAT_H
+#define GJC_RECEIPT_FORMAT_H
+
+#include "receipt/record.h"
+
+#define GJC_RECEIPT_SUFFIX ".receipt"
+
+/* Fills an empty record from `file`, which must be the one for its name. */
+gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error);
+
+/* The same at the cost of the paths alone. The snapshots and the note may be left out, and damage to them
+ * unseen. */
+gjc_status gjc_receipt_record_load_paths(gjc_receipt_record *record, const char *file, gjc_error **error);
+
+gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_writer *writer,
+                                     gjc_error **error);
+
+/* The kind's name in JSON. */
+const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind);
+
+#endif
