@@ -17,9 +17,14 @@ static uint32_t flags(void)
         const char *option;
         uint32_t flag;
     } table[] = {
-        {"any-type", GJC_FILE_ANY_TYPE}, {"no-sync", GJC_FILE_NO_SYNC}, {"no-symlinks", GJC_FILE_NO_SYMLINKS},
-        {"one-link", GJC_FILE_ONE_LINK}, {"owned", GJC_FILE_OWNED},     {"by-content", GJC_FILE_BY_CONTENT},
+        {"any-type", GJC_FILE_ANY_TYPE},
+        {"no-sync", GJC_FILE_NO_SYNC},
+        {"no-symlinks", GJC_FILE_NO_SYMLINKS},
+        {"one-link", GJC_FILE_ONE_LINK},
+        {"owned", GJC_FILE_OWNED},
+        {"by-content", GJC_FILE_BY_CONTENT},
         {"dry-run", GJC_FILE_DRY_RUN},
+        {"no-resume", GJC_FILE_NO_RESUME},
     };
     uint32_t given = 0;
     for (size_t i = 0; i < sizeof table / sizeof table[0]; i++)
@@ -247,9 +252,12 @@ static int probe(char *const *operands)
 static const struct cli_command commands[] = {
     {"identify", "PATH", 1, 1, "any-type", "print the file's identity, as JSON", identify},
     {"verify", "PATH IDENTITY_FILE", 2, 2, "", "check that PATH is that file, or say what differs", verify},
-    {"unlink", "PATH IDENTITY_FILE", 2, 2, "no-sync", "remove PATH only if it is that file", unlink_exactly},
-    {"detach", "PATH IDENTITY_FILE NAME", 3, 3, "no-sync", "rename that file to NAME, beside it", detach},
-    {"restore", "PATH IDENTITY_FILE NAME", 3, 3, "no-sync", "undo a detach, unless PATH is taken", restore},
+    {"unlink", "PATH IDENTITY_FILE", 2, 2, "no-resume no-sync", "remove PATH only if it is that file",
+     unlink_exactly},
+    {"detach", "PATH IDENTITY_FILE NAME", 3, 3, "no-resume no-sync", "rename that file to NAME, beside it",
+     detach},
+    {"restore", "PATH IDENTITY_FILE NAME", 3, 3, "no-resume no-sync", "undo a detach, unless PATH is taken",
+     restore},
     {"publish", "PATH [SOURCE]", 1, 2, "mode no-sync", "create PATH from stdin, or move SOURCE there",
      publish},
     {"replace", "PATH", 1, 1, "mode no-sync", "create or atomically replace PATH from stdin", replace},
@@ -257,7 +265,7 @@ static const struct cli_command commands[] = {
      "print a file beneath ROOT as it is; with --json, its identity", read_beneath},
     {"snapshot", "DIR", 1, 1, "any-type", "print a snapshot of the tree, as JSON", snapshot},
     {"compare-tree", "DIR SNAPSHOT_FILE", 2, 2, "by-content", "exit 0 only if all is intact", compare_tree},
-    {"remove-tree", "DIR SNAPSHOT_FILE", 2, 2, "by-content dry-run no-sync",
+    {"remove-tree", "DIR SNAPSHOT_FILE", 2, 2, "by-content dry-run no-resume no-sync",
      "remove what is as in the snapshot; exit 0 only if nothing is kept", remove_tree},
     {"sweep", "DIR", 1, 1, "dry-run", "remove gjc's empty leftovers and dead writers' staged files", sweep},
     {"image", "[PROGRAM]", 0, 1, "", "print a record of a program's image, or of this one's", record_image},
@@ -272,6 +280,7 @@ static const struct cli_option options[] = {
     {"dry-run", NULL, "report what would be removed, and change nothing"},
     {"limit", "BYTES", "refuse a larger file; 64 MiB by default"},
     {"mode", "OCTAL", "the new file's mode; by default the replaced file's, or 600"},
+    {"no-resume", NULL, "do not list the directory for what an interrupted call left there"},
     {"no-symlinks", NULL, "refuse even a symlink that stays beneath ROOT"},
     {"no-sync", NULL, "do not wait for the disk; a power cut may undo or tear the change"},
     {"one-link", NULL, "refuse a file that has another hard link"},

@@ -31,6 +31,7 @@ typedef struct gjc_image gjc_image;
 #define GJC_FILE_OWNED 16 /* refuse a file that is another user's, or that its group or others may write */
 #define GJC_FILE_BY_CONTENT 32 /* compare type, mode and content only, so that a faithful copy matches */
 #define GJC_FILE_DRY_RUN 64    /* report what would be removed, and change nothing */
+#define GJC_FILE_NO_RESUME 128 /* do not list the directory for what an interrupted call left there */
 
 #define GJC_FIELD_KIND 1         /* file, directory, symlink or special */
 #define GJC_FIELD_DEVICE 2       /* "dev" */
@@ -87,9 +88,9 @@ GJC_API gjc_status gjc_file_verify(const char *path, const gjc_file_identity *id
 
 /* Removes `path` only if it is the identified file; no other file is ever destroyed. One that takes the name
  * at the last moment is moved and put back; if that fails, "retainedPath" in the details says where it is.
- * With a stored identity it also finishes a removal that a crash interrupted. `flags` is 0 or
- * GJC_FILE_NO_SYNC. Returns as gjc_file_verify(), GJC_ERR_WRONG_TYPE for a directory's identity, or
- * GJC_ERR_MAYBE_COMMITTED. */
+ * With a stored identity it also finishes a removal that a crash interrupted. `flags` may have
+ * GJC_FILE_NO_SYNC and GJC_FILE_NO_RESUME. Returns as gjc_file_verify(), GJC_ERR_WRONG_TYPE for a directory's
+ * identity, or GJC_ERR_MAYBE_COMMITTED. */
 GJC_API gjc_status gjc_file_unlink(const char *path, const gjc_file_identity *identity, uint32_t flags,
                                    gjc_error **error);
 
@@ -170,8 +171,9 @@ GJC_API gjc_status gjc_tree_compare(const char *path, const gjc_tree *tree, uint
 
 /* Removes what is still as in the snapshot, and keeps what was added or changed. The report has the outcomes
  * "removed", "kept" and "missing". After a crash the same call finishes the job. `flags` may have
- * GJC_FILE_BY_CONTENT, GJC_FILE_DRY_RUN and GJC_FILE_NO_SYNC. If an entry cannot be read or removed it goes
- * on, and returns GJC_ERR_INCOMPLETE with the report as the details. Free *report with gjc_report_free(). */
+ * GJC_FILE_BY_CONTENT, GJC_FILE_DRY_RUN, GJC_FILE_NO_SYNC and GJC_FILE_NO_RESUME. If an entry cannot be read
+ * or removed it goes on, and returns GJC_ERR_INCOMPLETE with the report as the details. Free *report with
+ * gjc_report_free(). */
 GJC_API gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flags,
                                    gjc_report **report, gjc_error **error);
 

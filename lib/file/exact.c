@@ -254,7 +254,7 @@ static gjc_status resume(const gjc_file_target *target, const char *to, gjc_erro
     return gjc_fail(error, GJC_ERR_NOT_FOUND, target->path, "no interrupted call has left %s", target->path);
 }
 
-static gjc_status act_or_resume(const gjc_file_target *target, const char *to, bool is_stored,
+static gjc_status act_or_resume(const gjc_file_target *target, const char *to, bool may_resume,
                                 gjc_error **error)
 {
     GJC_AUTO(gjc_error) caught = NULL;
@@ -262,7 +262,7 @@ static gjc_status act_or_resume(const gjc_file_target *target, const char *to, b
     gjc_status status = act(target, to, &caught);
     if (status == GJC_OK)
         return GJC_OK;
-    if (!is_stored || !is_not_there(status) || (status = resume(target, to, &resuming)) == GJC_ERR_NOT_FOUND)
+    if (!may_resume || !is_not_there(status) || (status = resume(target, to, &resuming)) == GJC_ERR_NOT_FOUND)
         return gjc_error_forward(error, &caught);
     return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &resuming);
 }
@@ -302,7 +302,8 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
             return gjc_fail_memory(error);
         target.path = aside_path;
     }
-    GJC_TRY(act_or_resume(&target, action == RESTORE ? name : aside, identity->pin < 0, error));
+    const bool may_resume = identity->pin < 0 && !(flags & GJC_FILE_NO_RESUME);
+    GJC_TRY(act_or_resume(&target, action == RESTORE ? name : aside, may_resume, error));
     return gjc_file_sync_change(directory, path, flags, error);
 }
 
@@ -316,7 +317,7 @@ gjc_status gjc_file_unlink(const char *path, const gjc_file_identity *identity, 
                            gjc_error **error)
 {
     GJC_REQUIRE(path && identity, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME, error);
     if (identity->facts.status.type == GJC_OS_TYPE_DIRECTORY)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path,
                         "the identity for %s is a directory's; remove that against a snapshot", path);
@@ -336,7 +337,7 @@ gjc_status gjc_file_detach(const char *path, const gjc_file_identity *identity, 
                            uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE(path && identity && aside, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME, error);
     return run_rename(DETACH, path, identity, aside, flags, error);
 }
 
@@ -344,6 +345,6 @@ gjc_status gjc_file_restore(const char *path, const gjc_file_identity *identity,
                             uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE(path && identity && aside, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME, error);
     return run_rename(RESTORE, path, identity, aside, flags, error);
 }

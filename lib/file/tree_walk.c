@@ -355,7 +355,7 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
     gjc_os_stat status = {0};
     const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
     /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
-    if (is_vacant || status.inode != root->expected.status.inode)
+    if (!(walk->flags & GJC_FILE_NO_RESUME) && (is_vacant || status.inode != root->expected.status.inode))
         GJC_TRY(resume(walk, root, &resumed));
     if (!is_vacant || resumed == 0)
         GJC_TRY(remove_root(walk, root));
@@ -425,7 +425,8 @@ gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flag
                            gjc_error **error)
 {
     GJC_REQUIRE(path && tree && report, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME,
+                      error);
     const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? REHEARSE : REMOVE;
     return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose, .error = error}, path, report);
 }

@@ -154,12 +154,10 @@ static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *asi
     return gjc_tree_remove_in_place(path, &(gjc_tree){entries, count, count}, &part, error);
 }
 
-static gjc_status prepare_root(gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
+static gjc_status deal_with_asides(gjc_removal *removal, gjc_artifact *artifact, const json_t *asides,
+                                   gjc_error **error)
 {
-    const json_t *asides;
-    GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
-    gjc_os_stat *root = &artifact->installed->entries->facts.status;
-    gjc_os_stat found;
+    const gjc_os_stat *root = &artifact->installed->entries->facts.status;
     for (size_t i = 0; !removal->is_dry && i < json_array_size(asides); i++) {
         const char *aside = json_string_value(json_array_get(asides, i));
         if (root->type != GJC_OS_TYPE_DIRECTORY)
@@ -167,11 +165,6 @@ static gjc_status prepare_root(gjc_removal *removal, gjc_artifact *artifact, gjc
         else if (json_object_size(removal->findings.others_paths) > 0)
             GJC_TRY(clear_aside_tree(artifact, aside, error));
     }
-    /* A root with another inode, as after a restore, would have its parent searched for it. A special file
-     * has nothing but its inode to be known by. */
-    if (!asides && root->type != GJC_OS_TYPE_SPECIAL &&
-        gjc_os_stat_link(GJC_OS_CWD, artifact->path, &found) == 0)
-        root->inode = found.inode;
     return GJC_OK;
 }
 
@@ -212,12 +205,15 @@ static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact,
     if (!artifact->installed)
         return note(removal, GJC_TREE_KEPT, artifact->path,
                     "it is not proven to be what the unfinished install wrote", error);
-    GJC_TRY(prepare_root(removal, artifact, error));
+    const json_t *asides;
+    GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
+    GJC_TRY(deal_with_asides(removal, artifact, asides, error));
     GJC_AUTO_FREE gjc_tree_entry *spared = NULL;
     GJC_TRY(spare_others(removal, artifact, &spared, error));
     gjc_tree tree = *artifact->installed;
     tree.entries = spared ? spared : tree.entries;
-    const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
+    const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (asides ? 0U : GJC_FILE_NO_RESUME) |
+                           (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
     GJC_AUTO(gjc_report) part = NULL;
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_tree_remove(artifact->path, &tree, flags, &part, &caught);

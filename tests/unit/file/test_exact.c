@@ -227,6 +227,37 @@ TEST_EACH(a_killed_unlink_is_finished_by_the_next, CASES)
     }
 }
 
+TEST(a_caller_that_has_swept_can_spare_each_call_the_listing)
+{
+    write_file("d/f", "victim");
+    gjc_file_identity *identity = stored("d/f");
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    OK(gjc_tree_snapshot("d/f", GJC_FILE_ANY_TYPE, &tree, &err));
+    pid_t remover;
+    IN_CHILD (remover) {
+        fault_signal_at("unlink", 1, SIGKILL);
+        OK(gjc_file_unlink("d/f", identity, GJC_FILE_NO_RESUME, &err));
+    }
+    CHECK_INT(finish_child(remover), 128 + SIGKILL);
+    CHECK_HAS(run("gjc-file sweep --dry-run d").out, ".f.gjc-aside-");
+
+    fault_fail_at("list", 1, EIO);
+    FAILS(GJC_ERR_NOT_FOUND, gjc_file_unlink("d/f", identity, GJC_FILE_NO_RESUME, &err));
+    FAILS(GJC_ERR_NOT_FOUND, gjc_file_detach("d/f", identity, "aside", GJC_FILE_NO_RESUME, &err));
+    FAILS(GJC_ERR_NOT_FOUND, gjc_file_restore("d/f", identity, "aside", GJC_FILE_NO_RESUME, &err));
+    OK(gjc_tree_remove("d/f", tree, GJC_FILE_NO_RESUME, &report, &err));
+    CHECK_STR(gjc_report_outcome(report, 0), "missing");
+    CHECK(!fault_fired());
+    fault_clear();
+
+    OK(gjc_file_unlink("d/f", identity, 0, &err));
+    CHECK_STR(visible_names("d"), "");
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+    gjc_file_identity_free(identity);
+}
+
 TEST_EACH(detach_and_restore_a_file, CASES)
 {
     gjc_file_identity *identity = fresh_victim(each);
