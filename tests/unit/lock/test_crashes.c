@@ -75,12 +75,13 @@ static void kill_evictor_before(const char *call)
     CHECK_INT(finish_child(evictor), 128 + SIGKILL);
 }
 
-TEST_EACH(killing_the_evictor_after_a_dead_one_heals, 2)
+TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)
 {
     need_local_file_system();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         leave_stale_lock();
-        kill_evictor_before(each ? "unlink" : "rename_exchange");
+        for (int dead = 0; dead <= each / 2; dead++)
+            kill_evictor_before(each % 2 ? "unlink" : "rename_exchange");
         CHECK_HAS(list_directory(DIRECTORY), ".evict");
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
