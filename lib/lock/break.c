@@ -20,18 +20,20 @@ static gjc_status refuse(const gjc_lock_place *place, gjc_status status, const c
 
 static bool is_several_lines_of_text(const char *text, size_t length)
 {
-    gjc_text_trim(&text, &length);
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)text[i] < ' ' && text[i] != '\t' && text[i] != '\n' && text[i] != '\r')
             return false;
     return memchr(text, '\n', length) && gjc_utf8_is_valid(text, length);
 }
 
-static bool has_lock_beside(const gjc_lock_place *place)
+static const char *sign_beside(const gjc_lock_place *place)
 {
     char name[GJC_FILE_NAME_SIZE + sizeof ".lock"];
     snprintf(name, sizeof name, "%s.lock", place->name);
-    return gjc_os_stat_link(place->directory.fd, name, &(gjc_os_stat){0}) == 0;
+    const int result = gjc_os_stat_link(place->directory.fd, name, &(gjc_os_stat){0});
+    if (result == -ENOENT || result == -ENAMETOOLONG)
+        return NULL;
+    return result == 0 ? "it has a lock file beside it" : "we cannot tell whether a lock file is beside it";
 }
 
 /* Why a file is plainly somebody's data, to which a mistyped path has led. NULL if it may be a damaged lock.
@@ -41,13 +43,18 @@ static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sigh
     if ((sight->reason != GJC_REASON_MALFORMED && sight->reason != GJC_REASON_UNREADABLE) ||
         sight->status.mode == GJC_LOCK_MARK || gjc_text_ends_with(place->name, ".lock"))
         return NULL;
-    if (is_several_lines_of_text(sight->content, sight->length))
+    const char *text = sight->content;
+    size_t length = sight->length;
+    if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0))
+        return "it starts like UTF-16 text";
+    gjc_text_trim(&text, &length);
+    if (is_several_lines_of_text(text, length))
         return "it has several lines of text";
     if (sight->status.size >= GJC_TOKEN_SIZE)
         return "it is longer than any lock token";
-    if (sight->length > 0 && (sight->content[0] == '{' || sight->content[0] == '['))
+    if (length > 0 && (text[0] == '{' || text[0] == '['))
         return "it starts like JSON";
-    return has_lock_beside(place) ? "it has a lock file beside it" : NULL;
+    return sign_beside(place);
 }
 
 static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sight *inspected,

@@ -129,6 +129,15 @@ pid_t start_waiter(void)
     return pid;
 }
 
+void need_unnamed_files(void)
+{
+    need_local_file_system();
+    const int fd = open(".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    if (fd < 0)
+        SKIP("it needs O_TMPFILE");
+    close(fd);
+}
+
 void need_gjc_recovery(void)
 {
     need_local_file_system();

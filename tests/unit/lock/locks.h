@@ -43,8 +43,10 @@ bool is_readable(int fd, int timeout_ms);
 #define START_WAITER(pid) for ((pid) = start_waiter(); (pid) == 0; (pid) = (end_child(), 1))
 pid_t start_waiter(void);
 
-void need_gjc_recovery(
-    void); /* skips the test off a local file system, and in a container, where gjc's tokens are unknown */
+/* These skip the test off a local file system. The first also does in a container, where gjc's tokens are
+ * unknown, and the second where there is no O_TMPFILE. */
+void need_gjc_recovery(void);
+void need_unnamed_files(void);
 
 /* Counts under the lock from several processes, and checks that no two were ever inside. */
 struct counter;

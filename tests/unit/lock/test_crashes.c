@@ -77,7 +77,7 @@ static void kill_evictor_before(const char *call)
 
 TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)
 {
-    need_local_file_system();
+    need_unnamed_files();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         leave_stale_lock();
         for (int dead = 0; dead <= each / 2; dead++)

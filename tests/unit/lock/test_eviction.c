@@ -93,11 +93,7 @@ TEST(gjcs_placeholder_is_not_swapped_back)
 
 TEST(recovering_and_breaking_do_not_list_the_directory)
 {
-    need_local_file_system();
-    const int unnamed = open(".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-    if (unnamed < 0)
-        SKIP("O_TMPFILE");
-    close(unnamed);
+    need_unnamed_files();
     const pid_t dead = leave_stale_lock();
     fault_fail_at("list", 1, EIO);
     check_recovers(dead);
@@ -257,11 +253,19 @@ TEST(a_short_file_needs_force_if_it_is_json_or_has_a_lock_of_its_own)
     write_file("d/auth.json", "{\"key\":1}");
     FAILS(GJC_ERR_REFUSED, break_at("d/auth.json", 0));
     CHECK_HAS(gjc_error_message(err), "JSON");
+    write_file("d/padded.json", "\xEF\xBB\xBF [1]\r\n");
+    FAILS(GJC_ERR_REFUSED, break_at("d/padded.json", 0));
+    CHECK_HAS(gjc_error_message(err), "JSON");
+    write_bytes("d/wide.json", "\xFF\xFE[\0]\0", 6);
+    FAILS(GJC_ERR_REFUSED, break_at("d/wide.json", 0));
+    CHECK_HAS(gjc_error_message(err), "UTF-16");
     write_file("d/count", "7\n");
     write_file("d/count.lock", "");
     FAILS(GJC_ERR_REFUSED, break_at("d/count", 0));
-    CHECK_HAS(gjc_error_message(err), "lock file beside it");
-    CHECK_STR(list_directory("d"), "auth.json count count.lock");
+    CHECK_HAS(gjc_error_message(err), "has a lock file beside it");
+    fault_deny("stat_link", "count.lock", EIO);
+    FAILS(GJC_ERR_REFUSED, break_at("d/count", 0));
+    CHECK_STR(list_directory("d"), "auth.json count count.lock padded.json wide.json");
 }
 
 TEST(what_may_be_a_damaged_or_foreign_token_is_broken_under_any_name)
