@@ -1,23 +1,11 @@
 #include "receipts.h"
 
-#include <sys/mount.h>
-#include <sys/syscall.h>
-
-static bool is_skipping_syncs;
+#include "support/replaying.h"
 
 void spare_the_disk(void)
 {
-    is_skipping_syncs = true;
-    const char *here = absolute(".");
-    if (unshare(CLONE_NEWNS) == 0 && mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
-        mount("tmpfs", here, "tmpfs", 0, NULL) == 0)
-        CHECK(chdir(here) == 0);
-}
-
-/* This takes the place of the C library's. */
-int fsync(int fd)
-{
-    return is_skipping_syncs ? 0 : (int)syscall(SYS_fsync, fd);
+    skip_syncs();
+    work_in_memory();
 }
 
 gjc_receipt *open_receipt(void)

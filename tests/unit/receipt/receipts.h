@@ -33,8 +33,7 @@ char *state(void);
 /* All that is beneath a directory, sorted, with spaces between. */
 char *all_in(const char *directory);
 
-/* Keeps a sweep from waiting for the disk: it moves to a tmpfs of its own if it may, and syncs end at the
- * seam, where they can still fail or be killed. Only a power cut could tell the difference. */
+/* Keeps a sweep from waiting for the disk. */
 void spare_the_disk(void);
 
 /* Removes the ledger and empties "home". */
