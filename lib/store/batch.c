@@ -30,8 +30,6 @@ static int descriptor_of(const struct gjc_store_pending *file)
 gjc_status gjc_store_batch_add(gjc_store_batch *batch, const char *path, const gjc_buffer *content,
                                bool in_place, gjc_error **error)
 {
-    if (batch->count == MOST_PENDING)
-        GJC_TRY(gjc_store_batch_finish(batch, error));
     if (!batch->files && !(batch->files = gjc_os_alloc(MOST_PENDING * sizeof *batch->files)))
         return gjc_fail_memory(error);
     struct gjc_store_pending *file = &batch->files[batch->count++];
@@ -45,7 +43,9 @@ gjc_status gjc_store_batch_add(gjc_store_batch *batch, const char *path, const g
                                      GJC_STORE_WRITING | GJC_FILE_NO_SYNC, error));
     const int fd = descriptor_of(file);
     const int result = fd < 0 ? fd : gjc_os_write_at(fd, content->data, content->length, 0);
-    return result < 0 ? gjc_fail_os(error, result, path, "cannot write %s", path) : GJC_OK;
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot write %s", path);
+    return batch->count == MOST_PENDING ? gjc_store_batch_finish(batch, error) : GJC_OK;
 }
 
 gjc_status gjc_store_batch_finish(gjc_store_batch *batch, gjc_error **error)

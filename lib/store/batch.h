@@ -11,7 +11,8 @@ typedef struct gjc_store_batch {
     size_t count;
 } gjc_store_batch;
 
-/* Each may finish the files before it. With `in_place`, the content goes over a mark that exists. */
+/* Writes at once, so that the caller's check of its locks is fresh, and may then finish the batch. With
+ * `in_place`, the content goes over a mark that exists. After a failure the batch can only be cleared. */
 gjc_status gjc_store_batch_add(gjc_store_batch *batch, const char *path, const gjc_buffer *content,
                                bool in_place, gjc_error **error);
 gjc_status gjc_store_batch_finish(gjc_store_batch *batch, gjc_error **error);

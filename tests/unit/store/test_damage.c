@@ -1,5 +1,7 @@
 #include "stores.h"
 
+#include "support/replaying.h"
+
 #include <inttypes.h>
 
 static char *repair(const char *scope, const char *key)
@@ -147,6 +149,30 @@ TEST(a_robbed_erase_of_a_scope_removes_no_new_record)
     fault_run_at("sync", 2, rob_and_write, "db/s/.locks/scope.closing");
     const gjc_status status = gjc_store_erase_scope(open_store(), "s", 0, 0, NULL, NULL);
     CHECK_STR(shown("s", "k"), "2/1 2");
+    CHECK_INT(status, GJC_ERR_INCOMPLETE);
+}
+
+static int rob_the_target(const char *call, const char *path)
+{
+    static bool is_done;
+    if (!is_done && strcmp(call, "rename") == 0 && strstr(path, ".row")) {
+        is_done = true;
+        CHECK(unlink("db/t/.locks/scope.closing") == 0);
+        put("t", "32", "2");
+    }
+    return 0;
+}
+
+/* The robbery falls in the wait for a full batch, and the new record has the one key that follows it. */
+TEST(a_robbed_move_overwrites_no_new_record)
+{
+    skip_syncs();
+    for (int i = 0; i <= 32; i++)
+        put("s", text("%02d", i), "1");
+    fault_watch(rob_the_target);
+    const gjc_status status = gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, NULL);
+    CHECK_STR(shown("t", "32"), "3/3 2");
+    CHECK_STR(shown("s", "32"), "1/1 1");
     CHECK_INT(status, GJC_ERR_INCOMPLETE);
 }
 
