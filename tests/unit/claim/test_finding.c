@@ -139,6 +139,25 @@ TEST(two_claims_have_one_live_owner_or_a_reason)
     CHECK_STR(join("far", "far"), "uncertain owner_uncertain");
 }
 
+TEST(a_failed_look_at_the_owner_is_given_with_its_system_error)
+{
+    take("n", identity_of(start_sleeper()), NULL, 0);
+    take("far", STRANGER, NULL, 0);
+    fault_deny("open", "/stat", EMFILE);
+    FAILS(GJC_ERR_IO, try_release("n", 1, GJC_CLAIM_FORCED));
+    CHECK_INT(gjc_error_errno(err), EMFILE);
+    FAILS(GJC_ERR_UNCERTAIN, try_take("n", STRANGER, 0));
+    CHECK_INT(gjc_error_errno(err), EMFILE);
+    CHECK_STR(join("far", "n"), "uncertain owner_uncertain");
+    CHECK_INT(gjc_error_errno(err), EMFILE);
+
+    /* These would fail just the same with descriptors to spare. */
+    FAILS(GJC_ERR_CONFLICT, try_release("n", 2, 0));
+    CHECK_INT(gjc_error_errno(err), 0);
+    FAILS(GJC_ERR_UNCERTAIN, try_release("far", 1, 0));
+    CHECK_INT(gjc_error_errno(err), 0);
+}
+
 TEST(a_token_reads_back_whole_or_not_at_all)
 {
     const char *const names[] = {"", "plain-1", "a_b.c 12\n\"$(x)\"", "é/😀", text("%0300d", 1)};
