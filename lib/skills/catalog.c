@@ -249,6 +249,6 @@ void gjc_catalog_free(gjc_catalog *catalog)
     gjc_report_free(catalog->roots);
     gjc_search_text_free(atomic_load(&catalog->search_text));
     for (size_t i = 0; i < GJC_PAGED_QUERIES; i++)
-        gjc_os_free(catalog->paged[i]);
+        gjc_os_free(atomic_load(&catalog->paged[i].matches));
     gjc_os_free(catalog);
 }

@@ -32,7 +32,11 @@ struct gjc_catalog {
     gjc_report *diagnostics;
     gjc_report *roots;
     _Atomic(gjc_search_text *) search_text; /* made by the first query */
-    _Atomic(gjc_matches *) paged[GJC_PAGED_QUERIES];
+    struct {
+        atomic_uint hint; /* a hash of the query, which another thread's matches may belie */
+        _Atomic(gjc_matches *) matches;
+    } paged[GJC_PAGED_QUERIES];
+    atomic_uint slots_given;
 };
 
 GJC_DEFINE_AUTO(gjc_catalog);

@@ -2,16 +2,23 @@
 
 #include "os/fnv.h"
 
-static size_t slot_of(const gjc_query *query)
+/* The slot that was last given to this query, or else the one that was given out longest ago. */
+static size_t slot_of(gjc_catalog *catalog, const gjc_buffer *folded)
 {
-    return (size_t)(gjc_fnv(GJC_FNV_START, query->folded.data, query->folded.length) >> 32) %
-           GJC_PAGED_QUERIES;
+    const unsigned hint = (unsigned)(gjc_fnv(GJC_FNV_START, folded->data, folded->length) >> 32);
+    for (size_t slot = 0; slot < GJC_PAGED_QUERIES; slot++)
+        if (atomic_load(&catalog->paged[slot].hint) == hint)
+            return slot;
+    const size_t slot = atomic_fetch_add(&catalog->slots_given, 1) % GJC_PAGED_QUERIES;
+    atomic_store(&catalog->paged[slot].hint, hint);
+    return slot;
 }
 
 gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query)
 {
     const gjc_buffer *folded = &query->folded;
-    gjc_matches *matches = atomic_exchange(&catalog->self->paged[slot_of(query)], NULL);
+    const size_t slot = slot_of(catalog->self, folded);
+    gjc_matches *matches = atomic_exchange(&catalog->self->paged[slot].matches, NULL);
     if (matches && matches->query_length == folded->length &&
         memcmp(matches->indices + catalog->count, folded->data, folded->length) == 0)
         return matches;
@@ -21,7 +28,7 @@ gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query
         gjc_os_realloc(NULL, sizeof *matches + catalog->count * sizeof matches->indices[0] + folded->length);
     if (!matches)
         return NULL;
-    *matches = (gjc_matches){.query_length = folded->length};
+    *matches = (gjc_matches){.slot = slot, .query_length = folded->length};
     memcpy(matches->indices + catalog->count, folded->data, folded->length);
     for (size_t i = 0; i < catalog->count; i++)
         if (gjc_query_matches(query, i))
@@ -29,7 +36,7 @@ gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query
     return matches;
 }
 
-void gjc_matches_hand_back(const gjc_catalog *catalog, const gjc_query *query, gjc_matches *matches)
+void gjc_matches_hand_back(const gjc_catalog *catalog, gjc_matches *matches)
 {
-    gjc_os_free(atomic_exchange(&catalog->self->paged[slot_of(query)], matches));
+    gjc_os_free(atomic_exchange(&catalog->self->paged[matches->slot].matches, matches));
 }

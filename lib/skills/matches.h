@@ -6,6 +6,7 @@
 
 /* One block, for gjc_os_free(). */
 struct gjc_matches {
+    size_t slot;
     size_t query_length;
     size_t count;
     uint32_t indices[]; /* room for every skill, and then the folded query */
@@ -14,6 +15,6 @@ struct gjc_matches {
 /* Gives the matches of a query with terms, or NULL when memory runs out. They are the caller's alone until it
  * hands them back, so threads need no lock: one that finds none there makes its own. */
 gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query);
-void gjc_matches_hand_back(const gjc_catalog *catalog, const gjc_query *query, gjc_matches *matches);
+void gjc_matches_hand_back(const gjc_catalog *catalog, gjc_matches *matches);
 
 #endif

@@ -61,7 +61,7 @@ static bool find_matches(gjc_page *page, const gjc_query *query, int64_t offset,
     set_window(page, matches->count, offset, limit);
     for (size_t i = 0; i < page->window.count; i++)
         page->matches[i] = catalog->skills[matches->indices[page->window.first + i]];
-    gjc_matches_hand_back(catalog, query, matches);
+    gjc_matches_hand_back(catalog, matches);
     return true;
 }
 

@@ -259,3 +259,17 @@ TEST(a_later_page_of_a_query_does_not_search_again)
     CHECK_INT(gjc_page_matching(page_of(catalog, "odd", 2, 1)), 5);
     CHECK_INT(gjc_page_matching(page_of(catalog, "odd", 0, 1)), 6);
 }
+
+TEST(any_eight_queries_that_are_paged_in_turns_are_all_kept)
+{
+    const gjc_catalog *catalog = numbered(80);
+    for (int tens = 0; tens < GJC_PAGED_QUERIES; tens++)
+        CHECK_INT(gjc_page_matching(page_of(catalog, text("s%02d", tens), 1, 1)), 10);
+    /* A search would now find none or all. */
+    gjc_search_text_free(atomic_exchange(&catalog->self->search_text, NULL));
+    for (size_t i = 0; i < catalog->count; i++)
+        catalog->skills[i] = catalog->skills[0];
+    for (int64_t offset = 2; offset < 4; offset++)
+        for (int tens = 0; tens < GJC_PAGED_QUERIES; tens++)
+            CHECK_INT(gjc_page_matching(page_of(catalog, text("s%02d", tens), offset, 1)), 10);
+}
