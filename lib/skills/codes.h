@@ -29,6 +29,7 @@
     X(IGNORED_VALUE, "ignored_value")       \
     X(CUT_DESCRIPTION, "cut_description")   \
     X(LONG_DESCRIPTION, "long_description") \
+    X(CUT_NAME, "cut_name")                 \
     X(NAME_SYNTAX, "name_syntax")           \
     X(NAME_MISMATCH, "name_mismatch")
 

@@ -15,6 +15,8 @@
 /* Past this it is skipped, since every glob is matched against it. */
 #define NAME_BYTES_MAX 1024
 
+#define CUT_BY_COMMENT "loses the line from \" #\" on, which starts a comment; put it in quotes"
+
 #define CODE_NAME(constant, text) text,
 const char *const gjc_skill_code_names[] = {GJC_SKILL_CODES(CODE_NAME) NULL};
 
@@ -195,6 +197,12 @@ static bool is_text(const gjc_node *node)
     return node && (node->type == GJC_NODE_TEXT || node->type == GJC_NODE_NUMBER);
 }
 
+/* For the value of one of the fields, whose key is a scalar and so the node before it. */
+static bool is_cut_by_comment(const gjc_node *value)
+{
+    return value && ((value[-1].slips | value->slips) & GJC_SLIP_COMMENT) && value->style == GJC_STYLE_PLAIN;
+}
+
 static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node,
                         struct span directory, const char *plugin)
 {
@@ -217,6 +225,9 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
     add_name(&recorder->record, header, (struct span){name->data, name->length}, is_plain && !plugin);
     if (node && node->type != GJC_NODE_NULL && !is_text(node))
         warn(recorder, GJC_CODE_IGNORED_VALUE, "its name is not text, so its directory's name is used");
+    else if (is_cut_by_comment(node) &&
+             (given.length == 0 || !is_same_name(&recorder->record, own, directory)))
+        warn(recorder, GJC_CODE_CUT_NAME, "its name " CUT_BY_COMMENT);
     else if (!follows_name_syntax(own, is_plain))
         warn(recorder, GJC_CODE_NAME_SYNTAX,
              "a name should be up to %d lowercase letters and digits, with single hyphens between",
@@ -225,55 +236,15 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
         warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
 }
 
-static size_t without_last_blanks(const char *text, size_t length)
-{
-    while (length > 0 && (unsigned char)text[length - 1] <= ' ')
-        length--;
-    return length;
-}
-
-/* Whether the source ends with a plain scalar's text, however its lines are folded. Such a text has no " #",
- * so the comparison never passes an earlier comment. */
-static bool ends_with_plain(struct span source, struct span text)
-{
-    while (text.length > 0) {
-        const size_t in_source = without_last_blanks(source.text, source.length);
-        const size_t in_text = without_last_blanks(text.text, text.length);
-        if (in_source == 0 || in_text == 0 || (in_source < source.length) != (in_text < text.length) ||
-            source.text[in_source - 1] != text.text[in_text - 1])
-            return false;
-        source.length = in_source - 1;
-        text.length = in_text - 1;
-    }
-    return true;
-}
-
-/* Whether the text goes on with something like " #7", which was hardly meant as a comment. */
-static bool is_cut_by_comment(struct span text, struct span yaml)
-{
-    const char *end = yaml.text + yaml.length;
-    for (const char *mark = yaml.text; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL; mark++) {
-        if (mark == yaml.text || (mark[-1] != ' ' && mark[-1] != '\t') || mark + 1 == end ||
-            (unsigned char)mark[1] <= ' ')
-            continue;
-        const struct span before = {yaml.text, without_last_blanks(yaml.text, (size_t)(mark - yaml.text))};
-        if (ends_with_plain(before, text))
-            return true;
-    }
-    return false;
-}
-
-static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node,
-                               struct span yaml)
+static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node)
 {
     const struct span text = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
     header->description = add_folded(&recorder->record, add_without_nul, text);
     if (!is_text(node))
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "its description is not text, so it is empty; put it in quotes");
-    else if (node->style == GJC_STYLE_PLAIN && is_cut_by_comment(text, yaml))
-        warn(recorder, GJC_CODE_CUT_DESCRIPTION,
-             "its description ends at \" #\", which starts a comment; put it in quotes");
+    else if (is_cut_by_comment(node))
+        warn(recorder, GJC_CODE_CUT_DESCRIPTION, "its description " CUT_BY_COMMENT);
     if (text.length > DESCRIPTION_LENGTH_MAX && count_code_points(text) > DESCRIPTION_LENGTH_MAX)
         warn(recorder, GJC_CODE_LONG_DESCRIPTION, "its description is longer than %d characters",
              DESCRIPTION_LENGTH_MAX);
@@ -345,12 +316,15 @@ static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, co
     if (fields->has_invisible_key)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a line that starts with a no-break space or another invisible character is ignored");
-    bool lost_word = false;
-    for (size_t key = 0; key < GJC_KEY_COUNT; key++)
-        lost_word |= fields->values[key] && gjc_node_lost_a_word(fields->values[key]);
-    if (lost_word)
+    unsigned slips = 0;
+    for (size_t key = 0; recorder->tree.is_exotic && key < GJC_KEY_COUNT; key++)
+        slips |= fields->values[key] ? gjc_node_slips(fields->values[key]) : 0;
+    if (slips & GJC_SLIP_TAG)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a value starts with \"!\", so its first word is dropped as a tag; put it in quotes");
+    if (slips & GJC_SLIP_ANCHOR)
+        warn(recorder, GJC_CODE_IGNORED_VALUE,
+             "a value starts with \"&\", so its first word is dropped as an anchor; put it in quotes");
     if (fields->repeated)
         warn(recorder, GJC_CODE_REPEATED_KEY, "the key \"%s\" stands twice, and only one counts",
              fields->repeated);
@@ -374,7 +348,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     header.is_hidden = fields->values[GJC_KEY_HIDE] && fields->values[GJC_KEY_HIDE]->type == GJC_NODE_TRUE;
     record_name(recorder, &header, fields->values[GJC_KEY_NAME], add_directory(record, &header, path),
                 origin->plugin);
-    record_description(recorder, &header, fields->values[GJC_KEY_DESCRIPTION], yaml);
+    record_description(recorder, &header, fields->values[GJC_KEY_DESCRIPTION]);
     record_conditions(recorder, &header, fields);
     record_yaml(record, &header, yaml, span_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
@@ -382,18 +356,18 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     return finish(recorder, &header);
 }
 
-static const gjc_skill *record_undescribed(gjc_recorder *recorder, const char *path, struct span yaml,
-                                           const gjc_recovery *recovery)
+static const gjc_skill *record_undescribed(gjc_recorder *recorder, const char *path,
+                                           const gjc_node *description, const gjc_recovery *recovery)
 {
-    static const char commented[] = "description: #";
+    const char *about_comment =
+        is_cut_by_comment(description) ? "; \"#\" starts a comment unless it is in quotes" : "";
     if (recovery->problem)
         return gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION,
-                                    "it has no description, and is not valid YAML (line %zu: %s)%s",
-                                    recovery->line, recovery->problem, about_stray_lines(recovery));
+                                    "it has no description, and is not valid YAML (line %zu: %s)%s%s",
+                                    recovery->line, recovery->problem, about_stray_lines(recovery),
+                                    about_comment);
     return gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description%s",
-                                memmem(yaml.text, yaml.length, commented, strlen(commented))
-                                    ? "; \"#\" starts a comment unless it is in quotes"
-                                    : "");
+                                about_comment);
 }
 
 const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
@@ -419,7 +393,7 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
                                     "its description has no closing quote, which is not valid YAML");
     if (!description || description->type <= GJC_NODE_FALSE ||
         (is_text(description) && description->length == 0))
-        return record_undescribed(recorder, path, (struct span){yaml, length}, &recovery);
+        return record_undescribed(recorder, path, description, &recovery);
 
     if (is_text(fields.values[GJC_KEY_NAME]) && fields.values[GJC_KEY_NAME]->length > NAME_BYTES_MAX)
         return gjc_recorder_skipped(recorder, path, GJC_CODE_LIMIT,

@@ -129,7 +129,7 @@ static gjc_status check_map(struct file *file, const gjc_yaml *tree, gjc_node *m
         GJC_TRY(check_key(file, gjc_node_text(tree, key), map != tree->nodes, &setting, error));
         if (setting == GJC_SETTING_SECTION && value->type == GJC_NODE_MAP)
             GJC_TRY(check_map(file, tree, value, error));
-        else if (setting < GJC_SETTING_COUNT && gjc_node_lost_a_word(value))
+        else if (setting < GJC_SETTING_COUNT && (gjc_node_slips(value) & GJC_SLIP_TAG))
             GJC_TRY(
                 gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
                               "a value of %s starts with ! and so loses its first word; it needs quotes: %s",

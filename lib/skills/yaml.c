@@ -28,8 +28,10 @@ struct gjc_yaml_stream {
 struct builder {
     gjc_yaml *tree;
     const char *end;
-    const char *cursor; /* it only moves forward, and is on this line: */
+    const char *cursor; /* it only moves forward, and is at this line and column: */
     size_t line;
+    size_t column;
+    bool has_hash;
     size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
     uint32_t open[GJC_YAML_DEPTH_MAX];
@@ -156,18 +158,48 @@ static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml
     if (tree->text.failed || !GJC_GROW(tree->anchors, tree->anchor_capacity, tree->anchor_count + 1))
         return GJC_ERR_NO_MEMORY;
     tree->anchors[tree->anchor_count++] = (struct gjc_anchor){stored, (uint32_t)node};
+    if (tree->nodes[node].style == GJC_STYLE_PLAIN)
+        tree->nodes[node].slips |= GJC_SLIP_ANCHOR;
     return GJC_OK;
+}
+
+/* Passes one character, and counts lines and columns as libyaml does. */
+static void step(struct builder *builder)
+{
+    const char *start = builder->cursor++;
+    while (builder->cursor < builder->end && (*builder->cursor & 0xC0) == 0x80)
+        builder->cursor++;
+    const size_t size = (size_t)(builder->cursor - start);
+    const bool ends_line =
+        *start == '\n' || (*start == '\r' && (builder->cursor == builder->end || *builder->cursor != '\n')) ||
+        (size == 2 && memcmp(start, "\xC2\x85", 2) == 0) ||
+        (size == 3 && (memcmp(start, "\u2028", 3) == 0 || memcmp(start, "\u2029", 3) == 0));
+    builder->line += ends_line;
+    builder->column = ends_line ? 0 : builder->column + 1;
 }
 
 static void note_unindented(struct builder *builder, size_t first, size_t last)
 {
-    for (; builder->line < last && builder->cursor + 1 < builder->end; builder->cursor++) {
+    while (builder->line < last && builder->cursor < builder->end) {
+        step(builder);
         const char *at = builder->cursor;
-        const bool ends_line = at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-        if (ends_line && ++builder->line > first && !strchr(" \t\r\n", at[1]) &&
-            builder->tree->unindented_line == 0)
+        if (builder->column == 0 && builder->line > first && at < builder->end && strchr("\r\n", at[-1]) &&
+            !strchr(" \t\r\n", *at) && builder->tree->unindented_line == 0)
             builder->tree->unindented_line = builder->line + 1;
     }
+}
+
+/* A "#" in the first column is no part of a value, which would be indented. */
+static bool precedes_comment(struct builder *builder, const yaml_mark_t *mark)
+{
+    const size_t line = mark->line - builder->first_line;
+    while (builder->cursor < builder->end &&
+           (builder->line < line || (builder->line == line && builder->column < mark->column)))
+        step(builder);
+    const char *at = builder->cursor;
+    for (bool has_colon = false; at < builder->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++)
+        has_colon |= *at == ':';
+    return at > builder->cursor && at < builder->end && *at == '#' && (at[-1] == ' ' || at[-1] == '\t');
 }
 
 static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
@@ -179,7 +211,8 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         add_scalar(tree, (const char *)event->data.scalar.value, event->data.scalar.length, builder->depth);
     if (!node)
         return GJC_ERR_NO_MEMORY;
-    node->lost_word = tag && tag[0] == '!';
+    if (tag && tag[0] == '!')
+        node->slips = GJC_SLIP_TAG;
     if (style == YAML_PLAIN_SCALAR_STYLE) {
         node->style = GJC_STYLE_PLAIN;
         if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
@@ -189,6 +222,8 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         note_unindented(builder, event->start_mark.line - builder->first_line,
                         event->end_mark.line - builder->first_line);
     }
+    if (builder->has_hash && precedes_comment(builder, &event->end_mark))
+        node->slips |= GJC_SLIP_COMMENT;
     return add_anchor(tree, event->data.scalar.anchor, event->data.scalar.tag, tree->count - 1);
 }
 
@@ -202,6 +237,7 @@ static gjc_status on_alias(struct builder *builder, const char *name)
     /* A collection that is still open has no size yet, and would contain itself. */
     if (first == 0 || tree->nodes[first].size == 0)
         return refuse(tree, GJC_ERR_CORRUPT, "an alias names no finished anchor");
+    tree->nodes[first].slips &= (uint8_t)~GJC_SLIP_ANCHOR;
 
     for (size_t i = 0; i < tree->nodes[first].size; i++) {
         gjc_node copy = tree->nodes[first + i];
@@ -304,7 +340,8 @@ static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *par
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
 {
-    struct builder builder = {.tree = tree, .cursor = yaml, .end = yaml + length};
+    struct builder builder = {
+        .tree = tree, .cursor = yaml, .end = yaml + length, .has_hash = memchr(yaml, '#', length) != NULL};
     gjc_status status = GJC_OK;
     for (bool started = false, done = false; status == GJC_OK && !done;) {
         yaml_event_t event;

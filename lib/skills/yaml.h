@@ -27,6 +27,13 @@ enum gjc_node_style {
     GJC_STYLE_UNCLOSED, /* raw text that opens a quote and never closes it */
 };
 
+/* Syntax that valid YAML has in a scalar whose author may have meant it as text. */
+enum gjc_node_slip {
+    GJC_SLIP_TAG = 1 << 0,     /* its first word began with "!" */
+    GJC_SLIP_ANCHOR = 1 << 1,  /* or with "&", and no alias names it */
+    GJC_SLIP_COMMENT = 1 << 2, /* " #" follows it, or follows the colon of a key */
+};
+
 /* A node's children follow it. An alias is a copy of its anchor's nodes. */
 typedef struct gjc_node {
     uint32_t text; /* a scalar as it was written, in the tree's text, with a NUL after it */
@@ -35,7 +42,7 @@ typedef struct gjc_node {
     uint8_t type;
     uint8_t style;
     uint8_t depth;
-    bool lost_word; /* it began with "!", and YAML took its first word for a tag */
+    uint8_t slips;
 } gjc_node;
 
 /* All zeros is ready for gjc_yaml_reset(). */
@@ -81,12 +88,12 @@ static inline const gjc_node *gjc_node_after(const gjc_node *node)
     return node + node->size;
 }
 
-static inline bool gjc_node_lost_a_word(const gjc_node *subtree)
+static inline unsigned gjc_node_slips(const gjc_node *subtree)
 {
+    unsigned slips = 0;
     for (const gjc_node *node = subtree; node < gjc_node_after(subtree); node++)
-        if (node->lost_word)
-            return true;
-    return false;
+        slips |= node->slips;
+    return slips;
 }
 
 /* The first mapping that a member merges with "<<", or NULL. The others run up to gjc_node_after(value). */
