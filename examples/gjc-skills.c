@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define SCAN_OPTIONS                                                                                   \
     "source root depth layout cwd home agent-dir profile no-settings no-disk distrust custom include " \
@@ -233,44 +232,13 @@ static void print_body(const char *body, size_t size)
     }
 }
 
-static bool quotes(const char *text, const char *name)
-{
-    for (; (text = strchr(text, '"')) != NULL; text++)
-        if (strncmp(text + 1, name, strlen(name)) == 0 && text[1 + strlen(name)] == '"')
-            return true;
-    return false;
-}
-
-/* Whether the path is a directory of that name, or the SKILL.md in one. */
-static bool is_place_of(const char *path, const char *name)
-{
-    const char *last = strrchr(path, '/');
-    const size_t end = last && strcasecmp(last, "/SKILL.md") == 0 ? (size_t)(last - path) : strlen(path);
-    const size_t length = strlen(name);
-    return end > length && path[end - length - 1] == '/' && strncmp(path + end - length, name, length) == 0;
-}
-
-/* A skill that was dropped is known by its quoted name, and a file that was skipped by its directory. A level
- * that is turned off may hold any. */
-static void explain_absence(const gjc_catalog *catalog, const char *name)
-{
-    const gjc_report *report = gjc_catalog_diagnostics(catalog);
-    for (size_t i = 0; i < gjc_report_count(report); i++)
-        if (quotes(gjc_report_reason(report, i), name) || is_place_of(gjc_report_path(report, i), name) ||
-            strcmp(gjc_report_outcome(report, i), "level_closed") == 0)
-            cli_note("%s", gjc_report_reason(report, i));
-}
-
 static int show(char *const *operands)
 {
     gjc_catalog *catalog = scan();
     const gjc_skill *skill = NULL;
     char *text = NULL;
     size_t size = 0;
-    const gjc_status status = gjc_catalog_find(catalog, operands[0], &skill, &cli_error);
-    if (status == GJC_ERR_NOT_FOUND && !cli_flag("json"))
-        explain_absence(catalog, operands[0]);
-    cli_check(status);
+    cli_check(gjc_catalog_find(catalog, operands[0], &skill, &cli_error));
     if (cli_flag("json")) {
         cli_check(gjc_skill_to_json(skill, &text, &cli_error));
         cli_print_json(text);

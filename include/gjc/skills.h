@@ -123,7 +123,8 @@ GJC_API size_t gjc_catalog_count(const gjc_catalog *catalog);
 /* A skill by its place in the order of names, which is the order of pages. */
 GJC_API const gjc_skill *gjc_catalog_skill(const gjc_catalog *catalog, size_t index);
 
-/* Lends the skill of that name, in any letter case. Returns GJC_ERR_NOT_FOUND if there is none. */
+/* Lends the skill of that name, in any letter case. Returns GJC_ERR_NOT_FOUND if there is none, with the
+ * diagnostics that may say why in the details: {"diagnostics": [{"code", "path", "reason"}]}. */
 GJC_API gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name, const gjc_skill **skill,
                                     gjc_error **error);
 

@@ -212,7 +212,7 @@ gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name, const 
         return gjc_fail_memory(error);
     const uint32_t found = gjc_table_get(&catalog->identities, identity.data);
     if (!found)
-        return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "no skill is named \"%s\"", name);
+        return gjc_catalog_fail_absent(catalog, name, identity.data, error);
     *skill = catalog->skills[found - 1];
     return GJC_OK;
 }
@@ -242,10 +242,11 @@ void gjc_catalog_free(gjc_catalog *catalog)
     gjc_os_free(catalog->placements);
     gjc_catalog_options_free(catalog->options);
     gjc_buffer_clear(&catalog->signature);
-    gjc_arena_clear(&catalog->bundled);
+    gjc_arena_clear(&catalog->copies);
     gjc_os_free(catalog->skills);
     gjc_table_clear(&catalog->identities);
     gjc_report_free(catalog->diagnostics);
+    gjc_os_free(catalog->subjects);
     gjc_report_free(catalog->roots);
     gjc_search_text_free(atomic_load(&catalog->search_text));
     for (size_t i = 0; i < GJC_PAGED_QUERIES; i++)

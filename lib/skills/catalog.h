@@ -12,6 +12,12 @@ typedef struct gjc_placement {
     bool is_repeat; /* an earlier root has it too, so it adds nothing */
 } gjc_placement;
 
+/* What a diagnostic of the merge is about. */
+typedef struct gjc_subject {
+    const gjc_skill *record; /* NULL for a whole directory that was not read */
+    const char *plugin;      /* the prefix that a skipped file's name would have had, or NULL */
+} gjc_subject;
+
 typedef struct gjc_search_text gjc_search_text;
 typedef struct gjc_matches gjc_matches;
 
@@ -25,11 +31,14 @@ struct gjc_catalog {
     gjc_placement *placements; /* in order of precedence */
     size_t placement_count;
     size_t placement_capacity;
-    gjc_arena bundled;
+    gjc_arena copies; /* the bundled skills, and the plugins of subjects */
     const gjc_skill **skills;
     size_t count;
     gjc_table identities; /* to 1 more than an index of the skills */
     gjc_report *diagnostics;
+    gjc_subject *subjects; /* of the last diagnostics; those before are the plan's */
+    size_t subject_count;
+    size_t subject_capacity;
     gjc_report *roots;
     _Atomic(gjc_search_text *) search_text; /* made by the first query */
     struct {
@@ -46,5 +55,9 @@ gjc_catalog *gjc_catalog_share(const gjc_catalog *catalog);
 /* Chooses the skills from the placed shelves, and adds the diagnostics. It fails only with GJC_ERR_NO_MEMORY
  * and GJC_ERR_CANCELLED. */
 gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel);
+
+/* Fails with GJC_ERR_NOT_FOUND, and with the diagnostics that may say why no skill has this name. */
+gjc_status gjc_catalog_fail_absent(const gjc_catalog *catalog, const char *name, const char *identity,
+                                   gjc_error **error);
 
 #endif

@@ -53,9 +53,12 @@ __attribute__((format(printf, 4, 5))) static gjc_status say(struct merge *merge,
     va_start(arguments, format);
     gjc_buffer_vformat(&merge->message, format, arguments);
     va_end(arguments);
-    return merge->message.failed ? GJC_ERR_NO_MEMORY
-                                 : gjc_report_add(merge->catalog->diagnostics, code, gjc_skill_path(about),
-                                                  merge->message.data, NULL);
+    gjc_catalog *catalog = merge->catalog;
+    if (merge->message.failed ||
+        !GJC_GROW(catalog->subjects, catalog->subject_capacity, catalog->subject_count + 1))
+        return GJC_ERR_NO_MEMORY;
+    catalog->subjects[catalog->subject_count++] = (gjc_subject){.record = about};
+    return gjc_report_add(catalog->diagnostics, code, gjc_skill_path(about), merge->message.data, NULL);
 }
 
 /* Adds a key to a set, and finds whether it is new there. */
@@ -109,7 +112,7 @@ static gjc_status add_bundled(struct merge *merge)
         if (item->kind != GJC_ITEM_BUNDLED)
             continue;
         const gjc_skill *skill = gjc_recorder_bundled(&recorder, item->text, item->description, item->body);
-        if (!skill || !(skill = gjc_arena_copy(&merge->catalog->bundled, skill, skill->size)))
+        if (!skill || !(skill = gjc_arena_copy(&merge->catalog->copies, skill, skill->size)))
             return GJC_ERR_NO_MEMORY;
         GJC_TRY(enter(&merge->reserved, identity_of(skill), &is_new));
         if (options->source == GJC_SOURCE_ALL)
@@ -123,6 +126,21 @@ static gjc_status add_bundled(struct merge *merge)
 static int compare_record_paths(const void *a, const void *b)
 {
     return strcmp(gjc_skill_path(*(const gjc_skill *const *)a), gjc_skill_path(*(const gjc_skill *const *)b));
+}
+
+static gjc_status say_skipped(struct merge *merge, const gjc_skill *record, const gjc_shelf *shelf,
+                              const gjc_plan_root *root)
+{
+    gjc_catalog *catalog = merge->catalog;
+    GJC_TRY(say(merge, record->code, record, "%s: skipped, as %s: %s", root->label,
+                gjc_skill_at(record, record->text), gjc_skill_path(record)));
+    gjc_subject *subject = &catalog->subjects[catalog->subject_count - 1];
+    if (record == shelf->problem)
+        subject->record = NULL;
+    if (root->plugin &&
+        !(subject->plugin = gjc_arena_copy(&catalog->copies, root->plugin, strlen(root->plugin) + 1)))
+        return GJC_ERR_NO_MEMORY;
+    return GJC_OK;
 }
 
 /* Takes a shelf's skills as candidates, and says why its other files are skipped. */
@@ -149,8 +167,7 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
         bool is_new = false;
         GJC_TRY(enter(&merge->reported, gjc_skill_path(skipped[i]), &is_new));
         if (is_new)
-            GJC_TRY(say(merge, skipped[i]->code, skipped[i], "%s: skipped, as %s: %s", root->label,
-                        gjc_skill_at(skipped[i], skipped[i]->text), gjc_skill_path(skipped[i])));
+            GJC_TRY(say_skipped(merge, skipped[i], shelf, root));
     }
     return GJC_OK;
 }

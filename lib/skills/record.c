@@ -223,16 +223,16 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
     const struct span own = {name->data + prefix, name->length - prefix};
     const bool is_plain = is_plain_name(own);
     add_name(&recorder->record, header, (struct span){name->data, name->length}, is_plain && !plugin);
+    const bool differs = given.length > 0 && !is_same_name(&recorder->record, own, directory);
     if (node && node->type != GJC_NODE_NULL && !is_text(node))
         warn(recorder, GJC_CODE_IGNORED_VALUE, "its name is not text, so its directory's name is used");
-    else if (is_cut_by_comment(node) &&
-             (given.length == 0 || !is_same_name(&recorder->record, own, directory)))
+    else if (is_cut_by_comment(node) && (given.length == 0 || differs))
         warn(recorder, GJC_CODE_CUT_NAME, "its name " CUT_BY_COMMENT);
     else if (!follows_name_syntax(own, is_plain))
         warn(recorder, GJC_CODE_NAME_SYNTAX,
              "a name should be up to %d lowercase letters and digits, with single hyphens between",
              NAME_LENGTH_MAX);
-    else if (given.length > 0 && !is_same_name(&recorder->record, own, directory))
+    else if (differs)
         warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
 }
 
@@ -280,15 +280,24 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     }
 }
 
+#define SOUGHT 16
+
+/* Finds the first SOUGHT bytes of a text. memmem() would take longer to set up than this does to finish. */
+static const char *find_start(struct span yaml, const char *text)
+{
+    const char *end = yaml.text + yaml.length;
+    for (const char *at = yaml.text; (at = memchr(at, text[0], (size_t)(end - at))) && end - at >= SOUGHT;
+         at++)
+        if (memcmp(at, text, SOUGHT) == 0)
+            return at;
+    return NULL;
+}
+
 /* Most of a frontmatter is its description, which is kept only once if it stands there as it is. */
 static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml, struct span description)
 {
-    enum {
-        SOUGHT = 16
-    };
     const char *end = yaml.text + yaml.length;
-    const char *found =
-        description.length >= SOUGHT ? memmem(yaml.text, yaml.length, description.text, SOUGHT) : NULL;
+    const char *found = description.length >= SOUGHT ? find_start(yaml, description.text) : NULL;
     if (found && (size_t)(end - found) >= description.length &&
         memcmp(found, description.text, description.length) == 0)
         header->gap = (uint32_t)(found - yaml.text);
@@ -370,6 +379,19 @@ static const gjc_skill *record_undescribed(gjc_recorder *recorder, const char *p
                                 about_comment);
 }
 
+/* Lets a file that is skipped be found by the name that it gives itself. */
+static const gjc_skill *add_given_name(gjc_recorder *recorder, const gjc_skill *skipped, const gjc_node *name)
+{
+    if (!skipped || !is_text(name) || name->length > NAME_BYTES_MAX)
+        return skipped;
+    gjc_skill header;
+    memcpy(&header, skipped, sizeof header);
+    struct span given = span_of(&recorder->tree, name);
+    gjc_text_trim(&given.text, &given.length);
+    header.name = add_folded(&recorder->record, add_without_nul, given);
+    return finish(recorder, &header);
+}
+
 const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
                                           const char *yaml, size_t length, size_t first_line)
 {
@@ -385,17 +407,23 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
     const gjc_fields fields = gjc_fields_find(&recorder->tree);
     const gjc_node *enabled = fields.values[GJC_KEY_ENABLED];
     const gjc_node *description = fields.values[GJC_KEY_DESCRIPTION];
+    const gjc_node *name = fields.values[GJC_KEY_NAME];
     if (enabled && enabled->type == GJC_NODE_FALSE)
-        return gjc_recorder_skipped(recorder, path, GJC_CODE_DISABLED,
-                                    "it is disabled by \"enabled: false\"");
+        return add_given_name(
+            recorder,
+            gjc_recorder_skipped(recorder, path, GJC_CODE_DISABLED, "it is disabled by \"enabled: false\""),
+            name);
     if (description && description->style == GJC_STYLE_UNCLOSED)
-        return gjc_recorder_skipped(recorder, path, GJC_CODE_INVALID_YAML,
-                                    "its description has no closing quote, which is not valid YAML");
+        return add_given_name(
+            recorder,
+            gjc_recorder_skipped(recorder, path, GJC_CODE_INVALID_YAML,
+                                 "its description has no closing quote, which is not valid YAML"),
+            name);
     if (!description || description->type <= GJC_NODE_FALSE ||
         (is_text(description) && description->length == 0))
-        return record_undescribed(recorder, path, description, &recovery);
+        return add_given_name(recorder, record_undescribed(recorder, path, description, &recovery), name);
 
-    if (is_text(fields.values[GJC_KEY_NAME]) && fields.values[GJC_KEY_NAME]->length > NAME_BYTES_MAX)
+    if (is_text(name) && name->length > NAME_BYTES_MAX)
         return gjc_recorder_skipped(recorder, path, GJC_CODE_LIMIT,
                                     "its name is longer than the limit of %d bytes", NAME_BYTES_MAX);
 

@@ -15,7 +15,7 @@
 
 enum gjc_found_kind {
     GJC_FOUND_SKILL,
-    GJC_FOUND_SKIPPED, /* it has a path, a code and a reason */
+    GJC_FOUND_SKIPPED, /* it has a path, a code and a reason, and may have a name with no prefix */
     GJC_FOUND_FOLDER,  /* it has a path */
 };
 

@@ -113,6 +113,8 @@ TEST(show_says_why_a_skill_is_missing)
     CHECK_HAS(outcome.err, "it has no description");
     CHECK(!strstr(outcome.err, "bad-too"));
     CHECK_HAS(run("gjc-skills show tea --root root --ignore 't*'").err, "skills.ignoredSkills");
+    CHECK_STR(json_at(run("gjc-skills show BAD --root root --json").err, "details.diagnostics.0.code"),
+              "no_description");
 }
 
 TEST(show_goes_by_the_skills_own_directory)
