@@ -31,7 +31,7 @@ struct builder {
     const char *cursor; /* it only moves forward, and is at this line and column: */
     size_t line;
     size_t column;
-    bool has_hash;
+    bool may_have_comment;
     size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
     uint32_t open[GJC_YAML_DEPTH_MAX];
@@ -190,6 +190,19 @@ static void note_unindented(struct builder *builder, size_t first, size_t last)
 }
 
 /* A "#" in the first column is no part of a value, which would be indented. */
+static bool is_spaced_hash(const char *at)
+{
+    return at[0] == '#' && (at[-1] == ' ' || at[-1] == '\t');
+}
+
+static bool has_spaced_hash(const char *yaml, const char *end)
+{
+    for (const char *at = yaml; (at = memchr(at + 1, '#', (size_t)(end - at - 1))) != NULL;)
+        if (is_spaced_hash(at))
+            return true;
+    return false;
+}
+
 static bool precedes_comment(struct builder *builder, const yaml_mark_t *mark)
 {
     const size_t line = mark->line - builder->first_line;
@@ -199,7 +212,18 @@ static bool precedes_comment(struct builder *builder, const yaml_mark_t *mark)
     const char *at = builder->cursor;
     for (bool has_colon = false; at < builder->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++)
         has_colon |= *at == ':';
-    return at > builder->cursor && at < builder->end && *at == '#' && (at[-1] == ' ' || at[-1] == '\t');
+    return at > builder->cursor && at < builder->end && is_spaced_hash(at);
+}
+
+__attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, const yaml_event_t *event,
+                                                       gjc_node *node)
+{
+    const yaml_char_t *tag = event->data.scalar.tag;
+    if (tag && tag[0] == '!')
+        node->slips |= GJC_SLIP_TAG;
+    if (builder->may_have_comment && precedes_comment(builder, &event->end_mark))
+        node->slips |= GJC_SLIP_COMMENT;
+    return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
 
 static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
@@ -211,8 +235,6 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         add_scalar(tree, (const char *)event->data.scalar.value, event->data.scalar.length, builder->depth);
     if (!node)
         return GJC_ERR_NO_MEMORY;
-    if (tag && tag[0] == '!')
-        node->slips = GJC_SLIP_TAG;
     if (style == YAML_PLAIN_SCALAR_STYLE) {
         node->style = GJC_STYLE_PLAIN;
         if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
@@ -222,9 +244,9 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         note_unindented(builder, event->start_mark.line - builder->first_line,
                         event->end_mark.line - builder->first_line);
     }
-    if (builder->has_hash && precedes_comment(builder, &event->end_mark))
-        node->slips |= GJC_SLIP_COMMENT;
-    return add_anchor(tree, event->data.scalar.anchor, event->data.scalar.tag, tree->count - 1);
+    return tag || event->data.scalar.anchor || builder->may_have_comment
+               ? on_rare_syntax(builder, event, node)
+               : GJC_OK;
 }
 
 static gjc_status on_alias(struct builder *builder, const char *name)
@@ -340,8 +362,10 @@ static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *par
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
 {
-    struct builder builder = {
-        .tree = tree, .cursor = yaml, .end = yaml + length, .has_hash = memchr(yaml, '#', length) != NULL};
+    struct builder builder = {.tree = tree,
+                              .cursor = yaml,
+                              .end = yaml + length,
+                              .may_have_comment = has_spaced_hash(yaml, yaml + length)};
     gjc_status status = GJC_OK;
     for (bool started = false, done = false; status == GJC_OK && !done;) {
         yaml_event_t event;
