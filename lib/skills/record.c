@@ -375,6 +375,10 @@ static const gjc_skill *record_undescribed(gjc_recorder *recorder, const char *p
                                     "it has no description, and is not valid YAML (line %zu: %s)%s%s",
                                     recovery->line, recovery->problem, about_stray_lines(recovery),
                                     about_comment);
+    if (recorder->tree.count == 1)
+        return gjc_recorder_skipped(
+            recorder, path, GJC_CODE_NO_DESCRIPTION,
+            "it has no description; its frontmatter is empty, for the second line of \"---\" ends it");
     return gjc_recorder_skipped(recorder, path, GJC_CODE_NO_DESCRIPTION, "it has no description%s",
                                 about_comment);
 }

@@ -99,11 +99,11 @@ static gjc_status apply_item(const struct settings *settings, const struct setti
         return gjc_fail_memory(error);
     const char *text = number.data ? number.data : gjc_json_as_text(item);
     if (!text)
-        return kind == GJC_RULE_CUSTOM_DIRECTORY
-                   ? GJC_OK
-                   : note_ignored(settings, setting, kind, "is not text", error);
+        return note_ignored(settings, setting, kind, "is not text", error);
+    if (kind == GJC_RULE_DISABLE && !strchr(text, ':'))
+        return note_ignored(settings, setting, kind, "has no prefix", error);
     if (kind == GJC_RULE_DISABLE && !gjc_text_starts_with(text, DISABLED_PREFIX))
-        return strchr(text, ':') && gjc_settings_resembles(text, DISABLED_PREFIX)
+        return gjc_settings_resembles(text, DISABLED_PREFIX)
                    ? note_ignored(settings, setting, kind, "has a misspelled prefix", error)
                    : GJC_OK;
     text += kind == GJC_RULE_DISABLE ? strlen(DISABLED_PREFIX) : 0;

@@ -158,6 +158,7 @@ static const struct {
     {BYTES("\u2014\ndescription: Tea.\n\u2014\n"), "no_frontmatter", "hyphens"},
     {BYTES("---\ndescription: #1 tea\n---\n"), "no_description", "starts a comment"},
     {BYTES("---\nDescription:  # Tea\n---\n"), "no_description", "starts a comment"},
+    {BYTES("---\n---\ndescription: Tea.\n---\n"), "no_description", "the second line of \"---\" ends it"},
     {BYTES("---\n---\n"), "no_description", "no description"},
     {BYTES("\xFF\xFE-\0-\0-\0\n\0"), "encoding", "UTF-16"},
     {BYTES("\0-\0-\0-\0\n"), "encoding", "UTF-16"},
