@@ -313,6 +313,20 @@ static void add_object(gjc_json_writer *writer, const json_t *value)
     close_container(writer, '}');
 }
 
+static void add_number(gjc_json_writer *writer, const json_t *value)
+{
+    if (writer->keeps_integers && json_is_integer(value)) {
+        gjc_buffer_add_integer(&writer->text, json_integer_value(value));
+        return;
+    }
+    const double real = json_number_value(value);
+    const double size = real < 0 ? -real : real;
+    gjc_buffer_add_number(&writer->text, real);
+    /* A double this large may be any of several integers, rounded, so it must not read like one of them. */
+    if (writer->keeps_integers && size >= 0x1p53 && size <= 0x1p63)
+        gjc_buffer_add_text(&writer->text, ".0");
+}
+
 static void add_value(gjc_json_writer *writer, const json_t *value)
 {
     if (json_is_object(value)) {
@@ -325,7 +339,7 @@ static void add_value(gjc_json_writer *writer, const json_t *value)
     } else if (json_is_string(value)) {
         add_string(&writer->text, json_string_value(value), json_string_length(value), false);
     } else if (json_is_number(value)) {
-        gjc_buffer_add_number(&writer->text, json_number_value(value));
+        add_number(writer, value);
     } else {
         gjc_buffer_add_text(&writer->text, json_is_true(value)    ? "true"
                                            : json_is_false(value) ? "false"

@@ -12,6 +12,7 @@ typedef struct gjc_json_writer {
     gjc_buffer text;
     bool indented;        /* by two spaces */
     bool keeps_key_order; /* otherwise gjc_json_value() puts integer keys first, as JavaScript does */
+    bool keeps_integers;  /* otherwise it rounds them to doubles */
     bool has_sibling;
     size_t depth;
 } gjc_json_writer;

@@ -77,26 +77,15 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* A double this large may be any of several integers, rounded, so it must not read like one of them. */
-static void write_item(gjc_json_writer *writer, const json_t *item)
-{
-    writer->has_sibling = false;
-    if (json_is_integer(item))
-        gjc_buffer_format(&writer->text, "%" JSON_INTEGER_FORMAT, json_integer_value(item));
-    else
-        gjc_json_value(writer, NULL, item);
-    const double real = json_real_value(item);
-    const double size = real < 0 ? -real : real;
-    if (size > (double)GJC_JSON_SAFE_INTEGER && size <= (double)INT64_MAX)
-        gjc_buffer_add_text(&writer->text, ".0");
-    gjc_buffer_add_char(&writer->text, '\0');
-}
-
 static bool sort_items(const json_t *list, struct items *items)
 {
     items->count = json_array_size(list);
-    for (size_t i = 0; i < items->count; i++)
-        write_item(&items->writer, json_array_get(list, i));
+    items->writer.keeps_integers = true;
+    for (size_t i = 0; i < items->count; i++) {
+        items->writer.has_sibling = false;
+        gjc_json_value(&items->writer, NULL, json_array_get(list, i));
+        gjc_buffer_add_char(&items->writer.text, '\0');
+    }
     size_t capacity = 0;
     if (items->writer.text.failed || !GJC_GROW(items->texts, capacity, items->count + 1))
         return false;
