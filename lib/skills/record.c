@@ -236,8 +236,18 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
         warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
 }
 
-static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node)
+/* Such as "Use when: ...", which was the text's next line and lacks only its indentation. */
+static bool is_followed_by_prose(const gjc_yaml *tree, const gjc_node *value)
 {
+    const gjc_node *key = gjc_node_after(value);
+    return value->style == GJC_STYLE_PLAIN && key < gjc_node_after(tree->nodes) &&
+           key->depth == value->depth && key->style == GJC_STYLE_PLAIN &&
+           memchr(gjc_node_text(tree, key), ' ', key->length);
+}
+
+static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields)
+{
+    const gjc_node *node = fields->values[GJC_KEY_DESCRIPTION];
     const struct span text = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
     header->description = add_folded(&recorder->record, add_without_nul, text);
     if (!is_text(node))
@@ -245,6 +255,9 @@ static void record_description(gjc_recorder *recorder, gjc_skill *header, const 
              "its description is not text, so it is empty; put it in quotes");
     else if (is_cut_by_comment(node))
         warn(recorder, GJC_CODE_CUT_DESCRIPTION, "its description " CUT_BY_COMMENT);
+    else if (!fields->has_invisible_key && is_followed_by_prose(&recorder->tree, node))
+        warn(recorder, GJC_CODE_CUT_DESCRIPTION,
+             "the line after its description is read as a key; if it is more text, put all of it in quotes");
     if (text.length > DESCRIPTION_LENGTH_MAX && count_code_points(text) > DESCRIPTION_LENGTH_MAX)
         warn(recorder, GJC_CODE_LONG_DESCRIPTION, "its description is longer than %d characters",
              DESCRIPTION_LENGTH_MAX);
@@ -255,6 +268,7 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     gjc_buffer *record = &recorder->record;
     uint32_t offset = (uint32_t)record->length;
     bool has_other = false;
+    bool is_cut = false;
     for (size_t key = GJC_KEY_GLOBS; key < GJC_KEY_COUNT; key++) {
         const gjc_node *value = fields->values[key];
         if (!value || value->type == GJC_NODE_NULL)
@@ -264,6 +278,8 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
             if (item->type == GJC_NODE_TEXT) {
                 (void)add_folded(record, add_without_nul, span_of(&recorder->tree, item));
                 header->condition_count++;
+                is_cut |= key != GJC_KEY_GLOBS && item->style == GJC_STYLE_PLAIN &&
+                          (item->slips & GJC_SLIP_COMMENT);
             } else {
                 has_other = true;
             }
@@ -272,6 +288,8 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     if (has_other)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a glob or condition is not text, so it is left out; put it in quotes");
+    if (is_cut)
+        warn(recorder, GJC_CODE_IGNORED_VALUE, "a condition " CUT_BY_COMMENT);
     header->conditions = (uint32_t)record->length;
     for (size_t i = 0; i < header->condition_count && !record->failed; i++) {
         const size_t length = strlen(record->data + offset);
@@ -357,7 +375,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     header.is_hidden = fields->values[GJC_KEY_HIDE] && fields->values[GJC_KEY_HIDE]->type == GJC_NODE_TRUE;
     record_name(recorder, &header, fields->values[GJC_KEY_NAME], add_directory(record, &header, path),
                 origin->plugin);
-    record_description(recorder, &header, fields->values[GJC_KEY_DESCRIPTION]);
+    record_description(recorder, &header, fields);
     record_conditions(recorder, &header, fields);
     record_yaml(record, &header, yaml, span_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
