@@ -1,5 +1,7 @@
 #include "skills/yaml.h"
 
+#include "skills/cursor.h"
+
 #include <yaml.h>
 
 #define TEXT_OF(number) #number
@@ -27,10 +29,7 @@ struct gjc_yaml_stream {
 
 struct builder {
     gjc_yaml *tree;
-    const char *end;
-    const char *cursor; /* it only moves forward, and is at this line and column: */
-    size_t line;
-    size_t column;
+    gjc_cursor cursor;
     bool may_have_comment;
     size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
@@ -163,65 +162,15 @@ static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml
     return GJC_OK;
 }
 
-/* Passes one character, and counts lines and columns as libyaml does. */
-static void step(struct builder *builder)
-{
-    const char *start = builder->cursor++;
-    while (builder->cursor < builder->end && (*builder->cursor & 0xC0) == 0x80)
-        builder->cursor++;
-    const size_t size = (size_t)(builder->cursor - start);
-    const bool ends_line =
-        *start == '\n' || (*start == '\r' && (builder->cursor == builder->end || *builder->cursor != '\n')) ||
-        (size == 2 && memcmp(start, "\xC2\x85", 2) == 0) ||
-        (size == 3 && (memcmp(start, "\u2028", 3) == 0 || memcmp(start, "\u2029", 3) == 0));
-    builder->line += ends_line;
-    builder->column = ends_line ? 0 : builder->column + 1;
-}
-
-static void note_unindented(struct builder *builder, size_t first, size_t last)
-{
-    while (builder->line < last && builder->cursor < builder->end) {
-        step(builder);
-        const char *at = builder->cursor;
-        if (builder->column == 0 && builder->line > first && at < builder->end && strchr("\r\n", at[-1]) &&
-            !strchr(" \t\r\n", *at) && builder->tree->unindented_line == 0)
-            builder->tree->unindented_line = builder->line + 1;
-    }
-}
-
-/* A "#" in the first column is no part of a value, which would be indented. */
-static bool is_spaced_hash(const char *at)
-{
-    return at[0] == '#' && (at[-1] == ' ' || at[-1] == '\t');
-}
-
-static bool has_spaced_hash(const char *yaml, const char *end)
-{
-    for (const char *at = yaml; (at = memchr(at + 1, '#', (size_t)(end - at - 1))) != NULL;)
-        if (is_spaced_hash(at))
-            return true;
-    return false;
-}
-
-static bool precedes_comment(struct builder *builder, const yaml_mark_t *mark)
-{
-    const size_t line = mark->line - builder->first_line;
-    while (builder->cursor < builder->end &&
-           (builder->line < line || (builder->line == line && builder->column < mark->column)))
-        step(builder);
-    const char *at = builder->cursor;
-    for (bool has_colon = false; at < builder->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++)
-        has_colon |= *at == ':';
-    return at > builder->cursor && at < builder->end && is_spaced_hash(at);
-}
-
 __attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, const yaml_event_t *event,
                                                        gjc_node *node)
 {
     const yaml_char_t *tag = event->data.scalar.tag;
     if (tag && tag[0] == '!')
         node->slips |= GJC_SLIP_TAG;
-    if (builder->may_have_comment && precedes_comment(builder, &event->end_mark))
+    if (builder->may_have_comment &&
+        gjc_cursor_precedes_comment(&builder->cursor, event->end_mark.line - builder->first_line,
+                                    event->end_mark.column))
         node->slips |= GJC_SLIP_COMMENT;
     return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
@@ -239,10 +188,11 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         node->style = GJC_STYLE_PLAIN;
         if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
             node->type = (uint8_t)type_of_plain(gjc_node_text(tree, node));
-    } else if (event->end_mark.line > event->start_mark.line &&
+    } else if (tree->unindented_line == 0 && event->end_mark.line > event->start_mark.line &&
                (style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE)) {
-        note_unindented(builder, event->start_mark.line - builder->first_line,
-                        event->end_mark.line - builder->first_line);
+        tree->unindented_line =
+            gjc_cursor_find_unindented(&builder->cursor, event->start_mark.line - builder->first_line,
+                                       event->end_mark.line - builder->first_line);
     }
     return tag || event->data.scalar.anchor || builder->may_have_comment
                ? on_rare_syntax(builder, event, node)
@@ -362,10 +312,8 @@ static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *par
 static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
                         bool in_stream)
 {
-    struct builder builder = {.tree = tree,
-                              .cursor = yaml,
-                              .end = yaml + length,
-                              .may_have_comment = has_spaced_hash(yaml, yaml + length)};
+    struct builder builder = {.tree = tree, .cursor = {.at = yaml, .end = yaml + length}};
+    builder.may_have_comment = gjc_cursor_may_meet_comment(&builder.cursor);
     gjc_status status = GJC_OK;
     for (bool started = false, done = false; status == GJC_OK && !done;) {
         yaml_event_t event;
