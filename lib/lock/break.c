@@ -7,6 +7,7 @@
 #include "lock/info.h"
 #include "lock/queue.h"
 #include "lock/sweep.h"
+#include "os/locking.h"
 
 #include <stdio.h>
 
@@ -23,7 +24,7 @@ static bool is_several_lines_of_text(const char *text, size_t length)
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)text[i] < ' ' && text[i] != '\t' && text[i] != '\n' && text[i] != '\r')
             return false;
-    return memchr(text, '\n', length) && gjc_utf8_is_valid(text, length);
+    return memchr(text, '\n', length) != NULL;
 }
 
 static const char *sign_beside(const gjc_lock_place *place)
@@ -40,17 +41,23 @@ static const char *sign_beside(const gjc_lock_place *place)
  */
 static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sight *sight)
 {
-    if ((sight->reason != GJC_REASON_MALFORMED && sight->reason != GJC_REASON_UNREADABLE) ||
-        sight->status.mode == GJC_LOCK_MARK || gjc_text_ends_with(place->name, ".lock"))
+    if (sight->token.pid != 0 || sight->status.mode == GJC_LOCK_MARK)
         return NULL;
     const char *text = sight->content;
     size_t length = sight->length;
-    if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0))
-        return "it starts like UTF-16 text";
+    const bool is_long = sight->status.type == GJC_OS_TYPE_FILE && sight->status.size >= GJC_TOKEN_SIZE;
+    const bool is_wide =
+        length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
     gjc_text_trim(&text, &length);
-    if (is_several_lines_of_text(text, length))
+    const bool has_lines = is_several_lines_of_text(text, length);
+    /* Package managers give that name to their lists, such as Cargo.lock. */
+    if (gjc_text_ends_with(place->name, ".lock"))
+        return is_long && has_lines ? "it is a long text of several lines" : NULL;
+    if (is_wide)
+        return "it starts like UTF-16 text";
+    if (has_lines)
         return "it has several lines of text";
-    if (sight->status.size >= GJC_TOKEN_SIZE)
+    if (is_long)
         return "it is longer than any lock token";
     if (length > 0 && (text[0] == '{' || text[0] == '['))
         return "it starts like JSON";
@@ -71,11 +78,19 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sigh
         return refuse(place, GJC_ERR_CONFLICT, "breaking it needs force (--force)", now, error);
     const char *sign = forced ? NULL : sign_of_data(place, now);
     if (sign)
-        return gjc_fail(error, GJC_ERR_REFUSED, place->path,
-                        "%s looks like data, not a lock: %s, and its name does not end in .lock; check the "
-                        "path, or use force (--force) to delete it",
-                        place->path, sign);
+        return gjc_fail(
+            error, GJC_ERR_REFUSED, place->path,
+            "%s looks like data, not a lock: %s; check the path, or use force (--force) to delete it",
+            place->path, sign);
     return GJC_OK;
+}
+
+/* A file that cannot be opened has no guard of its own, so its breakers take turns on the directory. */
+static int guard(const gjc_lock_place *place, const gjc_lock_view *victim)
+{
+    if (!victim->readable && gjc_os_guard_file(place->directory.fd) == -EAGAIN)
+        return GJC_EVICT_BUSY;
+    return gjc_lock_guard(place, victim, false);
 }
 
 /* Gives a gjc_eviction or -errno. */
@@ -113,7 +128,7 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
             return GJC_OK;
         if (outcome == 0) {
             GJC_TRY(check_allowed(place, &info->sight, &view.sight, forced, error));
-            if ((outcome = gjc_lock_guard(place, &view, false)) == 0)
+            if ((outcome = guard(place, &view)) == 0)
                 outcome = remove_guarded(place, &view);
         }
         if (outcome == GJC_EVICTED) {

@@ -85,7 +85,12 @@ static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_loc
     if (result < 0)
         return result;
     own->stage = GJC_OWN_PUBLISHED;
-    return exchanged ? check_what_came_out(own, place, victim) : GJC_EVICTED;
+    if (exchanged && (result = check_what_came_out(own, place, victim)) != GJC_EVICTED)
+        return result;
+    /* Locally the staged name is used again, so after a late unlink another evictor's file may have gone in.
+     */
+    result = place->is_local ? gjc_own_is_at(own, place, place->directory.fd, place->name) : 1;
+    return result == 1 ? GJC_EVICTED : result == 0 ? GJC_EVICT_CHANGED : result;
 }
 
 int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)

@@ -70,16 +70,13 @@ int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
     return own->lacks_unnamed || !place->is_local ? 0 : create(own, place, GJC_OWN_UNNAMED);
 }
 
-/* A death at the eviction's name is found by one lookup. Others use that name after us, so it is only for a
- * marked file, which no sweep takes for debris while it is open. */
+/* A death at the eviction's name is found by one lookup. */
 static int link_to_stage(gjc_own_file *own, const gjc_lock_place *place)
 {
-    if (own->is_marked) {
-        gjc_lock_private_name(place, GJC_LOCK_EVICTION, own->staged_name);
-        const int result = gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
-        if (result != -EEXIST)
-            return result;
-    }
+    gjc_lock_private_name(place, GJC_LOCK_EVICTION, own->staged_name);
+    const int result = gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
+    if (result != -EEXIST)
+        return result;
     gjc_lock_private_name(place, own->nonce, own->staged_name);
     return gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
 }

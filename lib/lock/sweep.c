@@ -2,6 +2,9 @@
 
 #include "lock/evict.h"
 
+/* In bytes, as stat(2) gives it: some hundreds of names. */
+#define SMALL_DIRECTORY 16384
+
 /* A file whose maker died before writing it cannot be judged. Removing a live maker's does no harm: such a
  * file's name is used once, so the maker finds it gone and stages another. */
 static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_unknown)
@@ -20,25 +23,33 @@ bool gjc_lock_sweep_spare(const gjc_lock_place *place)
     return sweep_name(place, place->spare_name, false);
 }
 
-static void sweep_random_names(const gjc_lock_place *place)
+/* Gives 0 once it has seen every name, or -errno. */
+static int sweep_random_names(const gjc_lock_place *place)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    if (gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing) < 0)
-        return;
-    for (gjc_os_entry entry; gjc_os_listing_next(listing, &entry) == 1;)
+    int result = gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing);
+    for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;)
         if (strncmp(entry.name, place->spare_name, GJC_LOCK_PREFIX_LENGTH) == 0 &&
             strlen(entry.name) == GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS)
             sweep_name(place, entry.name, true);
+    return result;
+}
+
+static bool is_large(const gjc_lock_place *place)
+{
+    gjc_os_stat directory;
+    return gjc_os_stat_fd(place->directory.fd, &directory) == 0 && directory.size > SMALL_DIRECTORY;
 }
 
 void gjc_lock_sweep_staged(const gjc_lock_place *place, const gjc_own_file *own)
 {
     char eviction[GJC_LOCK_PRIVATE_NAME_SIZE];
     gjc_lock_private_name(place, GJC_LOCK_EVICTION, eviction);
-    if (own->is_marked && !own->lacks_unnamed &&
+    if (place->is_local && !own->lacks_unnamed && is_large(place) &&
         gjc_os_stat_link(place->directory.fd, eviction, &(gjc_os_stat){0}) == -ENOENT)
         return;
     /* It goes last, since it is the sign that later evictors had to take random names. */
-    sweep_random_names(place);
-    sweep_name(place, eviction, true);
+    const int result = sweep_random_names(place);
+    if (result == 0 || result == -EACCES)
+        sweep_name(place, eviction, true);
 }

@@ -9,8 +9,8 @@
 /* Costs one lookup. Gives whether the spare name is vacant now. */
 bool gjc_lock_sweep_spare(const gjc_lock_place *place);
 
-/* Costs one lookup too, unless an evictor died or the holder's own file shows that random names are in use
- * here. Then it lists the directory. */
+/* Lists the directory, but a large one only if an evictor may have died, or the holder's own file shows that
+ * all take random names here. */
 void gjc_lock_sweep_staged(const gjc_lock_place *place, const gjc_own_file *own);
 
 #endif

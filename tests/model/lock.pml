@@ -5,7 +5,8 @@
  * never publishes another's spare or staged file. With -DNO_GUARD (evictors do not serialise) or -DRELOCK (a
  * parked file is unlocked) there are two holders; tests/model/check expects that.
  *
- * The queue is left out: it only delays attempts, and here any process may attempt at any time.
+ * The queue is left out: it only delays attempts, and here any process may attempt at any time. So is anyone who
+ * removes a lock without the guard, as gjc does; the unit tests have those races, and the checks that they call for.
  */
 #define PROCESSES 3
 #define NONE 0

@@ -2,6 +2,7 @@
 
 #include "process/liveness.h"
 
+#include <glob.h>
 #include <poll.h>
 #include <stdatomic.h>
 
@@ -48,6 +49,29 @@ pid_t leave_stale_lock(void)
     const pid_t holder = start_holder();
     kill_child(holder);
     return holder;
+}
+
+void crowd_the_directory(void)
+{
+    struct stat directory = {0};
+    for (int i = 0; directory.st_size <= 16384; i++) {
+        if (i == 2000)
+            SKIP("it needs a file system whose directories grow in size");
+        write_file(text(DIRECTORY "/z%0100d", i), "");
+        CHECK(stat(DIRECTORY, &directory) == 0);
+    }
+}
+
+char *debris(void)
+{
+    glob_t found;
+    char *names = text("%s", "");
+    if (glob(DIRECTORY "/.gjc-*", 0, NULL, &found) != 0)
+        return names;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        names = text("%s%s%s", names, i ? " " : "", found.gl_pathv[i]);
+    globfree(&found);
+    return names;
 }
 
 pid_t unused_pid(void)

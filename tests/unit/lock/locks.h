@@ -24,6 +24,10 @@ pid_t start_gjc_holder(void);
 /* Leaves the lock of a killed holder, and gives the pid that it had. */
 pid_t leave_stale_lock(void);
 
+/* Makes DIRECTORY a large one. The second gives the private names in it. */
+void crowd_the_directory(void);
+char *debris(void);
+
 pid_t unused_pid(void);
 void write_marked(const void *content, size_t size);
 

@@ -17,8 +17,7 @@ static void check_heals(const kill_sweep *sweep)
     CHECK_MSG(gjc_lock_acquire(lock, 0, &err) == GJC_OK, "after call %ld: %s", sweep->nth,
               gjc_error_message(err));
     gjc_lock_free(lock);
-    CHECK_MSG(!*list_directory(DIRECTORY), "after call %ld there is %s", sweep->nth,
-              list_directory(DIRECTORY));
+    CHECK_MSG(!exists(LOCK) && !*debris(), "after call %ld there is %s", sweep->nth, debris());
 }
 
 static const char *const denied_calls[][2] = {
@@ -34,10 +33,12 @@ static void deny(int which)
         fault_deny(denied_calls[which][i], NULL, ENOTSUP);
 }
 
-TEST_EACH(killing_an_acquirer_releaser_or_evictor_heals, 2 * COUNT(denied_calls))
+TEST_EACH(killing_an_acquirer_releaser_or_evictor_heals, 4 * COUNT(denied_calls))
 {
     need_local_file_system();
-    deny(each / 2);
+    if (each / 2 % 2)
+        crowd_the_directory();
+    deny(each / 4);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         if (each % 2)
             leave_stale_lock();
@@ -78,17 +79,43 @@ static void kill_evictor_before(const char *call)
 TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)
 {
     need_unnamed_files();
+    crowd_the_directory();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         leave_stale_lock();
         for (int dead = 0; dead <= each / 2; dead++)
             kill_evictor_before(each % 2 ? "unlink" : "rename_exchange");
-        CHECK_HAS(list_directory(DIRECTORY), ".evict");
+        CHECK_HAS(debris(), ".evict");
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
             gjc_lock_free(held_lock());
         }
         check_heals(&sweep);
     }
+}
+
+TEST(the_sign_of_dead_evictors_outlasts_a_listing_that_fails)
+{
+    need_unnamed_files();
+    crowd_the_directory();
+    leave_stale_lock();
+    kill_evictor_before("rename_exchange");
+    kill_evictor_before("rename_exchange");
+    fault_fail_at("list", 1, EIO);
+    gjc_lock_free(held_lock());
+    CHECK(fault_fired());
+    leave_stale_lock();
+    check_heals(&(kill_sweep){0});
+}
+
+TEST(in_a_small_directory_an_evictor_that_left_no_sign_is_swept_too)
+{
+    need_unnamed_files();
+    const pid_t dead = leave_stale_lock();
+    fault_deny("create_unnamed", NULL, ENOTSUP);
+    kill_evictor_before("rename_exchange");
+    fault_clear();
+    CHECK(*debris());
+    check_recovers(dead);
 }
 
 TEST(an_empty_directory_that_a_dead_breaker_took_out_is_swept)

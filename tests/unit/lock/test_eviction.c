@@ -91,15 +91,59 @@ TEST(gjcs_placeholder_is_not_swapped_back)
     gjc_lock_free(lock);
 }
 
-TEST(recovering_and_breaking_do_not_list_the_directory)
+TEST(recovering_and_breaking_do_not_list_a_large_directory)
 {
     need_unnamed_files();
-    const pid_t dead = leave_stale_lock();
+    crowd_the_directory();
+    leave_stale_lock();
     fault_fail_at("list", 1, EIO);
-    check_recovers(dead);
+    gjc_lock_free(held_lock());
     write_file(LOCK, "anything");
     OK(break_lock(0));
-    CHECK(!fault_fired());
+    CHECK(!fault_fired() && !exists(LOCK));
+    CHECK_STR(debris(), "");
+}
+
+/* What a stopped breaker's late unlink, and then another evictor's staging, amount to. */
+static void replace_staged_file(void *unused)
+{
+    (void)unused;
+    const char *staged = debris();
+    CHECK(unlink(staged) == 0);
+    write_file(staged, peer_token(getpid()));
+}
+
+TEST_EACH(an_evictor_that_put_anothers_file_in_does_not_hold_the_lock, 2)
+{
+    need_unnamed_files();
+    leave_stale_lock();
+    if (each)
+        fault_deny("rename_exchange", NULL, EINVAL);
+    gjc_lock *lock = new_lock();
+    fault_run_at(each ? "rename" : "rename_exchange", 1, replace_staged_file, NULL);
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_acquire(lock, 0, &err));
+    gjc_lock_free(lock);
+    CHECK_FILES("a.lock");
+}
+
+TEST(two_breakers_of_a_symlink_take_turns)
+{
+    need_local_file_system();
+    make_directories(DIRECTORY);
+    CHECK(symlink("nowhere", LOCK) == 0);
+    pid_t breaker;
+    IN_CHILD (breaker) {
+        fault_signal_at("rename_exchange", 1, SIGSTOP);
+        OK(break_lock(0));
+    }
+    CHECK(wait_for_stop(breaker));
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(LOCK, &info, &err));
+    FAILS(GJC_ERR_TIMEOUT, gjc_lock_break(info, 0, 0, &err));
+    gjc_lock_info_free(info);
+    kill(breaker, SIGCONT);
+    CHECK_INT(finish_child(breaker), 0);
+    CHECK_FILES("");
 }
 
 static char *staged_path;
@@ -232,7 +276,7 @@ static gjc_status break_at(const char *path, uint32_t flags)
 
 TEST_EACH(what_is_plainly_data_needs_force_unless_it_is_named_or_marked_as_a_lock, 3)
 {
-    const char *const contents[] = {"{\n\t\"plugins\": []\n}\n", "caf\xC3\xA9\r\ntea", text("%0320d", 0)};
+    const char *const contents[] = {"{\n\t\"plugins\": []\n}\n", "caf\xE9\r\ntea", text("%0320d", 0)};
     write_file("d/registry.json", contents[each]);
     FAILS(GJC_ERR_REFUSED, break_at("d/registry.json", 0));
     CHECK_HAS(gjc_error_message(err), each < 2 ? "several lines" : "longer than any");
@@ -268,12 +312,24 @@ TEST(a_short_file_needs_force_if_it_is_json_or_has_a_lock_of_its_own)
     CHECK_STR(list_directory("d"), "auth.json count count.lock padded.json wide.json");
 }
 
+TEST(a_package_managers_list_and_whatever_has_a_lock_of_its_own_need_force)
+{
+    write_file("d/Cargo.lock", text("[[package]]\nchecksum = \"%0320d\"\n", 0));
+    FAILS(GJC_ERR_REFUSED, break_at("d/Cargo.lock", 0));
+    write_file("d/a", "");
+    write_file(LOCK, "");
+    FAILS(GJC_ERR_REFUSED, break_at("d/a", 0));
+    CHECK(unlink("d/a") == 0 && symlink("Cargo.lock", "d/a") == 0);
+    FAILS(GJC_ERR_REFUSED, break_at("d/a", 0));
+    CHECK_FILES("Cargo.lock a a.lock");
+}
+
 TEST(what_may_be_a_damaged_or_foreign_token_is_broken_under_any_name)
 {
     const char *const contents[] = {"",
                                     "1234-host-01",
                                     "\ngarbage\r\n\n",
-                                    "\xFF\n\xFE",
+                                    "\xFF\n\x7F\x03",
                                     "\x01\n\x02",
                                     "7-other\nhost-0123456789abcdef",
                                     text("%0319d", 0)};
