@@ -38,6 +38,7 @@ static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer
 static void write_snapshots(const gjc_artifact *artifact, gjc_json_writer *writer)
 {
     gjc_json_begin_object(writer, NULL);
+    gjc_json_path(writer, "path", artifact->path);
     if (artifact->installed)
         gjc_tree_write(artifact->installed, writer, "installed");
     if (artifact->expected)
@@ -116,13 +117,19 @@ static gjc_status read_artifact(const json_t *value, size_t index, const char *f
     return GJC_OK;
 }
 
-static gjc_status read_snapshots(const json_t *value, size_t index, const char *file, gjc_artifact *artifact,
-                                 gjc_error **error)
+static gjc_status read_snapshots(const json_t *value, const json_t *listed, size_t index, const char *file,
+                                 gjc_artifact *artifact, gjc_error **error)
 {
+    if (!json_equal(json_object_get(value, "path"), json_object_get(listed, "path")))
+        return gjc_fail(error, GJC_ERR_CORRUPT, file,
+                        "in the receipt %s, paths[%zu] and snapshots[%zu] differ in their \"path\"", file,
+                        index, index);
+    if (artifact->kind != GJC_ARTIFACT_OWNED)
+        return GJC_OK;
     GJC_TRY(read_snapshot(value, "installed", file, &artifact->installed, error));
     GJC_TRY(read_snapshot(value, "expected", file, &artifact->expected, error));
     GJC_TRY(read_snapshot(value, "foreign", file, &artifact->foreign, error));
-    if (!json_is_object(value) || !(artifact->installed || artifact->is_unfinished))
+    if (!artifact->installed && !artifact->is_unfinished)
         return gjc_fail(error, GJC_ERR_CORRUPT, file,
                         "the receipt %s has no valid \"installed\" in snapshots[%zu]", file, index);
     return GJC_OK;
@@ -142,8 +149,9 @@ static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *value
             return gjc_fail_memory(error);
         record->artifacts[record->count++] = (gjc_artifact){0};
         GJC_TRY(read_artifact(json_array_get(list, i), i, file, &record->artifacts[i], error));
-        if (is_whole && record->artifacts[i].kind == GJC_ARTIFACT_OWNED)
-            GJC_TRY(read_snapshots(json_array_get(snapshots, i), i, file, &record->artifacts[i], error));
+        if (is_whole)
+            GJC_TRY(read_snapshots(json_array_get(snapshots, i), json_array_get(list, i), i, file,
+                                   &record->artifacts[i], error));
     }
     gjc_receipt_record_pack(record);
     for (size_t i = 1; i < record->count; i++) {

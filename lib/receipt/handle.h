@@ -10,8 +10,8 @@
 /* What an install has read of the ledger's other receipts. All is NULL until it is needed. */
 typedef struct gjc_receipt_others {
     json_t *directories; /* those that they would remove, as far as their trees have been read */
-    json_t *owners;      /* from an owned path to the files of its receipts, until it has been looked into */
-    json_t *read;        /* the files whose trees have been read */
+    json_t *owners; /* from an owned path to its receipt's file, or an array, until it has been looked into */
+    json_t *read;   /* the files whose trees have been read */
 } gjc_receipt_others;
 
 void gjc_receipt_others_clear(gjc_receipt_others *others);

@@ -109,11 +109,15 @@ gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt
     return GJC_OK;
 }
 
+/* Nearly every path has one owner, and an array for each would take most of the memory. */
 static bool add_owner(json_t *owners, const char *root, json_t *file)
 {
-    if (!json_object_get(owners, root))
-        (void)json_object_set_new_nocheck(owners, root, json_array());
-    return json_array_append(json_object_get(owners, root), file) == 0;
+    json_t *earlier = json_object_get(owners, root);
+    if (!earlier)
+        return json_object_set_nocheck(owners, root, file) == 0;
+    if (json_is_array(earlier))
+        return json_array_append(earlier, file) == 0;
+    return json_object_set_new_nocheck(owners, root, json_pack("[OO]", earlier, file)) == 0;
 }
 
 static gjc_status survey_receipt(const char *file, void *context, gjc_error **error)
@@ -149,8 +153,9 @@ static gjc_status look_into(gjc_receipt *receipt, const char *root, size_t lengt
 {
     const gjc_receipt_others *others = &receipt->others;
     const json_t *files = json_object_getn(others->owners, root, length);
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const char *file = json_string_value(json_array_get(files, i));
+    const bool is_one = json_is_string(files);
+    for (size_t i = 0; i < (is_one ? 1 : json_array_size(files)); i++) {
+        const char *file = json_string_value(is_one ? files : json_array_get(files, i));
         if (json_object_get(others->read, file))
             continue;
         GJC_AUTO_RECEIPT_RECORD other = {0};

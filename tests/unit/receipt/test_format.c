@@ -13,15 +13,17 @@ static const char version_1[] =
     "{\"version\":1,\"name\":\"app\",\"paths\":[{\"path\":\"/home/user/.profile\",\"kind\":\"shared\"},"
     "{\"path\":\"/home/user/bin\",\"kind\":\"directory\"},{\"path\":\"/home/user/bin/app\","
     "\"kind\":\"owned\"},{\"path\":\"/home/user/share\",\"kind\":\"directory\"},"
-    "{\"path\":\"/home/user/share/app\",\"kind\":\"owned\",\"unfinished\":true}],\"snapshots\":[{},{},"
-    "{\"installed\":{\"version\":1,\"entries\":[{\"relativePath\":\"\",\"kind\":\"file\",\"mode\":\"0644\","
-    "\"dev\":\"65024\",\"ino\":\"11272482\",\"size\":\"7\",\"mtimeNs\":\"1798878388567840554\","
-    "\"ctimeNs\":\"1798878388567840554\","
-    "\"sha256\":\"1310ca2c8932dbd118668bd97442558a3e1f546b5e15c69699dfbd6024f548d8\"}]}},{},"
-    "{\"installed\":{\"version\":1,\"entries\":[{\"relativePath\":\"\",\"kind\":\"directory\","
-    "\"mode\":\"0755\",\"dev\":\"65024\",\"ino\":\"11313189\"},{\"relativePath\":\"a\",\"kind\":\"file\","
-    "\"mode\":\"0644\",\"dev\":\"65024\",\"ino\":\"11313204\",\"size\":\"1\","
-    "\"mtimeNs\":\"1798878388567956016\",\"ctimeNs\":\"1798878388567956016\","
+    "{\"path\":\"/home/user/share/app\",\"kind\":\"owned\",\"unfinished\":true}],"
+    "\"snapshots\":[{\"path\":\"/home/user/.profile\"},{\"path\":\"/home/user/bin\"},"
+    "{\"path\":\"/home/user/bin/app\",\"installed\":{\"version\":1,\"entries\":[{\"relativePath\":\"\","
+    "\"kind\":\"file\",\"mode\":\"0644\",\"dev\":\"65024\",\"ino\":\"11272482\",\"size\":\"7\","
+    "\"mtimeNs\":\"1798878388567840554\",\"ctimeNs\":\"1798878388567840554\","
+    "\"sha256\":\"1310ca2c8932dbd118668bd97442558a3e1f546b5e15c69699dfbd6024f548d8\"}]}},"
+    "{\"path\":\"/home/user/share\"},{\"path\":\"/home/user/share/app\",\"installed\":{\"version\":1,"
+    "\"entries\":[{\"relativePath\":\"\",\"kind\":\"directory\",\"mode\":\"0755\",\"dev\":\"65024\","
+    "\"ino\":\"11313189\"},{\"relativePath\":\"a\",\"kind\":\"file\",\"mode\":\"0644\",\"dev\":\"65024\","
+    "\"ino\":\"11313204\",\"size\":\"1\",\"mtimeNs\":\"1798878388567956016\","
+    "\"ctimeNs\":\"1798878388567956016\","
     "\"sha256\":\"ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb\"},"
     "{\"relativePath\":\"link\",\"kind\":\"symlink\",\"mode\":\"0777\",\"dev\":\"65024\","
     "\"ino\":\"11313220\",\"size\":\"1\",\"mtimeNs\":\"1798878388570530716\","
@@ -78,6 +80,7 @@ static const struct {
     {"\"paths\"", "\"other\"", GJC_ERR_CORRUPT},
     {"\"snapshots\"", "\"other\"", GJC_ERR_CORRUPT},
     {"\"snapshots\":[", "\"snapshots\":[{},", GJC_ERR_CORRUPT},
+    {"/home/bin/app\",\"kind", "/home/bin/other\",\"kind", GJC_ERR_CORRUPT},
     {"\"path\":\"/", "\"path\":\"", GJC_ERR_CORRUPT},
     {"/home/bin/app", "/home/bin/../app", GJC_ERR_CORRUPT},
     {"/home/bin/app", "/home/share/app/a", GJC_ERR_CORRUPT},

@@ -140,6 +140,19 @@ TEST(damaged_snapshots_of_a_tree_that_we_have_a_part_of_stop_us)
     CHECK_STR(all_in("home"), "other other/sub other/sub/a");
 }
 
+TEST(a_directory_is_found_in_the_tree_of_any_of_its_owners)
+{
+    for (int i = 0; i < 3; i++) {
+        remove_tree("home");
+        make_directories(text("home/tree/%d", i));
+        succeed(text("gjc-receipt record ledger other%d home/tree", i));
+    }
+    succeed("cd home/tree && mkdir 0 1 3 && gjc-receipt install ../../ledger app --directory 0 --directory 1 "
+            "--directory 2 --directory 3 -- true");
+    for (int i = 0; i < 4; i++)
+        CHECK_INT(strstr(read_file(RECORD), text("tree/%d", i)) != NULL, i < 3);
+}
+
 /* Many paths, a path that spells the end of the list, and members as an editor may space or order them. */
 TEST_EACH(anothers_path_is_found_however_its_receipt_is_laid_out, 4)
 {
