@@ -33,13 +33,20 @@ static const char *describe(const struct rule *rule, const json_t *surface, gjc_
     return claim->failed ? NULL : claim->data;
 }
 
+gjc_status gjc_collisions_hold(json_t *map, const char *key, json_t *holder, gjc_error **error)
+{
+    const json_t *holders = json_object_get(map, key);
+    const bool is_last = holder && json_array_get(holders, json_array_size(holders) - 1) == holder;
+    return is_last ? GJC_OK : gjc_value_append_at(map, key, holder, error);
+}
+
 gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *holder, gjc_error **error)
 {
     GJC_AUTO_BUFFER text = {0};
     for (const struct rule *rule = rules; rule < rules + GJC_COUNT(rules); rule++) {
         GJC_EACH_ITEM (surface, json_object_get(surfaces, rule->kind)) {
             const char *claim = describe(rule, surface, &text);
-            GJC_TRY(gjc_value_append_at(claims, claim, holder, error));
+            GJC_TRY(gjc_collisions_hold(claims, claim, holder, error));
         }
     }
     return GJC_OK;

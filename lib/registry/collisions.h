@@ -8,6 +8,10 @@
  * emptying that array gives up all of its claims at once. */
 gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *holder, gjc_error **error);
 
+/* Adds to the array of holders map[key], unless `holder` is its last. A NULL key means that memory ran out.
+ */
+gjc_status gjc_collisions_hold(json_t *map, const char *key, json_t *holder, gjc_error **error);
+
 /* The name of one in an array of holders that is neither `name` nor `alias`, or NULL. So may `alias` be. */
 const char *gjc_collisions_rival(const json_t *holders, const char *name, const char *alias);
 

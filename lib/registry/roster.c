@@ -31,7 +31,7 @@ static gjc_status note_user(const gjc_roster *roster, const json_t *entry, gjc_e
     if (gjc_plugin_root_locate(roster->root, gjc_member_text(entry, "pluginRoot"), true, name) ==
         GJC_ROOT_OUTSIDE)
         return GJC_OK;
-    return gjc_value_append_at(roster->users, name, holder_of(roster, entry), error);
+    return gjc_collisions_hold(roster->users, name, holder_of(roster, entry), error);
 }
 
 gjc_status gjc_roster_find_strays(gjc_roster *roster, gjc_error **error)
@@ -144,20 +144,20 @@ json_t *gjc_roster_find_all(const gjc_roster *roster, const char *name)
     return !strays || json_array_extend(entries, strays) == 0 ? GJC_TAKE(entries) : NULL;
 }
 
-gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries, gjc_error **error)
+/* Gives a new array of the items from `first` on, which `array` loses; or NULL when memory runs out. */
+static json_t *cut_tail(json_t *array, size_t first)
 {
-    size_t at = first_not_before(roster, name);
-    while (order_at(roster, at, name) == 0)
-        if (gjc_member_is(json_array_get(roster->plugins, at), "name", name))
-            json_array_remove(roster->plugins, at);
-        else
-            at++;
-    if (!entries) {
-        json_array_clear(json_object_get(roster->holders, name));
-        json_object_del(roster->holders, name);
-        return GJC_OK;
-    }
+    GJC_AUTO_JSON tail = json_array();
+    for (size_t i = first; i < json_array_size(array); i++)
+        if (json_array_append(tail, json_array_get(array, i)) != 0)
+            return NULL;
+    while (tail && json_array_size(array) > first)
+        json_array_remove(array, json_array_size(array) - 1);
+    return GJC_TAKE(tail);
+}
 
+static gjc_status insert(gjc_roster *roster, size_t at, json_t *entries, gjc_error **error)
+{
     GJC_TRY(gjc_collation_sort(entries, "pluginRoot", NULL, error));
     GJC_EACH_ITEM (entry, entries) {
         GJC_TRY(gjc_shape_check_entry(entry, roster->root->scope, error));
@@ -167,6 +167,31 @@ gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries,
             GJC_TRY(note_user(roster, entry, error));
     }
     return GJC_OK;
+}
+
+gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries, gjc_error **error)
+{
+    const size_t first = first_not_before(roster, name);
+    size_t end = first;
+    while (order_at(roster, end, name) == 0)
+        end++;
+    /* jansson shifts all that follow each item that comes or goes, so for several the rest are set aside. */
+    GJC_AUTO_JSON tail = NULL;
+    if ((end - first > 1 || json_array_size(entries) > 1) && !(tail = cut_tail(roster->plugins, end)))
+        return gjc_fail_memory(error);
+    for (size_t i = end; i-- > first;) {
+        if (gjc_member_is(json_array_get(roster->plugins, i), "name", name)) {
+            json_array_remove(roster->plugins, i);
+            end--;
+        }
+    }
+    if (entries) {
+        GJC_TRY(insert(roster, end, entries, error));
+    } else {
+        json_array_clear(json_object_get(roster->holders, name));
+        json_object_del(roster->holders, name);
+    }
+    return !tail || json_array_extend(roster->plugins, tail) == 0 ? GJC_OK : gjc_fail_memory(error);
 }
 
 gjc_status gjc_roster_claim(gjc_roster *roster, const json_t *entry, const json_t *surfaces,

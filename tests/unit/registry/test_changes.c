@@ -1,5 +1,6 @@
 #include "plugins.h"
 
+#include "registry/transaction.h"
 #include "support/gjc_peer.h"
 
 #include <gjc/lock.h>
@@ -687,6 +688,38 @@ TEST(a_surface_is_switched_in_whichever_namesake_has_it)
     CHECK_INT(run("gjc-registry disable p --surface tool:t").status, 0);
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:t']"));
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.1.disabledSurfaceIds"), "[]");
+}
+
+/* The list is searched for each entry that leaves, so it must not grow with them. */
+TEST(a_plugin_that_is_entered_many_times_uses_its_directory_once)
+{
+    set_up();
+    const char *entry = bare_entry("a", absolute(ROOT "/a"));
+    write_registry(text("%s,%s,%s,%s", entry, entry, entry, bare_entry("b", absolute(ROOT "/a"))));
+    gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
+    OK(gjc_roster_survey(&transaction->roster, &err));
+    CHECK_INT(json_array_size(json_object_get(transaction->roster.users, "a")), 2);
+    OK(gjc_registry_transaction_remove(transaction, "a", &err));
+    CHECK_HAS(commit(transaction), "another plugin uses it");
+}
+
+/* Names that differ only in a second accent sort as equals, so their entries mingle. */
+TEST(namesakes_change_and_leave_with_their_neighbours_in_order)
+{
+    static const char *const names[] = {"a", "\u00EA", "\u1EBF", "\u00EA", "\u00EA", "x", "y", "z"};
+    const char *entries = "";
+    for (size_t i = 0; i < COUNT(names); i++)
+        entries = text("%s%s%s", entries, i ? "," : "", bare_entry(names[i], text("/nowhere/%zu", i)));
+    set_up();
+    write_registry(entries);
+    OK(transact(disable, "\u00EA", NULL, &err));
+    CHECK_STR(RAW, "a \u00EA(off) \u1EBF \u00EA(off) \u00EA(off) x y z");
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.7.name"), "z");
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        write_registry(entries);
+        if (FAULTED(&sweep, transact(gjc_registry_transaction_remove, "\u00EA", NULL, &err)) == GJC_OK)
+            CHECK_STR(RAW, "a \u1EBF x y z");
+    }
 }
 
 TEST(a_skeleton_does_not_claim_the_tools_of_the_bundle_that_it_replaces)
