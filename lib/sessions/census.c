@@ -4,23 +4,42 @@
 #include "process/liveness.h"
 #include "process/table.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+enum clock {
+    UNREAD,
+    SAME,
+    OTHER /* so that it reads another start for itself than we do */
+};
 
 struct gjc_census_entry {
     int64_t pid;
     uint64_t ticks;
-    bool has_other_clock; /* so that it reads another start for itself than we do */
+    int32_t our_pid;
+    enum clock clock;
 };
 
-/* Gives 1 if the process's time namespace shifts its start, 0 if not, or -errno. */
-static int is_shifted(int32_t pid, gjc_buffer *content)
+/* Takes the failure to read a file of a listed process, and gives 0 if that is only out of sight. */
+static int note_unread(gjc_census *census, int32_t pid, int result)
 {
+    if (!gjc_proc_is_unseen(result))
+        return result;
+    if (gjc_pid_life(pid) != GJC_PID_GONE)
+        census->gap = "hidden";
+    return 0;
+}
+
+/* Gives 1 if the process's time namespace shifts its start, 0 if not, or -errno. */
+static int is_shifted(int32_t pid)
+{
+    GJC_AUTO_BUFFER content = {0};
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, pid, "timens_offsets");
-    const int result = gjc_proc_read(GJC_OS_CWD, path, content);
+    const int result = gjc_proc_read(GJC_OS_CWD, path, &content);
     if (result < 0)
         return result == -ENOENT ? 0 : result; /* a kernel without time namespaces */
-    const char *offset = gjc_proc_field(content, "boottime");
+    const char *offset = gjc_proc_field(&content, "boottime");
     return offset && offset[strspn(offset, " \t0")] != '\n';
 }
 
@@ -28,23 +47,17 @@ static int add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer 
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, id->pid, "status");
-    const int shifted = is_shifted(id->pid, content);
-    const int result = shifted < 0 ? shifted : gjc_proc_read(GJC_OS_CWD, path, content);
-    if (result < 0) {
-        if (!gjc_proc_is_unseen(result))
-            return result;
-        if (gjc_pid_life(id->pid) != GJC_PID_GONE)
-            census->gap = "hidden";
-        return 0;
-    }
+    const int result = gjc_proc_read(GJC_OS_CWD, path, content);
+    if (result < 0)
+        return note_unread(census, id->pid, result);
     const char *numbers = gjc_proc_field(content, "\nNSpid:");
     if (!numbers)
         numbers = gjc_proc_field(content, "\nTgid:");
     for (uint64_t pid; gjc_proc_next_number(&numbers, &pid);) {
         if (!GJC_GROW(census->entries, census->capacity, census->count + 1))
             return -ENOMEM;
-        census->entries[census->count++] =
-            (struct gjc_census_entry){(int64_t)pid, id->ticks, shifted || id->realm.clock != 0};
+        census->entries[census->count++] = (struct gjc_census_entry){(int64_t)pid, id->ticks, id->pid,
+                                                                     id->realm.clock != 0 ? OTHER : UNREAD};
     }
     return 0;
 }
@@ -78,22 +91,36 @@ gjc_status gjc_census_take(gjc_census *census, gjc_error **error)
     return GJC_OK;
 }
 
-const char *gjc_census_match(const gjc_census *census, int64_t pid, const uint64_t *ticks)
+/* Few processes ever have a pid that is asked for, so only theirs is read. Gives 0 or -errno. */
+static int read_clock(gjc_census *census, struct gjc_census_entry *entry)
+{
+    const int shifted = is_shifted(entry->our_pid);
+    const int result = shifted < 0 ? note_unread(census, entry->our_pid, shifted) : 0;
+    if (result == 0)
+        entry->clock = shifted > 0 ? OTHER : SAME;
+    return result;
+}
+
+gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *ticks, const char **doubt,
+                            gjc_error **error)
 {
     const struct gjc_census_entry key = {.pid = pid};
-    const struct gjc_census_entry *entry =
+    struct gjc_census_entry *entry =
         census->count ? bsearch(&key, census->entries, census->count, sizeof key, compare_pids) : NULL;
+    *doubt = NULL;
     if (!entry)
-        return NULL;
+        return GJC_OK;
     while (entry > census->entries && entry[-1].pid == pid)
         entry--;
-    for (; entry < census->entries + census->count && entry->pid == pid; entry++) {
-        if (!ticks || *ticks == entry->ticks)
-            return "pid_in_sandbox";
-        if (entry->has_other_clock)
-            return "other_time_namespace";
+    for (; !*doubt && entry < census->entries + census->count && entry->pid == pid; entry++) {
+        const bool may_be_it = !ticks || *ticks == entry->ticks;
+        const int result = !may_be_it && entry->clock == UNREAD ? read_clock(census, entry) : 0;
+        if (result < 0)
+            return gjc_fail_os(error, result, "/proc", "cannot read the clock of process %" PRId32,
+                               entry->our_pid);
+        *doubt = may_be_it ? "pid_in_sandbox" : entry->clock == OTHER ? "other_time_namespace" : NULL;
     }
-    return NULL;
+    return GJC_OK;
 }
 
 void gjc_census_clear(gjc_census *census)

@@ -19,8 +19,10 @@ typedef struct gjc_census {
 /* Does nothing the second time. */
 gjc_status gjc_census_take(gjc_census *census, gjc_error **error);
 
-/* Why a running process may be the one that recorded this pid and start, or NULL. `ticks` may be NULL. */
-const char *gjc_census_match(const gjc_census *census, int64_t pid, const uint64_t *ticks);
+/* Sets *doubt to why a running process may be the one that recorded this pid and start, or to NULL. `ticks`
+ * may be NULL. It may find a gap. */
+gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *ticks, const char **doubt,
+                            gjc_error **error);
 
 void gjc_census_clear(gjc_census *census);
 

@@ -29,7 +29,8 @@ gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *even
     uint64_t ticks = 0;
     const bool has_ticks = digits && gjc_text_to_uint64(digits + 1, strlen(digits + 1), &ticks);
     GJC_TRY(gjc_census_take(census, error));
-    const char *doubt = gjc_census_match(census, event->pid, has_ticks ? &ticks : NULL);
+    const char *doubt;
+    GJC_TRY(gjc_census_match(census, event->pid, has_ticks ? &ticks : NULL, &doubt, error));
     if (!doubt && !sessions->sees_all)
         doubt = sessions->is_local ? census->gap : "other_machine";
     if (doubt && !(has_ticks && is_own_zombie(event->pid, ticks)))

@@ -168,3 +168,34 @@ TEST(a_host_with_a_shifted_clock_is_not_taken_for_gone)
     gate_wait(registered);
     CHECK_STR(verdict(GJC_SESSIONS_ALL_VISIBLE), "other_time_namespace");
 }
+
+static int clocks_read;
+
+static int count_clocks(const char *call, const char *path)
+{
+    clocks_read += strcmp(call, "open") == 0 && strstr(path, "timens_offsets") && !strstr(path, "self");
+    return 0;
+}
+
+TEST(only_the_clock_of_a_process_with_the_pid_is_read_and_only_once)
+{
+    APPEND(.id = "gone", .host = "linux:1");
+    APPEND(.id = "replaced", .pid = getpid(), .host = "linux:1");
+    APPEND(.id = "likewise", .pid = getpid(), .host = "linux:2");
+    fault_watch(count_clocks);
+    CHECK_STR(occupant_of("/w/a"), "free");
+    CHECK_INT(clocks_read, 1);
+}
+
+TEST(a_clock_that_cannot_be_read_proves_no_exit)
+{
+    need_the_whole_machine();
+    APPEND(.pid = getppid(), .host = "linux:1");
+    CHECK_STR(verdict(0), "free");
+    const char *clock = text("/%d/timens_offsets", getppid());
+    fault_deny("open", clock, EACCES);
+    CHECK_STR(verdict(0), "hidden");
+    fault_clear();
+    fault_deny("open", clock, EIO);
+    FAILS(GJC_ERR_IO, gjc_sessions_occupant(read_index(), "/w/a", &(const char *){NULL}, NULL, &err));
+}
