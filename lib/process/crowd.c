@@ -5,6 +5,7 @@
 #include "process/table.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define BUCKETS 4096
 
@@ -194,26 +195,41 @@ static const gjc_member *find_leader(const gjc_crowd *crowd, const gjc_process_t
     return !row || row->stat.ticks == member->target.id.ticks ? member : NULL;
 }
 
-static bool is_a_roots_group(const gjc_crowd *crowd, int32_t group)
+static int compare_groups(const void *first, const void *second)
 {
-    for (size_t i = 0; group && i < crowd->count && crowd->members[i].is_root; i++)
-        if (crowd->members[i].group == group)
-            return true;
-    return false;
+    return *(const int32_t *)first - *(const int32_t *)second;
+}
+
+/* Gives the roots' groups in order, or NULL when memory runs out. */
+static int32_t *list_groups(const gjc_crowd *crowd, size_t *count)
+{
+    int32_t *groups = gjc_os_alloc((crowd->count + 1) * sizeof *groups);
+    if (!groups)
+        return NULL;
+    *count = 0;
+    for (size_t i = 0; i < crowd->count; i++)
+        if (crowd->members[i].group)
+            groups[(*count)++] = crowd->members[i].group;
+    qsort(groups, *count, sizeof *groups, compare_groups);
+    return groups;
 }
 
 /* A session can only be inherited, so all in it descend from its leader. That is proof while the leader, or
  * its zombie, keeps the number. A group is never proof: others share it. */
 static int add_orphans(gjc_crowd *crowd, const gjc_process_table *table)
 {
-    for (size_t i = 0; crowd->first_snapshot && i < table->count; i++) {
+    size_t group_count;
+    GJC_AUTO_FREE int32_t *groups = list_groups(crowd, &group_count);
+    if (!groups)
+        return -ENOMEM;
+    for (size_t i = 0; i < table->count; i++) {
         const gjc_process_row *row = &table->rows[i];
         const gjc_process_id id = gjc_process_table_id(table, i);
         if (!is_new_orphan(crowd, table, row) || has_member(crowd, &id))
             continue;
         const gjc_member *leader = find_leader(crowd, table, row->stat.session);
         if (!leader && !find_leader(crowd, table, row->stat.group) &&
-            !is_a_roots_group(crowd, row->stat.group))
+            !bsearch(&row->stat.group, groups, group_count, sizeof *groups, compare_groups))
             continue;
         const bool is_proven = leader && gjc_proc_started_at(row->stat.session, leader->target.id.ticks) == 1;
         if (!add_row(crowd, &id, is_proven ? NULL : "unproven_orphan"))
@@ -227,7 +243,7 @@ static int add_from(gjc_crowd *crowd, const gjc_process_table *table)
     GJC_AUTO_LINEAGE lineage = {0};
     int result = gjc_lineage_make(&lineage, table) ? add_descendants(crowd, 0, table, &lineage) : -ENOMEM;
     const size_t first_orphan = crowd->count;
-    if (result == 0)
+    if (result == 0 && crowd->first_snapshot)
         result = add_orphans(crowd, table);
     return result == 0 ? add_descendants(crowd, first_orphan, table, &lineage) : result;
 }
