@@ -40,7 +40,9 @@ TEST_EACH(a_nested_pid_is_found_from_outside, KERNELS)
         }
         gate_wait(done);
         CHECK_INT(gjc_pid_life(777), GJC_PID_GONE);
-        CHECK_INT(gjc_pid_life_nested(777, NULL), GJC_PID_LIVE);
+        int32_t ours = 0;
+        CHECK_INT(gjc_pid_life_nested(777, &ours), GJC_PID_LIVE);
+        CHECK_HAS(read_file(text("/proc/%d/status", ours)), text("NSpid:\t%d\t777\n", ours));
         CHECK_INT(gjc_pid_life_nested(778, NULL), GJC_PID_GONE);
         for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);)
             FAULTED(&sweep, gjc_pid_life_nested(777, NULL) == GJC_PID_GONE);
