@@ -247,17 +247,20 @@ enum lead {
     LEADS_NOTHING,
     LEADS_A_GROUP,
     LED_A_SESSION, /* and is reaped, so that the number is free once the session is empty */
+    ITS_CHILD_LEADS_A_GROUP,
     LEADS
 };
 
 static void leave_a_nameless_orphan(enum lead lead, gate *ready)
 {
     const pid_t root = getpid();
-    CHECK(lead != LEADS_A_GROUP || setpgid(0, 0) == 0);
-    if (lead == LED_A_SESSION && setsid() > 0 && start_child() > 0)
+    const bool is_left_to_a_child = lead == LED_A_SESSION || lead == ITS_CHILD_LEADS_A_GROUP;
+    CHECK(lead != LED_A_SESSION || setsid() > 0);
+    if (is_left_to_a_child && start_child() > 0)
         sleep_for_ever();
+    CHECK((lead != LEADS_A_GROUP && lead != ITS_CHILD_LEADS_A_GROUP) || setpgid(0, 0) == 0);
     await_term(ready);
-    EVENTUALLY(lead != LED_A_SESSION || !stat_field(root, 3));
+    EVENTUALLY(!is_left_to_a_child || !stat_field(root, 3));
     /* No search may meet the orphan through its parent, so that is no child of the tree's. */
     const pid_t middle = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
     if (middle == 0) {
