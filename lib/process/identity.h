@@ -24,7 +24,7 @@ typedef struct gjc_process_id {
 
 typedef struct gjc_judgement {
     int32_t verdict;
-    int failure;        /* the -errno behind "query_failed", else 0 */
+    int failure;        /* the -errno of a look that failed, else 0 */
     const char *reason; /* static */
 } gjc_judgement;
 
