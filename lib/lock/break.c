@@ -7,7 +7,6 @@
 #include "lock/info.h"
 #include "lock/queue.h"
 #include "lock/sweep.h"
-#include "os/locking.h"
 
 #include <stdio.h>
 
@@ -85,14 +84,6 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_sigh
     return GJC_OK;
 }
 
-/* A file that cannot be opened has no guard of its own, so its breakers take turns on the directory. */
-static int guard(const gjc_lock_place *place, const gjc_lock_view *victim)
-{
-    if (!victim->readable && gjc_os_guard_file(place->directory.fd) == -EAGAIN)
-        return GJC_EVICT_BUSY;
-    return gjc_lock_guard(place, victim, false);
-}
-
 /* Gives a gjc_eviction or -errno. */
 static int remove_guarded(const gjc_lock_place *place, const gjc_lock_view *victim)
 {
@@ -128,7 +119,7 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
             return GJC_OK;
         if (outcome == 0) {
             GJC_TRY(check_allowed(place, &info->sight, &view.sight, forced, error));
-            if ((outcome = guard(place, &view)) == 0)
+            if ((outcome = gjc_lock_guard(place, &view, false)) == 0)
                 outcome = remove_guarded(place, &view);
         }
         if (outcome == GJC_EVICTED) {

@@ -2,9 +2,31 @@
 
 #include "os/locking.h"
 
-int gjc_lock_guard(const gjc_lock_place *place, const gjc_lock_view *victim, bool need_guard)
+#define READABLE_BY_ALL 0444U
+
+/* The queue's tickets lie below this. */
+#define FIRST_TURN (INT64_C(1) << 62)
+
+/* Not everyone can open this file to guard it, so its removers also take turns on the directory: each holds
+ * the name's offset there, and gives way if another does. Unlike flock, that is nothing that a stranger uses.
+ */
+static int take_turn(const gjc_lock_place *place, gjc_lock_view *victim)
 {
-    int result = victim->readable ? gjc_os_guard_file(victim->file.fd) : -ENOTSUP;
+    int64_t offset = FIRST_TURN + (int64_t)(place->name_hash >> 3);
+    const int fd = gjc_os_private_open(&victim->turn, place->directory.fd, ".", GJC_OS_DIRECTORY, 0);
+    int result = fd < 0 ? fd : gjc_os_hold_offset(fd, offset);
+    if (result == 0)
+        result = gjc_os_find_offset(fd, offset, offset + 1, &offset);
+    return result == 1 ? -EAGAIN : result == -EACCES || result == -ENOTSUP || result == -EBUSY ? 0 : result;
+}
+
+int gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard)
+{
+    int result = 0;
+    if (!victim->readable || (victim->sight.status.mode & READABLE_BY_ALL) != READABLE_BY_ALL)
+        result = take_turn(place, victim);
+    if (result == 0)
+        result = victim->readable ? gjc_os_guard_file(victim->file.fd) : -ENOTSUP;
     if (result == -EAGAIN)
         return GJC_EVICT_BUSY;
     if (result < 0 && (result != -ENOTSUP || need_guard))

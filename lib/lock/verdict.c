@@ -66,6 +66,7 @@ bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b)
 void gjc_lock_view_close(gjc_lock_view *view)
 {
     gjc_os_private_close(&view->file);
+    gjc_os_private_close(&view->turn);
 }
 
 static int read_token(gjc_lock_sight *sight, int fd)

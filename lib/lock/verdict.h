@@ -53,6 +53,7 @@ typedef struct gjc_lock_scan {
 typedef struct gjc_lock_view {
     gjc_lock_sight sight;
     gjc_os_private_fd file;
+    gjc_os_private_fd turn; /* the directory, while it is part of the guard */
     bool readable;
     gjc_lock_scan *last_scan; /* a waiter's, or NULL to scan afresh */
 } gjc_lock_view;

@@ -126,6 +126,40 @@ TEST_EACH(an_evictor_that_put_anothers_file_in_does_not_hold_the_lock, 2)
     CHECK_FILES("a.lock");
 }
 
+TEST(a_breaker_that_cannot_read_the_lock_and_an_evictor_that_can_take_turns)
+{
+    need_gjc_recovery();
+    if (geteuid() != 0)
+        SKIP("it needs root");
+    write_file(LOCK, peer_token(unused_pid()));
+    CHECK(chmod(LOCK, 0600) == 0 && chmod(DIRECTORY, 0777) == 0);
+    pid_t breaker;
+    IN_CHILD (breaker) {
+        CHECK(drop_root());
+        fault_signal_at("rename_exchange", 1, SIGSTOP);
+        OK(break_lock(0));
+    }
+    CHECK(wait_for_stop(breaker));
+    check_kept("being_removed");
+    kill(breaker, SIGCONT);
+    CHECK_INT(finish_child(breaker), 0);
+    CHECK_FILES("");
+}
+
+TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
+{
+    need_local_file_system();
+    make_directories(DIRECTORY);
+    const int fd = open(DIRECTORY, O_RDONLY | O_CLOEXEC);
+    CHECK(flock(fd, LOCK_EX) == 0 && fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}) == 0);
+    CHECK(symlink("nowhere", LOCK) == 0);
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(LOCK, &info, &err));
+    OK(gjc_lock_break(info, 0, 0, &err));
+    gjc_lock_info_free(info);
+    close(fd);
+}
+
 TEST(two_breakers_of_a_symlink_take_turns)
 {
     need_local_file_system();
