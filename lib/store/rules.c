@@ -7,6 +7,7 @@
 /* The message names this many objections, and the details all. */
 #define MOST_SPOKEN 20
 #define LONGEST_SPOKEN_ITEM 200
+#define DIGITS "0123456789"
 
 gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error)
 {
@@ -126,13 +127,39 @@ static bool compare_field(const struct subject *subject, int rule, const json_t 
     return true;
 }
 
-/* As doubles, neighbouring 64-bit ids would be one item, so integers stay exact unless one is too large. */
+/* Copies valid JSON, with ".0" after each integer that jansson cannot hold as one. */
+static void widen_integers(const char *next, const char *end, gjc_buffer *copy)
+{
+    for (const char *start = next; next < end; start = next) {
+        bool is_too_large = false;
+        if (*next++ == '"') {
+            while (next < end && *next != '"')
+                next += *next == '\\' && next + 1 < end ? 2 : 1;
+            next += next < end;
+        } else if (strchr("-" DIGITS, *start)) {
+            bool is_integer = true;
+            for (; next < end && strchr("+-.eE" DIGITS, *next); next++)
+                is_integer = is_integer && strchr(DIGITS, *next);
+            const bool is_negative = *start == '-';
+            uint64_t size;
+            is_too_large = is_integer && (!gjc_text_to_uint64(start + is_negative,
+                                                              (size_t)(next - start) - is_negative, &size) ||
+                                          size > (uint64_t)INT64_MAX + is_negative);
+        }
+        gjc_buffer_add(copy, start, (size_t)(next - start));
+        gjc_buffer_add_text(copy, is_too_large ? ".0" : "");
+    }
+}
+
+/* As doubles, neighbouring 64-bit ids would be one item, so each integer that fits stays exact. */
 static gjc_status load(const char *value, size_t size, size_t flags, json_t **parsed, json_error_t *problem)
 {
     const gjc_status status = gjc_json_load(value, size, flags, parsed, problem);
-    return status == GJC_ERR_CORRUPT && json_error_code(problem) == json_error_numeric_overflow
-               ? gjc_json_load(value, size, flags | JSON_DECODE_INT_AS_REAL, parsed, problem)
-               : status;
+    if (status != GJC_ERR_CORRUPT || json_error_code(problem) != json_error_numeric_overflow)
+        return status;
+    GJC_AUTO_BUFFER copy = {0};
+    widen_integers(value, value + size, &copy);
+    return copy.failed ? GJC_ERR_NO_MEMORY : gjc_json_load(copy.data, copy.length, flags, parsed, problem);
 }
 
 /* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
