@@ -45,13 +45,16 @@ bool gjc_cursor_may_meet_comment(const gjc_cursor *cursor)
     return false;
 }
 
-bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column)
+bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line)
 {
     while (cursor->at < cursor->end &&
            (cursor->line < line || (cursor->line == line && cursor->column < column)))
         step(cursor);
     const char *at = cursor->at;
-    for (bool has_colon = false; at < cursor->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++)
+    *is_on_line = true;
+    for (bool has_colon = false; at < cursor->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++) {
         has_colon |= *at == ':';
+        *is_on_line &= *at != '\r' && *at != '\n';
+    }
     return at > cursor->at && at < cursor->end && is_spaced_hash(at);
 }

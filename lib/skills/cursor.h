@@ -16,8 +16,8 @@ typedef struct gjc_cursor {
 /* A quick test, which does not move. */
 bool gjc_cursor_may_meet_comment(const gjc_cursor *cursor);
 
-/* Whether " #" follows that place, or a colon there. */
-bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column);
+/* Whether " #" follows that place, or a colon there; and if so, whether on the same line. */
+bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line);
 
 /* The first line after `first`, up to `last`, that has text and no indentation, counting from 1; or 0. */
 size_t gjc_cursor_find_unindented(gjc_cursor *cursor, size_t first, size_t last);

@@ -263,6 +263,16 @@ static void record_description(gjc_recorder *recorder, gjc_skill *header, const 
              DESCRIPTION_LENGTH_MAX);
 }
 
+/* A comment on a line of its own is usual among a list's items. */
+static bool has_cut_condition(const gjc_node *value)
+{
+    for (const gjc_node *item = value; item < gjc_node_after(value); item++)
+        if (item->style == GJC_STYLE_PLAIN &&
+            ((item->slips | (item == value ? value[-1].slips : 0)) & GJC_SLIP_TRAILER))
+            return true;
+    return false;
+}
+
 static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields)
 {
     gjc_buffer *record = &recorder->record;
@@ -271,6 +281,7 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     bool is_cut = false;
     for (size_t key = GJC_KEY_GLOBS; key < GJC_KEY_COUNT; key++) {
         const gjc_node *value = fields->values[key];
+        is_cut |= value && key != GJC_KEY_GLOBS && has_cut_condition(value);
         if (!value || value->type == GJC_NODE_NULL)
             continue;
         for (const gjc_node *item = value + (value->type == GJC_NODE_LIST); item < gjc_node_after(value);
@@ -278,8 +289,6 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
             if (item->type == GJC_NODE_TEXT) {
                 (void)add_folded(record, add_without_nul, span_of(&recorder->tree, item));
                 header->condition_count++;
-                is_cut |= key != GJC_KEY_GLOBS && item->style == GJC_STYLE_PLAIN &&
-                          (item->slips & GJC_SLIP_COMMENT);
             } else {
                 has_other = true;
             }

@@ -168,10 +168,11 @@ __attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, 
     const yaml_char_t *tag = event->data.scalar.tag;
     if (tag && tag[0] == '!')
         node->slips |= GJC_SLIP_TAG;
+    bool is_on_line;
     if (builder->may_have_comment &&
         gjc_cursor_precedes_comment(&builder->cursor, event->end_mark.line - builder->first_line,
-                                    event->end_mark.column))
-        node->slips |= GJC_SLIP_COMMENT;
+                                    event->end_mark.column, &is_on_line))
+        node->slips |= is_on_line ? GJC_SLIP_COMMENT | GJC_SLIP_TRAILER : GJC_SLIP_COMMENT;
     return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
 

@@ -32,6 +32,7 @@ enum gjc_node_slip {
     GJC_SLIP_TAG = 1 << 0,     /* its first word began with "!" */
     GJC_SLIP_ANCHOR = 1 << 1,  /* or with "&", and no alias names it */
     GJC_SLIP_COMMENT = 1 << 2, /* " #" follows it, or follows the colon of a key */
+    GJC_SLIP_TRAILER = 1 << 3, /* and does so on the same line */
 };
 
 /* A node's children follow it. An alias is a copy of its anchor's nodes. */
