@@ -7,6 +7,9 @@
 #include "registry/migration.h"
 #include "registry/shape.h"
 
+/* Copying an array costs about as much as shifting it this often. */
+#define MOST_SHIFTS 64
+
 void gjc_roster_clear(gjc_roster *roster)
 {
     json_decref(GJC_TAKE(roster->holders));
@@ -175,9 +178,9 @@ gjc_status gjc_roster_set(gjc_roster *roster, const char *name, json_t *entries,
     size_t end = first;
     while (order_at(roster, end, name) == 0)
         end++;
-    /* jansson shifts all that follow each item that comes or goes, so for several the rest are set aside. */
+    /* jansson shifts all that follow each item that comes or goes, so for many the rest are set aside. */
     GJC_AUTO_JSON tail = NULL;
-    if ((end - first > 1 || json_array_size(entries) > 1) && !(tail = cut_tail(roster->plugins, end)))
+    if (end - first + json_array_size(entries) > MOST_SHIFTS && !(tail = cut_tail(roster->plugins, end)))
         return gjc_fail_memory(error);
     for (size_t i = end; i-- > first;) {
         if (gjc_member_is(json_array_get(roster->plugins, i), "name", name)) {

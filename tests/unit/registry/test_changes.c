@@ -722,6 +722,19 @@ TEST(namesakes_change_and_leave_with_their_neighbours_in_order)
     }
 }
 
+TEST(many_namesakes_change_and_leave_with_those_behind_them_kept)
+{
+    const char *entries = bare_entry("a", "/nowhere/a");
+    for (int i = 0; i < 70; i++)
+        entries = text("%s,%s", entries, bare_entry("m", text("/nowhere/%d", i)));
+    set_up();
+    write_registry(text("%s,%s,%s", entries, bare_entry("y", "/nowhere/y"), bare_entry("z", "/nowhere/z")));
+    OK(transact(disable, "m", NULL, &err));
+    CHECK_HAS(RAW, "m(off) y z");
+    OK(transact(gjc_registry_transaction_remove, "m", NULL, &err));
+    CHECK_STR(RAW, "a y z");
+}
+
 TEST(a_skeleton_does_not_claim_the_tools_of_the_bundle_that_it_replaces)
 {
     set_up();
