@@ -3,7 +3,7 @@ pkg_check_modules(PEERS REQUIRED IMPORTED_TARGET libproc2 sqlite3)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders CMakeLists.txt support)
+list(REMOVE_ITEM folders CMakeLists.txt growth support)
 foreach(folder ${folders})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c support/*.c)
     add_executable(bench_${folder} ${sources})
@@ -14,3 +14,7 @@ foreach(folder ${folders})
     target_link_libraries(bench_${folder} PRIVATE gjc lockfile PkgConfig::PEERS PkgConfig::GJC_DEPENDENCIES
                           Threads::Threads)
 endforeach()
+
+# This one is in Python.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/growth/main.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/growth SYMBOLIC)
