@@ -1,5 +1,6 @@
 /* The store's files. The input is a mark, a form feed and a row, each without its first word and its
- * checksum. A row that is there never reads as absent, and a put after it gets a higher revision. */
+ * checksum. A row that is there never reads as absent, and a put after it gets a higher revision. An input
+ * with no form feed is a value, for the rules. */
 #include "fuzz.h"
 
 #include "base/checksum.h"
@@ -14,11 +15,28 @@ static void put_sealed(const char *path, const char *magic, const char *text, si
     put_file(path, content.data, content.length);
 }
 
+/* No rule objects to a value that stays as it is. */
+static void fuzz_rules(const char *value, size_t size)
+{
+    gjc_store *store = NULL;
+    gjc_error *error = NULL;
+    (void)unlink("store/rules/k.row");
+    (void)unlink("store/rules/k.mark");
+    REQUIRE(gjc_store_open("store", &store, NULL) == GJC_OK);
+    REQUIRE(gjc_store_restrict(store, "deny", GJC_STORE_GROW_ONLY, NULL) == GJC_OK);
+    REQUIRE(gjc_store_restrict(store, "allow", GJC_STORE_SHRINK_ONLY, NULL) == GJC_OK);
+    if (succeeded(gjc_store_put(store, "rules", "k", value, size, GJC_STORE_ANY, 0, 0, NULL, &error), &error))
+        REQUIRE(gjc_store_put(store, "rules", "k", value, size, GJC_STORE_ANY, 0, 0, NULL, NULL) == GJC_OK);
+    gjc_store_free(store);
+}
+
 static void fuzz(char *input, size_t size)
 {
     const char *feed = memchr(input, '\f', size);
-    if (!feed)
+    if (!feed) {
+        fuzz_rules(input, size);
         return;
+    }
     put_sealed("store/s/k.mark", "gjc-mark", input, (size_t)(feed - input));
     put_sealed("store/s/k.row", "gjc-row", feed + 1, size - (size_t)(feed + 1 - input));
 
