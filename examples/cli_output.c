@@ -38,6 +38,14 @@ __attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool 
     if (!utf8 && (utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)) != (locale_t)0)
         uselocale(utf8);
     for (size_t at = 0; at < (size_t)length;) {
+        size_t end = at;
+        while (text[end] >= ' ' && text[end] <= '~' && text[end] != '"' && text[end] != '\\')
+            end++;
+        if (end > at) {
+            fwrite(text + at, 1, end - at, out);
+            at = end;
+            continue;
+        }
         wchar_t character;
         const size_t size = mbrtowc(&character, text + at, (size_t)length - at, &(mbstate_t){0});
         const bool is_plain = size <= 4 && !can_mislead(character);
