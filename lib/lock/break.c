@@ -130,6 +130,8 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
             return gjc_fail(error, GJC_ERR_MISMATCH, place->path,
                             "the lock %s was not broken, since it changed after it was inspected",
                             place->path);
+        /* Two that kept their turns while they waited would keep each other out. */
+        gjc_lock_view_close(&view);
         view.sight.reason = GJC_REASON_BEING_REMOVED;
         if (outcome > 0 && gjc_deadline_check(deadline) != GJC_OK)
             return refuse(place, GJC_ERR_TIMEOUT, "timed out", &view.sight, error);

@@ -3,6 +3,15 @@
 
 #include <sys/file.h>
 
+static gjc_status break_at(const char *path, uint32_t flags)
+{
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect(path, &info, &err));
+    const gjc_status status = gjc_lock_break(info, flags, 0, &err);
+    gjc_lock_info_free(info);
+    return status;
+}
+
 /* Stops an evictor before each of its calls in turn, and lets a rival act meanwhile. */
 TEST_EACH(two_evictors_never_both_hold_and_the_name_is_never_vacant, 2)
 {
@@ -160,6 +169,26 @@ TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
     close(fd);
 }
 
+/* Otherwise two that wait would keep each other out for good. */
+TEST(a_breaker_that_waits_for_its_turn_does_not_hold_it)
+{
+    need_local_file_system();
+    make_directories(DIRECTORY);
+    CHECK(symlink("nowhere", LOCK) == 0);
+    static const char *const stops[] = {"rename_exchange", "poll"};
+    pid_t breakers[COUNT(stops)];
+    for (size_t i = 0; i < COUNT(stops); i++) {
+        IN_CHILD (breakers[i]) {
+            fault_signal_at(stops[i], 1, SIGSTOP);
+            (void)break_lock(0);
+        }
+        CHECK(wait_for_stop(breakers[i]));
+    }
+    kill_child(breakers[0]);
+    OK(break_at(LOCK, 0));
+    kill_child(breakers[1]);
+}
+
 TEST(two_breakers_of_a_symlink_take_turns)
 {
     need_local_file_system();
@@ -297,15 +326,6 @@ TEST(a_directory_with_content_keeps_its_name_if_the_breaker_dies)
         }
         CHECK_MSG(exists(LOCK "/work"), "it has lost its name at call %ld", sweep.nth);
     }
-}
-
-static gjc_status break_at(const char *path, uint32_t flags)
-{
-    gjc_lock_info *info = NULL;
-    OK(gjc_lock_inspect(path, &info, &err));
-    const gjc_status status = gjc_lock_break(info, flags, 0, &err);
-    gjc_lock_info_free(info);
-    return status;
 }
 
 TEST_EACH(what_is_plainly_data_needs_force_unless_it_is_named_or_marked_as_a_lock, 3)
