@@ -11,8 +11,7 @@ const char *gjc_json_after_spaces(const char *next, const char *end)
     return next;
 }
 
-/* Gives the quote that ends the string whose content starts at `next`, or NULL. */
-static const char *end_of_string(const char *next, const char *end)
+const char *gjc_json_closing_quote(const char *next, const char *end)
 {
     for (; (next = memchr(next, '"', (size_t)(end - next))) != NULL; next++) {
         const char *escapes = next;
@@ -67,7 +66,7 @@ void gjc_json_outline_make(gjc_json_outline *outline, const char *text, const ch
         const char *mark = next++;
         bool ends_value = false;
         if (*mark == '"') {
-            const char *quote = end_of_string(next, end);
+            const char *quote = gjc_json_closing_quote(next, end);
             if (!quote)
                 break;
             next = quote + 1;

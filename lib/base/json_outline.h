@@ -31,4 +31,7 @@ void gjc_json_outline_make(gjc_json_outline *outline, const char *text, const ch
 
 const char *gjc_json_after_spaces(const char *next, const char *end);
 
+/* Gives the quote that ends the string whose content starts at `next`, or NULL. */
+const char *gjc_json_closing_quote(const char *next, const char *end);
+
 #endif

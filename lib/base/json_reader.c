@@ -7,8 +7,7 @@
 
 static bool is_utf16(const char *text, size_t length)
 {
-    return length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0 ||
-                           (text[0] == '\0') != (text[1] == '\0'));
+    return gjc_text_has_utf16_mark(text, length) || (length >= 2 && (text[0] == '\0') != (text[1] == '\0'));
 }
 
 /* What people put in JSON by hand, told from the end of jansson's own words. */

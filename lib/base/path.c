@@ -24,9 +24,15 @@ static size_t without_slashes(const char *path, size_t length)
 char *gjc_path_parent(const char *path)
 {
     size_t length = without_slashes(path, strlen(path));
+    length = gjc_path_name_start(path, length);
+    return length == 0 ? gjc_text_copy(".") : gjc_text_copy_n(path, without_slashes(path, length));
+}
+
+size_t gjc_path_name_start(const char *path, size_t length)
+{
     while (length > 0 && path[length - 1] != '/')
         length--;
-    return length == 0 ? gjc_text_copy(".") : gjc_text_copy_n(path, without_slashes(path, length));
+    return length;
 }
 
 const char *gjc_path_name(const char *path)

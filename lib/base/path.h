@@ -11,6 +11,9 @@ char *gjc_path_parent(const char *path); /* "." if it names none; trailing slash
 /* What follows the last slash. */
 const char *gjc_path_name(const char *path);
 
+/* Where that name starts in the first `length` bytes of a path. */
+size_t gjc_path_name_start(const char *path, size_t length);
+
 /* Joins a relative path to the working directory. It keeps "..", which after a symlink is not lexical. */
 gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **error);
 

@@ -24,6 +24,11 @@ static inline size_t gjc_text_mark_length(const char *text, size_t length)
     return length >= mark && memcmp(text, GJC_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
 }
 
+static inline bool gjc_text_has_utf16_mark(const char *text, size_t length)
+{
+    return length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
+}
+
 /* Accepts one or more decimal digits, and nothing else, that fit. */
 bool gjc_text_to_uint64(const char *text, size_t length, uint64_t *value);
 

@@ -35,18 +35,11 @@ size_t gjc_file_trimmed_length(const char *path)
     return length;
 }
 
-static size_t name_start(const char *path, size_t end)
-{
-    while (end > 0 && path[end - 1] != '/')
-        end--;
-    return end;
-}
-
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
                                 int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
 {
     const size_t end = gjc_file_trimmed_length(relative);
-    const size_t start = name_start(relative, end);
+    const size_t start = gjc_path_name_start(relative, end);
     if (end - start > GJC_OS_NAME_MAX)
         return gjc_fail_os_as(error, GJC_ERR_INVALID, -ENAMETOOLONG, path, "cannot use %s", path);
     if (!gjc_file_is_name(relative + start, end - start))
@@ -68,7 +61,7 @@ gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FI
                                  gjc_error **error)
 {
     const size_t end = gjc_file_trimmed_length(path);
-    const size_t start = name_start(path, end);
+    const size_t start = gjc_path_name_start(path, end);
     if (!*path || end - start > 2 || gjc_file_is_name(path + start, end - start))
         return gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, parent, name, error);
     memcpy(name, ".", sizeof ".");

@@ -45,14 +45,12 @@ static const char *sign_of_data(const gjc_lock_place *place, const gjc_lock_sigh
     const char *text = sight->content;
     size_t length = sight->length;
     const bool is_long = sight->status.type == GJC_OS_TYPE_FILE && sight->status.size >= GJC_TOKEN_SIZE;
-    const bool is_wide =
-        length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
     gjc_text_trim(&text, &length);
     const bool has_lines = is_several_lines_of_text(text, length);
     /* Package managers give that name to their lists, such as Cargo.lock. */
     if (gjc_text_ends_with(place->name, ".lock"))
         return is_long && has_lines ? "it is a long text of several lines" : NULL;
-    if (is_wide)
+    if (gjc_text_has_utf16_mark(sight->content, sight->length))
         return "it starts like UTF-16 text";
     if (has_lines)
         return "it has several lines of text";

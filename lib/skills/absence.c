@@ -48,9 +48,7 @@ static bool has_sought_directory(struct inquiry *inquiry, const gjc_subject *sub
     const char *last = gjc_path_name(path);
     const char *end =
         last > path && gjc_fold_equals_ascii(last, GJC_SKILL_FILE) ? last - 1 : strchr(last, '\0');
-    const char *start = end;
-    while (start > path && start[-1] != '/')
-        start--;
+    const char *start = path + gjc_path_name_start(path, (size_t)(end - path));
     return is_sought(inquiry, subject->plugin, start, (size_t)(end - start));
 }
 

@@ -29,8 +29,8 @@ static enum line_kind judge_line(const char *line, const char *end, bool is_whol
 
 static bool is_utf16(const char *content, size_t length)
 {
-    return length >= 2 && (memcmp(content, "\xFF\xFE", 2) == 0 || memcmp(content, "\xFE\xFF", 2) == 0 ||
-                           memcmp(content, "-\0", 2) == 0 || memcmp(content, "\0-", 2) == 0);
+    return gjc_text_has_utf16_mark(content, length) ||
+           (length >= 2 && (memcmp(content, "-\0", 2) == 0 || memcmp(content, "\0-", 2) == 0));
 }
 
 /* Gives the first line that is not blank, or the end. */

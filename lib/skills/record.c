@@ -129,9 +129,7 @@ static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bo
 static struct span add_directory(gjc_buffer *record, gjc_skill *header, const char *path)
 {
     const char *end = gjc_path_name(path) - 1;
-    const char *start = end;
-    while (start > path && start[-1] != '/')
-        start--;
+    const char *start = path + gjc_path_name_start(path, (size_t)(end - path));
     header->directory = gjc_buffer_add_string(record, path, end > path ? (size_t)(end - path) : 1);
     return (struct span){start, (size_t)(end - start)};
 }

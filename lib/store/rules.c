@@ -1,5 +1,6 @@
 #include "store/rules.h"
 
+#include "base/json_outline.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -133,9 +134,8 @@ static void widen_integers(const char *next, const char *end, gjc_buffer *copy)
     for (const char *start = next; next < end; start = next) {
         bool is_too_large = false;
         if (*next++ == '"') {
-            while (next < end && *next != '"')
-                next += *next == '\\' && next + 1 < end ? 2 : 1;
-            next += next < end;
+            const char *quote = gjc_json_closing_quote(next, end);
+            next = quote ? quote + 1 : end;
         } else if (strchr("-" DIGITS, *start)) {
             bool is_integer = true;
             for (; next < end && strchr("+-.eE" DIGITS, *next); next++)
