@@ -89,11 +89,14 @@ static gjc_status search_receipt(const char *file, void *context, gjc_error **er
     GJC_TRY(load_other(search->receipt, gjc_receipt_record_load_paths, file, &other, error));
     if (has_tree_that_meets(&other, search->own))
         GJC_TRY(load_other(search->receipt, gjc_receipt_record_load, file, &other, error));
-    GJC_AUTO_JSON whose = other.count > 0 ? json_sprintf("it is on the receipt of %s", other.name) : NULL;
-    for (size_t i = 0; i < other.count; i++)
-        if (gjc_receipt_record_meets(search->own, other.artifacts[i].path) &&
-            !add_artifact(search->paths, &other.artifacts[i], false, whose))
+    GJC_AUTO_JSON whose = NULL;
+    for (size_t i = 0; i < other.count; i++) {
+        if (!gjc_receipt_record_meets(search->own, other.artifacts[i].path))
+            continue;
+        whose = whose ? whose : json_sprintf("it is on the receipt of %s", other.name);
+        if (!add_artifact(search->paths, &other.artifacts[i], false, whose))
             return gjc_fail_memory(error);
+    }
     return GJC_OK;
 }
 
