@@ -31,8 +31,7 @@ typedef struct gjc_image gjc_image;
 #define GJC_FILE_OWNED 16 /* refuse a file that is another user's, or that its group or others may write */
 #define GJC_FILE_BY_CONTENT 32 /* compare type, mode and content only, so that a faithful copy matches */
 #define GJC_FILE_DRY_RUN 64    /* report what would be removed, and change nothing */
-#define GJC_FILE_NO_RESUME \
-    128 /* do not look for what an interrupted call moved aside; it counts as missing */
+#define GJC_FILE_NO_RESUME 128 /* what an interrupted call moved aside is not sought, and counts as gone */
 
 #define GJC_FIELD_KIND 1         /* file, directory, symlink or special */
 #define GJC_FIELD_DEVICE 2       /* "dev" */
