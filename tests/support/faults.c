@@ -208,3 +208,13 @@ void kill_sweep_arm(const kill_sweep *sweep)
 {
     fault_signal_at(NULL, sweep->nth, SIGKILL);
 }
+
+bool fork_to_kill_at(const char *call, long nth)
+{
+    const pid_t child = start_child();
+    if (child == 0)
+        fault_signal_at(call, nth, SIGKILL);
+    else
+        CHECK_INT(finish_child(child), 128 + SIGKILL);
+    return child == 0;
+}

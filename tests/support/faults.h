@@ -69,6 +69,11 @@ bool kill_sweep_next(kill_sweep *sweep);
 bool kill_sweep_fork(kill_sweep *sweep);
 void kill_sweep_arm(const kill_sweep *sweep);
 
+/* `IN_CHILD_KILLED_AT("unlink", 1) { ... }` runs the block in a child that is killed before the nth such
+ * call, and checks that it was. */
+#define IN_CHILD_KILLED_AT(call, nth) for (; fork_to_kill_at(call, nth); end_child())
+bool fork_to_kill_at(const char *call, long nth);
+
 void faults_install(void);
 
 #endif

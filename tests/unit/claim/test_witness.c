@@ -100,12 +100,9 @@ TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_witness)
 TEST(a_sweep_clears_the_witness_of_a_take_that_died)
 {
     need_local_file_system();
-    pid_t pid;
-    IN_CHILD (pid) {
-        fault_signal_at("rename", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("rename", 1) {
         take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
     }
-    CHECK_INT(finish_child(pid), 128 + SIGKILL);
     CHECK_STR(list_directory(WITNESSES), "n");
     OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
     CHECK_STR(list_directory(WITNESSES), "");

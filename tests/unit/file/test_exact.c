@@ -234,12 +234,9 @@ TEST(a_caller_that_has_swept_can_spare_each_call_the_listing)
     gjc_tree *tree = NULL;
     gjc_report *report = NULL;
     OK(gjc_tree_snapshot("d/f", GJC_FILE_ANY_TYPE, &tree, &err));
-    pid_t remover;
-    IN_CHILD (remover) {
-        fault_signal_at("unlink", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("unlink", 1) {
         OK(gjc_file_unlink("d/f", identity, GJC_FILE_NO_RESUME, &err));
     }
-    CHECK_INT(finish_child(remover), 128 + SIGKILL);
     CHECK_HAS(run("gjc-file sweep --dry-run d").out, ".f.gjc-aside-");
 
     fault_fail_at("list", 1, EIO);
@@ -403,12 +400,9 @@ TEST(a_restore_sees_through_a_lost_answer)
 TEST(a_detach_that_died_with_two_names_can_be_undone)
 {
     gjc_file_identity *identity = fresh_victim(2 * NO_RENAME_FLAGS + 1);
-    pid_t mover;
-    IN_CHILD (mover) {
-        fault_signal_at("unlink", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("unlink", 1) {
         OK(detach_or_restore(false, identity));
     }
-    CHECK_INT(finish_child(mover), 128 + SIGKILL);
     OK(detach_or_restore(true, identity));
     CHECK_STR(read_file("d/f"), "victim");
     gjc_file_identity_free(identity);

@@ -57,12 +57,9 @@ static void detach_and_restore(void)
 
 static void kill_at_first_unlink(gjc_status (*removal)(const void *), const void *what)
 {
-    pid_t remover;
-    IN_CHILD (remover) {
-        fault_signal_at("unlink", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("unlink", 1) {
         OK(removal(what));
     }
-    CHECK_INT(finish_child(remover), 128 + SIGKILL);
     OK(removal(what));
 }
 

@@ -468,12 +468,9 @@ TEST_EACH(the_next_removal_syncs_what_a_killed_one_did, 2)
     const char *json = snapshot_json("t");
     if (each)
         write_file("t/added", "mine");
-    pid_t remover;
-    IN_CHILD (remover) {
-        fault_signal_at("sync", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("sync", 1) {
         OK(remove_by(json, 0));
     }
-    CHECK_INT(finish_child(remover), 128 + SIGKILL);
     trace_changes();
     OK(remove_by(json, 0));
     CHECK_STR(changes(), each ? "sync sync" : "sync");
@@ -531,12 +528,9 @@ TEST(a_single_file_that_a_crash_left_aside_goes_though_its_name_is_taken_again)
     gjc_tree *tree = NULL;
     gjc_report *report = NULL;
     OK(gjc_tree_snapshot("in/f", GJC_FILE_ANY_TYPE, &tree, &err));
-    pid_t remover;
-    IN_CHILD (remover) {
-        fault_signal_at("unlink", 1, SIGKILL);
+    IN_CHILD_KILLED_AT ("unlink", 1) {
         OK(gjc_tree_remove("in/f", tree, 0, &report, &err));
     }
-    CHECK_INT(finish_child(remover), 128 + SIGKILL);
     write_file("in/f", "new");
     OK(gjc_tree_remove("in/f", tree, 0, &report, &err));
     EVENTUALLY(strcmp(list_directory("in"), "f") == 0);

@@ -68,12 +68,9 @@ TEST_EACH(killing_a_breaker_heals, COUNT(denied_calls))
 
 static void kill_evictor_before(const char *call)
 {
-    pid_t evictor;
-    IN_CHILD (evictor) {
-        fault_signal_at(call, 1, SIGKILL);
+    IN_CHILD_KILLED_AT (call, 1) {
         held_lock();
     }
-    CHECK_INT(finish_child(evictor), 128 + SIGKILL);
 }
 
 TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)

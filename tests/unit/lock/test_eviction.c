@@ -162,10 +162,7 @@ TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
     const int fd = open(DIRECTORY, O_RDONLY | O_CLOEXEC);
     CHECK(flock(fd, LOCK_EX) == 0 && fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}) == 0);
     CHECK(symlink("nowhere", LOCK) == 0);
-    gjc_lock_info *info = NULL;
-    OK(gjc_lock_inspect(LOCK, &info, &err));
-    OK(gjc_lock_break(info, 0, 0, &err));
-    gjc_lock_info_free(info);
+    OK(break_at(LOCK, 0));
     close(fd);
 }
 
@@ -200,10 +197,7 @@ TEST(two_breakers_of_a_symlink_take_turns)
         OK(break_lock(0));
     }
     CHECK(wait_for_stop(breaker));
-    gjc_lock_info *info = NULL;
-    OK(gjc_lock_inspect(LOCK, &info, &err));
-    FAILS(GJC_ERR_TIMEOUT, gjc_lock_break(info, 0, 0, &err));
-    gjc_lock_info_free(info);
+    FAILS(GJC_ERR_TIMEOUT, break_at(LOCK, 0));
     kill(breaker, SIGCONT);
     CHECK_INT(finish_child(breaker), 0);
     CHECK_FILES("");

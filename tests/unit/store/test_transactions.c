@@ -253,12 +253,9 @@ TEST_EACH(whoever_takes_a_dead_writers_lock_syncs_its_change, 3)
     need_local_file_system();
     put("s", "k", "1");
     put("t", "k", "1");
-    pid_t pid;
-    IN_CHILD (pid) {
-        fault_signal_at("sync", 2, SIGKILL);
+    IN_CHILD_KILLED_AT ("sync", 2) {
         put("s", "k", "2");
     }
-    CHECK_INT(finish_child(pid), 128 + SIGKILL);
     CHECK_STR(shown("s", "k"), "2/1 2");
     if (each == 2)
         write_file("db/s/k.mark", "rubbish");
