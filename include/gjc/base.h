@@ -13,6 +13,8 @@
  *    -1 waits for ever.
  *  - Different handles may be used from different threads at once; one handle from any thread, one at a time.
  *    A thread must not be ended by pthread_cancel() while it is inside a call; attach a gjc_cancel instead.
+ *  - A relative path is taken from the working directory at the moment of the call that receives it, also
+ *    when that call is a setter. An empty path is GJC_ERR_INVALID.
  *  - Paths are bytes; other text is UTF-8. In JSON, 64-bit values are decimal strings, and a path's byte that
  *    is not UTF-8 is written as U+0000 followed by two hex digits.
  */

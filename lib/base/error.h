@@ -33,13 +33,23 @@ static inline gjc_status gjc_status_of(int result)
 
 #define gjc_fail_memory(error) gjc_fail(error, GJC_ERR_NO_MEMORY, NULL, "out of memory")
 
-/* Refuses a public call whose arguments break `condition`. */
-#define GJC_REQUIRE(condition, error)                                                                   \
-    do {                                                                                                \
-        if (!(condition))                                                                               \
-            return gjc_fail(error, GJC_ERR_INVALID, NULL, "%s: wrong argument, it needs: %s", __func__, \
-                            #condition);                                                                \
+/* Refuses a public call whose arguments break `condition`. The message is for the caller, so it names the
+ * argument as the public header does and shows no C source. */
+#define GJC_REQUIRE_THAT(condition, error, ...)                         \
+    do {                                                                \
+        if (!(condition))                                               \
+            return gjc_fail(error, GJC_ERR_INVALID, NULL, __VA_ARGS__); \
     } while (0)
+
+/* Only for pointers that must not be NULL. */
+#define GJC_REQUIRE(pointers, error) GJC_REQUIRE_THAT(pointers, error, "a required argument is NULL")
+
+#define GJC_REQUIRE_TIMEOUT(timeout_ms, error) \
+    GJC_REQUIRE_THAT((timeout_ms) >= -1, error, "a timeout must be milliseconds, or -1 to wait for ever")
+
+#define GJC_REQUIRE_FLAGS(flags, allowed, error)                                                  \
+    GJC_REQUIRE_THAT(((flags) & ~(uint32_t)(allowed)) == 0, error, "this call has no flag 0x%lx", \
+                     (unsigned long)((flags) & ~(uint32_t)(allowed)))
 
 /* These add to the error that was just made. `code` must be static. */
 void gjc_error_set_code(gjc_error **error, const char *code);

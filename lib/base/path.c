@@ -43,6 +43,7 @@ const char *gjc_path_name(const char *path)
 
 gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **error)
 {
+    GJC_REQUIRE_THAT(path[0], error, "the path is empty");
     char base[GJC_OS_PATH_MAX];
     base[0] = '\0';
     const int result = path[0] == '/' ? 0 : gjc_os_working_directory(base);

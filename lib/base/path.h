@@ -14,7 +14,8 @@ const char *gjc_path_name(const char *path);
 /* Where that name starts in the first `length` bytes of a path. */
 size_t gjc_path_name_start(const char *path, size_t length);
 
-/* Joins a relative path to the working directory. It keeps "..", which after a symlink is not lexical. */
+/* Joins a relative path to the working directory. It keeps "..", which after a symlink is not lexical. An
+ * empty path is GJC_ERR_INVALID. Every call that keeps a path for later passes it through here first. */
 gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **error);
 
 /* Drops ".", ".." and spare slashes from an absolute path, in place and lexically, as gjc does. */

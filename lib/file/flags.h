@@ -12,6 +12,4 @@ enum {
     GJC_FILE_IN_PLACE = 1 << 20, /* never move a whole tree aside */
 };
 
-#define GJC_REQUIRE_FLAGS(flags, allowed, error) GJC_REQUIRE(((flags) & ~(uint32_t)(allowed)) == 0, error)
-
 #endif
