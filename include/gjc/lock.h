@@ -85,6 +85,13 @@ GJC_API gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error);
  * returns GJC_ERR_TIMEOUT if that takes half a second. */
 GJC_API gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error);
 
+/* Gives up a held lock but leaves it stale, so that gjc_lock_recovered() tells the next holder to repair what
+ * it guards. Use it in place of a release when the work failed halfway. A lock that was handed over stays
+ * held until every process that shares it has let go. The handle is idle afterwards. Returns
+ * GJC_ERR_LOCK_LOST if the file was removed or replaced meanwhile, and GJC_ERR_STATE, changing nothing, if
+ * the handle is not held. Since 1.1. */
+GJC_API gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error);
+
 /* Releases the lock if it is held, and frees the handle. Blocks as gjc_lock_release(). */
 GJC_API void gjc_lock_free(gjc_lock *lock);
 

@@ -36,7 +36,7 @@ void gjc_lock_end_wait(gjc_lock *lock)
     if (held) {
         lock->phase = GJC_PHASE_HELD;
     } else {
-        gjc_lock_abandon(lock);
+        gjc_lock_close_files(lock);
         gjc_watch_trim(&lock->watch);
     }
 }

@@ -51,7 +51,7 @@ static void undo(gjc_lock *lock)
     }
     (void)gjc_own_rewrite(&lock->own, lock->recovered->sight.content, lock->recovered->sight.length);
     gjc_lock_info_free(GJC_TAKE(lock->recovered));
-    gjc_lock_abandon(lock);
+    gjc_lock_close_files(lock);
 }
 
 static gjc_status take(gjc_lock *lock, int64_t timeout_ms, const gjc_deadline *deadline, gjc_error **error)

@@ -40,7 +40,7 @@ const gjc_lock_info *gjc_lock_recovered(const gjc_lock *lock)
     return lock ? lock->recovered : NULL;
 }
 
-void gjc_lock_abandon(gjc_lock *lock)
+void gjc_lock_close_files(gjc_lock *lock)
 {
     gjc_own_discard(&lock->own, &lock->place);
     gjc_os_private_close(&lock->place.directory);
@@ -66,7 +66,7 @@ void gjc_lock_notice_fork(gjc_lock *lock)
         return;
     leave_parent(lock);
     lock->own.stage = GJC_OWN_NONE;
-    gjc_lock_abandon(lock);
+    gjc_lock_close_files(lock);
 }
 
 static bool holds(const gjc_lock *lock)
@@ -98,6 +98,18 @@ gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error)
     }
     const gjc_status status =
         lock->is_shared ? gjc_lock_vacate_shared(lock, true, error) : gjc_lock_vacate(lock, true, error);
+    gjc_watch_trim(&lock->watch);
+    return status;
+}
+
+gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    gjc_lock_notice_fork(lock);
+    if (lock->phase != GJC_PHASE_HELD)
+        return fail_not_held(lock, error);
+    const gjc_status status = gjc_lock_check_name(lock, error);
+    gjc_lock_close_files(lock);
     gjc_watch_trim(&lock->watch);
     return status;
 }
@@ -138,7 +150,7 @@ gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error)
     leave_parent(lock);
     const gjc_status status = name_this_process(lock, error);
     if (status != GJC_OK)
-        gjc_lock_abandon(lock);
+        gjc_lock_close_files(lock);
     return status;
 }
 
@@ -154,7 +166,7 @@ void gjc_lock_free(gjc_lock *lock)
                                : gjc_lock_vacate(lock, false, NULL));
     else if (lock->own.stage == GJC_OWN_PARKED)
         gjc_queue_announce(&lock->queue, &lock->place); /* the last release may have expected us back */
-    gjc_lock_abandon(lock);
+    gjc_lock_close_files(lock);
     gjc_lock_place_clear(&lock->place);
     gjc_poller_close(&lock->poller);
     gjc_watch_close(&lock->watch);

@@ -73,7 +73,7 @@ gjc_status gjc_lock_await(gjc_lock *lock, gjc_error **error);
 /* Makes a waiting handle held if its file is published, else idle. */
 void gjc_lock_end_wait(gjc_lock *lock);
 
-/* Lets go of a held lock's file without removing it. */
-void gjc_lock_abandon(gjc_lock *lock);
+/* Makes the handle idle. A published lock file is closed but not removed. */
+void gjc_lock_close_files(gjc_lock *lock);
 
 #endif

@@ -105,7 +105,7 @@ gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error)
     if (parked)
         lock->phase = GJC_PHASE_IDLE;
     else
-        gjc_lock_abandon(lock);
+        gjc_lock_close_files(lock);
     habits->released_ns = gjc_os_monotonic_ns();
     return status;
 }
@@ -142,7 +142,7 @@ gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **err
     }
     if (goes)
         return gjc_lock_vacate(lock, false, error);
-    gjc_lock_abandon(lock);
+    gjc_lock_close_files(lock);
     if (outcome == GJC_EVICT_BUSY)
         return gjc_fail(error, GJC_ERR_TIMEOUT, lock->place.path,
                         "the lock %s is left to another process, which is in the middle of letting go of it",
