@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/account.h"
-#include "os/system.h"
 
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error)
 {
@@ -30,9 +29,10 @@ static bool is_usable_home(const char *path)
     return path && path[0] == '/' && path[strspn(path, "/")] != '\0';
 }
 
-gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error)
+gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *home, char **directory,
+                               gjc_error **error)
 {
-    const char *variable = gjc_os_environment("HOME");
+    const char *variable = environment->values[GJC_VARIABLE_HOME];
     if (home || is_usable_home(variable))
         return gjc_paths_resolve(home ? home : variable, directory, error);
 
@@ -41,8 +41,10 @@ gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error)
     if (result == 0 && account[0] != '/')
         result = -ENOENT;
     if (result < 0)
-        return gjc_fail_os(error, result, NULL,
-                           "set HOME to an absolute path; the account database gives no home directory");
+        return gjc_fail_os(
+            error, result, NULL,
+            "set HOME to an absolute path that the project's .env does not declare; the account "
+            "database gives no home directory");
     return gjc_paths_resolve(account, directory, error);
 }
 
@@ -63,11 +65,11 @@ static bool climbs_out(const char *path)
     return false;
 }
 
-static char *config_name(void)
+char *gjc_paths_config_name(const gjc_environment *environment)
 {
-    static const char *const variables[] = {"GJC_CONFIG_DIR", "PI_CONFIG_DIR"};
+    static const enum gjc_variable variables[] = {GJC_VARIABLE_CONFIG_DIR, GJC_VARIABLE_PI_CONFIG_DIR};
     for (size_t i = 0; i < GJC_COUNT(variables); i++) {
-        const char *value = gjc_os_environment(variables[i]);
+        const char *value = environment->values[variables[i]];
         size_t length = value ? strlen(value) : 0;
         if (length > 0)
             gjc_text_trim(&value, &length);
@@ -84,26 +86,35 @@ static char *config_name(void)
     return gjc_text_copy(GJC_PATHS_PROJECT_NAME);
 }
 
-gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error)
+gjc_status gjc_paths_find_project_config(const gjc_environment *environment, const char *project,
+                                         char **directory, gjc_error **error)
 {
     GJC_AUTO_FREE char *parent = NULL;
-    GJC_TRY(gjc_paths_home(home, &parent, error));
-    GJC_AUTO_FREE char *name = config_name();
+    GJC_TRY(gjc_paths_resolve(project, &parent, error));
+    GJC_AUTO_FREE char *name = gjc_paths_config_name(environment);
     return name ? beneath(parent, name, directory, error) : gjc_fail_memory(error);
 }
 
-gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error)
+gjc_status gjc_paths_find_config(const gjc_environment *environment, const char *home, char **directory,
+                                 gjc_error **error)
 {
-    static const char *const variables[] = {"GJC_CODING_AGENT_DIR", "PI_CODING_AGENT_DIR"};
-    for (size_t i = 0; !home && !agent && i < GJC_COUNT(variables); i++) {
-        const char *value = gjc_os_environment(variables[i]);
-        agent = value && *value ? value : NULL;
-    }
+    GJC_AUTO_FREE char *parent = NULL;
+    GJC_TRY(gjc_paths_find_home(environment, home, &parent, error));
+    return gjc_paths_find_project_config(environment, parent, directory, error);
+}
+
+gjc_status gjc_paths_find_agent(const gjc_environment *environment, const char *home, const char *agent,
+                                char **directory, gjc_error **error)
+{
+    if (!agent && !home)
+        agent = environment->values[GJC_VARIABLE_AGENT_DIR];
+    if (!agent && !home)
+        agent = environment->values[GJC_VARIABLE_PI_AGENT_DIR];
     if (agent)
         return gjc_paths_resolve(agent, directory, error);
 
     GJC_AUTO_FREE char *config = NULL;
-    GJC_TRY(gjc_paths_config(home, &config, error));
+    GJC_TRY(gjc_paths_find_config(environment, home, &config, error));
     return beneath(config, "agent", directory, error);
 }
 
@@ -112,4 +123,25 @@ gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **
     GJC_AUTO_FREE char *parent = NULL;
     GJC_TRY(gjc_paths_resolve(project, &parent, error));
     return beneath(parent, GJC_PATHS_PROJECT_NAME, directory, error);
+}
+
+gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error)
+{
+    gjc_environment environment;
+    GJC_TRY(gjc_environment_read(NULL, &environment, error));
+    return gjc_paths_find_home(&environment, home, directory, error);
+}
+
+gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error)
+{
+    gjc_environment environment;
+    GJC_TRY(gjc_environment_read(NULL, &environment, error));
+    return gjc_paths_find_config(&environment, home, directory, error);
+}
+
+gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error)
+{
+    gjc_environment environment;
+    GJC_TRY(gjc_environment_read(NULL, &environment, error));
+    return gjc_paths_find_agent(&environment, home, agent, directory, error);
 }

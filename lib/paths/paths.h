@@ -4,7 +4,7 @@
 #ifndef GJC_PATHS_PATHS_H
 #define GJC_PATHS_PATHS_H
 
-#include "base/scope.h"
+#include "paths/environment.h"
 
 #define GJC_PATHS_PROJECT_NAME ".gjc" /* whatever the config name is */
 
@@ -13,16 +13,32 @@ gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **erro
 
 /* `home`, else $HOME if it is absolute and not "/", else the account's. GJC_ERR_NOT_FOUND if there is none.
  */
-gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error);
+gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *home, char **directory,
+                               gjc_error **error);
 
-/* <home>/<config name>, where the name is the first usable of GJC_CONFIG_DIR, PI_CONFIG_DIR and ".gjc". */
-gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error);
+/* The first usable of GJC_CONFIG_DIR, PI_CONFIG_DIR and ".gjc". It may hold slashes, also at its start, and
+ * is always joined beneath a directory. NULL when memory runs out. */
+char *gjc_paths_config_name(const gjc_environment *environment);
+
+/* <home>/<config name>. */
+gjc_status gjc_paths_find_config(const gjc_environment *environment, const char *home, char **directory,
+                                 gjc_error **error);
 
 /* `agent`, else GJC_CODING_AGENT_DIR or PI_CODING_AGENT_DIR, else <home>/<config name>/agent. A `home` that
  * is given silences those two variables. */
-gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error);
+gjc_status gjc_paths_find_agent(const gjc_environment *environment, const char *home, const char *agent,
+                                char **directory, gjc_error **error);
 
 /* <project>/.gjc, with no search of ancestors. A NULL project is the working directory. */
 gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **error);
+
+/* <project>/<config name>, which holds a project's marketplace plugins. All else is in <project>/.gjc. */
+gjc_status gjc_paths_find_project_config(const gjc_environment *environment, const char *project,
+                                         char **directory, gjc_error **error);
+
+/* The same as the gjc_paths_find functions, with the environment of the working directory. */
+gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error);
+gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error);
+gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error);
 
 #endif

@@ -50,6 +50,16 @@ void gjc_registry_options_free(gjc_registry_options *options)
     gjc_os_free(options);
 }
 
+static gjc_status find_agent_directory(const gjc_registry_options *options, char **directory,
+                                       gjc_error **error)
+{
+    if (options && options->agent_directory)
+        return gjc_paths_resolve(options->agent_directory, directory, error);
+    gjc_environment environment;
+    GJC_TRY(gjc_environment_read(options ? options->project : NULL, &environment, error));
+    return gjc_paths_find_agent(&environment, NULL, NULL, directory, error);
+}
+
 gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t scope, gjc_plugin_root *root,
                                 gjc_error **error)
 {
@@ -58,7 +68,7 @@ gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t sco
                         "the scope must be GJC_REGISTRY_USER or GJC_REGISTRY_PROJECT");
     GJC_AUTO_FREE char *parent = NULL;
     GJC_TRY(scope == GJC_REGISTRY_USER
-                ? gjc_paths_agent(NULL, options ? options->agent_directory : NULL, &parent, error)
+                ? find_agent_directory(options, &parent, error)
                 : gjc_paths_project(options ? options->project : NULL, &parent, error));
     root->scope = scope == GJC_REGISTRY_USER ? "user" : "project";
     root->directory = gjc_path_join(parent, "gjc-plugins");

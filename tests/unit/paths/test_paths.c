@@ -3,17 +3,24 @@
 
 #include <pwd.h>
 
+static const gjc_environment *environment_of(const char *project)
+{
+    static gjc_environment environment;
+    OK(gjc_environment_read(project, &environment, &err));
+    return &environment;
+}
+
 static char *home_of(const char *home)
 {
     char *directory = NULL;
-    OK(gjc_paths_home(home, &directory, &err));
+    OK(gjc_paths_find_home(environment_of(NULL), home, &directory, &err));
     return taken(directory);
 }
 
 static char *agent_of(const char *home, const char *agent)
 {
     char *directory = NULL;
-    OK(gjc_paths_agent(home, agent, &directory, &err));
+    OK(gjc_paths_find_agent(environment_of(NULL), home, agent, &directory, &err));
     return taken(directory);
 }
 
@@ -23,7 +30,7 @@ TEST(home_is_the_override_or_the_variable)
     CHECK_STR(home_of(NULL), "/users/tea");
     CHECK_STR(home_of("a/../b"), absolute("b"));
     char *directory = NULL;
-    FAILS(GJC_ERR_INVALID, gjc_paths_home("", &directory, &err));
+    FAILS(GJC_ERR_INVALID, gjc_paths_find_home(environment_of(NULL), "", &directory, &err));
 }
 
 static const char *const unusable_homes[] = {NULL, "", "/", "//", "relative"};
@@ -43,7 +50,7 @@ TEST_EACH(a_missing_home_matters_only_where_it_is_needed, 2)
     unsetenv("HOME");
     fault_deny("account", NULL, each ? ESRCH : ENOENT);
     char *directory = NULL;
-    FAILS(GJC_ERR_NOT_FOUND, gjc_paths_agent(NULL, NULL, &directory, &err));
+    FAILS(GJC_ERR_NOT_FOUND, gjc_paths_find_agent(environment_of(NULL), NULL, NULL, &directory, &err));
     CHECK_HAS(gjc_error_message(err), "HOME");
     CHECK_STR(agent_of(NULL, "/agent"), "/agent");
 }
@@ -84,14 +91,114 @@ TEST(the_project_directory_ignores_the_config_name)
     CHECK_STR(taken(directory), absolute(".gjc"));
 }
 
+TEST(a_projects_plugins_follow_the_config_name)
+{
+    setenv("GJC_CONFIG_DIR", ".alt", 1);
+    char *directory = NULL;
+    OK(gjc_paths_find_project_config(environment_of(NULL), "/p", &directory, &err));
+    CHECK_STR(taken(directory), "/p/.alt");
+}
+
+static const struct {
+    const char *dotenv;
+    bool is_ignored;
+} declarations[] = {
+    {"GJC_CONFIG_DIR=.alt", true},
+    {"\xEF\xBB\xBFGJC_CONFIG_DIR=.alt\r\n", true},
+    {"A=1\n\n  export \t GJC_CONFIG_DIR = .alt# note\nB=2\n", true},
+    {"GJC_CONFIG_DIR: '.alt' rest", true},
+    {"GJC_CONFIG_DIR=\".alt\" # it's $5", true},
+    {"GJC_CONFIG_DIR=.other\nGJC_CONFIG_DIR=.alt", true},
+    {"GJC_CONFIG_DIR=${NAME}", true},
+    {"GJC_CONFIG_DIR='`name`'", true},
+    {"GJC_CONFIG_DIR=\"unclosed\\", true},
+    {"GJC_CONFIG_DIR=\"a\\nb\"", true},
+    {"GJC_CONFIG_DIR=\"a\\\"b\"", true},
+    {"GJC_CONFIG_DIR=' padded'", true},
+    {"GJC_CONFIG_DIR=a\rB=2", true},
+    {"GJC_CONFIG_DIR=.other", false},
+    {"GJC_CONFIG_DIR='.alt#'", false},
+    {"GJC_CONFIG_DIR=", false},
+    {"GJC_CONFIG_DIR=.alt\nGJC_CONFIG_DIR=.other", false},
+    {"# GJC_CONFIG_DIR=.alt", false},
+    {"GJC_CONFIG_DIRS=.alt\ngjc_config_dir=.alt\nexportGJC_CONFIG_DIR=.alt\nGJC_CONFIG_DIR", false},
+};
+
+TEST_EACH(a_value_that_dotenv_could_have_given_is_ignored, COUNT(declarations))
+{
+    setenv("GJC_CONFIG_DIR", ".alt", 1);
+    write_file(".env", declarations[each].dotenv);
+    CHECK_STR(agent_of("/h", NULL), declarations[each].is_ignored ? "/h/.gjc/agent" : "/h/.alt/agent");
+}
+
+static const char *const variables[] = {
+    "HOME",         "GJC_CONFIG_DIR", "PI_CONFIG_DIR", "GJC_CODING_AGENT_DIR", "PI_CODING_AGENT_DIR",
+    "XDG_DATA_HOME"};
+
+TEST_EACH(a_project_can_move_none_of_the_users_directories, COUNT(variables))
+{
+    setenv(variables[each], "/moved", 1);
+    CHECK(mkdir("project", 0700) == 0);
+    write_file("project/.env", text("%s=/moved\n", variables[each]));
+    CHECK_STR(environment_of(NULL)->values[each], "/moved");
+    CHECK(environment_of("project")->values[each] == NULL);
+}
+
+static const struct {
+    const char *mode;
+    const char *file;
+    bool is_read;
+} dotenv_files[] = {
+    {"", ".env.local", true},
+    {"", ".env.development", true},
+    {"", ".env.development.local", true},
+    {"", ".env.production", false},
+    {"production", ".env.production", true},
+    {"production", ".env.development", false},
+    {"test", ".env.local", false},
+    {"test", ".env.test.local", true},
+    {"a.b", ".env.a.b", false},
+    {"a.b", ".env.local", true},
+};
+
+TEST_EACH(node_env_chooses_the_files_that_override_dotenv, COUNT(dotenv_files))
+{
+    setenv("NODE_ENV", dotenv_files[each].mode, 1);
+    setenv("GJC_CONFIG_DIR", ".alt", 1);
+    write_file(".env", "GJC_CONFIG_DIR=.alt");
+    write_file(dotenv_files[each].file, "GJC_CONFIG_DIR=.other");
+    CHECK_STR(agent_of("/h", NULL), dotenv_files[each].is_read ? "/h/.alt/agent" : "/h/.gjc/agent");
+}
+
+TEST(only_a_regular_dotenv_of_bounded_size_is_opened)
+{
+    unsetenv("NODE_ENV");
+    CHECK(mkdir(".env", 0700) == 0 && mkfifo(".env.local", 0600) == 0);
+    fault_deny("open", ".env", EIO);
+    CHECK_STR(agent_of("/h", NULL), "/h/.gjc/agent");
+    write_file(".env.development", "");
+    gjc_environment environment;
+    FAILS(GJC_ERR_IO, gjc_environment_read(NULL, &environment, &err));
+    CHECK(truncate(".env.development", (16 << 20) + 1) == 0);
+    FAILS(GJC_ERR_LIMIT, gjc_environment_read(NULL, &environment, &err));
+}
+
+static gjc_status find_default_agent(char **directory)
+{
+    gjc_environment environment;
+    GJC_TRY(gjc_environment_read(NULL, &environment, &err));
+    return gjc_paths_find_agent(&environment, NULL, NULL, directory, &err);
+}
+
 TEST(failures_leak_nothing)
 {
+    write_file(".env", "A=1\n");
     if (getpwuid(geteuid()))
         unsetenv("HOME");
     setenv("GJC_CONFIG_DIR", "../x", 1);
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         char *directory = NULL;
-        const gjc_status status = FAULTED(&sweep, gjc_paths_agent(NULL, NULL, &directory, &err));
+        const gjc_status status = FAULTED(&sweep, find_default_agent(&directory));
         CHECK((status == GJC_OK) == (directory != NULL));
         gjc_string_free(directory);
     }
