@@ -1,6 +1,7 @@
 #include "base/path.h"
 
 #include "base/error.h"
+#include "base/ownership.h"
 #include "base/sha256.h"
 #include "base/text.h"
 
@@ -109,25 +110,47 @@ int gjc_path_sync_directory(int directory, const char *path)
     return result == -EINVAL ? 0 : result;
 }
 
+static int check_directory(const char *path)
+{
+    gjc_os_stat existing;
+    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &existing);
+    return result == 0 && existing.type != GJC_OS_TYPE_DIRECTORY ? -ENOTDIR : result;
+}
+
+static int make_one_directory(const char *path, uint32_t mode, bool durable)
+{
+    const int result = gjc_ownership_make_directory(GJC_OS_CWD, path, mode);
+    if (result < 0 || !durable)
+        return result == -EEXIST ? check_directory(path) : result;
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    return parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : -ENOMEM;
+}
+
 gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error)
 {
-    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    if (!parent)
+    GJC_AUTO_FREE char *part = gjc_text_copy(path);
+    if (!part)
         return gjc_fail_memory(error);
-    int result = gjc_os_make_directory(GJC_OS_CWD, path, mode);
-    if (result == -ENOENT && strcmp(parent, path) != 0) {
-        GJC_TRY(gjc_path_make_directories(parent, mode, durable, error));
-        result = gjc_os_make_directory(GJC_OS_CWD, path, mode);
+    /* `part` is cut back to the deepest directory that exists, and then grows by one name at a time. */
+    const size_t whole = without_slashes(path, strlen(path));
+    size_t length = whole;
+    int result = check_directory(part);
+    while (result == -ENOENT && length > 0) {
+        length = without_slashes(path, gjc_path_name_start(path, length));
+        part[length] = '\0';
+        result = length > 0 ? check_directory(part) : 0;
+        if (length == 1 && path[0] == '/')
+            break;
     }
-    if (result == 0 && durable)
-        result = gjc_path_sync_directory(GJC_OS_CWD, parent);
-    if (result == -EEXIST) {
-        gjc_os_stat existing;
-        result = gjc_os_stat_path(GJC_OS_CWD, path, &existing);
-        if (result == 0 && existing.type != GJC_OS_TYPE_DIRECTORY)
-            result = -ENOTDIR;
+    while (result == 0 && length < whole) {
+        const size_t start = length;
+        length += strspn(path + length, "/");
+        length += strcspn(path + length, "/");
+        memcpy(part + start, path + start, length - start);
+        part[length] = '\0';
+        result = make_one_directory(part, mode, durable);
     }
-    return result < 0 ? gjc_fail_os(error, result, path, "cannot create the directory %s", path) : GJC_OK;
+    return result < 0 ? gjc_fail_os(error, result, part, "cannot create the directory %s", part) : GJC_OK;
 }
 
 gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error)

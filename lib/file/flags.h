@@ -10,6 +10,8 @@ enum {
     GJC_FILE_EXACT_MODE = 1 << 18, /* whatever the umask */
     GJC_FILE_NO_REPLACE = 1 << 19,
     GJC_FILE_IN_PLACE = 1 << 20, /* never move a whole tree aside */
+    GJC_FILE_FOLLOW = 1 << 21,   /* write through a symlink, as gjc_file_follow() finds its target */
+    GJC_FILE_FRESH = 1 << 22,    /* take nothing over from the file that is replaced, and do not look at it */
 };
 
 #endif

@@ -1,10 +1,11 @@
 #include "file/stage.h"
 
+#include "base/ownership.h"
 #include "base/path.h"
-#include "os/inode.h"
+#include "file/follow.h"
+#include "file/metadata.h"
 #include "os/locking.h"
 
-#define DEFAULT_MODE 0600U
 #define FIRST_STAGED GJC_FILE_STAGED "-0000000000000000"
 #define NUMBERED_NAMES 8 /* each costs every writer a lookup */
 #define RANDOM_NAMES_TRIED 8
@@ -93,8 +94,10 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
         GJC_TRY(gjc_file_random_name(stage->name, GJC_FILE_STAGED, stage->staged_name, error));
         result = create(stage, mode, false);
     }
-    if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode)
+    if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode) {
         result = gjc_os_set_mode(stage->fd, mode);
+        stage->status.mode = mode;
+    }
     if (result == -EEXIST)
         return gjc_fail_os_as(error, GJC_ERR_IO, result, stage->path, "cannot clear %s, beside %s",
                               stage->staged_name, stage->path);
@@ -103,8 +106,8 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
                : GJC_OK;
 }
 
-gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                                uint32_t mode, uint32_t flags, gjc_error **error)
+static gjc_status open_stage(gjc_file_stage *stage, int directory, const char *name, const char *path,
+                             uint32_t mode, uint32_t flags, gjc_error **error)
 {
     if (!*gjc_path_name(name))
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
@@ -114,6 +117,47 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
     GJC_TRY(gjc_file_open_parent(directory, name, path, access, &stage->directory, stage->name, error));
     stage->is_open = true;
     return create_staged_file(stage, mode, error);
+}
+
+static gjc_status begin_new(gjc_file_stage *stage, int directory, const char *name, const char *path,
+                            uint32_t mode, uint32_t flags, gjc_error **error)
+{
+    GJC_TRY(open_stage(stage, directory, name, path, mode, flags, error));
+    const int result = gjc_ownership_adopt(stage->fd, &stage->status, stage->directory, ".");
+    return result < 0 ? gjc_fail_os(error, result, path, "cannot give %s to the owner of its directory", path)
+                      : GJC_OK;
+}
+
+gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
+                                  uint32_t mode, gjc_error **error)
+{
+    const int result = gjc_file_copy_metadata(old_path, old, stage->fd, &stage->status, mode);
+    return result < 0 ? gjc_fail_os(error, result, old_path,
+                                    "cannot keep the owner, permissions and attributes of %s", old_path)
+                      : GJC_OK;
+}
+
+gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
+                                uint32_t mode, uint32_t flags, gjc_error **error)
+{
+    GJC_AUTO_FREE char *target = NULL;
+    gjc_os_stat old;
+    int result =
+        flags & (GJC_FILE_NO_REPLACE | GJC_FILE_FRESH) ? -ENOENT : gjc_os_stat_link(directory, name, &old);
+    if (result == 0 && old.type == GJC_OS_TYPE_SYMLINK && (flags & GJC_FILE_FOLLOW)) {
+        GJC_TRY(gjc_file_follow(path, &target, error));
+        name = target;
+        result = gjc_os_stat_link(directory, name, &old);
+        if (result == 0 && old.type != GJC_OS_TYPE_FILE)
+            return gjc_file_fail_type(error, target, old.type, GJC_OS_TYPE_FILE);
+    }
+    if (result < 0 && result != -ENOENT)
+        return gjc_file_fail_os(error, result, path, "cannot write %s", path);
+    if (result < 0 || old.type != GJC_OS_TYPE_FILE)
+        return begin_new(stage, directory, name, path, mode, flags, error);
+    GJC_TRY(
+        open_stage(stage, directory, name, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE, error));
+    return gjc_file_stage_inherit(stage, target ? target : path, &old, 0, error);
 }
 
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error)
@@ -195,6 +239,10 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
                  ? gjc_file_rename_new(directory, stage->staged_name, directory, stage->name)
                  : gjc_os_rename(directory, stage->staged_name, directory, stage->name, GJC_OS_REPLACE);
     stage->is_named = result < 0;
+    if (result == -EBUSY && !stage->is_remote)
+        return gjc_fail_os(error, result, stage->path,
+                           "%s is a mount point, which cannot be replaced; mount its directory instead",
+                           stage->path);
     /* NFS repeats a request whose answer was lost, and the repeat fails. */
     if (result < 0 && !gjc_file_is_at(directory, stage->name, &stage->status))
         return fail_commit(result, gjc_file_is_at(directory, stage->staged_name, &stage->status), stage->path,
@@ -233,12 +281,21 @@ void gjc_file_discard_staged(int directory, const char *name)
     (void)gjc_os_unlink(directory, staged_name);
 }
 
+static gjc_status check_arguments(const char *path, const void *data, size_t size, uint32_t mode,
+                                  uint32_t flags, gjc_error **error)
+{
+    GJC_REQUIRE(path && (data || size == 0), error);
+    GJC_REQUIRE_THAT(path[0], error, "the path is empty");
+    GJC_REQUIRE_THAT(mode <= 0777, error, "the mode must be at most 0777, not 0%lo", (unsigned long)mode);
+    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    return GJC_OK;
+}
+
 gjc_status gjc_file_publish(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,
                             gjc_error **error)
 {
-    GJC_REQUIRE(path && (data || size == 0) && mode <= 0777, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
-    return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : DEFAULT_MODE,
+    GJC_TRY(check_arguments(path, data, size, mode, flags, error));
+    return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : GJC_FILE_PRIVATE_MODE,
                           flags | GJC_FILE_NO_REPLACE | GJC_FILE_EXACT_MODE, error);
 }
 
@@ -283,62 +340,23 @@ gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t 
     return gjc_file_sync_change(from, path, flags, error);
 }
 
-/* EINVAL is an id that this user namespace does not map. */
-static bool may_not_give(int result)
-{
-    return result == -EPERM || result == -EINVAL || result == -ENOTSUP;
-}
-
-static int inherit_access(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
-                          uint32_t mode)
-{
-    int result = 0;
-    if (old->owner != stage->status.owner)
-        result = gjc_os_set_owner(stage->fd, old->owner, GJC_OS_SAME_OWNER);
-    if (result < 0 && !may_not_give(result))
-        return result;
-    result =
-        old->group == stage->status.group ? 0 : gjc_os_set_owner(stage->fd, GJC_OS_SAME_OWNER, old->group);
-    if (result < 0 && !may_not_give(result))
-        return result;
-    if (mode == 0) {
-        mode = old->mode & 0777;
-        if (result < 0) /* another group gets no more than everybody had */
-            mode &= 0707 | mode << 3;
-        else if ((result = gjc_os_copy_access_list(old_path, stage->fd)) == -ENOENT)
-            mode = DEFAULT_MODE; /* it was removed meanwhile, so this is a new file */
-        else if (result < 0)
-            return result;
-    }
-    return mode == stage->status.mode ? 0 : gjc_os_set_mode(stage->fd, mode);
-}
-
-gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
-                                  uint32_t mode, gjc_error **error)
-{
-    const int result = inherit_access(stage, old_path, old, mode);
-    return result < 0
-               ? gjc_fail_os(error, result, old_path, "cannot keep the owner and permissions of %s", old_path)
-               : GJC_OK;
-}
-
 gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode, uint32_t flags,
                             gjc_error **error)
 {
-    GJC_REQUIRE(path && (data || size == 0) && mode <= 0777, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
+    GJC_TRY(check_arguments(path, data, size, mode, flags, error));
     gjc_os_stat old;
     const int result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
     if (result == -ENOENT)
-        return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : DEFAULT_MODE,
-                              flags | GJC_FILE_EXACT_MODE, error);
+        return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : GJC_FILE_PRIVATE_MODE,
+                              flags | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot replace %s", path);
     if (old.type != GJC_OS_TYPE_FILE)
         return gjc_file_fail_type(error, path, old.type, GJC_OS_TYPE_FILE);
 
     GJC_AUTO_STAGE stage = {0};
-    GJC_TRY(gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, DEFAULT_MODE, flags, error));
+    GJC_TRY(open_stage(&stage, GJC_OS_CWD, path, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE,
+                       error));
     GJC_TRY(gjc_file_stage_inherit(&stage, path, &old, mode, error));
     GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
     GJC_TRY(gjc_file_stage_sync(&stage, error));

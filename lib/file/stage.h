@@ -8,8 +8,12 @@
  * Leaving the scope without a commit aborts, and leaves no file. `name` is relative to `directory`, which may
  * be GJC_OS_CWD, and may have several components; `path` is what messages call it, and is borrowed.
  *
- * The flags: GJC_FILE_NO_REPLACE (GJC_ERR_EXISTS at the commit), GJC_FILE_NO_SYNC, GJC_FILE_EXACT_MODE and
- * GJC_FILE_LOCKED.
+ * A regular file that is replaced passes on its owner, group, mode and extended attributes, which are read
+ * through `path`. `mode` is for a new file, which gets its owner as base/ownership.h says.
+ *
+ * The flags: GJC_FILE_NO_REPLACE (GJC_ERR_EXISTS at the commit), GJC_FILE_NO_SYNC, GJC_FILE_EXACT_MODE,
+ * GJC_FILE_LOCKED, GJC_FILE_FRESH and GJC_FILE_FOLLOW. With the last, `name` must be `path`, and if that is a
+ * symlink the stage's `directory` and `name` are those of its target.
  *
  * The next writer of a name clears what a dead one left, with no listing. With GJC_FILE_LOCKED the caller's
  * lock is the proof, and the staged file is always ".NAME.gjc-staged". Otherwise a kernel lock on the staged
@@ -49,8 +53,8 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error);
 gjc_status gjc_file_stage_sync(gjc_file_stage *stage, gjc_error **error);
 
-/* After a begin with mode 0600, lets those use the new file who could use the old one, and nobody else. A
- * `mode` other than 0 takes the place of the old one's mode and access list. */
+/* For a file that will replace another one than `name`: after a begin with mode 0600, passes on that file's
+ * metadata. A `mode` other than 0 takes the place of its mode and access list. */
 gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
                                   uint32_t mode, gjc_error **error);
 

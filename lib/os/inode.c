@@ -1,7 +1,6 @@
 #include "os/inode.h"
 
 #include "os/fnv.h"
-#include "os/memory.h"
 #include "os/seam.h"
 
 #include <fcntl.h>
@@ -23,8 +22,6 @@ enum {
 };
 
 #define KERNEL_GET_GENERATION _IOR('v', 1, long)
-#define ACCESS_LIST "system.posix_acl_access"
-#define ATTRIBUTE_MAX 65536
 
 int gjc_os_generation(int fd, uint32_t *generation)
 {
@@ -62,22 +59,22 @@ int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group)
     GJC_OS_RETURN("set_owner", NULL, fchown(fd, owner, group));
 }
 
-int gjc_os_copy_access_list(const char *path, int to)
+int gjc_os_list_attributes(const char *path, char *names)
 {
-    char *list = gjc_os_realloc(NULL, ATTRIBUTE_MAX);
-    if (!list)
-        return -ENOMEM;
-    int size;
-    int result;
-    GJC_OS_CALL(size, "get_access_list", path, (int)lgetxattr(path, ACCESS_LIST, NULL, 0));
-    if (size > 0)
-        GJC_OS_CALL(size, "get_access_list", path, (int)lgetxattr(path, ACCESS_LIST, list, ATTRIBUTE_MAX));
-    if (size > 0)
-        GJC_OS_CALL(result, "set_access_list", NULL, fsetxattr(to, ACCESS_LIST, list, (size_t)size, 0));
-    else if (size == 0 || size == -ENODATA) /* the new file may have got one from its directory */
-        GJC_OS_CALL(result, "set_access_list", NULL, fremovexattr(to, ACCESS_LIST));
-    else
-        result = size;
-    gjc_os_free(list);
-    return size <= 0 && (result == -ENODATA || result == -ENOTSUP) ? 0 : result;
+    GJC_OS_RETURN("list_attributes", path, llistxattr(path, names, names ? GJC_OS_ATTRIBUTE_MAX : 0));
+}
+
+int gjc_os_get_attribute(const char *path, const char *name, char value[GJC_OS_ATTRIBUTE_MAX])
+{
+    GJC_OS_RETURN("get_attribute", path, lgetxattr(path, name, value, GJC_OS_ATTRIBUTE_MAX));
+}
+
+int gjc_os_set_attribute(int fd, const char *name, const char *value, size_t size)
+{
+    GJC_OS_RETURN("set_attribute", NULL, fsetxattr(fd, name, value, size, 0));
+}
+
+int gjc_os_remove_attribute(int fd, const char *name)
+{
+    GJC_OS_RETURN("remove_attribute", NULL, fremovexattr(fd, name));
 }

@@ -14,7 +14,12 @@ int gjc_os_overlay_generation(int fd, uint64_t *generation);
 #define GJC_OS_SAME_OWNER UINT32_MAX
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group);
 
-/* Gives `to` the access control list of the file at `path`, or none if that has none. */
-int gjc_os_copy_access_list(const char *path, int to);
+/* Extended attributes. A symlink at `path` is not followed. The first two give a length. The list has a NUL
+ * after each name and needs GJC_OS_ATTRIBUTE_MAX bytes; with NULL it is only measured. */
+#define GJC_OS_ATTRIBUTE_MAX 65536
+int gjc_os_list_attributes(const char *path, char *names);
+int gjc_os_get_attribute(const char *path, const char *name, char value[GJC_OS_ATTRIBUTE_MAX]);
+int gjc_os_set_attribute(int fd, const char *name, const char *value, size_t size);
+int gjc_os_remove_attribute(int fd, const char *name);
 
 #endif

@@ -240,7 +240,7 @@ TEST(a_lost_answer_is_settled_by_looking_or_else_admitted)
 
     prepare_way(REPLACE_LOCKED);
     fault_watch(rename_and_lose_the_answer);
-    fault_fail_at("stat", 2, EIO);
+    fault_fail_at("stat", 3, EIO);
     FAILS(GJC_ERR_MAYBE_COMMITTED, write_by_way(REPLACE_LOCKED));
 
     prepare_way(REPLACE);

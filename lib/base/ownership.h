@@ -1,0 +1,34 @@
+/* What root creates in another user's directory becomes that user's, so that the user can go on working
+ * there.
+ *
+ * Nothing is given away in a directory that is sticky or that everybody may write: its owner is not the only
+ * user of it, and must not get root's secrets. Where the system refuses the change of owner, the file stays
+ * root's and the call succeeds. Each function gives 0 or a descriptor, or -errno.
+ */
+#ifndef GJC_BASE_OWNERSHIP_H
+#define GJC_BASE_OWNERSHIP_H
+
+#include "os/fs.h"
+
+#define GJC_ROOT_USER 0U
+
+/* Gives a file that the caller has just created the owner and group of its directory, `parent` in
+ * `directory`. `status` is the file's, and is kept up to date. It makes no system call unless the file is
+ * root's. */
+int gjc_ownership_adopt(int fd, gjc_os_stat *status, int directory, const char *parent);
+
+/* gjc_os_open() with GJC_OS_CREATE, and then gjc_ownership_adopt(). A failure leaves no file. */
+int gjc_ownership_create_file(int directory, const char *path, uint32_t mode);
+
+/* gjc_os_make_directory(), for a directory that has its owner by the time it has its name. */
+int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode);
+
+/* Whether gjc_os_set_owner() failed only because this caller or file system may not make that change. EINVAL
+ * is an id that this user namespace does not map. */
+static inline bool gjc_ownership_is_refused(int result)
+{
+    return result == -EPERM || result == -EACCES || result == -EINVAL || result == -ENOTSUP ||
+           result == -ENOSYS;
+}
+
+#endif

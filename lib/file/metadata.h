@@ -1,0 +1,15 @@
+/* Passing an old file's owner, permissions and extended attributes on to its replacement. */
+#ifndef GJC_FILE_METADATA_H
+#define GJC_FILE_METADATA_H
+
+#include "os/fs.h"
+
+#define GJC_FILE_PRIVATE_MODE 0600U
+
+/* Lets those use the new file `fd` who could use the old one, and nobody else. The new file has the mode
+ * GJC_FILE_PRIVATE_MODE so far. A `mode` other than 0 takes the place of the old mode and access list. Set-id
+ * bits, capabilities and signatures belong to the old content, and are dropped. Gives 0 or -errno. */
+int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd, const gjc_os_stat *status,
+                           uint32_t mode);
+
+#endif
