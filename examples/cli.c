@@ -36,8 +36,9 @@ char *cli_read(const char *path, size_t limit, size_t *length)
         count = fread(block, 1, sizeof block, file);
         copied = fwrite(block, 1, count, copy) == count;
     }
-    if (!copied || ferror(file) || fclose(file) != 0 || fclose(copy) != 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot read %s: %s", path, strerror(errno));
+    if (!copied || ferror(file) || (file != stdin && fclose(file) != 0) || fclose(copy) != 0)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot read %s: %s", file == stdin ? "standard input" : path,
+                 strerror(errno));
     return text;
 }
 
@@ -67,10 +68,15 @@ bool cli_flag(const char *name)
     return cli_value(name) != NULL;
 }
 
-int64_t cli_parse_integer(const char *what, const char *text)
+static bool is_integer(const char *text)
 {
     const char *digits = text + (text[0] == '-');
-    if (!*digits || digits[strspn(digits, "0123456789")])
+    return *digits && !digits[strspn(digits, "0123456789")];
+}
+
+int64_t cli_parse_integer(const char *what, const char *text)
+{
+    if (!is_integer(text))
         cli_misuse("%s must be a whole number, not '%s'", what, text);
     /* Beyond 64 bits it saturates, which every caller treats as it would the true value. */
     return strtoll(text, NULL, 10);
@@ -158,16 +164,32 @@ static void *new_list(size_t item_size)
     return list;
 }
 
+/* The option that a word such as "--name" or "--name=value" stands for, or NULL. */
+static const struct cli_option *option_of(const char *word)
+{
+    const char *name = strcmp(word, "-h") == 0 ? "help" : strncmp(word, "--", 2) == 0 ? word + 2 : "";
+    const size_t length = strcspn(name, "=");
+    const struct cli_option *option = find_option(program->options, name, length);
+    return option ? option : find_option(common_options, name, length);
+}
+
+/* An empty variable in a script must not turn the option after it into a value. */
+static bool is_value(const char *word)
+{
+    return word && strcmp(word, "--") != 0 && !option_of(word);
+}
+
 /* Reads the option at argv[0], and gives how many further words it took. */
 static int read_option(char *const *argv)
 {
-    const char *name = strcmp(argv[0], "-h") == 0 ? "help" : argv[0] + 2;
+    const char *name = argv[0];
     const size_t length = strcspn(name, "=");
-    const struct cli_option *option = find_option(program->options, name, length);
-    if (!option && !(option = find_option(common_options, name, length)))
-        cli_misuse("unknown option --%.*s", (int)length, name);
+    const struct cli_option *option = option_of(name);
+    if (!option)
+        cli_misuse("unknown option %.*s%s", (int)length, name,
+                   name[1] == '-' ? "" : " (an operand that starts with a dash goes after --)");
     const bool joined = name[length] == '=';
-    if (option->value ? !joined && !argv[1] : joined)
+    if (option->value ? !joined && !is_value(argv[1]) : joined)
         cli_misuse("--%s %s", option->name, joined ? "takes no value" : "needs a value");
     const char *value = joined ? name + length + 1 : option->value ? argv[1] : "";
     struct given_option *entry = find_given(option->name);
@@ -196,6 +218,7 @@ static int run_command(char *const *words, size_t word_count)
 
 int cli_main(const struct cli_program *description, int argc, char **argv)
 {
+    cli_reserve_standard_streams();
     program = description;
     argument_count = (size_t)argc;
     /* A wrong option may come before it. */
@@ -208,7 +231,7 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
 
     size_t word_count = 0;
     for (int i = 1; i < argc; i++) {
-        if (after_dashes || (strncmp(argv[i], "--", 2) != 0 && strcmp(argv[i], "-h") != 0))
+        if (after_dashes || argv[i][0] != '-' || !argv[i][1] || is_integer(argv[i]))
             words[word_count++] = argv[i];
         else if (strcmp(argv[i], "--") == 0)
             after_dashes = words + word_count;
@@ -225,7 +248,5 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
     else
         status = run_command(words, word_count);
     free(words);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        cli_exit(CLI_FAILED, cli_cause(), "cannot write the output: %s", strerror(errno));
-    return status;
+    return cli_finish_output(status);
 }

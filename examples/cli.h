@@ -58,6 +58,21 @@ char *const *cli_after_dashes(void);
 /* cli_main() says here whose output it is, and whether errors and reports are JSON. */
 void cli_set_output(const char *name, bool json);
 
+/* Every command that changes something calls this once the change is made, before it prints. Output that
+ * cannot be written is then only noted on standard error, and the exit status stays the command's. Without
+ * it the output is the command's purpose, and its loss is a failure. A command whose status is its whole
+ * answer may call it too. */
+void cli_mark_changed(void);
+
+/* For a change that is of no use unless its output arrives. Call cli_mark_changed(), print, and call this. If
+ * it gives false, with errno set, undo the change and fail with cli_exit(). */
+bool cli_flush(void);
+
+/* For cli_main(). The first keeps files from taking the numbers of closed standard streams. The second
+ * flushes the output, and gives the exit status. */
+void cli_reserve_standard_streams(void);
+int cli_finish_output(int status);
+
 /* Pass &cli_error to a call and its status to cli_check(), which reports a failure and exits. */
 extern gjc_error *cli_error;
 void cli_check(gjc_status status);
@@ -80,8 +95,8 @@ __attribute__((format(printf, 1, 2))) void cli_note(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void cli_text(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void cli_line(const char *format, ...);
 
-/* Prints a string from the library on a line, and frees it. */
-void cli_print_json(char *json);
+/* Prints a string from the library on a line, and frees it. Gives CLI_DONE. */
+int cli_print_json(char *json);
 
 /* Prints one entry of a report, for people. */
 void cli_print_report_line(const gjc_report *report, size_t index);

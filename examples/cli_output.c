@@ -2,14 +2,19 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 #include <wchar.h>
 
 static const char *program_name;
 static bool in_json;
+static bool has_changed;
 
 gjc_error *cli_error;
 
@@ -17,6 +22,51 @@ void cli_set_output(const char *name, bool json)
 {
     program_name = name;
     in_json = json;
+}
+
+void cli_reserve_standard_streams(void)
+{
+    /* Such a descriptor can be neither read nor written, and a command that we run finds it closed. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != fd)
+            _Exit(CLI_FAILED);
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* With a handler: a command that we run later would inherit SIG_IGN. */
+static void survive(int signal_number)
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaction(signal_number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
+}
+
+void cli_mark_changed(void)
+{
+    has_changed = true;
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
+}
+
+bool cli_flush(void)
+{
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+int cli_finish_output(int status)
+{
+    if (cli_flush())
+        return status;
+    if (!has_changed)
+        cli_exit(status == CLI_DONE ? CLI_FAILED : status, cli_cause(), "cannot write the output: %s",
+                 strerror(errno));
+    if (!in_json)
+        cli_note("the command was carried out, but its output was lost: %s", strerror(errno));
+    return status;
 }
 
 static bool can_mislead(wchar_t character)
@@ -137,10 +187,11 @@ void cli_check(gjc_status status)
         leave(cli_report_error());
 }
 
-void cli_print_json(char *json)
+int cli_print_json(char *json)
 {
     puts(json);
     gjc_string_free(json);
+    return CLI_DONE;
 }
 
 void cli_print_report_line(const gjc_report *report, size_t index)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define RECORD_LIMIT ((size_t)64 << 10)
 #define INPUT_LIMIT ((size_t)1 << 30)
@@ -32,22 +33,13 @@ static uint32_t flags(void)
     return given;
 }
 
-static int finish(gjc_status status, const char *result, const char *path)
+static int finish(const char *result, const char *path)
 {
-    if (status != GJC_OK)
-        return cli_report_error();
+    cli_mark_changed();
     if (cli_flag("json"))
         printf("{\"result\":\"%s\"}\n", result);
     else
         cli_line("%s %s", result, path);
-    return CLI_DONE;
-}
-
-static int print_json(gjc_status status, char *const *json)
-{
-    if (status != GJC_OK)
-        return cli_report_error();
-    cli_print_json(*json);
     return CLI_DONE;
 }
 
@@ -65,54 +57,51 @@ static int identify(char *const *operands)
     gjc_file_identity *identity = NULL;
     char *json = NULL;
     cli_check(gjc_file_identify(operands[0], flags(), &identity, &cli_error));
-    const gjc_status status = gjc_file_identity_to_json(identity, &json, &cli_error);
+    cli_check(gjc_file_identity_to_json(identity, &json, &cli_error));
     gjc_file_identity_free(identity);
-    return print_json(status, &json);
+    return cli_print_json(json);
 }
 
-enum action {
-    VERIFY,
-    UNLINK,
-    DETACH,
-    RESTORE
-};
-
-static int act(enum action action, char *const *operands)
+static gjc_file_identity *read_identity(const char *file)
 {
-    static const char *const results[] = {"verified", "removed", "detached", "restored"};
-    const char *path = operands[0];
     size_t length = 0;
-    char *json = cli_read(operands[1], RECORD_LIMIT, &length);
+    char *json = cli_read(file, RECORD_LIMIT, &length);
     gjc_file_identity *identity = NULL;
-    check_record(gjc_file_identity_from_json(json, length, &identity, &cli_error), operands[1], "identify");
+    check_record(gjc_file_identity_from_json(json, length, &identity, &cli_error), file, "identify");
     free(json);
-    const gjc_status status = action == VERIFY   ? gjc_file_verify(path, identity, &cli_error)
-                              : action == UNLINK ? gjc_file_unlink(path, identity, flags(), &cli_error)
-                              : action == DETACH
-                                  ? gjc_file_detach(path, identity, operands[2], flags(), &cli_error)
-                                  : gjc_file_restore(path, identity, operands[2], flags(), &cli_error);
-    gjc_file_identity_free(identity);
-    return finish(status, results[action], path);
+    return identity;
 }
 
 static int verify(char *const *operands)
 {
-    return act(VERIFY, operands);
+    gjc_file_identity *identity = read_identity(operands[1]);
+    cli_check(gjc_file_verify(operands[0], identity, &cli_error));
+    gjc_file_identity_free(identity);
+    return finish("verified", operands[0]);
 }
 
 static int unlink_exactly(char *const *operands)
 {
-    return act(UNLINK, operands);
+    gjc_file_identity *identity = read_identity(operands[1]);
+    cli_check(gjc_file_unlink(operands[0], identity, flags(), &cli_error));
+    gjc_file_identity_free(identity);
+    return finish("removed", operands[0]);
 }
 
 static int detach(char *const *operands)
 {
-    return act(DETACH, operands);
+    gjc_file_identity *identity = read_identity(operands[1]);
+    cli_check(gjc_file_detach(operands[0], identity, operands[2], flags(), &cli_error));
+    gjc_file_identity_free(identity);
+    return finish("detached", operands[0]);
 }
 
 static int restore(char *const *operands)
 {
-    return act(RESTORE, operands);
+    gjc_file_identity *identity = read_identity(operands[1]);
+    cli_check(gjc_file_restore(operands[0], identity, operands[2], flags(), &cli_error));
+    gjc_file_identity_free(identity);
+    return finish("restored", operands[0]);
 }
 
 static gjc_status write_input(const char *path, bool replaces)
@@ -125,6 +114,11 @@ static gjc_status write_input(const char *path, bool replaces)
     char *data = cli_read("-", INPUT_LIMIT, &size);
     if (size > INPUT_LIMIT)
         cli_exit(CLI_FAILED, GJC_ERR_LIMIT, "the input is larger than the limit of 1 GiB");
+    struct stat old;
+    if (replaces && size == 0 && !cli_flag("allow-empty") && lstat(path, &old) == 0 && S_ISREG(old.st_mode) &&
+        old.st_size > 0)
+        cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",
+                 path);
     const gjc_status status = (replaces ? gjc_file_replace : gjc_file_publish)(
         path, data, size, (uint32_t)mode, flags(), &cli_error);
     free(data);
@@ -135,14 +129,15 @@ static int publish(char *const *operands)
 {
     if (operands[1] && cli_flag("mode"))
         cli_misuse("--mode does not go with a SOURCE, which keeps its own");
-    return finish(operands[1] ? gjc_file_publish_from(operands[0], operands[1], flags(), &cli_error)
-                              : write_input(operands[0], false),
-                  "published", operands[0]);
+    cli_check(operands[1] ? gjc_file_publish_from(operands[0], operands[1], flags(), &cli_error)
+                          : write_input(operands[0], false));
+    return finish("published", operands[0]);
 }
 
 static int replace(char *const *operands)
 {
-    return finish(write_input(operands[0], true), "replaced", operands[0]);
+    cli_check(write_input(operands[0], true));
+    return finish("replaced", operands[0]);
 }
 
 static int read_beneath(char *const *operands)
@@ -165,7 +160,7 @@ static int read_beneath(char *const *operands)
     gjc_file_identity_free(identity);
     gjc_string_free(data);
     gjc_root_free(root);
-    return json ? print_json(GJC_OK, &json) : CLI_DONE;
+    return json ? cli_print_json(json) : CLI_DONE;
 }
 
 static int snapshot(char *const *operands)
@@ -173,9 +168,9 @@ static int snapshot(char *const *operands)
     gjc_tree *tree = NULL;
     char *json = NULL;
     cli_check(gjc_tree_snapshot(operands[0], flags(), &tree, &cli_error));
-    const gjc_status status = gjc_tree_to_json(tree, &json, &cli_error);
+    cli_check(gjc_tree_to_json(tree, &json, &cli_error));
     gjc_tree_free(tree);
-    return print_json(status, &json);
+    return cli_print_json(json);
 }
 
 static int walk(char *const *operands, bool removes)
@@ -194,6 +189,8 @@ static int walk(char *const *operands, bool removes)
         const char *outcome = gjc_report_outcome(report, i);
         differs |= removes ? strcmp(outcome, "kept") == 0 : strcmp(outcome, "intact") != 0;
     }
+    if (removes && !cli_flag("dry-run"))
+        cli_mark_changed();
     cli_print_report(report);
     return differs ? CLI_FAILED : CLI_DONE;
 }
@@ -212,6 +209,8 @@ static int sweep(char *const *operands)
 {
     gjc_report *report = NULL;
     cli_check(gjc_file_sweep(operands[0], flags(), &report, &cli_error));
+    if (!cli_flag("dry-run"))
+        cli_mark_changed();
     cli_print_report(report);
     return CLI_DONE;
 }
@@ -222,9 +221,9 @@ static int record_image(char *const *operands)
     char *json = NULL;
     cli_check(operands[0] ? gjc_image_identify(operands[0], &image, &cli_error)
                           : gjc_image_self(&image, &cli_error));
-    const gjc_status status = gjc_image_to_json(image, &json, &cli_error);
+    cli_check(gjc_image_to_json(image, &json, &cli_error));
     gjc_image_free(image);
-    return print_json(status, &json);
+    return cli_print_json(json);
 }
 
 static int probe(char *const *operands)
@@ -260,7 +259,8 @@ static const struct cli_command commands[] = {
      restore},
     {"publish", "PATH [SOURCE]", 1, 2, "mode no-sync", "create PATH from stdin, or move SOURCE there",
      publish},
-    {"replace", "PATH", 1, 1, "mode no-sync", "create or atomically replace PATH from stdin", replace},
+    {"replace", "PATH", 1, 1, "allow-empty mode no-sync", "create or atomically replace PATH from stdin",
+     replace},
     {"read", "ROOT RELATIVE", 2, 2, "limit no-symlinks one-link owned",
      "print a file beneath ROOT as it is; with --json, its identity", read_beneath},
     {"snapshot", "DIR", 1, 1, "any-type", "print a snapshot of the tree, as JSON", snapshot},
@@ -275,6 +275,7 @@ static const struct cli_command commands[] = {
 };
 
 static const struct cli_option options[] = {
+    {"allow-empty", NULL, "let empty input replace a file that has content"},
     {"any-type", NULL, "take a file of any type; a symlink stands for itself"},
     {"by-content", NULL, "compare type, mode and content only, so that a faithful copy matches"},
     {"dry-run", NULL, "report what would be removed, and change nothing"},

@@ -83,3 +83,41 @@ TEST(probes_an_image)
     CHECK_STR(json_at(RUNS(0, "gjc-file probe --recorded record --timeout -1 --json").out, "state"),
               "replaced");
 }
+
+TEST(a_mistyped_option_is_never_an_operand)
+{
+    CHECK_HAS(RUNS(2, "echo a | gjc-file replace -f").err, "unknown option -f");
+    RUNS(2, "echo a | gjc-file replace -1x");
+    CHECK_HAS(RUNS(2, "echo a | gjc-file replace f --mode --no-sync").err, "--mode needs a value");
+    CHECK_STR(list_directory("."), "");
+    RUNS(0, "echo a | gjc-file replace -- -f && echo a | gjc-file replace -1");
+    CHECK_STR(list_directory("."), "-1 -f");
+}
+
+TEST_EACH(lost_output_fails_only_a_command_that_changes_nothing, 4)
+{
+    /* Descriptor 9 is a pipe that nobody reads. */
+    int ends[2];
+    CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], 9) == 9);
+    const char *output = (const char *[]){">&-", ">/dev/full", ">&9", ">&9 2>&9"}[each];
+    RUNS(0, text("printf new | gjc-file replace f %s", output));
+    CHECK_STR(read_file("f"), "new");
+    CHECK(run("gjc-file read . f %s", output).status != 0);
+    CHECK(run("gjc-file identify f %s", output).status != 0);
+    RUNS(0, text("gjc-file identify f >id && gjc-file verify f id %s", output));
+    RUNS(0, text("gjc-file unlink f id %s", output));
+    CHECK(!exists("f"));
+}
+
+TEST(empty_input_replaces_no_content_unless_allowed)
+{
+    write_file("conf", "old");
+    CHECK_HAS(RUNS(1, "false | gjc-file replace conf").err, "--allow-empty");
+    CHECK_HAS(RUNS(1, "gjc-file replace conf <&-").err, "cannot read standard input");
+    CHECK_STR(read_file("conf"), "old");
+    CHECK_STR(list_directory("."), "conf");
+    RUNS(0, "gjc-file replace conf --allow-empty </dev/null && gjc-file publish new </dev/null");
+    CHECK_STR(read_file("conf"), "");
+    RUNS(0, "gjc-file replace conf </dev/null && gjc-file replace other </dev/null");
+    CHECK_STR(list_directory("."), "conf new other");
+}
