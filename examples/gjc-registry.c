@@ -145,6 +145,7 @@ static int commit(gjc_registry_transaction *transaction, gjc_status status)
         status = gjc_registry_transaction_commit(transaction, &report, &cli_error);
     gjc_registry_transaction_free(transaction);
     cli_check(status);
+    cli_mark_changed();
     (cli_flag("json") ? cli_print_report : print_changes)(report);
     return CLI_DONE;
 }

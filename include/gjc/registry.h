@@ -10,8 +10,12 @@
  * Every call that reads registry.json returns GJC_ERR_CORRUPT if the file is damaged or has a shape that gjc
  * refuses, GJC_ERR_UNSUPPORTED if it is of a later version or cannot be held without loss, GJC_ERR_LIMIT past
  * 64 MiB or 256 levels, and GJC_ERR_WRONG_TYPE if it is no regular file. The details of bad JSON give "line"
- * and "column". Such a file is never overwritten. A missing file is an empty registry. Every call on a
- * transaction that is finished returns GJC_ERR_STATE.
+ * and "column". Such a file is never overwritten. A missing file is an empty registry, but a symlink to a
+ * missing file is GJC_ERR_WRONG_TYPE. Every call on a transaction that is finished returns GJC_ERR_STATE.
+ *
+ * A registry.json that is a symlink is written through. If a project's .gjc, root or registry.json is a
+ * symlink that leads out of the project, a read does not save, and a call that would lock returns
+ * GJC_ERR_REFUSED.
  */
 #ifndef GJC_REGISTRY_H
 #define GJC_REGISTRY_H
@@ -41,11 +45,13 @@ typedef struct gjc_registry_transaction gjc_registry_transaction;
  * them with gjc_registry_options_free(); no handle needs them after the call that made it. */
 GJC_API gjc_status gjc_registry_options_new(gjc_registry_options **options, gjc_error **error);
 
-/* Sets the project's directory. NULL means the working directory. */
+/* Sets the project's directory. A relative path is resolved now, and an empty one is GJC_ERR_INVALID. NULL
+ * means the working directory of each later call. */
 GJC_API gjc_status gjc_registry_options_set_project(gjc_registry_options *options, const char *directory,
                                                     gjc_error **error);
 
-/* Sets gjc's agent directory. NULL means GJC_CODING_AGENT_DIR or, failing that, ~/.gjc/agent. */
+/* Sets gjc's agent directory in the same way. NULL means GJC_CODING_AGENT_DIR or, failing that, ~/.gjc/agent.
+ * As in gjc, a variable is ignored if the project's .env files could have set it. */
 GJC_API gjc_status gjc_registry_options_set_agent_directory(gjc_registry_options *options,
                                                             const char *directory, gjc_error **error);
 
@@ -63,7 +69,8 @@ GJC_API gjc_status gjc_registry_root(const gjc_registry_options *options, int32_
 /* Reads one scope or both, the user's entries first and each scope's in gjc's order. `mode` is
  * GJC_REGISTRY_MIGRATING, GJC_REGISTRY_EFFECTIVE or GJC_REGISTRY_RAW, and only the first ever writes. None
  * waits: a migrating read that cannot lock or write still succeeds, and gjc_registry_unsaved() says why. Free
- * *registry with gjc_registry_free(). */
+ * *registry with gjc_registry_free(). Returns GJC_ERR_NOT_FOUND if the options name the project or agent
+ * directory of a scope that is read, and it does not exist. */
 GJC_API gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
                                      gjc_registry **registry, gjc_error **error);
 
@@ -104,8 +111,9 @@ GJC_API gjc_status gjc_registry_fingerprint(const gjc_registry *registry, size_t
                                             gjc_error **error);
 
 /* Hashes the files that an entry records, and reports each as "intact", "changed", "missing" or "unreadable".
- * An entry that records none is checked by its manifest alone. A difference is no failure of the call. Free
- * *report with gjc_report_free(). Returns GJC_ERR_CORRUPT if the entry's list of files is malformed. */
+ * An entry that records none is checked by its manifest alone. In a root that was moved or copied, they are
+ * the files of that root. A difference is no failure of the call. Free *report with gjc_report_free().
+ * Returns GJC_ERR_CORRUPT if the entry's list of files is malformed. */
 GJC_API gjc_status gjc_registry_verify(const gjc_registry *registry, size_t index, gjc_report **report,
                                        gjc_error **error);
 
@@ -150,10 +158,10 @@ GJC_API gjc_status gjc_registry_transaction_read(const gjc_registry_transaction 
 
 /* Registers the bundle in `directory`. One that lies directly in the root stays there; of any other, the
  * files that its manifest declares are copied, and appear at the commit. Returns as gjc_registry_compile();
- * GJC_ERR_REFUSED for an MCP server that gjc's installer forbids; GJC_ERR_EXISTS if its name or its place in
- * the root is taken; GJC_ERR_CONFLICT, with a code such as "duplicate_tool", if it collides with another
- * plugin of either scope; GJC_ERR_TIMEOUT if the user's lock had to be tried and is busy; and
- * GJC_ERR_LOCK_LOST. */
+ * GJC_ERR_REFUSED for an MCP server that gjc's installer forbids; GJC_ERR_UNSUPPORTED for a subskill whose
+ * binding cannot be read; GJC_ERR_EXISTS if its name or its place in the root is taken; GJC_ERR_CONFLICT,
+ * with a code such as "duplicate_tool", if it collides with another plugin of either scope; GJC_ERR_TIMEOUT
+ * if the user's lock had to be tried and is busy; and GJC_ERR_LOCK_LOST. */
 GJC_API gjc_status gjc_registry_transaction_add(gjc_registry_transaction *transaction, const char *directory,
                                                 gjc_error **error);
 
@@ -191,7 +199,8 @@ GJC_API gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transa
  * already. Free it with gjc_report_free(). Returns GJC_ERR_LOCK_LOST; GJC_ERR_CONFLICT if the file was
  * changed without the lock; GJC_ERR_EXISTS if a bundle's place was taken meanwhile; GJC_ERR_LIMIT;
  * GJC_ERR_MAYBE_COMMITTED; and GJC_ERR_INCOMPLETE if the changes are made but old files remain, which the
- * next transaction clears. */
+ * next transaction clears. Its details are {"remaining", "cause"}: the directories that are left, and the
+ * name of the status that stopped their removal. */
 GJC_API gjc_status gjc_registry_transaction_commit(gjc_registry_transaction *transaction, gjc_report **report,
                                                    gjc_error **error);
 

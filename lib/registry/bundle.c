@@ -90,6 +90,8 @@ static gjc_status record_if_there(struct compiler *compiler, const char *path, g
     GJC_AUTO(gjc_error) caught = NULL;
     const json_t *recorded;
     const gjc_status status = record(compiler, path, NULL, &recorded, &caught);
+    if (status == GJC_ERR_REFUSED)
+        compiler->bundle->may_lack_files = true;
     return status == GJC_OK || status == GJC_ERR_REFUSED ? GJC_OK : gjc_error_forward(error, &caught);
 }
 
@@ -195,10 +197,12 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
         GJC_EACH_ITEM (tool, own_tools)
             GJC_TRY(record_if_there(compiler, gjc_json_as_text(tool), error));
     }
-    return status != GJC_OK
-               ? GJC_OK
-               : describe_subskill(compiler, json_object_get(compiler->bundle->records, declared), fields,
-                                   doubts ? NULL : own_tools, surface, error);
+    if (status != GJC_OK) {
+        compiler->bundle->unread_subskill = declared;
+        return GJC_OK;
+    }
+    return describe_subskill(compiler, json_object_get(compiler->bundle->records, declared), fields,
+                             doubts ? NULL : own_tools, surface, error);
 }
 
 static gjc_status add_schema(struct compiler *compiler, const json_t *tool, json_t *surface,
@@ -289,6 +293,11 @@ json_t *gjc_server_script(const json_t *server)
     return NULL;
 }
 
+bool gjc_server_runs_script(const json_t *server)
+{
+    return gjc_word_is_among(gjc_member_text(server, "command"), GJC_WORDS("node", "bun"));
+}
+
 bool gjc_server_names_file(const json_t *script, const json_t *argument)
 {
     const char *text = json_string_value(argument);
@@ -314,8 +323,11 @@ static gjc_status gather_local_server(struct compiler *compiler, const json_t *s
         GJC_AUTO_FREE char *relative = NULL;
         if (gjc_server_names_file(script, argument))
             GJC_TRY(gjc_bundle_argument(compiler->bundle, server, argument, &relative, error));
+        const json_t *recorded;
         if (relative)
-            GJC_TRY(record_if_there(compiler, relative, error));
+            GJC_TRY(argument == script && gjc_server_runs_script(server)
+                        ? record(compiler, relative, NULL, &recorded, error)
+                        : record_if_there(compiler, relative, error));
     }
     return defer(
         compiler->bundle,

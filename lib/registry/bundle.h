@@ -15,6 +15,9 @@ typedef struct gjc_bundle {
     json_t *records;  /* the same without the manifest, by declared path */
     json_t *with_bom; /* the set of its JSON files that begin with a byte order mark */
     char *deferred;   /* why only gjc can compile it exactly; the surfaces then hold what we do know */
+    const char *unread_subskill; /* one that has no surface, as only gjc may be able to read it; lent by the
+                                    manifest */
+    bool may_lack_files;         /* a file that gjc may require could not be read */
 } gjc_bundle;
 
 #define GJC_AUTO_BUNDLE __attribute__((cleanup(gjc_bundle_clear))) gjc_bundle
@@ -30,6 +33,12 @@ static inline bool gjc_is_our_limit(gjc_status status)
     return status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_LIMIT;
 }
 
+/* Whether a compile failed for a reason that says nothing about the bundle, and is no limit of ours. */
+static inline bool gjc_is_system_failure(gjc_status status)
+{
+    return status != GJC_OK && status != GJC_ERR_REFUSED && !gjc_is_our_limit(status);
+}
+
 /* Six empty arrays, or NULL when memory runs out. */
 json_t *gjc_surfaces_new(void);
 
@@ -39,6 +48,9 @@ gjc_status gjc_bundle_argument(const gjc_bundle *bundle, const json_t *server, c
 
 /* A stdio server's script: its first argument that is no flag, or NULL. */
 json_t *gjc_server_script(const json_t *server);
+
+/* Whether a stdio server's command is one of those that gjc allows, node and bun. */
+bool gjc_server_runs_script(const json_t *server);
 
 /* Whether gjc takes an argument for a path: the script, and any other that looks like one. */
 bool gjc_server_names_file(const json_t *script, const json_t *argument);

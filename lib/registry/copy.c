@@ -1,5 +1,6 @@
 #include "registry/copy.h"
 
+#include "base/ownership.h"
 #include "base/path.h"
 #include "registry/bundle_files.h"
 
@@ -49,7 +50,7 @@ static gjc_status copy_file(const struct copy *copy, gjc_bundle_files *source, c
     const size_t skipped =
         json_object_get(copy->bundle->with_bom, declared) ? strlen(GJC_BYTE_ORDER_MARK) : 0;
     GJC_AUTO_FD const int fd =
-        gjc_os_open(GJC_OS_CWD, target, GJC_OS_CREATE, (file.status.mode & 0777) | 0600);
+        gjc_ownership_create_file(GJC_OS_CWD, target, (file.status.mode & 0777) | 0600);
     /* "a" and "./a" are two records of one file. */
     if (fd == -EEXIST)
         return GJC_OK;

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "file/read.h"
 #include "registry/collation.h"
+#include "registry/links.h"
 #include "registry/shape.h"
 
 void gjc_document_clear(gjc_document *document)
@@ -18,6 +19,8 @@ static gjc_status read_content(const gjc_plugin_root *root, gjc_document *docume
     gjc_status status = gjc_file_read(GJC_OS_CWD, root->file, root->file, GJC_DOCUMENT_MAX, 0, &text,
                                       &document->status, &caught);
     if (status == GJC_ERR_NOT_FOUND) {
+        GJC_AUTO_FREE char *target = NULL;
+        GJC_TRY(gjc_links_find_target(root, &target, error)); /* which refuses a link to nothing */
         document->content = json_pack("{sf ss s[]}", "version", 1.0, "scope", root->scope, "plugins");
         return document->content ? GJC_OK : gjc_fail_memory(error);
     }
@@ -52,7 +55,7 @@ gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_doc
 }
 
 gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
-                              gjc_file_stage *stage, gjc_error **error)
+                              uint32_t flags, gjc_file_stage *stage, gjc_error **error)
 {
     GJC_AUTO_JSON_WRITER writer = {.indented = true};
     gjc_buffer_reserve(&writer.text, (size_t)document->status.size + 4096);
@@ -64,10 +67,9 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
         return gjc_fail(error, GJC_ERR_LIMIT, root->file, "%s would grow past the limit of 64 MiB",
                         root->file);
     /* The headers of MCP servers are in it, so a file that was made private stays so. */
-    const bool replaces = document->status.type == GJC_OS_TYPE_FILE;
-    GJC_TRY(
-        gjc_file_stage_begin(stage, GJC_OS_CWD, path, path, replaces ? 0600 : 0666, GJC_FILE_LOCKED, error));
-    if (replaces)
+    const bool is_moved_later = document->status.type == GJC_OS_TYPE_FILE && strcmp(path, root->file) != 0;
+    GJC_TRY(gjc_file_stage_begin(stage, GJC_OS_CWD, path, path, is_moved_later ? 0600 : 0666, flags, error));
+    if (is_moved_later)
         GJC_TRY(gjc_file_stage_inherit(stage, root->file, &document->status, 0, error));
     GJC_TRY(gjc_file_stage_add(stage, writer.text.data, writer.text.length, error));
     return gjc_file_stage_sync(stage, error);
@@ -76,10 +78,13 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
 gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
                              gjc_error **error)
 {
+    GJC_AUTO_FREE char *target = NULL;
     GJC_AUTO_STAGE stage = {0};
-    /* The staged file has one name, which is the holder's. */
+    GJC_TRY(gjc_links_find_target(root, &target, error));
+    /* In the root the staged file has one name, which is the holder's. The lock covers no other directory. */
     GJC_TRY(gjc_lock_verify(lock, error));
-    GJC_TRY(gjc_document_stage(root, document, root->file, &stage, error));
+    GJC_TRY(gjc_document_stage(root, document, root->file, target ? GJC_FILE_FOLLOW : GJC_FILE_LOCKED, &stage,
+                               error));
     GJC_TRY(gjc_document_check_current(root, document, error));
     GJC_TRY(gjc_lock_verify(lock, error));
     return gjc_file_stage_commit(&stage, error);

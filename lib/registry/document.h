@@ -22,11 +22,12 @@ gjc_status gjc_document_load(const gjc_plugin_root *root, gjc_document *document
 gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_document *document,
                                       gjc_error **error);
 
-/* Writes and syncs the bytes that gjc would, to be committed as `path`. */
+/* Writes and syncs the bytes that gjc would, to be committed as `path`. `flags` are the stage's. */
 gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
-                              gjc_file_stage *stage, gjc_error **error);
+                              uint32_t flags, gjc_file_stage *stage, gjc_error **error);
 
-/* Replaces the file durably, provided that the lock is still held and nobody has changed the file. */
+/* Replaces the file, or the one that it is a symlink to, durably, provided that the lock is still held and
+ * nobody has changed the file. */
 gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
                              gjc_error **error);
 

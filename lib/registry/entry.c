@@ -8,12 +8,34 @@ gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error)
     return result < 0 ? gjc_fail_os(error, result, NULL, "cannot write the time of day") : GJC_OK;
 }
 
+static bool omit_key(json_t *surfaces, const char *kind, const char *key)
+{
+    GJC_AUTO_JSON copies = json_array();
+    GJC_EACH_ITEM (surface, json_object_get(surfaces, kind)) {
+        json_t *copy = gjc_value_copy(surface);
+        json_object_del(copy, key);
+        if (json_array_append_new(copies, copy) != 0)
+            return false;
+    }
+    return json_object_set(surfaces, kind, copies) == 0;
+}
+
+json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle)
+{
+    if (!bundle->deferred)
+        return json_incref(bundle->surfaces);
+    /* gjc takes a tool or hook without these keys for an old one, and rebuilds the entry. */
+    GJC_AUTO_JSON surfaces = gjc_value_copy(bundle->surfaces);
+    return omit_key(surfaces, "tools", "metadataVersion") && omit_key(surfaces, "hooks", "implementationHash")
+               ? GJC_TAKE(surfaces)
+               : NULL;
+}
+
 json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *directory, const char *source,
                        const char *now)
 {
-    const bool is_whole = bundle->files && !bundle->deferred;
-    GJC_AUTO_JSON files = is_whole ? json_incref(bundle->files) : json_array();
-    GJC_AUTO_JSON surfaces = is_whole ? json_incref(bundle->surfaces) : gjc_surfaces_new();
+    GJC_AUTO_JSON files = bundle->files ? json_incref(bundle->files) : json_array();
+    GJC_AUTO_JSON surfaces = bundle->files ? gjc_plugin_surfaces_to_store(bundle) : gjc_surfaces_new();
     GJC_AUTO_JSON manifest_path = json_sprintf("%s/" GJC_MANIFEST_NAME, directory);
     GJC_AUTO_JSON uri = gjc_value_lossy_text(source);
     /* A bundle that did not compile is known by whatever its manifest gives, if a caller can say it. */
@@ -58,7 +80,7 @@ bool gjc_plugin_is_enabled(const json_t *entry)
            json_string_length(value) > 0 || json_number_value(value) > 0 || json_number_value(value) < 0;
 }
 
-static bool is_skeleton(const json_t *entry)
+bool gjc_plugin_is_empty(const json_t *entry)
 {
     const json_t *surfaces = json_object_get(entry, "surfaces");
     for (const char *const *kind = gjc_surface_kinds; *kind; kind++)
@@ -72,10 +94,10 @@ gjc_status gjc_plugin_surfaces(const json_t *entry, const char *directory, json_
 {
     GJC_AUTO_BUNDLE bundle = {0};
     GJC_AUTO(gjc_error) fault = NULL;
-    const gjc_status status = is_skeleton(entry) && directory && directory[0] == '/'
+    const gjc_status status = gjc_plugin_is_empty(entry) && directory && directory[0] == '/'
                                   ? gjc_bundle_compile(directory, &bundle, &fault)
                                   : GJC_ERR_REFUSED;
-    if (status != GJC_OK && status != GJC_ERR_REFUSED && !gjc_is_our_limit(status))
+    if (gjc_is_system_failure(status))
         return gjc_error_forward(error, &fault);
     *surfaces = json_incref(status == GJC_OK ? bundle.surfaces : json_object_get(entry, "surfaces"));
     return GJC_OK;

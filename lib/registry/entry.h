@@ -8,9 +8,16 @@
 gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error);
 
 /* As gjc's installer writes it for a bundle that came from `source` and lies in `directory`. A deferred
- * bundle gets the skeleton that gjc's next migrating read completes. NULL when memory runs out. */
+ * bundle gets a skeleton. NULL when memory runs out. */
 json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *directory, const char *source,
                        const char *now);
+
+/* The surfaces to store for a compiled bundle, or NULL when memory runs out. A deferred bundle's are a
+ * skeleton: gjc's installer sees what they claim, and its next migrating read rebuilds them. */
+json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle);
+
+/* Whether the entry lists no surface and no file, as the skeletons of libgjc 1.0.0 do. */
+bool gjc_plugin_is_empty(const json_t *entry);
 
 const char *gjc_plugin_name(const json_t *entry);
 
@@ -18,16 +25,16 @@ const char *gjc_plugin_name(const json_t *entry);
  * Each value is that surface. */
 json_t *gjc_surfaces_by_id(const json_t *surfaces);
 
-/* The entry's "surfaces", as a new reference. A skeleton lists none, so its bundle, which is in `directory`,
- * is compiled to see what it will have. */
+/* The entry's "surfaces", as a new reference. An empty entry lists none, so its bundle, which is in
+ * `directory`, is compiled to see what it will have. */
 gjc_status gjc_plugin_surfaces(const json_t *entry, const char *directory, json_t **surfaces,
                                gjc_error **error);
 
 bool gjc_plugin_is_enabled(const json_t *entry);
 bool gjc_plugin_is_in_state(const json_t *entry, const char *status);
 
-/* What the entry says of its files, as a new array of {"relativePath", "sha256", "bytes"?}. A skeleton knows
- * only its manifest. NULL when memory runs out. */
+/* What the entry says of its files, as a new array of {"relativePath", "sha256", "bytes"?}. An empty entry
+ * knows only its manifest. NULL when memory runs out. */
 json_t *gjc_plugin_files(const json_t *entry);
 
 #endif

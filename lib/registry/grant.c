@@ -32,9 +32,13 @@ static gjc_status refuse(const json_t *hook, const char *path, const char *fault
                       fault);
 }
 
+/* gjc drops repeats before it takes the origins, so two spellings of one origin both stay. */
 static gjc_status add_origins(const json_t *hook, const char *path, json_t *origins, gjc_error **error)
 {
-    GJC_EACH_ITEM (destination, json_object_get(hook, "networkDestinations")) {
+    GJC_AUTO_JSON spellings = gjc_value_sorted_set(json_object_get(hook, "networkDestinations"));
+    if (!spellings)
+        return gjc_fail_memory(error);
+    GJC_EACH_ITEM (destination, spellings) {
         gjc_url url;
         const enum gjc_url_verdict verdict = gjc_url_parse(destination, &url);
         /* A path or query with a letter in it cannot be normalised away, unless by ".." or "%2e". */
@@ -72,7 +76,7 @@ static gjc_status write_grant(const json_t *hook, unsigned granted, const json_t
     for (size_t i = 0; i < GJC_COUNT(operations); i++)
         if (granted & 1U << i)
             GJC_TRY(gjc_value_append(expanded, json_string(operations[i]), error));
-    GJC_AUTO_JSON destinations = gjc_value_sorted_set(origins);
+    GJC_AUTO_JSON destinations = gjc_value_sorted(origins);
     GJC_AUTO_JSON roots = gjc_value_sorted_set(json_object_get(hook, "filesystemRoots"));
     GJC_AUTO_JSON hashed = json_pack("{sO sO sO s[]}", "capabilities", expanded, "networkDestinations",
                                      destinations, "filesystemRoots", roots, "attenuateDownstream");

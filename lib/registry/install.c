@@ -250,6 +250,11 @@ static gjc_status install(gjc_registry_transaction *transaction, const char *dir
     GJC_TRY(gjc_transaction_check_open(transaction, error));
     GJC_TRY(gjc_bundle_compile(directory, &job.bundle, error));
     GJC_TRY(gjc_bundle_check_servers(&job.bundle, error));
+    if (job.bundle.unread_subskill)
+        return gjc_fail(
+            error, GJC_ERR_UNSUPPORTED, job.bundle.root,
+            "cannot check %s for collisions, as the frontmatter of %s is incomplete or not plain YAML",
+            job.bundle.root, job.bundle.unread_subskill);
     GJC_TRY(gjc_text_set(&job.source, job.bundle.root, error));
     GJC_TRY(gjc_transaction_exclude_installers(transaction, error));
     GJC_TRY(gjc_roster_gather_claims(&transaction->roster, &transaction->other, error));

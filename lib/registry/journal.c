@@ -1,11 +1,13 @@
 #include "registry/journal.h"
 
 #include "base/json_writer.h"
+#include "base/ownership.h"
 #include "base/path.h"
 #include "file/read.h"
 #include "file/tree.h"
 #include "registry/disposal.h"
 #include "registry/entry.h"
+#include "registry/links.h"
 
 #define WORK_DIRECTORY ".transaction"
 #define JOURNAL_FILE "journal.json"
@@ -57,8 +59,10 @@ static int is_there(int directory, const char *name)
 
 gjc_status gjc_journal_start(gjc_journal *journal, const gjc_plugin_root *root, gjc_error **error)
 {
-    *journal =
-        (gjc_journal){root, gjc_path_join(root->directory, WORK_DIRECTORY), json_object(), json_object(), 0};
+    *journal = (gjc_journal){.root = root,
+                             .path = gjc_path_join(root->directory, WORK_DIRECTORY),
+                             .arriving = json_object(),
+                             .leaving = json_object()};
     return journal->path && journal->arriving && journal->leaving ? GJC_OK : gjc_fail_memory(error);
 }
 
@@ -136,6 +140,7 @@ static gjc_status load(gjc_journal *journal, gjc_error **error)
     if (version != JOURNAL_VERSION || !are_moves(arriving, "new-") || !are_moves(leaving, "old-"))
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is no journal of a transaction; remove it to go on",
                         path);
+    journal->is_linked = json_is_true(json_object_get(content, "linked"));
     return json_object_update(journal->arriving, arriving) == 0 &&
                    json_object_update(journal->leaving, leaving) == 0
                ? GJC_OK
@@ -165,7 +170,7 @@ static int move_tree(int from_directory, const char *from, int to_directory, con
 static int move_children(int from_directory, const char *from, int to_directory, const char *to,
                          uint32_t mode, int depth)
 {
-    int result = gjc_os_make_directory(to_directory, to, mode | 0700);
+    int result = gjc_ownership_make_directory(to_directory, to, mode | 0700);
     if (result < 0 && result != -EEXIST)
         return result;
     GJC_AUTO_FD const int source = gjc_os_open(from_directory, from, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
@@ -230,24 +235,38 @@ static gjc_status note_sources(const gjc_journal *journal, const json_t *stored,
     return sources ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* Whether the registry says of a move's directory what it said before the transaction. */
-static bool is_as_before(void *pair, const json_t *sources)
+/* The same as sources_by_directory() for a root that has moved, whose entries name its former place. */
+static json_t *sources_before_move(const json_t *plugins)
 {
+    GJC_AUTO_JSON sources = json_object();
+    GJC_EACH_ITEM (entry, plugins) {
+        const char *name = gjc_plugin_root_any_child(gjc_member_text(entry, "pluginRoot"));
+        if (name && gjc_value_append_at(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
+            return NULL;
+    }
+    return GJC_TAKE(sources);
+}
+
+/* Whether the registry says of a move's directory what it said before the transaction. */
+static bool is_as_before(void *pair, const json_t *sources, const json_t *former_sources)
+{
+    const char *name = json_object_iter_key(pair);
     const json_t *before = json_object_get(json_object_iter_value(pair), "sources");
-    const json_t *now = json_object_get(sources, json_object_iter_key(pair));
-    return before == now || json_equal(before, now);
+    const json_t *now = json_object_get(sources, name);
+    return before == now || json_equal(before, now ? now : json_object_get(former_sources, name));
 }
 
 static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error **error)
 {
     const gjc_journal *journal = work->journal;
     GJC_AUTO_JSON sources = sources_by_directory(journal->root, plugins);
-    if (!sources)
+    GJC_AUTO_JSON former_sources = sources_before_move(plugins);
+    if (!sources || !former_sources)
         return gjc_fail_memory(error);
     GJC_EACH_MEMBER (pair, journal->arriving) {
         const char *name = json_object_iter_key(pair);
         int result = is_there(work->directory, slot_of(pair));
-        if (result == 0 && is_as_before(pair, sources))
+        if (result == 0 && is_as_before(pair, sources, former_sources))
             result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
         if (result < 0 && result != -ENOENT)
             return fail_move(work, result, name, "back out of", error);
@@ -255,7 +274,7 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
     GJC_EACH_MEMBER (pair, journal->leaving) {
         const char *name = json_object_iter_key(pair);
         int result = is_there(work->directory, slot_of(pair));
-        if (result > 0 && is_as_before(pair, sources))
+        if (result > 0 && is_as_before(pair, sources, former_sources))
             result = move_tree(work->directory, slot_of(pair), work->root, name, true, 0);
         /* Its removal was never decided, so what cannot go back is kept whole. */
         if (result > 0 || result == -EEXIST || result == -ENOTDIR || result == -ELOOP)
@@ -309,6 +328,29 @@ static gjc_status finish(const struct work *work, gjc_report *report, gjc_error 
     return result < 0 ? gjc_fail_os(error, result, journal->path, "cannot remove %s", journal->path) : GJC_OK;
 }
 
+/* Tells whether the next registry has reached the target of the link, and if so makes that durable. */
+static gjc_status settle_link(const gjc_journal *journal, bool *is_committed, gjc_error **error)
+{
+    GJC_AUTO_FREE char *next_path = gjc_path_join(journal->path, GJC_ROOT_FILE);
+    if (!next_path)
+        return gjc_fail_memory(error);
+    GJC_AUTO_DOCUMENT next = {0};
+    GJC_AUTO_DOCUMENT present = {0};
+    GJC_TRY(gjc_document_load(&(gjc_plugin_root){.scope = journal->root->scope, .file = next_path}, &next,
+                              error));
+    GJC_TRY(gjc_document_load(journal->root, &present, error));
+    *is_committed = json_equal(next.plugins, present.plugins);
+
+    GJC_AUTO_FREE char *target = NULL;
+    if (*is_committed)
+        GJC_TRY(gjc_links_find_target(journal->root, &target, error));
+    if (!target)
+        return GJC_OK;
+    GJC_AUTO_FREE char *directory = gjc_path_parent(target);
+    const int result = directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : -ENOMEM;
+    return result < 0 ? gjc_fail_os(error, result, target, "cannot sync %s", target) : GJC_OK;
+}
+
 gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugins, gjc_error **error)
 {
     GJC_AUTO_JOURNAL journal = {0};
@@ -322,7 +364,11 @@ gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugin
         return status;
     int result = is_there(work.directory, GJC_ROOT_FILE);
     if (result > 0) {
-        GJC_TRY(undo(&work, plugins, error));
+        bool is_committed = false;
+        if (journal.is_linked)
+            GJC_TRY(settle_link(&journal, &is_committed, error));
+        if (!is_committed)
+            GJC_TRY(undo(&work, plugins, error));
         result = gjc_os_unlink(work.directory, GJC_ROOT_FILE);
     }
     if (result < 0)
@@ -343,13 +389,15 @@ static gjc_status write_plan(const struct work *work, const gjc_document *docume
     gjc_json_integer(&writer, "version", JOURNAL_VERSION);
     gjc_json_value(&writer, "arriving", journal->arriving);
     gjc_json_value(&writer, "leaving", journal->leaving);
+    if (journal->is_linked)
+        gjc_json_boolean(&writer, "linked", true);
     gjc_json_end_object(&writer);
     if (!next_path || !path || writer.text.failed)
         return gjc_fail_memory(error);
 
     GJC_AUTO_STAGE next = {0};
     GJC_AUTO_STAGE plan = {0};
-    GJC_TRY(gjc_document_stage(journal->root, document, next_path, &next, error));
+    GJC_TRY(gjc_document_stage(journal->root, document, next_path, GJC_FILE_LOCKED, &next, error));
     GJC_TRY(gjc_file_stage_write(&plan, work->directory, JOURNAL_FILE, path, writer.text.data,
                                  writer.text.length, 0666, GJC_FILE_LOCKED, error));
     /* Nothing moves before both names are synced, and that is done for both at once. */
@@ -390,27 +438,61 @@ static gjc_status prepare(struct work *work, const gjc_document *document, const
     return gjc_lock_verify(lock, error);
 }
 
-gjc_status gjc_journal_commit(const gjc_journal *journal, const json_t *stored, const gjc_document *document,
-                              const gjc_lock *lock, gjc_report *report, gjc_error **error)
+/* Commits by taking the next registry out of the work directory: into place, or away if it is not needed. */
+static gjc_status decide(const struct work *work, bool is_needed, gjc_error **error)
 {
-    const char *path = journal->root->file;
-    AUTO_WORK work = {journal, -1, -1};
-    GJC_TRY(note_sources(journal, stored, error));
-    const gjc_status prepared = prepare(&work, document, lock, error);
-    if (prepared != GJC_OK)
-        return prepared == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : prepared;
-    const int result = gjc_os_rename(work.directory, GJC_ROOT_FILE, work.root, GJC_ROOT_FILE, GJC_OS_REPLACE);
-    if (result < 0 && (gjc_file_is_refusal(result) || is_there(work.directory, GJC_ROOT_FILE) > 0))
+    const char *path = work->journal->root->file;
+    const int result =
+        is_needed ? gjc_os_rename(work->directory, GJC_ROOT_FILE, work->root, GJC_ROOT_FILE, GJC_OS_REPLACE)
+                  : gjc_os_unlink(work->directory, GJC_ROOT_FILE);
+    if (result < 0 && (gjc_file_is_refusal(result) || is_there(work->directory, GJC_ROOT_FILE) > 0))
         return gjc_fail_os(error, result, path, "cannot put %s in place", path);
     if (result < 0)
         return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
                               "cannot tell whether %s was put in place", path);
-    GJC_TRY(gjc_file_sync_change(work.root, path, 0, error));
+    return gjc_file_sync_change(is_needed ? work->root : work->directory, path, 0, error);
+}
+
+static gjc_status fail_incomplete(const struct work *work, const gjc_error *cause, gjc_error **error)
+{
+    const gjc_journal *journal = work->journal;
+    gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, journal->path,
+                   "the change was made, but old files remain in %s: %s", journal->path,
+                   gjc_error_message(cause));
+    gjc_json_writer details = {0};
+    gjc_json_begin_object(&details, NULL);
+    gjc_json_begin_array(&details, "remaining");
+    GJC_EACH_MEMBER (pair, journal->leaving) {
+        GJC_AUTO_FREE char *path = gjc_path_join(journal->path, slot_of(pair));
+        if (path && is_there(work->directory, slot_of(pair)) != 0)
+            gjc_json_path(&details, NULL, path);
+    }
+    gjc_json_path(&details, NULL, journal->path);
+    gjc_json_end_array(&details);
+    gjc_json_text(&details, "cause", gjc_status_name(gjc_error_status(cause)));
+    gjc_json_end_object(&details);
+    gjc_error_set_details(error, &details.text);
+    return GJC_ERR_INCOMPLETE;
+}
+
+gjc_status gjc_journal_commit(gjc_journal *journal, const json_t *stored, const gjc_document *document,
+                              const gjc_lock *lock, gjc_report *report, gjc_error **error)
+{
+    AUTO_WORK work = {journal, -1, -1};
+    GJC_AUTO_FREE char *target = NULL;
+    GJC_TRY(gjc_links_find_target(journal->root, &target, error));
+    /* If no entry changes, the target cannot show whether the commit happened, and it is left alone. */
+    journal->is_linked = target && !json_equal(stored, document->plugins);
+    GJC_TRY(note_sources(journal, stored, error));
+    const gjc_status prepared = prepare(&work, document, lock, error);
+    if (prepared != GJC_OK)
+        return prepared == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : prepared;
+    GJC_TRY(journal->is_linked ? gjc_document_save(journal->root, document, lock, error)
+                               : decide(&work, !target, error));
 
     GJC_AUTO(gjc_error) caught = NULL;
-    if (finish(&work, report, &caught) == GJC_OK)
-        return GJC_OK;
-    return gjc_fail(error, GJC_ERR_INCOMPLETE, journal->path,
-                    "the change was made, but old files remain in %s: %s", journal->path,
-                    gjc_error_message(caught));
+    gjc_status status = journal->is_linked ? decide(&work, false, &caught) : GJC_OK;
+    if (status == GJC_OK)
+        status = finish(&work, report, &caught);
+    return status == GJC_OK ? GJC_OK : fail_incomplete(&work, caught, error);
 }

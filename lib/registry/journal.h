@@ -5,6 +5,10 @@
  * moves; then it makes the moves, and renames that registry into place. So if it is still there, nothing was
  * committed and the moves are undone; if it is not, what is left is disposed of. gjc may have run since the
  * crash, so a move is undone only if the present registry agrees.
+ *
+ * A registry.json that is a symlink is not renamed over. The commit replaces the link's target, and then
+ * deletes the next registry. The journal then says "linked": the commit has also happened if both hold the
+ * same entries.
  */
 #ifndef GJC_REGISTRY_JOURNAL_H
 #define GJC_REGISTRY_JOURNAL_H
@@ -18,6 +22,7 @@ typedef struct gjc_journal {
     char *path;
     json_t *arriving;
     json_t *leaving;
+    bool is_linked;
     unsigned slots; /* how many have been named */
 } gjc_journal;
 
@@ -42,7 +47,7 @@ gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_
 
 /* `stored` are the entries that the file has now. After any failure but GJC_ERR_MAYBE_COMMITTED and
  * GJC_ERR_INCOMPLETE, recovery restores the old state. */
-gjc_status gjc_journal_commit(const gjc_journal *journal, const json_t *stored, const gjc_document *document,
+gjc_status gjc_journal_commit(gjc_journal *journal, const json_t *stored, const gjc_document *document,
                               const gjc_lock *lock, gjc_report *report, gjc_error **error);
 
 /* Undoes or finishes whatever a transaction has left. `plugins` are the entries that the file has now. */

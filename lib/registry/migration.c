@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/report.h"
+#include "registry/bundle_files.h"
 #include "registry/collation.h"
 #include "registry/entry.h"
+#include "registry/relocation.h"
 #include "registry/schema.h"
 
 static gjc_status defer(gjc_report *deferred, const char *path, const char *reason, gjc_error **error)
@@ -61,7 +63,7 @@ static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *f
     GJC_AUTO_BUNDLE bundle = {0};
     GJC_AUTO(gjc_error) fault = NULL;
     const gjc_status status = gjc_bundle_compile(directory, &bundle, &fault);
-    if (status != GJC_OK && status != GJC_ERR_REFUSED && !gjc_is_our_limit(status))
+    if (gjc_is_system_failure(status))
         return gjc_error_forward(error, &fault);
     if (is_leftover(name, &bundle))
         return GJC_OK;
@@ -171,6 +173,30 @@ static gjc_status check_unchanged(const gjc_bundle *bundle, const char *path, co
                       path, bundle->root);
 }
 
+/* gjc may list more files for a deferred bundle than our compile has read. */
+static gjc_status check_other_files(const json_t *entry, const gjc_bundle *bundle, gjc_error **error)
+{
+    GJC_AUTO_BUNDLE_FILES files = {.root = bundle->root, .directory = -1};
+    GJC_EACH_ITEM (record, json_object_get(entry, "copiedFiles")) {
+        const char *path = gjc_member_text(record, "relativePath");
+        gjc_bundle_file file;
+        if (path && strcmp(path, GJC_MANIFEST_NAME) != 0 && !json_object_get(bundle->records, path))
+            GJC_TRY(gjc_bundle_files_read(&files, path, &file, NULL, error));
+    }
+    return GJC_OK;
+}
+
+/* A failure is cleared only if our compile would have found it too. */
+static bool needs_new_skeleton(const json_t *entry, const gjc_bundle *bundle)
+{
+    if (!gjc_plugin_is_in_state(entry, "failed"))
+        return gjc_plugin_is_empty(entry);
+    const json_t *failure = json_object_get(json_object_get(entry, "migration"), "failure");
+    return !bundle->may_lack_files && !bundle->unread_subskill &&
+           gjc_word_is_among(gjc_member_text(failure, "code"),
+                             GJC_WORDS("missing_file", "hash_mismatch", "invalid_manifest"));
+}
+
 static gjc_status rebuild(json_t *entry, const gjc_bundle *bundle, const json_t *compiled_by_id,
                           bool *changed, gjc_error **error)
 {
@@ -178,7 +204,7 @@ static gjc_status rebuild(json_t *entry, const gjc_bundle *bundle, const json_t 
     GJC_EACH_ITEM (file, json_object_get(entry, "copiedFiles"))
         GJC_TRY(check_unchanged(bundle, gjc_member_text(file, "relativePath"),
                                 gjc_member_text(file, "sha256"), error));
-    if (bundle->deferred)
+    if (bundle->deferred && !needs_new_skeleton(entry, bundle))
         return GJC_OK;
     GJC_AUTO_JSON stored = gjc_surfaces_by_id(json_object_get(entry, "surfaces"));
     GJC_EACH_MEMBER (pair, stored)
@@ -188,13 +214,16 @@ static gjc_status rebuild(json_t *entry, const gjc_bundle *bundle, const json_t 
     char now[GJC_OS_TIMESTAMP_SIZE];
     GJC_TRY(gjc_plugin_now(now, error));
     GJC_AUTO_JSON fresh =
-        json_pack("{sO ss ss sO sO}", "version", json_object_get(bundle->manifest, "version"), "manifestPath",
+        json_pack("{sO ss ss sO so}", "version", json_object_get(bundle->manifest, "version"), "manifestPath",
                   bundle->manifest_path, "manifestHash", bundle->manifest_hash, "copiedFiles", bundle->files,
-                  "surfaces", bundle->surfaces);
+                  "surfaces", gjc_plugin_surfaces_to_store(bundle));
     if (!stored || json_object_update(entry, fresh) != 0)
         return gjc_fail_memory(error);
     *changed = true;
-    return mark_migrated(entry, now, error);
+    if (!bundle->deferred)
+        return mark_migrated(entry, now, error);
+    json_object_del(entry, "migration");
+    return GJC_OK;
 }
 
 static gjc_status compare_with_bundle(json_t *entry, gjc_report *deferred, bool *changed, gjc_error **error)
@@ -207,6 +236,8 @@ static gjc_status compare_with_bundle(json_t *entry, gjc_report *deferred, bool 
     GJC_AUTO_JSON compiled_by_id = gjc_surfaces_by_id(bundle.surfaces);
     if (!compiled_by_id)
         return gjc_fail_memory(error);
+    if (bundle.deferred)
+        GJC_TRY(check_other_files(entry, &bundle, error));
     if (!needs_rebuilding(entry))
         return verify(entry, compiled_by_id, bundle.root, error);
     GJC_TRY(rebuild(entry, &bundle, compiled_by_id, changed, error));
@@ -242,9 +273,10 @@ gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, jso
     GJC_AUTO_JSON known = moving ? gjc_value_copy(moving) : json_object();
     if (!known)
         return gjc_fail_memory(error);
+    GJC_TRY(gjc_relocation_apply(root, plugins, changed, error));
     GJC_EACH_ITEM (entry, plugins) {
         char name[GJC_OS_NAME_MAX + 1];
-        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), false, name) ==
+        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==
             GJC_ROOT_CHILD) {
             if (json_object_get(moving, name))
                 continue;

@@ -52,7 +52,7 @@ static bool has_expansion(const char *argument)
 static gjc_status check_local(const gjc_bundle *bundle, const json_t *server, gjc_error **error)
 {
     const json_t *script = gjc_server_script(server);
-    if (!gjc_word_is_among(gjc_member_text(server, "command"), GJC_WORDS("node", "bun")) || !script)
+    if (!gjc_server_runs_script(server) || !script)
         return refuse(bundle, server, "security_policy", "must run node or bun on a script of the bundle",
                       error);
     GJC_EACH_ITEM (argument, json_object_get(server, "args")) {
@@ -66,9 +66,6 @@ static gjc_status check_local(const gjc_bundle *bundle, const json_t *server, gj
         GJC_TRY(gjc_bundle_argument(bundle, server, argument, &relative, error));
         if (!relative)
             return refuse(bundle, server, "security_policy", "has an argument that leads out of the bundle",
-                          error);
-        if (argument == script && !json_object_get(bundle->records, relative))
-            return refuse(bundle, server, "missing_file", "runs a script that is no file of the bundle",
                           error);
     }
     return GJC_OK;

@@ -108,18 +108,23 @@ static gjc_status read_scope(const gjc_plugin_root *root, int32_t mode, gjc_regi
 gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
                              gjc_registry **registry, gjc_error **error)
 {
-    GJC_REQUIRE(registry && scope >= GJC_REGISTRY_USER && scope <= GJC_REGISTRY_BOTH, error);
-    GJC_REQUIRE(mode >= GJC_REGISTRY_MIGRATING && mode <= GJC_REGISTRY_RAW, error);
+    GJC_REQUIRE(registry, error);
+    GJC_REQUIRE_THAT(scope >= GJC_REGISTRY_USER && scope <= GJC_REGISTRY_BOTH, error,
+                     "the scope must be GJC_REGISTRY_USER, GJC_REGISTRY_PROJECT or GJC_REGISTRY_BOTH");
+    GJC_REQUIRE_THAT(mode >= GJC_REGISTRY_MIGRATING && mode <= GJC_REGISTRY_RAW, error,
+                     "the mode must be GJC_REGISTRY_MIGRATING, GJC_REGISTRY_EFFECTIVE or GJC_REGISTRY_RAW");
     GJC_AUTO(gjc_registry) made = NULL;
     GJC_TRY(gjc_registry_new(NULL, &made, error));
     for (int32_t each = GJC_REGISTRY_USER; each <= GJC_REGISTRY_PROJECT; each++) {
-        GJC_AUTO_PLUGIN_ROOT root = {0};
+        gjc_plugin_root *root = &made->roots[each - GJC_REGISTRY_USER];
         if (scope == GJC_REGISTRY_BOTH)
-            GJC_TRY(gjc_plugin_root_find_if_any(options, each, &root, error));
+            GJC_TRY(gjc_plugin_root_find_if_any(options, each, root, error));
         else if (scope == each)
-            GJC_TRY(gjc_plugin_root_find(options, each, &root, error));
-        if (root.directory)
-            GJC_TRY(read_scope(&root, mode, made, error));
+            GJC_TRY(gjc_plugin_root_find(options, each, root, error));
+        if (!root->directory)
+            continue;
+        GJC_TRY(gjc_plugin_root_check_named(options, each, error));
+        GJC_TRY(read_scope(root, mode, made, error));
     }
     *registry = GJC_TAKE(made);
     return GJC_OK;

@@ -2,7 +2,11 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
+#include "file/place.h"
 #include "paths/paths.h"
+#include "registry/links.h"
+
+#define ROOT_NAME "gjc-plugins"
 
 struct gjc_registry_options {
     char *project;
@@ -20,18 +24,29 @@ gjc_status gjc_registry_options_new(gjc_registry_options **options, gjc_error **
     return GJC_OK;
 }
 
+static gjc_status set_directory(char **field, const char *path, const char *what, gjc_error **error)
+{
+    GJC_REQUIRE_THAT(!path || *path, error, "the path of %s is empty", what);
+    char *resolved = NULL;
+    if (path)
+        GJC_TRY(gjc_paths_resolve(path, &resolved, error));
+    gjc_os_free(*field);
+    *field = resolved;
+    return GJC_OK;
+}
+
 gjc_status gjc_registry_options_set_project(gjc_registry_options *options, const char *directory,
                                             gjc_error **error)
 {
-    GJC_REQUIRE(options && (!directory || *directory), error);
-    return gjc_text_set(&options->project, directory, error);
+    GJC_REQUIRE(options, error);
+    return set_directory(&options->project, directory, "the project", error);
 }
 
 gjc_status gjc_registry_options_set_agent_directory(gjc_registry_options *options, const char *directory,
                                                     gjc_error **error)
 {
-    GJC_REQUIRE(options && (!directory || *directory), error);
-    return gjc_text_set(&options->agent_directory, directory, error);
+    GJC_REQUIRE(options, error);
+    return set_directory(&options->agent_directory, directory, "the agent directory", error);
 }
 
 void gjc_registry_options_set_cancel(gjc_registry_options *options, gjc_cancel *cancel)
@@ -67,11 +82,12 @@ gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t sco
         return gjc_fail(error, GJC_ERR_INVALID, NULL,
                         "the scope must be GJC_REGISTRY_USER or GJC_REGISTRY_PROJECT");
     GJC_AUTO_FREE char *parent = NULL;
-    GJC_TRY(scope == GJC_REGISTRY_USER
-                ? find_agent_directory(options, &parent, error)
-                : gjc_paths_project(options ? options->project : NULL, &parent, error));
+    if (scope == GJC_REGISTRY_PROJECT)
+        GJC_TRY(gjc_paths_resolve(options ? options->project : NULL, &root->project, error));
+    GJC_TRY(scope == GJC_REGISTRY_USER ? find_agent_directory(options, &parent, error)
+                                       : gjc_paths_project(root->project, &parent, error));
     root->scope = scope == GJC_REGISTRY_USER ? "user" : "project";
-    root->directory = gjc_path_join(parent, "gjc-plugins");
+    root->directory = gjc_path_join(parent, ROOT_NAME);
     root->file = root->directory ? gjc_path_join(root->directory, GJC_ROOT_FILE) : NULL;
     return root->file ? GJC_OK : gjc_fail_memory(error);
 }
@@ -86,6 +102,7 @@ gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int3
 
 void gjc_plugin_root_clear(gjc_plugin_root *root)
 {
+    gjc_os_free(root->project);
     gjc_os_free(root->directory);
     gjc_os_free(root->file);
     *root = (gjc_plugin_root){0};
@@ -101,8 +118,20 @@ gjc_status gjc_registry_root(const gjc_registry_options *options, int32_t scope,
     return GJC_OK;
 }
 
+gjc_status gjc_plugin_root_check_named(const gjc_registry_options *options, int32_t scope, gjc_error **error)
+{
+    const bool is_user = scope == GJC_REGISTRY_USER;
+    const char *path = !options ? NULL : is_user ? options->agent_directory : options->project;
+    gjc_os_stat status;
+    const int result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
+    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot read the %s %s",
+                                         is_user ? "agent directory" : "project", path)
+                      : GJC_OK;
+}
+
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error)
 {
+    GJC_TRY(gjc_links_check_confined(root, error));
     GJC_AUTO_FREE char *path = gjc_path_join(root->directory, GJC_ROOT_LOCK);
     return path ? gjc_lock_open(path, lock, error) : gjc_fail_memory(error);
 }
@@ -129,8 +158,7 @@ gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_
     return GJC_OK;
 }
 
-/* Gives 1, 0, or -errno if it cannot be told. */
-static int is_root(const gjc_plugin_root *root, const char *path)
+int gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path)
 {
     gjc_os_stat ours;
     gjc_os_stat theirs;
@@ -140,6 +168,17 @@ static int is_root(const gjc_plugin_root *root, const char *path)
     if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG)
         return 0;
     return result != 0 ? result : gjc_os_same_file(&ours, &theirs);
+}
+
+const char *gjc_plugin_root_any_child(const char *path)
+{
+    static const char parent[] = "/" ROOT_NAME "/";
+    const char *name = path ? gjc_path_name(path) : NULL;
+    return name && name[0] != '.' && gjc_file_is_name(name, strlen(name)) &&
+                   (size_t)(name - path) >= strlen(parent) &&
+                   gjc_text_starts_with(name - strlen(parent), parent)
+               ? name
+               : NULL;
 }
 
 enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
@@ -160,7 +199,7 @@ enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root
     const size_t length = strcspn(child, "/");
     if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.')
         return GJC_ROOT_OUTSIDE;
-    const int in_root = is_within ? 1 : sees_aliases ? is_root(root, plain) : 0;
+    const int in_root = is_within ? 1 : sees_aliases ? gjc_plugin_root_is_at(root, plain) : 0;
     if (in_root == 0)
         return GJC_ROOT_OUTSIDE;
     memcpy(name, child, length);

@@ -12,6 +12,7 @@
 
 typedef struct gjc_plugin_root {
     const char *scope; /* "user" or "project" */
+    char *project;     /* NULL in the user's scope */
     char *directory;
     char *file;
 } gjc_plugin_root;
@@ -27,11 +28,22 @@ gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int3
 
 void gjc_plugin_root_clear(gjc_plugin_root *root);
 
+/* Gives GJC_ERR_NOT_FOUND if the options name the scope's project or agent directory, and it is missing. */
+gjc_status gjc_plugin_root_check_named(const gjc_registry_options *options, int32_t scope, gjc_error **error);
+
+/* Every write needs the lock, so this is what refuses a root that leads out of its project. */
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error);
 
 /* `options` gives the cancel object, and may be NULL. */
 gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_options *options,
                                 int64_t timeout_ms, gjc_lock **lock, gjc_error **error);
+
+/* Whether `path` is the root, under any name. Gives 1, 0, or -errno if it cannot be told. */
+int gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path);
+
+/* The last name of `path` if it has the form of a bundle's directory in some root. Otherwise NULL, as for a
+ * NULL path. */
+const char *gjc_plugin_root_any_child(const char *path);
 
 enum gjc_plugin_root_position {
     GJC_ROOT_OUTSIDE,

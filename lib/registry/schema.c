@@ -5,8 +5,27 @@
 
 enum {
     VALIDATED_DEPTH_MAX = 64,
-    DEPTH_IN_REGISTRY = 6,
+    LEVELS_MAX = 140, /* room for that many nested "properties", and little enough for a 64 KiB stack */
 };
+
+/* These are static because the walks recurse deeply, and GJC_WORDS would put them in every frame. */
+static const char *const null_name[] = {"null", NULL};
+static const char *const draft_07[] = {
+    "http://json-schema.org/draft-07/schema", "http://json-schema.org/draft-07/schema#",
+    "https://json-schema.org/draft-07/schema", "https://json-schema.org/draft-07/schema#", NULL};
+static const char *const data_keywords[] = {"const",    "default",           "enum", "example", "examples",
+                                            "required", "dependentRequired", "type", NULL};
+static const char *const rewritten_keywords[] = {"dependencies", "additionalItems", "nullable", NULL};
+static const char *const definition_keywords[] = {"definitions", "$defs", NULL};
+static const char *const map_keywords[] = {"properties", "patternProperties", "dependentSchemas", NULL};
+static const char *const type_names[] = {"null",   "boolean", "object", "array",
+                                         "number", "integer", "string", NULL};
+static const char *const list_keywords[] = {"anyOf", "oneOf", "allOf", "prefixItems", NULL};
+static const char *const schema_keywords[] = {
+    "items", "additionalProperties", "contains", "not", "if", "then", "else", NULL};
+static const char *const string_keywords[] = {"pattern", "$ref", NULL};
+static const char *const count_keywords[] = {"minLength",     "maxLength",     "minItems", "maxItems",
+                                             "minProperties", "maxProperties", NULL};
 
 /* The rewriting functions give a new value. NULL means that memory ran out or, if *quirk is set, that only
  * gjc can say what comes of it. They share what they do not change with their input. */
@@ -104,7 +123,7 @@ static bool names_null(const json_t *type)
     GJC_EACH_ITEM (item, type)
         if (json_is_string(item) && names_null(item))
             return true;
-    return gjc_word_is_among(gjc_json_as_text(type), GJC_WORDS("null"));
+    return gjc_word_is_among(gjc_json_as_text(type), null_name);
 }
 
 static json_t *allow_null(json_t *schema)
@@ -133,34 +152,27 @@ static json_t *upgrade_keyword(const char *key, json_t *value, const char **quir
 {
     const char *text = gjc_json_as_text(value);
     if (strcmp(key, "$schema") == 0)
-        return gjc_word_is_among(text, GJC_WORDS("http://json-schema.org/draft-07/schema",
-                                                 "http://json-schema.org/draft-07/schema#",
-                                                 "https://json-schema.org/draft-07/schema",
-                                                 "https://json-schema.org/draft-07/schema#"))
-                   ? json_string(DRAFT_2020_12)
-                   : json_incref(value);
+        return gjc_word_is_among(text, draft_07) ? json_string(DRAFT_2020_12) : json_incref(value);
     if (strcmp(key, "$ref") == 0 && text && gjc_text_starts_with(text, OLD_REFERENCE))
         return json_sprintf("#/$defs/%s", text + strlen(OLD_REFERENCE));
     /* It is copied because the old "dependencies" are merged into it. */
     if (strcmp(key, "dependentRequired") == 0 && json_is_object(value))
         return gjc_value_copy(value);
-    if (gjc_word_is_among(key, GJC_WORDS("const", "default", "enum", "example", "examples", "required",
-                                         "dependentRequired", "type")))
+    if (gjc_word_is_among(key, data_keywords))
         return json_incref(value);
     return upgrade(value, quirk);
 }
 
 static bool upgrade_member(json_t *result, const char *key, json_t *value, const char **quirk)
 {
-    if (gjc_word_is_among(key, GJC_WORDS("dependencies", "additionalItems", "nullable")) ||
-        (strcmp(key, "items") == 0 && json_is_array(value)))
+    if (gjc_word_is_among(key, rewritten_keywords) || (strcmp(key, "items") == 0 && json_is_array(value)))
         return true;
     /* gjc keeps such a "$defs" or drops it, depending on whether anything else needs upgrading. */
     if (strcmp(key, "$defs") == 0 && !json_is_object(value))
         return give_up(quirk, "a $defs that is not an object") != NULL;
-    if (gjc_word_is_among(key, GJC_WORDS("definitions", "$defs")))
+    if (gjc_word_is_among(key, definition_keywords))
         return !json_is_object(value) || merge_upgraded(map_in(result, "$defs"), value, quirk);
-    if (!gjc_word_is_among(key, GJC_WORDS("properties", "patternProperties", "dependentSchemas")))
+    if (!gjc_word_is_among(key, map_keywords))
         return json_object_set_new_nocheck(result, key, upgrade_keyword(key, value, quirk)) == 0;
     return json_is_object(value) ? merge_upgraded(map_in(result, key), value, quirk)
                                  : json_object_set_nocheck(result, key, value) == 0;
@@ -207,8 +219,7 @@ static json_t *sort_keys(json_t *value, const char **quirk)
 
 static bool is_type_name(const json_t *value)
 {
-    return gjc_word_is_among(gjc_json_as_text(value),
-                             GJC_WORDS("null", "boolean", "object", "array", "number", "integer", "string"));
+    return gjc_word_is_among(gjc_json_as_text(value), type_names);
 }
 
 /* These give what is wrong, and leave the way to it in `where`; or give NULL, and leave that as it was. */
@@ -264,15 +275,13 @@ static const char *fault_in_keyword(const char *key, json_t *value, int depth, g
         return json_is_array(value) ? NULL : "must be an array";
     if (strcmp(key, "properties") == 0)
         return fault_in_properties(value, depth + 1, where);
-    if (gjc_word_is_among(key, GJC_WORDS("anyOf", "oneOf", "allOf", "prefixItems")))
+    if (gjc_word_is_among(key, list_keywords))
         return fault_in_list(value, depth + 1, where);
-    if (gjc_word_is_among(
-            key, GJC_WORDS("items", "additionalProperties", "contains", "not", "if", "then", "else")))
+    if (gjc_word_is_among(key, schema_keywords))
         return fault_in(value, depth + 1, where);
-    if (gjc_word_is_among(key, GJC_WORDS("pattern", "$ref")))
+    if (gjc_word_is_among(key, string_keywords))
         return json_is_string(value) ? NULL : "must be a string";
-    if (gjc_word_is_among(key, GJC_WORDS("minLength", "maxLength", "minItems", "maxItems", "minProperties",
-                                         "maxProperties")))
+    if (gjc_word_is_among(key, count_keywords))
         return gjc_json_as_integer(value, &bound) && bound >= 0 ? NULL : "must be a whole number, 0 or more";
     return NULL;
 }
@@ -301,7 +310,8 @@ gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *pa
 {
     const char *quirk = NULL;
     GJC_AUTO_BUFFER where = {0};
-    GJC_AUTO_JSON upgraded = upgrade(declared, &quirk);
+    const bool is_too_deep = gjc_value_depth(declared) > LEVELS_MAX;
+    GJC_AUTO_JSON upgraded = is_too_deep ? NULL : upgrade(declared, &quirk);
     if (json_is_object(upgraded))
         GJC_TRY(gjc_value_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
     const char *fault = upgraded ? fault_in(upgraded, 0, &where) : NULL;
@@ -310,8 +320,8 @@ gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *pa
     if (fault)
         return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.300s %s", tool,
                           path, where.length > 0 ? where.data + 1 : "the root", fault);
-    if (gjc_value_depth(upgraded) > GJC_JSON_DEPTH_MAX - DEPTH_IN_REGISTRY)
-        quirk = "more levels than a registry can hold";
+    if (is_too_deep || gjc_value_depth(upgraded) > LEVELS_MAX)
+        quirk = "more levels than libgjc compiles";
     GJC_AUTO_JSON sorted = upgraded && !quirk ? sort_keys(upgraded, &quirk) : NULL;
     if (quirk)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "the schema of the tool %s has %s", tool, quirk);

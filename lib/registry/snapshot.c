@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "registry/bundle_files.h"
 #include "registry/entry.h"
+#include "registry/relocation.h"
 
 gjc_status gjc_registry_new(json_t *plugins, gjc_registry **registry, gjc_error **error)
 {
@@ -23,6 +24,8 @@ void gjc_registry_free(gjc_registry *registry)
     json_decref(registry->plugins);
     gjc_report_free(registry->deferred);
     gjc_os_free(registry->unsaved);
+    for (size_t i = 0; i < GJC_COUNT(registry->roots); i++)
+        gjc_plugin_root_clear(&registry->roots[i]);
     gjc_os_free(registry);
 }
 
@@ -96,6 +99,13 @@ const char *gjc_registry_failure_message(const gjc_registry *registry, size_t in
     return of_failure(registry, index, "cause");
 }
 
+static gjc_status check_index(const gjc_registry *registry, size_t index, gjc_error **error)
+{
+    GJC_REQUIRE_THAT(index < gjc_registry_count(registry), error,
+                     "there is no entry %zu; the registry has %zu", index, gjc_registry_count(registry));
+    return GJC_OK;
+}
+
 static gjc_status check_files(const json_t *entry, gjc_error **error)
 {
     GJC_EACH_ITEM (file, json_object_get(entry, "copiedFiles"))
@@ -129,7 +139,8 @@ static json_t *sorted_pairs(const json_t *files)
 gjc_status gjc_registry_fingerprint(const gjc_registry *registry, size_t index, char **fingerprint,
                                     gjc_error **error)
 {
-    GJC_REQUIRE(index < gjc_registry_count(registry) && fingerprint, error);
+    GJC_REQUIRE(registry && fingerprint, error);
+    GJC_TRY(check_index(registry, index, error));
     GJC_TRY(check_files(entry_at(registry, index), error));
     GJC_AUTO_JSON hashed = json_pack("{sO sO* so}", "name", member_at(registry, index, "name"),
                                      "manifestHash", member_at(registry, index, "manifestHash"), "files",
@@ -180,14 +191,19 @@ gjc_status gjc_registry_verify(const gjc_registry *registry, size_t index, gjc_r
                                gjc_error **error)
 {
     static const char *const outcomes[] = {"intact", "changed", "missing", "unreadable", NULL};
-    GJC_REQUIRE(index < gjc_registry_count(registry) && report, error);
+    GJC_REQUIRE(registry && report, error);
+    GJC_TRY(check_index(registry, index, error));
     const json_t *entry = entry_at(registry, index);
     const char *directory = gjc_member_text(entry, "pluginRoot");
     GJC_TRY(check_files(entry, error));
     if (!directory || directory[0] != '/')
         return gjc_fail_coded(error, GJC_ERR_CORRUPT, "invalid_manifest", NULL,
                               "in the entry of %s, pluginRoot is no absolute path", gjc_plugin_name(entry));
-    GJC_AUTO_FREE char *root = gjc_path_resolve("/", directory);
+    const gjc_plugin_root *origin = &registry->roots[gjc_registry_scope(registry, index) - GJC_REGISTRY_USER];
+    GJC_AUTO_FREE char *moved = NULL;
+    if (origin->directory)
+        GJC_TRY(gjc_relocation_find(origin, entry, &moved, error));
+    GJC_AUTO_FREE char *root = gjc_path_resolve("/", moved ? moved : directory);
     GJC_AUTO_JSON records = gjc_plugin_files(entry);
     if (!root || !records)
         return gjc_fail_memory(error);

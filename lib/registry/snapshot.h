@@ -8,6 +8,7 @@ struct gjc_registry {
     json_t *plugins;
     gjc_report *deferred;
     char *unsaved;
+    gjc_plugin_root roots[2]; /* that a read came from: the user's and the project's, or all zeros */
 };
 
 GJC_DEFINE_AUTO(gjc_registry);

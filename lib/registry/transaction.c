@@ -3,6 +3,7 @@
 #include "base/deadline.h"
 #include "base/path.h"
 #include "base/report.h"
+#include "registry/relocation.h"
 #include "registry/snapshot.h"
 
 /* A user's root is <home>/.gjc/agent/gjc-plugins, and taking its lock may have made the last three. */
@@ -18,7 +19,8 @@ static gjc_status new_transaction(const gjc_registry_options *options, int32_t s
         return gjc_fail_memory(error);
     GJC_TRY(gjc_plugin_root_find(options, scope, &made->root, error));
     GJC_TRY(gjc_plugin_root_find_if_any(options, GJC_REGISTRY_BOTH - scope, &made->other, error));
-    if (made->other.directory && strcmp(made->other.directory, made->root.directory) == 0)
+    if (made->other.directory && (strcmp(made->other.directory, made->root.directory) == 0 ||
+                                  gjc_plugin_root_is_at(&made->root, made->other.directory) > 0))
         gjc_plugin_root_clear(&made->other);
     /* Every installer takes the user's lock, gjc's too, so that one alone keeps them all out. */
     made->excludes_installers = scope == GJC_REGISTRY_USER || !made->other.directory;
@@ -52,8 +54,11 @@ static gjc_status load(gjc_registry_transaction *transaction, gjc_error **error)
     GJC_TRY(gjc_document_load(&transaction->root, &transaction->document, error));
     transaction->roster = (gjc_roster){.root = &transaction->root, .plugins = transaction->document.plugins};
     transaction->stored = gjc_value_copy(transaction->document.plugins);
-    return transaction->stored ? gjc_journal_recover(&transaction->root, transaction->stored, error)
-                               : gjc_fail_memory(error);
+    GJC_TRY(transaction->stored ? gjc_journal_recover(&transaction->root, transaction->stored, error)
+                                : gjc_fail_memory(error));
+    /* New paths alone are no reason to write. They are saved with the first change. */
+    bool has_moved = false;
+    return gjc_relocation_apply(&transaction->root, transaction->document.plugins, &has_moved, error);
 }
 
 gjc_status gjc_registry_begin(const gjc_registry_options *options, int32_t scope, uint32_t flags,

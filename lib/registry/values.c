@@ -80,7 +80,7 @@ static int compare_strings(const void *a, const void *b)
                                   json_string_value(*(json_t *const *)b));
 }
 
-json_t *gjc_value_sorted_set(const json_t *strings)
+static json_t *sort_strings(const json_t *strings, bool keeps_repeats)
 {
     size_t count = 0;
     GJC_AUTO_FREE json_t **items = gjc_os_alloc((json_array_size(strings) + 1) * sizeof(json_t *));
@@ -92,9 +92,20 @@ json_t *gjc_value_sorted_set(const json_t *strings)
             items[count++] = item;
     qsort(items, count, sizeof(json_t *), compare_strings);
     for (size_t i = 0; i < count; i++)
-        if ((i == 0 || !json_equal(items[i - 1], items[i])) && json_array_append(sorted, items[i]) != 0)
+        if ((keeps_repeats || i == 0 || !json_equal(items[i - 1], items[i])) &&
+            json_array_append(sorted, items[i]) != 0)
             return NULL;
     return GJC_TAKE(sorted);
+}
+
+json_t *gjc_value_sorted(const json_t *strings)
+{
+    return sort_strings(strings, true);
+}
+
+json_t *gjc_value_sorted_set(const json_t *strings)
+{
+    return sort_strings(strings, false);
 }
 
 json_t *gjc_value_sorted_keys(json_t *object)

@@ -39,7 +39,8 @@ gjc_status gjc_value_append_at(json_t *map, const char *key, json_t *value, gjc_
 /* These give a new value, or NULL when memory runs out. jansson's own copy drops members then. */
 json_t *gjc_value_copy(json_t *container);           /* which shares the members */
 json_t *gjc_value_lossy_text(const char *bytes);     /* a byte that is not UTF-8 becomes U+FFFD */
-json_t *gjc_value_sorted_set(const json_t *strings); /* unique, in code-unit order; NULL is empty */
+json_t *gjc_value_sorted(const json_t *strings);     /* in code-unit order; NULL is empty */
+json_t *gjc_value_sorted_set(const json_t *strings); /* and with no repeats */
 json_t *gjc_value_sorted_keys(json_t *object);
 
 /* Hashes the compact text. */

@@ -286,7 +286,7 @@ TEST(a_stdio_server_is_copied_and_left_for_gjc_to_complete)
     CHECK_STR(json_at(report, "deferred.0"), absolute(ROOT "/p"));
     CHECK_HAS(json_at(report, "reasons.0.reason"), "stdio");
     CHECK_STR(tree_of(ROOT "/p"), tree_of("b"));
-    CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.surfaces.mcps"), "[]");
+    CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.surfaces.mcps.0.name"), "m");
     CHECK_STR(EFFECTIVE, "p");
     write_manifest("c", "q", "'mcpServers':{'m':{'url':'https://a.example'}}");
     check_add_fails("c", GJC_ERR_CONFLICT, "duplicate_mcp");
@@ -601,10 +601,11 @@ TEST(a_plugin_of_a_project_that_was_moved_can_be_switched_off_and_removed)
     write_tide("before/tide");
     CHECK_INT(run("cd before && gjc-registry add tide && mv .gjc ..").status, 0);
     OK(transact(disable, "tide", NULL, &err));
-    CHECK_STR(EFFECTIVE, "tide(off) tide(off)[missing_file]");
+    CHECK_STR(RAW, "tide(off)");
+    CHECK_STR(EFFECTIVE, "tide(off)");
     const char *report = uninstall("tide");
     CHECK_STR(json_at(report, "kept"), "[]");
-    CHECK_STR(json_at(report, "missing.0"), absolute("before/" ROOT "/tide"));
+    CHECK_STR(json_at(report, "removed.0"), absolute(ROOT "/tide/gajae-plugin.json"));
     CHECK_STR(list_directory(ROOT), "registry.json");
 }
 
@@ -769,4 +770,31 @@ TEST_EACH(a_surface_of_a_skeleton_can_be_disabled, 2)
     CHECK_HAS(gjc_error_message(err), "tool:NAME");
     commit(transaction);
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.disabledSurfaceIds"), quoted("['tool:t']"));
+}
+
+TEST(a_bundle_whose_subskill_gjc_alone_can_read_is_not_added)
+{
+    set_up();
+    write_tide("tide");
+    add("tide");
+    write_manifest("b", "p", "'subskills':['s.md']");
+    write_file("b/s.md", "\uFEFF---\nname: sub\n---\n");
+    check_add_fails("b", GJC_ERR_UNSUPPORTED, NULL);
+    CHECK_HAS(gjc_error_message(err), "s.md");
+}
+
+TEST(an_incomplete_commit_says_what_remains)
+{
+    set_up();
+    write_tide("tide");
+    add("tide");
+    write_file(ROOT "/tide/notes", "mine");
+    write_file(ROOT "/.kept", "");
+    FAILS(GJC_ERR_INCOMPLETE, transact(gjc_registry_transaction_remove, "tide", NULL, &err));
+    CHECK(gjc_error_details(err));
+    CHECK_STR(tree_of(json_at(gjc_error_details(err), "remaining.0")), "notes<mine>");
+    CHECK(json_at(gjc_error_details(err), "cause"));
+    CHECK(unlink(ROOT "/.kept") == 0);
+    CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_MIGRATING), "");
+    CHECK_HAS(tree_of(ROOT "/.kept"), "notes<mine>");
 }

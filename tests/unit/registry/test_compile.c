@@ -110,19 +110,21 @@ TEST(aliases_and_the_map_of_servers_are_understood)
                "'contentHash':'" SHA256_OF_ONE "','bytes':4}"));
 }
 
+/* Only destinations that are spelt alike count as one. */
 TEST(a_grant_is_sorted_and_reduced_to_origins)
 {
-    const char *json =
-        compiled_with("'hooks':[{'name':'h','event':'e','path':'f','capabilities':['ui','network',"
-                      "'filesystem.read','ui'],'filesystemRoots':['b','B'],'networkDestinations':"
-                      "['https://B.example:443/','HTTPS://a.example:8443','https://b.example']}]");
-    CHECK_HAS(json_at(json, "surfaces.hooks.0"), quoted("'capabilities':['filesystem.read','network','ui'],'"
-                                                        "networkDestinations':['https://a.example:8443',"
-                                                        "'https://b.example'],'filesystemRoots':['B','b'],"));
-    write_file("hashed",
-               quoted("{'capabilities':['filesystem.read','network.fetch','ui.notify','ui.status',"
-                      "'ui.transform','ui.widget'],'networkDestinations':['https://a.example:8443',"
-                      "'https://b.example'],'filesystemRoots':['B','b'],'attenuateDownstream':[]}"));
+    const char *json = compiled_with(
+        "'hooks':[{'name':'h','event':'e','path':'f','capabilities':['ui','network',"
+        "'filesystem.read','ui'],'filesystemRoots':['b','B'],'networkDestinations':"
+        "['https://B.example:443/','HTTPS://a.example:8443','https://b.example','https://b.example']}]");
+    CHECK_HAS(json_at(json, "surfaces.hooks.0"),
+              quoted("'capabilities':['filesystem.read','network','ui'],'"
+                     "networkDestinations':['https://a.example:8443',"
+                     "'https://b.example','https://b.example'],'filesystemRoots':['B','b'],"));
+    write_file("hashed", quoted("{'capabilities':['filesystem.read','network.fetch','ui.notify','ui.status',"
+                                "'ui.transform','ui.widget'],'networkDestinations':['https://a.example:8443',"
+                                "'https://b.example','https://"
+                                "b.example'],'filesystemRoots':['B','b'],'attenuateDownstream':[]}"));
     CHECK_HAS(run("sha256sum hashed").out, json_at(json, "surfaces.hooks.0.capabilityHash"));
     CHECK_STR(json_at(json, "surfaces.hooks.0.extensionId"), "hook:e:::h");
 }

@@ -26,6 +26,7 @@ static const struct scenario {
 
 static const struct scenario unchanged = {NULL, NULL, "p", {"old", "none"}};
 static const char *installed;
+static bool is_linked; /* whether registry.json is a symlink */
 
 static void prepare(void)
 {
@@ -44,6 +45,7 @@ static void reset(void)
     remove_tree(ROOT);
     write_bundle(ROOT "/p", "p", "t", "old");
     write_file(ROOT "/p/notes", "mine");
+    CHECK(!is_linked || symlink("../../linked.json", REGISTRY) == 0);
     write_file(REGISTRY, installed);
 }
 
@@ -61,6 +63,7 @@ static void check_files(const struct scenario *state)
     CHECK_STR(tree_of(ROOT "/p"), tree_of(state->bundles[0]));
     CHECK_STR(tree_of(ROOT "/q"), tree_of(state->bundles[1]));
     CHECK(!exists(ROOT "/.transaction"));
+    CHECK_STR(read_file(is_linked ? "linked.json" : REGISTRY), read_file(REGISTRY));
     if (strcmp(state->bundles[0], "old") == 0)
         CHECK(!exists(ROOT "/.kept"));
     else
@@ -82,10 +85,11 @@ static int refuse_to_rename_directories(const char *call, const char *path)
     return 0;
 }
 
-TEST_EACH(a_kill_at_any_call_leaves_the_old_state_or_the_new, COUNT(scenarios))
+TEST_EACH(a_kill_at_any_call_leaves_the_old_state_or_the_new, 2 * COUNT(scenarios))
 {
     need_local_file_system();
-    const struct scenario *scenario = &scenarios[each];
+    const struct scenario *scenario = &scenarios[each / 2];
+    is_linked = each % 2;
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         reset();
@@ -147,6 +151,35 @@ TEST(a_migrating_read_recovers_too)
     check_files(&unchanged);
 }
 
+TEST_EACH(a_commit_is_undone_in_a_project_that_moved_after_the_crash, 2)
+{
+    need_local_file_system();
+    make_directories("before");
+    CHECK(chdir("before") == 0);
+    prepare();
+    crash_with_all_moved(&scenarios[2 + each]);
+    CHECK(rename("../before", "../after") == 0);
+    CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_MIGRATING), "p");
+    check_files(&unchanged);
+}
+
+TEST(a_failed_removal_that_changes_no_entry_of_a_linked_registry_is_undone)
+{
+    need_local_file_system();
+    prepare();
+    is_linked = true;
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        reset();
+        write_tide(ROOT "/tide");
+        const gjc_status status =
+            FAULTED(&sweep, transact(gjc_registry_transaction_remove, "tide", NULL, &err));
+        recover();
+        if (status != GJC_ERR_MAYBE_COMMITTED)
+            CHECK(exists(ROOT "/tide") == (status != GJC_OK && status != GJC_ERR_INCOMPLETE));
+    }
+    CHECK_STR(run("readlink " REGISTRY).out, "../../linked.json\n");
+}
+
 TEST(recovery_respects_what_gjc_did_since_the_crash)
 {
     need_local_file_system();
@@ -187,10 +220,11 @@ TEST(a_damaged_journal_stops_changes_and_loses_nothing)
     CHECK(exists("old/notes"));
 }
 
-TEST_EACH(a_failed_call_says_truly_whether_the_change_was_made, COUNT(scenarios))
+TEST_EACH(a_failed_call_says_truly_whether_the_change_was_made, 2 * COUNT(scenarios))
 {
     need_local_file_system();
-    const struct scenario *scenario = &scenarios[each];
+    const struct scenario *scenario = &scenarios[each / 2];
+    is_linked = each % 2;
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();

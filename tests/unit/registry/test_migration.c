@@ -117,11 +117,65 @@ TEST(a_bundle_that_only_gjc_can_compile_gets_a_skeleton_that_is_left_alone)
     CHECK_HAS(json_at(json, "reasons.0.reason"), "declares no schema");
     const char *saved = read_file(REGISTRY);
     CHECK_HAS(run("sha256sum " ROOT "/p/gajae-plugin.json").out, json_at(saved, "plugins.0.manifestHash"));
-    CHECK_STR(json_at(saved, "plugins.0.copiedFiles"), "[]");
-    CHECK_STR(json_at(saved, "plugins.0.surfaces.tools"), "[]");
+    CHECK_STR(json_at(saved, "plugins.0.copiedFiles.1.relativePath"), "f");
+    CHECK_STR(json_at(saved, "plugins.0.surfaces.tools.0.name"), "t");
     CHECK(!json_at(saved, "plugins.0.migration"));
     CHECK_STR(read_json(GJC_REGISTRY_MIGRATING), json);
     CHECK_STR(read_file(REGISTRY), saved);
+}
+
+/* gjc's installer takes collisions from the stored surfaces. Its migration rebuilds an entry that has a tool
+ * with no metadataVersion or a hook with no implementationHash. */
+TEST_EACH(a_skeleton_shows_gjc_its_surfaces_and_that_it_must_be_rebuilt, 2)
+{
+    set_up();
+    const char *directory = each ? ROOT "/p" : "b";
+    write_file(text("%s/f", directory), "");
+    write_manifest(
+        directory, "p",
+        "'tools':[{'name':'t','path':'f','schema':true}],'hooks':[{'name':'h','event':'e','path':'f'}],"
+        "'mcpServers':{'m':{'command':'node','args':['f']}}");
+    if (each)
+        write_registry(bare_entry("p", absolute(directory))); /* as 1.0.0 left it */
+    else
+        add(directory);
+    CHECK_STR(MIGRATED, "p");
+    const char *entry = json_at(read_file(REGISTRY), "plugins.0");
+    CHECK_STR(json_at(entry, "surfaces.tools.0.name"), "t");
+    CHECK_STR(json_at(entry, "surfaces.hooks.0.extensionId"), "hook:e:::h");
+    CHECK_STR(json_at(entry, "surfaces.mcps.0.name"), "m");
+    CHECK(!json_at(entry, "surfaces.tools.0.metadataVersion") && !json_at(entry, "migration"));
+    CHECK(!json_at(entry, "surfaces.hooks.0.implementationHash"));
+    CHECK_STR(json_at(read_json(GJC_REGISTRY_EFFECTIVE), "saved"), "true");
+    write_file(ROOT "/p/f", "changed");
+    CHECK_INT(run("gjc-registry verify p").status, 1);
+}
+
+TEST_EACH(a_deleted_file_of_a_stdio_server_fails_until_it_is_restored, 2)
+{
+    set_up();
+    write_manifest("b", "p", "'mcpServers':{'m':{'command':'node','args':['main.js','./data']}}");
+    write_file("b/main.js", "");
+    write_file("b/data", "");
+    add("b");
+    const char *path = each ? ROOT "/p/data" : ROOT "/p/main.js";
+    CHECK(unlink(path) == 0);
+    CHECK_STR(MIGRATED, "p[missing_file]");
+    CHECK_STR(json_at(read_json(GJC_REGISTRY_EFFECTIVE), "saved"), "true");
+    write_file(path, "");
+    CHECK_STR(MIGRATED, "p");
+}
+
+TEST_EACH(a_failure_that_only_gjc_can_judge_stays, 2)
+{
+    set_up();
+    write_manifest(ROOT "/p", "p",
+                   text("'mcpServers':{'m':{'command':'node','args':['f'%s]}}", each ? ",'./absent'" : ""));
+    write_file(ROOT "/p/f", "");
+    const char *code = each ? "missing_file" : "security_policy";
+    write_registry(replaced(bare_entry("p", absolute(ROOT "/p")), "{",
+                            quoted(text("{'migration':{'status':'failed','failure':{'code':'%s'}},", code))));
+    CHECK_STR(MIGRATED, text("p[%s]", code));
 }
 
 TEST(an_entry_with_a_schema_that_gjc_scraped_stays_good_while_its_source_does)

@@ -66,8 +66,19 @@ TEST(a_manifest_cannot_write_to_the_terminal)
 TEST(of_two_entries_with_one_name_the_one_that_works_is_verified)
 {
     set_up();
-    write_tide(".a/tide");
-    CHECK_INT(run("cd .a && gjc-registry add tide && mv .gjc .. && cd .. && gjc-registry list").status, 0);
+    write_tide(ROOT "/tide");
+    write_registry(bare_entry("tide", absolute(".a/tide")));
+    CHECK_INT(run("gjc-registry list").status, 0);
     CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_RAW), "tide[missing_file] tide");
     CHECK_INT(run("gjc-registry verify tide").status, 0);
+}
+
+TEST(lost_output_does_not_hide_a_change)
+{
+    set_up();
+    write_tide("tide");
+    CHECK_INT(run("gjc-registry add tide >/dev/full").status, 0);
+    CHECK_STR(summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_RAW), "tide");
+    CHECK_INT(run("gjc-registry fingerprint tide >/dev/full").status, 1);
+    CHECK_INT(run("gjc-registry list >&-").status, 1);
 }

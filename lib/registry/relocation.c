@@ -1,0 +1,102 @@
+#include "registry/relocation.h"
+
+#include "base/path.h"
+#include "registry/collation.h"
+#include "registry/entry.h"
+
+/* A directory whose manifest gives no name may be any plugin's. */
+static gjc_status holds_plugin(const char *directory, const char *name, bool *holds, gjc_error **error)
+{
+    gjc_os_stat found;
+    const int result = gjc_os_stat_link(GJC_OS_CWD, directory, &found);
+    if (result < 0 && result != -ENOENT)
+        return gjc_fail_os(error, result, directory, "cannot examine %s", directory);
+    if (result < 0 || found.type != GJC_OS_TYPE_DIRECTORY)
+        return GJC_OK;
+    GJC_AUTO_BUNDLE bundle = {0};
+    GJC_AUTO(gjc_error) fault = NULL;
+    const gjc_status status = gjc_bundle_compile(directory, &bundle, &fault);
+    if (gjc_is_system_failure(status))
+        return gjc_error_forward(error, &fault);
+    const char *declared = gjc_member_text(bundle.manifest, "name");
+    *holds = !declared || strcmp(declared, name) == 0;
+    return GJC_OK;
+}
+
+/* The name of the entry's directory, if that is in another root. Otherwise NULL. */
+static const char *former_child(const gjc_plugin_root *root, const json_t *entry)
+{
+    const char *path = gjc_member_text(entry, "pluginRoot");
+    const char *child = gjc_plugin_root_any_child(path);
+    char name[GJC_OS_NAME_MAX + 1];
+    return child && gjc_plugin_root_locate(root, path, false, name) == GJC_ROOT_OUTSIDE &&
+                   gjc_plugin_root_locate(root, path, true, name) != GJC_ROOT_CHILD
+               ? child
+               : NULL;
+}
+
+gjc_status gjc_relocation_find(const gjc_plugin_root *root, const json_t *entry, char **directory,
+                               gjc_error **error)
+{
+    const char *child = former_child(root, entry);
+    if (!child)
+        return GJC_OK;
+    GJC_AUTO_FREE char *here = gjc_path_join(root->directory, child);
+    bool holds = false;
+    GJC_TRY(here ? holds_plugin(here, gjc_plugin_name(entry), &holds, error) : gjc_fail_memory(error));
+    if (holds && gjc_utf8_is_valid(here, strlen(here)))
+        *directory = GJC_TAKE(here);
+    return GJC_OK;
+}
+
+static gjc_status note_used(const gjc_plugin_root *root, const json_t *plugins, json_t *used,
+                            gjc_error **error)
+{
+    GJC_EACH_ITEM (entry, plugins) {
+        char name[GJC_OS_NAME_MAX + 1];
+        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) !=
+                GJC_ROOT_OUTSIDE &&
+            !former_child(root, entry))
+            GJC_TRY(gjc_value_set(used, name, json_true(), error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status relocate(const gjc_plugin_root *root, json_t *plugins, size_t index, json_t *used,
+                           gjc_error **error)
+{
+    json_t *entry = json_array_get(plugins, index);
+    GJC_AUTO_FREE char *directory = NULL;
+    const char *child = former_child(root, entry);
+    if (child && !json_object_get(used, child))
+        GJC_TRY(gjc_relocation_find(root, entry, &directory, error));
+    if (!directory)
+        return GJC_OK;
+    GJC_AUTO_JSON copy = gjc_value_copy(entry);
+    GJC_TRY(gjc_value_set(used, child, json_true(), error));
+    GJC_TRY(gjc_value_set(copy, "pluginRoot", json_string(directory), error));
+    GJC_TRY(gjc_value_set(copy, "manifestPath", json_sprintf("%s/" GJC_MANIFEST_NAME, directory), error));
+    return json_array_set(plugins, index, copy) == 0 ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_relocation_apply(const gjc_plugin_root *root, json_t *plugins, bool *changed,
+                                gjc_error **error)
+{
+    bool has_former = false;
+    GJC_EACH_ITEM (entry, plugins)
+        has_former = has_former || former_child(root, entry);
+    if (!has_former)
+        return GJC_OK;
+    GJC_AUTO_JSON used = json_object();
+    GJC_TRY(used ? note_used(root, plugins, used, error) : gjc_fail_memory(error));
+    const size_t used_before = json_object_size(used);
+    /* Disabled entries go first, since an enabled namesake may be a duplicate from an earlier move. */
+    for (int is_enabled = 0; is_enabled <= 1; is_enabled++)
+        GJC_EACH_ITEM (entry, plugins)
+            if (gjc_plugin_is_enabled(entry) == is_enabled)
+                GJC_TRY(relocate(root, plugins, entry_index, used, error));
+    if (json_object_size(used) == used_before)
+        return GJC_OK;
+    *changed = true;
+    return gjc_collation_sort(plugins, "name", "pluginRoot", error);
+}
