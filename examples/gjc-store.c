@@ -1,6 +1,7 @@
 /* gjc-store: read, write, list, move and repair revisioned records. */
 #include "cli.h"
 
+#include <gjc/file.h>
 #include <gjc/store.h>
 
 #include <inttypes.h>
@@ -36,6 +37,15 @@ static void open_store(const char *directory)
             gjc_store_restrict(store, cli_nth_value("shrink-only", i), GJC_STORE_SHRINK_ONLY, &cli_error));
 }
 
+/* To the library a missing directory is a new store. Here it is more likely a typing mistake. */
+static void open_existing(const char *directory)
+{
+    open_store(directory);
+    gjc_root *root = NULL;
+    cli_check(gjc_root_open(directory, &root, &cli_error));
+    gjc_root_free(root);
+}
+
 static void print_counts(const gjc_record *record)
 {
     cli_line("%s: rev %" PRId64 ", lineage %" PRId64, gjc_record_key(record), gjc_record_revision(record),
@@ -65,7 +75,7 @@ static void print_record(const gjc_record *record)
 
 static int get(char *const *operands)
 {
-    open_store(operands[0]);
+    open_existing(operands[0]);
     gjc_record *record = NULL;
     cli_check(gjc_store_get(store, operands[1], operands[2], &record, &cli_error));
     if (cli_flag("raw")) {
@@ -112,33 +122,36 @@ static int print_count(const char *verb, size_t count)
 
 static int erase(char *const *operands)
 {
+    if (cli_flag("all") == (operands[2] != NULL))
+        cli_misuse("give either a KEY, or --all to erase the whole scope");
     if (!operands[2] && cli_flag("expect"))
         cli_misuse("--expect needs a KEY");
-    open_store(operands[0]);
+    const int64_t expected = at_least(0, "expect", GJC_STORE_ANY);
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
+    open_existing(operands[0]);
     size_t count = 0;
-    cli_check(operands[2]
-                  ? gjc_store_erase(store, operands[1], operands[2], at_least(0, "expect", GJC_STORE_ANY),
-                                    flags(), cli_timeout(DEFAULT_TIMEOUT_MS), &count, &cli_error)
-                  : gjc_store_erase_scope(store, operands[1], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
-                                          &count, &cli_error));
+    cli_check(operands[2] ? gjc_store_erase(store, operands[1], operands[2], expected, flags(), timeout,
+                                            &count, &cli_error)
+                          : gjc_store_erase_scope(store, operands[1], flags(), timeout, &count, &cli_error));
     return print_count("erased", count);
 }
 
 static int move(char *const *operands)
 {
-    open_store(operands[0]);
+    if (!operands[2][0])
+        cli_misuse("the name of the scope to move to is empty");
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
+    open_existing(operands[0]);
     size_t count = 0;
-    cli_check(gjc_store_move_scope(store, operands[1], operands[2], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
-                                   &count, &cli_error));
+    cli_check(gjc_store_move_scope(store, operands[1], operands[2], flags(), timeout, &count, &cli_error));
     return print_count("moved", count);
 }
 
-/* Reads page after page, up to --limit keys, and gives the offset that follows. */
-static int64_t visit(const gjc_store_listing *listing, bool prints)
+/* Reads page after page, up to `limit` keys, and gives the offset that follows. */
+static int64_t visit(const gjc_store_listing *listing, int64_t offset, int64_t limit, bool prints)
 {
-    int64_t offset = at_least(0, "offset", 0);
     bool is_first = true;
-    for (int64_t left = at_least(1, "limit", INT64_MAX); offset >= 0 && left > 0;) {
+    for (int64_t left = limit; offset >= 0 && left > 0;) {
         gjc_store_page *page = NULL;
         cli_check(gjc_store_listing_page(listing, offset, left, &page, &cli_error));
         for (size_t i = 0; prints && i < gjc_store_page_count(page); i++, is_first = false) {
@@ -156,15 +169,17 @@ static int64_t visit(const gjc_store_listing *listing, bool prints)
 
 static int list(char *const *operands)
 {
-    open_store(operands[0]);
+    const int64_t offset = at_least(0, "offset", 0);
+    const int64_t limit = at_least(1, "limit", INT64_MAX);
+    open_existing(operands[0]);
     gjc_store_listing *listing = NULL;
     cli_check(gjc_store_list(store, operands[1], &listing, &cli_error));
     if (cli_flag("json")) {
         /* A damaged record must not leave half of a JSON text behind. */
-        visit(listing, false);
+        visit(listing, offset, limit, false);
         fputs("{\"records\":[", stdout);
     }
-    const int64_t next = visit(listing, true);
+    const int64_t next = visit(listing, offset, limit, true);
     if (cli_flag("json") && next < 0)
         printf("],\"total\":%zu}\n", gjc_store_listing_count(listing));
     else if (cli_flag("json"))
@@ -177,10 +192,10 @@ static int list(char *const *operands)
 
 static int repair(char *const *operands)
 {
-    open_store(operands[0]);
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
+    open_existing(operands[0]);
     gjc_report *report = NULL;
-    cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), cli_timeout(DEFAULT_TIMEOUT_MS),
-                               &report, &cli_error));
+    cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), timeout, &report, &cli_error));
     if (gjc_report_count(report) == 0 && !cli_flag("json"))
         puts("nothing is damaged");
     cli_print_report(report);
@@ -193,7 +208,8 @@ int main(int argc, char **argv)
         {"get", "DIR SCOPE KEY", 3, 3, "raw", "print a record's revision, lineage and value", get},
         {"put", "DIR SCOPE KEY", 3, 3, "expect " CHANGING, "write the JSON on standard input as a record",
          put},
-        {"erase", "DIR SCOPE [KEY]", 2, 3, "expect " CHANGING, "erase a record, or all of a scope's", erase},
+        {"erase", "DIR SCOPE KEY|--all", 2, 3, "all expect " CHANGING, "erase a record, or all of a scope's",
+         erase},
         {"list", "DIR SCOPE", 2, 2, "offset limit", "list a scope's records in the order of their keys",
          list},
         {"move", "DIR FROM TO", 3, 3, CHANGING, "move all records of one scope to another", move},
@@ -203,8 +219,10 @@ int main(int argc, char **argv)
     };
     static const struct cli_option options[] = {
         {"expect", "REV", "refuse unless the record is at this revision; 0 means absent"},
+        {"all", NULL, "erase every record of the scope"},
         {"timeout", "MS", "how long to wait for other writers: 5000 by default, 0 to try once, -1 for ever"},
-        {"grow-only", "FIELD", "refuse a change that takes items from this list; may be repeated"},
+        {"grow-only", "FIELD",
+         "refuse a change that takes items from this list, such as tools.deny; may be repeated"},
         {"shrink-only", "FIELD", "refuse a change that adds to this list or removes it; may be repeated"},
         {"operator", NULL, "allow a change that loosens those lists"},
         {"raw", NULL, "print only the value, byte for byte"},

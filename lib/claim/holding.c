@@ -11,6 +11,7 @@
 
 static gjc_status fail_absent(const gjc_claims *claims, const char *name, gjc_error **error)
 {
+    GJC_TRY(gjc_store_find_directory(claims->scope_path.data, NULL, error));
     return gjc_fail(error, GJC_ERR_NOT_FOUND, claims->scope_path.data, "there is no claim '%s' in %s", name,
                     claims->store->directory);
 }
@@ -59,7 +60,10 @@ static gjc_status enter_existing(gjc_claims *claims, const char *name, int64_t t
 {
     GJC_REQUIRE(claims && name, error);
     GJC_TRY(gjc_claim_check_name(name, error));
-    if (!gjc_store_scope_may_exist(claims->scope_path.data))
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
+    bool may_exist;
+    GJC_TRY(gjc_store_find_directory(claims->scope_path.data, &may_exist, error));
+    if (!may_exist)
         return fail_absent(claims, name, error);
     return gjc_claim_enter(claims, name, timeout_ms, visit, error);
 }

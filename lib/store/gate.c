@@ -16,12 +16,6 @@ static char *in_locks(const char *scope_path, const char *name, const char *suff
     return gjc_text_format("%s" LOCKS "/%s%s", scope_path, name, suffix);
 }
 
-bool gjc_store_scope_may_exist(const char *scope_path)
-{
-    gjc_os_stat found;
-    return gjc_os_stat_link(GJC_OS_CWD, scope_path, &found) != -ENOENT;
-}
-
 static gjc_status sync_above(const char *scope_path, gjc_error **error)
 {
     GJC_AUTO_FREE char *store = gjc_path_parent(scope_path);
@@ -60,7 +54,7 @@ static gjc_status open_lock(const char *scope_path, const char *name, const char
     return GJC_OK;
 }
 
-/* gjc's code for a timeout speaks of installing. */
+/* Clears `install_conflict`, which does not apply to the store. */
 static gjc_status without_code(gjc_status status, gjc_error **error)
 {
     if (status != GJC_OK)
@@ -70,7 +64,7 @@ static gjc_status without_code(gjc_status status, gjc_error **error)
 
 /* A dead holder may not have synced its change. Only the first to follow it is told, whatever that came for.
  */
-static gjc_status sync_for_the_dead(const char *scope_path, const gjc_lock *lock, gjc_error **error)
+static gjc_status sync_after_recovery(const char *scope_path, const gjc_lock *lock, gjc_error **error)
 {
     const int result = gjc_lock_recovered(lock) ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : 0;
     return result < 0 ? gjc_fail_os(error, result, scope_path, "cannot sync %s", scope_path) : GJC_OK;
@@ -82,7 +76,7 @@ static gjc_status acquire(const char *scope_path, const char *name, const char *
 {
     GJC_TRY(open_lock(scope_path, name, suffix, cancel, lock, error));
     GJC_TRY(without_code(gjc_lock_acquire(*lock, gjc_deadline_remaining_ms(deadline), error), error));
-    return sync_for_the_dead(scope_path, *lock, error);
+    return sync_after_recovery(scope_path, *lock, error);
 }
 
 /* A sign that is there while we have the scope's lock was left by a closer that died. */
@@ -160,7 +154,7 @@ gjc_status gjc_store_close(gjc_store_closure *closure, const char *const *scope_
     GJC_TRY(without_code(
         gjc_lock_acquire_all(closure->locks, count, gjc_deadline_remaining_ms(&deadline), error), error));
     for (size_t i = 0; i < count; i++) {
-        GJC_TRY(sync_for_the_dead(scope_paths[i], closure->locks[i], error));
+        GJC_TRY(sync_after_recovery(scope_paths[i], closure->locks[i], error));
         GJC_TRY(put_up_sign(scope_paths[i], &closure->signs[i], error));
     }
     for (size_t i = 0; i < count; i++)

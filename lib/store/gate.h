@@ -11,9 +11,6 @@
 
 #define GJC_STORE_GATE_MAX 2
 
-/* Whether anything was ever written to the scope, as far as can be told. */
-bool gjc_store_scope_may_exist(const char *scope_path);
-
 /* Takes a key's lock in an open scope, and makes the scope's directory if it is missing. */
 gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t timeout_ms,
                               gjc_cancel *cancel, gjc_lock **lock, gjc_error **error);

@@ -5,7 +5,8 @@
 
 gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error)
 {
-    GJC_REQUIRE(directory && directory[0] && store, error);
+    GJC_REQUIRE(directory && store, error);
+    GJC_REQUIRE_THAT(directory[0], error, "the name of the store's directory is empty");
     GJC_AUTO(gjc_store) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
@@ -45,6 +46,28 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
     return gjc_store_stem(scope, "scope", path, error);
 }
 
+gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error)
+{
+    gjc_os_stat found;
+    int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    if (may_exist)
+        *may_exist = result != -ENOENT;
+    GJC_AUTO_FREE char *ancestor = NULL;
+    while (result == -ENOENT && strcmp(path, "/") != 0) {
+        char *parent = gjc_path_parent(path);
+        if (!parent)
+            return gjc_fail_memory(error);
+        gjc_os_free(ancestor);
+        path = ancestor = parent;
+        result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    }
+    if (result == 0 && found.type == GJC_OS_TYPE_SYMLINK)
+        result = gjc_os_stat_path(GJC_OS_CWD, path, &found);
+    if (result == -ENOENT)
+        return gjc_fail(error, GJC_ERR_IO, path, "%s is a symlink to something that is missing", path);
+    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot look for %s", path) : GJC_OK;
+}
+
 gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error)
 {
     if (*size > GJC_STORE_VALUE_MAX)
@@ -67,9 +90,11 @@ gjc_status gjc_store_get(const gjc_store *store, const char *scope, const char *
     GJC_TRY(gjc_store_stem(key, "key", &stem, error));
     gjc_record *found = NULL;
     GJC_TRY(gjc_slot_peek(scope_path.data, stem.data, &found, error));
-    if (!found)
+    if (!found) {
+        GJC_TRY(gjc_store_find_directory(scope_path.data, NULL, error));
         return gjc_fail(error, GJC_ERR_NOT_FOUND, scope_path.data, "the scope '%s' in %s has no record '%s'",
                         scope, store->directory, key);
+    }
     *record = found;
     return GJC_OK;
 }

@@ -20,6 +20,10 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
                                 gjc_error **error);
 gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, gjc_error **error);
 
+/* Tells whether the directory at an absolute path was ever made; `may_exist` may be NULL. A dangling symlink
+ * on the way is GJC_ERR_IO, since the records may be on a disk that is not mounted. */
+gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error);
+
 /* Checks a caller's value, and narrows it by a byte order mark. */
 gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error);
 

@@ -100,7 +100,8 @@ void gjc_store_listing_free(gjc_store_listing *listing)
 gjc_status gjc_store_listing_page(const gjc_store_listing *listing, int64_t offset, int64_t limit,
                                   gjc_store_page **page, gjc_error **error)
 {
-    GJC_REQUIRE(listing && offset >= 0 && limit >= 0 && page, error);
+    GJC_REQUIRE(listing && page, error);
+    GJC_REQUIRE_THAT(offset >= 0 && limit >= 0, error, "a page's offset and limit must not be negative");
     const gjc_window window = gjc_window_of(listing->count, offset, limit, USUAL_PAGE, LARGEST_PAGE);
     GJC_AUTO(gjc_store_page) made = gjc_os_alloc(sizeof *made);
     size_t capacity = 0;

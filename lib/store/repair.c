@@ -72,6 +72,19 @@ static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_err
     return gjc_store_sync_scope(repair->scope_path.data, error);
 }
 
+/* A new mark would replace the link, whose target may hold the key's highest counts. */
+static gjc_status refuse_linked_mark(const char *path, gjc_error **error)
+{
+    gjc_os_stat found;
+    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    if (result < 0)
+        return result == -ENOENT ? GJC_OK : gjc_fail_os(error, result, path, "cannot look at %s", path);
+    if (found.type == GJC_OS_TYPE_SYMLINK)
+        return gjc_fail(error, GJC_ERR_WRONG_TYPE, path,
+                        "%s is a symlink; put the file that it points to in its place", path);
+    return GJC_OK;
+}
+
 static gjc_status mend(struct repair *repair, const gjc_lock *lock, struct damage *damage, gjc_error **error)
 {
     gjc_slot *slot = &damage->slot;
@@ -79,6 +92,7 @@ static gjc_status mend(struct repair *repair, const gjc_lock *lock, struct damag
         return gjc_fail(error, GJC_ERR_REFUSED, slot->row_path,
                         "only an operator may set %s aside, since it may hold restrictions", slot->row_path);
     if (damage->mark || (damage->row && slot->mark.revision == 0)) {
+        GJC_TRY(refuse_linked_mark(slot->mark_path, error));
         GJC_TRY(gjc_lock_verify(lock, error));
         GJC_TRY(gjc_slot_raise_mark(slot, counts_to_resume_from(slot), error));
         GJC_TRY(gjc_report_add(repair->report, REBUILT, slot->mark_path, NULL, error));
@@ -109,6 +123,7 @@ static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error 
     if (key) {
         GJC_AUTO_BUFFER stem = {0};
         GJC_TRY(gjc_store_stem(key, "key", &stem, error));
+        GJC_TRY(gjc_store_find_directory(repair->scope_path.data, NULL, error));
         return repair_key(repair, stem.data, error);
     }
     GJC_AUTO_STEMS stems = {0};

@@ -5,15 +5,20 @@
 
 #include <stdlib.h>
 
-/* The message names this many objections, and the details all. */
+/* The message names this many objections, and the details take more until they have this many bytes. */
 #define MOST_SPOKEN 20
-#define LONGEST_SPOKEN_ITEM 200
+#define DETAILS_SIZE ((size_t)1024 * 1024)
+#define LONGEST_SPOKEN_TEXT 200
+#define SEPARATORS "./"
 #define DIGITS "0123456789"
 
 gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error)
 {
-    GJC_REQUIRE(store && field && (rule == GJC_STORE_GROW_ONLY || rule == GJC_STORE_SHRINK_ONLY), error);
-    GJC_REQUIRE(gjc_utf8_is_valid(field, strlen(field)), error);
+    GJC_REQUIRE(store && field, error);
+    GJC_REQUIRE_THAT(rule == GJC_STORE_GROW_ONLY || rule == GJC_STORE_SHRINK_ONLY, error,
+                     "the rule must be GJC_STORE_GROW_ONLY or GJC_STORE_SHRINK_ONLY");
+    GJC_REQUIRE_THAT(field[0], error, "the name of the list is empty");
+    GJC_TRY(gjc_text_check(field, "name of the list", GJC_STORE_KEY_MAX, error));
     GJC_AUTO_BUFFER rules = {0};
     gjc_buffer_add(&rules, store->rules.data, store->rules.length);
     gjc_buffer_add_char(&rules, (char)rule);
@@ -37,6 +42,12 @@ struct subject {
     const char *field;
 };
 
+static void add_shortened(gjc_buffer *sentence, const char *before, const char *text)
+{
+    const size_t spoken = gjc_utf8_prefix(text, strnlen(text, LONGEST_SPOKEN_TEXT));
+    gjc_buffer_format(sentence, "%s%.*s%s", before, (int)spoken, text, text[spoken] ? "..." : "");
+}
+
 static void object(const struct subject *subject, const char *reason, const char *words, const char *item)
 {
     gjc_store_objections *objections = subject->objections;
@@ -45,6 +56,18 @@ static void object(const struct subject *subject, const char *reason, const char
         gjc_json_begin_object(details, NULL);
         gjc_json_begin_array(details, "reasons");
     }
+    if (objections->count <= MOST_SPOKEN) {
+        gjc_buffer *sentence = &objections->sentence;
+        add_shortened(sentence, objections->count > 1 ? "; '" : "'",
+                      subject->field ? subject->field : "value");
+        add_shortened(sentence, "' of '", subject->key);
+        gjc_buffer_add_text(sentence, "' ");
+        add_shortened(sentence, words, item ? item : "");
+    }
+    if (details->text.length >= DETAILS_SIZE) {
+        objections->omitted++;
+        return;
+    }
     gjc_json_begin_object(details, NULL);
     gjc_json_text(details, "key", subject->key);
     gjc_json_text(details, "field", subject->field);
@@ -52,13 +75,6 @@ static void object(const struct subject *subject, const char *reason, const char
     if (item)
         gjc_json_raw(details, "item", item, strlen(item));
     gjc_json_end_object(details);
-    if (objections->count > MOST_SPOKEN)
-        return;
-    item = item ? item : "";
-    const size_t spoken = gjc_utf8_prefix(item, strnlen(item, LONGEST_SPOKEN_ITEM));
-    gjc_buffer_format(&objections->sentence, "%s'%s' of '%s' %s%.*s%s", objections->count > 1 ? "; " : "",
-                      subject->field ? subject->field : "value", subject->key, words, (int)spoken, item,
-                      item[spoken] ? "..." : "");
 }
 
 /* A list's items as compact JSON texts, sorted, so that comparing two lists is not quadratic. */
@@ -128,6 +144,70 @@ static bool compare_field(const struct subject *subject, int rule, const json_t 
     return true;
 }
 
+/* Places that are still to be compared. A value nests too deeply to recurse on a small stack. */
+struct places {
+    struct place {
+        json_t *old;
+        json_t *new;
+        const char *path; /* what is left of it, or NULL at the list */
+    } * items;
+    size_t count;
+    size_t capacity;
+};
+
+static void clear_places(struct places *places)
+{
+    gjc_os_free(places->items);
+}
+
+static bool add_place(struct places *places, struct place place)
+{
+    if (!GJC_GROW(places->items, places->capacity, places->count + 1))
+        return false;
+    places->items[places->count++] = place;
+    return true;
+}
+
+/* Adds the members of `side`, the old or the new object, with whose names the path goes on. A name may itself
+ * hold a separator, so there can be several. */
+static bool add_members(struct places *places, const struct place *parent, json_t *side)
+{
+    for (void *member = json_object_iter(side); member; member = json_object_iter_next(side, member)) {
+        const char *name = json_object_iter_key(member);
+        if (!gjc_text_starts_with(parent->path, name))
+            continue;
+        const char *end = parent->path + strlen(name);
+        const struct place place = {json_object_get(parent->old, name), json_object_get(parent->new, name),
+                                    *end ? end + 1 : NULL};
+        const bool was_added = side == parent->new &&place.old;
+        if (!was_added && (!*end || strchr(SEPARATORS, *end)) && !add_place(places, place))
+            return false;
+    }
+    return true;
+}
+
+/* Compares every list that the subject's path can mean. Gives false if memory ran out. */
+static bool compare_path(const struct subject *subject, int rule, json_t *old, json_t *new)
+{
+    __attribute__((cleanup(clear_places))) struct places places = {0};
+    struct place root = {json_is_object(old) ? old : NULL, json_is_object(new) ? new : NULL, subject->field};
+    bool has_memory = add_place(&places, root);
+    if (strchr(SEPARATORS, *root.path++))
+        has_memory = has_memory && add_place(&places, root);
+    while (has_memory && places.count > 0) {
+        const struct place place = places.items[--places.count];
+        if (!place.path) {
+            has_memory = compare_field(subject, rule, place.old, place.new);
+            continue;
+        }
+        /* The path does not lead into a list, so any change there might loosen what it was meant to name. */
+        if ((json_is_array(place.old) || json_is_array(place.new)) && !json_equal(place.old, place.new))
+            object(subject, "not_an_object", "leads through a list, which would change", NULL);
+        has_memory = add_members(&places, &place, place.old) && add_members(&places, &place, place.new);
+    }
+    return has_memory;
+}
+
 /* Copies valid JSON, with ".0" after each integer that jansson cannot hold as one. */
 static void widen_integers(const char *next, const char *end, gjc_buffer *copy)
 {
@@ -189,8 +269,7 @@ gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, c
         return gjc_fail_memory(error);
     for (const char *rule = rules->data; rule < rules->data + rules->length; rule += strlen(rule) + 1) {
         subject.field = rule + 1;
-        if (!compare_field(&subject, rule[0], json_object_get(before, subject.field),
-                           json_object_get(after, subject.field)))
+        if (!compare_path(&subject, rule[0], before, after))
             return gjc_fail_memory(error);
     }
     return GJC_OK;
@@ -203,6 +282,8 @@ gjc_status gjc_store_refuse(gjc_store_objections *objections, gjc_error **error)
     if (objections->count > MOST_SPOKEN)
         gjc_buffer_format(&objections->sentence, "; and %zu more", objections->count - MOST_SPOKEN);
     gjc_json_end_array(&objections->details);
+    if (objections->omitted > 0)
+        gjc_json_integer(&objections->details, "omitted", (int64_t)objections->omitted);
     gjc_json_end_object(&objections->details);
     if (objections->sentence.failed || objections->details.text.failed)
         return gjc_fail_memory(error);

@@ -8,6 +8,7 @@
 typedef struct gjc_store_objections {
     const gjc_buffer *rules;
     size_t count;
+    size_t omitted; /* from the details */
     gjc_buffer sentence;
     gjc_json_writer details;
 } gjc_store_objections;

@@ -194,7 +194,9 @@ static gjc_status fail_midway(const struct job *job, const gjc_error *cause, gjc
 
 static gjc_status run(struct job *job, gjc_cancel *cancel, int64_t timeout_ms, gjc_error **error)
 {
-    if (!gjc_store_scope_may_exist(job->from.data))
+    bool may_exist;
+    GJC_TRY(gjc_store_find_directory(job->from.data, &may_exist, error));
+    if (!may_exist)
         return GJC_OK;
     const char *const paths[] = {job->from.data, job->to.data};
     GJC_TRY(gjc_store_close(&job->closure, paths, job->to.data ? 2 : 1, timeout_ms, cancel, error));
@@ -223,7 +225,8 @@ static gjc_status empty_scope(gjc_store *store, const char *from, const char *to
 gjc_status gjc_store_erase_scope(gjc_store *store, const char *scope, uint32_t flags, int64_t timeout_ms,
                                  size_t *count, gjc_error **error)
 {
-    GJC_REQUIRE(store && scope && timeout_ms >= -1, error);
+    GJC_REQUIRE(store && scope, error);
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     return empty_scope(store, scope, NULL, flags, timeout_ms, count, error);
 }
@@ -231,7 +234,8 @@ gjc_status gjc_store_erase_scope(gjc_store *store, const char *scope, uint32_t f
 gjc_status gjc_store_move_scope(gjc_store *store, const char *from, const char *to, uint32_t flags,
                                 int64_t timeout_ms, size_t *count, gjc_error **error)
 {
-    GJC_REQUIRE(store && from && to && timeout_ms >= -1, error);
+    GJC_REQUIRE(store && from && to, error);
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     if (strcmp(from, to) == 0)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the scope '%s' cannot be moved to itself", from);

@@ -14,7 +14,8 @@ static void add_path(gjc_buffer *paths, const char *scope_path, const char *stem
 
 gjc_status gjc_slot_init(gjc_slot *slot, const char *scope_path, const char *stem, gjc_error **error)
 {
-    GJC_REQUIRE(strlen(stem) < sizeof slot->stem, error);
+    GJC_REQUIRE_THAT(strlen(stem) < sizeof slot->stem, error, "%s is too long for the name of a record",
+                     stem);
     stpcpy(slot->stem, stem);
     gjc_buffer_reserve(&slot->paths, 2 * (strlen(scope_path) + strlen(stem) + sizeof "/" GJC_STORE_MARK));
     add_path(&slot->paths, scope_path, stem, GJC_STORE_ROW);
@@ -49,7 +50,8 @@ static gjc_status read_file(const char *path, size_t limit, uint32_t flags, gjc_
     if (status == GJC_ERR_LIMIT)
         return gjc_store_fail_damaged(error, path, "it is too large");
     if (status == GJC_ERR_WRONG_TYPE && opened != -ENOTDIR)
-        return gjc_store_fail_damaged(error, path, "it is not a regular file");
+        return gjc_store_fail_damaged(error, path,
+                                      opened == -ELOOP ? "it is a symlink" : "it is not a regular file");
     return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &problem);
 }
 

@@ -45,7 +45,7 @@ gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_err
 {
     GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
     if (fd == -ENOENT)
-        return GJC_OK;
+        return gjc_store_find_directory(path, NULL, error);
     const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot list %s", path) : GJC_OK;
 }

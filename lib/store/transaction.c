@@ -198,16 +198,38 @@ static gjc_status check_expected(const char *key, int64_t found, int64_t expecte
     return GJC_ERR_CONFLICT;
 }
 
+/* Enters a key that is at the expected revision. It makes no directory for a change that needs a record, so
+ * *transaction stays NULL if `creates` is false and the scope was never written. */
+static gjc_status enter_expecting(gjc_store *store, const char *scope, const char *key, int64_t expected,
+                                  bool creates, int64_t timeout_ms, gjc_store_transaction **transaction,
+                                  gjc_error **error)
+{
+    GJC_REQUIRE_THAT(expected >= GJC_STORE_ANY, error,
+                     "the expected revision must be a revision, 0 for an absent record or -1 for any");
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
+    bool may_exist = true;
+    if (!creates) {
+        GJC_AUTO_BUFFER scope_path = {0};
+        GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
+        GJC_TRY(gjc_text_check(key, "key", GJC_STORE_KEY_MAX, error));
+        GJC_TRY(gjc_store_find_directory(scope_path.data, &may_exist, error));
+    }
+    if (may_exist)
+        GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
+    return check_expected(key, gjc_record_revision(gjc_store_transaction_record(*transaction)), expected,
+                          error);
+}
+
 gjc_status gjc_store_put(gjc_store *store, const char *scope, const char *key, const char *value, size_t size,
                          int64_t expected, uint32_t flags, int64_t timeout_ms, gjc_record **record,
                          gjc_error **error)
 {
-    GJC_REQUIRE(store && scope && key && value && expected >= GJC_STORE_ANY, error);
+    GJC_REQUIRE(store && scope && key && value, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     GJC_TRY(gjc_store_check_value(&value, &size, error));
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
-    GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, &transaction, error));
-    GJC_TRY(check_expected(key, gjc_record_revision(transaction->slot.record), expected, error));
+    GJC_TRY(enter_expecting(store, scope, key, expected, expected <= GJC_STORE_ABSENT, timeout_ms,
+                            &transaction, error));
     GJC_TRY(change(transaction, value, size, flags, error));
     if (record)
         *record = GJC_TAKE(transaction->slot.record);
@@ -217,20 +239,14 @@ gjc_status gjc_store_put(gjc_store *store, const char *scope, const char *key, c
 gjc_status gjc_store_erase(gjc_store *store, const char *scope, const char *key, int64_t expected,
                            uint32_t flags, int64_t timeout_ms, size_t *count, gjc_error **error)
 {
-    GJC_REQUIRE(store && scope && key && expected >= GJC_STORE_ANY && timeout_ms >= -1, error);
+    GJC_REQUIRE(store && scope && key, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_AUTO_BUFFER scope_path = {0};
-    GJC_AUTO_BUFFER stem = {0};
-    GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
-    GJC_TRY(gjc_store_stem(key, "key", &stem, error));
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
-    if (gjc_store_scope_may_exist(scope_path.data))
-        GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, &transaction, error));
-    const int64_t found = gjc_record_revision(gjc_store_transaction_record(transaction));
-    GJC_TRY(check_expected(key, found, expected, error));
+    GJC_TRY(enter_expecting(store, scope, key, expected, false, timeout_ms, &transaction, error));
+    const bool was_there = gjc_store_transaction_record(transaction) != NULL;
     if (transaction)
         GJC_TRY(change(transaction, NULL, 0, flags, error));
     if (count)
-        *count = found != GJC_STORE_ABSENT;
+        *count = was_there;
     return GJC_OK;
 }

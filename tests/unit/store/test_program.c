@@ -30,7 +30,7 @@ TEST(puts_gets_lists_moves_and_erases)
     CHECK_STR(json_at(run("gjc-store list db s --json --offset 1").out, "records.0.key"), "l");
     PRINTS("gjc-store move db s t", "moved 2 records\n");
     PRINTS("gjc-store erase db t k --expect 2", "erased 1 record\n");
-    PRINTS("gjc-store erase db t --json", "{\"erased\":1}\n");
+    PRINTS("gjc-store erase db t --all --json", "{\"erased\":1}\n");
     PRINTS("gjc-store list db t --json", "{\"records\":[],\"total\":0}\n");
 }
 
@@ -48,7 +48,7 @@ TEST(refusals_say_why)
     fails("head -c 17000000 /dev/zero | gjc-store put db s k", 1, "16 MiB");
     fails("echo 1 | gjc-store put db s k --expect 0", 1, "exists already");
     fails("echo 1 | gjc-store put db s k --expect -1", 2, "--expect");
-    fails("gjc-store erase db s --expect 1", 2, "KEY");
+    fails("gjc-store erase db s --all --expect 1", 2, "KEY");
     fails("echo {} | gjc-store put db s k --grow-only deny", 1, "would lose 1");
     gjc_store_transaction *transaction = begin("s", "k", -1);
     fails("gjc-store erase db s k --timeout 5", 75, "timed out");

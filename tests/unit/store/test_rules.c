@@ -4,6 +4,8 @@ static void restrict_lists(void)
 {
     OK(gjc_store_restrict(open_store(), "deny", GJC_STORE_GROW_ONLY, &err));
     OK(gjc_store_restrict(open_store(), "allow", GJC_STORE_SHRINK_ONLY, &err));
+    OK(gjc_store_restrict(open_store(), "tools.deny", GJC_STORE_GROW_ONLY, &err));
+    OK(gjc_store_restrict(open_store(), "hosts.a.example.allow", GJC_STORE_SHRINK_ONLY, &err));
 }
 
 static const struct {
@@ -45,6 +47,22 @@ static const struct {
     {"{\"allow\":[]}", NULL, "list_removed"},
     {"{}", "{\"allow\":[\"a\"]}", NULL},
     {"{}", "{\"allow\":\"*\"}", "not_a_list"},
+    {"{\"tools\":{\"deny\":[1]}}", "{\"tools\":{\"deny\":[1,2],\"other\":1}}", NULL},
+    {"{\"tools\":{\"deny\":[1]}}", "{\"tools\":{\"deny\":[]}}", "item_removed"},
+    {"{\"tools\":{\"deny\":[1]}}", "{\"tools\":null}", "item_removed"},
+    {"{\"tools\":{\"deny\":[1]}}", "{}", "item_removed"},
+    {"{\"tools\":{\"deny\":[1]}}", NULL, "item_removed"},
+    {"{\"tools\":{\"deny\":[1]}}", "{\"tools.deny\":[1]}", "item_removed"},
+    {"{\"tools.deny\":[1]}", "{\"tools.deny\":[]}", "item_removed"},
+    {"{\"tools\":{\"deny\":[1]}}", "{\"tools\":{\"deny\":[],\"deny\":[1]}}", "duplicate_field"},
+    {"{}", "{\"tools\":{\"deny\":\"*\"}}", "not_a_list"},
+    {"{\"tools\":[{\"deny\":[1]}]}", "{\"tools\":[{\"deny\":[]}]}", "not_an_object"},
+    {"{\"tools\":[1]}", "{\"tools\":[1],\"other\":1}", NULL},
+    {"{\"tools\":1,\"tool\":{\"deny\":[1]},\"tools.d\":[1]}", "{\"tools\":2}", NULL},
+    {"{\"hosts\":{\"a.example\":{\"allow\":[1]}}}", "{\"hosts\":{\"a.example\":{\"allow\":[]}}}", NULL},
+    {"{\"hosts\":{\"a.example\":{\"allow\":[1]}}}", "{\"hosts\":{\"a.example\":{\"allow\":[1,2]}}}",
+     "item_added"},
+    {"{\"hosts\":{\"a\":{\"example\":{\"allow\":[]}}}}", "{\"hosts\":{}}", "list_removed"},
 };
 
 static gjc_status change(const char *value, uint32_t flags)
@@ -112,4 +130,29 @@ TEST(no_other_call_is_a_way_round)
     CHECK_STR(shown("t", "k"), "corrupt");
     OK(gjc_store_repair(open_store(), "t", "k", GJC_STORE_OPERATOR, 0, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_store_restrict(open_store(), "deny", 3, &err));
+}
+
+TEST_EACH(a_path_in_the_style_of_jq_or_of_a_json_pointer_protects_too, 3)
+{
+    static const char *const paths[] = {".tools.deny", "/tools/deny", "tools/deny"};
+    put("s", "k", "{\"tools\":{\"deny\":[1]}}");
+    OK(gjc_store_restrict(open_store(), paths[each], GJC_STORE_GROW_ONLY, &err));
+    FAILS(GJC_ERR_REFUSED, change("{\"tools\":{\"deny\":[]}}", 0));
+    CHECK_STR(json_at(gjc_error_details(err), "reasons.0.field"), paths[each]);
+}
+
+TEST(the_details_of_a_refusal_are_bounded)
+{
+    restrict_lists();
+    const char *key = text("%060000d", 1);
+    char *list = "0";
+    for (int i = 1; i < 500; i++)
+        list = text("%s,%d", list, i);
+    put("s", key, text("{\"deny\":[%s]}", list));
+    FAILS(GJC_ERR_REFUSED, try_erase("s", key, 0));
+    CHECK(strlen(gjc_error_details(err)) < 2000000);
+    CHECK(strlen(gjc_error_message(err)) < 10000);
+    const long omitted = strtol(json_at(gjc_error_details(err), "omitted"), NULL, 10);
+    CHECK(json_at(gjc_error_details(err), text("reasons.%ld", 499 - omitted)));
+    CHECK(!json_at(gjc_error_details(err), text("reasons.%ld", 500 - omitted)));
 }
