@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <gjc/claim.h>
+#include <gjc/file.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,14 +13,24 @@
 #define HELD "DIR NAME|TOKEN"
 
 static gjc_claims *claims;
+static int64_t timeout;
 static gjc_process *owner;
 static char *token_name;
 static char *input;
 
-static gjc_claims *open_claims(const char *directory)
+static void open_claims(const char *directory)
 {
+    timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     cli_check(gjc_claims_open(directory, &claims, &cli_error));
-    return claims;
+}
+
+/* To the library a missing directory is one with no claims yet. Here it is more likely a typing mistake. */
+static void open_existing(const char *directory)
+{
+    open_claims(directory);
+    gjc_root *root = NULL;
+    cli_check(gjc_root_open(directory, &root, &cli_error));
+    gjc_root_free(root);
 }
 
 /* The identity that --pid or --owner names, or NULL. */
@@ -95,16 +106,18 @@ static int take(char *const *operands)
     size_t size = 0;
     const char *payload = given_payload(&size);
     gjc_claim *claim = NULL;
-    cli_check(gjc_claims_take(open_claims(operands[0]), operands[1], identity, payload, size,
-                              cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0,
-                              cli_timeout(DEFAULT_TIMEOUT_MS), &claim, &cli_error));
+    open_claims(operands[0]);
+    cli_check(gjc_claims_take(claims, operands[1], identity, payload, size,
+                              cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0, timeout, &claim,
+                              &cli_error));
     return show(claim);
 }
 
 static int get(char *const *operands)
 {
     gjc_claim *claim = NULL;
-    cli_check(gjc_claims_get(open_claims(operands[0]), operands[1], &claim, &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_get(claims, operands[1], &claim, &cli_error));
     return show(claim);
 }
 
@@ -113,7 +126,8 @@ static int check(char *const *operands)
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
     gjc_claim *claim = NULL;
-    cli_check(gjc_claims_check(open_claims(operands[0]), name, generation, &claim, &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_check(claims, name, generation, &claim, &cli_error));
     return show(claim);
 }
 
@@ -130,8 +144,8 @@ static int confirm(char *const *operands)
 {
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
-    cli_check(gjc_claims_confirm(open_claims(operands[0]), name, generation, cli_timeout(DEFAULT_TIMEOUT_MS),
-                                 &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_confirm(claims, name, generation, timeout, &cli_error));
     return done("confirmed", name, generation);
 }
 
@@ -143,8 +157,8 @@ static int update(char *const *operands)
     const char *payload = given_payload(&size);
     if (!payload)
         cli_misuse("update needs --payload");
-    cli_check(gjc_claims_update(open_claims(operands[0]), name, generation, payload, size,
-                                cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_update(claims, name, generation, payload, size, timeout, &cli_error));
     return done("updated", name, generation);
 }
 
@@ -152,8 +166,8 @@ static int heartbeat(char *const *operands)
 {
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
-    cli_check(gjc_claims_heartbeat(open_claims(operands[0]), name, generation,
-                                   cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_heartbeat(claims, name, generation, timeout, &cli_error));
     return done("renewed", name, generation);
 }
 
@@ -161,17 +175,18 @@ static int release(char *const *operands)
 {
     int64_t generation;
     const char *name = given_name(operands[1], &generation);
-    cli_check(gjc_claims_release(open_claims(operands[0]), name, generation, cli_value("reason"),
-                                 cli_flag("force") ? GJC_CLAIM_FORCED : 0, cli_timeout(DEFAULT_TIMEOUT_MS),
-                                 &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_release(claims, name, generation, cli_value("reason"),
+                                 cli_flag("force") ? GJC_CLAIM_FORCED : 0, timeout, &cli_error));
     return done("released", name, generation);
 }
 
 static int list(char *const *operands)
 {
     gjc_claim_list *found = NULL;
-    cli_check(gjc_claims_list(open_claims(operands[0]), given_owner(),
-                              cli_flag("all") ? GJC_CLAIM_RELEASED : 0, &found, &cli_error));
+    open_existing(operands[0]);
+    cli_check(
+        gjc_claims_list(claims, given_owner(), cli_flag("all") ? GJC_CLAIM_RELEASED : 0, &found, &cli_error));
     if (cli_flag("json")) {
         char *json = NULL;
         cli_check(gjc_claim_list_to_json(found, &json, &cli_error));
@@ -186,8 +201,8 @@ static int list(char *const *operands)
 static int inherited(char *const *operands)
 {
     gjc_claim *claim = NULL;
-    cli_check(gjc_claims_find_inherited(open_claims(operands[0]), cli_integer("pid", 0), operands[1], &claim,
-                                        &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_find_inherited(claims, cli_integer("pid", 0), operands[1], &claim, &cli_error));
     return show(claim);
 }
 
@@ -195,7 +210,8 @@ static int same_owner(char *const *operands)
 {
     gjc_claim *first = NULL;
     gjc_claim *second = NULL;
-    cli_check(gjc_claims_get(open_claims(operands[0]), operands[1], &first, &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_get(claims, operands[1], &first, &cli_error));
     cli_check(gjc_claims_get(claims, operands[2], &second, &cli_error));
     cli_check(gjc_claim_same_owner(first, second, &cli_error));
     printf(cli_flag("json") ? "{\"pid\":%" PRId64 "}\n" : "pid %" PRId64 " holds both\n",
@@ -208,8 +224,9 @@ static int same_owner(char *const *operands)
 static int sweep(char *const *operands)
 {
     gjc_report *report = NULL;
-    cli_check(gjc_claims_sweep(open_claims(operands[0]), cli_flag("forget") ? GJC_CLAIM_RELEASED : 0,
-                               cli_timeout(DEFAULT_TIMEOUT_MS), &report, &cli_error));
+    open_existing(operands[0]);
+    cli_check(
+        gjc_claims_sweep(claims, cli_flag("forget") ? GJC_CLAIM_RELEASED : 0, timeout, &report, &cli_error));
     cli_print_report(report);
     return CLI_DONE;
 }
@@ -217,8 +234,8 @@ static int sweep(char *const *operands)
 static int repair(char *const *operands)
 {
     gjc_report *report = NULL;
-    cli_check(gjc_claims_repair(open_claims(operands[0]), operands[1], cli_timeout(DEFAULT_TIMEOUT_MS),
-                                &report, &cli_error));
+    open_existing(operands[0]);
+    cli_check(gjc_claims_repair(claims, operands[1], timeout, &report, &cli_error));
     cli_print_report(report);
     return CLI_DONE;
 }

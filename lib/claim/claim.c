@@ -2,6 +2,7 @@
 #include "claim/claim.h"
 
 #include "base/text.h"
+#include "claim/making.h"
 
 #include <inttypes.h>
 
@@ -33,6 +34,7 @@ void gjc_claim_free(gjc_claim *claim)
 {
     if (!claim)
         return;
+    gjc_making_end(claim);
     gjc_claim_free(claim->previous);
     gjc_os_free(claim->name);
     gjc_os_free(claim->token);
@@ -174,7 +176,8 @@ gjc_status gjc_claim_to_json(const gjc_claim *claim, char **json, gjc_error **er
 gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_claim *claim, const char *words)
 {
     const int32_t verdict = claim->judgement.verdict;
-    const bool may_be_forced = status == GJC_ERR_UNCERTAIN && !gjc_claim_is_unexamined(claim);
+    const bool may_be_forced =
+        status == GJC_ERR_UNCERTAIN && verdict == GJC_PROCESS_UNCERTAIN && !gjc_claim_is_unexamined(claim);
     if (claim->flags & GJC_CLAIM_RELEASED)
         gjc_error_make(error, status, 0, NULL, "%s: generation %" PRId64 " of '%s' was released", words,
                        claim->generation, claim->name);

@@ -2,6 +2,7 @@
 #ifndef GJC_CLAIM_CLAIM_H
 #define GJC_CLAIM_CLAIM_H
 
+#include "file/facts.h"
 #include "process/identity.h"
 #include "store/handle.h"
 
@@ -22,6 +23,12 @@ struct gjc_claim {
     char *payload;
     int32_t outcome;
     gjc_claim *previous;
+    gjc_file_facts witness; /* which file the owner locked; nothing is known without GJC_CLAIM_KERNEL_LOCK */
+    struct {
+        bool is_begun;
+        gjc_os_stat scope;
+        gjc_claim *next;
+    } making;
 };
 
 GJC_DEFINE_AUTO(gjc_claim);

@@ -11,7 +11,8 @@
 
 gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error **error)
 {
-    GJC_REQUIRE(directory && directory[0] && claims, error);
+    GJC_REQUIRE(directory && claims, error);
+    GJC_REQUIRE_THAT(directory[0], error, "the name of the claims' directory is empty");
     GJC_AUTO(gjc_claims) made = gjc_os_alloc(sizeof *made);
     GJC_AUTO_FREE char *store = gjc_path_join(directory, STORE);
     if (!made || !store)

@@ -2,6 +2,7 @@
 #include "claim/claims.h"
 
 #include "os/system.h"
+#include "process/table.h"
 
 #include <inttypes.h>
 
@@ -146,6 +147,37 @@ static gjc_status find_held_by(const gjc_claims *claims, gjc_claim_list *list, c
     return GJC_OK;
 }
 
+/* The pid namespace that a process is in, or 0 if we may not know. */
+static uint64_t namespace_of(int64_t pid)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, (int32_t)pid, "ns/pid");
+    gjc_os_stat found;
+    return gjc_os_stat_path(GJC_OS_CWD, path, &found) == 0 ? found.inode : 0;
+}
+
+/* The walk knows ancestors only by their identities in our own pid namespace. An owner of another one may be
+ * above the top of ours or, if `pid` is in a sandbox below us, among the ancestors that were walked. Only the
+ * latter can be nearer than an owner that was found. */
+static gjc_status rule_out_other_namespaces(const gjc_claims *claims, const gjc_claim_list *list, int64_t pid,
+                                            const gjc_pid_realm *ours, bool has_found, gjc_error **error)
+{
+    const uint64_t own = pid == gjc_os_pid() ? ours->pid_namespace : namespace_of(pid);
+    if (own == ours->pid_namespace && (has_found || own == GJC_INITIAL_PID_NAMESPACE))
+        return GJC_OK;
+    for (size_t i = 0; i < list->count; i++) {
+        const gjc_claim *claim = list->claims[i];
+        if (claim->owner.realm.pid_namespace == ours->pid_namespace ||
+            strcmp(claim->owner.realm.boot, ours->boot) != 0)
+            continue;
+        GJC_TRY(gjc_claims_judge(claims, list->claims[i], error));
+        if (claim->judgement.verdict != GJC_PROCESS_EXITED)
+            return gjc_claim_refuse(error, GJC_ERR_UNCERTAIN, claim,
+                                    "cannot tell whether an owner in another pid namespace is an ancestor");
+    }
+    return GJC_OK;
+}
+
 gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, const char *prefix,
                                      gjc_claim **claim, gjc_error **error)
 {
@@ -156,17 +188,18 @@ gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, cons
     GJC_TRY(collect(claims, &(struct filter){NULL, prefix ? prefix : "", false}, &list, error));
     GJC_AUTO(gjc_process_table) ancestors = NULL;
     GJC_TRY(gjc_process_ancestors(pid, &ancestors, error));
-    for (size_t i = 0; i < gjc_process_table_count(ancestors); i++) {
+    gjc_claim **found = NULL;
+    for (size_t i = 0; !found && i < gjc_process_table_count(ancestors); i++) {
         GJC_AUTO_FREE char *identity = NULL;
         gjc_process_id ancestor;
-        gjc_claim **found = NULL;
         GJC_TRY(gjc_process_table_identity(ancestors, i, &identity, error));
         GJC_TRY(gjc_process_id_parse(identity, &ancestor, error));
         GJC_TRY(find_held_by(claims, list, &ancestor, &found, error));
-        if (found) {
-            *claim = GJC_TAKE(*found);
-            return GJC_OK;
-        }
+    }
+    GJC_TRY(rule_out_other_namespaces(claims, list, pid, &ancestors->realm, found != NULL, error));
+    if (found) {
+        *claim = GJC_TAKE(*found);
+        return GJC_OK;
     }
     if (gjc_process_table_reason(ancestors) && list->count > 0)
         return gjc_fail_uncertain(error, "find all ancestors of", pid, gjc_process_table_reason(ancestors));

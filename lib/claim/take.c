@@ -1,6 +1,7 @@
 /* Taking a name. */
 #include "claim/claims.h"
 
+#include "claim/making.h"
 #include "claim/witness.h"
 #include "os/system.h"
 
@@ -15,6 +16,7 @@ struct request {
     const char *payload;
     size_t size;
     uint32_t flags;
+    gjc_os_stat scope; /* only if this claim or the holder's is unconfirmed */
 };
 
 static gjc_status fail_exited(const struct request *request, gjc_error **error)
@@ -48,7 +50,13 @@ static gjc_status decide(const gjc_claim *holder, const struct request *request,
     const int32_t verdict = holder->judgement.verdict;
     if (gjc_process_id_same(&holder->owner, &request->owner)) {
         *outcome = holder->flags & GJC_CLAIM_UNCONFIRMED ? GJC_CLAIM_RECOVERED : GJC_CLAIM_RESUMED;
-        return verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
+        if (verdict == GJC_PROCESS_EXITED)
+            return fail_exited(request, error);
+        if (*outcome == GJC_CLAIM_RECOVERED && gjc_making_is_under_way(holder, &request->scope))
+            return gjc_claim_refuse(
+                error, GJC_ERR_CONFLICT, holder,
+                "another task of this process took the claim and has not confirmed it yet");
+        return GJC_OK;
     }
     *outcome = GJC_CLAIM_RECOVERED;
     if (verdict == GJC_PROCESS_EXITED)
@@ -93,6 +101,8 @@ static gjc_status succeed(const gjc_claims *claims, gjc_claim_visit *visit, cons
     made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
     made->taken_ms = gjc_os_wall_clock_ms();
     GJC_TRY(record(claims, visit, made, request, error));
+    if (made->flags & GJC_CLAIM_UNCONFIRMED)
+        gjc_making_begin(made, &request->scope);
     made->previous = visit->claim;
     visit->claim = GJC_TAKE(made);
     return GJC_OK;
@@ -112,6 +122,12 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
 
     GJC_AUTO_VISIT visit = {0};
     GJC_TRY(gjc_claim_enter(claims, name, timeout_ms, &visit, error));
+    if ((flags | gjc_claim_flags(visit.claim)) & GJC_CLAIM_UNCONFIRMED) {
+        const char *path = claims->scope_path.data;
+        const int result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
+        if (result < 0)
+            return gjc_fail_os(error, result, path, "cannot look at %s", path);
+    }
     int32_t outcome;
     GJC_TRY(decide(visit.claim, &request, &outcome, error));
     GJC_TRY(outcome == GJC_CLAIM_RESUMED ? record(claims, &visit, visit.claim, &request, error)

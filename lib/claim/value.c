@@ -32,6 +32,11 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
     gjc_json_integer(&writer, "heartbeatAtMs", claim->heartbeat_ms);
     gjc_json_integer(&writer, "releasedAtMs", claim->released_ms);
     gjc_json_text(&writer, "releaseReason", claim->release_reason);
+    if ((claim->flags & GJC_CLAIM_KERNEL_LOCK) && claim->witness.known) {
+        gjc_json_begin_object(&writer, "lockFile");
+        gjc_file_facts_write(&claim->witness, &writer);
+        gjc_json_end_object(&writer);
+    }
     gjc_json_end_object(&writer);
     *value = writer.text;
     gjc_buffer_add_text(value, BEFORE_PAYLOAD);
@@ -47,6 +52,9 @@ static bool read_facts(const json_t *facts, gjc_claim *claim)
             return false;
         claim->flags |= json_is_true(flag) ? flags[i].bit : 0;
     }
+    const json_t *witness = json_object_get(facts, "lockFile");
+    if (witness && gjc_file_facts_read(witness, GJC_FIELDS_OF_INODE, &claim->witness))
+        return false;
     return gjc_json_as_integer(json_object_get(facts, "takenAtMs"), &claim->taken_ms) &&
            gjc_json_as_integer(json_object_get(facts, "heartbeatAtMs"), &claim->heartbeat_ms) &&
            gjc_json_as_integer(json_object_get(facts, "releasedAtMs"), &claim->released_ms);

@@ -41,14 +41,13 @@ static gjc_status locate(const char *directory, const gjc_claim *claim, char **p
 }
 
 /* It must also testify after a power cut, where a container's identity names no machine. */
-static int sync_witness(const char *directory, const char *path)
+static int sync_witness(const char *directory, int fd)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_NOFOLLOW, 0);
-    const int result = fd < 0 ? fd : gjc_os_sync(fd);
+    const int result = gjc_os_sync(fd);
     return result < 0 ? result : gjc_path_sync_directory(GJC_OS_CWD, directory);
 }
 
-gjc_status gjc_witness_acquire(const char *directory, const gjc_claim *claim, gjc_witness **witness,
+gjc_status gjc_witness_acquire(const char *directory, gjc_claim *claim, gjc_witness **witness,
                                gjc_error **error)
 {
     GJC_AUTO_FREE char *path = NULL;
@@ -62,7 +61,12 @@ gjc_status gjc_witness_acquire(const char *directory, const gjc_claim *claim, gj
     /* Whatever has this name is left from before our own exec. */
     (void)gjc_os_unlink(GJC_OS_CWD, path);
     GJC_TRY(gjc_lock_acquire(made->lock, 0, error));
-    const int result = sync_witness(home, path);
+    GJC_AUTO_FD int fd = -1;
+    GJC_TRY(gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &claim->witness, error));
+    claim->witness.known &= GJC_FIELDS_OF_INODE | GJC_FIELDS_OF_ORIGIN;
+    /* A copy may have replaced the file before it was examined. */
+    GJC_TRY(gjc_lock_verify(made->lock, error));
+    const int result = sync_witness(home, fd);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot sync %s", path);
     *witness = GJC_TAKE(made);
@@ -196,6 +200,21 @@ void gjc_witness_prune(const char *directory, const char *stem, const gjc_claim 
         (void)gjc_os_remove_directory(GJC_OS_CWD, home);
 }
 
+/* Nobody holds a lock on a copy, such as a restored backup, however alive the owner is. */
+static bool is_original(const char *path, const gjc_claim *claim)
+{
+    GJC_AUTO_FD int fd = -1;
+    gjc_file_facts found;
+    gjc_pid_view view;
+    if (!claim->witness.known || gjc_pid_view_get(&view) < 0 ||
+        gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &found, NULL) != GJC_OK)
+        return false;
+    /* A snapshot of the disk differs only in its device number, which a reboot may change too. */
+    if (view.realm.boot[0] && strcmp(view.realm.boot, claim->owner.realm.boot) != 0)
+        found.known &= ~(uint32_t)GJC_FIELD_DEVICE;
+    return gjc_file_differences(&claim->witness, &found) == 0;
+}
+
 gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
                            gjc_error **error)
 {
@@ -207,7 +226,7 @@ gjc_status gjc_witness_ask(const char *directory, const gjc_claim *claim, gjc_ju
     const char *reason = gjc_lock_info_reason(info);
     if (strcmp(reason, "kernel_lock_held") == 0)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};
-    else if (strcmp(reason, "kernel_lock_free") == 0)
+    else if (strcmp(reason, "kernel_lock_free") == 0 && is_original(path, claim))
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "kernel_lock_free"};
     else
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = NULL};

@@ -8,7 +8,8 @@
 
 typedef struct gjc_witness gjc_witness;
 
-gjc_status gjc_witness_acquire(const char *directory, const gjc_claim *claim, gjc_witness **witness,
+/* Notes in the claim which file it locked. */
+gjc_status gjc_witness_acquire(const char *directory, gjc_claim *claim, gjc_witness **witness,
                                gjc_error **error);
 
 /* Gives the witness to the process, which keeps it until gjc_witness_prune(). */

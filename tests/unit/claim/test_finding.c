@@ -102,6 +102,54 @@ TEST(a_child_learns_whom_it_speaks_for)
     CHECK_INT(finish_child(child), 0);
 }
 
+TEST(a_sandbox_cannot_rule_out_an_owner_outside_it)
+{
+    take("chat/outer", NULL, NULL, 0);
+    take("far", STRANGER, NULL, 0);
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        take("tree/inner", NULL, NULL, 0);
+        pid_t child;
+        IN_CHILD (child) {
+            CHECK_STR(inherited("chat/"), "uncertain");
+            CHECK_STR(fields(gjc_error_details(err), "name reason"), "chat/outer other_pid_namespace");
+            CHECK_STR(inherited(NULL), "tree/inner");
+            CHECK_STR(inherited("far"), "not_found");
+        }
+        CHECK_INT(finish_child(child), 0);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+static pid_t only_child_of(pid_t pid)
+{
+    const char *children = read_file(text("/proc/%d/task/%d/children", pid, pid));
+    if (!children)
+        SKIP("the kernel does not list children");
+    return (pid_t)strtol(children, NULL, 10);
+}
+
+TEST(an_owner_outside_a_sandbox_is_not_taken_for_the_nearest_while_one_inside_may_be)
+{
+    take("outer", NULL, NULL, 0);
+    gate *ready = gate_new();
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        take("inner", NULL, NULL, 0);
+        start_sleeper();
+        gate_open(ready);
+        sleep_for_ever();
+    }
+    gate_wait(ready);
+    const pid_t sleeper = only_child_of(only_child_of(container));
+    gjc_claim *claim = NULL;
+    FAILS(GJC_ERR_UNCERTAIN, gjc_claims_find_inherited(open_claims(), sleeper, NULL, &claim, &err));
+    FAILS(GJC_ERR_UNCERTAIN, gjc_claims_find_inherited(open_claims(), sleeper, "inner", &claim, &err));
+    OK(gjc_claims_find_inherited(open_claims(), sleeper, "outer", &claim, &err));
+    gjc_claim_free(claim);
+    kill_child(container);
+}
+
 TEST(damage_outside_the_prefix_does_not_stop_a_child)
 {
     take("chat-1", NULL, NULL, 0);

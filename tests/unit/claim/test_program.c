@@ -69,3 +69,17 @@ TEST(wrong_usage_and_uncertain_owners)
     fails("list c", 1, "n.row is damaged");
     CHECK_HAS(succeeds("repair c"), "set_aside");
 }
+
+TEST(a_mistyped_directory_is_not_one_without_claims)
+{
+    const char *const commands[] = {"get typo n",     "list typo",   "sweep typo",
+                                    "inherited typo", "repair typo", "release typo n --generation 1"};
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fails(commands[i], 1, "typo: No such file or directory");
+    CHECK(!exists("typo"));
+    fails("list ''", 1, "the claims' directory is empty");
+    CHECK(symlink("unmounted", "c") == 0);
+    CHECK_STR(claim_of("n"), "io");
+    FAILS(GJC_ERR_IO, try_release("n", 1, 0));
+    FAILS(GJC_ERR_IO, gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
+}

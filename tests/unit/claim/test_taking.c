@@ -259,3 +259,40 @@ TEST(files_of_version_1_open)
               "2 released true detached_idle");
     CHECK_STR(fields(take("chat", NULL, NULL, 0), "generation"), "3");
 }
+
+static gjc_claim *take_unconfirmed(const char *directory)
+{
+    gjc_claims *claims = NULL;
+    gjc_claim *claim = NULL;
+    OK(gjc_claims_open(directory, &claims, &err));
+    OK(gjc_claims_take(claims, "n", NULL, NULL, 0, GJC_CLAIM_UNCONFIRMED, 0, &claim, &err));
+    gjc_claims_free(claims);
+    return claim;
+}
+
+TEST(a_task_keeps_its_unconfirmed_claim_while_it_has_the_object)
+{
+    make_directories("c");
+    CHECK(symlink("c", "alias") == 0);
+    gjc_claim *elsewhere = take_unconfirmed("other");
+    gjc_claim *first = take_unconfirmed("alias");
+    FAILS(GJC_ERR_CONFLICT, try_take("n", NULL, GJC_CLAIM_UNCONFIRMED));
+    CHECK_HAS(gjc_error_message(err), "another task");
+    CHECK_STR(fields(claim_of("n"), "generation"), "1");
+    FAILS(GJC_ERR_CONFLICT, try_take("n", identity_of(getpid()), 0));
+    gjc_claim_free(first);
+    CHECK_STR(fields(take("n", NULL, NULL, GJC_CLAIM_UNCONFIRMED), OUTCOME), "recovered 2 1 null");
+    gjc_claim_free(elsewhere);
+}
+
+TEST(an_object_guards_its_generation_only_until_the_confirmation_or_release)
+{
+    gjc_claim *first = take_unconfirmed("c");
+    OK(try_release("n", 1, 0));
+    take("n", NULL, NULL, GJC_CLAIM_UNCONFIRMED);
+    gjc_claim *third = take_unconfirmed("c");
+    OK(gjc_claims_confirm(open_claims(), "n", 3, 0, &err));
+    CHECK_STR(fields(take("n", NULL, NULL, 0), "outcome generation"), "resumed 3");
+    gjc_claim_free(first);
+    gjc_claim_free(third);
+}

@@ -174,3 +174,25 @@ TEST(a_reused_pid_is_not_the_owner)
     }
     CHECK_INT(finish_child(container), 0);
 }
+
+TEST_EACH(a_copy_of_a_kernel_lock_proves_no_death, 2)
+{
+    need_local_file_system();
+    gate *has_taken = gate_new();
+    gate *leave = gate_new();
+    pid_t container;
+    IN_CONTAINER (container, "box") {
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+        gate_open(has_taken);
+        gate_wait(leave);
+        take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
+    }
+    gate_wait(has_taken);
+    CHECK_INT(run(each ? "mv c old && cp -a old c" : "tar cf backup c && rm -r c && tar xpf backup").status,
+              0);
+    CHECK_STR(fields(claim_of("n"), "verdict"), "uncertain");
+    FAILS(GJC_ERR_UNCERTAIN, try_take("n", NULL, 0));
+    gate_open(leave);
+    CHECK_INT(finish_child(container), 0);
+    CHECK_STR(fields(claim_of("n"), "verdict reason"), "exited kernel_lock_free");
+}
