@@ -110,6 +110,7 @@ static int take(char *const *operands)
     cli_check(gjc_claims_take(claims, operands[1], identity, payload, size,
                               cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0, timeout, &claim,
                               &cli_error));
+    cli_mark_changed();
     return show(claim);
 }
 
@@ -133,6 +134,7 @@ static int check(char *const *operands)
 
 static int done(const char *verb, const char *name, int64_t generation)
 {
+    cli_mark_changed();
     if (cli_flag("json"))
         printf("{\"%s\":true,\"generation\":%" PRId64 "}\n", verb, generation);
     else
@@ -227,6 +229,7 @@ static int sweep(char *const *operands)
     open_existing(operands[0]);
     cli_check(
         gjc_claims_sweep(claims, cli_flag("forget") ? GJC_CLAIM_RELEASED : 0, timeout, &report, &cli_error));
+    cli_mark_changed();
     cli_print_report(report);
     return CLI_DONE;
 }
@@ -236,6 +239,7 @@ static int repair(char *const *operands)
     gjc_report *report = NULL;
     open_existing(operands[0]);
     cli_check(gjc_claims_repair(claims, operands[1], timeout, &report, &cli_error));
+    cli_mark_changed();
     cli_print_report(report);
     return CLI_DONE;
 }

@@ -101,6 +101,7 @@ static int put(char *const *operands)
     gjc_record *record = NULL;
     cli_check(gjc_store_put(store, operands[1], operands[2], value, size, expected, flags(), timeout, &record,
                             &cli_error));
+    cli_mark_changed();
     if (cli_flag("json"))
         printf("{\"rev\":%" PRId64 ",\"lineage\":%" PRId64 "}\n", gjc_record_revision(record),
                gjc_record_lineage(record));
@@ -113,6 +114,7 @@ static int put(char *const *operands)
 
 static int print_count(const char *verb, size_t count)
 {
+    cli_mark_changed();
     if (cli_flag("json"))
         printf("{\"%s\":%zu}\n", verb, count);
     else
@@ -122,12 +124,12 @@ static int print_count(const char *verb, size_t count)
 
 static int erase(char *const *operands)
 {
+    const int64_t expected = at_least(0, "expect", GJC_STORE_ANY);
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     if (cli_flag("all") == (operands[2] != NULL))
         cli_misuse("give either a KEY, or --all to erase the whole scope");
     if (!operands[2] && cli_flag("expect"))
         cli_misuse("--expect needs a KEY");
-    const int64_t expected = at_least(0, "expect", GJC_STORE_ANY);
-    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     open_existing(operands[0]);
     size_t count = 0;
     cli_check(operands[2] ? gjc_store_erase(store, operands[1], operands[2], expected, flags(), timeout,
@@ -196,6 +198,7 @@ static int repair(char *const *operands)
     open_existing(operands[0]);
     gjc_report *report = NULL;
     cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), timeout, &report, &cli_error));
+    cli_mark_changed();
     if (gjc_report_count(report) == 0 && !cli_flag("json"))
         puts("nothing is damaged");
     cli_print_report(report);

@@ -34,10 +34,11 @@ typedef struct gjc_claim_list gjc_claim_list;
 
 #define GJC_CLAIM_NEW 1       /* the name was free */
 #define GJC_CLAIM_RESUMED 2   /* this owner had it already, and keeps its generation */
-#define GJC_CLAIM_RECOVERED 3 /* it replaces a dead owner's claim, or this owner's unconfirmed one */
+#define GJC_CLAIM_RECOVERED 3 /* it replaces a dead owner's claim, or an abandoned unconfirmed one */
 
 /* Makes a handle for the claims in `directory`, and touches no file. A relative path is taken from the
- * working directory of this moment. Free it with gjc_claims_free(). */
+ * working directory of this moment, and an empty one is GJC_ERR_INVALID. A missing directory has no claims
+ * until the first take creates it. Free it with gjc_claims_free(). */
 GJC_API gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error **error);
 
 /* Lets `cancel` end this handle's waits; NULL detaches it. */
@@ -48,7 +49,9 @@ GJC_API void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel);
  * may have GJC_CLAIM_UNCONFIRMED and, if the caller is the owner, GJC_CLAIM_KERNEL_LOCK: the process then
  * keeps two descriptors until the release, and must neither close them nor call exec. Returns
  * GJC_ERR_CONFLICT while another owner is alive, GJC_ERR_UNCERTAIN while one is not proven gone, and
- * GJC_ERR_NOT_FOUND if `owner` has exited. Free *claim with gjc_claim_free(). */
+ * GJC_ERR_NOT_FOUND if `owner` has exited. Free *claim with gjc_claim_free(). Keep an unconfirmed one while
+ * you make its resource: until it is confirmed or freed, another take of the name in this process returns
+ * GJC_ERR_CONFLICT. */
 GJC_API gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner,
                                    const char *payload, size_t size, uint32_t flags, int64_t timeout_ms,
                                    gjc_claim **claim, gjc_error **error);
@@ -92,7 +95,8 @@ GJC_API gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, 
 /* Finds whom the process `pid`, or for 0 the caller, speaks for: the claim of its nearest ancestor that holds
  * one whose name starts with `prefix` (NULL: any). It never blocks. Returns GJC_ERR_NOT_FOUND if none does,
  * GJC_ERR_CONFLICT with {"names"} in the details if that ancestor holds several, and GJC_ERR_UNCERTAIN if the
- * ancestors cannot be proven. Free *claim with gjc_claim_free(). */
+ * ancestors cannot be proven or an owner in another pid namespace may be one of them. Free *claim with
+ * gjc_claim_free(). */
 GJC_API gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, const char *prefix,
                                              gjc_claim **claim, gjc_error **error);
 
@@ -167,7 +171,8 @@ GJC_API gjc_status gjc_claim_same_owner(const gjc_claim *first, const gjc_claim 
  * "outcome"?, "previous"?}, where "state" is "held" or "released". Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_claim_to_json(const gjc_claim *claim, char **json, gjc_error **error);
 
-/* Frees a snapshot, and leaves the claim as it is. */
+/* Frees a snapshot, and leaves the claim on disk as it is. If the take of an unconfirmed claim gave it, the
+ * same owner can now recover that claim. */
 GJC_API void gjc_claim_free(gjc_claim *claim);
 
 /* How many claims a list has. */

@@ -39,16 +39,18 @@ typedef struct gjc_record gjc_record;
 #define GJC_STORE_OPERATOR 1 /* this change may loosen restricted lists */
 
 /* Makes a handle for the store in `directory`, and touches no file. A relative path is taken from the working
- * directory of this moment. Free it with gjc_store_free(). */
+ * directory of this moment, and an empty one is GJC_ERR_INVALID. A missing directory is an empty store until
+ * the first write creates it, but a dangling symlink makes calls return GJC_ERR_IO. Free it with
+ * gjc_store_free(). */
 GJC_API gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error);
 
 /* Lets `cancel` end the waits of this handle, and of transactions begun from now on; NULL detaches it. */
 GJC_API void gjc_store_set_cancel(gjc_store *store, gjc_cancel *cancel);
 
-/* Makes the top-level list `field` tighten-only for changes through this handle. `rule` is
- * GJC_STORE_GROW_ONLY or GJC_STORE_SHRINK_ONLY; a missing list restricts nothing. A change that loosens one
- * returns GJC_ERR_REFUSED, with {"reasons": [{"key", "field", "reason", "item"?}]} in the details, unless its
- * `flags` has GJC_STORE_OPERATOR. */
+/* Makes the list `field`, such as "deny" or the nested "tools.deny", tighten-only for changes through this
+ * handle. `rule` is GJC_STORE_GROW_ONLY or GJC_STORE_SHRINK_ONLY; a missing list restricts nothing. A change
+ * that loosens one returns GJC_ERR_REFUSED, with {"reasons": [{"key", "field", "reason", "item"?}],
+ * "omitted"?} in the details, unless its `flags` has GJC_STORE_OPERATOR. */
 GJC_API gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error);
 
 /* Reads a record and never blocks. Returns GJC_ERR_NOT_FOUND if there is none. Free *record with
@@ -71,8 +73,9 @@ GJC_API gjc_status gjc_store_erase(gjc_store *store, const char *scope, const ch
                                    uint32_t flags, int64_t timeout_ms, size_t *count, gjc_error **error);
 
 /* Erases every record of a scope. It blocks for up to `timeout_ms` until the scope's writers are done, and
- * new ones wait for it. All records are checked before the first goes. Returns GJC_ERR_INCOMPLETE if it
- * failed after that; repeat it. *count, unless `count` is NULL, becomes the number erased. */
+ * new ones wait for it. All records are checked before the first goes. Returns GJC_ERR_INCOMPLETE, with
+ * {"remaining", "cause"} in the details, if it failed after that; repeat it. *count, unless `count` is NULL,
+ * becomes the number erased. */
 GJC_API gjc_status gjc_store_erase_scope(gjc_store *store, const char *scope, uint32_t flags,
                                          int64_t timeout_ms, size_t *count, gjc_error **error);
 

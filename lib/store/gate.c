@@ -1,5 +1,6 @@
 #include "store/gate.h"
 
+#include "base/ownership.h"
 #include "base/text.h"
 #include "store/handle.h"
 
@@ -138,7 +139,7 @@ static gjc_status put_up_sign(const char *scope_path, char **sign, gjc_error **e
 {
     if (!(*sign = in_locks(scope_path, SIGN, "")))
         return gjc_fail_memory(error);
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, *sign, GJC_OS_CREATE, 0600);
+    GJC_AUTO_FD const int fd = gjc_ownership_create_file(GJC_OS_CWD, *sign, GJC_STORE_FILE_MODE);
     return fd < 0 && fd != -EEXIST ? gjc_fail_os(error, fd, *sign, "cannot create %s", *sign) : GJC_OK;
 }
 

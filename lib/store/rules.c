@@ -9,7 +9,7 @@
 #define MOST_SPOKEN 20
 #define DETAILS_SIZE ((size_t)1024 * 1024)
 #define LONGEST_SPOKEN_TEXT 200
-#define SEPARATORS "./"
+#define SEPARATORS "./[" /* the last so that `tools[0].deny` is seen to lead into a list */
 #define DIGITS "0123456789"
 
 gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error)

@@ -83,3 +83,13 @@ TEST(a_mistyped_directory_is_not_one_without_claims)
     FAILS(GJC_ERR_IO, try_release("n", 1, 0));
     FAILS(GJC_ERR_IO, gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
 }
+
+TEST(lost_output_fails_a_read_but_not_a_change)
+{
+    const char *const changes[] = {text("take c n --pid %d", getpid()), "heartbeat c n --generation 1",
+                                   "release c n --generation 1", "sweep c --forget"};
+    for (size_t i = 0; i < COUNT(changes); i++)
+        fails(text("%s >/dev/full", changes[i]), 0, "output was lost");
+    take("n", NULL, NULL, 0);
+    fails("get c n >/dev/full", 1, "cannot write the output");
+}

@@ -105,3 +105,16 @@ TEST(a_bad_argument_is_named_in_words)
     check_refused(gjc_store_listing_page(listing, -1, 0, &page, &err), "negative");
     gjc_store_listing_free(listing);
 }
+
+TEST(lost_output_fails_a_read_but_not_a_change)
+{
+    const char *const changes[] = {"put db s k", "put db s l", "move db s t", "repair db t", "erase db t l"};
+    for (size_t i = 0; i < COUNT(changes); i++) {
+        const struct outcome outcome = run("echo 1 | gjc-store %s >/dev/full", changes[i]);
+        CHECK_INT(outcome.status, 0);
+        CHECK_HAS(outcome.err, "output was lost");
+    }
+    CHECK_STR(keys_of("t", 0), "k|");
+    fails("get db t k --raw >/dev/full", 1, "cannot write the output");
+    fails("list db t >&-", 1, "cannot write the output");
+}

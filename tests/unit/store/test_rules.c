@@ -156,3 +156,12 @@ TEST(the_details_of_a_refusal_are_bounded)
     CHECK(json_at(gjc_error_details(err), text("reasons.%ld", 499 - omitted)));
     CHECK(!json_at(gjc_error_details(err), text("reasons.%ld", 500 - omitted)));
 }
+
+TEST_EACH(a_path_into_a_list_refuses_every_change_of_it, 3)
+{
+    static const char *const paths[] = {"tools.0.deny", "tools[0].deny", "tools[]"};
+    put("s", "k", "{\"tools\":[{\"deny\":[1]}]}");
+    OK(gjc_store_restrict(open_store(), paths[each], GJC_STORE_GROW_ONLY, &err));
+    FAILS(GJC_ERR_REFUSED, change("{\"tools\":[{\"deny\":[]}]}", 0));
+    CHECK_STR(json_at(gjc_error_details(err), "reasons.0.reason"), "not_an_object");
+}
