@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "os/fs.h"
 #include "os/system.h"
+#include "paths/paths.h"
 
 #define DOTENV_SIZE_MAX ((size_t)16 << 20)
 
@@ -70,11 +71,11 @@ static bool has_line_break_escape(span value)
 /* Takes the quotes or the comment off a declared value. Gives false if the loader may expand or decode it. */
 static bool narrow_to_literal(span *value)
 {
-    const char quote[] = {value->length > 0 ? value->text[0] : '\0', '\0'};
-    if (quote[0] != '"' && quote[0] != '\'') {
+    if (value->length == 0 || (value->text[0] != '"' && value->text[0] != '\'')) {
         *value = trimmed(value->text, length_before_unescaped(*value, '#'));
         return !has_any(*value, "$`\r\"'");
     }
+    const char quote[] = {value->text[0], '\0'};
     const span rest = {value->text + 1, value->length - 1};
     *value = (span){rest.text, length_before_unescaped(rest, quote[0])};
     return value->length < rest.length && !has_any(*value, "$`\r") && !has_any(*value, quote) &&
@@ -116,13 +117,6 @@ static int read_regular_file(const char *path, gjc_buffer *content)
     return fd < 0 ? fd : gjc_buffer_read(content, fd, DOTENV_SIZE_MAX);
 }
 
-/* Whether gjc's runtime cannot load the file either. */
-static bool is_unloadable(int result)
-{
-    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -EPERM ||
-           result == -ELOOP || result == -ENAMETOOLONG;
-}
-
 static gjc_status read_dotenv(declarations *found, const char *project, const char *mode, bool is_local,
                               gjc_error **error)
 {
@@ -135,7 +129,8 @@ static gjc_status read_dotenv(declarations *found, const char *project, const ch
     if (result == -EFBIG)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than 16 MiB", path);
     if (result < 0)
-        return is_unloadable(result) ? GJC_OK : gjc_fail_os(error, result, path, "cannot read %s", path);
+        return gjc_paths_is_unreachable(result) ? GJC_OK
+                                                : gjc_fail_os(error, result, path, "cannot read %s", path);
 
     for (size_t start = 0, length; start < content.length; start += length + 1) {
         const char *line = content.data + start;

@@ -8,6 +8,13 @@
 
 #define GJC_PATHS_PROJECT_NAME ".gjc" /* whatever the config name is */
 
+/* Whether a lookup that failed with this -errno would fail again. */
+static inline bool gjc_paths_is_unreachable(int result)
+{
+    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -EPERM ||
+           result == -ELOOP || result == -ENAMETOOLONG;
+}
+
 /* `path` from the working directory, or the working directory itself for NULL. */
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error);
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "file/read.h"
+#include "paths/paths.h"
 
 void gjc_bundle_files_clear(gjc_bundle_files *files)
 {
@@ -25,9 +26,7 @@ const char *gjc_bundle_relative(const char *root, const char *path)
 /* gjc takes whatever it cannot read for missing. Only what would fail again is held against the bundle. */
 static gjc_status fail_to_reach(int result, const char *path, gjc_error **error)
 {
-    const bool is_lasting = result == -ENOENT || result == -ENOTDIR || result == -EACCES ||
-                            result == -EPERM || result == -ELOOP || result == -ENAMETOOLONG;
-    if (!is_lasting)
+    if (!gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot read %s", path);
     const bool has_backslash = result == -ENOENT && strchr(path, '\\');
     return refuse_missing(error, result, path, "cannot read %s%s", path,

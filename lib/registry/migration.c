@@ -2,11 +2,14 @@
 
 #include "base/path.h"
 #include "base/report.h"
+#include "paths/paths.h"
 #include "registry/bundle_files.h"
 #include "registry/collation.h"
 #include "registry/entry.h"
 #include "registry/relocation.h"
 #include "registry/schema.h"
+
+#include <inttypes.h>
 
 static gjc_status defer(gjc_report *deferred, const char *path, const char *reason, gjc_error **error)
 {
@@ -267,6 +270,39 @@ static gjc_status migrate_entry(json_t *entry, gjc_report *deferred, bool *chang
     return mark_failed(entry, fault, surface, changed, error);
 }
 
+/* Leaves *key NULL if the entry's directory cannot be reached. */
+static gjc_status identify_directory(const json_t *entry, char **key, gjc_error **error)
+{
+    const char *path = gjc_member_text(entry, "pluginRoot");
+    gjc_os_stat status;
+    const int result = path && path[0] == '/' ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : -ENOENT;
+    if (result < 0)
+        return gjc_paths_is_unreachable(result) ? GJC_OK
+                                                : gjc_fail_os(error, result, path, "cannot examine %s", path);
+    *key = gjc_text_format("%" PRIu64 ":%" PRIu64, status.device, status.inode);
+    return *key ? GJC_OK : gjc_fail_memory(error);
+}
+
+/* Leaves out a directory that an entry reaches by another name, as through a symlink or in another letter
+ * case. */
+static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_error **error)
+{
+    GJC_AUTO_JSON registered = json_object();
+    GJC_EACH_ITEM (entry, plugins) {
+        GJC_AUTO_FREE char *key = NULL;
+        GJC_TRY(identify_directory(entry, &key, error));
+        if (key)
+            GJC_TRY(gjc_value_set(registered, key, json_true(), error));
+    }
+    GJC_EACH_ITEM (entry, found) {
+        GJC_AUTO_FREE char *key = NULL;
+        GJC_TRY(identify_directory(entry, &key, error));
+        if (!json_object_get(registered, key))
+            GJC_TRY(gjc_value_append(plugins, json_incref(entry), error));
+    }
+    return GJC_OK;
+}
+
 gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, json_t *moving,
                                gjc_report *deferred, bool *changed, gjc_error **error)
 {
@@ -285,7 +321,10 @@ gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, jso
         GJC_TRY(migrate_entry(entry, deferred, changed, error));
     }
     const size_t stored = json_array_size(plugins);
-    GJC_TRY(gjc_plugins_discover(root, known, plugins, deferred, error));
+    GJC_AUTO_JSON found = json_array();
+    GJC_TRY(gjc_plugins_discover(root, known, found, deferred, error));
+    if (json_array_size(found) > 0)
+        GJC_TRY(append_unregistered(plugins, found, error));
     if (json_array_size(plugins) == stored)
         return GJC_OK;
     *changed = true;

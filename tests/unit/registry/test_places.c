@@ -130,6 +130,15 @@ TEST_EACH(a_disabled_plugin_stays_one_entry_in_a_moved_or_copied_project, 2)
     CHECK_STR(tree_of("../project/" ROOT), each ? original : "");
 }
 
+/* A name in another letter case reaches a directory in the same way, where the file system ignores case. */
+TEST(a_bundle_that_its_entry_reaches_by_another_name_is_not_discovered)
+{
+    enter_project();
+    move_and_link(ROOT "/reef", ROOT "/reef-0.2");
+    write_tide(ROOT "/tide");
+    CHECK_STR(MIGRATED, "reef(off) tide");
+}
+
 TEST(a_moved_entry_does_not_take_the_directory_of_another_plugin)
 {
     set_up();

@@ -53,10 +53,24 @@ TEST_EACH(the_deepest_bundles_fit_a_small_stack, 3)
 {
     set_up();
     skip_syncs();
-    const char *path = nest("d/", "f", "", each == 2 ? 600 : 63);
+    const char *path = nest("d/", "f", "", each == 2 ? 1500 : 63);
     write_file(text("b/%s", path), "");
     write_manifest("b", "p", text("'tools':['%s']", path));
     if (each == 1)
         fault_watch(refuse_to_rename_directories);
     on_small_stack(add_read_and_remove, NULL);
+}
+
+static void put_and_read(void *entry)
+{
+    OK(transact(put, entry, NULL, &err));
+    OK(transact(disable, "p", NULL, &err));
+    CHECK_HAS(read_json(GJC_REGISTRY_MIGRATING), "missing_file");
+}
+
+TEST(the_deepest_registry_fits_a_small_stack)
+{
+    set_up();
+    on_small_stack(put_and_read,
+                   replaced(bare_entry("p", absolute("p")), "\"1\"", nest("{\"a\":", "1", "}", 253)));
 }
