@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/json_reader.h"
 #include "base/json_verbatim.h"
+#include "base/ownership.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "file/read.h"
@@ -158,7 +159,7 @@ gjc_status gjc_probe_entry_save(const gjc_probe_entry *entry, const char *direct
     GJC_TRY(gjc_path_make_directories(directory, 0700, false, error));
     /* What a power cut tears fails its checksum, which costs one more probe. That is not worth a sync. */
     return gjc_file_write(GJC_OS_CWD, file, file, writer.text.data, writer.text.length, 0600,
-                          GJC_FILE_NO_SYNC | GJC_FILE_EXACT_MODE, error);
+                          GJC_FILE_NO_SYNC | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
 }
 
 static bool is_useless(int directory, const char *name)
@@ -184,7 +185,7 @@ static bool claim_sweep(int directory)
             return false;
         (void)gjc_os_unlink(directory, SWEEP_MARK);
     }
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, SWEEP_MARK, GJC_OS_CREATE, 0600);
+    GJC_AUTO_FD const int fd = gjc_ownership_create_file(directory, SWEEP_MARK, 0600);
     return fd >= 0;
 }
 

@@ -32,7 +32,8 @@ static gjc_status set_text(char **field, const char *text, const char *what, gjc
 gjc_status gjc_probe_open(const char *directory, const char *prober, const char *version, gjc_probe **probe,
                           gjc_error **error)
 {
-    GJC_REQUIRE(directory && *directory && prober && probe, error);
+    GJC_REQUIRE(directory && prober && probe, error);
+    GJC_REQUIRE_THAT(directory[0], error, "the path of the cache's directory is empty");
     GJC_AUTO(gjc_probe) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
@@ -49,7 +50,9 @@ gjc_status gjc_probe_open(const char *directory, const char *prober, const char 
 gjc_status gjc_probe_set_lifetimes(gjc_probe *probe, int64_t success_ms, int64_t failure_ms,
                                    gjc_error **error)
 {
-    GJC_REQUIRE(probe && success_ms >= -1 && failure_ms >= -1, error);
+    GJC_REQUIRE(probe, error);
+    GJC_REQUIRE_THAT(success_ms >= -1 && failure_ms >= -1, error,
+                     "a lifetime must be milliseconds, or -1 for no expiry");
     probe->success_ms = success_ms;
     probe->failure_ms = failure_ms;
     return GJC_OK;
@@ -97,7 +100,8 @@ gjc_status gjc_probe_lookup(gjc_probe *probe, const char *executable, int32_t *s
 {
     if (probe)
         forget_lookup(probe);
-    GJC_REQUIRE(probe && executable && *executable && state, error);
+    GJC_REQUIRE(probe && executable && state, error);
+    GJC_REQUIRE_THAT(executable[0], error, "the executable's path is empty");
     int32_t found = GJC_PROBE_MISS;
     probe->reason = "no_version";
     gjc_status status = gjc_probe_subject_see(&probe->subject, executable, error);
@@ -169,7 +173,9 @@ static gjc_status remember(const gjc_probe *probe, bool succeeded, const char *f
 gjc_status gjc_probe_store(gjc_probe *probe, int32_t state, const char *json, size_t length,
                            gjc_error **error)
 {
-    GJC_REQUIRE(probe && json && (state == GJC_PROBE_SUCCESS || state == GJC_PROBE_FAILURE), error);
+    GJC_REQUIRE(probe && json, error);
+    GJC_REQUIRE_THAT(state == GJC_PROBE_SUCCESS || state == GJC_PROBE_FAILURE, error,
+                     "the state must be GJC_PROBE_SUCCESS or GJC_PROBE_FAILURE");
     if (!probe->subject.path)
         return gjc_fail(error, GJC_ERR_STATE, NULL, "look the executable up before probing it");
     GJC_TRY(gjc_json_set_verbatim(&probe->fact, json, length, "fact", NULL, error));

@@ -1,6 +1,8 @@
 /* Keys, lifetimes, damage and clean-up. */
 #include "probes.h"
 
+#include "support/stack.h"
+
 #include "probe/entry.h"
 
 #include <inttypes.h>
@@ -276,4 +278,36 @@ TEST(a_fact_with_a_nul_is_refused)
     OK(gjc_probe_lookup(probe, TOOL, &state, &err));
     FAILS(GJC_ERR_INVALID, gjc_probe_store(probe, GJC_PROBE_SUCCESS, "[1\0,2]", 6, &err));
     gjc_probe_free(probe);
+}
+
+TEST(a_store_makes_an_untrusted_entry_private_again)
+{
+    write_tool(TOOL, "1");
+    remember(TOOL, "1");
+    CHECK(chmod(only_entry(), 0666) == 0);
+    remember(TOOL, "2");
+    CHECK_STR(recall(TOOL), "2");
+}
+
+TEST(root_leaves_a_users_cache_to_that_user)
+{
+    if (geteuid() != 0 || chown(".", 65534, 65534) != 0)
+        SKIP("it needs to give files away");
+    CHECK(chmod(".", 0755) == 0);
+    write_tool(TOOL, "1");
+    remember(TOOL, "1");
+    CHECK_STR(run("find cache ! -user 65534").out, "");
+    CHECK_STR(recall(TOOL), "untrusted");
+}
+
+static void remember_and_recall(void *fact)
+{
+    remember(TOOL, fact);
+    CHECK_STR(recall(TOOL), fact);
+}
+
+TEST(a_small_stack_is_enough)
+{
+    write_tool(TOOL, "1");
+    on_small_stack(remember_and_recall, "[1]");
 }
