@@ -106,9 +106,10 @@ GJC_API gjc_status gjc_file_restore(const char *path, const gjc_file_identity *i
                                     uint32_t flags, gjc_error **error);
 
 /* Creates `path` with all of its content at once, and never replaces anything. It gets exactly `mode`,
- * whatever the umask; 0 stands for 0600. `flags` is 0 or GJC_FILE_NO_SYNC. Returns GJC_ERR_EXISTS,
- * GJC_ERR_NOT_FOUND if the directory is missing, GJC_ERR_MAYBE_COMMITTED, or GJC_ERR_UNSUPPORTED on a file
- * system with neither hard links nor a rename that refuses to replace. */
+ * whatever the umask; 0 stands for 0600. If the caller is root, it gets its directory's owner and group,
+ * unless that directory is sticky or everybody may write it. `flags` is 0 or GJC_FILE_NO_SYNC. Returns
+ * GJC_ERR_EXISTS, GJC_ERR_NOT_FOUND if the directory is missing, GJC_ERR_MAYBE_COMMITTED, or
+ * GJC_ERR_UNSUPPORTED on a file system with neither hard links nor a rename that refuses to replace. */
 GJC_API gjc_status gjc_file_publish(const char *path, const void *data, size_t size, uint32_t mode,
                                     uint32_t flags, gjc_error **error);
 
@@ -118,10 +119,11 @@ GJC_API gjc_status gjc_file_publish_from(const char *path, const char *source, u
                                          gjc_error **error);
 
 /* Creates or replaces the regular file `path`: a reader, or a crash, finds all of the old content or all of
- * the new. With `mode` 0 an existing file's mode and access list are kept, and a new one gets 0600. Owner and
- * group are kept where the caller may set them. `flags` is 0 or GJC_FILE_NO_SYNC. Returns GJC_ERR_WRONG_TYPE
- * for a symlink, directory or special file, GJC_ERR_NOT_FOUND if the directory is missing, or
- * GJC_ERR_MAYBE_COMMITTED. */
+ * the new. With `mode` 0 an existing file's mode and access list are kept, and a new one gets 0600. Owner,
+ * group and extended attributes are kept where the caller may set them; set-id bits and capabilities never
+ * are. A new file gets its owner as with gjc_file_publish(). `flags` is 0 or GJC_FILE_NO_SYNC. Returns
+ * GJC_ERR_WRONG_TYPE for a symlink, directory or special file, GJC_ERR_NOT_FOUND if the directory is missing,
+ * GJC_ERR_IO with EBUSY for a mount point, or GJC_ERR_MAYBE_COMMITTED. */
 GJC_API gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode,
                                     uint32_t flags, gjc_error **error);
 

@@ -100,6 +100,8 @@ static gjc_status check_moved(const gjc_file_target *target, int fd, const char 
 
 static gjc_status fail_move(const gjc_file_target *target, int fd, int result, gjc_error **error)
 {
+    if (gjc_file_is_held_by_mount(result, target->directory, target->name))
+        return gjc_file_fail_mount(error, target->path);
     gjc_os_stat held;
     if (gjc_file_is_refusal(result) ||
         (gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, target->name, &held)))
@@ -327,6 +329,7 @@ gjc_status gjc_file_unlink(const char *path, const gjc_file_identity *identity, 
 static gjc_status run_rename(enum action action, const char *path, const gjc_file_identity *identity,
                              const char *aside, uint32_t flags, gjc_error **error)
 {
+    GJC_REQUIRE_THAT(aside[0], error, "the name to move the file to or from is empty");
     if (!gjc_file_is_name(aside, strlen(aside)))
         return gjc_fail(error, GJC_ERR_INVALID, path,
                         "'%s' must be a name in the directory of %s, with no slash", aside, path);

@@ -98,6 +98,7 @@ int gjc_file_describe(int fd, gjc_file_facts *facts)
         return result;
     const enum gjc_os_type type = facts->status.type;
     facts->born_ns = origin.born_ns;
+    facts->tells_mount_root = origin.tells_mount_root;
     facts->is_mount_root = origin.is_mount_root;
     facts->known |= origin.has_birth ? GJC_FIELD_BIRTH : 0U;
     /* A directory's size, links and times follow its content. */
@@ -117,6 +118,8 @@ static int open_as(int directory, const char *name, enum gjc_os_type type, gjc_f
     if (result == -ELOOP || result == -ENOTDIR || result == -ENXIO ||
         (result == 0 && facts->status.type != type))
         return -ESTALE;
+    if (result == 0 && type == GJC_OS_TYPE_DIRECTORY && !facts->tells_mount_root)
+        facts->is_mount_root = gjc_os_are_on_different_mounts(directory, fd);
     return result < 0 ? result : gjc_take_fd(&fd);
 }
 

@@ -25,6 +25,7 @@ typedef struct gjc_file_facts {
     uint64_t parent_inode;
     int64_t born_ns;
     uint64_t generation;
+    bool tells_mount_root;
     bool is_mount_root;
     char sha256[GJC_SHA256_HEX_SIZE];
 } gjc_file_facts;

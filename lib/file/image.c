@@ -81,7 +81,8 @@ gjc_image_verdict gjc_image_judge(const gjc_image_record *record)
 
 gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error)
 {
-    GJC_REQUIRE(path && *path && image, error);
+    GJC_REQUIRE(path && image, error);
+    GJC_REQUIRE_THAT(path[0], error, "the program's path is empty");
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
     if (strlen(absolute) >= GJC_OS_PATH_MAX)
@@ -96,7 +97,7 @@ gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error
 
 gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **error)
 {
-    GJC_REQUIRE(path && *path && image, error);
+    GJC_REQUIRE(path && image, error);
     GJC_AUTO(gjc_image) made = NULL;
     GJC_TRY(gjc_image_open(path, &made, error));
     const gjc_os_stat *status = &made->record.facts.status;

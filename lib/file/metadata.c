@@ -9,7 +9,7 @@
 
 static bool is_access_list(const char *name)
 {
-    return strncmp(name, "system.", strlen("system.")) == 0;
+    return gjc_text_starts_with(name, "system.");
 }
 
 static bool vouches_for_content(const char *name)
@@ -37,8 +37,8 @@ static int copy_attributes(const char *old_path, int fd, struct attributes *foun
         if (result >= 0)
             result = gjc_os_set_attribute(fd, name, found->value, (size_t)result);
         /* Without its access list, the same mode could let more users in. */
-        const bool may_skip = result == -ENODATA || result == -ENOENT || result == -ENOTSUP ||
-                              (strcmp(name, ACCESS_LIST) != 0 && gjc_os_is_unavailable(result));
+        const bool may_skip =
+            result == -ENODATA || (strcmp(name, ACCESS_LIST) != 0 && gjc_os_is_unavailable(result));
         if (result < 0 && !may_skip)
             return result;
         copied += result == 0;
@@ -54,7 +54,7 @@ static int copy_all_attributes(const char *old_path, const gjc_os_stat *old, int
         found = gjc_os_realloc(NULL, sizeof *found);
         length = found ? gjc_os_list_attributes(old_path, found->names) : -ENOMEM;
     }
-    if (length < 0 && length != -ENOENT && length != -ENOTSUP && length != -ENOSYS)
+    if (length < 0 && length != -ENOTSUP && length != -ENOSYS)
         return length;
     /* An access list comes last, since it may take away the permission to set the others. */
     int result = copy_attributes(old_path, fd, found, length, false);
@@ -62,8 +62,9 @@ static int copy_all_attributes(const char *old_path, const gjc_os_stat *old, int
         return result;
     result = copy_attributes(old_path, fd, found, length, true);
     /* The new file may have got a list from its directory, which the group's bits would put in force. */
-    if (result == 0 && (old->mode & GROUP_BITS))
-        result = gjc_os_remove_attribute(fd, ACCESS_LIST);
+    if (result != 0 || !(old->mode & GROUP_BITS))
+        return result;
+    result = gjc_os_remove_attribute(fd, ACCESS_LIST);
     return result == -ENODATA || result == -ENOTSUP ? 0 : result;
 }
 
@@ -75,8 +76,10 @@ int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd,
         return result;
     const bool has_group = result == 0;
     result = copy_all_attributes(old_path, old, fd, mode == 0 && has_group);
-    if (result < 0)
+    if (result < 0 && result != -ENOENT)
         return result;
+    if (mode == 0 && result == -ENOENT) /* it was removed meanwhile, and its access list is unknown */
+        mode = GJC_FILE_PRIVATE_MODE;
     if (mode == 0) /* another group gets no more than everybody had */
         mode = old->mode & (has_group ? 0777 : 0707 | (old->mode & 07) << 3);
     result = mode == status->mode ? 0 : gjc_os_set_mode(fd, mode);
@@ -85,4 +88,14 @@ int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd,
     /* The owner comes last, since the right to give a file away is no right to change it afterwards. */
     result = gjc_os_set_owner(fd, old->owner, GJC_OS_SAME_OWNER);
     return gjc_ownership_is_refused(result) ? 0 : result;
+}
+
+void gjc_file_copy_inode_flags(int directory, const char *old_name, int fd)
+{
+    uint32_t wanted;
+    uint32_t present;
+    GJC_AUTO_FD const int old = gjc_os_open(directory, old_name, GJC_OS_NOFOLLOW, 0);
+    if (old >= 0 && gjc_os_inode_flags(old, &wanted) == 0 && (wanted &= GJC_OS_INODE_PREFERENCES) != 0 &&
+        gjc_os_inode_flags(fd, &present) == 0)
+        (void)gjc_os_set_inode_flags(fd, present | wanted);
 }

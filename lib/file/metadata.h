@@ -12,4 +12,8 @@
 int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd, const gjc_os_stat *status,
                            uint32_t mode);
 
+/* Passes on what chattr(1) set on the old file, such as "no dump", as far as the system allows. The new file
+ * must be empty so far. */
+void gjc_file_copy_inode_flags(int directory, const char *old_name, int fd);
+
 #endif

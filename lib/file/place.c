@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "os/locking.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ size_t gjc_file_trimmed_length(const char *path)
 gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
                                 int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
 {
+    GJC_REQUIRE_THAT(relative[0], error, "the path is empty");
     const size_t end = gjc_file_trimmed_length(relative);
     const size_t start = gjc_path_name_start(relative, end);
     if (end - start > GJC_OS_NAME_MAX)
@@ -114,6 +116,19 @@ bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status)
 {
     gjc_os_stat found;
     return gjc_os_stat_link(directory, name, &found) == 0 && gjc_os_same_file(&found, status);
+}
+
+bool gjc_file_is_held_by_mount(int result, int directory, const char *name)
+{
+    if (result != -EBUSY)
+        return false;
+    gjc_os_stat status;
+    gjc_os_origin origin;
+    GJC_AUTO_FD const int fd = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    if (fd < 0 || gjc_os_stat_origin(fd, &status, &origin) < 0)
+        return false;
+    /* A local file system has no other reason for that answer. */
+    return origin.tells_mount_root ? origin.is_mount_root : gjc_os_is_local(directory) > 0;
 }
 
 bool gjc_file_is_refusal(int result)

@@ -67,6 +67,11 @@ int gjc_file_rename_new(int from_directory, const char *from, int to_directory, 
 /* Whether the name refers to that inode now. */
 bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status);
 
+/* Whether a rename failed with this -errno because `name` is a mount point, and the error for that. */
+bool gjc_file_is_held_by_mount(int result, int directory, const char *name);
+#define gjc_file_fail_mount(error, path) \
+    gjc_fail_os(error, -EBUSY, path, "%s is a mount point, which cannot be replaced, moved or removed", path)
+
 /* Whether a rename, link or unlink that failed with this -errno is sure to have changed nothing. A network or
  * FUSE file system can lose the answer to one that was carried out. */
 bool gjc_file_is_refusal(int result);

@@ -136,7 +136,8 @@ gjc_status gjc_file_open_beneath(int directory, const char *relative, const char
 
 gjc_status gjc_root_open(const char *path, gjc_root **root, gjc_error **error)
 {
-    GJC_REQUIRE(path && *path && root, error);
+    GJC_REQUIRE(path && root, error);
+    GJC_REQUIRE_THAT(path[0], error, "the root's path is empty");
     GJC_AUTO(gjc_root) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);

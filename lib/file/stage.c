@@ -239,10 +239,8 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
                  ? gjc_file_rename_new(directory, stage->staged_name, directory, stage->name)
                  : gjc_os_rename(directory, stage->staged_name, directory, stage->name, GJC_OS_REPLACE);
     stage->is_named = result < 0;
-    if (result == -EBUSY && !stage->is_remote)
-        return gjc_fail_os(error, result, stage->path,
-                           "%s is a mount point, which cannot be replaced; mount its directory instead",
-                           stage->path);
+    if (gjc_file_is_held_by_mount(result, directory, stage->name))
+        return gjc_file_fail_mount(error, stage->path);
     /* NFS repeats a request whose answer was lost, and the repeat fails. */
     if (result < 0 && !gjc_file_is_at(directory, stage->name, &stage->status))
         return fail_commit(result, gjc_file_is_at(directory, stage->staged_name, &stage->status), stage->path,
@@ -312,6 +310,7 @@ static int sync_source(int directory, const char *name, const gjc_os_stat *statu
 gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE(path && source, error);
+    GJC_REQUIRE_THAT(source[0], error, "the source's path is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
     const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
     GJC_AUTO_FD int from = -1;
@@ -328,6 +327,8 @@ gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t 
     if (result < 0)
         return gjc_file_fail_os(error, result, source, "cannot publish from %s", source);
     result = gjc_file_rename_new(from, from_name, to, to_name);
+    if (gjc_file_is_held_by_mount(result, from, from_name))
+        return gjc_file_fail_mount(error, source);
     if (result < 0) {
         const bool remains = gjc_file_is_at(from, from_name, &status);
         if (remains || result == -EEXIST || !gjc_file_is_at(to, to_name, &status))
@@ -357,6 +358,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
     GJC_AUTO_STAGE stage = {0};
     GJC_TRY(open_stage(&stage, GJC_OS_CWD, path, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE,
                        error));
+    gjc_file_copy_inode_flags(stage.directory, stage.name, stage.fd);
     GJC_TRY(gjc_file_stage_inherit(&stage, path, &old, mode, error));
     GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
     GJC_TRY(gjc_file_stage_sync(&stage, error));

@@ -55,19 +55,58 @@ bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *direct
            (entry->status.type == GJC_OS_TYPE_DIRECTORY && entry->status.device != directory->status.device);
 }
 
+/* A directory that is being recorded. These are on the heap, so that depth costs no stack. */
+struct open_directory {
+    int fd;
+    size_t index;
+    size_t path_length;
+    gjc_file_names names;
+    size_t next_name;
+};
+
 struct capture {
     gjc_tree *tree;
     gjc_file_hasher hasher;
     gjc_buffer path;
     size_t relative; /* where the part beneath the root starts in `path` */
+    struct open_directory *directories;
+    size_t depth;
+    size_t capacity;
     gjc_error **error;
 };
 
-static gjc_status capture_open(struct capture *capture, int fd, gjc_file_facts *facts);
-
-static gjc_status capture_child(struct capture *capture, int directory, size_t parent,
-                                const gjc_os_entry *child)
+/* Records an open entry. A directory becomes the innermost open one, which takes the descriptor. */
+static gjc_status capture_entry(struct capture *capture, int *fd, gjc_file_facts *facts)
 {
+    const size_t index = capture->tree->count;
+    const size_t length = capture->path.length;
+    const size_t relative = index == 0 ? length : capture->relative;
+    const char *path = capture->path.data;
+    GJC_TRY(gjc_file_add_hash(&capture->hasher, *fd, path, facts, capture->error));
+    GJC_TRY(gjc_tree_add(capture->tree, path + relative, length - relative, facts, capture->error));
+    if (facts->status.type != GJC_OS_TYPE_DIRECTORY)
+        return GJC_OK;
+
+    if (!GJC_GROW(capture->directories, capture->capacity, capture->depth + 1))
+        return gjc_fail_memory(capture->error);
+    gjc_file_names names = {0};
+    const int result = gjc_file_list(*fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
+    if (result == -ENOENT && index > 0) { /* like any entry that was removed before it could be read */
+        gjc_os_free(capture->tree->entries[--capture->tree->count].path);
+        return GJC_OK;
+    }
+    if (result < 0)
+        return result == -EFBIG ? fail_too_many(capture->error)
+                                : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
+    capture->directories[capture->depth++] =
+        (struct open_directory){gjc_take_fd(fd), index, length, names, 0};
+    return GJC_OK;
+}
+
+static gjc_status capture_next(struct capture *capture, struct open_directory *directory)
+{
+    const gjc_os_entry *child = &directory->names.entries[directory->next_name++];
+    gjc_buffer_set_length(&capture->path, directory->path_length);
     gjc_buffer_add_char(&capture->path, '/');
     gjc_buffer_add_text(&capture->path, child->name);
     if (capture->path.failed)
@@ -77,40 +116,30 @@ static gjc_status capture_child(struct capture *capture, int directory, size_t p
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts facts;
     const gjc_status status =
-        gjc_file_examine(directory, child->name, path, child->type, &fd, &facts, &caught);
+        gjc_file_examine(directory->fd, child->name, path, child->type, &fd, &facts, &caught);
     if (status != GJC_OK)
         return status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(capture->error, &caught);
-    if (gjc_tree_is_mount(&facts, &capture->tree->entries[parent].facts))
+    if (gjc_tree_is_mount(&facts, &capture->tree->entries[directory->index].facts))
         return gjc_fail(capture->error, GJC_ERR_REFUSED, path, "%s is a mount point inside the tree", path);
-    return capture_open(capture, fd, &facts);
+    return capture_entry(capture, &fd, &facts);
 }
 
-static gjc_status capture_open(struct capture *capture, int fd, gjc_file_facts *facts)
+static gjc_status capture_tree(struct capture *capture, int *fd, gjc_file_facts *facts)
 {
-    const size_t index = capture->tree->count;
-    const size_t length = capture->path.length;
-    const size_t relative = index == 0 ? length : capture->relative;
-    const char *path = capture->path.data;
-    GJC_TRY(gjc_file_add_hash(&capture->hasher, fd, path, facts, capture->error));
-    GJC_TRY(gjc_tree_add(capture->tree, path + relative, length - relative, facts, capture->error));
-    if (facts->status.type != GJC_OS_TYPE_DIRECTORY)
-        return GJC_OK;
-
-    GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list(fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
-    if (result == -ENOENT && index > 0) { /* like any entry that was removed before it could be read */
-        gjc_os_free(capture->tree->entries[--capture->tree->count].path);
-        return GJC_OK;
+    gjc_status status = capture_entry(capture, fd, facts);
+    while (capture->depth > 0) {
+        struct open_directory *directory = &capture->directories[capture->depth - 1];
+        if (status == GJC_OK && directory->next_name < directory->names.count) {
+            status = capture_next(capture, directory);
+            continue;
+        }
+        capture->tree->entries[directory->index].end = capture->tree->count;
+        gjc_os_close(directory->fd);
+        gjc_file_names_clear(&directory->names);
+        capture->depth--;
     }
-    if (result < 0)
-        return result == -EFBIG ? fail_too_many(capture->error)
-                                : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
-    for (size_t i = 0; i < names.count; i++) {
-        gjc_buffer_set_length(&capture->path, length);
-        GJC_TRY(capture_child(capture, fd, index, &names.entries[i]));
-    }
-    capture->tree->entries[index].end = capture->tree->count;
-    return GJC_OK;
+    gjc_os_free(capture->directories);
+    return status;
 }
 
 gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, gjc_error **error)
@@ -130,7 +159,7 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
     struct capture capture = {.tree = made, .relative = gjc_file_trimmed_length(path) + 1, .error = error};
     gjc_buffer_add(&capture.path, path, capture.relative - 1);
     const gjc_status status =
-        made && !capture.path.failed ? capture_open(&capture, fd, &facts) : gjc_fail_memory(error);
+        made && !capture.path.failed ? capture_tree(&capture, &fd, &facts) : gjc_fail_memory(error);
     gjc_file_hasher_clear(&capture.hasher);
     gjc_buffer_clear(&capture.path);
     if (status == GJC_OK)

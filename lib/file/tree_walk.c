@@ -16,6 +16,23 @@ enum purpose {
 static const char *const compare_outcomes[] = {"intact", "changed", "added", "missing", "unknown", NULL};
 static const char *const remove_outcomes[] = {"removed", "kept", "missing", NULL};
 
+/* A directory that the walk is inside. These are on the heap, so that depth costs no stack. */
+struct level {
+    int parent; /* the directory that holds it, borrowed like `name` */
+    const char *name;
+    int fd;
+    size_t index; /* in the snapshot */
+    gjc_file_facts facts;
+    uint32_t differences;
+    size_t path_length;
+    size_t kept_before;
+    size_t gone_before;
+    gjc_file_names names;
+    size_t next_name;
+    size_t next_child; /* in the snapshot */
+    json_t *owners;    /* from map_owners(), once it is needed */
+};
+
 struct walk {
     const gjc_tree *tree;
     uint32_t flags;
@@ -23,6 +40,9 @@ struct walk {
     gjc_report *report;
     gjc_buffer path; /* of the entry at hand */
     gjc_file_hasher hasher;
+    struct level *levels;
+    size_t depth;
+    size_t capacity;
     size_t kept;        /* how many entries have been found to stay */
     size_t removed;     /* and to go */
     size_t missing;     /* and to be gone, perhaps by a removal that died before it synced */
@@ -122,8 +142,7 @@ static gjc_status note_os_failure(struct walk *walk, int result, const char *act
     return note_failure(walk, &caught);
 }
 
-static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
-                        const gjc_file_facts *parent);
+static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index);
 
 /* Maps the fixed part of a private name to the child of the entry at `index` that would be moved to it. */
 static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
@@ -142,66 +161,58 @@ static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
 }
 
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
-static gjc_status visit_unlisted(struct walk *walk, int fd, const gjc_os_entry *entry, size_t index,
-                                 const gjc_file_facts *facts, json_t **owners)
+static gjc_status visit_unlisted(struct walk *walk, struct level *level, const gjc_os_entry *entry)
 {
     const size_t length =
         walk->purpose >= REHEARSE ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
-    if (length > 0 && !*owners)
-        GJC_TRY(map_owners(walk, index, owners));
-    const size_t owner = (size_t)json_integer_value(json_object_getn(*owners, entry->name, length));
+    if (length > 0 && !level->owners)
+        GJC_TRY(map_owners(walk, level->index, &level->owners));
+    const size_t owner = (size_t)json_integer_value(json_object_getn(level->owners, entry->name, length));
     if (owner == 0)
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
-    gjc_file_target target = target_for(walk, fd, entry, owner);
+    gjc_file_target target = target_for(walk, level->fd, entry, owner);
     target.public_name = gjc_path_name(walk->tree->entries[owner].path);
     target.expected.status.mode &= ~GJC_TREE_SPARED;
-    return visit(walk, gjc_file_target_aside(&target, entry->name), owner, facts);
+    return visit_entry(walk, gjc_file_target_aside(&target, entry->name), owner);
 }
 
-/* Merges a directory's names with those of the snapshot. */
-static gjc_status visit_content(struct walk *walk, int fd, size_t index, const gjc_file_facts *facts)
+static bool has_next(const struct walk *walk, const struct level *level)
 {
-    GJC_AUTO_NAMES names = {0};
-    GJC_AUTO_JSON owners = NULL;
-    const int result = gjc_file_list(fd, "", SIZE_MAX, &names);
-    if (result < 0 && result != -ENOENT)
-        return note_os_failure(walk, result, "list");
+    if (walk->purpose == SURVEY && walk->kept > 0)
+        return false;
+    return level->next_child < walk->tree->entries[level->index].end || level->next_name < level->names.count;
+}
+
+/* One step of merging a directory's names with those of the snapshot. It may move `level`. */
+static gjc_status visit_next(struct walk *walk, struct level *level)
+{
     const gjc_tree_entry *entries = walk->tree->entries;
-    const size_t length = walk->path.length;
-    const size_t end = entries[index].end;
-    for (size_t child = index + 1, next = 0; child < end || next < names.count;) {
-        if (walk->purpose == SURVEY && walk->kept > 0)
-            break;
-        const char *recorded = child < end ? gjc_path_name(entries[child].path) : "";
-        const int order = child == end          ? 1
-                          : next == names.count ? -1
-                                                : strcmp(recorded, names.entries[next].name);
-        GJC_TRY(step_to(walk, length, order <= 0 ? recorded : names.entries[next].name));
-        if (order < 0)
-            GJC_TRY(note_absent(walk, child));
-        else if (order > 0)
-            GJC_TRY(visit_unlisted(walk, fd, &names.entries[next], index, facts, &owners));
-        else
-            GJC_TRY(visit(walk, target_for(walk, fd, &names.entries[next], child), child, facts));
-        next += order >= 0;
-        child = order <= 0 ? entries[child].end : child;
-    }
-    gjc_buffer_set_length(&walk->path, length);
-    return GJC_OK;
+    const size_t child = level->next_child;
+    const char *recorded = child < entries[level->index].end ? gjc_path_name(entries[child].path) : "";
+    const gjc_os_entry *listed =
+        level->next_name < level->names.count ? &level->names.entries[level->next_name] : NULL;
+    const int order = !listed ? -1 : !*recorded ? 1 : strcmp(recorded, listed->name);
+    level->next_name += order >= 0;
+    level->next_child = order <= 0 ? entries[child].end : child;
+    GJC_TRY(step_to(walk, level->path_length, order <= 0 ? recorded : listed->name));
+    if (order < 0)
+        return note_absent(walk, child);
+    return order > 0 ? visit_unlisted(walk, level, listed)
+                     : visit_entry(walk, target_for(walk, level->fd, listed, child), child);
 }
 
 /* rmdir(2) refuses a directory with content, so at worst it takes an empty one that came in this instant. */
-static gjc_status remove_directory(struct walk *walk, const gjc_file_target *target, int fd)
+static gjc_status remove_directory(struct walk *walk, const struct level *level)
 {
     gjc_os_stat held;
     gjc_os_stat named;
-    int result = gjc_os_stat_link(target->directory, target->name, &named);
+    int result = gjc_os_stat_link(level->parent, level->name, &named);
     if (result == 0)
-        result = gjc_os_stat_fd(fd, &held);
+        result = gjc_os_stat_fd(level->fd, &held);
     if (result == 0 && !gjc_os_same_file(&held, &named))
         return note_changed(walk, GJC_FIELD_INODE);
     if (result == 0)
-        result = gjc_os_remove_directory(target->directory, target->name);
+        result = gjc_os_remove_directory(level->parent, level->name);
     if (result == -ENOTEMPTY || result == -EEXIST)
         return note(walk, GJC_TREE_CHANGED, "something was added to it");
     if (result == -ENOENT)
@@ -219,32 +230,54 @@ static void sync_removals(struct walk *walk, int directory)
         walk->failure = GJC_TAKE(caught);
 }
 
-static gjc_status visit_directory(struct walk *walk, const gjc_file_target *target, int fd, size_t index,
+/* Takes the descriptor, and makes the directory the innermost level. */
+static gjc_status enter_directory(struct walk *walk, const gjc_file_target *target, int *fd, size_t index,
                                   const gjc_file_facts *facts)
 {
     const uint32_t differences = gjc_file_differences(&target->expected, facts);
-    if (walk->purpose <= SURVEY) {
+    if (walk->purpose <= SURVEY)
         GJC_TRY(differences ? note_changed(walk, differences) : note(walk, GJC_TREE_INTACT, NULL));
-        return visit_content(walk, fd, index, facts);
-    }
-    const size_t kept = walk->kept;
-    const size_t gone = walk->removed + walk->missing;
-    GJC_TRY(visit_content(walk, fd, index, facts));
-    if (differences)
-        GJC_TRY(note_changed(walk, differences));
-    else if (walk->kept > kept)
+    if (!GJC_GROW(walk->levels, walk->capacity, walk->depth + 1))
+        return gjc_fail_memory(walk->error);
+    struct level *level = &walk->levels[walk->depth++];
+    *level = (struct level){.parent = target->directory,
+                            .name = target->name,
+                            .fd = gjc_take_fd(fd),
+                            .index = index,
+                            .facts = *facts,
+                            .differences = differences,
+                            .path_length = walk->path.length,
+                            .kept_before = walk->kept,
+                            .gone_before = walk->removed + walk->missing,
+                            .next_child = index + 1};
+    const int result = gjc_file_list(level->fd, "", SIZE_MAX, &level->names);
+    if (result == 0 || result == -ENOENT)
+        return GJC_OK;
+    level->next_child = walk->tree->entries[index].end;
+    return note_os_failure(walk, result, "list");
+}
+
+/* Settles a directory whose content has been visited. */
+static gjc_status finish_directory(struct walk *walk, const struct level *level)
+{
+    gjc_buffer_set_length(&walk->path, level->path_length);
+    if (walk->purpose <= SURVEY)
+        return GJC_OK;
+    if (level->differences)
+        GJC_TRY(note_changed(walk, level->differences));
+    else if (walk->kept > level->kept_before)
         GJC_TRY(note(walk, GJC_TREE_CHANGED, "something in it is kept"));
     else
-        GJC_TRY(walk->purpose == REMOVE ? remove_directory(walk, target, fd)
-                                        : note(walk, GJC_TREE_INTACT, NULL));
+        GJC_TRY(walk->purpose == REMOVE ? remove_directory(walk, level) : note(walk, GJC_TREE_INTACT, NULL));
     /* A directory that is gone takes its content with it when its parent is synced. */
-    if (walk->purpose == REMOVE && walk->kept > kept && walk->removed + walk->missing > gone)
-        sync_removals(walk, fd);
+    if (walk->purpose == REMOVE && walk->kept > level->kept_before &&
+        walk->removed + walk->missing > level->gone_before)
+        sync_removals(walk, level->fd);
     return GJC_OK;
 }
 
-/* `parent` is NULL for the root, which may be a mount point. */
-static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index, const gjc_file_facts *parent)
+/* Judges one entry. A directory is only entered. */
+static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index)
 {
     GJC_AUTO_FD int fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
@@ -254,17 +287,37 @@ static gjc_status visit(struct walk *walk, gjc_file_target target, size_t index,
     gjc_status status = gjc_file_check(&target, thorough, &fd, &found, &caught);
     if (status != GJC_OK && status != GJC_ERR_MISMATCH)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
-    if (parent && gjc_tree_is_mount(&found, parent))
+    /* The root may be a mount point. */
+    if (walk->depth > 0 && gjc_tree_is_mount(&found, &walk->levels[walk->depth - 1].facts))
         return note(walk, GJC_TREE_CHANGED, "it is a mount point");
 
     const uint32_t differences = gjc_file_differences(&target.expected, &found);
     if (is_directory(&walk->tree->entries[index]) && (differences & ~(uint32_t)GJC_FIELD_MODE) == 0)
-        return visit_directory(walk, &target, fd, index, &found);
+        return enter_directory(walk, &target, &fd, index, &found);
     if (differences)
         return note_changed(walk, differences);
     if (walk->purpose == REMOVE && (status = gjc_file_remove_checked(&target, &fd, &caught)) != GJC_OK)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
     return note(walk, GJC_TREE_INTACT, NULL);
+}
+
+static gjc_status visit_tree(struct walk *walk, gjc_file_target root)
+{
+    gjc_status status = visit_entry(walk, root, 0);
+    while (walk->depth > 0) {
+        struct level *level = &walk->levels[walk->depth - 1];
+        if (status == GJC_OK && has_next(walk, level)) {
+            status = visit_next(walk, level);
+            continue;
+        }
+        if (status == GJC_OK)
+            status = finish_directory(walk, level);
+        gjc_os_close(level->fd);
+        gjc_file_names_clear(&level->names);
+        json_decref(level->owners);
+        walk->depth--;
+    }
+    return status;
 }
 
 /* Whether all that is there would be removed. */
@@ -273,7 +326,7 @@ static gjc_status survey(struct walk *walk, gjc_file_target root, bool *is_intac
     const struct walk before = *walk;
     walk->purpose = SURVEY;
     walk->kept = walk->removed = 0;
-    const gjc_status status = visit(walk, root, 0, NULL);
+    const gjc_status status = visit_tree(walk, root);
     *is_intact = walk->kept == 0 && walk->removed > 0;
     walk->purpose = before.purpose;
     walk->kept = before.kept;
@@ -293,7 +346,7 @@ static gjc_file_target root_target(struct walk *walk, int directory, const char 
 static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, const char *private_name)
 {
     const size_t kept = walk->kept;
-    const gjc_status status = visit(walk, gjc_file_target_aside(root, private_name), 0, NULL);
+    const gjc_status status = visit_tree(walk, gjc_file_target_aside(root, private_name));
     if (walk->purpose != REMOVE || !is_directory(walk->tree->entries) ||
         (status == GJC_OK && walk->kept == kept))
         return status;
@@ -338,14 +391,14 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
         GJC_TRY(survey(walk, *root, &is_intact));
     GJC_AUTO_FD int fd = -1;
     if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
-        return visit(walk, *root, 0, NULL);
+        return visit_tree(walk, *root);
     char private_name[GJC_FILE_NAME_SIZE];
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_file_move_aside(root, fd, private_name, &caught);
     if (status == GJC_OK)
         return remove_aside(walk, root, private_name);
     /* A mount point and a directory in a lower layer of overlayfs cannot be renamed. */
-    return gjc_file_is_refusal(-gjc_error_errno(caught)) ? visit(walk, *root, 0, NULL)
+    return gjc_file_is_refusal(-gjc_error_errno(caught)) ? visit_tree(walk, *root)
                                                          : note_failure(walk, &caught);
 }
 
@@ -396,7 +449,7 @@ static gjc_status walk_root(struct walk *walk, const char *path)
         return gjc_error_forward(walk->error, &caught);
     const gjc_file_target root = root_target(walk, directory, name, path);
     if (walk->purpose == COMPARE)
-        return visit(walk, root, 0, NULL);
+        return visit_tree(walk, root);
     GJC_TRY(remove_all(walk, &root));
     return walk->failure ? fail_incomplete(walk, path) : GJC_OK;
 }
@@ -408,6 +461,7 @@ static gjc_status run(struct walk walk, const char *path, gjc_report **report)
         *report = GJC_TAKE(walk.report);
     gjc_report_free(walk.report);
     gjc_error_free(walk.failure);
+    gjc_os_free(walk.levels);
     gjc_buffer_clear(&walk.path);
     gjc_file_hasher_clear(&walk.hasher);
     return status;

@@ -131,6 +131,7 @@ int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin)
         return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : gjc_os_never_absent(result);
     *origin = (gjc_os_origin){
         .has_birth = native.mask & KERNEL_STATX_BIRTH,
+        .tells_mount_root = native.known_attributes & KERNEL_STATX_MOUNT_ROOT,
         .is_mount_root = native.attributes & KERNEL_STATX_MOUNT_ROOT,
         .born_ns = nanoseconds(native.born.seconds, native.born.nanoseconds),
     };
@@ -165,6 +166,14 @@ int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status)
 int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status)
 {
     return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+}
+
+bool gjc_os_are_on_different_mounts(int first, int second)
+{
+    /* Linux never renames ".", but first it refuses a rename between mounts. */
+    int result;
+    GJC_OS_CALL(result, "compare_mounts", NULL, renameat(first, ".", second, "."));
+    return result == -EXDEV;
 }
 
 int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind)

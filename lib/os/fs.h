@@ -47,7 +47,8 @@ typedef struct gjc_os_stat {
 
 typedef struct gjc_os_origin {
     bool has_birth;
-    bool is_mount_root; /* never set before Linux 5.8 */
+    bool tells_mount_root; /* from Linux 5.8 */
+    bool is_mount_root;
     int64_t born_ns;
 } gjc_os_origin;
 
@@ -61,6 +62,9 @@ int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status); /* o
 /* gjc_os_stat_fd(), past the cache of a network or FUSE file system, with as much of the origin as is told.
  */
 int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
+
+/* Whether two open directories are proven to be on different mounts, even of one file system. */
+bool gjc_os_are_on_different_mounts(int first, int second);
 
 /* For this layer: the magic number of statfs(2), or 0 if the file system does not tell. `call` is the name at
  * the seam. */

@@ -22,14 +22,34 @@ enum {
 };
 
 #define KERNEL_GET_GENERATION _IOR('v', 1, long)
+#define KERNEL_GET_FLAGS _IOR('f', 1, long)
+#define KERNEL_SET_FLAGS _IOW('f', 2, long)
+
+/* These requests name a long, which FUSE may use in full, but file systems read and write an int. */
+static int exchange_int(const char *call, int fd, unsigned long request, uint32_t *value)
+{
+    uint32_t room[2] = {*value, 0};
+    int result;
+    GJC_OS_CALL(result, call, NULL, (int)syscall(SYS_ioctl, fd, request, room));
+    *value = room[0];
+    return result;
+}
+
+int gjc_os_inode_flags(int fd, uint32_t *flags)
+{
+    *flags = 0;
+    return exchange_int("inode_flags", fd, KERNEL_GET_FLAGS, flags);
+}
+
+int gjc_os_set_inode_flags(int fd, uint32_t flags)
+{
+    return exchange_int("set_inode_flags", fd, KERNEL_SET_FLAGS, &flags);
+}
 
 int gjc_os_generation(int fd, uint32_t *generation)
 {
-    /* The request names a long, which FUSE may fill, but file systems write an int. */
-    uint32_t answer[2] = {0};
-    int result;
-    GJC_OS_CALL(result, "generation", NULL, (int)syscall(SYS_ioctl, fd, KERNEL_GET_GENERATION, answer));
-    *generation = answer[0];
+    *generation = 0;
+    const int result = exchange_int("generation", fd, KERNEL_GET_GENERATION, generation);
     return gjc_os_is_unavailable(result) || result == -EBADF ? -ENOTSUP : gjc_os_never_absent(result);
 }
 

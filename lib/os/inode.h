@@ -14,6 +14,12 @@ int gjc_os_overlay_generation(int fd, uint64_t *generation);
 #define GJC_OS_SAME_OWNER UINT32_MAX
 int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group);
 
+/* The flags of chattr(1). The preferences are s, u, c, S, d, A, m and C: they forbid nothing, and any owner
+ * may set them. */
+#define GJC_OS_INODE_PREFERENCES 0x008004cfU
+int gjc_os_inode_flags(int fd, uint32_t *flags);
+int gjc_os_set_inode_flags(int fd, uint32_t flags);
+
 /* Extended attributes. A symlink at `path` is not followed. The first two give a length. The list has a NUL
  * after each name and needs GJC_OS_ATTRIBUTE_MAX bytes; with NULL it is only measured. */
 #define GJC_OS_ATTRIBUTE_MAX 65536

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "file/stage.h"
 
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/xattr.h>
 
@@ -116,6 +117,20 @@ TEST_EACH(a_replaced_file_keeps_its_extended_attributes, 2)
     CHECK(getxattr("f", "security.capability", value, sizeof value) < 0);
 }
 
+TEST(a_replaced_file_stays_out_of_backups)
+{
+    const int no_dump = 0x40;
+    int flags[2] = {0};
+    write_file("f", "old");
+    const int old = open("f", O_RDONLY);
+    const bool has_flags = ioctl(old, _IOR('f', 1, long), flags) == 0;
+    flags[0] |= no_dump;
+    if (!has_flags || ioctl(old, _IOW('f', 2, long), flags) != 0)
+        SKIP("this file system has no inode flags");
+    OK(gjc_file_replace("f", "new", 3, 0, 0, &err));
+    CHECK(ioctl(open("f", O_RDONLY), _IOR('f', 1, long), flags) == 0 && (flags[0] & no_dump));
+}
+
 TEST_EACH(the_error_says_that_a_file_is_a_mount_point, 2)
 {
     need_namespaces(0);
@@ -127,6 +142,11 @@ TEST_EACH(the_error_says_that_a_file_is_a_mount_point, 2)
         CHECK(mount("source", "d/f", NULL, MS_BIND, NULL) == 0);
         FAILS(GJC_ERR_IO, replace_by(each, "d/f"));
         CHECK_HAS(gjc_error_message(err), "d/f is a mount point");
+        gjc_file_identity *identity = identify("d/f");
+        FAILS(GJC_ERR_IO, each ? gjc_file_unlink("d/f", identity, 0, &err)
+                               : gjc_file_publish_from("d/g", "d/f", 0, &err));
+        CHECK_HAS(gjc_error_message(err), "d/f is a mount point");
+        gjc_file_identity_free(identity);
         CHECK_STR(read_file("d/f"), "old");
         CHECK_STR(list_directory("d"), "f");
     }

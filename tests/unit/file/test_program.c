@@ -121,3 +121,25 @@ TEST(empty_input_replaces_no_content_unless_allowed)
     RUNS(0, "gjc-file replace conf </dev/null && gjc-file replace other </dev/null");
     CHECK_STR(list_directory("."), "conf new other");
 }
+
+TEST(an_empty_operand_is_named)
+{
+    write_file("d/f", "abc");
+    RUNS(0, "gjc-file snapshot d >snapshot && gjc-file identify d/f >id");
+    static const char *const commands[] = {"identify ''",
+                                           "unlink '' id",
+                                           "detach d/f id ''",
+                                           "publish g ''",
+                                           "publish '' d/f",
+                                           "replace '' <id",
+                                           "read '' f",
+                                           "read d ''",
+                                           "snapshot ''",
+                                           "remove-tree '' snapshot",
+                                           "compare-tree '' snapshot",
+                                           "image ''",
+                                           "probe ''"};
+    for (size_t i = 0; i < COUNT(commands); i++)
+        CHECK_HAS(RUNS(1, text("gjc-file %s", commands[i])).err, "is empty");
+    CHECK_STR(read_file("d/f"), "abc");
+}

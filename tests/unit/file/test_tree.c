@@ -1,16 +1,9 @@
 #include "helpers.h"
 
 #include "file/tree.h"
+#include "support/stack.h"
 
-#include <pthread.h>
 #include <sys/mount.h>
-
-/* Sanitizers pad every frame. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
-#define SMALL_STACK ((size_t)2048 * 1024)
-#else
-#define SMALL_STACK ((size_t)256 * 1024)
-#endif
 
 static char *outcome;
 
@@ -263,28 +256,46 @@ TEST(a_snapshot_from_outside_must_be_a_tree)
     FAILS(GJC_ERR_UNSUPPORTED, parse("{\"version\":2}", &tree));
 }
 
-static void *snapshot_and_remove(void *unused)
+static void use_every_tree_call(void *unused)
 {
-    OK(remove_by(snapshot_json("t"), 0));
-    return unused;
+    (void)unused;
+    const char *json = snapshot_json("t");
+    OK(apply(gjc_tree_compare, "t", text(" %s", json), 0));
+    CHECK_STR(paths("changed"), "");
+    OK(remove_by(json, GJC_FILE_DRY_RUN));
+    OK(remove_by(json, 0));
 }
 
-TEST(depth_is_limited_to_what_a_small_stack_holds)
+TEST(the_deepest_tree_needs_only_a_small_stack)
 {
     char *path = "t";
-    for (int depth = 0; depth < GJC_TREE_DEPTH_MAX; depth++)
-        path = text("%s/d", path);
-    make_directories(path);
-    write_file(text("%s/f", path), "");
+    for (int depth = 1; depth < GJC_TREE_DEPTH_MAX; depth++)
+        path = text("%s/%030d", path, depth);
+    write_file(text("%s/d/f", path), "");
     gjc_tree *tree = NULL;
     FAILS(GJC_ERR_LIMIT, gjc_tree_snapshot("t", 0, &tree, &err));
-    CHECK(unlink(text("%s/f", path)) == 0);
-    pthread_attr_t attributes;
-    pthread_t thread;
-    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, SMALL_STACK) == 0);
-    CHECK(pthread_create(&thread, &attributes, snapshot_and_remove, NULL) == 0 &&
-          pthread_join(thread, NULL) == 0);
+    CHECK(rename(text("%s/d/f", path), text("%s/f", path)) == 0 && symlink("f", text("%s/link", path)) == 0);
+    on_small_stack(use_every_tree_call, NULL);
     CHECK(!exists("t"));
+}
+
+TEST(a_bind_mount_is_seen_where_the_kernel_does_not_mark_it)
+{
+    need_namespaces(0);
+    write_file("t/inner/f", "same");
+    write_file("outside/f", "same");
+    const char *json = snapshot_json("t");
+    pid_t child;
+    IN_CHILD (child) {
+        enter_namespaces(0);
+        CHECK(mount("outside", "t/inner", NULL, MS_BIND, NULL) == 0);
+        fault_deny("stat_origin", NULL, ENOSYS);
+        OK(remove_by(json, GJC_FILE_BY_CONTENT));
+        CHECK_STR(read_file("outside/f"), "same");
+        gjc_tree *tree = NULL;
+        FAILS(GJC_ERR_REFUSED, gjc_tree_snapshot("t", 0, &tree, &err));
+    }
+    CHECK_INT(finish_child(child), 0);
 }
 
 /* The tree as a process sees it that was inside before the removal began. */

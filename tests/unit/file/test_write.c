@@ -420,6 +420,7 @@ TEST(replace_creates_a_file_that_is_removed_meanwhile)
     prepare_way(REPLACE);
     race_at("create", 1, old_file_goes);
     OK(replace("d/f", "new"));
+    CHECK_INT(mode_of("d/f"), 0600);
     CHECK_STR(read_file("d/f"), "new");
 }
 
