@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 #define PLACEHOLDER ".gjc-exact-unlink-placeholder-"
+#define EVICTED_LOCK "registry.lock.evict-"
+#define EVICTED_LOCK_DIGITS 8
 
 enum {
     REMOVED,
@@ -28,9 +30,25 @@ static const char *const gjc_prefixes[] = {
     ".gjc-replace-retry-",
 };
 
+/* If the name starts with "registry.lock.evict-<pid>-<8 hex>", gives what follows. Else NULL. */
+static const char *after_evicted_lock(const char *name)
+{
+    if (!gjc_text_starts_with(name, EVICTED_LOCK))
+        return NULL;
+    const char *pid = name + strlen(EVICTED_LOCK);
+    const char *dash = pid + strspn(pid, "0123456789");
+    const bool matches =
+        dash > pid && *dash == '-' && strspn(dash + 1, "0123456789abcdef") == EVICTED_LOCK_DIGITS;
+    return matches ? dash + 1 + EVICTED_LOCK_DIGITS : NULL;
+}
+
 /* Also under the private name of a sweep that was killed. */
 static bool is_gjc_leftover(const char *name)
 {
+    const bool is_aside = gjc_file_private_prefix(name, GJC_FILE_ASIDE) > 0;
+    const char *rest = after_evicted_lock(is_aside ? name + strspn(name, ".") : name);
+    if (rest)
+        return is_aside ? gjc_text_starts_with(rest, GJC_FILE_ASIDE) : *rest == '\0';
     while (name[1] == '.' && gjc_file_private_prefix(name, GJC_FILE_ASIDE))
         name++;
     for (size_t i = 0; i < GJC_COUNT(gjc_prefixes); i++)
@@ -94,11 +112,12 @@ static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **
 
 gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **report, gjc_error **error)
 {
-    GJC_REQUIRE(directory && *directory && report, error);
+    GJC_REQUIRE(directory && report, error);
+    GJC_REQUIRE_THAT(directory[0], error, "the path of the directory to sweep is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_DRY_RUN, error);
     GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
     GJC_AUTO_NAMES names = {0};
-    const int result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
+    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
     if (result < 0)
         return gjc_file_fail_os(error, result, directory, "cannot list %s", directory);
     GJC_AUTO(gjc_report) made = NULL;

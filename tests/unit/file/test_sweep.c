@@ -26,6 +26,7 @@ static void leave_as_gjc_does(void)
 {
     write_file("d/.gjc-delete-endpoint-m-s1.json", "");
     write_file("d/.gjc-dead-endpoint-s1-3-4242-1767225600123_4568.json", "");
+    write_file("d/registry.lock.evict-4242-89abcdef", "");
     write_file("file", "");
     make_directories("directory");
     park("file");
@@ -53,7 +54,7 @@ TEST_EACH(removes_gjcs_empty_leftovers_and_nothing_else, SYSTEMS)
     OK(sweep_directory(0));
     CHECK_STR(outcome, rehearsed);
     CHECK_STR(list_directory("d"), kept);
-    CHECK(json_at(outcome, "removed.3") && json_at(outcome, "kept.5") && !json_at(outcome, "kept.6"));
+    CHECK(json_at(outcome, "removed.4") && json_at(outcome, "kept.5") && !json_at(outcome, "kept.6"));
     remove_tree("d");
     FAILS(GJC_ERR_NOT_FOUND, sweep_directory(0));
 }
@@ -123,4 +124,22 @@ TEST(the_next_sweep_finishes_after_any_fault_or_kill)
         OK(sweep_directory(0));
         CHECK_STR(list_directory("d"), "");
     }
+}
+
+TEST(removes_what_gjcs_eviction_of_a_lock_leaves)
+{
+    static const char *const others[] = {"registry.lock",
+                                         "registry.lock.evict-",
+                                         "registry.lock.evict--0123abcd",
+                                         "registry.lock.evict-12-0123abc",
+                                         "registry.lock.evict-12-0123abcd.txt",
+                                         ".registry.lock.evict-12-0123abcd"};
+    for (size_t i = 0; i < COUNT(others); i++)
+        write_file(text("d/%s", others[i]), "");
+    write_file("d/registry.lock.evict-13-0123abcd", "13-host-0123456789abcdef");
+    const char *kept = list_directory("d");
+    write_file("d/registry.lock.evict-12-0123abcd", "");
+    OK(sweep_directory(0));
+    CHECK_STR(json_at(outcome, "removed"), "[\"d/registry.lock.evict-12-0123abcd\"]");
+    CHECK_STR(list_directory("d"), kept);
 }
