@@ -6,11 +6,15 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
+#define RECOVERED "GJC_LOCK_RECOVERED"
 
 static gjc_lock *open_lock(const char *path)
 {
@@ -20,11 +24,16 @@ static gjc_lock *open_lock(const char *path)
     return lock;
 }
 
-static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_t *mask)
+/* `is_started` is shared with the parent, which cannot tell from the exit status whether the command ran. */
+static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_t *mask, bool *is_started)
 {
     cli_check(gjc_lock_accept(lock, &cli_error));
     sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(command[0], command);
+    if ((gjc_lock_recovered(lock) ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) == 0) {
+        *is_started = true;
+        execvp(command[0], command);
+        *is_started = false;
+    }
     cli_exit(errno == ENOENT ? 127 : 126, cli_cause(), "cannot run %s: %s", command[0], strerror(errno));
 }
 
@@ -36,7 +45,7 @@ static bool is_for_us_alone(const siginfo_t *info)
 }
 
 /* Leaves the child a zombie: the lock names it, and gjc would evict the lock as soon as that pid is gone. */
-static int wait_for(pid_t child, const sigset_t *signals)
+static siginfo_t wait_for(pid_t child, const sigset_t *signals)
 {
     siginfo_t end = {0};
     while (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) {
@@ -44,13 +53,17 @@ static int wait_for(pid_t child, const sigset_t *signals)
         if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && is_for_us_alone(&info))
             kill(child, info.si_signo);
     }
-    return end.si_code == CLD_EXITED ? end.si_status : 128 + end.si_status;
+    return end;
 }
 
 static int run(char *const *operands)
 {
     if (cli_after_dashes() != operands + 1)
         cli_misuse("run takes PATH -- CMD...");
+    bool *is_started =
+        mmap(NULL, sizeof *is_started, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (is_started == MAP_FAILED)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
     gjc_lock *lock = open_lock(operands[0]);
     cli_check(gjc_lock_acquire(lock, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     if (gjc_lock_recovered(lock))
@@ -68,12 +81,18 @@ static int run(char *const *operands)
     cli_check(gjc_lock_offer(lock, &cli_error));
     const pid_t child = fork();
     if (child == 0)
-        become(lock, operands + 1, &mask);
+        become(lock, operands + 1, &mask, is_started);
     if (child < 0)
         cli_note("cannot start %s: %s", operands[1], strerror(errno));
-    int status = child < 0 ? CLI_FAILED : wait_for(child, &signals);
+    const siginfo_t end =
+        child < 0 ? (siginfo_t){.si_code = CLD_EXITED, .si_status = CLI_FAILED} : wait_for(child, &signals);
+    const bool was_killed = end.si_code != CLD_EXITED;
+    int status = was_killed ? 128 + end.si_status : end.si_status;
 
-    if (gjc_lock_release(lock, &cli_error) != GJC_OK) {
+    /* A killed command's work is unfinished, and its children may still be at it. One that never started has
+     * not made the repair that a recovered lock calls for. */
+    const bool needs_repair = *is_started ? was_killed : gjc_lock_recovered(lock) != NULL;
+    if ((needs_repair ? gjc_lock_abandon(lock, &cli_error) : gjc_lock_release(lock, &cli_error)) != GJC_OK) {
         const int failure = cli_report_error();
         status = status == CLI_DONE ? failure : status;
     }
@@ -83,50 +102,70 @@ static int run(char *const *operands)
     return status;
 }
 
-static gjc_lock_info *inspect(const gjc_lock *lock)
+static gjc_lock_info *inspect(const gjc_lock *lock, const char *path)
 {
+    /* With a key, the user has named a directory. If it is mistyped, "free" would be the wrong answer. */
+    if (cli_value("key") && stat(path, &(struct stat){0}) != 0)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot look in the directory %s: %s", path, strerror(errno));
     gjc_lock_info *info = NULL;
     cli_check(gjc_lock_inspect(gjc_lock_path(lock), &info, &cli_error));
     return info;
-}
-
-static char *as_json(const gjc_lock_info *info)
-{
-    char *json = NULL;
-    cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
-    return json;
 }
 
 static int status(char *const *operands)
 {
     static const char *const states[] = {"unknown", "free", "held", "stale"};
     gjc_lock *lock = open_lock(operands[0]);
-    gjc_lock_info *info = inspect(lock);
-    if (cli_flag("json"))
-        cli_print_json(as_json(info));
-    else
+    gjc_lock_info *info = inspect(lock, operands[0]);
+    if (cli_flag("json")) {
+        char *json = NULL;
+        cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
+        cli_print_json(json);
+    } else {
         cli_line("%s: %s", states[gjc_lock_info_state(info)], gjc_lock_info_message(info));
+    }
     gjc_lock_info_free(info);
     gjc_lock_free(lock);
     return CLI_DONE;
 }
 
+/* The new name of a file that was no lock, as the quoted string in the verdict's JSON; or NULL. It cuts the
+ * JSON short. */
+static const char *quoted_aside(char *json)
+{
+    static const char key[] = "\"aside\":";
+    char *start = strstr(json, key);
+    if (!start)
+        return NULL;
+    start += strlen(key);
+    char *end = start + 1;
+    while (*end != '"')
+        end += *end == '\\' ? 2 : 1;
+    end[1] = '\0';
+    return start;
+}
+
 static int break_lock(char *const *operands)
 {
     gjc_lock *lock = open_lock(operands[0]);
-    gjc_lock_info *info = inspect(lock);
+    gjc_lock_info *info = inspect(lock, operands[0]);
+    char *json = NULL;
+    cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
     cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0,
                              cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
+    cli_mark_changed();
     const bool broken = gjc_lock_info_state(info) != GJC_LOCK_FREE;
-    if (cli_flag("json")) {
-        char *json = as_json(info);
+    const char *aside = cli_flag("json") ? NULL : quoted_aside(json);
+    if (cli_flag("json"))
         printf("{\"broken\":%s,\"was\":%s}\n", broken ? "true" : "false", json);
-        gjc_string_free(json);
-    } else if (broken) {
+    else if (aside)
+        cli_line("broke the lock %s (%s); the file is now %s", gjc_lock_path(lock),
+                 gjc_lock_info_reason(info), aside);
+    else if (broken)
         cli_line("broke the lock %s (%s)", gjc_lock_path(lock), gjc_lock_info_reason(info));
-    } else {
+    else
         cli_line("nothing to break: %s", gjc_lock_info_message(info));
-    }
+    gjc_string_free(json);
     gjc_lock_info_free(info);
     gjc_lock_free(lock);
     return CLI_DONE;
@@ -136,7 +175,8 @@ int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
         {"run", "PATH -- CMD...", 2, CLI_MANY, "timeout key",
-         "run CMD under the lock and exit as it does; the lock stays with CMD if this program is killed",
+         "run CMD under the lock and exit as it does; if CMD is killed, the next one gets "
+         "GJC_LOCK_RECOVERED=1",
          run},
         {"status", "PATH", 1, 1, "key", "say whether the lock is free, held, stale or unknown, and why",
          status},
@@ -146,7 +186,8 @@ int main(int argc, char **argv)
     static const struct cli_option options[] = {
         {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
         {"key", "KEY", "use the lock that this text names in the directory PATH"},
-        {"force", NULL, "also break a lock that only a live pid holds, or a file that looks like data"},
+        {"force", NULL,
+         "also break a lock that only a live pid holds, and rename aside a file that is no lock"},
         {0},
     };
     static const struct cli_program program = {"gjc-lock", "lock files that survive their holder's death",

@@ -20,9 +20,9 @@ typedef struct gjc_lock_info gjc_lock_info;
 #define GJC_LOCK_UNKNOWN 0 /* none of the others can be proven; only a break removes it */
 #define GJC_LOCK_FREE 1    /* there is no lock file */
 #define GJC_LOCK_HELD 2    /* its holder lives */
-#define GJC_LOCK_STALE 3   /* its holder is proven gone; the next acquire recovers it */
+#define GJC_LOCK_STALE 3   /* its holder is proven gone, or abandoned it; the next acquire recovers it */
 
-#define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds, or what looks like data */
+#define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds, or a file that is no lock */
 
 /* Makes an idle handle for the lock file at `path`, and touches no file. A relative path is taken from the
  * working directory of this moment. Free it with gjc_lock_free(). */
@@ -62,8 +62,8 @@ GJC_API gjc_status gjc_lock_start(gjc_lock *lock, int64_t timeout_ms, gjc_error 
  * is waiting. */
 GJC_API gjc_status gjc_lock_step(gjc_lock *lock, gjc_error **error);
 
-/* The dead holder's lock that the last acquire replaced, or NULL if there was none. What the lock guards may
- * then need repair. It is lent until the handle's next acquire. */
+/* The stale lock that the last acquire replaced, or NULL if there was none. Its holder died or abandoned it.
+ * What the lock guards may then need repair. It is lent until the handle's next acquire. */
 GJC_API const gjc_lock_info *gjc_lock_recovered(const gjc_lock *lock);
 
 /* Checks that the handle still holds the lock. Returns GJC_ERR_LOCK_LOST if the file was removed or replaced,
@@ -99,10 +99,12 @@ GJC_API void gjc_lock_free(gjc_lock *lock);
 GJC_API gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error);
 
 /* Removes exactly the lock file that was inspected, on the caller's word in place of proof. A lock that was
- * free needs nothing. Returns GJC_ERR_CONFLICT if it is held, GJC_ERR_REFUSED for a file that is plainly data
- * and no lock, GJC_ERR_MISMATCH if another file has taken its place, and GJC_ERR_TIMEOUT if others that are
- * removing it block this call for `timeout_ms`. `flags` is 0 or GJC_LOCK_BREAK_FORCE; no flag breaks a lock
- * whose kernel lock is held. */
+ * free needs nothing. It deletes only a token, or a file that is empty or all NULs. Anything else may be
+ * data: it is GJC_ERR_REFUSED, or with force is renamed to the path that gjc_lock_info_to_json() gives as
+ * "aside" (GJC_ERR_EXISTS if that was taken meanwhile). Returns GJC_ERR_CONFLICT if the lock is held,
+ * GJC_ERR_MISMATCH if another file has taken its place, and GJC_ERR_TIMEOUT if others that are removing it
+ * block this call for `timeout_ms`. `flags` is 0 or GJC_LOCK_BREAK_FORCE; no flag breaks a lock whose kernel
+ * lock is held. */
 GJC_API gjc_status gjc_lock_break(const gjc_lock_info *info, uint32_t flags, int64_t timeout_ms,
                                   gjc_error **error);
 
@@ -121,8 +123,9 @@ GJC_API int64_t gjc_lock_info_pid(const gjc_lock_info *info);
 /* The host in the lock's token, or NULL. */
 GJC_API const char *gjc_lock_info_host(const gjc_lock_info *info);
 
-/* The verdict as {"path", "state", "reason", "message", "pid"?, "host"?}. Free *json with gjc_string_free().
- */
+/* The verdict as {"path", "state", "reason", "message", "pid"?, "host"?, "holderPid"?, "aside"?}. "holderPid"
+ * is a live process that inherited the lock, if the token's own has exited. Free *json with
+ * gjc_string_free(). */
 GJC_API gjc_status gjc_lock_info_to_json(const gjc_lock_info *info, char **json, gjc_error **error);
 
 /* Frees what gjc_lock_inspect() gave. */

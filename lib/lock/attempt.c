@@ -80,7 +80,7 @@ static gjc_status recover(gjc_lock *lock, gjc_lock_view *view, gjc_error **error
 
     int outcome = gjc_lock_guard(&lock->place, view, true);
     if (outcome == 0)
-        outcome = gjc_lock_replace(&lock->own, &lock->place, view);
+        outcome = gjc_lock_replace(&lock->own, &lock->place, view, NULL);
     switch (outcome) {
     case GJC_EVICTED:
         lock->recovered = GJC_TAKE(predecessor);

@@ -40,12 +40,6 @@ int gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need
     return result == 0 && gjc_lock_same_sight(&named.sight, &victim->sight) ? 0 : GJC_EVICT_CHANGED;
 }
 
-int gjc_lock_remove_name(const gjc_lock_place *place, const char *name, const gjc_lock_sight *sight)
-{
-    return sight->status.type == GJC_OS_TYPE_DIRECTORY ? gjc_os_remove_directory(place->directory.fd, name)
-                                                       : gjc_os_unlink(place->directory.fd, name);
-}
-
 static int move_to_lock(const gjc_own_file *own, const gjc_lock_place *place, enum gjc_os_rename how)
 {
     return gjc_os_rename(place->directory.fd, own->staged_name, place->directory.fd, place->name, how);
@@ -73,7 +67,8 @@ static bool is_placeholder(const gjc_lock_sight *sight)
 
 /* Only those who ignore the guard can have changed the name: gjc's evictor, or a holder whose lock is being
  * broken. */
-static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                               bool keeps_victim)
 {
     GJC_AUTO_VIEW out = {0};
     int result = gjc_lock_view_open(&out, place->directory.fd, own->staged_name);
@@ -83,9 +78,8 @@ static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, c
     if (!is_victim && !is_placeholder(&out.sight))
         return swap_back(own, place, GJC_EVICT_CHANGED);
 
-    result = gjc_lock_remove_name(place, own->staged_name, &out.sight);
-    if (result < 0 && out.sight.status.type == GJC_OS_TYPE_DIRECTORY)
-        return swap_back(own, place, result);
+    if (!is_victim || !keeps_victim)
+        (void)gjc_os_unlink(place->directory.fd, own->staged_name);
     if (is_victim)
         return GJC_EVICTED;
     if (gjc_own_is_at(own, place, place->directory.fd, place->name) == 1)
@@ -93,21 +87,22 @@ static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, c
     return GJC_EVICT_BUSY;
 }
 
-static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                   bool keeps_victim)
 {
     int result = move_to_lock(own, place, GJC_OS_EXCHANGE);
     const bool exchanged = result == 0;
     if (gjc_own_may_fall_back(result)) {
         /* Where this kernel sees every rename, the guard alone proves what is replaced; and gjc cannot evict
          * without an exchange. */
-        if (!place->is_local || victim->sight.status.type == GJC_OS_TYPE_DIRECTORY)
-            return result == -ENOTSUP ? GJC_EVICT_NO_EXCHANGE : result;
+        if (!place->is_local || keeps_victim)
+            return result == -ENOTSUP || keeps_victim ? GJC_EVICT_NO_EXCHANGE : result;
         result = move_to_lock(own, place, GJC_OS_REPLACE);
     }
     if (result < 0)
         return result;
     own->stage = GJC_OWN_PUBLISHED;
-    if (exchanged && (result = check_what_came_out(own, place, victim)) != GJC_EVICTED)
+    if (exchanged && (result = check_what_came_out(own, place, victim, keeps_victim)) != GJC_EVICTED)
         return result;
     /* Locally the staged name is used again, so after a late unlink another evictor's file may have gone in.
      */
@@ -115,11 +110,15 @@ static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_loc
     return result == 1 ? GJC_EVICTED : result == 0 ? GJC_EVICT_CHANGED : result;
 }
 
-int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim)
+int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                     const char *aside)
 {
     int result = gjc_own_stage(own, place);
+    /* The exchange then puts the victim at its final name, and never at a private one. */
+    if (result == 0 && aside && gjc_own_may_fall_back(result = gjc_own_restage(own, place, aside)))
+        result = GJC_EVICT_NO_EXCHANGE;
     if (result == 0)
-        result = swap_in(own, place, victim);
+        result = swap_in(own, place, victim, aside != NULL);
     if (result != GJC_EVICTED)
         gjc_own_discard(own, place);
     return result == -ENOENT || result == -ESTALE ? GJC_EVICT_CHANGED : result;

@@ -18,10 +18,9 @@ enum gjc_eviction {
  * go on, another gjc_eviction, or -errno. */
 int gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard);
 
-/* After that, replaces the file. Gives a gjc_eviction or -errno. */
-int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim);
-
-/* Removes a name that refers to what the sight shows, which may be an empty directory. */
-int gjc_lock_remove_name(const gjc_lock_place *place, const char *name, const gjc_lock_sight *sight);
+/* After that, replaces the file. It is deleted, or with `aside` given that name, which must be vacant. Gives
+ * a gjc_eviction or -errno. */
+int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                     const char *aside);
 
 #endif

@@ -20,7 +20,8 @@ gjc_status gjc_lock_open(const char *path, gjc_lock **lock, gjc_error **error)
 
 gjc_status gjc_lock_open_key(const char *directory, const char *key, gjc_lock **lock, gjc_error **error)
 {
-    GJC_REQUIRE(directory && directory[0] && key && lock, error);
+    GJC_REQUIRE(directory && key && lock, error);
+    GJC_REQUIRE_THAT(directory[0], error, "the path of the lock's directory is empty");
     GJC_AUTO_BUFFER path = {0};
     gjc_buffer_add_text(&path, directory);
     if (!gjc_text_ends_with(directory, "/"))
@@ -108,8 +109,7 @@ gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error)
     gjc_lock_notice_fork(lock);
     if (lock->phase != GJC_PHASE_HELD)
         return fail_not_held(lock, error);
-    const gjc_status status = gjc_lock_check_name(lock, error);
-    gjc_lock_close_files(lock);
+    const gjc_status status = gjc_lock_leave_stale(lock, error);
     gjc_watch_trim(&lock->watch);
     return status;
 }
@@ -132,7 +132,7 @@ static gjc_status name_this_process(gjc_lock *lock, gjc_error **error)
     GJC_TRY(gjc_lock_place_open(&lock->place, false, error));
     /* The nonce stays, so that the parent still knows the file. */
     char token[GJC_TOKEN_SIZE];
-    int result = gjc_token_format(lock->own.nonce, token);
+    int result = gjc_token_format(gjc_os_pid(), lock->own.nonce, token);
     if (result >= 0 && (result = gjc_own_rewrite(&lock->own, token, (size_t)result)) == 0)
         result = gjc_os_private_keep_across_exec(&lock->own.file);
     if (result < 0)

@@ -2,23 +2,65 @@
 
 #include "base/error.h"
 #include "base/json_writer.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "lock/place.h"
+#include "process/lock_holder.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-static char *describe(const char *path, const gjc_lock_sight *sight)
+/* The first of PATH.broken-1, PATH.broken-2 and so on that is not taken. NULL when memory runs out. */
+static char *choose_aside(const char *path)
+{
+    const char *name = gjc_path_name(path);
+    for (uint32_t number = 1;; number++) {
+        char suffix[24];
+        const size_t room =
+            GJC_OS_NAME_MAX - (size_t)snprintf(suffix, sizeof suffix, ".broken-%" PRIu32, number);
+        size_t kept = strlen(name) < room ? strlen(name) : room;
+        while (kept > 0 && ((unsigned char)name[kept] & 0xC0) == 0x80) /* not inside a UTF-8 character */
+            kept--;
+        GJC_AUTO_FREE char *aside = gjc_text_format("%.*s%s", (int)(name - path) + (int)kept, path, suffix);
+        if (!aside || gjc_os_stat_link(GJC_OS_CWD, aside, &(gjc_os_stat){0}) < 0)
+            return GJC_TAKE(aside);
+    }
+}
+
+static void add_holder_and_reason(gjc_buffer *sentence, const gjc_lock_info *info)
+{
+    const gjc_token *token = &info->sight.token;
+    const enum gjc_lock_reason reason = info->sight.reason;
+    const int64_t pid = info->holder ? info->holder : token->pid;
+    if (pid != 0)
+        gjc_buffer_format(sentence, " (pid %" PRId64 "%s%s)", pid, token->host[0] ? " on " : "", token->host);
+    gjc_buffer_add_text(sentence, ": ");
+    if (info->holder)
+        gjc_buffer_add_text(sentence, "that process inherited it from a holder that has exited");
+    else if (info->names_exited_process)
+        gjc_buffer_add_text(sentence,
+                            "that process has exited, but one that inherited the lock still has it");
+    else if (token->is_abandoned && gjc_lock_reason_state(reason) == GJC_LOCK_STALE)
+        gjc_buffer_add_text(sentence, "its holder abandoned it");
+    else
+        gjc_buffer_add_text(sentence, gjc_lock_reason_sentence(reason));
+}
+
+static char *describe(const gjc_lock_info *info)
 {
     static const char *const states[] = {"is kept, since it cannot be proven stale", "is free", "is held",
                                          "is stale"};
+    const int32_t state = gjc_lock_info_state(info);
     gjc_buffer sentence = {0};
-    gjc_buffer_format(&sentence, "the lock %s %s", path, states[gjc_lock_reason_state(sight->reason)]);
-    if (sight->token.pid != 0)
-        gjc_buffer_format(&sentence, " (pid %" PRId64 "%s%s)", sight->token.pid,
-                          sight->token.host[0] ? " on " : "", sight->token.host);
-    gjc_buffer_format(&sentence, ": %s", gjc_lock_reason_sentence(sight->reason));
-    if (gjc_lock_reason_state(sight->reason) == GJC_LOCK_UNKNOWN && sight->reason < GJC_REASON_BEING_REMOVED)
-        gjc_buffer_add_text(&sentence, "; break the lock if you know that nobody holds it");
+    gjc_buffer_format(&sentence, "the lock %s %s", info->path, states[state]);
+    add_holder_and_reason(&sentence, info);
+    if (info->aside)
+        gjc_buffer_format(
+            &sentence,
+            "; check the path, or break the lock with gjc-lock break --force, which renames this file to %s",
+            info->aside);
+    else if (state == GJC_LOCK_UNKNOWN && info->sight.reason < GJC_REASON_BEING_REMOVED)
+        gjc_buffer_add_text(&sentence, "; break the lock if you know that nobody holds it (gjc-lock break)");
 
     gjc_buffer text = {.failed = sentence.failed};
     gjc_buffer_add_as_utf8(&text, sentence.data, sentence.length);
@@ -31,8 +73,17 @@ gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_sight *sight)
     GJC_AUTO(gjc_lock_info) info = gjc_os_alloc(sizeof *info);
     if (!info)
         return NULL;
-    *info = (gjc_lock_info){*sight, gjc_text_copy(path), describe(path, sight), -1};
-    return info->path && info->message ? GJC_TAKE(info) : NULL;
+    *info = (gjc_lock_info){.sight = *sight, .path = gjc_text_copy(path), .pin = -1};
+    const bool may_be_data = gjc_lock_info_state(info) == GJC_LOCK_UNKNOWN &&
+                             sight->reason < GJC_REASON_BEING_REMOVED && !gjc_lock_is_lock_file(sight);
+    if (!info->path || (may_be_data && !(info->aside = choose_aside(path))))
+        return NULL;
+    info->names_exited_process =
+        sight->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(&sight->token);
+    if (info->names_exited_process)
+        info->holder = gjc_process_find_lock_holder(&sight->status, 0);
+    info->message = describe(info);
+    return info->message ? GJC_TAKE(info) : NULL;
 }
 
 gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error)
@@ -92,6 +143,10 @@ static gjc_buffer as_json(const gjc_lock_info *info)
         gjc_json_integer(&writer, "pid", gjc_lock_info_pid(info));
     if (gjc_lock_info_host(info))
         gjc_json_text(&writer, "host", gjc_lock_info_host(info));
+    if (info->holder)
+        gjc_json_integer(&writer, "holderPid", info->holder);
+    if (info->aside)
+        gjc_json_path(&writer, "aside", info->aside);
     gjc_json_end_object(&writer);
     return writer.text;
 }
@@ -122,5 +177,6 @@ void gjc_lock_info_free(gjc_lock_info *info)
     gjc_os_close(info->pin);
     gjc_os_free(info->path);
     gjc_os_free(info->message);
+    gjc_os_free(info->aside);
     gjc_os_free(info);
 }

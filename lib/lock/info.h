@@ -8,7 +8,10 @@ struct gjc_lock_info {
     gjc_lock_sight sight;
     char *path;
     char *message;
-    int pin; /* keeps an inspected file's inode number its own until a break, or -1 */
+    char *aside;               /* where a forced break puts a file that is no lock, or NULL */
+    bool names_exited_process; /* the kernel lock is held, but not by the process in the token */
+    int32_t holder;            /* then a process that does hold it, or 0 */
+    int pin;                   /* keeps an inspected file's inode number its own until a break, or -1 */
 };
 
 GJC_DEFINE_AUTO(gjc_lock_info);

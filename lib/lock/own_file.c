@@ -1,5 +1,6 @@
 #include "lock/own_file.h"
 
+#include "base/ownership.h"
 #include "base/text.h"
 #include "lock/verdict.h"
 #include "os/locking.h"
@@ -24,12 +25,12 @@ static int fill(gjc_own_file *own, const gjc_lock_place *place)
     if (result < 0 && !gjc_own_may_fall_back(result))
         return result;
 
-    char token[GJC_TOKEN_SIZE];
-    if ((result = gjc_token_format(own->nonce, token)) < 0)
+    if ((result = gjc_token_format(gjc_os_pid(), own->nonce, own->first_content)) < 0)
         return result;
     own->length = (size_t)result;
-    if ((result = gjc_os_write_at(fd, token, own->length, 0)) < 0 ||
-        (result = gjc_os_stat_fd(fd, &own->identity)) < 0)
+    if ((result = gjc_os_write_at(fd, own->first_content, own->length, 0)) < 0 ||
+        (result = gjc_os_stat_fd(fd, &own->identity)) < 0 ||
+        (result = gjc_ownership_adopt(fd, &own->identity, place->directory.fd, ".")) < 0)
         return result;
     own->is_locked = locked == 0;
     own->is_marked = own->identity.mode == GJC_LOCK_MARK;
@@ -104,6 +105,15 @@ int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place)
     return result == -ENOTSUP ? create(own, place, GJC_OWN_STAGED) : result;
 }
 
+int gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name)
+{
+    const int directory = place->directory.fd;
+    const int result = gjc_os_rename(directory, own->staged_name, directory, name, GJC_OS_NO_REPLACE);
+    if (result == 0)
+        memcpy(own->staged_name, name, strlen(name) + 1);
+    return result;
+}
+
 static int rename_to_lock(gjc_own_file *own, const gjc_lock_place *place, const char *from)
 {
     const int result =
@@ -176,13 +186,21 @@ int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int dire
     return result == -ENOENT || result == -ENOTDIR || result == -ESTALE ? 0 : result;
 }
 
+/* A copy made over the file, as by "cp -a", can leave its size, mode and times as they were. */
+static bool has_first_content(const gjc_own_file *own)
+{
+    char content[GJC_TOKEN_SIZE];
+    return gjc_os_read_at(own->file.fd, content, own->length, 0) == (ptrdiff_t)own->length &&
+           memcmp(content, own->first_content, own->length) == 0;
+}
+
 bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place)
 {
     /* With a second link it could be in the directory that we have open and in one that has replaced it. */
     gjc_os_stat spare;
     return gjc_os_stat_link(GJC_OS_CWD, place->spare_path, &spare) == 0 &&
            gjc_os_same_file(&spare, &own->identity) && spare.links == 1 && spare.mode == GJC_LOCK_MARK &&
-           spare.size == own->length;
+           spare.size == own->length && has_first_content(own);
 }
 
 int gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)

@@ -24,8 +24,9 @@ typedef struct gjc_own_file {
     bool is_marked;
     bool lacks_unnamed;
     size_t length;
+    char first_content[GJC_TOKEN_SIZE]; /* a file that was rewritten is never parked */
     char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
-    char staged_name[GJC_LOCK_PRIVATE_NAME_SIZE];
+    char staged_name[GJC_OS_NAME_MAX + 1];
 } gjc_own_file;
 
 /* Whether an error may only mean that this way of naming a file is missing or filtered out here. */
@@ -36,6 +37,9 @@ int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Brings it to GJC_OWN_STAGED, for an eviction. */
 int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
+
+/* Gives a staged file another name, which must be vacant. */
+int gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name);
 
 /* Takes the lock's name if it is vacant. Gives -EEXIST if not, and -ENOENT if the directory or our file was
  * removed meanwhile, so that the path must be followed again. */

@@ -8,6 +8,7 @@
 
 gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error)
 {
+    GJC_REQUIRE_THAT(path[0], error, "the lock's path is empty");
     const char *name = gjc_path_name(path);
     if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return gjc_fail(error, GJC_ERR_INVALID, path,

@@ -14,4 +14,7 @@ gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error);
  * let go. */
 gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error);
 
+/* Leaves the file in place, for the next holder to recover. */
+gjc_status gjc_lock_leave_stale(gjc_lock *lock, gjc_error **error);
+
 #endif

@@ -1,6 +1,6 @@
 #include "lock/sweep.h"
 
-#include "lock/evict.h"
+#include "lock/verdict.h"
 
 /* In bytes, as stat(2) gives it: some hundreds of names. */
 #define SMALL_DIRECTORY 16384
@@ -13,8 +13,9 @@ static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_
     if (gjc_lock_judge(&view, place->directory.fd, name) < 0)
         return false;
     const int32_t state = gjc_lock_reason_state(view.sight.reason);
-    if (state == GJC_LOCK_STALE || (state == GJC_LOCK_UNKNOWN && even_unknown))
-        return gjc_lock_remove_name(place, name, &view.sight) == 0;
+    if (state == GJC_LOCK_STALE ||
+        (state == GJC_LOCK_UNKNOWN && even_unknown && gjc_lock_is_lock_file(&view.sight)))
+        return gjc_os_unlink(place->directory.fd, name) == 0;
     return state == GJC_LOCK_FREE;
 }
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define LARGEST_PID (1 << 22)
+
 bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
 {
     gjc_text_trim(&text, &length);
@@ -23,7 +25,8 @@ bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
         !gjc_text_to_uint64(text, (size_t)(first_dash - text), &pid) || pid == 0 || pid > INT32_MAX ||
         host_length >= sizeof parsed.host)
         return false;
-    parsed.pid = (int64_t)pid;
+    parsed.is_abandoned = pid > GJC_TOKEN_ABANDONED && pid <= GJC_TOKEN_ABANDONED + LARGEST_PID;
+    parsed.pid = (int64_t)pid - (parsed.is_abandoned ? GJC_TOKEN_ABANDONED : 0);
     memcpy(parsed.host, first_dash + 1, host_length);
     *token = parsed;
     return true;
@@ -43,9 +46,17 @@ int gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
     return known ? GJC_SCOPE_NAMESPACE : GJC_SCOPE_UNKNOWN;
 }
 
-int gjc_token_format(const char *nonce, char text[GJC_TOKEN_SIZE])
+bool gjc_token_names_exited_process(const gjc_token *token)
 {
     char host[GJC_TOKEN_HOST_SIZE];
     const int scope = gjc_token_our_host(host);
-    return scope < 0 ? scope : snprintf(text, GJC_TOKEN_SIZE, "%" PRId32 "-%s-%s", gjc_os_pid(), host, nonce);
+    return scope >= 0 && scope != GJC_SCOPE_UNKNOWN && strcmp(host, token->host) == 0 &&
+           gjc_pid_life(token->pid) == GJC_PID_GONE;
+}
+
+int gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])
+{
+    char host[GJC_TOKEN_HOST_SIZE];
+    const int scope = gjc_token_our_host(host);
+    return scope < 0 ? scope : snprintf(text, GJC_TOKEN_SIZE, "%" PRId64 "-%s-%s", pid, host, nonce);
 }

@@ -9,6 +9,9 @@
 /* Reading the process table takes milliseconds, which a waiter cannot spend at each look. */
 #define RESCAN_NS (5000 * GJC_MILLISECOND)
 
+/* A power cut can round a token up to a block of NULs. A longer file was never a lock. */
+#define LONGEST_BLANK 65536
+
 static const struct {
     int32_t state;
     const char *code;
@@ -27,6 +30,9 @@ static const struct {
     [GJC_REASON_NO_HOST] = {GJC_LOCK_UNKNOWN, "no_host", "its token names no host"},
     [GJC_REASON_OTHER_SCOPE] = {GJC_LOCK_UNKNOWN, "other_scope",
                                 "that pid belongs to another host or pid namespace"},
+    [GJC_REASON_MAYBE_OUTSIDE_CONTAINER] =
+        {GJC_LOCK_UNKNOWN, "other_scope",
+         "no process in this container has that pid, but gjc writes the same token outside the container"},
     [GJC_REASON_PID_UNPROVEN] = {GJC_LOCK_UNKNOWN, "pid_unproven",
                                  "we cannot see every process, so that pid may be alive"},
     [GJC_REASON_PID_IN_SANDBOX] = {GJC_LOCK_UNKNOWN, "pid_in_sandbox",
@@ -57,9 +63,14 @@ const char *gjc_lock_reason_sentence(enum gjc_lock_reason reason)
     return reasons[reason].sentence;
 }
 
+bool gjc_lock_is_lock_file(const gjc_lock_sight *sight)
+{
+    return sight->token.pid != 0 || sight->is_blank;
+}
+
 bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b)
 {
-    return gjc_os_same_file(&a->status, &b->status) && a->length == b->length &&
+    return gjc_os_same_file(&a->status, &b->status) && a->is_blank == b->is_blank && a->length == b->length &&
            memcmp(a->content, b->content, a->length) == 0;
 }
 
@@ -67,6 +78,25 @@ void gjc_lock_view_close(gjc_lock_view *view)
 {
     gjc_os_private_close(&view->file);
     gjc_os_private_close(&view->turn);
+}
+
+static bool is_all_nuls(const char *bytes, size_t length)
+{
+    return length == 0 || (bytes[0] == '\0' && memcmp(bytes, bytes + 1, length - 1) == 0);
+}
+
+static int find_whether_blank(gjc_lock_sight *sight, int fd)
+{
+    sight->is_blank = sight->status.size <= LONGEST_BLANK && is_all_nuls(sight->content, sight->length);
+    for (uint64_t offset = sight->length; sight->is_blank && offset < sight->status.size;) {
+        char block[1024];
+        const ptrdiff_t count = gjc_os_read_at(fd, block, sizeof block, offset);
+        if (count < 0)
+            return (int)count;
+        sight->is_blank = count > 0 && is_all_nuls(block, (size_t)count);
+        offset += (uint64_t)count;
+    }
+    return 0;
 }
 
 static int read_token(gjc_lock_sight *sight, int fd)
@@ -82,7 +112,7 @@ static int read_token(gjc_lock_sight *sight, int fd)
     }
     if (sight->length < sizeof sight->content)
         gjc_token_parse(sight->content, sight->length, &sight->token);
-    return 0;
+    return find_whether_blank(sight, fd);
 }
 
 int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
@@ -106,6 +136,7 @@ int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
     if (result < 0)
         return result;
     view->readable = view->readable && sight->status.type == GJC_OS_TYPE_FILE;
+    sight->is_blank = sight->status.type == GJC_OS_TYPE_FILE && sight->status.size == 0;
     return view->readable ? read_token(sight, fd) : 0;
 }
 
@@ -131,11 +162,28 @@ static enum gjc_pid_life life_in_sandboxes(gjc_lock_sight *sight, gjc_lock_scan 
 
 /* These give a gjc_lock_reason, or -errno. */
 
+/* gjc writes the plain host name in a container too. A sandbox, a pod or the host itself can share that name,
+ * and nothing records which pid namespace made a file, so a missing pid proves nothing here. */
+static int judge_other_scope(gjc_lock_sight *sight)
+{
+    char host[GJC_OS_HOST_MAX];
+    const int result = gjc_os_host_name(host);
+    if (result < 0 || strcmp(host, sight->token.host) != 0)
+        return result < 0 ? result : GJC_REASON_OTHER_SCOPE;
+    const enum gjc_pid_life life = gjc_pid_life(sight->token.pid);
+    if (life != GJC_PID_LIVE)
+        return life == GJC_PID_GONE ? GJC_REASON_MAYBE_OUTSIDE_CONTAINER : GJC_REASON_OTHER_SCOPE;
+    sight->keeper = (int32_t)sight->token.pid;
+    return GJC_REASON_PID_ALIVE;
+}
+
 static int judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
 {
     const gjc_token *token = &sight->token;
     if (token->pid == 0)
         return sight->length == 0 ? GJC_REASON_EMPTY : GJC_REASON_MALFORMED;
+    if (token->is_abandoned)
+        return GJC_REASON_PID_GONE;
     if (token->host[0] == '\0')
         return GJC_REASON_NO_HOST;
     char host[GJC_TOKEN_HOST_SIZE];
@@ -143,7 +191,7 @@ static int judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
     if (scope < 0)
         return scope;
     if (scope == GJC_SCOPE_UNKNOWN || strcmp(host, token->host) != 0)
-        return GJC_REASON_OTHER_SCOPE;
+        return judge_other_scope(sight);
 
     enum gjc_pid_life life = gjc_pid_life(token->pid);
     if (life == GJC_PID_LIVE) {
@@ -171,7 +219,8 @@ static int judge_open(gjc_lock_view *view)
     const int local = locked < 0 && locked != -ENOTSUP ? locked : gjc_os_is_local(view->file.fd);
     if (local < 0)
         return local;
-    if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK)
+    if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK &&
+        gjc_lock_is_lock_file(&view->sight))
         return GJC_REASON_KERNEL_LOCK_FREE;
 
     const int reason = judge_token(&view->sight, view->last_scan);

@@ -23,6 +23,7 @@ enum gjc_lock_reason {
     GJC_REASON_MALFORMED,
     GJC_REASON_NO_HOST,
     GJC_REASON_OTHER_SCOPE,
+    GJC_REASON_MAYBE_OUTSIDE_CONTAINER,
     GJC_REASON_PID_UNPROVEN,
     GJC_REASON_PID_IN_SANDBOX,
     GJC_REASON_NO_KERNEL_LOCKS,
@@ -38,6 +39,7 @@ typedef struct gjc_lock_sight {
     size_t length; /* the size of `content` if the file is longer than any token */
     char content[GJC_TOKEN_SIZE];
     gjc_token token; /* all zeros if there is none */
+    bool is_blank;   /* a regular file that is empty or all NULs, as a power cut can leave a lock */
     int32_t keeper;  /* our pid for the process whose life alone keeps the lock, or 0 */
 } gjc_lock_sight;
 
@@ -66,6 +68,9 @@ int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name);
 
 /* The same, with a reason; a missing file is one. Gives 0 or -errno. */
 int gjc_lock_judge(gjc_lock_view *view, int directory, const char *name);
+
+/* Whether it holds a token or is blank. Anything else may be somebody's data, and is never deleted. */
+bool gjc_lock_is_lock_file(const gjc_lock_sight *sight);
 
 /* The same inode with the same content. */
 bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b);

@@ -9,6 +9,7 @@
 
 #define DIRECTORY "d"
 #define LOCK DIRECTORY "/a.lock"
+#define FOREIGN_TOKEN "7-another-host-0123456789abcdef" /* unknown, and broken without force */
 #define PATIENT 30000
 
 /* A directory may show a hidden name for a moment after the last close, on FUSE and NFS. */

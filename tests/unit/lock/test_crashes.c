@@ -55,12 +55,12 @@ TEST_EACH(killing_a_breaker_heals, COUNT(denied_calls))
     need_local_file_system();
     deny(each);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        write_file(LOCK, "unknown");
+        write_file(LOCK, FOREIGN_TOKEN);
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
             OK(break_lock(0));
         }
-        if (strcmp(verdict(), "unknown malformed") == 0)
+        if (strcmp(verdict(), "unknown other_scope") == 0)
             OK(break_lock(0));
         check_heals(&sweep);
     }
@@ -113,20 +113,6 @@ TEST(in_a_small_directory_an_evictor_that_left_no_sign_is_swept_too)
     fault_clear();
     CHECK(*debris());
     check_recovers(dead);
-}
-
-TEST(an_empty_directory_that_a_dead_breaker_took_out_is_swept)
-{
-    need_local_file_system();
-    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        make_directories(LOCK);
-        IN_KILLED_CHILD (&sweep) {
-            kill_sweep_arm(&sweep);
-            OK(break_lock(0));
-        }
-        OK(break_lock(0));
-        check_heals(&sweep);
-    }
 }
 
 TEST(killing_a_waiter_leaves_nothing)
@@ -226,7 +212,7 @@ TEST(failing_each_call_of_a_break_gives_an_error)
 {
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         remove_tree(DIRECTORY);
-        write_file(LOCK, "unknown");
+        write_file(LOCK, FOREIGN_TOKEN);
         if (FAULTED(&sweep, inspect_and_break()) == GJC_OK)
             CHECK(!exists(LOCK));
         OK(break_lock(0));

@@ -107,7 +107,7 @@ TEST(recovering_and_breaking_do_not_list_a_large_directory)
     leave_stale_lock();
     fault_fail_at("list", 1, EIO);
     gjc_lock_free(held_lock());
-    write_file(LOCK, "anything");
+    write_file(LOCK, FOREIGN_TOKEN);
     OK(break_lock(0));
     CHECK(!fault_fired() && !exists(LOCK));
     CHECK_STR(debris(), "");
@@ -146,13 +146,13 @@ TEST(a_breaker_that_cannot_read_the_lock_and_an_evictor_that_can_take_turns)
     IN_CHILD (breaker) {
         CHECK(drop_root());
         fault_signal_at("rename_exchange", 1, SIGSTOP);
-        OK(break_lock(0));
+        OK(break_lock(GJC_LOCK_BREAK_FORCE));
     }
     CHECK(wait_for_stop(breaker));
     check_kept("being_removed");
     kill(breaker, SIGCONT);
     CHECK_INT(finish_child(breaker), 0);
-    CHECK_FILES("");
+    CHECK_FILES("a.lock.broken-1");
 }
 
 TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
@@ -162,7 +162,7 @@ TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
     const int fd = open(DIRECTORY, O_RDONLY | O_CLOEXEC);
     CHECK(flock(fd, LOCK_EX) == 0 && fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}) == 0);
     CHECK(symlink("nowhere", LOCK) == 0);
-    OK(break_at(LOCK, 0));
+    OK(break_at(LOCK, GJC_LOCK_BREAK_FORCE));
     close(fd);
 }
 
@@ -177,12 +177,12 @@ TEST(a_breaker_that_waits_for_its_turn_does_not_hold_it)
     for (size_t i = 0; i < COUNT(stops); i++) {
         IN_CHILD (breakers[i]) {
             fault_signal_at(stops[i], 1, SIGSTOP);
-            (void)break_lock(0);
+            (void)break_lock(GJC_LOCK_BREAK_FORCE);
         }
         CHECK(wait_for_stop(breakers[i]));
     }
     kill_child(breakers[0]);
-    OK(break_at(LOCK, 0));
+    OK(break_at(LOCK, GJC_LOCK_BREAK_FORCE));
     kill_child(breakers[1]);
 }
 
@@ -194,13 +194,13 @@ TEST(two_breakers_of_a_symlink_take_turns)
     pid_t breaker;
     IN_CHILD (breaker) {
         fault_signal_at("rename_exchange", 1, SIGSTOP);
-        OK(break_lock(0));
+        OK(break_lock(GJC_LOCK_BREAK_FORCE));
     }
     CHECK(wait_for_stop(breaker));
-    FAILS(GJC_ERR_TIMEOUT, break_at(LOCK, 0));
+    FAILS(GJC_ERR_TIMEOUT, break_at(LOCK, GJC_LOCK_BREAK_FORCE));
     kill(breaker, SIGCONT);
     CHECK_INT(finish_child(breaker), 0);
-    CHECK_FILES("");
+    CHECK_FILES("a.lock.broken-1");
 }
 
 static char *staged_path;
@@ -237,7 +237,7 @@ TEST(an_evictor_that_gives_up_keeps_its_file_locked_until_it_has_no_name)
 TEST(a_stopped_breaker_neither_holds_up_an_evictor_nor_loses_its_file_to_it)
 {
     need_local_file_system();
-    write_file(LOCK, "anything");
+    write_file(LOCK, FOREIGN_TOKEN);
     pid_t breaker;
     IN_CHILD (breaker) {
         fault_signal_at("rename_exchange", 1, SIGSTOP);
@@ -261,7 +261,7 @@ TEST(break_removes_stale_and_unknown_locks_and_accepts_a_free_one)
     CHECK(!exists(DIRECTORY));
     leave_stale_lock();
     OK(break_lock(0));
-    write_file(LOCK, "anything");
+    write_file(LOCK, FOREIGN_TOKEN);
     OK(break_lock(0));
     CHECK_FILES("");
 }
@@ -300,107 +300,6 @@ TEST_EACH(break_removes_only_the_file_that_was_inspected, 2)
     FAILS(GJC_ERR_MISMATCH, gjc_lock_break(info, GJC_LOCK_BREAK_FORCE, 0, &err));
     CHECK(exists(LOCK));
     gjc_lock_info_free(info);
-}
-
-TEST(break_keeps_a_directory_with_content)
-{
-    write_file(LOCK "/work", "precious");
-    CHECK(break_lock(GJC_LOCK_BREAK_FORCE) != GJC_OK);
-    CHECK_STR(read_file(LOCK "/work"), "precious");
-    CHECK_FILES("a.lock");
-}
-
-TEST(a_directory_with_content_keeps_its_name_if_the_breaker_dies)
-{
-    write_file(LOCK "/work", "precious");
-    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        IN_KILLED_CHILD (&sweep) {
-            kill_sweep_arm(&sweep);
-            CHECK(break_lock(0) != GJC_OK);
-        }
-        CHECK_MSG(exists(LOCK "/work"), "it has lost its name at call %ld", sweep.nth);
-    }
-}
-
-TEST_EACH(what_is_plainly_data_needs_force_unless_it_is_named_or_marked_as_a_lock, 3)
-{
-    const char *const contents[] = {"{\n\t\"plugins\": []\n}\n", "caf\xE9\r\ntea", text("%0320d", 0)};
-    write_file("d/registry.json", contents[each]);
-    FAILS(GJC_ERR_REFUSED, break_at("d/registry.json", 0));
-    CHECK_HAS(gjc_error_message(err), each < 2 ? "several lines" : "longer than any");
-    CHECK_HAS(gjc_error_message(err), "--force");
-    CHECK_STR(read_file("d/registry.json"), contents[each]);
-    OK(break_at("d/registry.json", GJC_LOCK_BREAK_FORCE));
-
-    write_file(LOCK, contents[each]);
-    OK(break_lock(0));
-    write_file("d/marked", contents[each]);
-    CHECK(chmod("d/marked", 01644) == 0);
-    OK(break_at("d/marked", 0));
-    CHECK_FILES("");
-}
-
-TEST(a_short_file_needs_force_if_it_is_json_or_has_a_lock_of_its_own)
-{
-    write_file("d/auth.json", "{\"key\":1}");
-    FAILS(GJC_ERR_REFUSED, break_at("d/auth.json", 0));
-    CHECK_HAS(gjc_error_message(err), "JSON");
-    write_file("d/padded.json", "\xEF\xBB\xBF [1]\r\n");
-    FAILS(GJC_ERR_REFUSED, break_at("d/padded.json", 0));
-    CHECK_HAS(gjc_error_message(err), "JSON");
-    write_bytes("d/wide.json", "\xFF\xFE[\0]\0", 6);
-    FAILS(GJC_ERR_REFUSED, break_at("d/wide.json", 0));
-    CHECK_HAS(gjc_error_message(err), "UTF-16");
-    write_file("d/count", "7\n");
-    write_file("d/count.lock", "");
-    FAILS(GJC_ERR_REFUSED, break_at("d/count", 0));
-    CHECK_HAS(gjc_error_message(err), "has a lock file beside it");
-    fault_deny("stat_link", "count.lock", EIO);
-    FAILS(GJC_ERR_REFUSED, break_at("d/count", 0));
-    CHECK_STR(list_directory("d"), "auth.json count count.lock padded.json wide.json");
-}
-
-TEST(a_package_managers_list_and_whatever_has_a_lock_of_its_own_need_force)
-{
-    write_file("d/Cargo.lock", text("[[package]]\nchecksum = \"%0320d\"\n", 0));
-    FAILS(GJC_ERR_REFUSED, break_at("d/Cargo.lock", 0));
-    write_file("d/a", "");
-    write_file(LOCK, "");
-    FAILS(GJC_ERR_REFUSED, break_at("d/a", 0));
-    CHECK(unlink("d/a") == 0 && symlink("Cargo.lock", "d/a") == 0);
-    FAILS(GJC_ERR_REFUSED, break_at("d/a", 0));
-    CHECK_FILES("Cargo.lock a a.lock");
-}
-
-TEST(what_may_be_a_damaged_or_foreign_token_is_broken_under_any_name)
-{
-    const char *const contents[] = {"",
-                                    "1234-host-01",
-                                    "\ngarbage\r\n\n",
-                                    "\xFF\n\x7F\x03",
-                                    "\x01\n\x02",
-                                    "7-other\nhost-0123456789abcdef",
-                                    text("%0319d", 0)};
-    for (size_t i = 0; i < COUNT(contents); i++) {
-        write_file("d/mutex", contents[i]);
-        OK(break_at("d/mutex", 0));
-        CHECK_FILES("");
-    }
-}
-
-TEST(an_unreadable_file_is_taken_for_data_by_its_size)
-{
-    write_file("d/long", text("%0320d", 0));
-    write_file("d/short", "a\nb");
-    CHECK(chmod("d/long", 0) == 0 && chmod("d/short", 0) == 0 && chmod(DIRECTORY, 0777) == 0);
-    pid_t user;
-    IN_CHILD (user) {
-        CHECK(drop_root());
-        FAILS(GJC_ERR_REFUSED, break_at("d/long", 0));
-        OK(break_at("d/short", 0));
-    }
-    CHECK_INT(finish_child(user), 0);
-    CHECK_FILES("long");
 }
 
 TEST(break_and_acquire_wait_for_another_remover)

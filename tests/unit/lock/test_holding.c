@@ -309,3 +309,18 @@ TEST(a_path_too_long_to_release_is_refused)
     gjc_lock_free(lock);
     EVENTUALLY(!*list_directory(directory));
 }
+
+TEST(a_spare_that_was_overwritten_by_a_copy_is_not_published)
+{
+    need_local_file_system();
+    gjc_lock *lock = parked_lock();
+    const char *spare = debris();
+    char *token = read_file(spare);
+    token[0] = token[0] == '1' ? '2' : '1';
+    write_file("backup", token);
+    CHECK_INT(run("chmod 1644 backup && touch -r %s backup && cp -a backup %s", spare, spare).status, 0);
+    OK(gjc_lock_acquire(lock, 0, &err));
+    CHECK_INT(strtol(read_file(LOCK), NULL, 10), getpid());
+    gjc_lock_free(lock);
+    CHECK_FILES("");
+}

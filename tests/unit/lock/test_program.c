@@ -4,7 +4,6 @@
 TEST(run_exits_as_its_command_does_and_leaves_nothing)
 {
     CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'test -f " LOCK " && exit 7'").status, 7);
-    CHECK_INT(run("gjc-lock run " LOCK " -- sh -c 'kill -TERM $$'").status, 128 + SIGTERM);
     CHECK_INT(run("ulimit -n 10 && gjc-lock run " LOCK " -- true").status, 0);
     CHECK_INT(run("gjc-lock run " LOCK " -- ./no-such-command").status, 127);
     CHECK_STR(
@@ -86,7 +85,8 @@ TEST(the_wrapper_passes_termination_on)
     const pid_t wrapper = start_wrapper(NULL, &command);
     kill(wrapper, SIGTERM);
     CHECK_INT(finish_child(wrapper), 128 + SIGTERM);
-    CHECK_FILES("");
+    need_local_file_system();
+    check_recovers(command);
 }
 
 TEST(a_hangup_that_reaches_only_the_wrapper_is_passed_on)
@@ -97,7 +97,6 @@ TEST(a_hangup_that_reaches_only_the_wrapper_is_passed_on)
     pid_t command;
     const pid_t wrapper = start_wrapper(ptsname(terminal), &command);
     close(terminal);
-    CHECK_FILES("");
     CHECK_INT(finish_child(wrapper), 128 + SIGHUP);
 }
 
@@ -105,13 +104,18 @@ TEST(a_hangup_that_reaches_only_the_wrapper_is_passed_on)
 TEST(the_commands_pid_outlasts_the_lock)
 {
     for (int round = 0; round < 30; round++) {
-        pid_t command;
-        const pid_t wrapper = start_wrapper(NULL, &command);
-        kill(command, SIGKILL);
+        CHECK(round > 0 || mkfifo("go", 0600) == 0);
+        pid_t wrapper;
+        IN_CHILD (wrapper) {
+            execlp("gjc-lock", "gjc-lock", "run", LOCK, "--", "cat", "go", (char *)NULL);
+        }
+        const int go = open("go", O_WRONLY | O_CLOEXEC);
+        const pid_t command = (pid_t)strtol(read_file(LOCK), NULL, 10);
+        close(go);
         while (kill(command, 0) == 0)
             continue;
         CHECK(!exists(LOCK));
-        CHECK_INT(finish_child(wrapper), 128 + SIGKILL);
+        CHECK_INT(finish_child(wrapper), 0);
     }
 }
 
@@ -131,27 +135,31 @@ TEST(status_escapes_what_the_file_says_and_break_removes_it)
     CHECK_HAS(shown, "unknown: ");
     CHECK_HAS(shown, "pid 7 on \\x1b[2J");
     CHECK_INT(run("gjc-lock break " LOCK).status, 0);
-    write_file(LOCK, "anything");
+    write_file(LOCK, FOREIGN_TOKEN);
     const char *broken = run("gjc-lock break --json " LOCK).out;
     CHECK_STR(json_at(broken, "broken"), "true");
-    CHECK_STR(json_at(broken, "was.reason"), "malformed");
+    CHECK_STR(json_at(broken, "was.reason"), "other_scope");
     CHECK_STR(json_at(run("gjc-lock break --json " LOCK).out, "broken"), "false");
     CHECK_FILES("");
 }
 
-TEST(break_spares_the_file_that_a_mistyped_path_leads_to)
-{
-    write_file("registry.json", "{\n  \"version\": 1\n}\n");
-    const struct outcome outcome = run("gjc-lock break registry.json");
-    CHECK_INT(outcome.status, 1);
-    CHECK_HAS(outcome.err, "--force");
-    CHECK(exists("registry.json"));
-    CHECK_INT(run("gjc-lock break --force registry.json").status, 0);
-    CHECK(!exists("registry.json"));
-}
-
 TEST(break_names_the_file_that_a_key_stands_for)
 {
-    write_file(LOCK, "anything");
+    write_file(LOCK, FOREIGN_TOKEN);
     CHECK_HAS(run("gjc-lock break --key a " DIRECTORY).out, absolute(LOCK));
+}
+
+TEST(a_key_in_a_missing_directory_is_not_called_free)
+{
+    CHECK_INT(run("gjc-lock status --key a mistyped").status, 1);
+    CHECK_HAS(run("gjc-lock break --key a mistyped").err, "mistyped");
+    CHECK_HAS(run("gjc-lock run --key a '' -- true").err, "is empty");
+    CHECK_HAS(run("gjc-lock run '' -- true").err, "is empty");
+}
+
+TEST(a_break_whose_output_is_lost_still_succeeds)
+{
+    write_file(LOCK, FOREIGN_TOKEN);
+    CHECK_INT(run("gjc-lock break " LOCK " >&-").status, 0);
+    CHECK_FILES("");
 }

@@ -211,13 +211,13 @@ static const struct {
     {CONTENT("\xEF\xBB\xBF 4000000-\x1B[2J\xFF-" NONCE "\r\n\r\n"), "other_scope", 4000000},
 };
 
-TEST_EACH(odd_content_is_unknown_unless_it_is_marked, COUNT(odd_contents))
+TEST_EACH(odd_content_is_unknown_unless_it_is_a_marked_token_or_blank, COUNT(odd_contents))
 {
     write_bytes(LOCK, odd_contents[each].content, odd_contents[each].size);
     CHECK_STR(verdict(), text("unknown %s", odd_contents[each].reason));
     check_kept(odd_contents[each].reason);
     CHECK(chmod(LOCK, 01644) == 0);
-    if (on_local_file_system())
+    if (on_local_file_system() && (odd_contents[each].pid != 0 || odd_contents[each].content[0] == '\0'))
         check_recovers(odd_contents[each].pid);
     else
         check_kept(odd_contents[each].reason);
@@ -238,8 +238,8 @@ TEST_EACH(what_is_no_regular_file_is_unknown_and_never_followed, 3)
            : each == 1 ? mkfifo(LOCK, 01644)
                        : symlink("../target", LOCK)) == 0);
     check_kept("not_regular_file");
-    OK(break_lock(0));
-    CHECK_FILES("");
+    OK(break_lock(GJC_LOCK_BREAK_FORCE));
+    CHECK_FILES("a.lock.broken-1");
     CHECK(exists("target"));
 }
 
@@ -251,10 +251,11 @@ TEST(an_unreadable_file_is_unknown)
     IN_CHILD (user) {
         CHECK(drop_root());
         check_kept("unreadable");
-        OK(break_lock(0));
+        FAILS(GJC_ERR_REFUSED, break_lock(0));
+        OK(break_lock(GJC_LOCK_BREAK_FORCE));
     }
     CHECK_INT(finish_child(user), 0);
-    CHECK_FILES("");
+    CHECK_FILES("a.lock.broken-1");
 }
 
 TEST(a_strangers_read_lock_does_not_keep_a_stale_lock)
@@ -322,4 +323,19 @@ TEST(a_gjc_whose_main_thread_has_left_still_holds)
     EVENTUALLY(strstr(read_file(text("/proc/%d/stat", holder)), ") Z "));
     check_kept("pid_alive");
     kill_child(holder);
+}
+
+TEST(in_a_container_a_live_gjc_needs_force_and_a_dead_ones_timeout_says_how_to_go_on)
+{
+    pid_t container;
+    IN_CONTAINER (container, "box") {
+        const pid_t holder = start_gjc_holder();
+        FAILS(GJC_ERR_CONFLICT, break_lock(0));
+        kill_child(holder);
+        check_kept("other_scope");
+        CHECK_HAS(gjc_error_message(err), "no process in this container has that pid");
+        CHECK_HAS(gjc_error_message(err), "gjc-lock break");
+        OK(break_lock(0));
+    }
+    CHECK_INT(finish_child(container), 0);
 }

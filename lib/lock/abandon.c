@@ -1,0 +1,46 @@
+/* Giving up a held lock so that it is left stale. Closing the file is enough for a waiter that goes by the
+ * kernel lock. gjc goes by the pid in the token, and so does libgjc where there is no mark, so the token is
+ * brought up to date first. */
+#include "base/error.h"
+#include "lock/release.h"
+#include "process/lock_holder.h"
+
+static int write_token(gjc_lock *lock, int64_t pid)
+{
+    char token[GJC_TOKEN_SIZE];
+    const int length = gjc_token_format(pid, lock->own.nonce, token);
+    return length < 0 ? length : gjc_own_rewrite(&lock->own, token, (size_t)length);
+}
+
+static int declare_abandoned(gjc_lock *lock)
+{
+    return write_token(lock, GJC_TOKEN_ABANDONED + gjc_os_pid());
+}
+
+/* Names a process that still shares the lock, so that gjc does not evict it. */
+static int leave_to_sharers(gjc_lock *lock)
+{
+    GJC_AUTO_VIEW view = {0};
+    const int result = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
+    if (result < 0)
+        return result;
+    const gjc_token *token = &view.sight.token;
+    const bool names_us = token->pid == gjc_os_pid();
+    if (!names_us && !gjc_token_names_exited_process(token))
+        return 0;
+    lock->own.length = view.sight.length; /* the other process may have rewritten it */
+    const int32_t sharer = gjc_process_find_lock_holder(&lock->own.identity, gjc_os_pid());
+    return sharer ? write_token(lock, sharer) : names_us ? declare_abandoned(lock) : 0;
+}
+
+gjc_status gjc_lock_leave_stale(gjc_lock *lock, gjc_error **error)
+{
+    const gjc_status status = gjc_lock_check_name(lock, error);
+    const int result = status != GJC_OK  ? 0
+                       : lock->is_shared ? leave_to_sharers(lock)
+                                         : declare_abandoned(lock);
+    gjc_lock_close_files(lock);
+    return result < 0 ? gjc_fail_os(error, result, lock->place.path,
+                                    "cannot record that the lock %s was abandoned", lock->place.path)
+                      : status;
+}
