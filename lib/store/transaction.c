@@ -214,10 +214,10 @@ static gjc_status enter_expecting(gjc_store *store, const char *scope, const cha
         GJC_TRY(gjc_text_check(key, "key", GJC_STORE_KEY_MAX, error));
         GJC_TRY(gjc_store_find_directory(scope_path.data, &may_exist, error));
     }
-    if (may_exist)
-        GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
-    return check_expected(key, gjc_record_revision(gjc_store_transaction_record(*transaction)), expected,
-                          error);
+    if (!may_exist)
+        return check_expected(key, GJC_STORE_ABSENT, expected, error);
+    GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
+    return check_expected(key, gjc_record_revision((*transaction)->slot.record), expected, error);
 }
 
 gjc_status gjc_store_put(gjc_store *store, const char *scope, const char *key, const char *value, size_t size,
