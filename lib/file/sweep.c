@@ -9,7 +9,8 @@
 #include <stdio.h>
 
 #define PLACEHOLDER ".gjc-exact-unlink-placeholder-"
-#define EVICTED_LOCK "registry.lock.evict-"
+#define LOCK "registry.lock"
+#define EVICTED_LOCK LOCK ".evict-"
 #define EVICTED_LOCK_DIGITS 8
 
 enum {
@@ -65,6 +66,15 @@ static bool is_parked_stranger(const char *name, const gjc_os_stat *status)
     return gjc_text_starts_with(name, PLACEHOLDER) && !gjc_text_ends_with(name, ending);
 }
 
+/* While gjc evicts its lock, an empty file has the lock's name. If the eviction failed because we took the
+ * evicted file away, that empty file would stay and block everyone. */
+static bool may_be_evicting(int directory)
+{
+    gjc_os_stat lock;
+    const int result = gjc_os_stat_link(directory, LOCK, &lock);
+    return result == 0 ? lock.size == 0 : result != -ENOENT;
+}
+
 static gjc_status refuse(const char *reason, gjc_error **error)
 {
     return gjc_fail(error, GJC_ERR_REFUSED, NULL, "%s", reason);
@@ -94,6 +104,8 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
         return refuse("it is not a regular file with one link", error);
     if (status->size > 0)
         return refuse("it is not empty", error);
+    if (after_evicted_lock(target->name) && may_be_evicting(target->directory))
+        return refuse("gjc may still be evicting this lock", error);
     return is_dry ? GJC_OK : gjc_file_remove_checked(target, &fd, error);
 }
 

@@ -27,6 +27,12 @@ static char *choose_aside(const char *path)
     }
 }
 
+static bool lacks_directory(const char *path)
+{
+    GJC_AUTO_FREE char *directory = gjc_path_parent(path);
+    return directory && gjc_os_stat_path(GJC_OS_CWD, directory, &(gjc_os_stat){0}) == -ENOENT;
+}
+
 static void add_holder_and_reason(gjc_buffer *sentence, const gjc_lock_info *info)
 {
     const gjc_token *token = &info->sight.token;
@@ -42,6 +48,8 @@ static void add_holder_and_reason(gjc_buffer *sentence, const gjc_lock_info *inf
                             "that process has exited, but one that inherited the lock still has it");
     else if (token->is_abandoned && gjc_lock_reason_state(reason) == GJC_LOCK_STALE)
         gjc_buffer_add_text(sentence, "its holder abandoned it");
+    else if (reason == GJC_REASON_NO_FILE && lacks_directory(info->path))
+        gjc_buffer_add_text(sentence, "its directory does not exist");
     else
         gjc_buffer_add_text(sentence, gjc_lock_reason_sentence(reason));
 }

@@ -135,11 +135,19 @@ TEST(removes_what_gjcs_eviction_of_a_lock_leaves)
                                          "registry.lock.evict-12-0123abcd.txt",
                                          ".registry.lock.evict-12-0123abcd"};
     for (size_t i = 0; i < COUNT(others); i++)
-        write_file(text("d/%s", others[i]), "");
+        write_file(text("d/%s", others[i]), i == 0 ? "14-host-0123456789abcdef" : "");
     write_file("d/registry.lock.evict-13-0123abcd", "13-host-0123456789abcdef");
     const char *kept = list_directory("d");
     write_file("d/registry.lock.evict-12-0123abcd", "");
     OK(sweep_directory(0));
     CHECK_STR(json_at(outcome, "removed"), "[\"d/registry.lock.evict-12-0123abcd\"]");
     CHECK_STR(list_directory("d"), kept);
+}
+
+TEST(an_eviction_that_gjc_has_under_way_is_left_alone)
+{
+    write_file("d/registry.lock", "");
+    write_file("d/registry.lock.evict-12-0123abcd", "");
+    OK(sweep_directory(0));
+    CHECK_STR(json_at(outcome, "kept"), "[\"d/registry.lock.evict-12-0123abcd\"]");
 }

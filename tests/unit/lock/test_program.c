@@ -152,6 +152,7 @@ TEST(break_names_the_file_that_a_key_stands_for)
 TEST(a_key_in_a_missing_directory_is_not_called_free)
 {
     CHECK_INT(run("gjc-lock status --key a mistyped").status, 1);
+    CHECK_HAS(run("gjc-lock status mistyped/a.lock").out, "its directory does not exist");
     CHECK_HAS(run("gjc-lock break --key a mistyped").err, "mistyped");
     CHECK_HAS(run("gjc-lock run --key a '' -- true").err, "is empty");
     CHECK_HAS(run("gjc-lock run '' -- true").err, "is empty");
