@@ -6,7 +6,7 @@
 static void write_nuls(size_t count, const char *tail)
 {
     char *bytes = keep(calloc(1, count + strlen(tail) + 1));
-    strcpy(bytes + count, tail);
+    memcpy(bytes + count, tail, strlen(tail) + 1);
     write_bytes(LOCK, bytes, count + strlen(tail));
 }
 
