@@ -119,7 +119,7 @@ int main(int argc, char **argv)
     static const struct cli_command commands[] = {
         {"list", "", 0, 0, "agent-dir timeout salvage", "show each session's state, pid and directory", list},
         {"occupant", "WORKTREE", 1, 1, "agent-dir timeout all-visible",
-         "say which session occupies the worktree with this root, or that it is free", occupant},
+         "say which session occupies the worktree that has this directory, or that it is free", occupant},
         {"endpoint", "SESSION", 1, 1, "agent-dir timeout",
          "check a session's endpoint file, and show it as JSON without its token", endpoint},
         {"remove-endpoint", "SESSION", 1, 1, "agent-dir timeout all-visible",

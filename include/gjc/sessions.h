@@ -32,7 +32,8 @@ typedef struct gjc_endpoint gjc_endpoint;
 /* Makes options with the defaults. Free them with gjc_sessions_options_free(). */
 GJC_API gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error);
 
-/* Sets the agent directory, which has the index in sdk/sessions. With NULL it is found as gjc finds it. */
+/* Sets the agent directory, which has the index in sdk/sessions. A relative path is resolved now. With NULL
+ * it is found as gjc finds it. */
 GJC_API gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *options,
                                                             const char *directory, gjc_error **error);
 
@@ -47,7 +48,9 @@ GJC_API void gjc_sessions_options_set_cancel(gjc_sessions_options *options, gjc_
 GJC_API void gjc_sessions_options_free(gjc_sessions_options *options);
 
 /* Replays the index; a missing one has no rows. It blocks, for up to `timeout_ms`, only if it meets a line
- * that gjc is still writing. Returns GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound event in the
+ * that gjc is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up. Returns
+ * GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the index
+ * is behind a dangling symlink; GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound event in the
  * details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256 MiB in a file;
  * GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
 GJC_API gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms,
@@ -72,7 +75,7 @@ GJC_API int64_t gjc_sessions_pid(const gjc_sessions *sessions, size_t index);
 /* A row's working directory. */
 GJC_API const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t index);
 
-/* The root of a row's worktree, or NULL if it is in none. */
+/* The root of a row's worktree, or NULL if it is in none or an older gjc did not record it. */
 GJC_API const char *gjc_sessions_worktree(const gjc_sessions *sessions, size_t index);
 
 /* A row's GJC_SESSION_ bits. That a session is not live does not prove it dead. */
@@ -86,9 +89,10 @@ GJC_API gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t
 GJC_API gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **json, gjc_error **error);
 
 /* Sets *session_id to the first session that occupies `worktree`, lent by the handle, or to NULL if it is
- * free. A session occupies its worktree until it is terminal, released by force, or its process is proven
- * gone. Unless `reason` is NULL, *reason becomes "same_process", a static code for why its exit is unproven,
- * or NULL. Returns GJC_ERR_CORRUPT for a salvaged index. */
+ * free. Any existing directory inside a worktree stands for it. A session occupies its worktree until it is
+ * terminal, released by force, or its process is proven gone. Unless `reason` is NULL, *reason becomes
+ * "same_process", a static code for why its exit is unproven, or NULL. Returns GJC_ERR_CORRUPT for a salvaged
+ * index, and GJC_ERR_UNSUPPORTED if an event names no directory. */
 GJC_API gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree,
                                          const char **session_id, const char **reason, gjc_error **error);
 

@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "file/place.h"
 #include "file/read.h"
+#include "os/locking.h"
 #include "os/system.h"
-#include "process/liveness.h"
+#include "paths/ancestors.h"
+#include "process/identity.h"
 
 #define FILE_MAX ((size_t)256 * 1024 * 1024)
 #define LOCK_INFO_MAX 4096
@@ -24,11 +26,30 @@ static void close_file(gjc_index_file *file)
     gjc_buffer_clear(&file->content);
 }
 
+/* A file behind a dangling symlink may exist on a disk that is not mounted, so it is not known to be absent.
+ */
+static gjc_status require_absent(const char *path, gjc_error **error)
+{
+    GJC_AUTO_FREE char *nearest = gjc_text_copy(path);
+    if (!nearest)
+        return gjc_fail_memory(error);
+    gjc_os_stat status;
+    int result;
+    while ((result = gjc_os_stat_link(GJC_OS_CWD, nearest, &status)) == -ENOENT && gjc_paths_ascend(nearest))
+        continue;
+    if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
+        result = gjc_os_stat_path(GJC_OS_CWD, nearest, &status);
+    if (result == -ENOENT)
+        return gjc_fail(error, GJC_ERR_NOT_FOUND, nearest,
+                        "cannot read the session index, since %s is a dangling symlink", nearest);
+    return result < 0 ? gjc_fail_os(error, result, nearest, "cannot examine %s", nearest) : GJC_OK;
+}
+
 static gjc_status open_file(gjc_index_file *file, gjc_error **error)
 {
     close_file(file);
     const int opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
-    return opened == -ENOENT ? GJC_OK
+    return opened == -ENOENT ? require_absent(file->path, error)
                              : gjc_file_admit(opened, file->path, 0, &file->fd, &file->status, error);
 }
 
@@ -54,7 +75,9 @@ static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error 
     return GJC_OK;
 }
 
-/* Whether gjc's lock on the log is there, with a holder that is not proven gone. */
+/* Whether gjc's lock on the log is there, with a holder that is not proven gone. gjc names a host in every
+ * lock, by an id that we cannot compare with ours, so only the file system tells whether that is this
+ * machine. */
 static bool may_have_writer(const gjc_index_file *log)
 {
     GJC_AUTO_FREE char *lock = gjc_text_format("%s.lock", log->path);
@@ -66,8 +89,9 @@ static bool may_have_writer(const gjc_index_file *log)
     int64_t pid;
     return !path || gjc_file_read(GJC_OS_CWD, path, path, LOCK_INFO_MAX, 0, &content, NULL, NULL) != GJC_OK ||
            gjc_json_parse(content.data, content.length, path, &info, NULL) != GJC_OK ||
-           json_object_get(info, "owner_host_id") ||
-           !gjc_json_as_integer(json_object_get(info, "pid"), &pid) || gjc_pid_life(pid) != GJC_PID_GONE;
+           (json_object_get(info, "owner_host_id") && gjc_os_is_local(log->fd) != 1) ||
+           !gjc_json_as_integer(json_object_get(info, "pid"), &pid) ||
+           gjc_pid_judge(pid, gjc_member_text(info, "process_incarnation")).verdict != GJC_PROCESS_EXITED;
 }
 
 static size_t whole_lines(const gjc_buffer *content)
@@ -85,9 +109,10 @@ static gjc_status fail_waiting(gjc_status status, const gjc_index_file *log, gjc
 }
 
 /* Waits until the log's last line is finished, is abandoned, or has been replaced along with the log. */
-static gjc_status await_line(gjc_index_file *log, const gjc_deadline *deadline, bool *is_in_place,
+static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *deadline, bool *is_in_place,
                              gjc_error **error)
 {
+    gjc_index_file *log = &capture->log;
     const size_t line_start = whole_lines(&log->content);
     if (line_start == log->content.length)
         return GJC_OK;
@@ -108,7 +133,8 @@ static gjc_status await_line(gjc_index_file *log, const gjc_deadline *deadline, 
             gjc_buffer_set_length(&log->content, whole_lines(&log->content));
             return GJC_OK;
         }
-        if (!has_writer && (waited == GJC_ERR_TIMEOUT || now >= grace_end))
+        if (waited == GJC_ERR_TIMEOUT ? !has_writer || capture->accepts_unfinished
+                                      : !has_writer && now >= grace_end)
             return GJC_OK;
         if (waited != GJC_OK)
             return fail_waiting(waited, log, error);
@@ -127,7 +153,7 @@ static gjc_status attempt(gjc_index_capture *capture, const gjc_deadline *deadli
     if (!*is_done)
         return GJC_OK;
     GJC_TRY(read_file(&capture->log, error));
-    GJC_TRY(await_line(&capture->log, deadline, is_done, error));
+    GJC_TRY(await_line(capture, deadline, is_done, error));
     return *is_done ? read_file(&capture->snapshot, error) : GJC_OK;
 }
 

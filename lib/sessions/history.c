@@ -24,10 +24,21 @@ static const char *copy_member(struct copier *copier, const json_t *object, cons
     return copy_text(copier, gjc_member_text(object, key));
 }
 
-static const char *copy_json(struct copier *copier, const json_t *value)
+/* Whoever has a session's abortCapability can abort it, so no row may show it. */
+static void drop_secrets(json_t *value)
+{
+    json_object_del(value, "abortCapability");
+    for (void *each = json_object_iter(value); each; each = json_object_iter_next(value, each))
+        drop_secrets(json_object_iter_value(each));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        drop_secrets(json_array_get(value, i));
+}
+
+static const char *copy_json(struct copier *copier, json_t *value)
 {
     if (!value)
         return NULL;
+    drop_secrets(value);
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_json_value(&writer, NULL, value);
     copier->failed = copier->failed || writer.text.failed;
@@ -50,15 +61,24 @@ static enum gjc_event_type type_of(const char *type)
     return is_type(type, "session_deleted") ? GJC_EVENT_DELETED : GJC_EVENT_OTHER;
 }
 
-/* Borrows the locator's strings. Gives false unless it has just the shape that gjc writes today. */
+static bool is_filled(const char *text)
+{
+    return text && *text;
+}
+
+/* Borrows the locator's strings. Gives false if it names no directory. */
 static bool read_locator(const json_t *locator, gjc_event *event)
 {
     const json_t *worktree = json_object_get(locator, "worktreeRoot");
-    event->directory = gjc_member_text(locator, "cwd");
-    event->state_root = gjc_member_text(locator, "stateRoot");
+    const char *cwd = gjc_member_text(locator, "cwd");
+    const char *state_root = gjc_member_text(locator, "stateRoot");
+    event->directory = cwd ? cwd : gjc_member_text(locator, "repo");
+    event->state_root = state_root ? state_root : "";
     event->worktree = gjc_json_as_text(worktree);
-    return json_object_size(locator) == 3 && event->directory && *event->directory && event->state_root &&
-           *event->state_root && (event->worktree || json_is_null(worktree));
+    event->needs_worktree = !event->worktree && !json_is_null(worktree);
+    event->has_other_locator =
+        json_object_size(locator) != 3 || !is_filled(cwd) || !is_filled(state_root) || event->needs_worktree;
+    return is_filled(event->directory);
 }
 
 /* Reads what only an event that can become a row needs. */
@@ -69,6 +89,7 @@ static void read_state(struct copier *copier, const json_t *value, gjc_event *ev
     event->endpoint_mtime_ms = json_number_value(mtime);
     event->endpoint_file_id = copy_member(copier, value, "endpointFileId");
     event->request_id = copy_member(copier, value, "lifecycleRequestId");
+    event->unregistered_reason = copy_member(copier, value, "hostUnregisteredReason");
     event->master_role_json = copy_json(copier, json_object_get(value, "masterRole"));
     event->is_uncertain = event->is_uncertain || json_is_true(json_object_get(value, "terminalUncertain"));
     event->is_forced = json_is_true(json_object_get(value, "forcedStaleRelease"));
@@ -80,8 +101,10 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
 {
     gjc_event event = {.sequence = sequence};
     history->sequence = sequence;
-    if (!read_locator(json_object_get(value, "locator"), &event)) {
-        history->legacy_count++;
+    const bool is_placed = read_locator(json_object_get(value, "locator"), &event);
+    history->other_locator_count += event.has_other_locator;
+    if (!is_placed) {
+        history->unplaced = sequence;
         return GJC_OK;
     }
     const char *session_id = gjc_member_text(value, "sessionId");

@@ -23,6 +23,7 @@ typedef struct gjc_event {
     const char *process_incarnation;
     const char *endpoint_file_id;
     const char *request_id;
+    const char *unregistered_reason;
     const char *activity_json;
     const char *master_role_json;
     int64_t sequence;
@@ -31,6 +32,8 @@ typedef struct gjc_event {
     double time_ms;
     double endpoint_mtime_ms;
     enum gjc_event_type type;
+    bool has_other_locator; /* of an older or later gjc; current gjc ignores the event */
+    bool needs_worktree;    /* its locator names only a directory, somewhere in a worktree */
     bool has_endpoint_mtime;
     bool is_uncertain;
     bool is_forced;
@@ -41,8 +44,9 @@ typedef struct gjc_history {
     gjc_event *events;
     size_t count;
     size_t capacity;
-    size_t legacy_count; /* of the events that were left out for their locator */
-    int64_t sequence;    /* of the last event, left out or not */
+    size_t other_locator_count; /* left out or not */
+    int64_t unplaced;           /* the last event that was left out since it names no directory, or 0 */
+    int64_t sequence;           /* of the last event, left out or not */
     gjc_arena strings;
 } gjc_history;
 

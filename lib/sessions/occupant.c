@@ -4,6 +4,8 @@
 #include "sessions/rows.h"
 #include "sessions/site.h"
 
+#include <inttypes.h>
+
 /* A zombie with the recorded start is the recorded process, wherever else a gjc may run. */
 static bool is_own_zombie(int64_t pid, uint64_t ticks)
 {
@@ -38,19 +40,67 @@ gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *even
     return GJC_OK;
 }
 
-static bool holds_worktree(const gjc_event *event)
+static bool is_open(const gjc_event *event)
 {
-    return event->worktree && *event->worktree && !gjc_event_is_terminal(event) &&
-           !(event->is_uncertain && event->is_forced);
+    return !gjc_event_is_terminal(event) && !(event->is_uncertain && event->is_forced);
+}
+
+/* The directory that was asked about, and the root of the worktree around it, if that is another. */
+struct question {
+    gjc_site directory;
+    gjc_site root;
+};
+
+static void clear_question(struct question *question)
+{
+    gjc_site_clear(&question->directory);
+    gjc_site_clear(&question->root);
+}
+
+/* A directory that does not exist is a worktree that is yet to be made, and no part of the one around it. */
+static gjc_status locate_question(struct question *question, const char *worktree, gjc_error **error)
+{
+    GJC_TRY(gjc_site_locate(&question->directory, worktree, error));
+    GJC_AUTO_FREE char *root = NULL;
+    if (question->directory.exists)
+        GJC_TRY(gjc_site_find_worktree(worktree, &root, error));
+    return root && strcmp(root, question->directory.spelling) != 0
+               ? gjc_site_locate(&question->root, root, error)
+               : GJC_OK;
+}
+
+static gjc_status is_asked_about(const struct question *question, const char *path, bool *answer,
+                                 gjc_error **error)
+{
+    GJC_TRY(gjc_site_matches(&question->directory, path, answer, error));
+    return *answer || !question->root.spelling ? GJC_OK
+                                               : gjc_site_matches(&question->root, path, answer, error);
+}
+
+static gjc_status is_in_worktree(const struct question *question, const gjc_event *event, bool *answer,
+                                 gjc_error **error)
+{
+    *answer = false;
+    if (event->worktree && *event->worktree)
+        return is_asked_about(question, event->worktree, answer, error);
+    /* gjc writes "unknown" for a session that never got a directory. */
+    if (!event->needs_worktree || event->directory[0] != '/')
+        return GJC_OK;
+    GJC_AUTO_FREE char *root = NULL;
+    GJC_TRY(is_asked_about(question, event->directory, answer, error));
+    if (!*answer)
+        GJC_TRY(gjc_site_find_worktree(event->directory, &root, error));
+    return root ? is_asked_about(question, root, answer, error) : GJC_OK;
 }
 
 gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree, const char **session_id,
                                  const char **reason, gjc_error **error)
 {
     GJC_REQUIRE(sessions && worktree && session_id, error);
+    GJC_REQUIRE_THAT(*worktree, error, "the path of the worktree is empty");
     GJC_TRY(gjc_sessions_require_sound(sessions, error));
-    GJC_AUTO_SITE site = {0};
-    GJC_TRY(gjc_site_locate(&site, worktree, error));
+    __attribute__((cleanup(clear_question))) struct question question = {0};
+    GJC_TRY(locate_question(&question, worktree, error));
     GJC_AUTO_CENSUS census = {0};
     const char *occupant = NULL;
     gjc_judgement judgement = {0};
@@ -58,14 +108,19 @@ gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *workt
         const gjc_event *event =
             i < sessions->count ? sessions->rows[i].event : sessions->rivals[i - sessions->count];
         bool is_there = false;
-        if (holds_worktree(event))
-            GJC_TRY(gjc_site_matches(&site, event->worktree, &is_there, error));
+        if (is_open(event))
+            GJC_TRY(is_in_worktree(&question, event, &is_there, error));
         if (!is_there)
             continue;
         GJC_TRY(gjc_session_judge(sessions, event, &census, &judgement, error));
         if (judgement.verdict != GJC_PROCESS_EXITED)
             occupant = event->session_id;
     }
+    if (!occupant && sessions->history.unplaced)
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, worktree,
+                        "cannot tell whether %s is free: event %" PRId64
+                        " of the session index names its directory in an unknown way",
+                        worktree, sessions->history.unplaced);
     *session_id = occupant;
     if (reason)
         *reason = occupant ? judgement.reason : NULL;

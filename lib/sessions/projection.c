@@ -2,7 +2,7 @@
  *
  * An identity is a session, state root, generation and incarnation; a slot is the first three. Sorted by
  * those, the events of each session, root, slot and identity lie together, so every rule is a pass over a
- * run.
+ * run. Events with another version's locator, which gjc ignores, form a second run after their session's.
  */
 #include "base/error.h"
 #include "sessions/rows.h"
@@ -27,6 +27,8 @@ struct run {
 static int compare_down_to(enum level level, const gjc_event *a, const gjc_event *b)
 {
     int order = strcmp(a->session_id, b->session_id);
+    if (order == 0)
+        order = ORDER(a->has_other_locator, b->has_other_locator);
     if (order == 0 && level >= ROOT)
         order = strcmp(a->state_root, b->state_root);
     if (order == 0 && level >= SLOT)
@@ -134,11 +136,19 @@ static gjc_status is_placeholder(const gjc_event *event, const gjc_site *agent, 
                : GJC_OK;
 }
 
-/* Leaves row->event NULL if the session has no row. */
+/* Whether the last row so far is of the same session, which then has events with both kinds of locator. */
+static bool has_row(const gjc_sessions *sessions, const gjc_event *event)
+{
+    return event->has_other_locator && sessions->count > 0 &&
+           strcmp(sessions->rows[sessions->count - 1].event->session_id, event->session_id) == 0;
+}
+
+/* Leaves row->event NULL if the run gives no row. */
 static gjc_status project_session(gjc_sessions *sessions, struct run session, const gjc_site *agent,
                                   gjc_session_row *row, gjc_error **error)
 {
     const size_t earlier_rivals = sessions->rival_count;
+    const bool is_second_run = has_row(sessions, *session.begin);
     session = drop_superseded(session);
     const gjc_event *deletion = last_of_type(session, GJC_EVENT_DELETED);
     gjc_session_row overall = {.appeared = INT64_MAX};
@@ -168,8 +178,10 @@ static gjc_status project_session(gjc_sessions *sessions, struct run session, co
     row->is_ambiguous = claim_count > 1;
     if (overall.event && overall.event->type == GJC_EVENT_DELETED)
         row->event = NULL;
-    if (!row->event || !row->is_ambiguous)
+    if (!row->event || !(row->is_ambiguous || is_second_run))
         sessions->rival_count = earlier_rivals;
+    if (is_second_run)
+        row->event = NULL;
     return GJC_OK;
 }
 

@@ -1,7 +1,6 @@
 /* Options, and the life of a gjc_sessions. */
 #include "base/cancel.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "file/flags.h"
 #include "os/locking.h"
 #include "paths/paths.h"
@@ -30,7 +29,13 @@ gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *option
                                                     gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    return gjc_text_set(&options->agent_directory, directory, error);
+    GJC_REQUIRE_THAT(!directory || *directory, error, "the path of the agent directory is empty");
+    char *resolved = NULL;
+    if (directory)
+        GJC_TRY(gjc_paths_resolve(directory, &resolved, error));
+    gjc_os_free(options->agent_directory);
+    options->agent_directory = resolved;
+    return GJC_OK;
 }
 
 gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags, gjc_error **error)
@@ -68,6 +73,21 @@ gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **
     return GJC_ERR_CORRUPT;
 }
 
+/* The usual directory is missing until gjc first runs. One that somebody named may be mistyped. */
+static gjc_status find_agent_directory(const char *given, char **directory, gjc_error **error)
+{
+    gjc_environment environment = {0};
+    if (!given)
+        GJC_TRY(gjc_environment_read(NULL, &environment, error));
+    GJC_TRY(gjc_paths_find_agent(&environment, NULL, given, directory, error));
+    const bool is_named =
+        given || environment.values[GJC_VARIABLE_AGENT_DIR] || environment.values[GJC_VARIABLE_PI_AGENT_DIR];
+    const int result = is_named ? gjc_os_stat_path(GJC_OS_CWD, *directory, &(gjc_os_stat){0}) : 0;
+    return result < 0
+               ? gjc_fail_os(error, result, *directory, "cannot use the agent directory %s", *directory)
+               : GJC_OK;
+}
+
 gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms, gjc_sessions **sessions,
                              gjc_error **error)
 {
@@ -79,7 +99,8 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     GJC_AUTO_FREE char *agent_directory = NULL;
     GJC_AUTO_CAPTURE capture = GJC_NO_CAPTURE;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, options->cancel, error));
-    GJC_TRY(gjc_paths_agent(NULL, options->agent_directory, &agent_directory, error));
+    GJC_TRY(find_agent_directory(options->agent_directory, &agent_directory, error));
+    capture.accepts_unfinished = (options->flags & GJC_SESSIONS_SALVAGE) != 0;
     GJC_TRY(gjc_index_capture_read(&capture, agent_directory, &deadline, error));
 
     GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);

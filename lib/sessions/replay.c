@@ -1,6 +1,7 @@
 #include "sessions/replay.h"
 
 #include "base/error.h"
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -69,9 +70,13 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
         if (!json_is_number(member) ||
             (is_event ? version == LEGACY_VERSION || version == CURRENT_VERSION : version <= CURRENT_VERSION))
             continue;
+        GJC_AUTO_BUFFER digits = {0};
+        gjc_buffer_add_number(&digits, version);
+        if (digits.failed)
+            return gjc_fail_memory(error);
         return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", replay->path,
-                              "%s is in version %g of gjc's format; this library reads versions %d and %d",
-                              replay->path, version, LEGACY_VERSION, CURRENT_VERSION);
+                              "%s is in version %s of gjc's format; this library reads versions %d and %d",
+                              replay->path, digits.data, LEGACY_VERSION, CURRENT_VERSION);
     }
     return GJC_OK;
 }

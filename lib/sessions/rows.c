@@ -151,6 +151,7 @@ static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json
     write_optional(writer, "endpointFileId", event->endpoint_file_id);
     write_optional(writer, "endpointIncarnation", *incarnation ? incarnation : NULL);
     write_optional(writer, "lifecycleRequestId", event->request_id);
+    write_optional(writer, "hostUnregisteredReason", event->unregistered_reason);
     gjc_json_boolean(writer, "terminalUncertain", event->is_uncertain);
     if (event->is_forced)
         gjc_json_boolean(writer, "forcedStaleRelease", true);
@@ -172,7 +173,9 @@ static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json
 gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t index, char **json,
                                     gjc_error **error)
 {
-    GJC_REQUIRE(sessions && index < sessions->count && json, error);
+    GJC_REQUIRE(sessions && json, error);
+    GJC_REQUIRE_THAT(index < sessions->count, error, "there is no row %zu; the index has %zu", index,
+                     sessions->count);
     GJC_AUTO_JSON_WRITER writer = {0};
     GJC_TRY(write_row(sessions, index, &writer, error));
     return gjc_buffer_give(&writer.text, json, error);
@@ -189,10 +192,10 @@ gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **json, gjc_e
         GJC_TRY(write_row(sessions, i, &writer, error));
     gjc_json_end_array(&writer);
     gjc_json_begin_array(&writer, "warnings");
-    if (sessions->history.legacy_count > 0) {
+    if (sessions->history.other_locator_count > 0) {
         GJC_AUTO_FREE char *warning =
-            gjc_text_format("events with a locator of an older gjc were ignored, as gjc ignores them: %zu",
-                            sessions->history.legacy_count);
+            gjc_text_format("events with a locator of another version, which current gjc ignores: %zu",
+                            sessions->history.other_locator_count);
         if (!warning)
             return gjc_fail_memory(error);
         gjc_json_text(&writer, NULL, warning);

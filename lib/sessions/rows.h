@@ -23,7 +23,7 @@ struct gjc_sessions {
     gjc_session_row *rows;
     size_t count;
     const gjc_session_row **by_id;
-    const gjc_event **rivals; /* the claims on ambiguous sessions, of which a row can show only one */
+    const gjc_event **rivals; /* open claims that their session's row may not show */
     size_t rival_count;
     size_t rival_capacity;
     bool is_local; /* the index is on a file system that no other machine writes */

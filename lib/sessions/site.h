@@ -19,6 +19,9 @@ gjc_status gjc_site_locate(gjc_site *site, const char *path, gjc_error **error);
  * always their spellings. */
 gjc_status gjc_site_matches(const gjc_site *site, const char *path, bool *matches, gjc_error **error);
 
+/* Sets *root to the nearest directory, from `path` upwards, that has a .git; or to NULL. */
+gjc_status gjc_site_find_worktree(const char *path, char **root, gjc_error **error);
+
 void gjc_site_clear(gjc_site *site);
 
 #endif

@@ -4,6 +4,7 @@
 
 TEST(it_lists_sessions_and_names_the_occupant)
 {
+    make_directories("agent");
     CHECK_STR(run(PROGRAM "list").out, "no sessions\n");
     APPEND(.id = "a\\u001b[2J", .pid = getpid(), .host = incarnation_of(getpid()), .time_ms = wall_ms());
     APPEND(.id = "b", .type = "session_closed");

@@ -48,8 +48,9 @@ TEST(known_checksums_hold)
 
 TEST(a_missing_index_is_empty_and_stays_missing)
 {
+    make_directories("agent");
     CHECK_STR(listed("sessions"), "[]");
-    CHECK_STR(list_directory("."), "");
+    CHECK_STR(list_directory("agent"), "");
     write_file(LOG, "");
     write_file(SNAPSHOT, snapshot_of(1, 0));
     CHECK_STR(listed("indexSeq"), "0");
@@ -197,7 +198,7 @@ TEST(another_version_is_unsupported_even_after_damage)
     }
 }
 
-TEST(older_locators_are_left_out_with_a_warning)
+TEST(other_locators_are_counted_in_a_warning)
 {
     write_file(LOG, text("%s\n%s\n%s\n", resealed(1, "\"version\":4", "\"version\":1"),
                          resealed(2, "\"cwd\"", "\"repo\""), resealed(3, "\"cwd\"", "\"a\":1,\"cwd\"")));
@@ -245,6 +246,7 @@ TEST_EACH(what_cannot_be_read_is_not_empty, 2)
 
 TEST(wrong_arguments_are_refused)
 {
+    make_directories("agent");
     gjc_sessions *sessions = NULL;
     FAILS(GJC_ERR_INVALID, read_with(0, -2, &sessions));
     FAILS(GJC_ERR_INVALID, read_with(0, 0, NULL));
