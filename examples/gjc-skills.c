@@ -287,7 +287,7 @@ int main(int argc, char **argv)
         {"discover", "", 0, 0, "offset limit query " SCAN_OPTIONS, "list one page of skills", discover},
         {"show", "NAME", 1, 1, SCAN_OPTIONS, "print a skill and its body, or with --json its frontmatter",
          show},
-        {"diagnostics", "", 0, 0, SCAN_OPTIONS, "print every diagnostic, with its code", diagnostics},
+        {"diagnostics", "", 0, 0, SCAN_OPTIONS, "print the diagnostics, each with its code", diagnostics},
         {"roots", "", 0, 0, SCAN_OPTIONS, "list the directories and settings that a scan looks at", roots},
         {0},
     };

@@ -3,7 +3,7 @@
  * gjc_catalog_scan() reads the disk once and gives a catalog. A catalog never changes, so any number of
  * threads may page, query and refresh it at once. gjc_catalog_refresh() makes the next one. A skill is lent
  * by the catalog or page that it came from, and a page stays valid after its catalog is freed. Nothing here
- * writes a file or takes a lock.
+ * writes a file or takes a lock. A setter resolves a relative path at once, and refuses empty text.
  */
 #ifndef GJC_SKILLS_H
 #define GJC_SKILLS_H
@@ -55,7 +55,7 @@ GJC_API gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *option
 GJC_API gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path,
                                                 gjc_error **error);
 
-/* gjc's agent directory; NULL for the usual one. */
+/* gjc's agent directory; NULL for the usual one. With gjc's layout, one that is set must exist. */
 GJC_API gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
                                                            gjc_error **error);
 
@@ -106,8 +106,8 @@ GJC_API void gjc_catalog_options_free(gjc_catalog_options *options);
 /* Finds the skills; NULL options are the defaults. It blocks for disk I/O only. A skill, root or plugin that
  * cannot be read is a diagnostic and never a failure. Settings that cannot be read are one: GJC_ERR_CORRUPT,
  * GJC_ERR_UNSUPPORTED, GJC_ERR_WRONG_TYPE or GJC_ERR_LIMIT. Also returns GJC_ERR_NOT_FOUND if the directory
- * does not exist, no home is known or settings are a dangling link, and GJC_ERR_CANCELLED. Free *catalog with
- * gjc_catalog_free(). */
+ * or an agent directory that was set does not exist, no home is known or settings are a dangling link, and
+ * GJC_ERR_CANCELLED. Free *catalog with gjc_catalog_free(). */
 GJC_API gjc_status gjc_catalog_scan(const gjc_catalog_options *options, gjc_catalog **catalog,
                                     gjc_error **error);
 
@@ -128,8 +128,9 @@ GJC_API const gjc_skill *gjc_catalog_skill(const gjc_catalog *catalog, size_t in
 GJC_API gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name, const gjc_skill **skill,
                                     gjc_error **error);
 
-/* Lends every diagnostic: a code such as "no_description" as the outcome, a path, and a sentence as the
- * reason. Those about what is missing from the catalog come before those about skills that loaded. */
+/* Lends the diagnostics: a code such as "no_description" as the outcome, a path, and a sentence as the
+ * reason. Those about what is missing from the catalog come before those about skills that loaded. Past a
+ * limit for each code, one with an empty path counts the rest. */
 GJC_API const gjc_report *gjc_catalog_diagnostics(const gjc_catalog *catalog);
 
 /* Lends the paths for a host to watch. A directory's outcome is "scanned", "missing" or "skipped", and that

@@ -5,7 +5,7 @@
 #include "skills/catalog.h"
 #include "skills/fold.h"
 
-/* The message has this many diagnostics, and the details all. */
+/* The message has this many diagnostics, and the details all that the catalog has. */
 #define MOST_SPOKEN 3
 
 struct inquiry {

@@ -14,7 +14,7 @@ typedef struct gjc_placement {
 
 /* What a diagnostic of the merge is about. */
 typedef struct gjc_subject {
-    const gjc_skill *record; /* NULL for a whole directory that was not read */
+    const gjc_skill *record; /* NULL for a directory that was not read, or a count of diagnostics */
     const char *plugin;      /* the prefix that a skipped file's name would have had, or NULL */
 } gjc_subject;
 

@@ -38,6 +38,9 @@ enum gjc_skill_code {
     GJC_SKILL_CODES(GJC_CODE_CONSTANT) GJC_CODE_COUNT
 };
 
+/* The diagnostic that stands for those past a limit. It takes their number, their code and the limit. */
+#define GJC_OMITTED_FORMAT "%zu more with the code %s are not listed, past the limit of %d"
+
 /* The outcomes of a report of diagnostics. */
 extern const char *const gjc_skill_code_names[];
 

@@ -2,6 +2,8 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "skills/plan.h"
 #include "skills/visit.h"
 
 static uint32_t add_name(gjc_shelf *shelf, const char *name)
@@ -64,7 +66,8 @@ int gjc_depots_open(gjc_depots *depots, gjc_shelf *shelf, const char *boundary, 
     depots->are_settled = true;
     while (depots->count < shelf->depot_count) {
         const char *written = shelf->names.data + shelf->depots[depots->count];
-        GJC_AUTO_FREE char *path = gjc_path_join(written[0] == '/' ? "/" : shelf->path, written);
+        GJC_AUTO_FREE char *path = written[0] == '/' ? gjc_text_copy(gjc_plan_single_slash(written))
+                                                     : gjc_path_join(shelf->path, written);
         if (!path)
             return -ENOMEM;
         char resolved[GJC_OS_PATH_MAX];

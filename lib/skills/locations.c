@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "os/system.h"
 #include "paths/paths.h"
 #include "skills/plan.h"
 
@@ -40,12 +39,17 @@ gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **erro
                                                         : gjc_paths_resolve(NULL, &options->directory, error);
 }
 
-static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
+/* Gives 0 or -errno. */
+static int check_directory(const char *path)
 {
     gjc_os_stat status;
-    int result = gjc_os_stat_path(GJC_OS_CWD, plan->directory, &status);
-    if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY)
-        result = -ENOTDIR;
+    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    return result == 0 && status.type != GJC_OS_TYPE_DIRECTORY ? -ENOTDIR : result;
+}
+
+static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
+{
+    const int result = check_directory(plan->directory);
     if (result < 0)
         return gjc_fail_os(error, result, plan->directory, "cannot look for skills from %s", plan->directory);
 
@@ -54,9 +58,35 @@ static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
         return gjc_fail_memory(error);
     do
         GJC_TRY(gjc_plan_look(directory, ".git", false, &plan->has_repository, error));
-    while (!plan->has_repository && gjc_plan_ascend(directory));
+    while (!plan->has_repository && gjc_paths_ascend(directory));
     plan->project = plan->directory;
     return plan->has_repository ? gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error) : GJC_OK;
+}
+
+static gjc_status note_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
+{
+    const int result = check_directory(path);
+    if (result == -ENOENT || result == -ENOTDIR)
+        return gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
+                             path);
+    return GJC_OK;
+}
+
+/* A mistyped agent directory would hide the user's settings, and with them every exclusion. */
+static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
+{
+    const gjc_catalog_options *options = plan->options;
+    const char *const *variables = plan->environment.values;
+    if (options->home)
+        GJC_TRY(note_if_missing(plan, plan->home, "home directory", error));
+    if (!(options->layouts & GJC_LAYOUT_GJC))
+        return GJC_OK;
+    const int result = options->agent ? check_directory(plan->agent) : 0;
+    if (result < 0)
+        return gjc_fail_os(error, result, plan->agent, "cannot use the agent directory %s", plan->agent);
+    const bool is_from_variable = !options->agent && !options->home &&
+                                  (variables[GJC_VARIABLE_AGENT_DIR] || variables[GJC_VARIABLE_PI_AGENT_DIR]);
+    return is_from_variable ? note_if_missing(plan, plan->agent, "agent directory", error) : GJC_OK;
 }
 
 static gjc_status find_places(gjc_plan *plan, gjc_error **error)
@@ -64,11 +94,13 @@ static gjc_status find_places(gjc_plan *plan, gjc_error **error)
     const gjc_catalog_options *options = plan->options;
     char *found = NULL;
     plan->directory = options->directory;
-    GJC_TRY(gjc_paths_home(options->home, &found, error));
+    GJC_TRY(find_repository(plan, error));
+    GJC_TRY(gjc_environment_read(plan->directory, &plan->environment, error));
+    GJC_TRY(gjc_paths_find_home(&plan->environment, options->home, &found, error));
     GJC_TRY(gjc_plan_keep(plan, found, &plan->home, error));
-    GJC_TRY(gjc_paths_agent(options->home, options->agent, &found, error));
+    GJC_TRY(gjc_paths_find_agent(&plan->environment, options->home, options->agent, &found, error));
     GJC_TRY(gjc_plan_keep(plan, found, &plan->agent, error));
-    return find_repository(plan, error);
+    return check_named_places(plan, error);
 }
 
 static gjc_status apply_policy(gjc_plan *plan, gjc_error **error)
@@ -144,7 +176,7 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
             GJC_TRY(gjc_plan_add_root(plan, root, error));
         }
         is_last = reach == REACH_DIRECTORY || (is_loose ? is_home : strcmp(directory, plan->project) == 0) ||
-                  !gjc_plan_ascend(directory);
+                  !gjc_paths_ascend(directory);
     }
     return GJC_OK;
 }
@@ -194,13 +226,13 @@ static gjc_status find_gjc_home(gjc_plan *plan, struct gjc_home *home, gjc_error
 {
     const gjc_catalog_options *options = plan->options;
     GJC_AUTO_FREE char *usual_agent = NULL;
-    GJC_TRY(gjc_paths_config(plan->home, &home->config, error));
-    GJC_TRY(gjc_paths_agent(plan->home, NULL, &usual_agent, error));
+    GJC_TRY(gjc_paths_find_config(&plan->environment, plan->home, &home->config, error));
+    GJC_TRY(gjc_paths_find_agent(&plan->environment, plan->home, NULL, &usual_agent, error));
     home->is_default_profile = options->profile == GJC_PROFILE_DEFAULT;
     if (options->profile == GJC_PROFILE_DETECT)
         GJC_TRY(gjc_plan_compare(plan->agent, usual_agent, &home->is_default_profile, error));
 
-    const char *data = gjc_os_environment("XDG_DATA_HOME");
+    const char *data = plan->environment.values[GJC_VARIABLE_XDG_DATA_HOME];
     const char *plugins_parent = home->config;
     bool has_data = false;
     if (data && data[0] == '/' && home->is_default_profile && !options->home)
@@ -273,7 +305,7 @@ static gjc_status judge_imports(gjc_plan *plan, gjc_error **error)
         if (!project || !target)
             return gjc_fail_memory(error);
         const int result = gjc_os_real_path(target, real);
-        if (result < 0 && !gjc_plan_is_unreachable(result))
+        if (result < 0 && !gjc_paths_is_unreachable(result))
             return gjc_fail_os(error, result, target, "cannot resolve %s", target);
         plan->imports_leave |= result >= 0 && !gjc_path_is_within(real, project);
     }
@@ -309,5 +341,6 @@ gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc
     GJC_TRY(apply_policy(plan, error));
     if (!plan->closed_by[GJC_SOURCE_ALL])
         GJC_TRY(add_roots(plan, error));
+    GJC_TRY(gjc_plan_count_omitted_notes(plan, error));
     return plan->signature.failed ? gjc_fail_memory(error) : GJC_OK;
 }

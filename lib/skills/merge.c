@@ -10,6 +10,8 @@
 
 #include <stdlib.h>
 
+#define DIAGNOSTICS_MAX 10000 /* of one code */
+
 static const char *const gjc_names[] = {"autoresearch", "deep-interview", "ralplan", "ultragoal"};
 
 struct candidate {
@@ -28,7 +30,8 @@ struct merge {
     size_t count;
     gjc_table files; /* from a stamp to 1 more than an index of the candidates */
     gjc_table reserved;
-    gjc_table reported; /* paths of skipped files, and identities of import candidates */
+    gjc_table reported;                 /* paths of skipped files, and identities of import candidates */
+    size_t code_counts[GJC_CODE_COUNT]; /* with those past the limit */
     gjc_buffer message;
     gjc_buffer name;
     gjc_buffer scratch;
@@ -45,20 +48,42 @@ static void clear_merge(struct merge *merge)
     gjc_buffer_clear(&merge->scratch);
 }
 
-__attribute__((format(printf, 4, 5))) static gjc_status say(struct merge *merge, enum gjc_skill_code code,
-                                                            const gjc_skill *about, const char *format, ...)
+/* Adds merge->message as a diagnostic. */
+static gjc_status add_diagnostic(struct merge *merge, enum gjc_skill_code code, const gjc_skill *about)
 {
-    gjc_buffer_set_length(&merge->message, 0);
-    va_list arguments;
-    va_start(arguments, format);
-    gjc_buffer_vformat(&merge->message, format, arguments);
-    va_end(arguments);
     gjc_catalog *catalog = merge->catalog;
     if (merge->message.failed ||
         !GJC_GROW(catalog->subjects, catalog->subject_capacity, catalog->subject_count + 1))
         return GJC_ERR_NO_MEMORY;
     catalog->subjects[catalog->subject_count++] = (gjc_subject){.record = about};
-    return gjc_report_add(catalog->diagnostics, code, gjc_skill_path(about), merge->message.data, NULL);
+    return gjc_report_add(catalog->diagnostics, code, about ? gjc_skill_path(about) : "", merge->message.data,
+                          NULL);
+}
+
+__attribute__((format(printf, 4, 5))) static gjc_status say(struct merge *merge, enum gjc_skill_code code,
+                                                            const gjc_skill *about, const char *format, ...)
+{
+    if (++merge->code_counts[code] > DIAGNOSTICS_MAX)
+        return GJC_OK;
+    gjc_buffer_set_length(&merge->message, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    gjc_buffer_vformat(&merge->message, format, arguments);
+    va_end(arguments);
+    return add_diagnostic(merge, code, about);
+}
+
+static gjc_status count_omitted(struct merge *merge)
+{
+    for (enum gjc_skill_code code = 0; code < GJC_CODE_COUNT; code++) {
+        if (merge->code_counts[code] <= DIAGNOSTICS_MAX)
+            continue;
+        gjc_buffer_set_length(&merge->message, 0);
+        gjc_buffer_format(&merge->message, GJC_OMITTED_FORMAT, merge->code_counts[code] - DIAGNOSTICS_MAX,
+                          gjc_skill_code_names[code], DIAGNOSTICS_MAX);
+        GJC_TRY(add_diagnostic(merge, code, NULL));
+    }
+    return GJC_OK;
 }
 
 /* Adds a key to a set, and finds whether it is new there. */
@@ -134,6 +159,8 @@ static gjc_status say_skipped(struct merge *merge, const gjc_skill *record, cons
     gjc_catalog *catalog = merge->catalog;
     GJC_TRY(say(merge, record->code, record, "%s: skipped, as %s: %s", root->label,
                 gjc_skill_at(record, record->text), gjc_skill_path(record)));
+    if (merge->code_counts[record->code] > DIAGNOSTICS_MAX)
+        return GJC_OK;
     gjc_subject *subject = &catalog->subjects[catalog->subject_count - 1];
     if (record == shelf->problem)
         subject->record = NULL;
@@ -363,5 +390,5 @@ gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const g
         if (skill->warnings)
             GJC_TRY(say_warnings(&merge, skill));
     }
-    return GJC_OK;
+    return count_omitted(&merge);
 }

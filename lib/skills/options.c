@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "paths/paths.h"
+#include "skills/plan.h"
 #include "skills/record.h"
 
 #define ALL_LAYOUTS (GJC_LAYOUT_GJC | GJC_LAYOUT_AGENTS | GJC_LAYOUT_CLAUDE | GJC_LAYOUT_CODEX)
@@ -23,8 +24,9 @@ gjc_status gjc_catalog_options_new(gjc_catalog_options **options, gjc_error **er
     return GJC_OK;
 }
 
-static gjc_status set_path(char **field, const char *path, gjc_error **error)
+static gjc_status set_path(char **field, const char *path, const char *what, gjc_error **error)
 {
+    GJC_REQUIRE_THAT(!path || *path, error, "the path of the %s is empty", what);
     char *resolved = NULL;
     if (path)
         GJC_TRY(gjc_paths_resolve(path, &resolved, error));
@@ -37,32 +39,35 @@ gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *options, const
                                              gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    return set_path(&options->directory, path, error);
+    return set_path(&options->directory, path, "directory to scan", error);
 }
 
 gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path, gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    return set_path(&options->home, path, error);
+    return set_path(&options->home, path, "home directory", error);
 }
 
 gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
                                                    gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    return set_path(&options->agent, path, error);
+    return set_path(&options->agent, path, "agent directory", error);
 }
 
 gjc_status gjc_catalog_options_set_profile(gjc_catalog_options *options, int32_t profile, gjc_error **error)
 {
-    GJC_REQUIRE(options && profile >= GJC_PROFILE_DETECT && profile <= GJC_PROFILE_CUSTOM, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_THAT(profile >= GJC_PROFILE_DETECT && profile <= GJC_PROFILE_CUSTOM, error,
+                     "there is no profile %d", (int)profile);
     options->profile = profile;
     return GJC_OK;
 }
 
 gjc_status gjc_catalog_options_set_layouts(gjc_catalog_options *options, uint32_t layouts, gjc_error **error)
 {
-    GJC_REQUIRE(options && (layouts & ~(uint32_t)ALL_LAYOUTS) == 0, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_FLAGS(layouts, ALL_LAYOUTS, error);
     options->layouts = layouts;
     options->has_layouts = true;
     return GJC_OK;
@@ -70,14 +75,17 @@ gjc_status gjc_catalog_options_set_layouts(gjc_catalog_options *options, uint32_
 
 gjc_status gjc_catalog_options_set_source(gjc_catalog_options *options, int32_t source, gjc_error **error)
 {
-    GJC_REQUIRE(options && source >= GJC_SOURCE_ALL && source <= GJC_SOURCE_USER, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_THAT(source >= GJC_SOURCE_ALL && source <= GJC_SOURCE_USER, error, "there is no source %d",
+                     (int)source);
     options->source = source;
     return GJC_OK;
 }
 
 gjc_status gjc_catalog_options_set_policy(gjc_catalog_options *options, uint32_t flags, gjc_error **error)
 {
-    GJC_REQUIRE(options && (flags & ~(uint32_t)ALL_POLICY) == 0, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_FLAGS(flags, ALL_POLICY, error);
     options->policy = flags;
     return GJC_OK;
 }
@@ -121,22 +129,31 @@ static gjc_status add_item(gjc_catalog_options *options, gjc_option_item item, c
 
 static bool is_utf8(const char *text)
 {
-    return text && gjc_utf8_is_valid(text, strlen(text));
+    return gjc_utf8_is_valid(text, strlen(text));
 }
 
 gjc_status gjc_catalog_options_add_rule(gjc_catalog_options *options, int32_t kind, const char *text,
                                         gjc_error **error)
 {
-    GJC_REQUIRE(options && text && kind >= GJC_RULE_INCLUDE && kind <= GJC_RULE_CUSTOM_DIRECTORY, error);
-    if (kind != GJC_RULE_CUSTOM_DIRECTORY && !is_utf8(text))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "a name or glob is not valid UTF-8");
-    return add_item(options, (gjc_option_item){.kind = kind}, text, NULL, NULL, error);
+    GJC_REQUIRE(options && text, error);
+    GJC_REQUIRE_THAT(kind >= GJC_RULE_INCLUDE && kind <= GJC_RULE_CUSTOM_DIRECTORY, error,
+                     "there is no kind of rule %d", (int)kind);
+    GJC_AUTO_FREE char *resolved = NULL;
+    if (kind != GJC_RULE_CUSTOM_DIRECTORY) {
+        GJC_REQUIRE_THAT(*text, error, "a name or glob is empty");
+        GJC_REQUIRE_THAT(is_utf8(text), error, "a name or glob is not valid UTF-8");
+    } else if (text[0] != '~') {
+        GJC_TRY(set_path(&resolved, text, "custom directory", error));
+    }
+    return add_item(options, (gjc_option_item){.kind = kind}, resolved ? resolved : text, NULL, NULL, error);
 }
 
 gjc_status gjc_catalog_options_add_root(gjc_catalog_options *options, const char *path, int32_t source,
                                         int32_t depth, gjc_error **error)
 {
-    GJC_REQUIRE(options && path && (source == GJC_SOURCE_PROJECT || source == GJC_SOURCE_USER), error);
+    GJC_REQUIRE(options && path, error);
+    GJC_REQUIRE_THAT(source == GJC_SOURCE_PROJECT || source == GJC_SOURCE_USER, error,
+                     "the source of a root must be project or user");
     if (!*path)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the path of a root is empty");
     if (depth < 1 || depth > GJC_CATALOG_DEPTH_MAX)
@@ -145,7 +162,7 @@ gjc_status gjc_catalog_options_add_root(gjc_catalog_options *options, const char
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
     const gjc_option_item root = {.kind = GJC_ITEM_ROOT, .source = source, .depth = depth};
-    GJC_TRY(add_item(options, root, absolute, NULL, NULL, error));
+    GJC_TRY(add_item(options, root, gjc_plan_single_slash(absolute), NULL, NULL, error));
     if (!options->has_layouts)
         options->layouts = 0;
     return GJC_OK;
@@ -154,7 +171,10 @@ gjc_status gjc_catalog_options_add_root(gjc_catalog_options *options, const char
 gjc_status gjc_catalog_options_add_bundled(gjc_catalog_options *options, const char *name,
                                            const char *description, const char *body, gjc_error **error)
 {
-    GJC_REQUIRE(options && is_utf8(name) && *name && is_utf8(description), error);
+    GJC_REQUIRE(options && name && description, error);
+    GJC_REQUIRE_THAT(*name, error, "the name of a bundled skill is empty");
+    GJC_REQUIRE_THAT(is_utf8(name) && is_utf8(description), error,
+                     "the name or description of a bundled skill is not valid UTF-8");
     if ((uint64_t)strlen(name) + strlen(description) + strlen(body ? body : "") > GJC_SKILL_FILE_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "a bundled skill is larger than the limit of %zu bytes",
                         GJC_SKILL_FILE_MAX);

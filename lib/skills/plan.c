@@ -4,11 +4,15 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/report.h"
+#include "base/text.h"
 #include "file/read.h"
 #include "skills/fold.h"
 
 #define RULES_MAX 1000       /* globs and custom directories together */
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
+#define NOTES_MAX 100        /* of one code */
+#define NOTE_END_MAX 4096    /* a longer note keeps this many bytes at each end, since its path comes last */
+#define JSON_COLLECTIONS_MAX 100000 /* jansson takes over 200 bytes for "{}" */
 
 void gjc_plan_clear(gjc_plan *plan)
 {
@@ -65,13 +69,17 @@ gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **err
 gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author author, const char *text,
                              gjc_error **error)
 {
-    gjc_buffer copy = {0};
+    GJC_AUTO_BUFFER copy = {0};
     if (kind == GJC_RULE_CUSTOM_DIRECTORY)
         gjc_buffer_add_text(&copy, text);
     else
         gjc_fold_compose(&copy, text, strlen(text));
+    if (!gjc_buffer_reserve(&copy, 0))
+        return gjc_fail_memory(error);
+    if (kind == GJC_RULE_DISABLE && gjc_table_get(&plan->disabled, copy.data))
+        return GJC_OK;
     gjc_plan_rule rule = {.kind = kind, .author = author};
-    GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &rule.text, error));
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(copy.data, copy.length), &rule.text, error));
     sign(plan, kind + 8 * (int)author, rule.text);
     if (kind == GJC_RULE_DISABLE) {
         uint32_t *is_disabled = gjc_table_place(&plan->disabled, rule.text);
@@ -95,18 +103,55 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
     return GJC_OK;
 }
 
+static void cut_middle(gjc_buffer *message)
+{
+    static const char gap[] = "...";
+    if (message->length <= 2 * NOTE_END_MAX + sizeof gap)
+        return;
+    const size_t head = gjc_utf8_prefix(message->data, NOTE_END_MAX);
+    const char *tail = message->data + message->length - NOTE_END_MAX;
+    while ((*tail & 0xC0) == 0x80)
+        tail++;
+    const size_t tail_length = (size_t)(message->data + message->length - tail);
+    memcpy(message->data + head, gap, sizeof gap - 1);
+    memmove(message->data + head + sizeof gap - 1, tail, tail_length);
+    gjc_buffer_set_length(message, head + sizeof gap - 1 + tail_length);
+}
+
+static gjc_status add_note(gjc_plan *plan, enum gjc_skill_code code, const char *path, gjc_buffer *message,
+                           gjc_error **error)
+{
+    if (message->failed)
+        return gjc_fail_memory(error);
+    cut_middle(message);
+    sign(plan, 'N', message->data);
+    return gjc_report_add(plan->diagnostics, code, path, message->data, error);
+}
+
 gjc_status gjc_plan_note(gjc_plan *plan, gjc_error **error, enum gjc_skill_code code, const char *path,
                          const char *format, ...)
 {
+    if (++plan->note_counts[code] > NOTES_MAX)
+        return GJC_OK;
     GJC_AUTO_BUFFER message = {0};
     va_list arguments;
     va_start(arguments, format);
     gjc_buffer_vformat(&message, format, arguments);
     va_end(arguments);
-    if (message.failed)
-        return gjc_fail_memory(error);
-    sign(plan, 'N', message.data);
-    return gjc_report_add(plan->diagnostics, code, path, message.data, error);
+    return add_note(plan, code, path, &message, error);
+}
+
+gjc_status gjc_plan_count_omitted_notes(gjc_plan *plan, gjc_error **error)
+{
+    for (enum gjc_skill_code code = 0; code < GJC_CODE_COUNT; code++) {
+        if (plan->note_counts[code] <= NOTES_MAX)
+            continue;
+        GJC_AUTO_BUFFER message = {0};
+        gjc_buffer_format(&message, GJC_OMITTED_FORMAT, plan->note_counts[code] - NOTES_MAX,
+                          gjc_skill_code_names[code], NOTES_MAX);
+        GJC_TRY(add_note(plan, code, "", &message, error));
+    }
+    return GJC_OK;
 }
 
 void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *in)
@@ -148,10 +193,15 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buf
     return gjc_file_read(GJC_OS_CWD, path, path, limit, 0, content, NULL, error);
 }
 
-bool gjc_plan_is_unreachable(int result)
+gjc_status gjc_plan_parse_json(const gjc_buffer *content, const char *path, json_t **value, gjc_error **error)
 {
-    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -ELOOP ||
-           result == -ENAMETOOLONG;
+    size_t collections = 0;
+    for (size_t i = 0; i < content->length; i++)
+        collections += content->data[i] == '{' || content->data[i] == '[';
+    if (collections > JSON_COLLECTIONS_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s has more opening brackets than the limit of %d", path,
+                        JSON_COLLECTIONS_MAX);
+    return gjc_json_parse(content->data, content->length, path, value, error);
 }
 
 static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, bool *exists,
@@ -160,7 +210,7 @@ static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, b
     const int result =
         follows ? gjc_os_stat_path(GJC_OS_CWD, path, status) : gjc_os_stat_link(GJC_OS_CWD, path, status);
     *exists = result == 0;
-    if (result == 0 || gjc_plan_is_unreachable(result))
+    if (result == 0 || gjc_paths_is_unreachable(result))
         return GJC_OK;
     return gjc_fail_os(error, result, path, "cannot examine %s", path);
 }
@@ -189,13 +239,4 @@ gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_err
         GJC_TRY(look_at(a, true, &first, &exists, error));
     *is_same = *is_same || (exists && gjc_os_same_file(&first, &second));
     return GJC_OK;
-}
-
-bool gjc_plan_ascend(char *path)
-{
-    char *slash = strrchr(path, '/');
-    if (!slash || !path[1])
-        return false;
-    slash[slash == path] = '\0';
-    return true;
 }

@@ -3,6 +3,8 @@
 #define GJC_SKILLS_PLAN_H
 
 #include "base/json_reader.h"
+#include "paths/ancestors.h"
+#include "paths/environment.h"
 #include "skills/codes.h"
 #include "skills/glob.h"
 #include "skills/options.h"
@@ -46,7 +48,8 @@ typedef struct gjc_plan_rule {
 /* All zeros is empty. It owns its strings. */
 typedef struct gjc_plan {
     const gjc_catalog_options *options;
-    const char *directory; /* these are NULL unless a layout or a custom directory needs them */
+    gjc_environment environment; /* as gjc would see it in the directory */
+    const char *directory;       /* these are NULL unless a layout or a custom directory needs them */
     const char *home;
     const char *agent;
     const char *project; /* the repository's root, or else the directory */
@@ -63,6 +66,7 @@ typedef struct gjc_plan {
     size_t glob_bytes;
     gjc_table disabled;
     gjc_report *diagnostics;
+    size_t note_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
     gjc_report *watched;
     gjc_buffer signature; /* two plans with the same one give the same catalog from the same files */
     char **strings;
@@ -93,6 +97,9 @@ __attribute__((format(printf, 5, 6))) gjc_status gjc_plan_note(gjc_plan *plan, g
                                                                enum gjc_skill_code code, const char *path,
                                                                const char *format, ...);
 
+/* Adds a diagnostic for each code that had more notes than are kept. */
+gjc_status gjc_plan_count_omitted_notes(gjc_plan *plan, gjc_error **error);
+
 /* Closes a level, or all scanning for GJC_SOURCE_ALL. Both strings must last as long as the plan. */
 void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *in);
 
@@ -103,8 +110,9 @@ bool gjc_plan_is_open(const gjc_plan *plan, int32_t source);
 gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
                          gjc_error **error);
 
-/* Whether a -errno says that a path leads nowhere for us, and so to nothing that a scan could read. */
-bool gjc_plan_is_unreachable(int result);
+/* As gjc_json_parse(), but refuses a file whose parsed form would be many times its size. */
+gjc_status gjc_plan_parse_json(const gjc_buffer *content, const char *path, json_t **value,
+                               gjc_error **error);
 
 /* Finds whether `directory`/`name` exists. With `as_directory` it must be or lead to one. */
 gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,
@@ -113,8 +121,14 @@ gjc_status gjc_plan_look(const char *directory, const char *name, bool as_direct
 /* Finds whether two paths lead to one directory, or are the same text. */
 gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_error **error);
 
-/* Cuts the last component off an absolute, normalised path. Gives false for "/". */
-bool gjc_plan_ascend(char *path);
+/* Skips all but one of a path's leading slashes. musl's realpath() keeps two, which would give one file two
+ * resolved paths. */
+static inline const char *gjc_plan_single_slash(const char *path)
+{
+    while (path[0] == '/' && path[1] == '/')
+        path++;
+    return path;
+}
 
 /* Adds the rules of gjc's settings, and closes the levels that they close. */
 gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error);

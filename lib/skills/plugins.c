@@ -39,7 +39,7 @@ static gjc_status read_leniently(const struct search *search, const char *path, 
     bool exists = false;
     gjc_status status = gjc_plan_read(search->plan, path, limit, &content, &exists, &failure);
     if (status == GJC_OK && exists)
-        status = gjc_json_parse(content.data, content.length, path, value, &failure);
+        status = gjc_plan_parse_json(&content, path, value, &failure);
     if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
         return gjc_error_forward(error, &failure);
     if (status == GJC_OK || !gjc_plan_is_open(search->plan, search->level))
@@ -59,7 +59,7 @@ static gjc_status keep_real(gjc_plan *plan, const char *path, const char **kept,
 {
     char real[GJC_OS_PATH_MAX];
     const int result = gjc_os_real_path(path, real);
-    if (result < 0 && !gjc_plan_is_unreachable(result))
+    if (result < 0 && !gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot resolve %s", path);
     return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
 }
@@ -196,7 +196,7 @@ static gjc_status find_marked(const gjc_plan *plan, const char *start, bool clim
         GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
         if (!is_home)
             GJC_TRY(gjc_plan_look(directory, marker, as_directory, &exists, error));
-    } while (!is_home && !exists && climbs && gjc_plan_ascend(directory));
+    } while (!is_home && !exists && climbs && gjc_paths_ascend(directory));
     *anchor = exists ? GJC_TAKE(directory) : NULL;
     return GJC_OK;
 }
@@ -209,7 +209,10 @@ static gjc_status find_anchor(gjc_plan *plan, char **anchor, gjc_error **error)
     if (plan->options->home)
         GJC_TRY(keep_real(plan, plan->home, &home, error));
     const bool climbs = !home || gjc_path_is_within(start, home);
-    GJC_TRY(find_marked(plan, start, climbs, GJC_PATHS_PROJECT_NAME, true, anchor, error));
+    GJC_AUTO_FREE char *config_name = gjc_paths_config_name(&plan->environment);
+    if (!config_name)
+        return gjc_fail_memory(error);
+    GJC_TRY(find_marked(plan, start, climbs, config_name + strspn(config_name, "/"), true, anchor, error));
     return *anchor ? GJC_OK : find_marked(plan, start, climbs, ".git", false, anchor, error);
 }
 
@@ -235,7 +238,7 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
             GJC_TRY(keep_real(plan, anchor, &search.project, error));
         GJC_TRY(keep_resolved(plan, user_directory, "plugins", &search.cache, error));
         GJC_TRY(keep_real(plan, search.cache, &search.cache, error));
-        GJC_TRY(gjc_paths_project(anchor, &project_directory, error));
+        GJC_TRY(gjc_paths_find_project_config(&plan->environment, anchor, &project_directory, error));
         GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
     }
     return read_list(&search, user_directory, GJC_SOURCE_USER, &user_list, error);

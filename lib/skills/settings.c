@@ -1,6 +1,6 @@
 /* gjc's settings. The user's and the project's are applied one after the other, and each can only narrow. */
 #include "base/error.h"
-#include "base/json_number.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "paths/paths.h"
 #include "skills/settings_file.h"
@@ -14,41 +14,56 @@ struct settings {
     size_t count;
     struct {
         const char *path;
-        json_t *root;
+        gjc_yaml tree;
     } files[2];
 };
 
 struct setting {
     const char *name;
     const char *path;
-    json_t *value; /* NULL if it is unset */
+    const gjc_yaml *tree;
+    const gjc_node *value; /* NULL if it is unset */
 };
 
 static void clear_settings(struct settings *settings)
 {
     for (size_t i = 0; i < settings->count; i++)
-        json_decref(settings->files[i].root);
+        gjc_yaml_clear(&settings->files[i].tree);
 }
 
 static struct setting find(const struct settings *settings, enum gjc_setting which)
 {
     for (size_t i = settings->count; i-- > 0;) {
-        json_t *value = gjc_settings_file_get(settings->files[i].root, which);
+        const gjc_yaml *tree = &settings->files[i].tree;
+        const gjc_node *value = gjc_settings_file_get(tree, which);
         if (value)
-            return (struct setting){gjc_setting_names[which], settings->files[i].path, value};
+            return (struct setting){gjc_setting_names[which], settings->files[i].path, tree, value};
     }
     return (struct setting){0};
 }
 
 static gjc_status load(struct settings *settings, const char *directory, const char *name, gjc_error **error)
 {
-    const char *path = NULL;
-    json_t *root = NULL;
-    GJC_TRY(gjc_plan_keep(settings->plan, gjc_text_format("%s/%s", directory, name), &path, error));
-    GJC_TRY(gjc_settings_file_read(settings->plan, path, &root, error));
-    settings->files[settings->count].path = path;
-    settings->files[settings->count++].root = root;
-    return GJC_OK;
+    const size_t index = settings->count++;
+    GJC_TRY(
+        gjc_plan_keep(settings->plan, gjc_path_join(directory, name), &settings->files[index].path, error));
+    return gjc_settings_file_read(settings->plan, settings->files[index].path, &settings->files[index].tree,
+                                  error);
+}
+
+/* A scalar of that type with no NUL inside it, else NULL. */
+static const char *text_of(const struct setting *setting, const gjc_node *node, enum gjc_node_type type)
+{
+    const char *text = gjc_node_text(setting->tree, node);
+    return node->type == type && strlen(text) == node->length ? text : NULL;
+}
+
+/* As in gjc, "true" and "false" count in quotes too. */
+static bool is_boolean(const struct setting *setting, bool expected)
+{
+    const char *text = text_of(setting, setting->value, GJC_NODE_TEXT);
+    return text ? strcmp(text, expected ? "true" : "false") == 0
+                : setting->value->type == (expected ? GJC_NODE_TRUE : GJC_NODE_FALSE);
 }
 
 /* Anything but true closes the level, since "no" and "off" are text in YAML 1.2. */
@@ -58,10 +73,10 @@ static gjc_status apply_switch(const struct settings *settings, int32_t source, 
     struct setting setting = find(settings, which);
     if (!setting.value)
         setting = find(settings, otherwise);
-    if (!setting.value || json_is_true(setting.value))
+    if (!setting.value || is_boolean(&setting, true))
         return GJC_OK;
     gjc_plan_close(settings->plan, source, setting.name, setting.path);
-    return json_is_false(setting.value)
+    return is_boolean(&setting, false)
                ? GJC_OK
                : gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting.path,
                                "%s is neither true nor false, so it counts as false: %s", setting.name,
@@ -90,14 +105,12 @@ static gjc_status note_ignored(const struct settings *settings, const struct set
 }
 
 static gjc_status apply_item(const struct settings *settings, const struct setting *setting, int32_t kind,
-                             const json_t *item, gjc_error **error)
+                             const gjc_node *item, gjc_error **error)
 {
-    GJC_AUTO_BUFFER number = {0};
-    if (json_is_number(item) && kind != GJC_RULE_CUSTOM_DIRECTORY)
-        gjc_buffer_add_number(&number, json_number_value(item));
-    if (number.failed)
-        return gjc_fail_memory(error);
-    const char *text = number.data ? number.data : gjc_json_as_text(item);
+    /* A name such as 007 is taken as it is written. */
+    const char *text = text_of(setting, item, GJC_NODE_TEXT);
+    if (!text && kind != GJC_RULE_CUSTOM_DIRECTORY)
+        text = text_of(setting, item, GJC_NODE_NUMBER);
     if (!text)
         return note_ignored(settings, setting, kind, "is not text", error);
     if (kind == GJC_RULE_DISABLE && !strchr(text, ':'))
@@ -126,15 +139,16 @@ static gjc_status apply_list(const struct settings *settings, int32_t kind, enum
                              gjc_error **error)
 {
     const struct setting setting = find(settings, which);
-    if (json_is_string(setting.value))
-        return json_string_length(setting.value) > 0
-                   ? apply_item(settings, &setting, kind, setting.value, error)
-                   : GJC_OK;
-    if (setting.value && !json_is_array(setting.value))
+    const gjc_node *list = setting.value;
+    if (!list)
+        return GJC_OK;
+    if (list->type == GJC_NODE_TEXT || (list->type == GJC_NODE_NUMBER && kind != GJC_RULE_CUSTOM_DIRECTORY))
+        return list->length > 0 ? apply_item(settings, &setting, kind, list, error) : GJC_OK;
+    if (list->type != GJC_NODE_LIST)
         return gjc_fail(error, GJC_ERR_CORRUPT, setting.path, "%s in %s must be a list", setting.name,
                         setting.path);
-    for (size_t i = 0; i < json_array_size(setting.value); i++)
-        GJC_TRY(apply_item(settings, &setting, kind, json_array_get(setting.value, i), error));
+    for (const gjc_node *item = list + 1; item < gjc_node_after(list); item = gjc_node_after(item))
+        GJC_TRY(apply_item(settings, &setting, kind, item, error));
     return GJC_OK;
 }
 
@@ -151,12 +165,19 @@ static gjc_status apply(const struct settings *settings, gjc_error **error)
     return apply_list(settings, GJC_RULE_DISABLE, GJC_SETTING_DISABLED, error);
 }
 
-gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error)
+static gjc_status apply_user_settings(gjc_plan *plan, gjc_error **error)
 {
     __attribute__((cleanup(clear_settings))) struct settings user = {.plan = plan, .author = GJC_AUTHOR_USER};
     GJC_TRY(load(&user, plan->agent, "config.yml", error));
-    GJC_TRY(apply(&user, error));
+    /* When gjc finds no config.yml, it makes one from this file. */
+    if (!user.files[0].tree.nodes)
+        GJC_TRY(load(&user, plan->agent, "settings.json", error));
+    return apply(&user, error);
+}
 
+gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error)
+{
+    GJC_TRY(apply_user_settings(plan, error));
     __attribute__((cleanup(clear_settings))) struct settings project = {.plan = plan,
                                                                         .author = GJC_AUTHOR_PROJECT};
     GJC_AUTO_FREE char *directory = NULL;

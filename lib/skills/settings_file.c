@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "skills/fold.h"
-#include "skills/yaml.h"
+#include "skills/json_comments.h"
 
 const char *const gjc_setting_names[GJC_SETTING_COUNT] = {
     [GJC_SETTING_SECTION] = "skills",
@@ -60,21 +60,42 @@ bool gjc_settings_resembles(const char *a, const char *b)
     return false;
 }
 
-/* A null counts as unset. */
-static json_t *member(json_t *object, const char *name)
+/* The last key with the exact spelling wins, then the last with another, then one that is merged in. */
+static const gjc_node *member(const gjc_yaml *tree, const gjc_node *map, const char *name)
 {
-    json_t *value = json_object_get(object, name);
-    for (void *each = json_object_iter(object); each && !value; each = json_object_iter_next(object, each))
-        if (spells(json_object_iter_key(each), name))
-            value = json_object_iter_value(each);
-    return json_is_null(value) ? NULL : value;
+    if (!map || map->type != GJC_NODE_MAP)
+        return NULL;
+    const gjc_node *exact = NULL;
+    const gjc_node *similar = NULL;
+    const gjc_node *inherited = NULL;
+    for (const gjc_node *key = map + 1, *end; key < gjc_node_after(map); key = end) {
+        const gjc_node *value = gjc_node_after(key);
+        end = gjc_node_after(value);
+        if (strcmp(gjc_node_text(tree, key), name) == 0)
+            exact = value;
+        else if (spells(gjc_node_text(tree, key), name))
+            similar = value;
+        for (const gjc_node *merged = gjc_node_merged(tree, key, value); merged && merged < end && !inherited;
+             merged = gjc_node_after(merged))
+            inherited = member(tree, merged, name);
+    }
+    return exact ? exact : similar ? similar : inherited;
 }
 
-json_t *gjc_settings_file_get(json_t *root, enum gjc_setting setting)
+static bool is_set(const gjc_node *value)
+{
+    return value && value->type != GJC_NODE_NULL;
+}
+
+const gjc_node *gjc_settings_file_get(const gjc_yaml *tree, enum gjc_setting setting)
 {
     const char *inner = inner_name(setting);
-    json_t *value = inner ? member(member(root, gjc_setting_names[GJC_SETTING_SECTION]), inner) : NULL;
-    return value ? value : member(root, gjc_setting_names[setting]);
+    const gjc_node *section =
+        inner ? member(tree, tree->nodes, gjc_setting_names[GJC_SETTING_SECTION]) : NULL;
+    const gjc_node *nested = inner ? member(tree, section, inner) : NULL;
+    const gjc_node *dotted = is_set(nested) ? NULL : member(tree, tree->nodes, gjc_setting_names[setting]);
+    const gjc_node *value = dotted ? dotted : nested;
+    return is_set(value) || setting == GJC_SETTING_ENABLED ? value : NULL;
 }
 
 /* gjc has many other settings, so an unknown key is reported only if it is all but one of ours. */
@@ -108,25 +129,18 @@ static gjc_status check_key(struct file *file, const char *key, bool is_inner, e
     return note_near_miss(file, key, error);
 }
 
-static gjc_status check_object(struct file *file, json_t *object, bool is_inner, gjc_error **error)
+static gjc_status check_map(struct file *file, const gjc_yaml *tree, const gjc_node *map, gjc_error **error)
 {
-    for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
+    const bool is_inner = map != tree->nodes;
+    for (const gjc_node *key = map + 1; key < gjc_node_after(map);
+         key = gjc_node_after(gjc_node_after(key))) {
+        const gjc_node *value = gjc_node_after(key);
+        /* To YAML, a line that is indented with them is a valid key at the top, which would be ignored. */
+        if (!is_inner && gjc_text_starts_with(gjc_node_text(tree, key), "\xC2\xA0"))
+            return gjc_fail(error, GJC_ERR_CORRUPT, file->path, "%s is indented with no-break spaces",
+                            file->path);
         enum gjc_setting setting;
-        GJC_TRY(check_key(file, json_object_iter_key(each), is_inner, &setting, error));
-        if (setting == GJC_SETTING_SECTION)
-            GJC_TRY(check_object(file, json_object_iter_value(each), true, error));
-    }
-    return GJC_OK;
-}
-
-/* Only the tree has a repeated key, and the spelling of a name such as 007, which it is made to keep. */
-static gjc_status check_map(struct file *file, const gjc_yaml *tree, gjc_node *map, gjc_error **error)
-{
-    for (gjc_node *key = map + 1, *end; key < gjc_node_after(map); key = end) {
-        gjc_node *value = key + key->size;
-        end = value + value->size;
-        enum gjc_setting setting;
-        GJC_TRY(check_key(file, gjc_node_text(tree, key), map != tree->nodes, &setting, error));
+        GJC_TRY(check_key(file, gjc_node_text(tree, key), is_inner, &setting, error));
         if (setting == GJC_SETTING_SECTION && value->type == GJC_NODE_MAP)
             GJC_TRY(check_map(file, tree, value, error));
         else if (setting < GJC_SETTING_COUNT && (gjc_node_slips(value) & GJC_SLIP_TAG))
@@ -134,9 +148,6 @@ static gjc_status check_map(struct file *file, const gjc_yaml *tree, gjc_node *m
                 gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
                               "a value of %s starts with ! and so loses its first word; it needs quotes: %s",
                               gjc_setting_names[setting], file->path));
-        for (; setting >= GJC_SETTING_IGNORED && setting < GJC_SETTING_COUNT && value < end; value++)
-            if (value->type == GJC_NODE_NUMBER)
-                value->type = GJC_NODE_TEXT;
     }
     return GJC_OK;
 }
@@ -154,63 +165,52 @@ static gjc_status fail_yaml(const gjc_yaml *tree, gjc_status status, const char 
                     tree->problem, is_alias ? "; a glob that starts with * needs quotes" : "");
 }
 
-static gjc_status parse_yaml(struct file *file, const gjc_buffer *content, json_t **root, gjc_error **error)
+static gjc_status parse_yaml(const struct file *file, const gjc_buffer *content, gjc_yaml *tree,
+                             gjc_error **error)
 {
-    GJC_AUTO_YAML tree = {0};
-    const gjc_status status = gjc_yaml_reset(&tree)
-                                  ? gjc_yaml_add_document(&tree, content->data, content->length)
+    const gjc_status status = gjc_yaml_reset(tree)
+                                  ? gjc_yaml_add_document(tree, content->data, content->length)
                                   : GJC_ERR_NO_MEMORY;
-    if (status != GJC_OK)
-        return fail_yaml(&tree, status, file->path, error);
-    GJC_TRY(check_map(file, &tree, tree.nodes, error));
-    bool is_lossy = false;
-    *root = gjc_yaml_to_json(&tree, &is_lossy);
-    return *root ? GJC_OK : gjc_fail_memory(error);
+    return status == GJC_OK ? GJC_OK : fail_yaml(tree, status, file->path, error);
 }
 
-static gjc_status parse_json(struct file *file, const gjc_buffer *content, json_t **root, gjc_error **error)
+static gjc_status parse_json(const struct file *file, gjc_buffer *content, gjc_yaml *tree, gjc_error **error)
 {
-    GJC_TRY(gjc_json_parse(content->data, content->length, file->path, root, error));
+    GJC_AUTO_JSON root = NULL;
+    if (content->length > 0)
+        gjc_json_blank_comments(content->data, content->length);
+    GJC_TRY(gjc_plan_parse_json(content, file->path, &root, error));
+    if (!json_is_object(root))
+        return gjc_fail(error, GJC_ERR_CORRUPT, file->path, "%s must hold an object of settings", file->path);
+    if (!gjc_yaml_from_json(tree, root))
+        return gjc_fail_memory(error);
+    json_decref(GJC_TAKE(root));
+
     /* Of two keys with one spelling, that parse has kept no trace of the first. */
-    GJC_AUTO_JSON again = NULL;
     json_error_t repeat;
-    const gjc_status status = gjc_json_load(
-        content->data, content->length, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &again, &repeat);
+    const gjc_status status = gjc_json_load(content->data, content->length,
+                                            JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &root, &repeat);
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    if (status != GJC_OK)
-        GJC_TRY(gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                              "a key stands twice at line %d, and only the last counts: %s", repeat.line,
-                              file->path));
-    return check_object(file, *root, false, error);
+    return status == GJC_OK ? GJC_OK
+                            : gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                                            "a key stands twice at line %d, and only the last counts: %s",
+                                            repeat.line, file->path);
 }
 
-static gjc_status check_shape(json_t *root, const char *path, gjc_error **error)
-{
-    if (!json_is_object(root))
-        return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s must hold an object of settings", path);
-    /* To YAML, a line that is indented with them is a valid key at the top, which would be ignored. */
-    for (void *each = json_object_iter(root); each; each = json_object_iter_next(root, each))
-        if (gjc_text_starts_with(json_object_iter_key(each), "\xC2\xA0"))
-            return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is indented with no-break spaces", path);
-    const json_t *section = gjc_settings_file_get(root, GJC_SETTING_SECTION);
-    if (section && !json_is_object(section))
-        return gjc_fail(error, GJC_ERR_CORRUPT, path, "\"skills\" in %s must hold keys and values", path);
-    return GJC_OK;
-}
-
-gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, json_t **root, gjc_error **error)
+gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, gjc_yaml *tree, gjc_error **error)
 {
     struct file file = {.plan = plan, .path = path};
     GJC_AUTO_BUFFER content = {0};
-    GJC_AUTO_JSON parsed = NULL;
     bool exists = false;
     GJC_TRY(gjc_plan_read(plan, path, GJC_SETTINGS_MAX, &content, &exists, error));
-    if (exists) {
-        GJC_TRY(gjc_text_ends_with(path, ".yml") ? parse_yaml(&file, &content, &parsed, error)
-                                                 : parse_json(&file, &content, &parsed, error));
-        GJC_TRY(check_shape(parsed, path, error));
-    }
-    *root = GJC_TAKE(parsed);
+    if (!exists)
+        return GJC_OK;
+    GJC_TRY(gjc_text_ends_with(path, ".yml") ? parse_yaml(&file, &content, tree, error)
+                                             : parse_json(&file, &content, tree, error));
+    GJC_TRY(check_map(&file, tree, tree->nodes, error));
+    const gjc_node *section = gjc_settings_file_get(tree, GJC_SETTING_SECTION);
+    if (section && section->type != GJC_NODE_MAP)
+        return gjc_fail(error, GJC_ERR_CORRUPT, path, "\"skills\" in %s must hold keys and values", path);
     return GJC_OK;
 }

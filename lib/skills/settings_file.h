@@ -3,6 +3,7 @@
 #define GJC_SKILLS_SETTINGS_FILE_H
 
 #include "skills/plan.h"
+#include "skills/yaml.h"
 
 enum gjc_setting {
     GJC_SETTING_SECTION,
@@ -12,7 +13,7 @@ enum gjc_setting {
     GJC_SETTING_OLD_TRUST_PROJECT,
     GJC_SETTING_OLD_TRUST_USER,
     GJC_SETTING_CUSTOM_DIRECTORIES,
-    GJC_SETTING_IGNORED, /* from here on they list names */
+    GJC_SETTING_IGNORED,
     GJC_SETTING_INCLUDED,
     GJC_SETTING_DISABLED,
     GJC_SETTING_COUNT,
@@ -20,12 +21,13 @@ enum gjc_setting {
 
 extern const char *const gjc_setting_names[GJC_SETTING_COUNT];
 
-/* Reads it, as YAML if its name says so, and notes each key that stands twice or just misses a setting. *root
- * is NULL if there is no file. */
-gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, json_t **root, gjc_error **error);
+/* Reads it into an unused tree, as YAML if its name says so and otherwise as JSON with comments. It notes
+ * each key that stands twice or just misses a setting. The tree has no nodes if there is no file. */
+gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, gjc_yaml *tree, gjc_error **error);
 
-/* NULL if the file leaves it unset. */
-json_t *gjc_settings_file_get(json_t *root, enum gjc_setting setting);
+/* NULL if the file leaves it unset. An empty value does too, but for skills.enabled, which gjc takes for off.
+ */
+const gjc_node *gjc_settings_file_get(const gjc_yaml *tree, enum gjc_setting setting);
 
 /* Whether two words, each up to a colon, differ at most in letter case, tense, number and punctuation. */
 bool gjc_settings_resembles(const char *a, const char *b);

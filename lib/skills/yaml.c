@@ -71,6 +71,15 @@ static gjc_node *add_scalar(gjc_yaml *tree, const char *text, size_t length, siz
     return tree->text.failed ? NULL : node;
 }
 
+gjc_node *gjc_yaml_add_node(gjc_yaml *tree, enum gjc_node_type type, const char *text, size_t length,
+                            size_t depth)
+{
+    gjc_node *node = add_scalar(tree, text, length, depth);
+    if (node)
+        node->type = (uint8_t)type;
+    return node;
+}
+
 bool gjc_yaml_reset(gjc_yaml *tree)
 {
     tree->count = tree->anchor_count = tree->expansion = tree->copied = tree->unindented_line = 0;

@@ -78,6 +78,11 @@ gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length
 bool gjc_yaml_add_text(gjc_yaml *tree, const char *key, size_t key_length, const char *value, size_t length,
                        enum gjc_node_style style);
 
+/* Appends a node with no children, or gives NULL when memory runs out. The caller sets its ancestors' sizes.
+ */
+gjc_node *gjc_yaml_add_node(gjc_yaml *tree, enum gjc_node_type type, const char *text, size_t length,
+                            size_t depth);
+
 static inline const char *gjc_node_text(const gjc_yaml *tree, const gjc_node *node)
 {
     return tree->text.data + node->text;
@@ -103,5 +108,8 @@ const gjc_node *gjc_node_merged(const gjc_yaml *tree, const gjc_node *key, const
 /* The tree as an object whose keys are camel-cased at every depth, or NULL when memory runs out. It sets
  * *is_lossy, and never clears it, if a key was repeated or was no scalar, or a number was not finite. */
 json_t *gjc_yaml_to_json(const gjc_yaml *tree, bool *is_lossy);
+
+/* Makes the tree a copy of a JSON object. Gives false when memory runs out. */
+bool gjc_yaml_from_json(gjc_yaml *tree, json_t *object);
 
 #endif

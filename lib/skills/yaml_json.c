@@ -1,6 +1,7 @@
-/* From a YAML tree to jansson's values. */
+/* From a YAML tree to jansson's values, and back. */
 #include "skills/yaml.h"
 
+#include "base/json_number.h"
 #include "base/json_reader.h"
 
 #include <math.h>
@@ -129,4 +130,47 @@ json_t *gjc_yaml_to_json(const gjc_yaml *tree, bool *is_lossy)
     gjc_buffer_clear(&conversion.scratch);
     *is_lossy |= conversion.is_lossy;
     return failed ? NULL : GJC_TAKE(object);
+}
+
+static bool add_value(gjc_yaml *tree, json_t *value, size_t depth);
+
+/* A collection at the tree's greatest depth is left empty. */
+static bool add_children(gjc_yaml *tree, json_t *collection, size_t depth)
+{
+    const size_t parent = tree->count - 1;
+    if (depth > GJC_YAML_DEPTH_MAX)
+        return true;
+    for (size_t i = 0; i < json_array_size(collection); i++)
+        if (!add_value(tree, json_array_get(collection, i), depth))
+            return false;
+    for (void *each = json_object_iter(collection); each; each = json_object_iter_next(collection, each))
+        if (!gjc_yaml_add_node(tree, GJC_NODE_TEXT, json_object_iter_key(each),
+                               json_object_iter_key_len(each), depth) ||
+            !add_value(tree, json_object_iter_value(each), depth))
+            return false;
+    tree->nodes[parent].size = (uint32_t)(tree->count - parent);
+    return true;
+}
+
+static bool add_value(gjc_yaml *tree, json_t *value, size_t depth)
+{
+    if (json_is_string(value))
+        return gjc_yaml_add_node(tree, GJC_NODE_TEXT, json_string_value(value), json_string_length(value),
+                                 depth);
+    if (json_is_number(value)) {
+        GJC_AUTO_BUFFER digits = {0};
+        gjc_buffer_add_number(&digits, json_number_value(value));
+        return !digits.failed && gjc_yaml_add_node(tree, GJC_NODE_NUMBER, digits.data, digits.length, depth);
+    }
+    const enum gjc_node_type type = json_is_object(value)  ? GJC_NODE_MAP
+                                    : json_is_array(value) ? GJC_NODE_LIST
+                                    : json_is_true(value)  ? GJC_NODE_TRUE
+                                    : json_is_false(value) ? GJC_NODE_FALSE
+                                                           : GJC_NODE_NULL;
+    return gjc_yaml_add_node(tree, type, "", 0, depth) && add_children(tree, value, depth + 1);
+}
+
+bool gjc_yaml_from_json(gjc_yaml *tree, json_t *object)
+{
+    return gjc_yaml_reset(tree) && add_children(tree, object, 1);
 }

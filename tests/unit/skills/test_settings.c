@@ -22,6 +22,15 @@ static const struct {
     {"", "{}", "# none\n", "p1 p2 u1", ""},
     {"skills:\ntheme: dark", NULL, NULL, "p1 p2 u1", ""},
     {"skills: {enabled: false}", NULL, NULL, "", "level_closed"},
+    {"skills: {enabled: 'true', trustUserSkills: 'true'}", NULL, NULL, "p1 p2 u1", ""},
+    {"skills: {enabled: 'false'}", NULL, NULL, "", "level_closed"},
+    {"skills:\n  enabled:\n", NULL, NULL, "", "bad_setting level_closed"},
+    {"skills:\n  trustUserSkills:\n  ignoredSkills:\n", NULL, NULL, "p1 p2 u1", ""},
+    {"a: &a {ignoredSkills: [p1], enabled: false}\nskills: {<<: *a, enabled: true}", NULL, NULL, "p2 u1",
+     "ignored"},
+    {NULL,
+     "// a\r\n{\"u\": \"\\\"//,]\", /* \" */ \"skills\": {\"ignoredSkills\": [\"p1\", /**/],}, // b\n}//",
+     NULL, "p2 u1", "ignored"},
     {"skills: {enabled: no}", NULL, NULL, "", "bad_setting level_closed"},
     {"\xEF\xBB\xBF\r\nSkills:\r\n  Enabled: FALSE\r\n", NULL, NULL, "", "level_closed"},
     {"%YAML 1.2\n---\nskills.enabled: false\n", NULL, NULL, "", "level_closed"},
@@ -141,6 +150,16 @@ TEST(other_settings_and_unusual_names_are_no_slips)
     CHECK_STR(codes_of(scan(NULL)), "");
 }
 
+TEST(the_users_json_settings_count_until_gjc_migrates_them)
+{
+    prepare();
+    write_file("../home/.gjc/agent/settings.json", "{\"disabledExtensions\": [\"skill:p1\"]} // old");
+    const gjc_catalog *catalog = scan(NULL);
+    CHECK_STR(names_of(catalog), "p2 u1");
+    write_file(USER, "");
+    CHECK_STR(names_of(refreshed(catalog)), "p1 p2 u1");
+}
+
 TEST(a_key_may_have_hyphens_or_underscores)
 {
     prepare();
@@ -181,6 +200,9 @@ static const struct {
     {".gjc/config.yml", "a: \xE9\n", "UTF-8"},
     {".gjc/settings.json", "", "not valid JSON"},
     {".gjc/settings.json", "[]", "object"},
+    {".gjc/settings.json", "{} /* open", "not valid JSON"},
+    {".gjc/settings.json", "/*\n*/{,}", "line 2"},
+    {"../home/.gjc/agent/settings.json", "{", "not valid JSON"},
 };
 
 TEST_EACH(damaged_settings_are_an_error_and_never_read_as_none, COUNT(damaged))
