@@ -2,7 +2,6 @@
 #ifndef GJC_PATHS_ANCESTORS_H
 #define GJC_PATHS_ANCESTORS_H
 
-#include <errno.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -14,13 +13,6 @@ static inline bool gjc_paths_ascend(char *path)
         return false;
     slash[slash == path] = '\0';
     return true;
-}
-
-/* Whether a -errno says that a path leads nowhere for us. */
-static inline bool gjc_paths_is_unreachable(int result)
-{
-    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -ELOOP ||
-           result == -ENAMETOOLONG;
 }
 
 #endif

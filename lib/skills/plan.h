@@ -4,7 +4,7 @@
 
 #include "base/json_reader.h"
 #include "paths/ancestors.h"
-#include "paths/environment.h"
+#include "paths/paths.h"
 #include "skills/codes.h"
 #include "skills/glob.h"
 #include "skills/options.h"
