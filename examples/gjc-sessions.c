@@ -109,8 +109,10 @@ static int remove_endpoint(char *const *operands)
     gjc_sessions *sessions = read_index();
     gjc_report *report = NULL;
     const gjc_status status = gjc_endpoint_remove(sessions, operands[0], &report, &cli_error);
-    if (status == GJC_OK)
+    if (status == GJC_OK) {
+        cli_mark_changed();
         cli_print_report(report);
+    }
     return finish(sessions, status);
 }
 

@@ -28,6 +28,13 @@ struct gjc_endpoint {
 
 GJC_DEFINE_AUTO(gjc_endpoint);
 
+bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *status)
+{
+    char file_id[48];
+    snprintf(file_id, sizeof file_id, "%" PRIu64 ":%" PRIu64, status->device, status->inode);
+    return event->endpoint_file_id && strcmp(event->endpoint_file_id, file_id) == 0;
+}
+
 /* A file that was read, and stays open so that the same one can be removed. */
 struct opened {
     int fd;
@@ -108,12 +115,10 @@ static bool has_time(const gjc_event *event, const gjc_os_stat *status, bool to_
 /* Why the file is not the row's, or NULL. */
 static const char *difference(const gjc_event *event, const struct opened *file, bool to_remove)
 {
-    char file_id[48];
-    snprintf(file_id, sizeof file_id, "%" PRIu64 ":%" PRIu64, file->status.device, file->status.inode);
     int64_t pid;
     if (!event->has_endpoint_mtime)
         return "the index records no endpoint file";
-    if (event->endpoint_file_id && strcmp(event->endpoint_file_id, file_id) != 0)
+    if (event->endpoint_file_id && !gjc_session_has_endpoint_id(event, &file->status))
         return "it is another file than the one in the index";
     if (!has_time(event, &file->status, to_remove))
         return "it was written at another time than the one in the index";

@@ -1,6 +1,8 @@
 /* Whether a session's process is gone, and so who occupies a worktree. */
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "paths/paths.h"
 #include "sessions/rows.h"
 #include "sessions/site.h"
 
@@ -77,12 +79,34 @@ static gjc_status is_asked_about(const struct question *question, const char *pa
                                                : gjc_site_matches(&question->root, path, answer, error);
 }
 
+/* A worktree that was moved, or that gjc saw under another mount, still has the very endpoint file. */
+static gjc_status has_endpoint(const struct question *question, const gjc_event *event, bool *answer,
+                               gjc_error **error)
+{
+    const gjc_site *site = question->root.spelling ? &question->root : &question->directory;
+    if (!site->exists || !event->endpoint_file_id || !gjc_path_is_within(event->state_root, event->worktree))
+        return GJC_OK;
+    GJC_AUTO_FREE char *path = gjc_text_format(
+        "%s/%s/sdk/%s.json", site->spelling, event->state_root + strlen(event->worktree), event->session_id);
+    if (!path)
+        return gjc_fail_memory(error);
+    gjc_path_normalize(path);
+    gjc_os_stat status;
+    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    *answer = result == 0 && gjc_session_has_endpoint_id(event, &status);
+    return result == 0 || gjc_paths_is_unreachable(result)
+               ? GJC_OK
+               : gjc_fail_os(error, result, path, "cannot examine %s", path);
+}
+
 static gjc_status is_in_worktree(const struct question *question, const gjc_event *event, bool *answer,
                                  gjc_error **error)
 {
     *answer = false;
-    if (event->worktree && *event->worktree)
-        return is_asked_about(question, event->worktree, answer, error);
+    if (event->worktree && *event->worktree) {
+        GJC_TRY(is_asked_about(question, event->worktree, answer, error));
+        return *answer ? GJC_OK : has_endpoint(question, event, answer, error);
+    }
     /* gjc writes "unknown" for a session that never got a directory. */
     if (!event->needs_worktree || event->directory[0] != '/')
         return GJC_OK;

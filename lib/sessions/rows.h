@@ -42,6 +42,9 @@ gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **
 gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *event, gjc_census *census,
                              gjc_judgement *judgement, gjc_error **error);
 
+/* Whether the event records this file's device and inode as its endpoint's. */
+bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *status);
+
 /* Writes gjc's endpoint incarnation, or "" where it is undefined. */
 gjc_status gjc_session_endpoint_incarnation(const gjc_event *event, char hex[GJC_SHA256_HEX_SIZE],
                                             gjc_error **error);

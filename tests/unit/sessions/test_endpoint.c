@@ -36,6 +36,13 @@ static void set_up(long pid, const char *host)
                         (unsigned long long)status.st_ino));
 }
 
+TEST(a_removal_succeeds_although_its_report_is_lost)
+{
+    set_up(NO_PID, NULL);
+    CHECK_INT(run("gjc-sessions remove-endpoint s1 --agent-dir agent --all-visible >/dev/full").status, 0);
+    CHECK(!exists(FILE_NAME));
+}
+
 static void check_no_secret(void)
 {
     char *json = NULL;

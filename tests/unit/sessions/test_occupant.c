@@ -164,3 +164,16 @@ TEST(a_refused_argument_is_named)
     FAILS(GJC_ERR_INVALID, gjc_sessions_occupant(read_index(), "", &id, NULL, &err));
     CHECK_HAS(gjc_error_message(err), "worktree is empty");
 }
+
+TEST(a_moved_worktree_is_known_by_its_endpoint_file)
+{
+    write_file("tree/.gjc/state/sdk/s1.json", "{}");
+    struct stat status;
+    CHECK(stat("tree/.gjc/state/sdk/s1.json", &status) == 0);
+    APPEND(OURS, .worktree = absolute("tree"), .root = absolute("tree/.gjc/state"),
+           .more = text(",\"endpointFileId\":\"%llu:%llu\"", (unsigned long long)status.st_dev,
+                        (unsigned long long)status.st_ino));
+    CHECK_INT(run("cp -R tree copy && mv tree moved").status, 0);
+    CHECK_STR(occupant_of("moved"), "s1");
+    CHECK_STR(occupant_of("copy"), "free");
+}

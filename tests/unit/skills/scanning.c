@@ -21,6 +21,14 @@ void make_link(const char *target, const char *path)
     CHECK(symlink(target, path) == 0);
 }
 
+char *nested(const char *open, size_t count, const char *middle, const char *close)
+{
+    gjc_buffer all = {0};
+    for (size_t i = 0; i <= 2 * count; i++)
+        gjc_buffer_add_text(&all, i < count ? open : i == count ? middle : close);
+    return taken(gjc_buffer_take(&all));
+}
+
 gjc_catalog_options *default_options(void)
 {
     gjc_catalog_options *options = NULL;

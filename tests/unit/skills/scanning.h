@@ -12,6 +12,9 @@ void write_skill(const char *directory, const char *yaml);
 
 void make_link(const char *target, const char *path);
 
+/* `open` as often as `count` says, then `middle`, and then `close` as often. */
+char *nested(const char *open, size_t count, const char *middle, const char *close);
+
 gjc_catalog_options *default_options(void);
 gjc_catalog_options *root_options(const char *root, int32_t depth);
 

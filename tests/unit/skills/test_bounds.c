@@ -5,12 +5,7 @@
 
 static char *repeated(const char *head, const char *item, size_t count, const char *tail)
 {
-    gjc_buffer all = {0};
-    gjc_buffer_add_text(&all, head);
-    for (size_t i = 0; i < count; i++)
-        gjc_buffer_add_text(&all, item);
-    gjc_buffer_add_text(&all, tail);
-    return taken(gjc_buffer_take(&all));
+    return text("%s%s", head, nested(item, count, tail, ""));
 }
 
 static size_t diagnostic_count(const gjc_catalog *catalog)
