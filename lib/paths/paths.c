@@ -124,24 +124,3 @@ gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **
     GJC_TRY(gjc_paths_resolve(project, &parent, error));
     return beneath(parent, GJC_PATHS_PROJECT_NAME, directory, error);
 }
-
-gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error)
-{
-    gjc_environment environment;
-    GJC_TRY(gjc_environment_read(NULL, &environment, error));
-    return gjc_paths_find_home(&environment, home, directory, error);
-}
-
-gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error)
-{
-    gjc_environment environment;
-    GJC_TRY(gjc_environment_read(NULL, &environment, error));
-    return gjc_paths_find_config(&environment, home, directory, error);
-}
-
-gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error)
-{
-    gjc_environment environment;
-    GJC_TRY(gjc_environment_read(NULL, &environment, error));
-    return gjc_paths_find_agent(&environment, home, agent, directory, error);
-}

@@ -43,9 +43,4 @@ gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **
 gjc_status gjc_paths_find_project_config(const gjc_environment *environment, const char *project,
                                          char **directory, gjc_error **error);
 
-/* The same as the gjc_paths_find functions, with the environment of the working directory. */
-gjc_status gjc_paths_home(const char *home, char **directory, gjc_error **error);
-gjc_status gjc_paths_config(const char *home, char **directory, gjc_error **error);
-gjc_status gjc_paths_agent(const char *home, const char *agent, char **directory, gjc_error **error);
-
 #endif
