@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +27,14 @@ static void check(gjc_status status)
 static void open_receipt(char *const *operands)
 {
     check(gjc_receipt_open(operands[0], operands[1], &receipt, &cli_error));
+}
+
+/* No uninstall removes a ledger, so one that is missing was most likely mistyped. */
+static void need_ledger(const char *ledger)
+{
+    struct stat status;
+    if (*ledger && stat(ledger, &status) != 0)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot open the ledger %s: %s", ledger, strerror(errno));
 }
 
 static void add_each(const char *option, uint32_t flags)
@@ -62,6 +71,7 @@ static void print_receipt(void)
 static int commit(const char *name)
 {
     check(gjc_receipt_commit(receipt, &cli_error));
+    cli_mark_changed();
     if (cli_flag("json"))
         print_receipt();
     else
@@ -79,7 +89,7 @@ static int record(char *const *operands)
 }
 
 /* With --json, standard output is for our one value. Gives 0 or an errno. */
-static int spawn(char *const *command, pid_t *child)
+static int spawn(char *const *command, const posix_spawnattr_t *attributes, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
@@ -88,24 +98,64 @@ static int spawn(char *const *command, pid_t *child)
     if (cli_flag("json"))
         failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (failure == 0)
-        failure = posix_spawnp(child, command[0], &actions, NULL, command, environ);
+        failure = posix_spawnp(child, command[0], &actions, attributes, command, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
 
+/* Blocks SIGCHLD and the signals that would end this program, and starts CMD without that mask. */
+static int spawn_with_signals_held(char *const *command, sigset_t *held, pid_t *child)
+{
+    static const int endings[] = {SIGTERM, SIGHUP, SIGINT, SIGQUIT};
+    sigset_t before;
+    posix_spawnattr_t attributes;
+    signal(SIGCHLD, SIG_DFL);
+    sigemptyset(held);
+    sigaddset(held, SIGCHLD);
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(held, endings[i]);
+    }
+    sigprocmask(SIG_BLOCK, held, &before);
+    int failure = posix_spawnattr_init(&attributes);
+    if (failure != 0)
+        return failure;
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    failure = spawn(command, &attributes, child);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+/* The lock must last while CMD writes, so a signal is passed on, and counts as a failure once CMD has ended.
+ */
 static int run_installer(char *const *command)
 {
     pid_t child;
-    int status = 0;
-    signal(SIGCHLD, SIG_DFL);
-    const int failure = spawn(command, &child);
+    sigset_t held;
+    const int failure = spawn_with_signals_held(command, &held, &child);
     if (failure != 0) {
         cli_note("cannot run %s: %s", command[0], strerror(failure));
         return failure == ENOENT ? 127 : 126;
     }
-    if (waitpid(child, &status, 0) < 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot wait for %s: %s", command[0], strerror(errno));
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    int status = 0;
+    int received = 0;
+    for (pid_t ended; (ended = waitpid(child, &status, WNOHANG)) != child;) {
+        if (ended < 0)
+            cli_exit(CLI_FAILED, cli_cause(), "cannot wait for %s: %s", command[0], strerror(errno));
+        siginfo_t info;
+        if (sigwaitinfo(&held, &info) < 0 || info.si_signo == SIGCHLD)
+            continue;
+        received = info.si_signo;
+        /* The terminal has sent its Ctrl-C to CMD too. */
+        if (info.si_code == SI_USER || received == SIGHUP)
+            kill(child, received);
+    }
+    sigprocmask(SIG_UNBLOCK, &held, NULL);
+    if (WIFSIGNALED(status))
+        return 128 + WTERMSIG(status);
+    return received && WEXITSTATUS(status) == 0 ? 128 + received : WEXITSTATUS(status);
 }
 
 static int install(char *const *operands)
@@ -148,12 +198,15 @@ static int uninstall(char *const *operands)
     const uint32_t flags =
         (cli_flag("dry-run") ? GJC_RECEIPT_DRY_RUN : 0U) | (cli_flag("force") ? GJC_RECEIPT_FORCE : 0U);
     gjc_report *report = NULL;
+    need_ledger(operands[0]);
     open_receipt(operands);
     const gjc_status status =
         gjc_receipt_uninstall(receipt, flags, cli_timeout(DEFAULT_TIMEOUT_MS), &report, &cli_error);
     if (status == GJC_ERR_INCOMPLETE && cli_flag("json") && gjc_error_details(cli_error))
         puts(gjc_error_details(cli_error));
     check(status);
+    if (!cli_flag("dry-run"))
+        cli_mark_changed();
     if (gjc_report_count(report) == 0)
         cli_note("no path is on record for %s in %s", operands[1], operands[0]);
     else if (cli_flag("dry-run") && !cli_flag("json"))
@@ -172,6 +225,7 @@ static int show(char *const *operands)
 static int list(char *const *operands)
 {
     gjc_report *report = NULL;
+    need_ledger(operands[0]);
     check(gjc_receipt_list(operands[0], &report, &cli_error));
     cli_print_report(report);
     return CLI_DONE;

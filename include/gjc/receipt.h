@@ -42,10 +42,10 @@ GJC_API gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, g
 
 /* Adds a file, symlink or whole tree that the caller is going to write, and the directories that are missing
  * above it. Unless `model` is NULL it is the path of something with the same content, such as the source of
- * a copy, by which what was written can be proven ours after a crash. `flags` is 0, GJC_RECEIPT_SHARED,
- * GJC_RECEIPT_DIRECTORY, or GJC_RECEIPT_ADOPT with or without the last; only 0 takes a model. Returns
- * GJC_ERR_EXISTS if something is there that is not ours; GJC_ERR_NOT_FOUND for a missing model or adopted
- * path; GJC_ERR_REFUSED if the path holds the ledger, or lies in a tree that cannot stand for it;
+ * a copy, by which what was written can be proven ours after a crash or in an upgrade. `flags` is 0,
+ * GJC_RECEIPT_SHARED, GJC_RECEIPT_DIRECTORY, or GJC_RECEIPT_ADOPT with or without the last; only 0 takes a
+ * model. Returns GJC_ERR_EXISTS if something is there that is not ours; GJC_ERR_NOT_FOUND for a missing model
+ * or adopted path; GJC_ERR_REFUSED if the path holds the ledger, or lies in a tree that cannot stand for it;
  * GJC_ERR_STATE unless the handle is installing; or as gjc_tree_snapshot(). */
 GJC_API gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *model, uint32_t flags,
                                    gjc_error **error);
@@ -61,10 +61,10 @@ GJC_API gjc_status gjc_receipt_set_note(gjc_receipt *receipt, const char *json, 
  * GJC_ERR_STATE unless the handle is installing. */
 GJC_API gjc_status gjc_receipt_declare(gjc_receipt *receipt, gjc_error **error);
 
-/* Hashes what is at the added paths, records it as installed and ends the install. What the user had added or
- * edited before stays the user's. After a failure the handle is still installing. Returns as
- * gjc_receipt_declare() and gjc_tree_snapshot(); GJC_ERR_STATE also if a path that was added without flags
- * was not declared. */
+/* Hashes what is at the added paths, records it as installed and ends the install. A file that was added or
+ * edited since the last install stays the user's, however it changes, unless the model has its new content.
+ * After a failure the handle is still installing. Returns as gjc_receipt_declare() and gjc_tree_snapshot();
+ * GJC_ERR_STATE also if a path that was added without flags was not declared. */
 GJC_API gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error);
 
 /* Compares the disk with the stored receipt, hashing every file, and changes nothing. The report has the
@@ -73,13 +73,13 @@ GJC_API gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error);
 GJC_API gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **report, gjc_error **error);
 
 /* Removes what is still exactly as installed, then the directories that were created and are empty, and the
- * receipt last. What another receipt of the ledger has too is kept. The report has the outcomes "removed",
- * "kept", "missing" and "shared", and is empty if there is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN
- * and GJC_RECEIPT_FORCE. Blocks as gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED and
- * GJC_ERR_STATE as it does. If something cannot be removed, or remains at an unfinished path, it goes on,
- * keeps the receipt and returns GJC_ERR_INCOMPLETE with the report as the details; a dry run only reports.
- * After that, a crash or any other failure, the same call finishes the job. Free *report with
- * gjc_report_free(). */
+ * receipt last. What another receipt of the ledger has too, by any path, is kept. The report has the outcomes
+ * "removed", "kept", "missing" and "shared", and is empty if there is no receipt. `flags` may have
+ * GJC_RECEIPT_DRY_RUN and GJC_RECEIPT_FORCE. Blocks as gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT,
+ * GJC_ERR_CANCELLED and GJC_ERR_STATE as it does. If something cannot be removed, or remains at an unfinished
+ * path, it goes on, keeps the receipt and returns GJC_ERR_INCOMPLETE with the report as the details; a dry
+ * run only reports. After that, a crash or any other failure, the same call finishes the job. Free *report
+ * with gjc_report_free(). */
 GJC_API gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,
                                          gjc_report **report, gjc_error **error);
 

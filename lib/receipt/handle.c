@@ -20,12 +20,17 @@ enum state {
 
 static const char *const states[] = {"installed", "unfinished", "uninstalling", "unreadable", NULL};
 
+static gjc_status check_ledger_path(const char *ledger, gjc_error **error)
+{
+    GJC_REQUIRE_THAT(*ledger, error, "the ledger's path is empty");
+    return GJC_OK;
+}
+
 gjc_status gjc_receipt_open(const char *ledger, const char *name, gjc_receipt **receipt, gjc_error **error)
 {
     GJC_REQUIRE(ledger && name && receipt, error);
     const size_t length = strnlen(name, NAME_MAX_BYTES + 1);
-    if (!*ledger)
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the ledger's path is empty");
+    GJC_TRY(check_ledger_path(ledger, error));
     if (length == 0 || length > NAME_MAX_BYTES || !gjc_utf8_is_valid(name, length))
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "a receipt's name must be 1 to %d bytes of UTF-8",
                         NAME_MAX_BYTES);
@@ -82,6 +87,7 @@ void gjc_receipt_others_clear(gjc_receipt_others *others)
     json_decref(GJC_TAKE(others->directories));
     json_decref(GJC_TAKE(others->owners));
     json_decref(GJC_TAKE(others->read));
+    gjc_alias_index_clear(&others->aliases);
 }
 
 void gjc_receipt_unlock(gjc_receipt *receipt)
@@ -198,7 +204,8 @@ static gjc_status list_one(const char *file, void *report, gjc_error **error)
 
 gjc_status gjc_receipt_list(const char *ledger, gjc_report **report, gjc_error **error)
 {
-    GJC_REQUIRE(ledger && *ledger && report, error);
+    GJC_REQUIRE(ledger && report, error);
+    GJC_TRY(check_ledger_path(ledger, error));
     GJC_AUTO(gjc_report) made = NULL;
     GJC_TRY(gjc_report_new(states, &made, error));
     GJC_TRY(gjc_ledger_each(ledger, list_one, made, error));

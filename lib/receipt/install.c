@@ -13,14 +13,21 @@ static gjc_status check_installing(const gjc_receipt *receipt, gjc_error **error
     return GJC_OK;
 }
 
-static gjc_status start(gjc_receipt *receipt, int64_t timeout_ms, gjc_error **error)
+/* Not inlined, so that its buffer is off the stack during the wait for the lock. */
+__attribute__((noinline)) static gjc_status make_ledger(gjc_receipt *receipt, gjc_error **error)
 {
     char resolved[GJC_OS_PATH_MAX];
-    GJC_TRY(gjc_path_make_directories(receipt->ledger, 0700, true, error));
-    const int result = gjc_os_real_path(receipt->ledger, resolved);
-    if (result < 0)
+    GJC_TRY(gjc_path_make_directories(receipt->ledger, 0700, false, error));
+    int result = gjc_os_real_path(receipt->ledger, resolved);
+    if (result < 0 || (result = gjc_os_stat_path(GJC_OS_CWD, resolved, &receipt->ledger_status)) < 0)
         return gjc_fail_os(error, result, receipt->ledger, "cannot resolve %s", receipt->ledger);
     GJC_TRY(gjc_text_set(&receipt->real_ledger, resolved, error));
+    return gjc_ledger_sync_if_new(resolved, error);
+}
+
+static gjc_status start(gjc_receipt *receipt, int64_t timeout_ms, gjc_error **error)
+{
+    GJC_TRY(make_ledger(receipt, error));
     GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));
     GJC_TRY(gjc_receipt_load_if_any(receipt, &receipt->record, error));
     /* Only the old snapshots can prove what that uninstall has moved aside. */
@@ -32,7 +39,8 @@ static gjc_status start(gjc_receipt *receipt, int64_t timeout_ms, gjc_error **er
 
 gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, gjc_error **error)
 {
-    GJC_REQUIRE(receipt && timeout_ms >= -1, error);
+    GJC_REQUIRE(receipt, error);
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_TRY(gjc_receipt_check_idle(receipt, error));
     const gjc_status status = start(receipt, timeout_ms, error);
     if (status != GJC_OK)
@@ -90,6 +98,15 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
 #define fail_too_long(error, path) \
     gjc_fail(error, GJC_ERR_INVALID, path, "the path '%.500s', or a name in it, is too long", path)
 
+/* C libraries differ in what realpath(3) says of such a path. */
+static bool is_too_long(const char *path)
+{
+    for (const char *name = path; *(name += strspn(name, "/")); name += strcspn(name, "/"))
+        if (strcspn(name, "/") > GJC_OS_NAME_MAX)
+            return true;
+    return strlen(path) >= GJC_OS_PATH_MAX;
+}
+
 /* Moves *rest back to the slash after the nearest directory that exists, and resolves that. */
 static int resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
 {
@@ -113,14 +130,16 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
     absolute[gjc_file_trimmed_length(absolute)] = '\0';
     const char *name = gjc_path_name(absolute);
-    if (strlen(absolute) >= GJC_OS_PATH_MAX || strlen(name) > GJC_OS_NAME_MAX)
+    if (is_too_long(absolute))
         return fail_too_long(error, path);
-    if (!*path || !gjc_file_is_name(name, strlen(name)))
+    if (!gjc_file_is_name(name, strlen(name)))
         return gjc_fail(error, GJC_ERR_INVALID, path,
                         "the path '%s' does not end in a name; give the file or directory by its own", path);
     char real[GJC_OS_PATH_MAX];
     char *rest = absolute + strlen(absolute);
     const int result = resolve_existing(absolute, &rest, real);
+    if (result == -ENAMETOOLONG)
+        return fail_too_long(error, path);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot resolve the directory of %s", path);
     if (strstr(rest, "/../"))
@@ -151,11 +170,18 @@ static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path
     return GJC_OK;
 }
 
+#define fail_holds_ledger(error, path) \
+    gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path)
+
 /* Records what is at an added path. Doing it twice gives the same. */
-static gjc_status settle(gjc_artifact *artifact, gjc_error **error)
+static gjc_status settle(const gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) now = NULL;
     GJC_TRY(gjc_receipt_look(artifact->path, &now, error));
+    /* The paths alone do not show a ledger that is reached through a bind mount. */
+    for (size_t i = 0; now && i < now->count; i++)
+        if (gjc_os_same_file(&now->entries[i].facts.status, &receipt->ledger_status))
+            return fail_holds_ledger(error, artifact->path);
     if (!artifact->is_unfinished) {
         gjc_artifact_set(&artifact->installed, GJC_TAKE(now));
         return GJC_OK;
@@ -203,6 +229,7 @@ static gjc_status inherit(gjc_artifact *old, gjc_artifact *artifact, gjc_error *
         gjc_artifact_set(&old->installed, GJC_TAKE(proven));
         artifact->foreign = GJC_TAKE(old->foreign);
         artifact->doubtful = GJC_TAKE(unproven);
+        artifact->is_retry = true;
     }
     artifact->installed = GJC_TAKE(old->installed);
     return GJC_OK;
@@ -221,7 +248,7 @@ static gjc_status intend(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *
         return GJC_OK;
     }
     if (was_owned && is_void(old))
-        GJC_TRY(settle(old, error));
+        GJC_TRY(settle(receipt, old, error));
     if (was_owned)
         GJC_TRY(inherit(old, artifact, error));
     artifact->is_unfinished = true;
@@ -307,12 +334,23 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
     return intend(receipt, old, artifact, model, error);
 }
 
+static gjc_status check_addition(const char *path, const char *model, uint32_t flags, gjc_error **error)
+{
+    GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_SHARED | GJC_RECEIPT_ADOPT | GJC_RECEIPT_DIRECTORY, error);
+    GJC_REQUIRE_THAT(flags == GJC_RECEIPT_SHARED || !(flags & GJC_RECEIPT_SHARED), error,
+                     "a shared path cannot also be adopted or a directory");
+    GJC_REQUIRE_THAT(*path, error, "the path to record is empty");
+    GJC_REQUIRE_THAT(!model || flags == 0, error,
+                     "an adopted or shared path, or a directory, takes no model");
+    GJC_REQUIRE_THAT(!model || *model, error, "the model's path is empty");
+    return GJC_OK;
+}
+
 gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *model, uint32_t flags,
                            gjc_error **error)
 {
-    GJC_REQUIRE(receipt && path && (!model || flags == 0), error);
-    if (flags != GJC_RECEIPT_SHARED)
-        GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_ADOPT | GJC_RECEIPT_DIRECTORY, error);
+    GJC_REQUIRE(receipt && path, error);
+    GJC_TRY(check_addition(path, model, flags, error));
     GJC_TRY(check_installing(receipt, error));
     GJC_AUTO_ARTIFACT artifact = {.kind = flags & GJC_RECEIPT_SHARED      ? GJC_ARTIFACT_SHARED
                                           : flags & GJC_RECEIPT_DIRECTORY ? GJC_ARTIFACT_DIRECTORY
@@ -327,7 +365,7 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
         return fail_too_long(error, path);
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
-        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path);
+        return fail_holds_ledger(error, path);
     if (!(flags & GJC_RECEIPT_ADOPT))
         GJC_TRY(add_missing_directories(receipt, artifact.path, existing, error));
     return add_resolved(receipt, &artifact, model, flags & GJC_RECEIPT_ADOPT, error);
@@ -370,7 +408,7 @@ static gjc_status settle_added(gjc_receipt *receipt, bool is_commit, gjc_error *
         gjc_artifact *artifact = &receipt->record.artifacts[i];
         if (artifact->is_added && artifact->kind == GJC_ARTIFACT_OWNED) {
             if (is_commit || is_void(artifact))
-                status = settle(artifact, error);
+                status = settle(receipt, artifact, error);
             if (status == GJC_OK && is_void(artifact))
                 gjc_artifact_clear(artifact);
         } else if (is_commit && !(artifact->is_added && artifact->kind == GJC_ARTIFACT_SHARED) &&

@@ -4,9 +4,14 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
+#include "receipt/overlap.h"
 
-gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *, void *, gjc_error **),
-                           void *context, gjc_error **error)
+static bool is_receipt_name(const char *name)
+{
+    return name[0] != '.' && gjc_text_ends_with(name, GJC_RECEIPT_SUFFIX);
+}
+
+gjc_status gjc_ledger_each(const char *ledger, gjc_path_visitor *visit, void *context, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
     GJC_AUTO_FD const int directory = gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY, 0);
@@ -15,12 +20,41 @@ gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *,
         return gjc_file_fail_os(error, result, ledger, "cannot list the ledger %s", ledger);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
-        if (name[0] == '.' || !gjc_text_ends_with(name, GJC_RECEIPT_SUFFIX))
+        if (!is_receipt_name(name))
             continue;
         GJC_AUTO_FREE char *file = gjc_path_join(ledger, name);
         GJC_TRY(file ? visit(file, context, error) : gjc_fail_memory(error));
     }
     return GJC_OK;
+}
+
+static bool is_known_to_have_a_receipt(const char *ledger)
+{
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    gjc_os_entry entry;
+    if (gjc_os_listing_open(GJC_OS_CWD, ledger, 0, &listing) < 0)
+        return false;
+    while (gjc_os_listing_next(listing, &entry) > 0)
+        if (is_receipt_name(entry.name))
+            return true;
+    return false;
+}
+
+static gjc_status sync_parent(const char *path, void *unused, gjc_error **error)
+{
+    (void)unused;
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    const int result = parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : -ENOMEM;
+    /* One that we may not read cannot be synced, and a read-only one needs nothing. */
+    if (result < 0 && result != -EACCES && result != -EROFS)
+        return gjc_fail_os(error, result, path, "cannot sync the directory that holds %s", path);
+    return GJC_OK;
+}
+
+gjc_status gjc_ledger_sync_if_new(const char *ledger, gjc_error **error)
+{
+    return is_known_to_have_a_receipt(ledger) ? GJC_OK
+                                              : gjc_receipt_each_prefix(ledger, sync_parent, NULL, error);
 }
 
 typedef gjc_status load_record(gjc_receipt_record *, const char *, gjc_error **);
@@ -45,57 +79,56 @@ static gjc_status load_other(const gjc_receipt *receipt, load_record *load, cons
                     gjc_error_message(caught), receipt->name);
 }
 
-static bool add_tree(json_t *paths, const char *root, const gjc_tree *tree, bool only_directories,
-                     json_t *value)
-{
-    for (size_t i = 0; tree && i < tree->count; i++) {
-        if (only_directories && tree->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
-            continue;
-        GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, &tree->entries[i]);
-        if (json_object_set_nocheck(paths, path, value) != 0)
-            return false;
-    }
-    return true;
-}
-
-static bool add_artifact(json_t *paths, const gjc_artifact *artifact, bool only_directories, json_t *value)
-{
-    if ((!only_directories || artifact->kind == GJC_ARTIFACT_DIRECTORY) &&
-        json_object_set_nocheck(paths, artifact->path, value) != 0)
-        return false;
-    return add_tree(paths, artifact->path, artifact->installed, only_directories, value) &&
-           add_tree(paths, artifact->path, artifact->expected, only_directories, value);
-}
-
 struct search {
     const gjc_receipt *receipt;
-    const gjc_receipt_record *own;
+    gjc_overlap *overlap;
     json_t *paths;
 };
 
-static bool has_tree_that_meets(const gjc_receipt_record *other, const gjc_receipt_record *own)
+/* Stops and sets *needs_snapshots at an owned path that may overlap, unless `needs_snapshots` is NULL. */
+static gjc_status search_record(const struct search *search, const gjc_receipt_record *other,
+                                bool *needs_snapshots, gjc_error **error)
 {
-    for (size_t i = 0; i < other->count; i++)
-        if (other->artifacts[i].kind == GJC_ARTIFACT_OWNED &&
-            gjc_receipt_record_meets(own, other->artifacts[i].path))
-            return true;
-    return false;
+    GJC_AUTO_JSON whose = NULL;
+    for (size_t i = 0; i < other->count; i++) {
+        const gjc_artifact *artifact = &other->artifacts[i];
+        bool may_overlap;
+        GJC_TRY(gjc_overlap_check(search->overlap, artifact, &may_overlap, error));
+        if (!may_overlap)
+            continue;
+        if (needs_snapshots && artifact->kind == GJC_ARTIFACT_OWNED) {
+            *needs_snapshots = true;
+            break;
+        }
+        whose = whose ? whose : json_sprintf("it is on the receipt of %s", other->name);
+        GJC_TRY(gjc_overlap_collect(search->overlap, artifact, search->paths, whose, error));
+    }
+    return GJC_OK;
 }
 
 static gjc_status search_receipt(const char *file, void *context, gjc_error **error)
 {
     const struct search *search = context;
     GJC_AUTO_RECEIPT_RECORD other = {0};
+    bool needs_snapshots = false;
     GJC_TRY(load_other(search->receipt, gjc_receipt_record_load_paths, file, &other, error));
-    if (has_tree_that_meets(&other, search->own))
-        GJC_TRY(load_other(search->receipt, gjc_receipt_record_load, file, &other, error));
+    GJC_TRY(search_record(search, &other, &needs_snapshots, error));
+    if (!needs_snapshots)
+        return GJC_OK;
+    GJC_TRY(load_other(search->receipt, gjc_receipt_record_load, file, &other, error));
+    return search_record(search, &other, NULL, error);
+}
+
+static gjc_status search_own_shared(gjc_overlap *overlap, json_t *paths, gjc_error **error)
+{
     GJC_AUTO_JSON whose = NULL;
-    for (size_t i = 0; i < other.count; i++) {
-        if (!gjc_receipt_record_meets(search->own, other.artifacts[i].path))
+    for (size_t i = 0; i < overlap->own->count; i++) {
+        const gjc_artifact *artifact = &overlap->own->artifacts[i];
+        if (artifact->kind != GJC_ARTIFACT_SHARED)
             continue;
-        whose = whose ? whose : json_sprintf("it is on the receipt of %s", other.name);
-        if (!add_artifact(search->paths, &other.artifacts[i], false, whose))
-            return gjc_fail_memory(error);
+        whose = whose ? whose : json_string("it is shared, by another path");
+        GJC_TRY(gjc_overlap_collect(overlap, artifact, paths, whose, error));
+        (void)json_object_del(paths, artifact->path);
     }
     return GJC_OK;
 }
@@ -103,10 +136,13 @@ static gjc_status search_receipt(const char *file, void *context, gjc_error **er
 gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt_record *own, json_t **paths,
                                    gjc_error **error)
 {
+    GJC_AUTO_OVERLAP overlap = {.own = own};
     GJC_AUTO_JSON found = json_object();
     if (!found)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_ledger_each(receipt->ledger, search_receipt, &(struct search){receipt, own, found}, error));
+    GJC_TRY(search_own_shared(&overlap, found, error));
+    GJC_TRY(
+        gjc_ledger_each(receipt->ledger, search_receipt, &(struct search){receipt, &overlap, found}, error));
     json_decref(*paths);
     *paths = GJC_TAKE(found);
     return GJC_OK;
@@ -123,17 +159,31 @@ static bool add_owner(json_t *owners, const char *root, json_t *file)
     return json_object_set_new_nocheck(owners, root, json_pack("[OO]", earlier, file)) == 0;
 }
 
+static gjc_status add_directory(const char *path, void *context, gjc_error **error)
+{
+    gjc_receipt_others *others = context;
+    if (json_object_get(others->directories, path))
+        return GJC_OK;
+    GJC_TRY(gjc_alias_index_add(path, &others->aliases, error));
+    return json_object_set_nocheck(others->directories, path, json_true()) == 0 ? GJC_OK
+                                                                                : gjc_fail_memory(error);
+}
+
 static gjc_status survey_receipt(const char *file, void *context, gjc_error **error)
 {
-    const gjc_receipt *receipt = context;
+    gjc_receipt *receipt = context;
+    gjc_receipt_others *others = &receipt->others;
     GJC_AUTO_RECEIPT_RECORD other = {0};
     GJC_TRY(load_other(receipt, gjc_receipt_record_load_paths, file, &other, error));
     GJC_AUTO_JSON unread = json_string_nocheck(file);
     for (size_t i = 0; i < other.count; i++) {
         const gjc_artifact *artifact = &other.artifacts[i];
-        if (artifact->kind == GJC_ARTIFACT_OWNED
-                ? !add_owner(receipt->others.owners, artifact->path, unread)
-                : !add_artifact(receipt->others.directories, artifact, true, json_true()))
+        GJC_TRY(gjc_artifact_each_path(artifact, true, add_directory, others, error));
+        if (artifact->kind != GJC_ARTIFACT_OWNED)
+            continue;
+        if (!json_object_get(others->owners, artifact->path))
+            GJC_TRY(gjc_alias_index_add(artifact->path, &others->aliases, error));
+        if (!add_owner(others->owners, artifact->path, unread))
             return gjc_fail_memory(error);
     }
     return GJC_OK;
@@ -142,7 +192,8 @@ static gjc_status survey_receipt(const char *file, void *context, gjc_error **er
 static gjc_status survey(gjc_receipt *receipt, gjc_error **error)
 {
     gjc_receipt_others *others = &receipt->others;
-    *others = (gjc_receipt_others){json_object(), json_object(), json_object()};
+    *others =
+        (gjc_receipt_others){.directories = json_object(), .owners = json_object(), .read = json_object()};
     const gjc_status status = others->directories && others->owners && others->read
                                   ? gjc_ledger_each(receipt->ledger, survey_receipt, receipt, error)
                                   : gjc_fail_memory(error);
@@ -152,10 +203,11 @@ static gjc_status survey(gjc_receipt *receipt, gjc_error **error)
 }
 
 /* Adds the directories in the trees of each receipt that owns `root`. */
-static gjc_status look_into(gjc_receipt *receipt, const char *root, size_t length, gjc_error **error)
+static gjc_status look_into(const char *root, void *context, gjc_error **error)
 {
-    const gjc_receipt_others *others = &receipt->others;
-    const json_t *files = json_object_getn(others->owners, root, length);
+    gjc_receipt *receipt = context;
+    gjc_receipt_others *others = &receipt->others;
+    const json_t *files = json_object_get(others->owners, root);
     const bool is_one = json_is_string(files);
     for (size_t i = 0; i < (is_one ? 1 : json_array_size(files)); i++) {
         const char *file = json_string_value(is_one ? files : json_array_get(files, i));
@@ -164,12 +216,31 @@ static gjc_status look_into(gjc_receipt *receipt, const char *root, size_t lengt
         GJC_AUTO_RECEIPT_RECORD other = {0};
         GJC_TRY(load_other(receipt, gjc_receipt_record_load, file, &other, error));
         for (size_t j = 0; j < other.count; j++)
-            if (!add_artifact(others->directories, &other.artifacts[j], true, json_true()))
-                return gjc_fail_memory(error);
+            GJC_TRY(gjc_artifact_each_path(&other.artifacts[j], true, add_directory, others, error));
         if (json_object_set_nocheck(others->read, file, json_true()) != 0)
             return gjc_fail_memory(error);
     }
-    (void)json_object_deln(others->owners, root, length);
+    (void)json_object_del(others->owners, root);
+    return GJC_OK;
+}
+
+static gjc_status look_into_aliases(const char *root, void *context, gjc_error **error)
+{
+    gjc_receipt *receipt = context;
+    GJC_TRY(look_into(root, receipt, error));
+    return gjc_alias_index_find(&receipt->others.aliases, root, look_into, receipt, error);
+}
+
+struct question {
+    const json_t *directories;
+    bool is_anothers;
+};
+
+static gjc_status check_directory(const char *path, void *context, gjc_error **error)
+{
+    (void)error;
+    struct question *question = context;
+    question->is_anothers = question->is_anothers || json_object_get(question->directories, path);
     return GJC_OK;
 }
 
@@ -178,10 +249,10 @@ gjc_status gjc_ledger_has_directory(gjc_receipt *receipt, const char *path, bool
 {
     if (!receipt->others.directories)
         GJC_TRY(survey(receipt, error));
-    for (const char *end = path; *end;) {
-        end += 1 + strcspn(end + 1, "/");
-        GJC_TRY(look_into(receipt, path, (size_t)(end - path), error));
-    }
-    *is_anothers = json_object_get(receipt->others.directories, path) != NULL;
+    GJC_TRY(gjc_receipt_each_prefix(path, look_into_aliases, receipt, error));
+    const json_t *directories = receipt->others.directories;
+    struct question question = {directories, json_object_get(directories, path) != NULL};
+    GJC_TRY(gjc_alias_index_find(&receipt->others.aliases, path, check_directory, &question, error));
+    *is_anothers = question.is_anothers;
     return GJC_OK;
 }

@@ -10,11 +10,15 @@
 #include "receipt/handle.h"
 
 /* Calls `visit` with the path of each receipt's file. An absent ledger has none. */
-gjc_status gjc_ledger_each(const char *ledger, gjc_status (*visit)(const char *, void *, gjc_error **),
-                           void *context, gjc_error **error);
+gjc_status gjc_ledger_each(const char *ledger, gjc_path_visitor *visit, void *context, gjc_error **error);
 
-/* Replaces *paths by an object of the others' paths, which has at least those that `own` covers. Each value
- * is a sentence that says whose it is. */
+/* Makes the ledger's own name durable, and those above it, before its first receipt is written. Whoever
+ * created them may not have synced them. The path has no symlink. */
+gjc_status gjc_ledger_sync_if_new(const char *ledger, gjc_error **error);
+
+/* Replaces *paths by an object of the others' paths, which has at least those that `own` covers, as `own`
+ * spells them. What `own` shares by another path is among them. Each value is a sentence that says whose it
+ * is. */
 gjc_status gjc_ledger_others_paths(const gjc_receipt *receipt, const gjc_receipt_record *own, json_t **paths,
                                    gjc_error **error);
 

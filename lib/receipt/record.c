@@ -1,5 +1,6 @@
 #include "receipt/record.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
@@ -15,6 +16,7 @@ void gjc_artifact_set(gjc_tree **snapshot, gjc_tree *tree)
 void gjc_artifact_finish(gjc_artifact *artifact)
 {
     artifact->is_unfinished = false;
+    artifact->is_retry = false;
     gjc_artifact_set(&artifact->expected, NULL);
     gjc_artifact_set(&artifact->foreign, NULL);
     gjc_artifact_set(&artifact->doubtful, NULL);
@@ -76,6 +78,42 @@ bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path
 char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry)
 {
     return *entry->path ? gjc_path_join(root, entry->path) : gjc_text_copy(root);
+}
+
+static gjc_status each_in_tree(const char *root, const gjc_tree *tree, bool only_directories,
+                               gjc_path_visitor *visit, void *context, gjc_error **error)
+{
+    for (size_t i = 0; tree && i < tree->count; i++) {
+        if (only_directories && tree->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
+            continue;
+        GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, &tree->entries[i]);
+        GJC_TRY(path ? visit(path, context, error) : gjc_fail_memory(error));
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_artifact_each_path(const gjc_artifact *artifact, bool only_directories,
+                                  gjc_path_visitor *visit, void *context, gjc_error **error)
+{
+    if (only_directories ? artifact->kind == GJC_ARTIFACT_DIRECTORY : !artifact->installed)
+        GJC_TRY(visit(artifact->path, context, error));
+    GJC_TRY(each_in_tree(artifact->path, artifact->installed, only_directories, visit, context, error));
+    return each_in_tree(artifact->path, artifact->expected, only_directories, visit, context, error);
+}
+
+gjc_status gjc_receipt_each_prefix(const char *path, gjc_path_visitor *visit, void *context,
+                                   gjc_error **error)
+{
+    GJC_AUTO_FREE char *prefix = gjc_text_copy(path);
+    if (!prefix)
+        return gjc_fail_memory(error);
+    for (size_t length = 0; path[length];) {
+        length += 1 + strcspn(path + length + 1, "/");
+        prefix[length] = '\0';
+        GJC_TRY(visit(prefix, context, error));
+        prefix[length] = path[length];
+    }
+    return GJC_OK;
 }
 
 bool gjc_receipt_is_plain_path(const char *path)

@@ -21,6 +21,7 @@ typedef struct gjc_artifact {
 
     /* These are about the install in progress, and are not stored. */
     bool is_added;
+    bool is_retry; /* an earlier attempt was interrupted */
     gjc_tree
         *doubtful; /* what appeared since an earlier attempt began, and may be that one's or the user's */
 } gjc_artifact;
@@ -59,6 +60,16 @@ bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path
 
 /* The absolute path of a snapshot's entry, or NULL when memory runs out. */
 char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry);
+
+typedef gjc_status gjc_path_visitor(const char *path, void *context, gjc_error **error);
+
+/* Visits the artifact's path and those in `installed` and `expected`, some of them more than once. */
+gjc_status gjc_artifact_each_path(const gjc_artifact *artifact, bool only_directories,
+                                  gjc_path_visitor *visit, void *context, gjc_error **error);
+
+/* Visits "/a", "/a/b" and so on, up to the absolute path itself. */
+gjc_status gjc_receipt_each_prefix(const char *path, gjc_path_visitor *visit, void *context,
+                                   gjc_error **error);
 
 /* Whether a record may hold the path. */
 bool gjc_receipt_is_plain_path(const char *path);

@@ -66,14 +66,6 @@ static bool has_content(const gjc_tree *tree, const gjc_tree_entry *entry)
     return has(tree, entry, GJC_FIELD_KIND | GJC_FIELD_SHA256);
 }
 
-/* Whether a doubtful entry has not been written by the install in progress. New timestamps may come from a
- * mere chmod, so they count only where there is no model to go by. */
-static bool is_left(const gjc_artifact *artifact, const gjc_tree_entry *entry)
-{
-    return artifact->expected ? has_content(artifact->doubtful, entry)
-                              : is_untouched(artifact->doubtful, entry);
-}
-
 /* What an entry is known by under another name: its content or, if it has none, its inode and mtime. */
 static const char *trait_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
 {
@@ -85,15 +77,51 @@ static const char *trait_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
     return trait;
 }
 
+/* What a file is known by when it has been both renamed and changed, as a rotated log is. The birth time and
+ * generation keep a reused inode number from matching. A stored snapshot has neither. */
+static const char *origin_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
+{
+    snprintf(trait, TRAIT_SIZE, "o%" PRIx64 " %" PRIx64 " %" PRIx64, facts->status.inode,
+             (uint64_t)facts->born_ns, facts->generation);
+    return trait;
+}
+
+/* Whether the path held a file or directory of the user's when the install began. A change there may be
+ * anyone's, so only a model can make it ours. */
+static bool is_users_place(const gjc_artifact *artifact, const char *path)
+{
+    const gjc_file_facts *before = find(artifact->foreign, path);
+    if (!before || !is_directory(before))
+        return before != NULL;
+    /* `foreign` also has our own directories above the user's files. A retry's `installed` lacks those that
+     * the earlier attempt removed. */
+    const gjc_file_facts *installed = find(artifact->installed, path);
+    return !(installed && is_directory(installed)) && (!artifact->is_retry || find(artifact->doubtful, path));
+}
+
 struct sifting {
     const gjc_artifact *artifact;
     const gjc_tree *now;
     enum gjc_sieve sieve;
+    bool is_upgrade;
     json_t *users_traits; /* finds what is the user's even where the installer has renamed or touched it */
     gjc_tree *passed;
 };
 
-static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry)
+/* Whether a doubtful entry is not known to have been written by the install in progress. */
+static bool is_left(const struct sifting *sifting, const gjc_tree_entry *entry)
+{
+    const gjc_artifact *artifact = sifting->artifact;
+    /* The running program may have created this file, and may be what has changed it. */
+    if (sifting->is_upgrade && !find(artifact->installed, entry->path) &&
+        find(artifact->doubtful, entry->path) && !has_content(artifact->doubtful, entry))
+        return true;
+    /* New timestamps may come from a mere chmod, so they count only where there is no model to go by. */
+    return artifact->expected ? has_content(artifact->doubtful, entry)
+                              : is_untouched(artifact->doubtful, entry);
+}
+
+static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry, bool is_in_users_place)
 {
     const gjc_artifact *artifact = sifting->artifact;
     const enum gjc_sieve sieve = sifting->sieve;
@@ -102,25 +130,28 @@ static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry)
     if (sieve == GJC_SIEVE_UNPROVEN)
         return true;
     char trait[TRAIT_SIZE];
-    if (has_content(artifact->foreign, entry) ||
-        json_object_get(sifting->users_traits, trait_of(&entry->facts, trait)))
+    if (is_in_users_place || has_content(artifact->foreign, entry) ||
+        json_object_get(sifting->users_traits, trait_of(&entry->facts, trait)) ||
+        json_object_get(sifting->users_traits, origin_of(&entry->facts, trait)))
         return false;
     if (is_directory(&entry->facts))
         return sieve <= GJC_SIEVE_FORCED;
+    /* In an upgrade the program may be running, so a model is taken to have all that the installer wrote. */
     if (sieve == GJC_SIEVE_WRITTEN)
-        return !is_left(artifact, entry);
+        return !(artifact->expected && sifting->is_upgrade) && !is_left(sifting, entry);
     if (sieve == GJC_SIEVE_PROVEN || find(artifact->foreign, entry->path))
         return false;
-    return sieve != GJC_SIEVE_LEFT || is_left(artifact, entry);
+    return sieve != GJC_SIEVE_LEFT || is_left(sifting, entry);
 }
 
 /* What a new `installed` says of an entry, or NULL. One that is not ours now keeps what it was installed as,
  * and so stays changed. So does the mode of one that no install has just vouched for. */
-static const gjc_file_facts *facts_to_install(const struct sifting *sifting, const gjc_tree_entry *entry)
+static const gjc_file_facts *facts_to_install(const struct sifting *sifting, const gjc_tree_entry *entry,
+                                              bool is_in_users_place)
 {
     const gjc_artifact *artifact = sifting->artifact;
     const gjc_file_facts *before = find(artifact->installed, entry->path);
-    if (!passes(sifting, entry))
+    if (!passes(sifting, entry, is_in_users_place))
         return before && !is_directory(before) && !is_directory(&entry->facts) ? before : NULL;
     const bool is_as_before = sifting->sieve != GJC_SIEVE_WRITTEN &&
                               has_content(artifact->installed, entry) &&
@@ -128,21 +159,24 @@ static const gjc_file_facts *facts_to_install(const struct sifting *sifting, con
     return is_as_before ? before : &entry->facts;
 }
 
-static gjc_status sift_entry(const struct sifting *sifting, size_t index, gjc_error **error)
+static gjc_status sift_entry(const struct sifting *sifting, size_t index, bool is_in_users_place,
+                             gjc_error **error)
 {
     const gjc_tree_entry *entries = sifting->now->entries;
     const gjc_tree_entry *entry = &entries[index];
     const gjc_file_facts *facts = NULL;
+    if (sifting->sieve == GJC_SIEVE_WRITTEN && is_users_place(sifting->artifact, entry->path))
+        is_in_users_place = true;
     if (sifting->sieve <= GJC_SIEVE_FORCED)
-        facts = facts_to_install(sifting, entry);
-    else if (passes(sifting, entry))
+        facts = facts_to_install(sifting, entry, is_in_users_place);
+    else if (passes(sifting, entry, is_in_users_place))
         facts = &entry->facts;
 
     gjc_tree *passed = sifting->passed;
     const size_t place = passed->count;
     GJC_TRY(gjc_tree_add(passed, entry->path, strlen(entry->path), facts ? facts : &entry->facts, error));
     for (size_t child = index + 1; child < entry->end; child = entries[child].end)
-        GJC_TRY(sift_entry(sifting, child, error));
+        GJC_TRY(sift_entry(sifting, child, is_in_users_place, error));
     passed->entries[place].end = passed->count;
     if (!facts && passed->count == place + 1)
         gjc_os_free(passed->entries[--passed->count].path);
@@ -155,11 +189,24 @@ static bool collect_traits(const gjc_tree *tree, const gjc_tree *foreign, json_t
     for (size_t i = 0; tree && i < tree->count; i++) {
         const gjc_tree_entry *entry = &tree->entries[i];
         char trait[TRAIT_SIZE];
-        if (find(foreign, entry->path) &&
-            json_object_set_new_nocheck(traits, trait_of(&entry->facts, trait), json_true()) != 0)
+        if (!find(foreign, entry->path))
+            continue;
+        /* A further hard link may be to a file of ours. */
+        const bool is_only_link = !is_directory(&entry->facts) && entry->facts.status.links == 1;
+        if (json_object_set_new_nocheck(traits, trait_of(&entry->facts, trait), json_true()) != 0 ||
+            (is_only_link &&
+             json_object_set_new_nocheck(traits, origin_of(&entry->facts, trait), json_true()) != 0))
             return false;
     }
     return true;
+}
+
+static bool has_files(const gjc_tree *tree)
+{
+    for (size_t i = 0; tree && i < tree->count; i++)
+        if (!is_directory(&tree->entries[i].facts))
+            return true;
+    return false;
 }
 
 gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, enum gjc_sieve sieve,
@@ -173,7 +220,8 @@ gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, 
     if (!made || !traits || !collect_traits(artifact->foreign, artifact->foreign, traits) ||
         !collect_traits(artifact->doubtful, artifact->foreign, traits))
         return gjc_fail_memory(error);
-    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, traits, made}, 0, error));
+    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, has_files(artifact->installed), traits, made},
+                       0, false, error));
     if (made->count > 0)
         *passed = GJC_TAKE(made);
     return GJC_OK;

@@ -8,7 +8,7 @@
  * sieves up to GJC_SIEVE_FORCED give a new `installed`. */
 enum gjc_sieve {
     GJC_SIEVE_PROVEN,   /* ours by proof, and directories that were not the user's */
-    GJC_SIEVE_WRITTEN,  /* those, and what the install in progress has written */
+    GJC_SIEVE_WRITTEN,  /* those, and what the install in progress has written outside the user's paths */
     GJC_SIEVE_FORCED,   /* those, and all at any path that was not the user's */
     GJC_SIEVE_UNPROVEN, /* all that is not ours by proof */
     GJC_SIEVE_DOUBTFUL, /* what only force would take */

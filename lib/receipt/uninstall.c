@@ -68,9 +68,9 @@ static gjc_status conclude(const gjc_receipt *receipt, gjc_removal *removal, gjc
 static gjc_status announce(const gjc_receipt *receipt, gjc_removal *removal, gjc_error **error)
 {
     json_t **others_paths = &removal->findings.others_paths;
+    GJC_TRY(decide_unfinished(removal, error));
     if (removal->record.count > 0)
         GJC_TRY(gjc_ledger_others_paths(receipt, &removal->record, others_paths, error));
-    GJC_TRY(decide_unfinished(removal, error));
     removal->record.is_uninstalling = true;
     if (removal->is_dry || !removal->record.name)
         return GJC_OK;
@@ -98,7 +98,8 @@ static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t 
 gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,
                                  gjc_report **report, gjc_error **error)
 {
-    GJC_REQUIRE(receipt && report && timeout_ms >= -1, error);
+    GJC_REQUIRE(receipt && report, error);
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_DRY_RUN | GJC_RECEIPT_FORCE, error);
     GJC_TRY(gjc_receipt_check_idle(receipt, error));
     GJC_AUTO_REMOVAL removal = {

@@ -107,10 +107,12 @@ TEST(a_reinstall_does_not_adopt_the_users_work)
         write_file("home/share/app/sub/b", "b 2");
         CHECK_INT(run("cd home/share; cp -r app new; rm -r app; mv new app").status, 0);
         commit(receipt);
-        CHECK_STR(verify(), "changed home/bin/app, changed home/share/app/a, added home/share/app/notes");
+        CHECK_STR(verify(), "changed home/bin/app, changed home/share/app/a, added home/share/app/notes, "
+                            "changed home/share/app/sub/b");
     }
     (void)uninstall(0);
-    CHECK_STR(all_in("home"), "bin bin/app share share/app share/app/a share/app/notes share/app/notes/mine");
+    CHECK_STR(all_in("home"), "bin bin/app share share/app share/app/a share/app/notes share/app/notes/mine "
+                              "share/app/sub share/app/sub/b");
 }
 
 TEST(an_edit_that_the_installer_sets_aside_stays_the_users)
@@ -119,7 +121,7 @@ TEST(an_edit_that_the_installer_sets_aside_stays_the_users)
     write_file("home/share/app/a", "edited");
     gjc_receipt *receipt = declare("home/share/app");
     CHECK(rename("home/share/app/a", "home/share/app/a.bak") == 0);
-    write_file("home/share/app/a", "a 2");
+    write_file("home/share/app/a", "a");
     commit(receipt);
     (void)uninstall(0);
     CHECK_STR(all_in("home"), "share share/app share/app/a.bak");
@@ -338,14 +340,17 @@ TEST(no_input_makes_a_receipt_that_cannot_be_read)
     gjc_receipt_free(receipt);
 }
 
-TEST_EACH(a_path_that_could_never_be_written_is_refused, 2)
+TEST_EACH(a_path_that_could_never_be_written_is_refused, 4)
 {
     char *deep = text("home");
     while (strlen(deep) < 3000)
         deep = text("%s/%0200d", deep, 0);
     make_directories(deep);
     CHECK(symlink(deep, "short") == 0);
-    const char *path = each ? text("short/%s", deep) : text("home/missing/%0256d/file", 0);
+    const char *const paths[] = {text("short/%s", deep), text("home/missing/%0256d/file", 0),
+                                 text("home/%0256d/file", 0), text("short/%s/file", deep)};
+    const char *path = paths[each];
+    CHECK(each < 3 || run("cd short && mkdir -p %s", deep).status == 0);
     gjc_receipt *receipt = begin();
     FAILS(GJC_ERR_INVALID, gjc_receipt_add(receipt, path, NULL, 0, &err));
     OK(gjc_receipt_declare(receipt, &err));

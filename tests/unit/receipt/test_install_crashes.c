@@ -60,3 +60,36 @@ TEST_EACH(a_failing_call_in_an_install_leaves_nothing_unowned, 2)
         CHECK_STR(all_in("home"), "");
     }
 }
+
+static char *synced = "";
+
+static int note_synced_directory(const char *call, const char *path)
+{
+    static const char *opened = "";
+    if (strcmp(call, "open") == 0)
+        opened = text("%s", path);
+    if (strcmp(call, "sync") == 0)
+        synced = text("%s[%s]", synced, opened);
+    return 0;
+}
+
+static void commit_in(const char *ledger, const char *name)
+{
+    gjc_receipt *receipt = NULL;
+    OK(gjc_receipt_open(ledger, name, &receipt, &err));
+    OK(gjc_receipt_begin(receipt, 0, &err));
+    commit(receipt);
+}
+
+TEST(the_first_receipt_syncs_the_directories_above_a_ledger_that_another_made)
+{
+    make_directories("top/parent/ledger");
+    const char *top = keep(realpath("top", NULL));
+    fault_watch(note_synced_directory);
+    commit_in("top/parent/ledger", "first");
+    CHECK_HAS(synced, text("[%s/parent]", top));
+    CHECK_HAS(synced, text("[%s]", top));
+    synced = "";
+    commit_in("top/parent/ledger", "second");
+    CHECK(!strstr(synced, text("[%s/parent]", top)));
+}

@@ -99,3 +99,33 @@ TEST(a_refusal_records_nothing)
     CHECK_INT(run("gjc-receipt record ledger app file --timeout 0").status, 75);
     gjc_receipt_free(holder);
 }
+
+TEST(lost_output_does_not_hide_a_change)
+{
+    write_file("file", "x");
+    CHECK_INT(run("gjc-receipt record ledger app file >/dev/full").status, 0);
+    CHECK_INT(run("gjc-receipt uninstall --dry-run ledger app >/dev/full").status, 1);
+    CHECK_INT(run("gjc-receipt uninstall ledger app >/dev/full").status, 0);
+    CHECK(!exists("file"));
+}
+
+TEST(a_ledger_that_is_missing_is_an_error)
+{
+    install_sample();
+    CHECK_INT(run("gjc-receipt list legder").status, 1);
+    const struct outcome result = run("gjc-receipt uninstall --json legder app");
+    CHECK_INT(result.status, 1);
+    CHECK_STR(json_at(result.err, "status"), "not_found");
+    CHECK(!exists("legder"));
+}
+
+TEST(a_terminated_install_keeps_the_lock_until_its_installer_has_ended)
+{
+    write_file("installer",
+               "trap 'gjc-receipt uninstall --timeout 0 ledger app; echo $? >rival; exit 0' TERM\n"
+               "kill $PPID\n"
+               "for i in $(seq 200); do sleep 0.1; done\n");
+    CHECK_INT(run("gjc-receipt install ledger app file -- sh installer").status, 128 + SIGTERM);
+    CHECK_STR(read_file("rival"), "75\n");
+    CHECK_STR(state(), "unfinished app");
+}

@@ -1,0 +1,162 @@
+#include "receipt/aliases.h"
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "os/locking.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+#define KEY_SIZE 64
+
+/* Paths are aliases if any of their keys are equal. */
+enum {
+    BY_INODE,
+    BY_CTIME,    /* for an overlay or a FUSE mirror, which shows the same inode on another device */
+    BY_SPELLING, /* for FUSE and SMB, which may invent an inode number for each letter case */
+    KEY_COUNT
+};
+
+struct keys {
+    size_t count;
+    uint64_t device;
+    char text[KEY_COUNT][KEY_SIZE];
+};
+
+void gjc_alias_index_clear(gjc_alias_index *index)
+{
+    json_decref(index->paths);
+    json_decref(index->is_local);
+    *index = (gjc_alias_index){0};
+}
+
+/* What we may not reach is not something that we could remove either. */
+static gjc_status fail_unless_out_of_reach(int result, const char *path, gjc_error **error)
+{
+    if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG ||
+        result == -EACCES)
+        return GJC_OK;
+    return gjc_fail_os(error, result, path, "cannot examine %s", path);
+}
+
+static uint64_t checksum_without_case(uint64_t sum, const char *text)
+{
+    for (const utf8proc_uint8_t *next = (const utf8proc_uint8_t *)text; *next;) {
+        utf8proc_int32_t letter;
+        const utf8proc_ssize_t size = utf8proc_iterate(next, -1, &letter);
+        letter = size > 0 ? utf8proc_tolower(utf8proc_toupper(letter)) : -*next;
+        next += size > 0 ? size : 1;
+        sum = gjc_checksum(sum, (const char *)&letter, sizeof letter);
+    }
+    return sum;
+}
+
+/* Gives 0 or -errno. */
+static int stat_parent(const char *path, gjc_os_stat *status)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    return parent ? gjc_os_stat_path(GJC_OS_CWD, parent, status) : -ENOMEM;
+}
+
+/* Leaves the keys empty if nothing is there. */
+static gjc_status make_keys(const char *path, struct keys *keys, gjc_error **error)
+{
+    gjc_os_stat found;
+    gjc_os_stat parent = {0};
+    int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    const bool has_hard_links = result == 0 && found.type != GJC_OS_TYPE_DIRECTORY && found.links > 1;
+    if (has_hard_links)
+        result = stat_parent(path, &parent);
+    if (result < 0)
+        return fail_unless_out_of_reach(result, path, error);
+    const uint64_t which_link = has_hard_links ? checksum_without_case(parent.inode, gjc_path_name(path)) : 0;
+    snprintf(keys->text[BY_INODE], KEY_SIZE, "i%" PRIx64 " %" PRIx64 " %" PRIx64, found.inode, which_link,
+             found.device);
+    snprintf(keys->text[BY_CTIME], KEY_SIZE, "c%" PRIx64 " %" PRIx64 " %" PRIx64, found.inode, which_link,
+             (uint64_t)found.changed_ns);
+    keys->count = BY_SPELLING;
+    keys->device = found.device;
+    return GJC_OK;
+}
+
+static void add_spelling(const char *path, struct keys *keys)
+{
+    snprintf(keys->text[BY_SPELLING], KEY_SIZE, "s%" PRIx64, checksum_without_case(keys->device, path));
+    keys->count = KEY_COUNT;
+}
+
+/* Asks once for each device. Gives 1, 0 or -ENOMEM. */
+static int is_on_local_device(gjc_alias_index *index, const char *path, uint64_t device)
+{
+    char key[KEY_SIZE];
+    snprintf(key, sizeof key, "%" PRIx64, device);
+    const json_t *known = json_object_get(index->is_local, key);
+    if (known)
+        return json_is_true(known);
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    const bool is_local = fd >= 0 && gjc_os_is_local(fd) > 0;
+    return json_object_set_new_nocheck(index->is_local, key, json_boolean(is_local)) == 0 ? is_local
+                                                                                          : -ENOMEM;
+}
+
+gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **error)
+{
+    gjc_alias_index *index = context;
+    struct keys keys = {0};
+    GJC_TRY(make_keys(path, &keys, error));
+    if (keys.count == 0)
+        return GJC_OK;
+    if ((!index->paths && !(index->paths = json_object())) ||
+        (!index->is_local && !(index->is_local = json_object())))
+        return gjc_fail_memory(error);
+    const int is_local = is_on_local_device(index, path, keys.device);
+    if (is_local < 0)
+        return gjc_fail_memory(error);
+    if (!is_local) {
+        add_spelling(path, &keys);
+        index->has_spellings = true;
+    }
+    GJC_AUTO_JSON text = json_string_nocheck(path);
+    for (size_t i = 0; i < keys.count; i++) {
+        if (!json_object_get(index->paths, keys.text[i]))
+            (void)json_object_set_new_nocheck(index->paths, keys.text[i], json_array());
+        if (json_array_append(json_object_get(index->paths, keys.text[i]), text) != 0)
+            return gjc_fail_memory(error);
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, gjc_path_visitor *visit,
+                                void *context, gjc_error **error)
+{
+    struct keys keys = {0};
+    if (index->paths)
+        GJC_TRY(make_keys(path, &keys, error));
+    if (keys.count > 0 && index->has_spellings)
+        add_spelling(path, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        const json_t *paths = json_object_get(index->paths, keys.text[i]);
+        for (size_t j = 0; j < json_array_size(paths); j++)
+            GJC_TRY(visit(json_string_value(json_array_get(paths, j)), context, error));
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_alias_check_mount(const char *path, bool *is_mount_root, uint64_t *device, gjc_error **error)
+{
+    gjc_os_stat found;
+    gjc_os_stat parent;
+    gjc_os_origin origin;
+    *is_mount_root = false;
+    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    if (fd < 0)
+        return fail_unless_out_of_reach(fd, path, error);
+    int result = gjc_os_stat_origin(fd, &found, &origin);
+    if (result < 0 || (result = stat_parent(path, &parent)) < 0)
+        return fail_unless_out_of_reach(result, path, error);
+    *is_mount_root = origin.is_mount_root || found.device != parent.device;
+    *device = found.device;
+    return GJC_OK;
+}

@@ -1,0 +1,32 @@
+/* Finding the paths that lead to the same directory entry as another path: through a bind mount, a symlink
+ * above it, or another letter case. A hard link is an entry of its own, since it outlasts the other's
+ * removal.
+ *
+ * Where two paths cannot be told apart they count as aliases, which at worst keeps a file.
+ */
+#ifndef GJC_RECEIPT_ALIASES_H
+#define GJC_RECEIPT_ALIASES_H
+
+#include "base/json_reader.h"
+#include "receipt/record.h"
+
+/* All zeros is empty. */
+typedef struct gjc_alias_index {
+    json_t *paths;    /* from a key to the array of paths that have it */
+    json_t *is_local; /* by device */
+    bool has_spellings;
+} gjc_alias_index;
+
+void gjc_alias_index_clear(gjc_alias_index *index);
+
+/* Adds an absolute path as it is now, unless nothing is there. `context` is the index. */
+gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **error);
+
+/* Calls `visit` with each added path that is an alias of `path` or the same, perhaps more than once. */
+gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, gjc_path_visitor *visit,
+                                void *context, gjc_error **error);
+
+/* Sets *is_mount_root, and *device unless it is false. */
+gjc_status gjc_alias_check_mount(const char *path, bool *is_mount_root, uint64_t *device, gjc_error **error);
+
+#endif
