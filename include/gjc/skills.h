@@ -3,7 +3,7 @@
  * gjc_catalog_scan() reads the disk once and gives a catalog. A catalog never changes, so any number of
  * threads may page, query and refresh it at once. gjc_catalog_refresh() makes the next one. A skill is lent
  * by the catalog or page that it came from, and a page stays valid after its catalog is freed. Nothing here
- * writes a file or takes a lock. A setter resolves a relative path at once, and refuses empty text.
+ * writes a file or takes a lock. A setter resolves a relative path at once, and refuses an empty one.
  */
 #ifndef GJC_SKILLS_H
 #define GJC_SKILLS_H

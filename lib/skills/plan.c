@@ -11,7 +11,8 @@
 #define RULES_MAX 1000       /* globs and custom directories together */
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
 #define NOTES_MAX 100        /* of one code */
-#define NOTE_END_MAX 4096    /* a longer note keeps this many bytes at each end, since its path comes last */
+#define NOTE_END_MAX \
+    ((size_t)4096) /* a longer note keeps this many bytes at each end, since its path comes last */
 #define JSON_COLLECTIONS_MAX 100000 /* jansson takes over 200 bytes for "{}" */
 
 void gjc_plan_clear(gjc_plan *plan)
