@@ -1,135 +1,143 @@
-/* jansson's token buffer may grow only in a string that is watched; json_outline.h says why. If another token
- * needs room, jansson is fed ["<filler>",<the text>], and the filler is such a string. */
+/* jansson 2.14 aborts on two kinds of input, and this file keeps both from it.
+ *
+ * A decimal point: jansson swaps it for a locale's, which may be another thread's or have several bytes. So
+ * 1.5 is given as 15e-1.
+ *
+ * A token for which memory runs out: jansson goes on with bytes missing. So it is given ["<filler>",<text>],
+ * where the filler is longer than any token, and the input ends inside the filler if errno shows a failure.
+ */
 #include "base/json_load.h"
 
+#include "base/json_number.h"
 #include "base/json_outline.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
 
-struct part {
-    const char *text; /* NULL for the filler */
-    size_t length;
-    bool is_watched;
-    size_t start; /* as jansson counts, once it has been reached */
-};
+/* Far past any double, and far from overflowing. */
+#define EXPONENT_MAX INT64_C(1000000000000)
+/* For the exponent that a number gains, and the character after a token. */
+#define TOKEN_SLACK 16
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* Gives the point of a token that is a valid number with a fraction, or NULL. */
+static const char *find_point(const char *token, const char *end)
+{
+    token += *token == '-';
+    if (token == end || !is_digit(*token) || !is_digit(end[-1]))
+        return NULL;
+    const char *point = memchr(token, '.', (size_t)(end - token));
+    return point && is_digit(point[1]) && (*token != '0' || point == token + 1) ? point : NULL;
+}
+
+static void add_without_point(gjc_buffer *out, const char *next, const char *point, const char *end)
+{
+    if (*next == '-')
+        gjc_buffer_add_char(out, *next++);
+    const char *fraction = point + 1;
+    const char *fraction_end = fraction;
+    while (fraction_end < end && is_digit(*fraction_end))
+        fraction_end++;
+    if (*next != '0')
+        gjc_buffer_add(out, next, (size_t)(point - next));
+    while (*next == '0' && *fraction == '0' && fraction + 1 < fraction_end)
+        fraction++;
+    gjc_buffer_add(out, fraction, (size_t)(fraction_end - fraction));
+
+    int64_t exponent = 0;
+    for (next = fraction_end; next < end && exponent < EXPONENT_MAX; next++)
+        exponent = is_digit(*next) ? exponent * 10 + (*next - '0') : 0;
+    const bool is_negative = fraction_end < end && fraction_end[1] == '-';
+    gjc_buffer_add_char(out, 'e');
+    gjc_buffer_add_integer(out, (is_negative ? -exponent : exponent) - (fraction_end - point - 1));
+}
+
+/* Adds one number with a point, or else the text up to the next such number or line. Indentation is dropped:
+ * it is a third of a file of gjc's, and jansson is as slow over a space as over any other byte. */
+static const char *add_piece(gjc_buffer *out, const char *start, const char *end)
+{
+    const char *next = gjc_json_token_end(start, end);
+    const char *point = find_point(start, next);
+    if (point) {
+        add_without_point(out, start, point, next);
+        return next;
+    }
+    while (next < end && next[-1] != '\n') {
+        const char *after = gjc_json_token_end(next, end);
+        if (find_point(next, after))
+            break;
+        next = after;
+    }
+    gjc_buffer_add(out, start, (size_t)(next - start));
+    return next < end && next[-1] == '\n' && *next == ' ' ? gjc_json_token_end(next, end) : next;
+}
+
+/* Writes what follows the filler. Stops once that has `limit` bytes, and gives the matching place in the
+ * text, which is how the position of a fault is traced back. */
+static const char *rewrite(gjc_buffer *out, const char *next, const char *value_end, const char *end,
+                           size_t limit)
+{
+    gjc_buffer_set_length(out, 0);
+    gjc_buffer_add_text(out, "\",");
+    while (next < end && out->length < limit) {
+        const size_t room = limit - out->length;
+        const char *piece = next;
+        next = add_piece(out, piece, value_end && piece < value_end ? value_end : end);
+        if (out->length > limit && room < (size_t)(next - piece))
+            return piece + room;
+        if (next == value_end)
+            gjc_buffer_add_char(out, ']');
+    }
+    return next;
+}
 
 struct feed {
-    size_t count;
-    size_t current;
+    size_t head_length; /* of the bracket, the quote and the filler */
+    const gjc_buffer *rest;
     size_t fed;
-    size_t text_part;
-    size_t closing_part; /* 0 if there is none */
-    bool is_starved;
-    struct part parts[2 * GJC_COUNT((gjc_json_outline){0}.watched) + 6];
+    bool ran_out_of_memory;
 };
 
-static void add_part(struct feed *feed, const char *text, size_t length, bool is_watched)
-{
-    feed->parts[feed->count++] = (struct part){text, length, is_watched, 0};
-}
-
-static void plan(struct feed *feed, const gjc_json_outline *outline, const char *text, const char *end)
-{
-    feed->count = feed->current = feed->fed = feed->closing_part = 0;
-    feed->is_starved = false;
-    const bool has_filler = outline->buffer_needed > GJC_JSON_FIRST_BUFFER;
-    if (has_filler) {
-        add_part(feed, "[\"", 2, false);
-        add_part(feed, NULL, outline->buffer_needed / 2 - 1, true);
-        add_part(feed, "\",", 2, false);
-    }
-    feed->text_part = feed->count;
-    for (const gjc_json_span *string = outline->watched; string < outline->watched + outline->watched_count;
-         string++) {
-        add_part(feed, text, (size_t)(string->text - text), false);
-        add_part(feed, string->text, string->length, true);
-        text = string->text + string->length;
-    }
-    if (has_filler && outline->value_end) {
-        add_part(feed, text, (size_t)(outline->value_end - text), false);
-        feed->closing_part = feed->count;
-        add_part(feed, "]", 1, false);
-        text = outline->value_end;
-    }
-    add_part(feed, text, (size_t)(end - text), false);
-}
-
-/* Indentation is a third of a file of gjc's, and jansson is as slow over a space as over any other byte. No
- * string holds a line break, so the spaces after one mean nothing. */
-static size_t take_line(struct part *part, char *room, size_t size)
-{
-    size_t length = part->length < size ? part->length : size;
-    if (!part->text) {
-        memset(room, 'x', length);
-        part->length -= length;
-        return length;
-    }
-    const char *end = part->text + part->length;
-    const char *line_break = memchr(part->text, '\n', length);
-    length = line_break ? (size_t)(line_break + 1 - part->text) : length;
-    memcpy(room, part->text, length);
-    part->text = line_break ? gjc_json_after_spaces(line_break + 1, end) : part->text + length;
-    part->length = (size_t)(end - part->text);
-    return length;
-}
-
-/* It gives of one part at a time, so when jansson comes back it has collected all of that. */
+/* The head is given by itself, so jansson has collected all of it when it asks for the rest. */
 static size_t give(void *room, size_t size, void *context)
 {
     struct feed *feed = context;
-    struct part *part = &feed->parts[feed->current];
-    while (part->length == 0) {
-        feed->is_starved |= part->is_watched && errno == ENOMEM;
-        if (feed->is_starved || feed->current + 1 == feed->count)
-            return 0;
-        part = &feed->parts[++feed->current];
-        part->start = feed->fed;
-        errno = 0;
-    }
-    size_t filled = 0;
-    while (filled < size && part->length > 0)
-        filled += take_line(part, (char *)room + filled, size - filled);
-    feed->fed += filled;
-    return filled;
+    if (feed->fed == feed->head_length && (feed->ran_out_of_memory |= errno == ENOMEM))
+        return 0;
+    const bool is_head = feed->fed < feed->head_length;
+    const size_t left = feed->head_length + (is_head ? 0 : feed->rest->length) - feed->fed;
+    size = left < size ? left : size;
+    if (is_head)
+        memset(room, 'x', size);
+    else
+        memcpy(room, feed->rest->data + (feed->fed - feed->head_length), size);
+    for (size_t i = feed->fed; i < 2 && i < feed->fed + size; i++)
+        ((char *)room)[i - feed->fed] = "[\""[i];
+    feed->fed += size;
+    return size;
 }
 
-/* Sets the line and column that are reached after `count` bytes, of which indentation is none. */
-static void locate(json_error_t *problem, const char *text, const char *end, size_t count)
+static gjc_status locate(json_error_t *problem, const char *text, const char *fault)
 {
     problem->line = 1;
     problem->column = 0;
-    for (; count > 0 && text < end; count--) {
-        const char *line = ++text;
-        if (text[-1] == '\n') {
-            text = gjc_json_after_spaces(line, end);
-            problem->line++;
-            problem->column = (int)(text - line);
-        } else {
-            problem->column += (text[-1] & 0xC0) != 0x80;
-        }
+    for (; text < fault; text++) {
+        problem->line += *text == '\n';
+        problem->column = *text == '\n' ? 0 : problem->column + ((*text & 0xC0) != 0x80);
     }
-}
-
-static gjc_status refuse(json_error_t *problem, const char *words, const char *text, const char *end)
-{
-    *problem = (json_error_t){0};
-    memcpy(problem->text, words, strlen(words));
-    locate(problem, text, end, SIZE_MAX);
     return GJC_ERR_CORRUPT;
 }
 
-/* The bracket that jansson missed is ours. What it found instead is quoted in a few bytes, and stays. */
-static void reword_for_scalar(json_error_t *problem)
+static gjc_status refuse(json_error_t *problem, const char *words, const char *text, const char *fault)
 {
-    static const char theirs[] = "']' expected";
-    static const char ours[] = "end of file expected";
-    if (!gjc_text_starts_with(problem->text, theirs))
-        return;
-    const char *found = problem->text + strlen(theirs);
-    memmove(problem->text + strlen(ours), found, strlen(found) + 1);
-    memcpy(problem->text, ours, sizeof ours - 1);
+    *problem = (json_error_t){0};
+    memcpy(problem->text, words, strlen(words));
+    return locate(problem, text, fault);
 }
 
 gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t **value, json_error_t *problem)
@@ -141,39 +149,38 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
     const char *nul = memchr(text, '\0', (size_t)(end - text));
     if (nul)
         return refuse(problem, "it has a NUL byte", text, nul + 1);
-    const char *first = text;
-    while (first < end && (*first == ' ' || *first == '\t' || *first == '\r' || *first == '\n'))
-        first++;
-    if (first == end)
-        return refuse(problem, "it is empty", text, end);
     gjc_json_outline outline;
-    gjc_json_outline_make(&outline, first, end);
+    gjc_json_outline_make(&outline, text, end);
+    if (outline.longest_token == 0)
+        return refuse(problem, "it is empty", text, end);
     if (outline.depth > GJC_JSON_DEPTH_MAX)
         return GJC_ERR_LIMIT;
+    GJC_AUTO_BUFFER rest = {0};
+    (void)gjc_buffer_reserve(&rest, length + TOKEN_SLACK);
+    (void)rewrite(&rest, text, outline.value_end, end, SIZE_MAX);
+    if (rest.failed)
+        return GJC_ERR_NO_MEMORY;
 
+    /* No failure can be seen at the filler's closing quote, so the filler ends well away from a round size.
+     */
+    const size_t head_length = ((outline.longest_token + TOKEN_SLACK) | 7) + 4;
     struct feed feed;
     json_t *loaded;
     /* malloc() may leave ENOMEM behind when its second way of getting memory worked, and it keeps that. */
     int tries = 2;
     do {
-        plan(&feed, &outline, text, end);
+        feed = (struct feed){.head_length = head_length, .rest = &rest};
         errno = 0;
-        loaded = json_load_callback(give, &feed, flags | JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
-    } while (feed.is_starved && --tries > 0);
+        loaded = json_load_callback(give, &feed, flags | JSON_ALLOW_NUL, problem);
+    } while (feed.ran_out_of_memory && --tries > 0);
     if (loaded) {
-        *value = json_incref(feed.text_part > 0 ? json_array_get(loaded, 1) : loaded);
+        *value = json_incref(json_array_get(loaded, 1));
         json_decref(loaded);
         return GJC_OK;
     }
     /* jansson reports a failed allocation as a bad token, or not at all, and that must not read as damage. */
-    if (errno == ENOMEM || problem->text[0] == '\0')
+    if (feed.ran_out_of_memory || errno == ENOMEM || problem->text[0] == '\0')
         return GJC_ERR_NO_MEMORY;
-
-    const size_t position = (size_t)problem->position;
-    const bool is_past_closing = feed.closing_part > 0 && feed.current >= feed.closing_part &&
-                                 position > feed.parts[feed.closing_part].start;
-    locate(problem, text, end, position - feed.parts[feed.text_part].start - is_past_closing);
-    if (*first != '[' && *first != '{')
-        reword_for_scalar(problem);
-    return GJC_ERR_CORRUPT;
+    const size_t position = (size_t)problem->position - head_length;
+    return locate(problem, text, rewrite(&rest, text, outline.value_end, end, position));
 }

@@ -1,4 +1,4 @@
-/* Running jansson's parser so that neither deep nesting nor a failed allocation can do harm. */
+/* Running jansson's parser so that no locale, deep nesting or failed allocation can do harm. */
 #ifndef GJC_BASE_JSON_LOAD_H
 #define GJC_BASE_JSON_LOAD_H
 

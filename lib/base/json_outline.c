@@ -2,15 +2,6 @@
 
 #include <string.h>
 
-const char *gjc_json_after_spaces(const char *next, const char *end)
-{
-    while (end - next >= 4 && memcmp(next, "    ", 4) == 0)
-        next += 4;
-    while (next < end && *next == ' ')
-        next++;
-    return next;
-}
-
 const char *gjc_json_closing_quote(const char *next, const char *end)
 {
     for (; (next = memchr(next, '"', (size_t)(end - next))) != NULL; next++) {
@@ -23,66 +14,62 @@ const char *gjc_json_closing_quote(const char *next, const char *end)
     return next;
 }
 
-static void make_room(size_t *buffer, size_t length)
+static const char *after_range(const char *next, const char *end, char low, char high)
 {
-    while (*buffer <= length)
-        *buffer *= 2;
+    while (next < end && *next >= low && *next <= high)
+        next++;
+    return next;
 }
 
-static bool can_watch(const char *string, size_t length)
+static const char *after_number(const char *next, const char *end)
 {
-    bool has_control = false;
-    for (size_t i = 0; i < length; i++)
-        has_control |= (unsigned char)string[i] < ' ';
-    const bool is_power_of_two = (length & (length - 1)) == 0;
-    return !has_control && !is_power_of_two;
+    next = after_range(next, end, '0', '9');
+    if (next < end && *next == '.')
+        next = after_range(next + 1, end, '0', '9');
+    if (next == end || (*next != 'e' && *next != 'E'))
+        return next;
+    next++;
+    return after_range(next + (next < end && (*next == '+' || *next == '-')), end, '0', '9');
 }
 
-/* `buffer` is the size that the strings before it have brought about. */
-static void note_string(gjc_json_outline *outline, size_t *buffer, const char *string, size_t length)
+static bool is_letter(char byte)
 {
-    if (length < *buffer)
-        return;
-    make_room(buffer, length);
-    if (!outline->value_end && can_watch(string, length))
-        outline->watched[outline->watched_count++] = (gjc_json_span){string, length - 1};
-    else
-        make_room(&outline->buffer_needed, length);
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+}
+
+const char *gjc_json_token_end(const char *next, const char *end)
+{
+    const char first = *next++;
+    if (first == '"') {
+        const char *quote = gjc_json_closing_quote(next, end);
+        return quote ? quote + 1 : end;
+    }
+    if (first == ' ')
+        return after_range(next, end, ' ', ' ');
+    if (first == '-' || (first >= '0' && first <= '9'))
+        return after_number(next, end);
+    while (is_letter(first) && next < end && is_letter(*next))
+        next++;
+    return next;
 }
 
 void gjc_json_outline_make(gjc_json_outline *outline, const char *text, const char *end)
 {
-    outline->depth = outline->watched_count = 0;
-    outline->value_end = NULL;
-    outline->buffer_needed = GJC_JSON_FIRST_BUFFER;
-    size_t buffer = GJC_JSON_FIRST_BUFFER;
+    *outline = (gjc_json_outline){0};
     size_t depth = 0;
-    for (const char *next = text; next < end && !strchr("[]{}\",:", *next);)
-        outline->value_end = ++next;
-
-    /* A number or word lies between two marks, and jansson collects the byte after it too. */
-    const char *word = text;
-    for (const char *next = text; next < end;) {
-        const char *mark = next++;
-        bool ends_value = false;
-        if (*mark == '"') {
-            const char *quote = gjc_json_closing_quote(next, end);
-            if (!quote)
-                break;
-            next = quote + 1;
-            note_string(outline, &buffer, mark, (size_t)(next - mark));
-            ends_value = depth == 0;
-        } else if (*mark == '[' || *mark == '{') {
-            outline->depth = ++depth > outline->depth ? depth : outline->depth;
-        } else if (*mark == ']' || *mark == '}') {
-            ends_value = depth > 0 && --depth == 0;
-        } else if (*mark != ',' && *mark != ':' && *mark != '\n') {
+    for (const char *token = text, *next; token < end; token = next) {
+        next = gjc_json_token_end(token, end);
+        if (*token == ' ' || *token == '\n' || *token == '\t' || *token == '\r')
             continue;
-        }
-        if (ends_value && !outline->value_end)
+        if ((size_t)(next - token) > outline->longest_token)
+            outline->longest_token = (size_t)(next - token);
+        if (*token == '[' || *token == '{')
+            outline->depth = ++depth > outline->depth ? depth : outline->depth;
+        else if ((*token == ']' || *token == '}') && depth > 0)
+            depth--;
+        if (depth > 0 || outline->value_end)
+            continue;
+        if (*token == '"' ? gjc_json_closing_quote(token + 1, end) != NULL : (*token & 0x80) == 0)
             outline->value_end = next;
-        make_room(&outline->buffer_needed, (size_t)(mark - word) + 1);
-        word = next = gjc_json_after_spaces(next, end);
     }
-    make_room(&outline->buffer_needed, (size_t)(end - word) + 1);
 }

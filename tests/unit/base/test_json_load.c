@@ -1,6 +1,5 @@
 #include "support/test.h"
 
-#include "base/json_outline.h"
 #include "base/json_reader.h"
 
 static json_t *loaded_plainly(const char *json, size_t length, json_error_t *problem)
@@ -29,6 +28,16 @@ static char *random_text(uint64_t *seed)
         "1",
         "-",
         "2e3",
+        "0",
+        "0.0",
+        "1.5",
+        "0.0625",
+        "e",
+        "E-",
+        "e+",
+        "1.7976931348623157",
+        "308",
+        "99999999999999999999",
         ".",
         "true",
         "nul",
@@ -52,6 +61,14 @@ static char *random_text(uint64_t *seed)
     return json;
 }
 
+/* The quotation is never shown. Of a bad token with a bad byte straight after it, either may be named. */
+static bool has_same_cause(const char *json, const char *ours, const char *theirs)
+{
+    const char *quotation = strstr(theirs, " near ");
+    return strncmp(ours, theirs, quotation ? (size_t)(quotation - theirs) : strlen(theirs)) == 0 ||
+           strcmp(ours, "it is empty") == 0 || (strchr(json, '\xFF') && strstr(theirs, "unable to decode"));
+}
+
 TEST(values_and_faults_are_those_of_a_plain_parse)
 {
     uint64_t seed = 1;
@@ -69,7 +86,7 @@ TEST(values_and_faults_are_those_of_a_plain_parse)
             CHECK_MSG(json_equal(value, expected), "<%s> gave another value", json);
         else
             CHECK_MSG(ours.line == theirs.line && (ours.column == theirs.column || theirs.column == 0) &&
-                          (strncmp(ours.text, theirs.text, 20) == 0 || strcmp(ours.text, "it is empty") == 0),
+                          has_same_cause(json, ours.text, theirs.text),
                       "<%s> gave %d:%d %s, not %d:%d %s", json, ours.line, ours.column, ours.text,
                       theirs.line, theirs.column, theirs.text);
         accepted += expected != NULL;
@@ -135,7 +152,7 @@ static bool had_setback;
 
 static void *allocate_after_one_setback(size_t size)
 {
-    if (size == 2 * (size_t)GJC_JSON_FIRST_BUFFER && !had_setback) {
+    if (!had_setback) {
         errno = ENOMEM;
         had_setback = true;
     }

@@ -1,0 +1,48 @@
+#include "support/test.h"
+
+#include "base/json_reader.h"
+#include "base/json_writer.h"
+
+#include <locale.h>
+#include <pthread.h>
+
+/* Its decimal point is the code point given. Making only that category takes no time. */
+static locale_t locale_with_point(const char *point)
+{
+    write_file("points", text("<code_set_name> UTF-8\n<mb_cur_max> 2\n<mb_cur_min> 1\n<escape_char> /\n"
+                              "CHARMAP\n<U002C> /x2c\n<U066B> /xd9/xab\nEND CHARMAP\n"));
+    write_file("source", text("LC_NUMERIC\ndecimal_point \"<%s>\"\nthousands_sep \"\"\ngrouping -1\n"
+                              "END LC_NUMERIC\n",
+                              point));
+    run("localedef -c -f ./points -i ./source ./made");
+    setenv("LOCPATH", absolute("."), 1);
+    const locale_t made = newlocale(LC_NUMERIC_MASK, "made", (locale_t)0);
+    if (!made || !exists("made/LC_NUMERIC"))
+        SKIP("localedef cannot make a locale");
+    return made;
+}
+
+static void *read_and_write_reals(void *locale)
+{
+    static const char json[] = "[1.5,-0.001,0.30000000000000004,1.2345e+300,5e-324]";
+    uselocale(locale);
+    for (int round = 0; round < 5000; round++) {
+        GJC_AUTO_JSON value = NULL;
+        GJC_AUTO_JSON_WRITER writer = {0};
+        CHECK_INT(gjc_json_parse(json, strlen(json), NULL, &value, NULL), GJC_OK);
+        gjc_json_value(&writer, NULL, value);
+        CHECK(strcmp(writer.text.data, json) == 0);
+    }
+    uselocale(LC_GLOBAL_LOCALE);
+    return NULL;
+}
+
+TEST_EACH(no_locale_of_any_thread_changes_a_number, 2)
+{
+    const locale_t locale = locale_with_point(each ? "U066B" : "U002C");
+    pthread_t thread;
+    CHECK_INT(pthread_create(&thread, NULL, read_and_write_reals, locale), 0);
+    read_and_write_reals(LC_GLOBAL_LOCALE);
+    pthread_join(thread, NULL);
+    freelocale(locale);
+}
