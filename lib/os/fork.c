@@ -1,3 +1,11 @@
+/* Every private descriptor is on a list, from before its open until after its close, and a forked child
+ * closes those on the list. An open or close can stall, or be interrupted by a signal handler that forks, so
+ * a fork cannot simply wait for it:
+ *
+ * - A fork overtakes an open that does not finish soon. The child may then have a copy whose number nobody
+ *   knows, so the opener discards that descriptor, before it carries any lock, and opens another.
+ * - During a close, the number may already belong to someone else. The descriptor is tagged first, and the
+ *   child closes the number only if it finds the tag. */
 #include "os/fork.h"
 
 #include "os/fs.h"
@@ -6,19 +14,40 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 /* POSIX leaves descriptors 0 to 9 to shell scripts, which redirect them without asking what is there. */
 #define SCRIPT_DESCRIPTORS 10
 
-/* Opening and closing share the gate, so they do not wait for each other; fork takes it alone. */
-static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
-/* A fork holds this while it waits for the gate. Readers come first there, and would keep it out for ever. */
-static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
-static pthread_mutex_t global_mutex = PTHREAD_MUTEX_INITIALIZER;
+#define PAUSE_NS 50000
+#define FIRST_PAUSES 1000 /* about a tenth of a second */
+#define MOST_PAUSES (64 * FIRST_PAUSES)
+
+/* The tag is the signal for asynchronous I/O. It is never sent, and no program would choose this one. */
+#define CLOSING_TAG SIGCONT
+
+enum state {
+    UNLISTED,
+    OPENING,
+    OVERTAKEN,
+    OPEN,
+    CLOSING,
+    LEFT_TO_PARENT,
+};
+
+/* The global lock. Unlike a mutex, it tells a signal handler at every instruction whether its thread has it.
+ */
+static _Atomic(const void *) lock_holder;
+static gjc_os_private_fd *files;
+static volatile sig_atomic_t has_files_of_parent;
+static bool fork_interrupted_holder;
+static sigset_t mask_before_fork;
+
 static pthread_once_t registration = PTHREAD_ONCE_INIT;
 static int registration_error;
-static gjc_os_private_fd *open_files;
 static uint32_t fork_depth;
 
 /* errno's address is unique to a thread, and stays the same in the child that the thread forks. */
@@ -27,112 +56,220 @@ static const void *this_thread(void)
     return &errno;
 }
 
-static void forget(gjc_os_private_fd *file)
+static void block_signals(sigset_t *before)
 {
-    if (file->previous)
-        file->previous->next = file->next;
-    else
-        open_files = file->next;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, before);
+}
+
+/* A cancelled sleep would end a thread in the middle of its fork. */
+static void pause_briefly(void)
+{
+    const int saved = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved;
+}
+
+static void take_lock(void)
+{
+    const void *nobody = NULL;
+    for (unsigned tries = 1; !atomic_compare_exchange_weak(&lock_holder, &nobody, this_thread()); tries++) {
+        nobody = NULL;
+        if (tries > 100)
+            pause_briefly();
+    }
+}
+
+/* A signal handler may walk the list forwards between any two stores of these two functions. */
+static void enlist(gjc_os_private_fd *file, gjc_os_private_fd content)
+{
+    *file = content;
+    file->next = files;
+    if (files)
+        files->previous = file;
+    atomic_signal_fence(memory_order_seq_cst);
+    files = file;
+}
+
+static void unlist(gjc_os_private_fd *file)
+{
+    if (file->state == UNLISTED)
+        return;
+    *(file->previous ? &file->previous->next : &files) = file->next;
     if (file->next)
         file->next->previous = file->previous;
+    atomic_signal_fence(memory_order_seq_cst);
     *file = (gjc_os_private_fd){.fd = -1};
+}
+
+void gjc_os_global_unlock(void)
+{
+    /* A child's list is changed here, since its fork may have interrupted another change. */
+    for (gjc_os_private_fd *file = has_files_of_parent ? files : NULL, *next; file; file = next) {
+        next = file->next;
+        if (file->state == LEFT_TO_PARENT)
+            unlist(file);
+    }
+    has_files_of_parent = false;
+    atomic_store_explicit(&lock_holder, NULL, memory_order_release);
 }
 
 static void before_fork(void)
 {
-    pthread_mutex_lock(&turnstile);
-    pthread_rwlock_wrlock(&fork_gate);
-    pthread_mutex_lock(&global_mutex);
+    sigset_t mask;
+    block_signals(&mask);
+    const bool is_holder = lock_holder == this_thread();
+    if (!is_holder)
+        take_lock();
+    fork_interrupted_holder = is_holder;
+    mask_before_fork = mask;
+
+    int pauses = 0;
+    for (gjc_os_private_fd *file = files; file; file = file->next) {
+        for (; file->state == OPENING && file->opening_thread != this_thread() && pauses < file->patience;
+             pauses++)
+            pause_briefly();
+        atomic_compare_exchange_strong(&file->state, &(int){OPENING}, OVERTAKEN);
+    }
 }
 
-static void in_parent(void)
+static void after_fork(void)
 {
-    for (gjc_os_private_fd *file = open_files; file; file = file->next)
+    for (gjc_os_private_fd *file = files; file; file = file->next)
         if (file->heir_thread == this_thread())
             file->heir_thread = NULL;
-    pthread_mutex_unlock(&global_mutex);
-    pthread_rwlock_unlock(&fork_gate);
-    pthread_mutex_unlock(&turnstile);
+    const sigset_t mask = mask_before_fork;
+    if (!fork_interrupted_holder)
+        gjc_os_global_unlock();
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void in_child(void)
 {
-    for (gjc_os_private_fd *file = open_files, *next; file; file = next) {
-        next = file->next;
-        if (file->heir_thread == this_thread()) {
-            file->heir_thread = NULL;
-        } else {
+    const int saved = errno;
+    for (gjc_os_private_fd *file = files; file; file = file->next) {
+        const int state = file->state;
+        if (state == OPEN && file->heir_thread == this_thread())
+            continue;
+        if (state == OPEN || (state == CLOSING && fcntl(file->fd, F_GETSIG) == CLOSING_TAG))
             close(file->fd);
-            forget(file);
-        }
+        /* An open that a signal handler interrupted goes on in the child too. */
+        if (state == OVERTAKEN && file->opening_thread == this_thread())
+            continue;
+        file->is_open = false;
+        file->fd = -1;
+        file->state = LEFT_TO_PARENT;
     }
+    has_files_of_parent = true;
     fork_depth++;
-    pthread_mutex_unlock(&global_mutex);
-    /* A write lock remembers its owner's thread id, which the child does not share. */
-    pthread_rwlock_init(&fork_gate, NULL);
-    pthread_mutex_unlock(&turnstile);
+    after_fork();
+    errno = saved;
 }
 
 static void register_handlers(void)
 {
-    registration_error = pthread_atfork(before_fork, in_parent, in_child);
+    sigset_t mask;
+    block_signals(&mask);
+    registration_error = pthread_atfork(before_fork, after_fork, in_child);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-static int enter_gate(void)
+void gjc_os_global_lock(void)
+{
+    pthread_once(&registration, register_handlers);
+    take_lock();
+}
+
+struct request {
+    int (*make)(void); /* or NULL, to open the path */
+    int directory;
+    const char *path;
+    unsigned flags;
+    uint32_t mode;
+};
+
+/* Frees the name for the next try, unless it has come to mean another file. */
+static int undo_create(const struct request *request, int fd)
+{
+    gjc_os_stat made;
+    gjc_os_stat named;
+    int result = gjc_os_stat_fd(fd, &made);
+    if (result == 0)
+        result = gjc_os_stat_link(request->directory, request->path, &named);
+    if (result == 0 && gjc_os_same_file(&made, &named))
+        result = gjc_os_unlink(request->directory, request->path);
+    return result == -ENOENT ? 0 : result;
+}
+
+static int open_listed(gjc_os_private_fd *file, const struct request *request)
 {
     pthread_once(&registration, register_handlers);
     if (registration_error)
         return -registration_error;
-    pthread_mutex_lock(&turnstile);
-    pthread_mutex_unlock(&turnstile);
-    return -pthread_rwlock_rdlock(&fork_gate);
-}
-
-static int remember_and_leave_gate(gjc_os_private_fd *file, int fd)
-{
-    if (fd >= 0) {
-        pthread_mutex_lock(&global_mutex);
-        *file = (gjc_os_private_fd){.is_open = true, .fd = fd, .next = open_files};
-        if (open_files)
-            open_files->previous = file;
-        open_files = file;
-        pthread_mutex_unlock(&global_mutex);
+    /* Patience grows, or frequent forks could overtake a slow open every time. */
+    for (int patience = FIRST_PAUSES;; patience *= patience < MOST_PAUSES ? 2 : 1) {
+        take_lock();
+        enlist(file, (gjc_os_private_fd){
+                         .fd = -1, .state = OPENING, .patience = patience, .opening_thread = this_thread()});
+        gjc_os_global_unlock();
+        const int fd = request->make
+                           ? request->make()
+                           : gjc_os_open(request->directory, request->path, request->flags, request->mode);
+        file->fd = fd;
+        file->is_open = fd >= 0;
+        /* This takes no lock, since a fork holds it while it waits for us. */
+        if (atomic_compare_exchange_strong(&file->state, &(int){OPENING}, fd >= 0 ? OPEN : OVERTAKEN) &&
+            fd >= 0)
+            return fd;
+        take_lock();
+        unlist(file);
+        gjc_os_global_unlock();
+        const int result = fd >= 0 && (request->flags & GJC_OS_CREATE) ? undo_create(request, fd) : fd;
+        gjc_os_close(fd);
+        if (result < 0)
+            return result;
     }
-    pthread_rwlock_unlock(&fork_gate);
-    return fd;
 }
 
 int gjc_os_private_open(gjc_os_private_fd *file, int directory, const char *path, unsigned flags,
                         uint32_t mode)
 {
-    const int entered = enter_gate();
-    return entered < 0 ? entered : remember_and_leave_gate(file, gjc_os_open(directory, path, flags, mode));
+    return open_listed(file, &(struct request){NULL, directory, path, flags, mode});
 }
 
 int gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void))
 {
-    const int entered = enter_gate();
-    return entered < 0 ? entered : remember_and_leave_gate(file, make());
+    return open_listed(file, &(struct request){.make = make});
 }
 
 void gjc_os_private_bequeath(gjc_os_private_fd *file)
 {
-    pthread_mutex_lock(&global_mutex);
+    take_lock();
     file->heir_thread = this_thread();
-    pthread_mutex_unlock(&global_mutex);
+    gjc_os_global_unlock();
 }
 
 int gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
 {
-    int moved = enter_gate();
-    if (moved < 0)
-        return moved;
-    GJC_OS_CALL(moved, "duplicate", NULL, fcntl(file->fd, F_DUPFD_CLOEXEC, SCRIPT_DESCRIPTORS));
+    gjc_os_private_fd old = {0};
+    int moved = -gjc_os_injected("duplicate", NULL);
+    /* The duplicate carries the lock at once, so no fork may come before it is listed. */
+    sigset_t mask;
+    block_signals(&mask);
+    take_lock();
+    if ((moved == 0 || moved == -EINTR) && (moved = fcntl(file->fd, F_DUPFD_CLOEXEC, SCRIPT_DESCRIPTORS)) < 0)
+        moved = -errno;
     if (moved >= 0) {
-        gjc_os_close(file->fd);
+        enlist(&old, (gjc_os_private_fd){.is_open = true, .fd = file->fd, .state = OPEN});
         file->fd = moved;
     }
-    pthread_rwlock_unlock(&fork_gate);
+    gjc_os_global_unlock();
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    gjc_os_private_close(&old);
     /* EINVAL: the limit on descriptors allows no such number. */
     return moved < 0 && moved != -EINVAL ? moved : gjc_os_keep_across_exec(file->fd);
 }
@@ -141,12 +278,21 @@ void gjc_os_private_close(gjc_os_private_fd *file)
 {
     if (!file->is_open)
         return;
-    (void)enter_gate();
-    gjc_os_close(file->fd);
-    pthread_mutex_lock(&global_mutex);
-    forget(file);
-    pthread_mutex_unlock(&global_mutex);
-    pthread_rwlock_unlock(&fork_gate);
+    const bool is_tagged = fcntl(file->fd, F_SETSIG, CLOSING_TAG) == 0;
+    if (is_tagged) {
+        take_lock();
+        file->state = CLOSING;
+        gjc_os_global_unlock();
+        gjc_os_close(file->fd);
+    } else {
+        (void)gjc_os_injected("close", NULL);
+    }
+    take_lock();
+    /* A descriptor that only pins a file takes no tag, and closing it cannot stall. */
+    if (!is_tagged)
+        close(file->fd);
+    unlist(file);
+    gjc_os_global_unlock();
 }
 
 uint64_t gjc_os_fork_epoch(void)
@@ -154,15 +300,4 @@ uint64_t gjc_os_fork_epoch(void)
     pthread_once(&registration, register_handlers);
     /* The depth tells a child with its parent's pid, in a new namespace. The pid tells a bare clone(). */
     return (uint64_t)fork_depth << 32 | (uint32_t)gjc_os_pid();
-}
-
-void gjc_os_global_lock(void)
-{
-    pthread_once(&registration, register_handlers);
-    pthread_mutex_lock(&global_mutex);
-}
-
-void gjc_os_global_unlock(void)
-{
-    pthread_mutex_unlock(&global_mutex);
 }

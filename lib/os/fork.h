@@ -9,12 +9,16 @@
 typedef struct gjc_os_private_fd {
     bool is_open;
     int fd;
+    _Atomic int state;
+    int patience;               /* how many pauses a fork waits for it to open */
+    const void *opening_thread; /* which is opening it */
     const void *heir_thread;
     struct gjc_os_private_fd *previous;
     struct gjc_os_private_fd *next;
 } gjc_os_private_fd;
 
-/* As gjc_os_open(), with no moment at which another thread's fork could copy the descriptor unnoticed. */
+/* As gjc_os_open(), but no child has a copy of the result, whenever another thread or a signal handler forks.
+ */
 int gjc_os_private_open(gjc_os_private_fd *file, int directory, const char *path, unsigned flags,
                         uint32_t mode);
 
