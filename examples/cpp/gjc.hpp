@@ -5,11 +5,14 @@
 #include <gjc/gjc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <unistd.h>
 #include <vector>
 
 namespace gjc
@@ -61,6 +64,22 @@ inline std::string text(const char *maybe)
     return maybe ? maybe : "";
 }
 
+inline int exceptions_in_flight()
+{
+#ifdef __cpp_lib_uncaught_exceptions
+    return std::uncaught_exceptions();
+#else
+    return std::uncaught_exception() ? 1 : 0;
+#endif
+}
+
+// Freeing a held lock would tell the next holder that all went well.
+inline void abandon_and_free(gjc_lock *lock)
+{
+    gjc_lock_abandon(lock, nullptr);
+    gjc_lock_free(lock);
+}
+
 } // namespace detail
 
 // A TimedLockable, for std::unique_lock and std::lock_guard. Threads may share one, as they would a mutex.
@@ -68,13 +87,13 @@ class lock_file
 {
   public:
     explicit lock_file(const std::string &path)
-        : handle(detail::make(gjc_lock_free, gjc_lock_open, detail::c_str(path)))
+        : handle(detail::make(detail::abandon_and_free, gjc_lock_open, detail::c_str(path)))
     {
     }
 
     void lock()
     {
-        acquire(std::unique_lock<std::timed_mutex>(threads), -1);
+        acquire(std::unique_lock<std::timed_mutex>(own_threads()), -1);
     }
 
     bool try_lock()
@@ -88,7 +107,7 @@ class lock_file
         const milliseconds century = std::chrono::hours(24 * 36525);
         const auto end = clock::now() + std::chrono::duration_cast<clock::duration>(std::max(
                                             milliseconds(0), std::min<milliseconds>(timeout, century)));
-        std::unique_lock<std::timed_mutex> turn(threads, end);
+        std::unique_lock<std::timed_mutex> turn(own_threads(), end);
         const milliseconds left = end - clock::now();
         return turn && acquire(std::move(turn), static_cast<int64_t>(std::max(left.count() + 0.999, 0.0)));
     }
@@ -98,10 +117,15 @@ class lock_file
         return try_lock_for(milliseconds(end.time_since_epoch()) - Clock::now().time_since_epoch());
     }
 
-    // A guard's destructor calls this, so it cannot throw. verify() tells of a lost lock.
+    // Leaves the lock stale if an exception is passing through. A guard's destructor calls this, so it cannot
+    // throw; verify() tells of a lost lock.
     void unlock() noexcept
     {
-        gjc_lock_release(handle.get(), nullptr);
+        if (turn_taken_in != getpid())
+            return;
+        const bool has_failed = detail::exceptions_in_flight() > exceptions_at_lock;
+        (has_failed ? gjc_lock_abandon : gjc_lock_release)(handle.get(), nullptr);
+        turn_taken_in = 0;
         threads.unlock();
     }
 
@@ -120,11 +144,23 @@ class lock_file
     using clock = std::chrono::steady_clock;
     using milliseconds = std::chrono::duration<double, std::milli>;
 
+    // A forked child frees the mutex that its parent had.
+    std::timed_mutex &own_threads()
+    {
+        pid_t taker = turn_taken_in;
+        if (taker != 0 && taker != getpid() && turn_taken_in.compare_exchange_strong(taker, 0))
+            threads.unlock();
+        return threads;
+    }
+
     bool acquire(std::unique_lock<std::timed_mutex> turn, int64_t timeout_ms)
     {
+        turn_taken_in = getpid();
+        exceptions_at_lock = detail::exceptions_in_flight();
         try {
             detail::call(gjc_lock_acquire, handle.get(), timeout_ms);
         } catch (const error &failure) {
+            turn_taken_in = 0;
             if (failure.status == GJC_ERR_TIMEOUT)
                 return false;
             throw;
@@ -134,6 +170,8 @@ class lock_file
 
     detail::owned<gjc_lock> handle;
     std::timed_mutex threads;
+    std::atomic<pid_t> turn_taken_in{0};
+    int exceptions_at_lock = 0;
 };
 
 class file_identity

@@ -1,5 +1,6 @@
 // libgjc for Node, through koffi. Copy this file; it loads libgjc.so.1 from the library path.
 import koffi from "koffi";
+import { Buffer } from "node:buffer";
 import { promisify } from "node:util";
 
 const PENDING = 10;
@@ -26,23 +27,24 @@ function consuming(kind) {
 
 const c = {
   error: consuming("error"),
-  lockOpen: fallible("lock_open", "str", result),
+  lockOpen: fallible("lock_open", pointer, result),
   lockStart: fallible("lock_start", pointer, "int64_t"),
   lockStep: fallible("lock_step", pointer),
   lockFd: fallible("lock_fd", pointer, koffi.out("int32_t *")),
   lockRelease: fallible("lock_release", pointer),
+  lockAbandon: fallible("lock_abandon", pointer),
   lockRecovered: library.func("gjc_lock_recovered", pointer, [pointer]),
   lockFree: freeing("lock"),
-  identify: fallible("file_identify", "str", "uint32_t", result),
-  unlink: fallible("file_unlink", "str", pointer, "uint32_t"),
+  identify: fallible("file_identify", pointer, "uint32_t", result),
+  unlink: fallible("file_unlink", pointer, pointer, "uint32_t"),
   identityFree: freeing("file_identity"),
   observe: fallible("process_observe", "int64_t", result),
   observation: consuming("observation"),
   optionsNew: fallible("catalog_options_new", result),
-  optionsAddRoot: fallible("catalog_options_add_root", pointer, "str", "int32_t", "int32_t"),
+  optionsAddRoot: fallible("catalog_options_add_root", pointer, pointer, "int32_t", "int32_t"),
   optionsFree: freeing("catalog_options"),
   scan: fallible("catalog_scan", pointer, result),
-  pageAt: fallible("catalog_page", pointer, "str", "int64_t", "int64_t", result),
+  pageAt: fallible("catalog_page", pointer, pointer, "int64_t", "int64_t", result),
   page: consuming("page"),
   catalogFree: freeing("catalog"),
 };
@@ -56,10 +58,17 @@ export class GjcError extends Error {
   }
 }
 
+// koffi would take a number for an address, and would put no NUL after a Buffer.
+function cString(text) {
+  if (typeof text !== "string" && !(text instanceof Uint8Array))
+    throw new TypeError("a path or query must be a string or a Buffer");
+  const bytes = Buffer.from(text);
+  if (bytes.includes(0)) throw new TypeError("a path or query holds a NUL");
+  return Buffer.concat([bytes], bytes.length + 1);
+}
+
 // Throws the function's error. Gives false if it is still pending.
 function call(func, ...values) {
-  if (values.some((value) => typeof value === "string" && value.includes("\0")))
-    throw new TypeError("a path or query holds a NUL");
   const error = [null];
   const status = func(...values, error);
   if (status !== 0 && status !== PENDING) throw new GjcError(c.error(error[0]));
@@ -99,11 +108,11 @@ async function stepUntilHeld(handle, signal) {
 
 /**
  * Takes a lock file without blocking the event loop. `timeout` is in milliseconds; by default there is none.
- * Gives `{ recovered, release }`, where `recovered` says that the last holder died.
+ * Gives `{ recovered, release, abandon }`, where `recovered` says that the last holder died or abandoned it.
  */
 export async function acquire(path, { timeout = Infinity, signal } = {}) {
   signal?.throwIfAborted();
-  let handle = make(c.lockOpen, path);
+  let handle = make(c.lockOpen, cString(path));
   try {
     if (!call(c.lockStart, handle, timeout > Number.MAX_SAFE_INTEGER ? -1 : Math.max(Math.ceil(timeout), 0)))
       await stepUntilHeld(handle, signal);
@@ -111,27 +120,42 @@ export async function acquire(path, { timeout = Infinity, signal } = {}) {
     c.lockFree(handle);
     throw error;
   }
-  function release() {
+  function end(how) {
     try {
-      call(c.lockRelease, handle);
+      call(how, handle);
     } finally {
       c.lockFree(handle);
       handle = null;
     }
   }
-  return { recovered: c.lockRecovered(handle) !== null, release };
+  const recovered = c.lockRecovered(handle) !== null;
+  return { recovered, release: () => end(c.lockRelease), abandon: () => end(c.lockAbandon) };
+}
+
+/** Gives the result of `work(recovered)`, run under the lock. If that throws, the lock is left stale. */
+export async function withLock(path, work, options) {
+  const held = await acquire(path, options);
+  let outcome;
+  try {
+    outcome = await work(held.recovered);
+  } catch (error) {
+    held.abandon();
+    throw error;
+  }
+  held.release();
+  return outcome;
 }
 
 /** The file that a path names now. Close it when done. */
 export class FileIdentity {
   #handle;
   constructor(path) {
-    this.#handle = make(c.identify, path, 0);
+    this.#handle = make(c.identify, cString(path), 0);
   }
 
   /** Throws with the status "mismatch" if the path has come to mean another file. */
   unlink(path) {
-    call(c.unlink, path, this.#handle, 0);
+    call(c.unlink, cString(path), this.#handle, 0);
   }
 
   close() {
@@ -147,13 +171,14 @@ export function observe(pid) {
 
 /** Scans `roots` or, with none, gjc's locations, and yields pages as `gjc skills discover --json` prints them. */
 export function* discover({ roots = [], query = "", limit = 0 } = {}) {
+  if (typeof roots === "string") throw new TypeError("roots must be a list of paths");
   const options = make(c.optionsNew);
   let catalog = null;
   try {
-    for (const root of roots) call(c.optionsAddRoot, options, root, SOURCE_USER, 1);
+    for (const root of roots) call(c.optionsAddRoot, options, cString(root), SOURCE_USER, 1);
     catalog = make(c.scan, options);
     for (let offset = 0; offset !== undefined;) {
-      const page = c.page(make(c.pageAt, catalog, query, offset, limit));
+      const page = c.page(make(c.pageAt, catalog, cString(query), offset, limit));
       offset = page.nextOffset;
       yield page;
     }

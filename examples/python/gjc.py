@@ -12,6 +12,7 @@ import weakref
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from ctypes import CDLL, byref, c_char_p, c_int32, c_int64, c_uint32, c_void_p, string_at
+from functools import partial
 from typing import Any, Union
 
 Path = Union[str, bytes, "os.PathLike[str]"]
@@ -37,6 +38,7 @@ _lock_step = _fallible("lock_step", c_void_p)
 _lock_fd = _fallible("lock_fd", c_void_p, c_void_p)
 _lock_verify = _fallible("lock_verify", c_void_p)
 _lock_release = _fallible("lock_release", c_void_p)
+_lock_abandon = _fallible("lock_abandon", c_void_p)
 _lock_recovered = _declare("lock_recovered", c_void_p, c_void_p)
 _file_identify = _fallible("file_identify", c_char_p, c_uint32, c_void_p)
 _file_unlink = _fallible("file_unlink", c_char_p, c_void_p, c_uint32)
@@ -103,13 +105,19 @@ def _int64(number: int) -> int:
     return max(-(2**63), min(number, 2**63 - 1))
 
 
+def _free(kind: str, pointer: int | None) -> None:
+    if kind == "lock":
+        _lock_abandon(pointer, None)  # Freeing it while held would tell the next holder that all went well.
+    _declare(kind + "_free", None, c_void_p)(pointer)
+
+
 class _Handle:
     """Owns what a call made, until close() or garbage collection. A closed one is NULL, which calls refuse."""
 
     def __init__(self, kind: str, function: Any, *arguments: Any) -> None:
         self._as_parameter_ = c_void_p()
         _call(function, *arguments, byref(self._as_parameter_))
-        self._free = weakref.finalize(self, _declare(kind + "_free", None, c_void_p), self._as_parameter_.value)
+        self._free = weakref.finalize(self, _free, kind, self._as_parameter_.value)
         # Exit handlers and daemon threads may still use it.
         self._free.atexit = False
 
@@ -131,61 +139,107 @@ def _milliseconds(timeout: float | None) -> int:
     return -1 if timeout is None or timeout == math.inf else _int64(max(math.ceil(timeout * 1000), 0))
 
 
-class _PerThread(threading.local):
+class _Hold(_Handle):
+    """One thread's use of a Lock."""
+
     def __init__(self, path: bytes) -> None:
-        self.handle = _Handle("lock", _lock_open, path)
-        self.depth = 0
+        super().__init__("lock", _lock_open, path)
+        self.pid, self.depth, self.inherited = os.getpid(), 0, 0
+
+    def unwind(self, depth: int, end: Any = _lock_abandon) -> None:
+        self.depth = min(self.depth, depth)
+        if not self.depth:
+            end(self, None)
+            vars(_held).pop(str(id(self)), None)
+
+
+# Keeps each held lock from the garbage collector until its thread ends.
+_held: Any = threading.local()
+
+
+class _Exit:
+    """Ctrl-C can end __enter__ or __exit__ where no `try` reaches. A `with` statement keeps the method that it
+    looked up until the block is over, so that method undoes the block if it is dropped without finishing."""
+
+    def __get__(self, lock: Lock | None, owner: type[Lock]) -> Any:
+        if lock is None:
+            return partial(owner._exit, [])
+        hold, guard = lock._hold(), list[Any]()
+        method, depth = partial(owner._exit, guard, lock), hold.depth
+        guard.append(weakref.ref(method, lambda _: hold.unwind(depth)))
+        return method
 
 
 class Lock:
     """A lock file. It nests within a thread, and excludes other threads as it does other processes.
 
-    `timeout` is in seconds, and None waits for ever.
+    `timeout` is in seconds, and None waits for ever. An exception that ends the outermost block leaves it stale.
     """
 
     def __init__(self, path: Path, timeout: float | None = None) -> None:
         self._path = _bytes(path)
-        if not os.path.isabs(self._path):
+        if self._path and not os.path.isabs(self._path):
             self._path = os.path.join(os.getcwdb(), self._path)
         self._timeout_ms = _milliseconds(timeout)
-        self._thread = _PerThread(self._path)
+        self._thread = threading.local()
+        self._hold()
+
+    def _hold(self) -> _Hold:
+        hold: _Hold = getattr(self._thread, "hold", None) or _Hold(self._path)
+        self._thread.hold = hold
+        if hold.pid != os.getpid():
+            hold.pid, hold.depth, hold.inherited = os.getpid(), 0, hold.inherited + hold.depth
+        return hold
 
     def acquire(self) -> None:
-        state = self._thread
-        handle = state.handle
-        if state.depth:
-            _call(_lock_verify, handle)
-            state.depth += 1
+        hold = self._hold()
+        if hold.depth:
+            _call(_lock_verify, hold)
+            hold.depth += 1
             return
         try:
-            if not _call(_lock_start, handle, self._timeout_ms):
+            if not _call(_lock_start, hold, self._timeout_ms):
                 # Sleeping in Python, and not in the library, lets Ctrl-C through.
                 poller = select.poll()
-                poller.register(_descriptor(handle), select.POLLIN)
-                while poller.poll() and not _call(_lock_step, handle):
+                poller.register(_descriptor(hold), select.POLLIN)
+                while poller.poll() and not _call(_lock_step, hold):
                     pass
-            state.depth = 1
+            vars(_held)[str(id(hold))], hold.depth = hold, 1
         except BaseException:
-            _lock_release(handle, None)
+            _lock_abandon(hold, None)  # It may have been stale, and nobody has repaired anything.
+            hold.unwind(0, _lock_release)
             raise
 
     def release(self) -> None:
-        state = self._thread
-        state.depth = max(state.depth - 1, 0)
-        if not state.depth:
-            _call(_lock_release, state.handle)
+        hold = self._hold()
+        if hold.inherited and not hold.depth:
+            hold.inherited -= 1
+            return
+        depth = max(hold.depth - 1, 0)
+        try:
+            if not depth:
+                _call(_lock_release, hold)
+        finally:
+            hold.unwind(depth)
 
     @property
     def recovered(self) -> bool:
-        """Whether the last holder died, so that what the lock guards may need repair."""
-        return bool(_lock_recovered(self._thread.handle))
+        """Whether the last holder died or failed, so that what the lock guards may need repair."""
+        return bool(_lock_recovered(self._hold()))
 
     def __enter__(self) -> Lock:
         self.acquire()
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.release()
+    @staticmethod
+    def _exit(guard: list[Any], lock: Lock, kind: object, *_: object) -> None:
+        if kind is None:
+            lock.release()
+        else:
+            lock._hold().unwind(max(lock._hold().depth - 1, 0))
+        guard.clear()
+
+    __exit__ = _Exit()
 
     @asynccontextmanager
     async def acquire_async(self) -> AsyncIterator[bool]:
@@ -194,10 +248,8 @@ class Lock:
         try:
             if not _call(_lock_start, handle, self._timeout_ms):
                 await _step_until_held(handle)
-            try:
-                yield bool(_lock_recovered(handle))
-            finally:
-                _call(_lock_release, handle)
+            yield bool(_lock_recovered(handle))
+            _call(_lock_release, handle)
         finally:
             handle.close()
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <future>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -51,6 +52,36 @@ static void locks()
     }
     const std::unique_lock<gjc::lock_file> held(other, std::try_to_lock);
     CHECK(held && !other.recovered());
+}
+
+static bool was_stale(gjc::lock_file &lock)
+{
+    const std::lock_guard<gjc::lock_file> guard(lock);
+    return lock.recovered();
+}
+
+static void unfinished_work()
+{
+    gjc::lock_file lock("failed.lock");
+    CHECK(failure_of([&] {
+              const std::lock_guard<gjc::lock_file> guard(lock);
+              gjc::file_identity("missing");
+          }) == GJC_ERR_NOT_FOUND);
+    CHECK(was_stale(lock));
+    CHECK(!was_stale(lock));
+    gjc::lock_file("failed.lock").lock();
+    CHECK(was_stale(lock));
+}
+
+static void forks()
+{
+    gjc::lock_file lock("fork.lock");
+    std::unique_lock<gjc::lock_file> held(lock);
+    if (fork() == 0)
+        _exit(lock.try_lock_for(std::chrono::seconds(20)) ? 0 : 1);
+    held.unlock();
+    int status = 0;
+    CHECK(wait(&status) > 0 && status == 0);
 }
 
 static void endless_timeouts()
@@ -107,6 +138,8 @@ int main(int argc, char ** /* argv */)
             helper.join();
         } else {
             locks();
+            unfinished_work();
+            forks();
             endless_timeouts();
             files();
             processes_and_skills();

@@ -1,10 +1,11 @@
 // Run by tests/bindings/run, which describes the working directory. With "count", it only adds to the counter.
 import assert from "node:assert/strict";
-import { existsSync, renameSync } from "node:fs";
+import { Buffer } from "node:buffer";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import process from "node:process";
 import { test } from "node:test";
-import { acquire, discover, FileIdentity, GjcError, observe } from "../../examples/node/gjc.mjs";
+import { acquire, discover, FileIdentity, GjcError, observe, withLock } from "../../examples/node/gjc.mjs";
 
 async function count(path) {
   const held = await acquire(`${path}.lock`);
@@ -43,6 +44,29 @@ if (process.argv[2] === "count") {
     second.unlink("first");
     second.close();
     assert.throws(() => new FileIdentity("first"), { status: "not_found" });
+  });
+
+  test("a path is a string or exactly the bytes given", async () => {
+    const longer = Buffer.from("ab\xff.more", "latin1");
+    const path = longer.subarray(0, 3);
+    for (const name of [path, longer]) writeFileSync(name, "");
+    const identity = new FileIdentity(path);
+    identity.unlink(path);
+    identity.close();
+    assert.deepEqual([existsSync(path), existsSync(longer)], [false, true]);
+    assert.ok(await withLock(path, () => existsSync(path)));
+    for (const wrong of [7, 7n, null, undefined, {}, ["a"], new Uint16Array(2), Buffer.from("a\0b")])
+      await assert.rejects(acquire(wrong), TypeError);
+    for (const wrong of [{ roots: "skills" }, { roots: [7] }, { roots: ["skills"], query: 7 }])
+      assert.throws(() => [...discover(wrong)], TypeError);
+  });
+
+  test("an exception leaves the lock stale", async () => {
+    await assert.rejects(
+      withLock("failed.lock", () => Promise.reject(new RangeError())),
+      RangeError,
+    );
+    for (const expected of [true, false]) assert.equal(await withLock("failed.lock", (stale) => stale), expected);
   });
 
   test("observation", () => {

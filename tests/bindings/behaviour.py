@@ -1,7 +1,9 @@
 """Run by tests/bindings/run, which describes the working directory. With "count", it only adds to the counter."""
 
 import asyncio
+import contextlib
 import errno
+import gc
 import os
 import pickle
 import signal
@@ -36,16 +38,67 @@ class Behaviour(unittest.TestCase):
         self.assertFalse(Path("stale.lock").exists())
         self.assertRaises(gjc.Error, lock.release)
 
-    def test_a_forked_child_does_not_nest_in_its_parents_lock(self):
-        with gjc.Lock("fork.lock") as lock:
-            child = os.fork()
-            if child == 0:
-                try:
-                    lock.acquire()
-                except gjc.Error:
-                    os._exit(0)
-                os._exit(1)
-            self.assertEqual(os.waitpid(child, 0)[1], 0)
+    def assert_next_holder(self, path, recovered):
+        with gjc.Lock(path, timeout=5) as lock:
+            self.assertEqual(lock.recovered, recovered)
+
+    def test_a_forked_child_waits_for_its_parents_lock(self):
+        script = """if True:
+            import gjc, os
+            with gjc.Lock("fork.lock", timeout=20) as lock:
+                if os.fork() == 0:
+                    with lock:
+                        print(open("fork.lock").read().startswith(str(os.getpid())), lock.recovered)"""
+        output = subprocess.check_output([sys.executable, "-B", "-c", script], stderr=subprocess.STDOUT)
+        self.assertEqual(output, b"True False\n")
+
+    def test_a_lock_that_nothing_refers_to_stays_held(self):
+        gjc.Lock("dropped.lock").acquire()
+        gc.collect()
+        self.assertRaises(gjc.Timeout, gjc.Lock("dropped.lock", timeout=0).acquire)
+
+    def test_a_thread_that_ends_leaves_its_lock_stale(self):
+        lock = gjc.Lock("thread.lock")
+        thread = threading.Thread(target=lock.acquire)
+        thread.start()
+        thread.join()
+        self.assert_next_holder("thread.lock", recovered=True)
+
+    def test_an_exception_leaves_the_lock_stale(self):
+        lock = gjc.Lock("failed.lock")
+
+        async def fail():
+            async with lock.acquire_async():
+                raise KeyError
+
+        with self.assertRaises(KeyError), lock:
+            raise KeyError
+        self.assert_next_holder("failed.lock", recovered=True)
+        self.assertRaises(KeyError, asyncio.run, fail())
+        self.assert_next_holder("failed.lock", recovered=True)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(lock)
+            with self.assertRaises(KeyError), lock:
+                raise KeyError
+        self.assert_next_holder("failed.lock", recovered=False)
+
+    def test_ctrl_c_at_any_moment_leaves_nothing_held(self):
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
+        lock, other = gjc.Lock("moment.lock"), gjc.Lock("moment.lock", timeout=0)
+        for microseconds in range(3000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, (1 + microseconds % 200) / 1e6)
+                while True:
+                    with lock, lock:
+                        pass
+            except KeyboardInterrupt:
+                with other:
+                    pass
+
+    def test_an_empty_path_is_refused(self):
+        with self.assertRaises(gjc.Error) as caught:
+            gjc.Lock("")
+        self.assertNotIn(os.getcwd(), str(caught.exception))
 
     def test_ctrl_c_interrupts_a_blocked_acquire(self):
         signal.signal(signal.SIGINT, signal.default_int_handler)

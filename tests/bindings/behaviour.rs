@@ -28,6 +28,21 @@ fn the_lock_recovers_excludes_and_is_released_on_drop() -> Result<()> {
 }
 
 #[test]
+fn a_panic_or_a_forgotten_guard_leaves_the_lock_stale() -> Result<()> {
+    let mut lock = Lock::open("failed.lock")?;
+    let work = std::panic::AssertUnwindSafe(|| {
+        let _guard = lock.acquire(None);
+        std::panic::resume_unwind(Box::new(()))
+    });
+    assert!(std::panic::catch_unwind::<_, ()>(work).is_err());
+    assert!(lock.acquire(None)?.recovered());
+    assert!(!lock.acquire(None)?.recovered());
+    std::mem::forget(Lock::open("failed.lock")?.acquire(None)?);
+    assert!(lock.acquire(None)?.recovered());
+    Ok(())
+}
+
+#[test]
 fn unlink_spares_a_successor() -> Result<()> {
     let first = FileIdentity::of("first")?;
     fs::rename("second", "first").unwrap();

@@ -22,6 +22,7 @@ extern "C" {
     pub fn gjc_lock_acquire(lock: Handle, timeout_ms: i64, error: Out) -> i32;
     pub fn gjc_lock_recovered(lock: Handle) -> Handle;
     pub fn gjc_lock_release(lock: Handle, error: Out) -> i32;
+    pub fn gjc_lock_abandon(lock: Handle, error: Out) -> i32;
     pub fn gjc_lock_free(lock: Handle);
 
     pub fn gjc_file_identify(path: Text, flags: u32, identity: Out, error: Out) -> i32;

@@ -76,10 +76,21 @@ fn make(free: unsafe extern "C" fn(Handle), function: impl FnOnce(*mut Handle, *
 #[derive(Debug)]
 pub struct Lock(Owned);
 
-/// A held lock, which is released on drop.
+/// A held lock, which is released on drop, or left stale if a panic drops it.
 #[derive(Debug)]
 #[must_use]
-pub struct Guard<'a>(&'a mut Lock);
+pub struct Guard<'a> {
+    lock: &'a mut Lock,
+    began_in_panic: bool,
+}
+
+/// A lock is still held here only if its guard was forgotten.
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let Self(lock) = self;
+        unsafe { gjc_lock_abandon(lock.0, null_mut()) };
+    }
+}
 
 impl Lock {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -92,13 +103,13 @@ impl Lock {
         let timeout_ms = timeout.and_then(|time| time.as_millis().try_into().ok()).unwrap_or(-1);
         let Self(lock) = self;
         call(|error| unsafe { gjc_lock_acquire(lock.0, timeout_ms, error) })?;
-        Ok(Guard(self))
+        Ok(Guard { lock: self, began_in_panic: std::thread::panicking() })
     }
 }
 
 impl Guard<'_> {
     fn handle(&self) -> Handle {
-        let Lock(lock) = &self.0;
+        let Lock(lock) = &self.lock;
         lock.0
     }
 
@@ -116,7 +127,8 @@ impl Guard<'_> {
 
 impl Drop for Guard<'_> {
     fn drop(&mut self) {
-        unsafe { gjc_lock_release(self.handle(), null_mut()) };
+        let end = if std::thread::panicking() && !self.began_in_panic { gjc_lock_abandon } else { gjc_lock_release };
+        unsafe { end(self.handle(), null_mut()) };
     }
 }
 
