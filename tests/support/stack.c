@@ -1,20 +1,12 @@
 #include "support/stack.h"
 
+#include "support/sanitizers.h"
 #include "support/test.h"
 
 #include <pthread.h>
 
-#ifndef __has_feature
-#define __has_feature(name) 0
-#endif
-
 #define KIB ((size_t)1024)
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || __has_feature(address_sanitizer) || \
-    __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
-#define USABLE (2048 * KIB)
-#else
-#define USABLE (48 * KIB)
-#endif
+#define USABLE ((IS_SANITIZED ? 2048 : 48) * KIB)
 
 /* Some systems allow no stack as small as ours, so the thread gets more and uses up the difference. */
 #define EXTRA (256 * KIB)

@@ -1,4 +1,5 @@
 /* A fork at any moment of a lock call neither waits for it nor gives the child our kernel lock. */
+#include "support/sanitizers.h"
 #include "support/test.h"
 
 #include <gjc/lock.h>
@@ -147,9 +148,8 @@ TEST(a_named_file_whose_creation_a_fork_interrupted_is_made_again)
 
 TEST(a_signal_handler_can_fork_at_any_instruction)
 {
-#ifdef __SANITIZE_ADDRESS__
-    SKIP("the sanitizer's allocator cannot be interrupted by a fork");
-#endif
+    if (IS_SANITIZED)
+        SKIP("a sanitizer's allocator cannot be interrupted by a fork");
     prepare_handler();
     uint64_t seed = 1;
     for (int round = 0; round < 500; round++) {
