@@ -68,8 +68,9 @@ static const char *add_piece(gjc_buffer *out, const char *start, const char *end
         return next;
     }
     while (next < end && next[-1] != '\n') {
-        const char *after = gjc_json_token_end(next, end);
-        if (find_point(next, after))
+        const bool is_number = *next == '-' || is_digit(*next);
+        const char *after = is_number || *next == '"' ? gjc_json_token_end(next, end) : next + 1;
+        if (is_number && find_point(next, after))
             break;
         next = after;
     }

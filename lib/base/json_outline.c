@@ -37,7 +37,7 @@ static bool is_letter(char byte)
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
-const char *gjc_json_token_end(const char *next, const char *end)
+static inline const char *token_end(const char *next, const char *end)
 {
     const char first = *next++;
     if (first == '"') {
@@ -53,12 +53,17 @@ const char *gjc_json_token_end(const char *next, const char *end)
     return next;
 }
 
+const char *gjc_json_token_end(const char *next, const char *end)
+{
+    return token_end(next, end);
+}
+
 void gjc_json_outline_make(gjc_json_outline *outline, const char *text, const char *end)
 {
     *outline = (gjc_json_outline){0};
     size_t depth = 0;
     for (const char *token = text, *next; token < end; token = next) {
-        next = gjc_json_token_end(token, end);
+        next = token_end(token, end);
         if (*token == ' ' || *token == '\n' || *token == '\t' || *token == '\r')
             continue;
         if ((size_t)(next - token) > outline->longest_token)
