@@ -30,6 +30,7 @@ foreach(folder ${folders})
         endif()
     endforeach()
 endforeach()
+include(released/embed.cmake)
 
 add_test(NAME checks.layers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers ${CMAKE_NM} $<TARGET_OBJECTS:gjc_objects>
