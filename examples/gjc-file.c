@@ -115,8 +115,8 @@ static gjc_status write_input(const char *path, bool replaces)
     if (size > INPUT_LIMIT)
         cli_exit(CLI_FAILED, GJC_ERR_LIMIT, "the input is larger than the limit of 1 GiB");
     struct stat old;
-    if (replaces && size == 0 && !cli_flag("allow-empty") && lstat(path, &old) == 0 && S_ISREG(old.st_mode) &&
-        old.st_size > 0)
+    if (replaces && (size == 0 || (size == 1 && data[0] == '\n')) && !cli_flag("allow-empty") &&
+        lstat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0)
         cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",
                  path);
     const gjc_status status = (replaces ? gjc_file_replace : gjc_file_publish)(
@@ -275,7 +275,7 @@ static const struct cli_command commands[] = {
 };
 
 static const struct cli_option options[] = {
-    {"allow-empty", NULL, "let empty input replace a file that has content"},
+    {"allow-empty", NULL, "let empty input, or one empty line, replace a file that has content"},
     {"any-type", NULL, "take a file of any type; a symlink stands for itself"},
     {"by-content", NULL, "compare type, mode and content only, so that a faithful copy matches"},
     {"dry-run", NULL, "report what would be removed, and change nothing"},

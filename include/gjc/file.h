@@ -123,7 +123,9 @@ GJC_API gjc_status gjc_file_publish_from(const char *path, const char *source, u
  * group and extended attributes are kept where the caller may set them; set-id bits and capabilities never
  * are. A new file gets its owner as with gjc_file_publish(). `flags` is 0 or GJC_FILE_NO_SYNC. Returns
  * GJC_ERR_WRONG_TYPE for a symlink, directory or special file, GJC_ERR_NOT_FOUND if the directory is missing,
- * GJC_ERR_IO with EBUSY for a mount point, or GJC_ERR_MAYBE_COMMITTED. */
+ * GJC_ERR_IO with EBUSY for a mount point, GJC_ERR_REFUSED for another user's file in a shared sticky
+ * directory, GJC_ERR_CONFLICT if another user's file goes or changes hands meanwhile, or
+ * GJC_ERR_MAYBE_COMMITTED. */
 GJC_API gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode,
                                     uint32_t flags, gjc_error **error);
 

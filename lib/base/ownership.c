@@ -8,13 +8,29 @@
 
 #define STICKY 01000U
 #define WRITABLE_BY_ALL 0002U
+#define WRITABLE_BY_GROUP 0020U
 #define SET_ID 06000U
 #define UNFINISHED_DIRECTORY ".gjc-directory-"
 #define RANDOM_DIGITS 16
+#define MOST_ATTEMPTS 8
 
 static bool is_one_users(const gjc_os_stat *directory)
 {
     return directory->owner != GJC_ROOT_USER && !(directory->mode & (STICKY | WRITABLE_BY_ALL));
+}
+
+bool gjc_ownership_may_be_planted(const gjc_os_stat *file, const gjc_os_stat *directory)
+{
+    return (directory->mode & STICKY) && (directory->mode & (WRITABLE_BY_ALL | WRITABLE_BY_GROUP)) &&
+           file->owner != directory->owner && file->owner != GJC_ROOT_USER;
+}
+
+bool gjc_ownership_is_unfinished(const char *name)
+{
+    if (!gjc_text_starts_with(name, UNFINISHED_DIRECTORY))
+        return false;
+    const char *digits = name + strlen(UNFINISHED_DIRECTORY);
+    return strspn(digits, "0123456789abcdef") == RANDOM_DIGITS && !digits[RANDOM_DIGITS];
 }
 
 static int give(int fd, gjc_os_stat *status, const gjc_os_stat *parent)
@@ -108,5 +124,9 @@ int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode)
     size_t end = strlen(path);
     while (end > 0 && path[end - 1] == '/')
         end--;
-    return make_given_directory(parent, path + gjc_path_name_start(path, end), mode, &holder);
+    /* A sweep may remove the unfinished directory. */
+    int made = -ENOENT;
+    for (int attempt = 0; made == -ENOENT && attempt < MOST_ATTEMPTS; attempt++)
+        made = make_given_directory(parent, path + gjc_path_name_start(path, end), mode, &holder);
+    return made;
 }

@@ -23,6 +23,13 @@ int gjc_ownership_create_file(int directory, const char *path, uint32_t mode);
 /* gjc_os_make_directory(), for a directory that has its owner by the time it has its name. */
 int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode);
 
+/* Whether the name is one that gjc_ownership_make_directory() uses for a moment. Such a directory is empty,
+ * and may be removed at any time. */
+bool gjc_ownership_is_unfinished(const char *name);
+
+/* Whether the file's owner is merely one of the users who may create files in its sticky directory. */
+bool gjc_ownership_may_be_planted(const gjc_os_stat *file, const gjc_os_stat *directory);
+
 /* Whether gjc_os_set_owner() failed only because this caller or file system may not make that change. EINVAL
  * is an id that this user namespace does not map. */
 static inline bool gjc_ownership_is_refused(int result)

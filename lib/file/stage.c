@@ -137,6 +137,30 @@ gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_p
                       : GJC_OK;
 }
 
+/* New content goes to the old file's owner, so that must not be someone who only chose to be. */
+static gjc_status check_old_owner(const gjc_file_stage *stage, const gjc_os_stat *old, gjc_error **error)
+{
+    if (old->owner == stage->status.owner)
+        return GJC_OK;
+    const char *path = stage->path;
+    gjc_os_stat directory;
+    gjc_os_stat present;
+    int result = gjc_os_stat_fd(stage->directory, &directory);
+    if (result == 0)
+        result = gjc_os_stat_link(stage->directory, stage->name, &present);
+    if (result < 0 && result != -ENOENT)
+        return gjc_file_fail_os(error, result, path, "cannot replace %s", path);
+    /* `old` was found by its path, which may have led to another directory then. */
+    if (result < 0 || present.owner != old->owner)
+        return gjc_fail(error, GJC_ERR_CONFLICT, path, "%s changed while it was being replaced", path);
+    if (gjc_ownership_may_be_planted(old, &directory))
+        return gjc_fail(error, GJC_ERR_REFUSED, path,
+                        "%s is another user's file in a shared sticky directory, and that user would get the "
+                        "new content; remove it first, or write it as that user",
+                        path);
+    return GJC_OK;
+}
+
 gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
                                 uint32_t mode, uint32_t flags, gjc_error **error)
 {
@@ -157,6 +181,7 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
         return begin_new(stage, directory, name, path, mode, flags, error);
     GJC_TRY(
         open_stage(stage, directory, name, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE, error));
+    GJC_TRY(check_old_owner(stage, &old, error));
     return gjc_file_stage_inherit(stage, target ? target : path, &old, 0, error);
 }
 
@@ -358,6 +383,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
     GJC_AUTO_STAGE stage = {0};
     GJC_TRY(open_stage(&stage, GJC_OS_CWD, path, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE,
                        error));
+    GJC_TRY(check_old_owner(&stage, &old, error));
     gjc_file_copy_inode_flags(stage.directory, stage.name, stage.fd);
     GJC_TRY(gjc_file_stage_inherit(&stage, path, &old, mode, error));
     GJC_TRY(gjc_file_stage_add(&stage, data, size, error));

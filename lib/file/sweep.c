@@ -1,4 +1,5 @@
 /* Removing what gjc's exact unlink, and our own dead writers, leave in a directory. */
+#include "base/ownership.h"
 #include "base/path.h"
 #include "base/report.h"
 #include "base/text.h"
@@ -109,8 +110,19 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
     return is_dry ? GJC_OK : gjc_file_remove_checked(target, &fd, error);
 }
 
+/* It may still be root's, and the user can then remove it but not open it for reading. */
+static gjc_status sweep_unfinished(const gjc_file_target *target, bool is_dry, gjc_error **error)
+{
+    GJC_AUTO_FD const int fd =
+        gjc_os_open(target->directory, target->name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    return fd < 0 ? gjc_file_fail_os(error, fd, target->path, "cannot remove %s", target->path)
+                  : sweep_directory(target, fd, is_dry, error);
+}
+
 static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **error)
 {
+    if (gjc_ownership_is_unfinished(target->name))
+        return sweep_unfinished(target, is_dry, error);
     if (!gjc_file_private_prefix(target->name, GJC_FILE_STAGED))
         return is_gjc_leftover(target->name)
                    ? sweep_gjc_leftover(target, is_dry, error)
@@ -138,7 +150,7 @@ gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **re
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         if (!is_gjc_leftover(name) && !gjc_file_private_prefix(name, GJC_FILE_ASIDE) &&
-            !gjc_file_private_prefix(name, GJC_FILE_STAGED))
+            !gjc_file_private_prefix(name, GJC_FILE_STAGED) && !gjc_ownership_is_unfinished(name))
             continue;
         GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
         if (!path)

@@ -182,3 +182,54 @@ TEST(root_follows_a_users_symlink_only_to_what_is_that_users)
     OK(write_staged("d/in", GJC_FILE_FOLLOW));
     CHECK(is_the_services("d/f"));
 }
+
+TEST_EACH(a_strangers_file_in_a_sticky_directory_is_not_replaced, 2)
+{
+    make_service_directory(01777);
+    write_file("d/strangers", "old");
+    write_file("d/services", "old");
+    CHECK(chown("d/strangers", 1234, 1234) == 0 && chown("d/services", SERVICE, SERVICE_GROUP) == 0);
+    FAILS(GJC_ERR_REFUSED, replace_by(each, "d/strangers"));
+    CHECK_STR(read_file("d/strangers"), "old");
+    OK(replace_by(each, "d/services"));
+    CHECK(is_the_services("d/services"));
+    CHECK_STR(list_directory("d"), "services strangers");
+}
+
+static void exchange_directories(__attribute__((unused)) void *unused)
+{
+    CHECK(rename("d", "former") == 0 && rename("roots", "d") == 0);
+}
+
+TEST_EACH(a_file_does_not_get_the_owner_of_one_in_another_directory, 2)
+{
+    make_service_directory(0755);
+    write_file("d/f", "old");
+    write_file("roots/f", "old");
+    CHECK(chown("d/f", SERVICE, SERVICE_GROUP) == 0);
+    fault_run_at("open", 1, exchange_directories, NULL);
+    FAILS(GJC_ERR_CONFLICT, replace_by(each, "d/f"));
+    CHECK_INT(status_of("d/f").st_uid, 0);
+    CHECK_STR(list_directory("d"), "f");
+}
+
+static void sweep_service_directory(__attribute__((unused)) void *unused)
+{
+    gjc_report *report = NULL;
+    OK(gjc_file_sweep("d", 0, &report, &err));
+    gjc_report_free(report);
+    CHECK_STR(list_directory("d"), "");
+}
+
+TEST(a_sweep_removes_an_unfinished_directory_and_fails_no_live_maker)
+{
+    need_local_file_system();
+    make_service_directory(0700);
+    IN_CHILD_KILLED_AT ("set_owner", 1)
+        OK(gjc_path_make_directories("d/a", 0700, true, &err));
+    CHECK_HAS(list_directory("d"), ".gjc-directory-");
+    sweep_service_directory(NULL);
+    fault_run_at("set_owner", 1, sweep_service_directory, NULL);
+    OK(gjc_path_make_directories("d/a", 0700, true, &err));
+    CHECK(fault_fired() && is_the_services("d/a"));
+}

@@ -143,3 +143,14 @@ TEST(an_empty_operand_is_named)
         CHECK_HAS(RUNS(1, text("gjc-file %s", commands[i])).err, "is empty");
     CHECK_STR(read_file("d/f"), "abc");
 }
+
+TEST(the_echo_of_an_empty_variable_replaces_no_content)
+{
+    write_file("conf", "old");
+    const struct outcome outcome = run("echo \"$unset\" | gjc-file replace conf");
+    CHECK_INT(outcome.status, 1);
+    CHECK_HAS(outcome.err, "--allow-empty");
+    CHECK_STR(read_file("conf"), "old");
+    CHECK_INT(run("echo | gjc-file replace conf --allow-empty").status, 0);
+    CHECK_STR(read_file("conf"), "\n");
+}
