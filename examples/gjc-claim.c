@@ -236,6 +236,8 @@ static int sweep(char *const *operands)
 
 static int repair(char *const *operands)
 {
+    if (cli_flag("all") == (operands[1] != NULL))
+        cli_misuse("give either a NAME, or --all to free the name of every damaged claim");
     gjc_report *report = NULL;
     open_existing(operands[0]);
     cli_check(gjc_claims_repair(claims, operands[1], timeout, &report, &cli_error));
@@ -260,19 +262,19 @@ int main(int argc, char **argv)
          inherited},
         {"same-owner", "DIR NAME NAME", 3, 3, "", "succeed only if one live process holds both", same_owner},
         {"sweep", "DIR", 1, 1, "forget timeout", "release the claims of owners that are proven gone", sweep},
-        {"repair", "DIR [NAME]", 1, 2, "timeout", "set damaged claims aside, which frees their names",
+        {"repair", "DIR NAME|--all", 1, 2, "all timeout", "set damaged claims aside, which frees their names",
          repair},
         {0},
     };
     static const struct cli_option options[] = {
-        {"pid", "PID", "the process; in a shell, $$"},
+        {"pid", "PID", "the process; in a shell, $$, and in one of its background jobs, $BASHPID"},
         {"owner", "IDENTITY", "the process, as gjc-proc observe gives it"},
         {"generation", "G", "the generation that take gave; without it, the operand is a token"},
         {"payload", "JSON", "what to keep with the claim; - reads it from standard input"},
         {"unconfirmed", NULL, "record the claim before its resource exists"},
         {"force", NULL, "free an uncertain owner on your word; never a live one"},
         {"reason", "TEXT", "why it is released, such as detached_idle"},
-        {"all", NULL, "include released claims"},
+        {"all", NULL, "list released claims too; repair every damaged claim"},
         {"forget", NULL, "also remove released claims; their generations stay used"},
         {"timeout", "MS", "how long to wait for another change of the name: 5000 by default, -1 for ever"},
         {0},

@@ -51,7 +51,8 @@ GJC_API void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel);
  * GJC_ERR_CONFLICT while another owner is alive, GJC_ERR_UNCERTAIN while one is not proven gone, and
  * GJC_ERR_NOT_FOUND if `owner` has exited. Free *claim with gjc_claim_free(). Keep an unconfirmed one while
  * you make its resource: until it is confirmed or freed, another take of the name in this process returns
- * GJC_ERR_CONFLICT. */
+ * GJC_ERR_CONFLICT. Another process's take for the same owner is refused until this one exits or the claim is
+ * confirmed or released. */
 GJC_API gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner,
                                    const char *payload, size_t size, uint32_t flags, int64_t timeout_ms,
                                    gjc_claim **claim, gjc_error **error);

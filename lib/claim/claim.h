@@ -24,6 +24,7 @@ struct gjc_claim {
     int32_t outcome;
     gjc_claim *previous;
     gjc_file_facts witness; /* which file the owner locked; nothing is known without GJC_CLAIM_KERNEL_LOCK */
+    gjc_process_id taker;   /* who took an unconfirmed claim; its pid is 0 if that is unknown */
     struct {
         bool is_begun;
         gjc_os_stat scope;

@@ -16,7 +16,9 @@ struct request {
     const char *payload;
     size_t size;
     uint32_t flags;
-    gjc_os_stat scope; /* only if this claim or the holder's is unconfirmed */
+    /* These are set only if this claim or the holder's is unconfirmed. */
+    gjc_os_stat scope;
+    gjc_process_id taker;
 };
 
 static gjc_status fail_exited(const struct request *request, gjc_error **error)
@@ -41,6 +43,32 @@ static gjc_status identify_owner(const char *identity, struct request *request, 
     return request->judgement.verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
 }
 
+/* A process that /proc does not identify can still take a name for another. */
+static gjc_status identify_taker(struct request *request, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    gjc_process_id self;
+    const gjc_status status = gjc_process_id_self(&self, &caught);
+    if (status == GJC_OK)
+        request->taker = self;
+    return status == GJC_OK || status == GJC_ERR_UNCERTAIN ? GJC_OK : gjc_error_forward(error, &caught);
+}
+
+/* Only the taker can see whether it has freed its object. Any other process must see the taker gone. */
+static gjc_status require_abandoned(const gjc_claim *holder, const struct request *request, gjc_error **error)
+{
+    if (gjc_making_is_under_way(holder, &request->scope))
+        return gjc_claim_refuse(error, GJC_ERR_CONFLICT, holder,
+                                "another task of this process took the claim and has not confirmed it yet");
+    if (holder->taker.pid == 0 || gjc_process_id_same(&holder->taker, &request->taker))
+        return GJC_OK;
+    const int32_t verdict = gjc_process_id_judge(&holder->taker).verdict;
+    if (verdict == GJC_PROCESS_EXITED)
+        return GJC_OK;
+    return gjc_claim_refuse(error, verdict == GJC_PROCESS_ALIVE ? GJC_ERR_CONFLICT : GJC_ERR_UNCERTAIN,
+                            holder, "another process took the claim for this owner and may still confirm it");
+}
+
 static gjc_status decide(const gjc_claim *holder, const struct request *request, int32_t *outcome,
                          gjc_error **error)
 {
@@ -52,11 +80,7 @@ static gjc_status decide(const gjc_claim *holder, const struct request *request,
         *outcome = holder->flags & GJC_CLAIM_UNCONFIRMED ? GJC_CLAIM_RECOVERED : GJC_CLAIM_RESUMED;
         if (verdict == GJC_PROCESS_EXITED)
             return fail_exited(request, error);
-        if (*outcome == GJC_CLAIM_RECOVERED && gjc_making_is_under_way(holder, &request->scope))
-            return gjc_claim_refuse(
-                error, GJC_ERR_CONFLICT, holder,
-                "another task of this process took the claim and has not confirmed it yet");
-        return GJC_OK;
+        return *outcome == GJC_CLAIM_RECOVERED ? require_abandoned(holder, request, error) : GJC_OK;
     }
     *outcome = GJC_CLAIM_RECOVERED;
     if (verdict == GJC_PROCESS_EXITED)
@@ -99,6 +123,7 @@ static gjc_status succeed(const gjc_claims *claims, gjc_claim_visit *visit, cons
     GJC_TRY(gjc_claim_set_payload(made, NO_PAYLOAD, strlen(NO_PAYLOAD), error));
     made->judgement = request->judgement;
     made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
+    made->taker = request->taker;
     made->taken_ms = gjc_os_wall_clock_ms();
     GJC_TRY(record(claims, visit, made, request, error));
     if (made->flags & GJC_CLAIM_UNCONFIRMED)
@@ -127,6 +152,7 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
         const int result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot look at %s", path);
+        GJC_TRY(identify_taker(&request, error));
     }
     int32_t outcome;
     GJC_TRY(decide(visit.claim, &request, &outcome, error));

@@ -37,6 +37,11 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
         gjc_file_facts_write(&claim->witness, &writer);
         gjc_json_end_object(&writer);
     }
+    if ((claim->flags & GJC_CLAIM_UNCONFIRMED) && claim->taker.pid != 0) {
+        char taker[GJC_PROCESS_ID_SIZE];
+        gjc_process_id_format(&claim->taker, taker);
+        gjc_json_text(&writer, "takenBy", taker);
+    }
     gjc_json_end_object(&writer);
     *value = writer.text;
     gjc_buffer_add_text(value, BEFORE_PAYLOAD);
@@ -93,6 +98,9 @@ static gjc_status decode(const gjc_record *record, gjc_claim **claim)
     GJC_TRY(gjc_claim_new(record->key, record->counts.lineage, &owner, &made, NULL));
     if (!read_facts(facts, made))
         return GJC_ERR_INVALID;
+    const char *taker = gjc_member_text(facts, "takenBy");
+    if (taker)
+        GJC_TRY(gjc_process_id_parse(taker, &made->taker, NULL));
     GJC_TRY(gjc_text_set(&made->release_reason, gjc_member_text(facts, "releaseReason"), NULL));
     payload += strlen(BEFORE_PAYLOAD);
     if (!is_one_value(payload, end))

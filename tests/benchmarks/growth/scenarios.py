@@ -38,7 +38,7 @@ ONE_CLAIM: list[Step] = [
     "gjc-claim same-owner claims new new",
     "gjc-claim inherited claims",
     "gjc-claim list claims",
-    "gjc-claim repair claims",
+    "gjc-claim repair claims --all",
     "gjc-claim release claims @claim:token",
 ]
 ONE_RECEIPT: list[Step] = [

@@ -136,19 +136,28 @@ static bool agrees(const struct model *model, int name)
     return same;
 }
 
+/* This process took every claim and lives, so no child may recover an unconfirmed one for the same owner. */
+static bool is_refused_to_children(const struct model *model, const struct operation *operation)
+{
+    const struct entry *entry = &model->entries[operation->name];
+    return operation->kind <= TAKE_UNCONFIRMED && entry->flags == GJC_CLAIM_UNCONFIRMED &&
+           entry->owner == model->owners[operation->owner];
+}
+
 static void step(struct model *model, const struct operation *operation, bool kills)
 {
     struct model after = *model;
     const gjc_status status = predict(&after, operation);
+    const bool is_refused = is_refused_to_children(model, operation);
     if (kills)
         copy_tree("c", "start");
     for (kill_sweep sweep = {0}; kills && (sweep.nth++ == 0 || sweep.killed);) {
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
-            FAILS(status, perform(model, operation));
+            FAILS(is_refused ? GJC_ERR_CONFLICT : status, perform(model, operation));
         }
         for (int name = 0; name < NAMES; name++)
-            CHECK(agrees(&after, name) || (sweep.killed && agrees(model, name)));
+            CHECK(agrees(is_refused ? model : &after, name) || (sweep.killed && agrees(model, name)));
         copy_tree("start", "c");
     }
     FAILS(status, perform(model, operation));

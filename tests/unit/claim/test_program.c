@@ -67,13 +67,13 @@ TEST(wrong_usage_and_uncertain_owners)
     CHECK_HAS(succeeds("get c n"), "released by force");
     write_file(ROWS "/n.row", "rubbish");
     fails("list c", 1, "n.row is damaged");
-    CHECK_HAS(succeeds("repair c"), "set_aside");
+    CHECK_HAS(succeeds("repair c --all"), "set_aside");
 }
 
 TEST(a_mistyped_directory_is_not_one_without_claims)
 {
-    const char *const commands[] = {"get typo n",     "list typo",   "sweep typo",
-                                    "inherited typo", "repair typo", "release typo n --generation 1"};
+    const char *const commands[] = {"get typo n",     "list typo",     "sweep typo",
+                                    "inherited typo", "repair typo n", "release typo n --generation 1"};
     for (size_t i = 0; i < COUNT(commands); i++)
         fails(commands[i], 1, "typo: No such file or directory");
     CHECK(!exists("typo"));
@@ -92,4 +92,13 @@ TEST(lost_output_fails_a_read_but_not_a_change)
         fails(text("%s >/dev/full", changes[i]), 0, "output was lost");
     take("n", NULL, NULL, 0);
     fails("get c n >/dev/full", 1, "cannot write the output");
+}
+
+TEST(an_empty_variable_repairs_nothing)
+{
+    take("n", NULL, NULL, 0);
+    write_file(ROWS "/n.row", "rubbish");
+    fails("repair c $name", 2, "--all");
+    fails("repair c n --all", 2, "--all");
+    CHECK_STR(read_file(ROWS "/n.row"), "rubbish");
 }

@@ -296,3 +296,15 @@ TEST(an_object_guards_its_generation_only_until_the_confirmation_or_release)
     gjc_claim_free(first);
     gjc_claim_free(third);
 }
+
+TEST(another_process_does_not_recover_what_a_live_taker_is_making)
+{
+    const char *again = text("gjc-claim take c n --pid %d --unconfirmed --json", getpid());
+    gjc_claim *first = take_unconfirmed("c");
+    OK(gjc_claims_heartbeat(open_claims(), "n", 1, 0, &err));
+    CHECK_STR(fields(run("%s", again).err, "status"), "conflict");
+    gjc_claim_free(first);
+    OK(try_release("n", 1, 0));
+    CHECK_STR(fields(run("%s", again).out, "outcome generation"), "new 2");
+    CHECK_STR(fields(run("%s", again).out, "outcome generation"), "recovered 3");
+}
