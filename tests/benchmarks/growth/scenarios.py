@@ -205,7 +205,7 @@ SCENARIOS = [
         "keys to move or erase",
         100,
         [],
-        [inputs.keys, "gjc-store move store scope other", "gjc-store erase store other"],
+        [inputs.keys, "gjc-store move store scope other", "gjc-store erase store other --all"],
     ),
     Scenario(
         "claims",
