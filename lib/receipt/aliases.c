@@ -16,13 +16,14 @@ enum {
     BY_INODE,
     BY_CTIME,    /* for an overlay or a FUSE mirror, which shows the same inode on another device */
     BY_SPELLING, /* for FUSE and SMB, which may invent an inode number for each letter case */
+    BY_ANY_LINK, /* for a file that is bound by itself, which does not tell from which hard link */
     KEY_COUNT
 };
 
 struct keys {
-    size_t count;
+    bool exists;
     uint64_t device;
-    char text[KEY_COUNT][KEY_SIZE];
+    char text[KEY_COUNT][KEY_SIZE]; /* empty where one does not apply */
 };
 
 void gjc_alias_index_clear(gjc_alias_index *index)
@@ -76,7 +77,9 @@ static gjc_status make_keys(const char *path, struct keys *keys, gjc_error **err
              found.device);
     snprintf(keys->text[BY_CTIME], KEY_SIZE, "c%" PRIx64 " %" PRIx64 " %" PRIx64, found.inode, which_link,
              (uint64_t)found.changed_ns);
-    keys->count = BY_SPELLING;
+    if (has_hard_links)
+        snprintf(keys->text[BY_ANY_LINK], KEY_SIZE, "l%" PRIx64 " %" PRIx64, found.inode, found.device);
+    keys->exists = true;
     keys->device = found.device;
     return GJC_OK;
 }
@@ -84,7 +87,6 @@ static gjc_status make_keys(const char *path, struct keys *keys, gjc_error **err
 static void add_spelling(const char *path, struct keys *keys)
 {
     snprintf(keys->text[BY_SPELLING], KEY_SIZE, "s%" PRIx64, checksum_without_case(keys->device, path));
-    keys->count = KEY_COUNT;
 }
 
 /* Asks once for each device. Gives 1, 0 or -ENOMEM. */
@@ -106,7 +108,7 @@ gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **erro
     gjc_alias_index *index = context;
     struct keys keys = {0};
     GJC_TRY(make_keys(path, &keys, error));
-    if (keys.count == 0)
+    if (!keys.exists)
         return GJC_OK;
     if ((!index->paths && !(index->paths = json_object())) ||
         (!index->is_local && !(index->is_local = json_object())))
@@ -119,7 +121,9 @@ gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **erro
         index->has_spellings = true;
     }
     GJC_AUTO_JSON text = json_string_nocheck(path);
-    for (size_t i = 0; i < keys.count; i++) {
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        if (!*keys.text[i])
+            continue;
         if (!json_object_get(index->paths, keys.text[i]))
             (void)json_object_set_new_nocheck(index->paths, keys.text[i], json_array());
         if (json_array_append(json_object_get(index->paths, keys.text[i]), text) != 0)
@@ -134,9 +138,14 @@ gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, 
     struct keys keys = {0};
     if (index->paths)
         GJC_TRY(make_keys(path, &keys, error));
-    if (keys.count > 0 && index->has_spellings)
+    if (keys.exists && index->has_spellings)
         add_spelling(path, &keys);
-    for (size_t i = 0; i < keys.count; i++) {
+    bool is_mount_root = false;
+    if (json_object_get(index->paths, keys.text[BY_ANY_LINK]))
+        GJC_TRY(gjc_alias_check_mount(path, &is_mount_root, &keys.device, error));
+    if (!is_mount_root)
+        *keys.text[BY_ANY_LINK] = '\0';
+    for (size_t i = 0; i < KEY_COUNT; i++) {
         const json_t *paths = json_object_get(index->paths, keys.text[i]);
         for (size_t j = 0; j < json_array_size(paths); j++)
             GJC_TRY(visit(json_string_value(json_array_get(paths, j)), context, error));

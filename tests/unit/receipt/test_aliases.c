@@ -76,11 +76,12 @@ TEST_EACH(a_directory_that_another_receipt_made_is_known_through_a_bind_mount, 2
     CHECK_INT(finish_child(child), 0);
 }
 
-TEST(a_file_that_is_bound_by_itself_is_kept)
+TEST_EACH(a_file_that_is_bound_by_itself_is_kept, 2)
 {
     need_namespaces(CLONE_NEWNS);
     write_tree();
     write_file("view/a", "");
+    CHECK(each == 0 || link("home/tree/a", "a") == 0);
     pid_t child;
     IN_CHILD (child) {
         enter_namespaces(CLONE_NEWNS);
