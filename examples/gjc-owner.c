@@ -32,7 +32,8 @@ static gjc_supervisor *start(char *const *command)
     gjc_owner_options *options = NULL;
     gjc_supervisor *supervisor = NULL;
     cli_check(gjc_owner_options_new(&options, &cli_error));
-    gjc_status status = gjc_owner_options_set_schema(options, (int32_t)schema, &cli_error);
+    gjc_status status =
+        cli_flag("schema") ? gjc_owner_options_set_schema(options, (int32_t)schema, &cli_error) : GJC_OK;
     if (status == GJC_OK)
         status = gjc_supervisor_start(command[0] ? (const char *const *)command : NULL, options, NULL,
                                       &supervisor, &cli_error);
@@ -71,8 +72,10 @@ static int admit(char *const *operands)
     if (cli_flag("block-recovery") && gjc_admission_kind(admission) == GJC_ADMISSION_RECOVERY)
         cli_check(gjc_admission_block(admission, cli_value("block-recovery"), &cli_error));
     const int32_t kind = gjc_admission_kind(admission);
-    if (kind == GJC_ADMISSION_BLOCKED)
+    if (kind == GJC_ADMISSION_BLOCKED) {
+        cli_mark_changed();
         fprintf(stderr, "%s\n", gjc_admission_message(admission));
+    }
     if (gjc_admission_handoff_error(admission))
         cli_note("no handoff was recorded: %s", gjc_error_message(gjc_admission_handoff_error(admission)));
     if (cli_flag("json")) {
@@ -99,7 +102,7 @@ int main(int argc, char **argv)
         {0},
     };
     static const struct cli_option options[] = {
-        {"schema", "N", "write the binding in schema 2, the default, or 3"},
+        {"schema", "N", "write the binding in schema 2 or 3 (2, or 3 if the command is redacted)"},
         {"block-recovery", "REASON", "answer a verified recovery with a block and a handoff for this reason"},
         {0},
     };

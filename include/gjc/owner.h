@@ -26,8 +26,8 @@ typedef struct gjc_admission gjc_admission;
 #define GJC_ADMISSION_SUPERVISED 2 /* a supervisor recorded this launch */
 #define GJC_ADMISSION_RECOVERY 3   /* its predecessor is proven to have aborted; the host decides what next */
 
-/* Makes options with the defaults: the caller's environment, and bindings of schema 2. Free them with
- * gjc_owner_options_free(). */
+/* Makes options with the defaults: the caller's environment, and bindings of schema 2, or of schema 3 if
+ * the command is redacted. Free them with gjc_owner_options_free(). */
 GJC_API gjc_status gjc_owner_options_new(gjc_owner_options **options, gjc_error **error);
 
 /* Uses `value`, or nothing if it is NULL, in place of one of gjc's variables for managed owners, such as
@@ -45,10 +45,11 @@ GJC_API void gjc_owner_options_free(gjc_owner_options *options);
 /* Writes and syncs a binding, reads it back, and only then spawns the child with a new token. `arguments`
  * ends with NULL; if it is NULL itself, GJC_MANAGED_OWNER_COMMAND_JSON has them. `spawn` may be NULL;
  * otherwise the child's variables are added to it. No child runs after a failure, though a binding may stay.
- * Returns GJC_ERR_INVALID, with gjc's code, for a missing or unsafe variable or an empty argument;
- * GJC_ERR_LIMIT if the binding would pass 64 KiB; GJC_ERR_UNCERTAIN without /proc; GJC_ERR_REFUSED for a
- * symlink beneath the state directory; GJC_ERR_CORRUPT if the binding reads back wrong; or as
- * gjc_file_publish() and gjc_process_spawn(). Free *supervisor with gjc_supervisor_free(). */
+ * Returns GJC_ERR_INVALID, with gjc's code, for a missing or unsafe variable or an argument that the schema
+ * cannot hold, and without a code if schema 2 was set for a redacted command; GJC_ERR_LIMIT if the binding
+ * would pass 64 KiB; GJC_ERR_UNCERTAIN without /proc; GJC_ERR_REFUSED for a symlink beneath the state
+ * directory; GJC_ERR_CORRUPT if the binding reads back wrong; or as gjc_file_publish() and
+ * gjc_process_spawn(). Free *supervisor with gjc_supervisor_free(). */
 GJC_API gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_options *options,
                                         gjc_spawn_options *spawn, gjc_supervisor **supervisor,
                                         gjc_error **error);

@@ -58,7 +58,8 @@ gjc_status gjc_owner_options_set_variable(gjc_owner_options *options, const char
 
 gjc_status gjc_owner_options_set_schema(gjc_owner_options *options, int32_t schema, gjc_error **error)
 {
-    GJC_REQUIRE(options && (schema == 2 || schema == 3), error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_THAT(schema == 2 || schema == 3, error, "the schema must be 2 or 3");
     options->schema = schema;
     return GJC_OK;
 }

@@ -24,7 +24,7 @@ enum gjc_launch_variable {
 };
 
 struct gjc_owner_options {
-    int32_t schema;
+    int32_t schema; /* 0 unless it was set */
     bool is_given[GJC_LAUNCH_VARIABLES];
     char *given[GJC_LAUNCH_VARIABLES];
 };

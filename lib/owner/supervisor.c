@@ -23,9 +23,42 @@ GJC_DEFINE_AUTO(gjc_supervisor);
 static gjc_status fail_argument(size_t index, const char *fault, gjc_error **error)
 {
     return gjc_fail_coded(error, GJC_ERR_INVALID, "managed_owner_command_invalid", NULL,
-                          "gjc can record only a command of one or more UTF-8 strings, none of them empty: "
-                          "argument %zu %s",
+                          "gjc can record only a command of one or more UTF-8 strings, with empty ones only "
+                          "after the first and in schema 3: argument %zu %s",
                           index, fault);
+}
+
+/* In either case, whatever the locale. */
+static bool is_word(const char *text, const char *lowercase)
+{
+    for (; *lowercase; text++, lowercase++)
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lowercase)
+            return false;
+    return !*text;
+}
+
+/* Only a clear "no" counts as one, so that a mistyped value never puts a secret on disk. */
+static bool asks_for_redaction(const gjc_launch *launch)
+{
+    static const char *const noes[] = {"0", "false", "no", "off"};
+    const char *value = launch->values[GJC_LAUNCH_REDACT];
+    for (size_t i = 0; value && i < GJC_COUNT(noes); i++)
+        if (is_word(value, noes[i]))
+            return false;
+    return value != NULL;
+}
+
+/* Schema 2 has no binding without its command, and a child without a binding is blocked. */
+static gjc_status choose_schema(const gjc_launch *launch, const gjc_owner_options *options, int32_t *schema,
+                                gjc_error **error)
+{
+    const bool is_redacted = asks_for_redaction(launch);
+    *schema = options && options->schema ? options->schema : is_redacted ? 3 : 2;
+    GJC_REQUIRE_THAT(
+        !is_redacted || *schema == 3, error,
+        "%s keeps the command off the disk, but a binding of schema 2 must hold it: use schema 3",
+        gjc_launch_variable_name(GJC_LAUNCH_REDACT));
+    return GJC_OK;
 }
 
 static gjc_status parse_command(const char *text, json_t **command, gjc_error **error)
@@ -79,11 +112,7 @@ static void write_origin(const gjc_supervisor *supervisor, gjc_json_writer *writ
 static gjc_status write_binding(gjc_supervisor *supervisor, const json_t *command, int32_t schema,
                                 gjc_error **error)
 {
-    const char *redaction = supervisor->launch.values[GJC_LAUNCH_REDACT];
-    const bool is_redacted = redaction && strcmp(redaction, "1") == 0;
-    /* Schema 2 has no binding without its command. */
-    if (is_redacted && schema == 2)
-        return GJC_OK;
+    const bool is_redacted = asks_for_redaction(&supervisor->launch);
     GJC_AUTO_JSON_WRITER writer = {0};
     begin_record(supervisor, schema, &writer);
     if (schema == 3)
@@ -142,8 +171,10 @@ gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_op
     GJC_AUTO_JSON command = NULL;
     GJC_TRY(arguments ? list_command(arguments, &command, error)
                       : parse_command(made->launch.values[GJC_LAUNCH_COMMAND], &command, error));
+    int32_t schema;
+    GJC_TRY(choose_schema(&made->launch, options, &schema, error));
     size_t index;
-    const char *fault = gjc_command_fault(command, false, &index);
+    const char *fault = gjc_command_fault(command, schema == 3, &index);
     if (fault)
         return fail_argument(index, fault, error);
     const gjc_status identified = gjc_process_id_self(&made->self, error);
@@ -152,7 +183,7 @@ gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_op
         return identified;
     }
     GJC_TRY(gjc_lifecycle_uuid(made->token, error));
-    GJC_TRY(write_binding(made, command, options && options->schema ? options->schema : 2, error));
+    GJC_TRY(write_binding(made, command, schema, error));
     GJC_TRY(spawn_child(made, command, spawn, error));
     *supervisor = GJC_TAKE(made);
     return GJC_OK;

@@ -16,6 +16,31 @@ TEST(a_supervised_child_is_admitted)
         3);
 }
 
+TEST(redaction_works_or_is_refused_before_the_start)
+{
+    set_launch();
+    setenv(REDACT, "1", 1);
+    const struct outcome outcome = run("gjc-owner supervise --schema 2 -- touch ran");
+    CHECK_INT(outcome.status, 1);
+    CHECK_HAS(outcome.err, REDACT);
+    CHECK(!exists("ran") && !only_file("child"));
+    CHECK_STR(run("gjc-owner supervise -- gjc-owner admit").out, "supervised\n");
+    remove_tree("state");
+    setenv(REDACT, "False", 1);
+    CHECK_INT(run("gjc-owner supervise -- true").status, 0);
+    CHECK_STR(json_at(only_file("child"), "schema_version"), "2");
+}
+
+TEST(schema_3_records_an_empty_argument)
+{
+    set_launch();
+    CHECK_HAS(run("gjc-owner supervise -- true ''").err, "schema 3");
+    CHECK_HAS(run("gjc-owner supervise --schema 3 -- '' a").err, "argument 0 is empty");
+    CHECK_STR(run("gjc-owner supervise --schema 3 -- sh -c 'echo $#; gjc-owner admit' sh ''").out,
+              "1\nsupervised\n");
+    CHECK_STR(json_at(only_file("child"), "command.4"), "");
+}
+
 TEST(an_abort_leads_to_recovery)
 {
     set_launch();

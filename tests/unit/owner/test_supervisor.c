@@ -1,5 +1,7 @@
 #include "launches.h"
 
+#include "support/stack.h"
+
 #include <sys/wait.h>
 
 static gjc_supervisor *start(const char *script, const gjc_owner_options *options)
@@ -101,18 +103,54 @@ TEST(only_death_by_sigabrt_earns_a_receipt)
     CHECK(!only_file("sigabrt"));
 }
 
-TEST_EACH(a_redacted_command_is_written_nowhere, 2)
+static const char *const redactions[] = {"1", "true", "YES", " on\r", "2", "ture"};
+
+TEST_EACH(a_redacted_command_is_written_nowhere, COUNT(redactions) * 2)
 {
     set_launch();
-    setenv(REDACT, "1", 1);
-    gjc_owner_options *options = with_schema(2 + each);
+    setenv(REDACT, redactions[each / 2], 1);
+    gjc_owner_options *options = each % 2 ? with_schema(3) : NULL;
     gjc_supervisor *supervisor = start(ABORT, options);
     setenv(TOKEN, gjc_supervisor_token(supervisor), 1);
     CHECK_INT(finish(supervisor), 134);
     CHECK(!only_file("sigabrt"));
-    CHECK(each ? !strstr(only_file("child"), "command") : !only_file("child"));
-    CHECK_STR(json_at(admitted(), "kind"), each ? "supervised" : "blocked");
+    CHECK_STR(json_at(admitted(), "kind"), "supervised");
+    CHECK(!strstr(only_file("child"), "command"));
     gjc_owner_options_free(options);
+}
+
+TEST(root_leaves_a_services_records_to_the_service)
+{
+    if (!is_the_systems_root())
+        SKIP("it needs root");
+    set_launch();
+    make_directories("state");
+    CHECK(chown("state", 12345, 12345) == 0);
+    CHECK_INT(finish(start(ABORT, NULL)), 134);
+    CHECK_STR(run("find state -user 12345 -group 12345 | wc -l").out, "5\n");
+}
+
+static void abort_and_admit(void *unused)
+{
+    (void)unused;
+    gjc_supervisor *supervisor = start(ABORT, NULL);
+    setenv(TOKEN, gjc_supervisor_token(supervisor), 1);
+    CHECK_INT(finish(supervisor), 134);
+    CHECK_STR(json_at(admitted(), "kind"), "supervised");
+    setenv(TOKEN, "nested", 1);
+    for (size_t depth = 8; depth <= 16384; depth *= 2) {
+        char *nested = keep(calloc(2 * depth + 1, 1));
+        memset(nested, '[', depth);
+        memset(nested + depth, ']', depth);
+        write_file(DIRECTORY "/child-nested.binding.json", text("{\"command\":%s}\n", nested));
+        CHECK_STR(json_at(admitted(), "kind"), "blocked");
+    }
+}
+
+TEST(a_small_stack_is_enough)
+{
+    set_launch();
+    on_small_stack(abort_and_admit, NULL);
 }
 
 TEST(the_child_gets_the_launch_and_its_token)
