@@ -1,13 +1,15 @@
 /* gjc-proc: observe, signal, stop and start processes without hitting a stranger. */
 #include "cli.h"
+#include "signal_names.h"
 
 #include <gjc/process.h>
 
+#include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static gjc_cancel *cancel;
@@ -40,10 +42,8 @@ static int observe(char *const *operands)
 
 static int print_verdict(int32_t verdict, const char *reason)
 {
-    if (cli_flag("json"))
-        cli_line("{\"verdict\":\"%s\",\"reason\":\"%s\"}", gjc_process_verdict_name(verdict), reason);
-    else
-        cli_line("%s (%s)", gjc_process_verdict_name(verdict), reason);
+    cli_line(cli_flag("json") ? "{\"verdict\":\"%s\",\"reason\":\"%s\"}" : "%s (%s)",
+             gjc_process_verdict_name(verdict), reason);
     return CLI_DONE;
 }
 
@@ -59,36 +59,15 @@ static int check(char *const *operands)
     return print_verdict(verdict, reason);
 }
 
-static int32_t parse_signal(const char *text)
-{
-    /* clang-format off */
-#define NAMED(name) {#name, SIG##name}
-    static const struct { const char *name; int32_t number; } signals[] = {
-        NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT), NAMED(BUS), NAMED(FPE),
-        NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(CHLD),
-        NAMED(CONT), NAMED(STOP), NAMED(TSTP), NAMED(TTIN), NAMED(TTOU), NAMED(URG), NAMED(XCPU), NAMED(XFSZ),
-        NAMED(VTALRM), NAMED(PROF), NAMED(WINCH), NAMED(IO), NAMED(PWR), NAMED(SYS)};
-    /* clang-format on */
-    const char *name = strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text;
-    for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
-        if (strcasecmp(name, signals[i].name) == 0)
-            return signals[i].number;
-    const int64_t number = *text >= '0' && *text <= '9' ? cli_parse_integer("SIGNAL", text) : -1;
-    if (number < 0 || number > SIGRTMAX)
-        cli_misuse("\"%s\" is not a signal: give a name such as TERM, or 0 to %d", text, SIGRTMAX);
-    return (int32_t)number;
-}
-
 static int send_signal(char *const *operands)
 {
     const int32_t number = parse_signal(operands[1]);
     gjc_process *process = open_identity(operands[0]);
     int32_t delivery;
     cli_check(gjc_process_signal(process, number, &delivery, &cli_error));
-    const char *result = delivery == GJC_SIGNAL_GONE   ? "gone"
-                         : delivery == GJC_SIGNAL_SENT ? "sent"
-                                                       : "sent_by_pid";
-    cli_line(cli_flag("json") ? "{\"delivery\":\"%s\"}" : "%s", result);
+    cli_mark_changed();
+    static const char *const names[] = {"gone", "sent", "sent_by_pid"};
+    cli_line(cli_flag("json") ? "{\"delivery\":\"%s\"}" : "%s", names[delivery]);
     gjc_process_free(process);
     return CLI_DONE;
 }
@@ -133,6 +112,7 @@ static int stop(char *const *operands)
     for (size_t i = 0; i < count; i++)
         gjc_process_free(processes[i]);
     free(processes);
+    cli_mark_changed();
     if (status != GJC_OK && gjc_error_details(cli_error))
         cli_line("%s", gjc_error_details(cli_error));
     cli_check(status);
@@ -246,24 +226,45 @@ static gjc_process *start(char *const *command, uint32_t flags)
     return process;
 }
 
+static int run_attached(char *const *command)
+{
+    cli_check(gjc_cancel_new(&cancel, &cli_error));
+    signal(SIGTERM, interrupt);
+    gjc_process *process = start(command, 0);
+    gjc_process_set_cancel(process, cancel);
+    if (gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED)
+        cli_check(gjc_process_signal(process, SIGTERM, NULL, &cli_error));
+    gjc_process_set_cancel(process, NULL);
+    cli_check(gjc_process_wait(process, -1, &cli_error));
+    int32_t code, signal_number;
+    cli_check(gjc_process_exit_status(process, &code, &signal_number, &cli_error));
+    gjc_process_free(process);
+    return signal_number ? 128 + signal_number : code;
+}
+
+/* Nobody could name a child whose identity is lost, so it is not started, or is stopped again. */
 static int spawn(char *const *operands)
 {
     signal(SIGCHLD, SIG_DFL);
-    gjc_process *process = start(operands, cli_flag("wait") ? 0 : GJC_SPAWN_NEW_SESSION);
+    if (cli_flag("wait"))
+        return run_attached(operands);
+    cli_mark_changed();
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    errno = EPIPE;
+    if (write(STDOUT_FILENO, "", 0) < 0 || poll(&output, 1, 0) > 0)
+        cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the output, so nothing is run: %s", strerror(errno));
+    gjc_process *process = start(operands, GJC_SPAWN_NEW_SESSION);
     const char *identity = gjc_process_identity(process);
-    int32_t code = CLI_DONE;
-    int32_t signal_number = 0;
-    if (cli_flag("wait")) {
-        cli_check(gjc_process_wait(process, -1, &cli_error));
-        cli_check(gjc_process_exit_status(process, &code, &signal_number, &cli_error));
-    } else if (identity) {
+    if (identity)
         cli_line(cli_flag("json") ? "{\"identity\":\"%s\"}" : "%s", identity);
-    } else {
-        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "started pid %" PRId64 ", but /proc gave no identity",
-                 gjc_process_pid(process));
+    if (!identity || !cli_flush()) {
+        const char *cause = identity ? strerror(errno) : "/proc gave none";
+        (void)gjc_process_stop(&process, 1, GJC_STOP_TREE, 0, 5000, NULL, &cli_error);
+        cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the command's identity (%s): %s", cause,
+                 cli_error ? gjc_error_message(cli_error) : "it was stopped again");
     }
     gjc_process_free(process);
-    return signal_number ? 128 + signal_number : code;
+    return CLI_DONE;
 }
 
 int main(int argc, char **argv)
@@ -281,7 +282,7 @@ int main(int argc, char **argv)
         {0},
     };
     static const struct cli_option options[] = {
-        {"tree", NULL, "include all descendants"},
+        {"tree", NULL, "include all descendants (stop: and the sessions and groups they lead)"},
         {"grace", "MS", "time between TERM and KILL (1000)"},
         {"timeout", "MS", "give up after this long (wait: never; stop: 5000 beyond the grace)"},
         {"program", "NAME", "show only the nearest that runs this name or path"},

@@ -34,7 +34,7 @@ typedef struct gjc_spawn_options gjc_spawn_options;
 #define GJC_SIGNAL_SENT 1        /* sent through the descriptor that pins the process */
 #define GJC_SIGNAL_SENT_BY_PID 2 /* the system gives no pidfds, so it was checked and then sent by pid */
 
-#define GJC_STOP_TREE 1 /* also stop all descendants */
+#define GJC_STOP_TREE 1 /* also stop all descendants, and the sessions and groups that any of them lead */
 
 #define GJC_SPAWN_NAMED_VARIABLES_ONLY 1 /* pass only the variables that were set or kept */
 #define GJC_SPAWN_NEW_SESSION 2          /* start a session and process group, with no terminal */
@@ -120,10 +120,11 @@ GJC_API gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error *
  * up to `timeout_ms` beyond the grace period, and heeds the first handle's cancel object. `flags` is 0 or
  * GJC_STOP_TREE. The report names each process by its pid as "gone" (unsignalled), "terminated",
  * "killed", "spared" (the caller, within a tree), "survived" or "unsearched" (it may have children that were
- * not found); free it with gjc_report_free(), or pass NULL. Returns GJC_ERR_INCOMPLETE if any is one of the
- * last two, or GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any
- * signal, if given the caller or pid 1. While a tree is frozen, the calling thread blocks the signals that
- * would end or suspend the caller. */
+ * not found); free it with gjc_report_free(), or pass NULL. What may belong to a tree but cannot be proven to
+ * gets no signal, and has "survived". Returns GJC_ERR_INCOMPLETE if any has survived or is unsearched, or
+ * GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any signal, if given
+ * the caller or pid 1. While a tree is frozen, the calling thread blocks the signals that would end or
+ * suspend the caller. */
 GJC_API gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags,
                                     int64_t grace_ms, int64_t timeout_ms, gjc_report **report,
                                     gjc_error **error);
@@ -143,7 +144,8 @@ GJC_API gjc_status gjc_spawn_options_set_flags(gjc_spawn_options *options, uint3
 GJC_API gjc_status gjc_spawn_options_set_program(gjc_spawn_options *options, const char *program,
                                                  gjc_error **error);
 
-/* Sets the child's working directory, from which a relative program is found too; NULL undoes that. */
+/* Sets the child's working directory, from which a relative program is found too; NULL undoes that. A
+ * relative directory is resolved now, and an empty one is GJC_ERR_INVALID. */
 GJC_API gjc_status gjc_spawn_options_set_directory(gjc_spawn_options *options, const char *directory,
                                                    gjc_error **error);
 
@@ -219,13 +221,15 @@ GJC_API gjc_status gjc_process_table_children(const gjc_process_table *table, in
 GJC_API gjc_status gjc_process_table_descendants(const gjc_process_table *table, int64_t pid,
                                                  gjc_process_table **descendants, gjc_error **error);
 
-/* Reads a table of the ancestors of `pid`, its parent first, as far as they can be proven. Returns as
- * gjc_process_open() and gjc_process_table_read(). Free *ancestors with gjc_process_table_free(). */
+/* Reads a table of the ancestors of `pid`, its parent first, as far as they can be proven and are in the
+ * caller's pid namespace. Returns as gjc_process_open() and gjc_process_table_read(). Free *ancestors with
+ * gjc_process_table_free(). */
 GJC_API gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc_error **error);
 
 /* Opens the nearest ancestor of `pid` that runs `program`: a name of any length or, with a slash, the path of
- * an executable. Returns GJC_ERR_NOT_FOUND if none does, and GJC_ERR_UNCERTAIN if the walk stopped early or a
- * nearer ancestor might match, both with {"reason"} in the details. Free *ancestor with gjc_process_free().
+ * an executable. Returns GJC_ERR_NOT_FOUND if none does, and GJC_ERR_UNCERTAIN if the walk stopped early,
+ * ancestors lie outside the caller's pid namespace, or a nearer ancestor might match, both with {"reason"} in
+ * the details. Free *ancestor with gjc_process_free().
  */
 GJC_API gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_process **ancestor,
                                              gjc_error **error);

@@ -20,6 +20,7 @@
 #define KERNEL_PIDFS_MAGIC 0x50494446
 #define KERNEL_PIDFD_GET_PID_NAMESPACE _IO(0xFF, 5)
 #define KERNEL_P_PIDFD 3
+#define KERNEL_PIDFD_SIGNAL_PROCESS_GROUP 4
 
 int gjc_os_pidfd_open(int32_t pid)
 {
@@ -58,6 +59,14 @@ int gjc_os_pidfd_namespace(int pidfd)
 int gjc_os_pidfd_signal(int pidfd, int signal_number)
 {
     GJC_OS_RETURN("pidfd_signal", NULL, syscall(SYS_pidfd_send_signal, pidfd, signal_number, NULL, 0));
+}
+
+bool gjc_os_pidfd_has_group(int pidfd)
+{
+    int result;
+    GJC_OS_CALL(result, "pidfd_group", NULL,
+                (int)syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, KERNEL_PIDFD_SIGNAL_PROCESS_GROUP));
+    return result == 0;
 }
 
 int gjc_os_signal(int32_t pid, int signal_number)

@@ -23,6 +23,10 @@ int gjc_os_pidfd_namespace(int pidfd);
 
 int gjc_os_pidfd_signal(int pidfd, int signal_number);
 
+/* Whether the group that this very process led is proven to have members, even after it was reaped. Before
+ * Linux 6.9 it never is. */
+bool gjc_os_pidfd_has_group(int pidfd);
+
 /* Refuses the numbers that kill(2) takes for a group, or for everyone. */
 int gjc_os_signal(int32_t pid, int signal_number);
 

@@ -110,6 +110,9 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
         walk.reason = result == -EACCES ? "unreadable_ancestor" : "parent_changed";
     else if (result < 0)
         return fail_walk(error, result, pid);
+    /* In any namespace but the initial one, the topmost process has a parent outside it. */
+    if (!walk.reason && walk.at.view.realm.pid_namespace != GJC_INITIAL_PID_NAMESPACE)
+        walk.reason = "outer_pid_namespace";
     const gjc_status status = walk.reason ? GJC_ERR_UNCERTAIN : GJC_ERR_NOT_FOUND;
     gjc_process_explain(error, status, "find that ancestor of", pid,
                         walk.reason ? walk.reason : "reached_root", 0);

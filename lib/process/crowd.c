@@ -5,7 +5,6 @@
 #include "process/table.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define BUCKETS 4096
 
@@ -48,11 +47,10 @@ void gjc_crowd_clear(gjc_crowd *crowd)
     gjc_process_table_free(crowd->first_snapshot);
 }
 
-/* The latest member with this pid, or NULL. */
-static const gjc_member *find_member(const gjc_crowd *crowd, int32_t pid)
+gjc_member *gjc_crowd_find(gjc_crowd *crowd, int32_t pid)
 {
     for (size_t link = crowd->buckets ? crowd->buckets[pid % BUCKETS] : 0; link;) {
-        const gjc_member *member = &crowd->members[link - 1];
+        gjc_member *member = &crowd->members[link - 1];
         if (member->target.id.pid == pid)
             return member;
         link = member->next_in_bucket;
@@ -60,9 +58,9 @@ static const gjc_member *find_member(const gjc_crowd *crowd, int32_t pid)
     return NULL;
 }
 
-static bool has_member(const gjc_crowd *crowd, const gjc_process_id *id)
+bool gjc_crowd_has(gjc_crowd *crowd, const gjc_process_id *id)
 {
-    const gjc_member *member = find_member(crowd, id->pid);
+    const gjc_member *member = gjc_crowd_find(crowd, id->pid);
     return member && member->target.id.ticks == id->ticks;
 }
 
@@ -81,6 +79,18 @@ static bool add_member(gjc_crowd *crowd, gjc_member member, bool is_findable)
     return true;
 }
 
+static uint64_t own_clock(void)
+{
+    gjc_pid_view view;
+    return gjc_pid_view_get(&view) == 0 ? view.realm.clock : GJC_CLOCK_UNKNOWN;
+}
+
+static bool has_new_owner(const gjc_sighting *sighting, const gjc_process_id *id)
+{
+    return sighting->what == GJC_SIGHTED_PROCESS &&
+           gjc_process_id_match(id, sighting).verdict == GJC_PROCESS_EXITED;
+}
+
 gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error **error)
 {
     const int64_t pid = gjc_process_pid(process);
@@ -90,6 +100,7 @@ gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error 
     const gjc_judgement judgement = gjc_target_judge_here(&member.target);
     release(&member);
     const bool is_alive = judgement.verdict == GJC_PROCESS_ALIVE;
+    member.may_have_orphans = is_alive;
     if (is_alive) {
         if (pid == 1 || pid == gjc_os_pid())
             return gjc_fail(error, GJC_ERR_REFUSED, NULL, "will not stop process %" PRId64 ": it is %s", pid,
@@ -101,30 +112,37 @@ gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error 
             member.target.id = gjc_process_id_sighted(&sighting);
             member.group = sighting.stat.group;
         }
-        if (has_member(crowd, &member.target.id))
+        if (gjc_crowd_has(crowd, &member.target.id))
             return GJC_OK;
     } else if (judgement.verdict == GJC_PROCESS_UNCERTAIN) {
         member.is_untouchable = true;
         member.trouble = judgement.reason;
+    } else if (member.target.is_placed && !has_new_owner(&sighting, &member.target.id)) {
+        /* Its session and group may live on, since no other process has its pid. */
+        member.may_have_orphans = true;
+        member.group = process->first_group;
+        const uint64_t clock = member.target.id.realm.clock;
+        if (clock == GJC_CLOCK_UNKNOWN || clock != own_clock())
+            member.target.id.has_ticks = false;
     }
-    return add_member(crowd, member, is_alive) ? GJC_OK : gjc_fail_memory(error);
+    return add_member(crowd, member, member.may_have_orphans) ? GJC_OK : gjc_fail_memory(error);
 }
 
 void gjc_crowd_mark_unsearched(gjc_crowd *crowd, const char *reason)
 {
     for (size_t i = 0; i < crowd->count && crowd->members[i].is_root; i++)
-        if (crowd->members[i].target.is_placed && !crowd->members[i].is_untouchable &&
-            (crowd->members[i].got_term || !crowd->members[i].target.exit_reason))
+        if (crowd->members[i].may_have_orphans)
             crowd->members[i].unsearched = reason;
 }
 
-static bool add_row(gjc_crowd *crowd, const gjc_process_id *id, const char *doubt)
+bool gjc_crowd_add(gjc_crowd *crowd, const gjc_process_id *id, bool is_proven)
 {
     const bool is_caller = id->pid == gjc_os_pid();
     const gjc_member member = {.target = {.id = *id, .is_placed = true, .pidfd = -1},
                                .is_caller = is_caller,
-                               .is_untouchable = is_caller || doubt,
-                               .trouble = doubt};
+                               .is_unproven = !is_proven,
+                               .is_untouchable = is_caller || !is_proven,
+                               .trouble = is_proven ? NULL : "unproven_orphan"};
     return add_member(crowd, member, true);
 }
 
@@ -153,13 +171,13 @@ static int add_children(gjc_crowd *crowd, size_t index, const gjc_process_table 
     size_t end;
     for (size_t i = gjc_lineage_children(lineage, parent.pid, &end); i < end; i++) {
         const gjc_process_id id = gjc_process_table_id(table, (size_t)(lineage->rows[i] - table->rows));
-        if (has_member(crowd, &id) || !gjc_started_no_later(parent.ticks, id.ticks))
+        if (gjc_crowd_has(crowd, &id) || !gjc_started_no_later(parent.ticks, id.ticks))
             continue;
         if (!is_parent)
             is_parent = is_parent_in(table, &crowd->members[index]);
         if (is_parent <= 0)
             return is_parent;
-        if (!add_row(crowd, &id, NULL))
+        if (!gjc_crowd_add(crowd, &id, !crowd->members[index].is_unproven))
             return -ENOMEM;
     }
     return 0;
@@ -170,72 +188,10 @@ static int add_descendants(gjc_crowd *crowd, size_t first, const gjc_process_tab
 {
     int result = 0;
     for (size_t i = first; result == 0 && i < crowd->count; i++)
-        if (gjc_member_is_in_play(&crowd->members[i]) || crowd->members[i].is_caller)
+        if (gjc_member_is_in_play(&crowd->members[i]) || crowd->members[i].is_caller ||
+            crowd->members[i].is_unproven)
             result = add_children(crowd, i, table, lineage);
     return result;
-}
-
-/* A child starts in its parent's session, so a parent in another one has adopted it. */
-static bool is_new_orphan(const gjc_crowd *crowd, const gjc_process_table *table, const gjc_process_row *row)
-{
-    const gjc_process_row *earlier = gjc_process_table_find(crowd->first_snapshot, row->pid);
-    if ((earlier && earlier->stat.ticks == row->stat.ticks) || row->stat.parent == 0)
-        return false;
-    const gjc_process_row *parent = gjc_process_table_find(table, row->stat.parent);
-    return !parent || parent->stat.session != row->stat.session;
-}
-
-/* The member whose pid is the number of a session or group, unless that is seen to be another's now. */
-static const gjc_member *find_leader(const gjc_crowd *crowd, const gjc_process_table *table, int32_t number)
-{
-    const gjc_member *member = find_member(crowd, number);
-    if (!member || member->is_untouchable)
-        return NULL;
-    const gjc_process_row *row = gjc_process_table_find(table, number);
-    return !row || row->stat.ticks == member->target.id.ticks ? member : NULL;
-}
-
-static int compare_groups(const void *first, const void *second)
-{
-    return *(const int32_t *)first - *(const int32_t *)second;
-}
-
-/* Gives the roots' groups in order, or NULL when memory runs out. */
-static int32_t *list_groups(const gjc_crowd *crowd, size_t *count)
-{
-    int32_t *groups = gjc_os_alloc((crowd->count + 1) * sizeof *groups);
-    if (!groups)
-        return NULL;
-    *count = 0;
-    for (size_t i = 0; i < crowd->count; i++)
-        if (crowd->members[i].group)
-            groups[(*count)++] = crowd->members[i].group;
-    qsort(groups, *count, sizeof *groups, compare_groups);
-    return groups;
-}
-
-/* A session can only be inherited, so all in it descend from its leader. That is proof while the leader, or
- * its zombie, keeps the number. A group is never proof: others share it. */
-static int add_orphans(gjc_crowd *crowd, const gjc_process_table *table)
-{
-    size_t group_count;
-    GJC_AUTO_FREE int32_t *groups = list_groups(crowd, &group_count);
-    if (!groups)
-        return -ENOMEM;
-    for (size_t i = 0; i < table->count; i++) {
-        const gjc_process_row *row = &table->rows[i];
-        const gjc_process_id id = gjc_process_table_id(table, i);
-        if (!is_new_orphan(crowd, table, row) || has_member(crowd, &id))
-            continue;
-        const gjc_member *leader = find_leader(crowd, table, row->stat.session);
-        if (!leader && !find_leader(crowd, table, row->stat.group) &&
-            !bsearch(&row->stat.group, groups, group_count, sizeof *groups, compare_groups))
-            continue;
-        const bool is_proven = leader && gjc_proc_started_at(row->stat.session, leader->target.id.ticks) == 1;
-        if (!add_row(crowd, &id, is_proven ? NULL : "unproven_orphan"))
-            return -ENOMEM;
-    }
-    return 0;
 }
 
 static int add_from(gjc_crowd *crowd, const gjc_process_table *table)
@@ -243,8 +199,8 @@ static int add_from(gjc_crowd *crowd, const gjc_process_table *table)
     GJC_AUTO_LINEAGE lineage = {0};
     int result = gjc_lineage_make(&lineage, table) ? add_descendants(crowd, 0, table, &lineage) : -ENOMEM;
     const size_t first_orphan = crowd->count;
-    if (result == 0 && crowd->first_snapshot)
-        result = add_orphans(crowd, table);
+    if (result == 0)
+        result = gjc_crowd_add_orphans(crowd, table);
     return result == 0 ? add_descendants(crowd, first_orphan, table, &lineage) : result;
 }
 

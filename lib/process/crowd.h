@@ -12,11 +12,14 @@ typedef struct gjc_member {
     bool borrows_pidfd; /* from the caller's handle */
     bool is_root;
     bool is_caller;
-    bool is_untouchable; /* the caller, a root whose verdict was uncertain, or an unproven orphan */
-    bool is_frozen;      /* by us */
+    bool is_unproven;      /* it may be a stranger's */
+    bool may_have_orphans; /* a root whose pid, session and group are not known to have passed to others */
+    bool is_untouchable;   /* the caller, a root whose verdict was uncertain, or an unproven orphan */
+    bool is_frozen;        /* by us */
     bool got_term;
     bool got_kill;
     int32_t group;          /* of a root */
+    int32_t proven_session; /* a session that it was seen in and that a member led, or 0 */
     const char *trouble;    /* why it is untouchable, or why the last signal was not sent */
     const char *unsearched; /* why it may have children that are no members */
     size_t next_in_bucket;  /* an index plus one, or 0 */
@@ -38,8 +41,18 @@ void gjc_crowd_clear(gjc_crowd *crowd);
 /* Adds a process that the caller named. Refuses the caller and pid 1. */
 gjc_status gjc_crowd_add_root(gjc_crowd *crowd, gjc_process *process, gjc_error **error);
 
-/* Adds the descendants that one snapshot shows, and the orphans born since the first that may be descendants.
- * Where /proc cannot show all, it marks the roots unsearched. */
+/* Adds a process from a snapshot. Gives false when memory runs out. */
+bool gjc_crowd_add(gjc_crowd *crowd, const gjc_process_id *id, bool is_proven);
+
+gjc_member *gjc_crowd_find(gjc_crowd *crowd, int32_t pid); /* the latest with this pid, or NULL */
+bool gjc_crowd_has(gjc_crowd *crowd, const gjc_process_id *id);
+
+/* Adds those in a session or group that a member leads or led, and the orphans that may be a root's. Gives 0
+ * or -errno. */
+int gjc_crowd_add_orphans(gjc_crowd *crowd, const gjc_process_table *table);
+
+/* Adds the descendants and orphans that one snapshot shows. Where /proc cannot show all, it marks the roots
+ * unsearched. */
 gjc_status gjc_crowd_search(gjc_crowd *crowd, gjc_error **error);
 
 void gjc_crowd_mark_unsearched(gjc_crowd *crowd, const char *reason);

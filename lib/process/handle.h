@@ -18,6 +18,7 @@ typedef struct gjc_target {
 struct gjc_process {
     gjc_target target;
     gjc_cancel *cancel;
+    int32_t first_group; /* in which it was spawned, or 0 */
     int exit_event; /* stands in for the pidfd of a process that had exited before it was opened, or -1 */
     enum {
         GJC_CHILD_UNREAPED,

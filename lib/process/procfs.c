@@ -133,12 +133,17 @@ int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uin
     return result == -ESRCH ? read_stat_once(directory, path, stat, device) : result;
 }
 
-int gjc_proc_started_at(int32_t pid, uint64_t ticks)
+int gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat)
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, pid, "stat");
+    return gjc_proc_read_stat(GJC_OS_CWD, path, stat, NULL);
+}
+
+int gjc_proc_started_at(int32_t pid, uint64_t ticks)
+{
     gjc_proc_stat stat;
-    const int result = gjc_proc_read_stat(GJC_OS_CWD, path, &stat, NULL);
+    const int result = gjc_proc_read_stat_of(pid, &stat);
     return result < 0 ? result : stat.ticks == ticks;
 }
 

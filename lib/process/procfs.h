@@ -48,6 +48,9 @@ int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uin
 /* The same for an entry in a listing of processes or threads. */
 int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat);
 
+/* The same for the process, zombie or thread with this pid. */
+int gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat);
+
 /* Gives 1 if the process or zombie with this pid has these start ticks, else 0. */
 int gjc_proc_started_at(int32_t pid, uint64_t ticks);
 

@@ -16,6 +16,7 @@ const char *gjc_process_reason_in_words(const char *reason)
         {"other_machine", "its identity is from another machine, or one that cannot be told from another"},
         {"other_pid_namespace", "its identity is from another pid namespace"},
         {"other_time_namespace", "its identity is from another time namespace"},
+        {"outer_pid_namespace", "its further ancestors are outside this pid namespace"},
         {"parent_changed", "its ancestors kept changing"},
         {"permission_denied", "this user may not signal it"},
         {"query_failed", "a system call failed"},
@@ -24,7 +25,8 @@ const char *gjc_process_reason_in_words(const char *reason)
         {"still_running", "it is still running"},
         {"thread_id", "its pid is now a thread's id"},
         {"too_deep", "it has too many ancestors"},
-        {"unproven_orphan", "it was orphaned during the stop, and cannot be proven to be a descendant"},
+        {"unproven_orphan",
+         "it shares a session or process group with the tree, but cannot be proven to belong to it"},
         {"unreadable_ancestor", "this user may not see what one of its ancestors runs"},
     };
     for (size_t i = 0; i < GJC_COUNT(sentences); i++)

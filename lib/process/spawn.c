@@ -66,6 +66,7 @@ static void take_child(gjc_process *process, int32_t pid, const char *stat_line,
     gjc_process_id id = {.pid = pid, .realm = view->realm};
     id.has_ticks = gjc_proc_parse_stat(stat_line, &stat);
     id.ticks = stat.ticks;
+    process->first_group = stat.group;
     target->is_placed = true;
     target->spawner = gjc_os_fork_epoch();
 
@@ -108,6 +109,9 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
     if (pid < 0)
         return fail_to_run(plan, program, pid, error);
     take_child(made, pid, stat_line, &view);
+    /* The child reports before it starts its session. */
+    if (plan->new_session)
+        made->first_group = pid;
     *process = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -115,7 +119,8 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
 gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
                              gjc_process **process, gjc_error **error)
 {
-    GJC_REQUIRE(arguments && arguments[0] && process, error);
+    GJC_REQUIRE(arguments && process, error);
+    GJC_REQUIRE_THAT(arguments[0], error, "the command is empty");
     static const gjc_spawn_options defaults;
     if (!options)
         options = &defaults;

@@ -1,6 +1,7 @@
 #include "process/spawn_options.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -17,8 +18,8 @@ gjc_status gjc_spawn_options_new(gjc_spawn_options **options, gjc_error **error)
 
 gjc_status gjc_spawn_options_set_flags(gjc_spawn_options *options, uint32_t flags, gjc_error **error)
 {
-    const uint32_t known_flags = GJC_SPAWN_NAMED_VARIABLES_ONLY | GJC_SPAWN_NEW_SESSION;
-    GJC_REQUIRE(options && (flags & ~known_flags) == 0, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_SPAWN_NAMED_VARIABLES_ONLY | GJC_SPAWN_NEW_SESSION, error);
     options->flags = flags;
     return GJC_OK;
 }
@@ -26,6 +27,7 @@ gjc_status gjc_spawn_options_set_flags(gjc_spawn_options *options, uint32_t flag
 gjc_status gjc_spawn_options_set_program(gjc_spawn_options *options, const char *program, gjc_error **error)
 {
     GJC_REQUIRE(options, error);
+    GJC_REQUIRE_THAT(!program || *program, error, "the name of the program to run is empty");
     return gjc_text_set(&options->program, program, error);
 }
 
@@ -33,7 +35,11 @@ gjc_status gjc_spawn_options_set_directory(gjc_spawn_options *options, const cha
                                            gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    return gjc_text_set(&options->directory, directory, error);
+    GJC_REQUIRE_THAT(!directory || *directory, error, "the path of the working directory is empty");
+    GJC_AUTO_FREE char *absolute = NULL;
+    if (directory)
+        GJC_TRY(gjc_path_absolute(directory, &absolute, error));
+    return gjc_text_set(&options->directory, absolute, error);
 }
 
 static gjc_status add_rule(gjc_spawn_options *options, enum gjc_variable_action action, const char *name,
@@ -66,7 +72,10 @@ gjc_status gjc_spawn_options_keep_variable(gjc_spawn_options *options, const cha
 gjc_status gjc_spawn_options_set_fd(gjc_spawn_options *options, int32_t child_fd, int32_t fd,
                                     gjc_error **error)
 {
-    GJC_REQUIRE(options && child_fd >= 0 && child_fd < GJC_OS_SPAWN_FDS && fd >= -1, error);
+    GJC_REQUIRE(options, error);
+    GJC_REQUIRE_THAT(child_fd >= 0 && child_fd < GJC_OS_SPAWN_FDS, error,
+                     "a child's descriptor must have a number from 0 to %d", GJC_OS_SPAWN_FDS - 1);
+    GJC_REQUIRE_THAT(fd >= -1, error, "the descriptor to pass must be an open one, or -1 for /dev/null");
     size_t index = 0;
     while (index < options->fd_count && options->fds[index].number != child_fd)
         index++;

@@ -208,7 +208,8 @@ static gjc_status judge_report(const gjc_report *report, const gjc_cancel *cance
 gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags, int64_t grace_ms,
                             int64_t timeout_ms, gjc_report **report, gjc_error **error)
 {
-    GJC_REQUIRE((processes || count == 0) && (flags & ~(uint32_t)GJC_STOP_TREE) == 0, error);
+    GJC_REQUIRE(processes || count == 0, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_STOP_TREE, error);
     for (size_t i = 0; i < count; i++)
         GJC_REQUIRE(processes[i], error);
     if (grace_ms < -1)

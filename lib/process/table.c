@@ -149,7 +149,8 @@ gjc_process_id gjc_process_table_id(const gjc_process_table *table, size_t index
 gjc_status gjc_process_table_identity(const gjc_process_table *table, size_t index, char **identity,
                                       gjc_error **error)
 {
-    GJC_REQUIRE(table && index < table->count && identity, error);
+    GJC_REQUIRE(table && identity, error);
+    GJC_REQUIRE_THAT(index < table->count, error, "the table has no entry %zu", index);
     const gjc_process_id id = gjc_process_table_id(table, index);
     char text[GJC_PROCESS_ID_SIZE];
     gjc_process_id_format(&id, text);

@@ -3,6 +3,7 @@
 #include "os/process.h"
 #include "process/view.h"
 
+#include <dirent.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mount.h>
@@ -243,4 +244,17 @@ void reuse_pid_at(void *pid)
 void trigger_at(void *cancel)
 {
     gjc_cancel_trigger(cancel);
+}
+
+int others_running(void)
+{
+    DIR *listing = opendir("/proc");
+    CHECK(listing);
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        count += pid > 1 && is_running(pid);
+    }
+    closedir(listing);
+    return count;
 }

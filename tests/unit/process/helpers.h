@@ -55,6 +55,9 @@ char *stat_field(pid_t pid, int field);
 bool is_running(pid_t pid);
 bool is_suspended(pid_t pid);
 
+/* In a container, how many processes run beside its first. */
+int others_running(void);
+
 /* In a container: reaps `pid`, and starts a sleeper that has it, in a later clock tick. */
 void reuse_pid(pid_t pid);
 void reuse_pid_at(void *pid); /* the same, for fault_run_at() */

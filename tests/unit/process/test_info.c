@@ -122,8 +122,8 @@ TEST(an_ancestor_is_found_by_its_whole_name_or_its_file)
         CHECK_INT(nearest(leaf, "a-program-with-another-name"), 0);
         CHECK_INT(nearest(leaf, "a-program-with-"), 0);
         CHECK_INT(nearest(leaf, "sleep"), 0);
-        CHECK_INT(gjc_error_status(err), GJC_ERR_NOT_FOUND);
-        CHECK_STR(gjc_error_details(err), "{\"reason\":\"reached_root\"}");
+        CHECK_INT(gjc_error_status(err), GJC_ERR_UNCERTAIN);
+        CHECK_STR(gjc_error_details(err), "{\"reason\":\"outer_pid_namespace\"}");
 
         CHECK_INT(run("cp /bin/sh new && mv new " LONG_NAME).status, 0);
         CHECK_INT(nearest(leaf, "./alias"), top);

@@ -76,6 +76,46 @@ TEST(spawn_and_stop_a_tree)
     CHECK_INT(finish_child(container), 0);
 }
 
+TEST(a_spawned_shells_orphan_is_stopped_with_it)
+{
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const char *identity =
+            json_at(succeeds("spawn --json -- sh -c '(sleep 1000 & echo $! >o); mv o orphan; sleep 1000'"),
+                    "identity");
+        EVENTUALLY(exists("orphan"));
+        CHECK_INT(run("gjc-proc stop --tree %s >/dev/full", identity).status, 0);
+        CHECK_INT(others_running(), 0);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST_EACH(a_spawn_that_cannot_print_leaves_no_child, 4)
+{
+    static const char *const outputs[] = {">/dev/full", ">&-", ">&9", ">file"};
+    const bool fails_late = each == 3;
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        int ends[2];
+        CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], 9) == 9);
+        const struct outcome outcome =
+            run("%s gjc-proc spawn -- sh -c 'mkdir ran; (sleep 1000 &); sleep 1000' %s",
+                fails_late ? "ulimit -f 0;" : "", outputs[each]);
+        CHECK_INT(outcome.status, 1);
+        CHECK_INT(others_running(), 0);
+        CHECK(fails_late || (!exists("ran") && strstr(outcome.err, "cannot write")));
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(a_waiting_spawn_passes_term_on)
+{
+    CHECK_INT(run("gjc-proc spawn --wait -- sh -c 'trap \"exit 9\" TERM; kill $PPID; "
+                  "while kill -0 $PPID; do sleep 0.01; done'")
+                  .status,
+              9);
+}
+
 TEST(spawn_can_wait)
 {
     CHECK_STR(succeeds("spawn --wait --keep NONE --set A=b=c -- env"), "A=b=c\n");

@@ -199,7 +199,7 @@ TEST(what_cannot_run_is_an_error_and_no_child)
     FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_fd(options, 256, 0, &err));
     OK(gjc_spawn_options_set_directory(options, "missing", &err));
     FAILS(GJC_ERR_NOT_FOUND, gjc_process_spawn(ARGUMENTS("true"), options, &process, &err));
-    CHECK_STR(gjc_error_path(err), "missing");
+    CHECK_STR(gjc_error_path(err), absolute("missing"));
 
     /* Among these are the numbers that the library's own descriptors get. */
     OK(gjc_spawn_options_set_directory(options, ".", &err));
@@ -213,6 +213,19 @@ TEST(what_cannot_run_is_an_error_and_no_child)
     }
     gjc_spawn_options_free(options);
     CHECK(!process && !exists("ran") && !has_children());
+}
+
+TEST(the_directory_is_resolved_when_it_is_set)
+{
+    make_directories("work/work");
+    const char *expected = text("%s\n", absolute("work"));
+    gjc_spawn_options *options = new_options();
+    OK(gjc_spawn_options_set_directory(options, "work", &err));
+    FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_directory(options, "", &err));
+    CHECK_HAS(gjc_error_message(err), "working directory is empty");
+    FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_program(options, "", &err));
+    CHECK(chdir("work") == 0);
+    CHECK_STR(output_of(ARGUMENTS("sh", "-c", "pwd -P"), options), expected);
 }
 
 TEST(a_closed_directory_on_the_path_is_passed_over)
@@ -261,7 +274,7 @@ TEST(a_closed_working_directory_is_not_blamed_on_the_program)
             gjc_process *process;
             OK(gjc_spawn_options_set_directory(options, "closed", &err));
             FAILS(GJC_ERR_PERMISSION, gjc_process_spawn(ARGUMENTS("true"), options, &process, &err));
-            CHECK_STR(gjc_error_path(err), "closed");
+            CHECK_STR(gjc_error_path(err), absolute("closed"));
             gjc_spawn_options_free(options);
         }
     }

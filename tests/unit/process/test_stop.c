@@ -1,6 +1,5 @@
 #include "helpers.h"
 
-#include <dirent.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -22,20 +21,6 @@ static char *stop(gjc_status expected, pid_t pid, uint32_t flags, int64_t grace_
     OK(gjc_report_to_json(report, &json, &err));
     gjc_report_free(report);
     return taken(json);
-}
-
-/* In a container, how many processes run beside its first. */
-static int others_running(void)
-{
-    DIR *listing = opendir("/proc");
-    CHECK(listing);
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        count += pid > 1 && is_running(pid);
-    }
-    closedir(listing);
-    return count;
 }
 
 /* Starts a process that obeys SIGTERM, with a child that runs `body`. */
@@ -229,6 +214,7 @@ TEST_EACH(an_orphan_of_the_grace_period_is_killed_if_its_session_proves_it, KERN
             CHECK(setsid() > 0);
             pid_t middle;
             IN_CHILD (middle) {
+                CHECK(setsid() > 0);
                 write_file("daemon", text("%d", start_sleeper()));
             }
             finish_child(middle);
@@ -245,20 +231,17 @@ TEST_EACH(an_orphan_of_the_grace_period_is_killed_if_its_session_proves_it, KERN
 
 enum lead {
     LEADS_NOTHING,
-    LEADS_A_GROUP,
-    LED_A_SESSION, /* and is reaped, so that the number is free once the session is empty */
-    ITS_CHILD_LEADS_A_GROUP,
+    LED_A_GROUP, /* and is reaped, so that the number is free once the group is empty */
     LEADS
 };
 
 static void leave_a_nameless_orphan(enum lead lead, gate *ready)
 {
     const pid_t root = getpid();
-    const bool is_left_to_a_child = lead == LED_A_SESSION || lead == ITS_CHILD_LEADS_A_GROUP;
-    CHECK(lead != LED_A_SESSION || setsid() > 0);
+    const bool is_left_to_a_child = lead == LED_A_GROUP;
+    CHECK(lead != LED_A_GROUP || setpgid(0, 0) == 0);
     if (is_left_to_a_child && start_child() > 0)
         sleep_for_ever();
-    CHECK((lead != LEADS_A_GROUP && lead != ITS_CHILD_LEADS_A_GROUP) || setpgid(0, 0) == 0);
     await_term(ready);
     EVENTUALLY(!is_left_to_a_child || !stat_field(root, 3));
     /* No search may meet the orphan through its parent, so that is no child of the tree's. */
@@ -289,6 +272,7 @@ TEST_EACH(an_orphan_that_may_be_a_strangers_is_reported_and_left_alone, LEADS)
             sleep_for_ever();
         }
         gate_wait(ready);
+        fault_deny("pidfd_group", NULL, EINVAL);
         const char *report = stop(GJC_ERR_INCOMPLETE, *root, GJC_STOP_TREE, -1);
         const pid_t orphan = (pid_t)strtol(read_file("orphan"), NULL, 10);
         CHECK_STR(json_at(report, "survived"), text("[\"%d\"]", orphan));

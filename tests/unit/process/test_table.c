@@ -107,6 +107,22 @@ TEST_EACH(ancestors_come_in_order, KERNELS)
     CHECK_INT(finish_child(container), 0);
 }
 
+TEST(only_the_initial_pid_namespace_shows_that_there_is_no_such_ancestor)
+{
+    gjc_process *found;
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        FAILS(GJC_ERR_UNCERTAIN, gjc_process_find_ancestor(start_sleeper(), "no-such-name", &found, &err));
+        CHECK_STR(json_at(gjc_error_details(err), "reason"), "outer_pid_namespace");
+    }
+    CHECK_INT(finish_child(container), 0);
+    struct stat space;
+    if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_INITIAL_PID_NAMESPACE)
+        SKIP("the rest needs the initial pid namespace");
+    FAILS(GJC_ERR_NOT_FOUND, gjc_process_find_ancestor(getpid(), "no-such-name", &found, &err));
+    CHECK_STR(json_at(gjc_error_details(err), "reason"), "reached_root");
+}
+
 TEST_EACH(the_next_owner_of_a_parents_pid_is_no_ancestor, KERNELS)
 {
     need_pid_steering();
