@@ -91,7 +91,7 @@ static const char *rewrite(gjc_buffer *out, const char *next, const char *value_
         next = add_piece(out, piece, value_end && piece < value_end ? value_end : end);
         if (out->length > limit && room < (size_t)(next - piece))
             return piece + room;
-        if (next == value_end)
+        if (value_end && next == value_end)
             gjc_buffer_add_char(out, ']');
     }
     return next;

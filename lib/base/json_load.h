@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* Both jansson and our writer recurse, and a foreign caller's thread may have a small stack. */
+/* jansson recurses, and a foreign caller's thread may have a small stack. */
 #define GJC_JSON_DEPTH_MAX 256
 
 /* As json_loadb() with JSON_DECODE_ANY and JSON_ALLOW_NUL beside `flags`, and skipping a byte order mark. It

@@ -243,8 +243,6 @@ void gjc_json_raw(gjc_json_writer *writer, const char *key, const char *json, si
     gjc_buffer_add(&writer->text, json, length);
 }
 
-static void add_value(gjc_json_writer *writer, const json_t *value);
-
 /* JavaScript lists keys that are array indices first, in ascending order. */
 static bool is_index(void *member, uint64_t *index)
 {
@@ -267,50 +265,73 @@ static int compare_indices(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void add_member(gjc_json_writer *writer, void *member)
-{
-    begin_item_n(writer, json_object_iter_key(member), json_object_iter_key_len(member));
-    add_value(writer, json_object_iter_value(member));
-}
+/* An array or object that is being written. These are kept on the heap, since the stack may be small. */
+struct level {
+    json_t *container;
+    size_t position; /* in the array, or in `indexed` */
+    struct indexed_member *indexed;
+    size_t indexed_count;
+    void *member; /* the next in the object's own order */
+};
 
-static size_t add_indexed_members(gjc_json_writer *writer, json_t *object)
+static bool sort_indexed_members(struct level *level)
 {
-    GJC_AUTO_FREE struct indexed_member *indexed = NULL;
-    size_t count = 0;
     size_t capacity = 0;
     uint64_t index;
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+    for (void *member = level->member; member; member = json_object_iter_next(level->container, member)) {
         if (!is_index(member, &index))
             continue;
-        if (!GJC_GROW(indexed, capacity, count + 1)) {
-            writer->text.failed = true;
-            return 0;
-        }
-        indexed[count++] = (struct indexed_member){index, member};
+        if (!GJC_GROW(level->indexed, capacity, level->indexed_count + 1))
+            return false;
+        level->indexed[level->indexed_count++] = (struct indexed_member){index, member};
     }
-    if (count > 1)
-        qsort(indexed, count, sizeof *indexed, compare_indices);
-    for (size_t i = 0; i < count; i++)
-        add_member(writer, indexed[i].member);
-    return count;
+    if (level->indexed_count > 1)
+        qsort(level->indexed, level->indexed_count, sizeof *level->indexed, compare_indices);
+    return true;
 }
 
-static void add_object(gjc_json_writer *writer, const json_t *value)
+static void open_level(gjc_json_writer *writer, struct level *level, const json_t *value)
 {
     /* jansson's iterators only read, but are not declared const. */
     const union {
         const json_t *given;
-        json_t *object;
+        json_t *container;
     } view = {value};
-    json_t *object = view.object;
+    *level = (struct level){.container = view.container, .member = json_object_iter(view.container)};
+    open_container(writer, json_is_array(value) ? '[' : '{');
+    if (!writer->keeps_key_order && !sort_indexed_members(level))
+        writer->text.failed = true;
+}
 
-    open_container(writer, '{');
-    const bool has_indices = !writer->keeps_key_order && add_indexed_members(writer, object) > 0;
+static void *next_member(struct level *level)
+{
+    if (level->position < level->indexed_count)
+        return level->indexed[level->position++].member;
     uint64_t index;
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
-        if (!has_indices || !is_index(member, &index))
-            add_member(writer, member);
-    close_container(writer, '}');
+    void *member;
+    do {
+        member = level->member;
+        level->member = member ? json_object_iter_next(level->container, member) : NULL;
+    } while (member && level->indexed_count > 0 && is_index(member, &index));
+    return member;
+}
+
+/* Begins the next item and gives its value. After the last, it closes the level and gives NULL. */
+static const json_t *next_item(gjc_json_writer *writer, struct level *level)
+{
+    const bool is_array = json_is_array(level->container);
+    if (is_array && level->position < json_array_size(level->container)) {
+        begin_item(writer, NULL);
+        return json_array_get(level->container, level->position++);
+    }
+    void *member = next_member(level);
+    if (member) {
+        begin_item_n(writer, json_object_iter_key(member), json_object_iter_key_len(member));
+        return json_object_iter_value(member);
+    }
+    gjc_os_free(level->indexed);
+    close_container(writer, is_array ? ']' : '}');
+    return NULL;
 }
 
 static void add_number(gjc_json_writer *writer, const json_t *value)
@@ -327,16 +348,9 @@ static void add_number(gjc_json_writer *writer, const json_t *value)
         gjc_buffer_add_text(&writer->text, ".0");
 }
 
-static void add_value(gjc_json_writer *writer, const json_t *value)
+static void add_scalar(gjc_json_writer *writer, const json_t *value)
 {
-    if (json_is_object(value)) {
-        add_object(writer, value);
-    } else if (json_is_array(value)) {
-        open_container(writer, '[');
-        for (size_t i = 0, count = json_array_size(value); i < count; i++)
-            gjc_json_value(writer, NULL, json_array_get(value, i));
-        close_container(writer, ']');
-    } else if (json_is_string(value)) {
+    if (json_is_string(value)) {
         add_string(&writer->text, json_string_value(value), json_string_length(value), false);
     } else if (json_is_number(value)) {
         add_number(writer, value);
@@ -350,5 +364,17 @@ static void add_value(gjc_json_writer *writer, const json_t *value)
 void gjc_json_value(gjc_json_writer *writer, const char *key, const json_t *value)
 {
     begin_item(writer, key);
-    add_value(writer, value);
+    GJC_AUTO_FREE struct level *levels = NULL;
+    size_t depth = 0;
+    size_t capacity = 0;
+    do {
+        if (!json_is_object(value) && !json_is_array(value))
+            add_scalar(writer, value);
+        else if (GJC_GROW(levels, capacity, depth + 1))
+            open_level(writer, &levels[depth++], value);
+        else
+            writer->text.failed = true;
+        while (depth > 0 && (value = next_item(writer, &levels[depth - 1])) == NULL)
+            depth--;
+    } while (depth > 0);
 }

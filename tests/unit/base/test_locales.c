@@ -3,6 +3,7 @@
 #include "base/json_reader.h"
 #include "base/json_writer.h"
 
+#include <langinfo.h>
 #include <locale.h>
 #include <pthread.h>
 
@@ -17,7 +18,7 @@ static locale_t locale_with_point(const char *point)
     run("localedef -c -f ./points -i ./source ./made");
     setenv("LOCPATH", absolute("."), 1);
     const locale_t made = newlocale(LC_NUMERIC_MASK, "made", (locale_t)0);
-    if (!made || !exists("made/LC_NUMERIC"))
+    if (!made || strcmp(nl_langinfo_l(RADIXCHAR, made), ".") == 0)
         SKIP("localedef cannot make a locale");
     return made;
 }

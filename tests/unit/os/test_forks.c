@@ -55,7 +55,7 @@ TEST_EACH(a_stalled_open_or_close_holds_up_no_fork, 2)
     resumed = gate_new();
     fault_run_at(each ? "close" : "open", 1, stall, NULL);
     pthread_t threads[2];
-    atomic_bool has_forked = false;
+    static atomic_bool has_forked;
     CHECK_INT(pthread_create(&threads[0], NULL, lock_and_free, NULL), 0);
     gate_wait(stalled);
     CHECK_INT(pthread_create(&threads[1], NULL, fork_and_reap, &has_forked), 0);
