@@ -151,7 +151,7 @@ static gjc_status check_old_owner(const gjc_file_stage *stage, const gjc_os_stat
     if (result < 0 && result != -ENOENT)
         return gjc_file_fail_os(error, result, path, "cannot replace %s", path);
     /* `old` was found by its path, which may have led to another directory then. */
-    if (result < 0 || present.owner != old->owner)
+    if (result != 0 || present.owner != old->owner)
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "%s changed while it was being replaced", path);
     if (gjc_ownership_may_be_planted(old, &directory))
         return gjc_fail(error, GJC_ERR_REFUSED, path,
