@@ -198,10 +198,10 @@ static int uninstall(char *const *operands)
     const uint32_t flags =
         (cli_flag("dry-run") ? GJC_RECEIPT_DRY_RUN : 0U) | (cli_flag("force") ? GJC_RECEIPT_FORCE : 0U);
     gjc_report *report = NULL;
+    const int64_t timeout_ms = cli_timeout(DEFAULT_TIMEOUT_MS);
     need_ledger(operands[0]);
     open_receipt(operands);
-    const gjc_status status =
-        gjc_receipt_uninstall(receipt, flags, cli_timeout(DEFAULT_TIMEOUT_MS), &report, &cli_error);
+    const gjc_status status = gjc_receipt_uninstall(receipt, flags, timeout_ms, &report, &cli_error);
     if (status == GJC_ERR_INCOMPLETE && cli_flag("json") && gjc_error_details(cli_error))
         puts(gjc_error_details(cli_error));
     check(status);
