@@ -2,7 +2,9 @@
  * kernel lock. gjc goes by the pid in the token, and so does libgjc where there is no mark, so the token is
  * brought up to date first. */
 #include "base/error.h"
+#include "lock/evict.h"
 #include "lock/release.h"
+#include "os/locking.h"
 #include "process/lock_holder.h"
 
 static int write_token(gjc_lock *lock, int64_t pid)
@@ -17,6 +19,24 @@ static int declare_abandoned(gjc_lock *lock)
     return write_token(lock, GJC_TOKEN_ABANDONED + gjc_os_pid());
 }
 
+/* A search can miss a sharer, so only the kernel proves that we were the last: its lock goes with our
+ * descriptor. The guard keeps evictors away until the token is written. */
+static int declare_if_last(gjc_lock *lock, gjc_lock_view *view)
+{
+    int result = lock->own.is_locked ? gjc_lock_guard(&lock->place, view, true) : GJC_EVICT_NO_GUARD;
+    if (result != 0)
+        return result < 0 ? result : 0;
+    gjc_os_private_close(&lock->own.file);
+    if ((result = gjc_os_file_is_locked(view->file.fd)) != 0)
+        return result < 0 ? result : 0;
+    gjc_os_stat opened;
+    const int fd = gjc_os_private_open(&lock->own.file, lock->place.directory.fd, lock->place.name,
+                                       GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
+    if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &opened)) < 0)
+        return result;
+    return gjc_os_same_file(&opened, &view->sight.status) ? declare_abandoned(lock) : 0;
+}
+
 /* Names a process that still shares the lock, so that gjc does not evict it. */
 static int leave_to_sharers(gjc_lock *lock)
 {
@@ -26,11 +46,11 @@ static int leave_to_sharers(gjc_lock *lock)
         return result;
     const gjc_token *token = &view.sight.token;
     const bool names_us = token->pid == gjc_os_pid();
-    if (!names_us && !gjc_token_names_exited_process(token))
+    if (strcmp(token->nonce, lock->own.nonce) != 0 || (!names_us && !gjc_token_names_exited_process(token)))
         return 0;
     lock->own.length = view.sight.length; /* the other process may have rewritten it */
     const int32_t sharer = gjc_process_find_lock_holder(&lock->own.identity, gjc_os_pid());
-    return sharer ? write_token(lock, sharer) : names_us ? declare_abandoned(lock) : 0;
+    return sharer ? write_token(lock, sharer) : names_us ? declare_if_last(lock, &view) : 0;
 }
 
 gjc_status gjc_lock_leave_stale(gjc_lock *lock, gjc_error **error)

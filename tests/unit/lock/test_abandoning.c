@@ -32,6 +32,36 @@ TEST(a_lock_without_the_mark_can_be_abandoned_too)
     check_recovers(getpid());
 }
 
+TEST(a_sharer_that_cannot_be_found_still_keeps_gjc_out)
+{
+    need_gjc_recovery();
+    gjc_lock *lock = held_lock();
+    OK(gjc_lock_offer(lock, &err));
+    pid_t child;
+    IN_CHILD (child) {
+        OK(gjc_lock_accept(lock, &err));
+        fault_deny("list", NULL, EACCES); /* as when the parent is another user's */
+        OK(gjc_lock_abandon(lock, &err));
+        write_file("abandoned", "");
+        pause();
+    }
+    EVENTUALLY(read_file("abandoned"));
+    CHECK(!peer_acquire(LOCK, 5));
+    OK(gjc_lock_release(lock, &err));
+    kill_child(child);
+    gjc_lock_free(lock);
+}
+
+TEST(gjc_recovers_an_offered_lock_that_its_last_sharer_abandoned)
+{
+    need_gjc_recovery();
+    gjc_lock *lock = held_lock();
+    OK(gjc_lock_offer(lock, &err));
+    OK(gjc_lock_abandon(lock, &err));
+    CHECK(peer_acquire(LOCK, 0));
+    gjc_lock_free(lock);
+}
+
 TEST(abandoning_a_lost_lock_leaves_its_successor_alone)
 {
     gjc_lock *lock = held_lock();
