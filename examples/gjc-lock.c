@@ -4,6 +4,7 @@
 #include <gjc/lock.h>
 
 #include <errno.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,11 +103,16 @@ static int run(char *const *operands)
     return status;
 }
 
-static gjc_lock_info *inspect(const gjc_lock *lock, const char *path)
+static gjc_lock_info *inspect(const gjc_lock *lock)
 {
-    /* With a key, the user has named a directory. If it is mistyped, "free" would be the wrong answer. */
-    if (cli_value("key") && stat(path, &(struct stat){0}) != 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot look in the directory %s: %s", path, strerror(errno));
+    /* If the directory is mistyped or not mounted, "free" would be the wrong answer. */
+    char *path = strdup(gjc_lock_path(lock));
+    if (!path)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    const char *directory = dirname(path);
+    if (stat(directory, &(struct stat){0}) != 0)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot look in the directory %s: %s", directory, strerror(errno));
+    free(path);
     gjc_lock_info *info = NULL;
     cli_check(gjc_lock_inspect(gjc_lock_path(lock), &info, &cli_error));
     return info;
@@ -116,7 +122,7 @@ static int status(char *const *operands)
 {
     static const char *const states[] = {"unknown", "free", "held", "stale"};
     gjc_lock *lock = open_lock(operands[0]);
-    gjc_lock_info *info = inspect(lock, operands[0]);
+    gjc_lock_info *info = inspect(lock);
     if (cli_flag("json")) {
         char *json = NULL;
         cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
@@ -148,7 +154,7 @@ static const char *quoted_aside(char *json)
 static int break_lock(char *const *operands)
 {
     gjc_lock *lock = open_lock(operands[0]);
-    gjc_lock_info *info = inspect(lock, operands[0]);
+    gjc_lock_info *info = inspect(lock);
     char *json = NULL;
     cli_check(gjc_lock_info_to_json(info, &json, &cli_error));
     cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0,

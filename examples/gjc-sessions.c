@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
 
@@ -78,6 +79,8 @@ static int occupant(char *const *operands)
         cli_check(gjc_sessions_find(sessions, id, &row, &cli_error));
     if (!id) {
         puts(cli_flag("json") ? "{\"sessionId\":null}" : "free");
+        if (access(operands[0], F_OK) != 0)
+            cli_note("%s does not exist; no session names that path", operands[0]);
     } else if (cli_flag("json")) {
         char *json = NULL;
         cli_check(gjc_sessions_row_to_json(sessions, row, &json, &cli_error));

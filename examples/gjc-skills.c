@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SCAN_OPTIONS                                                                                   \
     "source root depth layout cwd home agent-dir profile no-settings no-disk distrust custom include " \
-    "ignore disable "                                                                                  \
-    "bundled threads"
+    "ignore disable bundled threads"
 #define DEFAULT_LIMIT 50
 #define DEFAULT_THREADS 2
 
@@ -90,18 +90,6 @@ static void add_bundled(gjc_catalog_options *options, const char *value)
     free(name);
 }
 
-static void set_policy(gjc_catalog_options *options)
-{
-    const uint32_t flags = all_choices("distrust", "project|user") * GJC_POLICY_DISTRUST_PROJECT |
-                           (cli_flag("no-settings") ? GJC_POLICY_NO_SETTINGS : 0U) |
-                           (cli_flag("no-disk") ? GJC_POLICY_DISABLED : 0U);
-    cli_check(gjc_catalog_options_set_policy(options, flags, &cli_error));
-    add_rules(options, "custom", GJC_RULE_CUSTOM_DIRECTORY);
-    add_rules(options, "include", GJC_RULE_INCLUDE);
-    add_rules(options, "ignore", GJC_RULE_IGNORE);
-    add_rules(options, "disable", GJC_RULE_DISABLE);
-}
-
 static gjc_catalog *scan(void)
 {
     if (cli_flag("depth") && !cli_flag("root"))
@@ -123,7 +111,14 @@ static gjc_catalog *scan(void)
                                                small_number("depth", 1), &cli_error));
     for (size_t i = 0; cli_nth_value("bundled", i); i++)
         add_bundled(options, cli_nth_value("bundled", i));
-    set_policy(options);
+    const uint32_t flags = all_choices("distrust", "project|user") * GJC_POLICY_DISTRUST_PROJECT |
+                           (cli_flag("no-settings") ? GJC_POLICY_NO_SETTINGS : 0U) |
+                           (cli_flag("no-disk") ? GJC_POLICY_DISABLED : 0U);
+    cli_check(gjc_catalog_options_set_policy(options, flags, &cli_error));
+    add_rules(options, "custom", GJC_RULE_CUSTOM_DIRECTORY);
+    add_rules(options, "include", GJC_RULE_INCLUDE);
+    add_rules(options, "ignore", GJC_RULE_IGNORE);
+    add_rules(options, "disable", GJC_RULE_DISABLE);
 
     gjc_catalog *catalog = NULL;
     cli_check(gjc_catalog_scan(options, &catalog, &cli_error));
@@ -197,6 +192,20 @@ static void print_page(const gjc_page *page)
         cli_line("- %s", gjc_page_message(page, i));
 }
 
+static int check_directories(const char *option)
+{
+    const char *path;
+    struct stat found;
+    for (size_t i = 0; (path = cli_nth_value(option, i)) != NULL; i++) {
+        const bool is_expanded = path[0] == '~' && strcmp(option, "custom") == 0;
+        if (!is_expanded && (stat(path, &found) != 0 || !S_ISDIR(found.st_mode))) {
+            cli_note("the list is incomplete: --%s %s does not lead to a directory", option, path);
+            return CLI_FAILED;
+        }
+    }
+    return CLI_DONE;
+}
+
 static int discover(char *const *operands)
 {
     (void)operands;
@@ -215,7 +224,7 @@ static int discover(char *const *operands)
     }
     gjc_page_free(page);
     gjc_catalog_free(catalog);
-    return CLI_DONE;
+    return check_directories("root") | check_directories("custom") | check_directories("home");
 }
 
 /* Line breaks and tabs stay, and other control characters are escaped. */

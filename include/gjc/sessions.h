@@ -50,9 +50,9 @@ GJC_API void gjc_sessions_options_free(gjc_sessions_options *options);
 /* Replays the index; a missing one has no rows. It blocks, for up to `timeout_ms`, only if it meets a line
  * that gjc is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up. Returns
  * GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the index
- * is behind a dangling symlink; GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound event in the
- * details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256 MiB in a file;
- * GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
+ * is behind a dangling symlink or at the wrong depth; GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound
+ * event in the details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256
+ * MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
 GJC_API gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms,
                                      gjc_sessions **sessions, gjc_error **error);
 

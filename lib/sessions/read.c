@@ -1,6 +1,7 @@
 /* Options, and the life of a gjc_sessions. */
 #include "base/cancel.h"
 #include "base/error.h"
+#include "base/path.h"
 #include "file/flags.h"
 #include "os/locking.h"
 #include "paths/paths.h"
@@ -80,12 +81,33 @@ static gjc_status find_agent_directory(const char *given, char **directory, gjc_
     if (!given)
         GJC_TRY(gjc_environment_read(NULL, &environment, error));
     GJC_TRY(gjc_paths_find_agent(&environment, NULL, given, directory, error));
-    const bool is_named =
-        given || environment.values[GJC_VARIABLE_AGENT_DIR] || environment.values[GJC_VARIABLE_PI_AGENT_DIR];
+    const bool is_named = given || environment.values[GJC_VARIABLE_AGENT_DIR] ||
+                          environment.values[GJC_VARIABLE_PI_AGENT_DIR] ||
+                          environment.values[GJC_VARIABLE_CONFIG_DIR] ||
+                          environment.values[GJC_VARIABLE_PI_CONFIG_DIR];
     const int result = is_named ? gjc_os_stat_path(GJC_OS_CWD, *directory, &(gjc_os_stat){0}) : 0;
     return result < 0
                ? gjc_fail_os(error, result, *directory, "cannot use the agent directory %s", *directory)
                : GJC_OK;
+}
+
+/* A directory without an index may be one level or two off the agent directory, as ~/.gjc is. */
+static gjc_status refuse_misplaced_index(const char *directory, gjc_error **error)
+{
+    static const char *const places[] = {"agent/sdk/sessions/index.jsonl", "sessions/index.jsonl",
+                                         "index.jsonl"};
+    for (size_t i = 0; i < sizeof places / sizeof places[0]; i++) {
+        GJC_AUTO_FREE char *path = gjc_path_join(directory, places[i]);
+        const int result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0}) : -ENOMEM;
+        if (result == 0)
+            return gjc_fail(error, GJC_ERR_NOT_FOUND, directory,
+                            "%s has no session index, but there is one at %s; the agent directory is the one "
+                            "that holds sdk",
+                            directory, path);
+        if (!gjc_paths_is_unreachable(result))
+            return gjc_fail_os(error, result, directory, "cannot use the agent directory %s", directory);
+    }
+    return GJC_OK;
 }
 
 gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms, gjc_sessions **sessions,
@@ -107,6 +129,8 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     if (!made)
         return gjc_fail_memory(error);
     const int fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
+    if (fd < 0)
+        GJC_TRY(refuse_misplaced_index(agent_directory, error));
     made->is_local = fd >= 0 && gjc_os_is_local(fd) == 1;
     made->sees_all = (options->flags & GJC_SESSIONS_ALL_VISIBLE) != 0;
     GJC_TRY(gjc_index_replay(&capture, &made->history, &made->damage, error));

@@ -128,8 +128,9 @@ TEST(a_lock_that_was_lost_fails_the_run)
 
 TEST(status_escapes_what_the_file_says_and_break_removes_it)
 {
+    make_directories(DIRECTORY);
     CHECK_STR(json_at(run("gjc-lock --json status " LOCK).out, "state"), "free");
-    CHECK(!exists(DIRECTORY));
+    CHECK_FILES("");
     write_file(LOCK, "7-\x1B[2J-0123456789abcdef");
     const char *shown = run("gjc-lock status " LOCK).out;
     CHECK_HAS(shown, "unknown: ");
@@ -149,10 +150,17 @@ TEST(break_names_the_file_that_a_key_stands_for)
     CHECK_HAS(run("gjc-lock break --key a " DIRECTORY).out, absolute(LOCK));
 }
 
-TEST(a_key_in_a_missing_directory_is_not_called_free)
+TEST(a_lock_in_a_missing_directory_is_not_called_free)
 {
+    gjc_lock_info *info = NULL;
+    OK(gjc_lock_inspect("mistyped/a.lock", &info, &err));
+    CHECK_HAS(gjc_lock_info_message(info), "its directory does not exist");
+    gjc_lock_info_free(info);
     CHECK_INT(run("gjc-lock status --key a mistyped").status, 1);
-    CHECK_HAS(run("gjc-lock status mistyped/a.lock").out, "its directory does not exist");
+    CHECK_INT(run("gjc-lock status mistyped/a.lock").status, 1);
+    CHECK_INT(run("gjc-lock break mistyped/a.lock").status, 1);
+    CHECK(!exists("mistyped"));
+    CHECK_INT(run("gjc-lock status a.lock && gjc-lock status /absent.lock").status, 0);
     CHECK_HAS(run("gjc-lock break --key a mistyped").err, "mistyped");
     CHECK_HAS(run("gjc-lock run --key a '' -- true").err, "is empty");
     CHECK_HAS(run("gjc-lock run '' -- true").err, "is empty");

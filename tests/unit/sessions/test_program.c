@@ -41,3 +41,22 @@ TEST(other_exit_statuses)
     make_directories(LOG ".lock");
     CHECK_INT(run(PROGRAM "list --timeout 0").status, 75);
 }
+
+TEST(a_wrong_agent_directory_is_never_free)
+{
+    APPEND(.pid = getpid(), .host = incarnation_of(getpid()));
+    const struct outcome above = run("gjc-sessions occupant --agent-dir . /w/a");
+    CHECK_INT(above.status, 1);
+    CHECK_HAS(above.err, absolute("agent"));
+    CHECK_INT(run("gjc-sessions occupant --agent-dir agent/sdk /w/a").status, 1);
+    CHECK_INT(run("gjc-sessions occupant --agent-dir agent/sdk/sessions /w/a").status, 1);
+    CHECK_INT(run("GJC_CONFIG_DIR=.typo gjc-sessions occupant /w/a").status, 1);
+    CHECK_INT(run("PI_CONFIG_DIR=.typo gjc-sessions occupant /w/a").status, 1);
+}
+
+TEST(a_free_worktree_that_does_not_exist_is_pointed_out)
+{
+    make_directories("agent");
+    CHECK_HAS(run(PROGRAM "occupant typo").err, "typo does not exist");
+    CHECK_STR(run(PROGRAM "occupant .").err, "");
+}
