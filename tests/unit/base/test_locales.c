@@ -17,9 +17,11 @@ static locale_t locale_with_point(const char *point)
                               point));
     run("localedef -c -f ./points -i ./source ./made");
     setenv("LOCPATH", absolute("."), 1);
-    const locale_t made = newlocale(LC_NUMERIC_MASK, "made", (locale_t)0);
-    if (!made || strcmp(nl_langinfo_l(RADIXCHAR, made), ".") == 0)
+    /* glibc's newlocale() leaks its copy of LOCPATH. */
+    if (!setlocale(LC_NUMERIC, "made") || strcmp(nl_langinfo(RADIXCHAR), ".") == 0)
         SKIP("localedef cannot make a locale");
+    const locale_t made = duplocale(LC_GLOBAL_LOCALE);
+    CHECK(made && setlocale(LC_NUMERIC, "C"));
     return made;
 }
 
