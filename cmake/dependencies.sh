@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# Sourced after prepare.sh: builds our dependencies from Debian's sources, for a target that has no packages of them.
+
+sources=${root:?}/build/sources
+
+# debian_source NAME: unpacks that source package in $sources/NAME, from the archive that apt already uses.
+debian_source() {
+    [[ ! -d $sources/$1 ]] || return 0
+    need dpkg-source=dpkg-dev xz=xz-utils
+    local state=$sources/apt
+    local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o APT::Sandbox::User=root)
+    if [[ ! -e $state/ready ]]; then
+        mkdir -p "$state/lists/partial"
+        # shellcheck disable=SC2016
+        local list=(apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Component: main')
+        [[ -n $("${list[@]}") ]] || apt-get update -qq
+        { "${list[@]}" 'Origin: Debian' && "${list[@]}" 'Origin: Ubuntu'; } | sort -u >"$state/sources.list"
+        apt-get "${options[@]}" update
+        touch "$state/ready"
+    fi
+    rm -rf "$state/download" && mkdir "$state/download"
+    (cd "$state/download" && apt-get "${options[@]}" source --download-only "$1" &&
+        dpkg-source --no-check --extract ./*.dsc unpacked && mv unpacked "$sources/$1") >/dev/null 2>"$state/log" ||
+        { cat "$state/log" >&2 && return 1; }
+}
+
+# conda_packages DIRECTORY ARGUMENT...: installs packages of conda-forge there, once.
+conda_packages() {
+    local directory=$1
+    shift
+    [[ ! -e $directory/.installed ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Missing: micromamba, which installs $* from conda-forge" >&2
+        return 1
+    fi
+    rm -rf "$directory"
+    micromamba create --quiet --yes --prefix "$directory" --override-channels --channel conda-forge "$@" >/dev/null
+    touch "$directory/.installed"
+}
+
+# cmake_dependency PREFIX SOURCE_PACKAGE CMAKE_OPTION...
+cmake_dependency() {
+    local prefix=$1 name=$2
+    shift 2
+    debian_source "$name"
+    cmake -Wno-deprecated -Wno-dev -S "$sources/$name" -B "$prefix/work/$name" -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF \
+        -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_POSITION_INDEPENDENT_CODE=ON "$@"
+    cmake --build "$prefix/work/$name" --parallel "$(nproc)" --target install
+}
+
+# describe_module PREFIX MODULE VERSION LIBRARIES: writes its pkg-config file.
+describe_module() {
+    mkdir -p "$1/lib/pkgconfig"
+    printf '%s\n' "Name: $2" "Description: $2" "Version: $3" "Cflags: -I$1/include" "Libs: -L$1/lib $4" >"$1/lib/pkgconfig/$2.pc"
+}
+
+source_version() {
+    dpkg-parsechangelog --file "$sources/$1/debian/changelog" --show-field Version | sed 's/-.*//'
+}
+
+# build_libcrypto PREFIX OPENSSL_TARGET. We use only SHA-256, and all of libcrypto takes minutes to compile.
+build_libcrypto() {
+    local prefix=$1 work=$1/work/openssl objects
+    debian_source openssl
+    mkdir -p "$work" "$prefix/include/openssl" "$prefix/lib"
+    (cd "$work" && perl "$sources/openssl/Configure" "$2" no-shared no-tests -fPIC)
+    mapfile -t objects < <(grep -oE 'crypto/(sha/)?libcrypto-lib-(sha256[a-z0-9_-]*|[a-z0-9_]*cpuid|armcap|ctype)\.o' \
+        "$work/Makefile" | sort -u)
+    make -C "$work" -j "$(nproc)" build_generated
+    make -C "$work" -j "$(nproc)" "${objects[@]}"
+    (cd "$work" && "${AR:-ar}" rcs "$prefix/lib/libcrypto.a" "${objects[@]}")
+    cp "$sources"/openssl/include/openssl/*.h "$work"/include/openssl/*.h "$prefix/include/openssl"
+    describe_module "$prefix" libcrypto "$(source_version openssl)" -lcrypto
+}
+
+# build_dependencies PREFIX OPENSSL_TARGET: builds them and Check with $CC, once. Point PKG_CONFIG_LIBDIR at
+# PREFIX/lib/pkgconfig.
+build_dependencies() {
+    local prefix=$1
+    [[ ! -e $prefix/ready ]] || return 0
+    echo "Building the dependencies in $prefix"
+    need perl=perl
+    mkdir -p "$prefix"
+    # A subshell that is no condition, so that its first failure ends it.
+    (
+        trap 'tail -n 30 "$prefix/log" >&3' ERR
+        set -E
+        build_libcrypto "$prefix" "$2"
+        cmake_dependency "$prefix" jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
+        cmake_dependency "$prefix" utf8proc
+        # Shared, so that the tests can replace its allocator.
+        cmake_dependency "$prefix" libyaml -DBUILD_SHARED_LIBS=ON
+        describe_module "$prefix" yaml-0.1 "$(source_version libyaml)" -lyaml
+        cmake_dependency "$prefix" check
+    ) 3>&2 >"$prefix/log" 2>&1
+    touch "$prefix/ready"
+}
