@@ -92,7 +92,7 @@ build_dependencies() {
         # Shared, so that the tests can replace its allocator.
         cmake_dependency "$prefix" libyaml -DBUILD_SHARED_LIBS=ON
         describe_module "$prefix" yaml-0.1 "$(source_version libyaml)" -lyaml
-        cmake_dependency "$prefix" check
+        cmake_dependency "$prefix" check -DHAVE_SUBUNIT=OFF
     ) 3>&2 >"$prefix/log" 2>&1
     touch "$prefix/ready"
 }
