@@ -263,7 +263,12 @@ int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MA
 
 int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
 {
-    GJC_OS_RETURN("real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
+    int length;
+    GJC_OS_CALL(length, "real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
+    /* musl keeps a leading "//", which means "/" on Linux. */
+    if (length > 1 && resolved[1] == '/')
+        memmove(resolved, resolved + 1, (size_t)length--);
+    return length;
 }
 
 int gjc_os_working_directory(char path[GJC_OS_PATH_MAX])

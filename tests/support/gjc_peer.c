@@ -3,7 +3,9 @@
 #include "support/test.h"
 
 #include <inttypes.h>
+#include <linux/fs.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 
 static uint64_t random_bits(void)
 {
@@ -30,7 +32,7 @@ static bool publish(const char *path, const char *token)
     const int fd = open(staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     CHECK_MSG(fd >= 0, "cannot create %s: %s", staged, strerror(errno));
     CHECK(write(fd, token, strlen(token)) == (ssize_t)strlen(token) && close(fd) == 0);
-    if (renameat2(AT_FDCWD, staged, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
+    if (syscall(SYS_renameat2, AT_FDCWD, staged, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
         return true;
     const bool linked = errno != EEXIST && link(staged, path) == 0;
     unlink(staged);

@@ -15,8 +15,12 @@ TEST(sha256_gives_the_published_values)
     CHECK_STR(hash, "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
 }
 
+#pragma weak CRYPTO_set_mem_functions
+
 TEST(hashing_makes_libcrypto_allocate_nothing)
 {
+    if (!CRYPTO_set_mem_functions)
+        SKIP("this libcrypto has no allocator");
     write_file("a", "abc");
     gjc_file_identity *identity = NULL;
     OK(gjc_file_identify("a", 0, &identity, &err));

@@ -2,18 +2,15 @@
 
 #include <gjc/process.h>
 
-#include <openssl/evp.h>
+#include "base/sha256.h"
 #include <time.h>
 
 static long last_sequence;
 
 char *seal(const char *object)
 {
-    unsigned char digest[32];
-    char hex[65];
-    CHECK(EVP_Digest(object, strlen(object), digest, NULL, EVP_sha256(), NULL));
-    for (size_t i = 0; i < sizeof digest; i++)
-        sprintf(hex + 2 * i, "%02x", digest[i]);
+    char hex[GJC_SHA256_HEX_SIZE];
+    gjc_sha256_hex(object, strlen(object), hex);
     return text("%.*s,\"checksum\":\"%s\"}", (int)strlen(object) - 1, object, hex);
 }
 
