@@ -93,6 +93,7 @@ build_dependencies() {
         cmake_dependency "$prefix" libyaml -DBUILD_SHARED_LIBS=ON
         describe_module "$prefix" yaml-0.1 "$(source_version libyaml)" -lyaml
         cmake_dependency "$prefix" check -DHAVE_SUBUNIT=OFF
+        describe_module "$prefix" check "$(source_version check)" "-lcheck -pthread -lm -lrt"
     ) 3>&2 >"$prefix/log" 2>&1
     touch "$prefix/ready"
 }
