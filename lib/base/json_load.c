@@ -11,6 +11,7 @@
 #include "base/json_number.h"
 #include "base/json_outline.h"
 #include "base/text.h"
+#include "os/rounding.h"
 
 #include <errno.h>
 #include <string.h>
@@ -165,6 +166,7 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
     /* No failure can be seen at the filler's closing quote, so the filler ends well away from a round size.
      */
     const size_t head_length = ((outline.longest_token + TOKEN_SLACK) | 7) + 4;
+    GJC_OS_ROUND_TO_NEAREST();
     struct feed feed;
     json_t *loaded;
     /* malloc() may leave ENOMEM behind when its second way of getting memory worked, and it keeps that. */

@@ -1,5 +1,7 @@
 #include "base/json_number.h"
 
+#include "os/rounding.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -63,6 +65,7 @@ static bool find_few_decimals(double value, struct decimal *decimal)
 
 static struct decimal shortest(double value)
 {
+    GJC_OS_ROUND_TO_NEAREST();
     struct decimal few;
     if (find_few_decimals(value, &few))
         return few;

@@ -3,6 +3,7 @@
 
 #include "base/json_number.h"
 #include "base/json_reader.h"
+#include "os/rounding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ static double decimal_value(gjc_buffer *digits, const char *text)
 
 static json_t *convert_number(struct conversion *conversion, const char *text)
 {
+    GJC_OS_ROUND_TO_NEAREST();
     double number = 0;
     if (strpbrk(text, "nN"))
         number = HUGE_VAL;

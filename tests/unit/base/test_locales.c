@@ -3,6 +3,7 @@
 #include "base/json_reader.h"
 #include "base/json_writer.h"
 
+#include <fenv.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <pthread.h>
@@ -48,4 +49,12 @@ TEST_EACH(no_locale_of_any_thread_changes_a_number, 2)
     read_and_write_reals(LC_GLOBAL_LOCALE);
     pthread_join(thread, NULL);
     freelocale(locale);
+}
+
+TEST_EACH(no_rounding_mode_changes_a_number, 3)
+{
+    const int mode = (const int[]){FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[each];
+    CHECK_INT(fesetround(mode), 0);
+    read_and_write_reals(LC_GLOBAL_LOCALE);
+    CHECK_INT(fegetround(), mode);
 }
