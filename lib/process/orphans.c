@@ -6,6 +6,7 @@
 #include "process/crowd.h"
 
 #include "base/error.h"
+#include "os/system.h"
 #include "process/table.h"
 
 /* Whose a member's pid is now, as the number of a session or group. */
@@ -99,6 +100,19 @@ static bool is_ancestor(const gjc_process_table *table, int32_t ancestor, int32_
     return row && row->pid == ancestor;
 }
 
+/* A shell puts a pipeline's commands into the group of the first. If the row belongs to the command that the
+ * caller runs under, this gives that command's first process; otherwise NULL. */
+static const gjc_process_row *find_callers_command(const gjc_process_table *table, const gjc_process_row *row)
+{
+    for (size_t steps = 0; steps < table->count; steps++) {
+        const gjc_process_row *parent = gjc_process_table_find(table, row->stat.parent);
+        if (!parent || parent->stat.group != row->stat.group)
+            break;
+        row = parent;
+    }
+    return is_ancestor(table, row->pid, gjc_os_pid()) ? row : NULL;
+}
+
 /* A root that leads no group leaves its orphans in one that it shares with strangers. */
 static bool may_be_orphan_of_root(const struct search *search, const gjc_process_row *row)
 {
@@ -131,9 +145,14 @@ static int consider(const struct search *search, size_t index)
         const int group = judge_number(search, row, row->stat.group);
         if (group < 0)
             return group;
-        const bool is_proven = session == STILL_ITS || group == STILL_ITS;
-        if (!is_proven && session != UNKNOWN && group != UNKNOWN && !may_be_orphan_of_root(search, row))
+        if (session == REUSED && group == REUSED && !may_be_orphan_of_root(search, row))
             return 0;
+        /* Only a descendant can be in a member's session, but any process of a session can join a group. */
+        const gjc_process_row *command =
+            session != STILL_ITS && group != REUSED ? find_callers_command(search->table, row) : NULL;
+        if (command && session == REUSED && !is_adopted(search->table, command))
+            return 0;
+        const bool is_proven = session == STILL_ITS || (group == STILL_ITS && !command);
         if (!gjc_crowd_add(search->crowd, &id, is_proven))
             return -ENOMEM;
     }

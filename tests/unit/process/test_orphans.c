@@ -309,3 +309,26 @@ TEST_EACH(success_under_faults_means_that_no_orphan_survives, 2)
     }
     CHECK_INT(finish_child(container), 0);
 }
+
+/* As in `producer | script`, where the script stops the producer. */
+TEST(the_callers_own_command_in_a_pipeline_is_not_of_the_tree)
+{
+    const struct family family = start_family(GROUP);
+    pid_t script;
+    IN_CHILD (script) {
+        CHECK(setpgid(0, family.leader) == 0);
+        const pid_t job = start_stubborn();
+        pid_t caller;
+        IN_CHILD (caller) {
+            const pid_t worker = start_stubborn();
+            CHECK_INT(stop_tree(opened(family.leader), 0), GJC_OK);
+            CHECK(is_running(worker) && !is_suspended(worker));
+            kill(worker, SIGKILL);
+        }
+        CHECK_INT(finish_child(caller), 0);
+        CHECK(is_running(job) && !is_suspended(job));
+        kill(job, SIGKILL);
+    }
+    CHECK_INT(finish_child(script), 0);
+    CHECK(!is_running(family.leader) && !is_running(family.orphan));
+}
