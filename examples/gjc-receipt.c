@@ -5,9 +5,9 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -88,27 +88,26 @@ static int record(char *const *operands)
     return commit(operands[1]);
 }
 
-/* With --json, standard output is for our one value. Gives 0 or an errno. */
-static int spawn(char *const *command, const posix_spawnattr_t *attributes, pid_t *child)
+/* In the child. The lock ends with the parent, so CMD must too. With --json, standard output is for our one
+ * value. */
+static _Noreturn void become_installer(char *const *command, pid_t parent, const sigset_t *mask)
 {
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure != 0)
-        return failure;
-    if (cli_flag("json"))
-        failure = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (failure == 0)
-        failure = posix_spawnp(child, command[0], &actions, attributes, command, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
+    if (getppid() != parent)
+        _exit(CLI_FAILED);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    if (!cli_flag("json") || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        execvp(command[0], command);
+    const int failure = errno;
+    cli_note("cannot run %s: %s", command[0], strerror(failure));
+    _exit(failure == ENOENT ? 127 : 126);
 }
 
 /* Blocks SIGCHLD and the signals that would end this program, and starts CMD without that mask. */
-static int spawn_with_signals_held(char *const *command, sigset_t *held, pid_t *child)
+static pid_t spawn_with_signals_held(char *const *command, sigset_t *held)
 {
     static const int endings[] = {SIGTERM, SIGHUP, SIGINT, SIGQUIT};
     sigset_t before;
-    posix_spawnattr_t attributes;
     signal(SIGCHLD, SIG_DFL);
     sigemptyset(held);
     sigaddset(held, SIGCHLD);
@@ -118,26 +117,22 @@ static int spawn_with_signals_held(char *const *command, sigset_t *held, pid_t *
             sigaddset(held, endings[i]);
     }
     sigprocmask(SIG_BLOCK, held, &before);
-    int failure = posix_spawnattr_init(&attributes);
-    if (failure != 0)
-        return failure;
-    posix_spawnattr_setsigmask(&attributes, &before);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    failure = spawn(command, &attributes, child);
-    posix_spawnattr_destroy(&attributes);
-    return failure;
+    const pid_t parent = getpid();
+    const pid_t child = fork();
+    if (child == 0)
+        become_installer(command, parent, &before);
+    return child;
 }
 
 /* The lock must last while CMD writes, so a signal is passed on, and counts as a failure once CMD has ended.
  */
 static int run_installer(char *const *command)
 {
-    pid_t child;
     sigset_t held;
-    const int failure = spawn_with_signals_held(command, &held, &child);
-    if (failure != 0) {
-        cli_note("cannot run %s: %s", command[0], strerror(failure));
-        return failure == ENOENT ? 127 : 126;
+    const pid_t child = spawn_with_signals_held(command, &held);
+    if (child < 0) {
+        cli_note("cannot run %s: %s", command[0], strerror(errno));
+        return 126;
     }
     int status = 0;
     int received = 0;

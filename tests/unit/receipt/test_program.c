@@ -129,3 +129,12 @@ TEST(a_terminated_install_keeps_the_lock_until_its_installer_has_ended)
     CHECK_STR(read_file("rival"), "75\n");
     CHECK_STR(state(), "unfinished app");
 }
+
+TEST(an_installer_does_not_outlive_a_killed_install)
+{
+    write_file("installer", "kill -9 $PPID; sleep 1; echo late >file\n");
+    /* The pipe ends when the installer and its sleep have. */
+    run("gjc-receipt install ledger app file -- sh installer | cat");
+    CHECK(!exists("file"));
+    CHECK_STR(state(), "unfinished app");
+}
