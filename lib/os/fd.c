@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -60,6 +61,11 @@ ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
 
 int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset)
 {
+    /* The kernel would answer with SIGXFSZ, which ends the host. */
+    struct rlimit limit;
+    if (size > 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+        offset + size > limit.rlim_cur)
+        return -EFBIG;
     for (size_t done = 0; done < size;) {
         ptrdiff_t count;
         GJC_OS_CALL(count, "write", NULL,
