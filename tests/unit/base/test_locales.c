@@ -2,25 +2,16 @@
 
 #include "base/json_reader.h"
 #include "base/json_writer.h"
+#include "support/comma_locale.h"
 
 #include <fenv.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <pthread.h>
 
-/* Its decimal point is the code point given. Making only that category takes no time. */
 static locale_t locale_with_point(const char *point)
 {
-    write_file("points", text("<code_set_name> UTF-8\n<mb_cur_max> 2\n<mb_cur_min> 1\n<escape_char> /\n"
-                              "CHARMAP\n<U002C> /x2c\n<U066B> /xd9/xab\nEND CHARMAP\n"));
-    write_file("source", text("LC_NUMERIC\ndecimal_point \"<%s>\"\nthousands_sep \"\"\ngrouping -1\n"
-                              "END LC_NUMERIC\n",
-                              point));
-    run("localedef -c -f ./points -i ./source ./made");
-    setenv("LOCPATH", absolute("."), 1);
+    use_locale_with_point(point);
     /* glibc's newlocale() leaks its copy of LOCPATH. */
-    if (!setlocale(LC_NUMERIC, "made") || strcmp(nl_langinfo(RADIXCHAR), ".") == 0)
-        SKIP("localedef cannot make a locale");
     const locale_t made = duplocale(LC_GLOBAL_LOCALE);
     CHECK(made && setlocale(LC_NUMERIC, "C"));
     return made;
