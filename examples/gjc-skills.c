@@ -1,5 +1,6 @@
 /* Finds agent skills and pages through them. */
 #include "cli.h"
+#include "shell_word.h"
 
 #include <gjc/skills.h>
 
@@ -140,27 +141,6 @@ static void print_skill(const gjc_skill *skill)
     for (size_t i = 0; i < gjc_skill_condition_count(skill); i++)
         cli_text("%s%s", i == 0 ? " [when: " : ", ", gjc_skill_condition(skill, i));
     puts(gjc_skill_condition_count(skill) > 0 ? "]" : "");
-}
-
-/* Quotes a word for the shell. A control character goes as an escape, which the terminal does not obey. */
-static void print_word(const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
-    const bool is_plain = *word && word[strspn(word, plain)] == '\0';
-    fputs(is_plain ? " " : " '", stdout);
-    while (*word) {
-        size_t length = 0;
-        while ((unsigned char)word[length] >= ' ' && word[length] != '\'')
-            length++;
-        cli_text("%.*s", (int)length, word);
-        word += length;
-        if (*word == '\'')
-            fputs("'\\''", stdout);
-        else if (*word)
-            printf("'$'\\%03o''", (unsigned)*word);
-        word += *word != '\0';
-    }
-    fputs(is_plain ? "" : "'", stdout);
 }
 
 static void print_next_command(int64_t offset)

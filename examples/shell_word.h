@@ -1,0 +1,31 @@
+/* Printing a command that the user can paste into a shell. */
+#ifndef GJC_EXAMPLES_SHELL_WORD_H
+#define GJC_EXAMPLES_SHELL_WORD_H
+
+#include "cli.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Quotes a word for the shell. A control character goes as an escape, which the terminal does not obey. */
+static inline void print_word(const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
+    const bool is_plain = *word && word[strspn(word, plain)] == '\0';
+    fputs(is_plain ? " " : " '", stdout);
+    while (*word) {
+        size_t length = 0;
+        while ((unsigned char)word[length] >= ' ' && word[length] != '\'')
+            length++;
+        cli_text("%.*s", (int)length, word);
+        word += length;
+        if (*word == '\'')
+            fputs("'\\''", stdout);
+        else if (*word)
+            printf("'$'\\%03o''", (unsigned)*word);
+        word += *word != '\0';
+    }
+    fputs(is_plain ? "" : "'", stdout);
+}
+
+#endif
