@@ -69,8 +69,9 @@ GJC_API gjc_status gjc_registry_root(const gjc_registry_options *options, int32_
 /* Reads one scope or both, the user's entries first and each scope's in gjc's order. `mode` is
  * GJC_REGISTRY_MIGRATING, GJC_REGISTRY_EFFECTIVE or GJC_REGISTRY_RAW, and only the first ever writes. None
  * waits: a migrating read that cannot lock or write still succeeds, and gjc_registry_unsaved() says why. Free
- * *registry with gjc_registry_free(). Returns GJC_ERR_NOT_FOUND if the options name the project or agent
- * directory of a scope that is read, and it does not exist. */
+ * *registry with gjc_registry_free(). Returns GJC_ERR_NOT_FOUND if the options or GJC_CODING_AGENT_DIR name
+ * the project or agent directory of a scope that is read, and it does not exist. A root that has moved is not
+ * saved. */
 GJC_API gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
                                      gjc_registry **registry, gjc_error **error);
 

@@ -55,7 +55,8 @@ GJC_API gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *option
 GJC_API gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path,
                                                 gjc_error **error);
 
-/* gjc's agent directory; NULL for the usual one. With gjc's layout, one that is set must exist. */
+/* gjc's agent directory; NULL for the usual one. With gjc's layout, one that is set, here or
+ * by GJC_CODING_AGENT_DIR, must exist. */
 GJC_API gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
                                                            gjc_error **error);
 

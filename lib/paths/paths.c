@@ -103,13 +103,17 @@ gjc_status gjc_paths_find_config(const gjc_environment *environment, const char 
     return gjc_paths_find_project_config(environment, parent, directory, error);
 }
 
+const char *gjc_paths_agent_variable(const gjc_environment *environment)
+{
+    const char *value = environment->values[GJC_VARIABLE_AGENT_DIR];
+    return value ? value : environment->values[GJC_VARIABLE_PI_AGENT_DIR];
+}
+
 gjc_status gjc_paths_find_agent(const gjc_environment *environment, const char *home, const char *agent,
                                 char **directory, gjc_error **error)
 {
     if (!agent && !home)
-        agent = environment->values[GJC_VARIABLE_AGENT_DIR];
-    if (!agent && !home)
-        agent = environment->values[GJC_VARIABLE_PI_AGENT_DIR];
+        agent = gjc_paths_agent_variable(environment);
     if (agent)
         return gjc_paths_resolve(agent, directory, error);
 

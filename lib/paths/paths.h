@@ -36,6 +36,9 @@ gjc_status gjc_paths_find_config(const gjc_environment *environment, const char 
 gjc_status gjc_paths_find_agent(const gjc_environment *environment, const char *home, const char *agent,
                                 char **directory, gjc_error **error);
 
+/* The value of GJC_CODING_AGENT_DIR, else of PI_CODING_AGENT_DIR, else NULL. */
+const char *gjc_paths_agent_variable(const gjc_environment *environment);
+
 /* <project>/.gjc, with no search of ancestors. A NULL project is the working directory. */
 gjc_status gjc_paths_project(const char *project, char **directory, gjc_error **error);
 

@@ -105,7 +105,7 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
             error, GJC_ERR_NOT_FOUND, "surface_unknown", NULL,
             "the plugin %s has no surface with the id %s; an id is such as tool:NAME or mcp:NAME", name,
             surface);
-    if (!job.is_changed)
+    if (!job.is_changed && !transaction->has_moved)
         return GJC_OK;
     json_object_del(transaction->roster.strays, name);
     return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, results, error));

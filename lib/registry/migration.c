@@ -6,7 +6,6 @@
 #include "registry/bundle_files.h"
 #include "registry/collation.h"
 #include "registry/entry.h"
-#include "registry/relocation.h"
 #include "registry/schema.h"
 
 #include <inttypes.h>
@@ -309,7 +308,6 @@ gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, jso
     GJC_AUTO_JSON known = moving ? gjc_value_copy(moving) : json_object();
     if (!known)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_relocation_apply(root, plugins, changed, error));
     GJC_EACH_ITEM (entry, plugins) {
         char name[GJC_OS_NAME_MAX + 1];
         if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==

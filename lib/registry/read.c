@@ -2,6 +2,7 @@
 #include "base/report.h"
 #include "registry/journal.h"
 #include "registry/migration.h"
+#include "registry/relocation.h"
 #include "registry/shape.h"
 #include "registry/snapshot.h"
 
@@ -11,6 +12,7 @@ struct view {
     gjc_document document;
     gjc_registry *notes; /* only its report is used */
     bool is_changed;     /* from what the file holds */
+    bool has_moved;
     bool saw_journal;
 };
 
@@ -29,6 +31,8 @@ static gjc_status migrate(const gjc_plugin_root *root, struct view *view, gjc_er
     GJC_TRY(gjc_registry_new(NULL, &view->notes, error));
     GJC_TRY(gjc_journal_peek(root, &moving, error));
     view->saw_journal = moving != NULL;
+    GJC_TRY(gjc_relocation_apply(root, view->document.plugins, &view->has_moved, error));
+    view->is_changed = view->has_moved;
     return gjc_plugins_migrate(root, view->document.plugins, moving, view->notes->deferred, &view->is_changed,
                                error);
 }
@@ -57,7 +61,7 @@ static gjc_status look_and_save(const gjc_plugin_root *root, struct view *view, 
     GJC_TRY(gjc_document_load(root, &view->document, error));
     GJC_TRY(gjc_journal_recover(root, view->document.plugins, error));
     GJC_TRY(migrate(root, view, error));
-    if (!view->is_changed)
+    if (!view->is_changed || view->has_moved)
         return GJC_OK;
     GJC_TRY(gjc_shape_check_file(view->document.content, root->scope, root->file, error));
     return gjc_document_save(root, &view->document, lock, error);
@@ -74,8 +78,15 @@ static gjc_status note_unsaved(gjc_registry *registry, const gjc_plugin_root *ro
     return registry->unsaved ? GJC_OK : gjc_fail_memory(error);
 }
 
-static gjc_status take_view(gjc_registry *registry, const struct view *view, gjc_error **error)
+/* A move looks like a container's mount, where saving our paths would spoil the file for a gjc outside. */
+static gjc_status take_view(gjc_registry *registry, const gjc_plugin_root *root, const struct view *view,
+                            gjc_error **error)
 {
+    if (view->has_moved)
+        GJC_TRY(note_unsaved(registry, root,
+                             "its entries name another place; if it was moved, enable or disable a plugin to "
+                             "save the new paths",
+                             error));
     const gjc_report *deferred = gjc_registry_deferred(view->notes);
     for (size_t i = 0; i < gjc_report_count(deferred); i++)
         GJC_TRY(gjc_report_add(registry->deferred, 0, gjc_report_path(deferred, i),
@@ -91,18 +102,18 @@ static gjc_status read_scope(const gjc_plugin_root *root, int32_t mode, gjc_regi
     GJC_TRY(mode == GJC_REGISTRY_RAW ? gjc_document_load(root, &view.document, error)
                                      : look(root, &view, error));
     GJC_AUTO(gjc_error) obstacle = NULL;
-    if (mode == GJC_REGISTRY_MIGRATING && (view.is_changed || view.saw_journal)) {
+    if (mode == GJC_REGISTRY_MIGRATING && ((view.is_changed && !view.has_moved) || view.saw_journal)) {
         AUTO_VIEW saved = {0};
         const gjc_status status = look_and_save(root, &saved, &obstacle);
         if (status == GJC_OK)
-            return take_view(registry, &saved, error);
+            return take_view(registry, root, &saved, error);
         if (status == GJC_ERR_NO_MEMORY)
             return gjc_error_forward(error, &obstacle);
     }
-    if (view.is_changed)
+    if (view.is_changed && !view.has_moved)
         GJC_TRY(note_unsaved(registry, root,
                              obstacle ? gjc_error_message(obstacle) : "this read does not write", error));
-    return take_view(registry, &view, error);
+    return take_view(registry, root, &view, error);
 }
 
 gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
@@ -123,7 +134,7 @@ gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope,
             GJC_TRY(gjc_plugin_root_find(options, each, root, error));
         if (!root->directory)
             continue;
-        GJC_TRY(gjc_plugin_root_check_named(options, each, error));
+        GJC_TRY(gjc_plugin_root_check_named(root, error));
         GJC_TRY(read_scope(root, mode, made, error));
     }
     *registry = GJC_TAKE(made);

@@ -65,13 +65,15 @@ void gjc_registry_options_free(gjc_registry_options *options)
     gjc_os_free(options);
 }
 
-static gjc_status find_agent_directory(const gjc_registry_options *options, char **directory,
+static gjc_status find_agent_directory(const gjc_registry_options *options, char **directory, bool *is_named,
                                        gjc_error **error)
 {
-    if (options && options->agent_directory)
+    *is_named = options && options->agent_directory;
+    if (*is_named)
         return gjc_paths_resolve(options->agent_directory, directory, error);
     gjc_environment environment;
     GJC_TRY(gjc_environment_read(options ? options->project : NULL, &environment, error));
+    *is_named = gjc_paths_agent_variable(&environment) != NULL;
     return gjc_paths_find_agent(&environment, NULL, NULL, directory, error);
 }
 
@@ -82,14 +84,17 @@ gjc_status gjc_plugin_root_find(const gjc_registry_options *options, int32_t sco
         return gjc_fail(error, GJC_ERR_INVALID, NULL,
                         "the scope must be GJC_REGISTRY_USER or GJC_REGISTRY_PROJECT");
     GJC_AUTO_FREE char *parent = NULL;
+    bool is_named = options && options->project;
     if (scope == GJC_REGISTRY_PROJECT)
         GJC_TRY(gjc_paths_resolve(options ? options->project : NULL, &root->project, error));
-    GJC_TRY(scope == GJC_REGISTRY_USER ? find_agent_directory(options, &parent, error)
+    GJC_TRY(scope == GJC_REGISTRY_USER ? find_agent_directory(options, &parent, &is_named, error)
                                        : gjc_paths_project(root->project, &parent, error));
     root->scope = scope == GJC_REGISTRY_USER ? "user" : "project";
     root->directory = gjc_path_join(parent, ROOT_NAME);
     root->file = root->directory ? gjc_path_join(root->directory, GJC_ROOT_FILE) : NULL;
-    return root->file ? GJC_OK : gjc_fail_memory(error);
+    if (!root->file)
+        return gjc_fail_memory(error);
+    return is_named ? gjc_text_set(&root->named, root->project ? root->project : parent, error) : GJC_OK;
 }
 
 gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int32_t scope,
@@ -103,6 +108,7 @@ gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int3
 void gjc_plugin_root_clear(gjc_plugin_root *root)
 {
     gjc_os_free(root->project);
+    gjc_os_free(root->named);
     gjc_os_free(root->directory);
     gjc_os_free(root->file);
     *root = (gjc_plugin_root){0};
@@ -118,14 +124,13 @@ gjc_status gjc_registry_root(const gjc_registry_options *options, int32_t scope,
     return GJC_OK;
 }
 
-gjc_status gjc_plugin_root_check_named(const gjc_registry_options *options, int32_t scope, gjc_error **error)
+gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **error)
 {
-    const bool is_user = scope == GJC_REGISTRY_USER;
-    const char *path = !options ? NULL : is_user ? options->agent_directory : options->project;
+    const char *path = root->named;
     gjc_os_stat status;
     const int result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot read the %s %s",
-                                         is_user ? "agent directory" : "project", path)
+                                         root->project ? "project" : "agent directory", path)
                       : GJC_OK;
 }
 

@@ -13,6 +13,7 @@
 typedef struct gjc_plugin_root {
     const char *scope; /* "user" or "project" */
     char *project;     /* NULL in the user's scope */
+    char *named;       /* the project or agent directory, unless it is the default one */
     char *directory;
     char *file;
 } gjc_plugin_root;
@@ -28,8 +29,8 @@ gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int3
 
 void gjc_plugin_root_clear(gjc_plugin_root *root);
 
-/* Gives GJC_ERR_NOT_FOUND if the options name the scope's project or agent directory, and it is missing. */
-gjc_status gjc_plugin_root_check_named(const gjc_registry_options *options, int32_t scope, gjc_error **error);
+/* Gives GJC_ERR_NOT_FOUND if the project or agent directory was named, and is missing. */
+gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **error);
 
 /* Every write needs the lock, so this is what refuses a root that leads out of its project. */
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error);

@@ -56,9 +56,8 @@ static gjc_status load(gjc_registry_transaction *transaction, gjc_error **error)
     transaction->stored = gjc_value_copy(transaction->document.plugins);
     GJC_TRY(transaction->stored ? gjc_journal_recover(&transaction->root, transaction->stored, error)
                                 : gjc_fail_memory(error));
-    /* New paths alone are no reason to write. They are saved with the first change. */
-    bool has_moved = false;
-    return gjc_relocation_apply(&transaction->root, transaction->document.plugins, &has_moved, error);
+    return gjc_relocation_apply(&transaction->root, transaction->document.plugins, &transaction->has_moved,
+                                error);
 }
 
 gjc_status gjc_registry_begin(const gjc_registry_options *options, int32_t scope, uint32_t flags,

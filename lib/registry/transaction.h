@@ -13,6 +13,7 @@ struct gjc_registry_transaction {
     gjc_lock *user_lock;
     bool excludes_installers;
     bool is_changed;
+    bool has_moved; /* the entries got new paths, which the first change saves */
     json_t *stored; /* the entries as the file has them */
     gjc_document document;
     gjc_roster roster;

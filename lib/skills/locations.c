@@ -76,17 +76,15 @@ static gjc_status note_if_missing(gjc_plan *plan, const char *path, const char *
 static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
 {
     const gjc_catalog_options *options = plan->options;
-    const char *const *variables = plan->environment.values;
     if (options->home)
         GJC_TRY(note_if_missing(plan, plan->home, "home directory", error));
     if (!(options->layouts & GJC_LAYOUT_GJC))
         return GJC_OK;
-    const int result = options->agent ? check_directory(plan->agent) : 0;
-    if (result < 0)
-        return gjc_fail_os(error, result, plan->agent, "cannot use the agent directory %s", plan->agent);
-    const bool is_from_variable = !options->agent && !options->home &&
-                                  (variables[GJC_VARIABLE_AGENT_DIR] || variables[GJC_VARIABLE_PI_AGENT_DIR]);
-    return is_from_variable ? note_if_missing(plan, plan->agent, "agent directory", error) : GJC_OK;
+    const bool is_named = options->agent || (!options->home && gjc_paths_agent_variable(&plan->environment));
+    const int result = is_named ? check_directory(plan->agent) : 0;
+    return result < 0
+               ? gjc_fail_os(error, result, plan->agent, "cannot use the agent directory %s", plan->agent)
+               : GJC_OK;
 }
 
 static gjc_status find_places(gjc_plan *plan, gjc_error **error)

@@ -195,8 +195,8 @@ int main(void)
 {
     static const size_t sizes[] = {10, 1000, 10000};
     const char *file_system = bench_enter_scratch(NULL);
-    MUST(setenv("GJC_CODING_AGENT_DIR", "agent", 1) == 0 && mkdir(".gjc", 0777) == 0 &&
-         mkdir(ROOT, 0777) == 0);
+    MUST(setenv("GJC_CODING_AGENT_DIR", "agent", 1) == 0 && mkdir("agent", 0777) == 0 &&
+         mkdir(".gjc", 0777) == 0 && mkdir(ROOT, 0777) == 0);
     write_bundle("visitor", "visitor");
     struct sample sample = {.is_enabled = true};
     double per_entry[3] = {0};

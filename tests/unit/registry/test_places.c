@@ -105,7 +105,10 @@ TEST(a_disabled_plugin_stays_one_entry_through_a_bind_mount)
 
         /* As in a container, where the first path does not exist. */
         CHECK(mount("none", "../project", "tmpfs", 0, NULL) == 0);
-        CHECK_STR(MIGRATED, "reef(off)");
+        write_tide(ROOT "/tide");
+        CHECK_STR(MIGRATED, "reef(off) tide");
+        CHECK_STR(read_file(REGISTRY), before);
+        CHECK_INT(run("rm -r " ROOT "/tide").status, 0);
     }
     CHECK_INT(finish_child(child), 0);
     CHECK_STR(MIGRATED, "reef(off)");
@@ -122,6 +125,9 @@ TEST_EACH(a_disabled_plugin_stays_one_entry_in_a_moved_or_copied_project, 2)
               absolute(ROOT "/reef/gajae-plugin.json"));
     CHECK_STR(EFFECTIVE, "reef(off)");
     CHECK_STR(MIGRATED, "reef(off)");
+    CHECK_HAS(json_at(read_json(GJC_REGISTRY_MIGRATING), "unsaved"), "another place");
+    CHECK_STR(tree_of(ROOT), original);
+    OK(transact(disable, "reef", NULL, &err));
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.pluginRoot"), absolute(ROOT "/reef"));
     CHECK_STR(json_at(read_file(REGISTRY), "plugins.0.manifestPath"),
               absolute(ROOT "/reef/gajae-plugin.json"));
@@ -202,6 +208,18 @@ TEST_EACH(a_named_directory_that_is_missing_is_not_read_as_empty, 2)
     OK(gjc_registry_read(options, GJC_REGISTRY_BOTH, GJC_REGISTRY_RAW, &registry, &err));
     gjc_registry_free(registry);
     gjc_registry_options_free(options);
+}
+
+TEST_EACH(a_missing_agent_directory_that_a_variable_names_is_not_read_as_empty, 2)
+{
+    set_up();
+    write_tide("tide");
+    setenv(each ? "PI_CODING_AGENT_DIR" : "GJC_CODING_AGENT_DIR", "agent", 1);
+    gjc_registry *registry = NULL;
+    FAILS(GJC_ERR_NOT_FOUND, gjc_registry_read(NULL, GJC_REGISTRY_BOTH, GJC_REGISTRY_RAW, &registry, &err));
+    CHECK_STR(gjc_error_path(err), absolute("agent"));
+    CHECK_STR(RAW, "");
+    CHECK_INT(run("gjc-registry add tide --scope user && gjc-registry list").status, 0);
 }
 
 TEST(a_projects_dotenv_does_not_move_the_users_registry)

@@ -42,8 +42,7 @@ TEST(a_named_directory_that_is_missing_is_not_taken_for_empty)
     CHECK_INT(outcome.status, 1);
     CHECK_HAS(outcome.err, absolute("typo"));
     CHECK_HAS(run("gjc-skills diagnostics --home typo").out, "missing_root: the home directory");
-    CHECK_HAS(run("GJC_CODING_AGENT_DIR=typo gjc-skills diagnostics").out,
-              "missing_root: the agent directory");
+    CHECK_INT(run("GJC_CODING_AGENT_DIR=typo gjc-skills discover").status, 1);
     CHECK_STR(run("gjc-skills diagnostics").out, "");
 }
 
