@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#ifndef CLONE_NEWTIME
+#define CLONE_NEWTIME 0x80
+#endif
+
 /* Skips the test unless a child could enter these CLONE_NEW* namespaces and mount in them. */
 void need_namespaces(int flags);
 

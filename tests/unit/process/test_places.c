@@ -5,10 +5,6 @@
 
 #include <sys/mount.h>
 
-#ifndef CLONE_NEWTIME
-#define CLONE_NEWTIME 0x80
-#endif
-
 static void check_no_table(const char *reason)
 {
     gjc_process_table *table;
