@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 
 #define NONCE "0123456789abcdef"
 
@@ -318,7 +319,7 @@ TEST(a_gjc_whose_main_thread_has_left_still_holds)
     IN_CHILD (holder) {
         pthread_t thread;
         CHECK(peer_acquire(LOCK, 0) && pthread_create(&thread, NULL, sleep_in_thread, NULL) == 0);
-        pthread_exit(NULL);
+        syscall(SYS_exit, 0); /* pthread_exit() would need a libgcc_s that fits the C library */
     }
     EVENTUALLY(strstr(read_file(text("/proc/%d/stat", holder)), ") Z "));
     check_kept("pid_alive");
