@@ -178,6 +178,12 @@ static void register_handlers(void)
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
+/* A fork that is under way runs no handler that is registered later, so the first call would be too late. */
+__attribute__((constructor(101))) static void register_on_load(void)
+{
+    pthread_once(&registration, register_handlers);
+}
+
 void gjc_os_global_lock(void)
 {
     pthread_once(&registration, register_handlers);

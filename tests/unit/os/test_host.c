@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 TEST(a_write_past_the_limit_on_file_size_is_an_error)
 {
@@ -33,36 +34,48 @@ static void *take_first_lock(void *unused)
     (void)unused;
     gjc_lock *lock = NULL;
     sem_wait(&fork_began);
-    CHECK_INT(gjc_lock_open("first.lock", &lock, NULL), GJC_OK);
-    CHECK_INT(gjc_lock_acquire(lock, 0, NULL), GJC_OK);
+    if (gjc_lock_open("first.lock", &lock, NULL) != GJC_OK || gjc_lock_acquire(lock, 0, NULL) != GJC_OK)
+        _exit(2);
     sem_post(&lock_taken);
     return lock;
 }
 
-/* The wait has an end, as some C libraries make a new registration wait for the fork. */
 static void let_the_lock_be_taken(void)
 {
     sem_post(&fork_began);
     sem_timedwait(&lock_taken, &(struct timespec){.tv_sec = time(NULL) + 3});
 }
 
+static bool has_the_lock_open(void)
+{
+    struct stat named;
+    struct stat opened;
+    for (int fd = 3; fd < 64 && stat("first.lock", &named) == 0; fd++)
+        if (fstat(fd, &opened) == 0 && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino)
+            return true;
+    return false;
+}
+
+/* It runs before main(), in a process that has not called the library yet. */
+__attribute__((constructor)) static void fork_during_the_first_call(void)
+{
+    if (!getenv("FORK_DURING_THE_FIRST_CALL"))
+        return;
+    pthread_t thread;
+    if (sem_init(&fork_began, 0, 0) != 0 || sem_init(&lock_taken, 0, 0) != 0 ||
+        pthread_create(&thread, NULL, take_first_lock, NULL) != 0 ||
+        pthread_atfork(let_the_lock_be_taken, NULL, NULL) != 0)
+        _exit(2);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(has_the_lock_open());
+    int status = 0;
+    pthread_join(thread, NULL);
+    _exit(child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 2);
+}
+
 TEST(a_fork_that_began_before_the_first_call_copies_no_lock)
 {
-    CHECK(sem_init(&fork_began, 0, 0) == 0 && sem_init(&lock_taken, 0, 0) == 0);
-    pthread_t thread;
-    CHECK_INT(pthread_create(&thread, NULL, take_first_lock, NULL), 0);
-    CHECK_INT(pthread_atfork(let_the_lock_be_taken, NULL, NULL), 0);
-    const pid_t child = fork();
-    if (child == 0) {
-        struct stat named;
-        struct stat opened;
-        for (int fd = 3; fd < 64 && stat("first.lock", &named) == 0; fd++)
-            if (fstat(fd, &opened) == 0 && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino)
-                _exit(1);
-        _exit(0);
-    }
-    void *lock = NULL;
-    pthread_join(thread, &lock);
-    gjc_lock_free(lock);
-    CHECK_INT(finish_child(child), 0);
+    CHECK_INT(run("FORK_DURING_THE_FIRST_CALL=1 '%s'", (char *)keep(realpath("/proc/self/exe", NULL))).status,
+              0);
 }
