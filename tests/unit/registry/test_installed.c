@@ -100,7 +100,7 @@ TEST(a_plugin_that_gjc_installed_elsewhere_changes_only_its_paths)
     set_up();
     write_kelp();
     write_registry(entry_of_kelp(absolute("elsewhere/" BUNDLE)));
-    CHECK_INT(run("gjc-registry list").status, 0);
+    CHECK_INT(run("gjc-registry enable kelp && gjc-registry list").status, 0);
     CHECK_STR(json_at(read_file(REGISTRY), "plugins"),
               json_at(text("{\"all\":[%s]}", entry_of_kelp(absolute(BUNDLE))), "all"));
 }
