@@ -1,0 +1,80 @@
+#include "scenario.h"
+
+static gjc_receipt *receipt;
+
+static void reset(void)
+{
+    gjc_receipt_free(receipt);
+    receipt = NULL;
+}
+
+static gjc_status open_receipt(struct call *call)
+{
+    return receipt ? GJC_OK : gjc_receipt_open("ledger", "tool", &receipt, &call->error);
+}
+
+/* PATH... */
+static gjc_status declare(struct call *call)
+{
+    gjc_status status = open_receipt(call);
+    if (status == GJC_OK)
+        status = gjc_receipt_begin(receipt, PATIENCE_MS, &call->error);
+    for (const char *const *path = call->words; *path && status == GJC_OK; path++)
+        status = gjc_receipt_add(receipt, *path, NULL, 0, &call->error);
+    return status == GJC_OK ? gjc_receipt_declare(receipt, &call->error) : status;
+}
+
+static gjc_status commit(struct call *call)
+{
+    return gjc_receipt_commit(receipt, &call->error);
+}
+
+/* TIMEOUT [force] */
+static gjc_status uninstall(struct call *call)
+{
+    gjc_report *report = NULL;
+    gjc_status status = open_receipt(call);
+    if (status == GJC_OK)
+        status = gjc_receipt_uninstall(receipt, call->words[1] ? GJC_RECEIPT_FORCE : 0,
+                                       number(call->words[0]), &report, &call->error);
+    gjc_report_free(report);
+    return status;
+}
+
+/* A receipt holds absolute paths, which differ between the sides, so it is used on one side only. */
+static void uninstall_swapped(const struct parties *parties)
+{
+    must(parties->first, "receipt.declare ours theirs");
+    must(parties->first, "write ours old");
+    must(parties->first, "write theirs old");
+    must(parties->first, "receipt.commit");
+    must(parties->second, "rename theirs theirs.bak");
+    must(parties->second, "write theirs new");
+    must(parties->first, "receipt.uninstall %d", PATIENCE_MS);
+    require_text(ask(parties->second, "read theirs"), "new", "the user's file");
+    require_text(ask(parties->first, "read ours"), "absent", "the installed file");
+}
+
+static void killed(const struct parties *parties)
+{
+    must(parties->first, "receipt.declare ours");
+    must(parties->first, "write ours half");
+    kill_party(parties->first);
+    const struct reply reply = ask(parties->beside_first, "receipt.uninstall 1500 force");
+    if (is(reply, "timeout"))
+        conclude(NEEDS_BREAK, "%s", reply.text);
+    require(reply);
+    require_text(ask(parties->beside_first, "read ours"), "absent", "the unfinished file");
+    conclude(RECOVERED, "%s", "");
+}
+
+const struct area receipt_area = {
+    (const struct operation[]){
+        {"receipt.declare", declare}, {"receipt.commit", commit}, {"receipt.uninstall", uninstall}, {0}},
+    (const struct scenario[]){
+        {"receipt.uninstall_swapped", uninstall_swapped, PAIRS},
+        {"receipt.killed", killed, ALONE},
+        {0},
+    },
+    reset,
+};

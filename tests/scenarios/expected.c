@@ -1,0 +1,83 @@
+/* Tables of expected outcomes. */
+#include "roles.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define RULES_MAX 512
+#define RULE_SIZE 128
+
+const char *const outcome_names[] = {"works", "recovered", "needs a break", "refused", "skipped", "WRONG"};
+
+static struct rule {
+    char pattern[RULE_SIZE];
+    char expectation[RULE_SIZE];
+    enum outcome outcome;
+} rules[RULES_MAX];
+static size_t rule_count;
+
+bool matches(const char *pattern, const char *name)
+{
+    const char *after_star = NULL;
+    const char *retry = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = name;
+        } else if (*pattern == *name) {
+            pattern++;
+            name++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+static bool add_rule(const char *line)
+{
+    struct rule *rule = &rules[rule_count];
+    if (rule_count == RULES_MAX || sscanf(line, "%127s %127[^\r\n]", rule->pattern, rule->expectation) != 2)
+        return false;
+    const size_t length = strcspn(rule->expectation, ":");
+    for (rule->outcome = WORKS; rule->outcome < WRONG; rule->outcome++) {
+        const char *name = outcome_names[rule->outcome];
+        if (strlen(name) == length && strncmp(name, rule->expectation, length) == 0) {
+            rule_count++;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool read_expected(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (!file) {
+        perror(path);
+        return false;
+    }
+    char line[LINE_SIZE];
+    bool valid = true;
+    while (valid && fgets(line, sizeof line, file))
+        valid = line[0] == '#' || line[strspn(line, " \t\r\n")] == '\0' || add_rule(line);
+    if (!valid)
+        (void)fprintf(stderr, "%s: not a pattern and an outcome that may be expected: %s", path, line);
+    (void)fclose(file);
+    return valid;
+}
+
+const char *find_difference(const char *name, enum outcome outcome, const char *message)
+{
+    for (size_t i = rule_count; i-- > 0;) {
+        const struct rule *rule = &rules[i];
+        if (!matches(rule->pattern, name))
+            continue;
+        const char *text = strstr(rule->expectation, ": ");
+        return outcome == rule->outcome && (!text || strstr(message, text + 2)) ? NULL : rule->expectation;
+    }
+    return "a line in the table";
+}
