@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c os/posix/*.c os/linux/*.c)
 
 # Compiled once, so the tests, which link the static library, run the code that ships in the shared one.
 add_library(gjc_objects OBJECT ${sources})

@@ -9,7 +9,7 @@ struct gjc_cancel {
     atomic_bool triggered;
     atomic_size_t references;
     uint64_t creator;
-    int event;
+    gjc_os_handle event;
 };
 
 gjc_status gjc_cancel_new(gjc_cancel **cancel, gjc_error **error)
@@ -28,7 +28,7 @@ gjc_status gjc_cancel_new(gjc_cancel **cancel, gjc_error **error)
     return GJC_OK;
 }
 
-int gjc_cancel_fd(const gjc_cancel *cancel)
+gjc_os_result gjc_cancel_fd(const gjc_cancel *cancel)
 {
     return cancel && cancel->creator == gjc_os_fork_epoch() ? cancel->event : -1;
 }

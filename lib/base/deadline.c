@@ -43,11 +43,12 @@ int64_t gjc_deadline_remaining_ms(const gjc_deadline *deadline)
     return remaining == GJC_FOREVER ? -1 : remaining / GJC_MILLISECOND + (remaining % GJC_MILLISECOND != 0);
 }
 
-int gjc_deadline_wait(const gjc_deadline *deadline, const int *fds, size_t count, int64_t longest_ns)
+gjc_os_result gjc_deadline_wait(const gjc_deadline *deadline, const gjc_os_handle *fds, size_t count,
+                                int64_t longest_ns)
 {
     if (count >= GJC_OS_POLL_MAX)
-        return -EINVAL;
-    int polled[GJC_OS_POLL_MAX];
+        return GJC_OS_FAILURE(GJC_OS_INVALID);
+    gjc_os_result polled[GJC_OS_POLL_MAX];
     for (size_t i = 0; i < count; i++)
         polled[i] = fds[i];
     polled[count] = gjc_cancel_fd(deadline->cancel);
@@ -57,6 +58,6 @@ int gjc_deadline_wait(const gjc_deadline *deadline, const int *fds, size_t count
         timeout = longest_ns > 0 ? longest_ns : 0;
     if (deadline->cancel && polled[count] < 0 && timeout > CANCEL_POLL_NS)
         timeout = CANCEL_POLL_NS;
-    const int ready = gjc_os_poll(polled, count + 1, timeout == GJC_FOREVER ? -1 : timeout);
+    const gjc_os_result ready = gjc_os_poll(polled, count + 1, timeout == GJC_FOREVER ? -1 : timeout);
     return ready < 0 ? ready : ready & ((1 << count) - 1);
 }

@@ -23,7 +23,8 @@ gjc_status gjc_deadline_check(const gjc_deadline *deadline);
 int64_t gjc_deadline_remaining_ms(const gjc_deadline *deadline);
 
 /* Sleeps until a descriptor is readable, `longest_ns` has passed, or the deadline ends or is cancelled; it
- * may wake early. Gives a bit for each readable descriptor, of fewer than GJC_OS_POLL_MAX, or -errno. */
-int gjc_deadline_wait(const gjc_deadline *deadline, const int *fds, size_t count, int64_t longest_ns);
+ * may wake early. Gives a bit for each readable descriptor, of fewer than GJC_OS_POLL_MAX, or a failure. */
+gjc_os_result gjc_deadline_wait(const gjc_deadline *deadline, const gjc_os_handle *fds, size_t count,
+                                int64_t longest_ns);
 
 #endif

@@ -6,7 +6,7 @@
 
 struct gjc_error {
     gjc_status status;
-    int32_t number;
+    gjc_os_result failure;
     const char *message; /* in the same block, like the path */
     const char *path;
     const char *code;
@@ -54,8 +54,8 @@ const char *gjc_status_name(gjc_status status)
     return status >= 0 && (size_t)status < GJC_COUNT(statuses) ? statuses[status].name : "unknown";
 }
 
-void gjc_error_make(gjc_error **error, gjc_status status, int number, const char *path, const char *format,
-                    ...)
+void gjc_error_make(gjc_error **error, gjc_status status, gjc_os_result failure, const char *path,
+                    const char *format, ...)
 {
     if (!error)
         return;
@@ -64,9 +64,10 @@ void gjc_error_make(gjc_error **error, gjc_status status, int number, const char
     va_start(arguments, format);
     gjc_buffer_vformat(&sentence, format, arguments);
     va_end(arguments);
-    if (number != 0) {
+    if (failure < 0) {
         char space[128];
-        gjc_buffer_format(&sentence, ": %s", gjc_os_error_text(number, space, sizeof space));
+        gjc_buffer_format(&sentence, ": %s",
+                          gjc_os_error_text(gjc_os_native_code(failure), space, sizeof space));
     }
     GJC_AUTO_BUFFER message = {0};
     gjc_buffer_add_as_utf8(&message, sentence.data, sentence.length);
@@ -80,10 +81,15 @@ void gjc_error_make(gjc_error **error, gjc_status status, int number, const char
         return;
     }
     char *text = (char *)(made + 1);
-    *made = (gjc_error){.status = status, .number = number};
+    *made = (gjc_error){.status = status, .failure = failure};
     made->message = memcpy(text, message.data, message.length + 1);
     made->path = path ? memcpy(text + message.length + 1, path, path_size) : NULL;
     *error = made;
+}
+
+gjc_os_result gjc_error_failure(const gjc_error *error)
+{
+    return error ? error->failure : 0;
 }
 
 void gjc_error_set_code(gjc_error **error, const char *code)
@@ -138,7 +144,7 @@ const char *gjc_error_path(const gjc_error *error)
 
 int32_t gjc_error_errno(const gjc_error *error)
 {
-    return error ? error->number : 0;
+    return error ? gjc_os_native_code(error->failure) : 0;
 }
 
 const char *gjc_error_code(const gjc_error *error)
@@ -160,8 +166,8 @@ gjc_status gjc_error_to_json(const gjc_error *source, char **json, gjc_error **e
     gjc_json_text(&writer, "message", source->message);
     if (source->path)
         gjc_json_path(&writer, "path", source->path);
-    if (source->number)
-        gjc_json_integer(&writer, "errno", source->number);
+    if (source->failure < 0)
+        gjc_json_integer(&writer, "errno", gjc_error_errno(source));
     if (source->code)
         gjc_json_text(&writer, "code", source->code);
     if (source->details)

@@ -4,28 +4,33 @@
 
 #include "base/buffer.h"
 
-__attribute__((format(printf, 5, 6))) void gjc_error_make(gjc_error **error, gjc_status status, int number,
-                                                          const char *path, const char *format, ...);
+__attribute__((format(printf, 5, 6))) void gjc_error_make(gjc_error **error, gjc_status status,
+                                                          gjc_os_result failure, const char *path,
+                                                          const char *format, ...);
 
-/* The status for a negative errno. */
-static inline gjc_status gjc_status_of(int result)
+/* The status for a failure of the os layer. */
+static inline gjc_status gjc_status_of(gjc_os_result result)
 {
-    if (result == -ENOMEM)
+    if (gjc_os_is(result, GJC_OS_NO_MEMORY))
         return GJC_ERR_NO_MEMORY;
-    if (result == -EACCES || result == -EPERM || result == -EROFS)
+    if (gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
+        gjc_os_is(result, GJC_OS_READ_ONLY))
         return GJC_ERR_PERMISSION;
-    return result == -ENOENT ? GJC_ERR_NOT_FOUND : result == -EEXIST ? GJC_ERR_EXISTS : GJC_ERR_IO;
+    return gjc_os_is(result, GJC_OS_ABSENT)   ? GJC_ERR_NOT_FOUND
+           : gjc_os_is(result, GJC_OS_EXISTS) ? GJC_ERR_EXISTS
+                                              : GJC_ERR_IO;
 }
 
 /* These are macros so that the compiler and the analyser see that they never give GJC_OK. They evaluate
  * `status` and `result` more than once. The message names the path itself; `path` may be NULL. */
 #define gjc_fail(error, status, path, ...) (gjc_error_make(error, status, 0, path, __VA_ARGS__), (status))
 
-/* For a negative errno: the system's sentence is added, as in "cannot open /a/b: Permission denied". */
+/* For a failure of the os layer: the system's sentence is added, as in "cannot open /a/b: Permission denied".
+ */
 #define gjc_fail_os(error, result, path, ...) \
     gjc_fail_os_as(error, gjc_status_of(result), result, path, __VA_ARGS__)
 #define gjc_fail_os_as(error, status, result, path, ...) \
-    (gjc_error_make(error, status, -(result), path, __VA_ARGS__), (status))
+    (gjc_error_make(error, status, result, path, __VA_ARGS__), (status))
 
 /* With one of gjc's codes, which must be static. */
 #define gjc_fail_coded(error, status, code, path, ...) \
@@ -50,6 +55,9 @@ static inline gjc_status gjc_status_of(int result)
 #define GJC_REQUIRE_FLAGS(flags, allowed, error)                                                  \
     GJC_REQUIRE_THAT(((flags) & ~(uint32_t)(allowed)) == 0, error, "this call has no flag 0x%lx", \
                      (unsigned long)((flags) & ~(uint32_t)(allowed)))
+
+/* The failure of the os layer that the error came from, or 0. */
+gjc_os_result gjc_error_failure(const gjc_error *error);
 
 /* These add to the error that was just made. `code` must be static. */
 void gjc_error_set_code(gjc_error **error, const char *code);

@@ -33,9 +33,9 @@ bool gjc_ownership_is_unfinished(const char *name)
     return strspn(digits, "0123456789abcdef") == RANDOM_DIGITS && !digits[RANDOM_DIGITS];
 }
 
-static int give(int fd, gjc_os_stat *status, const gjc_os_stat *parent)
+static gjc_os_result give(gjc_os_handle fd, gjc_os_stat *status, const gjc_os_stat *parent)
 {
-    const int result = gjc_os_set_owner(fd, parent->owner, parent->group);
+    const gjc_os_result result = gjc_os_set_owner(fd, parent->owner, parent->group);
     if (result == 0) {
         status->owner = parent->owner;
         status->group = parent->group;
@@ -43,32 +43,35 @@ static int give(int fd, gjc_os_stat *status, const gjc_os_stat *parent)
     return gjc_ownership_is_refused(result) ? 0 : result;
 }
 
-int gjc_ownership_adopt(int fd, gjc_os_stat *status, int directory, const char *parent)
+gjc_os_result gjc_ownership_adopt(gjc_os_handle fd, gjc_os_stat *status, gjc_os_handle directory,
+                                  const char *parent)
 {
     if (status->owner != GJC_ROOT_USER || (status->mode & SET_ID))
         return 0;
     gjc_os_stat holder;
-    const int result = gjc_os_stat_path(directory, parent, &holder);
+    const gjc_os_result result = gjc_os_stat_path(directory, parent, &holder);
     return result == 0 && is_one_users(&holder) ? give(fd, status, &holder) : result;
 }
 
 /* Held open, so that the directory that is judged is the one in which the new name is made. */
-static int open_parent(int directory, const char *path)
+static gjc_os_result open_parent(gjc_os_handle directory, const char *path)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_os_open(directory, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -ENOMEM;
+    return parent ? gjc_os_open(directory, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0)
+                  : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
-int gjc_ownership_create_file(int directory, const char *path, uint32_t mode)
+gjc_os_result gjc_ownership_create_file(gjc_os_handle directory, const char *path, uint32_t mode)
 {
     if (gjc_os_user() != GJC_ROOT_USER)
         return gjc_os_open(directory, path, GJC_OS_CREATE, mode);
-    GJC_AUTO_FD const int parent = open_parent(directory, path);
-    GJC_AUTO_FD int fd = parent < 0 ? parent : gjc_os_open(parent, gjc_path_name(path), GJC_OS_CREATE, mode);
+    GJC_AUTO_FD const gjc_os_handle parent = open_parent(directory, path);
+    GJC_AUTO_FD gjc_os_handle fd =
+        parent < 0 ? parent : gjc_os_open(parent, gjc_path_name(path), GJC_OS_CREATE, mode);
     if (fd < 0)
         return fd;
     gjc_os_stat status;
-    int result = gjc_os_stat_fd(fd, &status);
+    gjc_os_result result = gjc_os_stat_fd(fd, &status);
     if (result == 0)
         result = gjc_ownership_adopt(fd, &status, parent, ".");
     if (result == 0)
@@ -78,23 +81,24 @@ int gjc_ownership_create_file(int directory, const char *path, uint32_t mode)
 }
 
 /* The parent's owner can rename another of root's directories to `name`, so only an empty one is given. */
-static int give_directory(int parent, const char *name, const gjc_os_stat *holder)
+static gjc_os_result give_directory(gjc_os_handle parent, const char *name, const gjc_os_stat *holder)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(parent, name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(parent, name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     GJC_AUTO(gjc_os_listing) listing = NULL;
     gjc_os_entry entry;
     gjc_os_stat status;
-    int result = fd < 0 ? fd : gjc_os_listing_open(fd, ".", 0, &listing);
+    gjc_os_result result = fd < 0 ? fd : gjc_os_listing_open(fd, ".", 0, &listing);
     if (result >= 0)
         result = gjc_os_listing_next(listing, &entry);
     return result == 0 ? give(fd, &status, holder) : result < 0 ? result : 0;
 }
 
 /* Under a private name first: a crash must not leave the user a directory of root's at the public one. */
-static int make_given_directory(int parent, const char *name, uint32_t mode, const gjc_os_stat *holder)
+static gjc_os_result make_given_directory(gjc_os_handle parent, const char *name, uint32_t mode,
+                                          const gjc_os_stat *holder)
 {
     char unfinished[sizeof UNFINISHED_DIRECTORY + RANDOM_DIGITS] = UNFINISHED_DIRECTORY;
-    int result = gjc_hex_random(unfinished + strlen(UNFINISHED_DIRECTORY), RANDOM_DIGITS);
+    gjc_os_result result = gjc_hex_random(unfinished + strlen(UNFINISHED_DIRECTORY), RANDOM_DIGITS);
     if (result >= 0)
         result = gjc_os_make_directory(parent, unfinished, mode);
     if (result < 0)
@@ -104,19 +108,19 @@ static int make_given_directory(int parent, const char *name, uint32_t mode, con
         result = gjc_os_rename(parent, unfinished, parent, name, GJC_OS_NO_REPLACE);
     if (result < 0)
         (void)gjc_os_remove_directory(parent, unfinished);
-    if (result != -ENOTSUP)
+    if (!gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     result = gjc_os_make_directory(parent, name, mode);
     return result < 0 ? result : give_directory(parent, name, holder);
 }
 
-int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode)
+gjc_os_result gjc_ownership_make_directory(gjc_os_handle directory, const char *path, uint32_t mode)
 {
     if (gjc_os_user() != GJC_ROOT_USER)
         return gjc_os_make_directory(directory, path, mode);
     gjc_os_stat holder;
-    GJC_AUTO_FD const int parent = open_parent(directory, path);
-    const int result = parent < 0 ? parent : gjc_os_stat_fd(parent, &holder);
+    GJC_AUTO_FD const gjc_os_handle parent = open_parent(directory, path);
+    const gjc_os_result result = parent < 0 ? parent : gjc_os_stat_fd(parent, &holder);
     if (result < 0)
         return result;
     if (!is_one_users(&holder))
@@ -125,8 +129,8 @@ int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode)
     while (end > 0 && path[end - 1] == '/')
         end--;
     /* A sweep may remove the unfinished directory. */
-    int made = -ENOENT;
-    for (int attempt = 0; made == -ENOENT && attempt < MOST_ATTEMPTS; attempt++)
+    gjc_os_result made = GJC_OS_FAILURE(GJC_OS_ABSENT);
+    for (int attempt = 0; gjc_os_is(made, GJC_OS_ABSENT) && attempt < MOST_ATTEMPTS; attempt++)
         made = make_given_directory(parent, path + gjc_path_name_start(path, end), mode, &holder);
     return made;
 }

@@ -3,7 +3,7 @@
  *
  * Nothing is given away in a directory that is sticky or that everybody may write: its owner is not the only
  * user of it, and must not get root's secrets. Where the system refuses the change of owner, the file stays
- * root's and the call succeeds. Each function gives 0 or a descriptor, or -errno.
+ * root's and the call succeeds. Each function gives 0 or a descriptor, or a failure.
  */
 #ifndef GJC_BASE_OWNERSHIP_H
 #define GJC_BASE_OWNERSHIP_H
@@ -15,13 +15,14 @@
 /* Gives a file that the caller has just created the owner and group of its directory, `parent` in
  * `directory`. `status` is the file's, and is kept up to date. It makes no system call unless the file is
  * root's. */
-int gjc_ownership_adopt(int fd, gjc_os_stat *status, int directory, const char *parent);
+gjc_os_result gjc_ownership_adopt(gjc_os_handle fd, gjc_os_stat *status, gjc_os_handle directory,
+                                  const char *parent);
 
 /* gjc_os_open() with GJC_OS_CREATE, and then gjc_ownership_adopt(). A failure leaves no file. */
-int gjc_ownership_create_file(int directory, const char *path, uint32_t mode);
+gjc_os_result gjc_ownership_create_file(gjc_os_handle directory, const char *path, uint32_t mode);
 
 /* gjc_os_make_directory(), for a directory that has its owner by the time it has its name. */
-int gjc_ownership_make_directory(int directory, const char *path, uint32_t mode);
+gjc_os_result gjc_ownership_make_directory(gjc_os_handle directory, const char *path, uint32_t mode);
 
 /* Whether the name is one that gjc_ownership_make_directory() uses for a moment. Such a directory is empty,
  * and may be removed at any time. */
@@ -32,10 +33,11 @@ bool gjc_ownership_may_be_planted(const gjc_os_stat *file, const gjc_os_stat *di
 
 /* Whether gjc_os_set_owner() failed only because this caller or file system may not make that change. EINVAL
  * is an id that this user namespace does not map. */
-static inline bool gjc_ownership_is_refused(int result)
+static inline bool gjc_ownership_is_refused(gjc_os_result result)
 {
-    return result == -EPERM || result == -EACCES || result == -EINVAL || result == -ENOTSUP ||
-           result == -ENOSYS;
+    return gjc_os_is(result, GJC_OS_NOT_PERMITTED) || gjc_os_is(result, GJC_OS_DENIED) ||
+           gjc_os_is(result, GJC_OS_INVALID) || gjc_os_is(result, GJC_OS_UNSUPPORTED) ||
+           gjc_os_is(result, GJC_OS_NO_SUCH_CALL);
 }
 
 #endif

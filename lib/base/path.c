@@ -47,7 +47,7 @@ gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **erro
     GJC_REQUIRE_THAT(path[0], error, "the path is empty");
     char base[GJC_OS_PATH_MAX];
     base[0] = '\0';
-    const int result = path[0] == '/' ? 0 : gjc_os_working_directory(base);
+    const gjc_os_result result = path[0] == '/' ? 0 : gjc_os_working_directory(base);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot find the working directory, to locate %s", path);
     char *joined = gjc_path_join(base, path);
@@ -102,28 +102,29 @@ bool gjc_path_is_within(const char *path, const char *root)
            (path[length] == '\0' || path[length] == '/' || strcmp(root, "/") == 0);
 }
 
-int gjc_path_sync_directory(int directory, const char *path)
+gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, path, GJC_OS_DIRECTORY, 0);
-    const int result = fd < 0 ? fd : gjc_os_sync(fd);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, path, GJC_OS_DIRECTORY, 0);
+    const gjc_os_result result = fd < 0 ? fd : gjc_os_sync(fd);
     /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
-    return result == -EINVAL ? 0 : result;
+    return gjc_os_is(result, GJC_OS_INVALID) ? 0 : result;
 }
 
-static int check_directory(const char *path)
+static gjc_os_result check_directory(const char *path)
 {
     gjc_os_stat existing;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &existing);
-    return result == 0 && existing.type != GJC_OS_TYPE_DIRECTORY ? -ENOTDIR : result;
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &existing);
+    return result == 0 && existing.type != GJC_OS_TYPE_DIRECTORY ? GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY)
+                                                                 : result;
 }
 
-static int make_one_directory(const char *path, uint32_t mode, bool durable)
+static gjc_os_result make_one_directory(const char *path, uint32_t mode, bool durable)
 {
-    const int result = gjc_ownership_make_directory(GJC_OS_CWD, path, mode);
+    const gjc_os_result result = gjc_ownership_make_directory(GJC_OS_CWD, path, mode);
     if (result < 0 || !durable)
-        return result == -EEXIST ? check_directory(path) : result;
+        return gjc_os_is(result, GJC_OS_EXISTS) ? check_directory(path) : result;
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : -ENOMEM;
+    return parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error)
@@ -134,8 +135,8 @@ gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durab
     /* `part` is cut back to the deepest directory that exists, and then grows by one name at a time. */
     const size_t whole = without_slashes(path, strlen(path));
     size_t length = whole;
-    int result = check_directory(part);
-    while (result == -ENOENT && length > 0) {
+    gjc_os_result result = check_directory(part);
+    while (gjc_os_is(result, GJC_OS_ABSENT) && length > 0) {
         length = without_slashes(path, gjc_path_name_start(path, length));
         part[length] = '\0';
         result = length > 0 ? check_directory(part) : 0;

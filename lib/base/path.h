@@ -34,8 +34,8 @@ bool gjc_path_is_within(const char *path, const char *root);
  * Each gets its owner as base/ownership.h says. */
 gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error);
 
-/* Syncs a directory that is given by path, or by any descriptor and ".". Gives 0 or -errno. */
-int gjc_path_sync_directory(int directory, const char *path);
+/* Syncs a directory that is given by path, or by any descriptor and ".". Gives 0 or a failure. */
+gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path);
 
 /* Adds the file name that stands for a key, at most GJC_KEY_NAME_MAX bytes with no dot. Different keys get
  * different names, also where the file system ignores case. docs/locks.md has the mapping. */

@@ -45,14 +45,14 @@ static inline void *gjc_take_pointer(void *variable)
     return pointer;
 }
 
-static inline int gjc_take_fd(int *variable)
+static inline gjc_os_result gjc_take_fd(int *variable)
 {
-    const int fd = *variable;
+    const gjc_os_handle fd = *variable;
     *variable = -1;
     return fd;
 }
 
-static inline void gjc_fd_auto(const int *fd)
+static inline void gjc_fd_auto(const gjc_os_handle *fd)
 {
     gjc_os_close(*fd);
 }

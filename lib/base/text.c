@@ -195,10 +195,11 @@ bool gjc_hex_decode(const char *hex, size_t size, uint8_t *bytes)
     return true;
 }
 
-int gjc_hex_random(char *hex, size_t digits)
+gjc_os_result gjc_hex_random(char *hex, size_t digits)
 {
     uint8_t bytes[32];
-    const int result = digits / 2 <= sizeof bytes ? gjc_os_random(bytes, digits / 2) : -EINVAL;
+    const gjc_os_result result =
+        digits / 2 <= sizeof bytes ? gjc_os_random(bytes, digits / 2) : GJC_OS_FAILURE(GJC_OS_INVALID);
     if (result == 0)
         gjc_hex_encode(bytes, digits / 2, hex);
     return result;

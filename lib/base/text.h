@@ -55,7 +55,7 @@ void gjc_hex_encode(const void *bytes, size_t size, char *hex);
 /* Reads exactly 2 * size digits of either case. */
 bool gjc_hex_decode(const char *hex, size_t size, uint8_t *bytes);
 
-/* Writes an even number of random digits, 64 at most, and a NUL. Gives 0 or -errno. */
-int gjc_hex_random(char *hex, size_t digits);
+/* Writes an even number of random digits, 64 at most, and a NUL. Gives 0 or a failure. */
+gjc_os_result gjc_hex_random(char *hex, size_t digits);
 
 #endif

@@ -108,8 +108,9 @@ const char *gjc_claim_token(const gjc_claim *claim)
 static gjc_status fail_join(gjc_error **error, gjc_status status, const gjc_claim *first,
                             const gjc_claim *second, const char *reason, const char *words)
 {
-    const int failure = first->judgement.failure ? first->judgement.failure : second->judgement.failure;
-    gjc_error_make(error, status, status == GJC_ERR_UNCERTAIN ? -failure : 0, NULL,
+    const gjc_os_result failure =
+        first->judgement.failure ? first->judgement.failure : second->judgement.failure;
+    gjc_error_make(error, status, status == GJC_ERR_UNCERTAIN ? failure : 0, NULL,
                    "the claims '%s' and '%s' are not proven to have one live owner: %s", first->name,
                    second->name, words);
     gjc_buffer details = {0};
@@ -182,7 +183,7 @@ gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_clai
         gjc_error_make(error, status, 0, NULL, "%s: generation %" PRId64 " of '%s' was released", words,
                        claim->generation, claim->name);
     else
-        gjc_error_make(error, status, status == GJC_ERR_CONFLICT ? 0 : -claim->judgement.failure, NULL,
+        gjc_error_make(error, status, status == GJC_ERR_CONFLICT ? 0 : claim->judgement.failure, NULL,
                        "%s: generation %" PRId64 " of '%s' is held by pid %" PRId32 ", which %s (%s)%s",
                        words, claim->generation, claim->name, claim->owner.pid,
                        verdict == GJC_PROCESS_ALIVE    ? "is alive"

@@ -149,7 +149,7 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
     GJC_TRY(gjc_claim_enter(claims, name, timeout_ms, &visit, error));
     if ((flags | gjc_claim_flags(visit.claim)) & GJC_CLAIM_UNCONFIRMED) {
         const char *path = claims->scope_path.data;
-        const int result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
+        const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot look at %s", path);
         GJC_TRY(identify_taker(&request, error));

@@ -41,9 +41,9 @@ static gjc_status locate(const char *directory, const gjc_claim *claim, char **p
 }
 
 /* It must also testify after a power cut, where a container's identity names no machine. */
-static int sync_witness(const char *directory, int fd)
+static gjc_os_result sync_witness(const char *directory, gjc_os_handle fd)
 {
-    const int result = gjc_os_sync(fd);
+    const gjc_os_result result = gjc_os_sync(fd);
     return result < 0 ? result : gjc_path_sync_directory(GJC_OS_CWD, directory);
 }
 
@@ -61,12 +61,12 @@ gjc_status gjc_witness_acquire(const char *directory, gjc_claim *claim, gjc_witn
     /* Whatever has this name is left from before our own exec. */
     (void)gjc_os_unlink(GJC_OS_CWD, path);
     GJC_TRY(gjc_lock_acquire(made->lock, 0, error));
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_TRY(gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &claim->witness, error));
     claim->witness.known &= GJC_FIELDS_OF_INODE | GJC_FIELDS_OF_ORIGIN;
     /* A copy may have replaced the file before it was examined. */
     GJC_TRY(gjc_lock_verify(made->lock, error));
-    const int result = sync_witness(home, fd);
+    const gjc_os_result result = sync_witness(home, fd);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot sync %s", path);
     *witness = GJC_TAKE(made);
@@ -186,7 +186,7 @@ void gjc_witness_prune(const char *directory, const char *stem, const gjc_claim 
     if (!needed)
         return;
     let_go(delist(home, needed));
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
     GJC_AUTO_NAMES names = {0};
     if (fd < 0 || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;
@@ -203,7 +203,7 @@ void gjc_witness_prune(const char *directory, const char *stem, const gjc_claim 
 /* Nobody holds a lock on a copy, such as a restored backup, however alive the owner is. */
 static bool is_original(const char *path, const gjc_claim *claim)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_file_facts found;
     gjc_pid_view view;
     if (!claim->witness.known || gjc_pid_view_get(&view) < 0 ||

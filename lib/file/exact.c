@@ -13,13 +13,13 @@ static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts
 static gjc_status match(const gjc_file_target *target, const gjc_file_facts *found, gjc_error **error)
 {
     if (found->status.links == 0 &&
-        gjc_os_stat_link(target->directory, target->name, &(gjc_os_stat){0}) == -ENOENT)
+        gjc_os_is(gjc_os_stat_link(target->directory, target->name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return gjc_fail(error, GJC_ERR_NOT_FOUND, target->path, "%s has just been removed", target->path);
     return gjc_file_match(&target->expected, found, target->path, error);
 }
 
-gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd, gjc_file_facts *found,
-                          gjc_error **error)
+gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, gjc_os_handle *fd,
+                          gjc_file_facts *found, gjc_error **error)
 {
     const gjc_file_facts *expected = &target->expected;
     GJC_TRY(
@@ -63,8 +63,9 @@ static void note_retained(const gjc_file_target *target, const char *name, gjc_s
 gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gjc_status status,
                              gjc_error **error)
 {
-    const int result = gjc_file_rename_new(target->directory, from, target->directory, target->name);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result =
+        gjc_file_rename_new(target->directory, from, target->directory, target->name);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         note_retained(target, from, status, error);
     /* Otherwise a power cut could keep the first rename and lose this one. */
     if (result == 0)
@@ -74,11 +75,12 @@ gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gj
 
 /* Proves that `name` is the open file, and that its content is as expected now that no path leads a writer to
  * it. The open descriptor stands for device, inode and origin, which overlayfs may change in a rename. */
-static gjc_status check_moved(const gjc_file_target *target, int fd, const char *name, gjc_error **error)
+static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, const char *name,
+                              gjc_error **error)
 {
     gjc_file_facts held = {.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE};
     gjc_file_facts moved = held;
-    int result = gjc_os_stat_link(target->directory, name, &moved.status);
+    gjc_os_result result = gjc_os_stat_link(target->directory, name, &moved.status);
     if (result == 0)
         result = gjc_os_stat_fd(fd, &held.status);
     if (result < 0)
@@ -98,7 +100,8 @@ static gjc_status check_moved(const gjc_file_target *target, int fd, const char 
     return match(target, &held, error);
 }
 
-static gjc_status fail_move(const gjc_file_target *target, int fd, int result, gjc_error **error)
+static gjc_status fail_move(const gjc_file_target *target, gjc_os_handle fd, gjc_os_result result,
+                            gjc_error **error)
 {
     if (gjc_file_is_held_by_mount(result, target->directory, target->name))
         return gjc_file_fail_mount(error, target->path);
@@ -110,17 +113,19 @@ static gjc_status fail_move(const gjc_file_target *target, int fd, int result, g
                           "cannot tell whether %s was moved", target->path);
 }
 
-static gjc_status keep_if_right(const gjc_file_target *target, int fd, const char *name, gjc_error **error)
+static gjc_status keep_if_right(const gjc_file_target *target, gjc_os_handle fd, const char *name,
+                                gjc_error **error)
 {
     const gjc_status status = check_moved(target, fd, name, error);
     return status == GJC_OK ? GJC_OK : gjc_file_put_back(target, name, status, error);
 }
 
-gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *private_name, gjc_error **error)
+gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, char *private_name,
+                               gjc_error **error)
 {
     GJC_TRY(gjc_file_random_name(target->public_name, GJC_FILE_ASIDE, private_name, error));
     /* Nothing has that name, so this needs no rename flag. */
-    const int result =
+    const gjc_os_result result =
         gjc_os_rename(target->directory, target->name, target->directory, private_name, GJC_OS_REPLACE);
     /* A rename whose answer was lost has happened if that name exists. */
     if (result < 0 && gjc_os_stat_link(target->directory, private_name, &(gjc_os_stat){0}) < 0)
@@ -128,16 +133,17 @@ gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *priv
     return keep_if_right(target, fd, private_name, error);
 }
 
-gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_error **error)
+gjc_status gjc_file_remove_checked(const gjc_file_target *target, gjc_os_handle *fd, gjc_error **error)
 {
     char private_name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_move_aside(target, *fd, private_name, error));
     /* NFS and FUSE only hide a file that is open. */
     gjc_os_close(gjc_take_fd(fd));
-    const int result = gjc_os_unlink(target->directory, private_name);
+    const gjc_os_result result = gjc_os_unlink(target->directory, private_name);
     gjc_os_stat remaining;
-    if (result == 0 || (!gjc_file_is_refusal(result) &&
-                        gjc_os_stat_link(target->directory, private_name, &remaining) == -ENOENT))
+    if (result == 0 ||
+        (!gjc_file_is_refusal(result) &&
+         gjc_os_is(gjc_os_stat_link(target->directory, private_name, &remaining), GJC_OS_ABSENT)))
         return GJC_OK;
     return gjc_file_put_back(target, private_name,
                              gjc_fail_os(error, result, target->path, "cannot remove %s", target->path),
@@ -146,7 +152,7 @@ gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_e
 
 gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_file_facts found;
     GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
     return gjc_file_remove_checked(target, &fd, error);
@@ -162,17 +168,17 @@ gjc_file_target gjc_file_target_aside(const gjc_file_target *target, const char 
     return aside;
 }
 
-static gjc_status fail_destination(const gjc_file_target *target, const char *to, int result,
+static gjc_status fail_destination(const gjc_file_target *target, const char *to, gjc_os_result result,
                                    gjc_error **error)
 {
     return gjc_file_fail_os(error, result, target->path, "cannot rename %s to %s", target->path, to);
 }
 
 /* Links the new name and then removes the old one exactly, since a plain unlink could destroy a newcomer. */
-static gjc_status rename_by_link(const gjc_file_target *target, int *fd, const gjc_os_stat *found,
+static gjc_status rename_by_link(const gjc_file_target *target, gjc_os_handle *fd, const gjc_os_stat *found,
                                  const char *to, gjc_error **error)
 {
-    const int result = gjc_file_link(target->directory, target->name, found, target->directory, to);
+    const gjc_os_result result = gjc_file_link(target->directory, target->name, found, target->directory, to);
     if (result < 0)
         return fail_destination(target, to, result, error);
     gjc_file_target linked = *target;
@@ -193,17 +199,17 @@ static gjc_status rename_by_link(const gjc_file_target *target, int *fd, const g
 }
 
 /* Verifies the file before it reaches `to`. Once there, a successor could not be told from a wrong object. */
-static gjc_status rename_by_private_name(const gjc_file_target *target, int fd, const char *to,
+static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_handle fd, const char *to,
                                          gjc_error **error)
 {
     char private_name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_move_aside(target, fd, private_name, error));
-    const int result = gjc_file_rename_new(target->directory, private_name, target->directory, to);
+    const gjc_os_result result = gjc_file_rename_new(target->directory, private_name, target->directory, to);
     if (result == 0)
         return GJC_OK;
     /* The answer to a rename that happened may have been lost. */
     gjc_os_stat held;
-    if (gjc_os_stat_link(target->directory, private_name, &held) == -ENOENT)
+    if (gjc_os_is(gjc_os_stat_link(target->directory, private_name, &held), GJC_OS_ABSENT))
         return gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, to, &held)
                    ? GJC_OK
                    : fail_move(target, fd, result, error);
@@ -212,18 +218,18 @@ static gjc_status rename_by_private_name(const gjc_file_target *target, int fd, 
 
 static gjc_status rename_exactly(const gjc_file_target *target, const char *to, gjc_error **error)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_file_facts found;
     GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
     if (strcmp(to, target->public_name) == 0 && strcmp(to, target->name) != 0)
         return rename_by_private_name(target, fd, to, error);
-    const int result =
+    const gjc_os_result result =
         gjc_os_rename(target->directory, target->name, target->directory, to, GJC_OS_NO_REPLACE);
-    if (result == -ENOTSUP && found.status.type == GJC_OS_TYPE_DIRECTORY)
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && found.status.type == GJC_OS_TYPE_DIRECTORY)
         return rename_by_private_name(target, fd, to, error);
-    if (result == -ENOTSUP)
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return rename_by_link(target, &fd, &found.status, to, error);
-    if (result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_EXISTS))
         return fail_destination(target, to, result, error);
     return result < 0 ? fail_move(target, fd, result, error) : keep_if_right(target, fd, to, error);
 }
@@ -243,8 +249,8 @@ static bool is_not_there(gjc_status status)
 static gjc_status resume(const gjc_file_target *target, const char *to, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list_asides(target->directory, target->public_name, &names);
-    if (result < 0 && result != -EACCES && result != -ENOENT)
+    const gjc_os_result result = gjc_file_list_asides(target->directory, target->public_name, &names);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_DENIED) && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, target->path, "cannot list the directory of %s", target->path);
     for (size_t i = 0; i < names.count; i++) {
         const gjc_file_target aside = gjc_file_target_aside(target, names.entries[i].name);
@@ -279,7 +285,7 @@ enum action {
 static gjc_status run(enum action action, const char *path, const gjc_file_identity *identity,
                       const char *aside, uint32_t flags, gjc_error **error)
 {
-    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
     GJC_AUTO_HASHER hasher = {0};
     char name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
@@ -288,7 +294,7 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
     if (identity->pin >= 0)
         target.expected.known &= ~(uint32_t)GJC_FIELDS_OF_ORIGIN;
     if (action == VERIFY) {
-        GJC_AUTO_FD int fd = -1;
+        GJC_AUTO_FD gjc_os_handle fd = -1;
         return gjc_file_check(&target, true, &fd, &(gjc_file_facts){0}, error);
     }
     /* NFS and FUSE keep the old name of a pinned file that was moved by a link, hidden, and count it. */

@@ -9,7 +9,7 @@
 #include "file/facts.h"
 
 typedef struct gjc_file_target {
-    int directory;
+    gjc_os_handle directory;
     const char *name;
     const char *path;        /* for messages */
     enum gjc_os_type listed; /* its type, if a listing gave one */
@@ -20,17 +20,18 @@ typedef struct gjc_file_target {
 
 /* Opens the entry and compares it. Unless `thorough`, content counts as unchanged while the ctime is. The
  * descriptor and the facts are also set on GJC_ERR_MISMATCH. */
-gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, int *fd, gjc_file_facts *found,
-                          gjc_error **error);
+gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, gjc_os_handle *fd,
+                          gjc_file_facts *found, gjc_error **error);
 
 /* Unlinks an entry that passed that check, and does not sync. It may close *fd. */
-gjc_status gjc_file_remove_checked(const gjc_file_target *target, int *fd, gjc_error **error);
+gjc_status gjc_file_remove_checked(const gjc_file_target *target, gjc_os_handle *fd, gjc_error **error);
 
 /* Both steps. */
 gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error);
 
 /* Moves the entry to a new private name if it is the open file. */
-gjc_status gjc_file_move_aside(const gjc_file_target *target, int fd, char *private_name, gjc_error **error);
+gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, char *private_name,
+                               gjc_error **error);
 
 /* Moves `from` back to the target's name. If it cannot, *error, which has `status`, is made to say where the
  * file is. Returns the status. */

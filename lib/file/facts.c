@@ -14,7 +14,7 @@ void gjc_file_hasher_clear(gjc_file_hasher *hasher)
 }
 
 /* Gives 1 if the file had just `size` bytes. It stops there, so a file that grows cannot hold it up. */
-static int feed(gjc_sha256 *hash, char *chunk, int fd, uint64_t size)
+static gjc_os_result feed(gjc_sha256 *hash, char *chunk, gjc_os_handle fd, uint64_t size)
 {
     for (uint64_t done = 0;;) {
         const ptrdiff_t count = gjc_os_read_at(fd, chunk, CHUNK_SIZE, done);
@@ -27,7 +27,7 @@ static int feed(gjc_sha256 *hash, char *chunk, int fd, uint64_t size)
     }
 }
 
-gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, gjc_os_stat *status,
+gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, gjc_os_handle fd, const char *path, gjc_os_stat *status,
                             char hex[GJC_SHA256_HEX_SIZE], gjc_error **error)
 {
     GJC_AUTO_HASHER own = {0};
@@ -40,7 +40,7 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, g
         gjc_sha256_begin(&hash);
         const int whole = feed(&hash, hasher->chunk, fd, before.size);
         gjc_sha256_finish(&hash, hex);
-        const int result = whole < 0 ? whole : gjc_os_stat_fd(fd, status);
+        const gjc_os_result result = whole < 0 ? whole : gjc_os_stat_fd(fd, status);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot read %s", path);
         if (whole && gjc_file_is_untouched(&before, status))
@@ -49,7 +49,8 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, g
     return gjc_file_fail_changing(error, path);
 }
 
-static gjc_status hash_link(int fd, const char *path, char hex[GJC_SHA256_HEX_SIZE], gjc_error **error)
+static gjc_status hash_link(gjc_os_handle fd, const char *path, char hex[GJC_SHA256_HEX_SIZE],
+                            gjc_error **error)
 {
     char target[GJC_OS_PATH_MAX];
     const int length = gjc_os_read_link(fd, "", target);
@@ -59,8 +60,8 @@ static gjc_status hash_link(int fd, const char *path, char hex[GJC_SHA256_HEX_SI
     return GJC_OK;
 }
 
-gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, gjc_file_facts *facts,
-                             gjc_error **error)
+gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, gjc_os_handle fd, const char *path,
+                             gjc_file_facts *facts, gjc_error **error)
 {
     if (facts->status.type == GJC_OS_TYPE_FILE)
         GJC_TRY(gjc_file_hash_fd(hasher, fd, path, &facts->status, facts->sha256, error));
@@ -72,28 +73,28 @@ gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, 
     return GJC_OK;
 }
 
-static int add_generation(int fd, gjc_file_facts *facts)
+static gjc_os_result add_generation(gjc_os_handle fd, gjc_file_facts *facts)
 {
     const enum gjc_os_type type = facts->status.type;
     uint32_t generation = 0;
-    int result = type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_DIRECTORY
-                     ? gjc_os_generation(fd, &generation)
-                     : -ENOTSUP;
+    gjc_os_result result = type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_DIRECTORY
+                               ? gjc_os_generation(fd, &generation)
+                               : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     facts->generation = generation;
-    if (result == -ENOTSUP && type != GJC_OS_TYPE_DIRECTORY) {
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && type != GJC_OS_TYPE_DIRECTORY) {
         result = gjc_os_overlay_generation(fd, &facts->generation);
         /* A copy-up changes the birth time, so with something better it is left out. */
         facts->known &= result == 0 ? ~(uint32_t)GJC_FIELD_BIRTH : UINT32_MAX;
     }
     facts->known |= result == 0 ? GJC_FIELD_GENERATION : 0U;
-    return result == -ENOTSUP ? 0 : result;
+    return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? 0 : result;
 }
 
-int gjc_file_describe(int fd, gjc_file_facts *facts)
+gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts)
 {
     gjc_os_origin origin;
     *facts = (gjc_file_facts){.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE | GJC_FIELD_MODE};
-    const int result = gjc_os_stat_origin(fd, &facts->status, &origin);
+    const gjc_os_result result = gjc_os_stat_origin(fd, &facts->status, &origin);
     if (result < 0)
         return result;
     const enum gjc_os_type type = facts->status.type;
@@ -107,27 +108,30 @@ int gjc_file_describe(int fd, gjc_file_facts *facts)
     return add_generation(fd, facts);
 }
 
-/* Gives -ESTALE if the entry is not of that type, which then changed since the caller's look. */
-static int open_as(int directory, const char *name, enum gjc_os_type type, gjc_file_facts *facts)
+/* Gives GJC_OS_STALE if the entry is not of that type, which then changed since the caller's look. */
+static gjc_os_result open_as(gjc_os_handle directory, const char *name, enum gjc_os_type type,
+                             gjc_file_facts *facts)
 {
     const unsigned access = type == GJC_OS_TYPE_FILE        ? GJC_OS_READ
                             : type == GJC_OS_TYPE_DIRECTORY ? GJC_OS_DIRECTORY
                                                             : GJC_OS_PIN;
-    GJC_AUTO_FD int fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
-    const int result = fd < 0 ? fd : gjc_file_describe(fd, facts);
-    if (result == -ELOOP || result == -ENOTDIR || result == -ENXIO ||
-        (result == 0 && facts->status.type != type))
-        return -ESTALE;
+    GJC_AUTO_FD gjc_os_handle fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
+    const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, facts);
+    if (gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+        gjc_os_is(result, GJC_OS_NO_DEVICE_ADDRESS) || (result == 0 && facts->status.type != type))
+        return GJC_OS_FAILURE(GJC_OS_STALE);
     if (result == 0 && type == GJC_OS_TYPE_DIRECTORY && !facts->tells_mount_root)
         facts->is_mount_root = gjc_os_are_on_different_mounts(directory, fd);
     return result < 0 ? result : gjc_take_fd(&fd);
 }
 
-gjc_status gjc_file_examine(int directory, const char *name, const char *path, enum gjc_os_type listed,
-                            int *fd, gjc_file_facts *facts, gjc_error **error)
+gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
+                            enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
+                            gjc_error **error)
 {
-    int result = listed == GJC_OS_TYPE_UNKNOWN ? -ESTALE : open_as(directory, name, listed, facts);
-    for (int attempt = 0; result == -ESTALE && attempt < GJC_FILE_ATTEMPTS; attempt++) {
+    gjc_os_result result = listed == GJC_OS_TYPE_UNKNOWN ? GJC_OS_FAILURE(GJC_OS_STALE)
+                                                         : open_as(directory, name, listed, facts);
+    for (int attempt = 0; gjc_os_is(result, GJC_OS_STALE) && attempt < GJC_FILE_ATTEMPTS; attempt++) {
         gjc_os_stat look;
         result = gjc_os_stat_link(directory, name, &look);
         if (result == 0)

@@ -41,20 +41,21 @@ void gjc_file_hasher_clear(gjc_file_hasher *hasher);
 /* Hashes a regular file from its start, in constant memory, and leaves the descriptor's offset alone.
  * `status` is its stat, and is brought up to date. A file that keeps changing is GJC_ERR_CONFLICT. `hasher`
  * may be NULL. */
-gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, int fd, const char *path, gjc_os_stat *status,
+gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, gjc_os_handle fd, const char *path, gjc_os_stat *status,
                             char hex[GJC_SHA256_HEX_SIZE], gjc_error **error);
 
-/* Every fact of an open file but its hash and parent. Gives 0 or -errno. */
-int gjc_file_describe(int fd, gjc_file_facts *facts);
+/* Every fact of an open file but its hash and parent. Gives 0 or a failure. */
+gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts);
 
 /* Opens an entry of any kind, without following it or waking a device, and describes it. `listed` is its type
  * if a listing gave one. */
-gjc_status gjc_file_examine(int directory, const char *name, const char *path, enum gjc_os_type listed,
-                            int *fd, gjc_file_facts *facts, gjc_error **error);
+gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
+                            enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
+                            gjc_error **error);
 
 /* Adds the hash of an examined file or symlink; other kinds have none. */
-gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, int fd, const char *path, gjc_file_facts *facts,
-                             gjc_error **error);
+gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, gjc_os_handle fd, const char *path,
+                             gjc_file_facts *facts, gjc_error **error);
 
 /* The fields that both know and that differ. */
 uint32_t gjc_file_differences(const gjc_file_facts *a, const gjc_file_facts *b);

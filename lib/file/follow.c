@@ -9,28 +9,29 @@
 #define MOST_LINKS 40 /* as in the kernel */
 
 /* Replaces *path, a symlink, by the path that it names. */
-static int follow_once(char **path)
+static gjc_os_result follow_once(char **path)
 {
     GJC_AUTO_FREE char *text = gjc_os_realloc(NULL, GJC_OS_PATH_MAX);
-    const int length = text ? gjc_os_read_link(GJC_OS_CWD, *path, text) : -ENOMEM;
+    const int length = text ? gjc_os_read_link(GJC_OS_CWD, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
     char *next = text[0] == '/' ? gjc_text_copy(text) : gjc_file_sibling(*path, text);
     if (!next)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     gjc_os_free(*path);
     *path = next;
     return 0;
 }
 
-/* Gives 1 if the file or its directory is the user's, 0 if not, or -errno. */
-static int belongs_to(const char *path, uint32_t user)
+/* Gives 1 if the file or its directory is the user's, 0 if not, or a failure. */
+static gjc_os_result belongs_to(const char *path, uint32_t user)
 {
     gjc_os_stat status;
     if (gjc_os_stat_link(GJC_OS_CWD, path, &status) == 0 && status.owner == user)
         return 1;
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    const int result = parent ? gjc_os_stat_path(GJC_OS_CWD, parent, &status) : -ENOMEM;
+    const gjc_os_result result =
+        parent ? gjc_os_stat_path(GJC_OS_CWD, parent, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     return result < 0 ? result : status.owner == user;
 }
 
@@ -40,18 +41,18 @@ gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
     uint32_t link_owners[MOST_LINKS];
     size_t links = 0;
     gjc_os_stat status;
-    int result = current ? 0 : -ENOMEM;
+    gjc_os_result result = current ? 0 : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     while (result == 0 && (result = gjc_os_stat_link(GJC_OS_CWD, current, &status)) == 0 &&
            status.type == GJC_OS_TYPE_SYMLINK) {
         if (links == MOST_LINKS)
-            return gjc_fail_os(error, -ELOOP, path, "cannot follow %s", path);
+            return gjc_fail_os(error, GJC_OS_FAILURE(GJC_OS_SYMLINK), path, "cannot follow %s", path);
         link_owners[links++] = status.owner;
         result = follow_once(&current);
     }
     /* The kernel has rules of its own, as for a stranger's symlink in /tmp. */
-    if (links > 0 && (result == 0 || result == -ENOENT))
+    if (links > 0 && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         result = 0;
     for (size_t i = 0; result >= 0 && i < links && gjc_os_user() == GJC_ROOT_USER; i++)
         if (link_owners[i] != GJC_ROOT_USER && (result = belongs_to(current, link_owners[i])) == 0)

@@ -3,7 +3,8 @@
 #include "base/json_reader.h"
 #include "file/place.h"
 
-static gjc_status give(const gjc_file_facts *facts, int *pin, gjc_file_identity **identity, gjc_error **error)
+static gjc_status give(const gjc_file_facts *facts, gjc_os_handle *pin, gjc_file_identity **identity,
+                       gjc_error **error)
 {
     gjc_file_identity *made = gjc_os_alloc(sizeof *made);
     if (!made)
@@ -14,10 +15,11 @@ static gjc_status give(const gjc_file_facts *facts, int *pin, gjc_file_identity 
     return GJC_OK;
 }
 
-gjc_status gjc_file_add_parent(int directory, const char *path, gjc_file_facts *facts, gjc_error **error)
+gjc_status gjc_file_add_parent(gjc_os_handle directory, const char *path, gjc_file_facts *facts,
+                               gjc_error **error)
 {
     gjc_os_stat parent;
-    const int result = gjc_os_stat_fd(directory, &parent);
+    const gjc_os_result result = gjc_os_stat_fd(directory, &parent);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine the directory of %s", path);
     facts->parent_device = parent.device;
@@ -31,8 +33,8 @@ gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity
 {
     GJC_REQUIRE(path && identity, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_ANY_TYPE, error);
-    GJC_AUTO_FD int directory = -1;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO_HASHER hasher = {0};
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_facts facts;
@@ -45,12 +47,12 @@ gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity
     return give(&facts, &fd, identity, error);
 }
 
-gjc_status gjc_file_identify_content(int *fd, const char *path, const gjc_os_stat *status,
+gjc_status gjc_file_identify_content(gjc_os_handle *fd, const char *path, const gjc_os_stat *status,
                                      const gjc_buffer *content, gjc_file_identity **identity,
                                      gjc_error **error)
 {
     gjc_file_facts facts;
-    const int result = gjc_file_describe(*fd, &facts);
+    const gjc_os_result result = gjc_file_describe(*fd, &facts);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
     gjc_sha256_hex(content->data, content->length, facts.sha256);

@@ -17,16 +17,16 @@
 #define OWN_MOUNTS "/proc/thread-self/ns/mnt"
 #define DELETED " (deleted)"
 
-/* Gives 0 or -errno, and an empty view where no procfs tells it. */
-static int describe_view(char view[GJC_IMAGE_VIEW_SIZE])
+/* Gives 0 or a failure, and an empty view where no procfs tells it. */
+static gjc_os_result describe_view(char view[GJC_IMAGE_VIEW_SIZE])
 {
     gjc_pid_view processes;
     gjc_os_stat mounts;
     gjc_os_stat root;
     view[0] = '\0';
-    int result = gjc_os_stat_path(GJC_OS_CWD, OWN_MOUNTS, &mounts);
+    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, OWN_MOUNTS, &mounts);
     if (result < 0)
-        return result == -ENOENT || result == -EACCES ? 0 : result;
+        return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
     if ((result = gjc_os_stat_path(GJC_OS_CWD, "/", &root)) < 0 ||
         (result = gjc_pid_view_get(&processes)) < 0)
         return result;
@@ -36,20 +36,21 @@ static int describe_view(char view[GJC_IMAGE_VIEW_SIZE])
 }
 
 /* A program need not be readable, so it is only pinned. */
-static int describe_program(const char *path, gjc_file_facts *facts)
+static gjc_os_result describe_program(const char *path, gjc_file_facts *facts)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN, 0);
     return fd < 0 ? fd : gjc_file_describe(fd, facts);
 }
 
 static gjc_image_verdict judge_path(const gjc_image_record *record)
 {
     gjc_file_facts found;
-    const int result = describe_program(record->path, &found);
-    if (result == -ENOENT || result == -ENOTDIR)
+    const gjc_os_result result = describe_program(record->path, &found);
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return (gjc_image_verdict){GJC_IMAGE_GONE, "not_found"};
     if (result < 0)
-        return (gjc_image_verdict){GJC_IMAGE_UNKNOWN, result == -EACCES ? "permission_denied" : "io_error"};
+        return (gjc_image_verdict){GJC_IMAGE_UNKNOWN,
+                                   gjc_os_is(result, GJC_OS_DENIED) ? "permission_denied" : "io_error"};
     if (found.status.type != GJC_OS_TYPE_FILE)
         return (gjc_image_verdict){GJC_IMAGE_GONE, "not_regular_file"};
 
@@ -86,7 +87,8 @@ gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
     if (strlen(absolute) >= GJC_OS_PATH_MAX)
-        return gjc_fail_os_as(error, GJC_ERR_INVALID, -ENAMETOOLONG, path, "cannot use %s", path);
+        return gjc_fail_os_as(error, GJC_ERR_INVALID, GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG), path,
+                              "cannot use %s", path);
     gjc_image *made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
@@ -101,7 +103,7 @@ gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **e
     GJC_AUTO(gjc_image) made = NULL;
     GJC_TRY(gjc_image_open(path, &made, error));
     const gjc_os_stat *status = &made->record.facts.status;
-    int result = describe_program(path, &made->record.facts);
+    gjc_os_result result = describe_program(path, &made->record.facts);
     if (result == 0)
         result = describe_view(made->record.view);
     if (result < 0)
@@ -115,14 +117,16 @@ gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **e
 }
 
 /* The kernel appends a note to a deleted image's path, but a name may also end like that. */
-static int drop_deleted_note(gjc_image_record *record)
+static gjc_os_result drop_deleted_note(gjc_image_record *record)
 {
     if (!gjc_text_ends_with(record->path, DELETED))
         return 0;
     gjc_os_stat named;
-    const int result =
-        record->facts.status.links == 0 ? -ENOENT : gjc_os_stat_link(GJC_OS_CWD, record->path, &named);
-    if (result < 0 && result != -ENOENT && result != -ENOTDIR && result != -ENAMETOOLONG)
+    const gjc_os_result result = record->facts.status.links == 0
+                                     ? GJC_OS_FAILURE(GJC_OS_ABSENT)
+                                     : gjc_os_stat_link(GJC_OS_CWD, record->path, &named);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY) &&
+        !gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
         return result;
     if (result < 0 || !gjc_os_same_file(&named, &record->facts.status))
         record->path[strlen(record->path) - strlen(DELETED)] = '\0';
@@ -137,13 +141,14 @@ gjc_status gjc_image_self(gjc_image **image, gjc_error **error)
         return gjc_fail_memory(error);
     gjc_image_record *record = &made->record;
     const char *link = OWN_IMAGE;
-    int result = gjc_os_read_link(GJC_OS_CWD, link, record->path);
-    if (result == -ENOENT)
+    gjc_os_result result = gjc_os_read_link(GJC_OS_CWD, link, record->path);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         result = gjc_os_read_link(GJC_OS_CWD, link = THREADS_IMAGE, record->path);
     if (result < 0 || (result = describe_program(link, &record->facts)) < 0 ||
         (result = drop_deleted_note(record)) < 0 || (result = describe_view(record->view)) < 0)
-        return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_UNSUPPORTED : gjc_status_of(result), result,
-                              OWN_IMAGE, "cannot find this program's image through %s", OWN_IMAGE);
+        return gjc_fail_os_as(error,
+                              gjc_os_is(result, GJC_OS_ABSENT) ? GJC_ERR_UNSUPPORTED : gjc_status_of(result),
+                              result, OWN_IMAGE, "cannot find this program's image through %s", OWN_IMAGE);
     *image = GJC_TAKE(made);
     return GJC_OK;
 }

@@ -23,11 +23,11 @@ struct gjc_image_look {
     _Atomic(enum progress) progress;
     gjc_os_thread *thread;
     uint64_t creator;
-    int finished_event;
+    gjc_os_handle finished_event;
 };
 
 /* Changes and gives the count of this process's threads that hang with no handle left. */
-static int count_abandoned(int change)
+static gjc_os_result count_abandoned(int change)
 {
     static uint64_t counted_in;
     static int count;
@@ -84,7 +84,7 @@ static gjc_status start_look(gjc_image *image, gjc_error **error)
     look->creator = gjc_os_fork_epoch();
     atomic_init(&look->progress, RUNNING);
     look->finished_event = gjc_os_event_new();
-    const int result =
+    const gjc_os_result result =
         look->finished_event < 0 ? look->finished_event : gjc_os_thread_start(run_look, look, &look->thread);
     if (result < 0) {
         free_look(look);
@@ -106,7 +106,8 @@ static gjc_status await_look(gjc_image *image, const gjc_deadline *deadline, gjc
             return GJC_OK;
         if (status != GJC_OK)
             return gjc_fail(error, status, path, "the probe of %s was cancelled", path);
-        const int result = gjc_deadline_wait(deadline, &image->pending->finished_event, 1, GJC_FOREVER);
+        const gjc_os_result result =
+            gjc_deadline_wait(deadline, &image->pending->finished_event, 1, GJC_FOREVER);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot wait for the look at %s", path);
     }

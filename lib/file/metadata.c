@@ -24,21 +24,21 @@ struct attributes {
     char value[GJC_OS_ATTRIBUTE_MAX];
 };
 
-/* Copies either the access lists or all the others. Gives how many it copied, or -errno. */
-static int copy_attributes(const char *old_path, int fd, struct attributes *found, int length,
-                           bool access_lists)
+/* Copies either the access lists or all the others. Gives how many it copied, or a failure. */
+static gjc_os_result copy_attributes(const char *old_path, gjc_os_handle fd, struct attributes *found,
+                                     int length, bool access_lists)
 {
-    int copied = 0;
+    gjc_os_result copied = 0;
     for (int at = 0; at < length; at += (int)strlen(found->names + at) + 1) {
         const char *name = found->names + at;
         if (is_access_list(name) != access_lists || vouches_for_content(name))
             continue;
-        int result = gjc_os_get_attribute(old_path, name, found->value);
+        gjc_os_result result = gjc_os_get_attribute(old_path, name, found->value);
         if (result >= 0)
             result = gjc_os_set_attribute(fd, name, found->value, (size_t)result);
         /* Without its access list, the same mode could let more users in. */
-        const bool may_skip =
-            result == -ENODATA || (strcmp(name, ACCESS_LIST) != 0 && gjc_os_is_unavailable(result));
+        const bool may_skip = gjc_os_is(result, GJC_OS_NO_ATTRIBUTE) ||
+                              (strcmp(name, ACCESS_LIST) != 0 && gjc_os_is_unavailable(result));
         if (result < 0 && !may_skip)
             return result;
         copied += result == 0;
@@ -46,18 +46,19 @@ static int copy_attributes(const char *old_path, int fd, struct attributes *foun
     return copied;
 }
 
-static int copy_all_attributes(const char *old_path, const gjc_os_stat *old, int fd, bool with_access_lists)
+static gjc_os_result copy_all_attributes(const char *old_path, const gjc_os_stat *old, gjc_os_handle fd,
+                                         bool with_access_lists)
 {
     GJC_AUTO_FREE struct attributes *found = NULL;
     int length = gjc_os_list_attributes(old_path, NULL);
     if (length > 0) {
         found = gjc_os_realloc(NULL, sizeof *found);
-        length = found ? gjc_os_list_attributes(old_path, found->names) : -ENOMEM;
+        length = found ? gjc_os_list_attributes(old_path, found->names) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
-    if (length < 0 && length != -ENOTSUP && length != -ENOSYS)
+    if (length < 0 && !gjc_os_is(length, GJC_OS_UNSUPPORTED) && !gjc_os_is(length, GJC_OS_NO_SUCH_CALL))
         return length;
     /* An access list comes last, since it may take away the permission to set the others. */
-    int result = copy_attributes(old_path, fd, found, length, false);
+    gjc_os_result result = copy_attributes(old_path, fd, found, length, false);
     if (result < 0 || !with_access_lists)
         return result;
     result = copy_attributes(old_path, fd, found, length, true);
@@ -65,20 +66,22 @@ static int copy_all_attributes(const char *old_path, const gjc_os_stat *old, int
     if (result != 0 || !(old->mode & GROUP_BITS))
         return result;
     result = gjc_os_remove_attribute(fd, ACCESS_LIST);
-    return result == -ENODATA || result == -ENOTSUP ? 0 : result;
+    return gjc_os_is(result, GJC_OS_NO_ATTRIBUTE) || gjc_os_is(result, GJC_OS_UNSUPPORTED) ? 0 : result;
 }
 
-int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd, const gjc_os_stat *status,
-                           uint32_t mode)
+gjc_os_result gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, gjc_os_handle fd,
+                                     const gjc_os_stat *status, uint32_t mode)
 {
-    int result = old->group == status->group ? 0 : gjc_os_set_owner(fd, GJC_OS_SAME_OWNER, old->group);
+    gjc_os_result result =
+        old->group == status->group ? 0 : gjc_os_set_owner(fd, GJC_OS_SAME_OWNER, old->group);
     if (result < 0 && !gjc_ownership_is_refused(result))
         return result;
     const bool has_group = result == 0;
     result = copy_all_attributes(old_path, old, fd, mode == 0 && has_group);
-    if (result < 0 && result != -ENOENT)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return result;
-    if (mode == 0 && result == -ENOENT) /* it was removed meanwhile, and its access list is unknown */
+    if (mode == 0 &&
+        gjc_os_is(result, GJC_OS_ABSENT)) /* it was removed meanwhile, and its access list is unknown */
         mode = GJC_FILE_PRIVATE_MODE;
     if (mode == 0) /* another group gets no more than everybody had */
         mode = old->mode & (has_group ? 0777 : 0707 | (old->mode & 07) << 3);
@@ -90,7 +93,7 @@ int gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, int fd,
     return gjc_ownership_is_refused(result) ? 0 : result;
 }
 
-void gjc_file_copy_inode_flags(int directory, const char *old_name, int fd)
+void gjc_file_copy_inode_flags(gjc_os_handle directory, const char *old_name, gjc_os_handle fd)
 {
     uint32_t wanted;
     uint32_t present;

@@ -36,14 +36,16 @@ size_t gjc_file_trimmed_length(const char *path)
     return length;
 }
 
-gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
-                                int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error)
+gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
+                                unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
+                                gjc_error **error)
 {
     GJC_REQUIRE_THAT(relative[0], error, "the path is empty");
     const size_t end = gjc_file_trimmed_length(relative);
     const size_t start = gjc_path_name_start(relative, end);
     if (end - start > GJC_OS_NAME_MAX)
-        return gjc_fail_os_as(error, GJC_ERR_INVALID, -ENAMETOOLONG, path, "cannot use %s", path);
+        return gjc_fail_os_as(error, GJC_ERR_INVALID, GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG), path,
+                              "cannot use %s", path);
     if (!gjc_file_is_name(relative + start, end - start))
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
     memcpy(name, relative + start, end - start);
@@ -52,14 +54,14 @@ gjc_status gjc_file_open_parent(int directory, const char *relative, const char 
     GJC_AUTO_FREE char *leading = start > 0 ? gjc_text_copy_n(relative, start) : NULL;
     if (start > 0 && !leading)
         return gjc_fail_memory(error);
-    const int fd = gjc_os_open(directory, leading ? leading : ".", GJC_OS_DIRECTORY | access, 0);
+    const gjc_os_handle fd = gjc_os_open(directory, leading ? leading : ".", GJC_OS_DIRECTORY | access, 0);
     if (fd < 0)
         return gjc_file_fail_os(error, fd, path, "cannot open the directory of %s", path);
     *parent = fd;
     return GJC_OK;
 }
 
-gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FILE_NAME_SIZE],
+gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                  gjc_error **error)
 {
     const size_t end = gjc_file_trimmed_length(path);
@@ -95,7 +97,7 @@ gjc_status gjc_file_random_name(const char *name, const char *kind, char private
     gjc_file_private_name(name, kind, private_name);
     char *end = private_name + strlen(private_name);
     *end = '-';
-    const int result = gjc_hex_random(end + 1, RANDOM_DIGITS);
+    const gjc_os_result result = gjc_hex_random(end + 1, RANDOM_DIGITS);
     return result < 0 ? gjc_fail_os(error, result, NULL, "cannot get random bytes for a private name")
                       : GJC_OK;
 }
@@ -112,62 +114,69 @@ size_t gjc_file_private_prefix(const char *name, const char *kind)
     return matches ? prefix : 0;
 }
 
-bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status)
+bool gjc_file_is_at(gjc_os_handle directory, const char *name, const gjc_os_stat *status)
 {
     gjc_os_stat found;
     return gjc_os_stat_link(directory, name, &found) == 0 && gjc_os_same_file(&found, status);
 }
 
-bool gjc_file_is_held_by_mount(int result, int directory, const char *name)
+bool gjc_file_is_held_by_mount(gjc_os_result result, gjc_os_handle directory, const char *name)
 {
-    if (result != -EBUSY)
+    if (!gjc_os_is(result, GJC_OS_IN_USE))
         return false;
     gjc_os_stat status;
     gjc_os_origin origin;
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
     if (fd < 0 || gjc_os_stat_origin(fd, &status, &origin) < 0)
         return false;
     /* A local file system has no other reason for that answer. */
     return origin.tells_mount_root ? origin.is_mount_root : gjc_os_is_local(directory) > 0;
 }
 
-bool gjc_file_is_refusal(int result)
+bool gjc_file_is_refusal(gjc_os_result result)
 {
-    static const int refusals[] = {EACCES,    EBUSY,   EDQUOT,       EEXIST, EINVAL, EISDIR,
-                                   ELOOP,     EMLINK,  ENAMETOOLONG, ENOENT, ENOSPC, ENOTDIR,
-                                   ENOTEMPTY, ENOTSUP, EPERM,        EROFS,  EXDEV};
+    static const enum gjc_os_outcome refusals[] = {
+        GJC_OS_DENIED,        GJC_OS_IN_USE,       GJC_OS_OVER_QUOTA,    GJC_OS_EXISTS,
+        GJC_OS_INVALID,       GJC_OS_IS_DIRECTORY, GJC_OS_SYMLINK,       GJC_OS_TOO_MANY_LINKS,
+        GJC_OS_NAME_TOO_LONG, GJC_OS_ABSENT,       GJC_OS_NO_SPACE,      GJC_OS_NOT_DIRECTORY,
+        GJC_OS_NOT_EMPTY,     GJC_OS_UNSUPPORTED,  GJC_OS_NOT_PERMITTED, GJC_OS_READ_ONLY,
+        GJC_OS_OTHER_MOUNT};
     for (size_t i = 0; i < GJC_COUNT(refusals); i++)
-        if (result == -refusals[i])
+        if (gjc_os_is(result, refusals[i]))
             return true;
     return false;
 }
 
-static int rename_directory_after_look(int from_directory, const char *from, int to_directory, const char *to)
+static gjc_os_result rename_directory_after_look(gjc_os_handle from_directory, const char *from,
+                                                 gjc_os_handle to_directory, const char *to)
 {
     gjc_os_stat existing;
-    int result = gjc_os_stat_link(to_directory, to, &existing);
-    if (result != -ENOENT)
-        return result == 0 ? -EEXIST : result;
+    gjc_os_result result = gjc_os_stat_link(to_directory, to, &existing);
+    if (!gjc_os_is(result, GJC_OS_ABSENT))
+        return result == 0 ? GJC_OS_FAILURE(GJC_OS_EXISTS) : result;
     result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_REPLACE);
-    return result == -ENOTEMPTY || result == -ENOTDIR ? -EEXIST : result;
+    return gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY)
+               ? GJC_OS_FAILURE(GJC_OS_EXISTS)
+               : result;
 }
 
-int gjc_file_link(int from_directory, const char *from, const gjc_os_stat *source, int to_directory,
-                  const char *to)
+gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, const gjc_os_stat *source,
+                            gjc_os_handle to_directory, const char *to)
 {
-    const int result = gjc_os_link(from_directory, from, to_directory, to);
+    const gjc_os_result result = gjc_os_link(from_directory, from, to_directory, to);
     /* link(2): on NFS a failure may be false, and only a stat tells. */
     gjc_os_stat found;
-    const bool was_made = result < 0 && result != -ENOTSUP &&
+    const bool was_made = result < 0 && !gjc_os_is(result, GJC_OS_UNSUPPORTED) &&
                           gjc_os_stat_link(to_directory, to, &found) == 0 &&
                           gjc_os_same_file(&found, source) && found.links > source->links;
     return was_made ? 0 : result;
 }
 
-int gjc_file_rename_new(int from_directory, const char *from, int to_directory, const char *to)
+gjc_os_result gjc_file_rename_new(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                                  const char *to)
 {
-    int result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
-    if (result != -ENOTSUP)
+    gjc_os_result result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
+    if (!gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     gjc_os_stat source;
     result = gjc_os_stat_link(from_directory, from, &source);
@@ -187,27 +196,27 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const gjc_os_entry *)a)->name, ((const gjc_os_entry *)b)->name);
 }
 
-static int collect(int directory, const char *prefix, size_t limit, gjc_file_names *names)
+static gjc_os_result collect(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    int result = gjc_os_listing_open(directory, ".", 0, &listing);
+    gjc_os_result result = gjc_os_listing_open(directory, ".", 0, &listing);
     const size_t prefix_length = strlen(prefix);
     for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
         if (strncmp(entry.name, prefix, prefix_length) != 0)
             continue;
         if (names->count == limit)
-            return -EFBIG;
+            return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
         gjc_buffer_add(&names->text, entry.name, strlen(entry.name) + 1);
         if (names->text.failed || !GJC_GROW(names->entries, names->capacity, names->count + 1))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         names->entries[names->count++] = entry;
     }
     return result;
 }
 
-int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names)
+gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names)
 {
-    const int result = collect(directory, prefix, limit, names);
+    const gjc_os_result result = collect(directory, prefix, limit, names);
     if (result < 0)
         gjc_file_names_clear(names);
     if (names->count == 0)
@@ -219,11 +228,11 @@ int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_name
     return 0;
 }
 
-int gjc_file_list_asides(int directory, const char *name, gjc_file_names *names)
+gjc_os_result gjc_file_list_asides(gjc_os_handle directory, const char *name, gjc_file_names *names)
 {
     char prefix[GJC_FILE_NAME_SIZE];
     gjc_file_private_name(name, GJC_FILE_ASIDE, prefix);
-    const int result = gjc_file_list(directory, prefix, SIZE_MAX, names);
+    const gjc_os_result result = gjc_file_list(directory, prefix, SIZE_MAX, names);
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++)
         if (gjc_file_private_prefix(names->entries[i].name, GJC_FILE_ASIDE) == strlen(prefix))

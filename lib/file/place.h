@@ -14,11 +14,13 @@
 #define gjc_file_fail_os(error, result, path, ...) \
     gjc_fail_os_as(error, gjc_file_status_of(result), result, path, __VA_ARGS__)
 
-static inline gjc_status gjc_file_status_of(int result)
+static inline gjc_status gjc_file_status_of(gjc_os_result result)
 {
-    if (result == -ENOTDIR || result == -EISDIR)
+    if (gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_IS_DIRECTORY))
         return GJC_ERR_WRONG_TYPE;
-    return result == -ENOTSUP || result == -EXDEV ? GJC_ERR_UNSUPPORTED : gjc_status_of(result);
+    return gjc_os_is(result, GJC_OS_UNSUPPORTED) || gjc_os_is(result, GJC_OS_OTHER_MOUNT)
+               ? GJC_ERR_UNSUPPORTED
+               : gjc_status_of(result);
 }
 
 /* "a directory", "a symlink" and so on. */
@@ -35,12 +37,13 @@ size_t gjc_file_trimmed_length(const char *path); /* without trailing slashes */
 
 /* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
  * Trailing slashes do not count. */
-gjc_status gjc_file_open_parent(int directory, const char *relative, const char *path, unsigned access,
-                                int *parent, char name[GJC_FILE_NAME_SIZE], gjc_error **error);
+gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
+                                unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
+                                gjc_error **error);
 
 /* The same with GJC_OS_PIN, for a caller that changes nothing: "/" and a path that ends in "." or ".." give
  * that directory itself, and the name ".". */
-gjc_status gjc_file_open_to_look(const char *path, int *parent, char name[GJC_FILE_NAME_SIZE],
+gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                  gjc_error **error);
 
 /* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
@@ -56,25 +59,28 @@ gjc_status gjc_file_random_name(const char *name, const char *kind, char private
 size_t gjc_file_private_prefix(const char *name, const char *kind);
 
 /* gjc_os_link() that sees through a lost answer. `source` is the stat of `from`, taken before. */
-int gjc_file_link(int from_directory, const char *from, const gjc_os_stat *source, int to_directory,
-                  const char *to);
+gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, const gjc_os_stat *source,
+                            gjc_os_handle to_directory, const char *to);
 
-/* Renames unless `to` exists, and gives 0 or -errno. Without the kernel's flag a file is linked and then
- * unlinked, so `from` must be a name that nobody else writes; with no links either it gives -ENOTSUP. A
- * directory is then renamed after a look, and can replace only an empty one that was made since. */
-int gjc_file_rename_new(int from_directory, const char *from, int to_directory, const char *to);
+/* Renames unless `to` exists, and gives 0 or a failure. Without the kernel's flag a file is linked and then
+ * unlinked, so `from` must be a name that nobody else writes; with no links either it gives
+ * GJC_OS_UNSUPPORTED. A directory is then renamed after a look, and can replace only an empty one that was
+ * made since. */
+gjc_os_result gjc_file_rename_new(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                                  const char *to);
 
 /* Whether the name refers to that inode now. */
-bool gjc_file_is_at(int directory, const char *name, const gjc_os_stat *status);
+bool gjc_file_is_at(gjc_os_handle directory, const char *name, const gjc_os_stat *status);
 
-/* Whether a rename failed with this -errno because `name` is a mount point, and the error for that. */
-bool gjc_file_is_held_by_mount(int result, int directory, const char *name);
-#define gjc_file_fail_mount(error, path) \
-    gjc_fail_os(error, -EBUSY, path, "%s is a mount point, which cannot be replaced, moved or removed", path)
+/* Whether a rename failed with this result because `name` is a mount point, and the error for that. */
+bool gjc_file_is_held_by_mount(gjc_os_result result, gjc_os_handle directory, const char *name);
+#define gjc_file_fail_mount(error, path)                    \
+    gjc_fail_os(error, GJC_OS_FAILURE(GJC_OS_IN_USE), path, \
+                "%s is a mount point, which cannot be replaced, moved or removed", path)
 
-/* Whether a rename, link or unlink that failed with this -errno is sure to have changed nothing. A network or
+/* Whether a rename, link or unlink that failed with this result is sure to have changed nothing. A network or
  * FUSE file system can lose the answer to one that was carried out. */
-bool gjc_file_is_refusal(int result);
+bool gjc_file_is_refusal(gjc_os_result result);
 
 /* A directory's names, sorted by bytes. All zeros is empty. */
 typedef struct gjc_file_names {
@@ -86,12 +92,12 @@ typedef struct gjc_file_names {
 
 #define GJC_AUTO_NAMES __attribute__((cleanup(gjc_file_names_clear))) gjc_file_names
 
-/* Lists the names that start with `prefix`. Gives 0, -errno, or -EFBIG past `limit` of them; a failure leaves
- * no names. getdents(2) gives -ENOENT for a directory that has been removed. */
-int gjc_file_list(int directory, const char *prefix, size_t limit, gjc_file_names *names);
+/* Lists the names that start with `prefix`. Gives 0, a failure, or GJC_OS_TOO_LARGE past `limit` of them; a
+ * failure leaves no names. getdents(2) gives GJC_OS_ABSENT for a directory that has been removed. */
+gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names);
 
 /* The same for the private names at which interrupted calls may have left `name`. */
-int gjc_file_list_asides(int directory, const char *name, gjc_file_names *names);
+gjc_os_result gjc_file_list_asides(gjc_os_handle directory, const char *name, gjc_file_names *names);
 void gjc_file_names_clear(gjc_file_names *names);
 
 #endif

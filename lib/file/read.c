@@ -19,16 +19,16 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
     return GJC_OK;
 }
 
-gjc_status gjc_file_admit(int opened, const char *path, uint32_t flags, int *fd, gjc_os_stat *status,
-                          gjc_error **error)
+gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                          gjc_os_stat *status, gjc_error **error)
 {
     /* open(2) answers so for a socket, and for a device without a driver. */
-    if (opened == -ENXIO || opened == -ENODEV)
+    if (gjc_os_is(opened, GJC_OS_NO_DEVICE_ADDRESS) || gjc_os_is(opened, GJC_OS_NO_DEVICE))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
-    if (opened == -ELOOP && (flags & GJC_FILE_NO_SYMLINKS))
+    if (gjc_os_is(opened, GJC_OS_SYMLINK) && (flags & GJC_FILE_NO_SYMLINKS))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SYMLINK, GJC_OS_TYPE_FILE);
-    GJC_AUTO_FD int file = opened;
-    int result = file < 0 ? file : gjc_os_stat_fd(file, status);
+    GJC_AUTO_FD gjc_os_handle file = opened;
+    gjc_os_result result = file < 0 ? file : gjc_os_stat_fd(file, status);
     /* NFS and FUSE publish by a link, and their cache counts it for a while after it is gone. */
     if (result == 0 && (flags & GJC_FILE_ONE_LINK) && status->links > 1)
         result = gjc_os_stat_origin(file, status, &(gjc_os_origin){0});
@@ -39,23 +39,23 @@ gjc_status gjc_file_admit(int opened, const char *path, uint32_t flags, int *fd,
     return GJC_OK;
 }
 
-gjc_status gjc_file_open(int directory, const char *name, const char *path, uint32_t flags, int *fd,
-                         gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_open(gjc_os_handle directory, const char *name, const char *path, uint32_t flags,
+                         gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
     const unsigned how = flags & GJC_FILE_NO_SYMLINKS ? GJC_OS_NOFOLLOW : GJC_OS_READ;
     return gjc_file_admit(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
 }
 
 /* Asks for a byte more than is expected: an answer of just the expected size then shows the end too. */
-static int read_all(int fd, uint64_t expected, size_t limit, gjc_buffer *content)
+static gjc_os_result read_all(gjc_os_handle fd, uint64_t expected, size_t limit, gjc_buffer *content)
 {
     if (expected > limit || expected >= SIZE_MAX / 2)
-        return -EFBIG;
+        return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
     for (size_t total = 0; total <= limit;) {
         const size_t wanted = total < expected ? (size_t)expected - total + 1 : total + 4096;
         char *room = gjc_buffer_reserve(content, wanted);
         if (!room)
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         const ptrdiff_t count = gjc_os_read_at(fd, room, wanted, total);
         if (count <= 0)
             return (int)count;
@@ -64,17 +64,17 @@ static int read_all(int fd, uint64_t expected, size_t limit, gjc_buffer *content
         if (total == expected)
             return 0;
     }
-    return -EFBIG;
+    return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
 }
 
 /* Gives 1 if the file still holds just those bytes. Timestamps alone would miss a write in the same tick of
  * the clock, one through a mapping, and one that had begun before the first look. */
-static int reads_the_same(int fd, const char *data, size_t size)
+static gjc_os_result reads_the_same(gjc_os_handle fd, const char *data, size_t size)
 {
     const size_t room = size < COMPARED_AT_ONCE ? size + 1 : COMPARED_AT_ONCE;
     GJC_AUTO_FREE char *again = gjc_os_realloc(NULL, room);
     if (!again)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     for (size_t done = 0;;) {
         const ptrdiff_t count = gjc_os_read_at(fd, again, room, done);
         if (count <= 0)
@@ -88,28 +88,29 @@ static int reads_the_same(int fd, const char *data, size_t size)
 }
 
 /* Gives 1 with the content, or 0 if the file changed meanwhile. */
-static int read_once(int fd, size_t limit, uint32_t flags, gjc_buffer *content, gjc_os_stat *status)
+static gjc_os_result read_once(gjc_os_handle fd, size_t limit, uint32_t flags, gjc_buffer *content,
+                               gjc_os_stat *status)
 {
     const size_t start = content->length;
-    int result = read_all(fd, status->size, limit, content);
+    gjc_os_result result = read_all(fd, status->size, limit, content);
     if (result < 0 || !(flags & GJC_FILE_STABLE))
         return result < 0 ? result : 1;
-    const int same = reads_the_same(fd, content->data + start, content->length - start);
+    const gjc_os_result same = reads_the_same(fd, content->data + start, content->length - start);
     const gjc_os_stat before = *status;
     result = same < 0 ? same : gjc_os_stat_fd(fd, status);
     return result < 0 ? result : same && gjc_file_is_untouched(&before, status);
 }
 
-gjc_status gjc_file_read_fd(int fd, const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
-                            gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, uint32_t flags,
+                            gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
 {
     const size_t start = content->length;
     for (int attempt = 0; attempt < GJC_FILE_ATTEMPTS; attempt++) {
-        const int result = read_once(fd, limit, flags, content, status);
+        const gjc_os_result result = read_once(fd, limit, flags, content, status);
         if (result > 0)
             return attempt == 0 ? GJC_OK : check_rules(status, path, flags, error);
         gjc_buffer_set_length(content, start);
-        if (result == -EFBIG)
+        if (gjc_os_is(result, GJC_OS_TOO_LARGE))
             return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than the limit of %zu bytes", path,
                             limit);
         if (result < 0)
@@ -118,10 +119,10 @@ gjc_status gjc_file_read_fd(int fd, const char *path, size_t limit, uint32_t fla
     return gjc_file_fail_changing(error, path);
 }
 
-gjc_status gjc_file_read(int directory, const char *name, const char *path, size_t limit, uint32_t flags,
-                         gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_read(gjc_os_handle directory, const char *name, const char *path, size_t limit,
+                         uint32_t flags, gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat found = {0};
     GJC_TRY(gjc_file_open(directory, name, path, flags, &fd, &found, error));
     GJC_TRY(gjc_file_read_fd(fd, path, limit, flags, content, &found, error));

@@ -17,23 +17,23 @@
 GJC_DEFINE_AUTO(gjc_root);
 
 /* Adds the content to the buffer, with one open, stat, read and close. `status` may be NULL. */
-gjc_status gjc_file_read(int directory, const char *name, const char *path, size_t limit, uint32_t flags,
-                         gjc_buffer *content, gjc_os_stat *status, gjc_error **error);
+gjc_status gjc_file_read(gjc_os_handle directory, const char *name, const char *path, size_t limit,
+                         uint32_t flags, gjc_buffer *content, gjc_os_stat *status, gjc_error **error);
 
 /* The same in two steps, for a caller that streams, hashes or keeps the descriptor. Reading leaves the
  * descriptor's offset alone, and brings `status` up to date if it is stable. */
-gjc_status gjc_file_open(int directory, const char *name, const char *path, uint32_t flags, int *fd,
-                         gjc_os_stat *status, gjc_error **error);
-gjc_status gjc_file_read_fd(int fd, const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
-                            gjc_os_stat *status, gjc_error **error);
+gjc_status gjc_file_open(gjc_os_handle directory, const char *name, const char *path, uint32_t flags,
+                         gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
+gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, uint32_t flags,
+                            gjc_buffer *content, gjc_os_stat *status, gjc_error **error);
 
 /* As gjc_file_open(), but GJC_ERR_REFUSED if `relative` or a symlink is absolute or leaves the directory. */
-gjc_status gjc_file_open_beneath(int directory, const char *relative, const char *path, uint32_t flags,
-                                 int *fd, gjc_os_stat *status, gjc_error **error);
+gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, const char *path,
+                                 uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
 
-/* Takes what an open gave, a descriptor or -errno, and checks it as gjc_file_open() does. */
-gjc_status gjc_file_admit(int opened, const char *path, uint32_t flags, int *fd, gjc_os_stat *status,
-                          gjc_error **error);
+/* Takes what an open gave, a descriptor or a failure, and checks it as gjc_file_open() does. */
+gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                          gjc_os_stat *status, gjc_error **error);
 
 /* How often a file that is being written is read before giving up. */
 #define GJC_FILE_ATTEMPTS 8

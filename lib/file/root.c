@@ -9,13 +9,13 @@
 #define MOST_SYMLINKS 40 /* as in the kernel */
 
 struct gjc_root {
-    int fd;
+    gjc_os_handle fd;
     char *path;
 };
 
 /* What the kernel does for gjc_os_open_beneath(), one component at a time. */
 struct descent {
-    int directory;
+    gjc_os_handle directory;
     gjc_os_stat *trail; /* the root and each directory below it, to check where ".." leads */
     size_t depth;
     size_t capacity;
@@ -24,43 +24,44 @@ struct descent {
     int symlinks_left;
 };
 
-static int enter(struct descent *descent, int directory, const char *name)
+static gjc_os_result enter(struct descent *descent, gjc_os_handle directory, const char *name)
 {
     const bool upward = strcmp(name, "..") == 0;
     if (upward && descent->depth == 1)
-        return -EXDEV;
+        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     if (!GJC_GROW(descent->trail, descent->capacity, descent->depth + 1))
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     GJC_AUTO_FD int next = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     gjc_os_stat *status = &descent->trail[descent->depth];
-    const int result = next < 0 ? next : gjc_os_stat_fd(next, status);
+    const gjc_os_result result = next < 0 ? next : gjc_os_stat_fd(next, status);
     if (result < 0)
         return result;
     /* A directory that was moved meanwhile has another parent. */
     if (upward && !gjc_os_same_file(status, &descent->trail[descent->depth - 2]))
-        return -EXDEV;
+        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     descent->depth = upward ? descent->depth - 1 : descent->depth + 1;
     gjc_os_close(descent->directory);
     descent->directory = gjc_take_fd(&next);
     return 0;
 }
 
-/* Puts a symlink's text in front of what remains. Gives -EINVAL if the name is no symlink. */
-static int expand(struct descent *descent, const char *name)
+/* Puts a symlink's text in front of what remains. Gives GJC_OS_INVALID if the name is no symlink. */
+static gjc_os_result expand(struct descent *descent, const char *name)
 {
     GJC_AUTO_BUFFER expanded = {0};
     char *target = gjc_buffer_reserve(&expanded, GJC_OS_PATH_MAX);
-    const int length = target ? gjc_os_read_link(descent->directory, name, target) : -ENOMEM;
+    const int length =
+        target ? gjc_os_read_link(descent->directory, name, target) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
     if (descent->symlinks_left-- == 0)
-        return -ELOOP;
+        return GJC_OS_FAILURE(GJC_OS_SYMLINK);
     if (target[0] == '/')
-        return -EXDEV;
+        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     gjc_buffer_set_length(&expanded, (size_t)length);
     gjc_buffer_add_text(&expanded, descent->path.data + descent->position);
     if (expanded.failed)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     const gjc_buffer replaced = descent->path;
     descent->path = expanded;
     descent->position = 0;
@@ -68,7 +69,7 @@ static int expand(struct descent *descent, const char *name)
     return 0;
 }
 
-static int descend(struct descent *descent)
+static gjc_os_result descend(struct descent *descent)
 {
     for (;;) {
         const char *rest = descent->path.data + descent->position;
@@ -77,7 +78,7 @@ static int descend(struct descent *descent)
         if (length == 0)
             return gjc_os_open(descent->directory, ".", GJC_OS_READ, 0);
         if (length > GJC_OS_NAME_MAX)
-            return -ENAMETOOLONG;
+            return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
         char name[GJC_FILE_NAME_SIZE];
         memcpy(name, rest, length);
         name[length] = '\0';
@@ -86,11 +87,11 @@ static int descend(struct descent *descent)
             continue;
 
         const bool is_leaf = rest[length] == '\0' && strcmp(name, "..") != 0;
-        int result = is_leaf ? gjc_os_open(descent->directory, name, GJC_OS_NOFOLLOW, 0)
-                             : enter(descent, descent->directory, name);
-        if (result == (is_leaf ? -ELOOP : -ENOTDIR)) {
-            const int expanded = expand(descent, name);
-            result = expanded == -EINVAL ? result : expanded;
+        gjc_os_result result = is_leaf ? gjc_os_open(descent->directory, name, GJC_OS_NOFOLLOW, 0)
+                                       : enter(descent, descent->directory, name);
+        if (gjc_os_is(result, is_leaf ? GJC_OS_SYMLINK : GJC_OS_NOT_DIRECTORY)) {
+            const gjc_os_result expanded = expand(descent, name);
+            result = gjc_os_is(expanded, GJC_OS_INVALID) ? result : expanded;
         } else if (is_leaf) {
             return result;
         }
@@ -99,15 +100,16 @@ static int descend(struct descent *descent)
     }
 }
 
-static int open_by_walking(int root, const char *relative, bool follows_symlinks)
+static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, bool follows_symlinks)
 {
     if (relative[0] == '/')
-        return -EXDEV;
+        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     if (strlen(relative) >= GJC_OS_PATH_MAX)
-        return -ENAMETOOLONG;
+        return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
     struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? MOST_SYMLINKS : 0};
     gjc_buffer_add_text(&descent.path, relative);
-    int result = descent.path.failed ? -ENOMEM : enter(&descent, root, ".");
+    gjc_os_result result =
+        descent.path.failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : enter(&descent, root, ".");
     if (result == 0)
         result = descend(&descent);
     gjc_os_close(descent.directory);
@@ -116,20 +118,20 @@ static int open_by_walking(int root, const char *relative, bool follows_symlinks
     return result;
 }
 
-gjc_status gjc_file_open_beneath(int directory, const char *relative, const char *path, uint32_t flags,
-                                 int *fd, gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, const char *path,
+                                 uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
     if (!*relative)
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path to read beneath %s is empty", path);
     const bool follows_symlinks = !(flags & GJC_FILE_NO_SYMLINKS);
-    int opened = gjc_os_open_beneath(directory, relative, follows_symlinks);
-    if (opened == -ENOTSUP)
+    gjc_os_handle opened = gjc_os_open_beneath(directory, relative, follows_symlinks);
+    if (gjc_os_is(opened, GJC_OS_UNSUPPORTED))
         opened = open_by_walking(directory, relative, follows_symlinks);
-    if (opened == -EXDEV)
+    if (gjc_os_is(opened, GJC_OS_OTHER_MOUNT))
         return gjc_fail(error, GJC_ERR_REFUSED, path,
                         "%s is refused: it, or a symlink on the way, is absolute or leaves the root",
                         relative);
-    if (opened == -ELOOP && !follows_symlinks)
+    if (gjc_os_is(opened, GJC_OS_SYMLINK) && !follows_symlinks)
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s is a symlink, or is reached through one", path);
     return gjc_file_admit(opened, path, flags, fd, status, error);
 }
@@ -157,7 +159,7 @@ gjc_status gjc_root_read(const gjc_root *root, const char *relative, size_t limi
     GJC_AUTO_FREE char *path = gjc_path_join(relative[0] == '/' ? "" : root->path, relative);
     if (!path)
         return gjc_fail_memory(error);
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO_BUFFER content = {0};
     gjc_os_stat status;
     GJC_TRY(gjc_file_open_beneath(root->fd, relative, path, flags, &fd, &status, error));

@@ -11,63 +11,67 @@
 #define RANDOM_NAMES_TRIED 8
 
 /* Takes the kernel lock that makes `name` ours. Whoever else would remove the name takes it too. */
-static int claim(int directory, const char *name, int fd, const gjc_os_stat *status)
+static gjc_os_result claim(gjc_os_handle directory, const char *name, gjc_os_handle fd,
+                           const gjc_os_stat *status)
 {
     gjc_os_stat named;
-    int result = gjc_os_guard_file(fd);
+    gjc_os_result result = gjc_os_guard_file(fd);
     if (result == 0)
         result = gjc_os_stat_link(directory, name, &named);
-    return result == -ENOENT || (result == 0 && !gjc_os_same_file(&named, status)) ? -EAGAIN : result;
+    return gjc_os_is(result, GJC_OS_ABSENT) || (result == 0 && !gjc_os_same_file(&named, status))
+               ? GJC_OS_FAILURE(GJC_OS_WOULD_WAIT)
+               : result;
 }
 
-int gjc_file_reclaim_staged(int directory, const char *staged_name, bool is_dry)
+gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *staged_name, bool is_dry)
 {
     gjc_os_stat status;
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, staged_name, GJC_OS_NOFOLLOW, 0);
-    int result = fd < 0 ? fd : gjc_os_stat_fd(fd, &status);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, staged_name, GJC_OS_NOFOLLOW, 0);
+    gjc_os_result result = fd < 0 ? fd : gjc_os_stat_fd(fd, &status);
     if (result == 0)
         result = status.type == GJC_OS_TYPE_FILE ? gjc_os_is_local(fd) : 0;
     if (result <= 0)
-        return result < 0 ? result : -ENOTSUP;
+        return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     result = claim(directory, staged_name, fd, &status);
     return result < 0 || is_dry ? result : gjc_os_unlink(directory, staged_name);
 }
 
-/* Gives -EEXIST if the name is a live writer's, or `is_shared` with other writers and cannot be claimed. */
-static int create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
+/* Gives GJC_OS_EXISTS if the name is a live writer's, or `is_shared` with other writers and cannot be
+ * claimed. */
+static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
 {
-    const int directory = stage->directory;
+    const gjc_os_handle directory = stage->directory;
     const char *name = stage->staged_name;
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
     stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
-    if (stage->fd == -EEXIST &&
+    if (gjc_os_is(stage->fd, GJC_OS_EXISTS) &&
         (is_locked ? gjc_os_unlink(directory, name) : gjc_file_reclaim_staged(directory, name, false)) == 0)
         stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
     if (stage->fd < 0)
         return stage->fd;
     stage->is_named = true;
-    int result = gjc_os_stat_fd(stage->fd, &stage->status);
+    gjc_os_result result = gjc_os_stat_fd(stage->fd, &stage->status);
     if (result < 0 || is_locked)
         return result;
     result = claim(directory, name, stage->fd, &stage->status);
-    if (result == -ENOTSUP && !is_shared)
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && !is_shared)
         return 0;
-    if (result != -EAGAIN && result != -ENOTSUP)
+    if (!gjc_os_is(result, GJC_OS_WOULD_WAIT) && !gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     /* Another writer takes it for a dead one's and puts its own there, so we may not even remove it. */
     stage->is_named = false;
     gjc_os_close(gjc_take_fd(&stage->fd));
-    return -EEXIST;
+    return GJC_OS_FAILURE(GJC_OS_EXISTS);
 }
 
 /* Takes the first free name of those that count up from the stage's, and clears what dead writers left at the
  * later ones. */
-static int create_numbered(gjc_file_stage *stage, uint32_t mode)
+static gjc_os_result create_numbered(gjc_file_stage *stage, uint32_t mode)
 {
     const size_t last_digit = strlen(stage->staged_name) - 1;
     int number = 0;
-    int result = -EEXIST;
-    while (result == -EEXIST && number < NUMBERED_NAMES) {
+    gjc_os_result result = GJC_OS_FAILURE(GJC_OS_EXISTS);
+    while (gjc_os_is(result, GJC_OS_EXISTS) && number < NUMBERED_NAMES) {
         stage->staged_name[last_digit] = (char)('0' + number++);
         result = create(stage, mode, true);
     }
@@ -83,14 +87,15 @@ static int create_numbered(gjc_file_stage *stage, uint32_t mode)
 static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_error **error)
 {
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
-    int result = -EEXIST;
+    gjc_os_result result = GJC_OS_FAILURE(GJC_OS_EXISTS);
     stage->is_remote = !is_locked && gjc_os_is_local(stage->directory) <= 0;
     /* Writers share a name only where each can see the others' locks. */
     if (!stage->is_remote) {
         gjc_file_private_name(stage->name, is_locked ? GJC_FILE_STAGED : FIRST_STAGED, stage->staged_name);
         result = is_locked ? create(stage, mode, true) : create_numbered(stage, mode);
     }
-    for (int attempt = 0; result == -EEXIST && !is_locked && attempt < RANDOM_NAMES_TRIED; attempt++) {
+    for (int attempt = 0; gjc_os_is(result, GJC_OS_EXISTS) && !is_locked && attempt < RANDOM_NAMES_TRIED;
+         attempt++) {
         GJC_TRY(gjc_file_random_name(stage->name, GJC_FILE_STAGED, stage->staged_name, error));
         result = create(stage, mode, false);
     }
@@ -98,7 +103,7 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
         result = gjc_os_set_mode(stage->fd, mode);
         stage->status.mode = mode;
     }
-    if (result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_EXISTS))
         return gjc_fail_os_as(error, GJC_ERR_IO, result, stage->path, "cannot clear %s, beside %s",
                               stage->staged_name, stage->path);
     return result < 0
@@ -106,8 +111,8 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
                : GJC_OK;
 }
 
-static gjc_status open_stage(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                             uint32_t mode, uint32_t flags, gjc_error **error)
+static gjc_status open_stage(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                             const char *path, uint32_t mode, uint32_t flags, gjc_error **error)
 {
     if (!*gjc_path_name(name))
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
@@ -119,11 +124,11 @@ static gjc_status open_stage(gjc_file_stage *stage, int directory, const char *n
     return create_staged_file(stage, mode, error);
 }
 
-static gjc_status begin_new(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                            uint32_t mode, uint32_t flags, gjc_error **error)
+static gjc_status begin_new(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                            const char *path, uint32_t mode, uint32_t flags, gjc_error **error)
 {
     GJC_TRY(open_stage(stage, directory, name, path, mode, flags, error));
-    const int result = gjc_ownership_adopt(stage->fd, &stage->status, stage->directory, ".");
+    const gjc_os_result result = gjc_ownership_adopt(stage->fd, &stage->status, stage->directory, ".");
     return result < 0 ? gjc_fail_os(error, result, path, "cannot give %s to the owner of its directory", path)
                       : GJC_OK;
 }
@@ -131,7 +136,7 @@ static gjc_status begin_new(gjc_file_stage *stage, int directory, const char *na
 gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_path, const gjc_os_stat *old,
                                   uint32_t mode, gjc_error **error)
 {
-    const int result = gjc_file_copy_metadata(old_path, old, stage->fd, &stage->status, mode);
+    const gjc_os_result result = gjc_file_copy_metadata(old_path, old, stage->fd, &stage->status, mode);
     return result < 0 ? gjc_fail_os(error, result, old_path,
                                     "cannot keep the owner, permissions and attributes of %s", old_path)
                       : GJC_OK;
@@ -145,10 +150,10 @@ static gjc_status check_old_owner(const gjc_file_stage *stage, const gjc_os_stat
     const char *path = stage->path;
     gjc_os_stat directory;
     gjc_os_stat present;
-    int result = gjc_os_stat_fd(stage->directory, &directory);
+    gjc_os_result result = gjc_os_stat_fd(stage->directory, &directory);
     if (result == 0)
         result = gjc_os_stat_link(stage->directory, stage->name, &present);
-    if (result < 0 && result != -ENOENT)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, path, "cannot replace %s", path);
     /* `old` was found by its path, which may have led to another directory then. */
     if (result != 0 || present.owner != old->owner)
@@ -161,13 +166,14 @@ static gjc_status check_old_owner(const gjc_file_stage *stage, const gjc_os_stat
     return GJC_OK;
 }
 
-gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                                uint32_t mode, uint32_t flags, gjc_error **error)
+gjc_status gjc_file_stage_begin(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                                const char *path, uint32_t mode, uint32_t flags, gjc_error **error)
 {
     GJC_AUTO_FREE char *target = NULL;
     gjc_os_stat old;
-    int result =
-        flags & (GJC_FILE_NO_REPLACE | GJC_FILE_FRESH) ? -ENOENT : gjc_os_stat_link(directory, name, &old);
+    gjc_os_result result = flags & (GJC_FILE_NO_REPLACE | GJC_FILE_FRESH)
+                               ? GJC_OS_FAILURE(GJC_OS_ABSENT)
+                               : gjc_os_stat_link(directory, name, &old);
     if (result == 0 && old.type == GJC_OS_TYPE_SYMLINK && (flags & GJC_FILE_FOLLOW)) {
         GJC_TRY(gjc_file_follow(path, &target, error));
         name = target;
@@ -175,7 +181,7 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
         if (result == 0 && old.type != GJC_OS_TYPE_FILE)
             return gjc_file_fail_type(error, target, old.type, GJC_OS_TYPE_FILE);
     }
-    if (result < 0 && result != -ENOENT)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, path, "cannot write %s", path);
     if (result < 0 || old.type != GJC_OS_TYPE_FILE)
         return begin_new(stage, directory, name, path, mode, flags, error);
@@ -187,44 +193,44 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char
 
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error)
 {
-    const int result = gjc_os_write_at(stage->fd, data, size, stage->size);
+    const gjc_os_result result = gjc_os_write_at(stage->fd, data, size, stage->size);
     stage->size += size;
     return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot write %s", stage->path) : GJC_OK;
 }
 
 gjc_status gjc_file_stage_sync(gjc_file_stage *stage, gjc_error **error)
 {
-    const int result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(stage->fd);
+    const gjc_os_result result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(stage->fd);
     return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot sync %s", stage->path) : GJC_OK;
 }
 
-gjc_status gjc_file_stage_write(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                                const void *data, size_t size, uint32_t mode, uint32_t flags,
-                                gjc_error **error)
+gjc_status gjc_file_stage_write(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                                const char *path, const void *data, size_t size, uint32_t mode,
+                                uint32_t flags, gjc_error **error)
 {
     GJC_TRY(gjc_file_stage_begin(stage, directory, name, path, mode, flags, error));
     GJC_TRY(gjc_file_stage_add(stage, data, size, error));
     return gjc_file_stage_sync(stage, error);
 }
 
-static gjc_status fail_unsynced(int result, const char *path, gjc_error **error)
+static gjc_status fail_unsynced(gjc_os_result result, const char *path, gjc_error **error)
 {
     return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
                           "the change to %s was made but may not survive a power cut: cannot sync it", path);
 }
 
-gjc_status gjc_file_sync_change(int directory, const char *path, uint32_t flags, gjc_error **error)
+gjc_status gjc_file_sync_change(gjc_os_handle directory, const char *path, uint32_t flags, gjc_error **error)
 {
-    const int result = flags & GJC_FILE_NO_SYNC ? 0 : gjc_path_sync_directory(directory, ".");
+    const gjc_os_result result = flags & GJC_FILE_NO_SYNC ? 0 : gjc_path_sync_directory(directory, ".");
     return result < 0 ? fail_unsynced(result, path, error) : GJC_OK;
 }
 
 /* Explains a rename or link that failed, and whose file is not seen at its new name. */
-static gjc_status fail_commit(int result, bool source_remains, const char *path, gjc_error **error)
+static gjc_status fail_commit(gjc_os_result result, bool source_remains, const char *path, gjc_error **error)
 {
-    if (result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_EXISTS))
         return gjc_fail_os(error, result, path, "cannot publish %s", path);
-    if (result == -ENOTSUP)
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return gjc_file_fail_os(error, result, path,
                                 "cannot publish %s without hard links or a rename that never replaces", path);
     if (source_remains || gjc_file_is_refusal(result))
@@ -234,30 +240,30 @@ static gjc_status fail_commit(int result, bool source_remains, const char *path,
 }
 
 /* The staged name is another writer's as soon as the caller's lock has been broken. */
-static int check_staged_name(const gjc_file_stage *stage)
+static gjc_os_result check_staged_name(const gjc_file_stage *stage)
 {
     gjc_os_stat found;
     if (stage->status.type == GJC_OS_TYPE_UNKNOWN)
         return 0;
-    const int result = gjc_os_stat_link(stage->directory, stage->staged_name, &found);
-    return result == 0 && !gjc_os_same_file(&found, &stage->status) ? -ENOENT : result;
+    const gjc_os_result result = gjc_os_stat_link(stage->directory, stage->staged_name, &found);
+    return result == 0 && !gjc_os_same_file(&found, &stage->status) ? GJC_OS_FAILURE(GJC_OS_ABSENT) : result;
 }
 
 /* NFS and FUSE may report a failed write only now, and would keep an open name as a hidden second link. */
 static gjc_status close_remote(gjc_file_stage *stage, gjc_error **error)
 {
     gjc_os_unguard_file(stage->fd);
-    const int result = gjc_os_close_written(gjc_take_fd(&stage->fd));
+    const gjc_os_result result = gjc_os_close_written(gjc_take_fd(&stage->fd));
     return result < 0 ? gjc_fail_os(error, result, stage->path, "cannot write %s", stage->path) : GJC_OK;
 }
 
 gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
 {
-    const int directory = stage->directory;
-    int result = stage->flags & GJC_FILE_LOCKED ? check_staged_name(stage) : 0;
+    const gjc_os_handle directory = stage->directory;
+    gjc_os_result result = stage->flags & GJC_FILE_LOCKED ? check_staged_name(stage) : 0;
     if (result < 0)
-        return gjc_fail_os_as(error, result == -ENOENT ? GJC_ERR_CONFLICT : GJC_ERR_IO, result, stage->path,
-                              "cannot find the content that was staged for %s", stage->path);
+        return gjc_fail_os_as(error, gjc_os_is(result, GJC_OS_ABSENT) ? GJC_ERR_CONFLICT : GJC_ERR_IO, result,
+                              stage->path, "cannot find the content that was staged for %s", stage->path);
     if (stage->is_remote)
         GJC_TRY(close_remote(stage, error));
     result = stage->flags & GJC_FILE_NO_REPLACE
@@ -275,7 +281,8 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
         gjc_os_unguard_file(stage->fd);
     result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(directory);
     /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
-    return result < 0 && result != -EINVAL ? fail_unsynced(result, stage->path, error) : GJC_OK;
+    return result < 0 && !gjc_os_is(result, GJC_OS_INVALID) ? fail_unsynced(result, stage->path, error)
+                                                            : GJC_OK;
 }
 
 void gjc_file_stage_clear(gjc_file_stage *stage)
@@ -289,15 +296,15 @@ void gjc_file_stage_clear(gjc_file_stage *stage)
     stage->is_open = false;
 }
 
-gjc_status gjc_file_write(int directory, const char *name, const char *path, const void *data, size_t size,
-                          uint32_t mode, uint32_t flags, gjc_error **error)
+gjc_status gjc_file_write(gjc_os_handle directory, const char *name, const char *path, const void *data,
+                          size_t size, uint32_t mode, uint32_t flags, gjc_error **error)
 {
     GJC_AUTO_STAGE stage = {0};
     GJC_TRY(gjc_file_stage_write(&stage, directory, name, path, data, size, mode, flags, error));
     return gjc_file_stage_commit(&stage, error);
 }
 
-void gjc_file_discard_staged(int directory, const char *name)
+void gjc_file_discard_staged(gjc_os_handle directory, const char *name)
 {
     char staged_name[GJC_FILE_NAME_SIZE];
     gjc_file_private_name(name, GJC_FILE_STAGED, staged_name);
@@ -322,13 +329,13 @@ gjc_status gjc_file_publish(const char *path, const void *data, size_t size, uin
                           flags | GJC_FILE_NO_REPLACE | GJC_FILE_EXACT_MODE, error);
 }
 
-static int sync_source(int directory, const char *name, const gjc_os_stat *status)
+static gjc_os_result sync_source(gjc_os_handle directory, const char *name, const gjc_os_stat *status)
 {
     if (status->type == GJC_OS_TYPE_DIRECTORY)
         return gjc_path_sync_directory(directory, name);
     if (status->type != GJC_OS_TYPE_FILE)
         return 0;
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, name, GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, name, GJC_OS_NOFOLLOW, 0);
     return fd < 0 ? fd : gjc_os_sync(fd);
 }
 
@@ -338,15 +345,15 @@ gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t 
     GJC_REQUIRE_THAT(source[0], error, "the source's path is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
     const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
-    GJC_AUTO_FD int from = -1;
-    GJC_AUTO_FD int to = -1;
+    GJC_AUTO_FD gjc_os_handle from = -1;
+    GJC_AUTO_FD gjc_os_handle to = -1;
     char from_name[GJC_FILE_NAME_SIZE];
     char to_name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, source, source, access, &from, from_name, error));
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, access, &to, to_name, error));
 
     gjc_os_stat status;
-    int result = gjc_os_stat_link(from, from_name, &status);
+    gjc_os_result result = gjc_os_stat_link(from, from_name, &status);
     if (result == 0 && !(flags & GJC_FILE_NO_SYNC))
         result = sync_source(from, from_name, &status);
     if (result < 0)
@@ -356,7 +363,7 @@ gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t 
         return gjc_file_fail_mount(error, source);
     if (result < 0) {
         const bool remains = gjc_file_is_at(from, from_name, &status);
-        if (remains || result == -EEXIST || !gjc_file_is_at(to, to_name, &status))
+        if (remains || gjc_os_is(result, GJC_OS_EXISTS) || !gjc_file_is_at(to, to_name, &status))
             return fail_commit(result, remains, path, error);
     }
     GJC_TRY(gjc_file_sync_change(to, path, flags, error));
@@ -371,8 +378,8 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
 {
     GJC_TRY(check_arguments(path, data, size, mode, flags, error));
     gjc_os_stat old;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
-    if (result == -ENOENT)
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : GJC_FILE_PRIVATE_MODE,
                               flags | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
     if (result < 0)

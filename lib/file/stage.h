@@ -31,8 +31,8 @@ typedef struct gjc_file_stage {
     bool is_named;  /* `staged_name` is ours to remove */
     bool is_remote; /* or not known to be local; never set with GJC_FILE_LOCKED */
     uint32_t flags;
-    int directory;
-    int fd;
+    gjc_os_handle directory;
+    gjc_os_handle fd;
     uint64_t size;
     gjc_os_stat status;
     const char *path;
@@ -43,13 +43,13 @@ typedef struct gjc_file_stage {
 #define GJC_AUTO_STAGE __attribute__((cleanup(gjc_file_stage_clear))) gjc_file_stage
 
 /* Begins, adds all of the data and syncs. */
-gjc_status gjc_file_stage_write(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                                const void *data, size_t size, uint32_t mode, uint32_t flags,
-                                gjc_error **error);
+gjc_status gjc_file_stage_write(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                                const char *path, const void *data, size_t size, uint32_t mode,
+                                uint32_t flags, gjc_error **error);
 
 /* The same piece by piece. */
-gjc_status gjc_file_stage_begin(gjc_file_stage *stage, int directory, const char *name, const char *path,
-                                uint32_t mode, uint32_t flags, gjc_error **error);
+gjc_status gjc_file_stage_begin(gjc_file_stage *stage, gjc_os_handle directory, const char *name,
+                                const char *path, uint32_t mode, uint32_t flags, gjc_error **error);
 gjc_status gjc_file_stage_add(gjc_file_stage *stage, const void *data, size_t size, gjc_error **error);
 gjc_status gjc_file_stage_sync(gjc_file_stage *stage, gjc_error **error);
 
@@ -65,19 +65,19 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error);
 void gjc_file_stage_clear(gjc_file_stage *stage);
 
 /* All steps at once. */
-gjc_status gjc_file_write(int directory, const char *name, const char *path, const void *data, size_t size,
-                          uint32_t mode, uint32_t flags, gjc_error **error);
+gjc_status gjc_file_write(gjc_os_handle directory, const char *name, const char *path, const void *data,
+                          size_t size, uint32_t mode, uint32_t flags, gjc_error **error);
 
 /* Removes what a dead GJC_FILE_LOCKED writer of `name`, one component, left. For a caller that erases the
  * file under the same lock. */
-void gjc_file_discard_staged(int directory, const char *name);
+void gjc_file_discard_staged(gjc_os_handle directory, const char *name);
 
-/* Removes a staged file with a numbered name if its writer is proven dead. Gives 0, -EAGAIN if the writer
- * lives, -ENOTSUP if nothing can be proven, or another -errno. */
-int gjc_file_reclaim_staged(int directory, const char *staged_name, bool is_dry);
+/* Removes a staged file with a numbered name if its writer is proven dead. Gives 0, GJC_OS_WOULD_WAIT if the
+ * writer lives, GJC_OS_UNSUPPORTED if nothing can be proven, or another failure. */
+gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *staged_name, bool is_dry);
 
 /* Syncs a directory after a change to `path` in it, unless `flags` has GJC_FILE_NO_SYNC. Any descriptor will
  * do. A failure is GJC_ERR_MAYBE_COMMITTED. */
-gjc_status gjc_file_sync_change(int directory, const char *path, uint32_t flags, gjc_error **error);
+gjc_status gjc_file_sync_change(gjc_os_handle directory, const char *path, uint32_t flags, gjc_error **error);
 
 #endif

@@ -69,11 +69,11 @@ static bool is_parked_stranger(const char *name, const gjc_os_stat *status)
 
 /* While gjc evicts its lock, an empty file has the lock's name. If the eviction failed because we took the
  * evicted file away, that empty file would stay and block everyone. */
-static bool may_be_evicting(int directory)
+static bool may_be_evicting(gjc_os_handle directory)
 {
     gjc_os_stat lock;
-    const int result = gjc_os_stat_link(directory, LOCK, &lock);
-    return result == 0 ? lock.size == 0 : result != -ENOENT;
+    const gjc_os_result result = gjc_os_stat_link(directory, LOCK, &lock);
+    return result == 0 ? lock.size == 0 : !gjc_os_is(result, GJC_OS_ABSENT);
 }
 
 static gjc_status refuse(const char *reason, gjc_error **error)
@@ -81,19 +81,21 @@ static gjc_status refuse(const char *reason, gjc_error **error)
     return gjc_fail(error, GJC_ERR_REFUSED, NULL, "%s", reason);
 }
 
-static gjc_status sweep_directory(const gjc_file_target *target, int fd, bool is_dry, gjc_error **error)
+static gjc_status sweep_directory(const gjc_file_target *target, gjc_os_handle fd, bool is_dry,
+                                  gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    const int result =
+    const gjc_os_result result =
         is_dry ? gjc_file_list(fd, "", 0, &names) : gjc_os_remove_directory(target->directory, target->name);
-    if (result == -EFBIG || result == -ENOTEMPTY || result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_TOO_LARGE) || gjc_os_is(result, GJC_OS_NOT_EMPTY) ||
+        gjc_os_is(result, GJC_OS_EXISTS))
         return refuse("it is not empty", error);
     return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
 }
 
 static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_error **error)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     const gjc_os_stat *status = &target->expected.status;
     GJC_TRY(gjc_file_examine(target->directory, target->name, target->path, target->listed, &fd,
                              &target->expected, error));
@@ -113,7 +115,7 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
 /* It may still be root's, and the user can then remove it but not open it for reading. */
 static gjc_status sweep_unfinished(const gjc_file_target *target, bool is_dry, gjc_error **error)
 {
-    GJC_AUTO_FD const int fd =
+    GJC_AUTO_FD const gjc_os_handle fd =
         gjc_os_open(target->directory, target->name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     return fd < 0 ? gjc_file_fail_os(error, fd, target->path, "cannot remove %s", target->path)
                   : sweep_directory(target, fd, is_dry, error);
@@ -127,9 +129,10 @@ static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **
         return is_gjc_leftover(target->name)
                    ? sweep_gjc_leftover(target, is_dry, error)
                    : refuse("an interrupted call moved it here; repeat that call, or look at it", error);
-    const int result = gjc_file_reclaim_staged(target->directory, target->name, is_dry);
-    if (result == -EAGAIN || result == -ENOTSUP)
-        return refuse(result == -EAGAIN ? "its writer is still at work" : "its writer cannot be proven dead",
+    const gjc_os_result result = gjc_file_reclaim_staged(target->directory, target->name, is_dry);
+    if (gjc_os_is(result, GJC_OS_WOULD_WAIT) || gjc_os_is(result, GJC_OS_UNSUPPORTED))
+        return refuse(gjc_os_is(result, GJC_OS_WOULD_WAIT) ? "its writer is still at work"
+                                                           : "its writer cannot be proven dead",
                       error);
     return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
 }
@@ -139,9 +142,9 @@ gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **re
     GJC_REQUIRE(directory && report, error);
     GJC_REQUIRE_THAT(directory[0], error, "the path of the directory to sweep is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_DRY_RUN, error);
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
     GJC_AUTO_NAMES names = {0};
-    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
+    const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
     if (result < 0)
         return gjc_file_fail_os(error, result, directory, "cannot list %s", directory);
     GJC_AUTO(gjc_report) made = NULL;

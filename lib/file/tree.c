@@ -57,7 +57,7 @@ bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *direct
 
 /* A directory that is being recorded. These are on the heap, so that depth costs no stack. */
 struct open_directory {
-    int fd;
+    gjc_os_handle fd;
     size_t index;
     size_t path_length;
     gjc_file_names names;
@@ -76,7 +76,7 @@ struct capture {
 };
 
 /* Records an open entry. A directory becomes the innermost open one, which takes the descriptor. */
-static gjc_status capture_entry(struct capture *capture, int *fd, gjc_file_facts *facts)
+static gjc_status capture_entry(struct capture *capture, gjc_os_handle *fd, gjc_file_facts *facts)
 {
     const size_t index = capture->tree->count;
     const size_t length = capture->path.length;
@@ -90,14 +90,16 @@ static gjc_status capture_entry(struct capture *capture, int *fd, gjc_file_facts
     if (!GJC_GROW(capture->directories, capture->capacity, capture->depth + 1))
         return gjc_fail_memory(capture->error);
     gjc_file_names names = {0};
-    const int result = gjc_file_list(*fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
-    if (result == -ENOENT && index > 0) { /* like any entry that was removed before it could be read */
+    const gjc_os_result result = gjc_file_list(*fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
+    if (gjc_os_is(result, GJC_OS_ABSENT) &&
+        index > 0) { /* like any entry that was removed before it could be read */
         gjc_os_free(capture->tree->entries[--capture->tree->count].path);
         return GJC_OK;
     }
     if (result < 0)
-        return result == -EFBIG ? fail_too_many(capture->error)
-                                : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
+        return gjc_os_is(result, GJC_OS_TOO_LARGE)
+                   ? fail_too_many(capture->error)
+                   : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
     capture->directories[capture->depth++] =
         (struct open_directory){gjc_take_fd(fd), index, length, names, 0};
     return GJC_OK;
@@ -112,7 +114,7 @@ static gjc_status capture_next(struct capture *capture, struct open_directory *d
     if (capture->path.failed)
         return gjc_fail_memory(capture->error);
     const char *path = capture->path.data;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts facts;
     const gjc_status status =
@@ -124,7 +126,7 @@ static gjc_status capture_next(struct capture *capture, struct open_directory *d
     return capture_entry(capture, &fd, &facts);
 }
 
-static gjc_status capture_tree(struct capture *capture, int *fd, gjc_file_facts *facts)
+static gjc_status capture_tree(struct capture *capture, gjc_os_handle *fd, gjc_file_facts *facts)
 {
     gjc_status status = capture_entry(capture, fd, facts);
     while (capture->depth > 0) {
@@ -146,8 +148,8 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
 {
     GJC_REQUIRE(path && tree, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_ANY_TYPE, error);
-    GJC_AUTO_FD int directory = -1;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_facts facts;
     GJC_TRY(gjc_file_open_to_look(path, &directory, name, error));

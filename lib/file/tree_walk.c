@@ -18,9 +18,9 @@ static const char *const remove_outcomes[] = {"removed", "kept", "missing", NULL
 
 /* A directory that the walk is inside. These are on the heap, so that depth costs no stack. */
 struct level {
-    int parent; /* the directory that holds it, borrowed like `name` */
+    gjc_os_handle parent; /* the directory that holds it, borrowed like `name` */
     const char *name;
-    int fd;
+    gjc_os_handle fd;
     size_t index; /* in the snapshot */
     gjc_file_facts facts;
     uint32_t differences;
@@ -55,7 +55,8 @@ static bool is_directory(const gjc_tree_entry *entry)
     return entry->facts.status.type == GJC_OS_TYPE_DIRECTORY;
 }
 
-static gjc_file_target target_for(struct walk *walk, int directory, const gjc_os_entry *entry, size_t index)
+static gjc_file_target target_for(struct walk *walk, gjc_os_handle directory, const gjc_os_entry *entry,
+                                  size_t index)
 {
     gjc_file_target target = {directory,    entry->name, walk->path.data,
                               entry->type,  entry->name, walk->tree->entries[index].facts,
@@ -135,7 +136,7 @@ static gjc_status note_failure(struct walk *walk, gjc_error **caught)
     return GJC_OK;
 }
 
-static gjc_status note_os_failure(struct walk *walk, int result, const char *action)
+static gjc_status note_os_failure(struct walk *walk, gjc_os_result result, const char *action)
 {
     GJC_AUTO(gjc_error) caught = NULL;
     (void)gjc_fail_os(&caught, result, walk->path.data, "cannot %s %s", action, walk->path.data);
@@ -206,33 +207,33 @@ static gjc_status remove_directory(struct walk *walk, const struct level *level)
 {
     gjc_os_stat held;
     gjc_os_stat named;
-    int result = gjc_os_stat_link(level->parent, level->name, &named);
+    gjc_os_result result = gjc_os_stat_link(level->parent, level->name, &named);
     if (result == 0)
         result = gjc_os_stat_fd(level->fd, &held);
     if (result == 0 && !gjc_os_same_file(&held, &named))
         return note_changed(walk, GJC_FIELD_INODE);
     if (result == 0)
         result = gjc_os_remove_directory(level->parent, level->name);
-    if (result == -ENOTEMPTY || result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return note(walk, GJC_TREE_CHANGED, "something was added to it");
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return note(walk, GJC_TREE_ABSENT, NULL);
     return result < 0 ? note_os_failure(walk, result, "remove") : note(walk, GJC_TREE_INTACT, NULL);
 }
 
-static void sync_removals(struct walk *walk, int directory)
+static void sync_removals(struct walk *walk, gjc_os_handle directory)
 {
     GJC_AUTO(gjc_error) caught = NULL;
     if (gjc_file_sync_change(directory, walk->path.data, walk->flags, &caught) == GJC_OK || walk->failure)
         return;
     /* Finding things gone from a place that is not ours to read or change is no failure. */
-    if (walk->removed > 0 || gjc_status_of(-gjc_error_errno(caught)) != GJC_ERR_PERMISSION)
+    if (walk->removed > 0 || gjc_status_of(gjc_error_failure(caught)) != GJC_ERR_PERMISSION)
         walk->failure = GJC_TAKE(caught);
 }
 
 /* Takes the descriptor, and makes the directory the innermost level. */
-static gjc_status enter_directory(struct walk *walk, const gjc_file_target *target, int *fd, size_t index,
-                                  const gjc_file_facts *facts)
+static gjc_status enter_directory(struct walk *walk, const gjc_file_target *target, gjc_os_handle *fd,
+                                  size_t index, const gjc_file_facts *facts)
 {
     const uint32_t differences = gjc_file_differences(&target->expected, facts);
     if (walk->purpose <= SURVEY)
@@ -250,8 +251,8 @@ static gjc_status enter_directory(struct walk *walk, const gjc_file_target *targ
                             .kept_before = walk->kept,
                             .gone_before = walk->removed + walk->missing,
                             .next_child = index + 1};
-    const int result = gjc_file_list(level->fd, "", SIZE_MAX, &level->names);
-    if (result == 0 || result == -ENOENT)
+    const gjc_os_result result = gjc_file_list(level->fd, "", SIZE_MAX, &level->names);
+    if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     level->next_child = walk->tree->entries[index].end;
     return note_os_failure(walk, result, "list");
@@ -279,7 +280,7 @@ static gjc_status finish_directory(struct walk *walk, const struct level *level)
 /* Judges one entry. A directory is only entered. */
 static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts found = {0};
     /* A removal hashes each file once it is out of reach, so the look before it can be quick. */
@@ -335,7 +336,8 @@ static gjc_status survey(struct walk *walk, gjc_file_target root, bool *is_intac
 }
 
 /* The walk moves its path as it grows, so a target that outlives a visit must have the caller's. */
-static gjc_file_target root_target(struct walk *walk, int directory, const char *name, const char *path)
+static gjc_file_target root_target(struct walk *walk, gjc_os_handle directory, const char *name,
+                                   const char *path)
 {
     gjc_file_target root = target_for(walk, directory, &(gjc_os_entry){.name = name}, 0);
     root.path = path;
@@ -350,8 +352,9 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
     if (walk->purpose != REMOVE || !is_directory(walk->tree->entries) ||
         (status == GJC_OK && walk->kept == kept))
         return status;
-    const int result = gjc_file_rename_new(root->directory, private_name, root->directory, root->name);
-    if (result == 0 || result == -ENOENT || status != GJC_OK)
+    const gjc_os_result result =
+        gjc_file_rename_new(root->directory, private_name, root->directory, root->name);
+    if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT) || status != GJC_OK)
         return status;
     GJC_AUTO_FREE char *retained = gjc_file_sibling(root->path, private_name);
     if (!retained)
@@ -366,14 +369,14 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
 static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t *resumed)
 {
     GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list_asides(root->directory, root->name, &names);
-    if (result < 0 && result != -EACCES && result != -ENOENT)
+    const gjc_os_result result = gjc_file_list_asides(root->directory, root->name, &names);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_DENIED) && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         gjc_file_target aside = gjc_file_target_aside(root, name);
         aside.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
-        GJC_AUTO_FD int fd = -1;
+        GJC_AUTO_FD gjc_os_handle fd = -1;
         const gjc_status status = gjc_file_check(&aside, false, &fd, &(gjc_file_facts){0}, NULL);
         if (status == GJC_ERR_MISMATCH || status == GJC_ERR_NOT_FOUND)
             continue;
@@ -389,7 +392,7 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
     bool is_intact = false;
     if (walk->purpose == REMOVE && !(walk->flags & GJC_FILE_IN_PLACE) && is_directory(walk->tree->entries))
         GJC_TRY(survey(walk, *root, &is_intact));
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
         return visit_tree(walk, *root);
     char private_name[GJC_FILE_NAME_SIZE];
@@ -398,15 +401,15 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
     if (status == GJC_OK)
         return remove_aside(walk, root, private_name);
     /* A mount point and a directory in a lower layer of overlayfs cannot be renamed. */
-    return gjc_file_is_refusal(-gjc_error_errno(caught)) ? visit_tree(walk, *root)
-                                                         : note_failure(walk, &caught);
+    return gjc_file_is_refusal(gjc_error_failure(caught)) ? visit_tree(walk, *root)
+                                                          : note_failure(walk, &caught);
 }
 
 static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
 {
     size_t resumed = 0;
     gjc_os_stat status = {0};
-    const bool is_vacant = gjc_os_stat_link(root->directory, root->name, &status) == -ENOENT;
+    const bool is_vacant = gjc_os_is(gjc_os_stat_link(root->directory, root->name, &status), GJC_OS_ABSENT);
     /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
     if (!(walk->flags & GJC_FILE_NO_RESUME) && (is_vacant || status.inode != root->expected.status.inode))
         GJC_TRY(resume(walk, root, &resumed));
@@ -436,7 +439,7 @@ static gjc_status walk_root(struct walk *walk, const char *path)
     gjc_buffer_add(&walk->path, path, gjc_file_trimmed_length(path));
     if (walk->path.failed)
         return gjc_fail_memory(walk->error);
-    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     char name[GJC_FILE_NAME_SIZE];
     const gjc_status status =

@@ -7,41 +7,42 @@
 #include "os/locking.h"
 #include "process/lock_holder.h"
 
-static int write_token(gjc_lock *lock, int64_t pid)
+static gjc_os_result write_token(gjc_lock *lock, int64_t pid)
 {
     char token[GJC_TOKEN_SIZE];
     const int length = gjc_token_format(pid, lock->own.nonce, token);
     return length < 0 ? length : gjc_own_rewrite(&lock->own, token, (size_t)length);
 }
 
-static int declare_abandoned(gjc_lock *lock)
+static gjc_os_result declare_abandoned(gjc_lock *lock)
 {
     return write_token(lock, GJC_TOKEN_ABANDONED + gjc_os_pid());
 }
 
 /* A search can miss a sharer, so only the kernel proves that we were the last: its lock goes with our
  * descriptor. The guard keeps evictors away until the token is written. */
-static int declare_if_last(gjc_lock *lock, gjc_lock_view *view)
+static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
 {
-    int result = lock->own.is_locked ? gjc_lock_guard(&lock->place, view, true) : GJC_EVICT_NO_GUARD;
+    gjc_os_result result =
+        lock->own.is_locked ? gjc_lock_guard(&lock->place, view, true) : GJC_EVICT_NO_GUARD;
     if (result != 0)
         return result < 0 ? result : 0;
     gjc_os_private_close(&lock->own.file);
     if ((result = gjc_os_file_is_locked(view->file.fd)) != 0)
         return result < 0 ? result : 0;
     gjc_os_stat opened;
-    const int fd = gjc_os_private_open(&lock->own.file, lock->place.directory.fd, lock->place.name,
-                                       GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
+    const gjc_os_handle fd = gjc_os_private_open(&lock->own.file, lock->place.directory.fd, lock->place.name,
+                                                 GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
     if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &opened)) < 0)
         return result;
     return gjc_os_same_file(&opened, &view->sight.status) ? declare_abandoned(lock) : 0;
 }
 
 /* Names a process that still shares the lock, so that gjc does not evict it. */
-static int leave_to_sharers(gjc_lock *lock)
+static gjc_os_result leave_to_sharers(gjc_lock *lock)
 {
     GJC_AUTO_VIEW view = {0};
-    const int result = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
+    const gjc_os_result result = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
     if (result < 0)
         return result;
     const gjc_token *token = &view.sight.token;
@@ -56,9 +57,9 @@ static int leave_to_sharers(gjc_lock *lock)
 gjc_status gjc_lock_leave_stale(gjc_lock *lock, gjc_error **error)
 {
     const gjc_status status = gjc_lock_check_name(lock, error);
-    const int result = status != GJC_OK  ? 0
-                       : lock->is_shared ? leave_to_sharers(lock)
-                                         : declare_abandoned(lock);
+    const gjc_os_result result = status != GJC_OK  ? 0
+                                 : lock->is_shared ? leave_to_sharers(lock)
+                                                   : declare_abandoned(lock);
     gjc_lock_close_files(lock);
     return result < 0 ? gjc_fail_os(error, result, lock->place.path,
                                     "cannot record that the lock %s was abandoned", lock->place.path)

@@ -41,7 +41,7 @@ void gjc_lock_end_wait(gjc_lock *lock)
     }
 }
 
-static void list_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS])
+static void list_wakers(const gjc_lock *lock, gjc_os_handle fds[GJC_LOCK_WAKERS])
 {
     fds[0] = lock->queue.bell.is_open ? lock->queue.bell.fd : -1;
     fds[1] = lock->watch.watch > 0 ? lock->watch.watcher.fd : -1;
@@ -49,7 +49,7 @@ static void list_wakers(const gjc_lock *lock, int fds[GJC_LOCK_WAKERS])
     fds[3] = -1;
 }
 
-static gjc_status fail_to_wait(gjc_lock *lock, int result, gjc_error **error)
+static gjc_status fail_to_wait(gjc_lock *lock, gjc_os_result result, gjc_error **error)
 {
     gjc_lock_end_wait(lock);
     return gjc_fail_os(error, result, lock->place.path, "cannot wait for the lock %s", lock->place.path);
@@ -59,10 +59,10 @@ gjc_status gjc_lock_await(gjc_lock *lock, gjc_error **error)
 {
     gjc_status status;
     while ((status = gjc_lock_attempt(lock, error)) == GJC_ERR_PENDING) {
-        int fds[GJC_LOCK_WAKERS];
+        gjc_os_handle fds[GJC_LOCK_WAKERS];
         list_wakers(lock, fds);
-        const int result = gjc_deadline_wait(&lock->wait.deadline, fds, GJC_LOCK_WAKERS,
-                                             lock->wait.due_ns - gjc_os_monotonic_ns());
+        const gjc_os_result result = gjc_deadline_wait(&lock->wait.deadline, fds, GJC_LOCK_WAKERS,
+                                                       lock->wait.due_ns - gjc_os_monotonic_ns());
         if (result < 0)
             return fail_to_wait(lock, result, error);
     }
@@ -76,9 +76,9 @@ gjc_status gjc_lock_acquire(gjc_lock *lock, int64_t timeout_ms, gjc_error **erro
     return gjc_lock_await(lock, error);
 }
 
-static int arm_poller(gjc_lock *lock, int64_t delay_ns)
+static gjc_os_result arm_poller(gjc_lock *lock, int64_t delay_ns)
 {
-    int fds[GJC_LOCK_WAKERS];
+    gjc_os_handle fds[GJC_LOCK_WAKERS];
     list_wakers(lock, fds);
     fds[GJC_LOCK_WAKERS - 1] = gjc_cancel_fd(lock->cancel);
     return gjc_poller_arm(&lock->poller, fds, delay_ns);
@@ -88,7 +88,7 @@ static gjc_status step(gjc_lock *lock, gjc_error **error)
 {
     gjc_poller_disarm(&lock->poller);
     const gjc_status status = gjc_lock_attempt(lock, error);
-    const int result =
+    const gjc_os_result result =
         status == GJC_ERR_PENDING ? arm_poller(lock, lock->wait.due_ns - gjc_os_monotonic_ns()) : 0;
     return result < 0 ? fail_to_wait(lock, result, error) : status;
 }
@@ -114,7 +114,7 @@ gjc_status gjc_lock_fd(gjc_lock *lock, int32_t *fd, gjc_error **error)
 {
     GJC_REQUIRE(lock && fd, error);
     gjc_lock_notice_fork(lock);
-    const int result = gjc_poller_open(&lock->poller);
+    const gjc_os_result result = gjc_poller_open(&lock->poller);
     if (result < 0)
         return gjc_fail_os(error, result, lock->place.path, "cannot make a descriptor for the lock %s",
                            lock->place.path);

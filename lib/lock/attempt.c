@@ -32,11 +32,11 @@ struct attempt {
     bool is_last;
     bool skips_queue;
     bool seems_vacant;
-    int obstacle; /* why we could not publish, other than the name being taken */
+    gjc_os_result obstacle; /* why we could not publish, other than the name being taken */
     gjc_lock_view view;
 };
 
-static gjc_status fail_to_take(const gjc_lock *lock, int result, gjc_error **error)
+static gjc_status fail_to_take(const gjc_lock *lock, gjc_os_result result, gjc_error **error)
 {
     return gjc_fail_os(error, result, lock->place.path, "cannot create the lock %s", lock->place.path);
 }
@@ -78,7 +78,7 @@ static gjc_status recover(gjc_lock *lock, gjc_lock_view *view, gjc_error **error
     if (!(predecessor = gjc_lock_info_new(lock->place.path, &stale)))
         return gjc_fail_memory(error);
 
-    int outcome = gjc_lock_guard(&lock->place, view, true);
+    gjc_os_result outcome = gjc_lock_guard(&lock->place, view, true);
     if (outcome == 0)
         outcome = gjc_lock_replace(&lock->own, &lock->place, view, NULL);
     switch (outcome) {
@@ -151,21 +151,21 @@ static gjc_status look(gjc_lock *lock, struct attempt *attempt, gjc_error **erro
     GJC_TRY(follow_path(lock, error));
     const int64_t ahead = attempt->skips_queue ? 0 : gjc_queue_first_ahead(&lock->queue, place);
     if (!ahead && (attempt->seems_vacant || lock->own.stage == GJC_OWN_UNNAMED)) {
-        const int result = gjc_own_publish(&lock->own, place);
+        const gjc_os_result result = gjc_own_publish(&lock->own, place);
         if (result == 0)
             return GJC_OK;
-        attempt->obstacle = result == -EEXIST ? 0 : result;
-        if (result == -ENOENT)
+        attempt->obstacle = gjc_os_is(result, GJC_OS_EXISTS) ? 0 : result;
+        if (gjc_os_is(result, GJC_OS_ABSENT))
             return LOOK_AGAIN;
     }
 
-    const int judged = gjc_lock_judge(&attempt->view, place->directory.fd, place->name);
+    const gjc_os_result judged = gjc_lock_judge(&attempt->view, place->directory.fd, place->name);
     if (judged < 0)
         return gjc_fail_os(error, judged, place->path, "cannot read the lock %s", place->path);
     const enum gjc_lock_reason reason = attempt->view.sight.reason;
     const int32_t state = gjc_lock_reason_state(reason);
     attempt->seems_vacant = state == GJC_LOCK_FREE;
-    if (attempt->obstacle && attempt->obstacle != -ENOENT && state != GJC_LOCK_HELD)
+    if (attempt->obstacle && !gjc_os_is(attempt->obstacle, GJC_OS_ABSENT) && state != GJC_LOCK_HELD)
         return fail_to_take(lock, attempt->obstacle, error);
 
     /* On a remote file system the proof is completed by the exchange, which shows what really had the name.

@@ -36,26 +36,28 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_info
 }
 
 /* For where the file cannot be exchanged. The guard still keeps other evictors out. */
-static int vacate_directly(const gjc_lock_place *place, const char *aside)
+static gjc_os_result vacate_directly(const gjc_lock_place *place, const char *aside)
 {
-    const int directory = place->directory.fd;
+    const gjc_os_handle directory = place->directory.fd;
     if (!aside)
         return gjc_os_unlink(directory, place->name);
-    int result = gjc_os_rename(directory, place->name, directory, aside, GJC_OS_NO_REPLACE);
+    gjc_os_result result = gjc_os_rename(directory, place->name, directory, aside, GJC_OS_NO_REPLACE);
     if (!gjc_own_may_fall_back(result))
         return result;
-    if ((result = gjc_os_stat_link(directory, aside, &(gjc_os_stat){0})) != -ENOENT)
-        return result == 0 ? -EEXIST : result;
+    if (!gjc_os_is((result = gjc_os_stat_link(directory, aside, &(gjc_os_stat){0})), GJC_OS_ABSENT))
+        return result == 0 ? GJC_OS_FAILURE(GJC_OS_EXISTS) : result;
     return gjc_os_rename(directory, place->name, directory, aside, GJC_OS_REPLACE);
 }
 
-/* Deletes the file, or with `aside` gives it that name. Gives a gjc_eviction or -errno. */
-static int remove_guarded(const gjc_lock_place *place, const gjc_lock_view *victim, const char *aside)
+/* Deletes the file, or with `aside` gives it that name. Gives a gjc_eviction or a failure. */
+static gjc_os_result remove_guarded(const gjc_lock_place *place, const gjc_lock_view *victim,
+                                    const char *aside)
 {
     gjc_own_file own = {0};
-    int outcome = gjc_lock_replace(&own, place, victim, aside);
+    gjc_os_result outcome = gjc_lock_replace(&own, place, victim, aside);
     /* Neither a full disk nor a missing exchange may leave the user with no way out. */
-    if (outcome == GJC_EVICT_NO_EXCHANGE || outcome == -ENOSPC || outcome == -EDQUOT)
+    if (outcome == GJC_EVICT_NO_EXCHANGE || gjc_os_is(outcome, GJC_OS_NO_SPACE) ||
+        gjc_os_is(outcome, GJC_OS_OVER_QUOTA))
         return vacate_directly(place, aside);
     if (outcome != GJC_EVICTED)
         return outcome;
@@ -67,7 +69,7 @@ static int remove_guarded(const gjc_lock_place *place, const gjc_lock_view *vict
     return outcome;
 }
 
-static gjc_status fail_to_break(const gjc_lock_place *place, const gjc_lock_info *info, int result,
+static gjc_status fail_to_break(const gjc_lock_place *place, const gjc_lock_info *info, gjc_os_result result,
                                 gjc_error **error)
 {
     if (!info->aside)
@@ -86,7 +88,7 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
     GJC_TRY(gjc_lock_place_open(place, false, error));
     for (;;) {
         GJC_AUTO_VIEW view = {0};
-        int outcome = gjc_lock_judge(&view, place->directory.fd, place->name);
+        gjc_os_result outcome = gjc_lock_judge(&view, place->directory.fd, place->name);
         if (outcome == 0 && view.sight.reason == GJC_REASON_NO_FILE)
             return GJC_OK;
         if (outcome == 0) {

@@ -10,48 +10,54 @@
 /* Not everyone can open this file to guard it, so its removers also take turns on the directory: each holds
  * the name's offset there, and gives way if another does. Unlike flock, that is nothing that a stranger uses.
  */
-static int take_turn(const gjc_lock_place *place, gjc_lock_view *victim)
+static gjc_os_result take_turn(const gjc_lock_place *place, gjc_lock_view *victim)
 {
     int64_t offset = FIRST_TURN + (int64_t)(place->name_hash >> 3);
-    const int fd = gjc_os_private_open(&victim->turn, place->directory.fd, ".", GJC_OS_DIRECTORY, 0);
-    int result = fd < 0 ? fd : gjc_os_hold_offset(fd, offset);
+    const gjc_os_handle fd =
+        gjc_os_private_open(&victim->turn, place->directory.fd, ".", GJC_OS_DIRECTORY, 0);
+    gjc_os_result result = fd < 0 ? fd : gjc_os_hold_offset(fd, offset);
     if (result == 0)
         result = gjc_os_find_offset(fd, offset, offset + 1, &offset);
-    return result == 1 ? -EAGAIN : result == -EACCES || result == -ENOTSUP || result == -EBUSY ? 0 : result;
+    return result == 1 ? GJC_OS_FAILURE(GJC_OS_WOULD_WAIT)
+           : gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_UNSUPPORTED) ||
+                   gjc_os_is(result, GJC_OS_IN_USE)
+               ? 0
+               : result;
 }
 
-int gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard)
+gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard)
 {
-    int result = 0;
+    gjc_os_result result = 0;
     if (!victim->readable || (victim->sight.status.mode & READABLE_BY_ALL) != READABLE_BY_ALL)
         result = take_turn(place, victim);
     if (result == 0)
-        result = victim->readable ? gjc_os_guard_file(victim->file.fd) : -ENOTSUP;
-    if (result == -EAGAIN)
+        result = victim->readable ? gjc_os_guard_file(victim->file.fd) : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
+    if (gjc_os_is(result, GJC_OS_WOULD_WAIT))
         return GJC_EVICT_BUSY;
-    if (result < 0 && (result != -ENOTSUP || need_guard))
-        return result == -ENOTSUP ? GJC_EVICT_NO_GUARD : result;
+    if (result < 0 && (!gjc_os_is(result, GJC_OS_UNSUPPORTED) || need_guard))
+        return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? GJC_EVICT_NO_GUARD : result;
 
     /* An evictor before us may have finished since our verdict. From here on none can. */
     GJC_AUTO_VIEW named = {0};
     result = gjc_lock_view_open(&named, place->directory.fd, place->name);
-    if (result < 0 && result != -ENOENT && result != -ESTALE)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_STALE))
         return result;
     return result == 0 && gjc_lock_same_sight(&named.sight, &victim->sight) ? 0 : GJC_EVICT_CHANGED;
 }
 
-static int move_to_lock(const gjc_own_file *own, const gjc_lock_place *place, enum gjc_os_rename how)
+static gjc_os_result move_to_lock(const gjc_own_file *own, const gjc_lock_place *place,
+                                  enum gjc_os_rename how)
 {
     return gjc_os_rename(place->directory.fd, own->staged_name, place->directory.fd, place->name, how);
 }
 
 /* Undoes an exchange. If that fails, our file stays and goes stale, and the other keeps the staged name. */
-static int swap_back(gjc_own_file *own, const gjc_lock_place *place, int outcome)
+static gjc_os_result swap_back(gjc_own_file *own, const gjc_lock_place *place, gjc_os_result outcome)
 {
-    int result = gjc_own_is_at(own, place, place->directory.fd, place->name);
+    gjc_os_result result = gjc_own_is_at(own, place, place->directory.fd, place->name);
     if (result != 0)
         result = move_to_lock(own, place, GJC_OS_EXCHANGE);
-    else if ((result = move_to_lock(own, place, GJC_OS_NO_REPLACE)) == -EEXIST)
+    else if (gjc_os_is((result = move_to_lock(own, place, GJC_OS_NO_REPLACE)), GJC_OS_EXISTS))
         return outcome;
     if (result == 0)
         own->stage = GJC_OWN_STAGED;
@@ -67,11 +73,11 @@ static bool is_placeholder(const gjc_lock_sight *sight)
 
 /* Only those who ignore the guard can have changed the name: gjc's evictor, or a holder whose lock is being
  * broken. */
-static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
-                               bool keeps_victim)
+static gjc_os_result check_what_came_out(gjc_own_file *own, const gjc_lock_place *place,
+                                         const gjc_lock_view *victim, bool keeps_victim)
 {
     GJC_AUTO_VIEW out = {0};
-    int result = gjc_lock_view_open(&out, place->directory.fd, own->staged_name);
+    gjc_os_result result = gjc_lock_view_open(&out, place->directory.fd, own->staged_name);
     if (result < 0)
         return swap_back(own, place, result);
     const bool is_victim = gjc_lock_same_sight(&out.sight, &victim->sight);
@@ -87,16 +93,16 @@ static int check_what_came_out(gjc_own_file *own, const gjc_lock_place *place, c
     return GJC_EVICT_BUSY;
 }
 
-static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
-                   bool keeps_victim)
+static gjc_os_result swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                             bool keeps_victim)
 {
-    int result = move_to_lock(own, place, GJC_OS_EXCHANGE);
+    gjc_os_result result = move_to_lock(own, place, GJC_OS_EXCHANGE);
     const bool exchanged = result == 0;
     if (gjc_own_may_fall_back(result)) {
         /* Where this kernel sees every rename, the guard alone proves what is replaced; and gjc cannot evict
          * without an exchange. */
         if (!place->is_local || keeps_victim)
-            return result == -ENOTSUP || keeps_victim ? GJC_EVICT_NO_EXCHANGE : result;
+            return gjc_os_is(result, GJC_OS_UNSUPPORTED) || keeps_victim ? GJC_EVICT_NO_EXCHANGE : result;
         result = move_to_lock(own, place, GJC_OS_REPLACE);
     }
     if (result < 0)
@@ -110,10 +116,10 @@ static int swap_in(gjc_own_file *own, const gjc_lock_place *place, const gjc_loc
     return result == 1 ? GJC_EVICTED : result == 0 ? GJC_EVICT_CHANGED : result;
 }
 
-int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
-                     const char *aside)
+gjc_os_result gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                               const char *aside)
 {
-    int result = gjc_own_stage(own, place);
+    gjc_os_result result = gjc_own_stage(own, place);
     /* The exchange then puts the victim at its final name, and never at a private one. */
     if (result == 0 && aside && gjc_own_may_fall_back(result = gjc_own_restage(own, place, aside)))
         result = GJC_EVICT_NO_EXCHANGE;
@@ -121,5 +127,5 @@ int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_l
         result = swap_in(own, place, victim, aside != NULL);
     if (result != GJC_EVICTED)
         gjc_own_discard(own, place);
-    return result == -ENOENT || result == -ESTALE ? GJC_EVICT_CHANGED : result;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE) ? GJC_EVICT_CHANGED : result;
 }

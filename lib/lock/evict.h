@@ -15,12 +15,12 @@ enum gjc_eviction {
 
 /* Serialises with other evictors until the view is closed, and confirms that the name still refers to the
  * viewed file. With `need_guard` false it goes on where there are no kernel locks. Gives GJC_EVICTED (0) to
- * go on, another gjc_eviction, or -errno. */
-int gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard);
+ * go on, another gjc_eviction, or a failure. */
+gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard);
 
 /* After that, replaces the file. It is deleted, or with `aside` given that name, which must be vacant. Gives
- * a gjc_eviction or -errno. */
-int gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
-                     const char *aside);
+ * a gjc_eviction or a failure. */
+gjc_os_result gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+                               const char *aside);
 
 #endif

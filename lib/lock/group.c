@@ -34,7 +34,7 @@ static gjc_status identify(gjc_lock *lock, struct member *member, gjc_error **er
     gjc_lock_place place = lock->place;
     place.directory = (gjc_os_private_fd){0};
     GJC_TRY(gjc_lock_place_open(&place, true, error));
-    const int result = gjc_os_stat_fd(place.directory.fd, &member->directory);
+    const gjc_os_result result = gjc_os_stat_fd(place.directory.fd, &member->directory);
     gjc_os_private_close(&place.directory);
     member->lock = lock;
     return result < 0 ? gjc_fail_os(error, result, place.path, "cannot find the directory of the lock %s",

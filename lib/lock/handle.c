@@ -132,7 +132,7 @@ static gjc_status name_this_process(gjc_lock *lock, gjc_error **error)
     GJC_TRY(gjc_lock_place_open(&lock->place, false, error));
     /* The nonce stays, so that the parent still knows the file. */
     char token[GJC_TOKEN_SIZE];
-    int result = gjc_token_format(gjc_os_pid(), lock->own.nonce, token);
+    gjc_os_result result = gjc_token_format(gjc_os_pid(), lock->own.nonce, token);
     if (result >= 0 && (result = gjc_own_rewrite(&lock->own, token, (size_t)result)) == 0)
         result = gjc_os_private_keep_across_exec(&lock->own.file);
     if (result < 0)

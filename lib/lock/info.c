@@ -30,7 +30,7 @@ static char *choose_aside(const char *path)
 static bool lacks_directory(const char *path)
 {
     GJC_AUTO_FREE char *directory = gjc_path_parent(path);
-    return directory && gjc_os_stat_path(GJC_OS_CWD, directory, &(gjc_os_stat){0}) == -ENOENT;
+    return directory && gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, directory, &(gjc_os_stat){0}), GJC_OS_ABSENT);
 }
 
 static void add_holder_and_reason(gjc_buffer *sentence, const gjc_lock_info *info)
@@ -100,7 +100,7 @@ gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_lock_absolute_path(path, &absolute, error));
     GJC_AUTO_VIEW view = {0};
-    const int result = gjc_lock_judge(&view, GJC_OS_CWD, absolute);
+    const gjc_os_result result = gjc_lock_judge(&view, GJC_OS_CWD, absolute);
     if (result < 0)
         return gjc_fail_os(error, result, absolute, "cannot inspect the lock %s", absolute);
 

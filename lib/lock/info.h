@@ -11,7 +11,7 @@ struct gjc_lock_info {
     char *aside;               /* where a forced break puts a file that is no lock, or NULL */
     bool names_exited_process; /* the kernel lock is held, but not by the process in the token */
     int32_t holder;            /* then a process that does hold it, or 0 */
-    int pin;                   /* keeps an inspected file's inode number its own until a break, or -1 */
+    gjc_os_handle pin;         /* keeps an inspected file's inode number its own until a break, or -1 */
 };
 
 GJC_DEFINE_AUTO(gjc_lock_info);

@@ -8,20 +8,21 @@
 /* Other users' waiters must be able to open the file, to test its kernel lock. */
 #define UNMARKED 0644
 
-bool gjc_own_may_fall_back(int result)
+bool gjc_own_may_fall_back(gjc_os_result result)
 {
-    return result == -ENOTSUP || result == -EPERM || result == -EACCES || result == -ENOSYS;
+    return gjc_os_is(result, GJC_OS_UNSUPPORTED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
+           gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NO_SUCH_CALL);
 }
 
 /* Locks, marks and writes a new file, in that order: a marked file must never be seen before its lock. */
-static int fill(gjc_own_file *own, const gjc_lock_place *place)
+static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const int fd = own->file.fd;
-    const int locked = gjc_os_lock_file(fd);
+    const gjc_os_handle fd = own->file.fd;
+    const gjc_os_result locked = gjc_os_lock_file(fd);
     /* A stranger's read lock can only have come in the moment after creation, and costs just the mark. */
-    if (locked < 0 && locked != -ENOTSUP && locked != -EAGAIN)
+    if (locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) && !gjc_os_is(locked, GJC_OS_WOULD_WAIT))
         return locked;
-    int result = gjc_os_set_mode(fd, locked == 0 && place->is_local ? GJC_LOCK_MARK : UNMARKED);
+    gjc_os_result result = gjc_os_set_mode(fd, locked == 0 && place->is_local ? GJC_LOCK_MARK : UNMARKED);
     if (result < 0 && !gjc_own_may_fall_back(result))
         return result;
 
@@ -38,10 +39,10 @@ static int fill(gjc_own_file *own, const gjc_lock_place *place)
 }
 
 /* Makes the file at the name that `stage` stands for. */
-static int create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
 {
     gjc_own_discard(own, place);
-    int result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
+    gjc_os_result result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
     if (result < 0)
         return result;
     gjc_lock_private_name(place, own->nonce, own->staged_name);
@@ -63,7 +64,7 @@ static int create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_s
     return result;
 }
 
-int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
+gjc_os_result gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
 {
     if (own->stage == GJC_OWN_UNNAMED)
         return 0;
@@ -72,61 +73,62 @@ int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
 }
 
 /* A death at the eviction's name is found by one lookup. */
-static int link_to_stage(gjc_own_file *own, const gjc_lock_place *place)
+static gjc_os_result link_to_stage(gjc_own_file *own, const gjc_lock_place *place)
 {
     gjc_lock_private_name(place, GJC_LOCK_EVICTION, own->staged_name);
-    const int result = gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
-    if (result != -EEXIST)
+    const gjc_os_result result = gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
+    if (!gjc_os_is(result, GJC_OS_EXISTS))
         return result;
     gjc_lock_private_name(place, own->nonce, own->staged_name);
     return gjc_os_link_unnamed(own->file.fd, place->directory.fd, own->staged_name);
 }
 
-/* Gives -ENOTSUP if the file must be made with a name instead. */
-static int name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+/* Gives GJC_OS_UNSUPPORTED if the file must be made with a name instead. */
+static gjc_os_result name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
 {
-    int result = gjc_own_prepare(own, place);
+    gjc_os_result result = gjc_own_prepare(own, place);
     if (result < 0 || own->stage != GJC_OWN_UNNAMED)
-        return result < 0 ? result : -ENOTSUP;
+        return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     result = stage == GJC_OWN_STAGED ? link_to_stage(own, place)
                                      : gjc_os_link_unnamed(own->file.fd, place->directory.fd, place->name);
     if (result == 0)
         own->stage = stage;
     /* ENOENT: there is no procfs to link through. */
-    if (result != -ENOENT && !gjc_own_may_fall_back(result))
+    if (!gjc_os_is(result, GJC_OS_ABSENT) && !gjc_own_may_fall_back(result))
         return result;
     own->lacks_unnamed = true;
-    return -ENOTSUP;
+    return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
 }
 
-int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place)
+gjc_os_result gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const int result = name_unnamed(own, place, GJC_OWN_STAGED);
-    return result == -ENOTSUP ? create(own, place, GJC_OWN_STAGED) : result;
+    const gjc_os_result result = name_unnamed(own, place, GJC_OWN_STAGED);
+    return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? create(own, place, GJC_OWN_STAGED) : result;
 }
 
-int gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name)
+gjc_os_result gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name)
 {
-    const int directory = place->directory.fd;
-    const int result = gjc_os_rename(directory, own->staged_name, directory, name, GJC_OS_NO_REPLACE);
+    const gjc_os_handle directory = place->directory.fd;
+    const gjc_os_result result =
+        gjc_os_rename(directory, own->staged_name, directory, name, GJC_OS_NO_REPLACE);
     if (result == 0)
         memcpy(own->staged_name, name, strlen(name) + 1);
     return result;
 }
 
-static int rename_to_lock(gjc_own_file *own, const gjc_lock_place *place, const char *from)
+static gjc_os_result rename_to_lock(gjc_own_file *own, const gjc_lock_place *place, const char *from)
 {
-    const int result =
+    const gjc_os_result result =
         gjc_os_rename(place->directory.fd, from, place->directory.fd, place->name, GJC_OS_NO_REPLACE);
     if (result == 0)
         own->stage = GJC_OWN_PUBLISHED;
     return result;
 }
 
-static int link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
+static gjc_os_result link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const int directory = place->directory.fd;
-    const int result = gjc_os_link(directory, own->staged_name, directory, place->name);
+    const gjc_os_handle directory = place->directory.fd;
+    const gjc_os_result result = gjc_os_link(directory, own->staged_name, directory, place->name);
     /* link(2): over NFS the answer can be lost although the link was made. */
     if (result < 0 && (place->is_local || gjc_own_is_at(own, place, directory, place->name) != 1))
         return result;
@@ -143,18 +145,18 @@ static int link_to_lock(gjc_own_file *own, const gjc_lock_place *place)
     return 0;
 }
 
-int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
+gjc_os_result gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
 {
-    int result;
+    gjc_os_result result;
     if (own->stage == GJC_OWN_PARKED) {
         /* Only this rename shows that the directory that we have open is the one in which the path led to the
          * spare, so no other way may be tried before the path is followed again. */
-        if ((result = rename_to_lock(own, place, place->spare_name)) == 0 || result == -EEXIST)
+        if ((result = rename_to_lock(own, place, place->spare_name)) == 0 || gjc_os_is(result, GJC_OS_EXISTS))
             return result;
         gjc_own_discard(own, place);
-        return -ENOENT;
+        return GJC_OS_FAILURE(GJC_OS_ABSENT);
     }
-    if ((result = name_unnamed(own, place, GJC_OWN_PUBLISHED)) != -ENOTSUP)
+    if (!gjc_os_is((result = name_unnamed(own, place, GJC_OWN_PUBLISHED)), GJC_OS_UNSUPPORTED))
         return result;
 
     if ((result = create(own, place, GJC_OWN_STAGED)) < 0)
@@ -167,23 +169,27 @@ int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
     return result;
 }
 
-static int holds_our_nonce(const gjc_own_file *own, int directory, const char *name)
+static gjc_os_result holds_our_nonce(const gjc_own_file *own, gjc_os_handle directory, const char *name)
 {
     GJC_AUTO_VIEW view = {0};
-    const int result = gjc_lock_view_open(&view, directory, name);
+    const gjc_os_result result = gjc_lock_view_open(&view, directory, name);
     return result < 0 ? result : strcmp(view.sight.token.nonce, own->nonce) == 0;
 }
 
-int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int directory, const char *name)
+gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, gjc_os_handle directory,
+                            const char *name)
 {
-    int result;
+    gjc_os_result result;
     gjc_os_stat named;
     /* Elsewhere an inode number may be made up for each name, and a stat may come from a cache. */
     if (!place->is_local)
         result = holds_our_nonce(own, directory, name);
     else if ((result = gjc_os_stat_link(directory, name, &named)) == 0)
         result = gjc_os_same_file(&named, &own->identity);
-    return result == -ENOENT || result == -ENOTDIR || result == -ESTALE ? 0 : result;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+                   gjc_os_is(result, GJC_OS_STALE)
+               ? 0
+               : result;
 }
 
 /* A copy made over the file, as by "cp -a", can leave its size, mode and times as they were. */
@@ -203,22 +209,24 @@ bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *plac
            spare.size == own->length && has_first_content(own);
 }
 
-int gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
+gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const int directory = place->directory.fd;
-    const int result = gjc_os_rename(directory, place->name, directory, place->spare_name, GJC_OS_NO_REPLACE);
+    const gjc_os_handle directory = place->directory.fd;
+    const gjc_os_result result =
+        gjc_os_rename(directory, place->name, directory, place->spare_name, GJC_OS_NO_REPLACE);
     if (result == 0)
         own->stage = GJC_OWN_PARKED;
     return result;
 }
 
-int gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
+gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
 {
     /* Readers trim, so with spaces over the old tail it is a whole token before and after the truncation. */
     char padded[GJC_TOKEN_SIZE];
     memset(padded, ' ', sizeof padded);
     memcpy(padded, content, length);
-    int result = gjc_os_write_at(own->file.fd, padded, length > own->length ? length : own->length, 0);
+    gjc_os_result result =
+        gjc_os_write_at(own->file.fd, padded, length > own->length ? length : own->length, 0);
     if (result == 0 && (result = gjc_os_truncate(own->file.fd, length)) == 0)
         own->length = length;
     return result;
@@ -226,7 +234,7 @@ int gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
 
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const int directory = place->directory.fd;
+    const gjc_os_handle directory = place->directory.fd;
     const char *name = own->stage == GJC_OWN_PARKED   ? place->spare_name
                        : own->stage == GJC_OWN_STAGED ? own->staged_name
                                                       : NULL;

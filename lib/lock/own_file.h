@@ -1,7 +1,7 @@
 /* The lock file that a handle makes, and its moves between names.
  *
  * Its kernel lock is taken once and kept for the life of the inode. So a marked file that is seen unlocked
- * will never be anybody's lock again, which is what makes evicting it safe. Functions give 0 or -errno.
+ * will never be anybody's lock again, which is what makes evicting it safe. Functions give 0 or a failure.
  */
 #ifndef GJC_LOCK_OWN_FILE_H
 #define GJC_LOCK_OWN_FILE_H
@@ -30,33 +30,34 @@ typedef struct gjc_own_file {
 } gjc_own_file;
 
 /* Whether an error may only mean that this way of naming a file is missing or filtered out here. */
-bool gjc_own_may_fall_back(int result);
+bool gjc_own_may_fall_back(gjc_os_result result);
 
 /* Makes the file ahead of time, where that leaves no name behind. */
-int gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
+gjc_os_result gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Brings it to GJC_OWN_STAGED, for an eviction. */
-int gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
+gjc_os_result gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Gives a staged file another name, which must be vacant. */
-int gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name);
+gjc_os_result gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name);
 
-/* Takes the lock's name if it is vacant. Gives -EEXIST if not, and -ENOENT if the directory or our file was
- * removed meanwhile, so that the path must be followed again. */
-int gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place);
+/* Takes the lock's name if it is vacant. Gives GJC_OS_EXISTS if not, and GJC_OS_ABSENT if the directory or
+ * our file was removed meanwhile, so that the path must be followed again. */
+gjc_os_result gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place);
 
-/* Gives 1 if the file is at this name, 0 if it is not, or -errno. */
-int gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, int directory, const char *name);
+/* Gives 1 if the file is at this name, 0 if it is not, or a failure. */
+gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, gjc_os_handle directory,
+                            const char *name);
 
 /* Whether the path still leads to the parked file, and that is as we left it. */
 bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place);
 
-/* Vacates the lock's name, which the caller has checked, and keeps the file. -EEXIST: the spare name is
+/* Vacates the lock's name, which the caller has checked, and keeps the file. GJC_OS_EXISTS: the spare name is
  * taken. */
-int gjc_own_park(gjc_own_file *own, const gjc_lock_place *place);
+gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Replaces the content in place. */
-int gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length);
+gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length);
 
 /* Removes a private name, if it has one, and closes the file. One that is published is left to go stale. */
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place);

@@ -55,29 +55,30 @@ void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
     memcpy(name + GJC_LOCK_PREFIX_LENGTH, ending, strlen(ending) + 1);
 }
 
-static int open_directory(gjc_lock_place *place)
+static gjc_os_result open_directory(gjc_lock_place *place)
 {
-    const int fd =
+    const gjc_os_handle fd =
         gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path, GJC_OS_DIRECTORY, 0);
     /* One that we may search but not read still serves, without a queue. */
-    return fd != -EACCES ? fd
-                         : gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,
-                                               GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    return !gjc_os_is(fd, GJC_OS_DENIED)
+               ? fd
+               : gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,
+                                     GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
 }
 
 gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error)
 {
     gjc_os_private_close(&place->directory);
-    int fd = open_directory(place);
+    gjc_os_handle fd = open_directory(place);
     /* Someone may be removing empty directories while we make them. */
-    for (int tries = 0; fd == -ENOENT && create && tries < 8; tries++) {
+    for (int tries = 0; gjc_os_is(fd, GJC_OS_ABSENT) && create && tries < 8; tries++) {
         GJC_AUTO(gjc_error) problem = NULL;
         const gjc_status made = gjc_path_make_directories(place->directory_path, 0777, false, &problem);
         if (made != GJC_OK && made != GJC_ERR_NOT_FOUND)
             return gjc_error_forward(error, &problem);
         fd = open_directory(place);
     }
-    const int local = fd < 0 ? fd : gjc_os_is_local(fd);
+    const gjc_os_result local = fd < 0 ? fd : gjc_os_is_local(fd);
     if (local < 0) {
         gjc_os_private_close(&place->directory);
         return gjc_fail_os(error, local, place->path, "cannot open the directory of the lock %s",

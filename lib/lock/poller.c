@@ -2,11 +2,11 @@
 
 #include "os/wake.h"
 
-int gjc_poller_open(gjc_lock_poller *poller)
+gjc_os_result gjc_poller_open(gjc_lock_poller *poller)
 {
     if (poller->poller.is_open)
         return 0;
-    int result = gjc_os_private_make(&poller->poller, gjc_os_poller_new);
+    gjc_os_result result = gjc_os_private_make(&poller->poller, gjc_os_poller_new);
     if (result >= 0)
         result = gjc_os_private_make(&poller->timer, gjc_os_timer_new);
     if (result >= 0)
@@ -16,9 +16,10 @@ int gjc_poller_open(gjc_lock_poller *poller)
     return result;
 }
 
-int gjc_poller_arm(gjc_lock_poller *poller, const int fds[GJC_LOCK_WAKERS], int64_t delay_ns)
+gjc_os_result gjc_poller_arm(gjc_lock_poller *poller, const gjc_os_handle fds[GJC_LOCK_WAKERS],
+                             int64_t delay_ns)
 {
-    const int result = gjc_poller_open(poller);
+    const gjc_os_result result = gjc_poller_open(poller);
     if (result < 0)
         return result;
     poller->is_armed = true;

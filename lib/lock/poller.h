@@ -1,4 +1,4 @@
-/* One lasting descriptor that stands for whatever a wait is sleeping on. Functions give 0 or -errno. */
+/* One lasting descriptor that stands for whatever a wait is sleeping on. Functions give 0 or a failure. */
 #ifndef GJC_LOCK_POLLER_H
 #define GJC_LOCK_POLLER_H
 
@@ -16,10 +16,11 @@ typedef struct gjc_lock_poller {
     size_t member_count;
 } gjc_lock_poller;
 
-int gjc_poller_open(gjc_lock_poller *poller);
+gjc_os_result gjc_poller_open(gjc_lock_poller *poller);
 
 /* Makes it readable after a delay, or sooner with one of the descriptors. Negative ones are skipped. */
-int gjc_poller_arm(gjc_lock_poller *poller, const int fds[GJC_LOCK_WAKERS], int64_t delay_ns);
+gjc_os_result gjc_poller_arm(gjc_lock_poller *poller, const gjc_os_handle fds[GJC_LOCK_WAKERS],
+                             int64_t delay_ns);
 
 /* Call it before any of those descriptors is closed. */
 void gjc_poller_disarm(gjc_lock_poller *poller);

@@ -86,7 +86,8 @@ static void arrive(gjc_lock_queue *queue, const gjc_lock_place *place, int64_t n
     if (gjc_os_private_make(&queue->bell, gjc_os_bell_new) < 0)
         return;
     char name[BELL_NAME_SIZE];
-    while (gjc_os_bell_name(queue->bell.fd, bell_name(name, place, queue->arrival)) == -EADDRINUSE &&
+    while (gjc_os_is(gjc_os_bell_name(queue->bell.fd, bell_name(name, place, queue->arrival)),
+                     GJC_OS_ADDRESS_IN_USE) &&
            queue->arrival < now + MOST_TIES)
         queue->arrival++;
 }
@@ -107,7 +108,7 @@ void gjc_queue_attend(gjc_lock_queue *queue, const gjc_lock_place *place)
     queue->offset = offset;
 }
 
-static void ring(int bell, const gjc_lock_place *place, int64_t arrival, char message)
+static void ring(gjc_os_handle bell, const gjc_lock_place *place, int64_t arrival, char message)
 {
     char name[BELL_NAME_SIZE];
     if (bell >= 0 && arrival != 0)
@@ -131,7 +132,7 @@ void gjc_queue_announce(const gjc_lock_queue *queue, const gjc_lock_place *place
     const int64_t first = gjc_queue_first_ahead(queue, place);
     if (first == 0)
         return;
-    GJC_AUTO_FD const int bell = gjc_os_bell_new();
+    GJC_AUTO_FD const gjc_os_handle bell = gjc_os_bell_new();
     ring(bell, place, first, GJC_BELL_NOW);
     ring(bell, place, first_between(place, now_us() / PERIOD_US, first, INT64_MAX), GJC_BELL_SOON);
 }

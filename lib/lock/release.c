@@ -18,19 +18,19 @@ static gjc_status fail_lost(const gjc_lock *lock, gjc_error **error)
                     lock->place.path);
 }
 
-static gjc_status fail_to_release(const gjc_lock *lock, int result, gjc_error **error)
+static gjc_status fail_to_release(const gjc_lock *lock, gjc_os_result result, gjc_error **error)
 {
-    if (result == -ENOENT || result == -ESTALE)
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE))
         return fail_lost(lock, error);
     return gjc_fail_os(error, result, lock->place.path, "cannot remove the lock %s", lock->place.path);
 }
 
-static int is_at_name(const gjc_lock *lock)
+static gjc_os_result is_at_name(const gjc_lock *lock)
 {
     return gjc_own_is_at(&lock->own, &lock->place, GJC_OS_CWD, lock->place.path);
 }
 
-static gjc_status require_name(const gjc_lock *lock, int is_ours, gjc_error **error)
+static gjc_status require_name(const gjc_lock *lock, gjc_os_result is_ours, gjc_error **error)
 {
     if (is_ours < 0)
         return gjc_fail_os(error, is_ours, lock->place.path, "cannot check the lock %s", lock->place.path);
@@ -48,8 +48,8 @@ static bool park(gjc_lock *lock, int64_t now_ns)
     gjc_lock_habits *habits = &lock->habits;
     if (habits->released_ns == 0 || !lock->own.is_marked || now_ns < habits->no_parking_until_ns)
         return false;
-    int result = gjc_own_park(&lock->own, &lock->place);
-    if (result == -EEXIST && gjc_lock_sweep_spare(&lock->place))
+    gjc_os_result result = gjc_own_park(&lock->own, &lock->place);
+    if (gjc_os_is(result, GJC_OS_EXISTS) && gjc_lock_sweep_spare(&lock->place))
         result = gjc_own_park(&lock->own, &lock->place);
     if (result < 0)
         habits->no_parking_until_ns = now_ns + GJC_LOCK_SLICE_NS / 8;
@@ -66,10 +66,11 @@ static bool may_have_debris(const gjc_lock *lock)
 static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, gjc_error **error)
 {
     const gjc_lock_place *place = &lock->place;
-    int is_ours = is_at_name(lock);
+    gjc_os_result is_ours = is_at_name(lock);
     /* Off a local file system the check opens the name. There our file has no mark, so it stays held without
      * its kernel lock, and its descriptor can make room. */
-    if (!place->is_local && (is_ours == -EMFILE || is_ours == -ENFILE)) {
+    if (!place->is_local &&
+        (gjc_os_is(is_ours, GJC_OS_NO_HANDLES) || gjc_os_is(is_ours, GJC_OS_NO_SYSTEM_HANDLES))) {
         gjc_os_private_close(&lock->own.file);
         is_ours = is_at_name(lock);
     }
@@ -86,7 +87,7 @@ static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, g
         return GJC_OK;
     if (place->is_local)
         gjc_lock_sweep_spare(place);
-    const int result = gjc_os_unlink(place->directory.fd, place->name);
+    const gjc_os_result result = gjc_os_unlink(place->directory.fd, place->name);
     return result < 0 ? fail_to_release(lock, result, error) : GJC_OK;
 }
 
@@ -111,15 +112,16 @@ gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error)
 }
 
 /* Parent and child may release at once. Under the guard only one of them sees the name as theirs, so the
- * other cannot unlink a successor. Gives 0, GJC_EVICT_BUSY or -errno, which is -ENOENT if it is not ours. */
-static int guard_own_file(const gjc_lock *lock, gjc_lock_view *view)
+ * other cannot unlink a successor. Gives 0, GJC_EVICT_BUSY or a failure, which is GJC_OS_ABSENT if it is not
+ * ours. */
+static gjc_os_result guard_own_file(const gjc_lock *lock, gjc_lock_view *view)
 {
     gjc_deadline deadline;
     (void)gjc_deadline_start(&deadline, GUARD_PATIENCE_MS, NULL, NULL);
     for (;;) {
-        int outcome = gjc_lock_view_open(view, lock->place.directory.fd, lock->place.name);
+        gjc_os_result outcome = gjc_lock_view_open(view, lock->place.directory.fd, lock->place.name);
         if (outcome < 0 || strcmp(view->sight.token.nonce, lock->own.nonce) != 0)
-            return outcome < 0 ? outcome : -ENOENT;
+            return outcome < 0 ? outcome : GJC_OS_FAILURE(GJC_OS_ABSENT);
         /* The other may only be giving up its share, or putting its pid in the token. */
         if ((outcome = gjc_lock_guard(&lock->place, view, false)) <= 0)
             return outcome;
@@ -134,7 +136,7 @@ static int guard_own_file(const gjc_lock *lock, gjc_lock_view *view)
 gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error)
 {
     GJC_AUTO_VIEW view = {0};
-    const int outcome = guard_own_file(lock, &view);
+    const gjc_os_result outcome = guard_own_file(lock, &view);
     bool goes = outcome == 0;
     if (goes && !for_both) {
         gjc_os_private_close(&lock->own.file);

@@ -24,11 +24,11 @@ bool gjc_lock_sweep_spare(const gjc_lock_place *place)
     return sweep_name(place, place->spare_name, false);
 }
 
-/* Gives 0 once it has seen every name, or -errno. */
-static int sweep_random_names(const gjc_lock_place *place)
+/* Gives 0 once it has seen every name, or a failure. */
+static gjc_os_result sweep_random_names(const gjc_lock_place *place)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    int result = gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing);
+    gjc_os_result result = gjc_os_listing_open(place->directory.fd, ".", GJC_OS_READ, &listing);
     for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;)
         if (strncmp(entry.name, place->spare_name, GJC_LOCK_PREFIX_LENGTH) == 0 &&
             strlen(entry.name) == GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS)
@@ -47,10 +47,10 @@ void gjc_lock_sweep_staged(const gjc_lock_place *place, const gjc_own_file *own)
     char eviction[GJC_LOCK_PRIVATE_NAME_SIZE];
     gjc_lock_private_name(place, GJC_LOCK_EVICTION, eviction);
     if (place->is_local && !own->lacks_unnamed && is_large(place) &&
-        gjc_os_stat_link(place->directory.fd, eviction, &(gjc_os_stat){0}) == -ENOENT)
+        gjc_os_is(gjc_os_stat_link(place->directory.fd, eviction, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return;
     /* It goes last, since it is the sign that later evictors had to take random names. */
-    const int result = sweep_random_names(place);
-    if (result == 0 || result == -EACCES)
+    const gjc_os_result result = sweep_random_names(place);
+    if (result == 0 || gjc_os_is(result, GJC_OS_DENIED))
         sweep_name(place, eviction, true);
 }

@@ -32,9 +32,9 @@ bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
     return true;
 }
 
-int gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
+gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
 {
-    const int result = gjc_os_host_name(host);
+    const gjc_os_result result = gjc_os_host_name(host);
     if (result < 0)
         return result;
     char scope[GJC_PID_SCOPE_SIZE];
@@ -54,7 +54,7 @@ bool gjc_token_names_exited_process(const gjc_token *token)
            gjc_pid_life(token->pid) == GJC_PID_GONE;
 }
 
-int gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])
+gjc_os_result gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])
 {
     char host[GJC_TOKEN_HOST_SIZE];
     const int scope = gjc_token_our_host(host);

@@ -31,13 +31,13 @@ enum gjc_token_scope {
 /* Leaves *token alone unless the text is one. */
 bool gjc_token_parse(const char *text, size_t length, gjc_token *token);
 
-/* The host that this process writes. Gives its gjc_token_scope, or -errno. */
-int gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE]);
+/* The host that this process writes. Gives its gjc_token_scope, or a failure. */
+gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE]);
 
 /* Whether the token is of our own scope, and its pid is proven gone. */
 bool gjc_token_names_exited_process(const gjc_token *token);
 
-/* Writes a token for a pid of our own scope. Gives its length, or -errno. */
-int gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE]);
+/* Writes a token for a pid of our own scope. Gives its length, or a failure. */
+gjc_os_result gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE]);
 
 #endif

@@ -85,7 +85,7 @@ static bool is_all_nuls(const char *bytes, size_t length)
     return length == 0 || (bytes[0] == '\0' && memcmp(bytes, bytes + 1, length - 1) == 0);
 }
 
-static int find_whether_blank(gjc_lock_sight *sight, int fd)
+static gjc_os_result find_whether_blank(gjc_lock_sight *sight, gjc_os_handle fd)
 {
     sight->is_blank = sight->status.size <= LONGEST_BLANK && is_all_nuls(sight->content, sight->length);
     for (uint64_t offset = sight->length; sight->is_blank && offset < sight->status.size;) {
@@ -99,7 +99,7 @@ static int find_whether_blank(gjc_lock_sight *sight, int fd)
     return 0;
 }
 
-static int read_token(gjc_lock_sight *sight, int fd)
+static gjc_os_result read_token(gjc_lock_sight *sight, gjc_os_handle fd)
 {
     while (sight->length < sizeof sight->content && sight->length < sight->status.size) {
         const ptrdiff_t count = gjc_os_read_at(fd, sight->content + sight->length,
@@ -115,7 +115,7 @@ static int read_token(gjc_lock_sight *sight, int fd)
     return find_whether_blank(sight, fd);
 }
 
-int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
+gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, const char *name)
 {
     gjc_lock_view_close(view);
     gjc_lock_sight *sight = &view->sight;
@@ -123,16 +123,18 @@ int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name)
 
     /* Only a regular file is really opened: opening a device can act on it. */
     gjc_os_stat named;
-    int fd = gjc_os_stat_link(directory, name, &named);
+    gjc_os_handle fd = gjc_os_stat_link(directory, name, &named);
     if (fd < 0)
         return fd;
     fd = named.type != GJC_OS_TYPE_FILE
-             ? -ELOOP
+             ? GJC_OS_FAILURE(GJC_OS_SYMLINK)
              : gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW, 0);
     view->readable = fd >= 0;
-    if (fd == -ELOOP || fd == -EACCES || fd == -EPERM || fd == -EAGAIN || fd == -ENXIO)
+    if (gjc_os_is(fd, GJC_OS_SYMLINK) || gjc_os_is(fd, GJC_OS_DENIED) ||
+        gjc_os_is(fd, GJC_OS_NOT_PERMITTED) || gjc_os_is(fd, GJC_OS_WOULD_WAIT) ||
+        gjc_os_is(fd, GJC_OS_NO_DEVICE_ADDRESS))
         fd = gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_PIN, 0);
-    const int result = fd < 0 ? fd : gjc_os_stat_fd(fd, &sight->status);
+    const gjc_os_result result = fd < 0 ? fd : gjc_os_stat_fd(fd, &sight->status);
     if (result < 0)
         return result;
     view->readable = view->readable && sight->status.type == GJC_OS_TYPE_FILE;
@@ -160,14 +162,14 @@ static enum gjc_pid_life life_in_sandboxes(gjc_lock_sight *sight, gjc_lock_scan 
     return scan->life;
 }
 
-/* These give a gjc_lock_reason, or -errno. */
+/* These give a gjc_lock_reason, or a failure. */
 
 /* gjc writes the plain host name in a container too. A sandbox, a pod or the host itself can share that name,
  * and nothing records which pid namespace made a file, so a missing pid proves nothing here. */
-static int judge_other_scope(gjc_lock_sight *sight)
+static gjc_os_result judge_other_scope(gjc_lock_sight *sight)
 {
     char host[GJC_OS_HOST_MAX];
-    const int result = gjc_os_host_name(host);
+    const gjc_os_result result = gjc_os_host_name(host);
     if (result < 0 || strcmp(host, sight->token.host) != 0)
         return result < 0 ? result : GJC_REASON_OTHER_SCOPE;
     const enum gjc_pid_life life = gjc_pid_life(sight->token.pid);
@@ -177,7 +179,7 @@ static int judge_other_scope(gjc_lock_sight *sight)
     return GJC_REASON_PID_ALIVE;
 }
 
-static int judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
+static gjc_os_result judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
 {
     const gjc_token *token = &sight->token;
     if (token->pid == 0)
@@ -206,17 +208,18 @@ static int judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
                                   : GJC_REASON_PID_UNPROVEN;
 }
 
-static int judge_open(gjc_lock_view *view)
+static gjc_os_result judge_open(gjc_lock_view *view)
 {
     if (!view->readable)
         return view->sight.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
 
     /* The mode was read before this. A holder locks before it marks, so the other order could see a mark
      * together with the moment before its lock. */
-    const int locked = gjc_os_file_is_locked(view->file.fd);
+    const gjc_os_result locked = gjc_os_file_is_locked(view->file.fd);
     if (locked == 1)
         return GJC_REASON_KERNEL_LOCK_HELD;
-    const int local = locked < 0 && locked != -ENOTSUP ? locked : gjc_os_is_local(view->file.fd);
+    const gjc_os_result local =
+        locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) ? locked : gjc_os_is_local(view->file.fd);
     if (local < 0)
         return local;
     if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK &&
@@ -231,9 +234,9 @@ static int judge_open(gjc_lock_view *view)
                       : GJC_REASON_REMOTE_FILE_SYSTEM;
 }
 
-static int judge_once(gjc_lock_view *view, int directory, const char *name)
+static gjc_os_result judge_once(gjc_lock_view *view, gjc_os_handle directory, const char *name)
 {
-    int result = gjc_lock_view_open(view, directory, name);
+    gjc_os_result result = gjc_lock_view_open(view, directory, name);
     if (result < 0)
         return result;
     const int reason = judge_open(view);
@@ -245,12 +248,13 @@ static int judge_once(gjc_lock_view *view, int directory, const char *name)
     return result < 0 ? result : gjc_os_same_file(&named, &view->sight.status) ? reason : GJC_REASON_CHANGING;
 }
 
-int gjc_lock_judge(gjc_lock_view *view, int directory, const char *name)
+gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name)
 {
     int reason = GJC_REASON_CHANGING;
-    for (int look = 0; look < MOST_LOOKS && (reason == GJC_REASON_CHANGING || reason == -ESTALE); look++)
+    for (int look = 0;
+         look < MOST_LOOKS && (reason == GJC_REASON_CHANGING || gjc_os_is(reason, GJC_OS_STALE)); look++)
         reason = judge_once(view, directory, name);
-    if (reason == -ENOENT) {
+    if (gjc_os_is(reason, GJC_OS_ABSENT)) {
         gjc_lock_view_close(view);
         view->sight = (gjc_lock_sight){.reason = GJC_REASON_NO_FILE};
         return 0;

@@ -63,11 +63,11 @@ typedef struct gjc_lock_view {
 #define GJC_AUTO_VIEW __attribute__((cleanup(gjc_lock_view_close))) gjc_lock_view
 void gjc_lock_view_close(gjc_lock_view *view);
 
-/* Opens and reads what is at a name, without judging it. Gives 0, -ENOENT or another -errno. */
-int gjc_lock_view_open(gjc_lock_view *view, int directory, const char *name);
+/* Opens and reads what is at a name, without judging it. Gives 0, GJC_OS_ABSENT or another failure. */
+gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
-/* The same, with a reason; a missing file is one. Gives 0 or -errno. */
-int gjc_lock_judge(gjc_lock_view *view, int directory, const char *name);
+/* The same, with a reason; a missing file is one. Gives 0 or a failure. */
+gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
 /* Whether it holds a token or is blank. Anything else may be somebody's data, and is never deleted. */
 bool gjc_lock_is_lock_file(const gjc_lock_sight *sight);

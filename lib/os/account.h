@@ -5,6 +5,6 @@
 #include "os/fs.h"
 
 /* Writes the effective user's home directory. Gives -ENOENT if the database has no such user. */
-int gjc_os_account_home(char home[GJC_OS_PATH_MAX]);
+gjc_os_result gjc_os_account_home(char home[GJC_OS_PATH_MAX]);
 
 #endif

@@ -6,6 +6,6 @@
 
 /* Opens for reading, as gjc_os_open() does. Gives -EXDEV for a path that leaves the directory, -ELOOP for a
  * symlink that is not to be followed, and -ENOTSUP if the caller must walk the path itself. */
-int gjc_os_open_beneath(int directory, const char *path, bool follows_symlinks);
+gjc_os_result gjc_os_open_beneath(gjc_os_handle directory, const char *path, bool follows_symlinks);
 
 #endif

@@ -2,10 +2,12 @@
 #ifndef GJC_OS_FILE_CLOCK_H
 #define GJC_OS_FILE_CLOCK_H
 
+#include "os/result.h"
+
 #include <stdint.h>
 
 /* A later change to a local file gets at least this time, cut to its file system's resolution. It lags the
  * wall clock by up to a scheduler tick. Gives 0 or -errno. */
-int gjc_os_file_clock(int64_t *now_ns);
+gjc_os_result gjc_os_file_clock(int64_t *now_ns);
 
 #endif

@@ -2,14 +2,16 @@
 #ifndef GJC_OS_FORK_H
 #define GJC_OS_FORK_H
 
+#include "os/result.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 /* A descriptor that the child of a fork finds closed. All zeros is closed. It must not move while open. */
 typedef struct gjc_os_private_fd {
     bool is_open;
-    int fd;
-    _Atomic int state;
+    gjc_os_handle fd;
+    _Atomic gjc_os_result state;
     int patience;               /* how many pauses a fork waits for it to open */
     const void *opening_thread; /* which is opening it */
     const void *heir_thread;
@@ -19,17 +21,17 @@ typedef struct gjc_os_private_fd {
 
 /* As gjc_os_open(), but no child has a copy of the result, whenever another thread or a signal handler forks.
  */
-int gjc_os_private_open(gjc_os_private_fd *file, int directory, const char *path, unsigned flags,
-                        uint32_t mode);
+gjc_os_result gjc_os_private_open(gjc_os_private_fd *file, gjc_os_handle directory, const char *path,
+                                  unsigned flags, uint32_t mode);
 
 /* The same for a descriptor that `make` creates. */
-int gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void));
+gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void));
 
 /* Lets the child of the calling thread's next fork keep the descriptor. */
 void gjc_os_private_bequeath(gjc_os_private_fd *file);
 
 /* Makes it last across exec, under a number that no shell script takes for its own. */
-int gjc_os_private_keep_across_exec(gjc_os_private_fd *file);
+gjc_os_result gjc_os_private_keep_across_exec(gjc_os_private_fd *file);
 
 void gjc_os_private_close(gjc_os_private_fd *file);
 

@@ -53,26 +53,28 @@ typedef struct gjc_os_origin {
 } gjc_os_origin;
 
 /* Gives a close-on-exec descriptor above 2. It never blocks on a FIFO or acquires a terminal. */
-int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode);
+gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode);
 
-int gjc_os_stat_fd(int fd, gjc_os_stat *status);
-int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status);
-int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status); /* of a symlink itself */
+gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status);
+gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os_stat *status);
+gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path,
+                               gjc_os_stat *status); /* of a symlink itself */
 
 /* gjc_os_stat_fd(), past the cache of a network or FUSE file system, with as much of the origin as is told.
  */
-int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin);
+gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin);
 
 /* Whether two open directories are proven to be on different mounts, even of one file system. */
 bool gjc_os_are_on_different_mounts(int first, int second);
 
 /* For this layer: the magic number of statfs(2), or 0 if the file system does not tell. `call` is the name at
  * the seam. */
-int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind);
+gjc_os_result gjc_os_file_system_kind(const char *call, gjc_os_handle fd, uint32_t *kind);
 
 /* A seccomp filter or a security module may answer in the kernel's place. */
-static inline bool gjc_os_is_unavailable(int result)
+static inline bool gjc_os_is_unavailable(gjc_os_result result)
 {
+    result = -gjc_os_native_code(result);
     return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
            result == -EINVAL || result == -ENOTTY;
 }
@@ -82,20 +84,21 @@ static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
     return a->device == b->device && a->inode == b->inode;
 }
 
-int gjc_os_set_mode(int fd, uint32_t mode);
-int gjc_os_make_directory(int directory, const char *path, uint32_t mode);
-int gjc_os_remove_directory(int directory, const char *path);
-int gjc_os_unlink(int directory, const char *path);
+gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode);
+gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode);
+gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path);
+gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path);
 
 /* These give -ENOTSUP where the kernel or the file system lacks the operation. */
-int gjc_os_rename(int from_directory, const char *from, int to_directory, const char *to,
-                  enum gjc_os_rename how);
-int gjc_os_link(int from_directory, const char *from, int to_directory, const char *to);
-int gjc_os_link_unnamed(int fd, int directory, const char *path);
+gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                            const char *to, enum gjc_os_rename how);
+gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                          const char *to);
+gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, const char *path);
 
 /* Each writes a terminated string and gives its length. */
-int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MAX]);
-int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX]);
-int gjc_os_working_directory(char path[GJC_OS_PATH_MAX]);
+gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char target[GJC_OS_PATH_MAX]);
+gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX]);
+gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX]);
 
 #endif

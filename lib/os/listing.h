@@ -12,13 +12,14 @@ typedef struct gjc_os_entry {
     enum gjc_os_type type;
 } gjc_os_entry;
 
-int gjc_os_listing_open(int directory, const char *path, unsigned flags, gjc_os_listing **listing);
+gjc_os_result gjc_os_listing_open(gjc_os_handle directory, const char *path, unsigned flags,
+                                  gjc_os_listing **listing);
 
 /* The listed directory, to reach entries through. The listing owns it. */
-int gjc_os_listing_fd(const gjc_os_listing *listing);
+gjc_os_result gjc_os_listing_fd(const gjc_os_listing *listing);
 
 /* Gives 1 with an entry, or 0 at the end. */
-int gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry);
+gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry);
 
 void gjc_os_listing_free(gjc_os_listing *listing);
 

@@ -3,30 +3,32 @@
 #ifndef GJC_OS_LOCKING_H
 #define GJC_OS_LOCKING_H
 
+#include "os/result.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 /* A write lock on the whole file, which must be open for writing. */
-int gjc_os_lock_file(int fd);
+gjc_os_result gjc_os_lock_file(gjc_os_handle fd);
 
 /* Gives 1 if another description has a write lock on the file, else 0. */
-int gjc_os_file_is_locked(int fd);
+gjc_os_result gjc_os_file_is_locked(gjc_os_handle fd);
 
 /* An exclusive lock of a separate kind, which a reader may take too. */
-int gjc_os_guard_file(int fd);
+gjc_os_result gjc_os_guard_file(gjc_os_handle fd);
 
 /* Drops it, also for the processes that share the descriptor. */
-void gjc_os_unguard_file(int fd);
+void gjc_os_unguard_file(gjc_os_handle fd);
 
 /* A shared lock on one offset, which a directory can carry too. */
-int gjc_os_hold_offset(int fd, int64_t offset);
-int gjc_os_drop_offset(int fd, int64_t offset);
+gjc_os_result gjc_os_hold_offset(gjc_os_handle fd, int64_t offset);
+gjc_os_result gjc_os_drop_offset(gjc_os_handle fd, int64_t offset);
 
 /* Gives 1 and some offset from `low` to before `high` that another description holds, or 0. A lock that is
  * wider than one offset is a stranger's, and gives -EBUSY. */
-int gjc_os_find_offset(int fd, int64_t low, int64_t high, int64_t *offset);
+gjc_os_result gjc_os_find_offset(gjc_os_handle fd, int64_t low, int64_t high, int64_t *offset);
 
 /* Gives 1 on a file system where this kernel sees every lock and every change of a name, else 0. */
-int gjc_os_is_local(int fd);
+gjc_os_result gjc_os_is_local(gjc_os_handle fd);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef GJC_OS_SPAWN_H
 #define GJC_OS_SPAWN_H
 
+#include "os/result.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,14 +13,14 @@
 
 typedef struct gjc_os_spawn_fd {
     int number; /* in the child, below GJC_OS_SPAWN_FDS */
-    int source;
+    gjc_os_handle source;
 } gjc_os_spawn_fd;
 
 typedef struct gjc_os_spawn_plan {
     const char *const *programs; /* paths to try in turn; like the next two, the list ends with NULL */
     const char *const *arguments;
     const char *const *environment;
-    int directory;              /* a descriptor, or -1 to stay */
+    gjc_os_handle directory;    /* a descriptor, or -1 to stay */
     const gjc_os_spawn_fd *fds; /* with different numbers */
     size_t fd_count;
     bool new_session;

@@ -2,11 +2,13 @@
 #ifndef GJC_OS_SYNC_DATA_H
 #define GJC_OS_SYNC_DATA_H
 
+#include "os/result.h"
+
 /* As gjc_os_sync(), without the file's times, which would cost a commit of the journal. */
-int gjc_os_sync_data(int fd);
+gjc_os_result gjc_os_sync_data(gjc_os_handle fd);
 
 /* Starts writing a file out and promises nothing. Files that are started together and then synced one by one
  * share a commit of the journal. */
-void gjc_os_start_sync(int fd);
+void gjc_os_start_sync(gjc_os_handle fd);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef GJC_OS_SYSTEM_H
 #define GJC_OS_SYSTEM_H
 
+#include "os/result.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,13 +13,13 @@
 int64_t gjc_os_monotonic_ns(void);
 int64_t gjc_os_wall_clock_ns(void);
 int64_t gjc_os_wall_clock_ms(void);
-int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE]);
+gjc_os_result gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE]);
 
-int gjc_os_random(void *bytes, size_t size);
+gjc_os_result gjc_os_random(void *bytes, size_t size);
 
 int32_t gjc_os_pid(void);
 uint32_t gjc_os_user(void); /* the effective one */
-int gjc_os_host_name(char name[GJC_OS_HOST_MAX]);
+gjc_os_result gjc_os_host_name(char name[GJC_OS_HOST_MAX]);
 const char *gjc_os_environment(const char *name);
 
 /* The system's sentence for a positive errno. It may lie in `space`. */

@@ -2,12 +2,14 @@
 #ifndef GJC_OS_THREAD_H
 #define GJC_OS_THREAD_H
 
+#include "os/result.h"
+
 #include <stddef.h>
 
 typedef struct gjc_os_thread gjc_os_thread;
 
 /* Runs `work` on a new thread, which must be either joined or detached. Both of those free the handle. */
-int gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_thread **thread);
+gjc_os_result gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_thread **thread);
 void gjc_os_thread_join(gjc_os_thread *thread);
 void gjc_os_thread_detach(gjc_os_thread *thread);
 

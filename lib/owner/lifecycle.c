@@ -13,7 +13,7 @@
 gjc_status gjc_lifecycle_uuid(char uuid[GJC_UUID_SIZE], gjc_error **error)
 {
     char hex[33];
-    const int result = gjc_hex_random(hex, sizeof hex - 1);
+    const gjc_os_result result = gjc_hex_random(hex, sizeof hex - 1);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot get random bytes");
     /* Version 4, and a variant of 8 to b. */
@@ -34,11 +34,11 @@ char *gjc_lifecycle_path(const gjc_launch *launch, enum gjc_lifecycle_file file,
 static gjc_status read_text(const gjc_launch *launch, const char *path, gjc_buffer *text, gjc_error **error)
 {
     const char *state = launch->values[GJC_LAUNCH_STATE_DIRECTORY];
-    GJC_AUTO_FD const int root = gjc_os_open(GJC_OS_CWD, state, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_FD const gjc_os_handle root = gjc_os_open(GJC_OS_CWD, state, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
     if (root < 0)
         return gjc_file_fail_os(error, root, state, "cannot open the state directory %s", state);
     const uint32_t flags = GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK | GJC_FILE_STABLE;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
     GJC_TRY(gjc_file_open_beneath(root, path + strlen(state) + 1, path, flags, &fd, &status, error));
     return gjc_file_read_fd(fd, path, RECORD_MAX, flags, text, &status, error);
@@ -65,7 +65,7 @@ static gjc_status make_directory(const char *parent, const char *path, gjc_error
                               "%s is a symlink, and so may lead out of the state directory", path);
     GJC_TRY(gjc_path_make_directories(path, 0700, true, error));
     /* Another process may have made it, and not have got as far as syncing. */
-    const int result = gjc_path_sync_directory(GJC_OS_CWD, parent);
+    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, parent);
     return result < 0 ? gjc_fail_os(error, result, parent, "cannot sync %s", parent) : GJC_OK;
 }
 
@@ -94,7 +94,7 @@ gjc_status gjc_lifecycle_write(const gjc_launch *launch, const char *path, const
                       : gjc_fail_coded(error, GJC_ERR_CORRUPT, "managed_owner_durable_reread_failed", path,
                                        "%s does not read back as it was written", path);
     /* An earlier attempt gave it its name, and may have failed to sync that. */
-    const int result = caught ? gjc_path_sync_directory(GJC_OS_CWD, directory) : 0;
+    const gjc_os_result result = caught ? gjc_path_sync_directory(GJC_OS_CWD, directory) : 0;
     return result < 0
                ? gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path, "cannot sync %s", directory)
                : GJC_OK;
@@ -103,7 +103,7 @@ gjc_status gjc_lifecycle_write(const gjc_launch *launch, const char *path, const
 gjc_status gjc_lifecycle_finish(gjc_json_writer *writer, const char *key, gjc_error **error)
 {
     char now[GJC_OS_TIMESTAMP_SIZE];
-    const int result = gjc_os_format_timestamp(gjc_os_wall_clock_ms(), now);
+    const gjc_os_result result = gjc_os_format_timestamp(gjc_os_wall_clock_ms(), now);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot tell the time");
     gjc_json_text(writer, key, now);

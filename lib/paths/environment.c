@@ -105,15 +105,15 @@ static void read_line(declarations *found, span line)
 
 /* Only a regular file is opened. Secret managers serve .env through a FIFO, and opening one prompts the user.
  */
-static int read_regular_file(const char *path, gjc_buffer *content)
+static gjc_os_result read_regular_file(const char *path, gjc_buffer *content)
 {
     gjc_os_stat status;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     if (result < 0 || status.type != GJC_OS_TYPE_FILE)
         return result;
     if (status.size > DOTENV_SIZE_MAX)
-        return -EFBIG;
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
+        return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
     return fd < 0 ? fd : gjc_buffer_read(content, fd, DOTENV_SIZE_MAX);
 }
 
@@ -125,8 +125,8 @@ static gjc_status read_dotenv(declarations *found, const char *project, const ch
     if (!path)
         return gjc_fail_memory(error);
     GJC_AUTO_BUFFER content = {0};
-    const int result = read_regular_file(path, &content);
-    if (result == -EFBIG)
+    const gjc_os_result result = read_regular_file(path, &content);
+    if (gjc_os_is(result, GJC_OS_TOO_LARGE))
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than 16 MiB", path);
     if (result < 0)
         return gjc_paths_is_unreachable(result) ? GJC_OK

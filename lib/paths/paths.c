@@ -37,9 +37,9 @@ gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *h
         return gjc_paths_resolve(home ? home : variable, directory, error);
 
     char account[GJC_OS_PATH_MAX];
-    int result = gjc_os_account_home(account);
+    gjc_os_result result = gjc_os_account_home(account);
     if (result == 0 && account[0] != '/')
-        result = -ENOENT;
+        result = GJC_OS_FAILURE(GJC_OS_ABSENT);
     if (result < 0)
         return gjc_fail_os(
             error, result, NULL,

@@ -8,11 +8,12 @@
 
 #define GJC_PATHS_PROJECT_NAME ".gjc" /* whatever the config name is */
 
-/* Whether a lookup that failed with this -errno would fail again. */
-static inline bool gjc_paths_is_unreachable(int result)
+/* Whether a lookup that failed with this result would fail again. */
+static inline bool gjc_paths_is_unreachable(gjc_os_result result)
 {
-    return result == -ENOENT || result == -ENOTDIR || result == -EACCES || result == -EPERM ||
-           result == -ELOOP || result == -ENAMETOOLONG;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+           gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
+           gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG);
 }
 
 /* `path` from the working directory, or the working directory itself for NULL. */

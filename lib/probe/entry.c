@@ -60,7 +60,7 @@ static bool read_members(gjc_probe_entry *entry)
            !gjc_file_facts_read(json_object_get(value, "file"), needed, &entry->facts);
 }
 
-static gjc_status read_entry(gjc_probe_entry *entry, int directory, const char *name)
+static gjc_status read_entry(gjc_probe_entry *entry, gjc_os_handle directory, const char *name)
 {
     GJC_AUTO_BUFFER content = {0};
     /* Whoever else can write an entry could make up a fact. */
@@ -162,7 +162,7 @@ gjc_status gjc_probe_entry_save(const gjc_probe_entry *entry, const char *direct
                           GJC_FILE_NO_SYNC | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
 }
 
-static bool is_useless(int directory, const char *name)
+static bool is_useless(gjc_os_handle directory, const char *name)
 {
     if (strspn(name, "0123456789abcdef") != DIGITS || strcmp(name + DIGITS, SUFFIX) != 0)
         return false;
@@ -173,10 +173,10 @@ static bool is_useless(int directory, const char *name)
     /* Another entry's mount may hang, so it is looked at only where time will not settle the matter. */
     return gjc_probe_entry_lapse(&entry, -1) ||
            (entry.lifetime_ms < 0 &&
-            gjc_os_stat_path(GJC_OS_CWD, entry.key.path, &(gjc_os_stat){0}) == -ENOENT);
+            gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, entry.key.path, &(gjc_os_stat){0}), GJC_OS_ABSENT));
 }
 
-static bool claim_sweep(int directory)
+static bool claim_sweep(gjc_os_handle directory)
 {
     gjc_os_stat mark;
     if (gjc_os_stat_link(directory, SWEEP_MARK, &mark) == 0) {
@@ -185,13 +185,13 @@ static bool claim_sweep(int directory)
             return false;
         (void)gjc_os_unlink(directory, SWEEP_MARK);
     }
-    GJC_AUTO_FD const int fd = gjc_ownership_create_file(directory, SWEEP_MARK, 0600);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(directory, SWEEP_MARK, 0600);
     return fd >= 0;
 }
 
 void gjc_probe_sweep(const char *directory)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY, 0);
     GJC_AUTO_NAMES names = {0};
     if (fd < 0 || !claim_sweep(fd) || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;

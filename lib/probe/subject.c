@@ -40,16 +40,16 @@ static int64_t settles_at(const gjc_os_stat *status, bool is_local)
     return status->changed_ns < GJC_FOREVER - tick ? status->changed_ns + tick : GJC_FOREVER;
 }
 
-/* Gives 0 or -errno. The clock is read first: a change after that either shows in the facts or comes later
+/* Gives 0 or a failure. The clock is read first: a change after that either shows in the facts or comes later
  * than they do. */
-static int describe_settled(gjc_probe_subject *subject)
+static gjc_os_result describe_settled(gjc_probe_subject *subject)
 {
-    const int local = gjc_os_is_local(subject->pin);
+    const gjc_os_result local = gjc_os_is_local(subject->pin);
     gjc_deadline patience;
     (void)gjc_deadline_start(&patience, LONGEST_WAIT_MS, NULL, NULL);
     for (;;) {
         int64_t now;
-        int result = gjc_os_file_clock(&now);
+        gjc_os_result result = gjc_os_file_clock(&now);
         if (result < 0 || (result = gjc_file_describe(subject->pin, &subject->facts)) < 0)
             return result;
         const int64_t settled = settles_at(&subject->facts.status, local > 0);
@@ -67,7 +67,7 @@ static gjc_status add_hash(gjc_probe_subject *subject, gjc_error **error)
 {
     if (subject->facts.known & GJC_FIELD_SHA256)
         return GJC_OK;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_os_stat status;
     const gjc_status opened =
@@ -85,7 +85,7 @@ gjc_status gjc_probe_subject_see(gjc_probe_subject *subject, const char *path, g
 {
     GJC_TRY(gjc_path_absolute(path, &subject->path, error));
     char target[GJC_OS_PATH_MAX];
-    int result = gjc_os_real_path(path, target);
+    gjc_os_result result = gjc_os_real_path(path, target);
     if (result >= 0)
         result = subject->pin = gjc_os_open(GJC_OS_CWD, target, GJC_OS_PIN, 0);
     if (result < 0 || (result = describe_settled(subject)) < 0)

@@ -9,9 +9,9 @@
 #include "file/facts.h"
 
 typedef struct gjc_probe_subject {
-    char *path;   /* absolute; a program may go by the name that it is called by */
-    char *target; /* without symlinks; a script may go by the files beside it */
-    int pin;      /* or -1 */
+    char *path;        /* absolute; a program may go by the name that it is called by */
+    char *target;      /* without symlinks; a script may go by the files beside it */
+    gjc_os_handle pin; /* or -1 */
     gjc_file_facts facts;
     int64_t seen_ms;
     bool ctime_tells;

@@ -28,14 +28,14 @@ static gjc_status walk_start(struct walk *walk, int64_t pid, gjc_error **error)
     return defect ? gjc_fail_uncertain(error, "find the ancestors of", pid, defect) : GJC_OK;
 }
 
-static int stop_for(struct walk *walk, const char *reason)
+static gjc_os_result stop_for(struct walk *walk, const char *reason)
 {
     walk->reason = reason;
     return 0;
 }
 
-/* Gives 1 after a step to the parent, 0 at the end, or -errno. */
-static int walk_up(struct walk *walk)
+/* Gives 1 after a step to the parent, 0 at the end, or a failure. */
+static gjc_os_result walk_up(struct walk *walk)
 {
     const gjc_process_id child = gjc_process_id_sighted(&walk->at);
     int32_t parent_pid = walk->at.stat.parent;
@@ -66,7 +66,7 @@ static int walk_up(struct walk *walk)
     return stop_for(walk, "parent_changed");
 }
 
-static gjc_status fail_walk(gjc_error **error, int result, int64_t pid)
+static gjc_status fail_walk(gjc_error **error, gjc_os_result result, int64_t pid)
 {
     return gjc_fail_os(error, result, NULL, "cannot find the ancestors of process %" PRId64, pid);
 }
@@ -79,7 +79,7 @@ gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc
     GJC_AUTO(gjc_process_table) table = gjc_process_table_new(&walk.at.view.realm, NULL);
     if (!table)
         return gjc_fail_memory(error);
-    int result;
+    gjc_os_result result;
     while ((result = walk_up(&walk)) > 0)
         if (!gjc_process_table_add(table, &(gjc_process_row){walk.at.pid, walk.at.inode, walk.at.stat}))
             return gjc_fail_memory(error);
@@ -98,7 +98,7 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the name of the program to look for is empty");
     __attribute__((cleanup(walk_clear))) struct walk walk = {0};
     GJC_TRY(walk_start(&walk, pid, error));
-    int result;
+    gjc_os_result result;
     while ((result = walk_up(&walk)) > 0) {
         result = gjc_process_runs(&walk.at, program);
         if (result < 0)
@@ -106,8 +106,8 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
         if (result > 0)
             return gjc_process_adopt(&walk.at, ancestor, error);
     }
-    if (result == -EACCES || result == -ESRCH)
-        walk.reason = result == -EACCES ? "unreadable_ancestor" : "parent_changed";
+    if (gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NO_PROCESS))
+        walk.reason = gjc_os_is(result, GJC_OS_DENIED) ? "unreadable_ancestor" : "parent_changed";
     else if (result < 0)
         return fail_walk(error, result, pid);
     /* In any namespace but the initial one, the topmost process has a parent outside it. */

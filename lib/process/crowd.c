@@ -24,12 +24,13 @@ bool gjc_member_signal(gjc_member *member, int signal_number)
     if (!gjc_member_is_in_play(member))
         return false;
     gjc_judgement doubt;
-    const int result = gjc_target_signal(&member->target, signal_number, &doubt);
+    const gjc_os_result result = gjc_target_signal(&member->target, signal_number, &doubt);
     release(member);
-    member->trouble = result >= 0                             ? NULL
-                      : result == -EAGAIN                     ? doubt.reason
-                      : result == -EPERM || result == -EACCES ? "permission_denied"
-                                                              : "signal_failed";
+    member->trouble = result >= 0                            ? NULL
+                      : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? doubt.reason
+                      : gjc_os_is(result, GJC_OS_NOT_PERMITTED) || gjc_os_is(result, GJC_OS_DENIED)
+                          ? "permission_denied"
+                          : "signal_failed";
     return result >= 0 && result != GJC_SIGNAL_GONE;
 }
 
@@ -148,7 +149,7 @@ bool gjc_crowd_add(gjc_crowd *crowd, const gjc_process_id *id, bool is_proven)
 
 /* Whether the rows that name this pid as their parent meant this process: the snapshot has it, and its pid
  * has not passed to another since. One that has just exited counts, or its orphans would be lost. */
-static int is_parent_in(const gjc_process_table *table, gjc_member *member)
+static gjc_os_result is_parent_in(const gjc_process_table *table, gjc_member *member)
 {
     const gjc_process_id *id = &member->target.id;
     const gjc_process_row *row = gjc_process_table_find(table, id->pid);
@@ -163,11 +164,11 @@ static int is_parent_in(const gjc_process_table *table, gjc_member *member)
     return sighting.what == GJC_SIGHTED_NOTHING || judgement.verdict == GJC_PROCESS_ALIVE;
 }
 
-static int add_children(gjc_crowd *crowd, size_t index, const gjc_process_table *table,
-                        const gjc_lineage *lineage)
+static gjc_os_result add_children(gjc_crowd *crowd, size_t index, const gjc_process_table *table,
+                                  const gjc_lineage *lineage)
 {
     const gjc_process_id parent = crowd->members[index].target.id;
-    int is_parent = 0;
+    gjc_os_result is_parent = 0;
     size_t end;
     for (size_t i = gjc_lineage_children(lineage, parent.pid, &end); i < end; i++) {
         const gjc_process_id id = gjc_process_table_id(table, (size_t)(lineage->rows[i] - table->rows));
@@ -178,15 +179,15 @@ static int add_children(gjc_crowd *crowd, size_t index, const gjc_process_table 
         if (is_parent <= 0)
             return is_parent;
         if (!gjc_crowd_add(crowd, &id, !crowd->members[index].is_unproven))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     return 0;
 }
 
-static int add_descendants(gjc_crowd *crowd, size_t first, const gjc_process_table *table,
-                           const gjc_lineage *lineage)
+static gjc_os_result add_descendants(gjc_crowd *crowd, size_t first, const gjc_process_table *table,
+                                     const gjc_lineage *lineage)
 {
-    int result = 0;
+    gjc_os_result result = 0;
     for (size_t i = first; result == 0 && i < crowd->count; i++)
         if (gjc_member_is_in_play(&crowd->members[i]) || crowd->members[i].is_caller ||
             crowd->members[i].is_unproven)
@@ -194,10 +195,11 @@ static int add_descendants(gjc_crowd *crowd, size_t first, const gjc_process_tab
     return result;
 }
 
-static int add_from(gjc_crowd *crowd, const gjc_process_table *table)
+static gjc_os_result add_from(gjc_crowd *crowd, const gjc_process_table *table)
 {
     GJC_AUTO_LINEAGE lineage = {0};
-    int result = gjc_lineage_make(&lineage, table) ? add_descendants(crowd, 0, table, &lineage) : -ENOMEM;
+    gjc_os_result result = gjc_lineage_make(&lineage, table) ? add_descendants(crowd, 0, table, &lineage)
+                                                             : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     const size_t first_orphan = crowd->count;
     if (result == 0)
         result = gjc_crowd_add_orphans(crowd, table);
@@ -208,7 +210,7 @@ gjc_status gjc_crowd_search(gjc_crowd *crowd, gjc_error **error)
 {
     GJC_AUTO(gjc_process_table) table = NULL;
     const char *defect = NULL;
-    int result = gjc_process_table_take(&table, &defect);
+    gjc_os_result result = gjc_process_table_take(&table, &defect);
     if (result == 0 && (defect || table->reason))
         gjc_crowd_mark_unsearched(crowd, defect ? defect : table->reason);
     if (defect)

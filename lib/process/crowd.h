@@ -48,8 +48,8 @@ gjc_member *gjc_crowd_find(gjc_crowd *crowd, int32_t pid); /* the latest with th
 bool gjc_crowd_has(gjc_crowd *crowd, const gjc_process_id *id);
 
 /* Adds those in a session or group that a member leads or led, and the orphans that may be a root's. Gives 0
- * or -errno. */
-int gjc_crowd_add_orphans(gjc_crowd *crowd, const gjc_process_table *table);
+ * or a failure. */
+gjc_os_result gjc_crowd_add_orphans(gjc_crowd *crowd, const gjc_process_table *table);
 
 /* Adds the descendants and orphans that one snapshot shows. Where /proc cannot show all, it marks the roots
  * unsearched. */

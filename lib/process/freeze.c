@@ -26,7 +26,7 @@ static enum motion motion_of_threads(int32_t procfs_pid, bool is_frozen)
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, procfs_pid, "task");
     GJC_AUTO(gjc_os_listing) threads = NULL;
-    int more = gjc_os_listing_open(GJC_OS_CWD, path, 0, &threads);
+    gjc_os_result more = gjc_os_listing_open(GJC_OS_CWD, path, 0, &threads);
     enum motion most = STILL;
     gjc_os_entry entry;
     while (more >= 0 && most != MOVING && (more = gjc_os_listing_next(threads, &entry)) > 0) {

@@ -96,8 +96,8 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId32 " is not a signal: give 0 to %d",
                         signal_number, GJC_OS_SIGNAL_MAX);
     gjc_judgement doubt;
-    const int result = gjc_target_signal(&process->target, signal_number, &doubt);
-    if (result == -EAGAIN)
+    const gjc_os_result result = gjc_target_signal(&process->target, signal_number, &doubt);
+    if (gjc_os_is(result, GJC_OS_WOULD_WAIT))
         return gjc_fail_judged(error, "signal", gjc_process_pid(process), doubt);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot signal process %" PRId64, gjc_process_pid(process));
@@ -108,12 +108,12 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
 
 /* Where we may have to reap by pid, only the start ticks tell our zombie from a later child of the host's.
  * A kernel with unique pidfds can reap through them. */
-static int lost_its_pid(const gjc_target *target)
+static gjc_os_result lost_its_pid(const gjc_target *target)
 {
     if ((target->pidfd >= 0 && target->id.inode) || !target->id.has_ticks)
         return 0;
     gjc_pid_view view;
-    int result = gjc_pid_view_get(&view);
+    gjc_os_result result = gjc_pid_view_get(&view);
     if (result < 0 || view.procfs != GJC_PROCFS_OURS)
         return result;
     result = gjc_proc_started_at(target->id.pid, target->id.ticks);
@@ -126,16 +126,17 @@ static bool is_ours_to_reap(const gjc_process *process)
     return spawner && process->child == GJC_CHILD_UNREAPED && spawner == gjc_os_fork_epoch();
 }
 
-/* Reaps the process if it is this handle's child and has exited. Gives 0 or -errno. */
-static int reap(gjc_process *process)
+/* Reaps the process if it is this handle's child and has exited. Gives 0 or a failure. */
+static gjc_os_result reap(gjc_process *process)
 {
     gjc_target *target = &process->target;
     if (!is_ours_to_reap(process))
         return 0;
-    int state = lost_its_pid(target);
+    gjc_os_result state = lost_its_pid(target);
     if (state >= 0)
-        state = state ? -ECHILD : gjc_os_child_state(target->id.pid, target->pidfd, &process->ending);
-    if (state <= 0 && state != -ECHILD)
+        state = state ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
+                      : gjc_os_child_state(target->id.pid, target->pidfd, &process->ending);
+    if (state <= 0 && !gjc_os_is(state, GJC_OS_NO_CHILD))
         return state;
     process->child = state > 0 ? GJC_CHILD_REAPED : GJC_CHILD_LOST;
     if (!target->exit_reason)
@@ -183,7 +184,7 @@ gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t 
 {
     GJC_REQUIRE(process && code && signal_number, error);
     const int64_t pid = gjc_process_pid(process);
-    const int result = reap(process);
+    const gjc_os_result result = reap(process);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot reap process %" PRId64, pid);
     if (process->child == GJC_CHILD_LOST)
@@ -215,7 +216,7 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
                         "cannot watch process %" PRId64 " by descriptor: the system gave no pidfd", pid);
     if (process->exit_event < 0) {
-        const int event = gjc_os_event_new();
+        const gjc_os_handle event = gjc_os_event_new();
         if (event < 0)
             return gjc_fail_os(error, event, NULL, "cannot watch process %" PRId64, pid);
         gjc_os_event_set(event);

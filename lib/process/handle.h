@@ -10,7 +10,7 @@
 typedef struct gjc_target {
     gjc_process_id id;
     bool is_placed;          /* known to be of our boot and pid namespace */
-    int pidfd;               /* verified to be this process, or -1 */
+    gjc_os_handle pidfd;     /* verified to be this process, or -1 */
     const char *exit_reason; /* set once it is proven to have exited */
     uint64_t spawner;        /* the fork epoch of the process whose child it is, or 0 */
 } gjc_target;
@@ -19,7 +19,8 @@ struct gjc_process {
     gjc_target target;
     gjc_cancel *cancel;
     int32_t first_group; /* in which it was spawned, or 0 */
-    int exit_event; /* stands in for the pidfd of a process that had exited before it was opened, or -1 */
+    gjc_os_handle
+        exit_event; /* stands in for the pidfd of a process that had exited before it was opened, or -1 */
     enum {
         GJC_CHILD_UNREAPED,
         GJC_CHILD_REAPED,
@@ -43,8 +44,9 @@ gjc_judgement gjc_target_judge(gjc_target *target);
 /* For whoever goes on to use the pid: alive also means that the pid is this process's here. */
 gjc_judgement gjc_target_judge_here(gjc_target *target);
 
-/* Gives a GJC_SIGNAL_ value or -errno. That is -EAGAIN, with *doubt set, if the verdict is uncertain. */
-int gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt);
+/* Gives a GJC_SIGNAL_ value or a failure. That is GJC_OS_WOULD_WAIT, with *doubt set, if the verdict is
+ * uncertain. */
+gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt);
 
 /* Gives the verdict when it is no longer alive, or when the deadline ends or is cancelled. */
 gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline);

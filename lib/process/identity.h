@@ -24,11 +24,11 @@ typedef struct gjc_process_id {
 
 typedef struct gjc_judgement {
     int32_t verdict;
-    int failure;        /* the -errno of a look that failed, else 0 */
-    const char *reason; /* static */
+    gjc_os_result failure; /* the a failure of a look that failed, else 0 */
+    const char *reason;    /* static */
 } gjc_judgement;
 
-static inline gjc_judgement gjc_judgement_failed(int failure)
+static inline gjc_judgement gjc_judgement_failed(gjc_os_result failure)
 {
     return (gjc_judgement){GJC_PROCESS_UNCERTAIN, failure, "query_failed"};
 }
@@ -72,7 +72,7 @@ const char *gjc_process_reason_in_words(const char *reason);
 
 /* Makes the error "cannot <action>: <the reason in words>", with {"reason"} as its details. */
 void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
-                         const char *reason, int failure);
+                         const char *reason, gjc_os_result failure);
 #define gjc_fail_uncertain(error, action, pid, reason) \
     (gjc_process_explain(error, GJC_ERR_UNCERTAIN, action, pid, reason, 0), GJC_ERR_UNCERTAIN)
 #define gjc_fail_judged(error, action, pid, judgement)                                                    \

@@ -10,7 +10,7 @@
 #define DELETED_SUFFIX " (deleted)"
 
 /* Once the first thread has left, only the others show a command line, an executable and a directory. */
-static int open_live_thread(const gjc_sighting *sighting)
+static gjc_os_result open_live_thread(const gjc_sighting *sighting)
 {
     char path[GJC_PROC_PATH_SIZE];
     const bool is_headless = sighting->stat.state == 'Z';
@@ -19,62 +19,62 @@ static int open_live_thread(const gjc_sighting *sighting)
         return gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
 
     GJC_AUTO(gjc_os_listing) threads = NULL;
-    int result = gjc_os_listing_open(GJC_OS_CWD, path, 0, &threads);
+    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, path, 0, &threads);
     gjc_os_entry entry;
     while (result >= 0 && (result = gjc_os_listing_next(threads, &entry)) > 0)
         if (gjc_proc_pid_of(entry.name) != sighting->procfs_pid)
             return gjc_os_open(gjc_os_listing_fd(threads), entry.name, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
-    return result < 0 ? result : -ESRCH;
+    return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_NO_PROCESS);
 }
 
-static int read_arguments(gjc_process_info *info, int thread)
+static gjc_os_result read_arguments(gjc_process_info *info, int thread)
 {
     gjc_buffer *line = &info->command_line;
-    const int result = gjc_proc_read(thread, "cmdline", line);
+    const gjc_os_result result = gjc_proc_read(thread, "cmdline", line);
     if (result < 0)
         return gjc_proc_is_unseen(result) ? 0 : result;
     size_t capacity = 0;
     for (size_t at = 0; at < line->length; at += strlen(line->data + at) + 1) {
         if (!GJC_GROW(info->arguments, capacity, info->argument_count + 1))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         info->arguments[info->argument_count++] = line->data + at;
     }
     return 0;
 }
 
-static int read_path(int thread, const char *link, char **path)
+static gjc_os_result read_path(int thread, const char *link, char **path)
 {
     char target[GJC_OS_PATH_MAX];
     const int length = gjc_os_read_link(thread, link, target);
     if (length < 0)
-        return gjc_proc_is_unseen(length) || length == -ENAMETOOLONG ? 0 : length;
+        return gjc_proc_is_unseen(length) || gjc_os_is(length, GJC_OS_NAME_TOO_LONG) ? 0 : length;
     /* The kernel marks a name that is gone with a suffix, which a real name may have too. */
     if (gjc_text_ends_with(target, DELETED_SUFFIX)) {
         gjc_os_stat used = {0};
         gjc_os_stat named = {0};
-        int result = gjc_os_stat_path(thread, link, &used);
+        gjc_os_result result = gjc_os_stat_path(thread, link, &used);
         if (result == 0)
             result = gjc_os_stat_path(GJC_OS_CWD, target, &named);
-        if (result < 0 && !gjc_proc_is_unseen(result) && result != -ENAMETOOLONG)
+        if (result < 0 && !gjc_proc_is_unseen(result) && !gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
             return result;
         if (result < 0 || !gjc_os_same_file(&used, &named))
             target[(size_t)length - strlen(DELETED_SUFFIX)] = '\0';
     }
     *path = gjc_text_copy(target);
-    return *path ? 0 : -ENOMEM;
+    return *path ? 0 : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
-static int read_image(gjc_process_info *info, int thread)
+static gjc_os_result read_image(gjc_process_info *info, int thread)
 {
-    const int result = gjc_os_stat_path(thread, "exe", &info->image);
+    const gjc_os_result result = gjc_os_stat_path(thread, "exe", &info->image);
     info->has_image = result == 0;
     return result < 0 && !gjc_proc_is_unseen(result) ? result : read_path(thread, "exe", &info->executable);
 }
 
-static int read_user(gjc_process_info *info, int thread)
+static gjc_os_result read_user(gjc_process_info *info, int thread)
 {
     GJC_AUTO_BUFFER status = {0};
-    const int result = gjc_proc_read(thread, "status", &status);
+    const gjc_os_result result = gjc_proc_read(thread, "status", &status);
     if (result < 0)
         return gjc_proc_is_unseen(result) ? 0 : result;
     const char *numbers = gjc_proc_field(&status, "\nUid:");
@@ -85,12 +85,12 @@ static int read_user(gjc_process_info *info, int thread)
     return 0;
 }
 
-static int read_facts(gjc_process_info *info, const gjc_sighting *sighting)
+static gjc_os_result read_facts(gjc_process_info *info, const gjc_sighting *sighting)
 {
     GJC_AUTO_FD const int thread = open_live_thread(sighting);
     if (thread < 0)
         return gjc_proc_is_unseen(thread) ? 0 : thread;
-    int result = read_arguments(info, thread);
+    gjc_os_result result = read_arguments(info, thread);
     if (result == 0)
         result = read_image(info, thread);
     if (result == 0)
@@ -98,23 +98,25 @@ static int read_facts(gjc_process_info *info, const gjc_sighting *sighting)
     return result == 0 ? read_user(info, thread) : result;
 }
 
-int gjc_process_info_read(const gjc_sighting *sighting, gjc_process_info **info)
+gjc_os_result gjc_process_info_read(const gjc_sighting *sighting, gjc_process_info **info)
 {
     GJC_AUTO(gjc_process_info) made = gjc_os_alloc(sizeof *made);
     if (!made)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     *made = (gjc_process_info){.id = gjc_process_id_sighted(sighting),
                                .stat = sighting->stat,
                                .has_parent = sighting->view.procfs == GJC_PROCFS_OURS,
                                .user = -1};
-    const int result = read_facts(made, sighting);
+    const gjc_os_result result = read_facts(made, sighting);
     if (result < 0)
         return result;
     /* What was read is its own only if it still has the pid. */
     GJC_AUTO_SIGHTING again = gjc_sight(sighting->pid);
     const int32_t verdict = gjc_process_id_match(&made->id, &again).verdict;
     if (verdict != GJC_PROCESS_ALIVE)
-        return verdict == GJC_PROCESS_EXITED ? -ESRCH : again.failure < 0 ? again.failure : -EACCES;
+        return verdict == GJC_PROCESS_EXITED ? GJC_OS_FAILURE(GJC_OS_NO_PROCESS)
+               : again.failure < 0           ? again.failure
+                                             : GJC_OS_FAILURE(GJC_OS_DENIED);
     *info = GJC_TAKE(made);
     return 0;
 }
@@ -126,14 +128,15 @@ gjc_status gjc_process_inspect(gjc_process *process, gjc_process_info **info, gj
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
     /* Judged after the look, so that an alive one is the one that was seen. */
     const gjc_judgement judgement = gjc_target_judge_here(&process->target);
-    int result = judgement.verdict == GJC_PROCESS_EXITED ? -ESRCH : sighting.failure;
+    gjc_os_result result =
+        judgement.verdict == GJC_PROCESS_EXITED ? GJC_OS_FAILURE(GJC_OS_NO_PROCESS) : sighting.failure;
     if (result == 0 && judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_judged(error, "inspect", pid, judgement);
     if (result == 0 && !sighting.has_stat)
         return gjc_fail_uncertain(error, "inspect", pid, sighting.reason);
     if (result == 0)
         result = gjc_process_info_read(&sighting, info);
-    if (result == -ESRCH)
+    if (gjc_os_is(result, GJC_OS_NO_PROCESS))
         return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "process %" PRId64 " has exited", pid);
     return result < 0 ? gjc_fail_os(error, result, NULL, "cannot inspect process %" PRId64, pid) : GJC_OK;
 }

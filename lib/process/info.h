@@ -18,10 +18,12 @@ struct gjc_process_info {
     int64_t user;
 };
 
-/* Reads the facts of a process that was sighted with a stat. Gives 0, -ESRCH if it exited, or -errno. */
-int gjc_process_info_read(const gjc_sighting *sighting, gjc_process_info **info);
+/* Reads the facts of a process that was sighted with a stat. Gives 0, GJC_OS_NO_PROCESS if it exited, or a
+ * failure. */
+gjc_os_result gjc_process_info_read(const gjc_sighting *sighting, gjc_process_info **info);
 
-/* Whether it runs `program`, a name or a path. Gives 1 or 0, -EACCES if that is kept from us, or as above. */
-int gjc_process_runs(const gjc_sighting *sighting, const char *program);
+/* Whether it runs `program`, a name or a path. Gives 1 or 0, GJC_OS_DENIED if that is kept from us, or as
+ * above. */
+gjc_os_result gjc_process_runs(const gjc_sighting *sighting, const char *program);
 
 #endif

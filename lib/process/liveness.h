@@ -2,6 +2,8 @@
 #ifndef GJC_PROCESS_LIVENESS_H
 #define GJC_PROCESS_LIVENESS_H
 
+#include "os/result.h"
+
 #include <stdint.h>
 
 enum gjc_pid_life {
@@ -20,8 +22,8 @@ enum gjc_pid_life gjc_pid_life(int64_t pid);
 enum gjc_pid_life gjc_pid_life_nested(int64_t pid, int32_t *outer);
 
 /* Writes "" in the initial pid namespace. In a nested one it writes lowercase letters, digits and dots that
- * name the boot, the namespace and the start of its pid 1. Gives 0, or -errno if it cannot tell. */
+ * name the boot, the namespace and the start of its pid 1. Gives 0, or a failure if it cannot tell. */
 #define GJC_PID_SCOPE_SIZE 48
-int gjc_pid_scope(char scope[GJC_PID_SCOPE_SIZE]);
+gjc_os_result gjc_pid_scope(char scope[GJC_PID_SCOPE_SIZE]);
 
 #endif

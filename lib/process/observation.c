@@ -15,7 +15,7 @@ gjc_status gjc_process_observe(int64_t pid, gjc_observation **observation, gjc_e
 {
     GJC_REQUIRE(observation, error);
     GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    gjc_observation *made = sighting.failure == -ENOMEM ? NULL : gjc_os_alloc(sizeof *made);
+    gjc_observation *made = gjc_os_is(sighting.failure, GJC_OS_NO_MEMORY) ? NULL : gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
     made->pid = pid;

@@ -24,12 +24,12 @@ struct search {
     enum number_use *uses; /* one for each of those */
 };
 
-/* Gives an enum number_use or -errno. */
-static int check_number(const gjc_member *leader)
+/* Gives an enum number_use or a failure. */
+static gjc_os_result check_number(const gjc_member *leader)
 {
     const gjc_target *target = &leader->target;
     gjc_proc_stat stat;
-    const int result = gjc_proc_read_stat_of(target->id.pid, &stat);
+    const gjc_os_result result = gjc_proc_read_stat_of(target->id.pid, &stat);
     if (result < 0 && !gjc_proc_is_unseen(result))
         return result;
     if (result < 0)
@@ -52,13 +52,14 @@ static enum number_use *find_use(const struct search *search, const gjc_process_
     return &search->uses[leader - search->crowd->members];
 }
 
-/* Gives REUSED also for a number that was never a member's; or -errno. */
-static int judge_number(const struct search *search, const gjc_process_row *row, int32_t number)
+/* Gives REUSED also for a number that was never a member's; or a failure. */
+static gjc_os_result judge_number(const struct search *search, const gjc_process_row *row, int32_t number)
 {
     enum number_use *use = find_use(search, row, number);
     if (!use)
         return REUSED;
-    const int checked = *use == NOT_CHECKED ? check_number(gjc_crowd_find(search->crowd, number)) : (int)*use;
+    const gjc_os_result checked =
+        *use == NOT_CHECKED ? check_number(gjc_crowd_find(search->crowd, number)) : (int)*use;
     if (checked >= 0)
         *use = (enum number_use)checked;
     return checked;
@@ -66,14 +67,14 @@ static int judge_number(const struct search *search, const gjc_process_row *row,
 
 /* No process can return to a session that it has left. So one that was in a member's session, and still has
  * that number, has kept the number in use. */
-static int recall_sessions(const struct search *search)
+static gjc_os_result recall_sessions(const struct search *search)
 {
     for (size_t i = 0; i < search->known; i++) {
         const gjc_member *member = &search->crowd->members[i];
         const gjc_process_row *row = gjc_process_table_find(search->table, member->target.id.pid);
         if (!member->proven_session || !row)
             continue;
-        int result = judge_number(search, row, member->proven_session);
+        gjc_os_result result = judge_number(search, row, member->proven_session);
         gjc_proc_stat now;
         if (result == UNKNOWN && (result = gjc_proc_read_stat_of(row->pid, &now)) == 0 &&
             now.ticks == member->target.id.ticks && now.session == member->proven_session)
@@ -131,7 +132,7 @@ static bool may_be_orphan_of_root(const struct search *search, const gjc_process
     return false;
 }
 
-static int consider(const struct search *search, size_t index)
+static gjc_os_result consider(const struct search *search, size_t index)
 {
     const gjc_process_row *row = &search->table->rows[index];
     const gjc_process_id id = gjc_process_table_id(search->table, index);
@@ -154,18 +155,18 @@ static int consider(const struct search *search, size_t index)
             return 0;
         const bool is_proven = session == STILL_ITS || (group == STILL_ITS && !command);
         if (!gjc_crowd_add(search->crowd, &id, is_proven))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     if (session == STILL_ITS)
         gjc_crowd_find(search->crowd, row->pid)->proven_session = row->stat.session;
     return 0;
 }
 
-int gjc_crowd_add_orphans(gjc_crowd *crowd, const gjc_process_table *table)
+gjc_os_result gjc_crowd_add_orphans(gjc_crowd *crowd, const gjc_process_table *table)
 {
     GJC_AUTO_FREE enum number_use *uses = gjc_os_alloc((crowd->count + 1) * sizeof *uses);
     const struct search search = {crowd, table, crowd->count, uses};
-    int result = uses ? recall_sessions(&search) : -ENOMEM;
+    gjc_os_result result = uses ? recall_sessions(&search) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     for (size_t i = 0; result == 0 && i < table->count; i++)
         result = consider(&search, i);
     return result;

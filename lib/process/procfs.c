@@ -27,10 +27,10 @@ void gjc_proc_path(char path[GJC_PROC_PATH_SIZE], int32_t pid, const char *file)
     snprintf(path, GJC_PROC_PATH_SIZE, "/proc/%" PRId32 "/%s", pid, file);
 }
 
-int gjc_proc_read(int directory, const char *path, gjc_buffer *content)
+gjc_os_result gjc_proc_read(gjc_os_handle directory, const char *path, gjc_buffer *content)
 {
     gjc_buffer_set_length(content, 0);
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, path, GJC_OS_READ, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, path, GJC_OS_READ, 0);
     return fd < 0 ? fd : gjc_buffer_read(content, fd, FILE_LIMIT);
 }
 
@@ -103,14 +103,15 @@ bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat)
     return true;
 }
 
-static int read_stat_once(int directory, const char *path, gjc_proc_stat *stat, uint64_t *device)
+static gjc_os_result read_stat_once(gjc_os_handle directory, const char *path, gjc_proc_stat *stat,
+                                    uint64_t *device)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(directory, path, GJC_OS_READ, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, path, GJC_OS_READ, 0);
     if (fd < 0)
         return fd;
     if (device) {
         gjc_os_stat status;
-        const int result = gjc_os_stat_fd(fd, &status);
+        const gjc_os_result result = gjc_os_stat_fd(fd, &status);
         if (result < 0)
             return result;
         *device = status.device;
@@ -121,45 +122,46 @@ static int read_stat_once(int directory, const char *path, gjc_proc_stat *stat, 
         return (int)length;
     line[length] = '\0';
     if (!gjc_proc_parse_stat(line, stat))
-        return -EBADMSG;
+        return GJC_OS_FAILURE(GJC_OS_MALFORMED);
     /* A task that is being released shows no threads. */
-    return stat->threads == 0 ? -ESRCH : 0;
+    return stat->threads == 0 ? GJC_OS_FAILURE(GJC_OS_NO_PROCESS) : 0;
 }
 
-int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uint64_t *device)
+gjc_os_result gjc_proc_read_stat(gjc_os_handle directory, const char *path, gjc_proc_stat *stat,
+                                 uint64_t *device)
 {
-    const int result = read_stat_once(directory, path, stat, device);
+    const gjc_os_result result = read_stat_once(directory, path, stat, device);
     /* When a later thread calls exec, the first one is released and the pid lives on. */
-    return result == -ESRCH ? read_stat_once(directory, path, stat, device) : result;
+    return gjc_os_is(result, GJC_OS_NO_PROCESS) ? read_stat_once(directory, path, stat, device) : result;
 }
 
-int gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat)
+gjc_os_result gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat)
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, pid, "stat");
     return gjc_proc_read_stat(GJC_OS_CWD, path, stat, NULL);
 }
 
-int gjc_proc_started_at(int32_t pid, uint64_t ticks)
+gjc_os_result gjc_proc_started_at(int32_t pid, uint64_t ticks)
 {
     gjc_proc_stat stat;
-    const int result = gjc_proc_read_stat_of(pid, &stat);
+    const gjc_os_result result = gjc_proc_read_stat_of(pid, &stat);
     return result < 0 ? result : stat.ticks == ticks;
 }
 
-int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat)
+gjc_os_result gjc_proc_read_listed(gjc_os_handle directory, const char *name, gjc_proc_stat *stat)
 {
     char path[GJC_PROC_PATH_SIZE];
     if (strlen(name) + sizeof "/stat" > sizeof path)
-        return -ENAMETOOLONG;
+        return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
     memcpy(stpcpy(path, name), "/stat", sizeof "/stat");
     return gjc_proc_read_stat(directory, path, stat, NULL);
 }
 
-int gjc_proc_hides(uint64_t device)
+gjc_os_result gjc_proc_hides(uint64_t device)
 {
     GJC_AUTO_BUFFER mounts = {0};
-    const int result = gjc_proc_read(GJC_OS_CWD, "/proc/thread-self/mountinfo", &mounts);
+    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/proc/thread-self/mountinfo", &mounts);
     if (result < 0)
         return gjc_proc_is_unseen(result) ? 1 : result;
 

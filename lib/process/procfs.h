@@ -1,4 +1,4 @@
-/* Reading the files of /proc. Functions give a negative errno on failure. */
+/* Reading the files of /proc. Functions give a failure of the os layer on failure. */
 #ifndef GJC_PROCESS_PROCFS_H
 #define GJC_PROCESS_PROCFS_H
 
@@ -31,28 +31,30 @@ int32_t gjc_proc_pid_of(const char *name);
 void gjc_proc_path(char path[GJC_PROC_PATH_SIZE], int32_t pid, const char *file);
 
 /* Whether a failure means that /proc does not show the process, because it is gone or hidden. */
-static inline bool gjc_proc_is_unseen(int result)
+static inline bool gjc_proc_is_unseen(gjc_os_result result)
 {
-    return result == -ENOENT || result == -ESRCH || result == -EACCES || result == -EPERM ||
-           result == -ENOTDIR;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NO_PROCESS) ||
+           gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
+           gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
 }
 
 /* Replaces the content of a buffer by that of a file. */
-int gjc_proc_read(int directory, const char *path, gjc_buffer *content);
+gjc_os_result gjc_proc_read(gjc_os_handle directory, const char *path, gjc_buffer *content);
 
 bool gjc_proc_parse_stat(const char *line, gjc_proc_stat *stat);
 
 /* Reads a stat file and, unless `device` is NULL, tells which mount of /proc it came from. */
-int gjc_proc_read_stat(int directory, const char *path, gjc_proc_stat *stat, uint64_t *device);
+gjc_os_result gjc_proc_read_stat(gjc_os_handle directory, const char *path, gjc_proc_stat *stat,
+                                 uint64_t *device);
 
 /* The same for an entry in a listing of processes or threads. */
-int gjc_proc_read_listed(int directory, const char *name, gjc_proc_stat *stat);
+gjc_os_result gjc_proc_read_listed(gjc_os_handle directory, const char *name, gjc_proc_stat *stat);
 
 /* The same for the process, zombie or thread with this pid. */
-int gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat);
+gjc_os_result gjc_proc_read_stat_of(int32_t pid, gjc_proc_stat *stat);
 
 /* Gives 1 if the process or zombie with this pid has these start ticks, else 0. */
-int gjc_proc_started_at(int32_t pid, uint64_t ticks);
+gjc_os_result gjc_proc_started_at(int32_t pid, uint64_t ticks);
 
 /* The state letter alone is also that of a process whose first thread left before the others. */
 static inline bool gjc_proc_is_zombie(const gjc_proc_stat *stat)
@@ -67,6 +69,6 @@ const char *gjc_proc_field(const gjc_buffer *content, const char *label);
 bool gjc_proc_next_number(const char **cursor, uint64_t *number);
 
 /* Gives 1 if the mount of /proc with this device may hide processes, else 0. */
-int gjc_proc_hides(uint64_t device);
+gjc_os_result gjc_proc_hides(uint64_t device);
 
 #endif

@@ -33,7 +33,7 @@ static bool runs_javascript(const gjc_process_info *info, const char *name)
     return false;
 }
 
-static int has_name(const gjc_process_info *info, const char *name)
+static gjc_os_result has_name(const gjc_process_info *info, const char *name)
 {
     const char *own = info->stat.name;
     if (is_named(gjc_process_info_argument(info, 0), name) || is_named(info->executable, name) ||
@@ -49,30 +49,30 @@ static int has_name(const gjc_process_info *info, const char *name)
     for (size_t i = 0; i < GJC_COUNT(wholes); i++)
         if (wholes[i] && gjc_text_starts_with(gjc_path_name(wholes[i]), own))
             return is_named(wholes[i], name);
-    return strcmp(own, name) == 0 ? 1 : -EACCES;
+    return strcmp(own, name) == 0 ? 1 : GJC_OS_FAILURE(GJC_OS_DENIED);
 }
 
 /* The very file or, since an upgrade replaces that, one that was started from its path. */
-static int has_executable(const gjc_process_info *info, const char *path)
+static gjc_os_result has_executable(const gjc_process_info *info, const char *path)
 {
     if (!info->has_image)
-        return -EACCES;
+        return GJC_OS_FAILURE(GJC_OS_DENIED);
     gjc_os_stat wanted;
     char resolved[GJC_OS_PATH_MAX];
-    int result = gjc_os_stat_path(GJC_OS_CWD, path, &wanted);
+    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &wanted);
     if (result == 0 && gjc_os_same_file(&wanted, &info->image))
         return 1;
     if (result == 0)
         result = gjc_os_real_path(path, resolved);
-    if (result < 0 && result != -ENOENT && result != -ENOTDIR)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return result;
     return info->executable && strcmp(info->executable, result < 0 ? path : resolved) == 0;
 }
 
-int gjc_process_runs(const gjc_sighting *sighting, const char *program)
+gjc_os_result gjc_process_runs(const gjc_sighting *sighting, const char *program)
 {
     GJC_AUTO(gjc_process_info) info = NULL;
-    const int result = gjc_process_info_read(sighting, &info);
+    const gjc_os_result result = gjc_process_info_read(sighting, &info);
     if (result < 0)
         return result;
     return strchr(program, '/') ? has_executable(info, program) : has_name(info, program);

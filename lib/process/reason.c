@@ -36,15 +36,15 @@ const char *gjc_process_reason_in_words(const char *reason)
 }
 
 void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,
-                         const char *reason, int failure)
+                         const char *reason, gjc_os_result failure)
 {
     if (!error)
         return;
     if (pid)
-        gjc_error_make(error, status, -failure, NULL, "cannot %s process %" PRId64 ": %s", action, pid,
+        gjc_error_make(error, status, failure, NULL, "cannot %s process %" PRId64 ": %s", action, pid,
                        gjc_process_reason_in_words(reason));
     else
-        gjc_error_make(error, status, -failure, NULL, "cannot %s: %s", action,
+        gjc_error_make(error, status, failure, NULL, "cannot %s: %s", action,
                        gjc_process_reason_in_words(reason));
     GJC_AUTO_JSON_WRITER details = {0};
     gjc_json_begin_object(&details, NULL);

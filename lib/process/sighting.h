@@ -15,12 +15,12 @@ enum gjc_sighted {
 /* Where there is a pidfd, all of it is about the one process that this pins. */
 typedef struct gjc_sighting {
     enum gjc_sighted what;
-    const char *reason; /* why it is no process, or has no `stat` */
-    int failure;        /* the negative errno of a failure */
+    const char *reason;    /* why it is no process, or has no `stat` */
+    gjc_os_result failure; /* the negative errno of a failure */
     int32_t pid;
-    int32_t procfs_pid; /* its number in /proc, if it has a `stat` */
-    int pidfd;          /* or -1 */
-    uint64_t inode;     /* of the pidfd if that is unique, else 0 */
+    int32_t procfs_pid;  /* its number in /proc, if it has a `stat` */
+    gjc_os_handle pidfd; /* or -1 */
+    uint64_t inode;      /* of the pidfd if that is unique, else 0 */
     bool has_stat;
     gjc_proc_stat stat;
     gjc_pid_view view;

@@ -38,8 +38,9 @@ static const char **list_programs(const char *program, const char *const *enviro
     return programs;
 }
 
-/* Copies the descriptors to pass, with /dev/null opened for those that ask for it. Gives 0 or -errno. */
-static int list_fds(const gjc_spawn_options *options, int directory, gjc_os_spawn_fd *fds, int *null)
+/* Copies the descriptors to pass, with /dev/null opened for those that ask for it. Gives 0 or a failure. */
+static gjc_os_result list_fds(const gjc_spawn_options *options, gjc_os_handle directory, gjc_os_spawn_fd *fds,
+                              gjc_os_handle *null)
 {
     for (size_t i = 0; i < options->fd_count; i++) {
         fds[i] = options->fds[i];
@@ -54,7 +55,7 @@ static int list_fds(const gjc_spawn_options *options, int directory, gjc_os_spaw
     /* A number that we have just been given was not open. */
     for (size_t i = 0; i < options->fd_count; i++)
         if (options->fds[i].source >= 0 && (fds[i].source == directory || fds[i].source == *null))
-            return -EBADF;
+            return GJC_OS_FAILURE(GJC_OS_BAD_HANDLE);
     return 0;
 }
 
@@ -71,10 +72,11 @@ static void take_child(gjc_process *process, int32_t pid, const char *stat_line,
     target->spawner = gjc_os_fork_epoch();
 
     /* If the host has reaped it, the pid may be a stranger's already. */
-    GJC_AUTO_FD int pidfd = gjc_os_pidfd_open(pid);
-    const int state = pidfd == -ESRCH ? -ECHILD : gjc_os_child_state(pid, pidfd, NULL);
+    GJC_AUTO_FD gjc_os_handle pidfd = gjc_os_pidfd_open(pid);
+    const gjc_os_result state = gjc_os_is(pidfd, GJC_OS_NO_PROCESS) ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
+                                                                    : gjc_os_child_state(pid, pidfd, NULL);
     gjc_os_stat status;
-    if (state == -ECHILD) {
+    if (gjc_os_is(state, GJC_OS_NO_CHILD)) {
         target->exit_reason = "ended";
         process->child = GJC_CHILD_LOST;
     } else if (state >= 0 && pidfd >= 0) {
@@ -86,11 +88,11 @@ static void take_child(gjc_process *process, int32_t pid, const char *stat_line,
 }
 
 /* execve(2) also gives ENOENT for a missing interpreter, as when a script's first line ends in CR LF. */
-static gjc_status fail_to_run(const gjc_os_spawn_plan *plan, const char *program, int result,
+static gjc_status fail_to_run(const gjc_os_spawn_plan *plan, const char *program, gjc_os_result result,
                               gjc_error **error)
 {
-    const int directory = plan->directory >= 0 ? plan->directory : GJC_OS_CWD;
-    for (const char *const *path = plan->programs; result == -ENOENT && *path; path++)
+    const gjc_os_handle directory = plan->directory >= 0 ? plan->directory : GJC_OS_CWD;
+    for (const char *const *path = plan->programs; gjc_os_is(result, GJC_OS_ABSENT) && *path; path++)
         if (gjc_os_stat_path(directory, *path, &(gjc_os_stat){0}) == 0)
             return gjc_fail_os(error, result, program, "cannot run the interpreter that %s names", *path);
     return gjc_fail_os(error, result, program, "cannot run %s", program);
@@ -104,7 +106,7 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
         return gjc_fail_memory(error);
     gjc_pid_view view;
     char stat_line[GJC_OS_SPAWN_STAT_SIZE];
-    const int viewed = gjc_pid_view_get(&view);
+    const gjc_os_result viewed = gjc_pid_view_get(&view);
     const int32_t pid = viewed < 0 ? viewed : gjc_os_spawn(plan, stat_line);
     if (pid < 0)
         return fail_to_run(plan, program, pid, error);
@@ -136,14 +138,15 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
         return gjc_fail_memory(error);
 
     const char *path = options->directory;
-    GJC_AUTO_FD const int directory =
+    GJC_AUTO_FD const gjc_os_handle directory =
         path ? gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
     /* Pinning needs no permission to enter it, and the child's failure would be laid on the program. */
-    const int entered = directory < 0 ? directory : gjc_os_stat_path(directory, ".", &(gjc_os_stat){0});
+    const gjc_os_result entered =
+        directory < 0 ? directory : gjc_os_stat_path(directory, ".", &(gjc_os_stat){0});
     if (path && entered < 0)
         return gjc_fail_os(error, entered, path, "cannot run %s in %s", program, path);
-    GJC_AUTO_FD int null = -1;
-    const int result = list_fds(options, directory, fds, &null);
+    GJC_AUTO_FD gjc_os_handle null = -1;
+    const gjc_os_result result = list_fds(options, directory, fds, &null);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot give %s its descriptors", program);
 

@@ -38,14 +38,16 @@ static bool sees_everything(void)
     return capabilities && (strtoull(capabilities, NULL, 16) >> TRACE_CAPABILITY & 1);
 }
 
-static int add_listed(gjc_process_table *table, int procfs, const char *name)
+static gjc_os_result add_listed(gjc_process_table *table, gjc_os_handle procfs, const char *name)
 {
     gjc_process_row row = {.pid = gjc_proc_pid_of(name)};
     if (!row.pid)
         return 0;
-    const int result = gjc_proc_read_listed(procfs, name, &row.stat);
+    const gjc_os_result result = gjc_proc_read_listed(procfs, name, &row.stat);
     if (result == 0)
-        return gjc_proc_is_zombie(&row.stat) || gjc_process_table_add(table, &row) ? 0 : -ENOMEM;
+        return gjc_proc_is_zombie(&row.stat) || gjc_process_table_add(table, &row)
+                   ? 0
+                   : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (!gjc_proc_is_unseen(result))
         return result;
     if (!table->reason && gjc_pid_life(row.pid) != GJC_PID_GONE)
@@ -53,9 +55,9 @@ static int add_listed(gjc_process_table *table, int procfs, const char *name)
     return 0;
 }
 
-static int fill(gjc_process_table *table, const gjc_pid_view *view)
+static gjc_os_result fill(gjc_process_table *table, const gjc_pid_view *view)
 {
-    int result = gjc_proc_hides(view->procfs_device);
+    gjc_os_result result = gjc_proc_hides(view->procfs_device);
     if (result > 0 && !sees_everything())
         table->reason = "hidden";
     GJC_AUTO(gjc_os_listing) listing = NULL;
@@ -67,15 +69,15 @@ static int fill(gjc_process_table *table, const gjc_pid_view *view)
     return result;
 }
 
-int gjc_process_table_take(gjc_process_table **table, const char **defect)
+gjc_os_result gjc_process_table_take(gjc_process_table **table, const char **defect)
 {
     gjc_pid_view view;
-    int result = gjc_pid_view_renew(&view);
+    gjc_os_result result = gjc_pid_view_renew(&view);
     *defect = result == 0 ? gjc_pid_view_defect(&view) : NULL;
     if (result < 0 || *defect)
         return result;
     GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.realm, NULL);
-    result = made ? fill(made, &view) : -ENOMEM;
+    result = made ? fill(made, &view) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (result == 0)
         *table = GJC_TAKE(made);
     return result;
@@ -85,7 +87,7 @@ gjc_status gjc_process_table_read(gjc_process_table **table, gjc_error **error)
 {
     GJC_REQUIRE(table, error);
     const char *defect;
-    const int result = gjc_process_table_take(table, &defect);
+    const gjc_os_result result = gjc_process_table_take(table, &defect);
     if (result < 0)
         return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
     return defect ? gjc_fail_uncertain(error, "list processes", 0, defect) : GJC_OK;

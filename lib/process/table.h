@@ -26,8 +26,8 @@ gjc_process_id gjc_process_table_id(const gjc_process_table *table, size_t index
 gjc_process_table *gjc_process_table_new(const gjc_pid_realm *realm, const char *reason);
 bool gjc_process_table_add(gjc_process_table *table, const gjc_process_row *row);
 
-/* Reads a snapshot, or sets *defect to why /proc has none to give. Gives 0 or -errno. */
-int gjc_process_table_take(gjc_process_table **table, const char **defect);
+/* Reads a snapshot, or sets *defect to why /proc has none to give. Gives 0 or a failure. */
+gjc_os_result gjc_process_table_take(gjc_process_table **table, const char **defect);
 
 /* Finds a row in a whole snapshot, which the kernel lists in order of pid. */
 const gjc_process_row *gjc_process_table_find(const gjc_process_table *snapshot, int32_t pid);

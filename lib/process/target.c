@@ -9,7 +9,7 @@ static const gjc_judgement ended = {.verdict = GJC_PROCESS_EXITED, .reason = "en
 static gjc_judgement doubt_place(const gjc_target *target)
 {
     gjc_pid_view view;
-    const int result = gjc_pid_view_get(&view);
+    const gjc_os_result result = gjc_pid_view_get(&view);
     if (result < 0)
         return gjc_judgement_failed(result);
     const uint64_t ours = view.realm.pid_namespace;
@@ -29,8 +29,8 @@ static gjc_judgement judge_unpinned(gjc_target *target)
     /* Our own child keeps its pid until it is reaped, whatever /proc shows. But the host may have reaped it
      * and forked again, so a look that merely failed is not overruled. */
     if (judgement.verdict != GJC_PROCESS_EXITED && target->spawner == gjc_os_fork_epoch()) {
-        const int state = gjc_os_child_state(target->id.pid, -1, NULL);
-        if (state > 0 || state == -ECHILD)
+        const gjc_os_result state = gjc_os_child_state(target->id.pid, -1, NULL);
+        if (state > 0 || gjc_os_is(state, GJC_OS_NO_CHILD))
             judgement = ended;
         else if (state == 0 && sighting.what != GJC_SIGHTED_FAILURE)
             judgement = alive;
@@ -49,7 +49,7 @@ gjc_judgement gjc_target_judge(gjc_target *target)
         return (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = target->exit_reason};
     gjc_judgement judgement;
     if (target->pidfd >= 0) {
-        const int exited = gjc_os_pidfd_has_exited(target->pidfd);
+        const gjc_os_result exited = gjc_os_pidfd_has_exited(target->pidfd);
         judgement = exited == 0 ? alive : exited > 0 ? ended : gjc_judgement_failed(exited);
     } else {
         judgement = judge_unpinned(target);
@@ -66,32 +66,36 @@ gjc_judgement gjc_target_judge_here(gjc_target *target)
     return doubt.reason ? doubt : judgement;
 }
 
-int gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt)
+gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt)
 {
     const gjc_judgement judgement = gjc_target_judge(target);
     *doubt = judgement;
     if (judgement.verdict != GJC_PROCESS_ALIVE)
-        return judgement.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
+        return judgement.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : GJC_OS_FAILURE(GJC_OS_WOULD_WAIT);
 
-    int delivery = GJC_SIGNAL_SENT;
-    int result = target->pidfd >= 0 ? gjc_os_pidfd_signal(target->pidfd, signal_number) : -ENOSYS;
+    gjc_os_result delivery = GJC_SIGNAL_SENT;
+    gjc_os_result result = target->pidfd >= 0 ? gjc_os_pidfd_signal(target->pidfd, signal_number)
+                                              : GJC_OS_FAILURE(GJC_OS_NO_SUCH_CALL);
     /* A sandbox may allow pidfd_open() and still refuse this call. A true denial is the same by pid. EINVAL
      * is for a process outside our pid namespace. */
-    if (result == -ENOSYS || result == -EPERM || result == -EINVAL) {
+    if (gjc_os_is(result, GJC_OS_NO_SUCH_CALL) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
+        gjc_os_is(result, GJC_OS_INVALID)) {
         const gjc_judgement here = target->pidfd >= 0 ? gjc_target_judge_here(target) : judgement;
         *doubt = here;
         if (here.verdict != GJC_PROCESS_ALIVE)
-            return here.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : -EAGAIN;
+            return here.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : GJC_OS_FAILURE(GJC_OS_WOULD_WAIT);
         delivery = GJC_SIGNAL_SENT_BY_PID;
-        if (result != -EINVAL)
+        if (!gjc_os_is(result, GJC_OS_INVALID))
             result = gjc_os_signal(target->id.pid, signal_number);
     }
-    if (result == -ESRCH) {
+    if (gjc_os_is(result, GJC_OS_NO_PROCESS)) {
         target->exit_reason = ended.reason;
         return GJC_SIGNAL_GONE;
     }
     /* A full queue of real-time signals must not pass for an uncertain verdict. */
-    return result == 0 ? delivery : result == -EAGAIN ? -ENOBUFS : result;
+    return result == 0                            ? delivery
+           : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? GJC_OS_FAILURE(GJC_OS_NO_BUFFERS)
+                                                  : result;
 }
 
 gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
@@ -100,7 +104,7 @@ gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
         const gjc_judgement judgement = gjc_target_judge(target);
         if (judgement.verdict != GJC_PROCESS_ALIVE || gjc_deadline_check(deadline) != GJC_OK)
             return judgement;
-        const int result =
+        const gjc_os_result result =
             gjc_deadline_wait(deadline, &target->pidfd, 1, target->pidfd >= 0 ? GJC_FOREVER : pause);
         if (result < 0)
             return gjc_judgement_failed(result);

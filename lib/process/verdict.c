@@ -58,7 +58,7 @@ gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting 
 gjc_judgement gjc_process_id_place(const gjc_process_id *id)
 {
     gjc_pid_view view;
-    const int result = gjc_pid_view_get(&view);
+    const gjc_os_result result = gjc_pid_view_get(&view);
     if (result < 0)
         return gjc_judgement_failed(result);
     const gjc_pid_realm *ours = &view.realm;

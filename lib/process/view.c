@@ -20,15 +20,15 @@ static struct {
 } cache;
 
 /* What is absent or forbidden is a fact about this place. Any other failure may pass, and is not cached. */
-static int unless_unseen(int result)
+static gjc_os_result unless_unseen(gjc_os_result result)
 {
     return gjc_proc_is_unseen(result) ? 0 : result;
 }
 
-static int find_procfs(gjc_pid_view *view, gjc_buffer *content)
+static gjc_os_result find_procfs(gjc_pid_view *view, gjc_buffer *content)
 {
     gjc_os_stat status;
-    int result = gjc_os_stat_path(GJC_OS_CWD, "/proc/self", &status);
+    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, "/proc/self", &status);
     if (result == 0)
         result = gjc_proc_read(GJC_OS_CWD, "/proc/self/status", content);
     if (result < 0)
@@ -48,19 +48,19 @@ static int find_procfs(gjc_pid_view *view, gjc_buffer *content)
 }
 
 /* A kernel that was built without a kind of namespace has only the initial one. */
-static int find_namespace(const char *path, uint64_t initial, uint64_t *inode)
+static gjc_os_result find_namespace(const char *path, uint64_t initial, uint64_t *inode)
 {
     gjc_os_stat status;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     *inode = result == 0 ? status.inode : initial;
-    return result == -ENOENT ? 0 : result;
+    return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
 /* The offset stands for the time namespace, whose own number may be used again with another offset. */
-static int find_clock(uint64_t *clock, gjc_buffer *content)
+static gjc_os_result find_clock(uint64_t *clock, gjc_buffer *content)
 {
     uint64_t own;
-    int result = find_namespace("/proc/thread-self/ns/time", INITIAL_TIME_NAMESPACE, &own);
+    gjc_os_result result = find_namespace("/proc/thread-self/ns/time", INITIAL_TIME_NAMESPACE, &own);
     *clock = result == 0 && own == INITIAL_TIME_NAMESPACE ? 0 : GJC_CLOCK_UNKNOWN;
     if (result < 0 || *clock == 0)
         return unless_unseen(result);
@@ -80,9 +80,9 @@ static int find_clock(uint64_t *clock, gjc_buffer *content)
     return unless_unseen(result);
 }
 
-static int find_boot(char boot[GJC_BOOT_SIZE], gjc_buffer *content)
+static gjc_os_result find_boot(char boot[GJC_BOOT_SIZE], gjc_buffer *content)
 {
-    const int result = gjc_proc_read(GJC_OS_CWD, "/proc/sys/kernel/random/boot_id", content);
+    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/proc/sys/kernel/random/boot_id", content);
     if (result < 0)
         return unless_unseen(result);
     size_t digits = 0;
@@ -94,12 +94,15 @@ static int find_boot(char boot[GJC_BOOT_SIZE], gjc_buffer *content)
 }
 
 /* A hash: identities get shown around, and machine-id(5) asks that the id itself is not. */
-static int find_machine(uint64_t *machine, gjc_buffer *content)
+static gjc_os_result find_machine(uint64_t *machine, gjc_buffer *content)
 {
-    int result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);
+    gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);
     /* Container images put all sorts of things there. */
     if (result < 0)
-        return result == -EISDIR || result == -ELOOP || result == -EFBIG ? 0 : unless_unseen(result);
+        return gjc_os_is(result, GJC_OS_IS_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK) ||
+                       gjc_os_is(result, GJC_OS_TOO_LARGE)
+                   ? 0
+                   : unless_unseen(result);
     const char *digits = content->data;
     size_t length = content->length;
     gjc_text_trim(&digits, &length);
@@ -116,20 +119,20 @@ static int find_machine(uint64_t *machine, gjc_buffer *content)
     return result;
 }
 
-static int find_pidfd_kind(gjc_pid_view *view)
+static gjc_os_result find_pidfd_kind(gjc_pid_view *view)
 {
-    GJC_AUTO_FD const int pidfd = gjc_os_pidfd_open(view->own_pid);
-    const int result = pidfd < 0 ? pidfd : gjc_os_pidfd_is_unique(pidfd);
+    GJC_AUTO_FD const gjc_os_handle pidfd = gjc_os_pidfd_open(view->own_pid);
+    const gjc_os_result result = pidfd < 0 ? pidfd : gjc_os_pidfd_is_unique(pidfd);
     view->has_unique_pidfds = result > 0;
-    return result > 0 || result == -ENOTSUP ? 0 : unless_unseen(result);
+    return result > 0 || gjc_os_is(result, GJC_OS_UNSUPPORTED) ? 0 : unless_unseen(result);
 }
 
-static int find_view(gjc_pid_view *view)
+static gjc_os_result find_view(gjc_pid_view *view)
 {
     *view = (gjc_pid_view){.own_pid = gjc_os_pid()};
     gjc_pid_realm *realm = &view->realm;
     GJC_AUTO_BUFFER content = {0};
-    int result = find_pidfd_kind(view);
+    gjc_os_result result = find_pidfd_kind(view);
     if (result == 0)
         result = find_procfs(view, &content);
     if (result < 0 || view->procfs == GJC_PROCFS_NONE)
@@ -143,11 +146,11 @@ static int find_view(gjc_pid_view *view)
     return result == 0 ? find_machine(&realm->machine, &content) : result;
 }
 
-int gjc_pid_view_renew(gjc_pid_view *view)
+gjc_os_result gjc_pid_view_renew(gjc_pid_view *view)
 {
     const uint64_t epoch = gjc_os_fork_epoch();
     const int64_t boot_moment = gjc_os_boot_moment_ns();
-    const int result = find_view(view);
+    const gjc_os_result result = find_view(view);
     gjc_os_global_lock();
     /* A /proc that is missing may yet be mounted. */
     cache.epoch = result == 0 && view->procfs == GJC_PROCFS_OURS ? epoch : 0;
@@ -157,7 +160,7 @@ int gjc_pid_view_renew(gjc_pid_view *view)
     return result;
 }
 
-int gjc_pid_view_get(gjc_pid_view *view)
+gjc_os_result gjc_pid_view_get(gjc_pid_view *view)
 {
     const uint64_t epoch = gjc_os_fork_epoch();
     const int64_t boot_moment = gjc_os_boot_moment_ns();

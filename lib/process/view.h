@@ -2,6 +2,8 @@
 #ifndef GJC_PROCESS_VIEW_H
 #define GJC_PROCESS_VIEW_H
 
+#include "os/result.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -31,9 +33,10 @@ typedef struct gjc_pid_view {
     int32_t own_pid;
 } gjc_pid_view;
 
-/* These give 0 or -errno. The first answers from a cache, so whoever then reads /proc compares its device. */
-int gjc_pid_view_get(gjc_pid_view *view);
-int gjc_pid_view_renew(gjc_pid_view *view);
+/* These give 0 or a failure. The first answers from a cache, so whoever then reads /proc compares its device.
+ */
+gjc_os_result gjc_pid_view_get(gjc_pid_view *view);
+gjc_os_result gjc_pid_view_renew(gjc_pid_view *view);
 
 /* Why /proc cannot list our processes, or NULL if it can. */
 const char *gjc_pid_view_defect(const gjc_pid_view *view);

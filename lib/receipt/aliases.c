@@ -34,10 +34,11 @@ void gjc_alias_index_clear(gjc_alias_index *index)
 }
 
 /* What we may not reach is not something that we could remove either. */
-static gjc_status fail_unless_out_of_reach(int result, const char *path, gjc_error **error)
+static gjc_status fail_unless_out_of_reach(gjc_os_result result, const char *path, gjc_error **error)
 {
-    if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG ||
-        result == -EACCES)
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+        gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG) ||
+        gjc_os_is(result, GJC_OS_DENIED))
         return GJC_OK;
     return gjc_fail_os(error, result, path, "cannot examine %s", path);
 }
@@ -54,11 +55,11 @@ static uint64_t checksum_without_case(uint64_t sum, const char *text)
     return sum;
 }
 
-/* Gives 0 or -errno. */
-static int stat_parent(const char *path, gjc_os_stat *status)
+/* Gives 0 or a failure. */
+static gjc_os_result stat_parent(const char *path, gjc_os_stat *status)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_os_stat_path(GJC_OS_CWD, parent, status) : -ENOMEM;
+    return parent ? gjc_os_stat_path(GJC_OS_CWD, parent, status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 /* Leaves the keys empty if nothing is there. */
@@ -66,7 +67,7 @@ static gjc_status make_keys(const char *path, struct keys *keys, gjc_error **err
 {
     gjc_os_stat found;
     gjc_os_stat parent = {0};
-    int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
     const bool has_hard_links = result == 0 && found.type != GJC_OS_TYPE_DIRECTORY && found.links > 1;
     if (has_hard_links)
         result = stat_parent(path, &parent);
@@ -89,18 +90,19 @@ static void add_spelling(const char *path, struct keys *keys)
     snprintf(keys->text[BY_SPELLING], KEY_SIZE, "s%" PRIx64, checksum_without_case(keys->device, path));
 }
 
-/* Asks once for each device. Gives 1, 0 or -ENOMEM. */
-static int is_on_local_device(gjc_alias_index *index, const char *path, uint64_t device)
+/* Asks once for each device. Gives 1, 0 or GJC_OS_NO_MEMORY. */
+static gjc_os_result is_on_local_device(gjc_alias_index *index, const char *path, uint64_t device)
 {
     char key[KEY_SIZE];
     snprintf(key, sizeof key, "%" PRIx64, device);
     const json_t *known = json_object_get(index->is_local, key);
     if (known)
         return json_is_true(known);
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
     const bool is_local = fd >= 0 && gjc_os_is_local(fd) > 0;
-    return json_object_set_new_nocheck(index->is_local, key, json_boolean(is_local)) == 0 ? is_local
-                                                                                          : -ENOMEM;
+    return json_object_set_new_nocheck(index->is_local, key, json_boolean(is_local)) == 0
+               ? is_local
+               : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **error)
@@ -113,7 +115,7 @@ gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **erro
     if ((!index->paths && !(index->paths = json_object())) ||
         (!index->is_local && !(index->is_local = json_object())))
         return gjc_fail_memory(error);
-    const int is_local = is_on_local_device(index, path, keys.device);
+    const gjc_os_result is_local = is_on_local_device(index, path, keys.device);
     if (is_local < 0)
         return gjc_fail_memory(error);
     if (!is_local) {
@@ -159,10 +161,10 @@ gjc_status gjc_alias_check_mount(const char *path, bool *is_mount_root, uint64_t
     gjc_os_stat parent;
     gjc_os_origin origin;
     *is_mount_root = false;
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
     if (fd < 0)
         return fail_unless_out_of_reach(fd, path, error);
-    int result = gjc_os_stat_origin(fd, &found, &origin);
+    gjc_os_result result = gjc_os_stat_origin(fd, &found, &origin);
     if (result < 0 || (result = stat_parent(path, &parent)) < 0)
         return fail_unless_out_of_reach(result, path, error);
     *is_mount_root = origin.is_mount_root || found.device != parent.device;

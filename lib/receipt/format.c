@@ -188,7 +188,7 @@ static gjc_status parse(const char *file, json_t **value, gjc_error **error)
 /* Parses only what comes before the snapshots. It fails too if the file is not laid out as we write it. */
 static bool parse_head(const char *file, json_t **value)
 {
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO_BUFFER head = {0};
     gjc_os_stat status;
     if (gjc_file_open(GJC_OS_CWD, file, file, GJC_FILE_NO_SYMLINKS, &fd, &status, NULL) != GJC_OK ||

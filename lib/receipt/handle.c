@@ -131,14 +131,14 @@ gjc_status gjc_receipt_save(const gjc_receipt *receipt, const gjc_receipt_record
 
 gjc_status gjc_receipt_erase(const gjc_receipt *receipt, gjc_error **error)
 {
-    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
     char name[GJC_FILE_NAME_SIZE];
     const char *file = receipt->file;
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, file, file, GJC_OS_PIN, &directory, name, error));
     GJC_TRY(gjc_lock_verify(receipt->lock, error));
     gjc_file_discard_staged(directory, name);
-    const int result = gjc_os_unlink(directory, name);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result = gjc_os_unlink(directory, name);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, file, "cannot remove %s", file);
     return gjc_file_sync_change(directory, file, 0, error);
 }

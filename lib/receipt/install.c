@@ -18,7 +18,7 @@ __attribute__((noinline)) static gjc_status make_ledger(gjc_receipt *receipt, gj
 {
     char resolved[GJC_OS_PATH_MAX];
     GJC_TRY(gjc_path_make_directories(receipt->ledger, 0700, false, error));
-    int result = gjc_os_real_path(receipt->ledger, resolved);
+    gjc_os_result result = gjc_os_real_path(receipt->ledger, resolved);
     if (result < 0 || (result = gjc_os_stat_path(GJC_OS_CWD, resolved, &receipt->ledger_status)) < 0)
         return gjc_fail_os(error, result, receipt->ledger, "cannot resolve %s", receipt->ledger);
     GJC_TRY(gjc_text_set(&receipt->real_ledger, resolved, error));
@@ -108,10 +108,10 @@ static bool is_too_long(const char *path)
 }
 
 /* Moves *rest back to the slash after the nearest directory that exists, and resolves that. */
-static int resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
+static gjc_os_result resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
 {
-    int result = -ENOENT;
-    while (result == -ENOENT && *rest > path) {
+    gjc_os_result result = GJC_OS_FAILURE(GJC_OS_ABSENT);
+    while (gjc_os_is(result, GJC_OS_ABSENT) && *rest > path) {
         while (*--*rest != '/')
             continue;
         const char after = (*rest)[1];
@@ -137,8 +137,8 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
                         "the path '%s' does not end in a name; give the file or directory by its own", path);
     char real[GJC_OS_PATH_MAX];
     char *rest = absolute + strlen(absolute);
-    const int result = resolve_existing(absolute, &rest, real);
-    if (result == -ENAMETOOLONG)
+    const gjc_os_result result = resolve_existing(absolute, &rest, real);
+    if (gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
         return fail_too_long(error, path);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot resolve the directory of %s", path);
@@ -312,8 +312,8 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
 {
     const char *path = artifact->path;
     gjc_os_stat found;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
-    if (result < 0 && (result != -ENOENT || is_adopted))
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    if (result < 0 && (!gjc_os_is(result, GJC_OS_ABSENT) || is_adopted))
         return gjc_file_fail_os(error, result, path, "cannot record %s", path);
     gjc_artifact *old = NULL;
     GJC_TRY(find(receipt, path, &old, error));
@@ -412,7 +412,8 @@ static gjc_status settle_added(gjc_receipt *receipt, bool is_commit, gjc_error *
             if (status == GJC_OK && is_void(artifact))
                 gjc_artifact_clear(artifact);
         } else if (is_commit && !(artifact->is_added && artifact->kind == GJC_ARTIFACT_SHARED) &&
-                   gjc_os_stat_link(GJC_OS_CWD, artifact->path, &(gjc_os_stat){0}) == -ENOENT) {
+                   gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, artifact->path, &(gjc_os_stat){0}),
+                             GJC_OS_ABSENT)) {
             /* What a reinstall no longer writes stays on record for as long as it is there. */
             gjc_artifact_clear(artifact);
         }

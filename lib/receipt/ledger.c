@@ -14,9 +14,9 @@ static bool is_receipt_name(const char *name)
 gjc_status gjc_ledger_each(const char *ledger, gjc_path_visitor *visit, void *context, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    GJC_AUTO_FD const int directory = gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY, 0);
-    const int result = directory < 0 ? directory : gjc_file_list(directory, "", SIZE_MAX, &names);
-    if (result < 0 && result != -ENOENT)
+    GJC_AUTO_FD const gjc_os_handle directory = gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY, 0);
+    const gjc_os_result result = directory < 0 ? directory : gjc_file_list(directory, "", SIZE_MAX, &names);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, ledger, "cannot list the ledger %s", ledger);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
@@ -44,9 +44,10 @@ static gjc_status sync_parent(const char *path, void *unused, gjc_error **error)
 {
     (void)unused;
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    const int result = parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : -ENOMEM;
+    const gjc_os_result result =
+        parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     /* One that we may not read cannot be synced, and a read-only one needs nothing. */
-    if (result < 0 && result != -EACCES && result != -EROFS)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_DENIED) && !gjc_os_is(result, GJC_OS_READ_ONLY))
         return gjc_fail_os(error, result, path, "cannot sync the directory that holds %s", path);
     return GJC_OK;
 }

@@ -66,10 +66,10 @@ static bool may_be_mounted_from(const gjc_overlap *overlap, const char *tree)
         gjc_os_stat found;
         if (gjc_path_is_within(tree, mount))
             continue;
-        const int result = gjc_os_stat_link(GJC_OS_CWD, tree, &found);
+        const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, tree, &found);
         if (result == 0
                 ? found.type == GJC_OS_TYPE_DIRECTORY && found.device == (uint64_t)json_integer_value(device)
-                : result != -ENOENT)
+                : !gjc_os_is(result, GJC_OS_ABSENT))
             return true;
     }
     return false;

@@ -9,16 +9,17 @@ void gjc_receipt_parents_clear(gjc_receipt_parents *parents)
     json_decref(parents->asides);
 }
 
-static bool is_absence(int result)
+static bool is_absence(gjc_os_result result)
 {
-    return result == -ENOENT || result == -ENOTDIR || result == -ELOOP;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+           gjc_os_is(result, GJC_OS_SYMLINK);
 }
 
-static int find_asides(gjc_receipt_parents *parents, const char *parent)
+static gjc_os_result find_asides(gjc_receipt_parents *parents, const char *parent)
 {
     GJC_AUTO_NAMES names = {0};
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY, 0);
-    const int result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY, 0);
+    const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         const char *name = names.entries[i].name;
         const size_t length = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
@@ -26,31 +27,32 @@ static int find_asides(gjc_receipt_parents *parents, const char *parent)
             continue;
         GJC_AUTO_FREE char *path = gjc_path_join(parent, name);
         if (!path)
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         path[strlen(path) - strlen(name) + length] = '\0';
         if (!json_object_get(parents->asides, path))
             (void)json_object_set_new_nocheck(parents->asides, path, json_array());
         if (json_array_append_new(json_object_get(parents->asides, path), json_string_nocheck(name)) != 0)
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
-    return result == -EACCES ? 0 : result;
+    return gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
 }
 
-/* Gives 1 if the path has no symlink in it, 0 if it has or leads nowhere, or -errno. */
-static int examine(gjc_receipt_parents *parents, const char *parent)
+/* Gives 1 if the path has no symlink in it, 0 if it has or leads nowhere, or a failure. */
+static gjc_os_result examine(gjc_receipt_parents *parents, const char *parent)
 {
     const json_t *known = json_object_get(parents->is_direct, parent);
     if (known)
         return json_is_true(known);
     char real[GJC_OS_PATH_MAX];
-    int result = gjc_os_real_path(parent, real);
+    gjc_os_result result = gjc_os_real_path(parent, real);
     const bool is_direct = result >= 0 && strcmp(real, parent) == 0;
     if (is_direct && parents->may_have_asides)
         result = find_asides(parents, parent);
     if (result < 0 && !is_absence(result))
         return result;
-    return json_object_set_new_nocheck(parents->is_direct, parent, json_boolean(is_direct)) == 0 ? is_direct
-                                                                                                 : -ENOMEM;
+    return json_object_set_new_nocheck(parents->is_direct, parent, json_boolean(is_direct)) == 0
+               ? is_direct
+               : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path, const json_t **names,
@@ -76,7 +78,7 @@ gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enu
         (!parents->asides && !(parents->asides = json_object())))
         return gjc_fail_memory(error);
     const int direct = examine(parents, parent);
-    const int result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
+    const gjc_os_result result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     if (result < 0 && !is_absence(result))
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
     const json_t *asides;
@@ -99,9 +101,10 @@ gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_erro
     const char *parent;
     const json_t *is_direct;
     json_object_foreach (parents->is_direct, parent, is_direct) {
-        const int result = json_is_true(is_direct) ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
+        const gjc_os_result result =
+            json_is_true(is_direct) ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
         /* One that we may not read cannot be synced, and must not hold the receipt for ever. */
-        if (result < 0 && !is_absence(result) && result != -EACCES)
+        if (result < 0 && !is_absence(result) && !gjc_os_is(result, GJC_OS_DENIED))
             return gjc_fail_os(error, result, parent, "cannot sync %s", parent);
     }
     return GJC_OK;

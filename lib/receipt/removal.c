@@ -40,15 +40,15 @@ static gjc_status check_if_anothers(const gjc_removal *removal, const char *root
 }
 
 /* Gives what rmdir(2) would. */
-static int rehearse_directory(const gjc_removal *removal, const char *path)
+static gjc_os_result rehearse_directory(const gjc_removal *removal, const char *path)
 {
     GJC_AUTO_NAMES names = {0};
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
-    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         GJC_AUTO_FREE char *child = gjc_path_join(path, names.entries[i].name);
         if (!child || !json_object_get(removal->gone, child))
-            return child ? -ENOTEMPTY : -ENOMEM;
+            return child ? GJC_OS_FAILURE(GJC_OS_NOT_EMPTY) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     return result;
 }
@@ -57,15 +57,15 @@ static gjc_status remove_directory(gjc_removal *removal, const char *path, gjc_e
 {
     if (json_object_get(removal->findings.others_paths, path))
         return note(removal, GJC_TREE_KEPT, path, NULL, error);
-    const int result =
+    const gjc_os_result result =
         removal->is_dry ? rehearse_directory(removal, path) : gjc_os_remove_directory(GJC_OS_CWD, path);
-    if (result == -ENOTEMPTY || result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return note(removal, GJC_TREE_KEPT, path, "it is not empty", error);
-    if (result == -ENOTDIR || result == -ELOOP)
+    if (gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK))
         return note(removal, GJC_TREE_KEPT, path, "it is no longer a directory", error);
-    if (result == -EBUSY)
+    if (gjc_os_is(result, GJC_OS_IN_USE))
         return note(removal, GJC_TREE_KEPT, path, "it is a mount point", error);
-    if (result < 0 && result != -ENOENT)
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, path, "cannot remove %s", path);
     return note(removal, result == 0 ? GJC_TREE_REMOVED : GJC_TREE_MISSING, path, NULL, error);
 }
@@ -109,12 +109,12 @@ static gjc_file_facts by_content(gjc_file_facts facts)
 static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifact, const char *aside,
                                gjc_error **error)
 {
-    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
     char name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, artifact->path, artifact->path, GJC_OS_PIN, &directory, name,
                                  error));
-    const int result = gjc_file_rename_new(directory, aside, directory, name);
-    if (result == 0 || result == -ENOENT)
+    const gjc_os_result result = gjc_file_rename_new(directory, aside, directory, name);
+    if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
     if (!path)

@@ -23,9 +23,11 @@ gjc_status gjc_receipt_snapshot(const char *path, gjc_tree **tree, gjc_error **e
 
 gjc_status gjc_receipt_look(const char *path, gjc_tree **tree, gjc_error **error)
 {
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     *tree = NULL;
-    return result == -ENOENT || result == -ENOTDIR ? GJC_OK : gjc_receipt_snapshot(path, tree, error);
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY)
+               ? GJC_OK
+               : gjc_receipt_snapshot(path, tree, error);
 }
 
 static int compare_to_entry(const void *path, const void *entry)

@@ -84,7 +84,7 @@ static gjc_status announce(const gjc_receipt *receipt, gjc_removal *removal, gjc
 
 static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t timeout_ms, gjc_error **error)
 {
-    if (gjc_os_stat_path(GJC_OS_CWD, receipt->ledger, &(gjc_os_stat){0}) == -ENOENT)
+    if (gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, receipt->ledger, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return GJC_OK;
     if (!removal->is_dry)
         GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));

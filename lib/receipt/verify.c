@@ -13,7 +13,7 @@ static const char *const outcomes[] = {"intact",  "changed",    "added",  "missi
 static gjc_status verify_directory(gjc_report *report, const char *path, gjc_error **error)
 {
     gjc_os_stat status;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
     return status.type == GJC_OS_TYPE_DIRECTORY

@@ -19,16 +19,16 @@ const char *gjc_bundle_relative(const char *root, const char *path)
     return *rest ? rest : ".";
 }
 
-#define refuse_missing(error, result, path, ...)                           \
-    (gjc_error_make(error, GJC_ERR_REFUSED, -(result), path, __VA_ARGS__), \
+#define refuse_missing(error, result, path, ...)                        \
+    (gjc_error_make(error, GJC_ERR_REFUSED, result, path, __VA_ARGS__), \
      gjc_error_set_code(error, "missing_file"), GJC_ERR_REFUSED)
 
 /* gjc takes whatever it cannot read for missing. Only what would fail again is held against the bundle. */
-static gjc_status fail_to_reach(int result, const char *path, gjc_error **error)
+static gjc_status fail_to_reach(gjc_os_result result, const char *path, gjc_error **error)
 {
     if (!gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot read %s", path);
-    const bool has_backslash = result == -ENOENT && strchr(path, '\\');
+    const bool has_backslash = gjc_os_is(result, GJC_OS_ABSENT) && strchr(path, '\\');
     return refuse_missing(error, result, path, "cannot read %s%s", path,
                           has_backslash ? " (write a path with / and not \\)" : "");
 }
@@ -37,7 +37,7 @@ static gjc_status pass_on(gjc_error **caught, const char *path, gjc_error **erro
 {
     const gjc_status status = gjc_error_status(*caught);
     if (gjc_error_errno(*caught) != 0)
-        return fail_to_reach(-gjc_error_errno(*caught), path, error);
+        return fail_to_reach(gjc_error_failure(*caught), path, error);
     /* Only an error that there was no memory for lacks its path. */
     if (!gjc_error_path(*caught) && status != GJC_ERR_UNSUPPORTED)
         return gjc_fail_memory(error);
@@ -55,7 +55,7 @@ static gjc_status find_real(const gjc_bundle_files *files, const char *path, gjc
     if (!real_root)
         return gjc_fail_memory(error);
     char *real = real_root + GJC_OS_PATH_MAX;
-    int result = gjc_os_real_path(files->root, real_root);
+    gjc_os_result result = gjc_os_real_path(files->root, real_root);
     if (result >= 0)
         result = gjc_os_real_path(path, real);
     if (result >= 0)
@@ -72,14 +72,14 @@ static gjc_status find_real(const gjc_bundle_files *files, const char *path, gjc
     return relative->failed ? gjc_fail_memory(error) : GJC_OK;
 }
 
-static gjc_status open_file(gjc_bundle_files *files, const char *path, int *fd, gjc_os_stat *status,
+static gjc_status open_file(gjc_bundle_files *files, const char *path, gjc_os_handle *fd, gjc_os_stat *status,
                             gjc_error **error)
 {
     if (files->directory < 0)
         files->directory = gjc_os_open(GJC_OS_CWD, files->root, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
-    if (files->directory == -ENOTDIR)
-        return refuse_missing(error, -ENOTDIR, path, "cannot read the bundle, as %s is no directory",
-                              files->root);
+    if (gjc_os_is(files->directory, GJC_OS_NOT_DIRECTORY))
+        return refuse_missing(error, GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY), path,
+                              "cannot read the bundle, as %s is no directory", files->root);
     if (files->directory < 0)
         return fail_to_reach(files->directory, path, error);
     const char *relative = gjc_bundle_relative(files->root, path);
@@ -114,7 +114,7 @@ gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, 
                                  gjc_buffer *content, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = NULL;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_TRY(resolve(files, declared, &path, error));
     GJC_TRY(open_file(files, path, &fd, &file->status, error));
     if (file->status.size > GJC_BUNDLE_FILE_MAX)

@@ -8,8 +8,8 @@
 #define GJC_BUNDLE_FILE_MAX ((size_t)16 << 20)
 
 typedef struct gjc_bundle_files {
-    const char *root; /* absolute, normalised and borrowed */
-    int directory;    /* -1 until the first file is opened */
+    const char *root;        /* absolute, normalised and borrowed */
+    gjc_os_handle directory; /* -1 until the first file is opened */
     gjc_file_hasher hasher;
 } gjc_bundle_files;
 

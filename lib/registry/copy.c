@@ -49,12 +49,13 @@ static gjc_status copy_file(const struct copy *copy, gjc_bundle_files *source, c
 
     const size_t skipped =
         json_object_get(copy->bundle->with_bom, declared) ? strlen(GJC_BYTE_ORDER_MARK) : 0;
-    GJC_AUTO_FD const int fd =
+    GJC_AUTO_FD const gjc_os_handle fd =
         gjc_ownership_create_file(GJC_OS_CWD, target, (file.status.mode & 0777) | 0600);
     /* "a" and "./a" are two records of one file. */
-    if (fd == -EEXIST)
+    if (gjc_os_is(fd, GJC_OS_EXISTS))
         return GJC_OK;
-    int result = fd < 0 ? fd : gjc_os_write_at(fd, content.data + skipped, content.length - skipped, 0);
+    gjc_os_result result =
+        fd < 0 ? fd : gjc_os_write_at(fd, content.data + skipped, content.length - skipped, 0);
     if (result == 0)
         result = gjc_os_sync(fd);
     return result < 0 ? gjc_fail_os(error, result, target, "cannot write %s", target) : GJC_OK;
@@ -75,7 +76,7 @@ static gjc_status copy_all(const struct copy *copy, gjc_error **error)
     }
     GJC_EACH_MEMBER (pair, copy->made) {
         const char *path = json_object_iter_key(pair);
-        const int result = gjc_path_sync_directory(GJC_OS_CWD, path);
+        const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, path);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot sync %s", path);
     }

@@ -61,8 +61,8 @@ static gjc_status recorded_path(const struct disposal *disposal, const char *nam
     return *path ? GJC_OK : gjc_fail_memory(error);
 }
 
-static gjc_status dispose_of_file(struct disposal *disposal, int directory, const gjc_os_entry *entry,
-                                  gjc_error **error)
+static gjc_status dispose_of_file(struct disposal *disposal, gjc_os_handle directory,
+                                  const gjc_os_entry *entry, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(recorded_path(disposal, entry->name, &path, error));
@@ -88,13 +88,14 @@ static gjc_status dispose_of_file(struct disposal *disposal, int directory, cons
                                         : gjc_error_forward(error, &caught);
 }
 
-static gjc_status dispose_of_entry(struct disposal *disposal, int directory, const gjc_os_entry *entry,
-                                   int depth, gjc_error **error);
+static gjc_status dispose_of_entry(struct disposal *disposal, gjc_os_handle directory,
+                                   const gjc_os_entry *entry, int depth, gjc_error **error);
 
-static gjc_status dispose_of_children(struct disposal *disposal, int directory, int depth, gjc_error **error)
+static gjc_status dispose_of_children(struct disposal *disposal, gjc_os_handle directory, int depth,
+                                      gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list(directory, "", SIZE_MAX, &names);
+    const gjc_os_result result = gjc_file_list(directory, "", SIZE_MAX, &names);
     if (result < 0)
         return gjc_fail_os(error, result, disposal->path.data, "cannot list what was %s",
                            disposal->path.data);
@@ -109,12 +110,12 @@ static gjc_status dispose_of_children(struct disposal *disposal, int directory, 
     return GJC_OK;
 }
 
-/* Gives 1, 0 or -errno. */
-static int is_mount_point(int directory, int child)
+/* Gives 1, 0 or a failure. */
+static gjc_os_result is_mount_point(gjc_os_handle directory, int child)
 {
     gjc_file_facts outer = {0};
     gjc_file_facts inner;
-    int result = gjc_os_stat_fd(directory, &outer.status);
+    gjc_os_result result = gjc_os_stat_fd(directory, &outer.status);
     if (result == 0)
         result = gjc_file_describe(child, &inner);
     return result < 0 ? result : gjc_tree_is_mount(&inner, &outer);
@@ -127,31 +128,31 @@ static gjc_status keep_directory(struct disposal *disposal, const char *reason, 
     return keep(disposal, reason, error);
 }
 
-static gjc_status dispose_of_entry(struct disposal *disposal, int directory, const gjc_os_entry *entry,
-                                   int depth, gjc_error **error)
+static gjc_status dispose_of_entry(struct disposal *disposal, gjc_os_handle directory,
+                                   const gjc_os_entry *entry, int depth, gjc_error **error)
 {
     GJC_AUTO_FD const int child =
         entry->type == GJC_OS_TYPE_DIRECTORY || entry->type == GJC_OS_TYPE_UNKNOWN
             ? gjc_os_open(directory, entry->name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0)
-            : -ENOTDIR;
-    if (child == -ENOTDIR || child == -ELOOP)
+            : GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY);
+    if (gjc_os_is(child, GJC_OS_NOT_DIRECTORY) || gjc_os_is(child, GJC_OS_SYMLINK))
         return dispose_of_file(disposal, directory, entry, error);
-    if (child == -ENOENT)
+    if (gjc_os_is(child, GJC_OS_ABSENT))
         return GJC_OK;
-    if (child == -EACCES || depth > DEPTH_MAX)
+    if (gjc_os_is(child, GJC_OS_DENIED) || depth > DEPTH_MAX)
         return keep_directory(disposal, child < 0 ? "it may not be listed" : "it is nested too deeply",
                               error);
-    const int is_mount = child < 0 ? child : is_mount_point(directory, child);
+    const gjc_os_result is_mount = child < 0 ? child : is_mount_point(directory, child);
     if (is_mount < 0)
         return gjc_fail_os(error, is_mount, disposal->path.data, "cannot open what was %s",
                            disposal->path.data);
     if (is_mount)
         return keep_directory(disposal, "it is a mount point", error);
     GJC_TRY(dispose_of_children(disposal, child, depth, error));
-    const int result = gjc_os_remove_directory(directory, entry->name);
-    if (result == 0 || result == -ENOTEMPTY || result == -EEXIST)
+    const gjc_os_result result = gjc_os_remove_directory(directory, entry->name);
+    if (result == 0 || gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return GJC_OK;
-    return result == -EBUSY || gjc_status_of(result) == GJC_ERR_PERMISSION
+    return gjc_os_is(result, GJC_OS_IN_USE) || gjc_status_of(result) == GJC_ERR_PERMISSION
                ? keep(disposal, "it may not be removed", error)
                : gjc_fail_os(error, result, disposal->path.data, "cannot remove what was %s",
                              disposal->path.data);
@@ -165,12 +166,12 @@ static bool was_skipped(const struct disposal *disposal, const char *path)
     return false;
 }
 
-static gjc_status move_remains(const struct disposal *disposal, int directory, const char *slot,
+static gjc_status move_remains(const struct disposal *disposal, gjc_os_handle directory, const char *slot,
                                gjc_error **error)
 {
     gjc_os_stat status;
-    int result = gjc_os_stat_link(directory, slot, &status);
-    if (result == -ENOENT)
+    gjc_os_result result = gjc_os_stat_link(directory, slot, &status);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     GJC_AUTO_FREE char *parent = gjc_path_parent(disposal->kept);
     if (!parent)
@@ -185,11 +186,11 @@ static gjc_status move_remains(const struct disposal *disposal, int directory, c
                : GJC_OK;
 }
 
-gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const char *slot, const char *name,
-                              const json_t *files, gjc_report *report, gjc_error **error)
+gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directory, const char *slot,
+                              const char *name, const json_t *files, gjc_report *report, gjc_error **error)
 {
     char unique[9];
-    const int result = gjc_hex_random(unique, sizeof unique - 1);
+    const gjc_os_result result = gjc_hex_random(unique, sizeof unique - 1);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot get random bytes");
     __attribute__((cleanup(clear_disposal))) struct disposal disposal = {

@@ -16,7 +16,7 @@ enum gjc_commit_outcome {
 /* The tree was <root>/<name>, and is now `slot` in `directory`, or is gone. Deletes the files that are still
  * as in `files`, and moves what remains beneath <root>/.kept. After a crash the same call finishes the job.
  * `files` and `report` may be NULL. */
-gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, int directory, const char *slot, const char *name,
-                              const json_t *files, gjc_report *report, gjc_error **error);
+gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directory, const char *slot,
+                              const char *name, const json_t *files, gjc_report *report, gjc_error **error);
 
 #endif

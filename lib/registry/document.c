@@ -45,8 +45,8 @@ gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_doc
                                       gjc_error **error)
 {
     gjc_os_stat now = {0};
-    const int result = gjc_os_stat_path(GJC_OS_CWD, root->file, &now);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, root->file, &now);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, root->file, "cannot examine %s", root->file);
     if (gjc_os_same_file(&now, &document->status) && gjc_file_is_untouched(&now, &document->status))
         return GJC_OK;

@@ -4,7 +4,7 @@
 
 gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error)
 {
-    const int result = gjc_os_format_timestamp(gjc_os_wall_clock_ms(), now);
+    const gjc_os_result result = gjc_os_format_timestamp(gjc_os_wall_clock_ms(), now);
     return result < 0 ? gjc_fail_os(error, result, NULL, "cannot write the time of day") : GJC_OK;
 }
 

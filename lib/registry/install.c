@@ -20,11 +20,13 @@ static gjc_status type_in_root(const gjc_registry_transaction *transaction, cons
 {
     GJC_AUTO_FREE char *path = gjc_path_join(transaction->root.directory, child);
     gjc_os_stat status = {0};
-    const int result = path ? gjc_os_stat_link(GJC_OS_CWD, path, &status) : -ENOMEM;
+    const gjc_os_result result =
+        path ? gjc_os_stat_link(GJC_OS_CWD, path, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     *type = status.type;
-    return result < 0 && result != -ENOENT ? gjc_fail_os(error, result, path, "cannot examine %s in %s",
-                                                         child, transaction->root.directory)
-                                           : GJC_OK;
+    return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
+               ? gjc_fail_os(error, result, path, "cannot examine %s in %s", child,
+                             transaction->root.directory)
+               : GJC_OK;
 }
 
 static const char *rival_in(const gjc_registry_transaction *transaction, const char *child, const char *name)
@@ -43,7 +45,7 @@ static bool lies_in(const gjc_registry_transaction *transaction, const json_t *e
 static bool is_absent(const char *path)
 {
     gjc_os_stat status;
-    return gjc_os_stat_link(GJC_OS_CWD, path, &status) == -ENOENT;
+    return gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, path, &status), GJC_OS_ABSENT);
 }
 
 /* Decides what becomes of an entry's directory. A stray's files were never recorded, so all are kept. */
@@ -77,7 +79,7 @@ static gjc_status unregister(gjc_registry_transaction *transaction, const char *
     GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
     if (!entries)
         return gjc_fail_memory(error);
-    for (int is_stray = 0; is_stray <= 1; is_stray++)
+    for (gjc_os_result is_stray = 0; is_stray <= 1; is_stray++)
         GJC_EACH_ITEM (entry, is_stray ? json_object_get(transaction->roster.strays, name) : entries)
             if (!spared || !lies_in(transaction, entry, spared))
                 GJC_TRY(retire(transaction, entry, is_stray, error));

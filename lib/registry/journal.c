@@ -17,8 +17,8 @@
 /* A journal, with the two directories that its moves go between. */
 struct work {
     const gjc_journal *journal;
-    int root;
-    int directory;
+    gjc_os_handle root;
+    gjc_os_handle directory;
 };
 
 #define AUTO_WORK __attribute__((cleanup(close_work))) struct work
@@ -42,19 +42,19 @@ static gjc_status open_work(struct work *work, gjc_error **error)
 
 static gjc_status sync_work(const struct work *work, gjc_error **error)
 {
-    int result = gjc_path_sync_directory(work->directory, ".");
+    gjc_os_result result = gjc_path_sync_directory(work->directory, ".");
     if (result == 0)
         result = gjc_path_sync_directory(work->root, ".");
     const char *path = work->journal->root->directory;
     return result < 0 ? gjc_fail_os(error, result, path, "cannot sync %s", path) : GJC_OK;
 }
 
-/* Gives 1, 0 or -errno. */
-static int is_there(int directory, const char *name)
+/* Gives 1, 0 or a failure. */
+static gjc_os_result is_there(gjc_os_handle directory, const char *name)
 {
     gjc_os_stat status;
-    const int result = gjc_os_stat_link(directory, name, &status);
-    return result == 0 ? 1 : result == -ENOENT ? 0 : result;
+    const gjc_os_result result = gjc_os_stat_link(directory, name, &status);
+    return result == 0 ? 1 : gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
 gjc_status gjc_journal_start(gjc_journal *journal, const gjc_plugin_root *root, gjc_error **error)
@@ -164,16 +164,17 @@ gjc_status gjc_journal_peek(const gjc_plugin_root *root, json_t **moving, gjc_er
     return GJC_OK;
 }
 
-static int move_tree(int from_directory, const char *from, int to_directory, const char *to, bool merges,
-                     int depth);
+static gjc_os_result move_tree(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                               const char *to, bool merges, int depth);
 
-static int move_children(int from_directory, const char *from, int to_directory, const char *to,
-                         uint32_t mode, int depth)
+static gjc_os_result move_children(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                                   const char *to, uint32_t mode, int depth)
 {
-    int result = gjc_ownership_make_directory(to_directory, to, mode | 0700);
-    if (result < 0 && result != -EEXIST)
+    gjc_os_result result = gjc_ownership_make_directory(to_directory, to, mode | 0700);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_EXISTS))
         return result;
-    GJC_AUTO_FD const int source = gjc_os_open(from_directory, from, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle source =
+        gjc_os_open(from_directory, from, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     GJC_AUTO_FD const int target = gjc_os_open(to_directory, to, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     GJC_AUTO_NAMES names = {0};
     result = source < 0 ? source : target < 0 ? target : gjc_file_list(source, "", SIZE_MAX, &names);
@@ -185,22 +186,23 @@ static int move_children(int from_directory, const char *from, int to_directory,
 }
 
 /* overlayfs will not rename a directory that came with the image, so such a one is moved file by file. If
- * that was cut short, moving it back has to merge. No file is ever replaced. Gives 0 or -errno. */
-static int move_tree(int from_directory, const char *from, int to_directory, const char *to, bool merges,
-                     int depth)
+ * that was cut short, moving it back has to merge. No file is ever replaced. Gives 0 or a failure. */
+static gjc_os_result move_tree(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                               const char *to, bool merges, int depth)
 {
-    const int result = gjc_file_rename_new(from_directory, from, to_directory, to);
-    if (depth > MOVE_DEPTH_MAX || (result != -EXDEV && (result != -EEXIST || !merges)))
+    const gjc_os_result result = gjc_file_rename_new(from_directory, from, to_directory, to);
+    if (depth > MOVE_DEPTH_MAX ||
+        (!gjc_os_is(result, GJC_OS_OTHER_MOUNT) && (!gjc_os_is(result, GJC_OS_EXISTS) || !merges)))
         return result;
     gjc_os_stat status;
-    const int looked = gjc_os_stat_link(from_directory, from, &status);
+    const gjc_os_result looked = gjc_os_stat_link(from_directory, from, &status);
     if (looked < 0 || status.type != GJC_OS_TYPE_DIRECTORY)
         return looked < 0 ? looked : result;
     return move_children(from_directory, from, to_directory, to, status.mode, depth);
 }
 
-static gjc_status fail_move(const struct work *work, int result, const char *name, const char *whither,
-                            gjc_error **error)
+static gjc_status fail_move(const struct work *work, gjc_os_result result, const char *name,
+                            const char *whither, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(work->journal->root->directory, name);
     return gjc_fail_os(error, result, path, "cannot move the directory %s %s %s", name, whither,
@@ -265,19 +267,20 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
         return gjc_fail_memory(error);
     GJC_EACH_MEMBER (pair, journal->arriving) {
         const char *name = json_object_iter_key(pair);
-        int result = is_there(work->directory, slot_of(pair));
+        gjc_os_result result = is_there(work->directory, slot_of(pair));
         if (result == 0 && is_as_before(pair, sources, former_sources))
             result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
-        if (result < 0 && result != -ENOENT)
+        if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
             return fail_move(work, result, name, "back out of", error);
     }
     GJC_EACH_MEMBER (pair, journal->leaving) {
         const char *name = json_object_iter_key(pair);
-        int result = is_there(work->directory, slot_of(pair));
+        gjc_os_result result = is_there(work->directory, slot_of(pair));
         if (result > 0 && is_as_before(pair, sources, former_sources))
             result = move_tree(work->directory, slot_of(pair), work->root, name, true, 0);
         /* Its removal was never decided, so what cannot go back is kept whole. */
-        if (result > 0 || result == -EEXIST || result == -ENOTDIR || result == -ELOOP)
+        if (result > 0 || gjc_os_is(result, GJC_OS_EXISTS) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+            gjc_os_is(result, GJC_OS_SYMLINK))
             GJC_TRY(
                 gjc_bundle_dispose(journal->root, work->directory, slot_of(pair), name, NULL, NULL, error));
         else if (result < 0)
@@ -291,7 +294,7 @@ static gjc_status sweep(const struct work *work, gjc_error **error)
 {
     const char *path = work->journal->path;
     GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list(work->directory, "old-", SIZE_MAX, &names);
+    const gjc_os_result result = gjc_file_list(work->directory, "old-", SIZE_MAX, &names);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot list %s", path);
     for (size_t i = 0; i < names.count; i++)
@@ -320,10 +323,10 @@ static gjc_status finish(const struct work *work, gjc_report *report, gjc_error 
 {
     const gjc_journal *journal = work->journal;
     GJC_TRY(dispose_of_moves(work, journal->leaving, report, error));
-    int result = gjc_os_unlink(work->directory, JOURNAL_FILE);
-    if (result == 0 || result == -ENOENT)
+    gjc_os_result result = gjc_os_unlink(work->directory, JOURNAL_FILE);
+    if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         result = gjc_os_remove_directory(work->root, WORK_DIRECTORY);
-    if (result == -ENOTEMPTY || result == -EEXIST)
+    if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return sweep(work, error);
     return result < 0 ? gjc_fail_os(error, result, journal->path, "cannot remove %s", journal->path) : GJC_OK;
 }
@@ -347,7 +350,8 @@ static gjc_status settle_link(const gjc_journal *journal, bool *is_committed, gj
     if (!target)
         return GJC_OK;
     GJC_AUTO_FREE char *directory = gjc_path_parent(target);
-    const int result = directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : -ENOMEM;
+    const gjc_os_result result =
+        directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     return result < 0 ? gjc_fail_os(error, result, target, "cannot sync %s", target) : GJC_OK;
 }
 
@@ -362,7 +366,7 @@ gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugin
     const gjc_status status = load(&journal, error);
     if (status != GJC_OK && status != GJC_ERR_NOT_FOUND)
         return status;
-    int result = is_there(work.directory, GJC_ROOT_FILE);
+    gjc_os_result result = is_there(work.directory, GJC_ROOT_FILE);
     if (result > 0) {
         bool is_committed = false;
         if (journal.is_linked)
@@ -412,12 +416,12 @@ static gjc_status make_moves(const struct work *work, gjc_error **error)
 {
     GJC_EACH_MEMBER (pair, work->journal->leaving) {
         const char *name = json_object_iter_key(pair);
-        const int result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
-        if (result < 0 && (result != -ENOENT || is_there(work->root, name) != 0))
+        const gjc_os_result result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
+        if (result < 0 && (!gjc_os_is(result, GJC_OS_ABSENT) || is_there(work->root, name) != 0))
             return fail_move(work, result, name, "out of", error);
     }
     GJC_EACH_MEMBER (pair, work->journal->arriving) {
-        const int result =
+        const gjc_os_result result =
             gjc_file_rename_new(work->directory, slot_of(pair), work->root, json_object_iter_key(pair));
         if (result < 0)
             return fail_move(work, result, json_object_iter_key(pair), "into", error);
@@ -442,7 +446,7 @@ static gjc_status prepare(struct work *work, const gjc_document *document, const
 static gjc_status decide(const struct work *work, bool is_needed, gjc_error **error)
 {
     const char *path = work->journal->root->file;
-    const int result =
+    const gjc_os_result result =
         is_needed ? gjc_os_rename(work->directory, GJC_ROOT_FILE, work->root, GJC_ROOT_FILE, GJC_OS_REPLACE)
                   : gjc_os_unlink(work->directory, GJC_ROOT_FILE);
     if (result < 0 && (gjc_file_is_refusal(result) || is_there(work->directory, GJC_ROOT_FILE) > 0))

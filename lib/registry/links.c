@@ -6,8 +6,8 @@
 static gjc_status find_real_path(const char *path, char **real, gjc_error **error)
 {
     GJC_AUTO_FREE char *found = gjc_os_alloc(GJC_OS_PATH_MAX);
-    const int result = found ? gjc_os_real_path(path, found) : -ENOMEM;
-    if (result == -ENOENT)
+    const gjc_os_result result = found ? gjc_os_real_path(path, found) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is a symlink to something that does not exist",
                         path);
     if (result < 0)
@@ -20,8 +20,8 @@ static gjc_status find_real_path(const char *path, char **real, gjc_error **erro
 static gjc_status follow(const char *path, char **target, gjc_error **error)
 {
     gjc_os_stat status = {0};
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, path, "cannot examine %s", path);
     return result == 0 && status.type == GJC_OS_TYPE_SYMLINK ? find_real_path(path, target, error) : GJC_OK;
 }

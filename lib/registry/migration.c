@@ -88,8 +88,8 @@ gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const json_t *known
                                 gjc_report *deferred, gjc_error **error)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    int result = gjc_os_listing_open(GJC_OS_CWD, root->directory, 0, &listing);
-    if (result == -ENOENT)
+    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, root->directory, 0, &listing);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     for (gjc_os_entry child; result >= 0 && (result = gjc_os_listing_next(listing, &child)) > 0;) {
         if (child.name[0] == '.' || json_object_get(known, child.name))
@@ -97,7 +97,7 @@ gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const json_t *known
         gjc_os_stat status = {.type = child.type};
         if (child.type == GJC_OS_TYPE_UNKNOWN)
             result = gjc_os_stat_link(gjc_os_listing_fd(listing), child.name, &status);
-        if (result == -ENOENT)
+        if (gjc_os_is(result, GJC_OS_ABSENT))
             result = 0;
         if (status.type == GJC_OS_TYPE_DIRECTORY)
             GJC_TRY(adopt(root, child.name, found, deferred, error));
@@ -274,7 +274,8 @@ static gjc_status identify_directory(const json_t *entry, char **key, gjc_error 
 {
     const char *path = gjc_member_text(entry, "pluginRoot");
     gjc_os_stat status;
-    const int result = path && path[0] == '/' ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : -ENOENT;
+    const gjc_os_result result =
+        path && path[0] == '/' ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : GJC_OS_FAILURE(GJC_OS_ABSENT);
     if (result < 0)
         return gjc_paths_is_unreachable(result) ? GJC_OK
                                                 : gjc_fail_os(error, result, path, "cannot examine %s", path);

@@ -8,8 +8,8 @@
 static gjc_status holds_plugin(const char *directory, const char *name, bool *holds, gjc_error **error)
 {
     gjc_os_stat found;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, directory, &found);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, directory, &found);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, directory, "cannot examine %s", directory);
     if (result < 0 || found.type != GJC_OS_TYPE_DIRECTORY)
         return GJC_OK;

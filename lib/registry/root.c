@@ -128,7 +128,7 @@ gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **
 {
     const char *path = root->named;
     gjc_os_stat status;
-    const int result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
+    const gjc_os_result result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot read the %s %s",
                                          root->project ? "project" : "agent directory", path)
                       : GJC_OK;
@@ -163,14 +163,15 @@ gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_
     return GJC_OK;
 }
 
-int gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path)
+gjc_os_result gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path)
 {
     gjc_os_stat ours;
     gjc_os_stat theirs;
-    int result = gjc_os_stat_path(GJC_OS_CWD, path, &theirs);
+    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &theirs);
     if (result == 0)
         result = gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours);
-    if (result == -ENOENT || result == -ENOTDIR || result == -ELOOP || result == -ENAMETOOLONG)
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+        gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
         return 0;
     return result != 0 ? result : gjc_os_same_file(&ours, &theirs);
 }
@@ -204,7 +205,7 @@ enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root
     const size_t length = strcspn(child, "/");
     if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.')
         return GJC_ROOT_OUTSIDE;
-    const int in_root = is_within ? 1 : sees_aliases ? gjc_plugin_root_is_at(root, plain) : 0;
+    const gjc_os_result in_root = is_within ? 1 : sees_aliases ? gjc_plugin_root_is_at(root, plain) : 0;
     if (in_root == 0)
         return GJC_ROOT_OUTSIDE;
     memcpy(name, child, length);

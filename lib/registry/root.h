@@ -39,8 +39,8 @@ gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **loc
 gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_options *options,
                                 int64_t timeout_ms, gjc_lock **lock, gjc_error **error);
 
-/* Whether `path` is the root, under any name. Gives 1, 0, or -errno if it cannot be told. */
-int gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path);
+/* Whether `path` is the root, under any name. Gives 1, 0, or a failure if it cannot be told. */
+gjc_os_result gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path);
 
 /* The last name of `path` if it has the form of a bundle's directory in some root. Otherwise NULL, as for a
  * NULL path. */

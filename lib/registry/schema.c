@@ -75,7 +75,7 @@ static json_t *unite(json_t *existing, json_t *added, const char **quirk)
         return give_up(quirk, "dependencies that are not names");
     GJC_AUTO_JSON united = gjc_value_copy(existing);
     GJC_AUTO_JSON seen = json_object();
-    for (int is_added = 0; is_added <= 1; is_added++) {
+    for (gjc_os_result is_added = 0; is_added <= 1; is_added++) {
         GJC_EACH_ITEM (name, is_added ? added : existing) {
             const size_t known = json_object_size(seen);
             if (json_object_setn_nocheck(seen, json_string_value(name), json_string_length(name), name) !=

@@ -169,13 +169,13 @@ static gjc_status verify_file(gjc_bundle_files *files, const json_t *record, gjc
     gjc_bundle_file file;
     GJC_AUTO(gjc_error) fault = NULL;
     const gjc_status status = gjc_bundle_files_read(files, declared, &file, NULL, &fault);
-    const int number = gjc_error_errno(fault);
+    const gjc_os_result failure = gjc_error_failure(fault);
     if (status == GJC_ERR_NO_MEMORY || gjc_is_our_limit(status))
         return gjc_error_forward(error, &fault);
-    if (number == ENOENT || number == ENOTDIR)
+    if (gjc_os_is(failure, GJC_OS_ABSENT) || gjc_os_is(failure, GJC_OS_NOT_DIRECTORY))
         return gjc_report_add(report, MISSING, path, NULL, error);
     if (status != GJC_OK)
-        return gjc_report_add(report, number == 0 && gjc_error_code(fault) ? CHANGED : UNREADABLE, path,
+        return gjc_report_add(report, failure == 0 && gjc_error_code(fault) ? CHANGED : UNREADABLE, path,
                               gjc_error_message(fault), error);
     int64_t size = 0;
     const json_t *bytes = json_object_get(record, "bytes");

@@ -167,7 +167,7 @@ static gjc_status sync_ancestors(const gjc_plugin_root *root, gjc_error **error)
         return gjc_fail_memory(error);
     for (int level = 0; level < NEW_ANCESTORS_MAX && *path; level++) {
         *strrchr(path, '/') = '\0';
-        const int result = gjc_path_sync_directory(GJC_OS_CWD, *path ? path : "/");
+        const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, *path ? path : "/");
         if (result < 0 && gjc_status_of(result) != GJC_ERR_PERMISSION)
             return gjc_fail_os(error, result, path, "cannot sync %s", path);
     }

@@ -62,7 +62,7 @@ gjc_status gjc_value_append_at(json_t *map, const char *key, json_t *value, gjc_
 json_t *gjc_value_copy(json_t *container)
 {
     GJC_AUTO_JSON copy = json_is_array(container) ? json_array() : json_object();
-    const int result =
+    const gjc_os_result result =
         json_is_array(container) ? json_array_extend(copy, container) : json_object_update(copy, container);
     return result == 0 ? GJC_TAKE(copy) : NULL;
 }

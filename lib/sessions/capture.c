@@ -34,12 +34,13 @@ static gjc_status require_absent(const char *path, gjc_error **error)
     if (!nearest)
         return gjc_fail_memory(error);
     gjc_os_stat status;
-    int result;
-    while ((result = gjc_os_stat_link(GJC_OS_CWD, nearest, &status)) == -ENOENT && gjc_paths_ascend(nearest))
+    gjc_os_result result;
+    while (gjc_os_is((result = gjc_os_stat_link(GJC_OS_CWD, nearest, &status)), GJC_OS_ABSENT) &&
+           gjc_paths_ascend(nearest))
         continue;
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
         result = gjc_os_stat_path(GJC_OS_CWD, nearest, &status);
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail(error, GJC_ERR_NOT_FOUND, nearest,
                         "cannot read the session index, since %s is a dangling symlink", nearest);
     return result < 0 ? gjc_fail_os(error, result, nearest, "cannot examine %s", nearest) : GJC_OK;
@@ -48,9 +49,10 @@ static gjc_status require_absent(const char *path, gjc_error **error)
 static gjc_status open_file(gjc_index_file *file, gjc_error **error)
 {
     close_file(file);
-    const int opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
-    return opened == -ENOENT ? require_absent(file->path, error)
-                             : gjc_file_admit(opened, file->path, 0, &file->fd, &file->status, error);
+    const gjc_os_handle opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
+    return gjc_os_is(opened, GJC_OS_ABSENT)
+               ? require_absent(file->path, error)
+               : gjc_file_admit(opened, file->path, 0, &file->fd, &file->status, error);
 }
 
 static gjc_status read_file(gjc_index_file *file, gjc_error **error)
@@ -66,8 +68,8 @@ static gjc_status read_file(gjc_index_file *file, gjc_error **error)
 static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error **error)
 {
     gjc_os_stat now;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, file->path, &now);
-    if (result < 0 && result != -ENOENT)
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, file->path, &now);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, file->path, "cannot examine %s", file->path);
     *is_in_place = file->fd < 0 ? result < 0 : result == 0 && gjc_os_same_file(&now, &file->status);
     if (*is_in_place && result == 0)
@@ -81,7 +83,7 @@ static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error 
 static bool may_have_writer(const gjc_index_file *log)
 {
     GJC_AUTO_FREE char *lock = gjc_text_format("%s.lock", log->path);
-    if (lock && gjc_os_stat_link(GJC_OS_CWD, lock, &(gjc_os_stat){0}) == -ENOENT)
+    if (lock && gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, lock, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return false;
     GJC_AUTO_FREE char *path = lock ? gjc_path_join(lock, "info") : NULL;
     GJC_AUTO_BUFFER content = {0};
@@ -138,7 +140,7 @@ static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *dea
             return GJC_OK;
         if (waited != GJC_OK)
             return fail_waiting(waited, log, error);
-        const int result = gjc_deadline_wait(deadline, NULL, 0, POLL_NS);
+        const gjc_os_result result = gjc_deadline_wait(deadline, NULL, 0, POLL_NS);
         if (result < 0)
             return gjc_fail_os(error, result, log->path, "cannot wait for a writer of %s", log->path);
     }

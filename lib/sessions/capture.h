@@ -7,7 +7,7 @@
 
 typedef struct gjc_index_file {
     char *path;
-    int fd; /* -1 if the file is missing */
+    gjc_os_handle fd; /* -1 if the file is missing */
     gjc_os_stat status;
     gjc_buffer content;
 } gjc_index_file;

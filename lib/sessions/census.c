@@ -21,7 +21,7 @@ struct gjc_census_entry {
 };
 
 /* Takes the failure to read a file of a listed process, and gives 0 if that is only out of sight. */
-static int note_unread(gjc_census *census, int32_t pid, int result)
+static gjc_os_result note_unread(gjc_census *census, int32_t pid, gjc_os_result result)
 {
     if (!gjc_proc_is_unseen(result))
         return result;
@@ -30,24 +30,24 @@ static int note_unread(gjc_census *census, int32_t pid, int result)
     return 0;
 }
 
-/* Gives 1 if the process's time namespace shifts its start, 0 if not, or -errno. */
-static int is_shifted(int32_t pid)
+/* Gives 1 if the process's time namespace shifts its start, 0 if not, or a failure. */
+static gjc_os_result is_shifted(int32_t pid)
 {
     GJC_AUTO_BUFFER content = {0};
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, pid, "timens_offsets");
-    const int result = gjc_proc_read(GJC_OS_CWD, path, &content);
+    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, path, &content);
     if (result < 0)
-        return result == -ENOENT ? 0 : result; /* a kernel without time namespaces */
+        return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result; /* a kernel without time namespaces */
     const char *offset = gjc_proc_field(&content, "boottime");
     return offset && offset[strspn(offset, " \t0")] != '\n';
 }
 
-static int add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer *content)
+static gjc_os_result add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer *content)
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, id->pid, "status");
-    const int result = gjc_proc_read(GJC_OS_CWD, path, content);
+    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, path, content);
     if (result < 0)
         return note_unread(census, id->pid, result);
     const char *numbers = gjc_proc_field(content, "\nNSpid:");
@@ -55,7 +55,7 @@ static int add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer 
         numbers = gjc_proc_field(content, "\nTgid:");
     for (uint64_t pid; gjc_proc_next_number(&numbers, &pid);) {
         if (!GJC_GROW(census->entries, census->capacity, census->count + 1))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         census->entries[census->count++] = (struct gjc_census_entry){(int64_t)pid, id->ticks, id->pid,
                                                                      id->realm.clock != 0 ? OTHER : UNREAD};
     }
@@ -75,7 +75,7 @@ gjc_status gjc_census_take(gjc_census *census, gjc_error **error)
         return GJC_OK;
     GJC_AUTO(gjc_process_table) table = NULL;
     GJC_AUTO_BUFFER content = {0};
-    int result = gjc_process_table_take(&table, &census->gap);
+    gjc_os_result result = gjc_process_table_take(&table, &census->gap);
     if (table)
         census->gap =
             table->realm.pid_namespace == GJC_INITIAL_PID_NAMESPACE ? table->reason : "other_pid_namespace";
@@ -91,11 +91,11 @@ gjc_status gjc_census_take(gjc_census *census, gjc_error **error)
     return GJC_OK;
 }
 
-/* Few processes ever have a pid that is asked for, so only theirs is read. Gives 0 or -errno. */
-static int read_clock(gjc_census *census, struct gjc_census_entry *entry)
+/* Few processes ever have a pid that is asked for, so only theirs is read. Gives 0 or a failure. */
+static gjc_os_result read_clock(gjc_census *census, struct gjc_census_entry *entry)
 {
-    const int shifted = is_shifted(entry->our_pid);
-    const int result = shifted < 0 ? note_unread(census, entry->our_pid, shifted) : 0;
+    const gjc_os_result shifted = is_shifted(entry->our_pid);
+    const gjc_os_result result = shifted < 0 ? note_unread(census, entry->our_pid, shifted) : 0;
     if (result == 0)
         entry->clock = shifted > 0 ? OTHER : SAME;
     return result;
@@ -114,7 +114,7 @@ gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *tic
         entry--;
     for (; !*doubt && entry < census->entries + census->count && entry->pid == pid; entry++) {
         const bool may_be_it = !ticks || *ticks == entry->ticks;
-        const int result = !may_be_it && entry->clock == UNREAD ? read_clock(census, entry) : 0;
+        const gjc_os_result result = !may_be_it && entry->clock == UNREAD ? read_clock(census, entry) : 0;
         if (result < 0)
             return gjc_fail_os(error, result, "/proc", "cannot read the clock of process %" PRId32,
                                entry->our_pid);

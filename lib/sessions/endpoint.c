@@ -37,7 +37,7 @@ bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *stat
 
 /* A file that was read, and stays open so that the same one can be removed. */
 struct opened {
-    int fd;
+    gjc_os_handle fd;
     gjc_os_stat status;
     gjc_buffer bytes;
     json_t *content;
@@ -83,8 +83,8 @@ static gjc_status locate(const gjc_sessions *sessions, const char *id, const gjc
     return GJC_OK;
 }
 
-static gjc_status open_endpoint(int directory, const char *name, const char *path, struct opened *file,
-                                gjc_error **error)
+static gjc_status open_endpoint(gjc_os_handle directory, const char *name, const char *path,
+                                struct opened *file, gjc_error **error)
 {
     const uint32_t flags = GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK | GJC_FILE_STABLE;
     GJC_TRY(gjc_file_open(directory, name, path, flags, &file->fd, &file->status, error));
@@ -229,8 +229,8 @@ static gjc_status require_exited(const gjc_sessions *sessions, const gjc_event *
 }
 
 /* Removes the entry `name` if it is the row's endpoint, whose path and public name are in `path`. */
-static gjc_status remove_entry(const gjc_event *event, int directory, const char *name, const char *path,
-                               gjc_error **error)
+static gjc_status remove_entry(const gjc_event *event, gjc_os_handle directory, const char *name,
+                               const char *path, gjc_error **error)
 {
     AUTO_OPENED file = {.fd = -1};
     GJC_AUTO(gjc_file_identity) identity = NULL;
@@ -257,11 +257,11 @@ static bool is_another(gjc_status status)
 }
 
 /* Removes the endpoint from a private name, where a removal that was killed has left it. */
-static gjc_status resume(const gjc_event *event, int directory, const char *path, bool *is_removed,
+static gjc_status resume(const gjc_event *event, gjc_os_handle directory, const char *path, bool *is_removed,
                          gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    const int result = gjc_file_list_asides(directory, gjc_path_name(path), &names);
+    const gjc_os_result result = gjc_file_list_asides(directory, gjc_path_name(path), &names);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot list the directory of %s", path);
     for (size_t i = 0; i < names.count && !*is_removed; i++) {
@@ -277,7 +277,7 @@ static gjc_status resume(const gjc_event *event, int directory, const char *path
 /* Returns GJC_ERR_NOT_FOUND if there is no endpoint. */
 static gjc_status remove_endpoint(const gjc_event *event, const char *path, gjc_error **error)
 {
-    GJC_AUTO_FD int directory = -1;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
     char name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
     GJC_AUTO(gjc_error) caught = NULL;

@@ -92,7 +92,7 @@ static gjc_status has_endpoint(const struct question *question, const gjc_event 
         return gjc_fail_memory(error);
     gjc_path_normalize(path);
     gjc_os_stat status;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
     *answer = result == 0 && gjc_session_has_endpoint_id(event, &status);
     return result == 0 || gjc_paths_is_unreachable(result)
                ? GJC_OK

@@ -85,7 +85,7 @@ static gjc_status find_agent_directory(const char *given, char **directory, gjc_
                           environment.values[GJC_VARIABLE_PI_AGENT_DIR] ||
                           environment.values[GJC_VARIABLE_CONFIG_DIR] ||
                           environment.values[GJC_VARIABLE_PI_CONFIG_DIR];
-    const int result = is_named ? gjc_os_stat_path(GJC_OS_CWD, *directory, &(gjc_os_stat){0}) : 0;
+    const gjc_os_result result = is_named ? gjc_os_stat_path(GJC_OS_CWD, *directory, &(gjc_os_stat){0}) : 0;
     return result < 0
                ? gjc_fail_os(error, result, *directory, "cannot use the agent directory %s", *directory)
                : GJC_OK;
@@ -98,7 +98,8 @@ static gjc_status refuse_misplaced_index(const char *directory, gjc_error **erro
                                          "index.jsonl"};
     for (size_t i = 0; i < sizeof places / sizeof places[0]; i++) {
         GJC_AUTO_FREE char *path = gjc_path_join(directory, places[i]);
-        const int result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0}) : -ENOMEM;
+        const gjc_os_result result =
+            path ? gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0}) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         if (result == 0)
             return gjc_fail(error, GJC_ERR_NOT_FOUND, directory,
                             "%s has no session index, but there is one at %s; the agent directory is the one "
@@ -128,7 +129,7 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
-    const int fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
+    const gjc_os_handle fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
     if (fd < 0)
         GJC_TRY(refuse_misplaced_index(agent_directory, error));
     made->is_local = fd >= 0 && gjc_os_is_local(fd) == 1;

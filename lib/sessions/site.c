@@ -5,15 +5,15 @@
 #include "paths/ancestors.h"
 #include "paths/paths.h"
 
-static bool is_absent(int result)
+static bool is_absent(gjc_os_result result)
 {
-    return result == -ENOENT || result == -ENOTDIR;
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
 }
 
 gjc_status gjc_site_locate(gjc_site *site, const char *path, gjc_error **error)
 {
     GJC_TRY(gjc_paths_resolve(path, &site->spelling, error));
-    int result = gjc_os_stat_path(GJC_OS_CWD, path, &site->status);
+    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &site->status);
     if (is_absent(result))
         result = gjc_os_stat_path(GJC_OS_CWD, site->spelling, &site->status);
     site->exists = result == 0;
@@ -29,7 +29,7 @@ gjc_status gjc_site_matches(const gjc_site *site, const char *path, bool *matche
     if (*matches || !site->exists)
         return GJC_OK;
     gjc_os_stat status;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, spelling, &status);
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, spelling, &status);
     *matches = result == 0 && gjc_os_same_file(&status, &site->status);
     /* A recorded path that leads us nowhere is not the one that we have reached. */
     if (result == 0 || gjc_paths_is_unreachable(result))
@@ -40,14 +40,15 @@ gjc_status gjc_site_matches(const gjc_site *site, const char *path, bool *matche
 gjc_status gjc_site_find_worktree(const char *path, char **root, gjc_error **error)
 {
     char real[GJC_OS_PATH_MAX];
-    int result = gjc_os_real_path(path, real);
+    gjc_os_result result = gjc_os_real_path(path, real);
     if (result < 0 && !gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot resolve %s", path);
     GJC_AUTO_FREE char *directory = NULL;
     GJC_TRY(gjc_paths_resolve(result < 0 ? path : real, &directory, error));
     do {
         GJC_AUTO_FREE char *marker = gjc_path_join(directory, ".git");
-        result = marker ? gjc_os_stat_link(GJC_OS_CWD, marker, &(gjc_os_stat){0}) : -ENOMEM;
+        result = marker ? gjc_os_stat_link(GJC_OS_CWD, marker, &(gjc_os_stat){0})
+                        : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     } while (gjc_paths_is_unreachable(result) && gjc_paths_ascend(directory));
     if (result < 0 && !gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, directory, "cannot look for .git in %s", directory);

@@ -85,10 +85,10 @@ static gjc_status place_folders(struct walk *walk, const gjc_shelf *shelf, int32
 /* Breadth first, so that a folder which links reach twice gets the smaller of its depths. */
 static gjc_status walk_root(struct walk *walk, const gjc_plan_root *root)
 {
-    int result = gjc_os_real_path(root->path, walk->path);
+    gjc_os_result result = gjc_os_real_path(root->path, walk->path);
     if (result >= 0 && root->boundary && (result = gjc_os_real_path(root->boundary, walk->boundary)) >= 0 &&
         !gjc_path_is_within(walk->path, walk->boundary))
-        result = -EXDEV;
+        result = GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     const char *boundary = root->boundary && result >= 0 ? walk->boundary : root->boundary;
     walk->origin = (gjc_origin){.source = root->source, .plugin = root->plugin, .boundary = boundary};
 

@@ -36,7 +36,7 @@ static void note_target(gjc_shelf *shelf, gjc_child *child, char *target, size_t
     child->depot = find_depot(shelf, target);
 }
 
-int gjc_links_read(gjc_shelf *shelf, int fd, const gjc_cancel *cancel)
+gjc_os_result gjc_links_read(gjc_shelf *shelf, gjc_os_handle fd, const gjc_cancel *cancel)
 {
     char target[GJC_OS_PATH_MAX];
     for (size_t i = 0; i < shelf->count && !shelf->names.failed; i++) {
@@ -44,23 +44,23 @@ int gjc_links_read(gjc_shelf *shelf, int fd, const gjc_cancel *cancel)
         if (child->type != GJC_OS_TYPE_SYMLINK)
             continue;
         if (gjc_cancel_is_triggered(cancel))
-            return -ECANCELED;
+            return GJC_OS_FAILURE(GJC_OS_CANCELLED);
         const int length = gjc_os_read_link(fd, shelf->names.data + child->name, target);
         if (length > 0)
             note_target(shelf, child, target, (size_t)length);
     }
-    return shelf->names.failed ? -ENOMEM : 0;
+    return shelf->names.failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : 0;
 }
 
 /* Whatever is wrong with a depot is found, and said, when its links are followed one by one. */
-static int open_depot(const char *path, const char *boundary, char resolved[GJC_OS_PATH_MAX])
+static gjc_os_result open_depot(const char *path, const char *boundary, char resolved[GJC_OS_PATH_MAX])
 {
     if (gjc_os_real_path(path, resolved) < 0 || (boundary && !gjc_path_is_within(resolved, boundary)))
         return -1;
     return gjc_os_open(GJC_OS_CWD, resolved, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
 }
 
-int gjc_depots_open(gjc_depots *depots, gjc_shelf *shelf, const char *boundary, int64_t started_ns)
+gjc_os_result gjc_depots_open(gjc_depots *depots, gjc_shelf *shelf, const char *boundary, int64_t started_ns)
 {
     gjc_buffer *states = &shelf->depot_states;
     depots->are_settled = true;
@@ -69,10 +69,10 @@ int gjc_depots_open(gjc_depots *depots, gjc_shelf *shelf, const char *boundary, 
         GJC_AUTO_FREE char *path = written[0] == '/' ? gjc_text_copy(gjc_plan_single_slash(written))
                                                      : gjc_path_join(shelf->path, written);
         if (!path)
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         char resolved[GJC_OS_PATH_MAX];
         gjc_os_stat status;
-        GJC_AUTO_FD int fd = open_depot(path, boundary, resolved);
+        GJC_AUTO_FD gjc_os_handle fd = open_depot(path, boundary, resolved);
         struct gjc_depot *depot = &depots->each[depots->count++];
         *depot = (struct gjc_depot){.fd = -1, .path = states->length};
         if (fd >= 0 && gjc_os_stat_fd(fd, &status) == 0) {
@@ -86,7 +86,7 @@ int gjc_depots_open(gjc_depots *depots, gjc_shelf *shelf, const char *boundary, 
         }
         gjc_buffer_add_char(states, '\0');
     }
-    return states->failed ? -ENOMEM : 0;
+    return states->failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : 0;
 }
 
 void gjc_depots_close(gjc_depots *depots)

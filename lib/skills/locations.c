@@ -39,17 +39,18 @@ gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **erro
                                                         : gjc_paths_resolve(NULL, &options->directory, error);
 }
 
-/* Gives 0 or -errno. */
-static int check_directory(const char *path)
+/* Gives 0 or a failure. */
+static gjc_os_result check_directory(const char *path)
 {
     gjc_os_stat status;
-    const int result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
-    return result == 0 && status.type != GJC_OS_TYPE_DIRECTORY ? -ENOTDIR : result;
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    return result == 0 && status.type != GJC_OS_TYPE_DIRECTORY ? GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY)
+                                                               : result;
 }
 
 static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
 {
-    const int result = check_directory(plan->directory);
+    const gjc_os_result result = check_directory(plan->directory);
     if (result < 0)
         return gjc_fail_os(error, result, plan->directory, "cannot look for skills from %s", plan->directory);
 
@@ -65,8 +66,8 @@ static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
 
 static gjc_status note_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
 {
-    const int result = check_directory(path);
-    if (result == -ENOENT || result == -ENOTDIR)
+    const gjc_os_result result = check_directory(path);
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
                              path);
     return GJC_OK;
@@ -81,7 +82,7 @@ static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
     if (!(options->layouts & GJC_LAYOUT_GJC))
         return GJC_OK;
     const bool is_named = options->agent || (!options->home && gjc_paths_agent_variable(&plan->environment));
-    const int result = is_named ? check_directory(plan->agent) : 0;
+    const gjc_os_result result = is_named ? check_directory(plan->agent) : 0;
     return result < 0
                ? gjc_fail_os(error, result, plan->agent, "cannot use the agent directory %s", plan->agent)
                : GJC_OK;
@@ -131,7 +132,7 @@ static gjc_status add_named(gjc_plan *plan, gjc_plan_root root, const char *kind
                             gjc_error **error)
 {
     gjc_os_stat status;
-    root.is_reported = gjc_os_stat_path(GJC_OS_CWD, root.path, &status) == -ENOENT;
+    root.is_reported = gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, root.path, &status), GJC_OS_ABSENT);
     if (root.is_reported) {
         const bool is_link = gjc_os_stat_link(GJC_OS_CWD, root.path, &status) == 0;
         GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, root.path, "%s %s: %s", named_by,
@@ -302,7 +303,7 @@ static gjc_status judge_imports(gjc_plan *plan, gjc_error **error)
         GJC_AUTO_FREE char *target = gjc_path_join(plan->directory, targets[i]);
         if (!project || !target)
             return gjc_fail_memory(error);
-        const int result = gjc_os_real_path(target, real);
+        const gjc_os_result result = gjc_os_real_path(target, real);
         if (result < 0 && !gjc_paths_is_unreachable(result))
             return gjc_fail_os(error, result, target, "cannot resolve %s", target);
         plan->imports_leave |= result >= 0 && !gjc_path_is_within(real, project);

@@ -180,8 +180,8 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buf
     GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
     sign(plan, 'F', path);
     gjc_os_stat status;
-    int result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
-    *exists = result != -ENOENT && result != -ENOTDIR;
+    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    *exists = !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
     if (!*exists)
         return GJC_OK;
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
@@ -208,7 +208,7 @@ gjc_status gjc_plan_parse_json(const gjc_buffer *content, const char *path, json
 static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, bool *exists,
                           gjc_error **error)
 {
-    const int result =
+    const gjc_os_result result =
         follows ? gjc_os_stat_path(GJC_OS_CWD, path, status) : gjc_os_stat_link(GJC_OS_CWD, path, status);
     *exists = result == 0;
     if (result == 0 || gjc_paths_is_unreachable(result))

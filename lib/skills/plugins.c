@@ -58,7 +58,7 @@ static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *pa
 static gjc_status keep_real(gjc_plan *plan, const char *path, const char **kept, gjc_error **error)
 {
     char real[GJC_OS_PATH_MAX];
-    const int result = gjc_os_real_path(path, real);
+    const gjc_os_result result = gjc_os_real_path(path, real);
     if (result < 0 && !gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot resolve %s", path);
     return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);

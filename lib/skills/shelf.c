@@ -92,25 +92,26 @@ static bool may_matter(const gjc_os_entry *entry)
     return entry->name[0] != '.' && (!is_file || gjc_fold_equals_ascii(entry->name, GJC_SKILL_FILE));
 }
 
-/* Gives 0, -errno, or -EFBIG past `most` children. */
-static int list_children(gjc_shelf *shelf, gjc_os_listing *listing, size_t most, const gjc_cancel *cancel)
+/* Gives 0, a failure, or GJC_OS_TOO_LARGE past `most` children. */
+static gjc_os_result list_children(gjc_shelf *shelf, gjc_os_listing *listing, size_t most,
+                                   const gjc_cancel *cancel)
 {
     size_t capacity = 0;
-    int result;
+    gjc_os_result result;
     for (gjc_os_entry entry; (result = gjc_os_listing_next(listing, &entry)) > 0;) {
         if (gjc_cancel_is_triggered(cancel))
-            return -ECANCELED;
+            return GJC_OS_FAILURE(GJC_OS_CANCELLED);
         if (!may_matter(&entry))
             continue;
         if (shelf->count == most)
-            return -EFBIG;
+            return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
         if (!GJC_GROW(shelf->children, capacity, shelf->count + 1))
-            return -ENOMEM;
+            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         shelf->children[shelf->count++] =
             (gjc_child){.name = (uint32_t)shelf->names.length, .type = (uint8_t)entry.type};
         gjc_buffer_add(&shelf->names, entry.name, strlen(entry.name) + 1);
     }
-    return shelf->names.failed ? -ENOMEM : result;
+    return shelf->names.failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : result;
 }
 
 static void inherit(gjc_child *child, const gjc_shelf *old, size_t index)
@@ -123,11 +124,11 @@ static void inherit(gjc_child *child, const gjc_shelf *old, size_t index)
     atomic_init(&child->is_settled, atomic_load(&before->is_settled));
 }
 
-static int inherit_by_name(gjc_shelf *shelf, const gjc_shelf *old)
+static gjc_os_result inherit_by_name(gjc_shelf *shelf, const gjc_shelf *old)
 {
     GJC_AUTO_TABLE indices = {0};
     if (!gjc_table_reserve(&indices, old->count))
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     for (size_t i = 0; i < old->count; i++)
         *gjc_table_place(&indices, old->names.data + old->children[i].name) = (uint32_t)i + 1;
     for (gjc_child *child = shelf->children; child < shelf->children + shelf->count; child++) {
@@ -138,12 +139,12 @@ static int inherit_by_name(gjc_shelf *shelf, const gjc_shelf *old)
     return 0;
 }
 
-static int inherit_all(gjc_shelf *shelf, const gjc_shelf *old)
+static gjc_os_result inherit_all(gjc_shelf *shelf, const gjc_shelf *old)
 {
     shelf->children = gjc_os_realloc(NULL, old->count * sizeof *shelf->children);
     gjc_buffer_add(&shelf->names, old->names.data, old->names.length);
     if (!shelf->children || shelf->names.failed)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     memcpy(shelf->depots, old->depots, sizeof shelf->depots);
     shelf->depot_count = old->depot_count;
     for (; shelf->count < old->count; shelf->count++) {
@@ -165,11 +166,11 @@ static bool stands(const gjc_shelf *old, const gjc_shelf *shelf)
 
 /* A directory whose stamp stands has the names that it had, and the links, since a link cannot be rewritten.
  */
-static int find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing *listing,
-                         const gjc_shelf *old, bool *is_inherited)
+static gjc_os_result find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing *listing,
+                                   const gjc_shelf *old, bool *is_inherited)
 {
     gjc_os_stat status;
-    int result = gjc_os_stat_fd(gjc_os_listing_fd(listing), &status);
+    gjc_os_result result = gjc_os_stat_fd(gjc_os_listing_fd(listing), &status);
     if (result < 0)
         return result;
     shelf->stamp = gjc_stamp_of(&status);
@@ -177,7 +178,7 @@ static int find_children(gjc_scanner *scanner, gjc_shelf *shelf, gjc_os_listing 
     const size_t most = scanner->most_children - scanner->children;
     *is_inherited = stands(old, shelf);
     if (*is_inherited)
-        return old->count <= most ? inherit_all(shelf, old) : -EFBIG;
+        return old->count <= most ? inherit_all(shelf, old) : GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
     result = list_children(shelf, listing, most, scanner->cancel);
     /* In a sticky directory the kernel decides whose links may be followed. */
     if (result == 0 && !(status.mode & STICKY))
@@ -229,12 +230,12 @@ static size_t length_with_slash(const char *path)
     return path[1] ? strlen(path) + 1 : 1;
 }
 
-/* Gives 0 or -errno. */
-static int read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_shelf *shelf, gjc_shelf *old,
-                          bool *found_change)
+/* Gives 0 or a failure. */
+static gjc_os_result read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_shelf *shelf,
+                                    gjc_shelf *old, bool *found_change)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    int result = gjc_os_listing_open(GJC_OS_CWD, shelf->path, 0, &listing);
+    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, shelf->path, 0, &listing);
     bool is_inherited = false;
     if (result == 0)
         result = find_children(scanner, shelf, listing, old, &is_inherited);
@@ -245,7 +246,7 @@ static int read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_sh
         return result;
     if (!depots.are_settled)
         atomic_store(&shelf->is_settled, false);
-    GJC_AUTO_FD const int boundary =
+    GJC_AUTO_FD const gjc_os_handle boundary =
         origin->boundary ? gjc_os_open(GJC_OS_CWD, origin->boundary, GJC_OS_PIN | GJC_OS_DIRECTORY, 0) : -1;
     if (origin->boundary && boundary < 0)
         return boundary;
@@ -263,23 +264,29 @@ static int read_directory(gjc_scanner *scanner, const gjc_origin *origin, gjc_sh
         .boundary_length = origin->boundary ? length_with_slash(origin->boundary) : 0,
         .started_ns = scanner->started_ns};
     const gjc_status status = visit_children(scanner, &site, shelf, found_change);
-    return status == GJC_OK ? 0 : status == GJC_ERR_CANCELLED ? -ECANCELED : -ENOMEM;
+    return status == GJC_OK              ? 0
+           : status == GJC_ERR_CANCELLED ? GJC_OS_FAILURE(GJC_OS_CANCELLED)
+                                         : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
-static bool record_problem(gjc_scanner *scanner, const gjc_origin *origin, gjc_shelf *shelf, int result)
+static bool record_problem(gjc_scanner *scanner, const gjc_origin *origin, gjc_shelf *shelf,
+                           gjc_os_result result)
 {
     gjc_recorder *recorder = &scanner->workers[0].visitor.recorder;
     gjc_os_stat link;
     shelf->count = 0;
-    shelf->is_missing = result == -ENOENT;
-    if (result == -ENOENT && (result = gjc_os_stat_link(GJC_OS_CWD, shelf->path, &link)) == -ENOENT)
+    shelf->is_missing = gjc_os_is(result, GJC_OS_ABSENT);
+    if (gjc_os_is(result, GJC_OS_ABSENT) &&
+        gjc_os_is((result = gjc_os_stat_link(GJC_OS_CWD, shelf->path, &link)), GJC_OS_ABSENT))
         return true;
     const gjc_skill *problem =
-        result == -EXDEV && origin->boundary ? gjc_recorder_outside(recorder, shelf->path, origin->boundary)
-        : result == -EFBIG
+        gjc_os_is(result, GJC_OS_OTHER_MOUNT) && origin->boundary
+            ? gjc_recorder_outside(recorder, shelf->path, origin->boundary)
+        : gjc_os_is(result, GJC_OS_TOO_LARGE)
             ? gjc_recorder_skipped(recorder, shelf->path, GJC_CODE_LIMIT,
                                    "it takes the scan past the limit of %zu skills", scanner->most_children)
-            : gjc_recorder_refusal(recorder, shelf->path, result == 0 ? -ENOENT : result);
+            : gjc_recorder_refusal(recorder, shelf->path,
+                                   result == 0 ? GJC_OS_FAILURE(GJC_OS_ABSENT) : result);
     shelf->problem = problem ? gjc_arena_copy(&shelf->records, problem, problem->size) : NULL;
     return shelf->problem != NULL;
 }
@@ -307,7 +314,7 @@ gjc_status gjc_shelf_read(gjc_scanner *scanner, const gjc_origin *origin, const 
     made->path = made->key + strlen(made->key) - strlen(path);
 
     bool found_change = false;
-    const int result =
+    const gjc_os_result result =
         resolution < 0 ? resolution : read_directory(scanner, origin, made, old, &found_change);
     if (gjc_cancel_is_triggered(scanner->cancel))
         return GJC_ERR_CANCELLED;

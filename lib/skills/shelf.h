@@ -60,7 +60,7 @@ void gjc_scanner_free(gjc_scanner *scanner);
 /* The key of a shelf, or NULL when memory runs out. */
 char *gjc_shelf_key(const gjc_origin *origin, const char *path);
 
-/* Reads the directory `path`, unless `resolution` is the -errno that resolving it gave. `old` is the shelf
+/* Reads the directory `path`, unless `resolution` is the a failure that resolving it gave. `old` is the shelf
  * that had its key in an earlier scan, or NULL, and is given again if nothing changed. It fails only with
  * GJC_ERR_NO_MEMORY and GJC_ERR_CANCELLED. */
 gjc_status gjc_shelf_read(gjc_scanner *scanner, const gjc_origin *origin, const char *path, int resolution,

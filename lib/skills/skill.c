@@ -121,7 +121,7 @@ gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **er
 }
 
 /* The path had no symlink in it when it was found, so one that is there now may lead anywhere. */
-static gjc_status open_confined(const char *path, int *fd, gjc_os_stat *status, gjc_error **error)
+static gjc_status open_confined(const char *path, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
     GJC_AUTO_FD const int top = gjc_os_open(GJC_OS_CWD, "/", GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
     if (top < 0)
@@ -133,7 +133,7 @@ static gjc_status open_confined(const char *path, int *fd, gjc_os_stat *status, 
 static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_error **error)
 {
     const char *path = gjc_skill_path(skill);
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
     GJC_TRY(skill->is_confined ? open_confined(path, &fd, &status, error)
                                : gjc_file_open(GJC_OS_CWD, path, path, 0, &fd, &status, error));

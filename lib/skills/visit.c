@@ -58,17 +58,17 @@ bool gjc_stamp_is_settled(const gjc_stamp *stamp, int64_t started_ns)
     return is_past(stamp->changed_ns, started_ns) && is_past(stamp->modified_ns, started_ns);
 }
 
-const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, int result)
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, gjc_os_result result)
 {
     char space[128];
-    if (result == -ENOMEM)
+    if (gjc_os_is(result, GJC_OS_NO_MEMORY))
         return NULL;
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_recorder_skipped(recorder, path, GJC_CODE_DANGLING_LINK, "it is a dangling symlink");
-    if (result == -ENOTDIR)
+    if (gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return gjc_recorder_skipped(recorder, path, GJC_CODE_WRONG_TYPE, "it is not a directory");
     return gjc_recorder_skipped(recorder, path, GJC_CODE_UNREADABLE, "it cannot be read (%s)",
-                                gjc_os_error_text(-result, space, sizeof space));
+                                gjc_os_error_text(gjc_os_native_code(result), space, sizeof space));
 }
 
 const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary)
@@ -102,7 +102,7 @@ static bool conclude(const gjc_visit *visit, const gjc_skill *record)
     return record && keep(visit, record);
 }
 
-static bool refuse(gjc_visit *visit, const char *path, int result)
+static bool refuse(gjc_visit *visit, const char *path, gjc_os_result result)
 {
     visit->is_passing = true;
     return conclude(visit, gjc_recorder_refusal(&visit->visitor->recorder, path, result));
@@ -128,7 +128,7 @@ static bool parse(gjc_visit *visit)
                                                     yaml, fence->yaml_length, first_line));
 }
 
-static bool read_file(gjc_visit *visit, int fd, const char *path, const gjc_os_stat *status)
+static bool read_file(gjc_visit *visit, gjc_os_handle fd, const char *path, const gjc_os_stat *status)
 {
     gjc_buffer *content = &visit->content;
     gjc_buffer_set_length(content, 0);
@@ -138,7 +138,8 @@ static bool read_file(gjc_visit *visit, int fd, const char *path, const gjc_os_s
         const size_t wanted =
             content->length > FIRST_READ ? 3 * content->length : FIRST_READ + 3 * content->length;
         char *room = gjc_buffer_reserve(content, wanted);
-        const ptrdiff_t count = room ? gjc_os_read_at(fd, room, wanted, content->length) : -ENOMEM;
+        const ptrdiff_t count =
+            room ? gjc_os_read_at(fd, room, wanted, content->length) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         if (count < 0)
             return refuse(visit, path, (int)count);
         gjc_buffer_set_length(content, content->length + (size_t)count);
@@ -161,7 +162,7 @@ static bool read_file(gjc_visit *visit, int fd, const char *path, const gjc_os_s
 
 /* `path` is resolved. A project's file is opened through no symlink, so one that is swapped in after the path
  * was checked cannot lead out. */
-static gjc_status open_file(const gjc_visit *visit, const char *path, int *fd, gjc_os_stat *status,
+static gjc_status open_file(const gjc_visit *visit, const char *path, gjc_os_handle *fd, gjc_os_stat *status,
                             gjc_error **error)
 {
     const gjc_shelf_site *site = visit->site;
@@ -196,7 +197,7 @@ static bool visit_file(gjc_visit *visit, const char *path, gjc_os_stat *status)
     if (is_settled(child) && still_holds(child, status) && strcmp(gjc_skill_path(child->record), path) == 0)
         return true;
 
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) failure = NULL;
     const gjc_status opened = open_file(visit, path, &fd, status, &failure);
     if (opened == GJC_OK)
@@ -204,34 +205,36 @@ static bool visit_file(gjc_visit *visit, const char *path, gjc_os_stat *status)
     if (opened == GJC_ERR_NO_MEMORY || gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
         return false;
     if (opened == GJC_ERR_PERMISSION || opened == GJC_ERR_IO)
-        return refuse(visit, path, -gjc_error_errno(failure));
+        return refuse(visit, path, gjc_error_failure(failure));
     return SKIP(visit, path, GJC_CODE_UNREADABLE, "it was replaced or removed during the scan");
 }
 
-/* Replaces the visit's path by the one that it resolves to. Gives 0, -errno, or -EXDEV past the boundary.
+/* Replaces the visit's path by the one that it resolves to. Gives 0, a failure, or GJC_OS_OTHER_MOUNT past
+ * the boundary.
  */
-static int resolve(gjc_visit *visit)
+static gjc_os_result resolve(gjc_visit *visit)
 {
     gjc_buffer *path = &visit->path;
     char *resolved = gjc_buffer_reserve(&visit->content, GJC_OS_PATH_MAX);
-    const int length = resolved ? gjc_os_real_path(path->data, resolved) : -ENOMEM;
+    const int length = resolved ? gjc_os_real_path(path->data, resolved) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
     const char *boundary = visit->site->origin->boundary;
     if (boundary && !gjc_path_is_within(resolved, boundary))
-        return -EXDEV;
+        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
     gjc_buffer_set_length(path, 0);
     gjc_buffer_add(path, resolved, (size_t)length);
-    return path->failed ? -ENOMEM : 0;
+    return path->failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : 0;
 }
 
-static bool refuse_path(gjc_visit *visit, int result)
+static bool refuse_path(gjc_visit *visit, gjc_os_result result)
 {
     const char *path = visit->path.data;
-    return result == -EXDEV && visit->site->origin->boundary
+    return gjc_os_is(result, GJC_OS_OTHER_MOUNT) && visit->site->origin->boundary
                ? conclude(visit, gjc_recorder_outside(&visit->visitor->recorder, path,
                                                       visit->site->origin->boundary))
-               : refuse(visit, path, result == -ENOTDIR ? -ENOENT : result);
+               : refuse(visit, path,
+                        gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ? GJC_OS_FAILURE(GJC_OS_ABSENT) : result);
 }
 
 static void add_component(gjc_buffer *path, const char *name)
@@ -241,11 +244,11 @@ static void add_component(gjc_buffer *path, const char *name)
     gjc_buffer_add_text(path, name);
 }
 
-/* Gives 0 or -errno. */
-static int list_other_names(const char *directory, struct gjc_other_names *found)
+/* Gives 0 or a failure. */
+static gjc_os_result list_other_names(const char *directory, struct gjc_other_names *found)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
-    int result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
+    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
     for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
         if (gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE) &&
             (!found->other_case[0] || strcmp(entry.name, found->other_case) < 0))
@@ -257,14 +260,15 @@ static int list_other_names(const char *directory, struct gjc_other_names *found
 }
 
 /* Any number of links may lead to one large directory, so listing it for each would take quadratic time. */
-static int list_other_names_once(gjc_visitor *visitor, const char *directory, struct gjc_other_names *found)
+static gjc_os_result list_other_names_once(gjc_visitor *visitor, const char *directory,
+                                           struct gjc_other_names *found)
 {
     const uint32_t known = gjc_table_get(&visitor->listed, directory);
     if (known) {
         *found = visitor->other_names[known - 1];
         return 0;
     }
-    const int result = list_other_names(directory, found);
+    const gjc_os_result result = list_other_names(directory, found);
     if (result < 0)
         return result;
     const size_t count = visitor->listed.count;
@@ -273,7 +277,7 @@ static int list_other_names_once(gjc_visitor *visitor, const char *directory, st
                           ? gjc_table_place(&visitor->listed, key)
                           : NULL;
     if (!index)
-        return -ENOMEM;
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     visitor->other_names[count] = *found;
     *index = (uint32_t)count + 1;
     return 0;
@@ -286,8 +290,9 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
     const size_t length = path->length;
     gjc_os_stat status;
     add_component(path, GJC_SKILL_FILE);
-    int result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
-    if (result == -ENOENT) {
+    gjc_os_result result =
+        path->failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+    if (gjc_os_is(result, GJC_OS_ABSENT)) {
         struct gjc_other_names found = {0};
         gjc_buffer_set_length(path, length);
         result = is_direct ? list_other_names(path->data, &found)
@@ -302,12 +307,13 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
         }
         if (result == 0) {
             add_component(path, found.other_case);
-            result = path->failed ? -ENOMEM : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
+            result = path->failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY)
+                                  : gjc_os_stat_link(GJC_OS_CWD, path->data, &status);
         }
     } else if (result == 0 && is_direct && status.type == GJC_OS_TYPE_FILE) {
         visit->route = ROUTE_FILE;
     }
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return keep(visit, NULL);
     /* A link to anything but a file is reported by its own path, which is the one to mend. */
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK &&
@@ -320,8 +326,8 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
 static bool visit_slowly(gjc_visit *visit, const char *name)
 {
     gjc_os_stat status;
-    int result = gjc_os_stat_link(visit->site->fd, name, &status);
-    if (result == -ENOENT)
+    gjc_os_result result = gjc_os_stat_link(visit->site->fd, name, &status);
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return keep(visit, NULL);
     const bool is_link = result == 0 && status.type == GJC_OS_TYPE_SYMLINK;
     if (is_link)
@@ -340,7 +346,7 @@ static bool visit_slowly(gjc_visit *visit, const char *name)
 
 /* Whether a link's record holds. The depot's entry must still be the directory itself, and no further link.
  */
-static bool link_holds(const gjc_visit *visit, int depot, const char *relative)
+static bool link_holds(const gjc_visit *visit, gjc_os_handle depot, const char *relative)
 {
     const gjc_child *child = visit->child;
     gjc_os_stat status;
@@ -379,7 +385,7 @@ static bool visit_in_depot(gjc_visit *visit, const struct gjc_depot *depot, bool
     if (*is_done)
         return relative != NULL;
     const char *path = visit->path.data;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
     *is_done = (visit->site->origin->boundary
                     ? open_file(visit, path, &fd, &status, NULL)
@@ -411,7 +417,7 @@ static bool examine(gjc_visit *visit)
         return true;
 
     visit->route = ROUTE_FILE;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     if (child->type == GJC_OS_TYPE_DIRECTORY &&
         open_file(visit, visit->path.data, &fd, &status, NULL) == GJC_OK)
         return read_file(visit, fd, visit->path.data, &status);

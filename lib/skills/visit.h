@@ -11,8 +11,8 @@ typedef struct gjc_shelf_site {
     const gjc_origin *origin;
     const gjc_shelf *shelf;
     gjc_shelf *old; /* or NULL */
-    int fd;
-    int boundary_fd;
+    gjc_os_handle fd;
+    gjc_os_handle boundary_fd;
     const gjc_depots *depots;
     bool links_stand;       /* each link with a depot leads where it led for the old shelf */
     size_t prefix_length;   /* of the shelf's path and a slash */
@@ -54,8 +54,8 @@ void gjc_visitor_clear(gjc_visitor *visitor);
  * other gets one of the visitor's and loses its `previous`. Gives false when memory runs out. */
 bool gjc_visit_children(gjc_visitor *visitor, const gjc_shelf_site *site, gjc_child *children, size_t count);
 
-/* The record for a path that the system refused with this -errno, or NULL when memory ran out. */
-const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, int result);
+/* The record for a path that the system refused with this result, or NULL when memory ran out. */
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, gjc_os_result result);
 
 /* The record for a path that resolves to a place beyond the boundary. */
 const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary);

@@ -357,7 +357,7 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
 }
 
 /* It gives little at a time, so that it can stop a parser which is gathering directives. */
-static int feed(void *data, unsigned char *room, size_t size, size_t *given)
+static gjc_os_result feed(void *data, unsigned char *room, size_t size, size_t *given)
 {
     struct gjc_yaml_stream *stream = data;
     while (stream->parts[stream->part].length == 0 && stream->part + 1 < GJC_COUNT(stream->parts))

@@ -8,7 +8,7 @@
 
 struct gjc_store_pending {
     char *path;
-    int overwritten; /* -1 for a file that is staged */
+    gjc_os_result overwritten; /* -1 for a file that is staged */
     gjc_file_stage stage;
 };
 
@@ -22,7 +22,7 @@ static void drop_files(gjc_store_batch *batch)
     }
 }
 
-static int descriptor_of(const struct gjc_store_pending *file)
+static gjc_os_result descriptor_of(const struct gjc_store_pending *file)
 {
     return file->stage.is_open ? file->stage.fd : file->overwritten;
 }
@@ -41,8 +41,8 @@ gjc_status gjc_store_batch_add(gjc_store_batch *batch, const char *path, const g
     else
         GJC_TRY(gjc_file_stage_begin(&file->stage, GJC_OS_CWD, path, file->path, GJC_STORE_FILE_MODE,
                                      GJC_STORE_WRITING | GJC_FILE_NO_SYNC, error));
-    const int fd = descriptor_of(file);
-    const int result = fd < 0 ? fd : gjc_os_write_at(fd, content->data, content->length, 0);
+    const gjc_os_handle fd = descriptor_of(file);
+    const gjc_os_result result = fd < 0 ? fd : gjc_os_write_at(fd, content->data, content->length, 0);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot write %s", path);
     return batch->count == MOST_PENDING ? gjc_store_batch_finish(batch, error) : GJC_OK;
@@ -54,7 +54,8 @@ gjc_status gjc_store_batch_finish(gjc_store_batch *batch, gjc_error **error)
         gjc_os_start_sync(descriptor_of(&batch->files[i]));
     for (size_t i = 0; i < batch->count; i++) {
         const struct gjc_store_pending *file = &batch->files[i];
-        const int result = (file->stage.is_open ? gjc_os_sync : gjc_os_sync_data)(descriptor_of(file));
+        const gjc_os_result result =
+            (file->stage.is_open ? gjc_os_sync : gjc_os_sync_data)(descriptor_of(file));
         if (result < 0)
             return gjc_fail_os(error, result, file->path, "cannot sync %s", file->path);
     }

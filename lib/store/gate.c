@@ -21,9 +21,10 @@ static gjc_status sync_above(const char *scope_path, gjc_error **error)
 {
     GJC_AUTO_FREE char *store = gjc_path_parent(scope_path);
     GJC_AUTO_FREE char *parent = store ? gjc_path_parent(store) : NULL;
-    int result = parent ? gjc_path_sync_directory(GJC_OS_CWD, store) : -ENOMEM;
+    gjc_os_result result =
+        parent ? gjc_path_sync_directory(GJC_OS_CWD, store) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     /* A parent that we may not read cannot be synced, and the store is then not of our making. */
-    if (result == 0 && (result = gjc_path_sync_directory(GJC_OS_CWD, parent)) == -EACCES)
+    if (result == 0 && gjc_os_is((result = gjc_path_sync_directory(GJC_OS_CWD, parent)), GJC_OS_DENIED))
         result = 0;
     return result < 0
                ? gjc_fail_os(error, result, scope_path, "cannot sync the directories above %s", scope_path)
@@ -67,7 +68,8 @@ static gjc_status without_code(gjc_status status, gjc_error **error)
  */
 static gjc_status sync_after_recovery(const char *scope_path, const gjc_lock *lock, gjc_error **error)
 {
-    const int result = gjc_lock_recovered(lock) ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : 0;
+    const gjc_os_result result =
+        gjc_lock_recovered(lock) ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : 0;
     return result < 0 ? gjc_fail_os(error, result, scope_path, "cannot sync %s", scope_path) : GJC_OK;
 }
 
@@ -86,9 +88,10 @@ static gjc_status await_opening(const char *scope_path, const char *sign, const 
 {
     GJC_AUTO(gjc_lock) lock = NULL;
     GJC_TRY(acquire(scope_path, SCOPE_LOCK, "", deadline, cancel, &lock, error));
-    const int result = gjc_os_unlink(GJC_OS_CWD, sign);
-    return result < 0 && result != -ENOENT ? gjc_fail_os(error, result, sign, "cannot remove %s", sign)
-                                           : GJC_OK;
+    const gjc_os_result result = gjc_os_unlink(GJC_OS_CWD, sign);
+    return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
+               ? gjc_fail_os(error, result, sign, "cannot remove %s", sign)
+               : GJC_OK;
 }
 
 gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t timeout_ms,
@@ -104,8 +107,8 @@ gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t 
         GJC_AUTO(gjc_lock) held = NULL;
         GJC_TRY(acquire(scope_path, stem, KEY_LOCK, &deadline, cancel, &held, error));
         gjc_os_stat found;
-        const int result = gjc_os_stat_link(GJC_OS_CWD, sign, &found);
-        if (result == -ENOENT) {
+        const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, sign, &found);
+        if (gjc_os_is(result, GJC_OS_ABSENT)) {
             *lock = GJC_TAKE(held);
             return GJC_OK;
         }
@@ -139,8 +142,9 @@ static gjc_status put_up_sign(const char *scope_path, char **sign, gjc_error **e
 {
     if (!(*sign = in_locks(scope_path, SIGN, "")))
         return gjc_fail_memory(error);
-    GJC_AUTO_FD const int fd = gjc_ownership_create_file(GJC_OS_CWD, *sign, GJC_STORE_FILE_MODE);
-    return fd < 0 && fd != -EEXIST ? gjc_fail_os(error, fd, *sign, "cannot create %s", *sign) : GJC_OK;
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(GJC_OS_CWD, *sign, GJC_STORE_FILE_MODE);
+    return fd < 0 && !gjc_os_is(fd, GJC_OS_EXISTS) ? gjc_fail_os(error, fd, *sign, "cannot create %s", *sign)
+                                                   : GJC_OK;
 }
 
 gjc_status gjc_store_close(gjc_store_closure *closure, const char *const *scope_paths, size_t count,

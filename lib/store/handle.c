@@ -49,11 +49,11 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
 gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error)
 {
     gjc_os_stat found;
-    int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
     if (may_exist)
-        *may_exist = result != -ENOENT;
+        *may_exist = !gjc_os_is(result, GJC_OS_ABSENT);
     GJC_AUTO_FREE char *ancestor = NULL;
-    while (result == -ENOENT && strcmp(path, "/") != 0) {
+    while (gjc_os_is(result, GJC_OS_ABSENT) && strcmp(path, "/") != 0) {
         char *parent = gjc_path_parent(path);
         if (!parent)
             return gjc_fail_memory(error);
@@ -63,7 +63,7 @@ gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error
     }
     if (result == 0 && found.type == GJC_OS_TYPE_SYMLINK)
         result = gjc_os_stat_path(GJC_OS_CWD, path, &found);
-    if (result == -ENOENT)
+    if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail(error, GJC_ERR_IO, path, "%s is a symlink to something that is missing", path);
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot look for %s", path) : GJC_OK;
 }

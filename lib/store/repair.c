@@ -61,10 +61,11 @@ static gjc_store_counts counts_to_resume_from(const gjc_slot *slot)
 static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_error **error)
 {
     char digits[ASIDE_DIGITS + 1];
-    int result = gjc_hex_random(digits, ASIDE_DIGITS);
+    gjc_os_result result = gjc_hex_random(digits, ASIDE_DIGITS);
     GJC_AUTO_FREE char *aside = result < 0 ? NULL : gjc_text_format("%s.damaged-%s", path, digits);
     if (result >= 0)
-        result = aside ? gjc_os_rename(GJC_OS_CWD, path, GJC_OS_CWD, aside, GJC_OS_REPLACE) : -ENOMEM;
+        result = aside ? gjc_os_rename(GJC_OS_CWD, path, GJC_OS_CWD, aside, GJC_OS_REPLACE)
+                       : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot set %s aside", path);
     repair->has_set_aside = true;
@@ -76,9 +77,10 @@ static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_err
 static gjc_status refuse_linked_mark(const char *path, gjc_error **error)
 {
     gjc_os_stat found;
-    const int result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
     if (result < 0)
-        return result == -ENOENT ? GJC_OK : gjc_fail_os(error, result, path, "cannot look at %s", path);
+        return gjc_os_is(result, GJC_OS_ABSENT) ? GJC_OK
+                                                : gjc_fail_os(error, result, path, "cannot look at %s", path);
     if (found.type == GJC_OS_TYPE_SYMLINK)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path,
                         "%s is a symlink; put the file that it points to in its place", path);

@@ -38,20 +38,20 @@ void gjc_slot_clear(gjc_slot *slot)
 static gjc_status read_file(const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
                             gjc_error **error)
 {
-    const int opened = gjc_os_open(GJC_OS_CWD, path, GJC_OS_NOFOLLOW, 0);
-    if (opened == -ENOENT)
+    const gjc_os_handle opened = gjc_os_open(GJC_OS_CWD, path, GJC_OS_NOFOLLOW, 0);
+    if (gjc_os_is(opened, GJC_OS_ABSENT))
         return GJC_ERR_NOT_FOUND;
     GJC_AUTO(gjc_error) problem = NULL;
-    GJC_AUTO_FD int fd = -1;
+    GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat found;
     gjc_status status = gjc_file_admit(opened, path, GJC_FILE_NO_SYMLINKS, &fd, &found, &problem);
     if (status == GJC_OK)
         status = gjc_file_read_fd(fd, path, limit, flags, content, &found, &problem);
     if (status == GJC_ERR_LIMIT)
         return gjc_store_fail_damaged(error, path, "it is too large");
-    if (status == GJC_ERR_WRONG_TYPE && opened != -ENOTDIR)
-        return gjc_store_fail_damaged(error, path,
-                                      opened == -ELOOP ? "it is a symlink" : "it is not a regular file");
+    if (status == GJC_ERR_WRONG_TYPE && !gjc_os_is(opened, GJC_OS_NOT_DIRECTORY))
+        return gjc_store_fail_damaged(
+            error, path, gjc_os_is(opened, GJC_OS_SYMLINK) ? "it is a symlink" : "it is not a regular file");
     return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &problem);
 }
 
@@ -114,17 +114,18 @@ gjc_store_counts gjc_slot_highest(const gjc_slot *slot)
 
 /* A mark fits in a sector, which a disk writes whole or not at all, and this takes one sync in place of two.
  */
-static int overwrite_mark(const gjc_slot *slot, const gjc_buffer *content)
+static gjc_os_result overwrite_mark(const gjc_slot *slot, const gjc_buffer *content)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, slot->mark_path, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
-    int result = fd < 0 ? fd : gjc_os_write_at(fd, content->data, content->length, 0);
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_os_open(GJC_OS_CWD, slot->mark_path, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
+    gjc_os_result result = fd < 0 ? fd : gjc_os_write_at(fd, content->data, content->length, 0);
     if (result == 0)
         result = gjc_os_sync_data(fd);
     if (result < 0 || slot->record)
         return result;
     /* With no row to show otherwise, the mark's maker may have died before it synced the name. */
     GJC_AUTO_FREE char *scope_path = gjc_path_parent(slot->mark_path);
-    return scope_path ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : -ENOMEM;
+    return scope_path ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 bool gjc_slot_mark_covers(const gjc_slot *slot, gjc_store_counts counts)
@@ -143,7 +144,7 @@ gjc_status gjc_slot_raise_mark(gjc_slot *slot, gjc_store_counts counts, gjc_erro
         return gjc_fail_memory(error);
     const char *path = slot->mark_path;
     if (slot->mark.revision > 0) {
-        const int result = overwrite_mark(slot, &content);
+        const gjc_os_result result = overwrite_mark(slot, &content);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot write %s", path);
     } else {
@@ -198,7 +199,7 @@ void gjc_slot_draft_clear(gjc_slot_draft *draft)
 gjc_status gjc_slot_remove_row(gjc_slot *slot, gjc_error **error)
 {
     const char *path = slot->row_path;
-    const int result = gjc_os_unlink(GJC_OS_CWD, path);
+    const gjc_os_result result = gjc_os_unlink(GJC_OS_CWD, path);
     if (result < 0)
         return gjc_fail_os_as(error,
                               gjc_file_is_refusal(result) ? gjc_status_of(result) : GJC_ERR_MAYBE_COMMITTED,
@@ -209,7 +210,7 @@ gjc_status gjc_slot_remove_row(gjc_slot *slot, gjc_error **error)
 
 gjc_status gjc_store_sync_scope(const char *scope_path, gjc_error **error)
 {
-    const int result = gjc_path_sync_directory(GJC_OS_CWD, scope_path);
+    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, scope_path);
     return result < 0
                ? gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, scope_path,
                                 "a change in %s may not survive a power cut: cannot sync it", scope_path)

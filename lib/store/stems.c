@@ -43,10 +43,10 @@ static bool is_stem(const char *stem)
 
 gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
 {
-    GJC_AUTO_FD const int fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
-    if (fd == -ENOENT)
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    if (gjc_os_is(fd, GJC_OS_ABSENT))
         return gjc_store_find_directory(path, NULL, error);
-    const int result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
+    const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot list %s", path) : GJC_OK;
 }
 

@@ -10,7 +10,7 @@
 /* What a dead writer staged may hold a value that is about to be erased. */
 static void discard_staged(const gjc_store_transaction *transaction)
 {
-    GJC_AUTO_FD const int directory =
+    GJC_AUTO_FD const gjc_os_handle directory =
         gjc_os_open(GJC_OS_CWD, transaction->scope_path.data, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
     if (directory < 0)
         return;

@@ -25,6 +25,7 @@ def measure(scenario: Scenario, size: int, scratch: str) -> dict[str, float]:
     """Runs in a home and a repository of its own, where the search for a project stops."""
     home = tempfile.mkdtemp(dir=scratch)
     Path(home, "project/.git").mkdir(parents=True)
+    Path(home, ".gjc/agent").mkdir(parents=True)
     os.chdir(f"{home}/project")
     Path("own-pid").write_text(str(os.getpid()))
     kept = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH")}

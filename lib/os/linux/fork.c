@@ -241,13 +241,13 @@ static int open_listed(gjc_os_private_fd *file, const struct request *request)
     }
 }
 
-int gjc_os_private_open(gjc_os_private_fd *file, int directory, const char *path, unsigned flags,
-                        uint32_t mode)
+gjc_os_result gjc_os_private_open(gjc_os_private_fd *file, gjc_os_handle directory, const char *path,
+                                  unsigned flags, uint32_t mode)
 {
     return open_listed(file, &(struct request){NULL, directory, path, flags, mode});
 }
 
-int gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void))
+gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void))
 {
     return open_listed(file, &(struct request){.make = make});
 }
@@ -259,7 +259,7 @@ void gjc_os_private_bequeath(gjc_os_private_fd *file)
     gjc_os_global_unlock();
 }
 
-int gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
+gjc_os_result gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
 {
     gjc_os_private_fd old = {0};
     int moved = -gjc_os_injected("duplicate", NULL);

@@ -18,7 +18,7 @@ void gjc_os_close(int fd)
     close(fd);
 }
 
-int gjc_os_close_written(int fd)
+gjc_os_result gjc_os_close_written(gjc_os_handle fd)
 {
     const int injected = gjc_os_injected("close_written", NULL);
     const int number = close(fd) == 0 ? injected : errno;
@@ -26,12 +26,12 @@ int gjc_os_close_written(int fd)
     return number == EINTR ? 0 : gjc_os_never_absent(-number);
 }
 
-int gjc_os_duplicate(int fd)
+gjc_os_result gjc_os_duplicate(gjc_os_handle fd)
 {
     GJC_OS_RETURN("duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
-int gjc_os_above_stdio(int fd)
+gjc_os_result gjc_os_above_stdio(gjc_os_handle fd)
 {
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
@@ -40,7 +40,7 @@ int gjc_os_above_stdio(int fd)
     return moved;
 }
 
-int gjc_os_keep_across_exec(int fd)
+gjc_os_result gjc_os_keep_across_exec(gjc_os_handle fd)
 {
     GJC_OS_RETURN("keep_across_exec", NULL, fcntl(fd, F_SETFD, 0));
 }
@@ -59,7 +59,7 @@ ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
     return count < 0 ? gjc_os_never_absent((int)count) : count;
 }
 
-int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset)
+gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, uint64_t offset)
 {
     /* The kernel would answer with SIGXFSZ, which ends the host. */
     struct rlimit limit;
@@ -77,17 +77,17 @@ int gjc_os_write_at(int fd, const void *data, size_t size, uint64_t offset)
     return 0;
 }
 
-int gjc_os_truncate(int fd, uint64_t size)
+gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size)
 {
     GJC_OS_RETURN("truncate", NULL, ftruncate(fd, (off_t)size));
 }
 
-int gjc_os_sync(int fd)
+gjc_os_result gjc_os_sync(gjc_os_handle fd)
 {
     GJC_OS_RETURN("sync", NULL, fsync(fd));
 }
 
-int gjc_os_event_new(void)
+gjc_os_result gjc_os_event_new(void)
 {
     int fd;
     GJC_OS_CALL(fd, "event_new", NULL, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
@@ -102,7 +102,7 @@ void gjc_os_event_set(int fd)
     errno = saved;
 }
 
-int gjc_os_poll(const int *fds, size_t count, int64_t timeout_ns)
+gjc_os_result gjc_os_poll(const gjc_os_handle *fds, size_t count, int64_t timeout_ns)
 {
     if (count > GJC_OS_POLL_MAX)
         return -EINVAL;

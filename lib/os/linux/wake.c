@@ -11,14 +11,14 @@
 #include <sys/timerfd.h>
 #include <sys/un.h>
 
-int gjc_os_watcher_new(void)
+gjc_os_result gjc_os_watcher_new(void)
 {
     int fd;
     GJC_OS_CALL(fd, "watcher_new", NULL, inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
     return gjc_os_above_stdio(fd);
 }
 
-int gjc_os_watch(int watcher, const char *path)
+gjc_os_result gjc_os_watch(gjc_os_handle watcher, const char *path)
 {
     /* Unlinking a file that is still open shows only as a change of its link count. */
     const uint32_t events = IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF | IN_CLOSE_WRITE | IN_MODIFY;
@@ -44,7 +44,7 @@ bool gjc_os_watcher_drain(int watcher)
     return false;
 }
 
-int gjc_os_bell_new(void)
+gjc_os_result gjc_os_bell_new(void)
 {
     int fd;
     GJC_OS_CALL(fd, "bell_new", NULL, socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -60,7 +60,7 @@ static socklen_t bell_address(const char *name, struct sockaddr_un *address)
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
 }
 
-int gjc_os_bell_name(int bell, const char *name)
+gjc_os_result gjc_os_bell_name(gjc_os_handle bell, const char *name)
 {
     struct sockaddr_un address;
     const socklen_t size = bell_address(name, &address);
@@ -84,14 +84,14 @@ char gjc_os_bell_hear(int bell)
     return message;
 }
 
-int gjc_os_timer_new(void)
+gjc_os_result gjc_os_timer_new(void)
 {
     int fd;
     GJC_OS_CALL(fd, "timer_new", NULL, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     return gjc_os_above_stdio(fd);
 }
 
-int gjc_os_timer_set(int timer, int64_t delay_ns)
+gjc_os_result gjc_os_timer_set(gjc_os_handle timer, int64_t delay_ns)
 {
     /* To the kernel, zero means stop. */
     const int64_t delay = delay_ns < 0 ? 0 : delay_ns == 0 ? 1 : delay_ns;
@@ -100,14 +100,14 @@ int gjc_os_timer_set(int timer, int64_t delay_ns)
     GJC_OS_RETURN("timer_set", NULL, timerfd_settime(timer, 0, &when, NULL));
 }
 
-int gjc_os_poller_new(void)
+gjc_os_result gjc_os_poller_new(void)
 {
     int fd;
     GJC_OS_CALL(fd, "poller_new", NULL, epoll_create1(EPOLL_CLOEXEC));
     return gjc_os_above_stdio(fd);
 }
 
-int gjc_os_poller_add(int poller, int fd)
+gjc_os_result gjc_os_poller_add(gjc_os_handle poller, gjc_os_handle fd)
 {
     GJC_OS_RETURN("poller_add", NULL,
                   epoll_ctl(poller, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}));

@@ -29,7 +29,7 @@ static int look_up(char *space, size_t size, char home[GJC_OS_PATH_MAX])
     return snprintf(home, GJC_OS_PATH_MAX, "%s", found->pw_dir) < GJC_OS_PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
-int gjc_os_account_home(char home[GJC_OS_PATH_MAX])
+gjc_os_result gjc_os_account_home(char home[GJC_OS_PATH_MAX])
 {
     for (size_t size = FIRST_SPACE;;) {
         char *space = gjc_os_realloc(NULL, size);

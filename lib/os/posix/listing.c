@@ -24,7 +24,8 @@ struct gjc_os_listing {
     _Alignas(struct kernel_entry) char entries[32768];
 };
 
-int gjc_os_listing_open(int directory, const char *path, unsigned flags, gjc_os_listing **listing)
+gjc_os_result gjc_os_listing_open(gjc_os_handle directory, const char *path, unsigned flags,
+                                  gjc_os_listing **listing)
 {
     const int fd = gjc_os_open(directory, path, flags | GJC_OS_DIRECTORY, 0);
     if (fd < 0)
@@ -40,7 +41,7 @@ int gjc_os_listing_open(int directory, const char *path, unsigned flags, gjc_os_
     return 0;
 }
 
-int gjc_os_listing_fd(const gjc_os_listing *listing)
+gjc_os_result gjc_os_listing_fd(const gjc_os_listing *listing)
 {
     return listing->fd;
 }
@@ -61,7 +62,7 @@ static enum gjc_os_type entry_type(uint8_t type)
     }
 }
 
-int gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
+gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
 {
     for (;;) {
         if (listing->position == listing->filled) {

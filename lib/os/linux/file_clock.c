@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-int gjc_os_file_clock(int64_t *now_ns)
+gjc_os_result gjc_os_file_clock(int64_t *now_ns)
 {
     struct timespec now = {0};
     int result;

@@ -56,7 +56,7 @@ enum {
     KERNEL_STATX_MOUNT_ROOT = 0x2000,
 };
 
-int gjc_os_open(int directory, const char *path, unsigned flags, uint32_t mode)
+gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode)
 {
     int native = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
     native |= flags & (GJC_OS_WRITE | GJC_OS_CREATE | GJC_OS_UNNAMED) ? O_RDWR : O_RDONLY;
@@ -111,7 +111,7 @@ static int convert(int result, const struct stat *native, gjc_os_stat *status)
     return 0;
 }
 
-int gjc_os_stat_fd(int fd, gjc_os_stat *status)
+gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
 {
     struct stat native = {0};
     int result;
@@ -119,7 +119,7 @@ int gjc_os_stat_fd(int fd, gjc_os_stat *status)
     return convert(gjc_os_never_absent(result), &native, status);
 }
 
-int gjc_os_stat_origin(int fd, gjc_os_stat *status, gjc_os_origin *origin)
+gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin)
 {
     struct kernel_statx native = {0};
     int result;
@@ -158,12 +158,12 @@ static int stat_at(int directory, const char *path, int flags, gjc_os_stat *stat
     return convert(result, &native, status);
 }
 
-int gjc_os_stat_path(int directory, const char *path, gjc_os_stat *status)
+gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os_stat *status)
 {
     return stat_at(directory, path, 0, status);
 }
 
-int gjc_os_stat_link(int directory, const char *path, gjc_os_stat *status)
+gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path, gjc_os_stat *status)
 {
     return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
 }
@@ -176,7 +176,7 @@ bool gjc_os_are_on_different_mounts(int first, int second)
     return result == -EXDEV;
 }
 
-int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind)
+gjc_os_result gjc_os_file_system_kind(const char *call, gjc_os_handle fd, uint32_t *kind)
 {
     struct statfs system = {0};
     int result;
@@ -188,28 +188,28 @@ int gjc_os_file_system_kind(const char *call, int fd, uint32_t *kind)
     return went_by_name || result == -ENOSYS ? 0 : result;
 }
 
-int gjc_os_set_mode(int fd, uint32_t mode)
+gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode)
 {
     GJC_OS_RETURN("set_mode", NULL, fchmod(fd, (mode_t)mode));
 }
 
-int gjc_os_make_directory(int directory, const char *path, uint32_t mode)
+gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode)
 {
     GJC_OS_RETURN("make_directory", path, mkdirat(directory, path, (mode_t)mode));
 }
 
-int gjc_os_remove_directory(int directory, const char *path)
+gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
 {
     GJC_OS_RETURN("remove_directory", path, unlinkat(directory, path, AT_REMOVEDIR));
 }
 
-int gjc_os_unlink(int directory, const char *path)
+gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
 {
     GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
 }
 
-int gjc_os_rename(int from_directory, const char *from, int to_directory, const char *to,
-                  enum gjc_os_rename how)
+gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                            const char *to, enum gjc_os_rename how)
 {
     if (how == GJC_OS_REPLACE)
         GJC_OS_RETURN("rename", to, renameat(from_directory, from, to_directory, to));
@@ -229,14 +229,15 @@ static int link_result(int result)
     return result == -EPERM || result == -ENOSYS ? -ENOTSUP : result;
 }
 
-int gjc_os_link(int from_directory, const char *from, int to_directory, const char *to)
+gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                          const char *to)
 {
     int result;
     GJC_OS_CALL(result, "link", to, linkat(from_directory, from, to_directory, to, 0));
     return link_result(result);
 }
 
-int gjc_os_link_unnamed(int fd, int directory, const char *path)
+gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, const char *path)
 {
     int result;
     GJC_OS_CALL(result, "link_unnamed", path, linkat(fd, "", directory, path, AT_EMPTY_PATH));
@@ -250,7 +251,7 @@ int gjc_os_link_unnamed(int fd, int directory, const char *path)
     return link_result(result);
 }
 
-int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MAX])
+gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char target[GJC_OS_PATH_MAX])
 {
     int length;
     GJC_OS_CALL(length, "read_link", path, (int)readlinkat(directory, path, target, GJC_OS_PATH_MAX));
@@ -261,7 +262,7 @@ int gjc_os_read_link(int directory, const char *path, char target[GJC_OS_PATH_MA
     return *path ? length : gjc_os_never_absent(length);
 }
 
-int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
+gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
 {
     int length;
     GJC_OS_CALL(length, "real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
@@ -271,7 +272,7 @@ int gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
     return length;
 }
 
-int gjc_os_working_directory(char path[GJC_OS_PATH_MAX])
+gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX])
 {
     int length;
     GJC_OS_CALL(length, "working_directory", NULL, getcwd(path, GJC_OS_PATH_MAX) ? (int)strlen(path) : -1);

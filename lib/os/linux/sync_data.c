@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-int gjc_os_sync_data(int fd)
+gjc_os_result gjc_os_sync_data(gjc_os_handle fd)
 {
     GJC_OS_RETURN("sync_data", NULL, fdatasync(fd));
 }

@@ -59,7 +59,7 @@ static int create(gjc_os_thread *thread)
     return failure == EINVAL ? create_with_signals_blocked(thread, NULL) : failure;
 }
 
-int gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_thread **thread)
+gjc_os_result gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_thread **thread)
 {
     gjc_os_thread *made = gjc_os_alloc(sizeof *made);
     if (!made)

@@ -24,7 +24,7 @@ enum {
 #define SYS_openat2 (-1)
 #endif
 
-int gjc_os_open_beneath(int directory, const char *path, bool follows_symlinks)
+gjc_os_result gjc_os_open_beneath(gjc_os_handle directory, const char *path, bool follows_symlinks)
 {
     const struct kernel_open_how how = {
         .flags = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_LARGEFILE, /* and O_RDONLY, which is 0 */

@@ -20,12 +20,12 @@ static int control(const char *call, int fd, int command, struct flock *range)
     return lock_result(result);
 }
 
-int gjc_os_lock_file(int fd)
+gjc_os_result gjc_os_lock_file(gjc_os_handle fd)
 {
     return control("lock_file", fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
 }
 
-int gjc_os_file_is_locked(int fd)
+gjc_os_result gjc_os_file_is_locked(gjc_os_handle fd)
 {
     /* Asking as a reader ignores read locks, which anyone who may open the file could leave on it. */
     struct flock range = {.l_type = F_RDLCK};
@@ -33,7 +33,7 @@ int gjc_os_file_is_locked(int fd)
     return result < 0 ? gjc_os_never_absent(result) : range.l_type != F_UNLCK;
 }
 
-int gjc_os_guard_file(int fd)
+gjc_os_result gjc_os_guard_file(gjc_os_handle fd)
 {
     int result;
     GJC_OS_CALL(result, "guard_file", NULL, flock(fd, LOCK_EX | LOCK_NB));
@@ -47,19 +47,19 @@ void gjc_os_unguard_file(int fd)
     (void)flock(fd, LOCK_UN);
 }
 
-int gjc_os_hold_offset(int fd, int64_t offset)
+gjc_os_result gjc_os_hold_offset(gjc_os_handle fd, int64_t offset)
 {
     return control("hold_offset", fd, F_OFD_SETLK,
                    &(struct flock){.l_type = F_RDLCK, .l_start = offset, .l_len = 1});
 }
 
-int gjc_os_drop_offset(int fd, int64_t offset)
+gjc_os_result gjc_os_drop_offset(gjc_os_handle fd, int64_t offset)
 {
     return control("drop_offset", fd, F_OFD_SETLK,
                    &(struct flock){.l_type = F_UNLCK, .l_start = offset, .l_len = 1});
 }
 
-int gjc_os_find_offset(int fd, int64_t low, int64_t high, int64_t *offset)
+gjc_os_result gjc_os_find_offset(gjc_os_handle fd, int64_t low, int64_t high, int64_t *offset)
 {
     struct flock range = {.l_type = F_WRLCK, .l_start = low, .l_len = high - low};
     const int result = control("find_offset", fd, F_OFD_GETLK, &range);
@@ -69,7 +69,7 @@ int gjc_os_find_offset(int fd, int64_t low, int64_t high, int64_t *offset)
     return range.l_len == 1 ? 1 : -EBUSY;
 }
 
-int gjc_os_is_local(int fd)
+gjc_os_result gjc_os_is_local(gjc_os_handle fd)
 {
     static const uint32_t local_types[] = {
         0x0000EF53, /* ext2, ext3 and ext4 */

@@ -22,7 +22,7 @@
 #define KERNEL_P_PIDFD 3
 #define KERNEL_PIDFD_SIGNAL_PROCESS_GROUP 4
 
-int gjc_os_pidfd_open(int32_t pid)
+gjc_os_result gjc_os_pidfd_open(int32_t pid)
 {
     int fd;
     GJC_OS_CALL(fd, "pidfd_open", NULL, (int)syscall(SYS_pidfd_open, pid, 0));
@@ -33,7 +33,7 @@ int gjc_os_pidfd_open(int32_t pid)
     return gjc_os_above_stdio(fd);
 }
 
-int gjc_os_pidfd_has_exited(int pidfd)
+gjc_os_result gjc_os_pidfd_has_exited(gjc_os_handle pidfd)
 {
     struct pollfd polled = {.fd = pidfd, .events = POLLIN};
     int ready;
@@ -41,7 +41,7 @@ int gjc_os_pidfd_has_exited(int pidfd)
     return polled.revents & POLLNVAL ? -EBADF : ready;
 }
 
-int gjc_os_pidfd_is_unique(int pidfd)
+gjc_os_result gjc_os_pidfd_is_unique(gjc_os_handle pidfd)
 {
     uint32_t kind;
     const int result = gjc_os_file_system_kind("pidfd_kind", pidfd, &kind);
@@ -49,14 +49,14 @@ int gjc_os_pidfd_is_unique(int pidfd)
     return result < 0 ? result : kind == KERNEL_PIDFS_MAGIC && sizeof(long) == sizeof(uint64_t);
 }
 
-int gjc_os_pidfd_namespace(int pidfd)
+gjc_os_result gjc_os_pidfd_namespace(gjc_os_handle pidfd)
 {
     int fd;
     GJC_OS_CALL(fd, "pidfd_namespace", NULL, ioctl(pidfd, KERNEL_PIDFD_GET_PID_NAMESPACE, 0));
     return gjc_os_above_stdio(fd);
 }
 
-int gjc_os_pidfd_signal(int pidfd, int signal_number)
+gjc_os_result gjc_os_pidfd_signal(gjc_os_handle pidfd, int signal_number)
 {
     GJC_OS_RETURN("pidfd_signal", NULL, syscall(SYS_pidfd_send_signal, pidfd, signal_number, NULL, 0));
 }
@@ -69,7 +69,7 @@ bool gjc_os_pidfd_has_group(int pidfd)
     return result == 0;
 }
 
-int gjc_os_signal(int32_t pid, int signal_number)
+gjc_os_result gjc_os_signal(int32_t pid, int signal_number)
 {
     if (pid <= 0)
         return -EINVAL;
@@ -82,7 +82,7 @@ static int existence(int probed)
     return probed == 0 || probed == -EPERM || probed == -EACCES ? 1 : probed == -ESRCH ? 0 : probed;
 }
 
-int gjc_os_pid_exists(int32_t pid)
+gjc_os_result gjc_os_pid_exists(int32_t pid)
 {
     if (pid <= 0)
         return -EINVAL;
@@ -91,7 +91,7 @@ int gjc_os_pid_exists(int32_t pid)
     return existence(result);
 }
 
-int gjc_os_pid_leads(int32_t pid)
+gjc_os_result gjc_os_pid_leads(int32_t pid)
 {
     int result;
     GJC_OS_CALL(result, "pid_leads", NULL, (int)syscall(SYS_tgkill, pid, pid, 0));
@@ -107,7 +107,7 @@ int64_t gjc_os_boot_moment_ns(void)
     return ((int64_t)wall.tv_sec - uptime.tv_sec) * 1000000000 + (wall.tv_nsec - uptime.tv_nsec);
 }
 
-int gjc_os_child_state(int32_t pid, int pidfd, gjc_os_ending *ending)
+gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pidfd, gjc_os_ending *ending)
 {
     const int options = WEXITED | WNOHANG | (ending ? 0 : WNOWAIT);
     siginfo_t info = {0};

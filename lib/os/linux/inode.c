@@ -35,25 +35,25 @@ static int exchange_int(const char *call, int fd, unsigned long request, uint32_
     return result;
 }
 
-int gjc_os_inode_flags(int fd, uint32_t *flags)
+gjc_os_result gjc_os_inode_flags(gjc_os_handle fd, uint32_t *flags)
 {
     *flags = 0;
     return exchange_int("inode_flags", fd, KERNEL_GET_FLAGS, flags);
 }
 
-int gjc_os_set_inode_flags(int fd, uint32_t flags)
+gjc_os_result gjc_os_set_inode_flags(gjc_os_handle fd, uint32_t flags)
 {
     return exchange_int("set_inode_flags", fd, KERNEL_SET_FLAGS, &flags);
 }
 
-int gjc_os_generation(int fd, uint32_t *generation)
+gjc_os_result gjc_os_generation(gjc_os_handle fd, uint32_t *generation)
 {
     *generation = 0;
     const int result = exchange_int("generation", fd, KERNEL_GET_GENERATION, generation);
     return gjc_os_is_unavailable(result) || result == -EBADF ? -ENOTSUP : gjc_os_never_absent(result);
 }
 
-int gjc_os_overlay_generation(int fd, uint64_t *generation)
+gjc_os_result gjc_os_overlay_generation(gjc_os_handle fd, uint64_t *generation)
 {
     struct kernel_handle handle = {.size = sizeof handle.bytes};
     int mount;
@@ -74,27 +74,27 @@ int gjc_os_overlay_generation(int fd, uint64_t *generation)
     return 0;
 }
 
-int gjc_os_set_owner(int fd, uint32_t owner, uint32_t group)
+gjc_os_result gjc_os_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t group)
 {
     GJC_OS_RETURN("set_owner", NULL, fchown(fd, owner, group));
 }
 
-int gjc_os_list_attributes(const char *path, char *names)
+gjc_os_result gjc_os_list_attributes(const char *path, char *names)
 {
     GJC_OS_RETURN("list_attributes", path, llistxattr(path, names, names ? GJC_OS_ATTRIBUTE_MAX : 0));
 }
 
-int gjc_os_get_attribute(const char *path, const char *name, char value[GJC_OS_ATTRIBUTE_MAX])
+gjc_os_result gjc_os_get_attribute(const char *path, const char *name, char value[GJC_OS_ATTRIBUTE_MAX])
 {
     GJC_OS_RETURN("get_attribute", path, lgetxattr(path, name, value, GJC_OS_ATTRIBUTE_MAX));
 }
 
-int gjc_os_set_attribute(int fd, const char *name, const char *value, size_t size)
+gjc_os_result gjc_os_set_attribute(gjc_os_handle fd, const char *name, const char *value, size_t size)
 {
     GJC_OS_RETURN("set_attribute", NULL, fsetxattr(fd, name, value, size, 0));
 }
 
-int gjc_os_remove_attribute(int fd, const char *name)
+gjc_os_result gjc_os_remove_attribute(gjc_os_handle fd, const char *name)
 {
     GJC_OS_RETURN("remove_attribute", NULL, fremovexattr(fd, name));
 }

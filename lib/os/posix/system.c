@@ -31,7 +31,7 @@ int64_t gjc_os_wall_clock_ms(void)
     return gjc_os_wall_clock_ns() / 1000000;
 }
 
-int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE])
+gjc_os_result gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SIZE])
 {
     const time_t seconds = (time_t)(wall_clock_ms / 1000);
     struct tm parts;
@@ -44,7 +44,7 @@ int gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TIMESTAMP_SI
     return 0;
 }
 
-int gjc_os_random(void *bytes, size_t size)
+gjc_os_result gjc_os_random(void *bytes, size_t size)
 {
     /* It has no short results, for the 256 bytes at most that it accepts. */
     GJC_OS_RETURN("random", NULL, getentropy(bytes, size));
@@ -60,7 +60,7 @@ uint32_t gjc_os_user(void)
     return geteuid();
 }
 
-int gjc_os_host_name(char name[GJC_OS_HOST_MAX])
+gjc_os_result gjc_os_host_name(char name[GJC_OS_HOST_MAX])
 {
     GJC_OS_RETURN("host_name", NULL, gethostname(name, GJC_OS_HOST_MAX));
 }

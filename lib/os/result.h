@@ -1,0 +1,79 @@
+/* What the functions of this layer give: a handle, a count or an answer, or a failure that has a name. */
+#ifndef GJC_OS_RESULT_H
+#define GJC_OS_RESULT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The build sets this where the system's handles are wider. Code above this layer must compile either way. */
+#ifndef GJC_OS_WORD
+#define GJC_OS_WORD int
+#endif
+
+/* Negative for a failure, which holds an outcome and the system's own code for it. Never compare two
+ * failures: ask gjc_os_is(). */
+typedef GJC_OS_WORD gjc_os_result;
+
+/* An open file, directory, process or anything else that can be closed. A function that makes one gives it as
+ * its result, so a negative value is no handle. */
+typedef GJC_OS_WORD gjc_os_handle;
+
+enum gjc_os_outcome {
+    GJC_OS_DONE,
+    GJC_OS_FAILED, /* for a reason that has no name here */
+    GJC_OS_ABSENT, /* the name does not exist */
+    GJC_OS_EXISTS, /* the name is taken */
+    GJC_OS_NO_MEMORY,
+    GJC_OS_UNSUPPORTED,   /* the system or the file system lacks the operation */
+    GJC_OS_NO_SUCH_CALL,  /* the kernel lacks the call, or a sandbox says so */
+    GJC_OS_DENIED,        /* by permissions or a sandbox */
+    GJC_OS_NOT_PERMITTED, /* it needs ownership or a privilege */
+    GJC_OS_READ_ONLY,
+    GJC_OS_NOT_DIRECTORY,
+    GJC_OS_IS_DIRECTORY,
+    GJC_OS_SYMLINK, /* one that may not be followed, or too many */
+    GJC_OS_NOT_EMPTY,
+    GJC_OS_NAME_TOO_LONG,
+    GJC_OS_OTHER_MOUNT,
+    GJC_OS_IN_USE, /* as a mount point is */
+    GJC_OS_STALE,  /* an open file is gone from its server */
+    GJC_OS_WOULD_WAIT,
+    GJC_OS_INVALID,
+    GJC_OS_TOO_LARGE,
+    GJC_OS_NO_SPACE,
+    GJC_OS_OVER_QUOTA,
+    GJC_OS_TOO_MANY_LINKS,
+    GJC_OS_NO_HANDLES, /* this process has too many */
+    GJC_OS_NO_SYSTEM_HANDLES,
+    GJC_OS_NO_DEVICE_ADDRESS,
+    GJC_OS_NO_DEVICE,
+    GJC_OS_NO_PROCESS,
+    GJC_OS_NO_CHILD,
+    GJC_OS_CANCELLED,
+    GJC_OS_NO_ATTRIBUTE,
+    GJC_OS_OUT_OF_RANGE,
+    GJC_OS_MALFORMED,
+    GJC_OS_BAD_HANDLE,
+    GJC_OS_NO_BUFFERS,
+    GJC_OS_ADDRESS_IN_USE,
+};
+
+/* A failure keeps the system's code in its low bits. Above them is its outcome, or 0 if the code implies it.
+ */
+#define GJC_OS_CODE_BITS 16
+
+/* A failure that the library found itself. */
+#define GJC_OS_FAILURE(outcome) (-((gjc_os_result)(outcome) << GJC_OS_CODE_BITS))
+
+enum gjc_os_outcome gjc_os_outcome_of(gjc_os_result result);
+
+static inline bool gjc_os_is(gjc_os_result result, enum gjc_os_outcome outcome)
+{
+    return result < 0 && gjc_os_outcome_of(result) == outcome;
+}
+
+/* The system's code for a failure, for messages and gjc_error_errno(). One that the library found gets the
+ * code that the system uses for that outcome. */
+int32_t gjc_os_native_code(gjc_os_result result);
+
+#endif
