@@ -33,6 +33,10 @@ int main(int count, char **arguments)
         system_sleep(2 * HANG_MS);
         return 0;
     }
+    if (count == 3 && strcmp(arguments[1], "create") == 0) {
+        FILE *file = fopen(arguments[2], "w");
+        return !file || fclose(file) != 0;
+    }
     if (count == 2 && strcmp(arguments[1], "exit") == 0)
         return 0;
     (void)fputs("Usage: scenarios run --a COMMAND --b COMMAND [--unshared] --expect TABLE... [FILTER]...\n"

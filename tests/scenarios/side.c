@@ -31,6 +31,17 @@ static bool start_if_absent(struct member *member, const char *directory)
     return true;
 }
 
+static void forward(struct member *member, const char *directory, const char *text, bool awaits_reply,
+                    const struct channel *driver)
+{
+    if (!start_if_absent(member, directory) || !channel_send(&member->channel, "%s", text))
+        channel_send(driver, "lost cannot reach the party: %s", strerror(errno));
+    else if (awaits_reply)
+        receive_reply(member, driver);
+    else
+        channel_send(driver, "ok");
+}
+
 int run_side(struct channel *driver, const char *directory)
 {
     static struct member members[PARTIES_MAX];
@@ -51,12 +62,8 @@ int run_side(struct channel *driver, const char *directory)
             channel_send(driver, "ok");
         } else if (strcmp(verb, "receive") == 0) {
             receive_reply(member, driver);
-        } else if (!start_if_absent(member, directory) || !channel_send(&member->channel, "%s", text)) {
-            channel_send(driver, "lost cannot reach the party: %s", strerror(errno));
-        } else if (strcmp(verb, "ask") == 0) {
-            receive_reply(member, driver);
         } else {
-            channel_send(driver, "ok");
+            forward(member, directory, text, strcmp(verb, "ask") == 0, driver);
         }
     }
     for (size_t i = 0; i < PARTIES_MAX; i++)

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define EXIT_TIMED_OUT 75
+
 static struct child child;
 static struct channel channel;
 
@@ -39,7 +41,10 @@ static gjc_status finish_program(struct call *call)
         const size_t used = strlen(call->answer);
         (void)snprintf(call->answer + used, sizeof call->answer - used, "%s%.2000s", used ? " " : "", line);
     }
-    return system_wait(&child) == 0 ? GJC_OK : PROGRAM_FAILED;
+    const int code = system_wait(&child);
+    if (code == EXIT_TIMED_OUT)
+        return GJC_ERR_TIMEOUT;
+    return code == 0 ? GJC_OK : PROGRAM_FAILED;
 }
 
 /* INPUT PROGRAM [ARGUMENT]..., where the input "-" stands for none. */
@@ -60,8 +65,8 @@ static gjc_status start(struct call *call)
     channel_send(&channel, "reset");
     if (channel_receive(&channel, call->answer, -1) == ARRIVED && strcmp(call->answer, "ok ") == 0)
         return GJC_OK;
-    finish_program(call);
-    return PROGRAM_FAILED;
+    const gjc_status status = finish_program(call);
+    return status == GJC_OK ? PROGRAM_FAILED : status;
 }
 
 /* Answers with the party's pid. */
@@ -150,8 +155,21 @@ static void process_commands(const struct parties *parties)
     struct party *party = parties->first;
     must(party, "run - gjc-proc spawn --wait -- scenarios exit");
     const struct reply identity = must(party, "process.self");
-    must(party, "run - gjc-proc check %s", identity.text);
+    const struct reply verdict = must(party, "run - gjc-proc check %s", identity.text);
+    if (strncmp(verdict.text, "alive", strlen("alive")) != 0)
+        conclude(strstr(verdict.text, "exited") ? WRONG : REFUSED, "a running process is %s", verdict.text);
     must(party, "run - gjc-proc list");
+}
+
+static void spawn_detached(const struct parties *parties)
+{
+    const struct reply reply = ask(parties->first, "run - gjc-proc spawn -- scenarios create started");
+    for (int tries = 0; !is(reply, "ok") && tries < 10; tries++) {
+        system_sleep(50);
+        if (strcmp(must(parties->second, "read started").text, "absent") != 0)
+            conclude(WRONG, "the child ran, and yet: %s", reply.text);
+    }
+    require(reply);
 }
 
 const struct area program_area = {
@@ -164,6 +182,7 @@ const struct area program_area = {
         {"program.claim", claim_commands, ALONE},
         {"program.receipt", receipt_commands, ALONE},
         {"program.registry", registry_commands, ALONE},
+        {"program.spawn", spawn_detached, ALONE},
         {"program.proc", process_commands, ALONE},
         {0},
     },

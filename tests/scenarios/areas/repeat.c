@@ -1,17 +1,26 @@
 /* Repeats any operation, for the scenarios in which two parties act at once. */
 #include "roles.h"
 
-#define READS 400
+#include <time.h>
+
+/* "Often" is this many times, or fewer where that would take longer than this. */
+#define OFTEN_COUNT 400
+#define OFTEN_SECONDS 2
 
 /* Ends at the first failure. */
 static gjc_status repeat(struct call *call, bool until_interrupted)
 {
     const struct operation *operation = find_operation(call->words[0]);
-    gjc_status status = GJC_OK;
+    const time_t start = time(NULL);
     call->words++;
-    for (int count = 0; status == GJC_OK && (until_interrupted ? !is_interrupted() : count < READS); count++)
-        status = operation->perform(call);
-    return status;
+    for (int count = 1;; count++) {
+        const gjc_status status = operation->perform(call);
+        const bool is_done = until_interrupted
+                                 ? is_interrupted()
+                                 : count == OFTEN_COUNT || difftime(time(NULL), start) >= OFTEN_SECONDS;
+        if (status != GJC_OK || is_done)
+            return status;
+    }
 }
 
 /* OPERATION [ARGUMENT]... */
