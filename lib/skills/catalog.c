@@ -15,8 +15,8 @@ struct walk {
     gjc_catalog *catalog;
     const gjc_catalog *old;
     gjc_scanner *scanner;
-    gjc_table old_shelves; /* both from a shelf's key to 1 more than the index of its latest placement */
-    gjc_table shelves;
+    gjc_map old_shelves; /* both from a shelf's key to 1 more than the index of its latest placement */
+    gjc_map shelves;
     size_t root;
     gjc_origin origin;
     char boundary[GJC_OS_PATH_MAX];
@@ -28,8 +28,8 @@ static void free_walk(struct walk *const *walk)
     if (!*walk)
         return;
     gjc_scanner_free((*walk)->scanner);
-    gjc_table_clear(&(*walk)->old_shelves);
-    gjc_table_clear(&(*walk)->shelves);
+    gjc_map_clear(&(*walk)->old_shelves);
+    gjc_map_clear(&(*walk)->shelves);
     gjc_os_free(*walk);
 }
 
@@ -41,8 +41,8 @@ static gjc_status place(struct walk *walk, const char *path, int resolution, int
     if (!key || !GJC_GROW(catalog->placements, catalog->placement_capacity, catalog->placement_count + 1))
         return GJC_ERR_NO_MEMORY;
     gjc_placement placement = {.root = walk->root, .depth = depth};
-    const uint32_t placed = gjc_table_get(&walk->shelves, key);
-    const uint32_t known = gjc_table_get(&walk->old_shelves, key);
+    const size_t placed = gjc_map_number(&walk->shelves, key);
+    const size_t known = gjc_map_number(&walk->old_shelves, key);
     if (placed && catalog->placements[placed - 1].root == walk->root)
         return GJC_OK;
     placement.is_repeat = placed != 0;
@@ -52,10 +52,10 @@ static gjc_status place(struct walk *walk, const char *path, int resolution, int
         GJC_TRY(gjc_shelf_read(walk->scanner, &walk->origin, path, resolution,
                                known ? walk->old->placements[known - 1].shelf : NULL, &placement.shelf));
     catalog->placements[catalog->placement_count++] = placement;
-    uint32_t *index = gjc_table_place(&walk->shelves, placement.shelf->key);
+    gjc_map_entry *index = gjc_map_put(&walk->shelves, placement.shelf->key);
     if (!index)
         return GJC_ERR_NO_MEMORY;
-    *index = (uint32_t)catalog->placement_count;
+    index->number = catalog->placement_count;
     return GJC_OK;
 }
 
@@ -104,12 +104,12 @@ static gjc_status walk_roots(gjc_catalog *catalog, const gjc_plan *plan, const g
                              const gjc_cancel *cancel)
 {
     __attribute__((cleanup(free_walk))) struct walk *const walk = gjc_os_alloc(sizeof *walk);
-    if (!walk || !gjc_table_reserve(&walk->old_shelves, old ? old->placement_count : 0))
+    if (!walk || !gjc_map_reserve(&walk->old_shelves, old ? old->placement_count : 0))
         return GJC_ERR_NO_MEMORY;
     walk->catalog = catalog;
     walk->old = old;
     for (size_t i = 0; old && i < old->placement_count; i++)
-        *gjc_table_place(&walk->old_shelves, old->placements[i].shelf->key) = (uint32_t)i + 1;
+        gjc_map_put(&walk->old_shelves, old->placements[i].shelf->key)->number = i + 1;
     GJC_TRY(gjc_scanner_new(plan->options->threads, plan->options->most_skills, cancel, &walk->scanner));
     for (; walk->root < plan->root_count; walk->root++)
         GJC_TRY(walk_root(walk, &plan->roots[walk->root]));
@@ -210,7 +210,7 @@ gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name, const 
     gjc_fold_identity(&identity, name, strlen(name));
     if (!gjc_buffer_reserve(&identity, 0))
         return gjc_fail_memory(error);
-    const uint32_t found = gjc_table_get(&catalog->identities, identity.data);
+    const size_t found = gjc_map_number(&catalog->identities, identity.data);
     if (!found)
         return gjc_catalog_fail_absent(catalog, name, identity.data, error);
     *skill = catalog->skills[found - 1];
@@ -244,7 +244,7 @@ void gjc_catalog_free(gjc_catalog *catalog)
     gjc_buffer_clear(&catalog->signature);
     gjc_arena_clear(&catalog->copies);
     gjc_os_free(catalog->skills);
-    gjc_table_clear(&catalog->identities);
+    gjc_map_clear(&catalog->identities);
     gjc_report_free(catalog->diagnostics);
     gjc_os_free(catalog->subjects);
     gjc_report_free(catalog->roots);

@@ -34,7 +34,7 @@ struct gjc_catalog {
     gjc_arena copies; /* the bundled skills, and the plugins of subjects */
     const gjc_skill **skills;
     size_t count;
-    gjc_table identities; /* to 1 more than an index of the skills */
+    gjc_map identities; /* to 1 more than an index of the skills */
     gjc_report *diagnostics;
     gjc_subject *subjects; /* of the last diagnostics; those before are the plan's */
     size_t subject_count;

@@ -266,8 +266,7 @@ static char *expand(const gjc_plan *plan, const char *text)
 }
 
 /* A directory that the project names is the project's: it needs its trust, and stays inside it. */
-static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc_table *seen,
-                                  gjc_error **error)
+static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc_map *seen, gjc_error **error)
 {
     const bool is_projects = rule->author == GJC_AUTHOR_PROJECT;
     const char *text = rule->text;
@@ -283,12 +282,12 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
         return gjc_plan_note(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
                              "the project's skills.customDirectories may name nothing outside %s: %s",
                              plan->project, root.path);
-    uint32_t *sources = gjc_table_place(seen, root.path);
+    gjc_map_entry *sources = gjc_map_put(seen, root.path);
     if (!sources)
         return gjc_fail_memory(error);
-    if (*sources & (uint32_t)root.source)
+    if (sources->number & (size_t)root.source)
         return GJC_OK;
-    *sources |= (uint32_t)root.source;
+    sources->number |= (size_t)root.source;
     return add_named(plan, root, "custom", "a directory of skills.customDirectories", error);
 }
 
@@ -323,7 +322,7 @@ static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
         GJC_TRY(add_gjc_roots(plan, &home, source, error));
         GJC_TRY(add_other_layouts(plan, source, false, error));
     }
-    GJC_AUTO_TABLE seen = {0};
+    GJC_AUTO_MAP seen = {0};
     for (size_t i = 0; i < plan->rule_count; i++)
         if (plan->rules[i].kind == GJC_RULE_CUSTOM_DIRECTORY)
             GJC_TRY(add_custom_root(plan, &plan->rules[i], &seen, error));

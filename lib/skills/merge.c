@@ -28,9 +28,9 @@ struct merge {
     const gjc_cancel *cancel;
     struct candidate *candidates; /* in the catalog's order */
     size_t count;
-    gjc_table files; /* from a stamp to 1 more than an index of the candidates */
-    gjc_table reserved;
-    gjc_table reported;                 /* paths of skipped files, and identities of import candidates */
+    gjc_map files; /* from a stamp to 1 more than an index of the candidates */
+    gjc_map reserved;
+    gjc_map reported;                   /* paths of skipped files, and identities of import candidates */
     size_t code_counts[GJC_CODE_COUNT]; /* with those past the limit */
     gjc_buffer message;
     gjc_buffer name;
@@ -40,9 +40,9 @@ struct merge {
 static void clear_merge(struct merge *merge)
 {
     gjc_os_free(merge->candidates);
-    gjc_table_clear(&merge->files);
-    gjc_table_clear(&merge->reserved);
-    gjc_table_clear(&merge->reported);
+    gjc_map_clear(&merge->files);
+    gjc_map_clear(&merge->reserved);
+    gjc_map_clear(&merge->reported);
     gjc_buffer_clear(&merge->message);
     gjc_buffer_clear(&merge->name);
     gjc_buffer_clear(&merge->scratch);
@@ -87,13 +87,12 @@ static gjc_status count_omitted(struct merge *merge)
 }
 
 /* Adds a key to a set, and finds whether it is new there. */
-static gjc_status enter(gjc_table *set, const char *key, bool *is_new)
+static gjc_status enter(gjc_map *set, const char *key, bool *is_new)
 {
-    uint32_t *is_there = gjc_table_place(set, key);
-    if (!is_there)
+    const size_t count = set->count;
+    if (!gjc_map_put(set, key))
         return GJC_ERR_NO_MEMORY;
-    *is_new = !*is_there;
-    *is_there = 1;
+    *is_new = set->count > count;
     return GJC_OK;
 }
 
@@ -214,7 +213,7 @@ static gjc_status gather_all(struct merge *merge)
             if (!catalog->placements[i].is_repeat &&
                 (merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
                 GJC_TRY(gather(merge, &catalog->placements[i]));
-    gjc_table_clear(&merge->reported);
+    gjc_map_clear(&merge->reported);
     qsort(merge->candidates, merge->count, sizeof *merge->candidates, compare_candidates);
     return GJC_OK;
 }
@@ -223,14 +222,14 @@ static gjc_status gather_all(struct merge *merge)
 static enum gjc_skill_code judge(struct merge *merge, const gjc_skill *skill)
 {
     const gjc_plan *plan = merge->plan;
-    if (gjc_table_get(&merge->reserved, identity_of(skill)))
+    if (gjc_map_find(&merge->reserved, identity_of(skill)))
         return GJC_CODE_RESERVED_NAME;
     if (plan->disabled.count == 0 && plan->rule_count == 0)
         return GJC_CODE_COUNT;
     gjc_buffer *name = &merge->name;
     gjc_buffer_set_length(name, 0);
     gjc_fold_compose(name, gjc_skill_name(skill), strlen(gjc_skill_name(skill)));
-    if (!gjc_buffer_reserve(name, 0) || gjc_table_get(&plan->disabled, name->data))
+    if (!gjc_buffer_reserve(name, 0) || gjc_map_find(&plan->disabled, name->data))
         return GJC_CODE_DISABLED;
 
     unsigned asking = 0;
@@ -267,7 +266,7 @@ static bool is_same_file(const gjc_skill *a, const gjc_skill *b)
 }
 
 /* Whether all that there is to say of this file was said when it was reached before. */
-static bool is_repeat(const struct merge *merge, const gjc_skill *skill, uint32_t earlier)
+static bool is_repeat(const struct merge *merge, const gjc_skill *skill, size_t earlier)
 {
     const struct candidate *first = earlier ? &merge->candidates[earlier - 1] : NULL;
     return first && is_same_file(first->skill, skill) &&
@@ -279,24 +278,24 @@ static gjc_status consider(struct merge *merge, uint32_t index)
     struct candidate *candidate = &merge->candidates[index];
     const gjc_skill *skill = candidate->skill;
     if (candidate->stamp) {
-        uint32_t *reached = gjc_table_place(&merge->files, candidate->stamp);
-        if (!reached || is_repeat(merge, skill, *reached))
+        gjc_map_entry *reached = gjc_map_put(&merge->files, candidate->stamp);
+        if (!reached || is_repeat(merge, skill, reached->number))
             return reached ? GJC_OK : GJC_ERR_NO_MEMORY;
-        *reached = index + 1;
+        reached->number = index + 1;
         const enum gjc_skill_code code = judge(merge, skill);
         if (merge->name.failed || merge->scratch.failed)
             return GJC_ERR_NO_MEMORY;
         if (code != GJC_CODE_COUNT)
             return say_dropped(merge, skill, code);
     }
-    uint32_t *holder = gjc_table_place(&merge->catalog->identities, identity_of(skill));
+    gjc_map_entry *holder = gjc_map_put(&merge->catalog->identities, identity_of(skill));
     if (!holder)
         return GJC_ERR_NO_MEMORY;
-    if (*holder)
+    if (holder->number)
         return say(merge, GJC_CODE_SHADOWED, skill, "skill \"%s\" is dropped, as it is shadowed by %s: %s",
-                   gjc_skill_name(skill), gjc_skill_path(merge->candidates[*holder - 1].skill),
+                   gjc_skill_name(skill), gjc_skill_path(merge->candidates[holder->number - 1].skill),
                    gjc_skill_path(skill));
-    *holder = index + 1;
+    holder->number = index + 1;
     candidate->is_accepted = true;
     return GJC_OK;
 }
@@ -316,7 +315,7 @@ static gjc_status offer_import(struct merge *merge, const gjc_skill *skill, cons
 {
     bool is_new = false;
     GJC_TRY(enter(&merge->reported, identity_of(skill), &is_new));
-    if (!is_new || gjc_table_get(&merge->catalog->identities, identity_of(skill)))
+    if (!is_new || gjc_map_find(&merge->catalog->identities, identity_of(skill)))
         return GJC_OK;
     const bool is_users = root->source == GJC_SOURCE_USER;
     if (!is_users && merge->plan->imports_leave)
@@ -344,8 +343,8 @@ static gjc_status choose(struct merge *merge)
 {
     const size_t ranks = merge->plan->root_count + 1;
     GJC_AUTO_FREE uint32_t *firsts = gjc_os_alloc((ranks + merge->count) * sizeof *firsts);
-    if (!firsts || !gjc_table_reserve(&merge->files, merge->count) ||
-        !gjc_table_reserve(&merge->catalog->identities, merge->count))
+    if (!firsts || !gjc_map_reserve(&merge->files, merge->count) ||
+        !gjc_map_reserve(&merge->catalog->identities, merge->count))
         return GJC_ERR_NO_MEMORY;
     uint32_t *nexts = firsts + ranks;
     for (uint32_t i = (uint32_t)merge->count; i > 0; i--) {
@@ -386,7 +385,7 @@ gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const g
             continue;
         catalog->skills[catalog->count++] = skill;
         if (catalog->count != i + 1)
-            *gjc_table_place(&catalog->identities, identity_of(skill)) = (uint32_t)catalog->count;
+            gjc_map_put(&catalog->identities, identity_of(skill))->number = catalog->count;
         if (skill->warnings)
             GJC_TRY(say_warnings(&merge, skill));
     }

@@ -24,7 +24,7 @@ void gjc_plan_clear(gjc_plan *plan)
     gjc_os_free(plan->roots);
     gjc_os_free(plan->rules);
     gjc_os_free(plan->strings);
-    gjc_table_clear(&plan->disabled);
+    gjc_map_clear(&plan->disabled);
     gjc_report_free(plan->diagnostics);
     gjc_report_free(plan->watched);
     gjc_buffer_clear(&plan->signature);
@@ -77,18 +77,13 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
         gjc_fold_compose(&copy, text, strlen(text));
     if (!gjc_buffer_reserve(&copy, 0))
         return gjc_fail_memory(error);
-    if (kind == GJC_RULE_DISABLE && gjc_table_get(&plan->disabled, copy.data))
+    if (kind == GJC_RULE_DISABLE && gjc_map_find(&plan->disabled, copy.data))
         return GJC_OK;
     gjc_plan_rule rule = {.kind = kind, .author = author};
     GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(copy.data, copy.length), &rule.text, error));
     sign(plan, kind + 8 * (int)author, rule.text);
-    if (kind == GJC_RULE_DISABLE) {
-        uint32_t *is_disabled = gjc_table_place(&plan->disabled, rule.text);
-        if (!is_disabled)
-            return gjc_fail_memory(error);
-        *is_disabled = 1;
-        return GJC_OK;
-    }
+    if (kind == GJC_RULE_DISABLE)
+        return gjc_map_put(&plan->disabled, rule.text) ? GJC_OK : gjc_fail_memory(error);
     if (plan->rule_count == RULES_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL,
                         "there are more globs and custom directories than the limit of %d", RULES_MAX);

@@ -3,12 +3,12 @@
 #define GJC_SKILLS_PLAN_H
 
 #include "base/json_reader.h"
+#include "base/map.h"
 #include "paths/ancestors.h"
 #include "paths/paths.h"
 #include "skills/codes.h"
 #include "skills/glob.h"
 #include "skills/options.h"
-#include "skills/table.h"
 
 #define GJC_SETTINGS_MAX ((size_t)4 * 1024 * 1024)
 
@@ -64,7 +64,7 @@ typedef struct gjc_plan {
     size_t rule_count;
     size_t rule_capacity;
     size_t glob_bytes;
-    gjc_table disabled;
+    gjc_map disabled;
     gjc_report *diagnostics;
     size_t note_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
     gjc_report *watched;

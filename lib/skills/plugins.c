@@ -14,7 +14,7 @@
 struct search {
     gjc_plan *plan;
     gjc_plugin_roots *found;
-    gjc_table project_ids;
+    gjc_map project_ids;
     const char *project; /* both resolved: where the project's list may place a plugin */
     const char *cache;
     const char *list; /* the file that is being read */
@@ -145,15 +145,13 @@ static gjc_status add_entry(struct search *search, const char *id, const json_t 
                             "is skipped, since the project's list places it neither in the project nor among "
                             "the user's installed plugins",
                             error);
-        uint32_t *is_taken = gjc_table_place(&search->project_ids, id);
-        if (!is_taken)
+        if (!gjc_map_put(&search->project_ids, id))
             return gjc_fail_memory(error);
-        *is_taken = 1;
     }
     return gjc_plan_is_open(search->plan, source) ? add_plugin(search, id, installed, root, error) : GJC_OK;
 }
 
-/* The ids in the search's table are borrowed from *list. */
+/* The ids in the search's map are borrowed from *list. */
 static gjc_status read_list(struct search *search, const char *directory, int32_t level, json_t **list,
                             gjc_error **error)
 {
@@ -176,7 +174,7 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
         if (!at || at == id || strlen(id) > ID_MAX || !at[1] || !json_is_array(entries))
             GJC_TRY(complain(search, search->list, id, "is not a plugin@marketplace with a list of entries",
                              error));
-        else if (level == GJC_SOURCE_PROJECT || !gjc_table_get(&search->project_ids, id))
+        else if (level == GJC_SOURCE_PROJECT || !gjc_map_find(&search->project_ids, id))
             for (size_t i = 0; i < json_array_size(entries); i++)
                 GJC_TRY(add_entry(search, id, json_array_get(entries, i), error));
     }
@@ -218,7 +216,7 @@ static gjc_status find_anchor(gjc_plan *plan, char **anchor, gjc_error **error)
 
 static void clear_search(struct search *search)
 {
-    gjc_table_clear(&search->project_ids);
+    gjc_map_clear(&search->project_ids);
 }
 
 gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plugin_roots *found,

@@ -2,13 +2,13 @@
 
 #include "base/cancel.h"
 #include "base/deadline.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "os/system.h"
 #include "os/thread.h"
 #include "skills/fold.h"
 #include "skills/options.h"
-#include "skills/table.h"
 #include "skills/visit.h"
 
 #define STICKY 01000
@@ -126,13 +126,13 @@ static void inherit(gjc_child *child, const gjc_shelf *old, size_t index)
 
 static gjc_os_result inherit_by_name(gjc_shelf *shelf, const gjc_shelf *old)
 {
-    GJC_AUTO_TABLE indices = {0};
-    if (!gjc_table_reserve(&indices, old->count))
+    GJC_AUTO_MAP indices = {0};
+    if (!gjc_map_reserve(&indices, old->count))
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     for (size_t i = 0; i < old->count; i++)
-        *gjc_table_place(&indices, old->names.data + old->children[i].name) = (uint32_t)i + 1;
+        gjc_map_put(&indices, old->names.data + old->children[i].name)->number = i + 1;
     for (gjc_child *child = shelf->children; child < shelf->children + shelf->count; child++) {
-        const uint32_t found = gjc_table_get(&indices, shelf->names.data + child->name);
+        const size_t found = gjc_map_number(&indices, shelf->names.data + child->name);
         if (found && old->children[found - 1].type == child->type)
             inherit(child, old, found - 1);
     }

@@ -37,7 +37,7 @@ void gjc_visitor_clear(gjc_visitor *visitor)
         gjc_buffer_clear(&visitor->visits[i].content);
     }
     gjc_arena_clear(&visitor->records);
-    gjc_table_clear(&visitor->listed);
+    gjc_map_clear(&visitor->listed);
     gjc_os_free(visitor->other_names);
     gjc_arena_clear(&visitor->listed_paths);
 }
@@ -263,7 +263,7 @@ static gjc_os_result list_other_names(const char *directory, struct gjc_other_na
 static gjc_os_result list_other_names_once(gjc_visitor *visitor, const char *directory,
                                            struct gjc_other_names *found)
 {
-    const uint32_t known = gjc_table_get(&visitor->listed, directory);
+    const size_t known = gjc_map_number(&visitor->listed, directory);
     if (known) {
         *found = visitor->other_names[known - 1];
         return 0;
@@ -273,13 +273,13 @@ static gjc_os_result list_other_names_once(gjc_visitor *visitor, const char *dir
         return result;
     const size_t count = visitor->listed.count;
     const char *key = gjc_arena_copy(&visitor->listed_paths, directory, strlen(directory) + 1);
-    uint32_t *index = key && GJC_GROW(visitor->other_names, visitor->other_names_capacity, count + 1)
-                          ? gjc_table_place(&visitor->listed, key)
-                          : NULL;
+    gjc_map_entry *index = key && GJC_GROW(visitor->other_names, visitor->other_names_capacity, count + 1)
+                               ? gjc_map_put(&visitor->listed, key)
+                               : NULL;
     if (!index)
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     visitor->other_names[count] = *found;
-    *index = (uint32_t)count + 1;
+    index->number = count + 1;
     return 0;
 }
 

@@ -2,9 +2,9 @@
 #ifndef GJC_SKILLS_VISIT_H
 #define GJC_SKILLS_VISIT_H
 
+#include "base/map.h"
 #include "skills/fence.h"
 #include "skills/links.h"
-#include "skills/table.h"
 
 /* The directory that is being read. Threads share it, and none changes it. */
 typedef struct gjc_shelf_site {
@@ -42,7 +42,7 @@ typedef struct gjc_visitor {
     gjc_visit visits[GJC_VISIT_BATCH];
     gjc_arena records;
     bool found_change;
-    gjc_table listed; /* from the path of a directory that a link led to, to 1 more than an index of these: */
+    gjc_map listed; /* from the path of a directory that a link led to, to 1 more than an index of these: */
     struct gjc_other_names *other_names;
     size_t other_names_capacity;
     gjc_arena listed_paths;
