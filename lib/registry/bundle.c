@@ -78,7 +78,7 @@ static gjc_status record(struct compiler *compiler, const char *path, gjc_buffer
     if (content || !json_object_get(records, path)) {
         gjc_bundle_file file;
         GJC_TRY(gjc_bundle_files_read(compiler->files, path, &file, content, error));
-        GJC_TRY(gjc_value_set(records, path, new_record(path, &file), error));
+        GJC_TRY(gjc_object_set(records, path, new_record(path, &file), error));
     }
     *recorded = json_object_get(records, path);
     return content ? spend(compiler, content->length, error) : GJC_OK;
@@ -118,8 +118,8 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
     if (!path)
         return gjc_fail_memory(error);
     if (gjc_text_mark_length(content->data, content->length) > 0)
-        GJC_TRY(gjc_value_set(bundle->with_bom, declared, json_true(), error));
-    const gjc_status status = gjc_value_parse(content, path, value, error);
+        GJC_TRY(gjc_object_set(bundle->with_bom, declared, json_true(), error));
+    const gjc_status status = gjc_plugin_parse_json(content, path, value, error);
     if (status != GJC_ERR_CORRUPT)
         return status;
     gjc_error_set_code(error, code);
@@ -130,13 +130,13 @@ static gjc_status refer(struct compiler *compiler, const char *binding, const js
                         json_t *references, json_t *seen, gjc_error **error)
 {
     const char *text = gjc_json_as_text(path);
-    if (!gjc_value_has_text(path) || json_object_get(seen, text))
+    if (!gjc_shape_is_nonblank(path) || json_object_get(seen, text))
         return GJC_OK;
     GJC_TRY(spend(compiler, WORK_OF_REFERENCE + 2 * json_string_length(path), error));
     const json_t *file;
     GJC_TRY(record(compiler, text, NULL, &file, error));
-    GJC_TRY(gjc_value_set(seen, text, json_true(), error));
-    return gjc_value_append(references,
+    GJC_TRY(gjc_object_set(seen, text, json_true(), error));
+    return gjc_array_append(references,
                             json_pack("{so ss sO}", "extensionId",
                                       json_sprintf("subskill-tool:%s:%s", binding, text), "relativePath",
                                       text, "implementationHash", json_object_get(file, "sha256")),
@@ -178,7 +178,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     GJC_TRY(gjc_frontmatter_parse(content.data, content.length, &fields, &doubts, error));
     json_t *tools = json_object_get(fields, "tools");
     GJC_AUTO_JSON own_tools = json_is_string(tools)         ? json_pack("[O]", tools)
-                              : gjc_value_is_strings(tools) ? json_incref(tools)
+                              : gjc_shape_is_strings(tools) ? json_incref(tools)
                                                             : json_array();
     GJC_AUTO_FREE char *path = gjc_path_resolve(compiler->bundle->root, declared);
     if (!path || !own_tools)
@@ -227,8 +227,8 @@ static gjc_status add_schema(struct compiler *compiler, const json_t *tool, json
     char hash[GJC_SHA256_HEX_SIZE];
     GJC_TRY(gjc_schema_compile(declared, name, schema_path ? declared_path : bundle->manifest_path, &schema,
                                hash, error));
-    GJC_TRY(gjc_value_set(surface, "schema", schema, error));
-    return gjc_value_set(surface, "schemaHash", json_string(hash), error);
+    GJC_TRY(gjc_object_set(surface, "schema", schema, error));
+    return gjc_object_set(surface, "schemaHash", json_string(hash), error);
 }
 
 static gjc_status compile_tool(struct compiler *compiler, json_t *tool, json_t **surface, gjc_error **error)
@@ -245,8 +245,8 @@ static gjc_status compile_tool(struct compiler *compiler, json_t *tool, json_t *
     GJC_AUTO(gjc_error) caught = NULL;
     GJC_TRY(
         unless_our_limit(compiler->bundle, add_schema(compiler, tool, *surface, &caught), &caught, error));
-    GJC_TRY(gjc_value_set(*surface, "implementationHash", GJC_TAKE(hash), error));
-    return gjc_value_set(*surface, "metadataVersion", json_real(2), error);
+    GJC_TRY(gjc_object_set(*surface, "implementationHash", GJC_TAKE(hash), error));
+    return gjc_object_set(*surface, "metadataVersion", json_real(2), error);
 }
 
 static const char *fault_of_hook(const char *event, const char *phase, const char *target)
@@ -355,12 +355,12 @@ static gjc_status compile_server(struct compiler *compiler, json_t *server, json
     for (size_t i = 0; i < GJC_COUNT(keys); i++) {
         json_t *value = json_object_get(server, keys[i]);
         if (value)
-            GJC_TRY(gjc_value_set(config, keys[i], json_incref(value), error));
+            GJC_TRY(gjc_object_set(config, keys[i], json_incref(value), error));
         if (strcmp(keys[i], "sha256") != 0)
-            GJC_TRY(gjc_value_set(hashed, keys[i], value ? json_incref(value) : json_null(), error));
+            GJC_TRY(gjc_object_set(hashed, keys[i], value ? json_incref(value) : json_null(), error));
     }
     char hash[GJC_SHA256_HEX_SIZE];
-    GJC_TRY(gjc_value_hash(hashed, false, hash, error));
+    GJC_TRY(gjc_json_hash(hashed, false, hash, error));
     *surface =
         json_pack("{so ss sO ss sO}", "extensionId", json_sprintf("mcp:%s", name), "name", name, "transport",
                   json_object_get(server, "transport"), "configHash", hash, "config", config);
@@ -385,7 +385,7 @@ static gjc_status compile_appendix(struct compiler *compiler, const json_t *item
         GJC_TRY(record_item(compiler, item, &file, error));
     const double size =
         path ? json_number_value(json_object_get(file, "bytes")) : (double)json_string_length(content);
-    if (path ? size < 1 : !gjc_value_has_text(content))
+    if (path ? size < 1 : !gjc_shape_is_nonblank(content))
         return gjc_refuse(error, "invalid_appendix", bundle->manifest_path, "in %s, the appendix %s is empty",
                           bundle->manifest_path, name);
     if (content) {
@@ -433,7 +433,7 @@ static gjc_status compile_surfaces(struct compiler *compiler, gjc_error **error)
         if (json_is_string(tool))
             GJC_TRY(record(compiler, gjc_json_as_text(tool), NULL, &recorded, error));
         if (json_object_size(bundle->records) > known)
-            GJC_TRY(gjc_value_append(compiler->shared_tools, json_incref(tool), error));
+            GJC_TRY(gjc_array_append(compiler->shared_tools, json_incref(tool), error));
     }
     for (size_t i = 0; i < GJC_COUNT(steps); i++) {
         json_t *surfaces = json_object_get(bundle->surfaces, gjc_surface_kinds[i]);
@@ -443,7 +443,7 @@ static gjc_status compile_surfaces(struct compiler *compiler, gjc_error **error)
             /* Unlike our other limits, this one is not to be deferred. */
             GJC_TRY(spend(compiler, 0, error));
             if (surface)
-                GJC_TRY(gjc_value_append(surfaces, GJC_TAKE(surface), error));
+                GJC_TRY(gjc_array_append(surfaces, GJC_TAKE(surface), error));
         }
     }
     return GJC_OK;
@@ -454,7 +454,7 @@ static gjc_status list_files(gjc_bundle *bundle, const gjc_bundle_file *manifest
     GJC_AUTO_JSON files = json_array();
     json_t *records = bundle->records;
     GJC_EACH_MEMBER (pair, records)
-        GJC_TRY(gjc_value_append(files, json_incref(json_object_iter_value(pair)), error));
+        GJC_TRY(gjc_array_append(files, json_incref(json_object_iter_value(pair)), error));
     GJC_TRY(gjc_collation_sort(files, "relativePath", NULL, error));
     /* gjc starts an MCP server only if the list is in its own order. */
     const bool order_counts = json_array_size(json_object_get(bundle->surfaces, "mcps")) > 0;

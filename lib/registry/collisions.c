@@ -37,7 +37,7 @@ gjc_status gjc_collisions_hold(json_t *map, const char *key, json_t *holder, gjc
 {
     const json_t *holders = json_object_get(map, key);
     const bool is_last = holder && json_array_get(holders, json_array_size(holders) - 1) == holder;
-    return is_last ? GJC_OK : gjc_value_append_at(map, key, holder, error);
+    return is_last ? GJC_OK : gjc_object_append(map, key, holder, error);
 }
 
 gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *holder, gjc_error **error)
@@ -78,7 +78,7 @@ gjc_status gjc_collisions_check(const json_t *claims, const gjc_bundle *bundle, 
             if (json_object_get(own, claim))
                 return gjc_fail_coded(error, GJC_ERR_CONFLICT, rule->code, bundle->root,
                                       "%s declares %s twice", bundle->name, claim);
-            GJC_TRY(gjc_value_set(own, claim, json_true(), error));
+            GJC_TRY(gjc_object_set(own, claim, json_true(), error));
         }
     }
     return GJC_OK;

@@ -28,7 +28,7 @@ static gjc_status make_directory(const struct copy *copy, const char *path, gjc_
     GJC_TRY(gjc_path_make_directories(path, 0777, false, error));
     GJC_AUTO_FREE char *ancestor = gjc_text_copy(path);
     for (; !json_object_get(copy->made, ancestor); *strrchr(ancestor, '/') = '\0')
-        GJC_TRY(ancestor ? gjc_value_set(copy->made, ancestor, json_true(), error) : gjc_fail_memory(error));
+        GJC_TRY(ancestor ? gjc_object_set(copy->made, ancestor, json_true(), error) : gjc_fail_memory(error));
     return GJC_OK;
 }
 
@@ -86,7 +86,7 @@ static gjc_status copy_all(const struct copy *copy, gjc_error **error)
 gjc_status gjc_bundle_copy(gjc_bundle *bundle, const char *directory, gjc_error **error)
 {
     GJC_AUTO_JSON made = json_object();
-    GJC_TRY(gjc_value_set(made, directory, json_true(), error));
+    GJC_TRY(gjc_object_set(made, directory, json_true(), error));
     GJC_TRY(copy_all(&(struct copy){bundle, directory, made}, error));
     if (json_object_size(bundle->with_bom) == 0)
         return GJC_OK;

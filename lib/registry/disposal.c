@@ -124,7 +124,7 @@ static gjc_os_result is_mount_point(gjc_os_handle directory, int child)
 /* What is recorded beneath a directory that is not entered is not known to be missing. */
 static gjc_status keep_directory(struct disposal *disposal, const char *reason, gjc_error **error)
 {
-    GJC_TRY(gjc_value_set(disposal->skipped, disposal->path.data, json_true(), error));
+    GJC_TRY(gjc_object_set(disposal->skipped, disposal->path.data, json_true(), error));
     return keep(disposal, reason, error);
 }
 
@@ -209,7 +209,7 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directo
         json_t *hash = json_object_get(file, "sha256");
         GJC_AUTO_FREE char *path = declared ? gjc_path_resolve(disposal.former, declared) : NULL;
         if (declared && hash && (!path || gjc_path_is_within(path, disposal.former)))
-            GJC_TRY(gjc_value_set(disposal.hashes, path, json_incref(hash), error));
+            GJC_TRY(gjc_object_set(disposal.hashes, path, json_incref(hash), error));
     }
     GJC_TRY(dispose_of_entry(&disposal, directory, &(gjc_os_entry){.name = slot}, 0, error));
     json_t *unseen = disposal.hashes;

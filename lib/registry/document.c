@@ -26,7 +26,7 @@ static gjc_status read_content(const gjc_plugin_root *root, gjc_document *docume
     }
     if (status != GJC_OK)
         return gjc_error_forward(error, &caught);
-    status = gjc_value_parse(&text, root->file, &document->content, error);
+    status = gjc_plugin_parse_json(&text, root->file, &document->content, error);
     if (status == GJC_ERR_CORRUPT)
         gjc_error_set_code(error, "invalid_manifest");
     return status;

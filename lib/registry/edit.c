@@ -48,7 +48,7 @@ static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t
         if (gjc_word_is_among(gjc_json_as_text(id), GJC_WORDS(job->surface)))
             was_enabled = false;
         else
-            GJC_TRY(gjc_value_append(ids, json_incref(id), error));
+            GJC_TRY(gjc_array_append(ids, json_incref(id), error));
     }
     /* A skeleton may have inherited a disabled surface that it does not have. */
     if (was_enabled && !json_object_get(by_id, job->surface))
@@ -57,8 +57,8 @@ static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t
     if (was_enabled == job->enabled)
         return GJC_OK;
     if (!job->enabled)
-        GJC_TRY(gjc_value_append(ids, json_string(job->surface), error));
-    *disabled = gjc_value_sorted_set(ids);
+        GJC_TRY(gjc_array_append(ids, json_string(job->surface), error));
+    *disabled = gjc_json_sorted_set(ids);
     return *disabled ? GJC_OK : gjc_fail_memory(error);
 }
 
@@ -75,14 +75,14 @@ static gjc_status toggle_entry(json_t *entry, struct toggle *job, json_t *result
                               "gjc has quarantined %s, so it cannot be enabled until the plugin is replaced",
                               job->surface ? job->surface : gjc_plugin_name(entry));
     if (!value)
-        return gjc_value_append(results, json_incref(entry), error);
+        return gjc_array_append(results, json_incref(entry), error);
     char now[GJC_OS_TIMESTAMP_SIZE];
     GJC_TRY(gjc_plugin_now(now, error));
-    GJC_AUTO_JSON copy = gjc_value_copy(entry);
-    GJC_TRY(gjc_value_set(copy, job->surface ? "disabledSurfaceIds" : "enabled", GJC_TAKE(value), error));
-    GJC_TRY(gjc_value_set(copy, "updatedAt", json_string(now), error));
+    GJC_AUTO_JSON copy = gjc_json_shallow_copy(entry);
+    GJC_TRY(gjc_object_set(copy, job->surface ? "disabledSurfaceIds" : "enabled", GJC_TAKE(value), error));
+    GJC_TRY(gjc_object_set(copy, "updatedAt", json_string(now), error));
     job->is_changed = true;
-    return gjc_value_append(results, GJC_TAKE(copy), error);
+    return gjc_array_append(results, GJC_TAKE(copy), error);
 }
 
 static gjc_status toggle(gjc_registry_transaction *transaction, const char *name, const char *surface,
@@ -151,7 +151,7 @@ gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, c
     GJC_AUTO_JSON entry = NULL;
     GJC_TRY(gjc_json_parse(json, length, NULL, &entry, error));
     GJC_TRY(gjc_shape_check_entry(entry, transaction->root.scope, error));
-    if (gjc_value_depth(entry) > GJC_JSON_DEPTH_MAX - DEPTH_OF_ENTRY)
+    if (gjc_json_depth(entry) > GJC_JSON_DEPTH_MAX - DEPTH_OF_ENTRY)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry would nest a registry deeper than %d levels",
                         GJC_JSON_DEPTH_MAX);
     if (!gjc_member_text(entry, "name"))

@@ -12,7 +12,7 @@ static bool omit_key(json_t *surfaces, const char *kind, const char *key)
 {
     GJC_AUTO_JSON copies = json_array();
     GJC_EACH_ITEM (surface, json_object_get(surfaces, kind)) {
-        json_t *copy = gjc_value_copy(surface);
+        json_t *copy = gjc_json_shallow_copy(surface);
         json_object_del(copy, key);
         if (json_array_append_new(copies, copy) != 0)
             return false;
@@ -25,7 +25,7 @@ json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle)
     if (!bundle->deferred)
         return json_incref(bundle->surfaces);
     /* gjc takes a tool or hook without these keys for an old one, and rebuilds the entry. */
-    GJC_AUTO_JSON surfaces = gjc_value_copy(bundle->surfaces);
+    GJC_AUTO_JSON surfaces = gjc_json_shallow_copy(bundle->surfaces);
     return omit_key(surfaces, "tools", "metadataVersion") && omit_key(surfaces, "hooks", "implementationHash")
                ? GJC_TAKE(surfaces)
                : NULL;
@@ -37,14 +37,15 @@ json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *
     GJC_AUTO_JSON files = bundle->files ? json_incref(bundle->files) : json_array();
     GJC_AUTO_JSON surfaces = bundle->files ? gjc_plugin_surfaces_to_store(bundle) : gjc_surfaces_new();
     GJC_AUTO_JSON manifest_path = json_sprintf("%s/" GJC_MANIFEST_NAME, directory);
-    GJC_AUTO_JSON uri = gjc_value_lossy_text(source);
+    GJC_AUTO_JSON uri = gjc_json_lossy_text(source);
     /* A bundle that did not compile is known by whatever its manifest gives, if a caller can say it. */
     json_t *name = json_object_get(bundle->manifest, "name");
     json_t *version = json_object_get(bundle->manifest, "version");
-    GJC_AUTO_JSON shown_name = gjc_json_as_text(name) && gjc_value_has_text(name)
+    GJC_AUTO_JSON shown_name = gjc_json_as_text(name) && gjc_shape_is_nonblank(name)
                                    ? json_incref(name)
                                    : json_string(strrchr(directory, '/') + 1);
-    GJC_AUTO_JSON shown_version = gjc_value_has_text(version) ? json_incref(version) : json_string("unknown");
+    GJC_AUTO_JSON shown_version =
+        gjc_shape_is_nonblank(version) ? json_incref(version) : json_string("unknown");
     return json_pack("{sO sO ss sb ss sO ss s{ss sO ss} ss ss sO sO s[]}", "name", shown_name, "version",
                      shown_version, "scope", scope, "enabled", true, "pluginRoot", directory, "manifestPath",
                      manifest_path, "manifestHash", bundle->files ? bundle->manifest_hash : "", "source",
@@ -112,7 +113,8 @@ json_t *gjc_plugin_files(const json_t *entry)
 {
     json_t *files = json_object_get(entry, "copiedFiles");
     json_t *manifest_hash = json_object_get(entry, "manifestHash");
-    return json_array_size(files) == 0 && gjc_json_as_text(manifest_hash) && gjc_value_has_text(manifest_hash)
+    return json_array_size(files) == 0 && gjc_json_as_text(manifest_hash) &&
+                   gjc_shape_is_nonblank(manifest_hash)
                ? json_pack("[{ss sO}]", "relativePath", GJC_MANIFEST_NAME, "sha256", manifest_hash)
                : json_incref(files);
 }

@@ -35,7 +35,7 @@ static gjc_status refuse(const json_t *hook, const char *path, const char *fault
 /* gjc drops repeats before it takes the origins, so two spellings of one origin both stay. */
 static gjc_status add_origins(const json_t *hook, const char *path, json_t *origins, gjc_error **error)
 {
-    GJC_AUTO_JSON spellings = gjc_value_sorted_set(json_object_get(hook, "networkDestinations"));
+    GJC_AUTO_JSON spellings = gjc_json_sorted_set(json_object_get(hook, "networkDestinations"));
     if (!spellings)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (destination, spellings) {
@@ -51,7 +51,7 @@ static gjc_status add_origins(const json_t *hook, const char *path, json_t *orig
             return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
                             "the hook %s has a destination in an unusual form",
                             gjc_member_text(hook, "name"));
-        GJC_TRY(gjc_value_append(origins,
+        GJC_TRY(gjc_array_append(origins,
                                  url.port == 443
                                      ? json_sprintf("https://%s", url.host)
                                      : json_sprintf("https://%s:%u", url.host, (unsigned)url.port),
@@ -75,16 +75,16 @@ static gjc_status write_grant(const json_t *hook, unsigned granted, const json_t
     GJC_AUTO_JSON expanded = json_array();
     for (size_t i = 0; i < GJC_COUNT(operations); i++)
         if (granted & 1U << i)
-            GJC_TRY(gjc_value_append(expanded, json_string(operations[i]), error));
-    GJC_AUTO_JSON destinations = gjc_value_sorted(origins);
-    GJC_AUTO_JSON roots = gjc_value_sorted_set(json_object_get(hook, "filesystemRoots"));
+            GJC_TRY(gjc_array_append(expanded, json_string(operations[i]), error));
+    GJC_AUTO_JSON destinations = gjc_json_sorted(origins);
+    GJC_AUTO_JSON roots = gjc_json_sorted_set(json_object_get(hook, "filesystemRoots"));
     GJC_AUTO_JSON hashed = json_pack("{sO sO sO s[]}", "capabilities", expanded, "networkDestinations",
                                      destinations, "filesystemRoots", roots, "attenuateDownstream");
     char hash[GJC_SHA256_HEX_SIZE];
-    GJC_TRY(gjc_value_hash(hashed, false, hash, error));
+    GJC_TRY(gjc_json_hash(hashed, false, hash, error));
     json_t *stored =
         json_pack("{so sO sO ss sb}", "capabilities",
-                  gjc_value_sorted_set(json_object_get(hook, "capabilities")), "networkDestinations",
+                  gjc_json_sorted_set(json_object_get(hook, "capabilities")), "networkDestinations",
                   destinations, "filesystemRoots", roots, "capabilityHash", hash, "functionHook", true);
     return json_object_update_new(surface, stored) == 0 ? GJC_OK : gjc_fail_memory(error);
 }

@@ -9,9 +9,9 @@
 static gjc_status note(gjc_registry_transaction *transaction, const char *path,
                        enum gjc_commit_outcome outcome, const char *reason, gjc_error **error)
 {
-    return gjc_value_set(transaction->notes, path,
-                         json_pack("[io]", (int)outcome, reason ? gjc_value_lossy_text(reason) : json_null()),
-                         error);
+    return gjc_object_set(transaction->notes, path,
+                          json_pack("[io]", (int)outcome, reason ? gjc_json_lossy_text(reason) : json_null()),
+                          error);
 }
 
 /* GJC_OS_TYPE_UNKNOWN stands for nothing. */
@@ -212,12 +212,12 @@ static gjc_status inherit(json_t *entry, const json_t *former, const gjc_bundle 
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (id, json_object_get(former, "disabledSurfaceIds"))
         if (bundle->deferred || json_object_get(by_id, gjc_json_as_text(id)))
-            GJC_TRY(gjc_value_append(disabled, json_incref(id), error));
+            GJC_TRY(gjc_array_append(disabled, json_incref(id), error));
     json_t *installed_at = json_object_get(former, "installedAt");
     if (json_is_string(installed_at))
-        GJC_TRY(gjc_value_set(entry, "installedAt", json_incref(installed_at), error));
-    GJC_TRY(gjc_value_set(entry, "enabled", json_boolean(gjc_plugin_is_enabled(former)), error));
-    return gjc_value_set(entry, "disabledSurfaceIds", gjc_value_sorted_set(disabled), error);
+        GJC_TRY(gjc_object_set(entry, "installedAt", json_incref(installed_at), error));
+    GJC_TRY(gjc_object_set(entry, "enabled", json_boolean(gjc_plugin_is_enabled(former)), error));
+    return gjc_object_set(entry, "disabledSurfaceIds", gjc_json_sorted_set(disabled), error);
 }
 
 static gjc_status enter(gjc_registry_transaction *transaction, const struct installation *job,

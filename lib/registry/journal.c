@@ -83,8 +83,8 @@ gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **e
 gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
                               gjc_error **error)
 {
-    return gjc_value_set(journal->arriving, name,
-                         json_pack("{ss sO}", "slot", gjc_path_name(slot_path), "files", files), error);
+    return gjc_object_set(journal->arriving, name,
+                          json_pack("{ss sO}", "slot", gjc_path_name(slot_path), "files", files), error);
 }
 
 gjc_status gjc_journal_find_copy(const gjc_journal *journal, const char *name, char **path, gjc_error **error)
@@ -97,7 +97,7 @@ gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_
 {
     GJC_AUTO_JSON files = entry ? gjc_plugin_files(entry) : json_array();
     GJC_AUTO_JSON slot = json_sprintf("old-%u", journal->slots++);
-    return gjc_value_set(journal->leaving, name, json_pack("{sO sO}", "slot", slot, "files", files), error);
+    return gjc_object_set(journal->leaving, name, json_pack("{sO sO}", "slot", slot, "files", files), error);
 }
 
 static const char *slot_of(void *pair)
@@ -217,7 +217,7 @@ static json_t *sources_by_directory(const gjc_plugin_root *root, const json_t *p
         char name[GJC_FILE_NAME_SIZE];
         if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==
                 GJC_ROOT_CHILD &&
-            gjc_value_append_at(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
+            gjc_object_append(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
             return NULL;
     }
     return GJC_TAKE(sources);
@@ -231,7 +231,7 @@ static gjc_status note_sources(const gjc_journal *journal, const json_t *stored,
         GJC_EACH_MEMBER (pair, maps[i]) {
             json_t *found = json_object_get(sources, json_object_iter_key(pair));
             if (found)
-                GJC_TRY(gjc_value_set(json_object_iter_value(pair), "sources", json_incref(found), error));
+                GJC_TRY(gjc_object_set(json_object_iter_value(pair), "sources", json_incref(found), error));
         }
     }
     return sources ? GJC_OK : gjc_fail_memory(error);
@@ -243,7 +243,7 @@ static json_t *sources_before_move(const json_t *plugins)
     GJC_AUTO_JSON sources = json_object();
     GJC_EACH_ITEM (entry, plugins) {
         const char *name = gjc_plugin_root_any_child(gjc_member_text(entry, "pluginRoot"));
-        if (name && gjc_value_append_at(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
+        if (name && gjc_object_append(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
             return NULL;
     }
     return GJC_TAKE(sources);

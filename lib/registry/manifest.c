@@ -75,15 +75,15 @@ static const char *unmet(json_t *value, enum form form)
                    ? NULL
                    : "a string of up to 64 ASCII letters, digits and . _ + -, a letter or digit first";
     case TEXT:
-        return gjc_value_has_text(value) ? NULL : "a string that is not blank";
+        return gjc_shape_is_nonblank(value) ? NULL : "a string that is not blank";
     case PROSE:
-        return gjc_value_has_text(value) && !has_controls(value)
+        return gjc_shape_is_nonblank(value) && !has_controls(value)
                    ? NULL
                    : "one line of text with no control characters";
     case STRING:
         return json_is_string(value) ? NULL : "a string";
     case STRINGS:
-        return gjc_value_is_strings(value) ? NULL : "an array of strings";
+        return gjc_shape_is_strings(value) ? NULL : "an array of strings";
     case STRING_MAP:
         return is_string_map(value) ? NULL : "an object of strings";
     case PHASE:
@@ -102,9 +102,9 @@ static gjc_status check_value(const struct place *place, const char *key, json_t
     const char *need = unmet(value, form);
     if (!need)
         return GJC_OK;
-    const char *code = form == AGENT                                 ? "invalid_parent"
-                       : form == PROSE && !gjc_value_has_text(value) ? "invalid_frontmatter"
-                                                                     : place->code;
+    const char *code = form == AGENT                                    ? "invalid_parent"
+                       : form == PROSE && !gjc_shape_is_nonblank(value) ? "invalid_frontmatter"
+                                                                        : place->code;
     return gjc_refuse(error, code, place->path, "in %s, %s%s %smust be %s", place->path, place->item, key,
                       value ? "" : "is missing, and ", need);
 }
@@ -187,7 +187,7 @@ static gjc_status check_tool(const struct place *place, json_t *tool, gjc_error 
                                           {"description", PROSE, OPTIONAL},
                                           {"sha256", TEXT, OPTIONAL},
                                           {0}};
-    if (gjc_value_has_text(tool))
+    if (gjc_shape_is_nonblank(tool))
         return GJC_OK;
     if (!json_is_object(tool))
         return refuse_item(place, place->code, "must be a path or an object", error);
@@ -282,7 +282,7 @@ static gjc_status convert_server(const struct place *place, json_t *name, json_t
     if (json_object_update(server, given) != 0)
         return gjc_fail_memory(error);
     GJC_TRY(check_server(place, server, error));
-    return gjc_value_append(servers, GJC_TAKE(server), error);
+    return gjc_array_append(servers, GJC_TAKE(server), error);
 }
 
 static gjc_status convert_servers(struct place *place, json_t *manifest, gjc_error **error)
@@ -291,7 +291,7 @@ static gjc_status convert_servers(struct place *place, json_t *manifest, gjc_err
     if (!json_is_object(map))
         return gjc_refuse(error, place->code, place->path, "in %s, mcpServers must be an object",
                           place->path);
-    GJC_AUTO_JSON names = gjc_value_sorted_keys(map);
+    GJC_AUTO_JSON names = gjc_json_sorted_keys(map);
     GJC_AUTO_JSON servers = json_array();
     if (!names)
         return gjc_fail_memory(error);
@@ -299,7 +299,7 @@ static gjc_status convert_servers(struct place *place, json_t *manifest, gjc_err
         snprintf(place->item, sizeof place->item, "mcpServers.%.128s.", json_string_value(name));
         GJC_TRY(convert_server(place, name, json_object_get(map, json_string_value(name)), servers, error));
     }
-    return gjc_value_set(manifest, "mcps", GJC_TAKE(servers), error);
+    return gjc_object_set(manifest, "mcps", GJC_TAKE(servers), error);
 }
 
 static gjc_status check_keys(json_t *manifest, const char *path, gjc_error **error)

@@ -17,7 +17,7 @@ static gjc_status defer(gjc_report *deferred, const char *path, const char *reas
 
 static gjc_status mark_migrated(json_t *entry, const char *now, gjc_error **error)
 {
-    return gjc_value_set(
+    return gjc_object_set(
         entry, "migration",
         json_pack("{ss sf ss}", "status", "migrated", "metadataVersion", 2.0, "migratedAt", now), error);
 }
@@ -33,7 +33,7 @@ static gjc_status mark_failed(json_t *entry, const gjc_error *fault, json_t *sur
     if (json_equal(state, json_object_get(entry, "migration")))
         return GJC_OK;
     *changed = true;
-    return gjc_value_set(entry, "migration", GJC_TAKE(state), error);
+    return gjc_object_set(entry, "migration", GJC_TAKE(state), error);
 }
 
 static json_t *surface_of_stray(const gjc_bundle *bundle, const char *name)
@@ -75,7 +75,7 @@ static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *f
     char now[GJC_OS_TIMESTAMP_SIZE];
     GJC_TRY(gjc_plugin_now(now, error));
     json_t *entry = gjc_plugin_new(&bundle, root->scope, directory, directory, now);
-    GJC_TRY(gjc_value_append(found, entry, error));
+    GJC_TRY(gjc_array_append(found, entry, error));
     if (status == GJC_OK)
         return bundle.deferred ? defer(deferred, directory, bundle.deferred, error)
                                : mark_migrated(entry, now, error);
@@ -292,13 +292,13 @@ static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_
         GJC_AUTO_FREE char *key = NULL;
         GJC_TRY(identify_directory(entry, &key, error));
         if (key)
-            GJC_TRY(gjc_value_set(registered, key, json_true(), error));
+            GJC_TRY(gjc_object_set(registered, key, json_true(), error));
     }
     GJC_EACH_ITEM (entry, found) {
         GJC_AUTO_FREE char *key = NULL;
         GJC_TRY(identify_directory(entry, &key, error));
         if (!json_object_get(registered, key))
-            GJC_TRY(gjc_value_append(plugins, json_incref(entry), error));
+            GJC_TRY(gjc_array_append(plugins, json_incref(entry), error));
     }
     return GJC_OK;
 }
@@ -306,7 +306,7 @@ static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_
 gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, json_t *moving,
                                gjc_report *deferred, bool *changed, gjc_error **error)
 {
-    GJC_AUTO_JSON known = moving ? gjc_value_copy(moving) : json_object();
+    GJC_AUTO_JSON known = moving ? gjc_json_shallow_copy(moving) : json_object();
     if (!known)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (entry, plugins) {
@@ -315,7 +315,7 @@ gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, jso
             GJC_ROOT_CHILD) {
             if (json_object_get(moving, name))
                 continue;
-            GJC_TRY(gjc_value_set(known, name, json_true(), error));
+            GJC_TRY(gjc_object_set(known, name, json_true(), error));
         }
         GJC_TRY(migrate_entry(entry, deferred, changed, error));
     }

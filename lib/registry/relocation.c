@@ -57,7 +57,7 @@ static gjc_status note_used(const gjc_plugin_root *root, const json_t *plugins, 
         if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) !=
                 GJC_ROOT_OUTSIDE &&
             !former_child(root, entry))
-            GJC_TRY(gjc_value_set(used, name, json_true(), error));
+            GJC_TRY(gjc_object_set(used, name, json_true(), error));
     }
     return GJC_OK;
 }
@@ -72,10 +72,10 @@ static gjc_status relocate(const gjc_plugin_root *root, json_t *plugins, size_t 
         GJC_TRY(gjc_relocation_find(root, entry, &directory, error));
     if (!directory)
         return GJC_OK;
-    GJC_AUTO_JSON copy = gjc_value_copy(entry);
-    GJC_TRY(gjc_value_set(used, child, json_true(), error));
-    GJC_TRY(gjc_value_set(copy, "pluginRoot", json_string(directory), error));
-    GJC_TRY(gjc_value_set(copy, "manifestPath", json_sprintf("%s/" GJC_MANIFEST_NAME, directory), error));
+    GJC_AUTO_JSON copy = gjc_json_shallow_copy(entry);
+    GJC_TRY(gjc_object_set(used, child, json_true(), error));
+    GJC_TRY(gjc_object_set(copy, "pluginRoot", json_string(directory), error));
+    GJC_TRY(gjc_object_set(copy, "manifestPath", json_sprintf("%s/" GJC_MANIFEST_NAME, directory), error));
     return json_array_set(plugins, index, copy) == 0 ? GJC_OK : gjc_fail_memory(error);
 }
 

@@ -50,11 +50,11 @@ gjc_status gjc_roster_find_strays(gjc_roster *roster, gjc_error **error)
         char name[GJC_OS_NAME_MAX + 1];
         if (gjc_plugin_root_locate(roster->root, gjc_member_text(entry, "pluginRoot"), true, name) !=
             GJC_ROOT_OUTSIDE)
-            GJC_TRY(gjc_value_set(used, name, json_true(), error));
+            GJC_TRY(gjc_object_set(used, name, json_true(), error));
     }
     GJC_TRY(gjc_plugins_discover(roster->root, used, found, NULL, error));
     GJC_EACH_ITEM (stray, found)
-        GJC_TRY(gjc_value_append_at(strays, gjc_plugin_name(stray), stray, error));
+        GJC_TRY(gjc_object_append(strays, gjc_plugin_name(stray), stray, error));
     roster->strays = GJC_TAKE(strays);
     return GJC_OK;
 }

@@ -71,9 +71,9 @@ static json_t *unite(json_t *existing, json_t *added, const char **quirk)
 {
     if (!json_is_array(existing))
         return existing ? json_incref(existing) : upgrade(added, quirk);
-    if (!gjc_value_is_strings(existing) || !gjc_value_is_strings(added))
+    if (!gjc_shape_is_strings(existing) || !gjc_shape_is_strings(added))
         return give_up(quirk, "dependencies that are not names");
-    GJC_AUTO_JSON united = gjc_value_copy(existing);
+    GJC_AUTO_JSON united = gjc_json_shallow_copy(existing);
     GJC_AUTO_JSON seen = json_object();
     for (gjc_os_result is_added = 0; is_added <= 1; is_added++) {
         GJC_EACH_ITEM (name, is_added ? added : existing) {
@@ -133,7 +133,7 @@ static json_t *allow_null(json_t *schema)
     if (json_is_string(type) || json_is_array(type)) {
         if (names_null(type))
             return json_incref(schema);
-        GJC_AUTO_JSON types = json_is_array(type) ? gjc_value_copy(type) : json_pack("[O]", type);
+        GJC_AUTO_JSON types = json_is_array(type) ? gjc_json_shallow_copy(type) : json_pack("[O]", type);
         return json_array_append_new(types, json_string("null")) == 0 &&
                        json_object_set(schema, "type", types) == 0
                    ? json_incref(schema)
@@ -157,7 +157,7 @@ static json_t *upgrade_keyword(const char *key, json_t *value, const char **quir
         return json_sprintf("#/$defs/%s", text + strlen(OLD_REFERENCE));
     /* It is copied because the old "dependencies" are merged into it. */
     if (strcmp(key, "dependentRequired") == 0 && json_is_object(value))
-        return gjc_value_copy(value);
+        return gjc_json_shallow_copy(value);
     if (gjc_word_is_among(key, data_keywords))
         return json_incref(value);
     return upgrade(value, quirk);
@@ -207,7 +207,7 @@ static json_t *sort_keys(json_t *value, const char **quirk)
         return json_is_array(value) ? map_array(value, sort_keys, quirk) : json_incref(value);
     if (json_object_get(value, "__proto__"))
         return give_up(quirk, "a key named __proto__");
-    GJC_AUTO_JSON keys = gjc_value_sorted_keys(value);
+    GJC_AUTO_JSON keys = gjc_json_sorted_keys(value);
     GJC_AUTO_JSON result = keys ? json_object() : NULL;
     GJC_EACH_ITEM (key, keys) {
         const char *name = json_string_value(key);
@@ -270,7 +270,7 @@ static const char *fault_in_keyword(const char *key, json_t *value, int depth, g
                    : "must be null, boolean, object, array, number, integer or string, or a list of those";
     }
     if (strcmp(key, "required") == 0)
-        return gjc_value_is_strings(value) ? NULL : "must be an array of strings";
+        return gjc_shape_is_strings(value) ? NULL : "must be an array of strings";
     if (strcmp(key, "enum") == 0)
         return json_is_array(value) ? NULL : "must be an array";
     if (strcmp(key, "properties") == 0)
@@ -310,22 +310,22 @@ gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *pa
 {
     const char *quirk = NULL;
     GJC_AUTO_BUFFER where = {0};
-    const bool is_too_deep = gjc_value_depth(declared) > LEVELS_MAX;
+    const bool is_too_deep = gjc_json_depth(declared) > LEVELS_MAX;
     GJC_AUTO_JSON upgraded = is_too_deep ? NULL : upgrade(declared, &quirk);
     if (json_is_object(upgraded))
-        GJC_TRY(gjc_value_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
+        GJC_TRY(gjc_object_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
     const char *fault = upgraded ? fault_in(upgraded, 0, &where) : NULL;
     if (where.failed)
         return gjc_fail_memory(error);
     if (fault)
         return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.300s %s", tool,
                           path, where.length > 0 ? where.data + 1 : "the root", fault);
-    if (is_too_deep || gjc_value_depth(upgraded) > LEVELS_MAX)
+    if (is_too_deep || gjc_json_depth(upgraded) > LEVELS_MAX)
         quirk = "more levels than libgjc compiles";
     GJC_AUTO_JSON sorted = upgraded && !quirk ? sort_keys(upgraded, &quirk) : NULL;
     if (quirk)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "the schema of the tool %s has %s", tool, quirk);
-    GJC_TRY(gjc_value_hash(sorted, true, hash, error));
+    GJC_TRY(gjc_json_hash(sorted, true, hash, error));
     *schema = GJC_TAKE(sorted);
     return GJC_OK;
 }

@@ -10,7 +10,7 @@ gjc_status gjc_registry_new(json_t *plugins, gjc_registry **registry, gjc_error 
 {
     static const char *const outcomes[] = {"deferred", NULL};
     GJC_AUTO(gjc_registry) made = gjc_os_alloc(sizeof *made);
-    if (!made || !(made->plugins = plugins ? gjc_value_copy(plugins) : json_array()))
+    if (!made || !(made->plugins = plugins ? gjc_json_shallow_copy(plugins) : json_array()))
         return gjc_fail_memory(error);
     GJC_TRY(gjc_report_new(outcomes, &made->deferred, error));
     *registry = GJC_TAKE(made);
@@ -125,10 +125,10 @@ static json_t *sorted_pairs(const json_t *files)
         const char *hash = gjc_member_text(file, "sha256");
         GJC_AUTO_FREE char *joined = gjc_text_format("%s,%s", path, hash);
         GJC_AUTO_JSON pair = json_pack("[ss]", path, hash);
-        if (gjc_value_append_at(by_joined, joined, pair, NULL) != GJC_OK)
+        if (gjc_object_append(by_joined, joined, pair, NULL) != GJC_OK)
             return NULL;
     }
-    GJC_AUTO_JSON keys = gjc_value_sorted_keys(by_joined);
+    GJC_AUTO_JSON keys = gjc_json_sorted_keys(by_joined);
     GJC_AUTO_JSON pairs = keys ? json_array() : NULL;
     GJC_EACH_ITEM (key, keys)
         if (json_array_extend(pairs, json_object_get(by_joined, json_string_value(key))) != 0)
@@ -146,7 +146,7 @@ gjc_status gjc_registry_fingerprint(const gjc_registry *registry, size_t index, 
                                      "manifestHash", member_at(registry, index, "manifestHash"), "files",
                                      sorted_pairs(member_at(registry, index, "copiedFiles")));
     char hash[GJC_SHA256_HEX_SIZE];
-    GJC_TRY(gjc_value_hash(hashed, false, hash, error));
+    GJC_TRY(gjc_json_hash(hashed, false, hash, error));
     gjc_buffer text = {0};
     gjc_buffer_add_text(&text, hash);
     return gjc_buffer_give(&text, fingerprint, error);

@@ -53,7 +53,7 @@ static gjc_status load(gjc_registry_transaction *transaction, gjc_error **error)
 {
     GJC_TRY(gjc_document_load(&transaction->root, &transaction->document, error));
     transaction->roster = (gjc_roster){.root = &transaction->root, .plugins = transaction->document.plugins};
-    transaction->stored = gjc_value_copy(transaction->document.plugins);
+    transaction->stored = gjc_json_shallow_copy(transaction->document.plugins);
     GJC_TRY(transaction->stored ? gjc_journal_recover(&transaction->root, transaction->stored, error)
                                 : gjc_fail_memory(error));
     return gjc_relocation_apply(&transaction->root, transaction->document.plugins, &transaction->has_moved,

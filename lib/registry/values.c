@@ -4,62 +4,37 @@
 
 #include <stdlib.h>
 
-bool gjc_word_is_among(const char *word, const char *const *words)
-{
-    for (; word && *words; words++)
-        if (strcmp(word, *words) == 0)
-            return true;
-    return false;
-}
-
-bool gjc_value_has_text(const json_t *value)
-{
-    const char *text = json_string_value(value);
-    size_t length = json_string_length(value);
-    if (text)
-        gjc_text_trim(&text, &length);
-    return length > 0;
-}
-
-bool gjc_value_is_strings(const json_t *value)
-{
-    GJC_EACH_ITEM (item, value)
-        if (!json_is_string(item))
-            return false;
-    return json_is_array(value);
-}
-
-size_t gjc_value_depth(json_t *value)
+size_t gjc_json_depth(json_t *value)
 {
     size_t deepest = 0;
     void *member = json_object_iter(value);
     for (size_t i = 0; member || i < json_array_size(value); i++) {
         const size_t depth =
-            gjc_value_depth(member ? json_object_iter_value(member) : json_array_get(value, i));
+            gjc_json_depth(member ? json_object_iter_value(member) : json_array_get(value, i));
         deepest = depth > deepest ? depth : deepest;
         member = json_object_iter_next(value, member);
     }
     return deepest + (json_is_object(value) || json_is_array(value));
 }
 
-gjc_status gjc_value_set(json_t *object, const char *key, json_t *value, gjc_error **error)
+gjc_status gjc_object_set(json_t *object, const char *key, json_t *value, gjc_error **error)
 {
     return json_object_set_new_nocheck(object, key, value) == 0 ? GJC_OK : gjc_fail_memory(error);
 }
 
-gjc_status gjc_value_append(json_t *array, json_t *value, gjc_error **error)
+gjc_status gjc_array_append(json_t *array, json_t *value, gjc_error **error)
 {
     return json_array_append_new(array, value) == 0 ? GJC_OK : gjc_fail_memory(error);
 }
 
-gjc_status gjc_value_append_at(json_t *map, const char *key, json_t *value, gjc_error **error)
+gjc_status gjc_object_append(json_t *map, const char *key, json_t *value, gjc_error **error)
 {
     if (!json_object_get(map, key))
-        GJC_TRY(gjc_value_set(map, key, json_array(), error));
-    return gjc_value_append(json_object_get(map, key), json_incref(value), error);
+        GJC_TRY(gjc_object_set(map, key, json_array(), error));
+    return gjc_array_append(json_object_get(map, key), json_incref(value), error);
 }
 
-json_t *gjc_value_copy(json_t *container)
+json_t *gjc_json_shallow_copy(json_t *container)
 {
     GJC_AUTO_JSON copy = json_is_array(container) ? json_array() : json_object();
     const gjc_os_result result =
@@ -67,7 +42,7 @@ json_t *gjc_value_copy(json_t *container)
     return result == 0 ? GJC_TAKE(copy) : NULL;
 }
 
-json_t *gjc_value_lossy_text(const char *bytes)
+json_t *gjc_json_lossy_text(const char *bytes)
 {
     GJC_AUTO_BUFFER text = {0};
     gjc_buffer_add_as_utf8(&text, bytes, strlen(bytes));
@@ -98,27 +73,27 @@ static json_t *sort_strings(const json_t *strings, bool keeps_repeats)
     return GJC_TAKE(sorted);
 }
 
-json_t *gjc_value_sorted(const json_t *strings)
+json_t *gjc_json_sorted(const json_t *strings)
 {
     return sort_strings(strings, true);
 }
 
-json_t *gjc_value_sorted_set(const json_t *strings)
+json_t *gjc_json_sorted_set(const json_t *strings)
 {
     return sort_strings(strings, false);
 }
 
-json_t *gjc_value_sorted_keys(json_t *object)
+json_t *gjc_json_sorted_keys(json_t *object)
 {
     GJC_AUTO_JSON keys = json_array();
     GJC_EACH_MEMBER (member, object)
         if (json_array_append_new(keys, json_string_nocheck(json_object_iter_key(member))) != 0)
             return NULL;
-    return gjc_value_sorted_set(keys);
+    return gjc_json_sorted_set(keys);
 }
 
-gjc_status gjc_value_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
-                          gjc_error **error)
+gjc_status gjc_json_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
+                         gjc_error **error)
 {
     GJC_AUTO_JSON_WRITER writer = {.keeps_key_order = keeps_key_order};
     gjc_json_value(&writer, NULL, value);
@@ -133,7 +108,7 @@ bool gjc_hash_matches(const char *given, const char *hash)
            gjc_hex_decode(hash, sizeof right, right) && memcmp(left, right, sizeof left) == 0;
 }
 
-gjc_status gjc_value_parse(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error)
+gjc_status gjc_plugin_parse_json(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error)
 {
     GJC_AUTO(gjc_error) problem = NULL;
     const gjc_status status = gjc_json_parse(text->data, text->length, path, value, &problem);

@@ -5,13 +5,11 @@
 #include "base/error.h"
 #include "base/json_reader.h"
 #include "base/sha256.h"
+#include "base/shape.h"
 #include "base/text.h"
 
 /* A fault of the bundle, which gjc would find too. No limit of ours and no failure of the system is one. */
 #define gjc_refuse(error, code, path, ...) gjc_fail_coded(error, GJC_ERR_REFUSED, code, path, __VA_ARGS__)
-
-/* A list of words that ends with NULL. */
-#define GJC_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Both loops take anything else, NULL too, for empty. This one also declares `item_index`. */
 #define GJC_EACH_ITEM(item, array)                                               \
@@ -22,36 +20,31 @@
 #define GJC_EACH_MEMBER(pair, object) \
     for (void *(pair) = json_object_iter(object); pair; (pair) = json_object_iter_next(object, pair))
 
-bool gjc_word_is_among(const char *word, const char *const *words); /* a NULL word is not */
-
-/* A string that is not blank, as JavaScript's trim() sees it. */
-bool gjc_value_has_text(const json_t *value);
-bool gjc_value_is_strings(const json_t *value);
-size_t gjc_value_depth(json_t *value);
+size_t gjc_json_depth(json_t *value);
 
 /* These take the reference to `value`, and a NULL one means that memory ran out. */
-gjc_status gjc_value_set(json_t *object, const char *key, json_t *value, gjc_error **error);
-gjc_status gjc_value_append(json_t *array, json_t *value, gjc_error **error);
+gjc_status gjc_object_set(json_t *object, const char *key, json_t *value, gjc_error **error);
+gjc_status gjc_array_append(json_t *array, json_t *value, gjc_error **error);
 
 /* Appends to the array map[key], which is made if need be. A NULL key means that memory ran out. */
-gjc_status gjc_value_append_at(json_t *map, const char *key, json_t *value, gjc_error **error);
+gjc_status gjc_object_append(json_t *map, const char *key, json_t *value, gjc_error **error);
 
 /* These give a new value, or NULL when memory runs out. jansson's own copy drops members then. */
-json_t *gjc_value_copy(json_t *container);           /* which shares the members */
-json_t *gjc_value_lossy_text(const char *bytes);     /* a byte that is not UTF-8 becomes U+FFFD */
-json_t *gjc_value_sorted(const json_t *strings);     /* in code-unit order; NULL is empty */
-json_t *gjc_value_sorted_set(const json_t *strings); /* and with no repeats */
-json_t *gjc_value_sorted_keys(json_t *object);
+json_t *gjc_json_shallow_copy(json_t *container);   /* which shares the members */
+json_t *gjc_json_lossy_text(const char *bytes);     /* a byte that is not UTF-8 becomes U+FFFD */
+json_t *gjc_json_sorted(const json_t *strings);     /* in code-unit order; NULL is empty */
+json_t *gjc_json_sorted_set(const json_t *strings); /* and with no repeats */
+json_t *gjc_json_sorted_keys(json_t *object);
 
 /* Hashes the compact text. */
-gjc_status gjc_value_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
-                          gjc_error **error);
+gjc_status gjc_json_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
+                         gjc_error **error);
 
 /* Compares a hash in either case with one of ours. A NULL one does not match. */
 bool gjc_hash_matches(const char *given, const char *hash);
 
 /* As gjc_json_parse() for a file. gjc reads bytes that are not UTF-8 as U+FFFD, so JSON that has no other
  * fault is GJC_ERR_UNSUPPORTED here. */
-gjc_status gjc_value_parse(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error);
+gjc_status gjc_plugin_parse_json(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error);
 
 #endif
