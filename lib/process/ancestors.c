@@ -1,5 +1,6 @@
 /* Walking up from a process, one look at a time. */
 #include "base/error.h"
+#include "os/system.h"
 #include "process/handle.h"
 #include "process/info.h"
 #include "process/table.h"
@@ -88,6 +89,28 @@ gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc
     table->reason = walk.reason;
     *ancestors = GJC_TAKE(table);
     return GJC_OK;
+}
+
+static uint64_t namespace_of(int32_t pid)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, pid, "ns/pid");
+    gjc_os_stat found;
+    return gjc_os_stat_path(GJC_OS_CWD, path, &found) == 0 ? found.inode : 0;
+}
+
+bool gjc_ancestors_may_cross_namespaces(const gjc_process_table *ancestors, int64_t pid, bool only_listed)
+{
+    const uint64_t ours = ancestors->realm.pid_namespace;
+    if (pid != gjc_os_pid() && namespace_of((int32_t)pid) != ours)
+        return true;
+    return !only_listed && ours != GJC_INITIAL_PID_NAMESPACE;
+}
+
+bool gjc_process_id_is_in_other_namespace(const gjc_process_id *id, const gjc_process_table *table)
+{
+    return id->realm.pid_namespace != table->realm.pid_namespace &&
+           strcmp(id->realm.boot, table->realm.boot) == 0;
 }
 
 gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_process **ancestor,

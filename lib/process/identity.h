@@ -48,6 +48,20 @@ void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNAT
 /* Whether both are proven to name one process. Their texts may differ even so: never compare those. */
 bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b);
 
+/* Whether both have the same boot, pid namespace and pid. One may still have reused the other's pid. */
+bool gjc_process_id_shares_pid(const gjc_process_id *a, const gjc_process_id *b);
+
+/* Gives 1 if the identity is known to be from a boot other than the current one, 0 if not, or a failure. */
+gjc_os_result gjc_process_id_is_from_other_boot(const gjc_process_id *id);
+
+/* gjc_process_ancestors() knows processes only by their pids in our namespace. This tells whether the table
+ * that it gave for `pid` may therefore omit an ancestor, or list one under another identity. With
+ * `only_listed`, ancestors above the top of our namespace do not count. */
+bool gjc_ancestors_may_cross_namespaces(const gjc_process_table *ancestors, int64_t pid, bool only_listed);
+
+/* Whether the identity is from the table's boot, but from another pid namespace. */
+bool gjc_process_id_is_in_other_namespace(const gjc_process_id *id, const gjc_process_table *table);
+
 gjc_judgement gjc_process_id_judge(const gjc_process_id *id);
 
 /* As gjc_process_check_pid(). */

@@ -33,10 +33,22 @@ static gjc_judgement compare(const gjc_process_id *a, const gjc_process_id *b)
     return uncertain(a->has_ticks && b->has_ticks ? "other_time_namespace" : "hidden");
 }
 
-bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b)
+bool gjc_process_id_shares_pid(const gjc_process_id *a, const gjc_process_id *b)
 {
     return a->pid == b->pid && a->realm.pid_namespace == b->realm.pid_namespace &&
-           strcmp(a->realm.boot, b->realm.boot) == 0 && compare(a, b).verdict == GJC_PROCESS_ALIVE;
+           strcmp(a->realm.boot, b->realm.boot) == 0;
+}
+
+bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b)
+{
+    return gjc_process_id_shares_pid(a, b) && compare(a, b).verdict == GJC_PROCESS_ALIVE;
+}
+
+gjc_os_result gjc_process_id_is_from_other_boot(const gjc_process_id *id)
+{
+    gjc_pid_view view;
+    const gjc_os_result result = gjc_pid_view_get(&view);
+    return result < 0 ? result : view.realm.boot[0] && strcmp(view.realm.boot, id->realm.boot) != 0;
 }
 
 gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting *sighting)

@@ -1,6 +1,7 @@
 #include "sessions/census.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "process/liveness.h"
 #include "process/table.h"
 
@@ -123,7 +124,36 @@ gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *tic
     return GJC_OK;
 }
 
-void gjc_census_clear(gjc_census *census)
+static bool is_zombie(int64_t pid, uint64_t ticks)
+{
+    gjc_pid_view view;
+    gjc_proc_stat stat;
+    return gjc_pid_view_get(&view) == 0 && view.procfs == GJC_PROCFS_OURS &&
+           gjc_proc_read_stat_of((int32_t)pid, &stat) == 0 && gjc_proc_is_zombie(&stat) &&
+           stat.ticks == ticks;
+}
+
+gjc_status gjc_recorded_pid_judge(int64_t pid, const char *incarnation, enum gjc_pid_origin origin,
+                                  gjc_pid_index *index, gjc_judgement *judgement, gjc_error **error)
+{
+    *judgement = gjc_pid_judge(pid, incarnation);
+    if (judgement->verdict != GJC_PROCESS_EXITED)
+        return GJC_OK;
+    const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
+    uint64_t ticks = 0;
+    const bool has_ticks = digits && gjc_text_to_uint64(digits + 1, strlen(digits + 1), &ticks);
+    GJC_TRY(gjc_census_take(index, error));
+    const char *doubt;
+    GJC_TRY(gjc_census_match(index, pid, has_ticks ? &ticks : NULL, &doubt, error));
+    if (!doubt && origin != GJC_PID_FROM_VISIBLE_PROCESS)
+        doubt = origin == GJC_PID_FROM_THIS_MACHINE ? index->gap : "other_machine";
+    /* A zombie with the recorded start is the recorded process, wherever else a gjc may run. */
+    if (doubt && !(has_ticks && is_zombie(pid, ticks)))
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = doubt};
+    return GJC_OK;
+}
+
+void gjc_pid_index_clear(gjc_census *census)
 {
     gjc_os_free(census->entries);
 }
