@@ -28,7 +28,7 @@ static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
     if (result != 0)
         return result < 0 ? result : 0;
     gjc_os_private_close(&lock->own.file);
-    if ((result = gjc_os_file_is_locked(view->file.fd)) != 0)
+    if ((result = gjc_os_file_is_held(view->file.fd)) != 0)
         return result < 0 ? result : 0;
     gjc_os_stat opened;
     const gjc_os_handle fd = gjc_os_private_open(&lock->own.file, lock->place.directory.fd, lock->place.name,

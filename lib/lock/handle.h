@@ -3,6 +3,7 @@
 #define GJC_LOCK_HANDLE_H
 
 #include "base/deadline.h"
+#include "lock/held.h"
 #include "lock/info.h"
 #include "lock/own_file.h"
 #include "lock/poller.h"
@@ -52,8 +53,6 @@ struct gjc_lock {
     gjc_lock_info *recovered;
     bool is_shared; /* with a child or a parent */
 };
-
-GJC_DEFINE_AUTO(gjc_lock);
 
 /* Every public call that changes a handle begins here. In a forked child it lets go of the parent's state. */
 void gjc_lock_notice_fork(gjc_lock *lock);

@@ -18,7 +18,7 @@ bool gjc_own_may_fall_back(gjc_os_result result)
 static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place)
 {
     const gjc_os_handle fd = own->file.fd;
-    const gjc_os_result locked = gjc_os_lock_file(fd);
+    const gjc_os_result locked = gjc_os_hold_file(fd);
     /* A stranger's read lock can only have come in the moment after creation, and costs just the mark. */
     if (locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) && !gjc_os_is(locked, GJC_OS_WOULD_WAIT))
         return locked;
@@ -141,7 +141,7 @@ static gjc_os_result link_to_lock(gjc_own_file *own, const gjc_lock_place *place
     if (!place->is_local)
         own->is_locked =
             gjc_os_private_open(&own->file, directory, place->name, GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0) >= 0 &&
-            gjc_os_lock_file(own->file.fd) == 0;
+            gjc_os_hold_file(own->file.fd) == 0;
     return 0;
 }
 

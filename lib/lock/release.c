@@ -140,7 +140,7 @@ gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **err
     bool goes = outcome == 0;
     if (goes && !for_both) {
         gjc_os_private_close(&lock->own.file);
-        goes = lock->own.is_locked && gjc_os_file_is_locked(view.file.fd) == 0;
+        goes = lock->own.is_locked && gjc_os_file_is_held(view.file.fd) == 0;
     }
     if (goes)
         return gjc_lock_vacate(lock, false, error);

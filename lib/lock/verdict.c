@@ -215,7 +215,7 @@ static gjc_os_result judge_open(gjc_lock_view *view)
 
     /* The mode was read before this. A holder locks before it marks, so the other order could see a mark
      * together with the moment before its lock. */
-    const gjc_os_result locked = gjc_os_file_is_locked(view->file.fd);
+    const gjc_os_result locked = gjc_os_file_is_held(view->file.fd);
     if (locked == 1)
         return GJC_REASON_KERNEL_LOCK_HELD;
     const gjc_os_result local =

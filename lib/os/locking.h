@@ -3,22 +3,10 @@
 #ifndef GJC_OS_LOCKING_H
 #define GJC_OS_LOCKING_H
 
-#include "os/result.h"
+#include "os/holders.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* A write lock on the whole file, which must be open for writing. */
-gjc_os_result gjc_os_lock_file(gjc_os_handle fd);
-
-/* Gives 1 if another description has a write lock on the file, else 0. */
-gjc_os_result gjc_os_file_is_locked(gjc_os_handle fd);
-
-/* An exclusive lock of a separate kind, which a reader may take too. */
-gjc_os_result gjc_os_guard_file(gjc_os_handle fd);
-
-/* Drops it, also for the processes that share the descriptor. */
-void gjc_os_unguard_file(gjc_os_handle fd);
 
 /* A shared lock on one offset, which a directory can carry too. */
 gjc_os_result gjc_os_hold_offset(gjc_os_handle fd, int64_t offset);
