@@ -11,6 +11,7 @@ struct gjc_error {
     const char *path;
     const char *code;
     char *details;
+    json_t *parsed_details;
 };
 
 #define STATUS(value, name, sentence) [value] = {name, {.status = (value), .message = (sentence)}}
@@ -102,6 +103,7 @@ void gjc_error_set_details(gjc_error **error, gjc_buffer *json)
 {
     if (error && !is_plain(*error)) {
         gjc_os_free((*error)->details);
+        json_decref(GJC_TAKE((*error)->parsed_details));
         (*error)->details = gjc_buffer_take(json);
     }
     gjc_buffer_clear(json);
@@ -157,6 +159,15 @@ const char *gjc_error_details(const gjc_error *error)
     return error ? error->details : NULL;
 }
 
+json_t **gjc_error_parsed_details(const gjc_error *error)
+{
+    const union {
+        const gjc_error *given;
+        gjc_error *writable;
+    } view = {error};
+    return &view.writable->parsed_details;
+}
+
 gjc_status gjc_error_to_json(const gjc_error *source, char **json, gjc_error **error)
 {
     GJC_REQUIRE(source && json, error);
@@ -181,5 +192,6 @@ void gjc_error_free(gjc_error *error)
     if (!error || is_plain(error))
         return;
     gjc_os_free(error->details);
+    json_decref(error->parsed_details);
     gjc_os_free(error);
 }

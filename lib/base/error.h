@@ -63,6 +63,9 @@ gjc_os_result gjc_error_failure(const gjc_error *error);
 void gjc_error_set_code(gjc_error **error, const char *code);
 void gjc_error_set_details(gjc_error **error, gjc_buffer *json); /* empties the buffer */
 
+/* Where gjc_error_value() caches its result, which the error frees. Only for an error with details. */
+struct json_t **gjc_error_parsed_details(const gjc_error *error);
+
 /* Changes the status of an error from a lower layer, and returns it. */
 gjc_status gjc_error_restate(gjc_error **error, gjc_status status);
 
