@@ -1,45 +1,79 @@
 #include "base/path.h"
 
 #include "base/error.h"
-#include "base/ownership.h"
 #include "base/sha256.h"
 #include "base/text.h"
+
+void gjc_path_add(gjc_buffer *path, const char *name)
+{
+    if (path->length > 0 && !gjc_os_is_separator(path->data[path->length - 1]))
+        gjc_buffer_add_char(path, GJC_OS_SEPARATOR);
+    gjc_buffer_add_text(path, name);
+}
 
 char *gjc_path_join(const char *directory, const char *name)
 {
     gjc_buffer path = {0};
     gjc_buffer_add_text(&path, directory);
-    if (*directory && !gjc_text_ends_with(directory, "/"))
-        gjc_buffer_add_char(&path, '/');
-    gjc_buffer_add_text(&path, name);
+    gjc_path_add(&path, name);
     return gjc_buffer_take(&path);
 }
 
-static size_t without_slashes(const char *path, size_t length)
+static size_t trim_separators(const char *path, size_t length)
 {
-    while (length > 1 && path[length - 1] == '/')
+    const size_t root = gjc_os_root_length(path);
+    while (length > root && gjc_os_is_separator(path[length - 1]))
         length--;
     return length;
 }
 
-char *gjc_path_parent(const char *path)
+size_t gjc_path_trimmed_length(const char *path)
 {
-    size_t length = without_slashes(path, strlen(path));
-    length = gjc_path_name_start(path, length);
-    return length == 0 ? gjc_text_copy(".") : gjc_text_copy_n(path, without_slashes(path, length));
+    return trim_separators(path, strlen(path));
+}
+
+bool gjc_path_is_root(const char *path)
+{
+    return gjc_os_is_absolute(path) && gjc_path_trimmed_length(path) == gjc_os_root_length(path);
 }
 
 size_t gjc_path_name_start(const char *path, size_t length)
 {
-    while (length > 0 && path[length - 1] != '/')
+    const size_t root = gjc_os_root_length(path);
+    while (length > root && !gjc_os_is_separator(path[length - 1]))
         length--;
     return length;
 }
 
 const char *gjc_path_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return path + gjc_path_name_start(path, strlen(path));
+}
+
+size_t gjc_path_parent_length(const char *path, size_t length)
+{
+    return trim_separators(path, gjc_path_name_start(path, trim_separators(path, length)));
+}
+
+char *gjc_path_parent(const char *path)
+{
+    const size_t length = gjc_path_parent_length(path, strlen(path));
+    return length == 0 ? gjc_text_copy(".") : gjc_text_copy_n(path, length);
+}
+
+bool gjc_path_ascend(char *path)
+{
+    const size_t length = gjc_path_parent_length(path, strlen(path));
+    if (length == 0 || gjc_path_is_root(path))
+        return false;
+    path[length] = '\0';
+    return true;
+}
+
+size_t gjc_path_next_name(const char **rest)
+{
+    *rest += strspn(*rest, gjc_os_separators);
+    return strcspn(*rest, gjc_os_separators);
 }
 
 gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **error)
@@ -47,7 +81,7 @@ gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **erro
     GJC_REQUIRE_THAT(path[0], error, "the path is empty");
     char base[GJC_OS_PATH_MAX];
     base[0] = '\0';
-    const gjc_os_result result = path[0] == '/' ? 0 : gjc_os_working_directory(base);
+    const gjc_os_result result = gjc_os_is_absolute(path) ? 0 : gjc_os_working_directory(base);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot find the working directory, to locate %s", path);
     char *joined = gjc_path_join(base, path);
@@ -59,25 +93,25 @@ gjc_status gjc_path_absolute(const char *path, char **absolute, gjc_error **erro
 
 void gjc_path_normalize(char *path)
 {
-    size_t kept = 0;
-    for (const char *rest = path; *(rest += strspn(rest, "/"));) {
-        const size_t length = strcspn(rest, "/");
-        if (length == 2 && rest[0] == '.' && rest[1] == '.') {
-            while (kept > 0 && path[--kept] != '/')
-                continue;
-        } else if (length != 1 || rest[0] != '.') {
-            path[kept++] = '/';
-            memmove(path + kept, rest, length);
+    const size_t root = gjc_os_root_length(path);
+    size_t kept = root;
+    const char *name = path + root;
+    for (size_t length; (length = gjc_path_next_name(&name)) > 0; name += length) {
+        if (length == 2 && name[0] == '.' && name[1] == '.') {
+            kept = gjc_path_parent_length(path, kept);
+        } else if (length != 1 || name[0] != '.') {
+            if (kept > root)
+                path[kept++] = GJC_OS_SEPARATOR;
+            memmove(path + kept, name, length);
             kept += length;
         }
-        rest += length;
     }
-    path[kept > 0 ? kept : 1] = '\0';
+    path[kept] = '\0';
 }
 
 char *gjc_path_resolve(const char *base, const char *path)
 {
-    char *resolved = gjc_path_join(path[0] == '/' ? "" : base, path);
+    char *resolved = gjc_path_join(gjc_os_is_absolute(path) ? "" : base, path);
     if (resolved)
         gjc_path_normalize(resolved);
     return resolved;
@@ -85,7 +119,7 @@ char *gjc_path_resolve(const char *base, const char *path)
 
 static int rank(char byte)
 {
-    return byte == '/' ? 1 : 2 * (unsigned char)byte;
+    return byte == GJC_OS_SEPARATOR ? 1 : 2 * (unsigned char)byte;
 }
 
 int gjc_path_compare(const char *a, const char *b)
@@ -99,59 +133,7 @@ bool gjc_path_is_within(const char *path, const char *root)
 {
     const size_t length = strlen(root);
     return strncmp(path, root, length) == 0 &&
-           (path[length] == '\0' || path[length] == '/' || strcmp(root, "/") == 0);
-}
-
-gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
-{
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, path, GJC_OS_DIRECTORY, 0);
-    const gjc_os_result result = fd < 0 ? fd : gjc_os_sync(fd);
-    /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
-    return gjc_os_is(result, GJC_OS_INVALID) ? 0 : result;
-}
-
-static gjc_os_result check_directory(const char *path)
-{
-    gjc_os_stat existing;
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &existing);
-    return result == 0 && existing.type != GJC_OS_TYPE_DIRECTORY ? GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY)
-                                                                 : result;
-}
-
-static gjc_os_result make_one_directory(const char *path, uint32_t mode, bool durable)
-{
-    const gjc_os_result result = gjc_ownership_make_directory(GJC_OS_CWD, path, mode);
-    if (result < 0 || !durable)
-        return gjc_os_is(result, GJC_OS_EXISTS) ? check_directory(path) : result;
-    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-}
-
-gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error)
-{
-    GJC_AUTO_FREE char *part = gjc_text_copy(path);
-    if (!part)
-        return gjc_fail_memory(error);
-    /* `part` is cut back to the deepest directory that exists, and then grows by one name at a time. */
-    const size_t whole = without_slashes(path, strlen(path));
-    size_t length = whole;
-    gjc_os_result result = check_directory(part);
-    while (gjc_os_is(result, GJC_OS_ABSENT) && length > 0) {
-        length = without_slashes(path, gjc_path_name_start(path, length));
-        part[length] = '\0';
-        result = length > 0 ? check_directory(part) : 0;
-        if (length == 1 && path[0] == '/')
-            break;
-    }
-    while (result == 0 && length < whole) {
-        const size_t start = length;
-        length += strspn(path + length, "/");
-        length += strcspn(path + length, "/");
-        memcpy(part + start, path + start, length - start);
-        part[length] = '\0';
-        result = make_one_directory(part, mode, durable);
-    }
-    return result < 0 ? gjc_fail_os(error, result, part, "cannot create the directory %s", part) : GJC_OK;
+           (path[length] == '\0' || gjc_os_is_separator(path[length]) || gjc_path_is_root(root));
 }
 
 gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error)

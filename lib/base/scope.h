@@ -45,7 +45,7 @@ static inline void *gjc_take_pointer(void *variable)
     return pointer;
 }
 
-static inline gjc_os_result gjc_take_fd(int *variable)
+static inline gjc_os_handle gjc_take_fd(gjc_os_handle *variable)
 {
     const gjc_os_handle fd = *variable;
     *variable = -1;

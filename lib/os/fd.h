@@ -40,6 +40,9 @@ gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, u
 gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size);
 gjc_os_result gjc_os_sync(gjc_os_handle fd);
 
+/* Makes the names in a directory durable. Succeeds where the file system has nothing to sync for one. */
+gjc_os_result gjc_os_sync_directory(gjc_os_handle fd);
+
 /* A flag that can be polled. Setting it is safe in a signal handler and keeps errno. */
 gjc_os_result gjc_os_event_new(void);
 void gjc_os_event_set(gjc_os_handle fd);

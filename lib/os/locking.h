@@ -4,6 +4,7 @@
 #define GJC_OS_LOCKING_H
 
 #include "os/holders.h"
+#include "os/mount.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,8 +16,5 @@ gjc_os_result gjc_os_drop_offset(gjc_os_handle fd, int64_t offset);
 /* Gives 1 and some offset from `low` to before `high` that another description holds, or 0. A lock that is
  * wider than one offset is a stranger's, and gives -EBUSY. */
 gjc_os_result gjc_os_find_offset(gjc_os_handle fd, int64_t low, int64_t high, int64_t *offset);
-
-/* Gives 1 on a file system where this kernel sees every lock and every change of a name, else 0. */
-gjc_os_result gjc_os_is_local(gjc_os_handle fd);
 
 #endif

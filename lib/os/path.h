@@ -6,10 +6,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The characters that separate names. The first is the one to write. */
+/* The separator to write. The build sets it where it differs. */
+#ifndef GJC_OS_SEPARATOR
+#define GJC_OS_SEPARATOR '/'
+#endif
+
+/* Every character that separates names. */
 extern const char gjc_os_separators[];
 
-bool gjc_os_is_separator(char character);
+static inline bool gjc_os_is_separator(char character)
+{
+    return character == GJC_OS_SEPARATOR || character == '/';
+}
 
 /* How many bytes name the path's root, with the separator after it, if any. 0 for a relative path. */
 size_t gjc_os_root_length(const char *path);

@@ -3,14 +3,12 @@
 #ifndef GJC_OS_ROUNDING_H
 #define GJC_OS_ROUNDING_H
 
-#include "os/result.h"
-
 /* Rounds to nearest until the end of the scope. */
 #define GJC_OS_ROUND_TO_NEAREST()                                                       \
     __attribute__((cleanup(gjc_os_rounding_restore), unused)) const int host_rounding = \
         gjc_os_rounding_reset()
 
-gjc_os_result gjc_os_rounding_reset(void);
+int gjc_os_rounding_reset(void);
 void gjc_os_rounding_restore(const int *mode);
 
 #endif

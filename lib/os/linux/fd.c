@@ -87,6 +87,12 @@ gjc_os_result gjc_os_sync(gjc_os_handle fd)
     GJC_OS_RETURN("sync", NULL, fsync(fd));
 }
 
+gjc_os_result gjc_os_sync_directory(gjc_os_handle fd)
+{
+    const int result = gjc_os_sync(fd);
+    return result == -EINVAL ? 0 : result;
+}
+
 gjc_os_result gjc_os_event_new(void)
 {
     int fd;

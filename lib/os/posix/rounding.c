@@ -2,7 +2,7 @@
 
 #include <fenv.h>
 
-gjc_os_result gjc_os_rounding_reset(void)
+int gjc_os_rounding_reset(void)
 {
     const int mode = fegetround();
     if (mode != FE_TONEAREST)

@@ -1,0 +1,41 @@
+/* Every answer comes from the type of the file system. */
+#include "os/mount.h"
+
+#include "os/fs.h"
+
+gjc_os_result gjc_os_is_local(gjc_os_handle fd)
+{
+    static const uint32_t local_types[] = {
+        0x0000EF53, /* ext2, ext3 and ext4 */
+        0x01021994, /* tmpfs */
+        0x794C7630, /* overlayfs */
+        0x58465342, /* xfs */
+        0x9123683E, /* btrfs */
+        0xF2F52010, /* f2fs */
+        0x2FC12FC1, /* zfs */
+        0xCA451A4E, /* bcachefs */
+        0x858458F6, /* ramfs */
+        0x3153464A, /* jfs */
+        0x24051905, /* ubifs */
+    };
+    uint32_t kind;
+    int result = gjc_os_file_system_kind("is_local", fd, &kind);
+    for (size_t i = 0; result == 0 && i < sizeof local_types / sizeof local_types[0]; i++)
+        result = kind == local_types[i];
+    return result;
+}
+
+gjc_os_result gjc_os_locks_reach_everyone(gjc_os_handle fd)
+{
+    return gjc_os_is_local(fd);
+}
+
+gjc_os_result gjc_os_lookups_are_current(gjc_os_handle fd)
+{
+    return gjc_os_is_local(fd);
+}
+
+gjc_os_result gjc_os_modes_stick(gjc_os_handle fd)
+{
+    return gjc_os_is_local(fd);
+}
