@@ -69,8 +69,16 @@ const gjc_shape gjc_shape_boolean = {.wanted = "true or false", .accepts = is_bo
 const gjc_shape gjc_shape_integer = {.wanted = "a whole number", .accepts = is_integer};
 const gjc_shape gjc_shape_array = {.wanted = "an array", .accepts = gjc_shape_is_array};
 
+/* These two are not inlined, so that the frames of the recursion stay small. */
+__attribute__((noinline)) static bool fail(gjc_shape_fault *fault, enum gjc_shape_fault_kind kind,
+                                           const gjc_shape *shape, const json_t *value)
+{
+    *fault = (gjc_shape_fault){.kind = kind, .shape = shape, .value = value};
+    return false;
+}
+
 /* The place is built backwards, as the failed checks return. This adds `key`, or `index` if that is NULL. */
-static bool fail_within(gjc_shape_fault *fault, const char *key, size_t index)
+__attribute__((noinline)) static bool fail_within(gjc_shape_fault *fault, const char *key, size_t index)
 {
     char step[sizeof fault->place];
     const char *dot = fault->place[0] && !fault->starts_with_index ? "." : "";
@@ -102,8 +110,7 @@ static bool check_keys(json_t *object, const gjc_shape *shape, gjc_shape_fault *
     for (void *pair = json_object_iter(object); pair; pair = json_object_iter_next(object, pair)) {
         const gjc_shape_member *member = find_member(shape->members, next, json_object_iter_key(pair));
         if (!member) {
-            *fault = (gjc_shape_fault){
-                .kind = GJC_SHAPE_UNKNOWN_KEY, .shape = shape, .value = json_object_iter_value(pair)};
+            fail(fault, GJC_SHAPE_UNKNOWN_KEY, shape, json_object_iter_value(pair));
             return fail_within(fault, json_object_iter_key(pair), 0);
         }
         next = member + 1;
@@ -113,18 +120,15 @@ static bool check_keys(json_t *object, const gjc_shape *shape, gjc_shape_fault *
 
 static bool check(const json_t *value, const gjc_shape *shape, int nesting, gjc_shape_fault *fault)
 {
-    if (!value || (shape && ((shape->accepts && !shape->accepts(value)) ||
-                             (shape->words && !gjc_word_is_among(gjc_json_as_text(value), shape->words))))) {
-        *fault = (gjc_shape_fault){
-            .kind = value ? GJC_SHAPE_WRONG : GJC_SHAPE_MISSING, .shape = shape, .value = value};
-        return false;
-    }
+    if (!value)
+        return fail(fault, GJC_SHAPE_MISSING, shape, NULL);
     if (!shape)
         return true;
-    if (shape->nesting_max > 0 && ++nesting > shape->nesting_max) {
-        *fault = (gjc_shape_fault){.kind = GJC_SHAPE_TOO_DEEP, .shape = shape, .value = value};
-        return false;
-    }
+    if ((shape->accepts && !shape->accepts(value)) ||
+        (shape->words && !gjc_word_is_among(gjc_json_as_text(value), shape->words)))
+        return fail(fault, GJC_SHAPE_WRONG, shape, value);
+    if (shape->nesting_max > 0 && ++nesting > shape->nesting_max)
+        return fail(fault, GJC_SHAPE_TOO_DEEP, shape, value);
     for (size_t i = 0; shape->each && i < json_array_size(value); i++)
         if (!check(json_array_get(value, i), shape->each, nesting, fault))
             return fail_within(fault, NULL, i);

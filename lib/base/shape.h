@@ -51,7 +51,7 @@ extern const gjc_shape gjc_shape_integer; /* what gjc_json_as_integer() reads */
 extern const gjc_shape gjc_shape_array;
 
 typedef struct gjc_shape_fault {
-    enum {
+    enum gjc_shape_fault_kind {
         GJC_SHAPE_WRONG,
         GJC_SHAPE_MISSING,
         GJC_SHAPE_UNKNOWN_KEY,

@@ -32,7 +32,7 @@ static struct letter next_letter(const char **text)
     const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)*text, -1, &code_point);
     *text += size > 0 ? size : 1;
     int32_t parts[4] = {0xFFFD};
-    gjc_os_handle boundary = 0;
+    int boundary = 0;
     if (size > 0)
         (void)utf8proc_decompose_char(code_point, parts, GJC_COUNT(parts), UTF8PROC_DECOMPOSE, &boundary);
     const int32_t lower = utf8proc_tolower(parts[0]);

@@ -111,7 +111,7 @@ static gjc_status dispose_of_children(struct disposal *disposal, gjc_os_handle d
 }
 
 /* Gives 1, 0 or a failure. */
-static gjc_os_result is_mount_point(gjc_os_handle directory, int child)
+static gjc_os_result is_mount_point(gjc_os_handle directory, gjc_os_handle child)
 {
     gjc_file_facts outer = {0};
     gjc_file_facts inner;
@@ -131,7 +131,7 @@ static gjc_status keep_directory(struct disposal *disposal, const char *reason, 
 static gjc_status dispose_of_entry(struct disposal *disposal, gjc_os_handle directory,
                                    const gjc_os_entry *entry, int depth, gjc_error **error)
 {
-    GJC_AUTO_FD const int child =
+    GJC_AUTO_FD const gjc_os_handle child =
         entry->type == GJC_OS_TYPE_DIRECTORY || entry->type == GJC_OS_TYPE_UNKNOWN
             ? gjc_os_open(directory, entry->name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0)
             : GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY);
@@ -177,7 +177,8 @@ static gjc_status move_remains(const struct disposal *disposal, gjc_os_handle di
     if (!parent)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_path_make_directories(parent, 0777, true, error));
-    GJC_AUTO_FD const int kept = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle kept =
+        gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     result = kept < 0 ? kept : gjc_file_rename_new(directory, slot, kept, gjc_path_name(disposal->kept));
     if (result == 0)
         result = gjc_path_sync_directory(kept, ".");

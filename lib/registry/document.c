@@ -36,7 +36,7 @@ gjc_status gjc_document_load(const gjc_plugin_root *root, gjc_document *document
 {
     gjc_document_clear(document);
     GJC_TRY(read_content(root, document, error));
-    GJC_TRY(gjc_shape_check_file(document->content, root->scope, root->file, error));
+    GJC_TRY(gjc_plugins_check_file(document->content, root->scope, root->file, error));
     document->plugins = json_object_get(document->content, "plugins");
     return gjc_collation_sort(document->plugins, "name", "pluginRoot", error);
 }

@@ -150,7 +150,7 @@ gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, c
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry is larger than a registry's limit of 64 MiB");
     GJC_AUTO_JSON entry = NULL;
     GJC_TRY(gjc_json_parse(json, length, NULL, &entry, error));
-    GJC_TRY(gjc_shape_check_entry(entry, transaction->root.scope, error));
+    GJC_TRY(gjc_plugins_check_entry(entry, transaction->root.scope, error));
     if (gjc_json_depth(entry) > GJC_JSON_DEPTH_MAX - DEPTH_OF_ENTRY)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the entry would nest a registry deeper than %d levels",
                         GJC_JSON_DEPTH_MAX);

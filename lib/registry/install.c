@@ -79,7 +79,7 @@ static gjc_status unregister(gjc_registry_transaction *transaction, const char *
     GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
     if (!entries)
         return gjc_fail_memory(error);
-    for (gjc_os_result is_stray = 0; is_stray <= 1; is_stray++)
+    for (int is_stray = 0; is_stray <= 1; is_stray++)
         GJC_EACH_ITEM (entry, is_stray ? json_object_get(transaction->roster.strays, name) : entries)
             if (!spared || !lies_in(transaction, entry, spared))
                 GJC_TRY(retire(transaction, entry, is_stray, error));

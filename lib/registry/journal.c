@@ -132,12 +132,12 @@ static gjc_status load(gjc_journal *journal, gjc_error **error)
     if (status != GJC_OK)
         return status == GJC_ERR_NOT_FOUND ? GJC_ERR_NOT_FOUND : gjc_error_forward(error, &caught);
     GJC_TRY(gjc_json_parse(text.data, text.length, path, &content, error));
-    int64_t version = 0;
     json_t *arriving = json_object_get(content, "arriving");
     json_t *leaving = json_object_get(content, "leaving");
-    if (gjc_json_as_integer(json_object_get(content, "version"), &version) && version > JOURNAL_VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "%s was left by a later release of libgjc", path);
-    if (version != JOURNAL_VERSION || !are_moves(arriving, "new-") || !are_moves(leaving, "old-"))
+    const gjc_status version = gjc_shape_require_version(content, JOURNAL_VERSION, "journal", path, NULL);
+    if (version == GJC_ERR_UNSUPPORTED)
+        return gjc_fail_later_version(error, "journal", path);
+    if (version != GJC_OK || !are_moves(arriving, "new-") || !are_moves(leaving, "old-"))
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is no journal of a transaction; remove it to go on",
                         path);
     journal->is_linked = json_is_true(json_object_get(content, "linked"));
@@ -175,7 +175,8 @@ static gjc_os_result move_children(gjc_os_handle from_directory, const char *fro
         return result;
     GJC_AUTO_FD const gjc_os_handle source =
         gjc_os_open(from_directory, from, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
-    GJC_AUTO_FD const int target = gjc_os_open(to_directory, to, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD const gjc_os_handle target =
+        gjc_os_open(to_directory, to, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     GJC_AUTO_NAMES names = {0};
     result = source < 0 ? source : target < 0 ? target : gjc_file_list(source, "", SIZE_MAX, &names);
     for (size_t i = 0; result == 0 && i < names.count; i++)

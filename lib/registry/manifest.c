@@ -4,31 +4,7 @@
 
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-enum form {
-    NAME,
-    VERSION,
-    TEXT,
-    PROSE,
-    STRING,
-    STRINGS,
-    STRING_MAP,
-    PHASE,
-    TRANSPORT,
-    AGENT,
-};
-
-enum presence {
-    OPTIONAL,
-    REQUIRED,
-};
-
-struct field {
-    const char *key; /* NULL ends a list */
-    enum form form;
-    enum presence presence;
-};
-
-/* Where a check is, for its message. */
+/* The file and item being checked, for the message, and gjc's default code for a fault there. */
 struct place {
     const char *path;
     const char *code;
@@ -44,69 +20,49 @@ static bool is_word(const json_t *value, const char *allowed, size_t longest)
     return text && length <= longest && strspn(text, ALPHANUMERIC) > 0 && strspn(text, allowed) == length;
 }
 
-static bool has_controls(const json_t *value)
+static bool is_name(const json_t *value)
+{
+    return is_word(value, ALPHANUMERIC "._-", 128);
+}
+
+static bool is_version(const json_t *value)
+{
+    return is_word(value, ALPHANUMERIC "._+-", 64);
+}
+
+static bool is_one_line(const json_t *value)
 {
     const unsigned char *text = (const unsigned char *)json_string_value(value);
     for (size_t i = 0, length = json_string_length(value); i < length; i++)
         if (text[i] < ' ' || text[i] == 0x7F || (text[i] == 0xC2 && text[i + 1] < 0xA0))
-            return true;
-    return false;
-}
-
-static bool is_string_map(json_t *value)
-{
-    GJC_EACH_MEMBER (pair, value)
-        if (!json_is_string(json_object_iter_value(pair)))
             return false;
-    return json_is_object(value);
+    return gjc_shape_is_nonblank(value);
 }
 
-/* What the value would have to be, or NULL if it is that. */
-static const char *unmet(json_t *value, enum form form)
-{
-    const char *word = gjc_json_as_text(value);
-    switch (form) {
-    case NAME:
-        return is_word(value, ALPHANUMERIC "._-", 128) ? NULL
-                                                       : "up to 128 ASCII letters, digits, dots, underscores "
-                                                         "and hyphens, a letter or digit first";
-    case VERSION:
-        return is_word(value, ALPHANUMERIC "._+-", 64)
-                   ? NULL
-                   : "a string of up to 64 ASCII letters, digits and . _ + -, a letter or digit first";
-    case TEXT:
-        return gjc_shape_is_nonblank(value) ? NULL : "a string that is not blank";
-    case PROSE:
-        return gjc_shape_is_nonblank(value) && !has_controls(value)
-                   ? NULL
-                   : "one line of text with no control characters";
-    case STRING:
-        return json_is_string(value) ? NULL : "a string";
-    case STRINGS:
-        return gjc_shape_is_strings(value) ? NULL : "an array of strings";
-    case STRING_MAP:
-        return is_string_map(value) ? NULL : "an object of strings";
-    case PHASE:
-        return gjc_word_is_among(word, GJC_WORDS("before", "after")) ? NULL : "before or after";
-    case TRANSPORT:
-        return gjc_word_is_among(word, GJC_WORDS("stdio", "http", "sse")) ? NULL : "stdio, http or sse";
-    case AGENT:
-    default:
-        return gjc_word_is_among(word, agents) ? NULL : "executor, architect, planner or critic";
-    }
-}
+static const gjc_shape name_shape = {
+    .wanted = "up to 128 ASCII letters, digits, dots, underscores and hyphens, a letter or digit first",
+    .accepts = is_name};
+static const gjc_shape version_shape = {
+    .wanted = "a string of up to 64 ASCII letters, digits and . _ + -, a letter or digit first",
+    .accepts = is_version};
+static const gjc_shape line_shape = {.wanted = "one line of text with no control characters",
+                                     .accepts = is_one_line};
+static const gjc_shape phase_shape = {.wanted = "before or after", .words = GJC_WORDS("before", "after")};
+static const gjc_shape transport_shape = {.wanted = "stdio, http or sse",
+                                          .words = GJC_WORDS("stdio", "http", "sse")};
+static const gjc_shape agent_shape = {.wanted = "executor, architect, planner or critic", .words = agents};
+static const gjc_shape headers_shape = {
+    .wanted = "an object of strings", .accepts = gjc_shape_is_object, .each = &gjc_shape_string};
 
-static gjc_status check_value(const struct place *place, const char *key, json_t *value, enum form form,
-                              gjc_error **error)
+static gjc_status refuse_value(const struct place *place, const char *key, const gjc_shape_fault *fault,
+                               gjc_error **error)
 {
-    const char *need = unmet(value, form);
-    if (!need)
-        return GJC_OK;
-    const char *code = form == AGENT                                    ? "invalid_parent"
-                       : form == PROSE && !gjc_shape_is_nonblank(value) ? "invalid_frontmatter"
-                                                                        : place->code;
+    const bool is_blank_line = fault->shape == &line_shape && !gjc_shape_is_nonblank(fault->value);
+    const char *code = fault->shape == &agent_shape ? "invalid_parent"
+                       : is_blank_line              ? "invalid_frontmatter"
+                                                    : place->code;
     return gjc_refuse(error, code, place->path, "in %s, %s%s %smust be %s", place->path, place->item, key,
-                      value ? "" : "is missing, and ", need);
+                      fault->value ? "" : "is missing, and ", fault->shape->wanted);
 }
 
 static gjc_status refuse_item(const struct place *place, const char *code, const char *fault,
@@ -116,17 +72,14 @@ static gjc_status refuse_item(const struct place *place, const char *code, const
                       place->item, fault);
 }
 
-static gjc_status check_fields(const struct place *place, json_t *object, const struct field *fields,
-                               gjc_error **error)
+static gjc_status check_fields(const struct place *place, const json_t *object,
+                               const gjc_shape_member *fields, gjc_error **error)
 {
-    if (!json_is_object(object))
-        return refuse_item(place, place->code, "must be an object", error);
-    for (; fields->key; fields++) {
-        json_t *value = json_object_get(object, fields->key);
-        if (value || fields->presence == REQUIRED)
-            GJC_TRY(check_value(place, fields->key, value, fields->form, error));
-    }
-    return GJC_OK;
+    gjc_shape_fault fault;
+    if (gjc_shape_check(object, GJC_SHAPE_OBJECT(.members = fields), &fault))
+        return GJC_OK;
+    return fault.key ? refuse_value(place, fault.place, &fault, error)
+                     : refuse_item(place, place->code, "must be an object", error);
 }
 
 /* As JavaScript's ?? chooses: the first that is neither absent nor null, else the last. */
@@ -182,32 +135,35 @@ static gjc_status check_known_keys(const struct place *place, json_t *object, co
 
 static gjc_status check_tool(const struct place *place, json_t *tool, gjc_error **error)
 {
-    static const struct field fields[] = {{"name", NAME, REQUIRED},
-                                          {"path", TEXT, REQUIRED},
-                                          {"description", PROSE, OPTIONAL},
-                                          {"sha256", TEXT, OPTIONAL},
-                                          {0}};
+    static const gjc_shape_member fields[] = {{"name", &name_shape, GJC_REQUIRED},
+                                              {"path", &gjc_shape_nonblank, GJC_REQUIRED},
+                                              {"description", &line_shape, GJC_OPTIONAL},
+                                              {"sha256", &gjc_shape_nonblank, GJC_OPTIONAL},
+                                              {0}};
     if (gjc_shape_is_nonblank(tool))
         return GJC_OK;
     if (!json_is_object(tool))
         return refuse_item(place, place->code, "must be a path or an object", error);
     GJC_TRY(check_fields(place, tool, fields, error));
     json_t *schema_path = gjc_manifest_schema_path(tool);
-    return schema_path ? check_value(place, "schemaPath", schema_path, TEXT, error) : GJC_OK;
+    gjc_shape_fault fault;
+    return !schema_path || gjc_shape_check(schema_path, &gjc_shape_nonblank, &fault)
+               ? GJC_OK
+               : refuse_value(place, "schemaPath", &fault, error);
 }
 
 static gjc_status check_hook(const struct place *place, json_t *hook, gjc_error **error)
 {
-    static const struct field fields[] = {
-        {"name", NAME, REQUIRED},
-        {"event", NAME, REQUIRED},
-        {"path", TEXT, REQUIRED},
-        {"target", NAME, OPTIONAL},
-        {"phase", PHASE, OPTIONAL},
-        {"sha256", TEXT, OPTIONAL},
-        {"capabilities", STRINGS, OPTIONAL},
-        {"networkDestinations", STRINGS, OPTIONAL},
-        {"filesystemRoots", STRINGS, OPTIONAL},
+    static const gjc_shape_member fields[] = {
+        {"name", &name_shape, GJC_REQUIRED},
+        {"event", &name_shape, GJC_REQUIRED},
+        {"path", &gjc_shape_nonblank, GJC_REQUIRED},
+        {"target", &name_shape, GJC_OPTIONAL},
+        {"phase", &phase_shape, GJC_OPTIONAL},
+        {"sha256", &gjc_shape_nonblank, GJC_OPTIONAL},
+        {"capabilities", &gjc_shape_strings, GJC_OPTIONAL},
+        {"networkDestinations", &gjc_shape_strings, GJC_OPTIONAL},
+        {"filesystemRoots", &gjc_shape_strings, GJC_OPTIONAL},
         {0},
     };
     if (present_key(hook, GJC_WORDS("matcher", "hooks", "source")))
@@ -218,15 +174,15 @@ static gjc_status check_hook(const struct place *place, json_t *hook, gjc_error 
 
 static gjc_status check_server(const struct place *place, json_t *server, gjc_error **error)
 {
-    static const struct field fields[] = {
-        {"name", NAME, REQUIRED},
-        {"transport", TRANSPORT, REQUIRED},
-        {"command", TEXT, OPTIONAL},
-        {"url", TEXT, OPTIONAL},
-        {"cwd", TEXT, OPTIONAL},
-        {"args", STRINGS, OPTIONAL},
-        {"headers", STRING_MAP, OPTIONAL},
-        {"sha256", TEXT, OPTIONAL},
+    static const gjc_shape_member fields[] = {
+        {"name", &name_shape, GJC_REQUIRED},
+        {"transport", &transport_shape, GJC_REQUIRED},
+        {"command", &gjc_shape_nonblank, GJC_OPTIONAL},
+        {"url", &gjc_shape_nonblank, GJC_OPTIONAL},
+        {"cwd", &gjc_shape_nonblank, GJC_OPTIONAL},
+        {"args", &gjc_shape_strings, GJC_OPTIONAL},
+        {"headers", &headers_shape, GJC_OPTIONAL},
+        {"sha256", &gjc_shape_nonblank, GJC_OPTIONAL},
         {0},
     };
     return check_fields(place, server, fields, error);
@@ -234,18 +190,19 @@ static gjc_status check_server(const struct place *place, json_t *server, gjc_er
 
 static gjc_status check_appendix(const struct place *place, json_t *appendix, gjc_error **error)
 {
-    static const struct field fields[] = {{"name", NAME, REQUIRED},
-                                          {"path", TEXT, OPTIONAL},
-                                          {"content", STRING, OPTIONAL},
-                                          {"sha256", TEXT, OPTIONAL},
-                                          {0}};
+    static const gjc_shape_member fields[] = {{"name", &name_shape, GJC_REQUIRED},
+                                              {"path", &gjc_shape_nonblank, GJC_OPTIONAL},
+                                              {"content", &gjc_shape_string, GJC_OPTIONAL},
+                                              {"sha256", &gjc_shape_nonblank, GJC_OPTIONAL},
+                                              {0}};
     return check_fields(place, appendix, fields, error);
 }
 
 static gjc_status check_agent_appendix(const struct place *place, json_t *appendix, gjc_error **error)
 {
+    static const gjc_shape_member fields[] = {{"agent", &agent_shape, GJC_REQUIRED}, {0}};
     GJC_TRY(check_appendix(place, appendix, error));
-    return check_value(place, "agent", json_object_get(appendix, "agent"), AGENT, error);
+    return check_fields(place, appendix, fields, error);
 }
 
 static gjc_status check_array(struct place *place, const json_t *manifest, const char *key,
@@ -265,7 +222,7 @@ static gjc_status check_array(struct place *place, const json_t *manifest, const
 static gjc_status convert_server(const struct place *place, json_t *name, json_t *given, json_t *servers,
                                  gjc_error **error)
 {
-    static const struct field fields[] = {{"type", TRANSPORT, OPTIONAL}, {0}};
+    static const gjc_shape_member fields[] = {{"type", &transport_shape, GJC_OPTIONAL}, {0}};
     GJC_TRY(check_known_keys(place, given, GJC_WORDS("type", "command", "args", "cwd", "url"), error));
     GJC_TRY(check_fields(place, given, fields, error));
     const char *type = gjc_member_text(given, "type");
@@ -318,8 +275,10 @@ static gjc_status check_keys(json_t *manifest, const char *path, gjc_error **err
 
 gjc_status gjc_manifest_check(json_t *manifest, const char *path, gjc_error **error)
 {
-    static const struct field fields[] = {
-        {"name", NAME, REQUIRED}, {"version", VERSION, REQUIRED}, {"subskills", STRINGS, OPTIONAL}, {0}};
+    static const gjc_shape_member fields[] = {{"name", &name_shape, GJC_REQUIRED},
+                                              {"version", &version_shape, GJC_REQUIRED},
+                                              {"subskills", &gjc_shape_strings, GJC_OPTIONAL},
+                                              {0}};
     struct place place = {.path = path, .code = "invalid_manifest"};
     GJC_TRY(check_keys(manifest, path, error));
     GJC_TRY(check_array(&place, manifest, "hooks", NULL, error));
@@ -381,9 +340,10 @@ static gjc_status refuse_phase(const char *path, const char *parent, gjc_error *
 
 gjc_status gjc_manifest_check_subskill(json_t *frontmatter, const char *path, gjc_error **error)
 {
-    static const struct field fields[] = {
-        {"name", NAME, REQUIRED},           {"binds_to", TEXT, REQUIRED},     {"phase", TEXT, REQUIRED},
-        {"activation_arg", NAME, REQUIRED}, {"description", PROSE, REQUIRED}, {0}};
+    static const gjc_shape_member fields[] = {
+        {"name", &name_shape, GJC_REQUIRED},          {"binds_to", &gjc_shape_nonblank, GJC_REQUIRED},
+        {"phase", &gjc_shape_nonblank, GJC_REQUIRED}, {"activation_arg", &name_shape, GJC_REQUIRED},
+        {"description", &line_shape, GJC_REQUIRED},   {0}};
     const struct place place = {.path = path, .code = "invalid_frontmatter"};
     if (json_object_size(frontmatter) == 0)
         return gjc_refuse(error, place.code, path,

@@ -63,7 +63,7 @@ static gjc_status look_and_save(const gjc_plugin_root *root, struct view *view, 
     GJC_TRY(migrate(root, view, error));
     if (!view->is_changed || view->has_moved)
         return GJC_OK;
-    GJC_TRY(gjc_shape_check_file(view->document.content, root->scope, root->file, error));
+    GJC_TRY(gjc_plugins_check_file(view->document.content, root->scope, root->file, error));
     return gjc_document_save(root, &view->document, lock, error);
 }
 

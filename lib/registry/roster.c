@@ -163,7 +163,7 @@ static gjc_status insert(gjc_roster *roster, size_t at, json_t *entries, gjc_err
 {
     GJC_TRY(gjc_collation_sort(entries, "pluginRoot", NULL, error));
     GJC_EACH_ITEM (entry, entries) {
-        GJC_TRY(gjc_shape_check_entry(entry, roster->root->scope, error));
+        GJC_TRY(gjc_plugins_check_entry(entry, roster->root->scope, error));
         if (json_array_insert(roster->plugins, at++, entry) != 0)
             return gjc_fail_memory(error);
         if (roster->users)

@@ -20,12 +20,6 @@ static const char *const definition_keywords[] = {"definitions", "$defs", NULL};
 static const char *const map_keywords[] = {"properties", "patternProperties", "dependentSchemas", NULL};
 static const char *const type_names[] = {"null",   "boolean", "object", "array",
                                          "number", "integer", "string", NULL};
-static const char *const list_keywords[] = {"anyOf", "oneOf", "allOf", "prefixItems", NULL};
-static const char *const schema_keywords[] = {
-    "items", "additionalProperties", "contains", "not", "if", "then", "else", NULL};
-static const char *const string_keywords[] = {"pattern", "$ref", NULL};
-static const char *const count_keywords[] = {"minLength",     "maxLength",     "minItems", "maxItems",
-                                             "minProperties", "maxProperties", NULL};
 
 /* The rewriting functions give a new value. NULL means that memory ran out or, if *quirk is set, that only
  * gjc can say what comes of it. They share what they do not change with their input. */
@@ -75,7 +69,7 @@ static json_t *unite(json_t *existing, json_t *added, const char **quirk)
         return give_up(quirk, "dependencies that are not names");
     GJC_AUTO_JSON united = gjc_json_shallow_copy(existing);
     GJC_AUTO_JSON seen = json_object();
-    for (gjc_os_result is_added = 0; is_added <= 1; is_added++) {
+    for (int is_added = 0; is_added <= 1; is_added++) {
         GJC_EACH_ITEM (name, is_added ? added : existing) {
             const size_t known = json_object_size(seen);
             if (json_object_setn_nocheck(seen, json_string_value(name), json_string_length(name), name) !=
@@ -222,104 +216,88 @@ static bool is_type_name(const json_t *value)
     return gjc_word_is_among(gjc_json_as_text(value), type_names);
 }
 
-/* These give what is wrong, and leave the way to it in `where`; or give NULL, and leave that as it was. */
-static const char *fault_in(json_t *schema, int depth, gjc_buffer *where);
-
-static size_t enter_member(gjc_buffer *where, void *pair)
+static bool is_type(const json_t *value)
 {
-    const size_t length = where->length;
-    gjc_buffer_add_char(where, '.');
-    gjc_buffer_add_text(where, json_object_iter_key(pair));
-    return length;
+    GJC_EACH_ITEM (item, value)
+        if (!is_type_name(item))
+            return false;
+    return is_type_name(value) || json_array_size(value) > 0;
 }
 
-static const char *fault_in_properties(json_t *properties, int depth, gjc_buffer *where)
+static bool is_count(const json_t *value)
 {
-    GJC_EACH_MEMBER (pair, properties) {
-        const size_t length = enter_member(where, pair);
-        const char *fault = fault_in(json_object_iter_value(pair), depth, where);
-        if (fault)
-            return fault;
-        gjc_buffer_set_length(where, length);
-    }
-    return json_is_object(properties) ? NULL : "must be an object";
+    int64_t count;
+    return gjc_json_as_integer(value, &count) && count >= 0;
 }
 
-static const char *fault_in_list(const json_t *list, int depth, gjc_buffer *where)
+static bool is_schema(const json_t *value)
 {
-    const size_t length = where->length;
-    GJC_EACH_ITEM (item, list) {
-        gjc_buffer_format(where, "[%zu]", item_index);
-        const char *fault = fault_in(item, depth, where);
-        if (fault)
-            return fault;
-        gjc_buffer_set_length(where, length);
-    }
-    return json_is_array(list) ? NULL : "must be an array";
+    return json_is_object(value) || json_is_boolean(value);
 }
 
-static const char *fault_in_keyword(const char *key, json_t *value, int depth, gjc_buffer *where)
-{
-    int64_t bound = 0;
-    if (strcmp(key, "type") == 0) {
-        bool is_valid = is_type_name(value) || json_array_size(value) > 0;
-        GJC_EACH_ITEM (item, value)
-            is_valid = is_valid && is_type_name(item);
-        return is_valid
-                   ? NULL
-                   : "must be null, boolean, object, array, number, integer or string, or a list of those";
-    }
-    if (strcmp(key, "required") == 0)
-        return gjc_shape_is_strings(value) ? NULL : "must be an array of strings";
-    if (strcmp(key, "enum") == 0)
-        return json_is_array(value) ? NULL : "must be an array";
-    if (strcmp(key, "properties") == 0)
-        return fault_in_properties(value, depth + 1, where);
-    if (gjc_word_is_among(key, list_keywords))
-        return fault_in_list(value, depth + 1, where);
-    if (gjc_word_is_among(key, schema_keywords))
-        return fault_in(value, depth + 1, where);
-    if (gjc_word_is_among(key, string_keywords))
-        return json_is_string(value) ? NULL : "must be a string";
-    if (gjc_word_is_among(key, count_keywords))
-        return gjc_json_as_integer(value, &bound) && bound >= 0 ? NULL : "must be a whole number, 0 or more";
-    return NULL;
-}
+static const gjc_shape schema_shape;
+static const gjc_shape list_shape = {
+    .wanted = "an array", .accepts = gjc_shape_is_array, .each = &schema_shape};
+static const gjc_shape count_shape = {.wanted = "a whole number, 0 or more", .accepts = is_count};
+static const gjc_shape type_shape = {
+    .wanted = "null, boolean, object, array, number, integer or string, or a list of those",
+    .accepts = is_type};
 
-static const char *fault_in(json_t *schema, int depth, gjc_buffer *where)
+static const gjc_shape_member keywords[] = {
+    {"type", &type_shape, GJC_OPTIONAL},
+    {"required", &gjc_shape_strings, GJC_OPTIONAL},
+    {"enum", &gjc_shape_array, GJC_OPTIONAL},
+    {"properties", GJC_SHAPE_OBJECT(.each = &schema_shape), GJC_OPTIONAL},
+    {"anyOf", &list_shape, GJC_OPTIONAL},
+    {"oneOf", &list_shape, GJC_OPTIONAL},
+    {"allOf", &list_shape, GJC_OPTIONAL},
+    {"prefixItems", &list_shape, GJC_OPTIONAL},
+    {"items", &schema_shape, GJC_OPTIONAL},
+    {"additionalProperties", &schema_shape, GJC_OPTIONAL},
+    {"contains", &schema_shape, GJC_OPTIONAL},
+    {"not", &schema_shape, GJC_OPTIONAL},
+    {"if", &schema_shape, GJC_OPTIONAL},
+    {"then", &schema_shape, GJC_OPTIONAL},
+    {"else", &schema_shape, GJC_OPTIONAL},
+    {"pattern", &gjc_shape_string, GJC_OPTIONAL},
+    {"$ref", &gjc_shape_string, GJC_OPTIONAL},
+    {"minLength", &count_shape, GJC_OPTIONAL},
+    {"maxLength", &count_shape, GJC_OPTIONAL},
+    {"minItems", &count_shape, GJC_OPTIONAL},
+    {"maxItems", &count_shape, GJC_OPTIONAL},
+    {"minProperties", &count_shape, GJC_OPTIONAL},
+    {"maxProperties", &count_shape, GJC_OPTIONAL},
+    {0},
+};
+
+static const gjc_shape schema_shape = {.wanted = "an object, true or false",
+                                       .accepts = is_schema,
+                                       .members = keywords,
+                                       .nesting_max = 1 + VALIDATED_DEPTH_MAX};
+
+static gjc_status validate(const json_t *schema, const char *tool, const char *path, gjc_error **error)
 {
-    if (depth > VALIDATED_DEPTH_MAX)
-        return "is nested deeper than 64 levels";
-    if (depth == 0 && json_is_string(schema))
-        return "must be an object, true or false; a file is named by schemaPath";
-    if (!json_is_object(schema))
-        return json_is_boolean(schema) ? NULL : "must be an object, true or false";
-    GJC_EACH_MEMBER (pair, schema) {
-        const size_t length = enter_member(where, pair);
-        const char *fault =
-            fault_in_keyword(json_object_iter_key(pair), json_object_iter_value(pair), depth, where);
-        if (fault)
-            return fault;
-        gjc_buffer_set_length(where, length);
-    }
-    return NULL;
+    gjc_shape_fault fault;
+    if (gjc_shape_check(schema, &schema_shape, &fault))
+        return GJC_OK;
+    const bool is_too_deep = fault.kind == GJC_SHAPE_TOO_DEEP;
+    return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %s %s%s%s", tool,
+                      path, fault.key ? fault.place : "the root",
+                      is_too_deep ? "is nested deeper than 64 levels" : "must be ",
+                      is_too_deep ? "" : fault.shape->wanted,
+                      json_is_string(schema) ? "; a file is named by schemaPath" : "");
 }
 
 gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *path, json_t **schema,
                               char hash[GJC_SHA256_HEX_SIZE], gjc_error **error)
 {
     const char *quirk = NULL;
-    GJC_AUTO_BUFFER where = {0};
     const bool is_too_deep = gjc_json_depth(declared) > LEVELS_MAX;
     GJC_AUTO_JSON upgraded = is_too_deep ? NULL : upgrade(declared, &quirk);
     if (json_is_object(upgraded))
         GJC_TRY(gjc_object_set(upgraded, "$schema", json_string(DRAFT_2020_12), error));
-    const char *fault = upgraded ? fault_in(upgraded, 0, &where) : NULL;
-    if (where.failed)
-        return gjc_fail_memory(error);
-    if (fault)
-        return gjc_refuse(error, "invalid_schema", path, "in the schema of the tool %s (%s), %.300s %s", tool,
-                          path, where.length > 0 ? where.data + 1 : "the root", fault);
+    if (upgraded)
+        GJC_TRY(validate(upgraded, tool, path, error));
     if (is_too_deep || gjc_json_depth(upgraded) > LEVELS_MAX)
         quirk = "more levels than libgjc compiles";
     GJC_AUTO_JSON sorted = upgraded && !quirk ? sort_keys(upgraded, &quirk) : NULL;

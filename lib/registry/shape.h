@@ -1,5 +1,4 @@
-/* The shape that gjc demands of registry.json. It refuses the whole file for one key that it does not know.
- */
+/* The shape that gjc requires of registry.json. One unknown key makes it refuse the whole file. */
 #ifndef GJC_REGISTRY_SHAPE_H
 #define GJC_REGISTRY_SHAPE_H
 
@@ -8,9 +7,9 @@
 /* The names of an entry's six arrays of surfaces, in written order, and NULL. */
 extern const char *const gjc_surface_kinds[];
 
-/* Both give GJC_ERR_CORRUPT for the content of the file `path`; for a caller's entry it is GJC_ERR_INVALID.
- */
-gjc_status gjc_shape_check_file(json_t *content, const char *scope, const char *path, gjc_error **error);
-gjc_status gjc_shape_check_entry(json_t *entry, const char *scope, gjc_error **error);
+/* A fault is GJC_ERR_CORRUPT in a file, and GJC_ERR_INVALID in a caller's entry. */
+gjc_status gjc_plugins_check_file(const json_t *content, const char *scope, const char *path,
+                                  gjc_error **error);
+gjc_status gjc_plugins_check_entry(const json_t *entry, const char *scope, gjc_error **error);
 
 #endif

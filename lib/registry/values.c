@@ -37,7 +37,7 @@ gjc_status gjc_object_append(json_t *map, const char *key, json_t *value, gjc_er
 json_t *gjc_json_shallow_copy(json_t *container)
 {
     GJC_AUTO_JSON copy = json_is_array(container) ? json_array() : json_object();
-    const gjc_os_result result =
+    const int result =
         json_is_array(container) ? json_array_extend(copy, container) : json_object_update(copy, container);
     return result == 0 ? GJC_TAKE(copy) : NULL;
 }
