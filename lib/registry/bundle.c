@@ -1,5 +1,6 @@
 #include "registry/bundle.h"
 
+#include "base/json_writer.h"
 #include "base/path.h"
 #include "paths/paths.h"
 #include "registry/bundle_files.h"
@@ -8,6 +9,8 @@
 #include "registry/schema.h"
 #include "registry/shape.h"
 #include "skills/frontmatter.h"
+
+#include <gjc/registry.h>
 
 /* A short manifest can name one large schema again and again, and every subskill refers to every tool that is
  * given as a path. This bounds what is parsed and built; no registry could hold more. */
@@ -118,7 +121,7 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
     if (!path)
         return gjc_fail_memory(error);
     if (gjc_text_mark_length(content->data, content->length) > 0)
-        GJC_TRY(gjc_object_set(bundle->with_bom, declared, json_true(), error));
+        GJC_TRY(gjc_set_add(&bundle->with_bom, declared, error));
     const gjc_status status = gjc_plugin_parse_json(content, path, value, error);
     if (status != GJC_ERR_CORRUPT)
         return status;
@@ -127,15 +130,15 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
 }
 
 static gjc_status refer(struct compiler *compiler, const char *binding, const json_t *path,
-                        json_t *references, json_t *seen, gjc_error **error)
+                        json_t *references, gjc_map *seen, gjc_error **error)
 {
     const char *text = gjc_json_as_text(path);
-    if (!gjc_shape_is_nonblank(path) || json_object_get(seen, text))
+    if (!gjc_shape_is_nonblank(path) || (text && gjc_map_find(seen, text)))
         return GJC_OK;
     GJC_TRY(spend(compiler, WORK_OF_REFERENCE + 2 * json_string_length(path), error));
     const json_t *file;
     GJC_TRY(record(compiler, text, NULL, &file, error));
-    GJC_TRY(gjc_object_set(seen, text, json_true(), error));
+    GJC_TRY(gjc_set_add(seen, text, error));
     return gjc_array_append(references,
                             json_pack("{so ss sO}", "extensionId",
                                       json_sprintf("subskill-tool:%s:%s", binding, text), "relativePath",
@@ -151,13 +154,13 @@ static gjc_status describe_subskill(struct compiler *compiler, json_t *file, con
     const char *argument = gjc_member_text(fields, "activation_arg");
     GJC_AUTO_FREE char *binding = gjc_text_format("%s:%s:%s", parent, phase, argument);
     GJC_AUTO_JSON references = json_array();
-    GJC_AUTO_JSON seen = json_object();
+    GJC_AUTO_MAP seen = {0};
     if (!binding)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (tool, compiler->shared_tools)
-        GJC_TRY(refer(compiler, binding, tool, references, seen, error));
+        GJC_TRY(refer(compiler, binding, tool, references, &seen, error));
     GJC_EACH_ITEM (tool, own_tools)
-        GJC_TRY(refer(compiler, binding, tool, references, seen, error));
+        GJC_TRY(refer(compiler, binding, tool, references, &seen, error));
     *surface = json_pack("{so sO sO ss ss ss sO sO sO}", "extensionId", json_sprintf("subskill:%s", binding),
                          "name", json_object_get(fields, "name"), "description",
                          json_object_get(fields, "description"), "parent", parent, "phase", phase,
@@ -301,7 +304,7 @@ bool gjc_server_runs_script(const json_t *server)
 bool gjc_server_names_file(const json_t *script, const json_t *argument)
 {
     const char *text = json_string_value(argument);
-    return argument == script || (text[0] != '-' && (text[0] == '.' || strchr(text, '/')));
+    return argument == script || (text[0] != '-' && (text[0] == '.' || strchr(text, GJC_FORMAT_SLASH)));
 }
 
 gjc_status gjc_bundle_argument(const gjc_bundle *bundle, const json_t *server, const json_t *argument,
@@ -474,9 +477,9 @@ gjc_status gjc_bundle_compile(const char *directory, gjc_bundle *bundle, gjc_err
     bundle->manifest_path = gjc_path_join(bundle->root, GJC_MANIFEST_NAME);
     bundle->surfaces = gjc_surfaces_new();
     bundle->records = json_object();
-    bundle->with_bom = json_object();
+    bundle->with_bom.copies_keys = true;
     GJC_AUTO_JSON shared_tools = json_array();
-    if (!bundle->manifest_path || !bundle->surfaces || !bundle->records || !bundle->with_bom || !shared_tools)
+    if (!bundle->manifest_path || !bundle->surfaces || !bundle->records || !shared_tools)
         return gjc_fail_memory(error);
 
     GJC_AUTO_BUNDLE_FILES files = {.root = bundle->root, .directory = -1};
@@ -500,6 +503,28 @@ void gjc_bundle_clear(gjc_bundle *bundle)
     json_decref(bundle->surfaces);
     json_decref(bundle->files);
     json_decref(bundle->records);
-    json_decref(bundle->with_bom);
+    gjc_map_clear(&bundle->with_bom);
     *bundle = (gjc_bundle){0};
+}
+
+gjc_status gjc_registry_compile(const char *directory, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(directory && json, error);
+    GJC_AUTO_BUNDLE bundle = {0};
+    GJC_TRY(gjc_bundle_compile(directory, &bundle, error));
+    gjc_json_writer writer = {0};
+    gjc_json_begin_object(&writer, NULL);
+    gjc_json_text(&writer, "name", bundle.name);
+    gjc_json_text(&writer, "version", gjc_member_text(bundle.manifest, "version"));
+    gjc_json_path(&writer, "root", bundle.root);
+    gjc_json_path(&writer, "manifestPath", bundle.manifest_path);
+    gjc_json_text(&writer, "manifestHash", bundle.manifest_hash);
+    if (bundle.deferred) {
+        gjc_json_text(&writer, "deferred", bundle.deferred);
+    } else {
+        gjc_json_value(&writer, "surfaces", bundle.surfaces);
+        gjc_json_value(&writer, "files", bundle.files);
+    }
+    gjc_json_end_object(&writer);
+    return gjc_buffer_give(&writer.text, json, error);
 }

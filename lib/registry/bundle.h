@@ -13,7 +13,7 @@ typedef struct gjc_bundle {
     json_t *surfaces;
     json_t *files;    /* the entry's "copiedFiles" */
     json_t *records;  /* the same without the manifest, by declared path */
-    json_t *with_bom; /* the set of its JSON files that begin with a byte order mark */
+    gjc_map with_bom; /* the set of its JSON files that begin with a byte order mark */
     char *deferred;   /* why only gjc can compile it exactly; the surfaces then hold what we do know */
     const char *unread_subskill; /* one that has no surface, as only gjc may be able to read it; lent by the
                                     manifest */

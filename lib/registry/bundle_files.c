@@ -15,8 +15,7 @@ const char *gjc_bundle_relative(const char *root, const char *path)
     if (!gjc_path_is_within(path, root))
         return NULL;
     const char *rest = path + strlen(root);
-    rest += *rest == '/';
-    return *rest ? rest : ".";
+    return gjc_path_next_name(&rest) > 0 ? rest : ".";
 }
 
 #define refuse_missing(error, result, path, ...)                        \

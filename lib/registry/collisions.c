@@ -1,5 +1,7 @@
 #include "registry/collisions.h"
 
+#include "os/path.h"
+
 /* In the order in which gjc checks them. */
 static const struct rule {
     const char *kind;
@@ -27,7 +29,7 @@ static const char *describe(const struct rule *rule, const json_t *surface, gjc_
     gjc_buffer_add_char(claim, ' ');
     gjc_buffer_add_text(claim, first ? first : "");
     if (second) {
-        gjc_buffer_add_char(claim, '/');
+        gjc_buffer_add_char(claim, GJC_FORMAT_SLASH);
         gjc_buffer_add_text(claim, second);
     }
     return claim->failed ? NULL : claim->data;
@@ -66,19 +68,21 @@ gjc_status gjc_collisions_check(const json_t *claims, const gjc_bundle *bundle, 
                                 gjc_error **error)
 {
     GJC_AUTO_BUFFER text = {0};
-    GJC_AUTO_JSON own = json_object();
+    GJC_AUTO_MAP own = {.copies_keys = true};
     for (const struct rule *rule = rules; rule < rules + GJC_COUNT(rules); rule++) {
         GJC_EACH_ITEM (surface, json_object_get(bundle->surfaces, rule->kind)) {
             const char *claim = describe(rule, surface, &text);
+            if (!claim)
+                return gjc_fail_memory(error);
             const char *rival = gjc_collisions_rival(json_object_get(claims, claim), bundle->name, alias);
             if (rival)
                 return gjc_fail_coded(error, GJC_ERR_CONFLICT, rule->code, bundle->root,
                                       "%s declares %s, which the plugin %s has already", bundle->name, claim,
                                       rival);
-            if (json_object_get(own, claim))
+            if (gjc_map_find(&own, claim))
                 return gjc_fail_coded(error, GJC_ERR_CONFLICT, rule->code, bundle->root,
                                       "%s declares %s twice", bundle->name, claim);
-            GJC_TRY(gjc_object_set(own, claim, json_true(), error));
+            GJC_TRY(gjc_set_add(&own, claim, error));
         }
     }
     return GJC_OK;

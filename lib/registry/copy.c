@@ -7,7 +7,7 @@
 struct copy {
     const gjc_bundle *bundle;
     const char *directory;
-    json_t *made; /* the set of directories */
+    gjc_map *made; /* the set of directories, which are synced last */
 };
 
 static gjc_status find_target(const struct copy *copy, const char *declared, char **target, gjc_error **error)
@@ -23,12 +23,14 @@ static gjc_status find_target(const struct copy *copy, const char *declared, cha
 
 static gjc_status make_directory(const struct copy *copy, const char *path, gjc_error **error)
 {
-    if (json_object_get(copy->made, path))
+    if (gjc_map_find(copy->made, path))
         return GJC_OK;
     GJC_TRY(gjc_path_make_directories(path, 0777, false, error));
     GJC_AUTO_FREE char *ancestor = gjc_text_copy(path);
-    for (; !json_object_get(copy->made, ancestor); *strrchr(ancestor, '/') = '\0')
-        GJC_TRY(ancestor ? gjc_object_set(copy->made, ancestor, json_true(), error) : gjc_fail_memory(error));
+    if (!ancestor)
+        return gjc_fail_memory(error);
+    for (; !gjc_map_find(copy->made, ancestor); gjc_path_ascend(ancestor))
+        GJC_TRY(gjc_set_add(copy->made, ancestor, error));
     return GJC_OK;
 }
 
@@ -47,8 +49,7 @@ static gjc_status copy_file(const struct copy *copy, gjc_bundle_files *source, c
     GJC_AUTO_FREE char *parent = gjc_path_parent(target);
     GJC_TRY(parent ? make_directory(copy, parent, error) : gjc_fail_memory(error));
 
-    const size_t skipped =
-        json_object_get(copy->bundle->with_bom, declared) ? strlen(GJC_BYTE_ORDER_MARK) : 0;
+    const size_t skipped = gjc_map_find(&copy->bundle->with_bom, declared) ? strlen(GJC_BYTE_ORDER_MARK) : 0;
     GJC_AUTO_FD const gjc_os_handle fd =
         gjc_ownership_create_file(GJC_OS_CWD, target, (file.status.mode & 0777) | 0600);
     /* "a" and "./a" are two records of one file. */
@@ -74,8 +75,8 @@ static gjc_status copy_all(const struct copy *copy, gjc_error **error)
         GJC_TRY(find_target(copy, cwd, &target, error));
         GJC_TRY(make_directory(copy, target, error));
     }
-    GJC_EACH_MEMBER (pair, copy->made) {
-        const char *path = json_object_iter_key(pair);
+    for (const gjc_map_entry *made = NULL; (made = gjc_map_next(copy->made, made)) != NULL;) {
+        const char *path = made->key;
         const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, path);
         if (result < 0)
             return gjc_fail_os(error, result, path, "cannot sync %s", path);
@@ -85,10 +86,10 @@ static gjc_status copy_all(const struct copy *copy, gjc_error **error)
 
 gjc_status gjc_bundle_copy(gjc_bundle *bundle, const char *directory, gjc_error **error)
 {
-    GJC_AUTO_JSON made = json_object();
-    GJC_TRY(gjc_object_set(made, directory, json_true(), error));
-    GJC_TRY(copy_all(&(struct copy){bundle, directory, made}, error));
-    if (json_object_size(bundle->with_bom) == 0)
+    GJC_AUTO_MAP made = {.copies_keys = true};
+    GJC_TRY(gjc_set_add(&made, directory, error));
+    GJC_TRY(copy_all(&(struct copy){bundle, directory, &made}, error));
+    if (bundle->with_bom.count == 0)
         return GJC_OK;
     gjc_bundle_clear(bundle);
     return gjc_bundle_compile(directory, bundle, error);

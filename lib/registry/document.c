@@ -20,7 +20,7 @@ static gjc_status read_content(const gjc_plugin_root *root, gjc_document *docume
                                       &document->status, &caught);
     if (status == GJC_ERR_NOT_FOUND) {
         GJC_AUTO_FREE char *target = NULL;
-        GJC_TRY(gjc_links_find_target(root, &target, error)); /* which refuses a link to nothing */
+        GJC_TRY(gjc_links_find_target(root->file, &target, error)); /* which refuses a link to nothing */
         document->content = json_pack("{sf ss s[]}", "version", 1.0, "scope", root->scope, "plugins");
         return document->content ? GJC_OK : gjc_fail_memory(error);
     }
@@ -75,17 +75,25 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
     return gjc_file_stage_sync(stage, error);
 }
 
+struct save {
+    const gjc_plugin_root *root;
+    const gjc_document *document;
+    uint32_t flags;
+};
+
+static gjc_status stage_if_current(void *context, gjc_file_stage *stage, gjc_error **error)
+{
+    const struct save *save = context;
+    GJC_TRY(gjc_document_stage(save->root, save->document, save->root->file, save->flags, stage, error));
+    return gjc_document_check_current(save->root, save->document, error);
+}
+
 gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
                              gjc_error **error)
 {
     GJC_AUTO_FREE char *target = NULL;
-    GJC_AUTO_STAGE stage = {0};
-    GJC_TRY(gjc_links_find_target(root, &target, error));
-    /* In the root the staged file has one name, which is the holder's. The lock covers no other directory. */
-    GJC_TRY(gjc_lock_verify(lock, error));
-    GJC_TRY(gjc_document_stage(root, document, root->file, target ? GJC_FILE_FOLLOW : GJC_FILE_LOCKED, &stage,
-                               error));
-    GJC_TRY(gjc_document_check_current(root, document, error));
-    GJC_TRY(gjc_lock_verify(lock, error));
-    return gjc_file_stage_commit(&stage, error);
+    GJC_TRY(gjc_links_find_target(root->file, &target, error));
+    /* The lock reserves a staging name in the root only, not beside a symlink's target. */
+    struct save save = {root, document, target ? GJC_FILE_FOLLOW : GJC_FILE_LOCKED};
+    return gjc_lock_stage_and_commit(lock, stage_if_current, &save, error);
 }

@@ -133,8 +133,7 @@ static gjc_status store(gjc_registry_transaction *transaction, json_t *entry, co
     GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
     /* A directory that was to be removed stays, now that an entry needs it again. */
     char child[GJC_FILE_NAME_SIZE];
-    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
-            GJC_ROOT_OUTSIDE &&
+    if (gjc_plugin_locate(&transaction->root, entry, child) != GJC_ROOT_OUTSIDE &&
         !json_object_get(transaction->journal.arriving, child))
         json_object_del(transaction->journal.leaving, child);
     GJC_TRY(gjc_roster_set(&transaction->roster, name, entries, error));

@@ -1,5 +1,6 @@
 #include "registry/entry.h"
 
+#include "base/path.h"
 #include "registry/shape.h"
 
 gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error)
@@ -36,17 +37,17 @@ json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *
 {
     GJC_AUTO_JSON files = bundle->files ? json_incref(bundle->files) : json_array();
     GJC_AUTO_JSON surfaces = bundle->files ? gjc_plugin_surfaces_to_store(bundle) : gjc_surfaces_new();
-    GJC_AUTO_JSON manifest_path = json_sprintf("%s/" GJC_MANIFEST_NAME, directory);
+    GJC_AUTO_FREE char *manifest_path = gjc_path_join(directory, GJC_MANIFEST_NAME);
     GJC_AUTO_JSON uri = gjc_json_lossy_text(source);
     /* A bundle that did not compile is known by whatever its manifest gives, if a caller can say it. */
     json_t *name = json_object_get(bundle->manifest, "name");
     json_t *version = json_object_get(bundle->manifest, "version");
     GJC_AUTO_JSON shown_name = gjc_json_as_text(name) && gjc_shape_is_nonblank(name)
                                    ? json_incref(name)
-                                   : json_string(strrchr(directory, '/') + 1);
+                                   : json_string(gjc_path_name(directory));
     GJC_AUTO_JSON shown_version =
         gjc_shape_is_nonblank(version) ? json_incref(version) : json_string("unknown");
-    return json_pack("{sO sO ss sb ss sO ss s{ss sO ss} ss ss sO sO s[]}", "name", shown_name, "version",
+    return json_pack("{sO sO ss sb ss ss ss s{ss sO ss} ss ss sO sO s[]}", "name", shown_name, "version",
                      shown_version, "scope", scope, "enabled", true, "pluginRoot", directory, "manifestPath",
                      manifest_path, "manifestHash", bundle->files ? bundle->manifest_hash : "", "source",
                      "kind", "path", "uri", uri, "resolvedAt", now, "installedAt", now, "updatedAt", now,
@@ -56,6 +57,12 @@ json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *
 const char *gjc_plugin_name(const json_t *entry)
 {
     return json_string_value(json_object_get(entry, "name"));
+}
+
+const char *gjc_plugin_absolute_directory(const json_t *entry)
+{
+    const char *directory = gjc_member_text(entry, "pluginRoot");
+    return directory && gjc_os_is_absolute(directory) ? directory : NULL;
 }
 
 json_t *gjc_surfaces_by_id(const json_t *surfaces)
@@ -95,7 +102,7 @@ gjc_status gjc_plugin_surfaces(const json_t *entry, const char *directory, json_
 {
     GJC_AUTO_BUNDLE bundle = {0};
     GJC_AUTO(gjc_error) fault = NULL;
-    const gjc_status status = gjc_plugin_is_empty(entry) && directory && directory[0] == '/'
+    const gjc_status status = gjc_plugin_is_empty(entry) && directory && gjc_os_is_absolute(directory)
                                   ? gjc_bundle_compile(directory, &bundle, &fault)
                                   : GJC_ERR_REFUSED;
     if (gjc_is_system_failure(status))

@@ -20,6 +20,7 @@ json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle);
 bool gjc_plugin_is_empty(const json_t *entry);
 
 const char *gjc_plugin_name(const json_t *entry);
+const char *gjc_plugin_absolute_directory(const json_t *entry); /* NULL if "pluginRoot" is not absolute */
 
 /* The "extensionId" of every surface, as the keys of a new object, tools first; NULL when memory runs out.
  * Each value is that surface. */

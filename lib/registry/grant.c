@@ -1,5 +1,6 @@
 #include "registry/grant.h"
 
+#include "os/path.h"
 #include "registry/url.h"
 
 /* In code-unit order, as they are hashed. A capability is one of these, or the group before its dot. */
@@ -47,7 +48,7 @@ static gjc_status add_origins(const json_t *hook, const char *path, json_t *orig
         if (verdict == GJC_URL_FORBIDDEN || has_more)
             return refuse(hook, path, "needs destinations that are https origins, as https://host:port",
                           error);
-        if (verdict == GJC_URL_EXOTIC || !gjc_word_is_among(url.rest, GJC_WORDS("", "/")))
+        if (verdict == GJC_URL_EXOTIC || url.rest[url.rest[0] == GJC_FORMAT_SLASH] != '\0')
             return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
                             "the hook %s has a destination in an unusual form",
                             gjc_member_text(hook, "name"));

@@ -37,9 +37,7 @@ static const char *rival_in(const gjc_registry_transaction *transaction, const c
 static bool lies_in(const gjc_registry_transaction *transaction, const json_t *entry, const char *child)
 {
     char own[GJC_FILE_NAME_SIZE];
-    return gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, own) ==
-               GJC_ROOT_CHILD &&
-           strcmp(own, child) == 0;
+    return gjc_plugin_locate(&transaction->root, entry, own) == GJC_ROOT_CHILD && strcmp(own, child) == 0;
 }
 
 static bool is_absent(const char *path)
@@ -55,8 +53,7 @@ static gjc_status retire(gjc_registry_transaction *transaction, const json_t *en
     const char *path = json_string_value(json_object_get(entry, "pluginRoot"));
     char child[GJC_FILE_NAME_SIZE];
     json_object_del(transaction->notes, path);
-    if (gjc_plugin_root_locate(&transaction->root, gjc_member_text(entry, "pluginRoot"), true, child) !=
-        GJC_ROOT_CHILD)
+    if (gjc_plugin_locate(&transaction->root, entry, child) != GJC_ROOT_CHILD)
         return is_absent(path)
                    ? note(transaction, path, GJC_COMMIT_MISSING, NULL, error)
                    : note(transaction, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);

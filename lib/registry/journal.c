@@ -76,7 +76,8 @@ void gjc_journal_clear(gjc_journal *journal)
 
 gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **error)
 {
-    *path = gjc_text_format("%s/new-%u", journal->path, journal->slots++);
+    GJC_AUTO_FREE char *slot = gjc_text_format("new-%u", journal->slots++);
+    *path = slot ? gjc_path_join(journal->path, slot) : NULL;
     return *path ? gjc_path_make_directories(*path, 0777, false, error) : gjc_fail_memory(error);
 }
 
@@ -210,15 +211,17 @@ static gjc_status fail_move(const struct work *work, gjc_os_result result, const
                        work->journal->root->directory);
 }
 
-/* By the name of each directory of the root, the "source" of an entry that is installed there. */
+/* Maps the name of each directory of the root to the "source" values of the entries installed there. With a
+ * NULL `root`, any root counts: after a move, entries name the former place. */
 static json_t *sources_by_directory(const gjc_plugin_root *root, const json_t *plugins)
 {
     GJC_AUTO_JSON sources = json_object();
     GJC_EACH_ITEM (entry, plugins) {
-        char name[GJC_FILE_NAME_SIZE];
-        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==
-                GJC_ROOT_CHILD &&
-            gjc_object_append(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
+        char child[GJC_FILE_NAME_SIZE];
+        const char *name = !root ? gjc_plugin_root_any_child(gjc_member_text(entry, "pluginRoot"))
+                           : gjc_plugin_locate(root, entry, child) == GJC_ROOT_CHILD ? child
+                                                                                     : NULL;
+        if (name && gjc_object_append(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
             return NULL;
     }
     return GJC_TAKE(sources);
@@ -238,18 +241,6 @@ static gjc_status note_sources(const gjc_journal *journal, const json_t *stored,
     return sources ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* The same as sources_by_directory() for a root that has moved, whose entries name its former place. */
-static json_t *sources_before_move(const json_t *plugins)
-{
-    GJC_AUTO_JSON sources = json_object();
-    GJC_EACH_ITEM (entry, plugins) {
-        const char *name = gjc_plugin_root_any_child(gjc_member_text(entry, "pluginRoot"));
-        if (name && gjc_object_append(sources, name, json_object_get(entry, "source"), NULL) != GJC_OK)
-            return NULL;
-    }
-    return GJC_TAKE(sources);
-}
-
 /* Whether the registry says of a move's directory what it said before the transaction. */
 static bool is_as_before(void *pair, const json_t *sources, const json_t *former_sources)
 {
@@ -263,7 +254,7 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
 {
     const gjc_journal *journal = work->journal;
     GJC_AUTO_JSON sources = sources_by_directory(journal->root, plugins);
-    GJC_AUTO_JSON former_sources = sources_before_move(plugins);
+    GJC_AUTO_JSON former_sources = sources_by_directory(NULL, plugins);
     if (!sources || !former_sources)
         return gjc_fail_memory(error);
     GJC_EACH_MEMBER (pair, journal->arriving) {
@@ -347,12 +338,8 @@ static gjc_status settle_link(const gjc_journal *journal, bool *is_committed, gj
 
     GJC_AUTO_FREE char *target = NULL;
     if (*is_committed)
-        GJC_TRY(gjc_links_find_target(journal->root, &target, error));
-    if (!target)
-        return GJC_OK;
-    GJC_AUTO_FREE char *directory = gjc_path_parent(target);
-    const gjc_os_result result =
-        directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        GJC_TRY(gjc_links_find_target(journal->root->file, &target, error));
+    const gjc_os_result result = target ? gjc_path_sync_parent(target) : 0;
     return result < 0 ? gjc_fail_os(error, result, target, "cannot sync %s", target) : GJC_OK;
 }
 
@@ -485,7 +472,7 @@ gjc_status gjc_journal_commit(gjc_journal *journal, const json_t *stored, const 
 {
     AUTO_WORK work = {journal, -1, -1};
     GJC_AUTO_FREE char *target = NULL;
-    GJC_TRY(gjc_links_find_target(journal->root, &target, error));
+    GJC_TRY(gjc_links_find_target(journal->root->file, &target, error));
     /* If no entry changes, the target cannot show whether the commit happened, and it is left alone. */
     journal->is_linked = target && !json_equal(stored, document->plugins);
     GJC_TRY(note_sources(journal, stored, error));

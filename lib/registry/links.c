@@ -16,8 +16,7 @@ static gjc_status find_real_path(const char *path, char **real, gjc_error **erro
     return GJC_OK;
 }
 
-/* Leaves *target NULL unless `path` is a symlink. */
-static gjc_status follow(const char *path, char **target, gjc_error **error)
+gjc_status gjc_links_find_target(const char *path, char **target, gjc_error **error)
 {
     gjc_os_stat status = {0};
     const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
@@ -26,11 +25,11 @@ static gjc_status follow(const char *path, char **target, gjc_error **error)
     return result == 0 && status.type == GJC_OS_TYPE_SYMLINK ? find_real_path(path, target, error) : GJC_OK;
 }
 
-static gjc_status check_inside(const char *project, const char *path, gjc_error **error)
+gjc_status gjc_links_check_inside(const char *project, const char *path, gjc_error **error)
 {
     GJC_AUTO_FREE char *target = NULL;
     GJC_AUTO_FREE char *real_project = NULL;
-    GJC_TRY(follow(path, &target, error));
+    GJC_TRY(gjc_links_find_target(path, &target, error));
     if (!target)
         return GJC_OK;
     GJC_TRY(find_real_path(project, &real_project, error));
@@ -38,19 +37,4 @@ static gjc_status check_inside(const char *project, const char *path, gjc_error 
                ? GJC_OK
                : gjc_fail(error, GJC_ERR_REFUSED, path,
                           "%s is a symlink to %s, and nothing is written outside the project", path, target);
-}
-
-gjc_status gjc_links_check_confined(const gjc_plugin_root *root, gjc_error **error)
-{
-    if (!root->project)
-        return GJC_OK;
-    GJC_AUTO_FREE char *parent = gjc_path_parent(root->directory);
-    GJC_TRY(parent ? check_inside(root->project, parent, error) : gjc_fail_memory(error));
-    GJC_TRY(check_inside(root->project, root->directory, error));
-    return check_inside(root->project, root->file, error);
-}
-
-gjc_status gjc_links_find_target(const gjc_plugin_root *root, char **target, gjc_error **error)
-{
-    return follow(root->file, target, error);
 }

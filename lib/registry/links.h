@@ -3,13 +3,13 @@
 #ifndef GJC_REGISTRY_LINKS_H
 #define GJC_REGISTRY_LINKS_H
 
-#include "registry/root.h"
+#include "base/error.h"
 
-/* Gives GJC_ERR_REFUSED if a project's .gjc, its root or its registry.json leads out of the project. */
-gjc_status gjc_links_check_confined(const gjc_plugin_root *root, gjc_error **error);
+/* Returns GJC_ERR_REFUSED if `path` is a symlink that leads out of the project. */
+gjc_status gjc_links_check_inside(const char *project, const char *path, gjc_error **error);
 
-/* If registry.json is a symlink, sets *target to the real path of its file. Gives GJC_ERR_WRONG_TYPE if there
- * is no such file, since the registry may be on a volume that is not mounted. */
-gjc_status gjc_links_find_target(const gjc_plugin_root *root, char **target, gjc_error **error);
+/* Sets *target to the real path only if `path` is a symlink. A dangling one is GJC_ERR_WRONG_TYPE and never
+ * an empty registry, because its volume may not be mounted. */
+gjc_status gjc_links_find_target(const char *path, char **target, gjc_error **error);
 
 #endif

@@ -8,8 +8,6 @@
 #include "registry/entry.h"
 #include "registry/schema.h"
 
-#include <inttypes.h>
-
 static gjc_status defer(gjc_report *deferred, const char *path, const char *reason, gjc_error **error)
 {
     return deferred ? gjc_report_add(deferred, 0, path, reason, error) : GJC_OK;
@@ -84,7 +82,7 @@ static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *f
     return mark_failed(entry, fault, surface, &changed, error);
 }
 
-gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const json_t *known, json_t *found,
+gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const gjc_map *known, json_t *found,
                                 gjc_report *deferred, gjc_error **error)
 {
     GJC_AUTO(gjc_os_listing) listing = NULL;
@@ -92,7 +90,7 @@ gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const json_t *known
     if (gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     for (gjc_os_entry child; result >= 0 && (result = gjc_os_listing_next(listing, &child)) > 0;) {
-        if (child.name[0] == '.' || json_object_get(known, child.name))
+        if (child.name[0] == '.' || gjc_map_find(known, child.name))
             continue;
         gjc_os_stat status = {.type = child.type};
         if (child.type == GJC_OS_TYPE_UNKNOWN)
@@ -230,8 +228,8 @@ static gjc_status rebuild(json_t *entry, const gjc_bundle *bundle, const json_t 
 
 static gjc_status compare_with_bundle(json_t *entry, gjc_report *deferred, bool *changed, gjc_error **error)
 {
-    const char *directory = gjc_member_text(entry, "pluginRoot");
-    if (!directory || directory[0] != '/')
+    const char *directory = gjc_plugin_absolute_directory(entry);
+    if (!directory)
         return gjc_refuse(error, "missing_file", NULL, "the entry's pluginRoot is no absolute path");
     GJC_AUTO_BUNDLE bundle = {0};
     GJC_TRY(gjc_bundle_compile(directory, &bundle, error));
@@ -269,35 +267,34 @@ static gjc_status migrate_entry(json_t *entry, gjc_report *deferred, bool *chang
     return mark_failed(entry, fault, surface, changed, error);
 }
 
-/* Leaves *key NULL if the entry's directory cannot be reached. */
-static gjc_status identify_directory(const json_t *entry, char **key, gjc_error **error)
+/* Gets the device and inode of the entry's directory, if it can be reached. */
+static gjc_status identify_directory(const json_t *entry, uint64_t key[2], bool *is_found, gjc_error **error)
 {
-    const char *path = gjc_member_text(entry, "pluginRoot");
-    gjc_os_stat status;
-    const gjc_os_result result =
-        path && path[0] == '/' ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : GJC_OS_FAILURE(GJC_OS_ABSENT);
-    if (result < 0)
-        return gjc_paths_is_unreachable(result) ? GJC_OK
-                                                : gjc_fail_os(error, result, path, "cannot examine %s", path);
-    *key = gjc_text_format("%" PRIu64 ":%" PRIu64, status.device, status.inode);
-    return *key ? GJC_OK : gjc_fail_memory(error);
+    const char *path = gjc_plugin_absolute_directory(entry);
+    gjc_os_stat status = {0};
+    const gjc_os_result result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
+    if (result < 0 && !gjc_paths_is_unreachable(result))
+        return gjc_fail_os(error, result, path, "cannot examine %s", path);
+    *is_found = path && result == 0;
+    key[0] = status.device;
+    key[1] = status.inode;
+    return GJC_OK;
 }
 
-/* Leaves out a directory that an entry reaches by another name, as through a symlink or in another letter
- * case. */
+/* Leaves out a directory that an entry reaches by another name, such as a symlink or another letter case. */
 static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_error **error)
 {
-    GJC_AUTO_JSON registered = json_object();
+    uint64_t key[2];
+    bool is_found;
+    GJC_AUTO_MAP registered = {.key_size = sizeof key, .copies_keys = true};
     GJC_EACH_ITEM (entry, plugins) {
-        GJC_AUTO_FREE char *key = NULL;
-        GJC_TRY(identify_directory(entry, &key, error));
-        if (key)
-            GJC_TRY(gjc_object_set(registered, key, json_true(), error));
+        GJC_TRY(identify_directory(entry, key, &is_found, error));
+        if (is_found)
+            GJC_TRY(gjc_set_add(&registered, key, error));
     }
     GJC_EACH_ITEM (entry, found) {
-        GJC_AUTO_FREE char *key = NULL;
-        GJC_TRY(identify_directory(entry, &key, error));
-        if (!json_object_get(registered, key))
+        GJC_TRY(identify_directory(entry, key, &is_found, error));
+        if (!is_found || !gjc_map_find(&registered, key))
             GJC_TRY(gjc_array_append(plugins, json_incref(entry), error));
     }
     return GJC_OK;
@@ -306,22 +303,21 @@ static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_
 gjc_status gjc_plugins_migrate(const gjc_plugin_root *root, json_t *plugins, json_t *moving,
                                gjc_report *deferred, bool *changed, gjc_error **error)
 {
-    GJC_AUTO_JSON known = moving ? gjc_json_shallow_copy(moving) : json_object();
-    if (!known)
-        return gjc_fail_memory(error);
+    GJC_AUTO_MAP known = {.copies_keys = true};
+    GJC_EACH_MEMBER (pair, moving)
+        GJC_TRY(gjc_set_add(&known, json_object_iter_key(pair), error));
     GJC_EACH_ITEM (entry, plugins) {
-        char name[GJC_OS_NAME_MAX + 1];
-        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) ==
-            GJC_ROOT_CHILD) {
+        char name[GJC_FILE_NAME_SIZE];
+        if (gjc_plugin_locate(root, entry, name) == GJC_ROOT_CHILD) {
             if (json_object_get(moving, name))
                 continue;
-            GJC_TRY(gjc_object_set(known, name, json_true(), error));
+            GJC_TRY(gjc_set_add(&known, name, error));
         }
         GJC_TRY(migrate_entry(entry, deferred, changed, error));
     }
     const size_t stored = json_array_size(plugins);
     GJC_AUTO_JSON found = json_array();
-    GJC_TRY(gjc_plugins_discover(root, known, found, deferred, error));
+    GJC_TRY(gjc_plugins_discover(root, &known, found, deferred, error));
     if (json_array_size(found) > 0)
         GJC_TRY(append_unregistered(plugins, found, error));
     if (json_array_size(plugins) == stored)

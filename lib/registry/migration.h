@@ -6,7 +6,7 @@
 
 /* Appends an entry for each bundle directory of the root whose name is no key of `known`. `deferred` gets
  * those that only gjc can compile, and may be NULL. */
-gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const json_t *known, json_t *found,
+gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const gjc_map *known, json_t *found,
                                 gjc_report *deferred, gjc_error **error);
 
 /* Changes `plugins` in place, and sets *changed if the result would be written differently. The directories

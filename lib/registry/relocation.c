@@ -28,7 +28,7 @@ static const char *former_child(const gjc_plugin_root *root, const json_t *entry
 {
     const char *path = gjc_member_text(entry, "pluginRoot");
     const char *child = gjc_plugin_root_any_child(path);
-    char name[GJC_OS_NAME_MAX + 1];
+    char name[GJC_FILE_NAME_SIZE];
     return child && gjc_plugin_root_locate(root, path, false, name) == GJC_ROOT_OUTSIDE &&
                    gjc_plugin_root_locate(root, path, true, name) != GJC_ROOT_CHILD
                ? child
@@ -49,33 +49,21 @@ gjc_status gjc_relocation_find(const gjc_plugin_root *root, const json_t *entry,
     return GJC_OK;
 }
 
-static gjc_status note_used(const gjc_plugin_root *root, const json_t *plugins, json_t *used,
-                            gjc_error **error)
-{
-    GJC_EACH_ITEM (entry, plugins) {
-        char name[GJC_OS_NAME_MAX + 1];
-        if (gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name) !=
-                GJC_ROOT_OUTSIDE &&
-            !former_child(root, entry))
-            GJC_TRY(gjc_object_set(used, name, json_true(), error));
-    }
-    return GJC_OK;
-}
-
-static gjc_status relocate(const gjc_plugin_root *root, json_t *plugins, size_t index, json_t *used,
+static gjc_status relocate(const gjc_plugin_root *root, json_t *plugins, size_t index, gjc_map *used,
                            gjc_error **error)
 {
     json_t *entry = json_array_get(plugins, index);
     GJC_AUTO_FREE char *directory = NULL;
     const char *child = former_child(root, entry);
-    if (child && !json_object_get(used, child))
+    if (child && !gjc_map_find(used, child))
         GJC_TRY(gjc_relocation_find(root, entry, &directory, error));
     if (!directory)
         return GJC_OK;
     GJC_AUTO_JSON copy = gjc_json_shallow_copy(entry);
-    GJC_TRY(gjc_object_set(used, child, json_true(), error));
+    GJC_AUTO_FREE char *manifest_path = gjc_path_join(directory, GJC_MANIFEST_NAME);
+    GJC_TRY(gjc_set_add(used, child, error));
     GJC_TRY(gjc_object_set(copy, "pluginRoot", json_string(directory), error));
-    GJC_TRY(gjc_object_set(copy, "manifestPath", json_sprintf("%s/" GJC_MANIFEST_NAME, directory), error));
+    GJC_TRY(gjc_object_set(copy, "manifestPath", json_string(manifest_path), error));
     return json_array_set(plugins, index, copy) == 0 ? GJC_OK : gjc_fail_memory(error);
 }
 
@@ -87,15 +75,19 @@ gjc_status gjc_relocation_apply(const gjc_plugin_root *root, json_t *plugins, bo
         has_former = has_former || former_child(root, entry);
     if (!has_former)
         return GJC_OK;
-    GJC_AUTO_JSON used = json_object();
-    GJC_TRY(used ? note_used(root, plugins, used, error) : gjc_fail_memory(error));
-    const size_t used_before = json_object_size(used);
+    GJC_AUTO_MAP used = {.copies_keys = true};
+    GJC_EACH_ITEM (entry, plugins) {
+        char name[GJC_FILE_NAME_SIZE];
+        if (gjc_plugin_locate(root, entry, name) != GJC_ROOT_OUTSIDE && !former_child(root, entry))
+            GJC_TRY(gjc_set_add(&used, name, error));
+    }
+    const size_t used_before = used.count;
     /* Disabled entries go first, since an enabled namesake may be a duplicate from an earlier move. */
     for (int is_enabled = 0; is_enabled <= 1; is_enabled++)
         GJC_EACH_ITEM (entry, plugins)
             if (gjc_plugin_is_enabled(entry) == is_enabled)
-                GJC_TRY(relocate(root, plugins, entry_index, used, error));
-    if (json_object_size(used) == used_before)
+                GJC_TRY(relocate(root, plugins, entry_index, &used, error));
+    if (used.count == used_before)
         return GJC_OK;
     *changed = true;
     return gjc_collation_sort(plugins, "name", "pluginRoot", error);

@@ -2,7 +2,6 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
-#include "file/place.h"
 #include "paths/paths.h"
 #include "registry/links.h"
 
@@ -136,7 +135,12 @@ gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **
 
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error)
 {
-    GJC_TRY(gjc_links_check_confined(root, error));
+    if (root->project) {
+        GJC_AUTO_FREE char *parent = gjc_path_parent(root->directory);
+        GJC_TRY(parent ? gjc_links_check_inside(root->project, parent, error) : gjc_fail_memory(error));
+        GJC_TRY(gjc_links_check_inside(root->project, root->directory, error));
+        GJC_TRY(gjc_links_check_inside(root->project, root->file, error));
+    }
     GJC_AUTO_FREE char *path = gjc_path_join(root->directory, GJC_ROOT_LOCK);
     return path ? gjc_lock_open(path, lock, error) : gjc_fail_memory(error);
 }
@@ -178,37 +182,41 @@ gjc_os_result gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *pat
 
 const char *gjc_plugin_root_any_child(const char *path)
 {
-    static const char parent[] = "/" ROOT_NAME "/";
     const char *name = path ? gjc_path_name(path) : NULL;
-    return name && name[0] != '.' && gjc_file_is_name(name, strlen(name)) &&
-                   (size_t)(name - path) >= strlen(parent) &&
-                   gjc_text_starts_with(name - strlen(parent), parent)
+    if (!name || name == path || name[0] == '.' || !gjc_file_is_name(name, strlen(name)))
+        return NULL;
+    const size_t end = (size_t)(name - path) - 1;
+    const size_t start = gjc_path_name_start(path, end);
+    return start > 0 && end - start == strlen(ROOT_NAME) && gjc_text_starts_with(path + start, ROOT_NAME)
                ? name
                : NULL;
 }
 
 enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
-                                                     bool sees_aliases, char name[GJC_OS_NAME_MAX + 1])
+                                                     bool sees_aliases, char name[GJC_FILE_NAME_SIZE])
 {
     char plain[GJC_OS_PATH_MAX];
-    if (!path || path[0] != '/' || strlen(path) >= sizeof plain)
+    if (!path || !gjc_os_is_absolute(path) || strlen(path) >= sizeof plain)
         return GJC_ROOT_OUTSIDE;
     memcpy(plain, path, strlen(path) + 1);
     gjc_path_normalize(plain);
 
     const bool is_within = gjc_path_is_within(plain, root->directory);
-    char *slash = is_within ? plain + strlen(root->directory) : strrchr(plain, '/');
-    if (*slash == '\0')
-        return GJC_ROOT_OUTSIDE;
-    *slash = '\0';
-    const char *child = slash + 1;
-    const size_t length = strcspn(child, "/");
-    if (length == 0 || length > GJC_OS_NAME_MAX || child[0] == '.')
-        return GJC_ROOT_OUTSIDE;
-    const gjc_os_result in_root = is_within ? 1 : sees_aliases ? gjc_plugin_root_is_at(root, plain) : 0;
-    if (in_root == 0)
+    const char *child = is_within ? plain + strlen(root->directory) : gjc_path_name(plain);
+    const size_t length = gjc_path_next_name(&child);
+    if (length == 0 || length >= GJC_FILE_NAME_SIZE || child[0] == '.')
         return GJC_ROOT_OUTSIDE;
     memcpy(name, child, length);
     name[length] = '\0';
-    return child[length] || in_root < 0 ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
+    if (is_within)
+        return child[length] ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
+    const gjc_os_result is_alias =
+        sees_aliases && gjc_path_ascend(plain) ? gjc_plugin_root_is_at(root, plain) : 0;
+    return is_alias == 0 ? GJC_ROOT_OUTSIDE : is_alias < 0 ? GJC_ROOT_NESTED : GJC_ROOT_CHILD;
+}
+
+enum gjc_plugin_root_position gjc_plugin_locate(const gjc_plugin_root *root, const json_t *entry,
+                                                char name[GJC_FILE_NAME_SIZE])
+{
+    return gjc_plugin_root_locate(root, gjc_member_text(entry, "pluginRoot"), true, name);
 }

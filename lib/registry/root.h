@@ -2,7 +2,8 @@
 #ifndef GJC_REGISTRY_ROOT_H
 #define GJC_REGISTRY_ROOT_H
 
-#include "lock/handle.h"
+#include "file/place.h"
+#include "lock/held.h"
 #include "registry/values.h"
 
 #include <gjc/registry.h>
@@ -55,6 +56,10 @@ enum gjc_plugin_root_position {
 /* Names that begin with a dot count as outside, as they hold no plugins. With `sees_aliases`, a child is also
  * recognised where the path reaches the root by another name. `path` may be NULL. */
 enum gjc_plugin_root_position gjc_plugin_root_locate(const gjc_plugin_root *root, const char *path,
-                                                     bool sees_aliases, char name[GJC_OS_NAME_MAX + 1]);
+                                                     bool sees_aliases, char name[GJC_FILE_NAME_SIZE]);
+
+/* The same for an entry's "pluginRoot", with aliases. */
+enum gjc_plugin_root_position gjc_plugin_locate(const gjc_plugin_root *root, const json_t *entry,
+                                                char name[GJC_FILE_NAME_SIZE]);
 
 #endif

@@ -30,9 +30,8 @@ static json_t *holder_of(const gjc_roster *roster, const json_t *entry)
 
 static gjc_status note_user(const gjc_roster *roster, const json_t *entry, gjc_error **error)
 {
-    char name[GJC_OS_NAME_MAX + 1];
-    if (gjc_plugin_root_locate(roster->root, gjc_member_text(entry, "pluginRoot"), true, name) ==
-        GJC_ROOT_OUTSIDE)
+    char name[GJC_FILE_NAME_SIZE];
+    if (gjc_plugin_locate(roster->root, entry, name) == GJC_ROOT_OUTSIDE)
         return GJC_OK;
     return gjc_collisions_hold(roster->users, name, holder_of(roster, entry), error);
 }
@@ -41,18 +40,17 @@ gjc_status gjc_roster_find_strays(gjc_roster *roster, gjc_error **error)
 {
     if (roster->strays)
         return GJC_OK;
-    GJC_AUTO_JSON used = json_object();
+    GJC_AUTO_MAP used = {.copies_keys = true};
     GJC_AUTO_JSON found = json_array();
     GJC_AUTO_JSON strays = json_object();
-    if (!used || !found || !strays)
+    if (!found || !strays)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (entry, roster->plugins) {
-        char name[GJC_OS_NAME_MAX + 1];
-        if (gjc_plugin_root_locate(roster->root, gjc_member_text(entry, "pluginRoot"), true, name) !=
-            GJC_ROOT_OUTSIDE)
-            GJC_TRY(gjc_object_set(used, name, json_true(), error));
+        char name[GJC_FILE_NAME_SIZE];
+        if (gjc_plugin_locate(roster->root, entry, name) != GJC_ROOT_OUTSIDE)
+            GJC_TRY(gjc_set_add(&used, name, error));
     }
-    GJC_TRY(gjc_plugins_discover(roster->root, used, found, NULL, error));
+    GJC_TRY(gjc_plugins_discover(roster->root, &used, found, NULL, error));
     GJC_EACH_ITEM (stray, found)
         GJC_TRY(gjc_object_append(strays, gjc_plugin_name(stray), stray, error));
     roster->strays = GJC_TAKE(strays);

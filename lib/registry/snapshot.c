@@ -194,16 +194,16 @@ gjc_status gjc_registry_verify(const gjc_registry *registry, size_t index, gjc_r
     GJC_REQUIRE(registry && report, error);
     GJC_TRY(check_index(registry, index, error));
     const json_t *entry = entry_at(registry, index);
-    const char *directory = gjc_member_text(entry, "pluginRoot");
+    const char *directory = gjc_plugin_absolute_directory(entry);
     GJC_TRY(check_files(entry, error));
-    if (!directory || directory[0] != '/')
+    if (!directory)
         return gjc_fail_coded(error, GJC_ERR_CORRUPT, "invalid_manifest", NULL,
                               "in the entry of %s, pluginRoot is no absolute path", gjc_plugin_name(entry));
     const gjc_plugin_root *origin = &registry->roots[gjc_registry_scope(registry, index) - GJC_REGISTRY_USER];
     GJC_AUTO_FREE char *moved = NULL;
     if (origin->directory)
         GJC_TRY(gjc_relocation_find(origin, entry, &moved, error));
-    GJC_AUTO_FREE char *root = gjc_path_resolve("/", moved ? moved : directory);
+    GJC_AUTO_FREE char *root = gjc_path_resolve(moved ? moved : directory, ".");
     GJC_AUTO_JSON records = gjc_plugin_files(entry);
     if (!root || !records)
         return gjc_fail_memory(error);
@@ -226,28 +226,6 @@ gjc_status gjc_registry_to_json(const gjc_registry *registry, char **json, gjc_e
     if (registry->unsaved)
         gjc_json_text(&writer, "unsaved", registry->unsaved);
     gjc_report_write(registry->deferred, &writer);
-    gjc_json_end_object(&writer);
-    return gjc_buffer_give(&writer.text, json, error);
-}
-
-gjc_status gjc_registry_compile(const char *directory, char **json, gjc_error **error)
-{
-    GJC_REQUIRE(directory && json, error);
-    GJC_AUTO_BUNDLE bundle = {0};
-    GJC_TRY(gjc_bundle_compile(directory, &bundle, error));
-    gjc_json_writer writer = {0};
-    gjc_json_begin_object(&writer, NULL);
-    gjc_json_text(&writer, "name", bundle.name);
-    gjc_json_text(&writer, "version", gjc_member_text(bundle.manifest, "version"));
-    gjc_json_path(&writer, "root", bundle.root);
-    gjc_json_path(&writer, "manifestPath", bundle.manifest_path);
-    gjc_json_text(&writer, "manifestHash", bundle.manifest_hash);
-    if (bundle.deferred) {
-        gjc_json_text(&writer, "deferred", bundle.deferred);
-    } else {
-        gjc_json_value(&writer, "surfaces", bundle.surfaces);
-        gjc_json_value(&writer, "files", bundle.files);
-    }
     gjc_json_end_object(&writer);
     return gjc_buffer_give(&writer.text, json, error);
 }

@@ -160,24 +160,10 @@ static gjc_status start_report(const gjc_registry_transaction *transaction, gjc_
     return GJC_OK;
 }
 
-static gjc_status sync_ancestors(const gjc_plugin_root *root, gjc_error **error)
-{
-    GJC_AUTO_FREE char *path = gjc_text_copy(root->directory);
-    if (!path)
-        return gjc_fail_memory(error);
-    for (int level = 0; level < NEW_ANCESTORS_MAX && *path; level++) {
-        *strrchr(path, '/') = '\0';
-        const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, *path ? path : "/");
-        if (result < 0 && gjc_status_of(result) != GJC_ERR_PERMISSION)
-            return gjc_fail_os(error, result, path, "cannot sync %s", path);
-    }
-    return GJC_OK;
-}
-
 static gjc_status write_changes(gjc_registry_transaction *transaction, gjc_report *report, gjc_error **error)
 {
     if (transaction->document.status.type != GJC_OS_TYPE_FILE)
-        GJC_TRY(sync_ancestors(&transaction->root, error));
+        GJC_TRY(gjc_path_sync_ancestors(transaction->root.directory, NEW_ANCESTORS_MAX, error));
     if (transaction->user_lock)
         GJC_TRY(gjc_lock_verify(transaction->user_lock, error));
     /* gjc's updates write these three keys and no others. */

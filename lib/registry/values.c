@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+gjc_status gjc_set_add(gjc_map *set, const void *key, gjc_error **error)
+{
+    return gjc_map_put(set, key) ? GJC_OK : gjc_fail_memory(error);
+}
+
 size_t gjc_json_depth(json_t *value)
 {
     size_t deepest = 0;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json_reader.h"
+#include "base/map.h"
 #include "base/sha256.h"
 #include "base/shape.h"
 #include "base/text.h"
@@ -19,6 +20,8 @@
 /* `pair` is for json_object_iter_key() and json_object_iter_value(). */
 #define GJC_EACH_MEMBER(pair, object) \
     for (void *(pair) = json_object_iter(object); pair; (pair) = json_object_iter_next(object, pair))
+
+gjc_status gjc_set_add(gjc_map *set, const void *key, gjc_error **error);
 
 size_t gjc_json_depth(json_t *value);
 
