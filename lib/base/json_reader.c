@@ -1,6 +1,7 @@
 #include "base/json_reader.h"
 
 #include "base/error.h"
+#include "base/json_fault.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -10,63 +11,47 @@ static bool is_utf16(const char *text, size_t length)
     return gjc_text_has_utf16_mark(text, length) || (length >= 2 && (text[0] == '\0') != (text[1] == '\0'));
 }
 
-/* What people put in JSON by hand, told from the end of jansson's own words. */
-static const char *likely_cause(const char *words)
+static gjc_status fail_parse(const char *text, size_t length, const json_error_t *problem, const char *path,
+                             gjc_error **error)
 {
-    static const char *const causes[][2] = {
-        {" near '/'", "JSON has no comments"},
-        {" near '#'", "JSON has no comments"},
-        {" near 'NaN'", "JSON has no NaN or Infinity"},
-        {" near 'Infinity'", "JSON has no NaN or Infinity"},
-        {" near '`'", "it is in a Markdown fence"},
-        {" near '''", "JSON needs straight double quotes"},
-        {" near '\xE2\x80\x9C'", "JSON needs straight double quotes"},
-        {" near '\xC2\xA0'", "it has a no-break space"},
-        {"string or '}' expected near '}'", "JSON allows no comma before a closing bracket"},
-        {"unexpected token near ']'", "JSON allows no comma before a closing bracket"},
-    };
-    for (size_t i = 0; i < GJC_COUNT(causes); i++)
-        if (gjc_text_ends_with(words, causes[i][0]))
-            return causes[i][1];
-    return NULL;
-}
-
-static gjc_status fail_parse(json_error_t *problem, const char *path, const char *subject, gjc_error **error)
-{
-    const enum json_error_code code = json_error_code(problem);
-    const bool lone_surrogate = gjc_text_starts_with(problem->text, "invalid Unicode '");
-    const bool is_json =
-        lone_surrogate || code == json_error_null_byte_in_key || code == json_error_numeric_overflow;
-    const gjc_status status = is_json ? GJC_ERR_UNSUPPORTED : path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
-
-    const char *cause = lone_surrogate ? "an unpaired surrogate" : likely_cause(problem->text);
-    char *quotation = strstr(problem->text, " near '");
-    if (quotation)
-        *quotation = '\0';
-    gjc_error_make(error, status, 0, path, "%s %s at line %d, column %d: %s", subject,
-                   is_json ? "has JSON that cannot be represented" : "is not valid JSON", problem->line,
-                   problem->column, cause ? cause : problem->text);
+    const gjc_json_fault fault = gjc_json_explain_fault(text, length, problem);
+    const gjc_status status = fault.is_json ? GJC_ERR_UNSUPPORTED : path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
+    gjc_error_make(error, status, 0, path, "%s %s at line %d, column %d: %s", path ? path : "the text",
+                   fault.is_json ? "has JSON that cannot be represented" : "is not valid JSON", problem->line,
+                   problem->column, fault.cause);
     gjc_buffer details = {0};
     gjc_buffer_format(&details, "{\"line\":%d,\"column\":%d}", problem->line, problem->column);
     gjc_error_set_details(error, &details);
     return status;
 }
 
-gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
-                          gjc_error **error)
+static gjc_status parse(const char *text, size_t length, size_t flags, const char *path, json_t **value,
+                        gjc_error **error)
 {
     const char *subject = path ? path : "the text";
     if (is_utf16(text, length))
         return gjc_fail(error, path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID, path,
                         "%s is encoded as UTF-16; save it as UTF-8", subject);
     json_error_t problem;
-    const gjc_status status = gjc_json_load(text, length, JSON_DECODE_INT_AS_REAL, value, &problem);
+    const gjc_status status = gjc_json_load(text, length, flags, value, &problem);
     if (status == GJC_ERR_LIMIT)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s nests deeper than the limit of %d levels", subject,
                         GJC_JSON_DEPTH_MAX);
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    return status == GJC_OK ? GJC_OK : fail_parse(&problem, path, subject, error);
+    return status == GJC_OK ? GJC_OK : fail_parse(text ? text : "", length, &problem, path, error);
+}
+
+gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
+                          gjc_error **error)
+{
+    return parse(text, length, JSON_DECODE_INT_AS_REAL, path, value, error);
+}
+
+gjc_status gjc_json_parse_exact(const char *text, size_t length, const char *path, json_t **value,
+                                gjc_error **error)
+{
+    return parse(text, length, GJC_JSON_ROUND_HUGE_INTEGERS, path, value, error);
 }
 
 const char *gjc_json_as_text(const json_t *value)

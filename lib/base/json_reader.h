@@ -8,14 +8,16 @@
 
 #define GJC_JSON_SAFE_INTEGER INT64_C(9007199254740991)
 
-#define GJC_AUTO_JSON __attribute__((cleanup(json_decrefp))) json_t *
-
 /* Parses the content of the file `path` or, where that is NULL, a caller's text. A byte order mark is
  * skipped. Bad JSON is GJC_ERR_CORRUPT in a file and GJC_ERR_INVALID from a caller; JSON that only jansson
  * cannot hold is GJC_ERR_UNSUPPORTED, and too deep is GJC_ERR_LIMIT. The details give "line" and "column".
  * No message quotes the text, which may hold a secret. */
 gjc_status gjc_json_parse(const char *text, size_t length, const char *path, json_t **value,
                           gjc_error **error);
+
+/* The same, but a whole number that fits in 64 bits stays an integer. */
+gjc_status gjc_json_parse_exact(const char *text, size_t length, const char *path, json_t **value,
+                                gjc_error **error);
 
 /* A string with no NUL inside it, else NULL. Like the rest, it accepts a NULL value. */
 const char *gjc_json_as_text(const json_t *value);

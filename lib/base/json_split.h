@@ -44,7 +44,8 @@ typedef struct gjc_json_list {
 void gjc_json_list_clear(gjc_json_list *list);
 
 /* Sets `document`. If its member `name` is not an array, there are no items. Both functions fail as
- * gjc_json_parse() does on the whole text, which is known to be valid only once `item` is NULL. */
+ * gjc_json_parse() does on the whole text, which is known to be valid only once `item` is NULL. The limit
+ * on nesting applies to each item by itself. */
 gjc_status gjc_json_list_open(gjc_json_list *list, const char *text, size_t length, const char *path,
                               const char *name, gjc_error **error);
 gjc_status gjc_json_list_next(gjc_json_list *list, gjc_error **error);

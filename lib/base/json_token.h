@@ -41,6 +41,15 @@ static inline const char *gjc_json_string_end(const char *next, const char *end)
     return end;
 }
 
+/* Whether the string token from `start` to `end` has its closing quote. */
+static inline bool gjc_json_is_closed(const char *start, const char *end)
+{
+    const char *next = start + 1;
+    while (next < end && *next != '"')
+        next += *next == '\\' && next + 1 < end ? 2 : 1;
+    return next < end;
+}
+
 /* The number may be incomplete, as "1.5e" is. */
 static inline const char *gjc_json_number_end(const char *next, const char *end)
 {

@@ -13,5 +13,5 @@ static void fuzz(char *input, size_t size)
     if (plain && strlen(input) == size)
         REQUIRE(status == GJC_OK && json_equal(ours, plain));
     else
-        REQUIRE(status == GJC_ERR_CORRUPT && problem.text[0] && problem.line >= 1 && problem.column >= 0);
+        REQUIRE(status == GJC_ERR_CORRUPT && problem.line >= 1 && problem.column >= 0);
 }

@@ -115,6 +115,15 @@ TEST(habits_of_hand_written_json_are_named)
         {"[NaN]", "no NaN"},
         {"{\"a\": Infinity}", "or Infinity"},
         {" \r\n", "it is empty"},
+        {"[-Infinity]", "or Infinity"},
+        {"{\"a\": [1", "it ends too early"},
+        {"[\"a", "it ends too early"},
+        {"[\"a\nb\"]", "a line break"},
+        {"[\"C:\\dir\"]", "invalid escape"},
+        {"[\"\\ud800\\u12\"]", "invalid escape"},
+        {"[\"caf\xE9\"]", "not valid UTF-8"},
+        {"[1 \"\\ud83d\\ude00\\\\ud800\"]", "a comma, a colon"},
+        {"{a: 1}", "a quoted key"},
     };
     json_t *value = NULL;
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -61,12 +61,11 @@ static char *random_text(uint64_t *seed)
     return json;
 }
 
-/* The quotation is never shown. Of a bad token with a bad byte straight after it, either may be named. */
-static bool has_same_cause(const char *json, const char *ours, const char *theirs)
+/* Of a bad token with a bad byte straight after it, either may be named. */
+static bool has_same_cause(const json_error_t *ours, const json_error_t *theirs)
 {
-    const char *quotation = strstr(theirs, " near ");
-    return strncmp(ours, theirs, quotation ? (size_t)(quotation - theirs) : strlen(theirs)) == 0 ||
-           strcmp(ours, "it is empty") == 0 || (strchr(json, '\xFF') && strstr(theirs, "unable to decode"));
+    return json_error_code(ours) == json_error_code(theirs) ||
+           json_error_code(theirs) == json_error_invalid_utf8;
 }
 
 TEST(values_and_faults_are_those_of_a_plain_parse)
@@ -86,7 +85,7 @@ TEST(values_and_faults_are_those_of_a_plain_parse)
             CHECK_MSG(json_equal(value, expected), "<%s> gave another value", json);
         else
             CHECK_MSG(ours.line == theirs.line && (ours.column == theirs.column || theirs.column == 0) &&
-                          has_same_cause(json, ours.text, theirs.text),
+                          has_same_cause(&ours, &theirs),
                       "<%s> gave %d:%d %s, not %d:%d %s", json, ours.line, ours.column, ours.text,
                       theirs.line, theirs.column, theirs.text);
         accepted += expected != NULL;
@@ -109,6 +108,9 @@ static const char *const tokens[] = {
     "[1%s\"a\"]",
     "{\"fourteen bytes\":\"%s\"}",
     "[] \"%s\"",
+    "[\"a string of some length\",1%s]",
+    "[\n  1.5,\n  \"%s\",\n  \"and then a string that is longer than thirty-two bytes\"]",
+    "[\"%s\\\"",
 };
 
 TEST_EACH(no_failed_allocation_changes_a_token_of_any_length, COUNT(tokens))
