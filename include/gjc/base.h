@@ -90,7 +90,7 @@ GJC_API int32_t gjc_error_errno(const gjc_error *error);
 /* gjc's own code for this failure, such as "install_conflict", or NULL. */
 GJC_API const char *gjc_error_code(const gjc_error *error);
 
-/* A JSON object with what the failed call documents, or NULL. */
+/* A JSON object with what the failed call documents, or NULL. gjc_error_value() gives it parsed. */
 GJC_API const char *gjc_error_details(const gjc_error *error);
 
 /* The error as {"status", "message", "path"?, "errno"?, "code"?, "details"?}. Free *json with

@@ -14,5 +14,6 @@
 #include <gjc/sessions.h>
 #include <gjc/skills.h>
 #include <gjc/store.h>
+#include <gjc/value.h>
 
 #endif
