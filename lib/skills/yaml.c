@@ -7,8 +7,6 @@
 #define TEXT_OF(number) #number
 #define LIMIT(number) TEXT_OF(number)
 #define COPIES_MAX ((size_t)8 * GJC_YAML_EXPANSION_MAX) /* a text that needs repair is parsed often */
-#define FEED_MAX 1024
-#define DEFAULT_TAG_DIRECTIVES 2
 #define DIGITS "0123456789"
 
 struct gjc_anchor {
@@ -16,36 +14,16 @@ struct gjc_anchor {
     uint32_t node;
 };
 
-/* Starting a parser costs 64 KiB of allocations, so one parser takes file after file as the documents of a
- * stream. Each is fed in three parts: an opening marker, its text and a closing marker. */
-struct gjc_yaml_stream {
-    yaml_parser_t parser;
-    struct part {
-        const char *text;
-        size_t length;
-    } parts[3];
-    size_t part;
-};
-
 struct builder {
     gjc_yaml *tree;
     gjc_cursor cursor;
     bool may_have_comment;
-    size_t first_line; /* the parser's number for the text's first line */
     size_t depth;
     uint32_t open[GJC_YAML_DEPTH_MAX];
 };
 
-static void end_stream(gjc_yaml *tree)
-{
-    if (tree->stream)
-        yaml_parser_delete(&tree->stream->parser);
-    gjc_os_free(GJC_TAKE(tree->stream));
-}
-
 void gjc_yaml_clear(gjc_yaml *tree)
 {
-    end_stream(tree);
     gjc_os_free(tree->nodes);
     gjc_os_free(tree->anchors);
     gjc_buffer_clear(&tree->text);
@@ -178,9 +156,8 @@ __attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, 
     if (tag && tag[0] == '!')
         node->slips |= GJC_SLIP_TAG;
     bool is_on_line;
-    if (builder->may_have_comment &&
-        gjc_cursor_precedes_comment(&builder->cursor, event->end_mark.line - builder->first_line,
-                                    event->end_mark.column, &is_on_line))
+    if (builder->may_have_comment && gjc_cursor_precedes_comment(&builder->cursor, event->end_mark.line,
+                                                                 event->end_mark.column, &is_on_line))
         node->slips |= is_on_line ? GJC_SLIP_COMMENT | GJC_SLIP_TRAILER : GJC_SLIP_COMMENT;
     return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
@@ -201,8 +178,7 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
     } else if (tree->unindented_line == 0 && event->end_mark.line > event->start_mark.line &&
                (style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE)) {
         tree->unindented_line =
-            gjc_cursor_find_unindented(&builder->cursor, event->start_mark.line - builder->first_line,
-                                       event->end_mark.line - builder->first_line);
+            gjc_cursor_find_unindented(&builder->cursor, event->start_mark.line, event->end_mark.line);
     }
     return tag || event->data.scalar.anchor || builder->may_have_comment
                ? on_rare_syntax(builder, event, node)
@@ -292,16 +268,41 @@ static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
     }
 }
 
-/* libyaml compares each %TAG directive with all before it, and copies its prefix at every use. */
-static bool gathers_directives(const yaml_parser_t *parser)
+static bool start_parser(yaml_parser_t *parser, const char *yaml, size_t length)
 {
-    return parser->tag_directives.top - parser->tag_directives.start > DEFAULT_TAG_DIRECTIVES;
+    if (!yaml_parser_initialize(parser))
+        return false;
+    yaml_parser_set_input_string(parser, (const unsigned char *)yaml, length);
+    return true;
 }
 
-static bool declares_tags(const yaml_event_t *event)
+/* libyaml's parser takes quadratic time over %TAG directives before it gives an event, so they are sought
+ * with its scanner. Sets *refusal_point to the event after which the parser would meet the first one, if any.
+ */
+static gjc_status find_tag_directive(const char *yaml, size_t length, yaml_event_type_t *refusal_point,
+                                     size_t *line)
 {
-    return event->type == YAML_DOCUMENT_START_EVENT &&
-           event->data.document_start.tag_directives.start != event->data.document_start.tag_directives.end;
+    yaml_parser_t scanner;
+    if (!start_parser(&scanner, yaml, length))
+        return GJC_ERR_NO_MEMORY;
+    bool is_leading = true;
+    int brackets = 0; /* deep nesting slows the scanner, and is refused before any later directive */
+    for (yaml_token_t token; brackets <= GJC_YAML_DEPTH_MAX && yaml_parser_scan(&scanner, &token);) {
+        const yaml_token_type_t type = token.type;
+        *line = token.start_mark.line + 1;
+        yaml_token_delete(&token);
+        if (type == YAML_TAG_DIRECTIVE_TOKEN)
+            *refusal_point = is_leading ? YAML_STREAM_START_EVENT : YAML_DOCUMENT_END_EVENT;
+        if (type == YAML_TAG_DIRECTIVE_TOKEN || type == YAML_STREAM_END_TOKEN)
+            break;
+        is_leading &= type == YAML_STREAM_START_TOKEN || type == YAML_VERSION_DIRECTIVE_TOKEN;
+        brackets += type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN;
+        brackets -=
+            brackets > 0 && (type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN);
+    }
+    const gjc_status status = scanner.error == YAML_MEMORY_ERROR ? GJC_ERR_NO_MEMORY : GJC_OK;
+    yaml_parser_delete(&scanner);
+    return status;
 }
 
 static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *parser, const char *yaml,
@@ -318,104 +319,43 @@ static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *par
     return refuse(tree, GJC_ERR_CORRUPT, parser->problem);
 }
 
-/* In a stream it stops at the document's end, which must be the marker that was fed. */
-static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
-                        bool in_stream)
+static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length)
 {
+    yaml_event_type_t refusal_point = YAML_NO_EVENT;
+    size_t directive_line = 0;
+    if (memchr(yaml, '%', length))
+        GJC_TRY(find_tag_directive(yaml, length, &refusal_point, &directive_line));
     struct builder builder = {.tree = tree, .cursor = {.at = yaml, .end = yaml + length}};
     builder.may_have_comment = gjc_cursor_may_meet_comment(&builder.cursor);
     gjc_status status = GJC_OK;
-    for (bool started = false, done = false; status == GJC_OK && !done;) {
+    bool has_document = false;
+    for (bool is_done = false; status == GJC_OK && !is_done;) {
         yaml_event_t event;
-        const bool is_parsed = yaml_parser_parse(parser, &event);
-        if (is_parsed ? declares_tags(&event) : gathers_directives(parser)) {
-            yaml_event_delete(&event);
-            tree->problem_line = parser->mark.line + 1;
-            return refuse(tree, GJC_ERR_LIMIT, "it has a %TAG directive");
+        if (!yaml_parser_parse(parser, &event)) {
+            status = refuse_as_parser_does(tree, parser, yaml, length);
+            break;
         }
-        if (!is_parsed)
-            return refuse_as_parser_does(tree, parser, yaml, length);
-        if (event.type == YAML_DOCUMENT_START_EVENT) {
-            status = started ? refuse(tree, GJC_ERR_CORRUPT, "a second document begins") : GJC_OK;
-            started = true;
-            builder.first_line = in_stream ? event.start_mark.line + 1 : 0;
-            tree->is_exotic |= !in_stream;
+        tree->problem_line = event.start_mark.line + 1;
+        if (event.type == refusal_point) {
+            tree->problem_line = directive_line;
+            status = refuse(tree, GJC_ERR_LIMIT, "it has a %TAG directive");
+        } else if (event.type == YAML_DOCUMENT_START_EVENT) {
+            status = has_document ? refuse(tree, GJC_ERR_CORRUPT, "a second document begins") : GJC_OK;
+            has_document = true;
+            tree->is_exotic |= !event.data.document_start.implicit;
         } else if (event.type == YAML_DOCUMENT_END_EVENT) {
-            done = in_stream;
-            if (in_stream && (event.data.document_end.implicit || tree->stream->part != 2))
-                status = GJC_ERR_CORRUPT;
-        } else if (event.type == YAML_STREAM_END_EVENT || event.type == YAML_NO_EVENT) {
-            done = true;
-            status = in_stream ? GJC_ERR_CORRUPT : GJC_OK;
+            tree->is_exotic |= !event.data.document_end.implicit;
+        } else if (event.type == YAML_STREAM_END_EVENT) {
+            is_done = true;
         } else if (event.type != YAML_STREAM_START_EVENT) {
             status = on_content(&builder, &event);
         }
-        tree->problem_line = event.start_mark.line + 1;
         yaml_event_delete(&event);
     }
-    return status;
-}
-
-/* It gives little at a time, so that it can stop a parser which is gathering directives. */
-static gjc_os_result feed(void *data, unsigned char *room, size_t size, size_t *given)
-{
-    struct gjc_yaml_stream *stream = data;
-    while (stream->parts[stream->part].length == 0 && stream->part + 1 < GJC_COUNT(stream->parts))
-        stream->part++;
-    struct part *part = &stream->parts[stream->part];
-    size = size < FEED_MAX ? size : FEED_MAX;
-    *given = part->length < size ? part->length : size;
-    memcpy(room, part->text, *given);
-    part->text += *given;
-    part->length -= *given;
-    return !gathers_directives(&stream->parser);
-}
-
-static gjc_status build_in_stream(gjc_yaml *tree, const char *yaml, size_t length)
-{
-    if (!tree->stream) {
-        GJC_AUTO_FREE struct gjc_yaml_stream *stream = gjc_os_alloc(sizeof *stream);
-        if (!stream || !yaml_parser_initialize(&stream->parser))
-            return GJC_ERR_NO_MEMORY;
-        yaml_parser_set_input(&stream->parser, feed, stream);
-        tree->stream = GJC_TAKE(stream);
-    }
-    tree->stream->parts[0] = (struct part){"---\n", 4};
-    tree->stream->parts[1] = (struct part){yaml, length};
-    tree->stream->parts[2] = (struct part){"...\n", 4};
-    tree->stream->part = 0;
-    const gjc_status status = build(tree, &tree->stream->parser, yaml, length, true);
-    if (status != GJC_OK)
-        end_stream(tree);
-    return status;
-}
-
-static gjc_status build_alone(gjc_yaml *tree, const char *yaml, size_t length)
-{
-    struct gjc_yaml_stream alone = {.parts = {{"", 0}, {yaml, length}, {"", 0}}};
-    if (!yaml_parser_initialize(&alone.parser))
-        return GJC_ERR_NO_MEMORY;
-    yaml_parser_set_input(&alone.parser, feed, &alone);
-    const gjc_status status = build(tree, &alone.parser, yaml, length, false);
-    yaml_parser_delete(&alone.parser);
-    return status;
-}
-
-static gjc_status attempt(gjc_yaml *tree, const char *yaml, size_t length, bool in_stream)
-{
-    const size_t count = tree->count;
-    const size_t anchor_count = tree->anchor_count;
-    const size_t expansion = tree->expansion;
-    const size_t unindented_line = tree->unindented_line;
-    const gjc_status status =
-        in_stream ? build_in_stream(tree, yaml, length) : build_alone(tree, yaml, length);
-    if (status != GJC_OK) {
-        tree->count = count;
-        tree->nodes[0].size = (uint32_t)count;
-        tree->anchor_count = anchor_count;
-        tree->expansion = expansion;
-        tree->unindented_line = unindented_line;
-    }
+    /* Another parser may also differ on a text that is invalid, lacks its last line break or starts with a
+     * BOM. */
+    tree->is_exotic |=
+        has_document && (status != GJC_OK || yaml[length - 1] != '\n' || (unsigned char)yaml[0] >= 0x80);
     return status;
 }
 
@@ -447,11 +387,19 @@ gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length
 {
     if (length == 0)
         return GJC_OK;
-    /* The stream is only a short cut. What it does not take, a parser of the text's own judges. */
-    const bool fits_stream = yaml[length - 1] == '\n' && (unsigned char)yaml[0] < 0x80;
-    gjc_status status = fits_stream ? attempt(tree, yaml, length, true) : GJC_ERR_CORRUPT;
-    if (status == GJC_ERR_CORRUPT || status == GJC_ERR_LIMIT)
-        status = attempt(tree, yaml, length, false);
+    yaml_parser_t parser;
+    if (!start_parser(&parser, yaml, length))
+        return GJC_ERR_NO_MEMORY;
+    const gjc_yaml before = *tree;
+    const gjc_status status = build(tree, &parser, yaml, length);
+    yaml_parser_delete(&parser);
+    if (status != GJC_OK) {
+        tree->count = before.count;
+        tree->nodes[0].size = (uint32_t)before.count;
+        tree->anchor_count = before.anchor_count;
+        tree->expansion = before.expansion;
+        tree->unindented_line = before.unindented_line;
+    }
     if (status == GJC_ERR_CORRUPT)
         name_hidden_cause(tree, yaml, yaml + length);
     return status;

@@ -56,8 +56,7 @@ typedef struct gjc_yaml {
     size_t anchor_count;
     size_t anchor_capacity;
     size_t expansion;
-    size_t copied; /* the nodes that aliases added, those of documents that then failed included */
-    struct gjc_yaml_stream *stream;
+    size_t copied;          /* the nodes that aliases added, those of documents that then failed included */
     bool is_exotic;         /* it has an anchor, a tag or other syntax on which parsers disagree */
     size_t unindented_line; /* where a quoted scalar goes on unindented, which only libyaml allows; or 0 */
     const char *problem;    /* static, and about the last failure */
