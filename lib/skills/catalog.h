@@ -2,11 +2,11 @@
 #define GJC_SKILLS_CATALOG_H
 
 #include "skills/plan.h"
-#include "skills/shelf.h"
+#include "skills/scanned_directory.h"
 
-/* A shelf, as one of the plan's roots reached it. */
+/* A scanned directory, with the root and depth at which the scan reached it. */
 typedef struct gjc_placement {
-    gjc_shelf *shelf;
+    gjc_scanned_directory *scanned;
     size_t root;
     int32_t depth;  /* 1 for the root itself */
     bool is_repeat; /* an earlier root has it too, so it adds nothing */
@@ -42,7 +42,7 @@ struct gjc_catalog {
     gjc_report *roots;
     _Atomic(gjc_search_text *) search_text; /* made by the first query */
     struct {
-        atomic_uint hint; /* a hash of the query, which another thread's matches may belie */
+        atomic_uint hint; /* a hash of the query; another thread may store other matches here */
         _Atomic(gjc_matches *) matches;
     } paged[GJC_PAGED_QUERIES];
     atomic_uint slots_given;
@@ -52,12 +52,8 @@ GJC_DEFINE_AUTO(gjc_catalog);
 
 gjc_catalog *gjc_catalog_share(const gjc_catalog *catalog);
 
-/* Chooses the skills from the placed shelves, and adds the diagnostics. It fails only with GJC_ERR_NO_MEMORY
- * and GJC_ERR_CANCELLED. */
+/* Chooses the skills from the placed scanned directories, and adds the diagnostics. It fails only with
+ * GJC_ERR_NO_MEMORY and GJC_ERR_CANCELLED. */
 gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel);
-
-/* Fails with GJC_ERR_NOT_FOUND, and with the diagnostics that may say why no skill has this name. */
-gjc_status gjc_catalog_fail_absent(const gjc_catalog *catalog, const char *name, const char *identity,
-                                   gjc_error **error);
 
 #endif

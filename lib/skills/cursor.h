@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* It only moves forward, so all the looks at a text cost one pass. Lines and columns count from 0. */
+/* It only moves forward, so all calls on one text cost one pass. Lines and columns count from 0. */
 typedef struct gjc_cursor {
     const char *at;
     const char *end;

@@ -9,7 +9,7 @@ enum line_kind {
 };
 
 /* Only a whole line is judged: "---" at the end of what was read may go on. */
-static enum line_kind judge_line(const char *line, const char *end, bool is_whole, const char **next)
+static enum line_kind classify_line(const char *line, const char *end, bool is_whole, const char **next)
 {
     const char *at = line;
     while (at < end && at - line < 3 && *at == '-')
@@ -57,13 +57,13 @@ enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is
     const char *opening = skip_blank_lines(content + gjc_text_mark_length(content, length), end);
 
     const char *yaml = NULL;
-    enum line_kind kind = judge_line(opening, end, is_whole, &yaml);
+    enum line_kind kind = classify_line(opening, end, is_whole, &yaml);
     if (kind != FENCE_LINE)
         return kind == CUT_LINE ? if_cut : GJC_FENCE_ABSENT;
 
     const char *line = yaml;
     const char *body = NULL;
-    while ((kind = judge_line(line, end, is_whole, &body)) == OTHER_LINE) {
+    while ((kind = classify_line(line, end, is_whole, &body)) == OTHER_LINE) {
         /* Lines end as the opening one does: with LF, or with a CR alone. */
         const char *line_end = memchr(line, yaml[-1] == '\r' ? '\r' : '\n', (size_t)(end - line));
         if (!line_end)

@@ -27,7 +27,7 @@ typedef struct gjc_fence {
 /* Looks at a file's first `length` bytes, which are all of it if `is_whole`. */
 enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is_whole, gjc_fence *fence);
 
-/* After GJC_FENCE_ABSENT or GJC_FENCE_UNCLOSED: how to mend a line that was meant as a fence. It is empty, or
+/* After GJC_FENCE_ABSENT or GJC_FENCE_UNCLOSED: how to fix a line that was meant as a fence. It is empty, or
  * starts with "; ". */
 const char *gjc_fence_advice(const char *content, size_t length, enum gjc_fence_result found);
 

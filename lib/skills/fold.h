@@ -24,7 +24,7 @@ static inline char gjc_fold_ascii(char byte)
     return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
 }
 
-/* Whether a text is `lower` but for the case of ASCII letters. */
+/* Whether a text equals `lower`, ignoring the case of ASCII letters. */
 bool gjc_fold_equals_ascii(const char *text, const char *lower);
 
 #endif

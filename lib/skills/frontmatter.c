@@ -42,7 +42,8 @@ static gjc_status read_tree(gjc_yaml *tree, const char *content, size_t length, 
     GJC_TRY(gjc_recovery_read(tree, content + fence.yaml, fence.yaml_length, &recovery));
     if (recovery.problem)
         *doubts |= GJC_FRONTMATTER_RECOVERED;
-    if (fence.opening > 0 || tree->is_exotic || has_disputed_text(content + fence.yaml, fence.yaml_length))
+    if (fence.opening > 0 || tree->has_disputed_syntax ||
+        has_disputed_text(content + fence.yaml, fence.yaml_length))
         *doubts |= GJC_FRONTMATTER_MAY_DIFFER;
     return GJC_OK;
 }

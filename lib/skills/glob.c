@@ -3,6 +3,7 @@
 #include "skills/glob.h"
 
 #include "base/error.h"
+#include "os/path.h"
 #include "skills/fold.h"
 
 enum kind {
@@ -106,7 +107,7 @@ static void add_stars(struct compiler *compiler)
     const size_t count = strspn(compiler->at, "*");
     const char after = *(compiler->at += count);
     const bool is_globstar = count == 2 && compiler->starts_segment;
-    if (is_globstar && after == '/') {
+    if (is_globstar && after == GJC_FORMAT_SLASH) {
         const uint16_t next = (uint16_t)(glob->count + 3);
         add_step(glob, OPTIONAL, 0)->next = next;
         add_step(glob, ANY_RUN, 0);
@@ -137,7 +138,7 @@ static bool add_next(struct compiler *compiler)
 {
     const char byte = *compiler->at;
     const char *close = byte == '[' ? class_end(compiler->at) : NULL;
-    bool starts_segment = byte == '/';
+    bool starts_segment = byte == GJC_FORMAT_SLASH;
     if (close) {
         add_class(compiler, close);
     } else if (byte == '*') {
@@ -229,9 +230,10 @@ static void advance(const gjc_glob *glob, const struct reached *from, struct rea
         if (!is_live)
             continue;
         const struct step *step = &glob->steps[i];
-        if ((step->kind == LITERAL && step->low == code_point) || (step->kind == ANY && code_point != '/'))
+        if ((step->kind == LITERAL && step->low == code_point) ||
+            (step->kind == ANY && code_point != GJC_FORMAT_SLASH))
             reach(to, i + 1);
-        else if (step->kind == ANY_RUN || (step->kind == STAR && code_point != '/'))
+        else if (step->kind == ANY_RUN || (step->kind == STAR && code_point != GJC_FORMAT_SLASH))
             reach(to, i);
         else if ((step->kind == CLASS || step->kind == NOT_CLASS) &&
                  is_in_class(glob, i, code_point) == (step->kind == CLASS))

@@ -1,5 +1,7 @@
 #include "skills/json_comments.h"
 
+#include "os/path.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ static bool is_line_break(char byte)
 /* Gives the byte after the comment that opens at `at`, or NULL if it is no whole comment. */
 static char *skip_comment(char *at, const char *end)
 {
-    if (end - at >= 2 && at[1] == '/') {
+    if (end - at >= 2 && at[1] == GJC_FORMAT_SLASH) {
         while (at < end && !is_line_break(*at))
             at++;
         return at;
@@ -33,7 +35,7 @@ void gjc_json_blank_comments(char *text, size_t length)
     char *comma = NULL; /* the last token, if it is a comma after a value */
     bool follows_value = false;
     for (char *at = text, *end = text + length; at < end;) {
-        if (*at == '/') {
+        if (*at == GJC_FORMAT_SLASH) {
             const char *after = skip_comment(at, end);
             if (!after)
                 return;

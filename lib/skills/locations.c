@@ -39,7 +39,6 @@ gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **erro
                                                         : gjc_paths_resolve(NULL, &options->directory, error);
 }
 
-/* Gives 0 or a failure. */
 static gjc_os_result check_directory(const char *path)
 {
     gjc_os_stat status;
@@ -58,18 +57,18 @@ static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
     if (!directory)
         return gjc_fail_memory(error);
     do
-        GJC_TRY(gjc_plan_look(directory, ".git", false, &plan->has_repository, error));
+        GJC_TRY(gjc_plan_exists(directory, ".git", false, &plan->has_repository, error));
     while (!plan->has_repository && gjc_paths_ascend(directory));
     plan->project = plan->directory;
     return plan->has_repository ? gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error) : GJC_OK;
 }
 
-static gjc_status note_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
+static gjc_status report_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
 {
     const gjc_os_result result = check_directory(path);
     if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
-        return gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
-                             path);
+        return gjc_plan_report(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
+                               path);
     return GJC_OK;
 }
 
@@ -78,7 +77,7 @@ static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
 {
     const gjc_catalog_options *options = plan->options;
     if (options->home)
-        GJC_TRY(note_if_missing(plan, plan->home, "home directory", error));
+        GJC_TRY(report_if_missing(plan, plan->home, "home directory", error));
     if (!(options->layouts & GJC_LAYOUT_GJC))
         return GJC_OK;
     const bool is_named = options->agent || (!options->home && gjc_paths_agent_variable(&plan->environment));
@@ -121,13 +120,13 @@ static gjc_status apply_policy(gjc_plan *plan, gjc_error **error)
         const char *file = plan->closed_in[source];
         if (plan->closed_by[source] &&
             (source == GJC_SOURCE_ALL || (options->layouts && gjc_plan_wants(plan, source))))
-            GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_LEVEL_CLOSED, file, "%s are turned off by %s%s%s",
-                                  subjects[source], plan->closed_by[source], *file ? " in " : "", file));
+            GJC_TRY(gjc_plan_report(plan, error, GJC_CODE_LEVEL_CLOSED, file, "%s are turned off by %s%s%s",
+                                    subjects[source], plan->closed_by[source], *file ? " in " : "", file));
     }
     return GJC_OK;
 }
 
-/* A root that somebody asked for by name is missed if it is not there. */
+/* Adds a root that the caller or a setting named, with a diagnostic if it is missing. */
 static gjc_status add_named(gjc_plan *plan, gjc_plan_root root, const char *kind, const char *named_by,
                             gjc_error **error)
 {
@@ -135,8 +134,8 @@ static gjc_status add_named(gjc_plan *plan, gjc_plan_root root, const char *kind
     root.is_reported = gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, root.path, &status), GJC_OS_ABSENT);
     if (root.is_reported) {
         const bool is_link = gjc_os_stat_link(GJC_OS_CWD, root.path, &status) == 0;
-        GJC_TRY(gjc_plan_note(plan, error, GJC_CODE_MISSING_ROOT, root.path, "%s %s: %s", named_by,
-                              is_link ? "is a dangling symlink" : "does not exist", root.path));
+        GJC_TRY(gjc_plan_report(plan, error, GJC_CODE_MISSING_ROOT, root.path, "%s %s: %s", named_by,
+                                is_link ? "is a dangling symlink" : "does not exist", root.path));
     }
     if (!gjc_plan_wants(plan, root.source))
         return GJC_OK;
@@ -163,18 +162,20 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
     GJC_AUTO_FREE char *directory = gjc_text_copy(plan->directory);
     if (!directory)
         return gjc_fail_memory(error);
-    const bool is_loose = reach == REACH_REPOSITORY_OR_HOME && !plan->has_repository;
+    const bool climbs_to_home = reach == REACH_REPOSITORY_OR_HOME && !plan->has_repository;
     for (bool is_last = false; !is_last;) {
         bool is_home = false;
-        GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
-        if (is_loose)
+        GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
+        if (climbs_to_home)
             GJC_TRY(gjc_plan_keep(plan, gjc_text_copy(directory), &root.boundary, error));
-        /* Home is no project. As in gjc, the hints still reach it, unless the user's level gives them. */
-        if (!is_home || (is_loose && !gjc_plan_is_open(plan, GJC_SOURCE_USER))) {
+        /* Home is not a project. As in gjc, its skills are still offered for import here if the user level is
+         * off. */
+        if (!is_home || (climbs_to_home && !gjc_plan_is_open(plan, GJC_SOURCE_USER))) {
             GJC_TRY(gjc_plan_keep(plan, gjc_path_join(directory, skills), &root.path, error));
             GJC_TRY(gjc_plan_add_root(plan, root, error));
         }
-        is_last = reach == REACH_DIRECTORY || (is_loose ? is_home : strcmp(directory, plan->project) == 0) ||
+        is_last = reach == REACH_DIRECTORY ||
+                  (climbs_to_home ? is_home : strcmp(directory, plan->project) == 0) ||
                   !gjc_paths_ascend(directory);
     }
     return GJC_OK;
@@ -191,7 +192,7 @@ static gjc_status add_user_root(gjc_plan *plan, const char *parent, const char *
     return gjc_plan_add_root(plan, root, error);
 }
 
-/* With `imports`, the layouts that are not followed, for the hints. */
+/* Adds the layouts that are followed or, with `imports`, the others, whose skills are offered for import. */
 static gjc_status add_other_layouts(gjc_plan *plan, int32_t source, bool imports, gjc_error **error)
 {
     for (size_t i = 0; i < GJC_COUNT(other_layouts) && gjc_plan_is_open(plan, source); i++) {
@@ -229,13 +230,13 @@ static gjc_status find_gjc_home(gjc_plan *plan, struct gjc_home *home, gjc_error
     GJC_TRY(gjc_paths_find_agent(&plan->environment, plan->home, NULL, &usual_agent, error));
     home->is_default_profile = options->profile == GJC_PROFILE_DEFAULT;
     if (options->profile == GJC_PROFILE_DETECT)
-        GJC_TRY(gjc_plan_compare(plan->agent, usual_agent, &home->is_default_profile, error));
+        GJC_TRY(gjc_plan_is_same_directory(plan->agent, usual_agent, &home->is_default_profile, error));
 
     const char *data = plan->environment.values[GJC_VARIABLE_XDG_DATA_HOME];
     const char *plugins_parent = home->config;
     bool has_data = false;
-    if (data && data[0] == '/' && home->is_default_profile && !options->home)
-        GJC_TRY(gjc_plan_look(data, "gjc", true, &has_data, error));
+    if (data && gjc_os_is_absolute(data) && home->is_default_profile && !options->home)
+        GJC_TRY(gjc_plan_exists(data, "gjc", true, &has_data, error));
     if (has_data)
         GJC_TRY(gjc_plan_keep(plan, gjc_path_join(data, "gjc"), &plugins_parent, error));
     return gjc_plugins_find(plan, plugins_parent, &home->plugins, error);
@@ -261,11 +262,11 @@ static gjc_status add_gjc_roots(gjc_plan *plan, const struct gjc_home *home, int
 /* "~x" is <home>/x, as in gjc. */
 static char *expand(const gjc_plan *plan, const char *text)
 {
-    return text[0] == '~' ? gjc_path_resolve(plan->home, text + 1 + strspn(text + 1, "/"))
+    return text[0] == '~' ? gjc_path_resolve(plan->home, text + 1 + strspn(text + 1, gjc_os_separators))
                           : gjc_path_resolve(plan->directory, text);
 }
 
-/* A directory that the project names is the project's: it needs its trust, and stays inside it. */
+/* A directory that the project names is scanned only if the project is trusted, and must lie inside it. */
 static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc_map *seen, gjc_error **error)
 {
     const bool is_projects = rule->author == GJC_AUTHOR_PROJECT;
@@ -279,9 +280,9 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
                           .depth = 1};
     GJC_TRY(gjc_plan_keep(plan, expand(plan, rule->text), &root.path, error));
     if (is_projects && !gjc_path_is_within(root.path, plan->project))
-        return gjc_plan_note(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
-                             "the project's skills.customDirectories may name nothing outside %s: %s",
-                             plan->project, root.path);
+        return gjc_plan_report(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
+                               "the project's skills.customDirectories may name nothing outside %s: %s",
+                               plan->project, root.path);
     gjc_map_entry *sources = gjc_map_put(seen, root.path);
     if (!sources)
         return gjc_fail_memory(error);
@@ -291,8 +292,8 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
     return add_named(plan, root, "custom", "a directory of skills.customDirectories", error);
 }
 
-/* What cannot be resolved cannot be written through either. */
-static gjc_status judge_imports(gjc_plan *plan, gjc_error **error)
+/* Finds whether an import would be copied outside the project. An unreachable path cannot be written to. */
+static gjc_status check_import_target(gjc_plan *plan, gjc_error **error)
 {
     static const char *const targets[] = {GJC_PATHS_PROJECT_NAME, GJC_SKILLS};
     char real[GJC_OS_PATH_MAX];
@@ -328,7 +329,7 @@ static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
             GJC_TRY(add_custom_root(plan, &plan->rules[i], &seen, error));
     for (int32_t source = GJC_SOURCE_PROJECT; follows_gjc && source <= GJC_SOURCE_USER; source++)
         GJC_TRY(add_other_layouts(plan, source, true, error));
-    return follows_gjc ? judge_imports(plan, error) : GJC_OK;
+    return follows_gjc ? check_import_target(plan, error) : GJC_OK;
 }
 
 gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error)
@@ -339,6 +340,6 @@ gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc
     GJC_TRY(apply_policy(plan, error));
     if (!plan->closed_by[GJC_SOURCE_ALL])
         GJC_TRY(add_roots(plan, error));
-    GJC_TRY(gjc_plan_count_omitted_notes(plan, error));
+    GJC_TRY(gjc_plan_count_omitted_diagnostics(plan, error));
     return plan->signature.failed ? gjc_fail_memory(error) : GJC_OK;
 }

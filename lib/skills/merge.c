@@ -1,5 +1,4 @@
-/* Policy and shadowing: which of the records that were found make the catalog, and what is said of the rest.
- */
+/* Applies the rules and shadowing to the records that were found, and reports those that are left out. */
 #include "base/cancel.h"
 #include "base/path.h"
 #include "base/report.h"
@@ -15,7 +14,6 @@
 static const char *const gjc_names[] = {"autoresearch", "deep-interview", "ralplan", "ultragoal"};
 
 struct candidate {
-    uint64_t start; /* the first bytes of its name in lowercase, which settle most comparisons */
     const gjc_skill *skill;
     const gjc_stamp *stamp; /* NULL if it is bundled */
     uint32_t rank;          /* 0 if it is bundled, else 1 more than the index of its root */
@@ -60,8 +58,8 @@ static gjc_status add_diagnostic(struct merge *merge, enum gjc_skill_code code, 
                           NULL);
 }
 
-__attribute__((format(printf, 4, 5))) static gjc_status say(struct merge *merge, enum gjc_skill_code code,
-                                                            const gjc_skill *about, const char *format, ...)
+__attribute__((format(printf, 4, 5))) static gjc_status
+report(struct merge *merge, enum gjc_skill_code code, const gjc_skill *about, const char *format, ...)
 {
     if (++merge->code_counts[code] > DIAGNOSTICS_MAX)
         return GJC_OK;
@@ -87,7 +85,7 @@ static gjc_status count_omitted(struct merge *merge)
 }
 
 /* Adds a key to a set, and finds whether it is new there. */
-static gjc_status enter(gjc_map *set, const char *key, bool *is_new)
+static gjc_status add_to_set(gjc_map *set, const char *key, bool *is_new)
 {
     const size_t count = set->count;
     if (!gjc_map_put(set, key))
@@ -103,23 +101,14 @@ static const char *identity_of(const gjc_skill *skill)
 
 static void add_candidate(struct merge *merge, const gjc_skill *skill, const gjc_stamp *stamp, size_t rank)
 {
-    const unsigned char *order = (const unsigned char *)gjc_skill_at(skill, skill->order);
-    uint64_t start = 0;
-    for (size_t i = 0; i < sizeof start; i++, order += *order != 0)
-        /* These two bytes begin the characters that UTF-16 puts last. UTF-8 has none above 0xF4. */
-        start = start << 8 | (*order == 0xEE || *order == 0xEF ? *order + 0x10U : *order);
     merge->candidates[merge->count++] =
-        (struct candidate){.start = start, .skill = skill, .stamp = stamp, .rank = (uint32_t)rank};
+        (struct candidate){.skill = skill, .stamp = stamp, .rank = (uint32_t)rank};
 }
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const struct candidate *first = left;
-    const struct candidate *second = right;
-    if (first->start != second->start)
-        return first->start < second->start ? -1 : 1;
-    const gjc_skill *a = first->skill;
-    const gjc_skill *b = second->skill;
+    const gjc_skill *a = ((const struct candidate *)left)->skill;
+    const gjc_skill *b = ((const struct candidate *)right)->skill;
     int order = gjc_text_compare_utf16(gjc_skill_at(a, a->order), gjc_skill_at(b, b->order));
     if (order == 0)
         order = gjc_text_compare_utf16(gjc_skill_name(a), gjc_skill_name(b));
@@ -138,12 +127,12 @@ static gjc_status add_bundled(struct merge *merge)
         const gjc_skill *skill = gjc_recorder_bundled(&recorder, item->text, item->description, item->body);
         if (!skill || !(skill = gjc_arena_copy(&merge->catalog->copies, skill, skill->size)))
             return GJC_ERR_NO_MEMORY;
-        GJC_TRY(enter(&merge->reserved, identity_of(skill), &is_new));
+        GJC_TRY(add_to_set(&merge->reserved, identity_of(skill), &is_new));
         if (options->source == GJC_SOURCE_ALL)
             add_candidate(merge, skill, NULL, 0);
     }
     for (size_t i = 0; i < GJC_COUNT(gjc_names) && (options->layouts & GJC_LAYOUT_GJC); i++)
-        GJC_TRY(enter(&merge->reserved, gjc_names[i], &is_new));
+        GJC_TRY(add_to_set(&merge->reserved, gjc_names[i], &is_new));
     return GJC_OK;
 }
 
@@ -152,16 +141,16 @@ static int compare_record_paths(const void *a, const void *b)
     return strcmp(gjc_skill_path(*(const gjc_skill *const *)a), gjc_skill_path(*(const gjc_skill *const *)b));
 }
 
-static gjc_status say_skipped(struct merge *merge, const gjc_skill *record, const gjc_shelf *shelf,
-                              const gjc_plan_root *root)
+static gjc_status report_skipped(struct merge *merge, const gjc_skill *record,
+                                 const gjc_scanned_directory *scanned, const gjc_plan_root *root)
 {
     gjc_catalog *catalog = merge->catalog;
-    GJC_TRY(say(merge, record->code, record, "%s: skipped, as %s: %s", root->label,
-                gjc_skill_at(record, record->text), gjc_skill_path(record)));
+    GJC_TRY(report(merge, record->code, record, "%s: skipped, as %s: %s", root->label,
+                   gjc_skill_at(record, record->text), gjc_skill_path(record)));
     if (merge->code_counts[record->code] > DIAGNOSTICS_MAX)
         return GJC_OK;
     gjc_subject *subject = &catalog->subjects[catalog->subject_count - 1];
-    if (record == shelf->problem)
+    if (record == scanned->problem)
         subject->record = NULL;
     if (root->plugin &&
         !(subject->plugin = gjc_arena_copy(&catalog->copies, root->plugin, strlen(root->plugin) + 1)))
@@ -169,18 +158,18 @@ static gjc_status say_skipped(struct merge *merge, const gjc_skill *record, cons
     return GJC_OK;
 }
 
-/* Takes a shelf's skills as candidates, and says why its other files are skipped. */
+/* Takes a scanned directory's skills as candidates, and reports why its other files are skipped. */
 static gjc_status gather(struct merge *merge, const gjc_placement *placement)
 {
-    const gjc_shelf *shelf = placement->shelf;
+    const gjc_scanned_directory *scanned = placement->scanned;
     const gjc_plan_root *root = &merge->plan->roots[placement->root];
     GJC_AUTO_FREE const gjc_skill **skipped = NULL;
     size_t count = 0;
     size_t capacity = 0;
-    for (size_t i = 0; i <= shelf->count; i++) {
-        const gjc_skill *record = i < shelf->count ? shelf->children[i].record : shelf->problem;
+    for (size_t i = 0; i <= scanned->count; i++) {
+        const gjc_skill *record = i < scanned->count ? scanned->children[i].record : scanned->problem;
         if (record && record->kind == GJC_FOUND_SKILL)
-            add_candidate(merge, record, &shelf->children[i].stamp, placement->root + 1);
+            add_candidate(merge, record, &scanned->children[i].stamp, placement->root + 1);
         if (!record || record->kind != GJC_FOUND_SKIPPED || root->host || root->is_reported)
             continue;
         if (!gjc_grow(&skipped, &capacity, count + 1, sizeof(const gjc_skill *)))
@@ -191,9 +180,9 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
         qsort(skipped, count, sizeof(const gjc_skill *), compare_record_paths);
     for (size_t i = 0; i < count; i++) {
         bool is_new = false;
-        GJC_TRY(enter(&merge->reported, gjc_skill_path(skipped[i]), &is_new));
+        GJC_TRY(add_to_set(&merge->reported, gjc_skill_path(skipped[i]), &is_new));
         if (is_new)
-            GJC_TRY(say_skipped(merge, skipped[i], shelf, root));
+            GJC_TRY(report_skipped(merge, skipped[i], scanned, root));
     }
     return GJC_OK;
 }
@@ -203,7 +192,7 @@ static gjc_status gather_all(struct merge *merge)
     const gjc_catalog *catalog = merge->catalog;
     size_t most = merge->plan->options->item_count;
     for (size_t i = 0; i < catalog->placement_count; i++)
-        most += catalog->placements[i].is_repeat ? 0 : catalog->placements[i].shelf->count;
+        most += catalog->placements[i].is_repeat ? 0 : catalog->placements[i].scanned->count;
     if (!(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
         return GJC_ERR_NO_MEMORY;
     GJC_TRY(add_bundled(merge));
@@ -219,7 +208,7 @@ static gjc_status gather_all(struct merge *merge)
 }
 
 /* The code of the rule that drops a name, or GJC_CODE_COUNT. */
-static enum gjc_skill_code judge(struct merge *merge, const gjc_skill *skill)
+static enum gjc_skill_code dropping_rule(struct merge *merge, const gjc_skill *skill)
 {
     const gjc_plan *plan = merge->plan;
     if (gjc_map_find(&merge->reserved, identity_of(skill)))
@@ -248,14 +237,14 @@ static enum gjc_skill_code judge(struct merge *merge, const gjc_skill *skill)
     return asking == satisfied ? GJC_CODE_COUNT : GJC_CODE_NOT_INCLUDED;
 }
 
-static gjc_status say_dropped(struct merge *merge, const gjc_skill *skill, enum gjc_skill_code code)
+static gjc_status report_dropped(struct merge *merge, const gjc_skill *skill, enum gjc_skill_code code)
 {
     const char *cause = code == GJC_CODE_RESERVED_NAME ? "its name is reserved for a bundled skill"
                         : code == GJC_CODE_DISABLED    ? "disabledExtensions lists it"
                         : code == GJC_CODE_IGNORED     ? "it matches skills.ignoredSkills"
                                                        : "it misses skills.includeSkills";
-    return say(merge, code, skill, "skill \"%s\" is dropped, as %s: %s", gjc_skill_name(skill), cause,
-               gjc_skill_path(skill));
+    return report(merge, code, skill, "skill \"%s\" is dropped, as %s: %s", gjc_skill_name(skill), cause,
+                  gjc_skill_path(skill));
 }
 
 /* Some file systems give many files one inode number, so the frontmatter must agree too. */
@@ -265,7 +254,7 @@ static bool is_same_file(const gjc_skill *a, const gjc_skill *b)
            strcmp(gjc_skill_description(a), gjc_skill_description(b)) == 0;
 }
 
-/* Whether all that there is to say of this file was said when it was reached before. */
+/* Whether this file was reached before, so that there is nothing new to report. */
 static bool is_repeat(const struct merge *merge, const gjc_skill *skill, size_t earlier)
 {
     const struct candidate *first = earlier ? &merge->candidates[earlier - 1] : NULL;
@@ -282,30 +271,34 @@ static gjc_status consider(struct merge *merge, uint32_t index)
         if (!reached || is_repeat(merge, skill, reached->number))
             return reached ? GJC_OK : GJC_ERR_NO_MEMORY;
         reached->number = index + 1;
-        const enum gjc_skill_code code = judge(merge, skill);
+        const enum gjc_skill_code code = dropping_rule(merge, skill);
         if (merge->name.failed || merge->scratch.failed)
             return GJC_ERR_NO_MEMORY;
         if (code != GJC_CODE_COUNT)
-            return say_dropped(merge, skill, code);
+            return report_dropped(merge, skill, code);
     }
     gjc_map_entry *holder = gjc_map_put(&merge->catalog->identities, identity_of(skill));
     if (!holder)
         return GJC_ERR_NO_MEMORY;
     if (holder->number)
-        return say(merge, GJC_CODE_SHADOWED, skill, "skill \"%s\" is dropped, as it is shadowed by %s: %s",
-                   gjc_skill_name(skill), gjc_skill_path(merge->candidates[holder->number - 1].skill),
-                   gjc_skill_path(skill));
+        return report(merge, GJC_CODE_SHADOWED, skill, "skill \"%s\" is dropped, as it is shadowed by %s: %s",
+                      gjc_skill_name(skill), gjc_skill_path(merge->candidates[holder->number - 1].skill),
+                      gjc_skill_path(skill));
     holder->number = index + 1;
     candidate->is_accepted = true;
     return GJC_OK;
 }
 
+/* Adds `before`, and then the path that has these parts, quoted for a POSIX shell. */
 static void add_quoted(gjc_buffer *command, const char *before, const char *const *parts)
 {
     gjc_buffer_format(command, "%s'", before);
-    for (; *parts; parts++)
+    for (; *parts; parts++) {
         for (const char *at = *parts; *at; at++)
             gjc_buffer_add(command, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+        if (parts[1])
+            gjc_buffer_add_char(command, GJC_FORMAT_SLASH);
+    }
     gjc_buffer_add_char(command, '\'');
 }
 
@@ -314,28 +307,28 @@ static void add_quoted(gjc_buffer *command, const char *before, const char *cons
 static gjc_status offer_import(struct merge *merge, const gjc_skill *skill, const gjc_plan_root *root)
 {
     bool is_new = false;
-    GJC_TRY(enter(&merge->reported, identity_of(skill), &is_new));
+    GJC_TRY(add_to_set(&merge->reported, identity_of(skill), &is_new));
     if (!is_new || gjc_map_find(&merge->catalog->identities, identity_of(skill)))
         return GJC_OK;
     const bool is_users = root->source == GJC_SOURCE_USER;
     if (!is_users && merge->plan->imports_leave)
-        return say(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
-                   "skill \"%s\" at %s belongs to %s and is not loaded; it cannot be imported "
-                   "while " GJC_PATHS_PROJECT_NAME "/skills leads outside the project",
-                   gjc_skill_name(skill), gjc_skill_path(skill), root->host);
+        return report(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
+                      "skill \"%s\" at %s belongs to %s and is not loaded; it cannot be imported "
+                      "while " GJC_PATHS_PROJECT_NAME "/skills leads outside the project",
+                      gjc_skill_name(skill), gjc_skill_path(skill), root->host);
     const char *base = is_users ? merge->plan->agent : merge->plan->directory;
-    const char *skills = is_users ? "/skills/" : "/" GJC_PATHS_PROJECT_NAME "/skills/";
+    const char *skills = is_users ? "skills" : GJC_PATHS_PROJECT_NAME "/skills";
     const char *from = gjc_skill_directory(skill);
     const char *const target[] = {base, skills, gjc_path_name(from), NULL};
     GJC_AUTO_BUFFER command = {0};
-    add_quoted(&command, "mkdir -p ", (const char *const[]){base, skills, NULL});
+    add_quoted(&command, "mkdir -p ", (const char *const[]){base, skills, "", NULL});
     add_quoted(&command, " && mkdir ", target);
-    add_quoted(&command, " && cp -R ", (const char *const[]){from, "/.", NULL});
+    add_quoted(&command, " && cp -R ", (const char *const[]){from, ".", NULL});
     add_quoted(&command, " ", target);
     return command.failed ? GJC_ERR_NO_MEMORY
-                          : say(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
-                                "skill \"%s\" at %s belongs to %s and is not loaded; import it with: %s",
-                                gjc_skill_name(skill), gjc_skill_path(skill), root->host, command.data);
+                          : report(merge, GJC_CODE_IMPORT_CANDIDATE, skill,
+                                   "skill \"%s\" at %s belongs to %s and is not loaded; import it with: %s",
+                                   gjc_skill_name(skill), gjc_skill_path(skill), root->host, command.data);
 }
 
 /* Takes the candidates root by root, and within a root in the catalog's order. */
@@ -363,11 +356,11 @@ static gjc_status choose(struct merge *merge)
     return GJC_OK;
 }
 
-static gjc_status say_warnings(struct merge *merge, const gjc_skill *skill)
+static gjc_status report_warnings(struct merge *merge, const gjc_skill *skill)
 {
     for (const char *warning = gjc_skill_at(skill, skill->warnings); *warning; warning += strlen(warning) + 1)
-        GJC_TRY(say(merge, (uint8_t)warning[0], skill, "skill \"%s\" is loaded, but %s: %s",
-                    gjc_skill_name(skill), warning + 1, gjc_skill_path(skill)));
+        GJC_TRY(report(merge, (uint8_t)warning[0], skill, "skill \"%s\" is loaded, but %s: %s",
+                       gjc_skill_name(skill), warning + 1, gjc_skill_path(skill)));
     return GJC_OK;
 }
 
@@ -387,7 +380,7 @@ gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const g
         if (catalog->count != i + 1)
             gjc_map_put(&catalog->identities, identity_of(skill))->number = catalog->count;
         if (skill->warnings)
-            GJC_TRY(say_warnings(&merge, skill));
+            GJC_TRY(report_warnings(&merge, skill));
     }
     return count_omitted(&merge);
 }

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "paths/paths.h"
-#include "skills/plan.h"
 #include "skills/record.h"
 
 #define ALL_LAYOUTS (GJC_LAYOUT_GJC | GJC_LAYOUT_AGENTS | GJC_LAYOUT_CLAUDE | GJC_LAYOUT_CODEX)
@@ -161,8 +160,11 @@ gjc_status gjc_catalog_options_add_root(gjc_catalog_options *options, const char
                         GJC_CATALOG_DEPTH_MAX);
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
+    const char *start = absolute;
+    while (gjc_os_root_length(start) == 1 && gjc_os_is_separator(start[1]))
+        start++;
     const gjc_option_item root = {.kind = GJC_ITEM_ROOT, .source = source, .depth = depth};
-    GJC_TRY(add_item(options, root, gjc_plan_single_slash(absolute), NULL, NULL, error));
+    GJC_TRY(add_item(options, root, start, NULL, NULL, error));
     if (!options->has_layouts)
         options->layouts = 0;
     return GJC_OK;

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/paging.h"
 #include "base/report.h"
-#include "skills/matches.h"
+#include "skills/query_cache.h"
 
 #include <inttypes.h>
 #include <stdio.h>

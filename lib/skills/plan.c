@@ -1,4 +1,4 @@
-/* A plan's parts, and what those who fill it share. */
+/* A plan's parts, and the helpers for the files that fill it. */
 #include "skills/plan.h"
 
 #include "base/error.h"
@@ -10,9 +10,9 @@
 
 #define RULES_MAX 1000       /* globs and custom directories together */
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
-#define NOTES_MAX 100        /* of one code */
-#define NOTE_END_MAX \
-    ((size_t)4096) /* a longer note keeps this many bytes at each end, since its path comes last */
+#define DIAGNOSTICS_MAX 100  /* of one code */
+#define MESSAGE_END_MAX \
+    ((size_t)4096) /* a longer message keeps this many bytes at each end, since its path comes last */
 #define JSON_COLLECTIONS_MAX 100000 /* jansson takes over 200 bytes for "{}" */
 
 void gjc_plan_clear(gjc_plan *plan)
@@ -49,7 +49,7 @@ gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_er
     return GJC_OK;
 }
 
-static void sign(gjc_plan *plan, int number, const char *text)
+static void add_to_signature(gjc_plan *plan, int number, const char *text)
 {
     gjc_buffer_add(&plan->signature, &number, sizeof number);
     gjc_buffer_add_text(&plan->signature, text ? text : "");
@@ -61,9 +61,9 @@ gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **err
     if (!GJC_GROW(plan->roots, plan->root_capacity, plan->root_count + 1))
         return gjc_fail_memory(error);
     plan->roots[plan->root_count++] = root;
-    sign(plan, 'R', root.path);
-    sign(plan, root.depth, root.label);
-    sign(plan, root.source, root.host);
+    add_to_signature(plan, 'R', root.path);
+    add_to_signature(plan, root.depth, root.label);
+    add_to_signature(plan, root.source, root.host);
     return GJC_OK;
 }
 
@@ -81,7 +81,7 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
         return GJC_OK;
     gjc_plan_rule rule = {.kind = kind, .author = author};
     GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(copy.data, copy.length), &rule.text, error));
-    sign(plan, kind + 8 * (int)author, rule.text);
+    add_to_signature(plan, kind + 8 * (int)author, rule.text);
     if (kind == GJC_RULE_DISABLE)
         return gjc_map_put(&plan->disabled, rule.text) ? GJC_OK : gjc_fail_memory(error);
     if (plan->rule_count == RULES_MAX)
@@ -102,10 +102,10 @@ gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author autho
 static void cut_middle(gjc_buffer *message)
 {
     static const char gap[] = "...";
-    if (message->length <= 2 * NOTE_END_MAX + sizeof gap)
+    if (message->length <= 2 * MESSAGE_END_MAX + sizeof gap)
         return;
-    const size_t head = gjc_utf8_prefix(message->data, NOTE_END_MAX);
-    const char *tail = message->data + message->length - NOTE_END_MAX;
+    const size_t head = gjc_utf8_prefix(message->data, MESSAGE_END_MAX);
+    const char *tail = message->data + message->length - MESSAGE_END_MAX;
     while ((*tail & 0xC0) == 0x80)
         tail++;
     const size_t tail_length = (size_t)(message->data + message->length - tail);
@@ -114,38 +114,38 @@ static void cut_middle(gjc_buffer *message)
     gjc_buffer_set_length(message, head + sizeof gap - 1 + tail_length);
 }
 
-static gjc_status add_note(gjc_plan *plan, enum gjc_skill_code code, const char *path, gjc_buffer *message,
-                           gjc_error **error)
+static gjc_status add_diagnostic(gjc_plan *plan, enum gjc_skill_code code, const char *path,
+                                 gjc_buffer *message, gjc_error **error)
 {
     if (message->failed)
         return gjc_fail_memory(error);
     cut_middle(message);
-    sign(plan, 'N', message->data);
+    add_to_signature(plan, 'N', message->data);
     return gjc_report_add(plan->diagnostics, code, path, message->data, error);
 }
 
-gjc_status gjc_plan_note(gjc_plan *plan, gjc_error **error, enum gjc_skill_code code, const char *path,
-                         const char *format, ...)
+gjc_status gjc_plan_report(gjc_plan *plan, gjc_error **error, enum gjc_skill_code code, const char *path,
+                           const char *format, ...)
 {
-    if (++plan->note_counts[code] > NOTES_MAX)
+    if (++plan->diagnostic_counts[code] > DIAGNOSTICS_MAX)
         return GJC_OK;
     GJC_AUTO_BUFFER message = {0};
     va_list arguments;
     va_start(arguments, format);
     gjc_buffer_vformat(&message, format, arguments);
     va_end(arguments);
-    return add_note(plan, code, path, &message, error);
+    return add_diagnostic(plan, code, path, &message, error);
 }
 
-gjc_status gjc_plan_count_omitted_notes(gjc_plan *plan, gjc_error **error)
+gjc_status gjc_plan_count_omitted_diagnostics(gjc_plan *plan, gjc_error **error)
 {
     for (enum gjc_skill_code code = 0; code < GJC_CODE_COUNT; code++) {
-        if (plan->note_counts[code] <= NOTES_MAX)
+        if (plan->diagnostic_counts[code] <= DIAGNOSTICS_MAX)
             continue;
         GJC_AUTO_BUFFER message = {0};
-        gjc_buffer_format(&message, GJC_OMITTED_FORMAT, plan->note_counts[code] - NOTES_MAX,
-                          gjc_skill_code_names[code], NOTES_MAX);
-        GJC_TRY(add_note(plan, code, "", &message, error));
+        gjc_buffer_format(&message, GJC_OMITTED_FORMAT, plan->diagnostic_counts[code] - DIAGNOSTICS_MAX,
+                          gjc_skill_code_names[code], DIAGNOSTICS_MAX);
+        GJC_TRY(add_diagnostic(plan, code, "", &message, error));
     }
     return GJC_OK;
 }
@@ -173,7 +173,7 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buf
                          gjc_error **error)
 {
     GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
-    sign(plan, 'F', path);
+    add_to_signature(plan, 'F', path);
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
     *exists = !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
@@ -183,7 +183,7 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buf
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot read %s", path);
-    /* Opening it would tell too, but a repository's link must not wake a device. */
+    /* Opening it would tell too, but a repository's link must not make us open a device. */
     if (status.type != GJC_OS_TYPE_FILE)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is not a regular file", path);
     return gjc_file_read(GJC_OS_CWD, path, path, limit, 0, content, NULL, error);
@@ -211,8 +211,8 @@ static gjc_status look_at(const char *path, bool follows, gjc_os_stat *status, b
     return gjc_fail_os(error, result, path, "cannot examine %s", path);
 }
 
-gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,
-                         gjc_error **error)
+gjc_status gjc_plan_exists(const char *directory, const char *name, bool as_directory, bool *exists,
+                           gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
     if (!path)
@@ -223,7 +223,7 @@ gjc_status gjc_plan_look(const char *directory, const char *name, bool as_direct
     return GJC_OK;
 }
 
-gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_error **error)
+gjc_status gjc_plan_is_same_directory(const char *a, const char *b, bool *is_same, gjc_error **error)
 {
     gjc_os_stat first;
     gjc_os_stat second;

@@ -19,7 +19,7 @@ enum gjc_root_outcome {
     GJC_ROOT_SETTINGS
 };
 
-/* Who made a rule. Each author's list of included names must be met by itself, so that none widens another's.
+/* Who made a rule. A name must be in every author's include list, so that no author widens another's.
  */
 enum gjc_author {
     GJC_AUTHOR_CALLER,
@@ -66,7 +66,7 @@ typedef struct gjc_plan {
     size_t glob_bytes;
     gjc_map disabled;
     gjc_report *diagnostics;
-    size_t note_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
+    size_t diagnostic_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
     gjc_report *watched;
     gjc_buffer signature; /* two plans with the same one give the same catalog from the same files */
     char **strings;
@@ -93,12 +93,12 @@ gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_er
 gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);
 gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author author, const char *text,
                              gjc_error **error);
-__attribute__((format(printf, 5, 6))) gjc_status gjc_plan_note(gjc_plan *plan, gjc_error **error,
-                                                               enum gjc_skill_code code, const char *path,
-                                                               const char *format, ...);
+__attribute__((format(printf, 5, 6))) gjc_status gjc_plan_report(gjc_plan *plan, gjc_error **error,
+                                                                 enum gjc_skill_code code, const char *path,
+                                                                 const char *format, ...);
 
-/* Adds a diagnostic for each code that had more notes than are kept. */
-gjc_status gjc_plan_count_omitted_notes(gjc_plan *plan, gjc_error **error);
+/* Adds a diagnostic for each code that had more diagnostics than are kept. */
+gjc_status gjc_plan_count_omitted_diagnostics(gjc_plan *plan, gjc_error **error);
 
 /* Closes a level, or all scanning for GJC_SOURCE_ALL. Both strings must last as long as the plan. */
 void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *in);
@@ -115,20 +115,11 @@ gjc_status gjc_plan_parse_json(const gjc_buffer *content, const char *path, json
                                gjc_error **error);
 
 /* Finds whether `directory`/`name` exists. With `as_directory` it must be or lead to one. */
-gjc_status gjc_plan_look(const char *directory, const char *name, bool as_directory, bool *exists,
-                         gjc_error **error);
+gjc_status gjc_plan_exists(const char *directory, const char *name, bool as_directory, bool *exists,
+                           gjc_error **error);
 
 /* Finds whether two paths lead to one directory, or are the same text. */
-gjc_status gjc_plan_compare(const char *a, const char *b, bool *is_same, gjc_error **error);
-
-/* Skips all but one of a path's leading slashes. musl's realpath() keeps two, which would give one file two
- * resolved paths. */
-static inline const char *gjc_plan_single_slash(const char *path)
-{
-    while (path[0] == '/' && path[1] == '/')
-        path++;
-    return path;
-}
+gjc_status gjc_plan_is_same_directory(const char *a, const char *b, bool *is_same, gjc_error **error);
 
 /* Adds the rules of gjc's settings, and closes the levels that they close. */
 gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error);

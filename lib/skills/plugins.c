@@ -21,13 +21,13 @@ struct search {
     int32_t level;    /* of that file */
 };
 
-static gjc_status complain(const struct search *search, const char *path, const char *subject,
-                           const char *problem, gjc_error **error)
+static gjc_status report_bad_plugin(const struct search *search, const char *path, const char *subject,
+                                    const char *problem, gjc_error **error)
 {
     if (!gjc_plan_is_open(search->plan, search->level))
         return GJC_OK;
-    return gjc_plan_note(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": \"%s\" %s: %s", subject,
-                         problem, path);
+    return gjc_plan_report(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": \"%s\" %s: %s", subject,
+                           problem, path);
 }
 
 /* *value is left alone if the file is absent or cannot be read. */
@@ -44,8 +44,8 @@ static gjc_status read_leniently(const struct search *search, const char *path, 
         return gjc_error_forward(error, &failure);
     if (status == GJC_OK || !gjc_plan_is_open(search->plan, search->level))
         return GJC_OK;
-    return gjc_plan_note(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": %s",
-                         gjc_error_message(failure));
+    return gjc_plan_report(search->plan, error, GJC_CODE_BAD_PLUGIN, path, LABEL ": %s",
+                           gjc_error_message(failure));
 }
 
 static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *path, const char **kept,
@@ -94,8 +94,8 @@ static gjc_status find_skills(const struct search *search, const char *id, const
                         : gjc_fail_memory(error));
         if (gjc_path_is_within(*skills, installed))
             return GJC_OK;
-        GJC_TRY(complain(search, manifest_path, id, "names skills outside the plugin, so skills/ is used",
-                         error));
+        GJC_TRY(report_bad_plugin(search, manifest_path, id,
+                                  "names skills outside the plugin, so skills/ is used", error));
     }
     return keep_resolved(search->plan, installed, "skills", skills, error);
 }
@@ -106,14 +106,15 @@ static gjc_status add_plugin(const struct search *search, const char *id, const 
     gjc_plan *plan = search->plan;
     bool exists = false;
     bool is_bundle = false;
-    GJC_TRY(gjc_plan_look(installed, ".", true, &exists, error));
+    GJC_TRY(gjc_plan_exists(installed, ".", true, &exists, error));
     if (!exists)
-        return complain(search, installed, id,
-                        "is skipped, since its installPath is no directory that can be read", error);
-    GJC_TRY(gjc_plan_look(installed, "gajae-plugin.json", false, &is_bundle, error));
+        return report_bad_plugin(search, installed, id,
+                                 "is skipped, since its installPath is no directory that can be read", error);
+    GJC_TRY(gjc_plan_exists(installed, "gajae-plugin.json", false, &is_bundle, error));
     if (is_bundle)
-        return complain(search, installed, id,
-                        "is skipped, since gajae-plugin.json makes it a plugin of gjc's registry", error);
+        return report_bad_plugin(search, installed, id,
+                                 "is skipped, since gajae-plugin.json makes it a plugin of gjc's registry",
+                                 error);
 
     GJC_TRY(find_skills(search, id, installed, &root.path, error));
     GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(id, (size_t)(strrchr(id, '@') - id)), &root.plugin, error));
@@ -127,7 +128,7 @@ static gjc_status add_entry(struct search *search, const char *id, const json_t 
 {
     const char *install_path = gjc_member_text(entry, "installPath");
     if (!install_path || !*install_path)
-        return complain(search, search->list, id, "has an entry with no installPath", error);
+        return report_bad_plugin(search, search->list, id, "has an entry with no installPath", error);
     if (json_is_false(json_object_get(entry, "enabled")))
         return GJC_OK;
     const char *scope = gjc_member_text(entry, "scope");
@@ -141,10 +142,11 @@ static gjc_status add_entry(struct search *search, const char *id, const json_t 
     if (search->level == GJC_SOURCE_PROJECT) {
         GJC_TRY(find_boundary(search, installed, &root.boundary, error));
         if (!root.boundary)
-            return complain(search, installed, id,
-                            "is skipped, since the project's list places it neither in the project nor among "
-                            "the user's installed plugins",
-                            error);
+            return report_bad_plugin(
+                search, installed, id,
+                "is skipped, since the project's list places it neither in the project nor among "
+                "the user's installed plugins",
+                error);
         if (!gjc_map_put(&search->project_ids, id))
             return gjc_fail_memory(error);
     }
@@ -160,8 +162,8 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
     GJC_TRY(read_leniently(search, search->list, GJC_SETTINGS_MAX, list, error));
     json_t *plugins = json_object_get(*list, "plugins");
     if (*list && (!json_is_number(json_object_get(*list, "version")) || !json_is_object(plugins)))
-        return complain(search, search->list, LIST_NAME, "needs a numeric version and an object of plugins",
-                        error);
+        return report_bad_plugin(search, search->list, LIST_NAME,
+                                 "needs a numeric version and an object of plugins", error);
 
     size_t entry_count = 0;
     for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
@@ -169,11 +171,11 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
         const json_t *entries = json_object_iter_value(each);
         const char *at = strrchr(id, '@');
         if ((entry_count += json_array_size(entries)) > ENTRIES_MAX)
-            return complain(search, search->list, id,
-                            "and the plugins after it are past the limit of 1000 entries", error);
+            return report_bad_plugin(search, search->list, id,
+                                     "and the plugins after it are past the limit of 1000 entries", error);
         if (!at || at == id || strlen(id) > ID_MAX || !at[1] || !json_is_array(entries))
-            GJC_TRY(complain(search, search->list, id, "is not a plugin@marketplace with a list of entries",
-                             error));
+            GJC_TRY(report_bad_plugin(search, search->list, id,
+                                      "is not a plugin@marketplace with a list of entries", error));
         else if (level == GJC_SOURCE_PROJECT || !gjc_map_find(&search->project_ids, id))
             for (size_t i = 0; i < json_array_size(entries); i++)
                 GJC_TRY(add_entry(search, id, json_array_get(entries, i), error));
@@ -191,15 +193,15 @@ static gjc_status find_marked(const gjc_plan *plan, const char *start, bool clim
     bool is_home = false;
     bool exists = false;
     do {
-        GJC_TRY(gjc_plan_compare(directory, plan->home, &is_home, error));
+        GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
         if (!is_home)
-            GJC_TRY(gjc_plan_look(directory, marker, as_directory, &exists, error));
+            GJC_TRY(gjc_plan_exists(directory, marker, as_directory, &exists, error));
     } while (!is_home && !exists && climbs && gjc_paths_ascend(directory));
     *anchor = exists ? GJC_TAKE(directory) : NULL;
     return GJC_OK;
 }
 
-static gjc_status find_anchor(gjc_plan *plan, char **anchor, gjc_error **error)
+static gjc_status find_plugin_project(gjc_plan *plan, char **anchor, gjc_error **error)
 {
     const char *start = NULL;
     const char *home = NULL;
@@ -210,7 +212,8 @@ static gjc_status find_anchor(gjc_plan *plan, char **anchor, gjc_error **error)
     GJC_AUTO_FREE char *config_name = gjc_paths_config_name(&plan->environment);
     if (!config_name)
         return gjc_fail_memory(error);
-    GJC_TRY(find_marked(plan, start, climbs, config_name + strspn(config_name, "/"), true, anchor, error));
+    GJC_TRY(find_marked(plan, start, climbs, config_name + strspn(config_name, gjc_os_separators), true,
+                        anchor, error));
     return *anchor ? GJC_OK : find_marked(plan, start, climbs, ".git", false, anchor, error);
 }
 
@@ -229,7 +232,7 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
     GJC_AUTO_FREE char *project_directory = NULL;
     /* A project that is not trusted hides no plugin of the user's. */
     if (!plan->closed_by[GJC_SOURCE_PROJECT])
-        GJC_TRY(find_anchor(plan, &anchor, error));
+        GJC_TRY(find_plugin_project(plan, &anchor, error));
     if (anchor) {
         GJC_TRY(keep_real(plan, plan->project, &search.project, error));
         if (!gjc_path_is_within(anchor, search.project))

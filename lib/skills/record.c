@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "os/system.h"
 #include "skills/fields.h"
 #include "skills/fold.h"
 #include "skills/recovery.h"
@@ -12,7 +13,7 @@
 #define NAME_LENGTH_MAX 64
 #define DESCRIPTION_LENGTH_MAX 1024
 
-/* Past this it is skipped, since every glob is matched against it. */
+/* A skill with a longer name is skipped, because every glob is matched against the name. */
 #define NAME_BYTES_MAX 1024
 
 #define CUT_BY_COMMENT "loses the line from \" #\" on, which starts a comment; put it in quotes"
@@ -58,7 +59,7 @@ static struct span span_of(const gjc_yaml *tree, const gjc_node *node)
     return (struct span){gjc_node_text(tree, node), node->length};
 }
 
-/* The header is built apart, since the buffer moves as it grows. */
+/* The header is built outside the buffer, because the buffer moves as it grows. */
 static void begin(gjc_recorder *recorder, gjc_skill *header, enum gjc_found_kind kind, const char *path)
 {
     memset(header, 0, sizeof *header);
@@ -98,6 +99,24 @@ const gjc_skill *gjc_recorder_skipped(gjc_recorder *recorder, const char *path, 
     return finish(recorder, &header);
 }
 
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, gjc_os_result result)
+{
+    char space[128];
+    if (gjc_os_is(result, GJC_OS_NO_MEMORY))
+        return NULL;
+    if (gjc_os_is(result, GJC_OS_ABSENT))
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_DANGLING_LINK, "it is a dangling symlink");
+    if (gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+        return gjc_recorder_skipped(recorder, path, GJC_CODE_WRONG_TYPE, "it is not a directory");
+    return gjc_recorder_skipped(recorder, path, GJC_CODE_UNREADABLE, "it cannot be read (%s)",
+                                gjc_os_error_text(gjc_os_native_code(result), space, sizeof space));
+}
+
+const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary)
+{
+    return gjc_recorder_skipped(recorder, path, GJC_CODE_OUTSIDE_PROJECT, "it leads outside %s", boundary);
+}
+
 __attribute__((format(printf, 3, 4))) static void warn(gjc_recorder *recorder, enum gjc_skill_code code,
                                                        const char *format, ...)
 {
@@ -128,16 +147,17 @@ static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bo
 /* Adds the directory of the record's path, and gives that directory's own name. */
 static struct span add_directory(gjc_buffer *record, gjc_skill *header, const char *path)
 {
-    const char *end = gjc_path_name(path) - 1;
-    const char *start = path + gjc_path_name_start(path, (size_t)(end - path));
-    header->directory = gjc_buffer_add_string(record, path, end > path ? (size_t)(end - path) : 1);
-    return (struct span){start, (size_t)(end - start)};
+    const size_t length = gjc_path_parent_length(path, strlen(path));
+    const size_t start = gjc_path_name_start(path, length);
+    header->directory = gjc_buffer_add_string(record, path, length);
+    return (struct span){path + start, length - start};
 }
 
 const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, const char *description,
                                       const char *body)
 {
-    GJC_AUTO_FREE char *path = gjc_text_format("embedded:gjc/skills/%s/" GJC_SKILL_FILE, name);
+    GJC_AUTO_FREE char *path =
+        gjc_text_format("embedded:gjc/skills/%s%c" GJC_SKILL_FILE, name, GJC_FORMAT_SLASH);
     if (!path)
         return NULL;
     gjc_skill header;
@@ -195,10 +215,16 @@ static bool is_text(const gjc_node *node)
     return node && (node->type == GJC_NODE_TEXT || node->type == GJC_NODE_NUMBER);
 }
 
+static struct span text_of(const gjc_yaml *tree, const gjc_node *node)
+{
+    return is_text(node) ? span_of(tree, node) : (struct span){"", 0};
+}
+
 /* For the value of one of the fields, whose key is a scalar and so the node before it. */
 static bool is_cut_by_comment(const gjc_node *value)
 {
-    return value && ((value[-1].slips | value->slips) & GJC_SLIP_COMMENT) && value->style == GJC_STYLE_PLAIN;
+    return value && ((value[-1].syntax | value->syntax) & GJC_SYNTAX_COMMENT) &&
+           value->style == GJC_STYLE_PLAIN;
 }
 
 static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_node *node,
@@ -209,7 +235,7 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
     if (plugin)
         gjc_buffer_format(name, "%s:", plugin);
     const size_t prefix = name->length;
-    struct span given = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
+    struct span given = text_of(&recorder->tree, node);
     gjc_text_trim(&given.text, &given.length);
     if (given.length > 0)
         add_without_nul(name, given.text, given.length);
@@ -246,7 +272,7 @@ static bool is_followed_by_prose(const gjc_yaml *tree, const gjc_node *value)
 static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields)
 {
     const gjc_node *node = fields->values[GJC_KEY_DESCRIPTION];
-    const struct span text = is_text(node) ? span_of(&recorder->tree, node) : (struct span){"", 0};
+    const struct span text = text_of(&recorder->tree, node);
     header->description = add_folded(&recorder->record, add_without_nul, text);
     if (!is_text(node))
         warn(recorder, GJC_CODE_IGNORED_VALUE,
@@ -266,7 +292,7 @@ static bool has_cut_condition(const gjc_node *value)
 {
     for (const gjc_node *item = value; item < gjc_node_after(value); item++)
         if (item->style == GJC_STYLE_PLAIN &&
-            ((item->slips | (item == value ? value[-1].slips : 0)) & GJC_SLIP_TRAILER))
+            ((item->syntax | (item == value ? value[-1].syntax : 0)) & GJC_SYNTAX_SAME_LINE_COMMENT))
             return true;
     return false;
 }
@@ -305,26 +331,12 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
     }
 }
 
-#define SOUGHT 16
-
-/* Finds the first SOUGHT bytes of a text. memmem() would take longer to set up than this does to finish. */
-static const char *find_start(struct span yaml, const char *text)
-{
-    const char *end = yaml.text + yaml.length;
-    for (const char *at = yaml.text; (at = memchr(at, text[0], (size_t)(end - at))) && end - at >= SOUGHT;
-         at++)
-        if (memcmp(at, text, SOUGHT) == 0)
-            return at;
-    return NULL;
-}
-
-/* Most of a frontmatter is its description, which is kept only once if it stands there as it is. */
+/* Most of a frontmatter is its description, which is stored only once if it appears there verbatim. */
 static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml, struct span description)
 {
     const char *end = yaml.text + yaml.length;
-    const char *found = description.length >= SOUGHT ? find_start(yaml, description.text) : NULL;
-    if (found && (size_t)(end - found) >= description.length &&
-        memcmp(found, description.text, description.length) == 0)
+    const char *found = memmem(yaml.text, yaml.length, description.text, description.length);
+    if (found)
         header->gap = (uint32_t)(found - yaml.text);
     const char *rest = yaml.text + (header->gap ? header->gap + description.length : 0);
     header->text = (uint32_t)record->length;
@@ -350,13 +362,13 @@ static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, co
     if (fields->has_invisible_key)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a line that starts with a no-break space or another invisible character is ignored");
-    unsigned slips = 0;
-    for (size_t key = 0; recorder->tree.is_exotic && key < GJC_KEY_COUNT; key++)
-        slips |= fields->values[key] ? gjc_node_slips(fields->values[key]) : 0;
-    if (slips & GJC_SLIP_TAG)
+    unsigned syntax = 0;
+    for (size_t key = 0; recorder->tree.has_disputed_syntax && key < GJC_KEY_COUNT; key++)
+        syntax |= fields->values[key] ? gjc_node_syntax(fields->values[key]) : 0;
+    if (syntax & GJC_SYNTAX_TAG)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a value starts with \"!\", so its first word is dropped as a tag; put it in quotes");
-    if (slips & GJC_SLIP_ANCHOR)
+    if (syntax & GJC_SYNTAX_ANCHOR)
         warn(recorder, GJC_CODE_IGNORED_VALUE,
              "a value starts with \"&\", so its first word is dropped as an anchor; put it in quotes");
     if (fields->repeated)
@@ -384,7 +396,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
                 origin->plugin);
     record_description(recorder, &header, fields);
     record_conditions(recorder, &header, fields);
-    record_yaml(record, &header, yaml, span_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
+    record_yaml(record, &header, yaml, text_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
         header.warnings = gjc_buffer_add_string(record, recorder->warnings.data, recorder->warnings.length);
     return finish(recorder, &header);

@@ -4,6 +4,7 @@
 #define GJC_SKILLS_RECORD_H
 
 #include "base/json_writer.h"
+#include "os/result.h"
 #include "skills/codes.h"
 #include "skills/yaml.h"
 
@@ -74,6 +75,17 @@ __attribute__((format(printf, 4, 5))) const gjc_skill *gjc_recorder_skipped(gjc_
                                                                             const char *path,
                                                                             enum gjc_skill_code code,
                                                                             const char *format, ...);
+
+/* The record for a path that the system refused with this result, or NULL when memory ran out. */
+const gjc_skill *gjc_recorder_refusal(gjc_recorder *recorder, const char *path, gjc_os_result result);
+
+/* The record for a path that resolves to a place beyond the boundary. */
+const gjc_skill *gjc_recorder_outside(gjc_recorder *recorder, const char *path, const char *boundary);
+
+static inline bool gjc_skill_equals(const gjc_skill *a, const gjc_skill *b)
+{
+    return a == b || (a && b && a->size == b->size && memcmp((const char *)a, (const char *)b, a->size) == 0);
+}
 
 /* Writes the members that gjc shows of a skill into an object that is open. */
 void gjc_skill_write(const gjc_skill *skill, gjc_json_writer *writer);

@@ -78,9 +78,9 @@ static gjc_status apply_switch(const struct settings *settings, int32_t source, 
     gjc_plan_close(settings->plan, source, setting.name, setting.path);
     return is_boolean(&setting, false)
                ? GJC_OK
-               : gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting.path,
-                               "%s is neither true nor false, so it counts as false: %s", setting.name,
-                               setting.path);
+               : gjc_plan_report(settings->plan, error, GJC_CODE_BAD_SETTING, setting.path,
+                                 "%s is neither true nor false, so it counts as false: %s", setting.name,
+                                 setting.path);
 }
 
 /* Whether a name or glob is rather a list, or an item of one, that was typed wrongly. Where it stands for the
@@ -95,13 +95,13 @@ static bool is_mistyped(const char *name, bool is_alone)
            (is_alone && (name[0] == '-' || strchr(name, ' ')));
 }
 
-static gjc_status note_ignored(const struct settings *settings, const struct setting *setting, int32_t kind,
-                               const char *problem, gjc_error **error)
+static gjc_status report_ignored(const struct settings *settings, const struct setting *setting, int32_t kind,
+                                 const char *problem, gjc_error **error)
 {
-    return gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
-                         "an item of %s %s, and is ignored%s: %s", setting->name, problem,
-                         kind == GJC_RULE_DISABLE ? "; write " DISABLED_PREFIX "NAME, with no space" : "",
-                         setting->path);
+    return gjc_plan_report(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
+                           "an item of %s %s, and is ignored%s: %s", setting->name, problem,
+                           kind == GJC_RULE_DISABLE ? "; write " DISABLED_PREFIX "NAME, with no space" : "",
+                           setting->path);
 }
 
 static gjc_status apply_item(const struct settings *settings, const struct setting *setting, int32_t kind,
@@ -112,19 +112,19 @@ static gjc_status apply_item(const struct settings *settings, const struct setti
     if (!text && kind != GJC_RULE_CUSTOM_DIRECTORY)
         text = text_of(setting, item, GJC_NODE_NUMBER);
     if (!text)
-        return note_ignored(settings, setting, kind, "is not text", error);
+        return report_ignored(settings, setting, kind, "is not text", error);
     if (kind == GJC_RULE_DISABLE && !strchr(text, ':'))
-        return note_ignored(settings, setting, kind, "has no prefix", error);
+        return report_ignored(settings, setting, kind, "has no prefix", error);
     if (kind == GJC_RULE_DISABLE && !gjc_text_starts_with(text, DISABLED_PREFIX))
         return gjc_settings_resembles(text, DISABLED_PREFIX)
-                   ? note_ignored(settings, setting, kind, "has a misspelled prefix", error)
+                   ? report_ignored(settings, setting, kind, "has a misspelled prefix", error)
                    : GJC_OK;
     text += kind == GJC_RULE_DISABLE ? strlen(DISABLED_PREFIX) : 0;
     if (kind != GJC_RULE_CUSTOM_DIRECTORY && is_mistyped(text, item == setting->value))
-        GJC_TRY(gjc_plan_note(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
-                              "\"%s\" in %s counts as one name, just as it stands; a list is written "
-                              "[\"a\", \"b\"]: %s",
-                              text, setting->name, setting->path));
+        GJC_TRY(gjc_plan_report(settings->plan, error, GJC_CODE_BAD_SETTING, setting->path,
+                                "\"%s\" in %s counts as one name, just as it stands; a list is written "
+                                "[\"a\", \"b\"]: %s",
+                                text, setting->name, setting->path));
 
     GJC_AUTO(gjc_error) failure = NULL;
     const gjc_status status = gjc_plan_add_rule(settings->plan, kind, settings->author, text, &failure);
@@ -134,7 +134,7 @@ static gjc_status apply_item(const struct settings *settings, const struct setti
     return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &failure);
 }
 
-/* One text stands for a list of it. */
+/* A single text counts as a list with one item. */
 static gjc_status apply_list(const struct settings *settings, int32_t kind, enum gjc_setting which,
                              gjc_error **error)
 {

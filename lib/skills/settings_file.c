@@ -42,7 +42,7 @@ static bool spells(const char *key, const char *name)
 }
 
 /* The next letter but "d" and "s", or 0 at the word's end. */
-static char next_telling_letter(const char **word)
+static char next_significant_letter(const char **word)
 {
     while (**word && **word != ':') {
         const char letter = gjc_fold_ascii(*(*word)++);
@@ -54,7 +54,7 @@ static char next_telling_letter(const char **word)
 
 bool gjc_settings_resembles(const char *a, const char *b)
 {
-    for (char letter; (letter = next_telling_letter(&a)) == next_telling_letter(&b);)
+    for (char letter; (letter = next_significant_letter(&a)) == next_significant_letter(&b);)
         if (!letter)
             return true;
     return false;
@@ -98,16 +98,16 @@ const gjc_node *gjc_settings_file_get(const gjc_yaml *tree, enum gjc_setting set
     return is_set(value) || setting == GJC_SETTING_ENABLED ? value : NULL;
 }
 
-/* gjc has many other settings, so an unknown key is reported only if it is all but one of ours. */
-static gjc_status note_near_miss(const struct file *file, const char *key, gjc_error **error)
+/* gjc has many other settings, so an unknown key is reported only if it closely resembles one of ours. */
+static gjc_status report_near_miss(const struct file *file, const char *key, gjc_error **error)
 {
     for (enum gjc_setting each = 0; each < GJC_SETTING_COUNT; each++) {
         const char *name = gjc_setting_names[each];
         const char *inner = inner_name(each);
         if (gjc_settings_resembles(key, name) || (inner && gjc_settings_resembles(key, inner)))
-            return gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                                 "the key \"%s\" is ignored; it may be meant as %s%s: %s", key, name,
-                                 inner ? ", nested in \"skills\"" : ", at the top level", file->path);
+            return gjc_plan_report(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                                   "the key \"%s\" is ignored; it may be meant as %s%s: %s", key, name,
+                                   inner ? ", nested in \"skills\"" : ", at the top level", file->path);
     }
     return GJC_OK;
 }
@@ -122,11 +122,11 @@ static gjc_status check_key(struct file *file, const char *key, bool is_inner, e
         if (name && spells(key, name))
             return ++file->counts[*setting] != 2
                        ? GJC_OK
-                       : gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                                       "the key \"%s\" stands twice, and only one counts: %s",
-                                       gjc_setting_names[*setting], file->path);
+                       : gjc_plan_report(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                                         "the key \"%s\" stands twice, and only one counts: %s",
+                                         gjc_setting_names[*setting], file->path);
     }
-    return note_near_miss(file, key, error);
+    return report_near_miss(file, key, error);
 }
 
 static gjc_status check_map(struct file *file, const gjc_yaml *tree, const gjc_node *map, gjc_error **error)
@@ -143,11 +143,11 @@ static gjc_status check_map(struct file *file, const gjc_yaml *tree, const gjc_n
         GJC_TRY(check_key(file, gjc_node_text(tree, key), is_inner, &setting, error));
         if (setting == GJC_SETTING_SECTION && value->type == GJC_NODE_MAP)
             GJC_TRY(check_map(file, tree, value, error));
-        else if (setting < GJC_SETTING_COUNT && (gjc_node_slips(value) & GJC_SLIP_TAG))
-            GJC_TRY(
-                gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                              "a value of %s starts with ! and so loses its first word; it needs quotes: %s",
-                              gjc_setting_names[setting], file->path));
+        else if (setting < GJC_SETTING_COUNT && (gjc_node_syntax(value) & GJC_SYNTAX_TAG))
+            GJC_TRY(gjc_plan_report(
+                file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                "a value of %s starts with ! and so loses its first word; it needs quotes: %s",
+                gjc_setting_names[setting], file->path));
     }
     return GJC_OK;
 }
@@ -186,16 +186,16 @@ static gjc_status parse_json(const struct file *file, gjc_buffer *content, gjc_y
         return gjc_fail_memory(error);
     json_decref(GJC_TAKE(root));
 
-    /* Of two keys with one spelling, that parse has kept no trace of the first. */
+    /* The first parse silently dropped duplicate keys, so look for them separately. */
     json_error_t repeat;
     const gjc_status status = gjc_json_load(content->data, content->length,
                                             JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &root, &repeat);
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
     return status == GJC_OK ? GJC_OK
-                            : gjc_plan_note(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
-                                            "a key stands twice at line %d, and only the last counts: %s",
-                                            repeat.line, file->path);
+                            : gjc_plan_report(file->plan, error, GJC_CODE_BAD_SETTING, file->path,
+                                              "a key stands twice at line %d, and only the last counts: %s",
+                                              repeat.line, file->path);
 }
 
 gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, gjc_yaml *tree, gjc_error **error)

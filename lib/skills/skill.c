@@ -1,7 +1,9 @@
 /* What a caller can ask of one skill. */
 #include "base/error.h"
 #include "base/json_reader.h"
+#include "base/text.h"
 #include "file/read.h"
+#include "os/path.h"
 #include "skills/fence.h"
 #include "skills/fields.h"
 #include "skills/record.h"
@@ -123,11 +125,15 @@ gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **er
 /* The path had no symlink in it when it was found, so one that is there now may lead anywhere. */
 static gjc_status open_confined(const char *path, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
-    GJC_AUTO_FD const int top = gjc_os_open(GJC_OS_CWD, "/", GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    const size_t root_length = gjc_os_root_length(path);
+    GJC_AUTO_FREE char *root = gjc_text_copy_n(path, root_length);
+    if (!root)
+        return gjc_fail_memory(error);
+    GJC_AUTO_FD const gjc_os_handle top = gjc_os_open(GJC_OS_CWD, root, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
     if (top < 0)
         return gjc_fail_os(error, top, path, "cannot open %s", path);
-    return gjc_file_open_beneath(top, path + 1, path, GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status,
-                                 error);
+    return gjc_file_open_beneath(top, path + root_length, path, GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd,
+                                 status, error);
 }
 
 static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_error **error)

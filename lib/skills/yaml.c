@@ -61,7 +61,7 @@ gjc_node *gjc_yaml_add_node(gjc_yaml *tree, enum gjc_node_type type, const char 
 bool gjc_yaml_reset(gjc_yaml *tree)
 {
     tree->count = tree->anchor_count = tree->expansion = tree->copied = tree->unindented_line = 0;
-    tree->is_exotic = false;
+    tree->has_disputed_syntax = false;
     gjc_buffer_set_length(&tree->text, 0);
     /* Collections have the empty string that this puts first. */
     (void)gjc_buffer_add_string(&tree->text, "", 0);
@@ -134,7 +134,7 @@ static gjc_status refuse_depth(gjc_yaml *tree)
 
 static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml_char_t *tag, size_t node)
 {
-    tree->is_exotic |= name || tag;
+    tree->has_disputed_syntax |= name || tag;
     if (!name)
         return GJC_OK;
     if (tree->anchor_count == GJC_YAML_ANCHORS_MAX)
@@ -145,7 +145,7 @@ static gjc_status add_anchor(gjc_yaml *tree, const yaml_char_t *name, const yaml
         return GJC_ERR_NO_MEMORY;
     tree->anchors[tree->anchor_count++] = (struct gjc_anchor){stored, (uint32_t)node};
     if (tree->nodes[node].style == GJC_STYLE_PLAIN)
-        tree->nodes[node].slips |= GJC_SLIP_ANCHOR;
+        tree->nodes[node].syntax |= GJC_SYNTAX_ANCHOR;
     return GJC_OK;
 }
 
@@ -154,11 +154,11 @@ __attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, 
 {
     const yaml_char_t *tag = event->data.scalar.tag;
     if (tag && tag[0] == '!')
-        node->slips |= GJC_SLIP_TAG;
+        node->syntax |= GJC_SYNTAX_TAG;
     bool is_on_line;
     if (builder->may_have_comment && gjc_cursor_precedes_comment(&builder->cursor, event->end_mark.line,
                                                                  event->end_mark.column, &is_on_line))
-        node->slips |= is_on_line ? GJC_SLIP_COMMENT | GJC_SLIP_TRAILER : GJC_SLIP_COMMENT;
+        node->syntax |= is_on_line ? GJC_SYNTAX_COMMENT | GJC_SYNTAX_SAME_LINE_COMMENT : GJC_SYNTAX_COMMENT;
     return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
 
@@ -195,7 +195,7 @@ static gjc_status on_alias(struct builder *builder, const char *name)
     /* A collection that is still open has no size yet, and would contain itself. */
     if (first == 0 || tree->nodes[first].size == 0)
         return refuse(tree, GJC_ERR_CORRUPT, "an alias names no finished anchor");
-    tree->nodes[first].slips &= (uint8_t)~GJC_SLIP_ANCHOR;
+    tree->nodes[first].syntax &= (uint8_t)~GJC_SYNTAX_ANCHOR;
 
     for (size_t i = 0; i < tree->nodes[first].size; i++) {
         gjc_node copy = tree->nodes[first + i];
@@ -232,7 +232,8 @@ static gjc_status on_start(struct builder *builder, enum gjc_node_type type, con
 static gjc_status on_root(struct builder *builder, const yaml_event_t *event)
 {
     if (event->type == YAML_MAPPING_START_EVENT) {
-        builder->tree->is_exotic |= event->data.mapping_start.anchor || event->data.mapping_start.tag;
+        builder->tree->has_disputed_syntax |=
+            event->data.mapping_start.anchor || event->data.mapping_start.tag;
         builder->open[builder->depth++] = 0;
         return GJC_OK;
     }
@@ -262,7 +263,7 @@ static gjc_status on_content(struct builder *builder, const yaml_event_t *event)
         const uint32_t closed = builder->open[--builder->depth];
         tree->nodes[closed].size = (uint32_t)tree->count - closed;
         /* A bracket closes in the first column, which YAML 1.2 forbids and libyaml allows. */
-        tree->is_exotic |= event->start_mark.column == 0 && event->end_mark.column == 1;
+        tree->has_disputed_syntax |= event->start_mark.column == 0 && event->end_mark.column == 1;
         return GJC_OK;
     }
     }
@@ -305,8 +306,8 @@ static gjc_status find_tag_directive(const char *yaml, size_t length, yaml_event
     return status;
 }
 
-static gjc_status refuse_as_parser_does(gjc_yaml *tree, const yaml_parser_t *parser, const char *yaml,
-                                        size_t length)
+static gjc_status refuse_with_parser_error(gjc_yaml *tree, const yaml_parser_t *parser, const char *yaml,
+                                           size_t length)
 {
     if (!parser->problem)
         return GJC_ERR_NO_MEMORY;
@@ -332,7 +333,7 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
     for (bool is_done = false; status == GJC_OK && !is_done;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event)) {
-            status = refuse_as_parser_does(tree, parser, yaml, length);
+            status = refuse_with_parser_error(tree, parser, yaml, length);
             break;
         }
         tree->problem_line = event.start_mark.line + 1;
@@ -342,9 +343,9 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
         } else if (event.type == YAML_DOCUMENT_START_EVENT) {
             status = has_document ? refuse(tree, GJC_ERR_CORRUPT, "a second document begins") : GJC_OK;
             has_document = true;
-            tree->is_exotic |= !event.data.document_start.implicit;
+            tree->has_disputed_syntax |= !event.data.document_start.implicit;
         } else if (event.type == YAML_DOCUMENT_END_EVENT) {
-            tree->is_exotic |= !event.data.document_end.implicit;
+            tree->has_disputed_syntax |= !event.data.document_end.implicit;
         } else if (event.type == YAML_STREAM_END_EVENT) {
             is_done = true;
         } else if (event.type != YAML_STREAM_START_EVENT) {
@@ -354,12 +355,12 @@ static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml,
     }
     /* Another parser may also differ on a text that is invalid, lacks its last line break or starts with a
      * BOM. */
-    tree->is_exotic |=
+    tree->has_disputed_syntax |=
         has_document && (status != GJC_OK || yaml[length - 1] != '\n' || (unsigned char)yaml[0] >= 0x80);
     return status;
 }
 
-/* libyaml's sentences do not name what an editor does not show. */
+/* Replaces libyaml's message where the cause is a character that is easy to overlook. */
 static void name_hidden_cause(gjc_yaml *tree, const char *line, const char *end)
 {
     const char *line_end = memchr(line, '\n', (size_t)(end - line));

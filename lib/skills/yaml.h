@@ -1,5 +1,5 @@
 /* A YAML mapping as a flat array of nodes, built from libyaml's events and typed by YAML 1.2's core schema.
- * One tree is used for file after file, so that reading one allocates nothing of ours. */
+ * A tree can be reset and reused, which keeps its memory. */
 #ifndef GJC_SKILLS_YAML_H
 #define GJC_SKILLS_YAML_H
 
@@ -27,12 +27,12 @@ enum gjc_node_style {
     GJC_STYLE_UNCLOSED, /* raw text that opens a quote and never closes it */
 };
 
-/* Syntax that valid YAML has in a scalar whose author may have meant it as text. */
-enum gjc_node_slip {
-    GJC_SLIP_TAG = 1 << 0,     /* its first word began with "!" */
-    GJC_SLIP_ANCHOR = 1 << 1,  /* or with "&", and no alias names it */
-    GJC_SLIP_COMMENT = 1 << 2, /* " #" follows it, or follows the colon of a key */
-    GJC_SLIP_TRAILER = 1 << 3, /* and does so on the same line */
+/* Valid YAML syntax in a scalar whose author may have meant it as text. */
+enum gjc_syntax_flag {
+    GJC_SYNTAX_TAG = 1 << 0,               /* its first word began with "!" */
+    GJC_SYNTAX_ANCHOR = 1 << 1,            /* or with "&", and no alias names it */
+    GJC_SYNTAX_COMMENT = 1 << 2,           /* " #" follows it, or follows the colon of a key */
+    GJC_SYNTAX_SAME_LINE_COMMENT = 1 << 3, /* and does so on the same line */
 };
 
 /* A node's children follow it. An alias is a copy of its anchor's nodes. */
@@ -43,7 +43,7 @@ typedef struct gjc_node {
     uint8_t type;
     uint8_t style;
     uint8_t depth;
-    uint8_t slips;
+    uint8_t syntax;
 } gjc_node;
 
 /* All zeros is ready for gjc_yaml_reset(). */
@@ -56,10 +56,10 @@ typedef struct gjc_yaml {
     size_t anchor_count;
     size_t anchor_capacity;
     size_t expansion;
-    size_t copied;          /* the nodes that aliases added, those of documents that then failed included */
-    bool is_exotic;         /* it has an anchor, a tag or other syntax on which parsers disagree */
-    size_t unindented_line; /* where a quoted scalar goes on unindented, which only libyaml allows; or 0 */
-    const char *problem;    /* static, and about the last failure */
+    size_t copied;            /* the nodes that aliases added, those of documents that then failed included */
+    bool has_disputed_syntax; /* it has an anchor, a tag or other syntax on which parsers disagree */
+    size_t unindented_line;   /* where a quoted scalar goes on unindented, which only libyaml allows; or 0 */
+    const char *problem;      /* static, and about the last failure */
     size_t problem_line;
 } gjc_yaml;
 
@@ -93,12 +93,12 @@ static inline const gjc_node *gjc_node_after(const gjc_node *node)
     return node + node->size;
 }
 
-static inline unsigned gjc_node_slips(const gjc_node *subtree)
+static inline unsigned gjc_node_syntax(const gjc_node *subtree)
 {
-    unsigned slips = 0;
+    unsigned syntax = 0;
     for (const gjc_node *node = subtree; node < gjc_node_after(subtree); node++)
-        slips |= node->slips;
-    return slips;
+        syntax |= node->syntax;
+    return syntax;
 }
 
 /* The first mapping that a member merges with "<<", or NULL. The others run up to gjc_node_after(value). */

@@ -1,7 +1,7 @@
 #include "scanning.h"
 
 #include "os/beneath.h"
-#include "skills/visit.h"
+#include "skills/scanned_directory.h"
 
 #include <sys/mman.h>
 #include <time.h>
@@ -205,14 +205,14 @@ static int count_path_calls(const char *call, const char *path)
     return 0;
 }
 
-TEST_EACH(a_link_into_a_depot_costs_few_calls, 2)
+TEST_EACH(a_link_into_a_shared_target_directory_costs_few_calls, 2)
 {
     if (gjc_os_open_beneath(AT_FDCWD, "missing", false) == -ENOTSUP)
         SKIP("it needs openat2");
     enter_project();
     for (int i = 0; i < 200; i++) {
-        write_skill(text("depot/s%d", i), NULL);
-        make_link(text(i % 2 ? "../../depot/s%d" : "../../depot/s%d/", i), text(".gjc/skills/%d", i));
+        write_skill(text("central/s%d", i), NULL);
+        make_link(text(i % 2 ? "../../central/s%d" : "../../central/s%d/", i), text(".gjc/skills/%d", i));
     }
     const gjc_catalog_options *options = each ? root_options(".gjc/skills", 1) : NULL;
     fault_watch(count_path_calls);
@@ -229,8 +229,8 @@ TEST_EACH(a_link_into_a_depot_costs_few_calls, 2)
 TEST(links_of_any_form_give_the_resolved_path)
 {
     for (int i = 0; i < 20; i++) {
-        write_skill(text("depot%d/s%d", i, i), NULL);
-        make_link(text("../depot%d/s%d", i, i), text("root/%d", i));
+        write_skill(text("central%d/s%d", i, i), NULL);
+        make_link(text("../central%d/s%d", i, i), text("root/%d", i));
     }
     const char *const targets[] = {".a",         "../odd/b/.",    "../odd/c/sub/..",
                                    "../alias/d", "../odd/second", text("%s//", absolute("odd/f"))};
@@ -253,17 +253,17 @@ TEST(links_of_any_form_give_the_resolved_path)
 /* None of these touches the file, which the link still reaches. */
 TEST_EACH(a_linked_skill_that_moves_is_seen_in_its_new_place, 3)
 {
-    write_skill("depot/tea", NULL);
-    make_link("../depot/tea", "root/tea");
+    write_skill("central/tea", NULL);
+    make_link("../central/tea", "root/tea");
     make_directories("new");
     const gjc_catalog *catalog = scan_root("root");
     let_settle(catalog);
     if (each == 0)
-        CHECK(rename("depot", "new") == 0 && symlink("new", "depot") == 0);
+        CHECK(rename("central", "new") == 0 && symlink("new", "central") == 0);
     else
-        CHECK(rename("depot/tea", "new/tea") == 0);
+        CHECK(rename("central/tea", "new/tea") == 0);
     if (each == 1)
-        make_link("../new/tea", "depot/tea");
+        make_link("../new/tea", "central/tea");
     if (each == 2)
         CHECK(unlink("root/tea") == 0 && symlink("../new/tea", "root/tea") == 0);
     catalog = counted_refresh(catalog);
@@ -273,23 +273,23 @@ TEST_EACH(a_linked_skill_that_moves_is_seen_in_its_new_place, 3)
 TEST(installing_one_more_link_reads_one_file)
 {
     for (int i = 0; i < 3; i++) {
-        write_skill(text("depot/s%d", i), NULL);
-        make_link(text("../depot/s%d", i), text("root/s%d", i));
+        write_skill(text("central/s%d", i), NULL);
+        make_link(text("../central/s%d", i), text("root/s%d", i));
     }
     const gjc_catalog *catalog = scan_root("root");
     let_settle(catalog);
-    write_skill("depot/tea", NULL);
-    make_link("../depot/tea", "root/tea");
+    write_skill("central/tea", NULL);
+    make_link("../central/tea", "root/tea");
     CHECK_STR(names_of(counted_refresh(catalog)), "s0 s1 s2 tea");
     CHECK_INT(reads, 1);
 }
 
-TEST(a_depot_whose_times_are_not_past_proves_nothing_of_its_entries)
+TEST(a_target_directory_with_future_times_is_read_again)
 {
-    write_skill("depot/tea", NULL);
-    make_link("../depot/tea", "root/tea");
+    write_skill("central/tea", NULL);
+    make_link("../central/tea", "root/tea");
     const struct timespec later = {.tv_sec = time(NULL) + 3600};
-    CHECK(utimensat(AT_FDCWD, "depot", (struct timespec[]){later, later}, 0) == 0);
+    CHECK(utimensat(AT_FDCWD, "central", (struct timespec[]){later, later}, 0) == 0);
     sleep_ms(60);
     const gjc_catalog *catalog = scan_root("root");
     CHECK(counted_refresh(catalog) == catalog && listings > 0);

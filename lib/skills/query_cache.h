@@ -1,6 +1,6 @@
 /* The matches of queries that are being paged, kept so that each further page need not search again. */
-#ifndef GJC_SKILLS_MATCHES_H
-#define GJC_SKILLS_MATCHES_H
+#ifndef GJC_SKILLS_QUERY_CACHE_H
+#define GJC_SKILLS_QUERY_CACHE_H
 
 #include "skills/search.h"
 
@@ -13,7 +13,7 @@ struct gjc_matches {
 };
 
 /* Gives the matches of a query with terms, or NULL when memory runs out. They are the caller's alone until it
- * hands them back, so threads need no lock: one that finds none there makes its own. */
+ * hands them back. No lock is needed: a thread that finds the slot empty searches again. */
 gjc_matches *gjc_matches_take(const gjc_catalog *catalog, const gjc_query *query);
 void gjc_matches_hand_back(const gjc_catalog *catalog, gjc_matches *matches);
 

@@ -1,4 +1,4 @@
-#include "skills/matches.h"
+#include "skills/query_cache.h"
 
 #include "os/fnv.h"
 

@@ -1,0 +1,50 @@
+#include "skills/scanned_directory.h"
+
+#include "base/deadline.h"
+#include "base/text.h"
+
+/* File times come from a clock that ticks every 10 ms at worst, and some file systems round them to 2 s. */
+#define FINE_MARGIN_NS (50 * GJC_MILLISECOND)
+#define COARSE_MARGIN_NS (2050 * GJC_MILLISECOND)
+
+gjc_stamp gjc_stamp_of(const gjc_os_stat *status)
+{
+    return (gjc_stamp){status->device, status->inode, status->size, status->modified_ns, status->changed_ns};
+}
+
+static bool is_past(int64_t time_ns, int64_t started_ns)
+{
+    return time_ns <
+           started_ns - (time_ns % (1000 * GJC_MILLISECOND) == 0 ? COARSE_MARGIN_NS : FINE_MARGIN_NS);
+}
+
+bool gjc_stamp_is_settled(const gjc_stamp *stamp, int64_t started_ns)
+{
+    return is_past(stamp->changed_ns, started_ns) && is_past(stamp->modified_ns, started_ns);
+}
+
+char *gjc_scanned_directory_key(const gjc_origin *origin, const char *path)
+{
+    const char *plugin = origin->plugin ? origin->plugin : "";
+    const char *boundary = origin->boundary ? origin->boundary : "";
+    return gjc_text_format("%d %zu %zu %s%s%s", (int)origin->source, strlen(plugin), strlen(boundary), plugin,
+                           boundary, path);
+}
+
+gjc_scanned_directory *gjc_scanned_directory_share(gjc_scanned_directory *scanned)
+{
+    atomic_fetch_add(&scanned->references, 1);
+    return scanned;
+}
+
+void gjc_scanned_directory_free(gjc_scanned_directory *scanned)
+{
+    if (!scanned || atomic_fetch_sub(&scanned->references, 1) > 1)
+        return;
+    gjc_os_free(scanned->key);
+    gjc_os_free(scanned->children);
+    gjc_buffer_clear(&scanned->names);
+    gjc_buffer_clear(&scanned->target_states);
+    gjc_arena_clear(&scanned->records);
+    gjc_os_free(scanned);
+}
