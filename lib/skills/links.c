@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "skills/options.h"
 
 static uint32_t add_name(gjc_scanned_directory *scanned, const char *name)
 {
@@ -65,8 +66,9 @@ gjc_os_result gjc_target_directories_open(gjc_target_directories *target_directo
     target_directories->are_settled = true;
     while (target_directories->count < scanned->target_count) {
         const char *written = scanned->names.data + scanned->target_directories[target_directories->count];
-        GJC_AUTO_FREE char *path =
-            gjc_os_is_absolute(written) ? gjc_text_copy(written) : gjc_path_join(scanned->path, written);
+        GJC_AUTO_FREE char *path = gjc_os_is_absolute(written)
+                                       ? gjc_text_copy(gjc_skip_extra_root_separators(written))
+                                       : gjc_path_join(scanned->path, written);
         if (!path)
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         char resolved[GJC_OS_PATH_MAX];

@@ -160,11 +160,8 @@ gjc_status gjc_catalog_options_add_root(gjc_catalog_options *options, const char
                         GJC_CATALOG_DEPTH_MAX);
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
-    const char *start = absolute;
-    while (gjc_os_root_length(start) == 1 && gjc_os_is_separator(start[1]))
-        start++;
     const gjc_option_item root = {.kind = GJC_ITEM_ROOT, .source = source, .depth = depth};
-    GJC_TRY(add_item(options, root, start, NULL, NULL, error));
+    GJC_TRY(add_item(options, root, gjc_skip_extra_root_separators(absolute), NULL, NULL, error));
     if (!options->has_layouts)
         options->layouts = 0;
     return GJC_OK;

@@ -2,6 +2,7 @@
 #define GJC_SKILLS_OPTIONS_H
 
 #include "base/scope.h"
+#include "os/path.h"
 
 #include <gjc/skills.h>
 
@@ -46,5 +47,13 @@ GJC_DEFINE_AUTO(gjc_catalog_options);
 /* A copy with no cancel object. `options` may be NULL. */
 gjc_status gjc_catalog_options_copy(const gjc_catalog_options *options, gjc_catalog_options **copy,
                                     gjc_error **error);
+
+/* Turns "//a" into "/a", so that a directory has one spelling. */
+static inline const char *gjc_skip_extra_root_separators(const char *path)
+{
+    while (gjc_os_root_length(path) == 1 && gjc_os_is_separator(path[1]))
+        path++;
+    return path;
+}
 
 #endif

@@ -335,8 +335,11 @@ static void record_conditions(gjc_recorder *recorder, gjc_skill *header, const g
 static void record_yaml(gjc_buffer *record, gjc_skill *header, struct span yaml, struct span description)
 {
     const char *end = yaml.text + yaml.length;
-    const char *found = memmem(yaml.text, yaml.length, description.text, description.length);
-    if (found)
+    const size_t sought = 16; /* memmem() is slow to prepare for a long text */
+    const char *found =
+        description.length >= sought ? memmem(yaml.text, yaml.length, description.text, sought) : NULL;
+    if (found && (size_t)(end - found) >= description.length &&
+        memcmp(found, description.text, description.length) == 0)
         header->gap = (uint32_t)(found - yaml.text);
     const char *rest = yaml.text + (header->gap ? header->gap + description.length : 0);
     header->text = (uint32_t)record->length;

@@ -2,10 +2,10 @@
 
 #include "base/deadline.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
-/* File times come from a clock that ticks every 10 ms at worst, and some file systems round them to 2 s. */
-#define FINE_MARGIN_NS (50 * GJC_MILLISECOND)
-#define COARSE_MARGIN_NS (2050 * GJC_MILLISECOND)
+/* Scans are timed by the wall clock. The clock that stamps files lags it, locally by at most 10 ms. */
+#define CLOCK_MARGIN_NS (50 * GJC_MILLISECOND)
 
 gjc_stamp gjc_stamp_of(const gjc_os_stat *status)
 {
@@ -14,8 +14,7 @@ gjc_stamp gjc_stamp_of(const gjc_os_stat *status)
 
 static bool is_past(int64_t time_ns, int64_t started_ns)
 {
-    return time_ns <
-           started_ns - (time_ns % (1000 * GJC_MILLISECOND) == 0 ? COARSE_MARGIN_NS : FINE_MARGIN_NS);
+    return gjc_timestamp_settles_at(time_ns, gjc_timestamp_tick(time_ns) + CLOCK_MARGIN_NS) < started_ns;
 }
 
 bool gjc_stamp_is_settled(const gjc_stamp *stamp, int64_t started_ns)

@@ -41,7 +41,7 @@ void gjc_visitor_clear(gjc_visitor *visitor)
     gjc_buffer_clear(&visitor->content);
     gjc_arena_clear(&visitor->records);
     gjc_map_clear(&visitor->listed);
-    gjc_arena_clear(&visitor->listed_data);
+    gjc_buffer_clear(&visitor->other_names);
 }
 
 /* Gives the child this record, or none for NULL. */
@@ -225,18 +225,18 @@ static gjc_os_result list_other_names_once(gjc_visitor *visitor, const char *dir
 {
     const gjc_map_entry *known = gjc_map_find(&visitor->listed, directory);
     if (known) {
-        *found = *(const struct gjc_other_names *)known->pointer;
+        memcpy(found, visitor->other_names.data + known->number, sizeof *found);
         return 0;
     }
     const gjc_os_result result = list_other_names(directory, found);
     if (result < 0)
         return result;
-    const char *key = gjc_arena_copy(&visitor->listed_data, directory, strlen(directory) + 1);
-    void *value = gjc_arena_copy(&visitor->listed_data, found, sizeof *found);
-    gjc_map_entry *entry = key && value ? gjc_map_put(&visitor->listed, key) : NULL;
+    gjc_buffer_add(&visitor->other_names, found, sizeof *found);
+    visitor->listed.copies_keys = true;
+    gjc_map_entry *entry = visitor->other_names.failed ? NULL : gjc_map_put(&visitor->listed, directory);
     if (!entry)
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    entry->pointer = value;
+    entry->number = visitor->other_names.length - sizeof *found;
     return 0;
 }
 
@@ -321,12 +321,16 @@ static bool link_is_unchanged(const gjc_visit *visit, gjc_os_handle target_direc
  * with its slash. Gives the part after those, or NULL when memory runs out. */
 static const char *set_path(gjc_visit *visit, const char *directory, size_t length, const char *name)
 {
+    const size_t name_length = strlen(name);
     gjc_buffer_set_length(visit->path, 0);
-    gjc_buffer_add(visit->path, directory, length - 1);
-    gjc_buffer_add_char(visit->path, gjc_os_separators[0]);
-    gjc_buffer_add_text(visit->path, name);
-    gjc_path_add(visit->path, GJC_SKILL_FILE);
-    return visit->path->failed ? NULL : visit->path->data + length;
+    char *room = gjc_buffer_reserve(visit->path, length + name_length + sizeof GJC_SKILL_FILE);
+    if (!room)
+        return NULL;
+    memcpy(room, directory, length - 1);
+    memcpy(room + length, name, name_length + 1);
+    room[length - 1] = room[length + name_length] = GJC_OS_SEPARATOR;
+    memcpy(room + length + name_length + 1, GJC_SKILL_FILE, sizeof GJC_SKILL_FILE);
+    return room + length;
 }
 
 /* If it leaves *is_done false, the caller must resolve the link in full. */

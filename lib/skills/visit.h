@@ -26,8 +26,8 @@ typedef struct gjc_visitor {
     gjc_buffer content;
     gjc_arena records;
     bool found_change;
-    gjc_map listed;        /* from a directory that a link led to, to what it has in place of SKILL.md */
-    gjc_arena listed_data; /* that map's keys and values */
+    gjc_map listed; /* from a directory that a link led to, to an offset in other_names */
+    gjc_buffer other_names;
 } gjc_visitor;
 
 void gjc_visitor_clear(gjc_visitor *visitor);

@@ -154,12 +154,12 @@ TEST(a_page_that_lacks_a_named_directory_is_printed_but_fails)
     make_directories("root/tea");
     write_file("root/tea/SKILL.md", "---\ndescription: Brews.\n---\n");
     write_file("file", "");
-    static const char *const slips[] = {"--root typo", "--root file", "--custom typo", "--home typo"};
-    for (size_t i = 0; i < COUNT(slips); i++) {
-        const struct outcome outcome = run("gjc-skills discover --root root %s", slips[i]);
+    static const char *const mistakes[] = {"--root typo", "--root file", "--custom typo", "--home typo"};
+    for (size_t i = 0; i < COUNT(mistakes); i++) {
+        const struct outcome outcome = run("gjc-skills discover --root root %s", mistakes[i]);
         CHECK_INT(outcome.status, 1);
         CHECK_HAS(outcome.out, "Brews.");
-        CHECK_HAS(outcome.err, strchr(slips[i], ' ') + 1);
+        CHECK_HAS(outcome.err, strchr(mistakes[i], ' ') + 1);
     }
     CHECK_INT(run("gjc-skills discover --home . --custom '~/root'").status, 0);
 }

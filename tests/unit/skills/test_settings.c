@@ -86,7 +86,7 @@ TEST_EACH(settings_decide_what_is_listed, COUNT(cases))
 static const struct {
     const char *content; /* of settings.json if it starts with a brace */
     const char *cause;
-} slips[] = {
+} mistakes[] = {
     {"skills:\nenabled: false", "\"enabled\" is ignored; it may be meant as skills.enabled"},
     {"skills:\n\u3000enabled: false", "meant as skills.enabled"},
     {"skills:\n \u00A0enabled: false", "meant as skills.enabled"},
@@ -122,14 +122,14 @@ static const struct {
     {"disabledExtensions:\n  - skill: p1", "write skill:NAME"},
 };
 
-TEST_EACH(an_exclusion_that_a_slip_defeats_is_reported, COUNT(slips))
+TEST_EACH(an_exclusion_that_a_mistake_defeats_is_reported, COUNT(mistakes))
 {
     prepare();
-    write_file(slips[each].content[0] == '{' ? ".gjc/settings.json" : USER, slips[each].content);
+    write_file(mistakes[each].content[0] == '{' ? ".gjc/settings.json" : USER, mistakes[each].content);
     const gjc_catalog *catalog = scan(NULL);
     CHECK_STR(names_of(catalog), "p1 p2 u1");
     CHECK_STR(codes_of(catalog), "bad_setting");
-    CHECK_HAS(message_of(catalog, 0), slips[each].cause);
+    CHECK_HAS(message_of(catalog, 0), mistakes[each].cause);
 }
 
 TEST(what_follows_a_tag_counts_and_is_not_said_to_be_ignored)
@@ -141,7 +141,7 @@ TEST(what_follows_a_tag_counts_and_is_not_said_to_be_ignored)
     CHECK_HAS(message_of(catalog, 0), "loses its first word");
 }
 
-TEST(other_settings_and_unusual_names_are_no_slips)
+TEST(other_settings_and_unusual_names_are_no_mistakes)
 {
     prepare();
     write_file(USER, "enabledModels: [a]\ndisabledProviders: [b]\n茶: 1\ncompaction: {enabled: false}\n"
@@ -311,4 +311,15 @@ TEST(a_line_without_its_colon_is_the_one_that_is_named)
     gjc_catalog *catalog = NULL;
     FAILS(GJC_ERR_CORRUPT, gjc_catalog_scan(NULL, &catalog, &err));
     CHECK_HAS(gjc_error_message(err), "at line 3: could not find expected ':'");
+}
+
+TEST(only_a_real_tag_directive_is_refused)
+{
+    prepare();
+    write_file(".gjc/config.yml", "a: \"b\n%TAG ! c\"\n# %TAG ! d\n");
+    CHECK_STR(names_of(scan(NULL)), "p1 p2 u1");
+    gjc_catalog *catalog = NULL;
+    write_file(".gjc/config.yml", "a: b\n...\n%TAG ! c\n---\n");
+    FAILS(GJC_ERR_LIMIT, gjc_catalog_scan(NULL, &catalog, &err));
+    CHECK_HAS(gjc_error_message(err), "at line 3: it has a %TAG");
 }
