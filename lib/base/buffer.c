@@ -1,7 +1,5 @@
 #include "base/buffer.h"
 
-#include "base/error.h"
-
 #include <stdio.h>
 
 bool gjc_grow(void *array_variable, size_t *capacity, size_t needed, size_t item_size)
@@ -96,7 +94,7 @@ gjc_os_result gjc_buffer_read(gjc_buffer *buffer, gjc_os_handle fd, size_t limit
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         const ptrdiff_t count = gjc_os_read(fd, room, buffer->capacity - buffer->length - 1);
         if (count <= 0)
-            return (int)count;
+            return (gjc_os_result)count;
         gjc_buffer_set_length(buffer, buffer->length + (size_t)count);
         total += (size_t)count;
     }
@@ -110,22 +108,8 @@ char *gjc_buffer_take(gjc_buffer *buffer)
     return string;
 }
 
-gjc_status gjc_buffer_give(gjc_buffer *buffer, char **string, gjc_error **error)
-{
-    char *taken = gjc_buffer_take(buffer);
-    if (!taken)
-        return gjc_fail_memory(error);
-    *string = taken;
-    return GJC_OK;
-}
-
 void gjc_buffer_clear(gjc_buffer *buffer)
 {
     gjc_os_free(buffer->data);
     *buffer = (gjc_buffer){0};
-}
-
-void gjc_string_free(char *string)
-{
-    gjc_os_free(string);
 }

@@ -28,7 +28,7 @@ gjc_status gjc_cancel_new(gjc_cancel **cancel, gjc_error **error)
     return GJC_OK;
 }
 
-gjc_os_result gjc_cancel_fd(const gjc_cancel *cancel)
+gjc_os_handle gjc_cancel_fd(const gjc_cancel *cancel)
 {
     return cancel && cancel->creator == gjc_os_fork_epoch() ? cancel->event : -1;
 }

@@ -10,6 +10,6 @@ void gjc_cancel_attach(gjc_cancel **slot, gjc_cancel *cancel);
 bool gjc_cancel_is_triggered(const gjc_cancel *cancel);
 
 /* Readable while triggered. It is -1 in a forked child, which shares its parent's descriptor. */
-gjc_os_result gjc_cancel_fd(const gjc_cancel *cancel);
+gjc_os_handle gjc_cancel_fd(const gjc_cancel *cancel);
 
 #endif

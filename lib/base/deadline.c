@@ -48,7 +48,7 @@ gjc_os_result gjc_deadline_wait(const gjc_deadline *deadline, const gjc_os_handl
 {
     if (count >= GJC_OS_POLL_MAX)
         return GJC_OS_FAILURE(GJC_OS_INVALID);
-    gjc_os_result polled[GJC_OS_POLL_MAX];
+    gjc_os_handle polled[GJC_OS_POLL_MAX];
     for (size_t i = 0; i < count; i++)
         polled[i] = fds[i];
     polled[count] = gjc_cancel_fd(deadline->cancel);

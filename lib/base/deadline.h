@@ -16,14 +16,15 @@ typedef struct gjc_deadline {
 gjc_status gjc_deadline_start(gjc_deadline *deadline, int64_t timeout_ms, const gjc_cancel *cancel,
                               gjc_error **error);
 
-/* GJC_ERR_CANCELLED, GJC_ERR_TIMEOUT or GJC_OK. The caller makes the error, since it knows what for. */
+/* GJC_ERR_CANCELLED, GJC_ERR_TIMEOUT or GJC_OK. The caller makes the error, since it knows what was being
+ * waited for. */
 gjc_status gjc_deadline_check(const gjc_deadline *deadline);
 
 /* What is left, as a `timeout_ms` to pass on. */
 int64_t gjc_deadline_remaining_ms(const gjc_deadline *deadline);
 
-/* Sleeps until a descriptor is readable, `longest_ns` has passed, or the deadline ends or is cancelled; it
- * may wake early. Gives a bit for each readable descriptor, of fewer than GJC_OS_POLL_MAX, or a failure. */
+/* Sleeps until a handle is ready, `longest_ns` has passed, or the deadline ends or is cancelled; it
+ * may wake early. Takes fewer than GJC_OS_POLL_MAX handles, and gives what gjc_os_poll() does. */
 gjc_os_result gjc_deadline_wait(const gjc_deadline *deadline, const gjc_os_handle *fds, size_t count,
                                 int64_t longest_ns);
 

@@ -1,8 +1,9 @@
 #include "base/error.h"
 
-#include "base/json_writer.h"
 #include "base/text.h"
 #include "os/system.h"
+
+#include <jansson.h>
 
 struct gjc_error {
     gjc_status status;
@@ -166,25 +167,6 @@ json_t **gjc_error_parsed_details(const gjc_error *error)
         gjc_error *writable;
     } view = {error};
     return &view.writable->parsed_details;
-}
-
-gjc_status gjc_error_to_json(const gjc_error *source, char **json, gjc_error **error)
-{
-    GJC_REQUIRE(source && json, error);
-    gjc_json_writer writer = {0};
-    gjc_json_begin_object(&writer, NULL);
-    gjc_json_text(&writer, "status", gjc_status_name(source->status));
-    gjc_json_text(&writer, "message", source->message);
-    if (source->path)
-        gjc_json_path(&writer, "path", source->path);
-    if (source->failure < 0)
-        gjc_json_integer(&writer, "errno", gjc_error_errno(source));
-    if (source->code)
-        gjc_json_text(&writer, "code", source->code);
-    if (source->details)
-        gjc_json_raw(&writer, "details", source->details, strlen(source->details));
-    gjc_json_end_object(&writer);
-    return gjc_buffer_give(&writer.text, json, error);
 }
 
 void gjc_error_free(gjc_error *error)

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "os/inode.h"
 #include "os/system.h"
 
 #define STICKY 01000U
@@ -14,7 +13,7 @@
 #define RANDOM_DIGITS 16
 #define MOST_ATTEMPTS 8
 
-static bool is_one_users(const gjc_os_stat *directory)
+static bool belongs_to_one_user(const gjc_os_stat *directory)
 {
     return directory->owner != GJC_ROOT_USER && !(directory->mode & (STICKY | WRITABLE_BY_ALL));
 }
@@ -33,14 +32,14 @@ bool gjc_ownership_is_unfinished(const char *name)
     return strspn(digits, "0123456789abcdef") == RANDOM_DIGITS && !digits[RANDOM_DIGITS];
 }
 
-static gjc_os_result give(gjc_os_handle fd, gjc_os_stat *status, const gjc_os_stat *parent)
+static gjc_os_result transfer(gjc_os_handle fd, gjc_os_stat *status, const gjc_os_stat *parent)
 {
-    const gjc_os_result result = gjc_os_set_owner(fd, parent->owner, parent->group);
-    if (result == 0) {
+    const gjc_os_result result = gjc_os_try_set_owner(fd, parent->owner, parent->group);
+    if (result > 0) {
         status->owner = parent->owner;
         status->group = parent->group;
     }
-    return gjc_ownership_is_refused(result) ? 0 : result;
+    return result < 0 ? result : 0;
 }
 
 gjc_os_result gjc_ownership_adopt(gjc_os_handle fd, gjc_os_stat *status, gjc_os_handle directory,
@@ -48,12 +47,12 @@ gjc_os_result gjc_ownership_adopt(gjc_os_handle fd, gjc_os_stat *status, gjc_os_
 {
     if (status->owner != GJC_ROOT_USER || (status->mode & SET_ID))
         return 0;
-    gjc_os_stat holder;
-    const gjc_os_result result = gjc_os_stat_path(directory, parent, &holder);
-    return result == 0 && is_one_users(&holder) ? give(fd, status, &holder) : result;
+    gjc_os_stat parent_status;
+    const gjc_os_result result = gjc_os_stat_path(directory, parent, &parent_status);
+    return result == 0 && belongs_to_one_user(&parent_status) ? transfer(fd, status, &parent_status) : result;
 }
 
-/* Held open, so that the directory that is judged is the one in which the new name is made. */
+/* The parent stays open, so that the new name is made in the same directory whose owner was checked. */
 static gjc_os_result open_parent(gjc_os_handle directory, const char *path)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
@@ -80,22 +79,20 @@ gjc_os_result gjc_ownership_create_file(gjc_os_handle directory, const char *pat
     return result;
 }
 
-/* The parent's owner can rename another of root's directories to `name`, so only an empty one is given. */
-static gjc_os_result give_directory(gjc_os_handle parent, const char *name, const gjc_os_stat *holder)
+/* The parent's owner can rename another of root's directories to `name`, so only an empty one changes owner.
+ */
+static gjc_os_result transfer_directory(gjc_os_handle parent, const char *name,
+                                        const gjc_os_stat *parent_status)
 {
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(parent, name, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
-    GJC_AUTO(gjc_os_listing) listing = NULL;
-    gjc_os_entry entry;
     gjc_os_stat status;
-    gjc_os_result result = fd < 0 ? fd : gjc_os_listing_open(fd, ".", 0, &listing);
-    if (result >= 0)
-        result = gjc_os_listing_next(listing, &entry);
-    return result == 0 ? give(fd, &status, holder) : result < 0 ? result : 0;
+    const gjc_os_result result = fd < 0 ? fd : gjc_os_has_entries(fd);
+    return result == 0 ? transfer(fd, &status, parent_status) : result < 0 ? result : 0;
 }
 
-/* Under a private name first: a crash must not leave the user a directory of root's at the public one. */
-static gjc_os_result make_given_directory(gjc_os_handle parent, const char *name, uint32_t mode,
-                                          const gjc_os_stat *holder)
+/* Uses a temporary name first, so that a crash cannot leave a directory of root's at the final name. */
+static gjc_os_result make_transferred_directory(gjc_os_handle parent, const char *name, uint32_t mode,
+                                                const gjc_os_stat *parent_status)
 {
     char unfinished[sizeof UNFINISHED_DIRECTORY + RANDOM_DIGITS] = UNFINISHED_DIRECTORY;
     gjc_os_result result = gjc_hex_random(unfinished + strlen(UNFINISHED_DIRECTORY), RANDOM_DIGITS);
@@ -103,7 +100,7 @@ static gjc_os_result make_given_directory(gjc_os_handle parent, const char *name
         result = gjc_os_make_directory(parent, unfinished, mode);
     if (result < 0)
         return result;
-    result = give_directory(parent, unfinished, holder);
+    result = transfer_directory(parent, unfinished, parent_status);
     if (result == 0)
         result = gjc_os_rename(parent, unfinished, parent, name, GJC_OS_NO_REPLACE);
     if (result < 0)
@@ -111,26 +108,24 @@ static gjc_os_result make_given_directory(gjc_os_handle parent, const char *name
     if (!gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     result = gjc_os_make_directory(parent, name, mode);
-    return result < 0 ? result : give_directory(parent, name, holder);
+    return result < 0 ? result : transfer_directory(parent, name, parent_status);
 }
 
 gjc_os_result gjc_ownership_make_directory(gjc_os_handle directory, const char *path, uint32_t mode)
 {
     if (gjc_os_user() != GJC_ROOT_USER)
         return gjc_os_make_directory(directory, path, mode);
-    gjc_os_stat holder;
+    gjc_os_stat parent_status;
     GJC_AUTO_FD const gjc_os_handle parent = open_parent(directory, path);
-    const gjc_os_result result = parent < 0 ? parent : gjc_os_stat_fd(parent, &holder);
+    const gjc_os_result result = parent < 0 ? parent : gjc_os_stat_fd(parent, &parent_status);
     if (result < 0)
         return result;
-    if (!is_one_users(&holder))
+    if (!belongs_to_one_user(&parent_status))
         return gjc_os_make_directory(directory, path, mode);
-    size_t end = strlen(path);
-    while (end > 0 && path[end - 1] == '/')
-        end--;
+    const char *name = path + gjc_path_name_start(path, gjc_path_trimmed_length(path));
     /* A sweep may remove the unfinished directory. */
     gjc_os_result made = GJC_OS_FAILURE(GJC_OS_ABSENT);
     for (int attempt = 0; gjc_os_is(made, GJC_OS_ABSENT) && attempt < MOST_ATTEMPTS; attempt++)
-        made = make_given_directory(parent, path + gjc_path_name_start(path, end), mode, &holder);
+        made = make_transferred_directory(parent, name, mode, &parent_status);
     return made;
 }

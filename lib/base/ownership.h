@@ -24,20 +24,12 @@ gjc_os_result gjc_ownership_create_file(gjc_os_handle directory, const char *pat
 /* gjc_os_make_directory(), for a directory that has its owner by the time it has its name. */
 gjc_os_result gjc_ownership_make_directory(gjc_os_handle directory, const char *path, uint32_t mode);
 
-/* Whether the name is one that gjc_ownership_make_directory() uses for a moment. Such a directory is empty,
+/* Whether the name is one that gjc_ownership_make_directory() uses temporarily. Such a directory is empty,
  * and may be removed at any time. */
 bool gjc_ownership_is_unfinished(const char *name);
 
-/* Whether the file's owner is merely one of the users who may create files in its sticky directory. */
+/* Whether the file is in a shared sticky directory and belongs to neither root nor the directory's owner. Any
+ * user could have put it there. */
 bool gjc_ownership_may_be_planted(const gjc_os_stat *file, const gjc_os_stat *directory);
-
-/* Whether gjc_os_set_owner() failed only because this caller or file system may not make that change. EINVAL
- * is an id that this user namespace does not map. */
-static inline bool gjc_ownership_is_refused(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_NOT_PERMITTED) || gjc_os_is(result, GJC_OS_DENIED) ||
-           gjc_os_is(result, GJC_OS_INVALID) || gjc_os_is(result, GJC_OS_UNSUPPORTED) ||
-           gjc_os_is(result, GJC_OS_NO_SUCH_CALL);
-}
 
 #endif

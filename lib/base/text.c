@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include "base/error.h"
 #include "os/system.h"
 
 #include <utf8proc.h>
@@ -28,16 +27,6 @@ char *gjc_text_format(const char *format, ...)
     gjc_buffer_vformat(&text, format, arguments);
     va_end(arguments);
     return gjc_buffer_take(&text);
-}
-
-gjc_status gjc_text_set(char **field, const char *text, gjc_error **error)
-{
-    char *copy = text ? gjc_text_copy(text) : NULL;
-    if (text && !copy)
-        return gjc_fail_memory(error);
-    gjc_os_free(*field);
-    *field = copy;
-    return GJC_OK;
 }
 
 bool gjc_text_starts_with(const char *text, const char *prefix)
@@ -138,17 +127,6 @@ size_t gjc_utf8_prefix(const char *text, size_t length)
 bool gjc_utf8_is_valid(const char *text, size_t length)
 {
     return gjc_utf8_prefix(text, length) == length;
-}
-
-gjc_status gjc_text_check(const char *text, const char *what, size_t limit, gjc_error **error)
-{
-    const size_t length = strnlen(text, limit + 1);
-    if (length > limit)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the %s is longer than the limit of %zu bytes", what,
-                        limit);
-    if (!gjc_utf8_is_valid(text, length))
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "the %s is not UTF-8 text", what);
-    return GJC_OK;
 }
 
 void gjc_buffer_add_as_utf8(gjc_buffer *buffer, const char *text, size_t length)

@@ -1,4 +1,4 @@
-/* Small jobs on strings, none of which depends on the locale. */
+/* String functions, none of which depends on the locale. */
 #ifndef GJC_BASE_TEXT_H
 #define GJC_BASE_TEXT_H
 

@@ -2,7 +2,7 @@
 
 #include "file/identity.h"
 #include "file/stage.h"
-#include "os/locking.h"
+#include "os/mount.h"
 
 static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts *found)
 {
@@ -73,8 +73,9 @@ gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gj
     return status;
 }
 
-/* Proves that `name` is the open file, and that its content is as expected now that no path leads a writer to
- * it. The open descriptor stands for device, inode and origin, which overlayfs may change in a rename. */
+/* Proves that `name` is the open file, and that its content is as expected now that no writer can open it by
+ * its old name. The open descriptor stands for device, inode and origin, which overlayfs may change in a
+ * rename. */
 static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, const char *name,
                               gjc_error **error)
 {
@@ -89,9 +90,9 @@ static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, c
 
     /* A network or FUSE file system may have moved another file than the one that its cache knows by that
      * name. Only opening it again tells. */
-    if (gjc_os_is_local(target->directory) <= 0) {
+    if (gjc_os_lookups_are_current(target->directory) <= 0) {
         const gjc_file_target reopened = gjc_file_target_aside(target, name);
-        GJC_AUTO_FD int again = -1;
+        GJC_AUTO_FD gjc_os_handle again = -1;
         return gjc_file_check(&reopened, true, &again, &moved, error);
     }
     held.known = GJC_FIELD_LINKS | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_MODE;
@@ -113,8 +114,8 @@ static gjc_status fail_move(const gjc_file_target *target, gjc_os_handle fd, gjc
                           "cannot tell whether %s was moved", target->path);
 }
 
-static gjc_status keep_if_right(const gjc_file_target *target, gjc_os_handle fd, const char *name,
-                                gjc_error **error)
+static gjc_status verify_or_put_back(const gjc_file_target *target, gjc_os_handle fd, const char *name,
+                                     gjc_error **error)
 {
     const gjc_status status = check_moved(target, fd, name, error);
     return status == GJC_OK ? GJC_OK : gjc_file_put_back(target, name, status, error);
@@ -130,14 +131,14 @@ gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, 
     /* A rename whose answer was lost has happened if that name exists. */
     if (result < 0 && gjc_os_stat_link(target->directory, private_name, &(gjc_os_stat){0}) < 0)
         return fail_move(target, fd, result, error);
-    return keep_if_right(target, fd, private_name, error);
+    return verify_or_put_back(target, fd, private_name, error);
 }
 
 gjc_status gjc_file_remove_checked(const gjc_file_target *target, gjc_os_handle *fd, gjc_error **error)
 {
     char private_name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_move_aside(target, *fd, private_name, error));
-    /* NFS and FUSE only hide a file that is open. */
+    /* Close first: NFS and FUSE rename an open file to a hidden name instead of removing it. */
     gjc_os_close(gjc_take_fd(fd));
     const gjc_os_result result = gjc_os_unlink(target->directory, private_name);
     gjc_os_stat remaining;
@@ -174,7 +175,8 @@ static gjc_status fail_destination(const gjc_file_target *target, const char *to
     return gjc_file_fail_os(error, result, target->path, "cannot rename %s to %s", target->path, to);
 }
 
-/* Links the new name and then removes the old one exactly, since a plain unlink could destroy a newcomer. */
+/* Links the new name and then removes the old one exactly, since a plain unlink could remove a file that has
+ * just taken that name. */
 static gjc_status rename_by_link(const gjc_file_target *target, gjc_os_handle *fd, const gjc_os_stat *found,
                                  const char *to, gjc_error **error)
 {
@@ -198,7 +200,8 @@ static gjc_status rename_by_link(const gjc_file_target *target, gjc_os_handle *f
     return status;
 }
 
-/* Verifies the file before it reaches `to`. Once there, a successor could not be told from a wrong object. */
+/* Verifies the file before it reaches `to`. After that, a file that legitimately replaced it would look like
+ * a wrong one. */
 static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_handle fd, const char *to,
                                          gjc_error **error)
 {
@@ -231,7 +234,7 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
         return rename_by_link(target, &fd, &found.status, to, error);
     if (gjc_os_is(result, GJC_OS_EXISTS))
         return fail_destination(target, to, result, error);
-    return result < 0 ? fail_move(target, fd, result, error) : keep_if_right(target, fd, to, error);
+    return result < 0 ? fail_move(target, fd, result, error) : verify_or_put_back(target, fd, to, error);
 }
 
 /* Unlinks the target or, given `to`, renames it. */
@@ -289,16 +292,18 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
     GJC_AUTO_HASHER hasher = {0};
     char name[GJC_FILE_NAME_SIZE];
     GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
-    gjc_file_target target = {directory, name, path, GJC_OS_TYPE_UNKNOWN, name, identity->facts, &hasher};
+    gjc_file_target target = {
+        directory, name, path, GJC_OS_TYPE_UNKNOWN, name, *gjc_file_identity_facts(identity), &hasher};
+    const bool is_pinned = gjc_file_identity_is_pinned(identity);
     /* While the identity pins its file, no other can have its inode number. */
-    if (identity->pin >= 0)
+    if (is_pinned)
         target.expected.known &= ~(uint32_t)GJC_FIELDS_OF_ORIGIN;
     if (action == VERIFY) {
         GJC_AUTO_FD gjc_os_handle fd = -1;
         return gjc_file_check(&target, true, &fd, &(gjc_file_facts){0}, error);
     }
     /* NFS and FUSE keep the old name of a pinned file that was moved by a link, hidden, and count it. */
-    if (identity->pin >= 0 && gjc_os_is_local(directory) == 0)
+    if (is_pinned && gjc_os_is_local(directory) == 0)
         target.expected.known &= ~(uint32_t)GJC_FIELD_LINKS;
     GJC_AUTO_FREE char *aside_path = NULL;
     if (action == RESTORE) {
@@ -310,7 +315,7 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
             return gjc_fail_memory(error);
         target.path = aside_path;
     }
-    const bool may_resume = identity->pin < 0 && !(flags & GJC_FILE_NO_RESUME);
+    const bool may_resume = !is_pinned && !(flags & GJC_FILE_NO_RESUME);
     GJC_TRY(act_or_resume(&target, action == RESTORE ? name : aside, may_resume, error));
     return gjc_file_sync_change(directory, path, flags, error);
 }
@@ -326,7 +331,7 @@ gjc_status gjc_file_unlink(const char *path, const gjc_file_identity *identity, 
 {
     GJC_REQUIRE(path && identity, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME, error);
-    if (identity->facts.status.type == GJC_OS_TYPE_DIRECTORY)
+    if (gjc_file_identity_facts(identity)->status.type == GJC_OS_TYPE_DIRECTORY)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path,
                         "the identity for %s is a directory's; remove that against a snapshot", path);
     return run(UNLINK, path, identity, NULL, flags, error);

@@ -13,13 +13,14 @@ void gjc_file_hasher_clear(gjc_file_hasher *hasher)
     *hasher = (gjc_file_hasher){0};
 }
 
-/* Gives 1 if the file had just `size` bytes. It stops there, so a file that grows cannot hold it up. */
-static gjc_os_result feed(gjc_sha256 *hash, char *chunk, gjc_os_handle fd, uint64_t size)
+/* Gives 1 if the file had exactly `size` bytes. Stops there, so that a growing file cannot make it run for
+ * ever. */
+static gjc_os_result hash_content(gjc_sha256 *hash, char *chunk, gjc_os_handle fd, uint64_t size)
 {
     for (uint64_t done = 0;;) {
         const ptrdiff_t count = gjc_os_read_at(fd, chunk, CHUNK_SIZE, done);
         if (count < 0)
-            return (int)count;
+            return (gjc_os_result)count;
         gjc_sha256_add(hash, chunk, (size_t)count);
         done += (uint64_t)count;
         if (count == 0 || done >= size)
@@ -38,7 +39,7 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, gjc_os_handle fd, const cha
         const gjc_os_stat before = *status;
         gjc_sha256 hash;
         gjc_sha256_begin(&hash);
-        const int whole = feed(&hash, hasher->chunk, fd, before.size);
+        const gjc_os_result whole = hash_content(&hash, hasher->chunk, fd, before.size);
         gjc_sha256_finish(&hash, hex);
         const gjc_os_result result = whole < 0 ? whole : gjc_os_stat_fd(fd, status);
         if (result < 0)
@@ -53,7 +54,7 @@ static gjc_status hash_link(gjc_os_handle fd, const char *path, char hex[GJC_SHA
                             gjc_error **error)
 {
     char target[GJC_OS_PATH_MAX];
-    const int length = gjc_os_read_link(fd, "", target);
+    const gjc_os_result length = gjc_os_read_link(fd, "", target);
     if (length < 0)
         return gjc_fail_os(error, length, path, "cannot read the symlink %s", path);
     gjc_sha256_hex(target, (size_t)length, hex);
@@ -73,53 +74,43 @@ gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, gjc_os_handle fd, const ch
     return GJC_OK;
 }
 
-static gjc_os_result add_generation(gjc_os_handle fd, gjc_file_facts *facts)
-{
-    const enum gjc_os_type type = facts->status.type;
-    uint32_t generation = 0;
-    gjc_os_result result = type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_DIRECTORY
-                               ? gjc_os_generation(fd, &generation)
-                               : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
-    facts->generation = generation;
-    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && type != GJC_OS_TYPE_DIRECTORY) {
-        result = gjc_os_overlay_generation(fd, &facts->generation);
-        /* A copy-up changes the birth time, so with something better it is left out. */
-        facts->known &= result == 0 ? ~(uint32_t)GJC_FIELD_BIRTH : UINT32_MAX;
-    }
-    facts->known |= result == 0 ? GJC_FIELD_GENERATION : 0U;
-    return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? 0 : result;
-}
-
 gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts)
 {
     gjc_os_origin origin;
     *facts = (gjc_file_facts){.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE | GJC_FIELD_MODE};
-    const gjc_os_result result = gjc_os_stat_origin(fd, &facts->status, &origin);
+    gjc_os_generation generation;
+    gjc_os_result result = gjc_os_stat_origin(fd, &facts->status, &origin);
+    if (result == 0)
+        result = gjc_os_get_generation(fd, facts->status.type, &generation);
     if (result < 0)
         return result;
     const enum gjc_os_type type = facts->status.type;
     facts->born_ns = origin.born_ns;
     facts->tells_mount_root = origin.tells_mount_root;
     facts->is_mount_root = origin.is_mount_root;
-    facts->known |= origin.has_birth ? GJC_FIELD_BIRTH : 0U;
+    facts->generation = generation.number;
+    facts->known |= result > 0 ? GJC_FIELD_GENERATION : 0U;
+    facts->known |= origin.has_birth && !generation.replaces_birth ? GJC_FIELD_BIRTH : 0U;
     /* A directory's size, links and times follow its content. */
     facts->known |= type != GJC_OS_TYPE_DIRECTORY ? GJC_FIELD_LINKS | GJC_FIELD_MTIME | GJC_FIELD_CTIME : 0U;
     facts->known |= type == GJC_OS_TYPE_FILE || type == GJC_OS_TYPE_SYMLINK ? GJC_FIELD_SIZE : 0U;
-    return add_generation(fd, facts);
+    return 0;
 }
 
-/* Gives GJC_OS_STALE if the entry is not of that type, which then changed since the caller's look. */
+/* Sets *was_replaced if the entry is no longer of that type, or is gone from its server. */
 static gjc_os_result open_as(gjc_os_handle directory, const char *name, enum gjc_os_type type,
-                             gjc_file_facts *facts)
+                             gjc_file_facts *facts, bool *was_replaced)
 {
     const unsigned access = type == GJC_OS_TYPE_FILE        ? GJC_OS_READ
                             : type == GJC_OS_TYPE_DIRECTORY ? GJC_OS_DIRECTORY
                                                             : GJC_OS_PIN;
     GJC_AUTO_FD gjc_os_handle fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, facts);
-    if (gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-        gjc_os_is(result, GJC_OS_NO_DEVICE_ADDRESS) || (result == 0 && facts->status.type != type))
-        return GJC_OS_FAILURE(GJC_OS_STALE);
+    *was_replaced = gjc_os_is(result, GJC_OS_STALE) || gjc_os_is(result, GJC_OS_SYMLINK) ||
+                    gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_NO_DEVICE_ADDRESS) ||
+                    (result == 0 && facts->status.type != type);
+    if (*was_replaced)
+        return -1;
     if (result == 0 && type == GJC_OS_TYPE_DIRECTORY && !facts->tells_mount_root)
         facts->is_mount_root = gjc_os_are_on_different_mounts(directory, fd);
     return result < 0 ? result : gjc_take_fd(&fd);
@@ -129,14 +120,18 @@ gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const cha
                             enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
                             gjc_error **error)
 {
-    gjc_os_result result = listed == GJC_OS_TYPE_UNKNOWN ? GJC_OS_FAILURE(GJC_OS_STALE)
-                                                         : open_as(directory, name, listed, facts);
-    for (int attempt = 0; gjc_os_is(result, GJC_OS_STALE) && attempt < GJC_FILE_ATTEMPTS; attempt++) {
-        gjc_os_stat look;
-        result = gjc_os_stat_link(directory, name, &look);
+    bool needs_type = listed == GJC_OS_TYPE_UNKNOWN;
+    gjc_os_result result = needs_type ? -1 : open_as(directory, name, listed, facts, &needs_type);
+    for (int attempt = 0; needs_type && attempt < GJC_FILE_ATTEMPTS; attempt++) {
+        gjc_os_stat status;
+        result = gjc_os_stat_link(directory, name, &status);
+        needs_type = gjc_os_is(result, GJC_OS_STALE);
         if (result == 0)
-            result = open_as(directory, name, look.type, facts);
+            result = open_as(directory, name, status.type, facts, &needs_type);
     }
+    /* Everything that was learnt about the entry was out of date by the time it was used. */
+    if (needs_type)
+        result = GJC_OS_FAILURE(GJC_OS_STALE);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot open %s", path);
     *fd = result;

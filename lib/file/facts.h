@@ -9,7 +9,7 @@
 /* Fields beside the public GJC_FIELD_ ones. */
 enum {
     GJC_FIELD_MODE = 1 << 16,
-    GJC_FIELD_CTIME = 1 << 17, /* never a difference: while it is the same, content is likely to be */
+    GJC_FIELD_CTIME = 1 << 17, /* never reported as a difference; an equal ctime suggests equal content */
 
     GJC_FIELDS_OF_INODE = GJC_FIELD_DEVICE | GJC_FIELD_INODE,
     GJC_FIELDS_OF_ORIGIN = GJC_FIELD_BIRTH | GJC_FIELD_GENERATION,
@@ -30,7 +30,7 @@ typedef struct gjc_file_facts {
     char sha256[GJC_SHA256_HEX_SIZE];
 } gjc_file_facts;
 
-/* What hashing many files shares. All zeros is ready. */
+/* A read buffer that is reused across files. Starts as all zeros. */
 typedef struct gjc_file_hasher {
     char *chunk;
 } gjc_file_hasher;
@@ -47,8 +47,8 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, gjc_os_handle fd, const cha
 /* Every fact of an open file but its hash and parent. Gives 0 or a failure. */
 gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts);
 
-/* Opens an entry of any kind, without following it or waking a device, and describes it. `listed` is its type
- * if a listing gave one. */
+/* Opens an entry of any kind, without following it or opening a device, and describes it. `listed` is its
+ * type if a listing gave one. */
 gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
                             enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
                             gjc_error **error);
@@ -57,7 +57,7 @@ gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const cha
 gjc_status gjc_file_add_hash(gjc_file_hasher *hasher, gjc_os_handle fd, const char *path,
                              gjc_file_facts *facts, gjc_error **error);
 
-/* The fields that both know and that differ. */
+/* The fields that are known in both and differ. */
 uint32_t gjc_file_differences(const gjc_file_facts *a, const gjc_file_facts *b);
 
 /* GJC_ERR_MISMATCH if any do, with their names in the message and the details. */

@@ -12,10 +12,11 @@
 static gjc_os_result follow_once(char **path)
 {
     GJC_AUTO_FREE char *text = gjc_os_realloc(NULL, GJC_OS_PATH_MAX);
-    const int length = text ? gjc_os_read_link(GJC_OS_CWD, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    const gjc_os_result length =
+        text ? gjc_os_read_link(GJC_OS_CWD, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
-    char *next = text[0] == '/' ? gjc_text_copy(text) : gjc_file_sibling(*path, text);
+    char *next = gjc_os_is_absolute(text) ? gjc_text_copy(text) : gjc_file_sibling(*path, text);
     if (!next)
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     gjc_os_free(*path);
@@ -49,7 +50,7 @@ gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
         link_owners[links++] = status.owner;
         result = follow_once(&current);
     }
-    /* The kernel has rules of its own, as for a stranger's symlink in /tmp. */
+    /* Let the kernel apply its own rules too, such as refusing another user's symlink in /tmp. */
     if (links > 0 && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     if (gjc_os_is(result, GJC_OS_ABSENT))
@@ -60,7 +61,6 @@ gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
                             "%s is another user's symlink to %s, which is not that user's", path, current);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot follow %s", path);
-    *target = current;
-    current = NULL;
+    *target = GJC_TAKE(current);
     return GJC_OK;
 }

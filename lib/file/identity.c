@@ -3,8 +3,23 @@
 #include "base/json_reader.h"
 #include "file/place.h"
 
-static gjc_status give(const gjc_file_facts *facts, gjc_os_handle *pin, gjc_file_identity **identity,
-                       gjc_error **error)
+struct gjc_file_identity {
+    gjc_file_facts facts;
+    gjc_os_handle pin; /* keeps the inode number from being reused; -1 in a stored identity */
+};
+
+const gjc_file_facts *gjc_file_identity_facts(const gjc_file_identity *identity)
+{
+    return &identity->facts;
+}
+
+bool gjc_file_identity_is_pinned(const gjc_file_identity *identity)
+{
+    return identity->pin >= 0;
+}
+
+static gjc_status make_identity(const gjc_file_facts *facts, gjc_os_handle *pin, gjc_file_identity **identity,
+                                gjc_error **error)
 {
     gjc_file_identity *made = gjc_os_alloc(sizeof *made);
     if (!made)
@@ -44,7 +59,7 @@ gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity
         return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_FILE);
     GJC_TRY(gjc_file_add_parent(directory, path, &facts, error));
     GJC_TRY(gjc_file_add_hash(&hasher, fd, path, &facts, error));
-    return give(&facts, &fd, identity, error);
+    return make_identity(&facts, &fd, identity, error);
 }
 
 gjc_status gjc_file_identify_content(gjc_os_handle *fd, const char *path, const gjc_os_stat *status,
@@ -58,7 +73,7 @@ gjc_status gjc_file_identify_content(gjc_os_handle *fd, const char *path, const 
     gjc_sha256_hex(content->data, content->length, facts.sha256);
     facts.known |= GJC_FIELD_SHA256;
     facts.status = *status;
-    return give(&facts, fd, identity, error);
+    return make_identity(&facts, fd, identity, error);
 }
 
 uint32_t gjc_file_identity_compare(const gjc_file_identity *a, const gjc_file_identity *b)
@@ -98,7 +113,7 @@ gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file
     const char *faulty = gjc_file_facts_read(value, GJC_FIELDS_NEEDED, &facts);
     if (faulty)
         return gjc_file_fail_field(error, "identity", NULL, faulty);
-    return give(&facts, &(int){-1}, identity, error);
+    return make_identity(&facts, &(int){-1}, identity, error);
 }
 
 void gjc_file_identity_free(gjc_file_identity *identity)

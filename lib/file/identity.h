@@ -4,14 +4,14 @@
 
 #include "file/facts.h"
 
-struct gjc_file_identity {
-    gjc_file_facts facts;
-    gjc_os_handle pin; /* keeps the inode number from being reused; -1 in a stored identity */
-};
-
 GJC_DEFINE_AUTO(gjc_file_identity);
 
-/* The identity of just what gjc_file_read_fd() read, so that a file can be judged by its content and then
+const gjc_file_facts *gjc_file_identity_facts(const gjc_file_identity *identity);
+
+/* Whether the identity keeps its file open, so that no other file can get the inode number. */
+bool gjc_file_identity_is_pinned(const gjc_file_identity *identity);
+
+/* The identity of exactly what gjc_file_read_fd() read, so that a file can be judged by its content and then
  * removed. On success it has taken the descriptor. It has no parent. */
 gjc_status gjc_file_identify_content(gjc_os_handle *fd, const char *path, const gjc_os_stat *status,
                                      const gjc_buffer *content, gjc_file_identity **identity,

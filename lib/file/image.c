@@ -5,80 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
-#include "process/view.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
-/* An emulator answers only the first with its guest's path; only the second answers after the main thread has
- * left. */
-#define OWN_IMAGE "/proc/self/exe"
-#define THREADS_IMAGE "/proc/thread-self/exe"
-#define OWN_MOUNTS "/proc/thread-self/ns/mnt"
-#define DELETED " (deleted)"
-
-/* Gives 0 or a failure, and an empty view where no procfs tells it. */
-static gjc_os_result describe_view(char view[GJC_IMAGE_VIEW_SIZE])
-{
-    gjc_pid_view processes;
-    gjc_os_stat mounts;
-    gjc_os_stat root;
-    view[0] = '\0';
-    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, OWN_MOUNTS, &mounts);
-    if (result < 0)
-        return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
-    if ((result = gjc_os_stat_path(GJC_OS_CWD, "/", &root)) < 0 ||
-        (result = gjc_pid_view_get(&processes)) < 0)
-        return result;
-    snprintf(view, GJC_IMAGE_VIEW_SIZE, "%s:%" PRIu64 ":%" PRIu64 ":%" PRIu64, processes.realm.boot,
-             mounts.inode, root.device, root.inode);
-    return 0;
-}
-
-/* A program need not be readable, so it is only pinned. */
-static gjc_os_result describe_program(const char *path, gjc_file_facts *facts)
-{
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN, 0);
-    return fd < 0 ? fd : gjc_file_describe(fd, facts);
-}
-
-static gjc_image_verdict judge_path(const gjc_image_record *record)
-{
-    gjc_file_facts found;
-    const gjc_os_result result = describe_program(record->path, &found);
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
-        return (gjc_image_verdict){GJC_IMAGE_GONE, "not_found"};
-    if (result < 0)
-        return (gjc_image_verdict){GJC_IMAGE_UNKNOWN,
-                                   gjc_os_is(result, GJC_OS_DENIED) ? "permission_denied" : "io_error"};
-    if (found.status.type != GJC_OS_TYPE_FILE)
-        return (gjc_image_verdict){GJC_IMAGE_GONE, "not_regular_file"};
-
-    const uint32_t differences = gjc_file_differences(&record->facts, &found);
-    if (differences & (GJC_FIELDS_OF_INODE | GJC_FIELDS_OF_ORIGIN))
-        return (gjc_image_verdict){GJC_IMAGE_REPLACED, "other_file"};
-    if (differences & (GJC_FIELD_SIZE | GJC_FIELD_MTIME))
-        return (gjc_image_verdict){GJC_IMAGE_REPLACED, "modified"};
-    if (!(found.status.mode & 0111))
-        return (gjc_image_verdict){GJC_IMAGE_REPLACED, "not_executable"};
-    if (!record->facts.known)
-        return (gjc_image_verdict){GJC_IMAGE_PRESENT, "executable"};
-    /* A new link or mode explains a new ctime. Without either it may hide a write. */
-    if (!differences && found.status.changed_ns != record->facts.status.changed_ns)
-        return (gjc_image_verdict){GJC_IMAGE_UNKNOWN, "touched"};
-    return (gjc_image_verdict){GJC_IMAGE_PRESENT, "same_file"};
-}
-
-gjc_image_verdict gjc_image_judge(const gjc_image_record *record)
-{
-    const gjc_image_verdict verdict = judge_path(record);
-    if (!record->view[0] || (verdict.state != GJC_IMAGE_GONE && verdict.state != GJC_IMAGE_REPLACED))
-        return verdict;
-    char view[GJC_IMAGE_VIEW_SIZE];
-    if (describe_view(view) < 0)
-        return (gjc_image_verdict){GJC_IMAGE_UNKNOWN, "io_error"};
-    return strcmp(view, record->view) == 0 ? verdict : (gjc_image_verdict){GJC_IMAGE_UNKNOWN, "other_view"};
-}
+#include "os/image.h"
 
 gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error)
 {
@@ -103,9 +30,8 @@ gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **e
     GJC_AUTO(gjc_image) made = NULL;
     GJC_TRY(gjc_image_open(path, &made, error));
     const gjc_os_stat *status = &made->record.facts.status;
-    gjc_os_result result = describe_program(path, &made->record.facts);
-    if (result == 0)
-        result = describe_view(made->record.view);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN, 0);
+    const gjc_os_result result = gjc_image_record_file(&made->record, fd);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot examine %s", path);
     if (status->type != GJC_OS_TYPE_FILE)
@@ -116,23 +42,6 @@ gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **e
     return GJC_OK;
 }
 
-/* The kernel appends a note to a deleted image's path, but a name may also end like that. */
-static gjc_os_result drop_deleted_note(gjc_image_record *record)
-{
-    if (!gjc_text_ends_with(record->path, DELETED))
-        return 0;
-    gjc_os_stat named;
-    const gjc_os_result result = record->facts.status.links == 0
-                                     ? GJC_OS_FAILURE(GJC_OS_ABSENT)
-                                     : gjc_os_stat_link(GJC_OS_CWD, record->path, &named);
-    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY) &&
-        !gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
-        return result;
-    if (result < 0 || !gjc_os_same_file(&named, &record->facts.status))
-        record->path[strlen(record->path) - strlen(DELETED)] = '\0';
-    return 0;
-}
-
 gjc_status gjc_image_self(gjc_image **image, gjc_error **error)
 {
     GJC_REQUIRE(image, error);
@@ -140,15 +49,13 @@ gjc_status gjc_image_self(gjc_image **image, gjc_error **error)
     if (!made)
         return gjc_fail_memory(error);
     gjc_image_record *record = &made->record;
-    const char *link = OWN_IMAGE;
-    gjc_os_result result = gjc_os_read_link(GJC_OS_CWD, link, record->path);
-    if (gjc_os_is(result, GJC_OS_ABSENT))
-        result = gjc_os_read_link(GJC_OS_CWD, link = THREADS_IMAGE, record->path);
-    if (result < 0 || (result = describe_program(link, &record->facts)) < 0 ||
-        (result = drop_deleted_note(record)) < 0 || (result = describe_view(record->view)) < 0)
+    const char *source = gjc_os_own_image_source;
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open_own_image(record->path);
+    const gjc_os_result result = gjc_image_record_file(record, fd);
+    if (result < 0)
         return gjc_fail_os_as(error,
                               gjc_os_is(result, GJC_OS_ABSENT) ? GJC_ERR_UNSUPPORTED : gjc_status_of(result),
-                              result, OWN_IMAGE, "cannot find this program's image through %s", OWN_IMAGE);
+                              result, source, "cannot find this program's image through %s", source);
     *image = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -202,7 +109,7 @@ gjc_status gjc_image_from_json(const char *json, size_t length, gjc_image **imag
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_image) made = NULL;
     const char *faulty = "path";
-    if (has_path && path.data[0] == '/') {
+    if (has_path && gjc_os_is_absolute(path.data)) {
         GJC_TRY(gjc_image_open(path.data, &made, error));
         faulty = read_members(value, &made->record);
     }

@@ -1,4 +1,4 @@
-/* Looking at an image from a thread, because nothing interrupts a system call on a hung mount. */
+/* Checking an image from a thread, because nothing interrupts a system call on a hung mount. */
 #include "base/deadline.h"
 #include "base/error.h"
 #include "file/image.h"
@@ -17,7 +17,7 @@ enum progress {
 };
 
 /* The thread frees it if it was abandoned, and otherwise the handle does. */
-struct gjc_image_look {
+struct gjc_image_check {
     gjc_image_record record;
     gjc_image_verdict verdict;
     _Atomic(enum progress) progress;
@@ -26,8 +26,8 @@ struct gjc_image_look {
     gjc_os_handle finished_event;
 };
 
-/* Changes and gives the count of this process's threads that hang with no handle left. */
-static gjc_os_result count_abandoned(int change)
+/* Adds `change` to the count of this process's hung threads whose handle was freed, and gives the count. */
+static int count_abandoned(int change)
 {
     static uint64_t counted_in;
     static int count;
@@ -40,64 +40,65 @@ static gjc_os_result count_abandoned(int change)
     return now;
 }
 
-static void free_look(gjc_image_look *look)
+static void free_check(gjc_image_check *check)
 {
-    gjc_os_close(look->finished_event);
-    gjc_os_free(look);
+    gjc_os_close(check->finished_event);
+    gjc_os_free(check);
 }
 
-static void run_look(void *argument)
+static void run_check(void *argument)
 {
-    gjc_image_look *look = argument;
-    look->verdict = gjc_image_judge(&look->record);
-    if (atomic_exchange(&look->progress, FINISHED) == RUNNING) {
-        gjc_os_event_set(look->finished_event);
+    gjc_image_check *check = argument;
+    check->verdict = gjc_image_judge(&check->record);
+    if (atomic_exchange(&check->progress, FINISHED) == RUNNING) {
+        gjc_os_event_set(check->finished_event);
         return;
     }
     count_abandoned(-1);
-    free_look(look);
+    free_check(check);
 }
 
-void gjc_image_abandon(gjc_image_look *look)
+void gjc_image_abandon(gjc_image_check *check)
 {
-    if (!look)
+    if (!check)
         return;
-    gjc_os_thread *thread = look->thread;
-    if (look->creator != gjc_os_fork_epoch()) {
+    gjc_os_thread *thread = check->thread;
+    if (check->creator != gjc_os_fork_epoch()) {
         gjc_os_thread_forget(thread);
-        free_look(look);
-    } else if (atomic_exchange(&look->progress, ABANDONED) == RUNNING) {
+        free_check(check);
+    } else if (atomic_exchange(&check->progress, ABANDONED) == RUNNING) {
         count_abandoned(+1);
         gjc_os_thread_detach(thread);
     } else {
         gjc_os_thread_join(thread);
-        free_look(look);
+        free_check(check);
     }
 }
 
-static gjc_status start_look(gjc_image *image, gjc_error **error)
+static gjc_status start_check(gjc_image *image, gjc_error **error)
 {
-    gjc_image_look *look = gjc_os_alloc(sizeof *look);
-    if (!look)
+    gjc_image_check *check = gjc_os_alloc(sizeof *check);
+    if (!check)
         return gjc_fail_memory(error);
-    look->record = image->record;
-    look->creator = gjc_os_fork_epoch();
-    atomic_init(&look->progress, RUNNING);
-    look->finished_event = gjc_os_event_new();
-    const gjc_os_result result =
-        look->finished_event < 0 ? look->finished_event : gjc_os_thread_start(run_look, look, &look->thread);
+    check->record = image->record;
+    check->creator = gjc_os_fork_epoch();
+    atomic_init(&check->progress, RUNNING);
+    check->finished_event = gjc_os_event_new();
+    const gjc_os_result result = check->finished_event < 0
+                                     ? check->finished_event
+                                     : gjc_os_thread_start(run_check, check, &check->thread);
     if (result < 0) {
-        free_look(look);
+        free_check(check);
         return gjc_fail_os(error, result, image->record.path, "cannot start a thread to look at %s",
                            image->record.path);
     }
-    image->pending = look;
+    image->pending = check;
     return GJC_OK;
 }
 
-/* Ends the pending look and sets the verdict, unless the deadline comes first. */
-static gjc_status await_look(gjc_image *image, const gjc_deadline *deadline, gjc_image_verdict *verdict,
-                             gjc_error **error)
+/* Ends the pending check and sets the verdict, unless the deadline comes first. */
+static gjc_status await_check(gjc_image *image, const gjc_deadline *deadline, gjc_image_verdict *verdict,
+                              gjc_error **error)
 {
     const char *path = image->record.path;
     while (atomic_load(&image->pending->progress) == RUNNING) {
@@ -121,9 +122,9 @@ static gjc_status probe(gjc_image *image, const gjc_deadline *deadline, gjc_imag
 {
     if (image->pending && image->pending->creator != gjc_os_fork_epoch())
         gjc_image_abandon(GJC_TAKE(image->pending));
-    /* An earlier look's answer is old, but waiting for it keeps a handle to one thread. */
+    /* An earlier check's answer is out of date. Waiting for it limits each handle to one thread. */
     if (image->pending)
-        GJC_TRY(await_look(image, deadline, &(gjc_image_verdict){0}, error));
+        GJC_TRY(await_check(image, deadline, &(gjc_image_verdict){0}, error));
     if (image->pending)
         return GJC_OK;
     if (deadline->end_ns == GJC_FOREVER && !deadline->cancel) {
@@ -131,8 +132,8 @@ static gjc_status probe(gjc_image *image, const gjc_deadline *deadline, gjc_imag
     } else if (count_abandoned(0) >= MOST_ABANDONED) {
         verdict->reason = "too_many_hung";
     } else {
-        GJC_TRY(start_look(image, error));
-        GJC_TRY(await_look(image, deadline, verdict, error));
+        GJC_TRY(start_check(image, error));
+        GJC_TRY(await_check(image, deadline, verdict, error));
     }
     return GJC_OK;
 }

@@ -6,14 +6,10 @@
 
 #define GJC_FILE_PRIVATE_MODE 0600U
 
-/* Lets those use the new file `fd` who could use the old one, and nobody else. The new file has the mode
+/* Gives the new file `fd` the same users as the old one, and no others. The new file has the mode
  * GJC_FILE_PRIVATE_MODE so far. A `mode` other than 0 takes the place of the old mode and access list. Set-id
  * bits, capabilities and signatures belong to the old content, and are dropped. Gives 0 or a failure. */
 gjc_os_result gjc_file_copy_metadata(const char *old_path, const gjc_os_stat *old, gjc_os_handle fd,
                                      const gjc_os_stat *status, uint32_t mode);
-
-/* Passes on what chattr(1) set on the old file, such as "no dump", as far as the system allows. The new file
- * must be empty so far. */
-void gjc_file_copy_inode_flags(gjc_os_handle directory, const char *old_name, gjc_os_handle fd);
 
 #endif

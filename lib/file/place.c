@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "os/locking.h"
+#include "os/mount.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,15 +25,15 @@ const char *gjc_file_type_text(enum gjc_os_type type)
 bool gjc_file_is_name(const char *name, size_t length)
 {
     const bool is_dots = length <= 2 && memcmp(name, "..", length) == 0;
-    return !is_dots && length <= GJC_OS_NAME_MAX && !memchr(name, '/', length);
+    for (size_t i = 0; i < length; i++)
+        if (gjc_os_is_separator(name[i]))
+            return false;
+    return !is_dots && length <= GJC_OS_NAME_MAX;
 }
 
 size_t gjc_file_trimmed_length(const char *path)
 {
-    size_t length = strlen(path);
-    while (length > 0 && path[length - 1] == '/')
-        length--;
-    return length;
+    return gjc_path_is_root(path) ? 0 : gjc_path_trimmed_length(path);
 }
 
 gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
@@ -41,7 +41,7 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
                                 gjc_error **error)
 {
     GJC_REQUIRE_THAT(relative[0], error, "the path is empty");
-    const size_t end = gjc_file_trimmed_length(relative);
+    const size_t end = gjc_path_trimmed_length(relative);
     const size_t start = gjc_path_name_start(relative, end);
     if (end - start > GJC_OS_NAME_MAX)
         return gjc_fail_os_as(error, GJC_ERR_INVALID, GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG), path,
@@ -64,7 +64,7 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
 gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                  gjc_error **error)
 {
-    const size_t end = gjc_file_trimmed_length(path);
+    const size_t end = gjc_path_trimmed_length(path);
     const size_t start = gjc_path_name_start(path, end);
     if (!*path || end - start > 2 || gjc_file_is_name(path + start, end - start))
         return gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, parent, name, error);
@@ -147,8 +147,8 @@ bool gjc_file_is_refusal(gjc_os_result result)
     return false;
 }
 
-static gjc_os_result rename_directory_after_look(gjc_os_handle from_directory, const char *from,
-                                                 gjc_os_handle to_directory, const char *to)
+static gjc_os_result rename_directory_if_vacant(gjc_os_handle from_directory, const char *from,
+                                                gjc_os_handle to_directory, const char *to)
 {
     gjc_os_stat existing;
     gjc_os_result result = gjc_os_stat_link(to_directory, to, &existing);
@@ -183,9 +183,9 @@ gjc_os_result gjc_file_rename_new(gjc_os_handle from_directory, const char *from
     if (result < 0)
         return result;
     if (source.type == GJC_OS_TYPE_DIRECTORY)
-        return rename_directory_after_look(from_directory, from, to_directory, to);
+        return rename_directory_if_vacant(from_directory, from, to_directory, to);
     result = gjc_file_link(from_directory, from, &source, to_directory, to);
-    /* The link is the commit. A second name that will not go loses nothing. */
+    /* The link is the commit. If the old name cannot be removed, no data is lost. */
     if (result == 0 && gjc_os_unlink(from_directory, from) < 0)
         (void)gjc_os_unlink(from_directory, from);
     return result;

@@ -8,7 +8,7 @@
 
 /* Private names are ".NAME" and one of these, then "-" and 16 hex digits unless a lock guards NAME. */
 #define GJC_FILE_STAGED ".gjc-staged" /* new content that is not committed */
-#define GJC_FILE_ASIDE ".gjc-aside"   /* what was at NAME, on its way out */
+#define GJC_FILE_ASIDE ".gjc-aside"   /* what was at NAME, while it is being removed */
 
 /* As gjc_fail_os(), with GJC_ERR_WRONG_TYPE where a file stands in a directory's place. */
 #define gjc_file_fail_os(error, result, path, ...) \
@@ -33,16 +33,16 @@ const char *gjc_file_type_text(enum gjc_os_type type);
 /* Whether the text can be one entry's name. */
 bool gjc_file_is_name(const char *name, size_t length);
 
-size_t gjc_file_trimmed_length(const char *path); /* without trailing slashes */
+size_t gjc_file_trimmed_length(const char *path); /* without trailing separators */
 
 /* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
- * Trailing slashes do not count. */
+ * Trailing separators do not count. */
 gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
                                 unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                 gjc_error **error);
 
-/* The same with GJC_OS_PIN, for a caller that changes nothing: "/" and a path that ends in "." or ".." give
- * that directory itself, and the name ".". */
+/* The same with GJC_OS_PIN, for a caller that changes nothing: a root and a path that ends in "." or ".."
+ * give that directory itself, and the name ".". */
 gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                  gjc_error **error);
 
@@ -58,14 +58,15 @@ gjc_status gjc_file_random_name(const char *name, const char *kind, char private
  */
 size_t gjc_file_private_prefix(const char *name, const char *kind);
 
-/* gjc_os_link() that sees through a lost answer. `source` is the stat of `from`, taken before. */
+/* gjc_os_link() that succeeds if the link was made but the server's reply was lost. `source` is the stat of
+ * `from`, taken before. */
 gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, const gjc_os_stat *source,
                             gjc_os_handle to_directory, const char *to);
 
 /* Renames unless `to` exists, and gives 0 or a failure. Without the kernel's flag a file is linked and then
  * unlinked, so `from` must be a name that nobody else writes; with no links either it gives
- * GJC_OS_UNSUPPORTED. A directory is then renamed after a look, and can replace only an empty one that was
- * made since. */
+ * GJC_OS_UNSUPPORTED. A directory is then renamed after checking that `to` is absent, and can replace only an
+ * empty one that was made since. */
 gjc_os_result gjc_file_rename_new(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                                   const char *to);
 
@@ -93,7 +94,7 @@ typedef struct gjc_file_names {
 #define GJC_AUTO_NAMES __attribute__((cleanup(gjc_file_names_clear))) gjc_file_names
 
 /* Lists the names that start with `prefix`. Gives 0, a failure, or GJC_OS_TOO_LARGE past `limit` of them; a
- * failure leaves no names. getdents(2) gives GJC_OS_ABSENT for a directory that has been removed. */
+ * failure leaves no names. A directory that has been removed gives GJC_OS_ABSENT. */
 gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names);
 
 /* The same for the private names at which interrupted calls may have left `name`. */

@@ -9,7 +9,7 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
 {
     if (status->type != GJC_OS_TYPE_FILE)
         return gjc_file_fail_type(error, path, status->type, GJC_OS_TYPE_FILE);
-    /* None is a file that was replaced since it was opened. */
+    /* A count of 0 is allowed: the file was replaced after it was opened. */
     if ((flags & GJC_FILE_ONE_LINK) && status->links > 1)
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s has another hard link", path);
     if ((flags & GJC_FILE_OWNED) && status->owner != gjc_os_user())
@@ -22,7 +22,7 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
 gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
                           gjc_os_stat *status, gjc_error **error)
 {
-    /* open(2) answers so for a socket, and for a device without a driver. */
+    /* These mean a socket, or a device without a driver. */
     if (gjc_os_is(opened, GJC_OS_NO_DEVICE_ADDRESS) || gjc_os_is(opened, GJC_OS_NO_DEVICE))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
     if (gjc_os_is(opened, GJC_OS_SYMLINK) && (flags & GJC_FILE_NO_SYMLINKS))
@@ -46,11 +46,18 @@ gjc_status gjc_file_open(gjc_os_handle directory, const char *name, const char *
     return gjc_file_admit(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
 }
 
-/* Asks for a byte more than is expected: an answer of just the expected size then shows the end too. */
+/* What one attempt to read gives, unless it fails. */
+enum {
+    READ_CHANGED,
+    READ_WHOLE,
+    READ_PAST_LIMIT
+};
+
+/* Asks for one byte more than is expected, so that a single read also shows that the file ends there. */
 static gjc_os_result read_all(gjc_os_handle fd, uint64_t expected, size_t limit, gjc_buffer *content)
 {
     if (expected > limit || expected >= SIZE_MAX / 2)
-        return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+        return READ_PAST_LIMIT;
     for (size_t total = 0; total <= limit;) {
         const size_t wanted = total < expected ? (size_t)expected - total + 1 : total + 4096;
         char *room = gjc_buffer_reserve(content, wanted);
@@ -58,13 +65,13 @@ static gjc_os_result read_all(gjc_os_handle fd, uint64_t expected, size_t limit,
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         const ptrdiff_t count = gjc_os_read_at(fd, room, wanted, total);
         if (count <= 0)
-            return (int)count;
+            return count < 0 ? (gjc_os_result)count : READ_WHOLE;
         gjc_buffer_set_length(content, content->length + (size_t)count);
         total += (size_t)count;
         if (total == expected)
-            return 0;
+            return READ_WHOLE;
     }
-    return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+    return READ_PAST_LIMIT;
 }
 
 /* Gives 1 if the file still holds just those bytes. Timestamps alone would miss a write in the same tick of
@@ -78,7 +85,7 @@ static gjc_os_result reads_the_same(gjc_os_handle fd, const char *data, size_t s
     for (size_t done = 0;;) {
         const ptrdiff_t count = gjc_os_read_at(fd, again, room, done);
         if (count <= 0)
-            return count < 0 ? (int)count : done == size;
+            return count < 0 ? (gjc_os_result)count : done == size;
         if ((size_t)count > size - done || memcmp(again, data + done, (size_t)count) != 0)
             return 0;
         done += (size_t)count;
@@ -87,18 +94,19 @@ static gjc_os_result reads_the_same(gjc_os_handle fd, const char *data, size_t s
     }
 }
 
-/* Gives 1 with the content, or 0 if the file changed meanwhile. */
 static gjc_os_result read_once(gjc_os_handle fd, size_t limit, uint32_t flags, gjc_buffer *content,
                                gjc_os_stat *status)
 {
     const size_t start = content->length;
     gjc_os_result result = read_all(fd, status->size, limit, content);
-    if (result < 0 || !(flags & GJC_FILE_STABLE))
-        return result < 0 ? result : 1;
+    if (result != READ_WHOLE || !(flags & GJC_FILE_STABLE))
+        return result;
     const gjc_os_result same = reads_the_same(fd, content->data + start, content->length - start);
     const gjc_os_stat before = *status;
     result = same < 0 ? same : gjc_os_stat_fd(fd, status);
-    return result < 0 ? result : same && gjc_file_is_untouched(&before, status);
+    if (result < 0)
+        return result;
+    return same && gjc_file_is_untouched(&before, status) ? READ_WHOLE : READ_CHANGED;
 }
 
 gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, uint32_t flags,
@@ -107,10 +115,10 @@ gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, ui
     const size_t start = content->length;
     for (int attempt = 0; attempt < GJC_FILE_ATTEMPTS; attempt++) {
         const gjc_os_result result = read_once(fd, limit, flags, content, status);
-        if (result > 0)
+        if (result == READ_WHOLE)
             return attempt == 0 ? GJC_OK : check_rules(status, path, flags, error);
         gjc_buffer_set_length(content, start);
-        if (gjc_os_is(result, GJC_OS_TOO_LARGE))
+        if (result == READ_PAST_LIMIT)
             return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than the limit of %zu bytes", path,
                             limit);
         if (result < 0)

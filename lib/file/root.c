@@ -1,4 +1,4 @@
-/* The confined reader. */
+/* Reading files that must lie beneath a root directory. */
 #include "base/path.h"
 #include "base/text.h"
 #include "file/identity.h"
@@ -16,7 +16,7 @@ struct gjc_root {
 /* What the kernel does for gjc_os_open_beneath(), one component at a time. */
 struct descent {
     gjc_os_handle directory;
-    gjc_os_stat *trail; /* the root and each directory below it, to check where ".." leads */
+    gjc_os_stat *ancestors; /* the root and each directory below it, to check where ".." leads */
     size_t depth;
     size_t capacity;
     gjc_buffer path;
@@ -28,17 +28,18 @@ static gjc_os_result enter(struct descent *descent, gjc_os_handle directory, con
 {
     const bool upward = strcmp(name, "..") == 0;
     if (upward && descent->depth == 1)
-        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
-    if (!GJC_GROW(descent->trail, descent->capacity, descent->depth + 1))
+        return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
+    if (!GJC_GROW(descent->ancestors, descent->capacity, descent->depth + 1))
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    GJC_AUTO_FD int next = gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
-    gjc_os_stat *status = &descent->trail[descent->depth];
+    GJC_AUTO_FD gjc_os_handle next =
+        gjc_os_open(directory, name, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    gjc_os_stat *status = &descent->ancestors[descent->depth];
     const gjc_os_result result = next < 0 ? next : gjc_os_stat_fd(next, status);
     if (result < 0)
         return result;
     /* A directory that was moved meanwhile has another parent. */
-    if (upward && !gjc_os_same_file(status, &descent->trail[descent->depth - 2]))
-        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
+    if (upward && !gjc_os_same_file(status, &descent->ancestors[descent->depth - 2]))
+        return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     descent->depth = upward ? descent->depth - 1 : descent->depth + 1;
     gjc_os_close(descent->directory);
     descent->directory = gjc_take_fd(&next);
@@ -50,14 +51,14 @@ static gjc_os_result expand(struct descent *descent, const char *name)
 {
     GJC_AUTO_BUFFER expanded = {0};
     char *target = gjc_buffer_reserve(&expanded, GJC_OS_PATH_MAX);
-    const int length =
+    const gjc_os_result length =
         target ? gjc_os_read_link(descent->directory, name, target) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
     if (descent->symlinks_left-- == 0)
         return GJC_OS_FAILURE(GJC_OS_SYMLINK);
-    if (target[0] == '/')
-        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
+    if (gjc_os_is_absolute(target))
+        return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     gjc_buffer_set_length(&expanded, (size_t)length);
     gjc_buffer_add_text(&expanded, descent->path.data + descent->position);
     if (expanded.failed)
@@ -73,8 +74,7 @@ static gjc_os_result descend(struct descent *descent)
 {
     for (;;) {
         const char *rest = descent->path.data + descent->position;
-        rest += strspn(rest, "/");
-        const size_t length = strcspn(rest, "/");
+        const size_t length = gjc_path_next_name(&rest);
         if (length == 0)
             return gjc_os_open(descent->directory, ".", GJC_OS_READ, 0);
         if (length > GJC_OS_NAME_MAX)
@@ -102,8 +102,8 @@ static gjc_os_result descend(struct descent *descent)
 
 static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, bool follows_symlinks)
 {
-    if (relative[0] == '/')
-        return GJC_OS_FAILURE(GJC_OS_OTHER_MOUNT);
+    if (gjc_os_is_absolute(relative))
+        return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     if (strlen(relative) >= GJC_OS_PATH_MAX)
         return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
     struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? MOST_SYMLINKS : 0};
@@ -113,7 +113,7 @@ static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, b
     if (result == 0)
         result = descend(&descent);
     gjc_os_close(descent.directory);
-    gjc_os_free(descent.trail);
+    gjc_os_free(descent.ancestors);
     gjc_buffer_clear(&descent.path);
     return result;
 }
@@ -127,7 +127,7 @@ gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, 
     gjc_os_handle opened = gjc_os_open_beneath(directory, relative, follows_symlinks);
     if (gjc_os_is(opened, GJC_OS_UNSUPPORTED))
         opened = open_by_walking(directory, relative, follows_symlinks);
-    if (gjc_os_is(opened, GJC_OS_OTHER_MOUNT))
+    if (gjc_os_is(opened, GJC_OS_OUTSIDE))
         return gjc_fail(error, GJC_ERR_REFUSED, path,
                         "%s is refused: it, or a symlink on the way, is absolute or leaves the root",
                         relative);
@@ -156,7 +156,7 @@ gjc_status gjc_root_read(const gjc_root *root, const char *relative, size_t limi
 {
     GJC_REQUIRE(root && relative && data && size, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK | GJC_FILE_OWNED, error);
-    GJC_AUTO_FREE char *path = gjc_path_join(relative[0] == '/' ? "" : root->path, relative);
+    GJC_AUTO_FREE char *path = gjc_path_join(gjc_os_is_absolute(relative) ? "" : root->path, relative);
     if (!path)
         return gjc_fail_memory(error);
     GJC_AUTO_FD gjc_os_handle fd = -1;

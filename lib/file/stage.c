@@ -4,23 +4,26 @@
 #include "base/path.h"
 #include "file/follow.h"
 #include "file/metadata.h"
-#include "os/locking.h"
+#include "os/holders.h"
+#include "os/inode.h"
+#include "os/mount.h"
 
 #define FIRST_STAGED GJC_FILE_STAGED "-0000000000000000"
 #define NUMBERED_NAMES 8 /* each costs every writer a lookup */
 #define RANDOM_NAMES_TRIED 8
 
-/* Takes the kernel lock that makes `name` ours. Whoever else would remove the name takes it too. */
-static gjc_os_result claim(gjc_os_handle directory, const char *name, gjc_os_handle fd,
-                           const gjc_os_stat *status)
+/* Takes the guard that every writer and remover of a staged name takes. Gives 1 if the name is now ours, or 0
+ * if another process has the guard or has already replaced the file. */
+static gjc_os_result guard_name(gjc_os_handle directory, const char *name, gjc_os_handle fd,
+                                const gjc_os_stat *status)
 {
     gjc_os_stat named;
     gjc_os_result result = gjc_os_guard_file(fd);
     if (result == 0)
         result = gjc_os_stat_link(directory, name, &named);
-    return gjc_os_is(result, GJC_OS_ABSENT) || (result == 0 && !gjc_os_same_file(&named, status))
-               ? GJC_OS_FAILURE(GJC_OS_WOULD_WAIT)
-               : result;
+    if (gjc_os_is(result, GJC_OS_WOULD_WAIT) || gjc_os_is(result, GJC_OS_ABSENT))
+        return 0;
+    return result < 0 ? result : gjc_os_same_file(&named, status);
 }
 
 gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *staged_name, bool is_dry)
@@ -28,16 +31,20 @@ gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *stage
     gjc_os_stat status;
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, staged_name, GJC_OS_NOFOLLOW, 0);
     gjc_os_result result = fd < 0 ? fd : gjc_os_stat_fd(fd, &status);
-    if (result == 0)
-        result = status.type == GJC_OS_TYPE_FILE ? gjc_os_is_local(fd) : 0;
+    if (result == 0 && status.type == GJC_OS_TYPE_FILE)
+        result = gjc_os_locks_reach_everyone(fd);
     if (result <= 0)
-        return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
-    result = claim(directory, staged_name, fd, &status);
-    return result < 0 || is_dry ? result : gjc_os_unlink(directory, staged_name);
+        return result < 0 ? result : GJC_FILE_WRITER_UNKNOWN;
+    result = guard_name(directory, staged_name, fd, &status);
+    if (result == 0)
+        return GJC_FILE_WRITER_ALIVE;
+    if (result > 0)
+        result = is_dry ? 0 : gjc_os_unlink(directory, staged_name);
+    return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? GJC_FILE_WRITER_UNKNOWN : result;
 }
 
 /* Gives GJC_OS_EXISTS if the name is a live writer's, or `is_shared` with other writers and cannot be
- * claimed. */
+ * guarded. */
 static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
 {
     const gjc_os_handle directory = stage->directory;
@@ -45,7 +52,8 @@ static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
     stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
     if (gjc_os_is(stage->fd, GJC_OS_EXISTS) &&
-        (is_locked ? gjc_os_unlink(directory, name) : gjc_file_reclaim_staged(directory, name, false)) == 0)
+        (is_locked ? gjc_os_unlink(directory, name) == 0
+                   : gjc_file_reclaim_staged(directory, name, false) == GJC_FILE_WRITER_DEAD))
         stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
     if (stage->fd < 0)
         return stage->fd;
@@ -53,12 +61,12 @@ static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared
     gjc_os_result result = gjc_os_stat_fd(stage->fd, &stage->status);
     if (result < 0 || is_locked)
         return result;
-    result = claim(directory, name, stage->fd, &stage->status);
-    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && !is_shared)
+    result = guard_name(directory, name, stage->fd, &stage->status);
+    if (result > 0 || (gjc_os_is(result, GJC_OS_UNSUPPORTED) && !is_shared))
         return 0;
-    if (!gjc_os_is(result, GJC_OS_WOULD_WAIT) && !gjc_os_is(result, GJC_OS_UNSUPPORTED))
+    if (result < 0 && !gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
-    /* Another writer takes it for a dead one's and puts its own there, so we may not even remove it. */
+    /* Another writer may treat our file as abandoned and replace it, so the name is not ours to remove. */
     stage->is_named = false;
     gjc_os_close(gjc_take_fd(&stage->fd));
     return GJC_OS_FAILURE(GJC_OS_EXISTS);
@@ -142,7 +150,7 @@ gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_p
                       : GJC_OK;
 }
 
-/* New content goes to the old file's owner, so that must not be someone who only chose to be. */
+/* The old file's owner will own the new content. Refuse if any user could have planted the old file. */
 static gjc_status check_old_owner(const gjc_file_stage *stage, const gjc_os_stat *old, gjc_error **error)
 {
     if (old->owner == stage->status.owner)
@@ -239,7 +247,8 @@ static gjc_status fail_commit(gjc_os_result result, bool source_remains, const c
                           "cannot tell whether %s was put in place", path);
 }
 
-/* The staged name is another writer's as soon as the caller's lock has been broken. */
+/* Checks that the staged name is still our file. Another writer may reuse it once the caller's lock is
+ * broken. */
 static gjc_os_result check_staged_name(const gjc_file_stage *stage)
 {
     gjc_os_stat found;
@@ -279,10 +288,8 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
     /* Our kernel lock must not linger on a public file, as it would in a child that was forked meanwhile. */
     if (!(stage->flags & GJC_FILE_LOCKED) && !stage->is_remote)
         gjc_os_unguard_file(stage->fd);
-    result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync(directory);
-    /* fsync(2): EINVAL means that this file system has nothing to sync for a directory. */
-    return result < 0 && !gjc_os_is(result, GJC_OS_INVALID) ? fail_unsynced(result, stage->path, error)
-                                                            : GJC_OK;
+    result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync_directory(directory);
+    return result < 0 ? fail_unsynced(result, stage->path, error) : GJC_OK;
 }
 
 void gjc_file_stage_clear(gjc_file_stage *stage)
@@ -391,7 +398,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
     GJC_TRY(open_stage(&stage, GJC_OS_CWD, path, path, GJC_FILE_PRIVATE_MODE, flags | GJC_FILE_EXACT_MODE,
                        error));
     GJC_TRY(check_old_owner(&stage, &old, error));
-    gjc_file_copy_inode_flags(stage.directory, stage.name, stage.fd);
+    gjc_os_copy_inode_flags(stage.directory, stage.name, stage.fd);
     GJC_TRY(gjc_file_stage_inherit(&stage, path, &old, mode, error));
     GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
     GJC_TRY(gjc_file_stage_sync(&stage, error));

@@ -72,8 +72,13 @@ gjc_status gjc_file_write(gjc_os_handle directory, const char *name, const char 
  * file under the same lock. */
 void gjc_file_discard_staged(gjc_os_handle directory, const char *name);
 
-/* Removes a staged file with a numbered name if its writer is proven dead. Gives 0, GJC_OS_WOULD_WAIT if the
- * writer lives, GJC_OS_UNSUPPORTED if nothing can be proven, or another failure. */
+/* Removes a staged file with a numbered name if its writer is proven dead. Gives one of these, or a failure.
+ */
+enum {
+    GJC_FILE_WRITER_DEAD,
+    GJC_FILE_WRITER_ALIVE,
+    GJC_FILE_WRITER_UNKNOWN
+};
 gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *staged_name, bool is_dry);
 
 /* Syncs a directory after a change to `path` in it, unless `flags` has GJC_FILE_NO_SYNC. Any descriptor will

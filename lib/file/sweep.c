@@ -44,7 +44,7 @@ static const char *after_evicted_lock(const char *name)
     return matches ? dash + 1 + EVICTED_LOCK_DIGITS : NULL;
 }
 
-/* Also under the private name of a sweep that was killed. */
+/* Also recognises a leftover that a killed sweep had moved to a private name. */
 static bool is_gjc_leftover(const char *name)
 {
     const bool is_aside = gjc_file_private_prefix(name, GJC_FILE_ASIDE) > 0;
@@ -60,7 +60,7 @@ static bool is_gjc_leftover(const char *name)
 }
 
 /* A placeholder's name ends in its own inode number. Its device is not compared: a reboot may renumber it. */
-static bool is_parked_stranger(const char *name, const gjc_os_stat *status)
+static bool is_false_placeholder(const char *name, const gjc_os_stat *status)
 {
     char ending[24];
     snprintf(ending, sizeof ending, "-%" PRIx64, status->inode);
@@ -84,11 +84,9 @@ static gjc_status refuse(const char *reason, gjc_error **error)
 static gjc_status sweep_directory(const gjc_file_target *target, gjc_os_handle fd, bool is_dry,
                                   gjc_error **error)
 {
-    GJC_AUTO_NAMES names = {0};
     const gjc_os_result result =
-        is_dry ? gjc_file_list(fd, "", 0, &names) : gjc_os_remove_directory(target->directory, target->name);
-    if (gjc_os_is(result, GJC_OS_TOO_LARGE) || gjc_os_is(result, GJC_OS_NOT_EMPTY) ||
-        gjc_os_is(result, GJC_OS_EXISTS))
+        is_dry ? gjc_os_has_entries(fd) : gjc_os_remove_directory(target->directory, target->name);
+    if (result > 0 || gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return refuse("it is not empty", error);
     return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
 }
@@ -99,7 +97,7 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
     const gjc_os_stat *status = &target->expected.status;
     GJC_TRY(gjc_file_examine(target->directory, target->name, target->path, target->listed, &fd,
                              &target->expected, error));
-    if (is_parked_stranger(target->name, status))
+    if (is_false_placeholder(target->name, status))
         return refuse("it is not the placeholder that its name describes", error);
     if (status->type == GJC_OS_TYPE_DIRECTORY)
         return sweep_directory(target, fd, is_dry, error);
@@ -130,10 +128,10 @@ static gjc_status sweep_entry(gjc_file_target *target, bool is_dry, gjc_error **
                    ? sweep_gjc_leftover(target, is_dry, error)
                    : refuse("an interrupted call moved it here; repeat that call, or look at it", error);
     const gjc_os_result result = gjc_file_reclaim_staged(target->directory, target->name, is_dry);
-    if (gjc_os_is(result, GJC_OS_WOULD_WAIT) || gjc_os_is(result, GJC_OS_UNSUPPORTED))
-        return refuse(gjc_os_is(result, GJC_OS_WOULD_WAIT) ? "its writer is still at work"
-                                                           : "its writer cannot be proven dead",
-                      error);
+    if (result == GJC_FILE_WRITER_ALIVE)
+        return refuse("its writer is still at work", error);
+    if (result == GJC_FILE_WRITER_UNKNOWN)
+        return refuse("its writer cannot be proven dead", error);
     return result < 0 ? gjc_fail_os(error, result, target->path, "cannot remove %s", target->path) : GJC_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Walking what is on disk beside a snapshot, to compare it or to remove what still matches. */
+/* Walking a tree on disk and its snapshot together, to compare it or to remove what still matches. */
 #include "base/json_reader.h"
 #include "base/path.h"
 #include "base/report.h"
@@ -8,8 +8,8 @@
 
 enum purpose {
     COMPARE,
-    SURVEY,   /* a quick look, with no report, that ends at the first thing that would be kept */
-    REHEARSE, /* a removal that changes nothing */
+    PRECHECK, /* a quick pass, with no report, that stops at the first thing that would be kept */
+    DRY_RUN,  /* a removal that changes nothing */
     REMOVE,
 };
 
@@ -29,8 +29,8 @@ struct level {
     size_t gone_before;
     gjc_file_names names;
     size_t next_name;
-    size_t next_child; /* in the snapshot */
-    json_t *owners;    /* from map_owners(), once it is needed */
+    size_t next_child;     /* in the snapshot */
+    json_t *by_aside_name; /* from map_aside_names(), once it is needed */
 };
 
 struct walk {
@@ -38,7 +38,7 @@ struct walk {
     uint32_t flags;
     enum purpose purpose;
     gjc_report *report;
-    gjc_buffer path; /* of the entry at hand */
+    gjc_buffer path; /* of the current entry */
     gjc_file_hasher hasher;
     struct level *levels;
     size_t depth;
@@ -76,23 +76,22 @@ static gjc_file_target target_for(struct walk *walk, gjc_os_handle directory, co
 static gjc_status step_to(struct walk *walk, size_t length, const char *name)
 {
     gjc_buffer_set_length(&walk->path, length);
-    gjc_buffer_add_char(&walk->path, '/');
-    gjc_buffer_add_text(&walk->path, name);
+    gjc_path_add(&walk->path, name);
     return walk->path.failed ? gjc_fail_memory(walk->error) : GJC_OK;
 }
 
 /* `finding` is an outcome of a comparison. */
 static gjc_status note(struct walk *walk, size_t finding, const char *reason)
 {
-    const size_t fate = finding == GJC_TREE_INTACT   ? GJC_TREE_REMOVED
-                        : finding == GJC_TREE_ABSENT ? GJC_TREE_MISSING
-                                                     : GJC_TREE_KEPT;
-    walk->kept += fate == GJC_TREE_KEPT;
-    walk->removed += fate == GJC_TREE_REMOVED;
-    if (walk->purpose == SURVEY)
+    const size_t outcome = finding == GJC_TREE_INTACT   ? GJC_TREE_REMOVED
+                           : finding == GJC_TREE_ABSENT ? GJC_TREE_MISSING
+                                                        : GJC_TREE_KEPT;
+    walk->kept += outcome == GJC_TREE_KEPT;
+    walk->removed += outcome == GJC_TREE_REMOVED;
+    if (walk->purpose == PRECHECK)
         return GJC_OK;
-    walk->missing += fate == GJC_TREE_MISSING;
-    return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : fate, walk->path.data, reason,
+    walk->missing += outcome == GJC_TREE_MISSING;
+    return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : outcome, walk->path.data, reason,
                           walk->error);
 }
 
@@ -131,7 +130,7 @@ static gjc_status note_failure(struct walk *walk, gjc_error **caught)
         return gjc_error_forward(walk->error, caught);
     const bool has_changed = status == GJC_ERR_MISMATCH || status == GJC_ERR_CONFLICT;
     GJC_TRY(note(walk, has_changed ? GJC_TREE_CHANGED : GJC_TREE_UNKNOWN, gjc_error_message(*caught)));
-    if (!has_changed && !walk->failure && walk->purpose != SURVEY)
+    if (!has_changed && !walk->failure && walk->purpose != PRECHECK)
         walk->failure = GJC_TAKE(*caught);
     return GJC_OK;
 }
@@ -146,16 +145,16 @@ static gjc_status note_os_failure(struct walk *walk, gjc_os_result result, const
 static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index);
 
 /* Maps the fixed part of a private name to the child of the entry at `index` that would be moved to it. */
-static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
+static gjc_status map_aside_names(struct walk *walk, size_t index, json_t **by_aside_name)
 {
     const gjc_tree_entry *entries = walk->tree->entries;
-    if (!(*owners = json_object()))
+    if (!(*by_aside_name = json_object()))
         return gjc_fail_memory(walk->error);
     for (size_t child = index + 1; child < entries[index].end; child = entries[child].end) {
         char prefix[GJC_FILE_NAME_SIZE];
         gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, prefix);
         if (!is_directory(&entries[child]) &&
-            json_object_set_new_nocheck(*owners, prefix, json_integer((json_int_t)child)) < 0)
+            json_object_set_new_nocheck(*by_aside_name, prefix, json_integer((json_int_t)child)) < 0)
             return gjc_fail_memory(walk->error);
     }
     return GJC_OK;
@@ -164,22 +163,22 @@ static gjc_status map_owners(struct walk *walk, size_t index, json_t **owners)
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
 static gjc_status visit_unlisted(struct walk *walk, struct level *level, const gjc_os_entry *entry)
 {
-    const size_t length =
-        walk->purpose >= REHEARSE ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
-    if (length > 0 && !level->owners)
-        GJC_TRY(map_owners(walk, level->index, &level->owners));
-    const size_t owner = (size_t)json_integer_value(json_object_getn(level->owners, entry->name, length));
-    if (owner == 0)
+    const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
+    if (length > 0 && !level->by_aside_name)
+        GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));
+    const size_t original =
+        (size_t)json_integer_value(json_object_getn(level->by_aside_name, entry->name, length));
+    if (original == 0)
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
-    gjc_file_target target = target_for(walk, level->fd, entry, owner);
-    target.public_name = gjc_path_name(walk->tree->entries[owner].path);
+    gjc_file_target target = target_for(walk, level->fd, entry, original);
+    target.public_name = gjc_path_name(walk->tree->entries[original].path);
     target.expected.status.mode &= ~GJC_TREE_SPARED;
-    return visit_entry(walk, gjc_file_target_aside(&target, entry->name), owner);
+    return visit_entry(walk, gjc_file_target_aside(&target, entry->name), original);
 }
 
 static bool has_next(const struct walk *walk, const struct level *level)
 {
-    if (walk->purpose == SURVEY && walk->kept > 0)
+    if (walk->purpose == PRECHECK && walk->kept > 0)
         return false;
     return level->next_child < walk->tree->entries[level->index].end || level->next_name < level->names.count;
 }
@@ -202,7 +201,7 @@ static gjc_status visit_next(struct walk *walk, struct level *level)
                      : visit_entry(walk, target_for(walk, level->fd, listed, child), child);
 }
 
-/* rmdir(2) refuses a directory with content, so at worst it takes an empty one that came in this instant. */
+/* rmdir(2) refuses a directory with content, so at worst it removes an empty one that was just created. */
 static gjc_status remove_directory(struct walk *walk, const struct level *level)
 {
     gjc_os_stat held;
@@ -236,7 +235,7 @@ static gjc_status enter_directory(struct walk *walk, const gjc_file_target *targ
                                   size_t index, const gjc_file_facts *facts)
 {
     const uint32_t differences = gjc_file_differences(&target->expected, facts);
-    if (walk->purpose <= SURVEY)
+    if (walk->purpose <= PRECHECK)
         GJC_TRY(differences ? note_changed(walk, differences) : note(walk, GJC_TREE_INTACT, NULL));
     if (!GJC_GROW(walk->levels, walk->capacity, walk->depth + 1))
         return gjc_fail_memory(walk->error);
@@ -258,11 +257,11 @@ static gjc_status enter_directory(struct walk *walk, const gjc_file_target *targ
     return note_os_failure(walk, result, "list");
 }
 
-/* Settles a directory whose content has been visited. */
+/* Reports or removes a directory whose content has been visited. */
 static gjc_status finish_directory(struct walk *walk, const struct level *level)
 {
     gjc_buffer_set_length(&walk->path, level->path_length);
-    if (walk->purpose <= SURVEY)
+    if (walk->purpose <= PRECHECK)
         return GJC_OK;
     if (level->differences)
         GJC_TRY(note_changed(walk, level->differences));
@@ -283,8 +282,8 @@ static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t 
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts found = {0};
-    /* A removal hashes each file once it is out of reach, so the look before it can be quick. */
-    const bool thorough = walk->purpose == COMPARE || walk->purpose == REHEARSE;
+    /* A removal hashes each file once it is out of reach, so the check before that can be quick. */
+    const bool thorough = walk->purpose == COMPARE || walk->purpose == DRY_RUN;
     gjc_status status = gjc_file_check(&target, thorough, &fd, &found, &caught);
     if (status != GJC_OK && status != GJC_ERR_MISMATCH)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
@@ -315,17 +314,17 @@ static gjc_status visit_tree(struct walk *walk, gjc_file_target root)
             status = finish_directory(walk, level);
         gjc_os_close(level->fd);
         gjc_file_names_clear(&level->names);
-        json_decref(level->owners);
+        json_decref(level->by_aside_name);
         walk->depth--;
     }
     return status;
 }
 
 /* Whether all that is there would be removed. */
-static gjc_status survey(struct walk *walk, gjc_file_target root, bool *is_intact)
+static gjc_status precheck(struct walk *walk, gjc_file_target root, bool *is_intact)
 {
     const struct walk before = *walk;
-    walk->purpose = SURVEY;
+    walk->purpose = PRECHECK;
     walk->kept = walk->removed = 0;
     const gjc_status status = visit_tree(walk, root);
     *is_intact = walk->kept == 0 && walk->removed > 0;
@@ -391,7 +390,7 @@ static gjc_status remove_root(struct walk *walk, const gjc_file_target *root)
 {
     bool is_intact = false;
     if (walk->purpose == REMOVE && !(walk->flags & GJC_FILE_IN_PLACE) && is_directory(walk->tree->entries))
-        GJC_TRY(survey(walk, *root, &is_intact));
+        GJC_TRY(precheck(walk, *root, &is_intact));
     GJC_AUTO_FD gjc_os_handle fd = -1;
     if (!is_intact || gjc_file_check(root, false, &fd, &(gjc_file_facts){0}, NULL) != GJC_OK)
         return visit_tree(walk, *root);
@@ -436,7 +435,7 @@ static gjc_status walk_root(struct walk *walk, const char *path)
 {
     GJC_TRY(gjc_report_new(walk->purpose == COMPARE ? compare_outcomes : remove_outcomes, &walk->report,
                            walk->error));
-    gjc_buffer_add(&walk->path, path, gjc_file_trimmed_length(path));
+    gjc_buffer_add(&walk->path, path, gjc_path_trimmed_length(path));
     if (walk->path.failed)
         return gjc_fail_memory(walk->error);
     GJC_AUTO_FD gjc_os_handle directory = -1;
@@ -484,7 +483,7 @@ gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flag
     GJC_REQUIRE(path && tree && report, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME,
                       error);
-    const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? REHEARSE : REMOVE;
+    const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? DRY_RUN : REMOVE;
     return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose, .error = error}, path, report);
 }
 

@@ -1,32 +1,16 @@
-/* Open descriptors: reading, writing, syncing and waiting. */
+/* Open handles: reading, writing, syncing and waiting. A call on an open file never gives GJC_OS_ABSENT. */
 #ifndef GJC_OS_FD_H
 #define GJC_OS_FD_H
 
 #include "os/result.h"
 
-#include <errno.h>
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-#define GJC_OS_POLL_MAX 8
-
-/* For each question about an open file. FUSE and 9p may go by name, and give -ENOENT once the name has passed
- * to another file. Callers would take that for "absent", so it becomes what NFS says there. */
-static inline gjc_os_result gjc_os_never_absent(gjc_os_result result)
-{
-    return result == -ENOENT ? -ESTALE : result;
-}
-
-/* Ignores a negative descriptor. Safe in a signal handler and after fork. */
+/* Ignores a negative handle. Safe in a signal handler and after fork. */
 void gjc_os_close(gjc_os_handle fd);
 
-/* Closes it in any case, and gives the failure of a write that a network file system had held back. */
+/* Always closes the file, and gives the failure of a write that a network file system had delayed. */
 gjc_os_result gjc_os_close_written(gjc_os_handle fd);
-
-/* Takes a new descriptor, or a negative errno, and moves it above 2: a host that runs with its standard
- * streams closed would otherwise print into our file. */
-gjc_os_result gjc_os_above_stdio(gjc_os_handle fd);
 
 gjc_os_result gjc_os_duplicate(gjc_os_handle fd);
 gjc_os_result gjc_os_keep_across_exec(gjc_os_handle fd);
@@ -38,17 +22,21 @@ ptrdiff_t gjc_os_read_at(gjc_os_handle fd, void *data, size_t size, uint64_t off
 /* Writes all of the data. */
 gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, uint64_t offset);
 gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size);
-gjc_os_result gjc_os_sync(gjc_os_handle fd);
 
-/* Makes the names in a directory durable. Succeeds where the file system has nothing to sync for one. */
+/* Each returns once a power cut can no longer undo a file's content, or the names in a directory. The second
+ * succeeds on a file system that has nothing to sync for a directory. */
+gjc_os_result gjc_os_sync(gjc_os_handle fd);
 gjc_os_result gjc_os_sync_directory(gjc_os_handle fd);
 
-/* A flag that can be polled. Setting it is safe in a signal handler and keeps errno. */
+/* A flag that gjc_os_poll() can wait for, and that stays set. Setting it is safe in a signal handler. */
 gjc_os_result gjc_os_event_new(void);
 void gjc_os_event_set(gjc_os_handle fd);
 
-/* Waits until one of up to GJC_OS_POLL_MAX descriptors is readable, and gives a bit for each that is. It
- * gives 0 after the timeout (negative: none) and after a signal. Negative descriptors are skipped. */
+/* Waits until one of the handles is ready, without consuming its readiness. Bit i of the result means that
+ * fds[i] is ready; if several are, a system may report only the first. Gives 0 after the timeout (negative:
+ * none), and may give 0 earlier. Pass only handles that this layer made for waiting, never a file. Negative
+ * handles are skipped. */
+#define GJC_OS_POLL_MAX 8
 gjc_os_result gjc_os_poll(const gjc_os_handle *fds, size_t count, int64_t timeout_ns);
 
 #endif

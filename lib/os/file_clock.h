@@ -4,10 +4,8 @@
 
 #include "os/result.h"
 
-#include <stdint.h>
-
 /* A later change to a local file gets at least this time, cut to its file system's resolution. It lags the
- * wall clock by up to a scheduler tick. Gives 0 or -errno. */
+ * wall clock by up to a scheduler tick. */
 gjc_os_result gjc_os_file_clock(int64_t *now_ns);
 
 #endif

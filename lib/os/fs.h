@@ -1,21 +1,24 @@
-/* Names in the file system. A path is relative to the directory descriptor before it. */
+/* Names in the file system. A path is relative to the directory handle before it. */
 #ifndef GJC_OS_FS_H
 #define GJC_OS_FS_H
 
 #include "os/fd.h"
 
+/* The build sets these where the system has other values. */
+#ifndef GJC_OS_CWD
 #define GJC_OS_CWD (-100)
 #define GJC_OS_NAME_MAX 255
 #define GJC_OS_PATH_MAX 4096 /* with the final NUL */
+#endif
 
 enum gjc_os_open_flag {
     GJC_OS_READ = 0,
     GJC_OS_WRITE = 1 << 0,     /* and read */
     GJC_OS_CREATE = 1 << 1,    /* exclusively, and for writing */
-    GJC_OS_UNNAMED = 1 << 2,   /* a new file in the directory `path`, with no name yet */
+    GJC_OS_UNNAMED = 1 << 2,   /* a new file in the directory `path`, with no name yet; optional */
     GJC_OS_DIRECTORY = 1 << 3, /* fail unless it is one */
     GJC_OS_NOFOLLOW = 1 << 4,  /* about the last component only */
-    GJC_OS_PIN = 1 << 5,       /* no access, so no permission is needed and no device is woken */
+    GJC_OS_PIN = 1 << 5,       /* only to refer to the file: needs no permission and opens no device */
 };
 
 enum gjc_os_type {
@@ -47,12 +50,13 @@ typedef struct gjc_os_stat {
 
 typedef struct gjc_os_origin {
     bool has_birth;
-    bool tells_mount_root; /* from Linux 5.8 */
+    bool tells_mount_root; /* whether the next field is known */
     bool is_mount_root;
     int64_t born_ns;
 } gjc_os_origin;
 
-/* Gives a close-on-exec descriptor above 2. It never blocks on a FIFO or acquires a terminal. */
+/* Gives a handle that no spawned program inherits and that is none of the standard streams. It never blocks
+ * on a FIFO or acquires a terminal. */
 gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode);
 
 gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status);
@@ -60,43 +64,37 @@ gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os
 gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path,
                                gjc_os_stat *status); /* of a symlink itself */
 
-/* gjc_os_stat_fd(), past the cache of a network or FUSE file system, with as much of the origin as is told.
+/* gjc_os_stat_fd(), bypassing the cache of a network or FUSE file system. Also sets what is known of the
+ * origin.
  */
 gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin);
 
 /* Whether two open directories are proven to be on different mounts, even of one file system. */
-bool gjc_os_are_on_different_mounts(int first, int second);
-
-/* For this layer: the magic number of statfs(2), or 0 if the file system does not tell. `call` is the name at
- * the seam. */
-gjc_os_result gjc_os_file_system_kind(const char *call, gjc_os_handle fd, uint32_t *kind);
-
-/* A seccomp filter or a security module may answer in the kernel's place. */
-static inline bool gjc_os_is_unavailable(gjc_os_result result)
-{
-    result = -gjc_os_native_code(result);
-    return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
-           result == -EINVAL || result == -ENOTTY;
-}
+bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second);
 
 static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
 {
     return a->device == b->device && a->inode == b->inode;
 }
 
+/* Gives 1, or 0 if this caller or file system may not make that change. */
+#define GJC_OS_SAME_OWNER UINT32_MAX
+gjc_os_result gjc_os_try_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t group);
+
 gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode);
 gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode);
 gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path);
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path);
 
-/* These give -ENOTSUP where the kernel or the file system lacks the operation. */
+/* These give GJC_OS_UNSUPPORTED where the kernel or the file system lacks the operation. */
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                             const char *to, enum gjc_os_rename how);
 gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                           const char *to);
 gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, const char *path);
 
-/* Each writes a terminated string and gives its length. */
+/* Each writes a terminated string and gives its length. With an empty `path`, the first reads the symlink
+ * that `directory` pins. */
 gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char target[GJC_OS_PATH_MAX]);
 gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX]);
 gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX]);

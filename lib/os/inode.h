@@ -1,31 +1,27 @@
-/* What tells one life of an inode number from the next, and who may use a file. */
+/* What a file has beside its content and its stat. */
 #ifndef GJC_OS_INODE_H
 #define GJC_OS_INODE_H
 
 #include "os/fs.h"
 
-/* Of a regular file or directory. Gives -ENOTSUP where there is none, and if the file is only pinned. */
-gjc_os_result gjc_os_generation(gjc_os_handle fd, uint32_t *generation);
+/* Tells apart the files that have had the same inode number. */
+typedef struct gjc_os_generation {
+    uint64_t number;
+    bool replaces_birth; /* the birth time may change here while this number stays, so ignore that time */
+} gjc_os_generation;
 
-/* overlayfs hides the generation, but from Linux 6.6 tells a file handle that contains it and outlasts a
- * copy-up. This folds that handle into a number. Gives -ENOTSUP anywhere else. */
-gjc_os_result gjc_os_overlay_generation(gjc_os_handle fd, uint64_t *generation);
+/* Gives 1 with the generation, or 0 if the system has none for this handle. */
+gjc_os_result gjc_os_get_generation(gjc_os_handle fd, enum gjc_os_type type, gjc_os_generation *generation);
 
-#define GJC_OS_SAME_OWNER UINT32_MAX
-gjc_os_result gjc_os_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t group);
+/* Copies the extended attributes of the file at `old_path`, whose stat is `old`, to its replacement `fd`.
+ * Those that certify the old content, such as capabilities and signatures, are dropped. With
+ * `with_access_lists`, the replacement gets the old file's access list, or none if that had none. Gives
+ * GJC_OS_ABSENT if the old file is gone. */
+gjc_os_result gjc_os_copy_attributes(const char *old_path, const gjc_os_stat *old, gjc_os_handle fd,
+                                     bool with_access_lists);
 
-/* The flags of chattr(1). The preferences are s, u, c, S, d, A, m and C: they forbid nothing, and any owner
- * may set them. */
-#define GJC_OS_INODE_PREFERENCES 0x008004cfU
-gjc_os_result gjc_os_inode_flags(gjc_os_handle fd, uint32_t *flags);
-gjc_os_result gjc_os_set_inode_flags(gjc_os_handle fd, uint32_t flags);
-
-/* Extended attributes. A symlink at `path` is not followed. The first two give a length. The list has a NUL
- * after each name and needs GJC_OS_ATTRIBUTE_MAX bytes; with NULL it is only measured. */
-#define GJC_OS_ATTRIBUTE_MAX 65536
-gjc_os_result gjc_os_list_attributes(const char *path, char *names);
-gjc_os_result gjc_os_get_attribute(const char *path, const char *name, char value[GJC_OS_ATTRIBUTE_MAX]);
-gjc_os_result gjc_os_set_attribute(gjc_os_handle fd, const char *name, const char *value, size_t size);
-gjc_os_result gjc_os_remove_attribute(gjc_os_handle fd, const char *name);
+/* Copies storage preferences, such as "no dump" or "compress", as far as the system allows. The new file must
+ * still be empty. */
+void gjc_os_copy_inode_flags(gjc_os_handle directory, const char *old_name, gjc_os_handle fd);
 
 #endif

@@ -16,11 +16,22 @@ gjc_os_result gjc_os_listing_open(gjc_os_handle directory, const char *path, uns
                                   gjc_os_listing **listing);
 
 /* The listed directory, to reach entries through. The listing owns it. */
-gjc_os_result gjc_os_listing_fd(const gjc_os_listing *listing);
+gjc_os_handle gjc_os_listing_fd(const gjc_os_listing *listing);
 
-/* Gives 1 with an entry, or 0 at the end. */
+/* Gives 1 with an entry, 0 at the end, or GJC_OS_ABSENT if the directory has been removed. */
 gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry);
 
 void gjc_os_listing_free(gjc_os_listing *listing);
+
+/* Gives 1 if the directory has an entry, or 0 if it is empty. */
+static inline gjc_os_result gjc_os_has_entries(gjc_os_handle directory)
+{
+    gjc_os_listing *listing = NULL;
+    gjc_os_result result = gjc_os_listing_open(directory, ".", 0, &listing);
+    if (result == 0)
+        result = gjc_os_listing_next(listing, &(gjc_os_entry){0});
+    gjc_os_listing_free(listing);
+    return result;
+}
 
 #endif

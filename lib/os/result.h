@@ -34,9 +34,10 @@ enum gjc_os_outcome {
     GJC_OS_SYMLINK, /* one that may not be followed, or too many */
     GJC_OS_NOT_EMPTY,
     GJC_OS_NAME_TOO_LONG,
-    GJC_OS_OTHER_MOUNT,
-    GJC_OS_IN_USE, /* as a mount point is */
-    GJC_OS_STALE,  /* an open file is gone from its server */
+    GJC_OS_OTHER_MOUNT, /* a rename or link would cross mounts */
+    GJC_OS_OUTSIDE,     /* the path leaves the directory that it must stay beneath */
+    GJC_OS_IN_USE,      /* as a mount point is */
+    GJC_OS_STALE,       /* an open file is gone from its server */
     GJC_OS_WOULD_WAIT,
     GJC_OS_INVALID,
     GJC_OS_TOO_LARGE,

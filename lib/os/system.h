@@ -22,7 +22,7 @@ uint32_t gjc_os_user(void); /* the effective one */
 gjc_os_result gjc_os_host_name(char name[GJC_OS_HOST_MAX]);
 const char *gjc_os_environment(const char *name);
 
-/* The system's sentence for a positive errno. It may lie in `space`. */
+/* The system's sentence for a code from gjc_os_native_code(). It may lie in `space`. */
 const char *gjc_os_error_text(int number, char *space, size_t size);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "os/system.h"
 #include "paths/paths.h"
 
@@ -120,8 +121,8 @@ static gjc_os_result read_regular_file(const char *path, gjc_buffer *content)
 static gjc_status read_dotenv(declarations *found, const char *project, const char *mode, bool is_local,
                               gjc_error **error)
 {
-    GJC_AUTO_FREE char *path = gjc_text_format("%s/.env%s%s%s", project ? project : ".", mode ? "." : "",
-                                               mode ? mode : "", is_local ? ".local" : "");
+    GJC_AUTO_FREE char *path = gjc_text_format("%s%c.env%s%s%s", project ? project : ".", GJC_OS_SEPARATOR,
+                                               mode ? "." : "", mode ? mode : "", is_local ? ".local" : "");
     if (!path)
         return gjc_fail_memory(error);
     GJC_AUTO_BUFFER content = {0};

@@ -26,7 +26,7 @@ static gjc_status beneath(const char *parent, const char *name, char **directory
 
 static bool is_usable_home(const char *path)
 {
-    return path && path[0] == '/' && path[strspn(path, "/")] != '\0';
+    return path && gjc_os_is_absolute(path) && !gjc_path_is_root(path);
 }
 
 gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *home, char **directory,
@@ -38,7 +38,7 @@ gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *h
 
     char account[GJC_OS_PATH_MAX];
     gjc_os_result result = gjc_os_account_home(account);
-    if (result == 0 && account[0] != '/')
+    if (result == 0 && !gjc_os_is_absolute(account))
         result = GJC_OS_FAILURE(GJC_OS_ABSENT);
     if (result < 0)
         return gjc_fail_os(
@@ -49,18 +49,17 @@ gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *h
 }
 
 /* Whether a ".." would survive normalising a relative path. */
-static bool climbs_out(const char *path)
+static bool leaves_its_base(const char *path)
 {
     size_t depth = 0;
-    for (const char *rest = path; *(rest += strspn(rest, "/"));) {
-        const size_t length = strcspn(rest, "/");
+    const char *rest = path;
+    for (size_t length; (length = gjc_path_next_name(&rest)) > 0; rest += length) {
         if (length == 2 && rest[0] == '.' && rest[1] == '.') {
             if (depth-- == 0)
                 return true;
         } else if (length != 1 || rest[0] != '.') {
             depth++;
         }
-        rest += length;
     }
     return false;
 }
@@ -77,9 +76,9 @@ char *gjc_paths_config_name(const gjc_environment *environment)
             continue;
         char *name = gjc_text_copy_n(value, length);
         /* Normalising drops the ".." of an absolute name, which then stays under home. */
-        if (name && name[0] == '/')
+        if (name && gjc_os_is_absolute(name))
             gjc_path_normalize(name);
-        if (!name || !climbs_out(name))
+        if (!name || !leaves_its_base(name))
             return name;
         gjc_os_free(name);
     }

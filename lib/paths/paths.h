@@ -19,7 +19,8 @@ static inline bool gjc_paths_is_unreachable(gjc_os_result result)
 /* `path` from the working directory, or the working directory itself for NULL. */
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error);
 
-/* `home`, else $HOME if it is absolute and not "/", else the account's. GJC_ERR_NOT_FOUND if there is none.
+/* `home`, else $HOME if it is absolute and not a root, else the account's. GJC_ERR_NOT_FOUND if there is
+ * none.
  */
 gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *home, char **directory,
                                gjc_error **error);

@@ -242,7 +242,7 @@ static gjc_status remove_entry(const gjc_event *event, gjc_os_handle directory, 
                                     .name = name,
                                     .path = path,
                                     .public_name = gjc_path_name(path),
-                                    .expected = identity->facts,
+                                    .expected = *gjc_file_identity_facts(identity),
                                     .hasher = &hasher};
     GJC_TRY(gjc_file_remove(&target, error));
     return gjc_file_sync_change(directory, path, 0, error);

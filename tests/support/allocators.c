@@ -1,6 +1,6 @@
 #include "support/allocators.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 #include "support/test.h"
 
 #include <jansson.h>

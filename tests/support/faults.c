@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 #include "support/allocators.h"
 
 #include <dirent.h>

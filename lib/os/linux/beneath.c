@@ -1,6 +1,6 @@
 #include "os/beneath.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -33,6 +33,8 @@ gjc_os_result gjc_os_open_beneath(gjc_os_handle directory, const char *path, boo
     };
     int fd;
     GJC_OS_CALL(fd, "open_beneath", path, (int)syscall(SYS_openat2, directory, path, &how, sizeof how));
+    if (fd == -EXDEV)
+        return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     /* EPERM is a seccomp filter's answer. EAGAIN means that a rename anywhere raced with a "..". */
     return fd == -ENOSYS || fd == -EPERM || fd == -EAGAIN ? -ENOTSUP : gjc_os_above_stdio(fd);
 }

@@ -1,90 +1,28 @@
 #include "os/fd.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
+#include "os/sync_data.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
-
-void gjc_os_close(int fd)
-{
-    if (fd < 0)
-        return;
-    /* Linux frees the descriptor whatever close() answers, so there is nothing to retry or to inject. */
-    (void)gjc_os_injected("close", NULL);
-    close(fd);
-}
-
-gjc_os_result gjc_os_close_written(gjc_os_handle fd)
-{
-    const int injected = gjc_os_injected("close_written", NULL);
-    const int number = close(fd) == 0 ? injected : errno;
-    /* The descriptor is gone after EINTR too, so that cannot be tried again. */
-    return number == EINTR ? 0 : gjc_os_never_absent(-number);
-}
-
-gjc_os_result gjc_os_duplicate(gjc_os_handle fd)
-{
-    GJC_OS_RETURN("duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-}
-
-gjc_os_result gjc_os_above_stdio(gjc_os_handle fd)
-{
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    const int moved = gjc_os_duplicate(fd);
-    gjc_os_close(fd);
-    return moved;
-}
-
-gjc_os_result gjc_os_keep_across_exec(gjc_os_handle fd)
-{
-    GJC_OS_RETURN("keep_across_exec", NULL, fcntl(fd, F_SETFD, 0));
-}
-
-ptrdiff_t gjc_os_read(int fd, void *data, size_t size)
-{
-    ptrdiff_t count;
-    GJC_OS_CALL(count, "read", NULL, read(fd, data, size));
-    return count < 0 ? gjc_os_never_absent((int)count) : count;
-}
-
-ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
-{
-    ptrdiff_t count;
-    GJC_OS_CALL(count, "read", NULL, pread(fd, data, size, (off_t)offset));
-    return count < 0 ? gjc_os_never_absent((int)count) : count;
-}
-
-gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, uint64_t offset)
-{
-    /* The kernel would answer with SIGXFSZ, which ends the host. */
-    struct rlimit limit;
-    if (size > 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
-        offset + size > limit.rlim_cur)
-        return -EFBIG;
-    for (size_t done = 0; done < size;) {
-        ptrdiff_t count;
-        GJC_OS_CALL(count, "write", NULL,
-                    pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done)));
-        if (count <= 0)
-            return count < 0 ? (int)count : -EIO;
-        done += (size_t)count;
-    }
-    return 0;
-}
-
-gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size)
-{
-    GJC_OS_RETURN("truncate", NULL, ftruncate(fd, (off_t)size));
-}
 
 gjc_os_result gjc_os_sync(gjc_os_handle fd)
 {
     GJC_OS_RETURN("sync", NULL, fsync(fd));
+}
+
+gjc_os_result gjc_os_sync_data(gjc_os_handle fd)
+{
+    GJC_OS_RETURN("sync_data", NULL, fdatasync(fd));
+}
+
+void gjc_os_start_sync(int fd)
+{
+    if (gjc_os_injected("start_sync", NULL) == 0)
+        (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 gjc_os_result gjc_os_sync_directory(gjc_os_handle fd)

@@ -1,14 +1,11 @@
 #include "os/fs.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -168,44 +165,12 @@ gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path, gjc_os
     return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
 }
 
-bool gjc_os_are_on_different_mounts(int first, int second)
+bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)
 {
     /* Linux never renames ".", but first it refuses a rename between mounts. */
     int result;
     GJC_OS_CALL(result, "compare_mounts", NULL, renameat(first, ".", second, "."));
     return result == -EXDEV;
-}
-
-gjc_os_result gjc_os_file_system_kind(const char *call, gjc_os_handle fd, uint32_t *kind)
-{
-    struct statfs system = {0};
-    int result;
-    GJC_OS_CALL(result, call, NULL, fstatfs(fd, &system));
-    *kind = result == 0 ? (uint32_t)system.f_type : 0;
-    /* A FUSE server may look the name up to answer this, and follow a symlink. No kind that we know does. */
-    const bool went_by_name =
-        result == -ENOENT || result == -ELOOP || result == -ENOTDIR || result == -ENAMETOOLONG;
-    return went_by_name || result == -ENOSYS ? 0 : result;
-}
-
-gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode)
-{
-    GJC_OS_RETURN("set_mode", NULL, fchmod(fd, (mode_t)mode));
-}
-
-gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode)
-{
-    GJC_OS_RETURN("make_directory", path, mkdirat(directory, path, (mode_t)mode));
-}
-
-gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
-{
-    GJC_OS_RETURN("remove_directory", path, unlinkat(directory, path, AT_REMOVEDIR));
-}
-
-gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
-{
-    GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
 }
 
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
@@ -260,21 +225,4 @@ gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char t
     if (length >= 0)
         target[length] = '\0';
     return *path ? length : gjc_os_never_absent(length);
-}
-
-gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
-{
-    int length;
-    GJC_OS_CALL(length, "real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
-    /* musl keeps a leading "//", which means "/" on Linux. */
-    if (length > 1 && resolved[1] == '/')
-        memmove(resolved, resolved + 1, (size_t)length--);
-    return length;
-}
-
-gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX])
-{
-    int length;
-    GJC_OS_CALL(length, "working_directory", NULL, getcwd(path, GJC_OS_PATH_MAX) ? (int)strlen(path) : -1);
-    return length == -ERANGE ? -ENAMETOOLONG : length;
 }

@@ -1,7 +1,7 @@
 #include "os/account.h"
 
 #include "os/memory.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <pwd.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "os/memory.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <stdlib.h>
 

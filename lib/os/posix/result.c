@@ -20,6 +20,7 @@ static const int codes[] = {
     [GJC_OS_NOT_EMPTY] = ENOTEMPTY,
     [GJC_OS_NAME_TOO_LONG] = ENAMETOOLONG,
     [GJC_OS_OTHER_MOUNT] = EXDEV,
+    [GJC_OS_OUTSIDE] = EXDEV,
     [GJC_OS_IN_USE] = EBUSY,
     [GJC_OS_STALE] = ESTALE,
     [GJC_OS_WOULD_WAIT] = EAGAIN,

@@ -1,3 +1,3 @@
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 struct gjc_os_seam gjc_os_seam;

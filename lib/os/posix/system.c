@@ -1,6 +1,6 @@
 #include "os/system.h"
 
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,9 @@
 #include "os/thread.h"
 
 #include "os/memory.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -93,12 +92,4 @@ void gjc_os_thread_detach(gjc_os_thread *thread)
 void gjc_os_thread_forget(gjc_os_thread *thread)
 {
     gjc_os_free(thread);
-}
-
-size_t gjc_os_processor_count(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return (size_t)CPU_COUNT(&allowed);
 }

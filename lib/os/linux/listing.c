@@ -1,7 +1,7 @@
 #include "os/listing.h"
 
 #include "os/memory.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <dirent.h>
 #include <string.h>

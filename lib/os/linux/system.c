@@ -1,7 +1,8 @@
 #include "os/file_clock.h"
+#include "os/posix/seam.h"
+#include "os/thread.h"
 
-#include "os/seam.h"
-
+#include <sched.h>
 #include <time.h>
 
 gjc_os_result gjc_os_file_clock(int64_t *now_ns)
@@ -11,4 +12,12 @@ gjc_os_result gjc_os_file_clock(int64_t *now_ns)
     GJC_OS_CALL(result, "file_clock", NULL, clock_gettime(CLOCK_REALTIME_COARSE, &now));
     *now_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
     return result;
+}
+
+size_t gjc_os_processor_count(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    return (size_t)CPU_COUNT(&allowed);
 }

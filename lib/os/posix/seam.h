@@ -1,0 +1,65 @@
+/* The seam: every system call and allocation announces itself here, so that a test can fail it or stop
+ * before it. The hooks are hidden from the shared library's users and are NULL outside tests.
+ *
+ * On POSIX systems a failure is usually a negative errno, and never EINTR.
+ */
+#ifndef GJC_OS_POSIX_SEAM_H
+#define GJC_OS_POSIX_SEAM_H
+
+#include "os/result.h"
+
+#include <errno.h>
+#include <stddef.h>
+
+struct gjc_os_seam {
+    /* Returns 0 to let the call run, or the errno to fail it with. `path` is NULL where the call has none. */
+    int (*before)(const char *call, const char *path);
+    /* Told +1 for each block allocated and -1 for each freed. */
+    void (*count_blocks)(int change);
+};
+
+extern struct gjc_os_seam gjc_os_seam;
+
+static inline int gjc_os_injected(const char *call, const char *path)
+{
+    return gjc_os_seam.before ? gjc_os_seam.before(call, path) : 0;
+}
+
+/* Runs a call that gives -1 and errno on failure, again after EINTR, and stores its value or -errno. */
+#define GJC_OS_CALL(result, call, path, expression) \
+    do {                                            \
+        (result) = -gjc_os_injected(call, path);    \
+        if ((result) == 0) {                        \
+            (result) = (expression);                \
+            if ((result) == -1)                     \
+                (result) = -errno;                  \
+        }                                           \
+    } while ((result) == -EINTR)
+
+/* The same for a function whose int result is the call's. */
+#define GJC_OS_RETURN(call, path, expression)                    \
+    do {                                                         \
+        int call_result;                                         \
+        GJC_OS_CALL(call_result, call, path, (int)(expression)); \
+        return call_result;                                      \
+    } while (0)
+
+/* For calls on an open file. FUSE and 9p may look the file up by name, and give ENOENT once another file has
+ * that name. Callers would read that as "absent", so it becomes ESTALE, as on NFS. */
+static inline int gjc_os_never_absent(int result)
+{
+    return result == -ENOENT ? -ESTALE : result;
+}
+
+/* Whether the kernel or the file system lacks the call, or a seccomp filter or security module refused it. */
+static inline bool gjc_os_is_unavailable(int result)
+{
+    return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
+           result == -EINVAL || result == -ENOTTY;
+}
+
+/* Takes a new descriptor, or a failure, and moves it above 2. A host that runs with its standard streams
+ * closed would otherwise print into our file. */
+int gjc_os_above_stdio(int fd);
+
+#endif
