@@ -1,6 +1,6 @@
 /* The facts as JSON, under gjc's names where it has them. */
 #include "base/error.h"
-#include "base/json_reader.h"
+#include "base/shape.h"
 #include "base/text.h"
 #include "file/facts.h"
 
@@ -15,11 +15,11 @@ static const char *const kinds[] = {
 };
 
 enum notation {
-    KIND,
-    UNSIGNED,
-    SIGNED,
-    OCTAL,
-    DIGEST
+    AS_KIND,
+    AS_UNSIGNED,
+    AS_SIGNED,
+    AS_OCTAL,
+    AS_DIGEST
 };
 
 static const struct field {
@@ -28,19 +28,19 @@ static const struct field {
     enum notation notation;
     size_t offset;
 } fields[] = {
-    {"kind", GJC_FIELD_KIND, KIND, 0},
-    {"mode", GJC_FIELD_MODE, OCTAL, 0},
-    {"dev", GJC_FIELD_DEVICE, UNSIGNED, offsetof(gjc_file_facts, status.device)},
-    {"ino", GJC_FIELD_INODE, UNSIGNED, offsetof(gjc_file_facts, status.inode)},
-    {"nlink", GJC_FIELD_LINKS, UNSIGNED, offsetof(gjc_file_facts, status.links)},
-    {"size", GJC_FIELD_SIZE, UNSIGNED, offsetof(gjc_file_facts, status.size)},
-    {"mtimeNs", GJC_FIELD_MTIME, SIGNED, offsetof(gjc_file_facts, status.modified_ns)},
-    {"ctimeNs", GJC_FIELD_CTIME, SIGNED, offsetof(gjc_file_facts, status.changed_ns)},
-    {"sha256", GJC_FIELD_SHA256, DIGEST, 0},
-    {"parentDev", GJC_FIELD_PARENT, UNSIGNED, offsetof(gjc_file_facts, parent_device)},
-    {"parentIno", GJC_FIELD_PARENT, UNSIGNED, offsetof(gjc_file_facts, parent_inode)},
-    {"birthNs", GJC_FIELD_BIRTH, SIGNED, offsetof(gjc_file_facts, born_ns)},
-    {"generation", GJC_FIELD_GENERATION, UNSIGNED, offsetof(gjc_file_facts, generation)},
+    {"kind", GJC_FIELD_KIND, AS_KIND, 0},
+    {"mode", GJC_FIELD_MODE, AS_OCTAL, 0},
+    {"dev", GJC_FIELD_DEVICE, AS_UNSIGNED, offsetof(gjc_file_facts, status.device)},
+    {"ino", GJC_FIELD_INODE, AS_UNSIGNED, offsetof(gjc_file_facts, status.inode)},
+    {"nlink", GJC_FIELD_LINKS, AS_UNSIGNED, offsetof(gjc_file_facts, status.links)},
+    {"size", GJC_FIELD_SIZE, AS_UNSIGNED, offsetof(gjc_file_facts, status.size)},
+    {"mtimeNs", GJC_FIELD_MTIME, AS_SIGNED, offsetof(gjc_file_facts, status.modified_ns)},
+    {"ctimeNs", GJC_FIELD_CTIME, AS_SIGNED, offsetof(gjc_file_facts, status.changed_ns)},
+    {"sha256", GJC_FIELD_SHA256, AS_DIGEST, 0},
+    {"parentDev", GJC_FIELD_PARENT, AS_UNSIGNED, offsetof(gjc_file_facts, parent_device)},
+    {"parentIno", GJC_FIELD_PARENT, AS_UNSIGNED, offsetof(gjc_file_facts, parent_inode)},
+    {"birthNs", GJC_FIELD_BIRTH, AS_SIGNED, offsetof(gjc_file_facts, born_ns)},
+    {"generation", GJC_FIELD_GENERATION, AS_UNSIGNED, offsetof(gjc_file_facts, generation)},
 };
 
 void gjc_file_add_field_names(gjc_buffer *text, uint32_t bits, const char *quote)
@@ -61,20 +61,20 @@ static void write_field(const struct field *field, const gjc_file_facts *facts, 
     const void *value = (const char *)facts + field->offset;
     char octal[12];
     switch (field->notation) {
-    case KIND:
+    case AS_KIND:
         gjc_json_text(writer, field->key, kinds[facts->status.type]);
         break;
-    case UNSIGNED:
+    case AS_UNSIGNED:
         gjc_json_uint64(writer, field->key, *(const uint64_t *)value);
         break;
-    case SIGNED:
+    case AS_SIGNED:
         gjc_json_int64(writer, field->key, *(const int64_t *)value);
         break;
-    case OCTAL:
+    case AS_OCTAL:
         snprintf(octal, sizeof octal, "%04o", (unsigned)facts->status.mode);
         gjc_json_text(writer, field->key, octal);
         break;
-    case DIGEST:
+    case AS_DIGEST:
         gjc_json_text(writer, field->key, facts->sha256);
         break;
     }
@@ -104,21 +104,21 @@ static bool read_field(const struct field *field, const json_t *json, gjc_file_f
     if (!text)
         return false;
     switch (field->notation) {
-    case KIND:
+    case AS_KIND:
         for (size_t type = GJC_OS_TYPE_FILE; type < GJC_COUNT(kinds); type++) {
             facts->status.type = (enum gjc_os_type)type;
             if (strcmp(text, kinds[type]) == 0)
                 return true;
         }
         return false;
-    case UNSIGNED:
+    case AS_UNSIGNED:
         return gjc_json_as_uint64(json, value);
-    case SIGNED:
+    case AS_SIGNED:
         return gjc_json_as_int64(json, value);
-    case OCTAL:
+    case AS_OCTAL:
         facts->status.mode = (uint32_t)strtoul(text, NULL, 8);
         return strlen(text) == 4 && strspn(text, "01234567") == 4;
-    case DIGEST:
+    case AS_DIGEST:
         return set_hash(facts, text);
     }
     return false;
@@ -155,14 +155,10 @@ gjc_status gjc_file_check_format(const json_t *value, const char *what, const ch
     if (!json_is_object(value))
         return gjc_fail(error, path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID, path,
                         "the %s%s%s is not a JSON object", what, path ? " in " : "", path ? path : "");
-    const json_t *stated = json_object_get(value, "version");
-    int64_t version = GJC_FILE_FORMAT_VERSION;
-    if (stated && (!gjc_json_as_integer(stated, &version) || version < 1))
-        return gjc_file_fail_field(error, what, path, "version");
-    if (version > GJC_FILE_FORMAT_VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "the %s was written by a later version of libgjc",
-                        what);
-    return GJC_OK;
+    /* gjc's identities have no "version". */
+    return json_object_get(value, "version")
+               ? gjc_shape_require_version(value, GJC_FILE_FORMAT_VERSION, what, path, error)
+               : GJC_OK;
 }
 
 gjc_status gjc_file_parse_record(const char *json, size_t length, size_t limit, const char *what,

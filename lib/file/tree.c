@@ -1,15 +1,9 @@
-/* Taking snapshots, and their JSON. */
+/* Taking tree snapshots. */
 #include "file/tree.h"
 
-#include "base/json_reader.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-#define TEXT_MAX ((size_t)1024 * 1024 * 1024)
 
 static gjc_status fail_too_many(gjc_error **error)
 {
@@ -24,7 +18,7 @@ gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const g
         return fail_too_many(error);
     size_t depth = length > 0;
     for (size_t i = 0; i < length; i++)
-        depth += path[i] == '/';
+        depth += path[i] == GJC_FORMAT_SLASH;
     if (depth > GJC_TREE_DEPTH_MAX || length >= GJC_OS_PATH_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL,
                         "the tree has a path past the limit of %d levels or %d bytes: %.60s...",
@@ -91,8 +85,8 @@ static gjc_status capture_entry(struct capture *capture, gjc_os_handle *fd, gjc_
         return gjc_fail_memory(capture->error);
     gjc_file_names names = {0};
     const gjc_os_result result = gjc_file_list(*fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
-    if (gjc_os_is(result, GJC_OS_ABSENT) &&
-        index > 0) { /* like any entry that was removed before it could be read */
+    /* Like any entry that is removed before it can be read, the directory is left out. */
+    if (gjc_os_is(result, GJC_OS_ABSENT) && index > 0) {
         gjc_os_free(capture->tree->entries[--capture->tree->count].path);
         return GJC_OK;
     }
@@ -109,7 +103,8 @@ static gjc_status capture_next(struct capture *capture, struct open_directory *d
 {
     const gjc_os_entry *child = &directory->names.entries[directory->next_name++];
     gjc_buffer_set_length(&capture->path, directory->path_length);
-    gjc_buffer_add_char(&capture->path, '/');
+    if (directory->path_length != capture->relative) /* only a root such as / ends with a separator */
+        gjc_buffer_add_char(&capture->path, GJC_FORMAT_SLASH);
     gjc_buffer_add_text(&capture->path, child->name);
     if (capture->path.failed)
         return gjc_fail_memory(capture->error);
@@ -158,8 +153,10 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
         return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_DIRECTORY);
 
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    struct capture capture = {.tree = made, .relative = gjc_file_trimmed_length(path) + 1, .error = error};
-    gjc_buffer_add(&capture.path, path, capture.relative - 1);
+    const size_t length = gjc_path_trimmed_length(path);
+    struct capture capture = {
+        .tree = made, .relative = length + !gjc_os_is_separator(path[length - 1]), .error = error};
+    gjc_buffer_add(&capture.path, path, length);
     const gjc_status status =
         made && !capture.path.failed ? capture_tree(&capture, &fd, &facts) : gjc_fail_memory(error);
     gjc_file_hasher_clear(&capture.hasher);
@@ -167,150 +164,4 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
     if (status == GJC_OK)
         *tree = GJC_TAKE(made);
     return status;
-}
-
-void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *key)
-{
-    gjc_json_begin_object(writer, key);
-    gjc_json_integer(writer, "version", GJC_FILE_FORMAT_VERSION);
-    gjc_json_begin_array(writer, "entries");
-    for (size_t i = 0; i < tree->count; i++) {
-        gjc_json_begin_object(writer, NULL);
-        gjc_json_path(writer, "relativePath", tree->entries[i].path);
-        gjc_file_facts_write(&tree->entries[i].facts, writer);
-        gjc_json_end_object(writer);
-    }
-    gjc_json_end_array(writer);
-    gjc_json_end_object(writer);
-}
-
-gjc_status gjc_tree_to_json(const gjc_tree *tree, char **json, gjc_error **error)
-{
-    GJC_REQUIRE(tree && json, error);
-    gjc_json_writer writer = {0};
-    gjc_tree_write(tree, &writer, NULL);
-    return gjc_buffer_give(&writer.text, json, error);
-}
-
-/* Sorts a slash before every other byte, which puts a directory's content right after it. */
-static int compare_entries(const void *left, const void *right)
-{
-    return gjc_path_compare(((const gjc_tree_entry *)left)->path, ((const gjc_tree_entry *)right)->path);
-}
-
-/* Sets the end of the entry at `index`, having taken in those after it that are its content. */
-static size_t link_entry(gjc_tree *tree, size_t index)
-{
-    gjc_tree_entry *directory = &tree->entries[index];
-    directory->end = index + 1;
-    const size_t length = strlen(directory->path);
-    const char *previous = "";
-    while (directory->facts.status.type == GJC_OS_TYPE_DIRECTORY && directory->end < tree->count) {
-        const char *path = tree->entries[directory->end].path;
-        if (strncmp(path, directory->path, length) != 0 || (length > 0 && path[length] != '/'))
-            break;
-        const char *name = path + length + (length > 0);
-        if (!gjc_file_is_name(name, strlen(name)) || strcmp(name, previous) == 0)
-            break;
-        previous = name;
-        directory->end = link_entry(tree, directory->end);
-    }
-    return directory->end;
-}
-
-/* Orders entries that came from outside, and checks that they form a tree. */
-static gjc_status link_entries(gjc_tree *tree, const char *path, gjc_error **error)
-{
-    const gjc_status fault = path ? GJC_ERR_CORRUPT : GJC_ERR_INVALID;
-    if (tree->count > 0)
-        qsort(tree->entries, tree->count, sizeof *tree->entries, compare_entries);
-    if (tree->count == 0 || *tree->entries[0].path)
-        return gjc_fail(error, fault, path, "the snapshot has no entry for its root");
-    const size_t end = link_entry(tree, 0);
-    if (end < tree->count)
-        return gjc_fail(error, fault, path,
-                        "the snapshot's path '%s' is repeated, is not plainly relative, or has no directory",
-                        tree->entries[end].path);
-    return GJC_OK;
-}
-
-static gjc_status fail_entry(size_t index, const char *field, const char *path, gjc_error **error)
-{
-    char what[48];
-    snprintf(what, sizeof what, "snapshot's entry %zu", index + 1);
-    return gjc_file_fail_field(error, what, path, field);
-}
-
-static gjc_status read_entry(gjc_tree *tree, const json_t *entry, const char *path, gjc_error **error)
-{
-    GJC_AUTO_BUFFER relative = {0};
-    gjc_file_facts facts;
-    const char *faulty = gjc_json_as_path(json_object_get(entry, "relativePath"), &relative)
-                             ? gjc_file_facts_read(entry, GJC_FIELD_KIND | GJC_FIELDS_NEEDED, &facts)
-                             : "relativePath";
-    if (relative.failed)
-        return gjc_fail_memory(error);
-    if (faulty)
-        return fail_entry(tree->count, faulty, path, error);
-    return gjc_tree_add(tree, relative.data, relative.length, &facts, error);
-}
-
-gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error)
-{
-    GJC_TRY(gjc_file_check_format(value, "snapshot", path, error));
-    const json_t *entries = json_object_get(value, "entries");
-    if (!json_is_array(entries))
-        return gjc_file_fail_field(error, "snapshot", path, "entries");
-    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    if (!made)
-        return gjc_fail_memory(error);
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        GJC_TRY(read_entry(made, json_array_get(entries, i), path, error));
-    GJC_TRY(link_entries(made, path, error));
-    *tree = GJC_TAKE(made);
-    return GJC_OK;
-}
-
-/* jansson holds a text in eight times its size, so one that gjc_tree_write() laid out is parsed an entry at a
- * time. If every piece is valid, so is the whole, and it means the same. Any other text leaves *tree NULL. */
-static gjc_status read_piecewise(const char *json, size_t length, gjc_tree **tree, gjc_error **error)
-{
-    static const char head[] = "{\"version\":1,\"entries\":[{";
-    static const char joint[] = ",{\"relativePath\":";
-    while (length > 0 && (json[length - 1] == '\n' || json[length - 1] == '\r'))
-        length--;
-    if (length <= sizeof head || memcmp(json, head, strlen(head)) != 0 ||
-        memcmp(json + length - 2, "]}", 2) != 0)
-        return GJC_OK;
-    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    if (!made)
-        return gjc_fail_memory(error);
-    for (const char *next = json + strlen(head) - 1, *end = json + length - 2; next < end;) {
-        const char *found = memmem(next, (size_t)(end - next), joint, strlen(joint));
-        const size_t size = (size_t)((found ? found : end) - next);
-        GJC_AUTO_JSON entry = NULL;
-        const gjc_status status = gjc_json_parse(next, size, NULL, &entry, NULL);
-        if (status != GJC_OK)
-            return status == GJC_ERR_NO_MEMORY ? gjc_fail_memory(error) : GJC_OK;
-        GJC_TRY(read_entry(made, entry, NULL, error));
-        next += size + 1;
-    }
-    GJC_TRY(link_entries(made, NULL, error));
-    *tree = GJC_TAKE(made);
-    return GJC_OK;
-}
-
-gjc_status gjc_tree_from_json(const char *json, size_t length, gjc_tree **tree, gjc_error **error)
-{
-    GJC_REQUIRE(json && tree, error);
-    gjc_tree *made = NULL;
-    if (length <= TEXT_MAX)
-        GJC_TRY(read_piecewise(json, length, &made, error));
-    if (made) {
-        *tree = made;
-        return GJC_OK;
-    }
-    GJC_AUTO_JSON value = NULL;
-    GJC_TRY(gjc_file_parse_record(json, length, TEXT_MAX, "snapshot", &value, error));
-    return gjc_tree_read(value, NULL, tree, error);
 }

@@ -9,8 +9,8 @@
 #define GJC_TREE_ENTRIES_MAX 1000000
 #define GJC_TREE_DEPTH_MAX 128
 
-/* No file's mode has this bit. An entry that is given it counts as changed, and so stays; but a file that an
- * interrupted removal has already moved aside inside the tree still goes. */
+/* No file's mode has this bit. An entry with it counts as changed, so a removal keeps it. A file that an
+ * interrupted removal has already moved to a private name is still removed. */
 #define GJC_TREE_SPARED UINT32_C(0x80000000)
 
 /* The outcomes of the two reports, for gjc_report_count_of(). */
@@ -29,7 +29,7 @@ enum {
 
 typedef struct gjc_tree_entry {
     char *path; /* relative, and empty for the root */
-    size_t end; /* the index past all that is beneath it */
+    size_t end; /* the index after the last entry beneath it */
     gjc_file_facts facts;
 } gjc_tree_entry;
 
@@ -47,8 +47,8 @@ void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *k
 /* `path` is the file that the value came from (a fault is GJC_ERR_CORRUPT), or NULL (GJC_ERR_INVALID). */
 gjc_status gjc_tree_read(const json_t *value, const char *path, gjc_tree **tree, gjc_error **error);
 
-/* As gjc_tree_remove(), for a caller that will not have the snapshot after a crash: what remains keeps its
- * name. */
+/* As gjc_tree_remove(), for a caller that will not have the snapshot after a crash: the tree is not renamed
+ * first. */
 gjc_status gjc_tree_remove_in_place(const char *path, const gjc_tree *tree, gjc_report **report,
                                     gjc_error **error);
 

@@ -10,14 +10,13 @@
 #include "file/read.h"
 #include "os/locking.h"
 #include "os/system.h"
-#include "paths/ancestors.h"
 #include "process/identity.h"
 
 #define FILE_MAX ((size_t)256 * 1024 * 1024)
 #define LOCK_INFO_MAX 4096
 #define POLL_NS (2 * GJC_MILLISECOND)
 
-/* For a writer whose lock was taken from it, which gjc can do to a live one. */
+/* How long to wait for a writer without a lock, since gjc can take the lock from a live writer. */
 #define UNLOCKED_GRACE_NS (100 * GJC_MILLISECOND)
 
 static void close_file(gjc_index_file *file)
@@ -36,7 +35,7 @@ static gjc_status require_absent(const char *path, gjc_error **error)
     gjc_os_stat status;
     gjc_os_result result;
     while (gjc_os_is((result = gjc_os_stat_link(GJC_OS_CWD, nearest, &status)), GJC_OS_ABSENT) &&
-           gjc_paths_ascend(nearest))
+           gjc_path_ascend(nearest))
         continue;
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)
         result = gjc_os_stat_path(GJC_OS_CWD, nearest, &status);
@@ -63,9 +62,9 @@ static gjc_status read_file(gjc_index_file *file, gjc_error **error)
                : gjc_file_read_fd(file->fd, file->path, FILE_MAX, 0, &file->content, &file->status, error);
 }
 
-/* Tells whether the path still leads to the open file, whose descriptor keeps its inode number from being
- * reused, or still to nothing. If so, it brings the status up to date. */
-static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error **error)
+/* Tells whether the path still names the open file, or is still missing, and if so updates the status. The
+ * open handle keeps the inode number from being reused. */
+static gjc_status check_in_place(gjc_index_file *file, bool *is_in_place, gjc_error **error)
 {
     gjc_os_stat now;
     const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, file->path, &now);
@@ -77,9 +76,8 @@ static gjc_status look_again(gjc_index_file *file, bool *is_in_place, gjc_error 
     return GJC_OK;
 }
 
-/* Whether gjc's lock on the log is there, with a holder that is not proven gone. gjc names a host in every
- * lock, by an id that we cannot compare with ours, so only the file system tells whether that is this
- * machine. */
+/* Whether gjc's lock on the log exists and its holder is not proven gone. We cannot compare gjc's host id
+ * with ours, so the holder counts as local only if the file system is. */
 static bool may_have_writer(const gjc_index_file *log)
 {
     GJC_AUTO_FREE char *lock = gjc_text_format("%s.lock", log->path);
@@ -119,11 +117,11 @@ static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *dea
     if (line_start == log->content.length)
         return GJC_OK;
     for (int64_t grace_end = gjc_os_monotonic_ns() + UNLOCKED_GRACE_NS;;) {
-        /* Asked before the look: a writer that has let go of the lock has finished its line. */
+        /* Check the lock before the file: a writer that has released the lock has finished its line. */
         const bool has_writer = may_have_writer(log);
         const gjc_status waited = gjc_deadline_check(deadline);
         const int64_t now = gjc_os_monotonic_ns();
-        GJC_TRY(look_again(log, is_in_place, error));
+        GJC_TRY(check_in_place(log, is_in_place, error));
         if (!*is_in_place)
             return GJC_OK;
         if (log->status.size != log->content.length) {
@@ -131,7 +129,7 @@ static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *dea
             grace_end = now + UNLOCKED_GRACE_NS;
         }
         if (whole_lines(&log->content) > line_start) {
-            /* A further line was begun after this read was, and so can count as coming after it. */
+            /* Drop any further unfinished line: it was begun after this read started. */
             gjc_buffer_set_length(&log->content, whole_lines(&log->content));
             return GJC_OK;
         }
@@ -151,7 +149,7 @@ static gjc_status attempt(gjc_index_capture *capture, const gjc_deadline *deadli
 {
     GJC_TRY(open_file(&capture->snapshot, error));
     GJC_TRY(open_file(&capture->log, error));
-    GJC_TRY(look_again(&capture->snapshot, is_done, error));
+    GJC_TRY(check_in_place(&capture->snapshot, is_done, error));
     if (!*is_done)
         return GJC_OK;
     GJC_TRY(read_file(&capture->log, error));
@@ -171,7 +169,7 @@ gjc_status gjc_index_capture_read(gjc_index_capture *capture, const char *agent_
         GJC_TRY(attempt(capture, deadline, &is_done, error));
         if (is_done)
             return GJC_OK;
-        /* Trying again is no waiting, so even a timeout of 0 allows it a few times. */
+        /* A retry does not wait, so even a timeout of 0 allows it a few times. */
         const gjc_status waited = gjc_deadline_check(deadline);
         if (waited != GJC_OK && --attempts_left == 0)
             return fail_waiting(waited, &capture->log, error);

@@ -14,9 +14,9 @@ typedef struct gjc_index_file {
 
 typedef struct gjc_index_capture {
     gjc_index_file snapshot;
-    gjc_index_file log;      /* ends inside a line only if no writer will finish it, or as below */
-    bool accepts_unfinished; /* set by the caller: a timeout leaves the last line unfinished, and is no error
-                              */
+    gjc_index_file log; /* ends inside a line only if no writer will finish it, or as below */
+    /* Set by the caller: at a timeout, an unfinished last line is not an error. */
+    bool accepts_unfinished;
 } gjc_index_capture;
 
 #define GJC_AUTO_CAPTURE __attribute__((cleanup(gjc_index_capture_clear))) gjc_index_capture

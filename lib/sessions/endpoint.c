@@ -35,6 +35,19 @@ bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *stat
     return event->endpoint_file_id && strcmp(event->endpoint_file_id, file_id) == 0;
 }
 
+char *gjc_session_endpoint_path(const char *state_root, const char *session_id)
+{
+    gjc_buffer buffer = {0};
+    gjc_buffer_add_text(&buffer, state_root);
+    gjc_path_add(&buffer, "sdk");
+    gjc_path_add(&buffer, session_id);
+    gjc_buffer_add_text(&buffer, ".json");
+    char *path = gjc_buffer_take(&buffer);
+    if (path)
+        gjc_path_normalize(path);
+    return path;
+}
+
 /* A file that was read, and stays open so that the same one can be removed. */
 struct opened {
     gjc_os_handle fd;
@@ -73,14 +86,12 @@ static gjc_status locate(const gjc_sessions *sessions, const char *id, const gjc
     if (!is_safe_id(id))
         return gjc_fail(error, GJC_ERR_REFUSED, NULL, "the session id '%s' cannot name an endpoint file", id);
     const char *root = (*event)->state_root;
-    if (root[0] != '/')
+    if (!gjc_os_is_absolute(root))
         return gjc_fail(error, GJC_ERR_REFUSED, root,
                         "the session '%s' has the relative state root %s, which says nothing from here", id,
                         root);
-    if (!(*path = gjc_text_format("%s/sdk/%s.json", root, id)))
-        return gjc_fail_memory(error);
-    gjc_path_normalize(*path);
-    return GJC_OK;
+    *path = gjc_session_endpoint_path(root, id);
+    return *path ? GJC_OK : gjc_fail_memory(error);
 }
 
 static gjc_status open_endpoint(gjc_os_handle directory, const char *name, const char *path,
@@ -217,9 +228,10 @@ void gjc_endpoint_free(gjc_endpoint *endpoint)
 static gjc_status require_exited(const gjc_sessions *sessions, const gjc_event *event, const char *path,
                                  gjc_error **error)
 {
-    GJC_AUTO_CENSUS census = {0};
+    GJC_AUTO_PID_INDEX pids = {0};
     gjc_judgement judgement;
-    GJC_TRY(gjc_session_judge(sessions, event, &census, &judgement, error));
+    GJC_TRY(gjc_recorded_pid_judge(event->pid, gjc_event_incarnation(event), sessions->origin, &pids,
+                                   &judgement, error));
     if (judgement.verdict == GJC_PROCESS_ALIVE)
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "the session '%s' still runs, as process %" PRId64,
                         event->session_id, event->pid);
@@ -249,7 +261,7 @@ static gjc_status remove_entry(const gjc_event *event, gjc_os_handle directory, 
 }
 
 /* Whether a failure of remove_entry() says only that the entry is not the row's endpoint. */
-static bool is_another(gjc_status status)
+static bool is_other_file(gjc_status status)
 {
     return status == GJC_ERR_NOT_FOUND || status == GJC_ERR_MISMATCH || status == GJC_ERR_CORRUPT ||
            status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_WRONG_TYPE || status == GJC_ERR_REFUSED ||
@@ -257,8 +269,8 @@ static bool is_another(gjc_status status)
 }
 
 /* Removes the endpoint from a private name, where a removal that was killed has left it. */
-static gjc_status resume(const gjc_event *event, gjc_os_handle directory, const char *path, bool *is_removed,
-                         gjc_error **error)
+static gjc_status resume_removal(const gjc_event *event, gjc_os_handle directory, const char *path,
+                                 bool *is_removed, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
     const gjc_os_result result = gjc_file_list_asides(directory, gjc_path_name(path), &names);
@@ -268,7 +280,7 @@ static gjc_status resume(const gjc_event *event, gjc_os_handle directory, const 
         GJC_AUTO(gjc_error) caught = NULL;
         const gjc_status status = remove_entry(event, directory, names.entries[i].name, path, &caught);
         *is_removed = status == GJC_OK;
-        if (status != GJC_OK && !is_another(status))
+        if (status != GJC_OK && !is_other_file(status))
             return gjc_error_forward(error, &caught);
     }
     return GJC_OK;
@@ -283,8 +295,8 @@ static gjc_status remove_endpoint(const gjc_event *event, const char *path, gjc_
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = remove_entry(event, directory, name, path, &caught);
     bool is_removed = status == GJC_OK;
-    if (is_another(status))
-        GJC_TRY(resume(event, directory, path, &is_removed, error));
+    if (is_other_file(status))
+        GJC_TRY(resume_removal(event, directory, path, &is_removed, error));
     return is_removed ? GJC_OK : gjc_error_forward(error, &caught);
 }
 

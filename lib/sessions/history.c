@@ -101,10 +101,10 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
 {
     gjc_event event = {.sequence = sequence};
     history->sequence = sequence;
-    const bool is_placed = read_locator(json_object_get(value, "locator"), &event);
+    const bool has_directory = read_locator(json_object_get(value, "locator"), &event);
     history->other_locator_count += event.has_other_locator;
-    if (!is_placed) {
-        history->unplaced = sequence;
+    if (!has_directory) {
+        history->without_directory = sequence;
         return GJC_OK;
     }
     const char *session_id = gjc_member_text(value, "sessionId");

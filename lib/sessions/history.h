@@ -6,7 +6,7 @@
 #include "base/json_reader.h"
 
 enum gjc_event_type {
-    GJC_EVENT_OTHER, /* which, known or not, leaves its session open */
+    GJC_EVENT_OTHER, /* any other type, known or not; it leaves the session open */
     GJC_EVENT_REGISTERED,
     GJC_EVENT_HEARTBEAT,
     GJC_EVENT_CLOSED,
@@ -44,9 +44,9 @@ typedef struct gjc_history {
     gjc_event *events;
     size_t count;
     size_t capacity;
-    size_t other_locator_count; /* left out or not */
-    int64_t unplaced;           /* the last event that was left out since it names no directory, or 0 */
-    int64_t sequence;           /* of the last event, left out or not */
+    size_t other_locator_count; /* includes events that were left out */
+    int64_t without_directory;  /* the last event that was left out since it names no directory, or 0 */
+    int64_t sequence;           /* of the last event, even if it was left out */
     gjc_arena strings;
 } gjc_history;
 

@@ -5,8 +5,8 @@
  * run. Events with another version's locator, which gjc ignores, form a second run after their session's.
  */
 #include "base/error.h"
+#include "sessions/directory.h"
 #include "sessions/rows.h"
-#include "sessions/site.h"
 
 #include <stdlib.h>
 
@@ -127,12 +127,12 @@ static gjc_session_row winner_of(struct run root, const gjc_event *deletion)
 }
 
 /* An interactive gjc registers itself in the agent directory with no endpoint. That claims nothing. */
-static gjc_status is_placeholder(const gjc_event *event, const gjc_site *agent, bool *answer,
+static gjc_status is_placeholder(const gjc_event *event, const gjc_directory *agent, bool *answer,
                                  gjc_error **error)
 {
     *answer = false;
     return event->type == GJC_EVENT_REGISTERED && event->generation == 0
-               ? gjc_site_matches(agent, event->state_root, answer, error)
+               ? gjc_directory_matches(agent, event->state_root, answer, error)
                : GJC_OK;
 }
 
@@ -144,7 +144,7 @@ static bool has_row(const gjc_sessions *sessions, const gjc_event *event)
 }
 
 /* Leaves row->event NULL if the run gives no row. */
-static gjc_status project_session(gjc_sessions *sessions, struct run session, const gjc_site *agent,
+static gjc_status project_session(gjc_sessions *sessions, struct run session, const gjc_directory *agent,
                                   gjc_session_row *row, gjc_error **error)
 {
     const size_t earlier_rivals = sessions->rival_count;
@@ -195,8 +195,8 @@ gjc_status gjc_sessions_project(gjc_sessions *sessions, const char *agent_direct
     const gjc_history *history = &sessions->history;
     if (history->count == 0)
         return GJC_OK;
-    GJC_AUTO_SITE agent = {0};
-    GJC_TRY(gjc_site_locate(&agent, agent_directory, error));
+    GJC_AUTO_DIRECTORY agent = {0};
+    GJC_TRY(gjc_directory_locate(&agent, agent_directory, error));
     GJC_AUTO_FREE const gjc_event **sorted = gjc_os_alloc(history->count * sizeof(const gjc_event *));
     if (!sorted)
         return gjc_fail_memory(error);

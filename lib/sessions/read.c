@@ -1,4 +1,4 @@
-/* Options, and the life of a gjc_sessions. */
+/* Reading the session index, and the options for it. */
 #include "base/cancel.h"
 #include "base/error.h"
 #include "base/path.h"
@@ -91,12 +91,12 @@ static gjc_status find_agent_directory(const char *given, char **directory, gjc_
                : GJC_OK;
 }
 
-/* A directory without an index may be one level or two off the agent directory, as ~/.gjc is. */
+/* Catches a caller who named a directory just above or below the agent directory, such as ~/.gjc. */
 static gjc_status refuse_misplaced_index(const char *directory, gjc_error **error)
 {
     static const char *const places[] = {"agent/sdk/sessions/index.jsonl", "sessions/index.jsonl",
                                          "index.jsonl"};
-    for (size_t i = 0; i < sizeof places / sizeof places[0]; i++) {
+    for (size_t i = 0; i < GJC_COUNT(places); i++) {
         GJC_AUTO_FREE char *path = gjc_path_join(directory, places[i]);
         const gjc_os_result result =
             path ? gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0}) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
@@ -132,8 +132,11 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     const gjc_os_handle fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
     if (fd < 0)
         GJC_TRY(refuse_misplaced_index(agent_directory, error));
-    made->is_local = fd >= 0 && gjc_os_is_local(fd) == 1;
-    made->sees_all = (options->flags & GJC_SESSIONS_ALL_VISIBLE) != 0;
+    if (options->flags & GJC_SESSIONS_ALL_VISIBLE)
+        made->origin = GJC_PID_FROM_VISIBLE_PROCESS;
+    else
+        made->origin =
+            fd >= 0 && gjc_os_is_local(fd) == 1 ? GJC_PID_FROM_THIS_MACHINE : GJC_PID_FROM_ANY_MACHINE;
     GJC_TRY(gjc_index_replay(&capture, &made->history, &made->damage, error));
     if (!(options->flags & GJC_SESSIONS_SALVAGE))
         GJC_TRY(gjc_sessions_require_sound(made, error));

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json_number.h"
+#include "base/json_split.h"
 #include "base/json_writer.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -12,21 +13,15 @@
 #define CURRENT_VERSION 4
 
 /* How an event ends as gjc writes it: this, 64 hex digits, a quote and a brace. */
-#define SEAL ",\"checksum\":\""
-#define SEAL_SIZE (sizeof SEAL - 1 + GJC_SHA256_HEX_SIZE - 1 + 2)
-#define EVENTS ",\"events\":["
-
-struct span {
-    const char *text;
-    size_t length;
-};
+#define CHECKSUM_KEY ",\"checksum\":\""
+#define CHECKSUM_MEMBER_SIZE (sizeof CHECKSUM_KEY - 1 + GJC_SHA256_HEX_SIZE - 1 + 2)
 
 struct replay {
     gjc_history *history;
     const char *path;
     const char *unit; /* what `position` counts, for messages */
     size_t position;
-    gjc_error *damage; /* once there is any, the rest is read only to find other versions */
+    gjc_error *damage; /* after the first, the rest is read only to check its versions */
 };
 
 static void note_damage(struct replay *replay, const char *problem)
@@ -41,21 +36,19 @@ static void note_damage(struct replay *replay, const char *problem)
                        replay->path, replay->unit, replay->position, problem);
 }
 
-/* Leaves *value NULL where the text is no JSON. */
-static gjc_status parse(struct replay *replay, struct span span, json_t **value, gjc_error **error)
+/* Leaves *value NULL if the line is not JSON. The parser's own message would always say "line 1". */
+static gjc_status parse_line(struct replay *replay, gjc_json_span line, json_t **value, gjc_error **error)
 {
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_json_parse(span.text, span.length, replay->path, value, &caught);
-    /* Details are a place within the text, which is the file's own only if that is all of it. */
-    const bool misleads = replay->position > 0 && gjc_error_details(caught);
-    if (status == GJC_ERR_UNSUPPORTED && misleads)
-        return gjc_fail(error, status, replay->path, "%s has JSON that cannot be represented at %s %zu",
-                        replay->path, replay->unit, replay->position);
+    const gjc_status status = gjc_json_parse(line.text, line.length, replay->path, value, &caught);
+    if (status == GJC_ERR_UNSUPPORTED)
+        return gjc_fail(error, status, replay->path, "%s has JSON that cannot be represented at line %zu",
+                        replay->path, replay->position);
     if (status != GJC_ERR_CORRUPT)
         return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &caught);
-    if (misleads)
+    if (gjc_error_details(caught))
         note_damage(replay, "it is not valid JSON");
-    else if (!replay->damage)
+    else if (!replay->damage) /* the message names an encoding, and no line */
         replay->damage = GJC_TAKE(caught);
     return GJC_OK;
 }
@@ -82,7 +75,7 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
 }
 
 /* Compares the hash of `body`, an object's text up to its closing brace. */
-static bool has_hash(struct span body, const char *expected)
+static bool has_hash(gjc_json_span body, const char *expected)
 {
     char found[GJC_SHA256_HEX_SIZE];
     gjc_sha256 hash;
@@ -93,28 +86,29 @@ static bool has_hash(struct span body, const char *expected)
     return expected && strcmp(found, expected) == 0;
 }
 
-/* The checksum is of the event without it, as JavaScript would write what it has parsed. Text from gjc is in
- * that form already; `source` is empty if there is none. */
-static gjc_status verify_checksum(struct replay *replay, json_t *event, struct span source, gjc_error **error)
+/* The checksum covers the event's other members, as JSON.stringify writes them. gjc's own text is in that
+ * form already, so it is hashed as it stands. Any other text is written again first. */
+static gjc_status verify_checksum(struct replay *replay, json_t *event, gjc_json_span source,
+                                  gjc_error **error)
 {
     GJC_AUTO_JSON checksum = json_incref(json_object_get(event, "checksum"));
     const char *expected = gjc_json_as_text(checksum);
-    if (source.length > SEAL_SIZE &&
-        memcmp(source.text + source.length - SEAL_SIZE, SEAL, strlen(SEAL)) == 0 &&
-        has_hash((struct span){source.text, source.length - SEAL_SIZE}, expected))
+    if (source.length > CHECKSUM_MEMBER_SIZE &&
+        memcmp(source.text + source.length - CHECKSUM_MEMBER_SIZE, CHECKSUM_KEY, strlen(CHECKSUM_KEY)) == 0 &&
+        has_hash((gjc_json_span){source.text, source.length - CHECKSUM_MEMBER_SIZE}, expected))
         return GJC_OK;
     json_object_del(event, "checksum");
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_json_value(&writer, NULL, event);
     if (writer.text.failed)
         return gjc_fail_memory(error);
-    if (!has_hash((struct span){writer.text.data, writer.text.length - 1}, expected))
+    if (!has_hash((gjc_json_span){writer.text.data, writer.text.length - 1}, expected))
         note_damage(replay, "its checksum is wrong");
     return GJC_OK;
 }
 
 /* Sets *sequence, which means something only while there is no damage. */
-static gjc_status check_event(struct replay *replay, json_t *event, struct span source, int64_t *sequence,
+static gjc_status check_event(struct replay *replay, json_t *event, gjc_json_span source, int64_t *sequence,
                               gjc_error **error)
 {
     GJC_TRY(check_version(replay, event, true, error));
@@ -125,7 +119,7 @@ static gjc_status check_event(struct replay *replay, json_t *event, struct span 
     return GJC_OK;
 }
 
-static gjc_status take_snapshot_event(struct replay *replay, json_t *event, struct span source,
+static gjc_status take_snapshot_event(struct replay *replay, json_t *event, gjc_json_span source,
                                       gjc_error **error)
 {
     int64_t sequence = 0;
@@ -135,96 +129,48 @@ static gjc_status take_snapshot_event(struct replay *replay, json_t *event, stru
     return replay->damage ? GJC_OK : gjc_history_add(replay->history, event, sequence, replay->path, error);
 }
 
-/* Takes the events that the document has, after any that were taken from its text already. */
-static gjc_status take_document(struct replay *replay, const json_t *document, gjc_error **error)
+/* Returns GJC_ERR_CORRUPT only if the snapshot is not JSON. */
+static gjc_status take_snapshot(struct replay *replay, const gjc_buffer *content, gjc_error **error)
 {
-    const json_t *events = json_object_get(document, "events");
-    for (size_t i = 0; i < json_array_size(events); i++) {
+    GJC_AUTO_JSON_LIST events = {0};
+    GJC_TRY(gjc_json_list_open(&events, content->data, content->length, replay->path, "events", error));
+    GJC_TRY(check_version(replay, events.document, false, error));
+    GJC_TRY(gjc_json_list_next(&events, error));
+    while (events.item) {
         replay->position++;
-        GJC_TRY(take_snapshot_event(replay, json_array_get(events, i), (struct span){0}, error));
+        GJC_TRY(take_snapshot_event(replay, events.item, events.items.value, error));
+        GJC_TRY(gjc_json_list_next(&events, error));
     }
     replay->position = 0;
     int64_t last;
-    if (!json_is_array(events))
+    if (!json_is_array(json_object_get(events.document, "events")))
         note_damage(replay, "it has no list of \"events\"");
-    if (!gjc_json_as_integer(json_object_get(document, "indexSeq"), &last) ||
+    if (!gjc_json_as_integer(json_object_get(events.document, "indexSeq"), &last) ||
         last != replay->history->sequence)
         note_damage(replay, "its \"indexSeq\" is not that of its last event");
     return GJC_OK;
 }
 
-/* Sets *document to the snapshot less its events, and *events to their text, if they are its last member. */
-static gjc_status split_snapshot(struct span whole, json_t **document, struct span *events, gjc_error **error)
-{
-    whole.length -= whole.length > 0 && whole.text[whole.length - 1] == '\n';
-    const char *key = memmem(whole.text, whole.length, EVENTS, strlen(EVENTS));
-    if (!key || memcmp(whole.text + whole.length - 2, "]}", 2) != 0)
-        return GJC_OK;
-    const size_t head = (size_t)(key - whole.text) + strlen(EVENTS);
-    *events = (struct span){whole.text + head, whole.length - head - 2};
-    GJC_AUTO_BUFFER rest = {0};
-    gjc_buffer_add(&rest, whole.text, head);
-    gjc_buffer_add_text(&rest, "]}");
-    if (rest.failed || gjc_json_parse(rest.data, rest.length, NULL, document, NULL) == GJC_ERR_NO_MEMORY)
-        return gjc_fail_memory(error);
-    return GJC_OK;
-}
-
-/* A large snapshot is parsed an event at a time, in a fraction of the memory and time. Where an event ends is
- * guessed from gjc's layout, and the parser confirms it. *is_done stays false if a guess was wrong. */
-static gjc_status stream_snapshot(struct replay *replay, struct span whole, bool *is_done, gjc_error **error)
-{
-    GJC_AUTO_JSON document = NULL;
-    struct span events = {0};
-    GJC_TRY(split_snapshot(whole, &document, &events, error));
-    if (!document)
-        return GJC_OK;
-    GJC_TRY(check_version(replay, document, false, error));
-    for (const char *next = events.text, *end = next + events.length; next < end;) {
-        if (replay->position++ > 0 && *next++ != ',')
-            return GJC_OK;
-        const char *seal = memmem(next, (size_t)(end - next), SEAL, strlen(SEAL));
-        if (!seal || *next != '{' || (size_t)(end - seal) < SEAL_SIZE)
-            return GJC_OK;
-        const struct span source = {next, (size_t)(seal - next) + SEAL_SIZE};
-        GJC_AUTO_JSON event = NULL;
-        const gjc_status status = gjc_json_parse(source.text, source.length, NULL, &event, NULL);
-        if (status != GJC_OK)
-            return status == GJC_ERR_NO_MEMORY ? gjc_fail_memory(error) : GJC_OK;
-        GJC_TRY(take_snapshot_event(replay, event, source, error));
-        next += source.length;
-    }
-    *is_done = true;
-    return take_document(replay, document, error);
-}
-
 static gjc_status replay_snapshot(struct replay *replay, const gjc_index_file *file, gjc_error **error)
 {
-    const struct span whole = {file->content.data, file->content.length};
     replay->path = file->path;
     replay->unit = "event";
-    bool is_done = file->fd < 0;
-    if (!is_done)
-        GJC_TRY(stream_snapshot(replay, whole, &is_done, error));
-    if (is_done)
-        return GJC_OK;
-
-    gjc_history_clear(replay->history);
-    gjc_error_free(GJC_TAKE(replay->damage));
-    replay->position = 0;
-    GJC_AUTO_JSON document = NULL;
-    GJC_TRY(parse(replay, whole, &document, error));
-    GJC_TRY(check_version(replay, document, false, error));
-    return take_document(replay, document, error);
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = file->fd < 0 ? GJC_OK : take_snapshot(replay, &file->content, &caught);
+    if (status != GJC_ERR_CORRUPT)
+        return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &caught);
+    gjc_error_free(replay->damage);
+    replay->damage = GJC_TAKE(caught);
+    return GJC_OK;
 }
 
 /* A log may begin with a run of events that the snapshot has too, and that must end where the snapshot does.
  * *previous is the number of the event on the line before, or 0. */
-static gjc_status take_line(struct replay *replay, struct span line, int64_t *previous, gjc_error **error)
+static gjc_status take_line(struct replay *replay, gjc_json_span line, int64_t *previous, gjc_error **error)
 {
     GJC_AUTO_JSON event = NULL;
     int64_t sequence = 0;
-    GJC_TRY(parse(replay, line, &event, error));
+    GJC_TRY(parse_line(replay, line, &event, error));
     GJC_TRY(check_event(replay, event, line, &sequence, error));
     if (*previous ? sequence != *previous + 1 : sequence > replay->history->sequence + 1)
         note_damage(replay, "its \"indexSeq\" does not follow that of the event before");
@@ -234,7 +180,7 @@ static gjc_status take_line(struct replay *replay, struct span line, int64_t *pr
     return gjc_history_add(replay->history, event, sequence, replay->path, error);
 }
 
-static bool is_blank(struct span line)
+static bool is_blank(gjc_json_span line)
 {
     if (line.length > 0 && line.text[0] == '{')
         return false;
@@ -248,17 +194,17 @@ static gjc_status replay_log(struct replay *replay, const gjc_index_file *file, 
     replay->unit = "line";
     replay->position = 0;
     int64_t previous = 0;
-    for (struct span rest = {file->content.data, file->content.length}; rest.length > 0;) {
+    for (gjc_json_span rest = {file->content.data, file->content.length}; rest.length > 0;) {
         replay->position++;
         const char *end = memchr(rest.text, '\n', rest.length);
         if (!end) {
             note_damage(replay, "it is unfinished, with no line feed at its end");
             break;
         }
-        const struct span line = {rest.text, (size_t)(end - rest.text)};
+        const gjc_json_span line = {rest.text, (size_t)(end - rest.text)};
         if (!is_blank(line))
             GJC_TRY(take_line(replay, line, &previous, error));
-        rest = (struct span){end + 1, rest.length - line.length - 1};
+        rest = (gjc_json_span){end + 1, rest.length - line.length - 1};
     }
     replay->position = 0;
     if (previous && previous < replay->history->sequence)

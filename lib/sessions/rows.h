@@ -1,10 +1,9 @@
-/* Inside a gjc_sessions. */
+/* The body of a gjc_sessions: one row for each session. */
 #ifndef GJC_SESSIONS_ROWS_H
 #define GJC_SESSIONS_ROWS_H
 
 #include "base/sha256.h"
-#include "process/identity.h"
-#include "sessions/census.h"
+#include "process/recorded_pid.h"
 #include "sessions/history.h"
 
 #include <gjc/sessions.h>
@@ -23,11 +22,10 @@ struct gjc_sessions {
     gjc_session_row *rows;
     size_t count;
     const gjc_session_row **by_id;
-    const gjc_event **rivals; /* open claims that their session's row may not show */
+    const gjc_event **rivals; /* open events that lost to their session's row, and still occupy a worktree */
     size_t rival_count;
     size_t rival_capacity;
-    bool is_local; /* the index is on a file system that no other machine writes */
-    bool sees_all; /* on the caller's word */
+    enum gjc_pid_origin origin; /* where the sessions' processes may run */
 };
 
 GJC_DEFINE_AUTO(gjc_sessions);
@@ -38,9 +36,8 @@ gjc_status gjc_sessions_project(gjc_sessions *sessions, const char *agent_direct
 /* GJC_ERR_CORRUPT for a salvaged index, on which nothing may be decided. */
 gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **error);
 
-/* Judges an event's process, and takes the census if it needs it. */
-gjc_status gjc_session_judge(const gjc_sessions *sessions, const gjc_event *event, gjc_census *census,
-                             gjc_judgement *judgement, gjc_error **error);
+/* Gives a new, normalised path, or NULL when memory runs out. */
+char *gjc_session_endpoint_path(const char *state_root, const char *session_id);
 
 /* Whether the event records this file's device and inode as its endpoint's. */
 bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *status);
