@@ -93,10 +93,10 @@ GJC_API gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int6
 GJC_API gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, uint32_t flags,
                                    gjc_claim_list **list, gjc_error **error);
 
-/* Finds whom the process `pid`, or for 0 the caller, speaks for: the claim of its nearest ancestor that holds
- * one whose name starts with `prefix` (NULL: any). It never blocks. Returns GJC_ERR_NOT_FOUND if none does,
- * GJC_ERR_CONFLICT with {"names"} in the details if that ancestor holds several, and GJC_ERR_UNCERTAIN if the
- * ancestors cannot be proven or an owner in another pid namespace may be one of them. Free *claim with
+/* Finds the claim that the process `pid`, or for 0 the caller, runs under: that of its nearest ancestor that
+ * holds one whose name starts with `prefix` (NULL: any). It never blocks. Returns GJC_ERR_NOT_FOUND if none
+ * does, GJC_ERR_CONFLICT with {"names"} in the details if that ancestor holds several, and GJC_ERR_UNCERTAIN
+ * if the ancestors cannot be proven or an owner in another pid namespace may be one of them. Free *claim with
  * gjc_claim_free(). */
 GJC_API gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, const char *prefix,
                                              gjc_claim **claim, gjc_error **error);

@@ -96,8 +96,8 @@ GJC_API gjc_status gjc_store_repair(gjc_store *store, const char *scope, const c
 /* Frees the handle. What was made from it stays valid. */
 GJC_API void gjc_store_free(gjc_store *store);
 
-/* Takes a key's lock and reads its record, and blocks for up to `timeout_ms`. The same deadline fences the
- * commit, unless `timeout_ms` is 0 or -1. Free *transaction with gjc_store_transaction_free(). */
+/* Takes a key's lock and reads its record, and blocks for up to `timeout_ms`. The commit also fails once this
+ * timeout has passed, unless `timeout_ms` is 0 or -1. Free *transaction with gjc_store_transaction_free(). */
 GJC_API gjc_status gjc_store_begin(gjc_store *store, const char *scope, const char *key, int64_t timeout_ms,
                                    gjc_store_transaction **transaction, gjc_error **error);
 

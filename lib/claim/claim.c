@@ -2,7 +2,7 @@
 #include "claim/claim.h"
 
 #include "base/text.h"
-#include "claim/making.h"
+#include "claim/unconfirmed.h"
 
 #include <inttypes.h>
 
@@ -34,7 +34,7 @@ void gjc_claim_free(gjc_claim *claim)
 {
     if (!claim)
         return;
-    gjc_making_end(claim);
+    gjc_unconfirmed_remove(claim);
     gjc_claim_free(claim->previous);
     gjc_os_free(claim->name);
     gjc_os_free(claim->token);

@@ -2,11 +2,20 @@
 #ifndef GJC_CLAIM_CLAIM_H
 #define GJC_CLAIM_CLAIM_H
 
+#include "base/json_reader.h"
 #include "file/facts.h"
 #include "process/identity.h"
-#include "store/handle.h"
+#include "store/internal.h"
 
 #include <gjc/claim.h>
+
+/* Identifies one take. The time tells two apart when a new directory has a removed one's inode number. */
+typedef struct gjc_take_id {
+    uint64_t scope_device;
+    uint64_t scope_inode;
+    int64_t taken_ms;
+    uint64_t token_checksum;
+} gjc_take_id;
 
 struct gjc_claim {
     char *name;
@@ -23,13 +32,11 @@ struct gjc_claim {
     char *payload;
     int32_t outcome;
     gjc_claim *previous;
-    gjc_file_facts witness; /* which file the owner locked; nothing is known without GJC_CLAIM_KERNEL_LOCK */
-    gjc_process_id taker;   /* who took an unconfirmed claim; its pid is 0 if that is unknown */
-    struct {
-        bool is_begun;
-        gjc_os_stat scope;
-        gjc_claim *next;
-    } making;
+    gjc_file_facts
+        lock_file;        /* which file the owner locked; nothing is known without GJC_CLAIM_KERNEL_LOCK */
+    gjc_process_id taker; /* who took an unconfirmed claim; its pid is 0 if that is unknown */
+    bool is_listed;       /* by gjc_unconfirmed_add(), under `take_id` */
+    gjc_take_id take_id;
 };
 
 GJC_DEFINE_AUTO(gjc_claim);
@@ -43,7 +50,8 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value);
 gjc_status gjc_claim_decode(const gjc_record *record, const char *scope_path, gjc_claim **claim,
                             gjc_error **error);
 
-/* Whether our own look at the owner failed, as for want of descriptors. That casts no doubt on the owner. */
+/* Whether checking the owner failed on our side, as when descriptors run out. That says nothing about the
+ * owner. */
 static inline bool gjc_claim_is_unexamined(const gjc_claim *claim)
 {
     return strcmp(claim->judgement.reason, "query_failed") == 0;

@@ -2,12 +2,12 @@
 #include "claim/claims.h"
 
 #include "base/text.h"
-#include "claim/witness.h"
+#include "claim/liveness_lock.h"
 #include "os/system.h"
 
 /* No scope's name has a dot, so the directory may also be a store of the caller's. */
 #define STORE "claims.store"
-#define WITNESSES "owners.locks"
+#define LIVENESS_LOCKS "owners.locks"
 
 gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error **error)
 {
@@ -19,7 +19,7 @@ gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error
         return gjc_fail_memory(error);
     GJC_TRY(gjc_store_open(store, &made->store, error));
     GJC_TRY(gjc_store_scope_path(made->store, GJC_CLAIM_SCOPE, &made->scope_path, error));
-    if (!(made->witnesses = gjc_path_join(made->store->directory, WITNESSES)))
+    if (!(made->liveness_directory = gjc_path_join(gjc_store_directory(made->store), LIVENESS_LOCKS)))
         return gjc_fail_memory(error);
     *claims = GJC_TAKE(made);
     return GJC_OK;
@@ -37,7 +37,7 @@ void gjc_claims_free(gjc_claims *claims)
         return;
     gjc_store_free(claims->store);
     gjc_buffer_clear(&claims->scope_path);
-    gjc_os_free(claims->witnesses);
+    gjc_os_free(claims->liveness_directory);
     gjc_os_free(claims);
 }
 
@@ -55,10 +55,10 @@ gjc_status gjc_claims_judge(const gjc_claims *claims, gjc_claim *claim, gjc_erro
     claim->judgement = gjc_process_id_judge(&claim->owner);
     if (claim->judgement.verdict != GJC_PROCESS_UNCERTAIN || !(claim->flags & GJC_CLAIM_KERNEL_LOCK))
         return GJC_OK;
-    gjc_judgement testimony;
-    GJC_TRY(gjc_witness_ask(claims->witnesses, claim, &testimony, error));
-    if (testimony.verdict != GJC_PROCESS_UNCERTAIN)
-        claim->judgement = testimony;
+    gjc_judgement by_lock;
+    GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, &by_lock, error));
+    if (by_lock.verdict != GJC_PROCESS_UNCERTAIN)
+        claim->judgement = by_lock;
     return GJC_OK;
 }
 
@@ -77,44 +77,47 @@ static gjc_status read_record(const gjc_claims *claims, const gjc_record *record
 gjc_status gjc_claims_peek(const gjc_claims *claims, const char *stem, gjc_claim **claim, gjc_error **error)
 {
     GJC_AUTO(gjc_record) record = NULL;
-    GJC_TRY(gjc_slot_peek(claims->scope_path.data, stem, &record, error));
+    GJC_TRY(gjc_store_peek(claims->scope_path.data, stem, &record, error));
     return read_record(claims, record, claim, error);
 }
 
-gjc_status gjc_claim_enter(gjc_claims *claims, const char *name, int64_t timeout_ms, gjc_claim_visit *visit,
-                           gjc_error **error)
+gjc_status gjc_claim_lock(gjc_claims *claims, const char *name, int64_t timeout_ms, gjc_locked_claim *locked,
+                          gjc_error **error)
 {
-    GJC_TRY(gjc_store_enter(claims->store, GJC_CLAIM_SCOPE, name, timeout_ms, &visit->transaction, error));
-    GJC_TRY(read_record(claims, visit->transaction->slot.record, &visit->claim, error));
-    /* A death between a record and its witness leaves the latter. */
-    gjc_witness_prune(claims->witnesses, visit->transaction->slot.stem, visit->claim);
+    GJC_TRY(gjc_store_stem(name, "name", &locked->stem, error));
+    GJC_TRY(gjc_store_enter(claims->store, GJC_CLAIM_SCOPE, name, timeout_ms, &locked->transaction, error));
+    GJC_TRY(read_record(claims, gjc_store_transaction_record(locked->transaction), &locked->claim, error));
+    /* A process that died while changing the claim may have left a liveness lock that no record names. */
+    gjc_liveness_lock_prune(claims->liveness_directory, locked->stem.data, locked->claim);
     return GJC_OK;
 }
 
-void gjc_claim_leave(gjc_claim_visit *visit)
+void gjc_claim_unlock(gjc_locked_claim *locked)
 {
-    gjc_claim_free(visit->claim);
-    gjc_store_transaction_free(visit->transaction);
+    gjc_claim_free(locked->claim);
+    gjc_buffer_clear(&locked->stem);
+    gjc_store_transaction_free(locked->transaction);
 }
 
-gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_claim_visit *visit, const gjc_claim *claim,
+gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_locked_claim *locked, const gjc_claim *claim,
                           gjc_error **error)
 {
     GJC_AUTO_BUFFER value = {0};
     gjc_claim_encode(claim, &value);
     if (value.failed)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_store_write_now(visit->transaction, value.data, value.length, claim != visit->claim, error));
-    gjc_witness_prune(claims->witnesses, visit->transaction->slot.stem, claim);
+    GJC_TRY(
+        gjc_store_write_now(locked->transaction, value.data, value.length, claim != locked->claim, error));
+    gjc_liveness_lock_prune(claims->liveness_directory, locked->stem.data, claim);
     return GJC_OK;
 }
 
-gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_claim_visit *visit, const char *reason,
+gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_locked_claim *locked, const char *reason,
                          uint32_t flags, gjc_error **error)
 {
-    gjc_claim *claim = visit->claim;
+    gjc_claim *claim = locked->claim;
     GJC_TRY(gjc_text_set(&claim->release_reason, reason, error));
     claim->flags = (claim->flags & ~(uint32_t)GJC_CLAIM_KERNEL_LOCK) | GJC_CLAIM_RELEASED | flags;
     claim->released_ms = gjc_os_wall_clock_ms();
-    return gjc_claim_save(claims, visit, claim, error);
+    return gjc_claim_save(claims, locked, claim, error);
 }

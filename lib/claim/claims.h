@@ -2,21 +2,21 @@
 #ifndef GJC_CLAIM_CLAIMS_H
 #define GJC_CLAIM_CLAIMS_H
 
+#include "base/path.h"
 #include "base/text.h"
 #include "claim/claim.h"
-#include "store/transaction.h"
 
 #define GJC_CLAIM_SCOPE "names"
 
 struct gjc_claims {
     gjc_store *store;
     gjc_buffer scope_path;
-    char *witnesses; /* their directory */
+    char *liveness_directory;
 };
 
 GJC_DEFINE_AUTO(gjc_claims);
 
-/* The store would refuse the same, but speak of a key. */
+/* The store has the same check, but its message says "key". */
 static inline gjc_status gjc_claim_check_name(const char *name, gjc_error **error)
 {
     return gjc_text_check(name, "name", GJC_STORE_KEY_MAX, error);
@@ -28,23 +28,24 @@ gjc_status gjc_claims_judge(const gjc_claims *claims, gjc_claim *claim, gjc_erro
 gjc_status gjc_claims_peek(const gjc_claims *claims, const char *stem, gjc_claim **claim, gjc_error **error);
 
 /* All zeros is empty. */
-typedef struct gjc_claim_visit {
+typedef struct gjc_locked_claim {
     gjc_store_transaction *transaction;
+    gjc_buffer stem;
     gjc_claim *claim; /* judged, or NULL if the name has none */
-} gjc_claim_visit;
+} gjc_locked_claim;
 
-#define GJC_AUTO_VISIT __attribute__((cleanup(gjc_claim_leave))) gjc_claim_visit
+#define GJC_AUTO_LOCKED_CLAIM __attribute__((cleanup(gjc_claim_unlock))) gjc_locked_claim
 
-gjc_status gjc_claim_enter(gjc_claims *claims, const char *name, int64_t timeout_ms, gjc_claim_visit *visit,
-                           gjc_error **error);
-void gjc_claim_leave(gjc_claim_visit *visit);
+gjc_status gjc_claim_lock(gjc_claims *claims, const char *name, int64_t timeout_ms, gjc_locked_claim *locked,
+                          gjc_error **error);
+void gjc_claim_unlock(gjc_locked_claim *locked);
 
-/* Writes a claim, which is of the next generation unless it is the visit's own. */
-gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_claim_visit *visit, const gjc_claim *claim,
+/* Writes a claim. Any other than `locked->claim` starts the next generation. */
+gjc_status gjc_claim_save(const gjc_claims *claims, const gjc_locked_claim *locked, const gjc_claim *claim,
                           gjc_error **error);
 
-/* Records the visit's claim as released. */
-gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_claim_visit *visit, const char *reason,
+/* Records `locked->claim` as released. */
+gjc_status gjc_claim_end(const gjc_claims *claims, const gjc_locked_claim *locked, const char *reason,
                          uint32_t flags, gjc_error **error);
 
 #endif

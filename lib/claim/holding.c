@@ -13,7 +13,7 @@ static gjc_status fail_absent(const gjc_claims *claims, const char *name, gjc_er
 {
     GJC_TRY(gjc_store_find_directory(claims->scope_path.data, NULL, error));
     return gjc_fail(error, GJC_ERR_NOT_FOUND, claims->scope_path.data, "there is no claim '%s' in %s", name,
-                    claims->store->directory);
+                    gjc_store_directory(claims->store));
 }
 
 static gjc_status fail_generation(const gjc_claim *claim, int64_t generation, gjc_error **error)
@@ -55,8 +55,8 @@ gjc_status gjc_claims_check(const gjc_claims *claims, const char *name, int64_t 
 }
 
 /* A mistyped directory is not created. */
-static gjc_status enter_existing(gjc_claims *claims, const char *name, int64_t timeout_ms,
-                                 gjc_claim_visit *visit, gjc_error **error)
+static gjc_status lock_existing(gjc_claims *claims, const char *name, int64_t timeout_ms,
+                                gjc_locked_claim *locked, gjc_error **error)
 {
     GJC_REQUIRE(claims && name, error);
     GJC_TRY(gjc_claim_check_name(name, error));
@@ -65,22 +65,22 @@ static gjc_status enter_existing(gjc_claims *claims, const char *name, int64_t t
     GJC_TRY(gjc_store_find_directory(claims->scope_path.data, &may_exist, error));
     if (!may_exist)
         return fail_absent(claims, name, error);
-    return gjc_claim_enter(claims, name, timeout_ms, visit, error);
+    return gjc_claim_lock(claims, name, timeout_ms, locked, error);
 }
 
 static gjc_status renew(gjc_claims *claims, const char *name, int64_t generation, const char *payload,
                         size_t size, uint32_t cleared_flags, int64_t timeout_ms, gjc_error **error)
 {
-    GJC_AUTO_VISIT visit = {0};
-    GJC_TRY(enter_existing(claims, name, timeout_ms, &visit, error));
-    if (!visit.claim)
+    GJC_AUTO_LOCKED_CLAIM locked = {0};
+    GJC_TRY(lock_existing(claims, name, timeout_ms, &locked, error));
+    if (!locked.claim)
         return fail_absent(claims, name, error);
-    GJC_TRY(require_in_force(visit.claim, generation, error));
+    GJC_TRY(require_in_force(locked.claim, generation, error));
     if (payload)
-        GJC_TRY(gjc_claim_set_payload(visit.claim, payload, size, error));
-    visit.claim->flags &= ~cleared_flags;
-    visit.claim->heartbeat_ms = gjc_os_wall_clock_ms();
-    return gjc_claim_save(claims, &visit, visit.claim, error);
+        GJC_TRY(gjc_claim_set_payload(locked.claim, payload, size, error));
+    locked.claim->flags &= ~cleared_flags;
+    locked.claim->heartbeat_ms = gjc_os_wall_clock_ms();
+    return gjc_claim_save(claims, &locked, locked.claim, error);
 }
 
 gjc_status gjc_claims_confirm(gjc_claims *claims, const char *name, int64_t generation, int64_t timeout_ms,
@@ -109,11 +109,12 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_FORCED, error);
     if (reason)
         GJC_TRY(gjc_text_check(reason, "reason", REASON_MAX, error));
-    GJC_AUTO_VISIT visit = {0};
-    GJC_TRY(enter_existing(claims, name, timeout_ms, &visit, error));
-    const gjc_claim *claim = visit.claim;
+    GJC_AUTO_LOCKED_CLAIM locked = {0};
+    GJC_TRY(lock_existing(claims, name, timeout_ms, &locked, error));
+    const gjc_claim *claim = locked.claim;
     if (!claim) {
-        const bool was_forgotten = generation > 0 && generation <= visit.transaction->slot.mark.lineage;
+        const bool was_forgotten =
+            generation > 0 && generation <= gjc_store_highest_lineage(locked.transaction);
         return was_forgotten ? GJC_OK : fail_absent(claims, name, error);
     }
     if (claim->generation != generation)
@@ -128,5 +129,5 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
         return gjc_claim_refuse(error, GJC_ERR_IO, claim, "cannot look at the owner, so try again");
     if (!flags && verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_claim_refuse(error, GJC_ERR_UNCERTAIN, claim, "cannot release the claim");
-    return gjc_claim_end(claims, &visit, reason, flags, error);
+    return gjc_claim_end(claims, &locked, reason, flags, error);
 }

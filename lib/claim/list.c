@@ -1,8 +1,7 @@
-/* Questions about all claims: whose they are, and whom a process speaks for. */
+/* Questions about all claims: whose they are, and which one a process inherits. */
 #include "claim/claims.h"
 
 #include "os/system.h"
-#include "process/table.h"
 
 #include <inttypes.h>
 
@@ -129,9 +128,7 @@ static gjc_status find_held_by(const gjc_claims *claims, gjc_claim_list *list, c
 {
     for (size_t i = 0; i < list->count; i++) {
         gjc_claim *claim = list->claims[i];
-        if (claim->owner.pid != ancestor->pid ||
-            claim->owner.realm.pid_namespace != ancestor->realm.pid_namespace ||
-            strcmp(claim->owner.realm.boot, ancestor->realm.boot) != 0)
+        if (!gjc_process_id_shares_pid(&claim->owner, ancestor))
             continue;
         GJC_TRY(gjc_claims_judge(claims, claim, error));
         const bool is_same = gjc_process_id_same(ancestor, &claim->owner);
@@ -147,28 +144,17 @@ static gjc_status find_held_by(const gjc_claims *claims, gjc_claim_list *list, c
     return GJC_OK;
 }
 
-/* The pid namespace that a process is in, or 0 if we may not know. */
-static uint64_t namespace_of(int64_t pid)
-{
-    char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, (int32_t)pid, "ns/pid");
-    gjc_os_stat found;
-    return gjc_os_stat_path(GJC_OS_CWD, path, &found) == 0 ? found.inode : 0;
-}
-
-/* The walk knows ancestors only by their identities in our own pid namespace. An owner of another one may be
- * above the top of ours or, if `pid` is in a sandbox below us, among the ancestors that were walked. Only the
- * latter can be nearer than an owner that was found. */
+/* An owner in another pid namespace may be an ancestor that we cannot recognize. Once an owner is found, only
+ * the listed ancestors can be nearer than it. */
 static gjc_status rule_out_other_namespaces(const gjc_claims *claims, const gjc_claim_list *list, int64_t pid,
-                                            const gjc_pid_realm *ours, bool has_found, gjc_error **error)
+                                            const gjc_process_table *ancestors, bool has_found,
+                                            gjc_error **error)
 {
-    const uint64_t own = pid == gjc_os_pid() ? ours->pid_namespace : namespace_of(pid);
-    if (own == ours->pid_namespace && (has_found || own == GJC_INITIAL_PID_NAMESPACE))
+    if (!gjc_ancestors_may_cross_namespaces(ancestors, pid, has_found))
         return GJC_OK;
     for (size_t i = 0; i < list->count; i++) {
         const gjc_claim *claim = list->claims[i];
-        if (claim->owner.realm.pid_namespace == ours->pid_namespace ||
-            strcmp(claim->owner.realm.boot, ours->boot) != 0)
+        if (!gjc_process_id_is_in_other_namespace(&claim->owner, ancestors))
             continue;
         GJC_TRY(gjc_claims_judge(claims, list->claims[i], error));
         if (claim->judgement.verdict != GJC_PROCESS_EXITED)
@@ -196,7 +182,7 @@ gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, cons
         GJC_TRY(gjc_process_id_parse(identity, &ancestor, error));
         GJC_TRY(find_held_by(claims, list, &ancestor, &found, error));
     }
-    GJC_TRY(rule_out_other_namespaces(claims, list, pid, &ancestors->realm, found != NULL, error));
+    GJC_TRY(rule_out_other_namespaces(claims, list, pid, ancestors, found != NULL, error));
     if (found) {
         *claim = GJC_TAKE(*found);
         return GJC_OK;

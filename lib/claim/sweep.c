@@ -1,8 +1,10 @@
-/* Releasing the claims of the dead. A look without the lock picks the names, and one under it decides. */
+/* Releasing claims whose owners have exited. Each name is read without its lock first, and again under the
+ * lock before it is changed. */
 #include "claim/claims.h"
 
+#include "base/deadline.h"
 #include "base/report.h"
-#include "claim/witness.h"
+#include "claim/liveness_lock.h"
 
 enum outcome {
     RELEASED,
@@ -27,37 +29,38 @@ static bool is_forgettable(const struct sweep *sweep, const gjc_claim *claim)
     return claim && sweep->forgets && (claim->flags & GJC_CLAIM_RELEASED);
 }
 
-static gjc_status settle(const struct sweep *sweep, const char *name, gjc_error **error)
+static gjc_status sweep_locked(const struct sweep *sweep, const char *name, gjc_error **error)
 {
-    GJC_AUTO_VISIT visit = {0};
-    GJC_TRY(gjc_claim_enter(sweep->claims, name, gjc_deadline_remaining_ms(&sweep->deadline), &visit, error));
-    if (is_dead(visit.claim)) {
-        GJC_TRY(gjc_claim_end(sweep->claims, &visit, "owner_exited", 0, error));
-        GJC_TRY(gjc_report_add(sweep->report, RELEASED, name, visit.claim->judgement.reason, error));
+    GJC_AUTO_LOCKED_CLAIM locked = {0};
+    GJC_TRY(gjc_claim_lock(sweep->claims, name, gjc_deadline_remaining_ms(&sweep->deadline), &locked, error));
+    if (is_dead(locked.claim)) {
+        GJC_TRY(gjc_claim_end(sweep->claims, &locked, "owner_exited", 0, error));
+        GJC_TRY(gjc_report_add(sweep->report, RELEASED, name, locked.claim->judgement.reason, error));
     }
-    if (!is_forgettable(sweep, visit.claim))
+    if (!is_forgettable(sweep, locked.claim))
         return GJC_OK;
-    GJC_TRY(gjc_store_erase_now(visit.transaction, error));
+    GJC_TRY(gjc_store_erase_now(locked.transaction, error));
     return gjc_report_add(sweep->report, FORGOTTEN, name, NULL, error);
 }
 
-/* One name's trouble does not keep the others from being swept. */
-static bool is_local_trouble(gjc_status status)
+/* The sweep reports these failures and goes on with the next name. */
+static bool affects_only_one_name(gjc_status status)
 {
     return status == GJC_ERR_CORRUPT || status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_TIMEOUT;
 }
 
-static gjc_status sweep_name(const struct sweep *sweep, const char *stem, gjc_error **error)
+static gjc_status sweep_name(const char *stem, void *context, gjc_error **error)
 {
+    const struct sweep *sweep = context;
     GJC_AUTO(gjc_claim) claim = NULL;
     GJC_AUTO(gjc_error) problem = NULL;
     gjc_status status = gjc_claims_peek(sweep->claims, stem, &claim, &problem);
     /* Unlike a read, a change that is not permitted would fail for every name. */
     const bool is_unreadable = status == GJC_ERR_PERMISSION;
     if (status == GJC_OK && (is_dead(claim) || is_forgettable(sweep, claim)))
-        status = settle(sweep, claim->name, &problem);
+        status = sweep_locked(sweep, claim->name, &problem);
     const char *subject = claim ? claim->name : gjc_error_path(problem);
-    if ((is_unreadable || is_local_trouble(status)) && subject)
+    if ((is_unreadable || affects_only_one_name(status)) && subject)
         return gjc_report_add(sweep->report, KEPT, subject, gjc_error_message(problem), error);
     if (status != GJC_OK)
         return gjc_error_forward(error, &problem);
@@ -66,21 +69,22 @@ static gjc_status sweep_name(const struct sweep *sweep, const char *stem, gjc_er
     return GJC_OK;
 }
 
-static bool needs_no_witness(const gjc_claims *claims, const char *stem)
+static bool needs_no_liveness_lock(const gjc_claims *claims, const char *stem)
 {
     GJC_AUTO(gjc_claim) claim = NULL;
     return gjc_claims_peek(claims, stem, &claim, NULL) == GJC_OK &&
            !(gjc_claim_flags(claim) & GJC_CLAIM_KERNEL_LOCK);
 }
 
-/* For names that are not used again. A take that is under way has the name's lock. */
-static void sweep_witnesses(const gjc_claims *claims, const char *stem)
+/* Cleans up after names that nobody enters again. A take in progress holds the name's lock, and is skipped.
+ */
+static void sweep_liveness_locks(const gjc_claims *claims, const char *stem)
 {
     GJC_AUTO(gjc_lock) lock = NULL;
-    if (!strchr(stem, '.') && needs_no_witness(claims, stem) &&
+    if (!strchr(stem, '.') && needs_no_liveness_lock(claims, stem) &&
         gjc_store_lock_key(claims->scope_path.data, stem, 0, NULL, &lock, NULL) == GJC_OK &&
-        needs_no_witness(claims, stem))
-        gjc_witness_prune(claims->witnesses, stem, NULL);
+        needs_no_liveness_lock(claims, stem))
+        gjc_liveness_lock_prune(claims->liveness_directory, stem, NULL);
 }
 
 gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_ms, gjc_report **report,
@@ -94,15 +98,12 @@ gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_
     GJC_TRY(gjc_report_new(outcomes, &made, error));
     struct sweep sweep = {.claims = claims, .forgets = flags != 0, .report = made};
     GJC_TRY(gjc_deadline_start(&sweep.deadline, timeout_ms, NULL, error));
-    GJC_AUTO_STEMS stems = {0};
-    GJC_TRY(gjc_store_list_stems(claims->scope_path.data, &stems, error));
-    for (size_t i = 0; i < stems.count; i++)
-        GJC_TRY(sweep_name(&sweep, stems.items[i].text, error));
+    GJC_TRY(gjc_store_each_stem(claims->scope_path.data, sweep_name, &sweep, error));
 
-    GJC_AUTO_NAMES witnesses = {0};
-    GJC_TRY(gjc_store_list_names(claims->witnesses, &witnesses, error));
-    for (size_t i = 0; i < witnesses.count; i++)
-        sweep_witnesses(claims, witnesses.entries[i].name);
+    GJC_AUTO_NAMES stems = {0};
+    GJC_TRY(gjc_store_list_names(claims->liveness_directory, &stems, error));
+    for (size_t i = 0; i < stems.count; i++)
+        sweep_liveness_locks(claims, stems.entries[i].name);
     if (report)
         *report = GJC_TAKE(made);
     return GJC_OK;

@@ -1,8 +1,8 @@
 /* Taking a name. */
 #include "claim/claims.h"
 
-#include "claim/making.h"
-#include "claim/witness.h"
+#include "claim/liveness_lock.h"
+#include "claim/unconfirmed.h"
 #include "os/system.h"
 
 #include <inttypes.h>
@@ -43,7 +43,7 @@ static gjc_status identify_owner(const char *identity, struct request *request, 
     return request->judgement.verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
 }
 
-/* A process that /proc does not identify can still take a name for another. */
+/* A process that cannot identify itself can still take a name for another. */
 static gjc_status identify_taker(struct request *request, gjc_error **error)
 {
     GJC_AUTO(gjc_error) caught = NULL;
@@ -57,7 +57,7 @@ static gjc_status identify_taker(struct request *request, gjc_error **error)
 /* Only the taker can see whether it has freed its object. Any other process must see the taker gone. */
 static gjc_status require_abandoned(const gjc_claim *holder, const struct request *request, gjc_error **error)
 {
-    if (gjc_making_is_under_way(holder, &request->scope))
+    if (gjc_unconfirmed_is_listed(holder, &request->scope))
         return gjc_claim_refuse(error, GJC_ERR_CONFLICT, holder,
                                 "another task of this process took the claim and has not confirmed it yet");
     if (holder->taker.pid == 0 || gjc_process_id_same(&holder->taker, &request->taker))
@@ -89,47 +89,48 @@ static gjc_status decide(const gjc_claim *holder, const struct request *request,
                             holder, "cannot take the claim");
 }
 
-/* The witness stands before the record that relies on it, and stays if that may have been written. */
-static gjc_status record(const gjc_claims *claims, const gjc_claim_visit *visit, gjc_claim *claim,
-                         const struct request *request, gjc_error **error)
+/* The liveness lock is taken before the record that names it is written, and is kept if the write may have
+ * succeeded. */
+static gjc_status write_claim(const gjc_claims *claims, const gjc_locked_claim *locked, gjc_claim *claim,
+                              const struct request *request, gjc_error **error)
 {
     if (request->payload)
         GJC_TRY(gjc_claim_set_payload(claim, request->payload, request->size, error));
-    gjc_judgement testimony = {0};
+    gjc_judgement by_lock = {0};
     if (claim->flags & GJC_CLAIM_KERNEL_LOCK)
-        GJC_TRY(gjc_witness_ask(claims->witnesses, claim, &testimony, error));
-    /* The owner lives, so its exec dropped the lock, which must no longer speak for it. */
-    if (testimony.verdict == GJC_PROCESS_EXITED)
+        GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, &by_lock, error));
+    /* The owner is alive, so an exec dropped its lock. The record must stop relying on that lock. */
+    if (by_lock.verdict == GJC_PROCESS_EXITED)
         claim->flags &= ~(uint32_t)GJC_CLAIM_KERNEL_LOCK;
-    GJC_AUTO(gjc_witness) witness = NULL;
-    if ((request->flags & GJC_CLAIM_KERNEL_LOCK) && testimony.verdict != GJC_PROCESS_ALIVE) {
-        GJC_TRY(gjc_witness_acquire(claims->witnesses, claim, &witness, error));
+    GJC_AUTO(gjc_liveness_lock) liveness = NULL;
+    if ((request->flags & GJC_CLAIM_KERNEL_LOCK) && by_lock.verdict != GJC_PROCESS_ALIVE) {
+        GJC_TRY(gjc_liveness_lock_acquire(claims->liveness_directory, claim, &liveness, error));
         claim->flags |= GJC_CLAIM_KERNEL_LOCK;
     }
     claim->heartbeat_ms = gjc_os_wall_clock_ms();
-    const gjc_status status = gjc_claim_save(claims, visit, claim, error);
-    if (witness && (status == GJC_OK || status == GJC_ERR_MAYBE_COMMITTED))
-        gjc_witness_keep(GJC_TAKE(witness));
+    const gjc_status status = gjc_claim_save(claims, locked, claim, error);
+    if (liveness && (status == GJC_OK || status == GJC_ERR_MAYBE_COMMITTED))
+        gjc_liveness_lock_keep(GJC_TAKE(liveness));
     return status;
 }
 
-/* Makes the visit's claim one of the next generation. */
-static gjc_status succeed(const gjc_claims *claims, gjc_claim_visit *visit, const struct request *request,
-                          gjc_error **error)
+/* Replaces `locked->claim` by a claim of the next generation. */
+static gjc_status start_generation(const gjc_claims *claims, gjc_locked_claim *locked,
+                                   const struct request *request, gjc_error **error)
 {
     GJC_AUTO(gjc_claim) made = NULL;
-    GJC_TRY(gjc_claim_new(request->name, gjc_store_next_counts(visit->transaction, true).lineage,
-                          &request->owner, &made, error));
+    GJC_TRY(gjc_claim_new(request->name, gjc_store_highest_lineage(locked->transaction) + 1, &request->owner,
+                          &made, error));
     GJC_TRY(gjc_claim_set_payload(made, NO_PAYLOAD, strlen(NO_PAYLOAD), error));
     made->judgement = request->judgement;
     made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
     made->taker = request->taker;
     made->taken_ms = gjc_os_wall_clock_ms();
-    GJC_TRY(record(claims, visit, made, request, error));
     if (made->flags & GJC_CLAIM_UNCONFIRMED)
-        gjc_making_begin(made, &request->scope);
-    made->previous = visit->claim;
-    visit->claim = GJC_TAKE(made);
+        GJC_TRY(gjc_unconfirmed_add(made, &request->scope, error));
+    GJC_TRY(write_claim(claims, locked, made, request, error));
+    made->previous = locked->claim;
+    locked->claim = GJC_TAKE(made);
     return GJC_OK;
 }
 
@@ -145,9 +146,9 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
     struct request request = {.name = name, .payload = payload, .size = size, .flags = flags};
     GJC_TRY(identify_owner(owner, &request, error));
 
-    GJC_AUTO_VISIT visit = {0};
-    GJC_TRY(gjc_claim_enter(claims, name, timeout_ms, &visit, error));
-    if ((flags | gjc_claim_flags(visit.claim)) & GJC_CLAIM_UNCONFIRMED) {
+    GJC_AUTO_LOCKED_CLAIM locked = {0};
+    GJC_TRY(gjc_claim_lock(claims, name, timeout_ms, &locked, error));
+    if ((flags | gjc_claim_flags(locked.claim)) & GJC_CLAIM_UNCONFIRMED) {
         const char *path = claims->scope_path.data;
         const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
         if (result < 0)
@@ -155,10 +156,10 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
         GJC_TRY(identify_taker(&request, error));
     }
     int32_t outcome;
-    GJC_TRY(decide(visit.claim, &request, &outcome, error));
-    GJC_TRY(outcome == GJC_CLAIM_RESUMED ? record(claims, &visit, visit.claim, &request, error)
-                                         : succeed(claims, &visit, &request, error));
-    visit.claim->outcome = outcome;
-    *claim = GJC_TAKE(visit.claim);
+    GJC_TRY(decide(locked.claim, &request, &outcome, error));
+    GJC_TRY(outcome == GJC_CLAIM_RESUMED ? write_claim(claims, &locked, locked.claim, &request, error)
+                                         : start_generation(claims, &locked, &request, error));
+    locked.claim->outcome = outcome;
+    *claim = GJC_TAKE(locked.claim);
     return GJC_OK;
 }

@@ -3,6 +3,7 @@
 #include "claim/claim.h"
 
 #include "base/checksum.h"
+#include "base/shape.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -48,10 +49,8 @@ static bool split(const char *token, size_t length, gjc_buffer *name, int64_t *g
 
 static gjc_status fail_token(const char *token, gjc_error **error)
 {
-    const char *version = gjc_text_starts_with(token, FAMILY) ? token + strlen(FAMILY) : "";
-    if (*version >= '1' && *version <= '9' && version[strspn(version, "0123456789")] == '.' &&
-        !gjc_text_starts_with(token, PREFIX))
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL, "the token needs a later libgjc");
+    if (gjc_text_has_version_prefix(token, FAMILY, '.') && !gjc_text_starts_with(token, PREFIX))
+        return gjc_fail_later_version(error, "token", NULL);
     return gjc_fail(error, GJC_ERR_INVALID, NULL,
                     "the text is no claim's token, or was cut short or changed");
 }
@@ -61,11 +60,11 @@ gjc_status gjc_claim_parse_token(const char *token, char **name, int64_t *genera
     GJC_REQUIRE(token && name && generation, error);
     size_t length = strlen(token);
     gjc_text_trim(&token, &length);
-    GJC_AUTO_BUFFER spelled = {0};
+    GJC_AUTO_BUFFER decoded = {0};
     int64_t number;
-    if (!split(token, length, &spelled, &number))
+    if (!split(token, length, &decoded, &number))
         return fail_token(token, error);
-    GJC_AUTO_FREE char *found = gjc_buffer_take(&spelled);
+    GJC_AUTO_FREE char *found = gjc_buffer_take(&decoded);
     GJC_AUTO_FREE char *again = found ? gjc_claim_make_token(found, number) : NULL;
     if (!again)
         return gjc_fail_memory(error);

@@ -2,12 +2,11 @@
  * whole is JSON, and the payload comes back unchanged without being parsed. */
 #include "claim/claim.h"
 
-#include "base/json_outline.h"
+#include "base/json_split.h"
+#include "base/shape.h"
 #include "base/text.h"
 
 #define VERSION 1
-#define JSON_SPACE " \t\r\n"
-#define BEFORE_PAYLOAD "\n,"
 
 static const struct {
     const char *name;
@@ -32,9 +31,9 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
     gjc_json_integer(&writer, "heartbeatAtMs", claim->heartbeat_ms);
     gjc_json_integer(&writer, "releasedAtMs", claim->released_ms);
     gjc_json_text(&writer, "releaseReason", claim->release_reason);
-    if ((claim->flags & GJC_CLAIM_KERNEL_LOCK) && claim->witness.known) {
+    if ((claim->flags & GJC_CLAIM_KERNEL_LOCK) && claim->lock_file.known) {
         gjc_json_begin_object(&writer, "lockFile");
-        gjc_file_facts_write(&claim->witness, &writer);
+        gjc_file_facts_write(&claim->lock_file, &writer);
         gjc_json_end_object(&writer);
     }
     if ((claim->flags & GJC_CLAIM_UNCONFIRMED) && claim->taker.pid != 0) {
@@ -44,67 +43,62 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
     }
     gjc_json_end_object(&writer);
     *value = writer.text;
-    gjc_buffer_add_text(value, BEFORE_PAYLOAD);
+    gjc_buffer_add_text(value, "\n,");
     gjc_buffer_add_text(value, claim->payload);
     gjc_buffer_add_char(value, ']');
 }
 
-static bool read_facts(const json_t *facts, gjc_claim *claim)
-{
-    for (size_t i = 0; i < GJC_COUNT(flags); i++) {
-        const json_t *flag = json_object_get(facts, flags[i].name);
-        if (!json_is_boolean(flag))
-            return false;
-        claim->flags |= json_is_true(flag) ? flags[i].bit : 0;
-    }
-    const json_t *witness = json_object_get(facts, "lockFile");
-    if (witness && gjc_file_facts_read(witness, GJC_FIELDS_OF_INODE, &claim->witness))
-        return false;
-    return gjc_json_as_integer(json_object_get(facts, "takenAtMs"), &claim->taken_ms) &&
-           gjc_json_as_integer(json_object_get(facts, "heartbeatAtMs"), &claim->heartbeat_ms) &&
-           gjc_json_as_integer(json_object_get(facts, "releasedAtMs"), &claim->released_ms);
-}
+static const gjc_shape facts_shape = {.wanted = "an object",
+                                      .members = (const gjc_shape_member[]){
+                                          {"owner", &gjc_shape_text, GJC_REQUIRED},
+                                          {"unconfirmed", &gjc_shape_boolean, GJC_REQUIRED},
+                                          {"kernelLock", &gjc_shape_boolean, GJC_REQUIRED},
+                                          {"released", &gjc_shape_boolean, GJC_REQUIRED},
+                                          {"forced", &gjc_shape_boolean, GJC_REQUIRED},
+                                          {"takenAtMs", &gjc_shape_integer, GJC_REQUIRED},
+                                          {"heartbeatAtMs", &gjc_shape_integer, GJC_REQUIRED},
+                                          {"releasedAtMs", &gjc_shape_integer, GJC_REQUIRED},
+                                          {0},
+                                      }};
 
-/* The store has checked that the record is JSON, but its array could have more items. */
-static bool is_one_value(const char *payload, const char *end)
+static gjc_status read_facts(const json_t *facts, gjc_claim *claim)
 {
-    payload += strspn(payload, JSON_SPACE);
-    if (payload >= end)
-        return false;
-    gjc_json_outline outline;
-    gjc_json_outline_make(&outline, payload, end);
-    return outline.value_end && outline.value_end + strspn(outline.value_end, JSON_SPACE) == end;
+    for (size_t i = 0; i < GJC_COUNT(flags); i++)
+        claim->flags |= json_is_true(json_object_get(facts, flags[i].name)) ? flags[i].bit : 0;
+    (void)gjc_json_as_integer(json_object_get(facts, "takenAtMs"), &claim->taken_ms);
+    (void)gjc_json_as_integer(json_object_get(facts, "heartbeatAtMs"), &claim->heartbeat_ms);
+    (void)gjc_json_as_integer(json_object_get(facts, "releasedAtMs"), &claim->released_ms);
+    const json_t *lock_file = json_object_get(facts, "lockFile");
+    if (lock_file && gjc_file_facts_read(lock_file, GJC_FIELDS_OF_INODE, &claim->lock_file))
+        return GJC_ERR_INVALID;
+    const char *taker = gjc_member_text(facts, "takenBy");
+    if (taker)
+        GJC_TRY(gjc_process_id_parse(taker, &claim->taker, NULL));
+    return gjc_text_set(&claim->release_reason, gjc_member_text(facts, "releaseReason"), NULL);
 }
 
 /* Returns GJC_ERR_NO_MEMORY, GJC_ERR_UNSUPPORTED or, for anything else, GJC_ERR_INVALID. */
 static gjc_status decode(const gjc_record *record, gjc_claim **claim)
 {
-    const char *end = record->value + record->size - 1;
-    const char *payload = strstr(record->value, BEFORE_PAYLOAD);
-    if (record->value[0] != '[' || !payload || *end != ']')
+    gjc_json_split items = gjc_json_split_begin(gjc_record_value(record), gjc_record_size(record), '[');
+    if (!gjc_json_split_next(&items))
         return GJC_ERR_INVALID;
     GJC_AUTO_JSON facts = NULL;
-    GJC_TRY(gjc_json_parse(record->value + 1, (size_t)(payload - record->value - 1), NULL, &facts, NULL));
-    int64_t version;
-    if (!gjc_json_as_integer(json_object_get(facts, "version"), &version))
-        return GJC_ERR_INVALID;
-    if (version != VERSION)
-        return GJC_ERR_UNSUPPORTED;
+    GJC_TRY(gjc_json_parse(items.value.text, items.value.length, NULL, &facts, NULL));
+    GJC_TRY(gjc_shape_require_version(facts, VERSION, "claim", NULL, NULL));
+    GJC_TRY(gjc_shape_require(facts, &facts_shape, "claim", NULL, NULL));
 
-    const char *identity = gjc_member_text(facts, "owner");
+    /* The payload keeps the white space around it. */
+    const char *payload = items.next;
+    if (!gjc_json_split_next(&items) || !items.is_complete)
+        return GJC_ERR_INVALID;
+    const char *end = strchr(items.value.text + items.value.length, ']');
+
     gjc_process_id owner;
-    GJC_TRY(gjc_process_id_parse(identity ? identity : "", &owner, NULL));
     GJC_AUTO(gjc_claim) made = NULL;
-    GJC_TRY(gjc_claim_new(record->key, record->counts.lineage, &owner, &made, NULL));
-    if (!read_facts(facts, made))
-        return GJC_ERR_INVALID;
-    const char *taker = gjc_member_text(facts, "takenBy");
-    if (taker)
-        GJC_TRY(gjc_process_id_parse(taker, &made->taker, NULL));
-    GJC_TRY(gjc_text_set(&made->release_reason, gjc_member_text(facts, "releaseReason"), NULL));
-    payload += strlen(BEFORE_PAYLOAD);
-    if (!is_one_value(payload, end))
-        return GJC_ERR_INVALID;
+    GJC_TRY(gjc_process_id_parse(gjc_member_text(facts, "owner"), &owner, NULL));
+    GJC_TRY(gjc_claim_new(gjc_record_key(record), gjc_record_lineage(record), &owner, &made, NULL));
+    GJC_TRY(read_facts(facts, made));
     GJC_TRY(gjc_claim_set_payload(made, payload, (size_t)(end - payload), NULL));
     *claim = GJC_TAKE(made);
     return GJC_OK;
@@ -118,14 +112,11 @@ gjc_status gjc_claim_decode(const gjc_record *record, const char *scope_path, gj
         return GJC_OK;
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    GJC_AUTO_BUFFER stem = {0};
-    GJC_AUTO_SLOT slot = {0};
-    GJC_TRY(gjc_path_add_key(&stem, record->key, error));
-    GJC_TRY(gjc_slot_init(&slot, scope_path, stem.data, error));
+    GJC_AUTO_FREE char *path = gjc_store_record_path(scope_path, gjc_record_key(record));
+    if (!path)
+        return gjc_fail_memory(error);
     if (status == GJC_ERR_UNSUPPORTED)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, slot.row_path, "the claim in %s needs a later libgjc",
-                        slot.row_path);
-    return gjc_fail(error, GJC_ERR_CORRUPT, slot.row_path,
-                    "%s is a sound record but no claim; erase it with gjc-store to free the name",
-                    slot.row_path);
+        return gjc_fail_later_version(error, "claim", path);
+    return gjc_fail(error, GJC_ERR_CORRUPT, path,
+                    "%s is a sound record but no claim; erase it with gjc-store to free the name", path);
 }

@@ -1,10 +1,10 @@
 #include "probe/entry.h"
 
 #include "base/checksum.h"
-#include "base/json_reader.h"
 #include "base/json_verbatim.h"
 #include "base/ownership.h"
 #include "base/path.h"
+#include "base/shape.h"
 #include "base/text.h"
 #include "file/read.h"
 #include "file/stage.h"
@@ -18,7 +18,7 @@
 #define DIGITS 16
 #define TRAILER_LENGTH (DIGITS + 2)
 #define ENTRY_MAX (3 * GJC_JSON_VERBATIM_MAX) /* quoting at most doubles JSON text */
-#define SWEEP_MARK ".gjc-probe-swept"
+#define SWEEP_STAMP ".gjc-probe-swept"
 #define SWEEP_INTERVAL_NS (INT64_C(3600) * 1000000000)
 
 void gjc_probe_entry_clear(gjc_probe_entry *entry)
@@ -33,7 +33,9 @@ static char *file_of(const char *directory, const gjc_probe_key *key)
     uint64_t hash = gjc_checksum(0, key->prober, strlen(key->prober) + 1);
     hash = gjc_checksum(hash, key->version, strlen(key->version) + 1);
     hash = gjc_checksum(hash, key->path, strlen(key->path) + 1);
-    return gjc_text_format("%s/%016" PRIx64 SUFFIX, directory, hash);
+    char name[DIGITS + sizeof SUFFIX];
+    snprintf(name, sizeof name, "%016" PRIx64 SUFFIX, hash);
+    return gjc_path_join(directory, name);
 }
 
 static void make_trailer(const char *json, size_t length, char trailer[TRAILER_LENGTH + 1])
@@ -41,10 +43,18 @@ static void make_trailer(const char *json, size_t length, char trailer[TRAILER_L
     snprintf(trailer, TRAILER_LENGTH + 1, "\n%016" PRIx64 "\n", gjc_checksum(0, json, length));
 }
 
+static const gjc_shape entry_shape = {.wanted = "an object",
+                                      .members = (const gjc_shape_member[]){
+                                          {"prober", &gjc_shape_text, GJC_REQUIRED},
+                                          {"proberVersion", &gjc_shape_text, GJC_REQUIRED},
+                                          {"succeeded", &gjc_shape_boolean, GJC_REQUIRED},
+                                          {"fact", &gjc_shape_text, GJC_REQUIRED},
+                                          {0},
+                                      }};
+
 static bool read_members(gjc_probe_entry *entry)
 {
     const json_t *value = entry->source.value;
-    const json_t *succeeded = json_object_get(value, "succeeded");
     const uint32_t needed = GJC_FIELDS_OF_INODE | GJC_FIELD_SIZE | GJC_FIELD_MTIME | GJC_FIELD_CTIME;
     if (!gjc_json_as_path(json_object_get(value, "path"), &entry->source.path) ||
         !gjc_json_as_path(json_object_get(value, "target"), &entry->source.target))
@@ -52,10 +62,9 @@ static bool read_members(gjc_probe_entry *entry)
     entry->key = (gjc_probe_key){gjc_member_text(value, "prober"), gjc_member_text(value, "proberVersion"),
                                  entry->source.path.data};
     entry->target = entry->source.target.data;
-    entry->succeeded = json_is_true(succeeded);
+    entry->succeeded = json_is_true(json_object_get(value, "succeeded"));
     entry->fact = gjc_member_text(value, "fact");
-    return entry->key.prober && entry->key.version && entry->fact && json_is_boolean(succeeded) &&
-           gjc_json_as_int64(json_object_get(value, "checkedAtMs"), &entry->checked_ms) &&
+    return gjc_json_as_int64(json_object_get(value, "checkedAtMs"), &entry->checked_ms) &&
            gjc_json_as_int64(json_object_get(value, "lifetimeMs"), &entry->lifetime_ms) &&
            !gjc_file_facts_read(json_object_get(value, "file"), needed, &entry->facts);
 }
@@ -74,11 +83,8 @@ static gjc_status read_entry(gjc_probe_entry *entry, gjc_os_handle directory, co
     if (memcmp(content.data + length, trailer, TRAILER_LENGTH) != 0)
         return GJC_ERR_CORRUPT;
     GJC_TRY(gjc_json_parse(content.data, length, name, &entry->source.value, NULL));
-    int64_t version;
-    if (!gjc_json_as_integer(json_object_get(entry->source.value, "version"), &version))
-        return GJC_ERR_CORRUPT;
-    if (version != FORMAT_VERSION)
-        return GJC_ERR_UNSUPPORTED;
+    GJC_TRY(gjc_shape_require_version(entry->source.value, FORMAT_VERSION, "entry", name, NULL));
+    GJC_TRY(gjc_shape_require(entry->source.value, &entry_shape, "entry", name, NULL));
     const bool is_whole = read_members(entry);
     if (entry->source.path.failed || entry->source.target.failed)
         return GJC_ERR_NO_MEMORY;
@@ -114,18 +120,18 @@ gjc_status gjc_probe_entry_load(gjc_probe_entry *entry, const char *directory, c
     return GJC_OK;
 }
 
-static bool outlives(uint64_t age_ms, int64_t lifetime_ms)
+static bool has_expired(uint64_t age_ms, int64_t lifetime_ms)
 {
     return lifetime_ms >= 0 && age_ms >= (uint64_t)lifetime_ms;
 }
 
-const char *gjc_probe_entry_lapse(const gjc_probe_entry *entry, int64_t lifetime_ms)
+const char *gjc_probe_entry_expiry(const gjc_probe_entry *entry, int64_t lifetime_ms)
 {
     const int64_t now = gjc_os_wall_clock_ms();
     if (entry->checked_ms > now)
         return "future";
     const uint64_t age = (uint64_t)now - (uint64_t)entry->checked_ms;
-    return outlives(age, entry->lifetime_ms) || outlives(age, lifetime_ms) ? "expired" : NULL;
+    return has_expired(age, entry->lifetime_ms) || has_expired(age, lifetime_ms) ? "expired" : NULL;
 }
 
 static void write_members(const gjc_probe_entry *entry, gjc_json_writer *writer)
@@ -157,7 +163,7 @@ gjc_status gjc_probe_entry_save(const gjc_probe_entry *entry, const char *direct
     if (!file || writer.text.failed)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_path_make_directories(directory, 0700, false, error));
-    /* What a power cut tears fails its checksum, which costs one more probe. That is not worth a sync. */
+    /* No sync: an entry that a power cut damages fails its checksum, which only costs another probe. */
     return gjc_file_write(GJC_OS_CWD, file, file, writer.text.data, writer.text.length, 0600,
                           GJC_FILE_NO_SYNC | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
 }
@@ -170,22 +176,22 @@ static bool is_useless(gjc_os_handle directory, const char *name)
     const gjc_status status = read_entry(&entry, directory, name);
     if (status != GJC_OK)
         return is_damage(status);
-    /* Another entry's mount may hang, so it is looked at only where time will not settle the matter. */
-    return gjc_probe_entry_lapse(&entry, -1) ||
+    /* The path may be on a mount that hangs, so it is checked only for an entry that never expires. */
+    return gjc_probe_entry_expiry(&entry, -1) ||
            (entry.lifetime_ms < 0 &&
             gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, entry.key.path, &(gjc_os_stat){0}), GJC_OS_ABSENT));
 }
 
-static bool claim_sweep(gjc_os_handle directory)
+static bool start_sweep_if_due(gjc_os_handle directory)
 {
-    gjc_os_stat mark;
-    if (gjc_os_stat_link(directory, SWEEP_MARK, &mark) == 0) {
+    gjc_os_stat stamp;
+    if (gjc_os_stat_link(directory, SWEEP_STAMP, &stamp) == 0) {
         const int64_t now = gjc_os_wall_clock_ns();
-        if (mark.modified_ns > now - SWEEP_INTERVAL_NS && mark.modified_ns < now + SWEEP_INTERVAL_NS)
+        if (stamp.modified_ns > now - SWEEP_INTERVAL_NS && stamp.modified_ns < now + SWEEP_INTERVAL_NS)
             return false;
-        (void)gjc_os_unlink(directory, SWEEP_MARK);
+        (void)gjc_os_unlink(directory, SWEEP_STAMP);
     }
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(directory, SWEEP_MARK, 0600);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(directory, SWEEP_STAMP, 0600);
     return fd >= 0;
 }
 
@@ -193,7 +199,7 @@ void gjc_probe_sweep(const char *directory)
 {
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY, 0);
     GJC_AUTO_NAMES names = {0};
-    if (fd < 0 || !claim_sweep(fd) || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
+    if (fd < 0 || !start_sweep_if_due(fd) || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;

@@ -34,7 +34,7 @@ gjc_status gjc_probe_entry_load(gjc_probe_entry *entry, const char *directory, c
                                 const char **miss, gjc_error **error);
 
 /* "future", "expired", or NULL while the entry is within both its own lifetime and this one. */
-const char *gjc_probe_entry_lapse(const gjc_probe_entry *entry, int64_t lifetime_ms);
+const char *gjc_probe_entry_expiry(const gjc_probe_entry *entry, int64_t lifetime_ms);
 
 gjc_status gjc_probe_entry_save(const gjc_probe_entry *entry, const char *directory, gjc_error **error);
 

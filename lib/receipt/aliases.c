@@ -3,7 +3,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "os/locking.h"
+#include "os/mount.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,9 +28,9 @@ struct keys {
 
 void gjc_alias_index_clear(gjc_alias_index *index)
 {
-    json_decref(index->paths);
-    json_decref(index->is_local);
-    *index = (gjc_alias_index){0};
+    gjc_multimap_clear(&index->paths);
+    gjc_map_clear(&index->is_local);
+    index->has_spellings = false;
 }
 
 /* What we may not reach is not something that we could remove either. */
@@ -90,19 +90,21 @@ static void add_spelling(const char *path, struct keys *keys)
     snprintf(keys->text[BY_SPELLING], KEY_SIZE, "s%" PRIx64, checksum_without_case(keys->device, path));
 }
 
-/* Asks once for each device. Gives 1, 0 or GJC_OS_NO_MEMORY. */
-static gjc_os_result is_on_local_device(gjc_alias_index *index, const char *path, uint64_t device)
+/* Asks the system once for each device. */
+static gjc_status check_local(gjc_alias_index *index, const char *path, uint64_t device, bool *is_local,
+                              gjc_error **error)
 {
     char key[KEY_SIZE];
     snprintf(key, sizeof key, "%" PRIx64, device);
-    const json_t *known = json_object_get(index->is_local, key);
-    if (known)
-        return json_is_true(known);
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
-    const bool is_local = fd >= 0 && gjc_os_is_local(fd) > 0;
-    return json_object_set_new_nocheck(index->is_local, key, json_boolean(is_local)) == 0
-               ? is_local
-               : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    gjc_map_entry *known = gjc_map_find(&index->is_local, key);
+    if (!known) {
+        if (!(known = gjc_map_put_copy(&index->is_local, key)))
+            return gjc_fail_memory(error);
+        GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+        known->number = fd >= 0 && gjc_os_is_local(fd) > 0;
+    }
+    *is_local = known->number;
+    return GJC_OK;
 }
 
 gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **error)
@@ -112,25 +114,15 @@ gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **erro
     GJC_TRY(make_keys(path, &keys, error));
     if (!keys.exists)
         return GJC_OK;
-    if ((!index->paths && !(index->paths = json_object())) ||
-        (!index->is_local && !(index->is_local = json_object())))
-        return gjc_fail_memory(error);
-    const gjc_os_result is_local = is_on_local_device(index, path, keys.device);
-    if (is_local < 0)
-        return gjc_fail_memory(error);
+    bool is_local;
+    GJC_TRY(check_local(index, path, keys.device, &is_local, error));
     if (!is_local) {
         add_spelling(path, &keys);
         index->has_spellings = true;
     }
-    GJC_AUTO_JSON text = json_string_nocheck(path);
-    for (size_t i = 0; i < KEY_COUNT; i++) {
-        if (!*keys.text[i])
-            continue;
-        if (!json_object_get(index->paths, keys.text[i]))
-            (void)json_object_set_new_nocheck(index->paths, keys.text[i], json_array());
-        if (json_array_append(json_object_get(index->paths, keys.text[i]), text) != 0)
-            return gjc_fail_memory(error);
-    }
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        if (*keys.text[i])
+            GJC_TRY(gjc_multimap_add(&index->paths, keys.text[i], path, error));
     return GJC_OK;
 }
 
@@ -138,20 +130,19 @@ gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, 
                                 void *context, gjc_error **error)
 {
     struct keys keys = {0};
-    if (index->paths)
+    if (index->paths.lists.count > 0)
         GJC_TRY(make_keys(path, &keys, error));
     if (keys.exists && index->has_spellings)
         add_spelling(path, &keys);
     bool is_mount_root = false;
-    if (json_object_get(index->paths, keys.text[BY_ANY_LINK]))
+    if (gjc_multimap_find(&index->paths, keys.text[BY_ANY_LINK]))
         GJC_TRY(gjc_alias_check_mount(path, &is_mount_root, &keys.device, error));
     if (!is_mount_root)
         *keys.text[BY_ANY_LINK] = '\0';
-    for (size_t i = 0; i < KEY_COUNT; i++) {
-        const json_t *paths = json_object_get(index->paths, keys.text[i]);
-        for (size_t j = 0; j < json_array_size(paths); j++)
-            GJC_TRY(visit(json_string_value(json_array_get(paths, j)), context, error));
-    }
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        for (const gjc_text_list *alias = gjc_multimap_find(&index->paths, keys.text[i]); alias;
+             alias = alias->next)
+            GJC_TRY(visit(alias->text, context, error));
     return GJC_OK;
 }
 

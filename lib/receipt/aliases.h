@@ -7,13 +7,13 @@
 #ifndef GJC_RECEIPT_ALIASES_H
 #define GJC_RECEIPT_ALIASES_H
 
-#include "base/json_reader.h"
+#include "receipt/multimap.h"
 #include "receipt/record.h"
 
 /* All zeros is empty. */
 typedef struct gjc_alias_index {
-    json_t *paths;    /* from a key to the array of paths that have it */
-    json_t *is_local; /* by device */
+    gjc_multimap paths; /* by each of their keys */
+    gjc_map is_local;   /* by device */
     bool has_spellings;
 } gjc_alias_index;
 

@@ -7,14 +7,15 @@ void gjc_receipt_findings_clear(gjc_receipt_findings *findings)
 {
     gjc_report_free(findings->report);
     gjc_receipt_parents_clear(&findings->parents);
-    json_decref(findings->others_paths);
+    gjc_multimap_clear(&findings->others_paths);
 }
 
 gjc_status gjc_receipt_findings_add(gjc_receipt_findings *findings, size_t outcome, const char *path,
                                     const char *reason, gjc_error **error)
 {
-    const char *whose = outcome == GJC_TREE_KEPT ? gjc_member_text(findings->others_paths, path) : NULL;
-    return gjc_report_add(findings->report, outcome, path, whose ? whose : reason, error);
+    const gjc_text_list *whose =
+        outcome == GJC_TREE_KEPT ? gjc_multimap_find(&findings->others_paths, path) : NULL;
+    return gjc_report_add(findings->report, outcome, path, whose ? whose->text : reason, error);
 }
 
 gjc_status gjc_receipt_findings_merge(gjc_receipt_findings *findings, const gjc_report *part,

@@ -10,7 +10,7 @@ typedef struct gjc_receipt_findings {
     const char *const *outcomes; /* start with those of the tree's report, in its order */
     gjc_report *report;
     gjc_receipt_parents parents;
-    json_t *others_paths; /* in an uninstall, as ledger.h gives them */
+    gjc_multimap others_paths; /* in an uninstall, as others.h gives them */
 } gjc_receipt_findings;
 
 #define GJC_AUTO_FINDINGS __attribute__((cleanup(gjc_receipt_findings_clear))) gjc_receipt_findings

@@ -1,23 +1,23 @@
 #include "receipt/format.h"
 
 #include "base/error.h"
-#include "base/json_reader.h"
+#include "base/json_split.h"
 #include "base/json_verbatim.h"
 #include "base/path.h"
+#include "base/shape.h"
 #include "base/text.h"
 #include "file/read.h"
 
 #define FORMAT_VERSION 1
 #define RECORD_MAX ((size_t)256 * 1024 * 1024)
 
-/* Where the paths end and the bulk of a receipt begins. No string can hold this text. */
-#define AFTER_PATHS "],\"snapshots\":"
 #define FIRST_READ ((size_t)4096)
 
 static const char *const kind_names[] = {
     [GJC_ARTIFACT_OWNED] = "owned",
     [GJC_ARTIFACT_SHARED] = "shared",
     [GJC_ARTIFACT_DIRECTORY] = "directory",
+    NULL,
 };
 
 const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind)
@@ -74,19 +74,27 @@ gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_
     return writer->text.failed ? gjc_fail_memory(error) : GJC_OK;
 }
 
-#define fail_member(error, file, member) \
-    gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s has no valid \"%s\"", file, member)
+static const gjc_shape artifact_shape = {
+    .wanted = "an object",
+    .accepts = gjc_shape_is_object,
+    .members = (const gjc_shape_member[]){
+        {"path", &gjc_shape_string, GJC_REQUIRED},
+        {"kind", &(const gjc_shape){.wanted = "a kind of path", .words = kind_names}, GJC_REQUIRED},
+        {"unfinished", &gjc_shape_boolean, GJC_OPTIONAL},
+        {0},
+    }};
 
-#define fail_in_paths(error, file, index, member)                                                            \
-    gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s has no valid \"%s\" in paths[%zu]", file, member, \
-             index)
+static const gjc_shape receipt_shape = {.wanted = "an object",
+                                        .members = (const gjc_shape_member[]){
+                                            {"name", &gjc_shape_text, GJC_REQUIRED},
+                                            {"uninstalling", &gjc_shape_boolean, GJC_OPTIONAL},
+                                            {"note", &gjc_shape_string, GJC_OPTIONAL},
+                                            {"paths", GJC_SHAPE_ARRAY(&artifact_shape), GJC_REQUIRED},
+                                            {0},
+                                        }};
 
-static bool read_flag(const json_t *object, const char *key, bool *flag)
-{
-    const json_t *value = json_object_get(object, key);
-    *flag = json_is_true(value);
-    return !value || json_is_boolean(value);
-}
+#define fail_member(error, file, format, ...) \
+    gjc_fail(error, GJC_ERR_CORRUPT, file, "the receipt %s has no valid \"" format "\"", file, __VA_ARGS__)
 
 static gjc_status read_snapshot(const json_t *object, const char *key, const char *file, gjc_tree **tree,
                                 gjc_error **error)
@@ -103,17 +111,11 @@ static gjc_status read_artifact(const json_t *value, size_t index, const char *f
     if (!(artifact->path = gjc_buffer_take(&path)))
         return gjc_fail_memory(error);
     if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
-        return fail_in_paths(error, file, index, "path");
-
-    const char *name = gjc_member_text(value, "kind");
-    size_t kind = 0;
-    while (kind < GJC_COUNT(kind_names) && (!name || strcmp(name, kind_names[kind]) != 0))
-        kind++;
-    if (kind == GJC_COUNT(kind_names))
-        return fail_in_paths(error, file, index, "kind");
-    artifact->kind = (enum gjc_artifact_kind)kind;
-    if (kind == GJC_ARTIFACT_OWNED && !read_flag(value, "unfinished", &artifact->is_unfinished))
-        return fail_in_paths(error, file, index, "unfinished");
+        return fail_member(error, file, "paths[%zu].path", index);
+    while (!gjc_member_is(value, "kind", kind_names[artifact->kind]))
+        artifact->kind++;
+    artifact->is_unfinished =
+        artifact->kind == GJC_ARTIFACT_OWNED && json_is_true(json_object_get(value, "unfinished"));
     return GJC_OK;
 }
 
@@ -130,8 +132,7 @@ static gjc_status read_snapshots(const json_t *value, const json_t *listed, size
     GJC_TRY(read_snapshot(value, "expected", file, &artifact->expected, error));
     GJC_TRY(read_snapshot(value, "foreign", file, &artifact->foreign, error));
     if (!artifact->installed && !artifact->is_unfinished)
-        return gjc_fail(error, GJC_ERR_CORRUPT, file,
-                        "the receipt %s has no valid \"installed\" in snapshots[%zu]", file, index);
+        return fail_member(error, file, "snapshots[%zu].installed", index);
     return GJC_OK;
 }
 
@@ -140,10 +141,8 @@ static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *value
 {
     const json_t *list = json_object_get(value, "paths");
     const json_t *snapshots = json_object_get(value, "snapshots");
-    if (!json_is_array(list))
-        return fail_member(error, file, "paths");
     if (is_whole && (!json_is_array(snapshots) || json_array_size(snapshots) != json_array_size(list)))
-        return fail_member(error, file, "snapshots");
+        return fail_member(error, file, "%s", "snapshots");
     for (size_t i = 0; i < json_array_size(list); i++) {
         if (!GJC_GROW(record->artifacts, record->capacity, i + 1))
             return gjc_fail_memory(error);
@@ -163,12 +162,8 @@ static gjc_status read_artifacts(gjc_receipt_record *record, const json_t *value
     return GJC_OK;
 }
 
-static gjc_status read_name(gjc_receipt_record *record, const json_t *value, const char *file,
-                            gjc_error **error)
+static gjc_status read_name(gjc_receipt_record *record, const char *name, const char *file, gjc_error **error)
 {
-    const char *name = gjc_json_as_text(value);
-    if (!name)
-        return fail_member(error, file, "name");
     GJC_AUTO_BUFFER proper = {0};
     GJC_TRY(gjc_path_add_key(&proper, name, error));
     const char *actual = gjc_path_name(file);
@@ -178,54 +173,60 @@ static gjc_status read_name(gjc_receipt_record *record, const json_t *value, con
     return gjc_text_set(&record->name, name, error);
 }
 
-static gjc_status parse(const char *file, json_t **value, gjc_error **error)
+/* If the start of a file has all the required members before "snapshots", makes it an object of just those.
+ */
+static bool cut_before_snapshots(gjc_buffer *start)
 {
-    GJC_AUTO_BUFFER content = {0};
-    GJC_TRY(gjc_file_read(GJC_OS_CWD, file, file, RECORD_MAX, GJC_FILE_NO_SYMLINKS, &content, NULL, error));
-    return gjc_json_parse(content.data, content.length, file, value, error);
+    bool has_version = false;
+    bool has_name = false;
+    bool has_paths = false;
+    size_t end = 0;
+    gjc_json_split members = gjc_json_split_begin(start->data, start->length, '{');
+    while (gjc_json_split_next(&members) && !gjc_json_split_key_is(&members, "snapshots")) {
+        has_version |= gjc_json_split_key_is(&members, "version");
+        has_name |= gjc_json_split_key_is(&members, "name");
+        has_paths |= gjc_json_split_key_is(&members, "paths");
+        end = (size_t)(members.value.text - start->data) + members.value.length;
+    }
+    if (!has_version || !has_name || !has_paths || !gjc_json_split_key_is(&members, "snapshots"))
+        return false;
+    start->data[end] = '}';
+    gjc_buffer_set_length(start, end + 1);
+    return true;
 }
 
-/* Parses only what comes before the snapshots. It fails too if the file is not laid out as we write it. */
-static bool parse_head(const char *file, json_t **value)
+/* The snapshots are most of a file. Unless `is_whole`, this stops before them where it can. */
+static gjc_status read_text(const char *file, bool is_whole, gjc_buffer *text, gjc_error **error)
 {
     GJC_AUTO_FD gjc_os_handle fd = -1;
-    GJC_AUTO_BUFFER head = {0};
     gjc_os_stat status;
-    if (gjc_file_open(GJC_OS_CWD, file, file, GJC_FILE_NO_SYMLINKS, &fd, &status, NULL) != GJC_OK ||
-        status.size > RECORD_MAX)
-        return false;
-    const char *end = NULL;
-    while (!end && head.length < status.size) {
-        const size_t size = head.length + FIRST_READ;
-        char *room = gjc_buffer_reserve(&head, size);
-        const ptrdiff_t count = room ? gjc_os_read_at(fd, room, size, head.length) : 0;
+    GJC_TRY(gjc_file_open(GJC_OS_CWD, file, file, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
+    while (!is_whole && status.size <= RECORD_MAX && text->length < status.size) {
+        const size_t size = text->length + FIRST_READ;
+        char *room = gjc_buffer_reserve(text, size);
+        const ptrdiff_t count = room ? gjc_os_read_at(fd, room, size, text->length) : 0;
         if (count <= 0)
-            return false;
-        gjc_buffer_set_length(&head, head.length + (size_t)count);
-        end = memmem(head.data, head.length, AFTER_PATHS, strlen(AFTER_PATHS));
+            break;
+        gjc_buffer_set_length(text, text->length + (size_t)count);
+        if (cut_before_snapshots(text))
+            return GJC_OK;
     }
-    if (!end)
-        return false;
-    const size_t length = (size_t)(end - head.data) + strlen("]}");
-    head.data[length - 1] = '}';
-    return gjc_json_parse(head.data, length, file, value, NULL) == GJC_OK;
+    gjc_buffer_clear(text);
+    return gjc_file_read_fd(fd, file, RECORD_MAX, 0, text, &status, error);
 }
 
-static gjc_status read_record(gjc_receipt_record *record, const json_t *value, bool is_whole,
-                              const char *file, gjc_error **error)
+static gjc_status load(gjc_receipt_record *record, const char *file, bool is_whole, gjc_error **error)
 {
-    int64_t version;
-    if (!gjc_json_as_integer(json_object_get(value, "version"), &version) || version < 1)
-        return fail_member(error, file, "version");
-    if (version > FORMAT_VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, file,
-                        "the receipt %s was written by a later version of libgjc", file);
-    GJC_TRY(read_name(record, json_object_get(value, "name"), file, error));
-    if (!read_flag(value, "uninstalling", &record->is_uninstalling))
-        return fail_member(error, file, "uninstalling");
+    GJC_AUTO_BUFFER text = {0};
+    GJC_AUTO_JSON value = NULL;
+    GJC_TRY(read_text(file, is_whole, &text, error));
+    GJC_TRY(gjc_json_parse(text.data, text.length, file, &value, error));
+    gjc_buffer_clear(&text);
+    GJC_TRY(gjc_shape_require_version(value, FORMAT_VERSION, "receipt", file, error));
+    GJC_TRY(gjc_shape_require(value, &receipt_shape, "receipt", file, error));
+    GJC_TRY(read_name(record, gjc_member_text(value, "name"), file, error));
+    record->is_uninstalling = json_is_true(json_object_get(value, "uninstalling"));
     const json_t *note = json_object_get(value, "note");
-    if (note && !json_is_string(note))
-        return fail_member(error, file, "note");
     if (note)
         GJC_TRY(gjc_json_set_verbatim(&record->note, json_string_value(note), json_string_length(note),
                                       "note", file, error));
@@ -234,17 +235,10 @@ static gjc_status read_record(gjc_receipt_record *record, const json_t *value, b
 
 gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error)
 {
-    GJC_AUTO_JSON value = NULL;
-    GJC_TRY(parse(file, &value, error));
-    return read_record(record, value, true, file, error);
+    return load(record, file, true, error);
 }
 
 gjc_status gjc_receipt_record_load_paths(gjc_receipt_record *record, const char *file, gjc_error **error)
 {
-    GJC_AUTO_JSON value = NULL;
-    if (parse_head(file, &value) && read_record(record, value, false, file, NULL) == GJC_OK)
-        return GJC_OK;
-    /* The whole file may still be valid, and if not, it gives the true error. */
-    gjc_receipt_record_clear(record);
-    return gjc_receipt_record_load(record, file, error);
+    return load(record, file, false, error);
 }

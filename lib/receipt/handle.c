@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "base/text.h"
-#include "file/stage.h"
+#include "lock/held.h"
 #include "receipt/ledger.h"
 
 #define NAME_MAX_BYTES 4096
@@ -40,11 +40,13 @@ gjc_status gjc_receipt_open(const char *ledger, const char *name, gjc_receipt **
     GJC_TRY(gjc_path_absolute(ledger, &made->ledger, error));
     GJC_TRY(gjc_text_set(&made->name, name, error));
     GJC_AUTO_BUFFER file = {0};
-    gjc_buffer_add(&file, made->ledger, gjc_file_trimmed_length(made->ledger));
-    gjc_buffer_add_char(&file, '/');
+    gjc_buffer_add(&file, made->ledger, gjc_path_trimmed_length(made->ledger));
+    gjc_path_add(&file, "");
     GJC_TRY(gjc_path_add_key(&file, name, error));
     gjc_buffer_add_text(&file, GJC_RECEIPT_SUFFIX);
     GJC_TRY(gjc_buffer_give(&file, &made->file, error));
+    made->others =
+        (gjc_receipt_others){.ledger = made->ledger, .own_name = made->name, .own_file = made->file};
     *receipt = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -82,21 +84,13 @@ gjc_status gjc_receipt_lock(gjc_receipt *receipt, int64_t timeout_ms, gjc_error 
     return gjc_lock_acquire(receipt->lock, timeout_ms, error);
 }
 
-void gjc_receipt_others_clear(gjc_receipt_others *others)
-{
-    json_decref(GJC_TAKE(others->directories));
-    json_decref(GJC_TAKE(others->owners));
-    json_decref(GJC_TAKE(others->read));
-    gjc_alias_index_clear(&others->aliases);
-}
-
 void gjc_receipt_unlock(gjc_receipt *receipt)
 {
     gjc_lock_free(GJC_TAKE(receipt->lock));
     gjc_receipt_record_clear(&receipt->record);
     gjc_os_free(GJC_TAKE(receipt->real_ledger));
-    json_decref(GJC_TAKE(receipt->index));
-    gjc_receipt_others_clear(&receipt->others);
+    gjc_map_clear(&receipt->index);
+    gjc_others_clear_cache(&receipt->others);
     receipt->has_undeclared = false;
 }
 
@@ -119,14 +113,9 @@ gjc_status gjc_receipt_load(const gjc_receipt *receipt, gjc_receipt_record *reco
 gjc_status gjc_receipt_save(const gjc_receipt *receipt, const gjc_receipt_record *record, gjc_error **error)
 {
     GJC_AUTO_JSON_WRITER writer = {0};
-    GJC_AUTO_STAGE stage = {0};
     GJC_TRY(gjc_receipt_record_encode(record, &writer, error));
-    /* Staging clears the fixed name, which is another's once the lock is. */
-    GJC_TRY(gjc_lock_verify(receipt->lock, error));
-    GJC_TRY(gjc_file_stage_write(&stage, GJC_OS_CWD, receipt->file, receipt->file, writer.text.data,
-                                 writer.text.length, 0600, GJC_FILE_LOCKED | GJC_FILE_EXACT_MODE, error));
-    GJC_TRY(gjc_lock_verify(receipt->lock, error));
-    return gjc_file_stage_commit(&stage, error);
+    return gjc_lock_write_file(receipt->lock, receipt->file, writer.text.data, writer.text.length, 0600,
+                               GJC_FILE_EXACT_MODE, error);
 }
 
 gjc_status gjc_receipt_erase(const gjc_receipt *receipt, gjc_error **error)

@@ -2,26 +2,17 @@
 #ifndef GJC_RECEIPT_HANDLE_H
 #define GJC_RECEIPT_HANDLE_H
 
-#include "receipt/aliases.h"
 #include "receipt/format.h"
+#include "receipt/others.h"
 
 #include <gjc/lock.h>
 #include <gjc/receipt.h>
-
-/* What an install has read of the ledger's other receipts. All is NULL until it is needed. */
-typedef struct gjc_receipt_others {
-    json_t *directories; /* those that they would remove, as far as their trees have been read */
-    json_t *owners; /* from an owned path to its receipt's file, or an array, until it has been looked into */
-    json_t *read;   /* the files whose trees have been read */
-    gjc_alias_index aliases; /* of the paths in the first two */
-} gjc_receipt_others;
-
-void gjc_receipt_others_clear(gjc_receipt_others *others);
 
 struct gjc_receipt {
     char *ledger;
     char *name;
     char *file;
+    gjc_receipt_others others;
     gjc_cancel *cancel;
     gjc_lock *lock; /* held, or NULL */
 
@@ -29,8 +20,7 @@ struct gjc_receipt {
     gjc_receipt_record record;
     char *real_ledger;
     gjc_os_stat ledger_status;
-    json_t *index; /* from a path to its place in the record; NULL until it is needed */
-    gjc_receipt_others others;
+    gjc_map index; /* from a path to its place in the record; empty until it is needed */
     bool has_undeclared;
 };
 

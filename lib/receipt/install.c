@@ -3,8 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
+#include "receipt/handle.h"
 #include "receipt/ledger.h"
-#include "receipt/sift.h"
+#include "receipt/selection.h"
 
 static gjc_status check_installing(const gjc_receipt *receipt, gjc_error **error)
 {
@@ -56,26 +57,23 @@ gjc_status gjc_receipt_set_note(gjc_receipt *receipt, const char *json, size_t l
                 : gjc_text_set(&receipt->record.note, NULL, error);
 }
 
-static bool enter_in_index(json_t *index, const char *path, size_t place)
+static bool enter_in_index(gjc_map *index, const char *path, size_t place)
 {
-    return json_object_set_new_nocheck(index, path, json_integer((json_int_t)place)) == 0;
+    gjc_map_entry *entry = gjc_map_put_copy(index, path);
+    if (entry)
+        entry->number = place;
+    return entry != NULL;
 }
 
 /* Sets *artifact to the one at that path, or NULL. */
 static gjc_status find(gjc_receipt *receipt, const char *path, gjc_artifact **artifact, gjc_error **error)
 {
     gjc_receipt_record *record = &receipt->record;
-    if (!receipt->index) {
-        bool is_whole = (receipt->index = json_object()) != NULL;
-        for (size_t i = 0; is_whole && i < record->count; i++)
-            is_whole = enter_in_index(receipt->index, record->artifacts[i].path, i);
-        if (!is_whole) {
-            json_decref(GJC_TAKE(receipt->index));
+    for (size_t i = receipt->index.count; i < record->count; i++)
+        if (!enter_in_index(&receipt->index, record->artifacts[i].path, i))
             return gjc_fail_memory(error);
-        }
-    }
-    const json_t *place = json_object_get(receipt->index, path);
-    *artifact = place ? &record->artifacts[json_integer_value(place)] : NULL;
+    const gjc_map_entry *place = gjc_map_find(&receipt->index, path);
+    *artifact = place ? &record->artifacts[place->number] : NULL;
     return GJC_OK;
 }
 
@@ -86,7 +84,7 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
     if (old)
         gjc_artifact_clear(old);
     else if (GJC_GROW(record->artifacts, record->capacity, record->count + 1) &&
-             enter_in_index(receipt->index, artifact->path, record->count))
+             enter_in_index(&receipt->index, artifact->path, record->count))
         old = &record->artifacts[record->count++];
     else
         return gjc_fail_memory(error);
@@ -98,28 +96,38 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
 #define fail_too_long(error, path) \
     gjc_fail(error, GJC_ERR_INVALID, path, "the path '%.500s', or a name in it, is too long", path)
 
-/* C libraries differ in what realpath(3) says of such a path. */
+/* Systems differ in the error that resolving such a path gives. */
 static bool is_too_long(const char *path)
 {
-    for (const char *name = path; *(name += strspn(name, "/")); name += strcspn(name, "/"))
-        if (strcspn(name, "/") > GJC_OS_NAME_MAX)
+    const char *name = path;
+    for (size_t length; (length = gjc_path_next_name(&name)) > 0; name += length)
+        if (length > GJC_OS_NAME_MAX)
             return true;
     return strlen(path) >= GJC_OS_PATH_MAX;
 }
 
-/* Moves *rest back to the slash after the nearest directory that exists, and resolves that. */
-static gjc_os_result resolve_existing(const char *path, char **rest, char real[GJC_OS_PATH_MAX])
+/* Resolves the nearest directory above the path that exists. *rest gets the names beneath that directory. */
+static gjc_os_result resolve_existing(char *path, const char **rest, char real[GJC_OS_PATH_MAX])
 {
-    gjc_os_result result = GJC_OS_FAILURE(GJC_OS_ABSENT);
-    while (gjc_os_is(result, GJC_OS_ABSENT) && *rest > path) {
-        while (*--*rest != '/')
-            continue;
-        const char after = (*rest)[1];
-        (*rest)[1] = '\0';
-        result = gjc_os_real_path(path, real);
-        (*rest)[1] = after;
+    for (size_t length = strlen(path);;) {
+        char *name = path + gjc_path_name_start(path, length);
+        const char first = *name;
+        *name = '\0';
+        const gjc_os_result result = gjc_os_real_path(path, real);
+        *name = first;
+        *rest = name;
+        length = gjc_path_parent_length(path, length);
+        if (!gjc_os_is(result, GJC_OS_ABSENT) || length <= gjc_os_root_length(path))
+            return result;
     }
-    return result;
+}
+
+static bool has_dot_dot(const char *path)
+{
+    for (size_t length; (length = gjc_path_next_name(&path)) > 0; path += length)
+        if (length == 2 && memcmp(path, "..", 2) == 0)
+            return true;
+    return false;
 }
 
 /* Resolves all symlinks above the path's last name. *existing gets the length of the part that exists.
@@ -128,7 +136,7 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
 {
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
-    absolute[gjc_file_trimmed_length(absolute)] = '\0';
+    absolute[gjc_path_trimmed_length(absolute)] = '\0';
     const char *name = gjc_path_name(absolute);
     if (is_too_long(absolute))
         return fail_too_long(error, path);
@@ -136,15 +144,15 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
         return gjc_fail(error, GJC_ERR_INVALID, path,
                         "the path '%s' does not end in a name; give the file or directory by its own", path);
     char real[GJC_OS_PATH_MAX];
-    char *rest = absolute + strlen(absolute);
+    const char *rest;
     const gjc_os_result result = resolve_existing(absolute, &rest, real);
     if (gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
         return fail_too_long(error, path);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot resolve the directory of %s", path);
-    if (strstr(rest, "/../"))
+    if (has_dot_dot(rest))
         return gjc_fail(error, GJC_ERR_INVALID, path, "%s has \"..\" beneath a missing directory", path);
-    *resolved = gjc_text_format("%s%s", real, rest);
+    *resolved = gjc_path_join(real, rest);
     *existing = (size_t)result;
     return GJC_OK;
 }
@@ -152,9 +160,8 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
 static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path, size_t existing,
                                           gjc_error **error)
 {
-    for (const char *slash = path + existing; (slash = strchr(slash + 1, '/')) != NULL;) {
-        GJC_AUTO_ARTIFACT directory = {.path = gjc_text_copy_n(path, (size_t)(slash - path)),
-                                       .kind = GJC_ARTIFACT_DIRECTORY};
+    for (size_t length = existing; (length = gjc_receipt_next_prefix(path, length)) > 0 && path[length];) {
+        GJC_AUTO_ARTIFACT directory = {.path = gjc_text_copy_n(path, length), .kind = GJC_ARTIFACT_DIRECTORY};
         gjc_artifact *old = NULL;
         if (!directory.path)
             return gjc_fail_memory(error);
@@ -174,10 +181,10 @@ static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path
     gjc_fail(error, GJC_ERR_REFUSED, path, "%s holds the ledger, which must outlast it", path)
 
 /* Records what is at an added path. Doing it twice gives the same. */
-static gjc_status settle(const gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
+static gjc_status snapshot_artifact(const gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) now = NULL;
-    GJC_TRY(gjc_receipt_look(artifact->path, &now, error));
+    GJC_TRY(gjc_receipt_snapshot_if_any(artifact->path, &now, error));
     /* The paths alone do not show a ledger that is reached through a bind mount. */
     for (size_t i = 0; now && i < now->count; i++)
         if (gjc_os_same_file(&now->entries[i].facts.status, &receipt->ledger_status))
@@ -188,9 +195,9 @@ static gjc_status settle(const gjc_receipt *receipt, gjc_artifact *artifact, gjc
     }
     GJC_AUTO(gjc_tree) written = NULL;
     GJC_AUTO(gjc_tree) left = NULL;
-    GJC_TRY(gjc_artifact_sift(artifact, now, GJC_SIEVE_WRITTEN, &written, error));
+    GJC_TRY(gjc_artifact_select(artifact, now, GJC_SELECT_WRITTEN, &written, error));
     if (artifact->doubtful)
-        GJC_TRY(gjc_artifact_sift(artifact, now, GJC_SIEVE_LEFT, &left, error));
+        GJC_TRY(gjc_artifact_select(artifact, now, GJC_SELECT_LEFT, &left, error));
     gjc_artifact_set(&artifact->installed, GJC_TAKE(written));
     if (!left) {
         gjc_artifact_finish(artifact);
@@ -199,7 +206,7 @@ static gjc_status settle(const gjc_receipt *receipt, gjc_artifact *artifact, gjc
     return GJC_OK;
 }
 
-static bool is_void(const gjc_artifact *artifact)
+static bool lacks_snapshot(const gjc_artifact *artifact)
 {
     return artifact->kind == GJC_ARTIFACT_OWNED && !artifact->installed && !artifact->is_unfinished;
 }
@@ -214,17 +221,17 @@ static gjc_status snapshot_model(const char *model, gjc_tree **expected, gjc_err
 
 /* Before the installer writes over a path that it owns, notes what there is not its own. On success it has
  * taken the old artifact's snapshots. */
-static gjc_status inherit(gjc_artifact *old, gjc_artifact *artifact, gjc_error **error)
+static gjc_status take_over_snapshots(gjc_artifact *old, gjc_artifact *artifact, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) now = NULL;
     GJC_AUTO(gjc_tree) unproven = NULL;
     GJC_AUTO(gjc_tree) proven = NULL;
-    GJC_TRY(gjc_receipt_look(old->path, &now, error));
-    GJC_TRY(gjc_artifact_sift(old, now, GJC_SIEVE_UNPROVEN, &unproven, error));
+    GJC_TRY(gjc_receipt_snapshot_if_any(old->path, &now, error));
+    GJC_TRY(gjc_artifact_select(old, now, GJC_SELECT_UNPROVEN, &unproven, error));
     if (!old->is_unfinished) {
         artifact->foreign = GJC_TAKE(unproven);
     } else {
-        GJC_TRY(gjc_artifact_sift(old, now, GJC_SIEVE_PROVEN, &proven, error));
+        GJC_TRY(gjc_artifact_select(old, now, GJC_SELECT_PROVEN, &proven, error));
         /* What the earlier attempt's model proves must not be lost with that model. */
         gjc_artifact_set(&old->installed, GJC_TAKE(proven));
         artifact->foreign = GJC_TAKE(old->foreign);
@@ -236,8 +243,8 @@ static gjc_status inherit(gjc_artifact *old, gjc_artifact *artifact, gjc_error *
 }
 
 /* `old` is what the record has at the path, or NULL. */
-static gjc_status intend(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *artifact, const char *model,
-                         gjc_error **error)
+static gjc_status add_unfinished(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *artifact,
+                                 const char *model, gjc_error **error)
 {
     if (model)
         GJC_TRY(snapshot_model(model, &artifact->expected, error));
@@ -247,17 +254,18 @@ static gjc_status intend(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *
             gjc_artifact_set(&old->expected, GJC_TAKE(artifact->expected));
         return GJC_OK;
     }
-    if (was_owned && is_void(old))
-        GJC_TRY(settle(receipt, old, error));
+    if (was_owned && lacks_snapshot(old))
+        GJC_TRY(snapshot_artifact(receipt, old, error));
     if (was_owned)
-        GJC_TRY(inherit(old, artifact, error));
+        GJC_TRY(take_over_snapshots(old, artifact, error));
     artifact->is_unfinished = true;
     GJC_TRY(put(receipt, old, artifact, error));
     receipt->has_undeclared = true;
     return GJC_OK;
 }
 
-/* A tree stands for a path inside it if it is about to be hashed, and nothing said of that path is lost. */
+/* A path inside an owned tree needs no artifact of its own, provided that the tree is about to be hashed and
+ * records all that the path would. */
 static gjc_status check_inside(const gjc_artifact *tree, const gjc_artifact *inner, bool has_model,
                                gjc_error **error)
 {
@@ -278,17 +286,19 @@ static gjc_status check_inside(const gjc_artifact *tree, const gjc_artifact *inn
     return GJC_OK;
 }
 
-/* For a path to be written that exists and is not on record itself. Only a tree above can answer for it. */
+/* For a path to be written that exists and is not on record itself. That is allowed only inside an owned
+ * tree. */
 static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, bool has_model,
                                gjc_error **error)
 {
     char *path = artifact->path;
     artifact->is_unfinished = true;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
+    for (size_t length = gjc_os_root_length(path);
+         (length = gjc_receipt_next_prefix(path, length)) > 0 && path[length];) {
         gjc_artifact *above = NULL;
-        *slash = '\0';
+        path[length] = '\0';
         const gjc_status status = find(receipt, path, &above, error);
-        *slash = '/';
+        path[length] = GJC_OS_SEPARATOR;
         GJC_TRY(status);
         if (above && above->kind == GJC_ARTIFACT_OWNED)
             return check_inside(above, artifact, has_model, error);
@@ -303,7 +313,7 @@ static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, boo
 static gjc_status add_existing_directory(gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
 {
     bool is_anothers;
-    GJC_TRY(gjc_ledger_has_directory(receipt, artifact->path, &is_anothers, error));
+    GJC_TRY(gjc_others_have_directory(&receipt->others, artifact->path, &is_anothers, error));
     return is_anothers ? put(receipt, NULL, artifact, error) : GJC_OK;
 }
 
@@ -331,7 +341,7 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
         return put(receipt, old, artifact, error);
     if (result == 0 && !(old && old->kind == GJC_ARTIFACT_OWNED))
         return add_occupied(receipt, artifact, model != NULL, error);
-    return intend(receipt, old, artifact, model, error);
+    return add_unfinished(receipt, old, artifact, model, error);
 }
 
 static gjc_status check_addition(const char *path, const char *model, uint32_t flags, gjc_error **error)
@@ -374,7 +384,7 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
 static void pack(gjc_receipt *receipt)
 {
     gjc_receipt_record_pack(&receipt->record);
-    json_decref(GJC_TAKE(receipt->index));
+    gjc_map_clear(&receipt->index);
 }
 
 static gjc_status merge_nested(gjc_receipt_record *record, gjc_error **error)
@@ -392,7 +402,7 @@ static gjc_status merge_nested(gjc_receipt_record *record, gjc_error **error)
     return GJC_OK;
 }
 
-static gjc_status tidy(gjc_receipt *receipt, gjc_error **error)
+static gjc_status sort_and_merge(gjc_receipt *receipt, gjc_error **error)
 {
     pack(receipt);
     const gjc_status status = merge_nested(&receipt->record, error);
@@ -400,16 +410,16 @@ static gjc_status tidy(gjc_receipt *receipt, gjc_error **error)
     return status;
 }
 
-/* Settles the added paths that are adopted, or all of them. */
-static gjc_status settle_added(gjc_receipt *receipt, bool is_commit, gjc_error **error)
+/* Snapshots the added paths that are adopted, or all of them. */
+static gjc_status snapshot_added(gjc_receipt *receipt, bool is_commit, gjc_error **error)
 {
     gjc_status status = GJC_OK;
     for (size_t i = 0; i < receipt->record.count && status == GJC_OK; i++) {
         gjc_artifact *artifact = &receipt->record.artifacts[i];
         if (artifact->is_added && artifact->kind == GJC_ARTIFACT_OWNED) {
-            if (is_commit || is_void(artifact))
-                status = settle(receipt, artifact, error);
-            if (status == GJC_OK && is_void(artifact))
+            if (is_commit || lacks_snapshot(artifact))
+                status = snapshot_artifact(receipt, artifact, error);
+            if (status == GJC_OK && lacks_snapshot(artifact))
                 gjc_artifact_clear(artifact);
         } else if (is_commit && !(artifact->is_added && artifact->kind == GJC_ARTIFACT_SHARED) &&
                    gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, artifact->path, &(gjc_os_stat){0}),
@@ -426,8 +436,8 @@ gjc_status gjc_receipt_declare(gjc_receipt *receipt, gjc_error **error)
 {
     GJC_REQUIRE(receipt, error);
     GJC_TRY(check_installing(receipt, error));
-    GJC_TRY(tidy(receipt, error));
-    GJC_TRY(settle_added(receipt, false, error));
+    GJC_TRY(sort_and_merge(receipt, error));
+    GJC_TRY(snapshot_added(receipt, false, error));
     GJC_TRY(gjc_receipt_save(receipt, &receipt->record, error));
     receipt->has_undeclared = false;
     return GJC_OK;
@@ -441,8 +451,8 @@ gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error)
         return gjc_fail(error, GJC_ERR_STATE, receipt->file,
                         "declare the paths of %s before writing them, or adopt those that are written",
                         receipt->name);
-    GJC_TRY(tidy(receipt, error));
-    GJC_TRY(settle_added(receipt, true, error));
+    GJC_TRY(sort_and_merge(receipt, error));
+    GJC_TRY(snapshot_added(receipt, true, error));
     GJC_TRY(gjc_receipt_save(receipt, &receipt->record, error));
     gjc_receipt_unlock(receipt);
     return GJC_OK;

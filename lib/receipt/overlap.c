@@ -7,22 +7,23 @@ void gjc_overlap_clear(gjc_overlap *overlap)
 {
     gjc_alias_index_clear(&overlap->removable);
     gjc_alias_index_clear(&overlap->above);
-    json_decref(overlap->seen_above);
-    json_decref(overlap->mounts);
+    gjc_map_clear(&overlap->seen_above);
+    gjc_os_free(overlap->mounts);
 }
 
 static gjc_status index_directory(const char *path, void *context, gjc_error **error)
 {
     gjc_overlap *overlap = context;
-    if (json_object_get(overlap->seen_above, path))
+    if (gjc_map_find(&overlap->seen_above, path))
         return GJC_OK;
     bool is_mount_root;
     uint64_t device = 0;
     GJC_TRY(gjc_alias_check_mount(path, &is_mount_root, &device, error));
-    if ((is_mount_root &&
-         json_object_set_new_nocheck(overlap->mounts, path, json_integer((json_int_t)device)) != 0) ||
-        json_object_set_nocheck(overlap->seen_above, path, json_true()) != 0)
+    const gjc_map_entry *seen = gjc_map_put_copy(&overlap->seen_above, path);
+    if (!seen || !GJC_GROW(overlap->mounts, overlap->mount_capacity, overlap->mount_count + 1))
         return gjc_fail_memory(error);
+    if (is_mount_root)
+        overlap->mounts[overlap->mount_count++] = (struct gjc_overlap_mount){seen->key, device};
     return gjc_alias_index_add(path, &overlap->above, error);
 }
 
@@ -39,10 +40,9 @@ static gjc_status index_artifact(gjc_overlap *overlap, const gjc_artifact *artif
 
 static gjc_status index_once(gjc_overlap *overlap, gjc_error **error)
 {
-    if (overlap->mounts)
+    if (overlap->is_indexed)
         return GJC_OK;
-    if (!(overlap->seen_above = json_object()) || !(overlap->mounts = json_object()))
-        return gjc_fail_memory(error);
+    overlap->is_indexed = true;
     for (size_t i = 0; i < overlap->own->count; i++)
         if (overlap->own->artifacts[i].kind != GJC_ARTIFACT_SHARED)
             GJC_TRY(index_artifact(overlap, &overlap->own->artifacts[i], error));
@@ -60,16 +60,13 @@ static gjc_status set_flag(const char *path, void *flag, gjc_error **error)
 /* A mount above our paths may show any directory of its device, and so one deep inside the tree. */
 static bool may_be_mounted_from(const gjc_overlap *overlap, const char *tree)
 {
-    const char *mount;
-    const json_t *device;
-    json_object_foreach (overlap->mounts, mount, device) {
+    for (size_t i = 0; i < overlap->mount_count; i++) {
         gjc_os_stat found;
-        if (gjc_path_is_within(tree, mount))
+        if (gjc_path_is_within(tree, overlap->mounts[i].path))
             continue;
         const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, tree, &found);
-        if (result == 0
-                ? found.type == GJC_OS_TYPE_DIRECTORY && found.device == (uint64_t)json_integer_value(device)
-                : !gjc_os_is(result, GJC_OS_ABSENT))
+        if (result == 0 ? found.type == GJC_OS_TYPE_DIRECTORY && found.device == overlap->mounts[i].device
+                        : !gjc_os_is(result, GJC_OS_ABSENT))
             return true;
     }
     return false;
@@ -78,7 +75,7 @@ static bool may_be_mounted_from(const gjc_overlap *overlap, const char *tree)
 gjc_status gjc_overlap_check(gjc_overlap *overlap, const gjc_artifact *other, bool *may_overlap,
                              gjc_error **error)
 {
-    *may_overlap = gjc_receipt_record_meets(overlap->own, other->path);
+    *may_overlap = gjc_receipt_record_overlaps(overlap->own, other->path);
     if (*may_overlap)
         return GJC_OK;
     GJC_TRY(index_once(overlap, error));
@@ -91,15 +88,15 @@ gjc_status gjc_overlap_check(gjc_overlap *overlap, const gjc_artifact *other, bo
 
 struct collection {
     const gjc_alias_index *removable;
-    json_t *paths;
-    json_t *whose;
+    gjc_multimap *paths;
+    const char *whose;
 };
 
 static gjc_status collect_path(const char *path, void *context, gjc_error **error)
 {
     const struct collection *collection = context;
-    return json_object_set_nocheck(collection->paths, path, collection->whose) == 0 ? GJC_OK
-                                                                                    : gjc_fail_memory(error);
+    gjc_multimap_remove(collection->paths, path);
+    return gjc_multimap_add(collection->paths, path, collection->whose, error);
 }
 
 /* The path itself counts even if nothing is there yet. */
@@ -110,8 +107,8 @@ static gjc_status collect_with_aliases(const char *path, void *context, gjc_erro
     return gjc_alias_index_find(collection->removable, path, collect_path, context, error);
 }
 
-gjc_status gjc_overlap_collect(gjc_overlap *overlap, const gjc_artifact *other, json_t *paths, json_t *whose,
-                               gjc_error **error)
+gjc_status gjc_overlap_collect(gjc_overlap *overlap, const gjc_artifact *other, gjc_multimap *paths,
+                               const char *whose, gjc_error **error)
 {
     GJC_TRY(index_once(overlap, error));
     return gjc_artifact_each_path(other, false, collect_with_aliases,

@@ -9,8 +9,14 @@ typedef struct gjc_overlap {
     const gjc_receipt_record *own;
     gjc_alias_index removable; /* all that an uninstall of `own` could remove */
     gjc_alias_index above;     /* its directories and those above its paths */
-    json_t *seen_above;        /* the paths in `above` */
-    json_t *mounts;            /* from each mount point among those to its device */
+    gjc_map seen_above;        /* the paths in `above` */
+    struct gjc_overlap_mount {
+        const char *path; /* a key of `seen_above` */
+        uint64_t device;
+    } * mounts; /* the mount points among those */
+    size_t mount_count;
+    size_t mount_capacity;
+    bool is_indexed;
 } gjc_overlap;
 
 #define GJC_AUTO_OVERLAP __attribute__((cleanup(gjc_overlap_clear))) gjc_overlap
@@ -20,8 +26,8 @@ void gjc_overlap_clear(gjc_overlap *overlap);
 gjc_status gjc_overlap_check(gjc_overlap *overlap, const gjc_artifact *other, bool *may_overlap,
                              gjc_error **error);
 
-/* Sets `whose` in the object `paths` for each of the record's paths that leads to one of the artifact's. */
-gjc_status gjc_overlap_collect(gjc_overlap *overlap, const gjc_artifact *other, json_t *paths, json_t *whose,
-                               gjc_error **error);
+/* Sets `whose` in `paths` for each of the record's paths that leads to one of the artifact's. */
+gjc_status gjc_overlap_collect(gjc_overlap *overlap, const gjc_artifact *other, gjc_multimap *paths,
+                               const char *whose, gjc_error **error);
 
 #endif

@@ -1,12 +1,13 @@
 #include "receipt/parents.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "file/place.h"
 
 void gjc_receipt_parents_clear(gjc_receipt_parents *parents)
 {
-    json_decref(parents->is_direct);
-    json_decref(parents->asides);
+    gjc_map_clear(&parents->is_direct);
+    gjc_multimap_clear(&parents->asides);
 }
 
 static bool is_absence(gjc_os_result result)
@@ -20,7 +21,7 @@ static gjc_os_result find_asides(gjc_receipt_parents *parents, const char *paren
     GJC_AUTO_NAMES names = {0};
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY, 0);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, ".", SIZE_MAX, &names);
-    for (size_t i = 0; result == 0 && i < names.count; i++) {
+    for (size_t i = names.count; result == 0 && i-- > 0;) {
         const char *name = names.entries[i].name;
         const size_t length = gjc_file_private_prefix(name, GJC_FILE_ASIDE);
         if (length == 0)
@@ -29,9 +30,7 @@ static gjc_os_result find_asides(gjc_receipt_parents *parents, const char *paren
         if (!path)
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         path[strlen(path) - strlen(name) + length] = '\0';
-        if (!json_object_get(parents->asides, path))
-            (void)json_object_set_new_nocheck(parents->asides, path, json_array());
-        if (json_array_append_new(json_object_get(parents->asides, path), json_string_nocheck(name)) != 0)
+        if (gjc_multimap_add(&parents->asides, path, name, NULL) != GJC_OK)
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     return gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
@@ -40,9 +39,9 @@ static gjc_os_result find_asides(gjc_receipt_parents *parents, const char *paren
 /* Gives 1 if the path has no symlink in it, 0 if it has or leads nowhere, or a failure. */
 static gjc_os_result examine(gjc_receipt_parents *parents, const char *parent)
 {
-    const json_t *known = json_object_get(parents->is_direct, parent);
+    gjc_map_entry *known = gjc_map_find(&parents->is_direct, parent);
     if (known)
-        return json_is_true(known);
+        return known->number != 0;
     char real[GJC_OS_PATH_MAX];
     gjc_os_result result = gjc_os_real_path(parent, real);
     const bool is_direct = result >= 0 && strcmp(real, parent) == 0;
@@ -50,23 +49,24 @@ static gjc_os_result examine(gjc_receipt_parents *parents, const char *parent)
         result = find_asides(parents, parent);
     if (result < 0 && !is_absence(result))
         return result;
-    return json_object_set_new_nocheck(parents->is_direct, parent, json_boolean(is_direct)) == 0
-               ? is_direct
-               : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    if (!(known = gjc_map_put_copy(&parents->is_direct, parent)))
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    known->number = is_direct;
+    return is_direct;
 }
 
-gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path, const json_t **names,
-                              gjc_error **error)
+gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path,
+                              const gjc_text_list **names, gjc_error **error)
 {
     *names = NULL;
-    if (json_object_size(parents->asides) == 0)
+    if (parents->asides.lists.count == 0)
         return GJC_OK;
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, name);
     GJC_AUTO_FREE char *aside = gjc_file_sibling(path, name);
     if (!aside)
         return gjc_fail_memory(error);
-    *names = json_object_get(parents->asides, aside);
+    *names = gjc_multimap_find(&parents->asides, aside);
     return GJC_OK;
 }
 
@@ -74,14 +74,13 @@ gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enu
                              gjc_error **error)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    if (!parent || (!parents->is_direct && !(parents->is_direct = json_object())) ||
-        (!parents->asides && !(parents->asides = json_object())))
+    if (!parent)
         return gjc_fail_memory(error);
-    const int direct = examine(parents, parent);
+    const gjc_os_result direct = examine(parents, parent);
     const gjc_os_result result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     if (result < 0 && !is_absence(result))
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
-    const json_t *asides;
+    const gjc_text_list *asides;
     GJC_TRY(gjc_receipt_asides(parents, path, &asides, error));
     *reach = result < 0 && !asides ? GJC_REACH_ABSENT : direct ? GJC_REACH_DIRECT : GJC_REACH_REDIRECTED;
     return GJC_OK;
@@ -91,18 +90,18 @@ gjc_status gjc_receipt_parents_add(gjc_receipt_parents *parents, const char *tre
                                    gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(tree, relative);
-    if (!path || json_object_set_new_nocheck(parents->is_direct, path, json_true()) != 0)
+    gjc_map_entry *entry = path ? gjc_map_put_copy(&parents->is_direct, path) : NULL;
+    if (!entry)
         return gjc_fail_memory(error);
+    entry->number = true;
     return GJC_OK;
 }
 
 gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_error **error)
 {
-    const char *parent;
-    const json_t *is_direct;
-    json_object_foreach (parents->is_direct, parent, is_direct) {
-        const gjc_os_result result =
-            json_is_true(is_direct) ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
+    for (const gjc_map_entry *entry = NULL; (entry = gjc_map_next(&parents->is_direct, entry));) {
+        const char *parent = entry->key;
+        const gjc_os_result result = entry->number ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
         /* One that we may not read cannot be synced, and must not hold the receipt for ever. */
         if (result < 0 && !is_absence(result) && !gjc_os_is(result, GJC_OS_DENIED))
             return gjc_fail_os(error, result, parent, "cannot sync %s", parent);

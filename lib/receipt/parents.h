@@ -2,7 +2,7 @@
 #ifndef GJC_RECEIPT_PARENTS_H
 #define GJC_RECEIPT_PARENTS_H
 
-#include "base/json_reader.h"
+#include "receipt/multimap.h"
 
 #define GJC_RECEIPT_REDIRECTED "a symlink has taken the place of a directory above it"
 
@@ -15,8 +15,8 @@ enum gjc_receipt_reach {
 /* All zeros is empty. */
 typedef struct gjc_receipt_parents {
     bool may_have_asides;
-    json_t *is_direct; /* by a parent's path */
-    json_t *asides;    /* the private names that were seen, by the fixed start of their paths */
+    gjc_map is_direct;   /* by a parent's path */
+    gjc_multimap asides; /* the private names that were seen, by the fixed start of their paths */
 } gjc_receipt_parents;
 
 void gjc_receipt_parents_clear(gjc_receipt_parents *parents);
@@ -24,9 +24,9 @@ void gjc_receipt_parents_clear(gjc_receipt_parents *parents);
 gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enum gjc_receipt_reach *reach,
                              gjc_error **error);
 
-/* Lends the array of the names to which an interrupted removal moved a path that was reached, or NULL. */
-gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path, const json_t **names,
-                              gjc_error **error);
+/* Lends the names to which an interrupted removal moved a path that was reached, or NULL. */
+gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *path,
+                              const gjc_text_list **names, gjc_error **error);
 
 /* Adds a directory inside a tree that was reached, only to have it synced. */
 gjc_status gjc_receipt_parents_add(gjc_receipt_parents *parents, const char *tree, const char *relative,

@@ -61,7 +61,7 @@ bool gjc_artifact_covers(const gjc_artifact *artifact, const char *path)
     return artifact->kind == GJC_ARTIFACT_OWNED && gjc_path_is_within(path, artifact->path);
 }
 
-static int compare_unless_they_meet(const void *path, const void *element)
+static int compare_unless_overlapping(const void *path, const void *element)
 {
     const gjc_artifact *artifact = element;
     return gjc_artifact_covers(artifact, path) || gjc_path_is_within(artifact->path, path)
@@ -69,10 +69,10 @@ static int compare_unless_they_meet(const void *path, const void *element)
                : gjc_path_compare(path, artifact->path);
 }
 
-bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path)
+bool gjc_receipt_record_overlaps(const gjc_receipt_record *record, const char *path)
 {
     return record->count > 0 && bsearch(path, record->artifacts, record->count, sizeof *record->artifacts,
-                                        compare_unless_they_meet);
+                                        compare_unless_overlapping);
 }
 
 char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry)
@@ -101,14 +101,20 @@ gjc_status gjc_artifact_each_path(const gjc_artifact *artifact, bool only_direct
     return each_in_tree(artifact->path, artifact->expected, only_directories, visit, context, error);
 }
 
+size_t gjc_receipt_next_prefix(const char *path, size_t length)
+{
+    const char *name = path + length;
+    const size_t size = gjc_path_next_name(&name);
+    return size > 0 ? (size_t)(name - path) + size : 0;
+}
+
 gjc_status gjc_receipt_each_prefix(const char *path, gjc_path_visitor *visit, void *context,
                                    gjc_error **error)
 {
     GJC_AUTO_FREE char *prefix = gjc_text_copy(path);
     if (!prefix)
         return gjc_fail_memory(error);
-    for (size_t length = 0; path[length];) {
-        length += 1 + strcspn(path + length + 1, "/");
+    for (size_t length = gjc_os_root_length(path); (length = gjc_receipt_next_prefix(path, length)) > 0;) {
         prefix[length] = '\0';
         GJC_TRY(visit(prefix, context, error));
         prefix[length] = path[length];
@@ -118,14 +124,13 @@ gjc_status gjc_receipt_each_prefix(const char *path, gjc_path_visitor *visit, vo
 
 bool gjc_receipt_is_plain_path(const char *path)
 {
-    if (strlen(path) >= GJC_OS_PATH_MAX)
+    if (!gjc_os_is_absolute(path) || strlen(path) >= GJC_OS_PATH_MAX)
         return false;
-    while (*path == '/') {
-        const size_t length = strcspn(++path, "/");
-        if (!gjc_file_is_name(path, length))
+    for (const char *name = path + gjc_os_root_length(path);; name++) {
+        const size_t length = strcspn(name, gjc_os_separators);
+        if (!gjc_file_is_name(name, length))
             return false;
-        if (!*(path += length))
+        if (!*(name += length))
             return true;
     }
-    return false;
 }

@@ -56,7 +56,7 @@ bool gjc_artifact_covers(const gjc_artifact *artifact, const char *path);
 void gjc_receipt_record_pack(gjc_receipt_record *record);
 
 /* Whether a packed record has the path, something beneath it, or a tree above it. */
-bool gjc_receipt_record_meets(const gjc_receipt_record *record, const char *path);
+bool gjc_receipt_record_overlaps(const gjc_receipt_record *record, const char *path);
 
 /* The absolute path of a snapshot's entry, or NULL when memory runs out. */
 char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry);
@@ -66,6 +66,9 @@ typedef gjc_status gjc_path_visitor(const char *path, void *context, gjc_error *
 /* Visits the artifact's path and those in `installed` and `expected`, some of them more than once. */
 gjc_status gjc_artifact_each_path(const gjc_artifact *artifact, bool only_directories,
                                   gjc_path_visitor *visit, void *context, gjc_error **error);
+
+/* The length of the shortest prefix of whole names that is longer than `length`, or 0 if there is none. */
+size_t gjc_receipt_next_prefix(const char *path, size_t length);
 
 /* Visits "/a", "/a/b" and so on, up to the absolute path itself. */
 gjc_status gjc_receipt_each_prefix(const char *path, gjc_path_visitor *visit, void *context,

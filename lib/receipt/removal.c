@@ -1,9 +1,10 @@
 #include "receipt/removal.h"
 
+#include "base/json_reader.h"
 #include "base/path.h"
 #include "file/exact.h"
 #include "file/place.h"
-#include "receipt/sift.h"
+#include "receipt/selection.h"
 
 enum {
     SHARED = GJC_TREE_MISSING + 1
@@ -15,7 +16,7 @@ void gjc_removal_clear(gjc_removal *removal)
 {
     gjc_receipt_record_clear(&removal->record);
     gjc_receipt_findings_clear(&removal->findings);
-    json_decref(removal->gone);
+    gjc_map_clear(&removal->gone);
     gjc_error_free(removal->failure);
 }
 
@@ -25,8 +26,8 @@ gjc_status gjc_removal_start(gjc_removal *removal, gjc_error **error)
     return gjc_report_new(outcomes, &removal->findings.report, error);
 }
 
-static gjc_status note(gjc_removal *removal, size_t outcome, const char *path, const char *reason,
-                       gjc_error **error)
+static gjc_status add_finding(gjc_removal *removal, size_t outcome, const char *path, const char *reason,
+                              gjc_error **error)
 {
     return gjc_receipt_findings_add(&removal->findings, outcome, path, reason, error);
 }
@@ -35,19 +36,19 @@ static gjc_status check_if_anothers(const gjc_removal *removal, const char *root
                                     bool *is_anothers, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, entry);
-    *is_anothers = json_object_get(removal->findings.others_paths, path) != NULL;
+    *is_anothers = path && gjc_multimap_find(&removal->findings.others_paths, path) != NULL;
     return path ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* Gives what rmdir(2) would. */
-static gjc_os_result rehearse_directory(const gjc_removal *removal, const char *path)
+/* For a dry run: gives the result that removing the directory would have. */
+static gjc_os_result predict_directory_removal(const gjc_removal *removal, const char *path)
 {
     GJC_AUTO_NAMES names = {0};
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         GJC_AUTO_FREE char *child = gjc_path_join(path, names.entries[i].name);
-        if (!child || !json_object_get(removal->gone, child))
+        if (!child || !gjc_map_find(&removal->gone, child))
             return child ? GJC_OS_FAILURE(GJC_OS_NOT_EMPTY) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     return result;
@@ -55,19 +56,19 @@ static gjc_os_result rehearse_directory(const gjc_removal *removal, const char *
 
 static gjc_status remove_directory(gjc_removal *removal, const char *path, gjc_error **error)
 {
-    if (json_object_get(removal->findings.others_paths, path))
-        return note(removal, GJC_TREE_KEPT, path, NULL, error);
-    const gjc_os_result result =
-        removal->is_dry ? rehearse_directory(removal, path) : gjc_os_remove_directory(GJC_OS_CWD, path);
+    if (gjc_multimap_find(&removal->findings.others_paths, path))
+        return add_finding(removal, GJC_TREE_KEPT, path, NULL, error);
+    const gjc_os_result result = removal->is_dry ? predict_directory_removal(removal, path)
+                                                 : gjc_os_remove_directory(GJC_OS_CWD, path);
     if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
-        return note(removal, GJC_TREE_KEPT, path, "it is not empty", error);
+        return add_finding(removal, GJC_TREE_KEPT, path, "it is not empty", error);
     if (gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK))
-        return note(removal, GJC_TREE_KEPT, path, "it is no longer a directory", error);
+        return add_finding(removal, GJC_TREE_KEPT, path, "it is no longer a directory", error);
     if (gjc_os_is(result, GJC_OS_IN_USE))
-        return note(removal, GJC_TREE_KEPT, path, "it is a mount point", error);
+        return add_finding(removal, GJC_TREE_KEPT, path, "it is a mount point", error);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, path, "cannot remove %s", path);
-    return note(removal, result == 0 ? GJC_TREE_REMOVED : GJC_TREE_MISSING, path, NULL, error);
+    return add_finding(removal, result == 0 ? GJC_TREE_REMOVED : GJC_TREE_MISSING, path, NULL, error);
 }
 
 /* Takes in the report that a tree's incomplete removal has as its details. Only what is kept has a reason. */
@@ -85,7 +86,7 @@ static gjc_status merge_details(gjc_removal *removal, const char *details, gjc_e
             GJC_AUTO_BUFFER path = {0};
             if (!gjc_json_as_path(is_kept ? json_object_get(item, "path") : item, &path) || path.failed)
                 return gjc_fail_memory(error);
-            GJC_TRY(note(removal, outcome, path.data, gjc_member_text(item, "reason"), error));
+            GJC_TRY(add_finding(removal, outcome, path.data, gjc_member_text(item, "reason"), error));
         }
     }
     return GJC_OK;
@@ -104,8 +105,9 @@ static gjc_file_facts by_content(gjc_file_facts facts)
     return facts;
 }
 
-/* Gives a file that a death left aside its name back, to be judged there. If the name has been taken since,
- * it is judged where it is. gjc_tree_remove() would pass over that one, and over one that was edited. */
+/* Renames back a file that an interrupted removal moved aside, so that the normal removal checks it. If its
+ * name has been taken since, it is checked here, under its private name. gjc_tree_remove() would skip such a
+ * file, and also one that was edited. */
 static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifact, const char *aside,
                                gjc_error **error)
 {
@@ -128,8 +130,9 @@ static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifac
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_file_remove(&target, &caught);
     if (status == GJC_ERR_MISMATCH)
-        return note(removal, GJC_TREE_KEPT, path, "it was edited while an uninstall moved it here", error);
-    return status == GJC_OK ? note(removal, GJC_TREE_REMOVED, path, NULL, error)
+        return add_finding(removal, GJC_TREE_KEPT, path, "it was edited while an uninstall moved it here",
+                           error);
+    return status == GJC_OK ? add_finding(removal, GJC_TREE_REMOVED, path, NULL, error)
                             : gjc_error_forward(error, &caught);
 }
 
@@ -140,7 +143,8 @@ static gjc_tree_entry *copy_entries(const gjc_tree *tree)
     return entries ? memcpy(entries, tree->entries, tree->count * sizeof *entries) : NULL;
 }
 
-/* What a death left aside is ours alone, even if another receipt has installed the same paths since. */
+/* A tree that an interrupted removal moved aside is ours alone, even if another receipt has installed the
+ * same paths since. */
 static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *aside, gjc_error **error)
 {
     const size_t count = artifact->installed->count;
@@ -154,16 +158,15 @@ static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *asi
     return gjc_tree_remove_in_place(path, &(gjc_tree){entries, count, count}, &part, error);
 }
 
-static gjc_status deal_with_asides(gjc_removal *removal, gjc_artifact *artifact, const json_t *asides,
-                                   gjc_error **error)
+static gjc_status recover_asides(gjc_removal *removal, gjc_artifact *artifact, const gjc_text_list *asides,
+                                 gjc_error **error)
 {
     const gjc_os_stat *root = &artifact->installed->entries->facts.status;
-    for (size_t i = 0; !removal->is_dry && i < json_array_size(asides); i++) {
-        const char *aside = json_string_value(json_array_get(asides, i));
+    for (; !removal->is_dry && asides; asides = asides->next) {
         if (root->type != GJC_OS_TYPE_DIRECTORY)
-            GJC_TRY(recover_file(removal, artifact, aside, error));
-        else if (json_object_size(removal->findings.others_paths) > 0)
-            GJC_TRY(clear_aside_tree(artifact, aside, error));
+            GJC_TRY(recover_file(removal, artifact, asides->text, error));
+        else if (removal->findings.others_paths.lists.count > 0)
+            GJC_TRY(clear_aside_tree(artifact, asides->text, error));
     }
     return GJC_OK;
 }
@@ -173,7 +176,7 @@ static gjc_status deal_with_asides(gjc_removal *removal, gjc_artifact *artifact,
 static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *artifact,
                                gjc_tree_entry **spared, gjc_error **error)
 {
-    if (json_object_size(removal->findings.others_paths) == 0)
+    if (removal->findings.others_paths.lists.count == 0)
         return GJC_OK;
     gjc_tree_entry *entries = *spared = copy_entries(artifact->installed);
     if (!entries)
@@ -203,11 +206,11 @@ static gjc_status sync_later(gjc_removal *removal, const gjc_artifact *artifact,
 static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
 {
     if (!artifact->installed)
-        return note(removal, GJC_TREE_KEPT, artifact->path,
-                    "it is not proven to be what the unfinished install wrote", error);
-    const json_t *asides;
+        return add_finding(removal, GJC_TREE_KEPT, artifact->path,
+                           "it is not proven to be what the unfinished install wrote", error);
+    const gjc_text_list *asides;
     GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
-    GJC_TRY(deal_with_asides(removal, artifact, asides, error));
+    GJC_TRY(recover_asides(removal, artifact, asides, error));
     GJC_AUTO_FREE gjc_tree_entry *spared = NULL;
     GJC_TRY(spare_others(removal, artifact, &spared, error));
     gjc_tree tree = *artifact->installed;
@@ -234,8 +237,8 @@ static gjc_status check_remains(const gjc_removal *removal, const gjc_artifact *
 {
     GJC_AUTO(gjc_tree) now = NULL;
     GJC_AUTO(gjc_tree) doubtful = NULL;
-    GJC_TRY(gjc_receipt_look(artifact->path, &now, error));
-    GJC_TRY(gjc_artifact_sift(artifact, now, GJC_SIEVE_DOUBTFUL, &doubtful, error));
+    GJC_TRY(gjc_receipt_snapshot_if_any(artifact->path, &now, error));
+    GJC_TRY(gjc_artifact_select(artifact, now, GJC_SELECT_DOUBTFUL, &doubtful, error));
     *is_done = true;
     for (size_t i = 0; doubtful && i < doubtful->count && *is_done; i++)
         if (doubtful->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
@@ -248,13 +251,13 @@ static gjc_status remove_artifact(gjc_removal *removal, gjc_artifact *artifact, 
 {
     const char *path = artifact->path;
     if (artifact->kind == GJC_ARTIFACT_SHARED)
-        return note(removal, SHARED, path, NULL, error);
+        return add_finding(removal, SHARED, path, NULL, error);
     enum gjc_receipt_reach reach;
     GJC_TRY(gjc_receipt_reach(&removal->findings.parents, path, &reach, error));
     if (reach == GJC_REACH_ABSENT)
         return gjc_receipt_findings_add_all(&removal->findings, GJC_TREE_MISSING, artifact, error);
     if (reach == GJC_REACH_REDIRECTED)
-        return note(removal, GJC_TREE_KEPT, path, GJC_RECEIPT_REDIRECTED, error);
+        return add_finding(removal, GJC_TREE_KEPT, path, GJC_RECEIPT_REDIRECTED, error);
     if (artifact->kind == GJC_ARTIFACT_DIRECTORY)
         return remove_directory(removal, path, error);
     GJC_TRY(remove_installed(removal, artifact, error));
@@ -269,10 +272,7 @@ static gjc_status note_if_gone(gjc_removal *removal, const char *path, gjc_error
     const size_t last = gjc_report_count(report) - 1;
     if (strcmp(gjc_report_outcome(report, last), outcomes[GJC_TREE_REMOVED]) != 0)
         return GJC_OK;
-    if ((!removal->gone && !(removal->gone = json_object())) ||
-        json_object_set_new_nocheck(removal->gone, path, json_true()) != 0)
-        return gjc_fail_memory(error);
-    return GJC_OK;
+    return gjc_map_put_copy(&removal->gone, path) ? GJC_OK : gjc_fail_memory(error);
 }
 
 /* Goes backwards, so that a directory comes after its content. */
@@ -289,7 +289,7 @@ gjc_status gjc_removal_run(gjc_removal *removal, gjc_error **error)
         } else if (removal->is_dry) {
             GJC_TRY(note_if_gone(removal, artifact->path, error));
         } else if (!is_done) {
-            removal->doubt = artifact->path;
+            removal->unproven = artifact->path;
         } else if (artifact->kind == GJC_ARTIFACT_OWNED) {
             gjc_artifact_clear(artifact);
         }

@@ -10,9 +10,9 @@ typedef struct gjc_removal {
     gjc_receipt_findings findings;
     bool is_dry;
     bool is_forced;
-    json_t *gone;       /* in a dry run, the artifacts' paths that would be removed */
-    gjc_error *failure; /* the first artifact's that a retry may yet remove */
-    const char *doubt;  /* an unfinished path where something remains that force would remove */
+    gjc_map gone;         /* in a dry run, the artifacts' paths that would be removed */
+    gjc_error *failure;   /* the first artifact's that a retry may yet remove */
+    const char *unproven; /* an unfinished path where something remains that force would remove */
 } gjc_removal;
 
 #define GJC_AUTO_REMOVAL __attribute__((cleanup(gjc_removal_clear))) gjc_removal

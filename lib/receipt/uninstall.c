@@ -1,18 +1,19 @@
-/* The order makes any retry finish: the record first says what will go, and is itself the last to go. */
+/* The receipt is first saved with what is to be removed, and is itself removed last. A retry can therefore
+ * finish from any point. */
 #include "base/error.h"
 #include "file/flags.h"
-#include "receipt/ledger.h"
+#include "receipt/handle.h"
 #include "receipt/removal.h"
-#include "receipt/sift.h"
+#include "receipt/selection.h"
 
 /* Makes `installed` of an unfinished artifact what is to be removed. */
 static gjc_status decide(const gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) now = NULL;
     GJC_AUTO(gjc_tree) ours = NULL;
-    GJC_TRY(gjc_receipt_look(artifact->path, &now, error));
-    GJC_TRY(gjc_artifact_sift(artifact, now, removal->is_forced ? GJC_SIEVE_FORCED : GJC_SIEVE_PROVEN, &ours,
-                              error));
+    GJC_TRY(gjc_receipt_snapshot_if_any(artifact->path, &now, error));
+    GJC_TRY(gjc_artifact_select(artifact, now, removal->is_forced ? GJC_SELECT_FORCED : GJC_SELECT_PROVEN,
+                                &ours, error));
     if (ours)
         gjc_artifact_set(&artifact->installed, GJC_TAKE(ours));
     return GJC_OK;
@@ -40,10 +41,10 @@ static gjc_status fail_incomplete(const gjc_removal *removal, gjc_error **error)
                        "%s; the receipt of %s is kept, so uninstall again when that is mended",
                        gjc_error_message(removal->failure), name);
     else
-        gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, removal->doubt,
+        gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, removal->unproven,
                        "an install of %s was interrupted, and what remains at %s is not proven to be its "
                        "work; the receipt is kept, so move that away or uninstall with force",
-                       name, removal->doubt);
+                       name, removal->unproven);
     gjc_json_writer writer = {0};
     gjc_json_begin_object(&writer, NULL);
     gjc_report_write(removal->findings.report, &writer);
@@ -52,33 +53,32 @@ static gjc_status fail_incomplete(const gjc_removal *removal, gjc_error **error)
     return GJC_ERR_INCOMPLETE;
 }
 
-static gjc_status conclude(const gjc_receipt *receipt, gjc_removal *removal, gjc_error **error)
+static gjc_status finish_removal(const gjc_receipt *receipt, gjc_removal *removal, gjc_error **error)
 {
     /* Otherwise a power cut could bring files back without their receipt. */
     GJC_TRY(gjc_receipt_parents_sync(&removal->findings.parents, error));
     if (removal->failure)
         return fail_incomplete(removal, error);
-    if (!removal->doubt)
+    if (!removal->unproven)
         return gjc_receipt_erase(receipt, error);
     removal->record.is_uninstalling = false;
     GJC_TRY(gjc_receipt_save(receipt, &removal->record, error));
     return fail_incomplete(removal, error);
 }
 
-static gjc_status announce(const gjc_receipt *receipt, gjc_removal *removal, gjc_error **error)
+static gjc_status begin_removal(const gjc_receipt *receipt, gjc_removal *removal, gjc_error **error)
 {
-    json_t **others_paths = &removal->findings.others_paths;
+    gjc_multimap *others_paths = &removal->findings.others_paths;
     GJC_TRY(decide_unfinished(removal, error));
     if (removal->record.count > 0)
-        GJC_TRY(gjc_ledger_others_paths(receipt, &removal->record, others_paths, error));
+        GJC_TRY(gjc_others_find_paths(&receipt->others, &removal->record, others_paths, error));
     removal->record.is_uninstalling = true;
     if (removal->is_dry || !removal->record.name)
         return GJC_OK;
     GJC_TRY(gjc_receipt_save(receipt, &removal->record, error));
-    /* Of two uninstalls at once, one must see that the other has begun, or each would leave it their paths.
-     */
-    return json_object_size(*others_paths) > 0
-               ? gjc_ledger_others_paths(receipt, &removal->record, others_paths, error)
+    /* Read the others again. Two concurrent uninstalls must not each keep a path for the other's sake. */
+    return others_paths->lists.count > 0
+               ? gjc_others_find_paths(&receipt->others, &removal->record, others_paths, error)
                : GJC_OK;
 }
 
@@ -90,9 +90,9 @@ static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t 
         GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));
     GJC_TRY(gjc_receipt_load_if_any(receipt, &removal->record, error));
     removal->findings.parents.may_have_asides = removal->record.is_uninstalling;
-    GJC_TRY(announce(receipt, removal, error));
+    GJC_TRY(begin_removal(receipt, removal, error));
     GJC_TRY(gjc_removal_run(removal, error));
-    return removal->is_dry ? GJC_OK : conclude(receipt, removal, error);
+    return removal->is_dry ? GJC_OK : finish_removal(receipt, removal, error);
 }
 
 gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,

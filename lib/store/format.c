@@ -2,7 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
-#include "base/json_reader.h"
+#include "base/shape.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -14,7 +14,8 @@
 #define NO_SUM "0000000000000000"
 
 /* The stem counts too, so that a file under another key's name is damaged. */
-static void sum_up(const gjc_buffer *content, const char *magic, const char *stem, char hex[SUM_DIGITS + 1])
+static void compute_checksum(const gjc_buffer *content, const char *magic, const char *stem,
+                             char hex[SUM_DIGITS + 1])
 {
     const size_t start = strlen(magic) + SUM_DIGITS;
     const uint64_t sum =
@@ -25,12 +26,12 @@ static void sum_up(const gjc_buffer *content, const char *magic, const char *ste
     gjc_hex_encode(bytes, sizeof bytes, hex);
 }
 
-static void seal(gjc_buffer *content, const char *magic, const char *stem)
+static void write_checksum(gjc_buffer *content, const char *magic, const char *stem)
 {
     if (content->failed)
         return;
     char hex[SUM_DIGITS + 1];
-    sum_up(content, magic, stem, hex);
+    compute_checksum(content, magic, stem, hex);
     memcpy(content->data + strlen(magic), hex, SUM_DIGITS);
 }
 
@@ -61,14 +62,13 @@ static gjc_status check_frame(const gjc_buffer *content, const char *magic, cons
         return gjc_store_fail_damaged(error, path,
                                       content->length ? "it does not begin as it must" : "it is empty");
     char hex[SUM_DIGITS + 1];
-    sum_up(content, magic, stem, hex);
+    compute_checksum(content, magic, stem, hex);
     if (memcmp(content->data + strlen(magic), hex, SUM_DIGITS) != 0)
         return gjc_store_fail_damaged(error, path, "it was cut short or edited, so its checksum is wrong");
     char *cursor = after_sum(content, magic);
     int64_t version;
     if (read_number(&cursor, &version) && version != VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
-                        "%s has format version %" PRId64 ", which needs a later libgjc", path, version);
+        return gjc_fail_later_version(error, "file", path);
     return GJC_OK;
 }
 
@@ -85,7 +85,7 @@ void gjc_store_encode_row(gjc_buffer *content, const char *stem, gjc_store_count
     gjc_buffer_format(content, ROW_MAGIC NO_SUM " %d %" PRId64 " %" PRId64 " %zu\n%s\n", VERSION,
                       counts.revision, counts.lineage, strlen(key), key);
     gjc_buffer_add(content, value, size);
-    seal(content, ROW_MAGIC, stem);
+    write_checksum(content, ROW_MAGIC, stem);
 }
 
 static bool split_row(gjc_record *record)
@@ -118,7 +118,7 @@ void gjc_store_encode_mark(gjc_buffer *content, const char *stem, gjc_store_coun
 {
     gjc_buffer_format(content, MARK_MAGIC NO_SUM " %d %016" PRId64 " %016" PRId64 "\n", VERSION,
                       counts.revision, counts.lineage);
-    seal(content, MARK_MAGIC, stem);
+    write_checksum(content, MARK_MAGIC, stem);
 }
 
 gjc_status gjc_store_decode_mark(const gjc_buffer *content, const char *stem, const char *path,

@@ -11,9 +11,14 @@ gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **
     if (!made)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_path_absolute(directory, &made->directory, error));
-    made->directory[gjc_file_trimmed_length(made->directory)] = '\0';
+    made->directory[gjc_path_trimmed_length(made->directory)] = '\0';
     *store = GJC_TAKE(made);
     return GJC_OK;
+}
+
+const char *gjc_store_directory(const gjc_store *store)
+{
+    return store->directory;
 }
 
 void gjc_store_set_cancel(gjc_store *store, gjc_cancel *cancel)
@@ -42,7 +47,7 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
                                 gjc_error **error)
 {
     gjc_buffer_add_text(path, store->directory);
-    gjc_buffer_add_char(path, '/');
+    gjc_path_add(path, "");
     return gjc_store_stem(scope, "scope", path, error);
 }
 
@@ -53,7 +58,7 @@ gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error
     if (may_exist)
         *may_exist = !gjc_os_is(result, GJC_OS_ABSENT);
     GJC_AUTO_FREE char *ancestor = NULL;
-    while (gjc_os_is(result, GJC_OS_ABSENT) && strcmp(path, "/") != 0) {
+    while (gjc_os_is(result, GJC_OS_ABSENT) && !gjc_path_is_root(path)) {
         char *parent = gjc_path_parent(path);
         if (!parent)
             return gjc_fail_memory(error);
@@ -74,9 +79,9 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
     GJC_AUTO_JSON parsed = NULL;
     GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
-    const size_t mark = gjc_text_mark_length(*value, *size);
-    *value += mark;
-    *size -= mark;
+    const size_t bom_length = gjc_text_mark_length(*value, *size);
+    *value += bom_length;
+    *size -= bom_length;
     return GJC_OK;
 }
 
@@ -89,7 +94,7 @@ gjc_status gjc_store_get(const gjc_store *store, const char *scope, const char *
     GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
     GJC_TRY(gjc_store_stem(key, "key", &stem, error));
     gjc_record *found = NULL;
-    GJC_TRY(gjc_slot_peek(scope_path.data, stem.data, &found, error));
+    GJC_TRY(gjc_store_peek(scope_path.data, stem.data, &found, error));
     if (!found) {
         GJC_TRY(gjc_store_find_directory(scope_path.data, NULL, error));
         return gjc_fail(error, GJC_ERR_NOT_FOUND, scope_path.data, "the scope '%s' in %s has no record '%s'",

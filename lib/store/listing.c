@@ -29,15 +29,15 @@ static const char *after(const char *text)
 
 static gjc_status add_key(gjc_store_listing *listing, const struct gjc_store_stem *stem, gjc_error **error)
 {
-    char spelled[GJC_KEY_NAME_MAX + 1];
+    char decoded[GJC_KEY_NAME_MAX + 1];
     GJC_AUTO(gjc_record) record = NULL;
     /* Some file systems list a name twice or not at all while it is being replaced. Marks stay put. */
-    if (!stem->has_row || !gjc_store_spell_stem(stem->text, spelled)) {
-        GJC_TRY(gjc_slot_peek(listing->scope_path.data, stem->text, &record, error));
+    if (!stem->has_row || !gjc_store_decode_stem(stem->text, decoded)) {
+        GJC_TRY(gjc_store_peek(listing->scope_path.data, stem->text, &record, error));
         if (!record)
             return GJC_OK;
     }
-    const char *key = record ? record->key : spelled;
+    const char *key = record ? record->key : decoded;
     gjc_buffer_add(&listing->text, key, strlen(key) + 1);
     gjc_buffer_add(&listing->text, stem->text, strlen(stem->text) + 1);
     listing->count++;
@@ -110,7 +110,7 @@ gjc_status gjc_store_listing_page(const gjc_store_listing *listing, int64_t offs
     size_t index = window.first;
     for (size_t bytes = 0; index < window.first + window.count && bytes < GJC_STORE_VALUE_MAX; index++) {
         gjc_record *record = NULL;
-        GJC_TRY(gjc_slot_peek(listing->scope_path.data, after(listing->keys[index]), &record, error));
+        GJC_TRY(gjc_store_peek(listing->scope_path.data, after(listing->keys[index]), &record, error));
         if (record) {
             made->records[made->count++] = record;
             bytes += record->content.length;

@@ -13,6 +13,11 @@ const char *gjc_record_value(const gjc_record *record)
     return record ? record->value : NULL;
 }
 
+size_t gjc_record_size(const gjc_record *record)
+{
+    return record->size;
+}
+
 int64_t gjc_record_revision(const gjc_record *record)
 {
     return record ? record->counts.revision : GJC_STORE_ABSENT;

@@ -2,9 +2,7 @@
 #ifndef GJC_STORE_RECORD_H
 #define GJC_STORE_RECORD_H
 
-#include "base/json_writer.h"
-
-#include <gjc/store.h>
+#include "store/internal.h"
 
 typedef struct gjc_store_counts {
     int64_t revision;
@@ -19,11 +17,6 @@ struct gjc_record {
     gjc_buffer content;
 };
 
-GJC_DEFINE_AUTO(gjc_record);
-
 void gjc_record_write(const gjc_record *record, gjc_json_writer *writer);
-
-/* Writes checked JSON text without the white space around it. */
-void gjc_store_write_value(gjc_json_writer *writer, const char *key, const char *value, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "os/system.h"
-#include "store/gate.h"
+#include "store/locking.h"
 #include "store/rules.h"
 
 #define ASIDE_DIGITS 16
@@ -37,7 +37,8 @@ static void clear_damage(struct damage *damage)
 #define AUTO_DAMAGE __attribute__((cleanup(clear_damage))) struct damage
 
 /* What could not be read, or is of a later format, is not proven damaged. */
-static gjc_status survey(const char *scope_path, const char *stem, struct damage *damage, gjc_error **error)
+static gjc_status find_damage(const char *scope_path, const char *stem, struct damage *damage,
+                              gjc_error **error)
 {
     GJC_TRY(gjc_slot_init(&damage->slot, scope_path, stem, error));
     gjc_status status = gjc_slot_read_row(&damage->slot, &damage->row);
@@ -87,7 +88,8 @@ static gjc_status refuse_linked_mark(const char *path, gjc_error **error)
     return GJC_OK;
 }
 
-static gjc_status mend(struct repair *repair, const gjc_lock *lock, struct damage *damage, gjc_error **error)
+static gjc_status repair_damage(struct repair *repair, const gjc_lock *lock, struct damage *damage,
+                                gjc_error **error)
 {
     gjc_slot *slot = &damage->slot;
     if (damage->row && !repair->may_loosen)
@@ -105,34 +107,30 @@ static gjc_status mend(struct repair *repair, const gjc_lock *lock, struct damag
     return set_row_aside(repair, slot->row_path, error);
 }
 
-static gjc_status repair_key(struct repair *repair, const char *stem, gjc_error **error)
+static gjc_status repair_key(const char *stem, void *context, gjc_error **error)
 {
+    struct repair *repair = context;
     const char *scope_path = repair->scope_path.data;
-    AUTO_DAMAGE glimpse = {0};
-    GJC_TRY(survey(scope_path, stem, &glimpse, error));
-    if (!glimpse.row && !glimpse.mark)
+    AUTO_DAMAGE without_lock = {0};
+    GJC_TRY(find_damage(scope_path, stem, &without_lock, error));
+    if (!without_lock.row && !without_lock.mark)
         return GJC_OK;
     GJC_AUTO(gjc_lock) lock = NULL;
     GJC_TRY(gjc_store_lock_key(scope_path, stem, gjc_deadline_remaining_ms(&repair->deadline),
                                repair->store->cancel, &lock, error));
     AUTO_DAMAGE damage = {0};
-    GJC_TRY(survey(scope_path, stem, &damage, error));
-    return mend(repair, lock, &damage, error);
+    GJC_TRY(find_damage(scope_path, stem, &damage, error));
+    return repair_damage(repair, lock, &damage, error);
 }
 
 static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error **error)
 {
-    if (key) {
-        GJC_AUTO_BUFFER stem = {0};
-        GJC_TRY(gjc_store_stem(key, "key", &stem, error));
-        GJC_TRY(gjc_store_find_directory(repair->scope_path.data, NULL, error));
-        return repair_key(repair, stem.data, error);
-    }
-    GJC_AUTO_STEMS stems = {0};
-    GJC_TRY(gjc_store_list_stems(repair->scope_path.data, &stems, error));
-    for (size_t i = 0; i < stems.count; i++)
-        GJC_TRY(repair_key(repair, stems.items[i].text, error));
-    return GJC_OK;
+    if (!key)
+        return gjc_store_each_stem(repair->scope_path.data, repair_key, repair, error);
+    GJC_AUTO_BUFFER stem = {0};
+    GJC_TRY(gjc_store_stem(key, "key", &stem, error));
+    GJC_TRY(gjc_store_find_directory(repair->scope_path.data, NULL, error));
+    return repair_key(stem.data, repair, error);
 }
 
 /* Keys have become absent, which the caller must learn although it gets no report. */

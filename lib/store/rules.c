@@ -1,16 +1,15 @@
 #include "store/rules.h"
 
-#include "base/json_outline.h"
+#include "base/json_token.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 
-/* The message names this many objections, and the details take more until they have this many bytes. */
-#define MOST_SPOKEN 20
+/* The message names this many violations, and the details take more until they have this many bytes. */
+#define MOST_IN_MESSAGE 20
 #define DETAILS_SIZE ((size_t)1024 * 1024)
-#define LONGEST_SPOKEN_TEXT 200
+#define LONGEST_QUOTE 200
 #define SEPARATORS "./[" /* the last so that `tools[0].deny` is seen to lead into a list */
-#define DIGITS "0123456789"
 
 gjc_status gjc_store_restrict(gjc_store *store, const char *field, int32_t rule, gjc_error **error)
 {
@@ -36,41 +35,40 @@ const gjc_buffer *gjc_store_rules_for(const gjc_buffer *rules, uint32_t flags)
     return rules->length > 0 && !(flags & GJC_STORE_OPERATOR) ? rules : NULL;
 }
 
-struct subject {
-    gjc_store_objections *objections;
+struct check {
+    gjc_store_violations *violations;
     const char *key;
     const char *field;
 };
 
 static void add_shortened(gjc_buffer *sentence, const char *before, const char *text)
 {
-    const size_t spoken = gjc_utf8_prefix(text, strnlen(text, LONGEST_SPOKEN_TEXT));
-    gjc_buffer_format(sentence, "%s%.*s%s", before, (int)spoken, text, text[spoken] ? "..." : "");
+    const size_t length = gjc_utf8_prefix(text, strnlen(text, LONGEST_QUOTE));
+    gjc_buffer_format(sentence, "%s%.*s%s", before, (int)length, text, text[length] ? "..." : "");
 }
 
-static void object(const struct subject *subject, const char *reason, const char *words, const char *item)
+static void add_violation(const struct check *check, const char *reason, const char *words, const char *item)
 {
-    gjc_store_objections *objections = subject->objections;
-    gjc_json_writer *details = &objections->details;
-    if (objections->count++ == 0) {
+    gjc_store_violations *violations = check->violations;
+    gjc_json_writer *details = &violations->details;
+    if (violations->count++ == 0) {
         gjc_json_begin_object(details, NULL);
         gjc_json_begin_array(details, "reasons");
     }
-    if (objections->count <= MOST_SPOKEN) {
-        gjc_buffer *sentence = &objections->sentence;
-        add_shortened(sentence, objections->count > 1 ? "; '" : "'",
-                      subject->field ? subject->field : "value");
-        add_shortened(sentence, "' of '", subject->key);
+    if (violations->count <= MOST_IN_MESSAGE) {
+        gjc_buffer *sentence = &violations->sentence;
+        add_shortened(sentence, violations->count > 1 ? "; '" : "'", check->field ? check->field : "value");
+        add_shortened(sentence, "' of '", check->key);
         gjc_buffer_add_text(sentence, "' ");
         add_shortened(sentence, words, item ? item : "");
     }
     if (details->text.length >= DETAILS_SIZE) {
-        objections->omitted++;
+        violations->omitted++;
         return;
     }
     gjc_json_begin_object(details, NULL);
-    gjc_json_text(details, "key", subject->key);
-    gjc_json_text(details, "field", subject->field);
+    gjc_json_text(details, "key", check->key);
+    gjc_json_text(details, "field", check->field);
     gjc_json_text(details, "reason", reason);
     if (item)
         gjc_json_raw(details, "item", item, strlen(item));
@@ -114,32 +112,33 @@ static bool sort_items(const json_t *list, struct items *items)
     return true;
 }
 
-/* Objects to each item of `part` that is not in `whole`. Gives false if memory ran out. */
-static bool require_subset(const struct subject *subject, const json_t *part, const json_t *whole,
+/* Adds a violation for each item of `part` that is not in `whole`. Gives false if memory ran out. */
+static bool require_subset(const struct check *check, const json_t *part, const json_t *whole,
                            const char *reason, const char *words)
 {
-    __attribute__((cleanup(clear_items))) struct items few = {0};
-    __attribute__((cleanup(clear_items))) struct items all = {0};
-    if (!sort_items(part, &few) || !sort_items(whole, &all))
+    __attribute__((cleanup(clear_items))) struct items part_items = {0};
+    __attribute__((cleanup(clear_items))) struct items whole_items = {0};
+    if (!sort_items(part, &part_items) || !sort_items(whole, &whole_items))
         return false;
-    for (size_t i = 0; i < few.count; i++)
-        if ((i == 0 || strcmp(few.texts[i - 1], few.texts[i]) != 0) &&
-            !bsearch(&few.texts[i], all.texts, all.count, sizeof *all.texts, compare_texts))
-            object(subject, reason, words, few.texts[i]);
+    for (size_t i = 0; i < part_items.count; i++)
+        if ((i == 0 || strcmp(part_items.texts[i - 1], part_items.texts[i]) != 0) &&
+            !bsearch(&part_items.texts[i], whole_items.texts, whole_items.count, sizeof *whole_items.texts,
+                     compare_texts))
+            add_violation(check, reason, words, part_items.texts[i]);
     return true;
 }
 
-static bool compare_field(const struct subject *subject, int rule, const json_t *old, const json_t *new)
+static bool compare_field(const struct check *check, int rule, const json_t *old, const json_t *new)
 {
     if ((old && !json_is_array(old)) || (new && !json_is_array(new))) {
         if (!json_equal(old, new))
-            object(subject, "not_a_list", "is not a list before and after", NULL);
+            add_violation(check, "not_a_list", "is not a list before and after", NULL);
     } else if (rule == GJC_STORE_GROW_ONLY) {
-        return require_subset(subject, old, new, "item_removed", "would lose ");
+        return require_subset(check, old, new, "item_removed", "would lose ");
     } else if (old && new) {
-        return require_subset(subject, new, old, "item_added", "would gain ");
+        return require_subset(check, new, old, "item_added", "would gain ");
     } else if (old) {
-        object(subject, "list_removed", "would be removed, and then restrict nothing", NULL);
+        add_violation(check, "list_removed", "would be removed, and then restrict nothing", NULL);
     }
     return true;
 }
@@ -168,8 +167,8 @@ static bool add_place(struct places *places, struct place place)
     return true;
 }
 
-/* Adds the members of `side`, the old or the new object, with whose names the path goes on. A name may itself
- * hold a separator, so there can be several. */
+/* Adds each member of `side` (the old or the new object) whose name is the path's next part. A name may
+ * itself hold a separator, so several can match. */
 static bool add_members(struct places *places, const struct place *parent, json_t *side)
 {
     for (void *member = json_object_iter(side); member; member = json_object_iter_next(side, member)) {
@@ -186,115 +185,113 @@ static bool add_members(struct places *places, const struct place *parent, json_
     return true;
 }
 
-/* Compares every list that the subject's path can mean. Gives false if memory ran out. */
-static bool compare_path(const struct subject *subject, int rule, json_t *old, json_t *new)
+/* Compares every list that the check's path can mean. Gives false if memory ran out. */
+static bool compare_path(const struct check *check, int rule, json_t *old, json_t *new)
 {
     __attribute__((cleanup(clear_places))) struct places places = {0};
-    struct place root = {json_is_object(old) ? old : NULL, json_is_object(new) ? new : NULL, subject->field};
+    struct place root = {json_is_object(old) ? old : NULL, json_is_object(new) ? new : NULL, check->field};
     bool has_memory = add_place(&places, root);
     if (strchr(SEPARATORS, *root.path++))
         has_memory = has_memory && add_place(&places, root);
     while (has_memory && places.count > 0) {
         const struct place place = places.items[--places.count];
         if (!place.path) {
-            has_memory = compare_field(subject, rule, place.old, place.new);
+            has_memory = compare_field(check, rule, place.old, place.new);
             continue;
         }
         /* The path does not lead into a list, so any change there might loosen what it was meant to name. */
         if ((json_is_array(place.old) || json_is_array(place.new)) && !json_equal(place.old, place.new))
-            object(subject, "not_an_object", "leads through a list, which would change", NULL);
+            add_violation(check, "not_an_object", "leads through a list, which would change", NULL);
         has_memory = add_members(&places, &place, place.old) && add_members(&places, &place, place.new);
     }
     return has_memory;
 }
 
-/* Copies valid JSON, with ".0" after each integer that jansson cannot hold as one. */
-static void widen_integers(const char *next, const char *end, gjc_buffer *copy)
+static bool is_too_large_integer(const char *token, const char *end)
 {
-    for (const char *start = next; next < end; start = next) {
-        bool is_too_large = false;
-        if (*next++ == '"') {
-            const char *quote = gjc_json_closing_quote(next, end);
-            next = quote ? quote + 1 : end;
-        } else if (strchr("-" DIGITS, *start)) {
-            bool is_integer = true;
-            for (; next < end && strchr("+-.eE" DIGITS, *next); next++)
-                is_integer = is_integer && strchr(DIGITS, *next);
-            const bool is_negative = *start == '-';
-            uint64_t size;
-            is_too_large = is_integer && (!gjc_text_to_uint64(start + is_negative,
-                                                              (size_t)(next - start) - is_negative, &size) ||
-                                          size > (uint64_t)INT64_MAX + is_negative);
-        }
-        gjc_buffer_add(copy, start, (size_t)(next - start));
-        gjc_buffer_add_text(copy, is_too_large ? ".0" : "");
-    }
+    const bool is_negative = *token == '-';
+    const char *digits = token + is_negative;
+    for (const char *next = digits; next < end; next++)
+        if (*next < '0' || *next > '9')
+            return false;
+    uint64_t size;
+    return !gjc_text_to_uint64(digits, (size_t)(end - digits), &size) ||
+           size > (uint64_t)INT64_MAX + is_negative;
 }
 
-/* As doubles, neighbouring 64-bit ids would be one item, so each integer that fits stays exact. */
+/* Parses valid JSON with exact integers, since two neighbouring 64-bit ids can be the same double. jansson
+ * rejects an integer that is too large, so each of those first gets ".0" appended. */
 static gjc_status load(const char *value, size_t size, size_t flags, json_t **parsed, json_error_t *problem)
 {
-    const gjc_status status = gjc_json_load(value, size, flags, parsed, problem);
-    if (status != GJC_ERR_CORRUPT || json_error_code(problem) != json_error_numeric_overflow)
-        return status;
     GJC_AUTO_BUFFER copy = {0};
-    widen_integers(value, value + size, &copy);
+    const char *end = value + size;
+    const char *uncopied = value;
+    for (const char *token = value, *next; token < end; token = next) {
+        next = gjc_json_token_end(token, end);
+        if (!is_too_large_integer(token, next))
+            continue;
+        gjc_buffer_add(&copy, uncopied, (size_t)(next - uncopied));
+        gjc_buffer_add_text(&copy, ".0");
+        uncopied = next;
+    }
+    if (uncopied == value)
+        return gjc_json_load(value, size, flags, parsed, problem);
+    gjc_buffer_add(&copy, uncopied, (size_t)(end - uncopied));
     return copy.failed ? GJC_ERR_NO_MEMORY : gjc_json_load(copy.data, copy.length, flags, parsed, problem);
 }
 
 /* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
-static gjc_status load_unambiguous(const struct subject *subject, const char *value, size_t size,
-                                   json_t **parsed)
+static gjc_status load_unambiguous(const struct check *check, const char *value, size_t size, json_t **parsed)
 {
     json_error_t problem;
     const gjc_status status = load(value, size, JSON_REJECT_DUPLICATES, parsed, &problem);
     if (status != GJC_ERR_CORRUPT || json_error_code(&problem) != json_error_duplicate_key)
         return status;
-    object(subject, "duplicate_field", "names a field twice", NULL);
+    add_violation(check, "duplicate_field", "names a field twice", NULL);
     return load(value, size, 0, parsed, &problem);
 }
 
-gjc_status gjc_store_object(gjc_store_objections *objections, const char *key, const gjc_record *old,
-                            const char *value, size_t size, gjc_error **error)
+gjc_status gjc_store_find_violations(gjc_store_violations *violations, const char *key, const gjc_record *old,
+                                     const char *value, size_t size, gjc_error **error)
 {
-    const gjc_buffer *rules = objections->rules;
+    const gjc_buffer *rules = violations->rules;
     if (!rules)
         return GJC_OK;
-    struct subject subject = {objections, key, NULL};
+    struct check check = {violations, key, NULL};
     GJC_AUTO_JSON before = NULL;
     GJC_AUTO_JSON after = NULL;
     /* Both texts have been checked, so only memory can be lacking. */
     if ((old && load(old->value, old->size, 0, &before, &(json_error_t){0}) != GJC_OK) ||
-        (value && load_unambiguous(&subject, value, size, &after) != GJC_OK))
+        (value && load_unambiguous(&check, value, size, &after) != GJC_OK))
         return gjc_fail_memory(error);
     for (const char *rule = rules->data; rule < rules->data + rules->length; rule += strlen(rule) + 1) {
-        subject.field = rule + 1;
-        if (!compare_path(&subject, rule[0], before, after))
+        check.field = rule + 1;
+        if (!compare_path(&check, rule[0], before, after))
             return gjc_fail_memory(error);
     }
     return GJC_OK;
 }
 
-gjc_status gjc_store_refuse(gjc_store_objections *objections, gjc_error **error)
+gjc_status gjc_store_refuse(gjc_store_violations *violations, gjc_error **error)
 {
-    if (objections->count == 0)
+    if (violations->count == 0)
         return GJC_OK;
-    if (objections->count > MOST_SPOKEN)
-        gjc_buffer_format(&objections->sentence, "; and %zu more", objections->count - MOST_SPOKEN);
-    gjc_json_end_array(&objections->details);
-    if (objections->omitted > 0)
-        gjc_json_integer(&objections->details, "omitted", (int64_t)objections->omitted);
-    gjc_json_end_object(&objections->details);
-    if (objections->sentence.failed || objections->details.text.failed)
+    if (violations->count > MOST_IN_MESSAGE)
+        gjc_buffer_format(&violations->sentence, "; and %zu more", violations->count - MOST_IN_MESSAGE);
+    gjc_json_end_array(&violations->details);
+    if (violations->omitted > 0)
+        gjc_json_integer(&violations->details, "omitted", (int64_t)violations->omitted);
+    gjc_json_end_object(&violations->details);
+    if (violations->sentence.failed || violations->details.text.failed)
         return gjc_fail_memory(error);
     gjc_error_make(error, GJC_ERR_REFUSED, 0, NULL, "only an operator may loosen a restriction: %s",
-                   objections->sentence.data);
-    gjc_error_set_details(error, &objections->details.text);
+                   violations->sentence.data);
+    gjc_error_set_details(error, &violations->details.text);
     return GJC_ERR_REFUSED;
 }
 
-void gjc_store_objections_clear(gjc_store_objections *objections)
+void gjc_store_violations_clear(gjc_store_violations *violations)
 {
-    gjc_buffer_clear(&objections->sentence);
-    gjc_json_writer_clear(&objections->details);
+    gjc_buffer_clear(&violations->sentence);
+    gjc_json_writer_clear(&violations->details);
 }

@@ -1,18 +1,18 @@
 /* Erasing and moving a whole scope: check every key; for a move, copy every mark and then every row; then
- * remove every row. Each phase is on disk before the next. A record is so always in one scope at least, and
- * one that is in both with one value needs no second copy. */
+ * remove every row. Each phase is on disk before the next. A record is therefore always in at least one
+ * scope. If both have it with the same value, it is not copied again. */
 #include "base/text.h"
 #include "store/batch.h"
-#include "store/gate.h"
+#include "store/locking.h"
 #include "store/rules.h"
 
 struct job {
     gjc_buffer from;
     gjc_buffer to; /* empty for an erase */
-    gjc_store_closure closure;
+    gjc_closed_scopes closed;
     gjc_store_stems stems;
     gjc_store_batch batch;
-    gjc_store_objections objections;
+    gjc_store_violations violations;
     gjc_json_writer conflicts;
     char *first_conflict;
     size_t conflict_count;
@@ -23,11 +23,11 @@ struct job {
 static void clear_job(struct job *job)
 {
     gjc_store_batch_clear(&job->batch);
-    gjc_store_reopen(&job->closure);
+    gjc_store_reopen(&job->closed);
     gjc_buffer_clear(&job->from);
     gjc_buffer_clear(&job->to);
     gjc_store_stems_clear(&job->stems);
-    gjc_store_objections_clear(&job->objections);
+    gjc_store_violations_clear(&job->violations);
     gjc_json_writer_clear(&job->conflicts);
     gjc_os_free(job->first_conflict);
 }
@@ -88,7 +88,7 @@ static gjc_status check_key(struct job *job, const char *stem, gjc_error **error
         GJC_TRY(gjc_slot_check_counts(&target, merged_counts(&source, &target), error));
     if (target.record && strcmp(source.record->value, target.record->value) != 0)
         GJC_TRY(note_conflict(job, source.record->key, error));
-    return gjc_store_object(&job->objections, source.record->key, source.record, NULL, 0, error);
+    return gjc_store_find_violations(&job->violations, source.record->key, source.record, NULL, 0, error);
 }
 
 static gjc_status copy_mark(struct job *job, const char *stem, gjc_error **error)
@@ -98,11 +98,11 @@ static gjc_status copy_mark(struct job *job, const char *stem, gjc_error **error
     GJC_TRY(load_both(job, stem, &source, &target, error));
     const gjc_store_counts counts = merged_counts(&source, &target);
     const gjc_store_counts moved = gjc_slot_highest(&source);
-    /* A mark that is only as high as the source's may be an earlier run's, which did not get it synced. */
+    /* A mark no higher than the source's may come from an earlier run that died before its sync. */
     if (gjc_slot_mark_covers(&target, counts) &&
         (moved.revision == 0 || (moved.revision < counts.revision && moved.lineage < counts.lineage)))
         return GJC_OK;
-    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
     GJC_AUTO_BUFFER content = {0};
     gjc_store_encode_mark(&content, stem, counts);
     return gjc_store_batch_add(&job->batch, target.mark_path, &content, target.mark.revision > 0, error);
@@ -115,7 +115,7 @@ static gjc_status copy_row(struct job *job, const char *stem, gjc_error **error)
     GJC_TRY(load_both(job, stem, &source, &target, error));
     if (!needs_copy(&source, &target))
         return GJC_OK;
-    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
     const gjc_record *record = source.record;
     GJC_AUTO_BUFFER content = {0};
     gjc_store_encode_row(&content, stem, target.mark, record->key, record->value, record->size);
@@ -129,10 +129,10 @@ static gjc_status remove_key(struct job *job, const char *stem, gjc_error **erro
     if (!slot.record)
         return GJC_OK;
     if (!gjc_slot_mark_covers(&slot, slot.record->counts)) {
-        GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+        GJC_TRY(gjc_store_verify_closed(&job->closed, error));
         GJC_TRY(gjc_slot_raise_mark(&slot, slot.record->counts, error));
     }
-    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
     GJC_TRY(gjc_slot_remove_row(&slot, error));
     job->removed++;
     return GJC_OK;
@@ -175,7 +175,7 @@ static gjc_status carry_out(struct job *job, gjc_error **error)
         GJC_TRY(copy_all(job, copy_row, error));
     }
     GJC_TRY(for_each_key(job, remove_key, error));
-    GJC_TRY(gjc_store_verify_closed(&job->closure, error));
+    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
     discard_staged(job);
     return gjc_store_sync_scope(job->from.data, error);
 }
@@ -199,10 +199,10 @@ static gjc_status run(struct job *job, gjc_cancel *cancel, int64_t timeout_ms, g
     if (!may_exist)
         return GJC_OK;
     const char *const paths[] = {job->from.data, job->to.data};
-    GJC_TRY(gjc_store_close(&job->closure, paths, job->to.data ? 2 : 1, timeout_ms, cancel, error));
+    GJC_TRY(gjc_store_close(&job->closed, paths, job->to.data ? 2 : 1, timeout_ms, cancel, error));
     GJC_TRY(gjc_store_list_stems(job->from.data, &job->stems, error));
     GJC_TRY(for_each_key(job, check_key, error));
-    GJC_TRY(gjc_store_refuse(&job->objections, error));
+    GJC_TRY(gjc_store_refuse(&job->violations, error));
     GJC_TRY(refuse_conflicts(job, error));
     GJC_AUTO(gjc_error) cause = NULL;
     return carry_out(job, &cause) == GJC_OK ? GJC_OK : fail_midway(job, cause, error);
@@ -212,7 +212,7 @@ static gjc_status empty_scope(gjc_store *store, const char *from, const char *to
                               int64_t timeout_ms, size_t *count, gjc_error **error)
 {
     __attribute__((cleanup(clear_job))) struct job job = {
-        .objections = {.rules = gjc_store_rules_for(&store->rules, flags)}};
+        .violations = {.rules = gjc_store_rules_for(&store->rules, flags)}};
     GJC_TRY(gjc_store_scope_path(store, from, &job.from, error));
     if (to)
         GJC_TRY(gjc_store_scope_path(store, to, &job.to, error));

@@ -7,8 +7,7 @@
 static void add_path(gjc_buffer *paths, const char *scope_path, const char *stem, const char *suffix)
 {
     gjc_buffer_add_text(paths, scope_path);
-    gjc_buffer_add_char(paths, '/');
-    gjc_buffer_add_text(paths, stem);
+    gjc_path_add(paths, stem);
     gjc_buffer_add(paths, suffix, strlen(suffix) + 1);
 }
 
@@ -17,7 +16,7 @@ gjc_status gjc_slot_init(gjc_slot *slot, const char *scope_path, const char *ste
     GJC_REQUIRE_THAT(strlen(stem) < sizeof slot->stem, error, "%s is too long for the name of a record",
                      stem);
     stpcpy(slot->stem, stem);
-    gjc_buffer_reserve(&slot->paths, 2 * (strlen(scope_path) + strlen(stem) + sizeof "/" GJC_STORE_MARK));
+    gjc_buffer_reserve(&slot->paths, 2 * (strlen(scope_path) + strlen(stem) + 1 + sizeof GJC_STORE_MARK));
     add_path(&slot->paths, scope_path, stem, GJC_STORE_ROW);
     const size_t second = slot->paths.length;
     add_path(&slot->paths, scope_path, stem, GJC_STORE_MARK);
@@ -26,6 +25,15 @@ gjc_status gjc_slot_init(gjc_slot *slot, const char *scope_path, const char *ste
     slot->row_path = slot->paths.data;
     slot->mark_path = slot->paths.data + second;
     return GJC_OK;
+}
+
+char *gjc_store_record_path(const char *scope_path, const char *key)
+{
+    GJC_AUTO_BUFFER name = {0};
+    if (gjc_path_add_key(&name, key, NULL) != GJC_OK)
+        return NULL;
+    gjc_buffer_add_text(&name, GJC_STORE_ROW);
+    return name.failed ? NULL : gjc_path_join(scope_path, name.data);
 }
 
 void gjc_slot_clear(gjc_slot *slot)
@@ -89,7 +97,7 @@ gjc_status gjc_slot_load(gjc_slot *slot, const char *scope_path, const char *ste
     return gjc_slot_read_mark(slot, error);
 }
 
-gjc_status gjc_slot_peek(const char *scope_path, const char *stem, gjc_record **record, gjc_error **error)
+gjc_status gjc_store_peek(const char *scope_path, const char *stem, gjc_record **record, gjc_error **error)
 {
     GJC_AUTO_SLOT slot = {0};
     GJC_TRY(gjc_slot_init(&slot, scope_path, stem, error));
@@ -124,8 +132,7 @@ static gjc_os_result overwrite_mark(const gjc_slot *slot, const gjc_buffer *cont
     if (result < 0 || slot->record)
         return result;
     /* With no row to show otherwise, the mark's maker may have died before it synced the name. */
-    GJC_AUTO_FREE char *scope_path = gjc_path_parent(slot->mark_path);
-    return scope_path ? gjc_path_sync_directory(GJC_OS_CWD, scope_path) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    return gjc_path_sync_parent(slot->mark_path);
 }
 
 bool gjc_slot_mark_covers(const gjc_slot *slot, gjc_store_counts counts)

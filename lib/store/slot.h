@@ -33,9 +33,6 @@ gjc_status gjc_slot_read_mark(gjc_slot *slot, gjc_error **error);
 /* Makes the slot and reads both files. */
 gjc_status gjc_slot_load(gjc_slot *slot, const char *scope_path, const char *stem, gjc_error **error);
 
-/* Reads a record without the lock. *record becomes NULL if it is absent. */
-gjc_status gjc_slot_peek(const char *scope_path, const char *stem, gjc_record **record, gjc_error **error);
-
 gjc_store_counts gjc_store_higher(gjc_store_counts a, gjc_store_counts b);
 
 /* The highest counts in either file. */
@@ -66,6 +63,5 @@ void gjc_slot_draft_clear(gjc_slot_draft *draft);
 
 /* The caller has raised the mark to the row's counts, and syncs afterwards with gjc_store_sync_scope(). */
 gjc_status gjc_slot_remove_row(gjc_slot *slot, gjc_error **error);
-gjc_status gjc_store_sync_scope(const char *scope_path, gjc_error **error);
 
 #endif

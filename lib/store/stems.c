@@ -12,7 +12,7 @@ static bool is_literal(char byte, size_t position)
            (byte == '-' && position > 0);
 }
 
-bool gjc_store_spell_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
+bool gjc_store_decode_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
 {
     size_t length = 0;
     if (!*stem || strlen(stem) > GJC_KEY_NAME_MAX)
@@ -38,7 +38,7 @@ static bool is_stem(const char *stem)
     char key[GJC_KEY_NAME_MAX + 1];
     if (stem[0] == '=')
         return strspn(stem + 1, HEX_DIGITS) == GJC_SHA256_HEX_SIZE - 1 && !stem[GJC_SHA256_HEX_SIZE];
-    return gjc_store_spell_stem(stem, key);
+    return gjc_store_decode_stem(stem, key);
 }
 
 gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
@@ -70,6 +70,16 @@ gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, 
         else if (is_stem(stem))
             stems->items[stems->count++] = (struct gjc_store_stem){stem, is_row};
     }
+    return GJC_OK;
+}
+
+gjc_status gjc_store_each_stem(const char *scope_path, gjc_stem_visitor *visit, void *context,
+                               gjc_error **error)
+{
+    GJC_AUTO_STEMS stems = {0};
+    GJC_TRY(gjc_store_list_stems(scope_path, &stems, error));
+    for (size_t i = 0; i < stems.count; i++)
+        GJC_TRY(visit(stems.items[i].text, context, error));
     return GJC_OK;
 }
 

@@ -1,11 +1,22 @@
 /* Changing one key. */
-#include "store/transaction.h"
-
 #include "base/cancel.h"
 #include "base/text.h"
+#include "store/locking.h"
 #include "store/rules.h"
 
 #include <inttypes.h>
+
+struct gjc_store_transaction {
+    gjc_lock *lock; /* NULL after the commit */
+    gjc_slot slot;
+    gjc_buffer scope_path;
+    char *key;
+    gjc_buffer rules;
+    gjc_cancel *cancel;
+    gjc_deadline commit_deadline;
+    gjc_buffer value; /* to be put, unless it is empty */
+    bool erases;
+};
 
 /* What a dead writer staged may hold a value that is about to be erased. */
 static void discard_staged(const gjc_store_transaction *transaction)
@@ -31,7 +42,7 @@ gjc_status gjc_store_enter(gjc_store *store, const char *scope, const char *key,
     if (made->rules.failed || !(made->key = gjc_text_copy(key)))
         return gjc_fail_memory(error);
     gjc_cancel_attach(&made->cancel, store->cancel);
-    made->fence.end_ns = GJC_FOREVER;
+    made->commit_deadline.end_ns = GJC_FOREVER;
 
     GJC_TRY(
         gjc_store_lock_key(made->scope_path.data, stem.data, timeout_ms, made->cancel, &made->lock, error));
@@ -46,10 +57,10 @@ gjc_status gjc_store_begin(gjc_store *store, const char *scope, const char *key,
                            gjc_store_transaction **transaction, gjc_error **error)
 {
     GJC_REQUIRE(store && scope && key && transaction, error);
-    gjc_deadline fence;
-    GJC_TRY(gjc_deadline_start(&fence, timeout_ms == 0 ? -1 : timeout_ms, store->cancel, error));
+    gjc_deadline commit_deadline;
+    GJC_TRY(gjc_deadline_start(&commit_deadline, timeout_ms == 0 ? -1 : timeout_ms, store->cancel, error));
     GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
-    (*transaction)->fence = fence;
+    (*transaction)->commit_deadline = commit_deadline;
     return GJC_OK;
 }
 
@@ -72,10 +83,10 @@ void gjc_store_transaction_free(gjc_store_transaction *transaction)
     gjc_os_free(transaction);
 }
 
-static gjc_status pass_fence(const gjc_store_transaction *transaction, gjc_error **error)
+static gjc_status check_may_commit(const gjc_store_transaction *transaction, gjc_error **error)
 {
     GJC_TRY(gjc_lock_verify(transaction->lock, error));
-    const gjc_status status = gjc_deadline_check(&transaction->fence);
+    const gjc_status status = gjc_deadline_check(&transaction->commit_deadline);
     if (status == GJC_OK)
         return GJC_OK;
     return gjc_fail(error, status, transaction->slot.row_path,
@@ -83,7 +94,13 @@ static gjc_status pass_fence(const gjc_store_transaction *transaction, gjc_error
                     status == GJC_ERR_TIMEOUT ? "ran past its deadline" : "was cancelled");
 }
 
-gjc_store_counts gjc_store_next_counts(const gjc_store_transaction *transaction, bool starts_lineage)
+int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction)
+{
+    return gjc_slot_highest(&transaction->slot).lineage;
+}
+
+/* A key with no record starts a new lineage in any case. */
+static gjc_store_counts next_counts(const gjc_store_transaction *transaction, bool starts_lineage)
 {
     const gjc_record *record = transaction->slot.record;
     const gjc_store_counts highest = gjc_slot_highest(&transaction->slot);
@@ -94,28 +111,28 @@ gjc_store_counts gjc_store_next_counts(const gjc_store_transaction *transaction,
 gjc_status gjc_store_write_now(gjc_store_transaction *transaction, const char *value, size_t size,
                                bool starts_lineage, gjc_error **error)
 {
-    /* Without the lock, even staging could disturb its holder. */
-    GJC_TRY(pass_fence(transaction, error));
+    /* If the lock was lost, staging would remove the file that its new holder has staged. */
+    GJC_TRY(check_may_commit(transaction, error));
     GJC_AUTO_DRAFT draft = {0};
-    GJC_TRY(gjc_slot_draft_row(&transaction->slot, gjc_store_next_counts(transaction, starts_lineage),
-                               transaction->key, value, size, &draft, error));
-    GJC_TRY(pass_fence(transaction, error));
+    GJC_TRY(gjc_slot_draft_row(&transaction->slot, next_counts(transaction, starts_lineage), transaction->key,
+                               value, size, &draft, error));
+    GJC_TRY(check_may_commit(transaction, error));
     GJC_TRY(gjc_slot_raise_mark(&transaction->slot, draft.record->counts, error));
-    /* A sync can take any time, and a mark alone changes no record. */
-    GJC_TRY(pass_fence(transaction, error));
+    /* The sync may have taken long. Stopping here is safe, since a mark alone changes no record. */
+    GJC_TRY(check_may_commit(transaction, error));
     return gjc_slot_publish(&transaction->slot, &draft, error);
 }
 
 gjc_status gjc_store_erase_now(gjc_store_transaction *transaction, gjc_error **error)
 {
-    GJC_TRY(pass_fence(transaction, error));
+    GJC_TRY(check_may_commit(transaction, error));
     discard_staged(transaction);
     if (transaction->slot.record) {
         GJC_TRY(gjc_slot_raise_mark(&transaction->slot, transaction->slot.record->counts, error));
-        GJC_TRY(pass_fence(transaction, error));
+        GJC_TRY(check_may_commit(transaction, error));
         GJC_TRY(gjc_slot_remove_row(&transaction->slot, error));
     }
-    /* Also with no row, since this may be the repeat of an erase that could not sync. */
+    /* Sync even if there was no row: this call may repeat an erase whose sync failed. */
     return gjc_store_sync_scope(transaction->scope_path.data, error);
 }
 
@@ -123,9 +140,10 @@ gjc_status gjc_store_erase_now(gjc_store_transaction *transaction, gjc_error **e
 static gjc_status change(gjc_store_transaction *transaction, const char *value, size_t size, uint32_t flags,
                          gjc_error **error)
 {
-    GJC_AUTO_OBJECTIONS objections = {.rules = gjc_store_rules_for(&transaction->rules, flags)};
-    GJC_TRY(gjc_store_object(&objections, transaction->key, transaction->slot.record, value, size, error));
-    GJC_TRY(gjc_store_refuse(&objections, error));
+    GJC_AUTO_VIOLATIONS violations = {.rules = gjc_store_rules_for(&transaction->rules, flags)};
+    GJC_TRY(gjc_store_find_violations(&violations, transaction->key, transaction->slot.record, value, size,
+                                      error));
+    GJC_TRY(gjc_store_refuse(&violations, error));
     return value ? gjc_store_write_now(transaction, value, size, false, error)
                  : gjc_store_erase_now(transaction, error);
 }
@@ -166,7 +184,7 @@ static gjc_status commit(gjc_store_transaction *transaction, uint32_t flags, gjc
 {
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     if (!transaction->erases && !transaction->value.data)
-        return pass_fence(transaction, error);
+        return check_may_commit(transaction, error);
     return change(transaction, transaction->value.data, transaction->value.length, flags, error);
 }
 

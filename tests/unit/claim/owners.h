@@ -7,7 +7,7 @@
 #include <gjc/claim.h>
 
 #define ROWS "c/claims.store/names"
-#define WITNESSES "c/claims.store/owners.locks"
+#define LIVENESS_LOCKS "c/claims.store/owners.locks"
 
 /* An identity of another machine, which is uncertain for ever. */
 #define STRANGER "gjc1:4321:100:0:4026531836:0:0:0123456789abcdef0123456789abcdef"

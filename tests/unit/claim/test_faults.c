@@ -68,7 +68,7 @@ static gjc_status perform(enum operation operation, const char *resumer)
     }
 }
 
-/* The name can be had again under a higher generation, and no witness is left. */
+/* The name can be had again under a higher generation, and no liveness lock is left. */
 static void check_recovery(enum operation operation)
 {
     const char *found = json_at(claim_of("n")[0] == '{' ? claim_of("n") : "{}", "generation");
@@ -79,15 +79,15 @@ static void check_recovery(enum operation operation)
     const int64_t next =
         strtoll(json_at(take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK), "generation"), NULL, 10);
     CHECK(next > generation);
-    CHECK_STR(list_directory(WITNESSES "/n"), text("%lld.lock", (long long)next));
+    CHECK_STR(list_directory(LIVENESS_LOCKS "/n"), text("%lld.lock", (long long)next));
     OK(try_release("n", next, 0));
-    CHECK_STR(list_directory(WITNESSES), "");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "");
 }
 
-static void check_witness_is_held(const char *generation)
+static void check_liveness_lock_is_held(const char *generation)
 {
     gjc_lock_info *info = NULL;
-    OK(gjc_lock_inspect(text(WITNESSES "/n/%s.lock", generation), &info, &err));
+    OK(gjc_lock_inspect(text(LIVENESS_LOCKS "/n/%s.lock", generation), &info, &err));
     CHECK_INT(gjc_lock_info_state(info), GJC_LOCK_HELD);
     gjc_lock_info_free(info);
 }
@@ -110,8 +110,8 @@ TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
         if (!sweep.fired)
             CHECK_STR(state, states[each].after);
         if (strcmp(fields(claim, "kernelLock"), "true") == 0)
-            check_witness_is_held(json_at(claim, "generation"));
-        /* The process keeps a witness until the release or, if no record came of it, a sweep. */
+            check_liveness_lock_is_held(json_at(claim, "generation"));
+        /* The process keeps a liveness lock until the release or, if no record came of it, a sweep. */
         if (each <= RESUME && claim[0] == '{')
             OK(try_release("n", strtoll(json_at(claim, "generation"), NULL, 10), 0));
         if (status == GJC_ERR_MAYBE_COMMITTED)
@@ -137,7 +137,7 @@ TEST_EACH(a_killed_change_is_whole_or_absent, OPERATIONS)
     }
 }
 
-TEST(the_next_take_clears_the_witnesses_of_the_killed)
+TEST(the_next_take_clears_the_liveness_locks_of_the_killed)
 {
     need_local_file_system();
     skip_syncs();
@@ -155,7 +155,7 @@ TEST(the_next_take_clears_the_witnesses_of_the_killed)
             OK(try_release("n", 2, 0));
         }
         take("n", NULL, NULL, 0);
-        CHECK_STR(list_directory(WITNESSES), "");
+        CHECK_STR(list_directory(LIVENESS_LOCKS), "");
     }
 }
 

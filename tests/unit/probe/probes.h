@@ -28,7 +28,7 @@ char *only_entry(void); /* its path */
 /* Writes an entry with the right checksum. */
 void write_entry(const char *path, const char *json);
 
-/* Changes a part of the only entry, and mends its checksum. */
+/* Changes a part of the only entry, and corrects its checksum. */
 void forge(const char *from, const char *to);
 
 #endif

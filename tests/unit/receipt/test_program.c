@@ -59,7 +59,7 @@ TEST(a_refusal_names_its_cause)
     CHECK_HAS(run("gjc-receipt record ledger app .").err, "the path '.' does not end in a name");
     adopt("home/a home/b");
     CHECK_INT(run("sed -i 's/owned/Owned/2' " RECORD).status, 0);
-    CHECK_HAS(run("gjc-receipt verify ledger app").err, "has no valid \"kind\" in paths[1]");
+    CHECK_HAS(run("gjc-receipt verify ledger app").err, "has no valid \"paths[1].kind\"");
 }
 
 TEST(a_killed_or_failed_installer_can_be_undone)

@@ -1,4 +1,4 @@
-#include "store/gate.h"
+#include "store/locking.h"
 
 #include "base/ownership.h"
 #include "base/text.h"
@@ -7,41 +7,32 @@
 #define DIRECTORY_MODE 0700
 
 /* Locks have a small directory of their own, so that finding them does not cost the size of the scope. */
-#define LOCKS "/.locks"
+#define LOCKS ".locks"
 #define KEY_LOCK ".lock"
 #define SCOPE_LOCK "scope.closing"
-#define SIGN "scope.closed"
+#define FLAG_FILE "scope.closed"
 
 static char *in_locks(const char *scope_path, const char *name, const char *suffix)
 {
-    return gjc_text_format("%s" LOCKS "/%s%s", scope_path, name, suffix);
+    gjc_buffer path = {0};
+    gjc_buffer_add_text(&path, scope_path);
+    gjc_path_add(&path, LOCKS);
+    gjc_path_add(&path, name);
+    gjc_buffer_add_text(&path, suffix);
+    return gjc_buffer_take(&path);
 }
 
-static gjc_status sync_above(const char *scope_path, gjc_error **error)
-{
-    GJC_AUTO_FREE char *store = gjc_path_parent(scope_path);
-    GJC_AUTO_FREE char *parent = store ? gjc_path_parent(store) : NULL;
-    gjc_os_result result =
-        parent ? gjc_path_sync_directory(GJC_OS_CWD, store) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    /* A parent that we may not read cannot be synced, and the store is then not of our making. */
-    if (result == 0 && gjc_os_is((result = gjc_path_sync_directory(GJC_OS_CWD, parent)), GJC_OS_DENIED))
-        result = 0;
-    return result < 0
-               ? gjc_fail_os(error, result, scope_path, "cannot sync the directories above %s", scope_path)
-               : GJC_OK;
-}
-
-/* The directory of locks comes last, so it shows that the others are on disk, whoever made them. */
+/* The locks' directory is made last. If it exists, the directories above it are already durable. */
 static gjc_status make_scope(const char *scope_path, gjc_error **error)
 {
-    GJC_AUTO_FREE char *locks = gjc_text_format("%s" LOCKS, scope_path);
+    GJC_AUTO_FREE char *locks = gjc_path_join(scope_path, LOCKS);
     if (!locks)
         return gjc_fail_memory(error);
     gjc_os_stat found;
     if (gjc_os_stat_path(GJC_OS_CWD, locks, &found) == 0)
         return GJC_OK;
     GJC_TRY(gjc_path_make_directories(scope_path, DIRECTORY_MODE, true, error));
-    GJC_TRY(sync_above(scope_path, error));
+    GJC_TRY(gjc_path_sync_ancestors(scope_path, 2, error));
     return gjc_path_make_directories(locks, DIRECTORY_MODE, false, error);
 }
 
@@ -64,7 +55,7 @@ static gjc_status without_code(gjc_status status, gjc_error **error)
     return status;
 }
 
-/* A dead holder may not have synced its change. Only the first to follow it is told, whatever that came for.
+/* A dead holder may not have synced its change. Only the next holder learns of the death, so it always syncs.
  */
 static gjc_status sync_after_recovery(const char *scope_path, const gjc_lock *lock, gjc_error **error)
 {
@@ -82,15 +73,15 @@ static gjc_status acquire(const char *scope_path, const char *name, const char *
     return sync_after_recovery(scope_path, *lock, error);
 }
 
-/* A sign that is there while we have the scope's lock was left by a closer that died. */
-static gjc_status await_opening(const char *scope_path, const char *sign, const gjc_deadline *deadline,
-                                gjc_cancel *cancel, gjc_error **error)
+/* A flag file that exists while we hold the scope's lock was left by a process that died. */
+static gjc_status wait_until_open(const char *scope_path, const char *flag_file, const gjc_deadline *deadline,
+                                  gjc_cancel *cancel, gjc_error **error)
 {
     GJC_AUTO(gjc_lock) lock = NULL;
     GJC_TRY(acquire(scope_path, SCOPE_LOCK, "", deadline, cancel, &lock, error));
-    const gjc_os_result result = gjc_os_unlink(GJC_OS_CWD, sign);
+    const gjc_os_result result = gjc_os_unlink(GJC_OS_CWD, flag_file);
     return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
-               ? gjc_fail_os(error, result, sign, "cannot remove %s", sign)
+               ? gjc_fail_os(error, result, flag_file, "cannot remove %s", flag_file)
                : GJC_OK;
 }
 
@@ -100,30 +91,30 @@ gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t 
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, cancel, error));
     GJC_TRY(make_scope(scope_path, error));
-    GJC_AUTO_FREE char *sign = in_locks(scope_path, SIGN, "");
-    if (!sign)
+    GJC_AUTO_FREE char *flag_file = in_locks(scope_path, FLAG_FILE, "");
+    if (!flag_file)
         return gjc_fail_memory(error);
     for (bool has_waited = false;; has_waited = true) {
         GJC_AUTO(gjc_lock) held = NULL;
         GJC_TRY(acquire(scope_path, stem, KEY_LOCK, &deadline, cancel, &held, error));
         gjc_os_stat found;
-        const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, sign, &found);
+        const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, flag_file, &found);
         if (gjc_os_is(result, GJC_OS_ABSENT)) {
             *lock = GJC_TAKE(held);
             return GJC_OK;
         }
         if (result < 0)
-            return gjc_fail_os(error, result, sign, "cannot look for %s", sign);
+            return gjc_fail_os(error, result, flag_file, "cannot look for %s", flag_file);
         gjc_lock_free(GJC_TAKE(held));
         if (has_waited && gjc_deadline_check(&deadline) == GJC_ERR_TIMEOUT)
             return gjc_fail(error, GJC_ERR_TIMEOUT, scope_path, "timed out: %s is being moved or erased",
                             scope_path);
-        GJC_TRY(await_opening(scope_path, sign, &deadline, cancel, error));
+        GJC_TRY(wait_until_open(scope_path, flag_file, &deadline, cancel, error));
     }
 }
 
-static gjc_status await_writers(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
-                                gjc_error **error)
+static gjc_status wait_for_writers(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
+                                   gjc_error **error)
 {
     GJC_AUTO_FREE char *locks = in_locks(scope_path, "", "");
     if (!locks)
@@ -138,48 +129,50 @@ static gjc_status await_writers(const char *scope_path, const gjc_deadline *dead
     return GJC_OK;
 }
 
-static gjc_status put_up_sign(const char *scope_path, char **sign, gjc_error **error)
+static gjc_status create_flag_file(const char *scope_path, char **flag_file, gjc_error **error)
 {
-    if (!(*sign = in_locks(scope_path, SIGN, "")))
+    if (!(*flag_file = in_locks(scope_path, FLAG_FILE, "")))
         return gjc_fail_memory(error);
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(GJC_OS_CWD, *sign, GJC_STORE_FILE_MODE);
-    return fd < 0 && !gjc_os_is(fd, GJC_OS_EXISTS) ? gjc_fail_os(error, fd, *sign, "cannot create %s", *sign)
-                                                   : GJC_OK;
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_ownership_create_file(GJC_OS_CWD, *flag_file, GJC_STORE_FILE_MODE);
+    return fd < 0 && !gjc_os_is(fd, GJC_OS_EXISTS)
+               ? gjc_fail_os(error, fd, *flag_file, "cannot create %s", *flag_file)
+               : GJC_OK;
 }
 
-gjc_status gjc_store_close(gjc_store_closure *closure, const char *const *scope_paths, size_t count,
+gjc_status gjc_store_close(gjc_closed_scopes *closed, const char *const *scope_paths, size_t count,
                            int64_t timeout_ms, gjc_cancel *cancel, gjc_error **error)
 {
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, cancel, error));
     for (size_t i = 0; i < count; i++) {
         GJC_TRY(make_scope(scope_paths[i], error));
-        GJC_TRY(open_lock(scope_paths[i], SCOPE_LOCK, "", cancel, &closure->locks[i], error));
+        GJC_TRY(open_lock(scope_paths[i], SCOPE_LOCK, "", cancel, &closed->locks[i], error));
     }
     GJC_TRY(without_code(
-        gjc_lock_acquire_all(closure->locks, count, gjc_deadline_remaining_ms(&deadline), error), error));
+        gjc_lock_acquire_all(closed->locks, count, gjc_deadline_remaining_ms(&deadline), error), error));
     for (size_t i = 0; i < count; i++) {
-        GJC_TRY(sync_after_recovery(scope_paths[i], closure->locks[i], error));
-        GJC_TRY(put_up_sign(scope_paths[i], &closure->signs[i], error));
+        GJC_TRY(sync_after_recovery(scope_paths[i], closed->locks[i], error));
+        GJC_TRY(create_flag_file(scope_paths[i], &closed->flag_files[i], error));
     }
     for (size_t i = 0; i < count; i++)
-        GJC_TRY(await_writers(scope_paths[i], &deadline, cancel, error));
+        GJC_TRY(wait_for_writers(scope_paths[i], &deadline, cancel, error));
     return GJC_OK;
 }
 
-gjc_status gjc_store_verify_closed(const gjc_store_closure *closure, gjc_error **error)
+gjc_status gjc_store_verify_closed(const gjc_closed_scopes *closed, gjc_error **error)
 {
-    for (size_t i = 0; i < GJC_STORE_GATE_MAX && closure->locks[i]; i++)
-        GJC_TRY(gjc_lock_verify(closure->locks[i], error));
+    for (size_t i = 0; i < GJC_STORE_CLOSED_MAX && closed->locks[i]; i++)
+        GJC_TRY(gjc_lock_verify(closed->locks[i], error));
     return GJC_OK;
 }
 
-void gjc_store_reopen(gjc_store_closure *closure)
+void gjc_store_reopen(gjc_closed_scopes *closed)
 {
-    for (size_t i = 0; i < GJC_STORE_GATE_MAX; i++) {
-        if (closure->signs[i] && gjc_lock_verify(closure->locks[i], NULL) == GJC_OK)
-            (void)gjc_os_unlink(GJC_OS_CWD, closure->signs[i]);
-        gjc_os_free(closure->signs[i]);
-        gjc_lock_free(closure->locks[i]);
+    for (size_t i = 0; i < GJC_STORE_CLOSED_MAX; i++) {
+        if (closed->flag_files[i] && gjc_lock_verify(closed->locks[i], NULL) == GJC_OK)
+            (void)gjc_os_unlink(GJC_OS_CWD, closed->flag_files[i]);
+        gjc_os_free(closed->flag_files[i]);
+        gjc_lock_free(closed->locks[i]);
     }
 }

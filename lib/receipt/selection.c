@@ -1,15 +1,15 @@
-#include "receipt/sift.h"
+#include "receipt/selection.h"
 
 #include "base/error.h"
-#include "base/json_reader.h"
 #include "base/path.h"
 #include "file/read.h"
+#include "receipt/multimap.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TRAIT_SIZE (GJC_SHA256_HEX_SIZE + 1)
+#define KEY_SIZE (GJC_SHA256_HEX_SIZE + 1)
 
 gjc_status gjc_receipt_snapshot(const char *path, gjc_tree **tree, gjc_error **error)
 {
@@ -21,7 +21,7 @@ gjc_status gjc_receipt_snapshot(const char *path, gjc_tree **tree, gjc_error **e
     return GJC_OK;
 }
 
-gjc_status gjc_receipt_look(const char *path, gjc_tree **tree, gjc_error **error)
+gjc_status gjc_receipt_snapshot_if_any(const char *path, gjc_tree **tree, gjc_error **error)
 {
     const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     *tree = NULL;
@@ -68,24 +68,24 @@ static bool has_content(const gjc_tree *tree, const gjc_tree_entry *entry)
     return has(tree, entry, GJC_FIELD_KIND | GJC_FIELD_SHA256);
 }
 
-/* What an entry is known by under another name: its content or, if it has none, its inode and mtime. */
-static const char *trait_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
+/* A key that finds an entry after a rename: its content or, if it has none, its inode and mtime. */
+static const char *content_key(const gjc_file_facts *facts, char key[KEY_SIZE])
 {
     const gjc_os_stat *status = &facts->status;
     if ((facts->known & GJC_FIELD_SHA256) && status->size > 0)
-        snprintf(trait, TRAIT_SIZE, "%c%s", status->type == GJC_OS_TYPE_FILE ? 'f' : 'l', facts->sha256);
+        snprintf(key, KEY_SIZE, "%c%s", status->type == GJC_OS_TYPE_FILE ? 'f' : 'l', facts->sha256);
     else
-        snprintf(trait, TRAIT_SIZE, "%" PRIu64 " %" PRId64, status->inode, status->modified_ns);
-    return trait;
+        snprintf(key, KEY_SIZE, "%" PRIu64 " %" PRId64, status->inode, status->modified_ns);
+    return key;
 }
 
-/* What a file is known by when it has been both renamed and changed, as a rotated log is. The birth time and
+/* A key that finds a file that has been both renamed and changed, as a rotated log is. The birth time and
  * generation keep a reused inode number from matching. A stored snapshot has neither. */
-static const char *origin_of(const gjc_file_facts *facts, char trait[TRAIT_SIZE])
+static const char *origin_key(const gjc_file_facts *facts, char key[KEY_SIZE])
 {
-    snprintf(trait, TRAIT_SIZE, "o%" PRIx64 " %" PRIx64 " %" PRIx64, facts->status.inode,
+    snprintf(key, KEY_SIZE, "o%" PRIx64 " %" PRIx64 " %" PRIx64, facts->status.inode,
              (uint64_t)facts->born_ns, facts->generation);
-    return trait;
+    return key;
 }
 
 /* Whether the path held a file or directory of the user's when the install began. A change there may be
@@ -101,21 +101,22 @@ static bool is_users_place(const gjc_artifact *artifact, const char *path)
     return !(installed && is_directory(installed)) && (!artifact->is_retry || find(artifact->doubtful, path));
 }
 
-struct sifting {
+struct selector {
     const gjc_artifact *artifact;
     const gjc_tree *now;
-    enum gjc_sieve sieve;
+    enum gjc_selection selection;
     bool is_upgrade;
-    json_t *users_traits; /* finds what is the user's even where the installer has renamed or touched it */
-    gjc_tree *passed;
+    const gjc_map
+        *users_keys; /* finds what is the user's even where the installer has renamed or touched it */
+    gjc_tree *selected;
 };
 
 /* Whether a doubtful entry is not known to have been written by the install in progress. */
-static bool is_left(const struct sifting *sifting, const gjc_tree_entry *entry)
+static bool is_left(const struct selector *selector, const gjc_tree_entry *entry)
 {
-    const gjc_artifact *artifact = sifting->artifact;
+    const gjc_artifact *artifact = selector->artifact;
     /* The running program may have created this file, and may be what has changed it. */
-    if (sifting->is_upgrade && !find(artifact->installed, entry->path) &&
+    if (selector->is_upgrade && !find(artifact->installed, entry->path) &&
         find(artifact->doubtful, entry->path) && !has_content(artifact->doubtful, entry))
         return true;
     /* New timestamps may come from a mere chmod, so they count only where there is no model to go by. */
@@ -123,81 +124,81 @@ static bool is_left(const struct sifting *sifting, const gjc_tree_entry *entry)
                               : is_untouched(artifact->doubtful, entry);
 }
 
-static bool passes(const struct sifting *sifting, const gjc_tree_entry *entry, bool is_in_users_place)
+static bool is_selected(const struct selector *selector, const gjc_tree_entry *entry, bool is_in_users_place)
 {
-    const gjc_artifact *artifact = sifting->artifact;
-    const enum gjc_sieve sieve = sifting->sieve;
+    const gjc_artifact *artifact = selector->artifact;
+    const enum gjc_selection selection = selector->selection;
     if (has_content(artifact->installed, entry) || has_content(artifact->expected, entry))
-        return sieve <= GJC_SIEVE_FORCED;
-    if (sieve == GJC_SIEVE_UNPROVEN)
+        return selection <= GJC_SELECT_FORCED;
+    if (selection == GJC_SELECT_UNPROVEN)
         return true;
-    char trait[TRAIT_SIZE];
+    char key[KEY_SIZE];
     if (is_in_users_place || has_content(artifact->foreign, entry) ||
-        json_object_get(sifting->users_traits, trait_of(&entry->facts, trait)) ||
-        json_object_get(sifting->users_traits, origin_of(&entry->facts, trait)))
+        gjc_map_find(selector->users_keys, content_key(&entry->facts, key)) ||
+        gjc_map_find(selector->users_keys, origin_key(&entry->facts, key)))
         return false;
     if (is_directory(&entry->facts))
-        return sieve <= GJC_SIEVE_FORCED;
+        return selection <= GJC_SELECT_FORCED;
     /* In an upgrade the program may be running, so a model is taken to have all that the installer wrote. */
-    if (sieve == GJC_SIEVE_WRITTEN)
-        return !(artifact->expected && sifting->is_upgrade) && !is_left(sifting, entry);
-    if (sieve == GJC_SIEVE_PROVEN || find(artifact->foreign, entry->path))
+    if (selection == GJC_SELECT_WRITTEN)
+        return !(artifact->expected && selector->is_upgrade) && !is_left(selector, entry);
+    if (selection == GJC_SELECT_PROVEN || find(artifact->foreign, entry->path))
         return false;
-    return sieve != GJC_SIEVE_LEFT || is_left(sifting, entry);
+    return selection != GJC_SELECT_LEFT || is_left(selector, entry);
 }
 
-/* What a new `installed` says of an entry, or NULL. One that is not ours now keeps what it was installed as,
- * and so stays changed. So does the mode of one that no install has just vouched for. */
-static const gjc_file_facts *facts_to_install(const struct sifting *sifting, const gjc_tree_entry *entry,
+/* The facts to store in the new `installed`, or NULL to leave the entry out. An entry that is not ours now
+ * keeps its old facts, so it still counts as changed. An entry that this install did not write keeps its old
+ * mode. */
+static const gjc_file_facts *facts_to_install(const struct selector *selector, const gjc_tree_entry *entry,
                                               bool is_in_users_place)
 {
-    const gjc_artifact *artifact = sifting->artifact;
+    const gjc_artifact *artifact = selector->artifact;
     const gjc_file_facts *before = find(artifact->installed, entry->path);
-    if (!passes(sifting, entry, is_in_users_place))
+    if (!is_selected(selector, entry, is_in_users_place))
         return before && !is_directory(before) && !is_directory(&entry->facts) ? before : NULL;
-    const bool is_as_before = sifting->sieve != GJC_SIEVE_WRITTEN &&
+    const bool is_as_before = selector->selection != GJC_SELECT_WRITTEN &&
                               has_content(artifact->installed, entry) &&
                               !has_content(artifact->expected, entry);
     return is_as_before ? before : &entry->facts;
 }
 
-static gjc_status sift_entry(const struct sifting *sifting, size_t index, bool is_in_users_place,
-                             gjc_error **error)
+static gjc_status select_entry(const struct selector *selector, size_t index, bool is_in_users_place,
+                               gjc_error **error)
 {
-    const gjc_tree_entry *entries = sifting->now->entries;
+    const gjc_tree_entry *entries = selector->now->entries;
     const gjc_tree_entry *entry = &entries[index];
     const gjc_file_facts *facts = NULL;
-    if (sifting->sieve == GJC_SIEVE_WRITTEN && is_users_place(sifting->artifact, entry->path))
+    if (selector->selection == GJC_SELECT_WRITTEN && is_users_place(selector->artifact, entry->path))
         is_in_users_place = true;
-    if (sifting->sieve <= GJC_SIEVE_FORCED)
-        facts = facts_to_install(sifting, entry, is_in_users_place);
-    else if (passes(sifting, entry, is_in_users_place))
+    if (selector->selection <= GJC_SELECT_FORCED)
+        facts = facts_to_install(selector, entry, is_in_users_place);
+    else if (is_selected(selector, entry, is_in_users_place))
         facts = &entry->facts;
 
-    gjc_tree *passed = sifting->passed;
-    const size_t place = passed->count;
-    GJC_TRY(gjc_tree_add(passed, entry->path, strlen(entry->path), facts ? facts : &entry->facts, error));
+    gjc_tree *selected = selector->selected;
+    const size_t place = selected->count;
+    GJC_TRY(gjc_tree_add(selected, entry->path, strlen(entry->path), facts ? facts : &entry->facts, error));
     for (size_t child = index + 1; child < entry->end; child = entries[child].end)
-        GJC_TRY(sift_entry(sifting, child, is_in_users_place, error));
-    passed->entries[place].end = passed->count;
-    if (!facts && passed->count == place + 1)
-        gjc_os_free(passed->entries[--passed->count].path);
+        GJC_TRY(select_entry(selector, child, is_in_users_place, error));
+    selected->entries[place].end = selected->count;
+    if (!facts && selected->count == place + 1)
+        gjc_os_free(selected->entries[--selected->count].path);
     return GJC_OK;
 }
 
 /* Adds those of the tree's entries that are at one of the user's paths. */
-static bool collect_traits(const gjc_tree *tree, const gjc_tree *foreign, json_t *traits)
+static bool collect_keys(const gjc_tree *tree, const gjc_tree *foreign, gjc_map *keys)
 {
     for (size_t i = 0; tree && i < tree->count; i++) {
         const gjc_tree_entry *entry = &tree->entries[i];
-        char trait[TRAIT_SIZE];
+        char key[KEY_SIZE];
         if (!find(foreign, entry->path))
             continue;
         /* A further hard link may be to a file of ours. */
         const bool is_only_link = !is_directory(&entry->facts) && entry->facts.status.links == 1;
-        if (json_object_set_new_nocheck(traits, trait_of(&entry->facts, trait), json_true()) != 0 ||
-            (is_only_link &&
-             json_object_set_new_nocheck(traits, origin_of(&entry->facts, trait), json_true()) != 0))
+        if (!gjc_map_put_copy(keys, content_key(&entry->facts, key)) ||
+            (is_only_link && !gjc_map_put_copy(keys, origin_key(&entry->facts, key))))
             return false;
     }
     return true;
@@ -211,20 +212,21 @@ static bool has_files(const gjc_tree *tree)
     return false;
 }
 
-gjc_status gjc_artifact_sift(const gjc_artifact *artifact, const gjc_tree *now, enum gjc_sieve sieve,
-                             gjc_tree **passed, gjc_error **error)
+gjc_status gjc_artifact_select(const gjc_artifact *artifact, const gjc_tree *now,
+                               enum gjc_selection selection, gjc_tree **selected, gjc_error **error)
 {
-    *passed = NULL;
+    *selected = NULL;
     if (!now)
         return GJC_OK;
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
-    GJC_AUTO_JSON traits = json_object();
-    if (!made || !traits || !collect_traits(artifact->foreign, artifact->foreign, traits) ||
-        !collect_traits(artifact->doubtful, artifact->foreign, traits))
+    GJC_AUTO_MAP keys = {0};
+    if (!made || !collect_keys(artifact->foreign, artifact->foreign, &keys) ||
+        !collect_keys(artifact->doubtful, artifact->foreign, &keys))
         return gjc_fail_memory(error);
-    GJC_TRY(sift_entry(&(struct sifting){artifact, now, sieve, has_files(artifact->installed), traits, made},
-                       0, false, error));
+    GJC_TRY(select_entry(
+        &(struct selector){artifact, now, selection, has_files(artifact->installed), &keys, made}, 0, false,
+        error));
     if (made->count > 0)
-        *passed = GJC_TAKE(made);
+        *selected = GJC_TAKE(made);
     return GJC_OK;
 }

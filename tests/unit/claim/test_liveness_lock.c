@@ -35,7 +35,7 @@ TEST(a_kernel_lock_proves_life_and_death_across_containers)
     fault_clear();
     CHECK_STR(fields(take("locked", NULL, NULL, 0), "outcome generation previous.reason"),
               "recovered 2 kernel_lock_free");
-    CHECK_STR(list_directory(WITNESSES), "");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "");
 }
 
 static void check_from_container(const char *name, const char *expected)
@@ -68,11 +68,11 @@ TEST(a_child_does_not_keep_its_parents_lock)
     kill_child(owner);
     check_from_container("n", "exited");
     check_from_container("own", "alive");
-    CHECK(unlink(WITNESSES "/n/1.lock") == 0);
+    CHECK(unlink(LIVENESS_LOCKS "/n/1.lock") == 0);
     check_from_container("n", "uncertain");
 }
 
-TEST(a_renamed_directory_keeps_its_witness)
+TEST(a_renamed_directory_keeps_its_liveness_lock)
 {
     need_local_file_system();
     need_namespaces(CLONE_NEWPID);
@@ -84,7 +84,7 @@ TEST(a_renamed_directory_keeps_its_witness)
     check_from_container("n", "alive");
 }
 
-TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_witness)
+TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_liveness_lock)
 {
     need_local_file_system();
     need_namespaces(CLONE_NEWPID);
@@ -97,15 +97,15 @@ TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_witness)
     check_from_container("n", "alive");
 }
 
-TEST(a_sweep_clears_the_witness_of_a_take_that_died)
+TEST(a_sweep_clears_the_liveness_lock_of_a_take_that_died)
 {
     need_local_file_system();
     IN_CHILD_KILLED_AT ("rename", 1) {
         take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
     }
-    CHECK_STR(list_directory(WITNESSES), "n");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "n");
     OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));
-    CHECK_STR(list_directory(WITNESSES), "");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "");
 }
 
 TEST(descriptors_last_only_as_long_as_the_claim)
@@ -119,7 +119,7 @@ TEST(descriptors_last_only_as_long_as_the_claim)
     CHECK_INT(open_descriptors(), before + 2);
     OK(try_release("n", 1, 0));
     CHECK_INT(open_descriptors(), before);
-    CHECK_STR(list_directory(WITNESSES), "");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "");
     for (int generation = 2; generation < 6; generation++) {
         take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
         CHECK_INT(run("gjc-claim release c n --generation %d", generation).status, 0);
@@ -127,7 +127,7 @@ TEST(descriptors_last_only_as_long_as_the_claim)
     CHECK_INT(open_descriptors(), before + 2);
 }
 
-TEST(each_of_many_witnesses_goes_with_its_own_claim)
+TEST(each_of_many_liveness_locks_goes_with_its_own_claim)
 {
     enum {
         MANY = 300
@@ -155,7 +155,7 @@ TEST(taking_again_after_an_exec_disowns_the_dropped_lock)
     }
     CHECK_INT(finish_child(pid), 0);
     CHECK_STR(fields(read_file("taken"), "outcome kernelLock"), "resumed false");
-    CHECK_STR(list_directory(WITNESSES), "");
+    CHECK_STR(list_directory(LIVENESS_LOCKS), "");
 }
 
 TEST(a_reused_pid_is_not_the_owner)

@@ -1,0 +1,243 @@
+#include "claim/liveness_lock.h"
+
+#include "base/map.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/fork.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define SUFFIX ".lock"
+#define STAGED_LOCK ".gjc-"
+
+struct gjc_liveness_lock {
+    gjc_lock *lock;
+    char *home; /* the directory of its name's locks */
+    gjc_liveness_lock *next;
+};
+
+/* A claim outlives its handle, so these belong to the process. The global lock guards them. */
+static gjc_map kept;      /* from a `home` to the list of its locks; the key belongs to the first */
+static size_t lock_count; /* kept or not; the map has room for all, so that keeping one cannot fail */
+static size_t keeps_until_review;
+
+static char *path_in(const char *home, int64_t generation)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%" PRId64 SUFFIX, generation);
+    return home ? gjc_path_join(home, name) : NULL;
+}
+
+/* Each name has a directory of its own, which stays small however many claims there are. */
+static gjc_status locate(const char *directory, const gjc_claim *claim, char **home, char **path,
+                         gjc_error **error)
+{
+    GJC_AUTO_BUFFER stem = {0};
+    GJC_TRY(gjc_path_add_key(&stem, claim->name, error));
+    *home = gjc_path_join(directory, stem.data);
+    *path = path_in(*home, claim->generation);
+    return *path ? GJC_OK : gjc_fail_memory(error);
+}
+
+/* The file must survive a power cut. In a container, the owner's identity cannot show that the machine
+ * rebooted. */
+static gjc_os_result sync_lock_file(const char *directory, gjc_os_handle fd)
+{
+    const gjc_os_result result = gjc_os_sync(fd);
+    return result < 0 ? result : gjc_path_sync_directory(GJC_OS_CWD, directory);
+}
+
+gjc_status gjc_liveness_lock_acquire(const char *directory, gjc_claim *claim, gjc_liveness_lock **liveness,
+                                     gjc_error **error)
+{
+    GJC_AUTO(gjc_liveness_lock) made = gjc_os_alloc(sizeof *made);
+    if (!made)
+        return gjc_fail_memory(error);
+    gjc_os_global_lock();
+    const bool has_room = gjc_map_reserve(&kept, ++lock_count);
+    gjc_os_global_unlock();
+    if (!has_room)
+        return gjc_fail_memory(error);
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_TRY(locate(directory, claim, &made->home, &path, error));
+    GJC_TRY(gjc_path_make_directories(made->home, 0700, true, error));
+    GJC_TRY(gjc_lock_open(path, &made->lock, error));
+    /* Whatever has this name is left from before our own exec. */
+    (void)gjc_os_unlink(GJC_OS_CWD, path);
+    GJC_TRY(gjc_lock_acquire(made->lock, 0, error));
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    GJC_TRY(gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &claim->lock_file, error));
+    claim->lock_file.known &= GJC_FIELDS_OF_INODE | GJC_FIELDS_OF_ORIGIN;
+    /* A copy may have replaced the file before it was examined. */
+    GJC_TRY(gjc_lock_verify(made->lock, error));
+    const gjc_os_result result = sync_lock_file(made->home, fd);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot sync %s", path);
+    *liveness = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+void gjc_liveness_lock_free(gjc_liveness_lock *liveness)
+{
+    if (!liveness)
+        return;
+    gjc_lock_free(liveness->lock);
+    gjc_os_free(liveness->home);
+    gjc_os_free(liveness);
+    gjc_os_global_lock();
+    if (--lock_count == 0)
+        gjc_map_clear(&kept);
+    gjc_os_global_unlock();
+}
+
+static gjc_liveness_lock *pop(gjc_liveness_lock **list)
+{
+    gjc_liveness_lock *first = *list;
+    if (first)
+        *list = first->next;
+    return first;
+}
+
+static void push(gjc_liveness_lock **list, gjc_liveness_lock *liveness)
+{
+    liveness->next = *list;
+    *list = liveness;
+}
+
+/* The caller of these two holds the global lock. */
+static gjc_liveness_lock *take_list(const char *home)
+{
+    const gjc_map_entry *entry = gjc_map_find(&kept, home);
+    gjc_liveness_lock *list = entry ? entry->pointer : NULL;
+    gjc_map_remove(&kept, home);
+    return list;
+}
+
+static void insert(gjc_liveness_lock *liveness)
+{
+    liveness->next = take_list(liveness->home);
+    gjc_map_put(&kept, liveness->home)->pointer = liveness;
+}
+
+/* Nobody can inspect a file that has no name left. One whose directory was only renamed is still of use. */
+static bool keep_unless_gone(gjc_liveness_lock *liveness)
+{
+    if (gjc_lock_file_is_gone(liveness->lock)) {
+        gjc_liveness_lock_free(liveness);
+        return false;
+    }
+    gjc_os_global_lock();
+    insert(liveness);
+    gjc_os_global_unlock();
+    return true;
+}
+
+/* Frees the locks that another process has released, and those inherited by a fork. The next review comes
+ * after as many keeps as there are locks left, so the average cost of a keep is constant. A gjc_lock may not
+ * be touched under the global lock, so all are taken out of the table first. */
+static void review_if_due(void)
+{
+    gjc_os_global_lock();
+    const bool is_due = keeps_until_review == 0;
+    keeps_until_review -= !is_due;
+    gjc_liveness_lock *rest = NULL;
+    for (const gjc_map_entry *entry = NULL; is_due && (entry = gjc_map_next(&kept, entry));)
+        for (gjc_liveness_lock *list = entry->pointer; list;)
+            push(&rest, pop(&list));
+    for (const gjc_liveness_lock *each = rest; each; each = each->next)
+        gjc_map_remove(&kept, each->home);
+    gjc_os_global_unlock();
+    size_t count = 0;
+    while (rest)
+        count += keep_unless_gone(pop(&rest));
+    gjc_os_global_lock();
+    keeps_until_review += count;
+    gjc_os_global_unlock();
+}
+
+void gjc_liveness_lock_keep(gjc_liveness_lock *liveness)
+{
+    review_if_due();
+    gjc_os_global_lock();
+    insert(liveness);
+    gjc_os_global_unlock();
+}
+
+/* Frees this process's locks in `home`, except the one at the path `needed`. */
+static void free_unneeded(const char *home, const char *needed)
+{
+    gjc_liveness_lock *unneeded = NULL;
+    gjc_os_global_lock();
+    for (gjc_liveness_lock *list = take_list(home), *each; (each = pop(&list));) {
+        if (strcmp(gjc_lock_path(each->lock), needed) == 0)
+            insert(each);
+        else
+            push(&unneeded, each);
+    }
+    gjc_os_global_unlock();
+    /* A lock with this path may belong to other claims, whose directory has been renamed since. */
+    for (gjc_liveness_lock *each; (each = pop(&unneeded));) {
+        if (gjc_lock_file_is_at_path(each->lock))
+            gjc_liveness_lock_free(each);
+        else
+            (void)keep_unless_gone(each);
+    }
+}
+
+void gjc_liveness_lock_prune(const char *directory, const char *stem, const gjc_claim *claim)
+{
+    const bool needs_one = claim && (claim->flags & GJC_CLAIM_KERNEL_LOCK);
+    GJC_AUTO_FREE char *home = gjc_path_join(directory, stem);
+    GJC_AUTO_FREE char *needed = path_in(home, needs_one ? claim->generation : 0);
+    if (!needed)
+        return;
+    free_unneeded(home, needed);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    GJC_AUTO_NAMES names = {0};
+    if (fd < 0 || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.entries[i].name;
+        const bool is_a_lock = gjc_text_ends_with(name, SUFFIX) || gjc_text_starts_with(name, STAGED_LOCK);
+        if (is_a_lock && strcmp(name, gjc_path_name(needed)) != 0)
+            (void)gjc_os_unlink(fd, name);
+    }
+    if (!needs_one)
+        (void)gjc_os_remove_directory(GJC_OS_CWD, home);
+}
+
+/* Nobody holds a lock on a copy, such as a restored backup, however alive the owner is. */
+static bool is_original(const char *path, const gjc_claim *claim)
+{
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    gjc_file_facts found;
+    const gjc_os_result is_other_boot = gjc_process_id_is_from_other_boot(&claim->owner);
+    if (!claim->lock_file.known || is_other_boot < 0 ||
+        gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &found, NULL) != GJC_OK)
+        return false;
+    /* A snapshot of the disk differs only in its device number, which a reboot may change too. */
+    if (is_other_boot)
+        found.known &= ~(uint32_t)GJC_FIELD_DEVICE;
+    return gjc_file_differences(&claim->lock_file, &found) == 0;
+}
+
+gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
+                                   gjc_error **error)
+{
+    GJC_AUTO_FREE char *home = NULL;
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_TRY(locate(directory, claim, &home, &path, error));
+    gjc_lock_info *info = NULL;
+    GJC_TRY(gjc_lock_inspect(path, &info, error));
+    /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
+    const char *reason = gjc_lock_info_reason(info);
+    if (strcmp(reason, "kernel_lock_held") == 0)
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};
+    else if (strcmp(reason, "kernel_lock_free") == 0 && is_original(path, claim))
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "kernel_lock_free"};
+    else
+        *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = NULL};
+    gjc_lock_info_free(info);
+    return GJC_OK;
+}
