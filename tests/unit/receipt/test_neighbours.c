@@ -116,11 +116,13 @@ static void cut_the_other_short(void)
     write_bytes(OTHER, whole, strlen(whole) - 20);
 }
 
-TEST(the_snapshots_of_a_receipt_with_other_paths_are_not_read)
+TEST_EACH(the_snapshots_of_a_receipt_with_other_paths_are_not_read, 2)
 {
     make_directories("home/there");
     write_file("home/other/a", "a");
     succeed("gjc-receipt record ledger other home/other");
+    if (each == 1)
+        succeed("sed -i 's/],\"snapshots\":/] ,\\n \"snapshots\" : /' " OTHER);
     cut_the_other_short();
     write_file("home/file", "x");
     succeed("gjc-receipt install ledger app --directory home/there -- true");

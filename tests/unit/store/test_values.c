@@ -17,11 +17,11 @@ static const struct {
     CASE("{\r\n  \"é\": 1,\r\n}", GJC_ERR_INVALID, "line 3, column 1"),
     CASE("// a\n1", GJC_ERR_INVALID, "line 1, column 1"),
     CASE("1 2", GJC_ERR_INVALID, "column 3"),
-    CASE("\"\xFF\"", GJC_ERR_INVALID, "0xff"),
+    CASE("\"\xFF\"", GJC_ERR_INVALID, "not valid UTF-8"),
     CASE("\xFF\xFE[\0]\0", GJC_ERR_INVALID, "UTF-16"),
     CASE("[12\0,3]", GJC_ERR_INVALID, "NUL"),
     CASE("true\0", GJC_ERR_INVALID, "NUL"),
-    CASE("1e999", GJC_ERR_UNSUPPORTED, "overflow"),
+    CASE("1e999", GJC_ERR_UNSUPPORTED, "a number is too large"),
     CASE("\"\\ud800\"", GJC_ERR_UNSUPPORTED, "surrogate"),
     CASE("{\"\\u0000\":1}", GJC_ERR_UNSUPPORTED, "NUL"),
 };
