@@ -113,7 +113,7 @@ gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file
     const char *faulty = gjc_file_facts_read(value, GJC_FIELDS_NEEDED, &facts);
     if (faulty)
         return gjc_file_fail_field(error, "identity", NULL, faulty);
-    return make_identity(&facts, &(int){-1}, identity, error);
+    return make_identity(&facts, &(gjc_os_handle){-1}, identity, error);
 }
 
 void gjc_file_identity_free(gjc_file_identity *identity)

@@ -334,7 +334,7 @@ static gjc_status precheck(struct walk *walk, gjc_file_target root, bool *is_int
     return status;
 }
 
-/* The walk moves its path as it grows, so a target that outlives a visit must have the caller's. */
+/* The walk's path buffer is reallocated as it grows, so the root's target uses the caller's path. */
 static gjc_file_target root_target(struct walk *walk, gjc_os_handle directory, const char *name,
                                    const char *path)
 {
@@ -343,7 +343,7 @@ static gjc_file_target root_target(struct walk *walk, gjc_os_handle directory, c
     return root;
 }
 
-/* Removes a root that is at a private name, and gives its name back to what remains of a directory. */
+/* Removes a root that is at a private name, and renames it back if anything in it is kept. */
 static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, const char *private_name)
 {
     const size_t kept = walk->kept;
@@ -364,7 +364,7 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
     return GJC_OK;
 }
 
-/* Goes on with what interrupted calls left beside the root, and counts those that are the snapshot's. */
+/* Finishes the removals that interrupted calls left at private names, and counts those of this snapshot. */
 static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t *resumed)
 {
     GJC_AUTO_NAMES names = {0};

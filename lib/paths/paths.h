@@ -19,22 +19,20 @@ static inline bool gjc_paths_is_unreachable(gjc_os_result result)
 /* `path` from the working directory, or the working directory itself for NULL. */
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error);
 
-/* `home`, else $HOME if it is absolute and not a root, else the account's. GJC_ERR_NOT_FOUND if there is
- * none.
- */
+/* `home`, else $HOME if it is absolute and not a root, else the account's, else GJC_ERR_NOT_FOUND. */
 gjc_status gjc_paths_find_home(const gjc_environment *environment, const char *home, char **directory,
                                gjc_error **error);
 
-/* The first usable of GJC_CONFIG_DIR, PI_CONFIG_DIR and ".gjc". It may hold slashes, also at its start, and
- * is always joined beneath a directory. NULL when memory runs out. */
+/* The first usable value among GJC_CONFIG_DIR, PI_CONFIG_DIR and ".gjc". It may hold slashes, also at its
+ * start, and is always joined beneath a directory. NULL when memory runs out. */
 char *gjc_paths_config_name(const gjc_environment *environment);
 
 /* <home>/<config name>. */
 gjc_status gjc_paths_find_config(const gjc_environment *environment, const char *home, char **directory,
                                  gjc_error **error);
 
-/* `agent`, else GJC_CODING_AGENT_DIR or PI_CODING_AGENT_DIR, else <home>/<config name>/agent. A `home` that
- * is given silences those two variables. */
+/* `agent`, else GJC_CODING_AGENT_DIR or PI_CODING_AGENT_DIR, else <home>/<config name>/agent. If `home` is
+ * given, those two variables are ignored. */
 gjc_status gjc_paths_find_agent(const gjc_environment *environment, const char *home, const char *agent,
                                 char **directory, gjc_error **error);
 

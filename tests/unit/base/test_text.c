@@ -1,8 +1,6 @@
 #include "support/test.h"
 
 #include "base/paging.h"
-#include "base/path.h"
-#include "base/sha256.h"
 #include "base/text.h"
 
 static char *trimmed(const char *source)
@@ -10,20 +8,6 @@ static char *trimmed(const char *source)
     size_t length = strlen(source);
     gjc_text_trim(&source, &length);
     return text("%.*s", (int)length, source);
-}
-
-static char *normalized(const char *path)
-{
-    char *copy = text("%s", path);
-    gjc_path_normalize(copy);
-    return copy;
-}
-
-static char *key_name(const char *key)
-{
-    gjc_buffer name = {0};
-    OK(gjc_path_add_key(&name, key, &err));
-    return taken(gjc_buffer_take(&name));
 }
 
 TEST(trimming_knows_unicode_spaces)
@@ -39,41 +23,6 @@ TEST(order_is_by_utf16_code_units)
     CHECK(gjc_text_compare_utf16("\uD7FF", "🍵") < 0);
     CHECK(gjc_text_compare_utf16("a", "ab") < 0);
     CHECK(gjc_text_compare_utf16("a", "a") == 0);
-}
-
-TEST(paths_are_taken_apart_lexically)
-{
-    CHECK_STR(normalized("//a/./b/../c//"), "/a/c");
-    CHECK_STR(normalized("/../.."), "/");
-    CHECK_STR(normalized("/a/..b/..."), "/a/..b/...");
-    CHECK_STR(taken(gjc_path_parent("/a//b/")), "/a");
-    CHECK_STR(taken(gjc_path_parent("/a")), "/");
-    CHECK_STR(taken(gjc_path_parent("a")), ".");
-    CHECK_STR(taken(gjc_path_join("/", "a")), "/a");
-    CHECK(gjc_path_is_within("/a/b", "/a") && gjc_path_is_within("/a", "/") &&
-          !gjc_path_is_within("/ab", "/a"));
-}
-
-TEST(directories_are_made_unless_a_file_is_in_the_way)
-{
-    OK(gjc_path_make_directories("a/b/c", 0700, true, &err));
-    OK(gjc_path_make_directories("a/b/c", 0700, true, &err));
-    write_file("a/file", "");
-    FAILS(GJC_ERR_IO, gjc_path_make_directories("a/file", 0700, false, &err));
-    CHECK_INT(gjc_error_errno(err), ENOTDIR);
-    CHECK_STR(list_directory("a"), "b file");
-}
-
-TEST(keys_become_safe_names)
-{
-    CHECK_STR(key_name("plain_key-1"), "plain_key-1");
-    CHECK_STR(key_name("-A/..é"), "%2d%41%2f%2e%2e%c3%a9");
-    CHECK_STR(key_name(""), "%");
-    const char *longest = text("%0128d", 0);
-    CHECK_STR(key_name(longest), longest);
-    char hash[GJC_SHA256_HEX_SIZE];
-    gjc_sha256_hex(text("%0129d", 0), 129, hash);
-    CHECK_STR(key_name(text("%0129d", 0)), text("=%s", hash));
 }
 
 TEST(windows_clamp_and_continue)
