@@ -10,8 +10,8 @@
 typedef struct gjc_target_directories {
     struct gjc_target_directory {
         gjc_os_handle fd; /* negative if it cannot be used */
-        size_t path;   /* in the scanned directory's target_states; resolved, and with a slash at its end */
-        size_t length; /* of that */
+        size_t path;      /* offset in target_states; resolved, and ends with a separator */
+        size_t length;    /* of that path */
     } each[GJC_TARGET_DIRECTORIES_MAX];
     size_t count;
     bool are_settled;
@@ -26,8 +26,7 @@ void gjc_target_directories_close(gjc_target_directories *target_directories);
 gjc_os_result gjc_links_read(gjc_scanned_directory *scanned, gjc_os_handle fd, const gjc_cancel *cancel);
 
 /* Opens the scanned directory's target directories and stores their paths and stamps in it. `boundary` may be
- * NULL. Gives 0 or GJC_OS_NO_MEMORY.
- */
+ * NULL. Fails only if memory runs out. */
 gjc_os_result gjc_target_directories_open(gjc_target_directories *target_directories,
                                           gjc_scanned_directory *scanned, const char *boundary,
                                           int64_t started_ns);

@@ -58,7 +58,7 @@ static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
         return gjc_fail_memory(error);
     do
         GJC_TRY(gjc_plan_exists(directory, ".git", false, &plan->has_repository, error));
-    while (!plan->has_repository && gjc_paths_ascend(directory));
+    while (!plan->has_repository && gjc_path_ascend(directory));
     plan->project = plan->directory;
     return plan->has_repository ? gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error) : GJC_OK;
 }
@@ -176,7 +176,7 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
         }
         is_last = reach == REACH_DIRECTORY ||
                   (climbs_to_home ? is_home : strcmp(directory, plan->project) == 0) ||
-                  !gjc_paths_ascend(directory);
+                  !gjc_path_ascend(directory);
     }
     return GJC_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "base/json_reader.h"
 #include "base/map.h"
-#include "paths/ancestors.h"
+#include "base/path.h"
 #include "paths/paths.h"
 #include "skills/codes.h"
 #include "skills/glob.h"

@@ -196,7 +196,7 @@ static gjc_status find_marked(const gjc_plan *plan, const char *start, bool clim
         GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
         if (!is_home)
             GJC_TRY(gjc_plan_exists(directory, marker, as_directory, &exists, error));
-    } while (!is_home && !exists && climbs && gjc_paths_ascend(directory));
+    } while (!is_home && !exists && climbs && gjc_path_ascend(directory));
     *anchor = exists ? GJC_TAKE(directory) : NULL;
     return GJC_OK;
 }

@@ -30,10 +30,10 @@ static inline bool gjc_stamp_equals(const gjc_stamp *a, const gjc_stamp *b)
 typedef struct gjc_child {
     gjc_stamp stamp;          /* of the record's file or folder */
     const gjc_skill *record;  /* NULL if the child is of no interest */
-    uint32_t name;            /* in the scanned directory's names */
+    uint32_t name;            /* offset in `names` */
     uint32_t previous;        /* while it is scanned: 1 more than its index in the earlier scan, or 0 */
-    uint32_t target;          /* in the scanned directory's names: the last name of a link's target */
-    uint8_t target_directory; /* 1 more than an index of the scanned directory's target directories, or 0 */
+    uint32_t target;          /* offset in `names` of the last name in a link's target */
+    uint8_t target_directory; /* 1 more than an index in `target_directories`, or 0 */
     uint8_t type;             /* as listed */
     uint8_t route;
     /* Whether the stamp was so old that any later change must alter it. Only then does an equal stamp prove
@@ -52,7 +52,7 @@ typedef struct gjc_scanned_directory {
     gjc_child *children;
     size_t count;
     gjc_buffer names;
-    uint32_t target_directories[GJC_TARGET_DIRECTORIES_MAX]; /* in the names, as the links spell them */
+    uint32_t target_directories[GJC_TARGET_DIRECTORIES_MAX]; /* offsets in `names`; as links spell them */
     uint8_t target_count;
     gjc_buffer target_states; /* the resolved path and the stamp of each */
     gjc_arena records;
