@@ -12,8 +12,8 @@
 
 #include <gjc/registry.h>
 
-/* A short manifest can name one large schema again and again, and every subskill refers to every tool that is
- * given as a path. This bounds what is parsed and built; no registry could hold more. */
+/* Limits what is parsed and built. A short manifest can name one large schema many times, and every subskill
+ * refers to every tool that is given as a path. No registry could hold more than this. */
 #define WORK_MAX ((size_t)64 << 20)
 #define WORK_OF_REFERENCE 200
 
@@ -35,7 +35,8 @@ json_t *gjc_surfaces_new(void)
     return GJC_TAKE(surfaces);
 }
 
-/* Takes the reason, of which NULL means that memory ran out. The first one stays. */
+/* Records why only gjc can compile the bundle; the first reason wins. Takes ownership of `reason`, where NULL
+ * means that memory ran out. */
 static gjc_status defer(gjc_bundle *bundle, char *reason, gjc_error **error)
 {
     if (!reason)
@@ -47,9 +48,9 @@ static gjc_status defer(gjc_bundle *bundle, char *reason, gjc_error **error)
     return GJC_OK;
 }
 
-/* Passes on how a step ended, except that a limit of ours only defers the bundle. */
-static gjc_status unless_our_limit(gjc_bundle *bundle, gjc_status status, gjc_error **caught,
-                                   gjc_error **error)
+/* Returns the status of a step, but turns a limit of libgjc into a deferral. */
+static gjc_status defer_if_our_limit(gjc_bundle *bundle, gjc_status status, gjc_error **caught,
+                                     gjc_error **error)
 {
     if (gjc_is_our_limit(status))
         return defer(bundle, gjc_text_copy(gjc_error_message(*caught)), error);
@@ -62,7 +63,7 @@ static json_t *new_record(const char *path, const gjc_bundle_file *file)
                      (double)file->status.size);
 }
 
-static gjc_status spend(struct compiler *compiler, size_t bytes, gjc_error **error)
+static gjc_status count_work(struct compiler *compiler, size_t bytes, gjc_error **error)
 {
     compiler->work += bytes;
     const char *root = compiler->bundle->root;
@@ -73,7 +74,7 @@ static gjc_status spend(struct compiler *compiler, size_t bytes, gjc_error **err
                           root);
 }
 
-/* Puts a file on the list, and lends its record. */
+/* Adds a file to the bundle's records. *recorded is borrowed. */
 static gjc_status record(struct compiler *compiler, const char *path, gjc_buffer *content,
                          const json_t **recorded, gjc_error **error)
 {
@@ -84,10 +85,10 @@ static gjc_status record(struct compiler *compiler, const char *path, gjc_buffer
         GJC_TRY(gjc_object_set(records, path, new_record(path, &file), error));
     }
     *recorded = json_object_get(records, path);
-    return content ? spend(compiler, content->length, error) : GJC_OK;
+    return content ? count_work(compiler, content->length, error) : GJC_OK;
 }
 
-/* For a file that gjc may or may not list. One that cannot be had is gjc's to judge. */
+/* For a file that gjc may or may not list. If it cannot be read, gjc decides whether that matters. */
 static gjc_status record_if_there(struct compiler *compiler, const char *path, gjc_error **error)
 {
     GJC_AUTO(gjc_error) caught = NULL;
@@ -129,13 +130,13 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
     return gjc_error_restate(error, GJC_ERR_REFUSED);
 }
 
-static gjc_status refer(struct compiler *compiler, const char *binding, const json_t *path,
-                        json_t *references, gjc_map *seen, gjc_error **error)
+static gjc_status add_tool_reference(struct compiler *compiler, const char *binding, const json_t *path,
+                                     json_t *references, gjc_map *seen, gjc_error **error)
 {
     const char *text = gjc_json_as_text(path);
     if (!gjc_shape_is_nonblank(path) || (text && gjc_map_find(seen, text)))
         return GJC_OK;
-    GJC_TRY(spend(compiler, WORK_OF_REFERENCE + 2 * json_string_length(path), error));
+    GJC_TRY(count_work(compiler, WORK_OF_REFERENCE + 2 * json_string_length(path), error));
     const json_t *file;
     GJC_TRY(record(compiler, text, NULL, &file, error));
     GJC_TRY(gjc_set_add(seen, text, error));
@@ -158,9 +159,9 @@ static gjc_status describe_subskill(struct compiler *compiler, json_t *file, con
     if (!binding)
         return gjc_fail_memory(error);
     GJC_EACH_ITEM (tool, compiler->shared_tools)
-        GJC_TRY(refer(compiler, binding, tool, references, &seen, error));
+        GJC_TRY(add_tool_reference(compiler, binding, tool, references, &seen, error));
     GJC_EACH_ITEM (tool, own_tools)
-        GJC_TRY(refer(compiler, binding, tool, references, &seen, error));
+        GJC_TRY(add_tool_reference(compiler, binding, tool, references, &seen, error));
     *surface = json_pack("{so sO sO ss ss ss sO sO sO}", "extensionId", json_sprintf("subskill:%s", binding),
                          "name", json_object_get(fields, "name"), "description",
                          json_object_get(fields, "description"), "parent", parent, "phase", phase,
@@ -187,7 +188,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     if (!path || !own_tools)
         return gjc_fail_memory(error);
 
-    /* What is still wrong after the most lenient reading is wrong in gjc's too. */
+    /* A fault that remains in the most lenient reading is also a fault for gjc. */
     GJC_AUTO(gjc_error) fault = NULL;
     const gjc_status status = gjc_manifest_check_subskill(fields, path, &fault);
     if (status == GJC_ERR_NO_MEMORY || (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER)))
@@ -247,7 +248,7 @@ static gjc_status compile_tool(struct compiler *compiler, json_t *tool, json_t *
                          json_object_get(tool, "description"));
     GJC_AUTO(gjc_error) caught = NULL;
     GJC_TRY(
-        unless_our_limit(compiler->bundle, add_schema(compiler, tool, *surface, &caught), &caught, error));
+        defer_if_our_limit(compiler->bundle, add_schema(compiler, tool, *surface, &caught), &caught, error));
     GJC_TRY(gjc_object_set(*surface, "implementationHash", GJC_TAKE(hash), error));
     return gjc_object_set(*surface, "metadataVersion", json_real(2), error);
 }
@@ -284,8 +285,8 @@ static gjc_status compile_hook(struct compiler *compiler, json_t *hook, json_t *
     if (!*surface)
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_error) caught = NULL;
-    return unless_our_limit(compiler->bundle, gjc_grant_compile(hook, path, *surface, &caught), &caught,
-                            error);
+    return defer_if_our_limit(compiler->bundle, gjc_grant_compile(hook, path, *surface, &caught), &caught,
+                              error);
 }
 
 json_t *gjc_server_script(const json_t *server)
@@ -317,7 +318,7 @@ gjc_status gjc_bundle_argument(const gjc_bundle *bundle, const json_t *server, c
                 : gjc_fail_memory(error);
 }
 
-static gjc_status gather_local_server(struct compiler *compiler, const json_t *server, gjc_error **error)
+static gjc_status record_server_files(struct compiler *compiler, const json_t *server, gjc_error **error)
 {
     if (json_object_get(server, "cwd"))
         GJC_TRY(gjc_bundle_files_check_directory(compiler->files, gjc_member_text(server, "cwd"), error));
@@ -351,7 +352,7 @@ static gjc_status compile_server(struct compiler *compiler, json_t *server, json
         return gjc_refuse(error, "invalid_mcp", path, "in %s, the MCP server %s needs a %s", path, name,
                           needed);
     if (is_local)
-        GJC_TRY(gather_local_server(compiler, server, error));
+        GJC_TRY(record_server_files(compiler, server, error));
 
     GJC_AUTO_JSON config = json_object();
     GJC_AUTO_JSON hashed = json_object();
@@ -443,8 +444,9 @@ static gjc_status compile_surfaces(struct compiler *compiler, gjc_error **error)
         GJC_EACH_ITEM (item, json_object_get(bundle->manifest, steps[i].key)) {
             GJC_AUTO_JSON surface = NULL;
             GJC_TRY(steps[i].compile(compiler, item, &surface, error));
-            /* Unlike our other limits, this one is not to be deferred. */
-            GJC_TRY(spend(compiler, 0, error));
+            /* A step may have deferred the work limit like any other limit, but this one must fail the
+             * compile. */
+            GJC_TRY(count_work(compiler, 0, error));
             if (surface)
                 GJC_TRY(gjc_array_append(surfaces, GJC_TAKE(surface), error));
         }

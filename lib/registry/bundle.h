@@ -8,23 +8,22 @@ typedef struct gjc_bundle {
     char *root;
     char *manifest_path;
     json_t *manifest; /* also after a failure, if it could be parsed */
-    const char *name; /* lent by the manifest */
+    const char *name; /* borrowed from the manifest */
     char manifest_hash[GJC_SHA256_HEX_SIZE];
     json_t *surfaces;
-    json_t *files;    /* the entry's "copiedFiles" */
-    json_t *records;  /* the same without the manifest, by declared path */
-    gjc_map with_bom; /* the set of its JSON files that begin with a byte order mark */
-    char *deferred;   /* why only gjc can compile it exactly; the surfaces then hold what we do know */
-    const char *unread_subskill; /* one that has no surface, as only gjc may be able to read it; lent by the
-                                    manifest */
+    json_t *files;               /* the entry's "copiedFiles" */
+    json_t *records;             /* the same without the manifest, by declared path */
+    gjc_map with_bom;            /* the set of its JSON files that begin with a byte order mark */
+    char *deferred;              /* why only gjc can compile it exactly; the surfaces are then partial */
+    const char *unread_subskill; /* a subskill that libgjc could not read, and so has no surface; borrowed */
     bool may_lack_files;         /* a file that gjc may require could not be read */
 } gjc_bundle;
 
 #define GJC_AUTO_BUNDLE __attribute__((cleanup(gjc_bundle_clear))) gjc_bundle
 
-/* Gives GJC_ERR_REFUSED, with gjc's code, for a fault of the bundle. GJC_ERR_UNSUPPORTED and GJC_ERR_LIMIT
- * are limits of ours, and anything else is the system's failure: neither says anything about the bundle.
- * Clear `bundle` whatever is returned. */
+/* Returns GJC_ERR_REFUSED, with gjc's code, if the bundle is faulty. GJC_ERR_UNSUPPORTED and GJC_ERR_LIMIT
+ * are limits of libgjc, and any other status is a system failure; the bundle may be valid in both cases.
+ * Always clear `bundle` afterwards. */
 gjc_status gjc_bundle_compile(const char *directory, gjc_bundle *bundle, gjc_error **error);
 void gjc_bundle_clear(gjc_bundle *bundle);
 
@@ -33,7 +32,7 @@ static inline bool gjc_is_our_limit(gjc_status status)
     return status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_LIMIT;
 }
 
-/* Whether a compile failed for a reason that says nothing about the bundle, and is no limit of ours. */
+/* Whether a compile failed for a reason other than a faulty bundle or a limit of libgjc. */
 static inline bool gjc_is_system_failure(gjc_status status)
 {
     return status != GJC_OK && status != GJC_ERR_REFUSED && !gjc_is_our_limit(status);

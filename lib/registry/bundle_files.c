@@ -22,8 +22,8 @@ const char *gjc_bundle_relative(const char *root, const char *path)
     (gjc_error_make(error, GJC_ERR_REFUSED, result, path, __VA_ARGS__), \
      gjc_error_set_code(error, "missing_file"), GJC_ERR_REFUSED)
 
-/* gjc takes whatever it cannot read for missing. Only what would fail again is held against the bundle. */
-static gjc_status fail_to_reach(gjc_os_result result, const char *path, gjc_error **error)
+/* gjc reports any unreadable file as missing. We blame the bundle only for a failure that would recur. */
+static gjc_status fail_to_read(gjc_os_result result, const char *path, gjc_error **error)
 {
     if (!gjc_paths_is_unreachable(result))
         return gjc_fail_os(error, result, path, "cannot read %s", path);
@@ -32,12 +32,12 @@ static gjc_status fail_to_reach(gjc_os_result result, const char *path, gjc_erro
                           has_backslash ? " (write a path with / and not \\)" : "");
 }
 
-static gjc_status pass_on(gjc_error **caught, const char *path, gjc_error **error)
+static gjc_status fail_from_file_error(gjc_error **caught, const char *path, gjc_error **error)
 {
     const gjc_status status = gjc_error_status(*caught);
     if (gjc_error_errno(*caught) != 0)
-        return fail_to_reach(gjc_error_failure(*caught), path, error);
-    /* Only an error that there was no memory for lacks its path. */
+        return fail_to_read(gjc_error_failure(*caught), path, error);
+    /* An error has no path only if memory ran out while it was made. */
     if (!gjc_error_path(*caught) && status != GJC_ERR_UNSUPPORTED)
         return gjc_fail_memory(error);
     if (status == GJC_ERR_WRONG_TYPE || status == GJC_ERR_REFUSED || status == GJC_ERR_CONFLICT ||
@@ -46,7 +46,7 @@ static gjc_status pass_on(gjc_error **caught, const char *path, gjc_error **erro
     return gjc_error_forward(error, caught);
 }
 
-/* gjc follows any symlink among the directories, even an absolute one, if the file is inside in the end. */
+/* gjc follows symlinks among the directories, even absolute ones, if the real file is inside the bundle. */
 static gjc_status find_real(const gjc_bundle_files *files, const char *path, gjc_buffer *relative,
                             gjc_os_stat *status, gjc_error **error)
 {
@@ -60,7 +60,7 @@ static gjc_status find_real(const gjc_bundle_files *files, const char *path, gjc
     if (result >= 0)
         result = gjc_os_stat_link(GJC_OS_CWD, path, status);
     if (result < 0)
-        return fail_to_reach(result, path, error);
+        return fail_to_read(result, path, error);
     const char *inside = gjc_bundle_relative(real_root, real);
     if (!inside)
         return gjc_refuse(error, "missing_file", path, "%s is outside the bundle %s", path, files->root);
@@ -80,14 +80,14 @@ static gjc_status open_file(gjc_bundle_files *files, const char *path, gjc_os_ha
         return refuse_missing(error, GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY), path,
                               "cannot read the bundle, as %s is no directory", files->root);
     if (files->directory < 0)
-        return fail_to_reach(files->directory, path, error);
+        return fail_to_read(files->directory, path, error);
     const char *relative = gjc_bundle_relative(files->root, path);
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status opened = relative ? gjc_file_open_beneath(files->directory, relative, path,
                                                                GJC_FILE_NO_SYMLINKS, fd, status, &caught)
                                        : GJC_ERR_REFUSED;
     if (opened != GJC_ERR_REFUSED)
-        return opened == GJC_OK ? GJC_OK : pass_on(&caught, path, error);
+        return opened == GJC_OK ? GJC_OK : fail_from_file_error(&caught, path, error);
 
     GJC_AUTO_BUFFER real = {0};
     GJC_AUTO(gjc_error) again = NULL;
@@ -95,7 +95,7 @@ static gjc_status open_file(gjc_bundle_files *files, const char *path, gjc_os_ha
     return gjc_file_open_beneath(files->directory, real.data, path, GJC_FILE_NO_SYMLINKS, fd, status,
                                  &again) == GJC_OK
                ? GJC_OK
-               : pass_on(&again, path, error);
+               : fail_from_file_error(&again, path, error);
 }
 
 static gjc_status resolve(const gjc_bundle_files *files, const char *declared, char **path, gjc_error **error)
@@ -124,7 +124,7 @@ gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, 
                                    &caught)
                 : gjc_file_hash_fd(&files->hasher, fd, path, &file->status, file->sha256, &caught);
     if (status != GJC_OK)
-        return pass_on(&caught, path, error);
+        return fail_from_file_error(&caught, path, error);
     return content ? gjc_sha256_of_buffer(content, file->sha256, error) : GJC_OK;
 }
 

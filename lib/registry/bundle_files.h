@@ -21,8 +21,9 @@ typedef struct gjc_bundle_file {
     char sha256[GJC_SHA256_HEX_SIZE];
 } gjc_bundle_file;
 
-/* Hashes the file at a declared path, and fills `content` unless that is NULL. What breaks a rule is
- * GJC_ERR_REFUSED, with gjc's code and the system's errno if there is one. A NULL path had a NUL in it. */
+/* Hashes the file at a declared path, and fills `content` unless that is NULL. A broken rule is
+ * GJC_ERR_REFUSED, with gjc's code and any system error. `declared` is NULL for a path that contained a NUL.
+ */
 gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, gjc_bundle_file *file,
                                  gjc_buffer *content, gjc_error **error);
 

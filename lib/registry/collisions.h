@@ -4,20 +4,23 @@
 
 #include "registry/bundle.h"
 
-/* `claims` is a JSON object, empty at first. A `holder` is an array with the plugin's name in it, and
- * emptying that array gives up all of its claims at once. */
-gjc_status gjc_collisions_add(json_t *claims, const json_t *surfaces, json_t *holder, gjc_error **error);
+/* `declarations` is a JSON object, empty at first, that maps each declaration to an array of plugin
+ * references. A plugin reference is an array that holds the plugin's name. Emptying it withdraws all of that
+ * plugin's declarations at once. */
+gjc_status gjc_collisions_add(json_t *declarations, const json_t *surfaces, json_t *plugin_ref,
+                              gjc_error **error);
 
-/* Adds to the array of holders map[key], unless `holder` is its last. A NULL key means that memory ran out.
+/* Appends to the array map[key], unless `plugin_ref` is already last. A NULL key means that memory ran out.
  */
-gjc_status gjc_collisions_hold(json_t *map, const char *key, json_t *holder, gjc_error **error);
+gjc_status gjc_plugin_refs_add(json_t *map, const char *key, json_t *plugin_ref, gjc_error **error);
 
-/* The name of one in an array of holders that is neither `name` nor `alias`, or NULL. So may `alias` be. */
-const char *gjc_collisions_rival(const json_t *holders, const char *name, const char *alias);
+/* The first plugin in `plugin_refs` that is named neither `name` nor `alias`, or NULL. `alias` may be NULL.
+ */
+const char *gjc_plugin_refs_find_other(const json_t *plugin_refs, const char *name, const char *alias);
 
-/* Gives GJC_ERR_CONFLICT if the bundle collides with itself, or with a plugin of another name. `alias` is a
- * name that the same directory goes by so far, or NULL. */
-gjc_status gjc_collisions_check(const json_t *claims, const gjc_bundle *bundle, const char *alias,
+/* Returns GJC_ERR_CONFLICT if the bundle collides with itself or with another plugin. `alias` is the name
+ * under which its directory is registered now, or NULL. */
+gjc_status gjc_collisions_check(const json_t *declarations, const gjc_bundle *bundle, const char *alias,
                                 gjc_error **error);
 
 #endif

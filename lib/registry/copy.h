@@ -4,8 +4,9 @@
 
 #include "registry/bundle.h"
 
-/* Fills an empty directory and syncs it all. Each file is checked against its hash from the compile. gjc
- * cannot parse JSON behind a byte order mark, so that is dropped, and the bundle then describes the copy. */
+/* Fills an empty directory and syncs everything in it. Each file is checked against its hash from the
+ * compile. gjc cannot parse JSON after a byte order mark, so the copy has none; `bundle` is then compiled
+ * again from the copy. */
 gjc_status gjc_bundle_copy(gjc_bundle *bundle, const char *directory, gjc_error **error);
 
 #endif

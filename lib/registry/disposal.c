@@ -110,7 +110,7 @@ static gjc_status dispose_of_children(struct disposal *disposal, gjc_os_handle d
     return GJC_OK;
 }
 
-/* Gives 1, 0 or a failure. */
+/* Returns 1, 0 or a failure. */
 static gjc_os_result is_mount_point(gjc_os_handle directory, gjc_os_handle child)
 {
     gjc_file_facts outer = {0};

@@ -1,4 +1,4 @@
-/* Getting rid of a bundle that is no longer registered, without destroying anything that was not recorded. */
+/* Deleting a bundle that is no longer registered, while keeping anything that was not recorded. */
 #ifndef GJC_REGISTRY_DISPOSAL_H
 #define GJC_REGISTRY_DISPOSAL_H
 
@@ -13,9 +13,9 @@ enum gjc_commit_outcome {
     GJC_COMMIT_MISSING,
 };
 
-/* The tree was <root>/<name>, and is now `slot` in `directory`, or is gone. Deletes the files that are still
- * as in `files`, and moves what remains beneath <root>/.kept. After a crash the same call finishes the job.
- * `files` and `report` may be NULL. */
+/* The bundle was <root>/<name>. It is now `slot` in `directory`, or is gone. Deletes the files that still
+ * match `files`, and moves the rest into <root>/.kept. After a crash, the same call finishes the job. `files`
+ * and `report` may be NULL. */
 gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directory, const char *slot,
                               const char *name, const json_t *files, gjc_report *report, gjc_error **error);
 

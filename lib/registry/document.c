@@ -66,7 +66,7 @@ gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *d
     if (writer.text.length > GJC_DOCUMENT_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, root->file, "%s would grow past the limit of 64 MiB",
                         root->file);
-    /* The headers of MCP servers are in it, so a file that was made private stays so. */
+    /* The file holds the headers of MCP servers, so it must stay private if the user made it private. */
     const bool is_moved_later = document->status.type == GJC_OS_TYPE_FILE && strcmp(path, root->file) != 0;
     GJC_TRY(gjc_file_stage_begin(stage, GJC_OS_CWD, path, path, is_moved_later ? 0600 : 0666, flags, error));
     if (is_moved_later)

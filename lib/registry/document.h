@@ -9,7 +9,7 @@
 
 typedef struct gjc_document {
     json_t *content;
-    json_t *plugins;    /* lent by the content, and sorted */
+    json_t *plugins;    /* sorted; borrowed from the content */
     gjc_os_stat status; /* of the file that was read; all zeros if there was none */
 } gjc_document;
 
@@ -18,16 +18,16 @@ void gjc_document_clear(gjc_document *document);
 
 gjc_status gjc_document_load(const gjc_plugin_root *root, gjc_document *document, gjc_error **error);
 
-/* Gives GJC_ERR_CONFLICT if the file is no longer the one that was read. */
+/* Returns GJC_ERR_CONFLICT if the file is no longer the one that was read. */
 gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_document *document,
                                       gjc_error **error);
 
-/* Writes and syncs the bytes that gjc would, to be committed as `path`. `flags` are the stage's. */
+/* Stages and syncs the bytes that gjc would write, to be committed as `path`. `flags` are for the stage. */
 gjc_status gjc_document_stage(const gjc_plugin_root *root, const gjc_document *document, const char *path,
                               uint32_t flags, gjc_file_stage *stage, gjc_error **error);
 
-/* Replaces the file, or the one that it is a symlink to, durably, provided that the lock is still held and
- * nobody has changed the file. */
+/* Durably replaces the file, or its target if it is a symlink. Fails if the lock was lost or someone else
+ * changed the file. */
 gjc_status gjc_document_save(const gjc_plugin_root *root, const gjc_document *document, const gjc_lock *lock,
                              gjc_error **error);
 

@@ -13,7 +13,7 @@ static bool is_quarantined(const json_t *entry, const char *surface)
     return false;
 }
 
-/* A bundle that this transaction adds is not in its place yet, and the one that it replaces still is. */
+/* Until the commit, an added bundle is in the work directory, and the root still has the one it replaces. */
 static gjc_status surfaces_of(const gjc_registry_transaction *transaction, const json_t *entry,
                               json_t **surfaces, gjc_error **error)
 {
@@ -50,7 +50,7 @@ static gjc_status toggle_surface(const json_t *entry, struct toggle *job, json_t
         else
             GJC_TRY(gjc_array_append(ids, json_incref(id), error));
     }
-    /* A skeleton may have inherited a disabled surface that it does not have. */
+    /* A partial entry may have inherited a disabled surface that it does not have. */
     if (was_enabled && !json_object_get(by_id, job->surface))
         return GJC_OK;
     job->is_found = true;
@@ -89,9 +89,9 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
                          bool enabled, gjc_error **error)
 {
     GJC_TRY(gjc_transaction_check_open(transaction, error));
-    /* A bundle that only discovery knows is loaded like any other, even beside an entry of its name. */
-    GJC_TRY(gjc_roster_find_strays(&transaction->roster, error));
-    GJC_AUTO_JSON entries = gjc_roster_find_all(&transaction->roster, name);
+    /* gjc loads an unregistered bundle like any other, even if an entry has the same name. */
+    GJC_TRY(gjc_entry_list_discover(&transaction->list, error));
+    GJC_AUTO_JSON entries = gjc_entry_list_find_all(&transaction->list, name);
     GJC_AUTO_JSON results = json_array();
     if (!entries || !results)
         return gjc_fail_memory(error);
@@ -107,8 +107,8 @@ static gjc_status toggle(gjc_registry_transaction *transaction, const char *name
             surface);
     if (!job.is_changed && !transaction->has_moved)
         return GJC_OK;
-    json_object_del(transaction->roster.strays, name);
-    return gjc_transaction_applied(transaction, gjc_roster_set(&transaction->roster, name, results, error));
+    json_object_del(transaction->list.unregistered, name);
+    return gjc_transaction_applied(transaction, gjc_entry_list_set(&transaction->list, name, results, error));
 }
 
 gjc_status gjc_registry_transaction_enable(gjc_registry_transaction *transaction, const char *name,
@@ -130,14 +130,14 @@ static gjc_status store(gjc_registry_transaction *transaction, json_t *entry, co
 {
     const char *name = gjc_plugin_name(entry);
     GJC_AUTO_JSON entries = json_pack("[O]", entry);
-    GJC_TRY(entries ? gjc_roster_set(&transaction->roster, name, NULL, error) : gjc_fail_memory(error));
+    GJC_TRY(entries ? gjc_entry_list_set(&transaction->list, name, NULL, error) : gjc_fail_memory(error));
     /* A directory that was to be removed stays, now that an entry needs it again. */
     char child[GJC_FILE_NAME_SIZE];
     if (gjc_plugin_locate(&transaction->root, entry, child) != GJC_ROOT_OUTSIDE &&
         !json_object_get(transaction->journal.arriving, child))
         json_object_del(transaction->journal.leaving, child);
-    GJC_TRY(gjc_roster_set(&transaction->roster, name, entries, error));
-    return gjc_roster_claim(&transaction->roster, entry, surfaces, error);
+    GJC_TRY(gjc_entry_list_set(&transaction->list, name, entries, error));
+    return gjc_entry_list_declare(&transaction->list, entry, surfaces, error);
 }
 
 gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, const char *json,
@@ -156,7 +156,7 @@ gjc_status gjc_registry_transaction_put(gjc_registry_transaction *transaction, c
     if (!gjc_member_text(entry, "name"))
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the entry's name has a NUL in it");
     GJC_AUTO_JSON surfaces = NULL;
-    if (transaction->roster.claims)
+    if (transaction->list.declarations)
         GJC_TRY(surfaces_of(transaction, entry, &surfaces, error));
     return gjc_transaction_applied(transaction, store(transaction, entry, surfaces, error));
 }

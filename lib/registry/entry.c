@@ -25,7 +25,7 @@ json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle)
 {
     if (!bundle->deferred)
         return json_incref(bundle->surfaces);
-    /* gjc takes a tool or hook without these keys for an old one, and rebuilds the entry. */
+    /* Without these keys, gjc considers a tool or hook outdated and rebuilds the entry. */
     GJC_AUTO_JSON surfaces = gjc_json_shallow_copy(bundle->surfaces);
     return omit_key(surfaces, "tools", "metadataVersion") && omit_key(surfaces, "hooks", "implementationHash")
                ? GJC_TAKE(surfaces)
@@ -39,7 +39,8 @@ json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *
     GJC_AUTO_JSON surfaces = bundle->files ? gjc_plugin_surfaces_to_store(bundle) : gjc_surfaces_new();
     GJC_AUTO_FREE char *manifest_path = gjc_path_join(directory, GJC_MANIFEST_NAME);
     GJC_AUTO_JSON uri = gjc_json_lossy_text(source);
-    /* A bundle that did not compile is known by whatever its manifest gives, if a caller can say it. */
+    /* If the bundle did not compile, use its manifest's name only if a caller could pass that as a C string.
+     */
     json_t *name = json_object_get(bundle->manifest, "name");
     json_t *version = json_object_get(bundle->manifest, "version");
     GJC_AUTO_JSON shown_name = gjc_json_as_text(name) && gjc_shape_is_nonblank(name)

@@ -1,4 +1,4 @@
-/* One plugin's entry. All of these take one that has passed the check of its shape. */
+/* One plugin's entry. Every function expects an entry whose shape has been checked. */
 #ifndef GJC_REGISTRY_ENTRY_H
 #define GJC_REGISTRY_ENTRY_H
 
@@ -7,23 +7,22 @@
 
 gjc_status gjc_plugin_now(char now[GJC_OS_TIMESTAMP_SIZE], gjc_error **error);
 
-/* As gjc's installer writes it for a bundle that came from `source` and lies in `directory`. A deferred
- * bundle gets a skeleton. NULL when memory runs out. */
+/* The entry that gjc's installer would write for a bundle copied from `source` to `directory`. A deferred
+ * bundle gets a partial entry. NULL when memory runs out. */
 json_t *gjc_plugin_new(const gjc_bundle *bundle, const char *scope, const char *directory, const char *source,
                        const char *now);
 
-/* The surfaces to store for a compiled bundle, or NULL when memory runs out. A deferred bundle's are a
- * skeleton: gjc's installer sees what they claim, and its next migrating read rebuilds them. */
+/* The surfaces to store for a compiled bundle, or NULL when memory runs out. A deferred bundle's are partial:
+ * gjc's installer can check them for collisions, and gjc's next migrating read rebuilds them. */
 json_t *gjc_plugin_surfaces_to_store(const gjc_bundle *bundle);
 
-/* Whether the entry lists no surface and no file, as the skeletons of libgjc 1.0.0 do. */
+/* Whether the entry lists no surface and no file. libgjc 1.0.0 stored deferred bundles that way. */
 bool gjc_plugin_is_empty(const json_t *entry);
 
 const char *gjc_plugin_name(const json_t *entry);
 const char *gjc_plugin_absolute_directory(const json_t *entry); /* NULL if "pluginRoot" is not absolute */
 
-/* The "extensionId" of every surface, as the keys of a new object, tools first; NULL when memory runs out.
- * Each value is that surface. */
+/* A new object that maps each "extensionId" to its surface, tools first. NULL when memory runs out. */
 json_t *gjc_surfaces_by_id(const json_t *surfaces);
 
 /* The entry's "surfaces", as a new reference. An empty entry lists none, so its bundle, which is in

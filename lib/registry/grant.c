@@ -24,7 +24,7 @@ static unsigned operations_of(const char *capability)
     return set;
 }
 
-/* gjc's error has no code here, and this is the one that it then records. */
+/* gjc records this code for a bad grant, because its own error has none. */
 #define GRANT_CODE "invalid_schema"
 
 static gjc_status refuse(const json_t *hook, const char *path, const char *fault, gjc_error **error)
@@ -48,7 +48,7 @@ static gjc_status add_origins(const json_t *hook, const char *path, json_t *orig
         if (verdict == GJC_URL_FORBIDDEN || has_more)
             return refuse(hook, path, "needs destinations that are https origins, as https://host:port",
                           error);
-        if (verdict == GJC_URL_EXOTIC || url.rest[url.rest[0] == GJC_FORMAT_SLASH] != '\0')
+        if (verdict == GJC_URL_UNKNOWN || url.rest[url.rest[0] == GJC_FORMAT_SLASH] != '\0')
             return gjc_fail(error, GJC_ERR_UNSUPPORTED, path,
                             "the hook %s has a destination in an unusual form",
                             gjc_member_text(hook, "name"));

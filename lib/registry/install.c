@@ -1,4 +1,4 @@
-/* The changes that bring bundles in and take them out. Each checks all that can refuse it before it acts. */
+/* Adding, replacing and removing bundles. Each change makes all of its checks before it alters anything. */
 #include "base/path.h"
 #include "registry/collisions.h"
 #include "registry/copy.h"
@@ -14,7 +14,7 @@ static gjc_status note(gjc_registry_transaction *transaction, const char *path,
                           error);
 }
 
-/* GJC_OS_TYPE_UNKNOWN stands for nothing. */
+/* The type is GJC_OS_TYPE_UNKNOWN if the name does not exist. */
 static gjc_status type_in_root(const gjc_registry_transaction *transaction, const char *child,
                                enum gjc_os_type *type, gjc_error **error)
 {
@@ -29,12 +29,14 @@ static gjc_status type_in_root(const gjc_registry_transaction *transaction, cons
                : GJC_OK;
 }
 
-static const char *rival_in(const gjc_registry_transaction *transaction, const char *child, const char *name)
+static const char *other_user_of(const gjc_registry_transaction *transaction, const char *child,
+                                 const char *name)
 {
-    return gjc_collisions_rival(json_object_get(transaction->roster.users, child), name, NULL);
+    return gjc_plugin_refs_find_other(json_object_get(transaction->list.users, child), name, NULL);
 }
 
-static bool lies_in(const gjc_registry_transaction *transaction, const json_t *entry, const char *child)
+static bool is_in_directory(const gjc_registry_transaction *transaction, const json_t *entry,
+                            const char *child)
 {
     char own[GJC_FILE_NAME_SIZE];
     return gjc_plugin_locate(&transaction->root, entry, own) == GJC_ROOT_CHILD && strcmp(own, child) == 0;
@@ -46,9 +48,10 @@ static bool is_absent(const char *path)
     return gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, path, &status), GJC_OS_ABSENT);
 }
 
-/* Decides what becomes of an entry's directory. A stray's files were never recorded, so all are kept. */
-static gjc_status retire(gjc_registry_transaction *transaction, const json_t *entry, bool is_stray,
-                         gjc_error **error)
+/* Decides whether an entry's directory goes or stays. An unregistered bundle has no recorded files, so none
+ * of them is deleted. */
+static gjc_status plan_removal(gjc_registry_transaction *transaction, const json_t *entry,
+                               bool is_unregistered, gjc_error **error)
 {
     const char *path = json_string_value(json_object_get(entry, "pluginRoot"));
     char child[GJC_FILE_NAME_SIZE];
@@ -57,7 +60,7 @@ static gjc_status retire(gjc_registry_transaction *transaction, const json_t *en
         return is_absent(path)
                    ? note(transaction, path, GJC_COMMIT_MISSING, NULL, error)
                    : note(transaction, path, GJC_COMMIT_KEPT, "it does not lie directly in the root", error);
-    if (rival_in(transaction, child, gjc_plugin_name(entry)))
+    if (other_user_of(transaction, child, gjc_plugin_name(entry)))
         return note(transaction, path, GJC_COMMIT_KEPT, "another plugin uses it", error);
     if (json_object_del(transaction->journal.arriving, child) == 0 ||
         json_object_get(transaction->journal.leaving, child))
@@ -66,22 +69,23 @@ static gjc_status retire(gjc_registry_transaction *transaction, const json_t *en
     GJC_TRY(type_in_root(transaction, child, &type, error));
     if (type != GJC_OS_TYPE_DIRECTORY && type != GJC_OS_TYPE_UNKNOWN)
         return note(transaction, path, GJC_COMMIT_KEPT, "it is not a real directory", error);
-    return gjc_journal_leave(&transaction->journal, child, is_stray ? NULL : entry, error);
+    return gjc_journal_leave(&transaction->journal, child, is_unregistered ? NULL : entry, error);
 }
 
-/* Retires every bundle of that name but the one in `spared`. */
+/* Unregisters every bundle of that name, and removes all but the one in the directory `spared`. */
 static gjc_status unregister(gjc_registry_transaction *transaction, const char *name, const char *spared,
                              gjc_error **error)
 {
-    GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, name);
+    GJC_AUTO_JSON entries = gjc_entry_list_find(&transaction->list, name);
     if (!entries)
         return gjc_fail_memory(error);
-    for (int is_stray = 0; is_stray <= 1; is_stray++)
-        GJC_EACH_ITEM (entry, is_stray ? json_object_get(transaction->roster.strays, name) : entries)
-            if (!spared || !lies_in(transaction, entry, spared))
-                GJC_TRY(retire(transaction, entry, is_stray, error));
-    json_object_del(transaction->roster.strays, name);
-    return gjc_roster_set(&transaction->roster, name, NULL, error);
+    for (int is_unregistered = 0; is_unregistered <= 1; is_unregistered++)
+        GJC_EACH_ITEM (entry,
+                       is_unregistered ? json_object_get(transaction->list.unregistered, name) : entries)
+            if (!spared || !is_in_directory(transaction, entry, spared))
+                GJC_TRY(plan_removal(transaction, entry, is_unregistered, error));
+    json_object_del(transaction->list.unregistered, name);
+    return gjc_entry_list_set(&transaction->list, name, NULL, error);
 }
 
 gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *transaction, const char *name,
@@ -89,8 +93,8 @@ gjc_status gjc_registry_transaction_remove(gjc_registry_transaction *transaction
 {
     GJC_REQUIRE(transaction && name, error);
     GJC_TRY(gjc_transaction_check_open(transaction, error));
-    GJC_TRY(gjc_roster_survey(&transaction->roster, error));
-    GJC_AUTO_JSON entries = gjc_roster_find_all(&transaction->roster, name);
+    GJC_TRY(gjc_entry_list_index_directories(&transaction->list, error));
+    GJC_AUTO_JSON entries = gjc_entry_list_find_all(&transaction->list, name);
     if (json_array_size(entries) == 0)
         return entries ? gjc_transaction_fail_not_installed(transaction, name, error)
                        : gjc_fail_memory(error);
@@ -105,8 +109,8 @@ struct installation {
     char *directory; /* <root>/<child> */
     bool is_in_place;
     char *slot; /* where the copy waits */
-    json_t *namesakes;
-    char *placeholder; /* the name under which the directory is registered as one that did not compile */
+    json_t *same_name;
+    char *placeholder; /* the name of the directory's entry, if it was registered after a failed compile */
 };
 
 static void clear_installation(struct installation *job)
@@ -115,12 +119,12 @@ static void clear_installation(struct installation *job)
     gjc_os_free(job->source);
     gjc_os_free(job->directory);
     gjc_os_free(job->slot);
-    json_decref(job->namesakes);
+    json_decref(job->same_name);
     gjc_os_free(job->placeholder);
 }
 
-static gjc_status choose_place(const gjc_registry_transaction *transaction, struct installation *job,
-                               gjc_error **error)
+static gjc_status choose_directory(const gjc_registry_transaction *transaction, struct installation *job,
+                                   gjc_error **error)
 {
     enum gjc_os_type type = GJC_OS_TYPE_UNKNOWN;
     if (gjc_plugin_root_locate(&transaction->root, job->source, true, job->child) == GJC_ROOT_CHILD &&
@@ -146,24 +150,24 @@ static bool is_placeholder(const gjc_registry_transaction *transaction, const st
                            const json_t *entry)
 {
     return job->is_in_place && gjc_member_is(entry, "manifestHash", "") &&
-           lies_in(transaction, entry, job->child);
+           is_in_directory(transaction, entry, job->child);
 }
 
 static gjc_status check_name(const gjc_registry_transaction *transaction, struct installation *job,
                              gjc_error **error)
 {
     const char *name = job->bundle.name;
-    if (!(job->namesakes = gjc_roster_find_all(&transaction->roster, name)))
+    if (!(job->same_name = gjc_entry_list_find_all(&transaction->list, name)))
         return gjc_fail_memory(error);
     if (job->replaces)
-        return json_array_size(job->namesakes) > 0
+        return json_array_size(job->same_name) > 0
                    ? GJC_OK
                    : gjc_transaction_fail_not_installed(transaction, name, error);
-    const size_t registered =
-        json_array_size(job->namesakes) - json_array_size(json_object_get(transaction->roster.strays, name));
-    GJC_EACH_ITEM (entry, job->namesakes) {
+    const size_t registered = json_array_size(job->same_name) -
+                              json_array_size(json_object_get(transaction->list.unregistered, name));
+    GJC_EACH_ITEM (entry, job->same_name) {
         const bool is_itself =
-            entry_index >= registered && job->is_in_place && lies_in(transaction, entry, job->child);
+            entry_index >= registered && job->is_in_place && is_in_directory(transaction, entry, job->child);
         if (!is_itself && !is_placeholder(transaction, job, entry))
             return gjc_fail_coded(error, GJC_ERR_EXISTS, "already_installed_use_upgrade", job->source,
                                   "the %s scope has a plugin named %s already, in %s; replace it instead",
@@ -173,18 +177,18 @@ static gjc_status check_name(const gjc_registry_transaction *transaction, struct
     return GJC_OK;
 }
 
-static gjc_status check_place(const gjc_registry_transaction *transaction, struct installation *job,
-                              gjc_error **error)
+static gjc_status check_directory(const gjc_registry_transaction *transaction, struct installation *job,
+                                  gjc_error **error)
 {
-    const char *rival = rival_in(transaction, job->child, job->bundle.name);
-    if (rival) {
-        GJC_AUTO_JSON entries = gjc_roster_find(&transaction->roster, rival);
+    const char *other = other_user_of(transaction, job->child, job->bundle.name);
+    if (other) {
+        GJC_AUTO_JSON entries = gjc_entry_list_find(&transaction->list, other);
         if (!entries)
             return gjc_fail_memory(error);
         if (json_array_size(entries) != 1 || !is_placeholder(transaction, job, json_array_get(entries, 0)))
             return gjc_fail_coded(error, GJC_ERR_EXISTS, "install_conflict", job->directory,
-                                  "%s belongs to the plugin %s", job->directory, rival);
-        return gjc_text_set(&job->placeholder, rival, error);
+                                  "%s belongs to the plugin %s", job->directory, other);
+        return gjc_text_set(&job->placeholder, other, error);
     }
     if (job->is_in_place || json_object_get(transaction->journal.leaving, job->child))
         return GJC_OK;
@@ -192,15 +196,16 @@ static gjc_status check_place(const gjc_registry_transaction *transaction, struc
     GJC_TRY(type_in_root(transaction, job->child, &type, error));
     bool is_free = type == GJC_OS_TYPE_UNKNOWN &&
                    !gjc_word_is_among(job->child, GJC_WORDS(GJC_ROOT_FILE, GJC_ROOT_LOCK));
-    GJC_EACH_ITEM (entry, job->namesakes)
-        is_free = is_free || (type == GJC_OS_TYPE_DIRECTORY && lies_in(transaction, entry, job->child));
+    GJC_EACH_ITEM (entry, job->same_name)
+        is_free =
+            is_free || (type == GJC_OS_TYPE_DIRECTORY && is_in_directory(transaction, entry, job->child));
     return is_free ? GJC_OK
                    : gjc_fail_coded(error, GJC_ERR_EXISTS, "install_conflict", job->directory,
                                     "the plugin %s would go to %s, and something else has that name",
                                     job->bundle.name, job->directory);
 }
 
-/* As gjc's upgrade: what the user switched off stays off, if it still exists. */
+/* As in gjc's upgrade, what the user disabled stays disabled if it still exists. */
 static gjc_status inherit(json_t *entry, const json_t *former, const gjc_bundle *bundle, gjc_error **error)
 {
     GJC_AUTO_JSON by_id = gjc_surfaces_by_id(bundle->surfaces);
@@ -217,8 +222,8 @@ static gjc_status inherit(json_t *entry, const json_t *former, const gjc_bundle 
     return gjc_object_set(entry, "disabledSurfaceIds", gjc_json_sorted_set(disabled), error);
 }
 
-static gjc_status enter(gjc_registry_transaction *transaction, const struct installation *job,
-                        gjc_error **error)
+static gjc_status register_bundle(gjc_registry_transaction *transaction, const struct installation *job,
+                                  gjc_error **error)
 {
     const gjc_bundle *bundle = &job->bundle;
     char now[GJC_OS_TIMESTAMP_SIZE];
@@ -228,16 +233,16 @@ static gjc_status enter(gjc_registry_transaction *transaction, const struct inst
     if (!entries)
         return gjc_fail_memory(error);
     if (job->replaces)
-        GJC_TRY(inherit(json_array_get(entries, 0), json_array_get(job->namesakes, 0), bundle, error));
+        GJC_TRY(inherit(json_array_get(entries, 0), json_array_get(job->same_name, 0), bundle, error));
     if (job->placeholder)
-        GJC_TRY(gjc_roster_set(&transaction->roster, job->placeholder, NULL, error));
+        GJC_TRY(gjc_entry_list_set(&transaction->list, job->placeholder, NULL, error));
     GJC_TRY(unregister(transaction, bundle->name, job->is_in_place ? job->child : NULL, error));
     if (job->is_in_place)
         json_object_del(transaction->journal.leaving, job->child);
     else
         GJC_TRY(gjc_journal_arrive(&transaction->journal, job->child, job->slot, bundle->files, error));
-    GJC_TRY(gjc_roster_set(&transaction->roster, bundle->name, entries, error));
-    GJC_TRY(gjc_roster_claim(&transaction->roster, json_array_get(entries, 0), bundle->surfaces, error));
+    GJC_TRY(gjc_entry_list_set(&transaction->list, bundle->name, entries, error));
+    GJC_TRY(gjc_entry_list_declare(&transaction->list, json_array_get(entries, 0), bundle->surfaces, error));
     return note(transaction, job->directory, bundle->deferred ? GJC_COMMIT_DEFERRED : GJC_COMMIT_ADDED,
                 bundle->deferred, error);
 }
@@ -256,16 +261,16 @@ static gjc_status install(gjc_registry_transaction *transaction, const char *dir
             job.bundle.root, job.bundle.unread_subskill);
     GJC_TRY(gjc_text_set(&job.source, job.bundle.root, error));
     GJC_TRY(gjc_transaction_exclude_installers(transaction, error));
-    GJC_TRY(gjc_roster_gather_claims(&transaction->roster, &transaction->other, error));
-    GJC_TRY(choose_place(transaction, &job, error));
+    GJC_TRY(gjc_entry_list_index_declarations(&transaction->list, &transaction->other, error));
+    GJC_TRY(choose_directory(transaction, &job, error));
     GJC_TRY(check_name(transaction, &job, error));
-    GJC_TRY(check_place(transaction, &job, error));
-    GJC_TRY(gjc_collisions_check(transaction->roster.claims, &job.bundle, job.placeholder, error));
+    GJC_TRY(check_directory(transaction, &job, error));
+    GJC_TRY(gjc_collisions_check(transaction->list.declarations, &job.bundle, job.placeholder, error));
     if (!job.is_in_place) {
         GJC_TRY(gjc_journal_new_slot(&transaction->journal, &job.slot, error));
         GJC_TRY(gjc_bundle_copy(&job.bundle, job.slot, error));
     }
-    return gjc_transaction_applied(transaction, enter(transaction, &job, error));
+    return gjc_transaction_applied(transaction, register_bundle(transaction, &job, error));
 }
 
 gjc_status gjc_registry_transaction_add(gjc_registry_transaction *transaction, const char *directory,

@@ -49,7 +49,7 @@ static gjc_status sync_work(const struct work *work, gjc_error **error)
     return result < 0 ? gjc_fail_os(error, result, path, "cannot sync %s", path) : GJC_OK;
 }
 
-/* Gives 1, 0 or a failure. */
+/* Returns 1, 0 or a failure. */
 static gjc_os_result is_there(gjc_os_handle directory, const char *name)
 {
     gjc_os_stat status;
@@ -106,7 +106,7 @@ static const char *slot_of(void *pair)
     return gjc_member_text(json_object_iter_value(pair), "slot");
 }
 
-/* A journal may come with a cloned project, so it gets no further than the two directories. */
+/* A cloned project may bring a journal, so its names must not lead out of the two directories. */
 static bool are_moves(json_t *map, const char *prefix)
 {
     GJC_EACH_MEMBER (pair, map) {
@@ -119,7 +119,7 @@ static bool are_moves(json_t *map, const char *prefix)
     return json_is_object(map);
 }
 
-/* Gives GJC_ERR_NOT_FOUND, with no error, if there is no journal. */
+/* Returns GJC_ERR_NOT_FOUND, with no error, if there is no journal. */
 static gjc_status load(gjc_journal *journal, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(journal->path, JOURNAL_FILE);
@@ -187,8 +187,8 @@ static gjc_os_result move_children(gjc_os_handle from_directory, const char *fro
     return result < 0 ? result : gjc_os_remove_directory(from_directory, from);
 }
 
-/* overlayfs will not rename a directory that came with the image, so such a one is moved file by file. If
- * that was cut short, moving it back has to merge. No file is ever replaced. Gives 0 or a failure. */
+/* A directory from a container's image cannot be renamed, so it is moved file by file. Undoing an interrupted
+ * move of that kind has to merge two directories. No file is ever replaced. */
 static gjc_os_result move_tree(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                                const char *to, bool merges, int depth)
 {
@@ -204,10 +204,10 @@ static gjc_os_result move_tree(gjc_os_handle from_directory, const char *from, g
 }
 
 static gjc_status fail_move(const struct work *work, gjc_os_result result, const char *name,
-                            const char *whither, gjc_error **error)
+                            const char *direction, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(work->journal->root->directory, name);
-    return gjc_fail_os(error, result, path, "cannot move the directory %s %s %s", name, whither,
+    return gjc_fail_os(error, result, path, "cannot move the directory %s %s %s", name, direction,
                        work->journal->root->directory);
 }
 
@@ -241,7 +241,7 @@ static gjc_status note_sources(const gjc_journal *journal, const json_t *stored,
     return sources ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* Whether the registry says of a move's directory what it said before the transaction. */
+/* Whether the registry lists the same sources for a move's directory as before the transaction. */
 static bool is_as_before(void *pair, const json_t *sources, const json_t *former_sources)
 {
     const char *name = json_object_iter_key(pair);
@@ -270,7 +270,7 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
         gjc_os_result result = is_there(work->directory, slot_of(pair));
         if (result > 0 && is_as_before(pair, sources, former_sources))
             result = move_tree(work->directory, slot_of(pair), work->root, name, true, 0);
-        /* Its removal was never decided, so what cannot go back is kept whole. */
+        /* The removal was never committed, so a bundle that cannot go back is kept whole. */
         if (result > 0 || gjc_os_is(result, GJC_OS_EXISTS) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
             gjc_os_is(result, GJC_OS_SYMLINK))
             GJC_TRY(
@@ -281,8 +281,9 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
     return sync_work(work, error);
 }
 
-/* Removes copies that never reached the root. What came from the root is kept if its journal is lost. */
-static gjc_status sweep(const struct work *work, gjc_error **error)
+/* Removes copies that never reached the root. A bundle that came from the root is kept if its journal is
+ * lost. */
+static gjc_status remove_work_directory(const struct work *work, gjc_error **error)
 {
     const char *path = work->journal->path;
     GJC_AUTO_NAMES names = {0};
@@ -319,12 +320,12 @@ static gjc_status finish(const struct work *work, gjc_report *report, gjc_error 
     if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         result = gjc_os_remove_directory(work->root, WORK_DIRECTORY);
     if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
-        return sweep(work, error);
+        return remove_work_directory(work, error);
     return result < 0 ? gjc_fail_os(error, result, journal->path, "cannot remove %s", journal->path) : GJC_OK;
 }
 
 /* Tells whether the next registry has reached the target of the link, and if so makes that durable. */
-static gjc_status settle_link(const gjc_journal *journal, bool *is_committed, gjc_error **error)
+static gjc_status check_linked_commit(const gjc_journal *journal, bool *is_committed, gjc_error **error)
 {
     GJC_AUTO_FREE char *next_path = gjc_path_join(journal->path, GJC_ROOT_FILE);
     if (!next_path)
@@ -358,14 +359,14 @@ gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugin
     if (result > 0) {
         bool is_committed = false;
         if (journal.is_linked)
-            GJC_TRY(settle_link(&journal, &is_committed, error));
+            GJC_TRY(check_linked_commit(&journal, &is_committed, error));
         if (!is_committed)
             GJC_TRY(undo(&work, plugins, error));
         result = gjc_os_unlink(work.directory, GJC_ROOT_FILE);
     }
     if (result < 0)
         return gjc_fail_os(error, result, journal.path, "cannot clear %s", journal.path);
-    /* The dead process may not have got to sync its decision, and nothing is deleted before that lasts. */
+    /* The dead process may not have synced its commit, and nothing may be deleted until that is durable. */
     GJC_TRY(sync_work(&work, error));
     GJC_TRY(dispose_of_moves(&work, journal.arriving, NULL, error));
     return finish(&work, NULL, error);
@@ -392,7 +393,7 @@ static gjc_status write_plan(const struct work *work, const gjc_document *docume
     GJC_TRY(gjc_document_stage(journal->root, document, next_path, GJC_FILE_LOCKED, &next, error));
     GJC_TRY(gjc_file_stage_write(&plan, work->directory, JOURNAL_FILE, path, writer.text.data,
                                  writer.text.length, 0666, GJC_FILE_LOCKED, error));
-    /* Nothing moves before both names are synced, and that is done for both at once. */
+    /* One sync makes both names durable before anything moves. */
     next.flags |= GJC_FILE_NO_SYNC;
     plan.flags |= GJC_FILE_NO_SYNC;
     GJC_TRY(gjc_file_stage_commit(&next, error));
@@ -430,8 +431,9 @@ static gjc_status prepare(struct work *work, const gjc_document *document, const
     return gjc_lock_verify(lock, error);
 }
 
-/* Commits by taking the next registry out of the work directory: into place, or away if it is not needed. */
-static gjc_status decide(const struct work *work, bool is_needed, gjc_error **error)
+/* Commits by taking the next registry out of the work directory: renames it into place, or deletes it if
+ * `is_needed` is false. */
+static gjc_status commit_registry(const struct work *work, bool is_needed, gjc_error **error)
 {
     const char *path = work->journal->root->file;
     const gjc_os_result result =
@@ -480,10 +482,10 @@ gjc_status gjc_journal_commit(gjc_journal *journal, const json_t *stored, const 
     if (prepared != GJC_OK)
         return prepared == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : prepared;
     GJC_TRY(journal->is_linked ? gjc_document_save(journal->root, document, lock, error)
-                               : decide(&work, !target, error));
+                               : commit_registry(&work, !target, error));
 
     GJC_AUTO(gjc_error) caught = NULL;
-    gjc_status status = journal->is_linked ? decide(&work, false, &caught) : GJC_OK;
+    gjc_status status = journal->is_linked ? commit_registry(&work, false, &caught) : GJC_OK;
     if (status == GJC_OK)
         status = finish(&work, report, &caught);
     return status == GJC_OK ? GJC_OK : fail_incomplete(&work, caught, error);

@@ -1,29 +1,32 @@
-/* Committing a registry together with the bundles that come and go.
+/* Committing a registry together with the bundles that it adds and removes.
  *
- * Everything on its way lies in <root>/.transaction, where gjc does not look: copies in "new-N", and what has
- * left the root in "old-N". A commit writes the next registry.json there, then journal.json, which lists the
- * moves; then it makes the moves, and renames that registry into place. So if it is still there, nothing was
- * committed and the moves are undone; if it is not, what is left is disposed of. gjc may have run since the
- * crash, so a move is undone only if the present registry agrees.
+ * The work directory is <root>/.transaction, which gjc ignores. It holds new copies as "new-N", and bundles
+ * taken out of the root as "old-N". A commit:
+ *   1. writes the next registry.json there, and then journal.json, which lists the moves;
+ *   2. makes the moves;
+ *   3. renames the next registry into place.
+ * If recovery finds the next registry still there, nothing was committed, and it undoes the moves. Otherwise
+ * it deletes the old bundles. gjc may have run since the crash, so a move is undone only if the current
+ * registry still agrees.
  *
- * A registry.json that is a symlink is not renamed over. The commit replaces the link's target, and then
- * deletes the next registry. The journal then says "linked": the commit has also happened if both hold the
- * same entries.
+ * If registry.json is a symlink, step 3 replaces its target and then deletes the next registry. The journal
+ * then says "linked", and the commit has also happened if both files hold the same entries.
  */
 #ifndef GJC_REGISTRY_JOURNAL_H
 #define GJC_REGISTRY_JOURNAL_H
 
 #include "registry/document.h"
 
-/* Both maps go from a directory's name in the root to {"slot", "files", "sources"?}. The last is what the
- * stored entries for that directory had as "source", which tells one installation from the next. */
+/* Both maps go from a directory's name in the root to {"slot", "files", "sources"?}. A slot is a name in the
+ * work directory. "sources" has the "source" of each stored entry for that directory, which tells one
+ * installation from the next. */
 typedef struct gjc_journal {
     const gjc_plugin_root *root;
     char *path;
     json_t *arriving;
     json_t *leaving;
     bool is_linked;
-    unsigned slots; /* how many have been named */
+    unsigned slots; /* the number for the next slot's name */
 } gjc_journal;
 
 #define GJC_AUTO_JOURNAL __attribute__((cleanup(gjc_journal_clear))) gjc_journal
@@ -32,17 +35,17 @@ typedef struct gjc_journal {
 gjc_status gjc_journal_start(gjc_journal *journal, const gjc_plugin_root *root, gjc_error **error);
 void gjc_journal_clear(gjc_journal *journal);
 
-/* The rest, but for the last, need the lock. This makes an empty directory to copy a bundle into. */
+/* Makes an empty directory to copy a bundle into. From here on, all but gjc_journal_peek() need the lock. */
 gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **error);
 
 gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
                               gjc_error **error);
 
-/* Where the copy waits that will arrive under that name. Leaves *path NULL if there is none. */
+/* Finds the copy that will be moved to that name. Leaves *path NULL if there is none. */
 gjc_status gjc_journal_find_copy(const gjc_journal *journal, const char *name, char **path,
                                  gjc_error **error);
 
-/* `entry` is NULL for a directory that has none, of which nothing is then deleted. */
+/* `entry` is NULL for an unregistered directory, whose files are then all kept. */
 gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_t *entry, gjc_error **error);
 
 /* `stored` are the entries that the file has now. After any failure but GJC_ERR_MAYBE_COMMITTED and

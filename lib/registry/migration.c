@@ -20,11 +20,12 @@ static gjc_status mark_migrated(json_t *entry, const char *now, gjc_error **erro
         json_pack("{ss sf ss}", "status", "migrated", "metadataVersion", 2.0, "migratedAt", now), error);
 }
 
-/* gjc counts every failure as a change, so one stray directory makes each of its reads lock and write. */
+/* Only a new failure counts as a change. gjc counts every one, so one bad directory makes each of its reads
+ * lock and write. */
 static gjc_status mark_failed(json_t *entry, const gjc_error *fault, json_t *surface, bool *changed,
                               gjc_error **error)
 {
-    /* An error has no code only where there was no memory to make it. */
+    /* An error has no code only if memory ran out while it was made. */
     GJC_AUTO_JSON state =
         json_pack("{ss sf s{ss sO ss}}", "status", "failed", "metadataVersion", 2.0, "failure", "code",
                   gjc_error_code(fault), "surface", surface, "cause", gjc_error_message(fault));
@@ -34,7 +35,7 @@ static gjc_status mark_failed(json_t *entry, const gjc_error *fault, json_t *sur
     return gjc_object_set(entry, "migration", GJC_TAKE(state), error);
 }
 
-static json_t *surface_of_stray(const gjc_bundle *bundle, const char *name)
+static json_t *surface_of_unregistered(const gjc_bundle *bundle, const char *name)
 {
     GJC_EACH_ITEM (tool, json_object_get(bundle->manifest, "tools")) {
         if (!json_is_object(tool) && !json_is_array(tool))
@@ -46,14 +47,14 @@ static json_t *surface_of_stray(const gjc_bundle *bundle, const char *name)
 }
 
 /* gjc's installer works in siblings with these names, and a crash leaves them. */
-static bool is_leftover(const char *name, const gjc_bundle *bundle)
+static bool is_installer_leftover(const char *name, const gjc_bundle *bundle)
 {
     return (strstr(name, ".installing-") || strstr(name, ".backup-") || strstr(name, ".uninstalling-")) &&
            !gjc_member_is(bundle->manifest, "name", name);
 }
 
-static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *found, gjc_report *deferred,
-                        gjc_error **error)
+static gjc_status discover_bundle(const gjc_plugin_root *root, const char *name, json_t *found,
+                                  gjc_report *deferred, gjc_error **error)
 {
     GJC_AUTO_FREE char *directory = gjc_path_join(root->directory, name);
     if (!directory)
@@ -65,7 +66,7 @@ static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *f
     const gjc_status status = gjc_bundle_compile(directory, &bundle, &fault);
     if (gjc_is_system_failure(status))
         return gjc_error_forward(error, &fault);
-    if (is_leftover(name, &bundle))
+    if (is_installer_leftover(name, &bundle))
         return GJC_OK;
     if (gjc_is_our_limit(status))
         return defer(deferred, directory, gjc_error_message(fault), error);
@@ -77,7 +78,7 @@ static gjc_status adopt(const gjc_plugin_root *root, const char *name, json_t *f
     if (status == GJC_OK)
         return bundle.deferred ? defer(deferred, directory, bundle.deferred, error)
                                : mark_migrated(entry, now, error);
-    GJC_AUTO_JSON surface = surface_of_stray(&bundle, name);
+    GJC_AUTO_JSON surface = surface_of_unregistered(&bundle, name);
     bool changed;
     return mark_failed(entry, fault, surface, &changed, error);
 }
@@ -98,7 +99,7 @@ gjc_status gjc_plugins_discover(const gjc_plugin_root *root, const gjc_map *know
         if (gjc_os_is(result, GJC_OS_ABSENT))
             result = 0;
         if (status.type == GJC_OS_TYPE_DIRECTORY)
-            GJC_TRY(adopt(root, child.name, found, deferred, error));
+            GJC_TRY(discover_bundle(root, child.name, found, deferred, error));
     }
     return result < 0 ? gjc_fail_os(error, result, root->directory, "cannot list %s", root->directory)
                       : GJC_OK;
@@ -187,7 +188,7 @@ static gjc_status check_other_files(const json_t *entry, const gjc_bundle *bundl
 }
 
 /* A failure is cleared only if our compile would have found it too. */
-static bool needs_new_skeleton(const json_t *entry, const gjc_bundle *bundle)
+static bool needs_new_partial_entry(const json_t *entry, const gjc_bundle *bundle)
 {
     if (!gjc_plugin_is_in_state(entry, "failed"))
         return gjc_plugin_is_empty(entry);
@@ -204,7 +205,7 @@ static gjc_status rebuild(json_t *entry, const gjc_bundle *bundle, const json_t 
     GJC_EACH_ITEM (file, json_object_get(entry, "copiedFiles"))
         GJC_TRY(check_unchanged(bundle, gjc_member_text(file, "relativePath"),
                                 gjc_member_text(file, "sha256"), error));
-    if (bundle->deferred && !needs_new_skeleton(entry, bundle))
+    if (bundle->deferred && !needs_new_partial_entry(entry, bundle))
         return GJC_OK;
     GJC_AUTO_JSON stored = gjc_surfaces_by_id(json_object_get(entry, "surfaces"));
     GJC_EACH_MEMBER (pair, stored)
@@ -244,7 +245,7 @@ static gjc_status compare_with_bundle(json_t *entry, gjc_report *deferred, bool 
     return bundle.deferred ? defer(deferred, directory, bundle.deferred, error) : GJC_OK;
 }
 
-static json_t *surface_to_blame(const json_t *entry)
+static json_t *failed_surface(const json_t *entry)
 {
     json_t *earlier =
         json_object_get(json_object_get(json_object_get(entry, "migration"), "failure"), "surface");
@@ -263,7 +264,7 @@ static gjc_status migrate_entry(json_t *entry, gjc_report *deferred, bool *chang
         return defer(deferred, gjc_member_text(entry, "pluginRoot"), gjc_error_message(fault), error);
     if (status != GJC_ERR_REFUSED)
         return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &fault);
-    GJC_AUTO_JSON surface = surface_to_blame(entry);
+    GJC_AUTO_JSON surface = failed_surface(entry);
     return mark_failed(entry, fault, surface, changed, error);
 }
 

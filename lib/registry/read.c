@@ -37,8 +37,9 @@ static gjc_status migrate(const gjc_plugin_root *root, struct view *view, gjc_er
                                error);
 }
 
-/* With no lock, a commit can move a bundle between our look at the file and our look at the bundle. */
-static gjc_status look(const gjc_plugin_root *root, struct view *view, gjc_error **error)
+/* Without the lock, a commit can move a bundle after we read the file and before we read the bundle. Retry if
+ * that may have happened. */
+static gjc_status read_unlocked(const gjc_plugin_root *root, struct view *view, gjc_error **error)
 {
     for (int attempt = 1;; attempt++) {
         clear_view(view);
@@ -54,7 +55,7 @@ static gjc_status look(const gjc_plugin_root *root, struct view *view, gjc_error
     }
 }
 
-static gjc_status look_and_save(const gjc_plugin_root *root, struct view *view, gjc_error **error)
+static gjc_status read_and_save(const gjc_plugin_root *root, struct view *view, gjc_error **error)
 {
     GJC_AUTO(gjc_lock) lock = NULL;
     GJC_TRY(gjc_plugin_root_lock(root, NULL, 0, &lock, error));
@@ -78,9 +79,9 @@ static gjc_status note_unsaved(gjc_registry *registry, const gjc_plugin_root *ro
     return registry->unsaved ? GJC_OK : gjc_fail_memory(error);
 }
 
-/* A move looks like a container's mount, where saving our paths would spoil the file for a gjc outside. */
-static gjc_status take_view(gjc_registry *registry, const gjc_plugin_root *root, const struct view *view,
-                            gjc_error **error)
+/* New paths are not saved: a container's mount looks like a move, and its paths would break a gjc outside. */
+static gjc_status add_to_result(gjc_registry *registry, const gjc_plugin_root *root, const struct view *view,
+                                gjc_error **error)
 {
     if (view->has_moved)
         GJC_TRY(note_unsaved(registry, root,
@@ -100,20 +101,20 @@ static gjc_status read_scope(const gjc_plugin_root *root, int32_t mode, gjc_regi
 {
     AUTO_VIEW view = {0};
     GJC_TRY(mode == GJC_REGISTRY_RAW ? gjc_document_load(root, &view.document, error)
-                                     : look(root, &view, error));
-    GJC_AUTO(gjc_error) obstacle = NULL;
+                                     : read_unlocked(root, &view, error));
+    GJC_AUTO(gjc_error) save_error = NULL;
     if (mode == GJC_REGISTRY_MIGRATING && ((view.is_changed && !view.has_moved) || view.saw_journal)) {
         AUTO_VIEW saved = {0};
-        const gjc_status status = look_and_save(root, &saved, &obstacle);
+        const gjc_status status = read_and_save(root, &saved, &save_error);
         if (status == GJC_OK)
-            return take_view(registry, root, &saved, error);
+            return add_to_result(registry, root, &saved, error);
         if (status == GJC_ERR_NO_MEMORY)
-            return gjc_error_forward(error, &obstacle);
+            return gjc_error_forward(error, &save_error);
     }
     if (view.is_changed && !view.has_moved)
         GJC_TRY(note_unsaved(registry, root,
-                             obstacle ? gjc_error_message(obstacle) : "this read does not write", error));
-    return take_view(registry, root, &view, error);
+                             save_error ? gjc_error_message(save_error) : "this read does not write", error));
+    return add_to_result(registry, root, &view, error);
 }
 
 gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,

@@ -82,7 +82,8 @@ gjc_status gjc_relocation_apply(const gjc_plugin_root *root, json_t *plugins, bo
             GJC_TRY(gjc_set_add(&used, name, error));
     }
     const size_t used_before = used.count;
-    /* Disabled entries go first, since an enabled namesake may be a duplicate from an earlier move. */
+    /* Disabled entries go first, since an enabled one of the same name may be a duplicate from an earlier
+     * move. */
     for (int is_enabled = 0; is_enabled <= 1; is_enabled++)
         GJC_EACH_ITEM (entry, plugins)
             if (gjc_plugin_is_enabled(entry) == is_enabled)

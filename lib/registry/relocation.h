@@ -10,8 +10,8 @@
 gjc_status gjc_relocation_find(const gjc_plugin_root *root, const json_t *entry, char **directory,
                                gjc_error **error);
 
-/* Replaces each such entry by a copy with the new paths, unless another entry has that directory, and then
- * sets *changed. */
+/* Replaces each such entry by a copy with the new paths, and sets *changed. Skips an entry whose new
+ * directory belongs to another. */
 gjc_status gjc_relocation_apply(const gjc_plugin_root *root, json_t *plugins, bool *changed,
                                 gjc_error **error);
 

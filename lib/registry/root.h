@@ -30,17 +30,17 @@ gjc_status gjc_plugin_root_find_if_any(const gjc_registry_options *options, int3
 
 void gjc_plugin_root_clear(gjc_plugin_root *root);
 
-/* Gives GJC_ERR_NOT_FOUND if the project or agent directory was named, and is missing. */
+/* Returns GJC_ERR_NOT_FOUND if the project or agent directory was named, and is missing. */
 gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **error);
 
-/* Every write needs the lock, so this is what refuses a root that leads out of its project. */
+/* Refuses a root that leads out of its project. That covers every write, since all of them need the lock. */
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error);
 
 /* `options` gives the cancel object, and may be NULL. */
 gjc_status gjc_plugin_root_lock(const gjc_plugin_root *root, const gjc_registry_options *options,
                                 int64_t timeout_ms, gjc_lock **lock, gjc_error **error);
 
-/* Whether `path` is the root, under any name. Gives 1, 0, or a failure if it cannot be told. */
+/* Whether `path` is the root, under any name. Returns 1, 0, or a failure if it cannot be told. */
 gjc_os_result gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *path);
 
 /* The last name of `path` if it has the form of a bundle's directory in some root. Otherwise NULL, as for a
@@ -50,7 +50,7 @@ const char *gjc_plugin_root_any_child(const char *path);
 enum gjc_plugin_root_position {
     GJC_ROOT_OUTSIDE,
     GJC_ROOT_CHILD,  /* the path is <root>/<name> */
-    GJC_ROOT_NESTED, /* it lies deeper, or may be an alias: it keeps that directory, and does not own it */
+    GJC_ROOT_NESTED, /* it lies deeper, or may be an alias; the entry uses <name> but does not own it */
 };
 
 /* Names that begin with a dot count as outside, as they hold no plugins. With `sees_aliases`, a child is also

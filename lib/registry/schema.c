@@ -21,8 +21,8 @@ static const char *const map_keywords[] = {"properties", "patternProperties", "d
 static const char *const type_names[] = {"null",   "boolean", "object", "array",
                                          "number", "integer", "string", NULL};
 
-/* The rewriting functions give a new value. NULL means that memory ran out or, if *quirk is set, that only
- * gjc can say what comes of it. They share what they do not change with their input. */
+/* The rewriting functions return a new value, which shares unchanged parts with their input. NULL means that
+ * memory ran out or, if *quirk is set, that the result depends on a quirk of JavaScript. */
 static json_t *upgrade(json_t *value, const char **quirk);
 
 static json_t *give_up(const char **quirk, const char *why)
@@ -44,7 +44,7 @@ static json_t *intersect(json_t *existing, json_t *added)
     return json_pack("{s[OO]}", "allOf", existing, other);
 }
 
-/* Lends schema[key], which is made if need be. */
+/* Returns schema[key], borrowed, after creating it if needed. */
 static json_t *map_in(json_t *schema, const char *key)
 {
     if (!json_is_object(json_object_get(schema, key)) && json_object_set_new(schema, key, json_object()) != 0)
@@ -61,7 +61,7 @@ static bool merge_upgraded(json_t *target, json_t *map, const char **quirk)
     return target != NULL;
 }
 
-static json_t *unite(json_t *existing, json_t *added, const char **quirk)
+static json_t *merge_names(json_t *existing, json_t *added, const char **quirk)
 {
     if (!json_is_array(existing))
         return existing ? json_incref(existing) : upgrade(added, quirk);
@@ -88,7 +88,7 @@ static bool upgrade_dependencies(json_t *result, json_t *dependencies, const cha
         json_t *member = json_object_iter_value(pair);
         json_t *map = map_in(result, json_is_array(member) ? "dependentRequired" : "dependentSchemas");
         json_t *existing = json_object_get(map, name);
-        json_t *merged = json_is_array(member) ? unite(existing, member, quirk)
+        json_t *merged = json_is_array(member) ? merge_names(existing, member, quirk)
                                                : intersect(existing, upgrade(member, quirk));
         if (json_object_set_new_nocheck(map, name, merged) != 0)
             return false;

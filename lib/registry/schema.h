@@ -4,8 +4,8 @@
 
 #include "registry/values.h"
 
-/* Upgrades to draft 2020-12, validates and sorts the keys. `tool` and `path` are for messages. Gives
- * GJC_ERR_REFUSED for a bad schema, and GJC_ERR_UNSUPPORTED where gjc's result hangs on quirks of JavaScript.
+/* Upgrades to draft 2020-12, validates and sorts the keys. `tool` and `path` are for messages. Returns
+ * GJC_ERR_REFUSED for a bad schema, and GJC_ERR_UNSUPPORTED if gjc's result depends on a quirk of JavaScript.
  */
 gjc_status gjc_schema_compile(json_t *declared, const char *tool, const char *path, json_t **schema,
                               char hash[GJC_SHA256_HEX_SIZE], gjc_error **error);

@@ -1,4 +1,4 @@
-/* What a read gives. Its entries may be shared with a transaction, which never changes one in place. */
+/* The result of a read. Its entries may be shared with a transaction, which never changes one in place. */
 #ifndef GJC_REGISTRY_SNAPSHOT_H
 #define GJC_REGISTRY_SNAPSHOT_H
 
@@ -8,7 +8,7 @@ struct gjc_registry {
     json_t *plugins;
     gjc_report *deferred;
     char *unsaved;
-    gjc_plugin_root roots[2]; /* that a read came from: the user's and the project's, or all zeros */
+    gjc_plugin_root roots[2]; /* the user's and the project's; all zeros for one that was not read */
 };
 
 GJC_DEFINE_AUTO(gjc_registry);

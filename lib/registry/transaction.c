@@ -22,7 +22,7 @@ static gjc_status new_transaction(const gjc_registry_options *options, int32_t s
     if (made->other.directory && (strcmp(made->other.directory, made->root.directory) == 0 ||
                                   gjc_plugin_root_is_at(&made->root, made->other.directory) > 0))
         gjc_plugin_root_clear(&made->other);
-    /* Every installer takes the user's lock, gjc's too, so that one alone keeps them all out. */
+    /* Every installer, including gjc's, takes the user's lock, so that lock alone excludes them all. */
     made->excludes_installers = scope == GJC_REGISTRY_USER || !made->other.directory;
     GJC_TRY(gjc_journal_start(&made->journal, &made->root, error));
     *transaction = GJC_TAKE(made);
@@ -37,12 +37,12 @@ static gjc_status lock_user(gjc_registry_transaction *transaction, const gjc_reg
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status =
         gjc_plugin_root_lock(&transaction->other, options, timeout_ms, &transaction->user_lock, &caught);
-    /* Where this user may not lock, none of their installers can run. */
+    /* If this user may not take the lock, none of their installers can run either. */
     transaction->excludes_installers = status == GJC_OK || status == GJC_ERR_PERMISSION;
     return transaction->excludes_installers ? GJC_OK : gjc_error_forward(error, &caught);
 }
 
-/* Waiting here, with the project's lock in hand, could deadlock with those who lock in the usual order. */
+/* Waiting while we hold the project's lock could deadlock with a process that takes the user's lock first. */
 gjc_status gjc_transaction_exclude_installers(gjc_registry_transaction *transaction, gjc_error **error)
 {
     GJC_TRY(gjc_lock_verify(transaction->lock, error));
@@ -52,7 +52,8 @@ gjc_status gjc_transaction_exclude_installers(gjc_registry_transaction *transact
 static gjc_status load(gjc_registry_transaction *transaction, gjc_error **error)
 {
     GJC_TRY(gjc_document_load(&transaction->root, &transaction->document, error));
-    transaction->roster = (gjc_roster){.root = &transaction->root, .plugins = transaction->document.plugins};
+    transaction->list =
+        (gjc_entry_list){.root = &transaction->root, .plugins = transaction->document.plugins};
     transaction->stored = gjc_json_shallow_copy(transaction->document.plugins);
     GJC_TRY(transaction->stored ? gjc_journal_recover(&transaction->root, transaction->stored, error)
                                 : gjc_fail_memory(error));
@@ -126,11 +127,11 @@ gjc_status gjc_registry_transaction_read(const gjc_registry_transaction *transac
     return GJC_OK;
 }
 
-/* Without the lock, in a forked child too, the files are another's. What fails here is left to the next
- * transaction. */
+/* Rolls back only while we hold the lock: otherwise, as in a forked child, the files belong to another
+ * process. The next transaction retries whatever fails here. */
 static void finish(gjc_registry_transaction *transaction, bool rolls_back)
 {
-    gjc_roster_clear(&transaction->roster);
+    gjc_entry_list_clear(&transaction->list);
     if (rolls_back && transaction->lock && transaction->journal.slots > 0 &&
         gjc_lock_verify(transaction->lock, NULL) == GJC_OK)
         (void)gjc_journal_recover(&transaction->root, transaction->stored, NULL);

@@ -3,8 +3,8 @@
 #define GJC_REGISTRY_TRANSACTION_H
 
 #include "registry/disposal.h"
+#include "registry/entry_list.h"
 #include "registry/journal.h"
-#include "registry/roster.h"
 
 struct gjc_registry_transaction {
     gjc_plugin_root root;
@@ -16,7 +16,7 @@ struct gjc_registry_transaction {
     bool has_moved; /* the entries got new paths, which the first change saves */
     json_t *stored; /* the entries as the file has them */
     gjc_document document;
-    gjc_roster roster;
+    gjc_entry_list list;
     gjc_journal journal;
     json_t *notes; /* for the report: by path, [outcome, reason or null] */
 };
@@ -30,8 +30,8 @@ gjc_status gjc_transaction_check_open(const gjc_registry_transaction *transactio
 /* Makes sure that nobody adds a bundle to either scope. It does not wait. */
 gjc_status gjc_transaction_exclude_installers(gjc_registry_transaction *transaction, gjc_error **error);
 
-/* Takes the status of the steps that carry out a change, which can no longer be refused. If they failed, the
- * transaction is rolled back. Returns the status. */
+/* Call with the status of the steps that apply a change after its checks have passed. Rolls the transaction
+ * back if they failed. Returns the status. */
 gjc_status gjc_transaction_applied(gjc_registry_transaction *transaction, gjc_status status);
 
 #endif

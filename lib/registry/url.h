@@ -7,7 +7,7 @@
 enum gjc_url_verdict {
     GJC_URL_PLAIN,     /* https, with a host that the WHATWG parser only lowercases */
     GJC_URL_FORBIDDEN, /* not https, malformed, or with credentials */
-    GJC_URL_EXOTIC,    /* that parser would rewrite it, so we do not know its host */
+    GJC_URL_UNKNOWN,   /* that parser would rewrite it, so we do not know its host */
 };
 
 typedef struct gjc_url {

@@ -118,12 +118,12 @@ gjc_status gjc_plugin_parse_json(const gjc_buffer *text, const char *path, json_
     GJC_AUTO(gjc_error) problem = NULL;
     const gjc_status status = gjc_json_parse(text->data, text->length, path, value, &problem);
     if (status == GJC_ERR_CORRUPT && !gjc_utf8_is_valid(text->data, text->length)) {
-        GJC_AUTO_BUFFER mended = {0};
+        GJC_AUTO_BUFFER repaired = {0};
         GJC_AUTO_JSON parsed = NULL;
-        gjc_buffer_add_as_utf8(&mended, text->data, text->length);
-        const gjc_status again = mended.failed
+        gjc_buffer_add_as_utf8(&repaired, text->data, text->length);
+        const gjc_status again = repaired.failed
                                      ? GJC_ERR_NO_MEMORY
-                                     : gjc_json_parse(mended.data, mended.length, path, &parsed, NULL);
+                                     : gjc_json_parse(repaired.data, repaired.length, path, &parsed, NULL);
         if (again == GJC_ERR_NO_MEMORY)
             return gjc_fail_memory(error);
         if (again != GJC_ERR_CORRUPT)

@@ -9,10 +9,10 @@
 #include "base/shape.h"
 #include "base/text.h"
 
-/* A fault of the bundle, which gjc would find too. No limit of ours and no failure of the system is one. */
+/* For a fault of the bundle that gjc would find too; never for a limit of libgjc or a system failure. */
 #define gjc_refuse(error, code, path, ...) gjc_fail_coded(error, GJC_ERR_REFUSED, code, path, __VA_ARGS__)
 
-/* Both loops take anything else, NULL too, for empty. This one also declares `item_index`. */
+/* Both loops treat a value of another type, or NULL, as empty. This one also declares `item_index`. */
 #define GJC_EACH_ITEM(item, array)                                               \
     for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0) \
         for (json_t * (item); ((item) = json_array_get(array, item##_index)) != NULL; item##_index++)
@@ -25,14 +25,14 @@ gjc_status gjc_set_add(gjc_map *set, const void *key, gjc_error **error);
 
 size_t gjc_json_depth(json_t *value);
 
-/* These take the reference to `value`, and a NULL one means that memory ran out. */
+/* These take ownership of `value`. NULL means that memory ran out. */
 gjc_status gjc_object_set(json_t *object, const char *key, json_t *value, gjc_error **error);
 gjc_status gjc_array_append(json_t *array, json_t *value, gjc_error **error);
 
 /* Appends to the array map[key], which is made if need be. A NULL key means that memory ran out. */
 gjc_status gjc_object_append(json_t *map, const char *key, json_t *value, gjc_error **error);
 
-/* These give a new value, or NULL when memory runs out. jansson's own copy drops members then. */
+/* These return a new value, or NULL when memory runs out. json_copy() would silently drop members instead. */
 json_t *gjc_json_shallow_copy(json_t *container);   /* which shares the members */
 json_t *gjc_json_lossy_text(const char *bytes);     /* a byte that is not UTF-8 becomes U+FFFD */
 json_t *gjc_json_sorted(const json_t *strings);     /* in code-unit order; NULL is empty */

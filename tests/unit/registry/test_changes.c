@@ -213,7 +213,7 @@ TEST_EACH(collisions_are_refused_across_both_scopes, 3)
         {"duplicate_appendix", "'system_appendix':[{'name':'n','content':'a'},{'name':'n','content':'b'}]"},
     };
     set_up();
-    /* The first plugin is the project's, the user's, or a skeleton that was never registered. */
+    /* The first plugin is the project's, the user's, or a partial entry that was never registered. */
     const char *first = each == 2 ? USER_ROOT "/first" : "first";
     write_file(text("%s/f", first), "");
     write_subskill(text("%s/s.md", first), "ralplan", "planner", "a", "");
@@ -632,7 +632,7 @@ TEST(an_entry_that_is_put_keeps_the_files_that_a_removal_would_delete)
     CHECK_STR(tree_of(ROOT "/reef"), tree_of("reef"));
 }
 
-TEST(a_surface_that_stayed_disabled_in_a_skeleton_can_be_enabled)
+TEST(a_surface_that_stayed_disabled_in_a_partial_entry_can_be_enabled)
 {
     set_up();
     write_bundle("b", "p", "t", "");
@@ -680,7 +680,7 @@ TEST(removing_does_not_reach_through_a_mount)
     CHECK_INT(finish_child(child), 0);
 }
 
-TEST(a_surface_is_switched_in_whichever_namesake_has_it)
+TEST(a_surface_is_switched_in_whichever_entry_of_that_name_has_it)
 {
     set_up();
     write_bundle("b", "p", "t", "");
@@ -698,14 +698,14 @@ TEST(a_plugin_that_is_entered_many_times_uses_its_directory_once)
     const char *entry = bare_entry("a", absolute(ROOT "/a"));
     write_registry(text("%s,%s,%s,%s", entry, entry, entry, bare_entry("b", absolute(ROOT "/a"))));
     gjc_registry_transaction *transaction = begin(GJC_REGISTRY_PROJECT);
-    OK(gjc_roster_survey(&transaction->roster, &err));
-    CHECK_INT(json_array_size(json_object_get(transaction->roster.users, "a")), 2);
+    OK(gjc_entry_list_index_directories(&transaction->list, &err));
+    CHECK_INT(json_array_size(json_object_get(transaction->list.users, "a")), 2);
     OK(gjc_registry_transaction_remove(transaction, "a", &err));
     CHECK_HAS(commit(transaction), "another plugin uses it");
 }
 
 /* Names that differ only in a second accent sort as equals, so their entries mingle. */
-TEST(namesakes_change_and_leave_with_their_neighbours_in_order)
+TEST(entries_of_one_name_change_and_leave_with_their_neighbours_in_order)
 {
     static const char *const names[] = {"a", "\u00EA", "\u1EBF", "\u00EA", "\u00EA", "x", "y", "z"};
     const char *entries = "";
@@ -723,7 +723,7 @@ TEST(namesakes_change_and_leave_with_their_neighbours_in_order)
     }
 }
 
-TEST(many_namesakes_change_and_leave_with_those_behind_them_kept)
+TEST(many_entries_of_one_name_change_and_leave_with_those_behind_them_kept)
 {
     const char *entries = bare_entry("a", "/nowhere/a");
     for (int i = 0; i < 70; i++)
@@ -736,7 +736,7 @@ TEST(many_namesakes_change_and_leave_with_those_behind_them_kept)
     CHECK_STR(RAW, "a y z");
 }
 
-TEST(a_skeleton_does_not_claim_the_tools_of_the_bundle_that_it_replaces)
+TEST(a_partial_entry_does_not_declare_the_tools_of_the_bundle_that_it_replaces)
 {
     set_up();
     write_bundle("p", "p", "t", "");
@@ -755,7 +755,7 @@ TEST(a_skeleton_does_not_claim_the_tools_of_the_bundle_that_it_replaces)
     gjc_registry_transaction_free(transaction);
 }
 
-TEST_EACH(a_surface_of_a_skeleton_can_be_disabled, 2)
+TEST_EACH(a_surface_of_a_partial_entry_can_be_disabled, 2)
 {
     set_up();
     write_file("b/f", "");

@@ -107,7 +107,7 @@ TEST(an_old_entry_is_rebuilt_unless_it_lost_a_surface)
     CHECK_STR(json_at(read_file(REGISTRY), "note"), "mine");
 }
 
-TEST(a_bundle_that_only_gjc_can_compile_gets_a_skeleton_that_is_left_alone)
+TEST(a_bundle_that_only_gjc_can_compile_gets_a_partial_entry_that_is_left_alone)
 {
     set_up();
     write_manifest(ROOT "/p", "p", "'tools':[{'name':'t','path':'f'}]");
@@ -126,7 +126,7 @@ TEST(a_bundle_that_only_gjc_can_compile_gets_a_skeleton_that_is_left_alone)
 
 /* gjc's installer takes collisions from the stored surfaces. Its migration rebuilds an entry that has a tool
  * with no metadataVersion or a hook with no implementationHash. */
-TEST_EACH(a_skeleton_shows_gjc_its_surfaces_and_that_it_must_be_rebuilt, 2)
+TEST_EACH(a_partial_entry_shows_gjc_its_surfaces_and_that_it_must_be_rebuilt, 2)
 {
     set_up();
     const char *directory = each ? ROOT "/p" : "b";
