@@ -7,17 +7,16 @@
 #include "file/tree.h"
 #include "registry/bundle_files.h"
 
-#define KEPT_DIRECTORY ".kept"
 #define DEPTH_MAX 64
 
-/* The walk enters no symlink or mount and looks files up by where it finds them, so nothing leads it outside.
- */
+/* The walk enters no symlink or mount, and never opens a recorded path, so a bad record cannot lead it
+ * outside the bundle. */
 struct disposal {
     char *former;    /* where the tree was */
-    char *kept;      /* where its remains go */
-    gjc_buffer path; /* of the entry at hand, beneath `former` */
-    json_t *hashes;  /* by such a path; an entry goes once its file has been seen */
-    json_t *skipped; /* the set of directories that were not entered */
+    char *kept;      /* where the files that are kept go */
+    gjc_buffer path; /* of the current entry, beneath `former` */
+    json_t *hashes;  /* by such a path; each is removed once its file has been seen */
+    gjc_map skipped; /* the set of directories that were not entered */
     gjc_file_hasher hasher;
     gjc_report *report;
 };
@@ -28,7 +27,7 @@ static void clear_disposal(struct disposal *disposal)
     gjc_os_free(disposal->kept);
     gjc_buffer_clear(&disposal->path);
     json_decref(disposal->hashes);
-    json_decref(disposal->skipped);
+    gjc_map_clear(&disposal->skipped);
     gjc_file_hasher_clear(&disposal->hasher);
 }
 
@@ -48,7 +47,7 @@ static gjc_status keep(const struct disposal *disposal, const char *reason, gjc_
     return note(disposal, GJC_COMMIT_KEPT, disposal->path.data, reason, error);
 }
 
-/* An exact unlink that was interrupted has left the file at a private name, made from its own. */
+/* An interrupted gjc_file_remove() leaves the file under a private name that contains the original one. */
 static gjc_status recorded_path(const struct disposal *disposal, const char *name, char **path,
                                 gjc_error **error)
 {
@@ -101,7 +100,7 @@ static gjc_status dispose_of_children(struct disposal *disposal, gjc_os_handle d
                            disposal->path.data);
     const size_t length = disposal->path.length;
     for (size_t i = 0; i < names.count; i++) {
-        gjc_buffer_format(&disposal->path, "/%s", names.entries[i].name);
+        gjc_path_add(&disposal->path, names.entries[i].name);
         if (disposal->path.failed)
             return gjc_fail_memory(error);
         GJC_TRY(dispose_of_entry(disposal, directory, &names.entries[i], depth + 1, error));
@@ -121,10 +120,10 @@ static gjc_os_result is_mount_point(gjc_os_handle directory, gjc_os_handle child
     return result < 0 ? result : gjc_tree_is_mount(&inner, &outer);
 }
 
-/* What is recorded beneath a directory that is not entered is not known to be missing. */
+/* Files recorded beneath a directory that was not entered must not be reported as missing. */
 static gjc_status keep_directory(struct disposal *disposal, const char *reason, gjc_error **error)
 {
-    GJC_TRY(gjc_object_set(disposal->skipped, disposal->path.data, json_true(), error));
+    GJC_TRY(gjc_set_add(&disposal->skipped, disposal->path.data, error));
     return keep(disposal, reason, error);
 }
 
@@ -158,16 +157,19 @@ static gjc_status dispose_of_entry(struct disposal *disposal, gjc_os_handle dire
                              disposal->path.data);
 }
 
-static bool was_skipped(const struct disposal *disposal, const char *path)
+static gjc_status note_missing(const struct disposal *disposal, const char *path, gjc_error **error)
 {
-    for (const char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;)
-        if (json_object_getn(disposal->skipped, path, (size_t)(slash - path)))
-            return true;
-    return false;
+    GJC_AUTO_FREE char *ancestor = gjc_text_copy(path);
+    if (!ancestor)
+        return gjc_fail_memory(error);
+    while (gjc_path_ascend(ancestor))
+        if (gjc_map_find(&disposal->skipped, ancestor))
+            return GJC_OK;
+    return note(disposal, GJC_COMMIT_MISSING, path, NULL, error);
 }
 
-static gjc_status move_remains(const struct disposal *disposal, gjc_os_handle directory, const char *slot,
-                               gjc_error **error)
+static gjc_status move_kept_files(const struct disposal *disposal, gjc_os_handle directory, const char *slot,
+                                  gjc_error **error)
 {
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_link(directory, slot, &status);
@@ -194,11 +196,12 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directo
     const gjc_os_result result = gjc_hex_random(unique, sizeof unique - 1);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot get random bytes");
+    GJC_AUTO_FREE char *kept = gjc_text_format(".kept/%.200s-%s", name, unique);
     __attribute__((cleanup(clear_disposal))) struct disposal disposal = {
         .former = gjc_path_join(root->directory, name),
-        .kept = gjc_text_format("%s/" KEPT_DIRECTORY "/%.200s-%s", root->directory, name, unique),
+        .kept = kept ? gjc_path_join(root->directory, kept) : NULL,
         .hashes = json_object(),
-        .skipped = json_object(),
+        .skipped.copies_keys = true,
         .report = report,
     };
     if (disposal.former)
@@ -215,7 +218,6 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directo
     GJC_TRY(dispose_of_entry(&disposal, directory, &(gjc_os_entry){.name = slot}, 0, error));
     json_t *unseen = disposal.hashes;
     GJC_EACH_MEMBER (pair, unseen)
-        if (!was_skipped(&disposal, json_object_iter_key(pair)))
-            GJC_TRY(note(&disposal, GJC_COMMIT_MISSING, json_object_iter_key(pair), NULL, error));
-    return move_remains(&disposal, directory, slot, error);
+        GJC_TRY(note_missing(&disposal, json_object_iter_key(pair), error));
+    return move_kept_files(&disposal, directory, slot, error);
 }

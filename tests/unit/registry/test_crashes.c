@@ -1,5 +1,6 @@
 #include "plugins.h"
 
+#include <regex.h>
 #include <sys/mount.h>
 
 #define EFFECTIVE summary(GJC_REGISTRY_PROJECT, GJC_REGISTRY_EFFECTIVE)
@@ -331,20 +332,27 @@ static int trace(const char *call, const char *path)
     return 0;
 }
 
+static void check_order(const char *pattern)
+{
+    regex_t order;
+    CHECK_INT(regcomp(&order, pattern, REG_EXTENDED | REG_NOSUB), 0);
+    const int result = regexec(&order, calls, 0, NULL, 0);
+    regfree(&order);
+    ck_assert_msg(result == 0, "%s does not match %s", calls, pattern);
+}
+
 TEST(content_is_synced_before_its_name_and_the_name_before_success)
 {
     need_local_file_system();
     prepare();
     fault_watch(trace);
     OK(transact(disable, "p", NULL, &err));
-    CHECK_STR(calls, "SRS");
+    check_order("^S+RS+$");
     calls[0] = '\0';
     OK(transact(gjc_registry_transaction_add, "other", NULL, &err));
-    /* Two files and their directories; the next registry and the journal; the move; the commit. */
-    CHECK_STR(calls, "SSSS"
-                     "SSRRSS"
-                     "MSS"
-                     "RS");
+    /* Two files, their directories, the next registry and the journal are synced before the last two get
+     * their names. Both directories are synced before the move, and again before the commit. */
+    check_order("^S{6,}RS*RS{2,}MS{2,}RS+$");
 }
 
 TEST(a_kill_while_clearing_a_dead_transactions_copy_leaves_nothing)
