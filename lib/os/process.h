@@ -1,51 +1,65 @@
-/* Other processes: pinning, probing, signalling and reaping them. */
+/* Acting on other processes: pinning, signalling and reaping them.
+ *
+ * A pin is a handle that stays with one process, whoever gets its pid later. It polls as readable once the
+ * process has exited. Pins are optional: without one, callers compare start times and act by pid. */
 #ifndef GJC_OS_PROCESS_H
 #define GJC_OS_PROCESS_H
 
 #include "os/result.h"
 
-#include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <stddef.h>
 
-#define GJC_OS_SIGNAL_MAX (_NSIG - 1)
-
-/* Gives a descriptor that stays with one process, whoever gets its pid later. It gives -ESRCH if none has the
- * pid, and -ENOTSUP where pidfds are missing or refused, or the number is not a process's own. */
-gjc_os_result gjc_os_pidfd_open(int32_t pid);
+/* Gives a pin, or GJC_OS_NO_PROCESS if none has the pid. Gives GJC_OS_UNSUPPORTED where pins are missing or
+ * refused, or the number is not a process's own. */
+gjc_os_result gjc_os_pin_open(int32_t pid);
 
 /* Gives 1 once the last thread has ended, else 0. */
-gjc_os_result gjc_os_pidfd_has_exited(gjc_os_handle pidfd);
+gjc_os_result gjc_os_pin_has_exited(gjc_os_handle pin);
 
-/* Gives 1 if the inode of a pidfd names its process for the whole boot, else 0. */
-gjc_os_result gjc_os_pidfd_is_unique(gjc_os_handle pidfd);
+/* Reads a number that no other process has in this boot, if the view has serials. A failure leaves it as is.
+ */
+gjc_os_result gjc_os_pin_serial(gjc_os_handle pin, uint64_t *serial);
 
-/* Opens the process's pid namespace. */
-gjc_os_result gjc_os_pidfd_namespace(gjc_os_handle pidfd);
+/* Whether the group that the pinned process led is proven to have members, even after it was reaped. */
+bool gjc_os_pin_has_group(gjc_os_handle pin);
 
-gjc_os_result gjc_os_pidfd_signal(gjc_os_handle pidfd, int signal_number);
+/* The numbers of the signals that the library sends or recognises. A system without signals assigns its own
+ * numbers, and gives GJC_OS_UNSUPPORTED for an action that it lacks. */
+extern const struct gjc_os_signals {
+    int32_t terminate;
+    int32_t kill;
+    int32_t suspend;
+    int32_t resume;
+    int32_t abort;
+    int32_t highest;
+} gjc_os_signals;
 
-/* Whether the group that this very process led is proven to have members, even after it was reaped. Before
- * Linux 6.9 it never is. */
-bool gjc_os_pidfd_has_group(gjc_os_handle pidfd);
+/* Gives GJC_OS_INVALID for a process outside our pid namespace. */
+gjc_os_result gjc_os_pin_signal(gjc_os_handle pin, int signal_number);
 
-/* Refuses the numbers that kill(2) takes for a group, or for everyone. */
+/* Refuses the numbers that would stand for a group, or for everyone. */
 gjc_os_result gjc_os_signal(int32_t pid, int signal_number);
-
-/* Each gives 1 or 0. A zombie exists, and so does a thread; only the first thread leads a process. */
-gjc_os_result gjc_os_pid_exists(int32_t pid);
-gjc_os_result gjc_os_pid_leads(int32_t pid);
-
-/* When the system booted, by the caller's clocks. It jumps if the caller enters another time namespace. */
-int64_t gjc_os_boot_moment_ns(void);
 
 typedef struct gjc_os_ending {
     int32_t code; /* -1 after a signal */
     int32_t signal_number;
 } gjc_os_ending;
 
-/* Asks about a child without waiting, by its pidfd unless that is negative. Gives 0 while it runs, 1 once it
- * has ended, and -ECHILD if it is no child. With `ending`, it also reaps it. */
-gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pidfd, gjc_os_ending *ending);
+/* Asks about a child without waiting, by its pin unless that is negative. Gives 0 while it runs, 1 once it
+ * has ended, and GJC_OS_NO_CHILD if it is no child. With `ending`, it also reaps it. */
+gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pin, gjc_os_ending *ending);
+
+/* This system's terms, for messages and for the formats shared with gjc. */
+extern const struct gjc_os_process_terms {
+    const char *system;         /* as an incarnation begins */
+    const char *list;           /* where processes are listed */
+    const char *no_list_reason; /* the reason code for GJC_OS_LIST_NONE */
+    const char *pin;
+    const char *auto_reaping; /* the setting under which the system reaps children itself */
+    size_t name_limit;        /* a process's name is cut to this length */
+} gjc_os_process_terms;
+
+/* The sentence for a reason code that is worded differently on each system, or else the code itself. */
+const char *gjc_os_process_reason_in_words(const char *reason);
 
 #endif

@@ -2,14 +2,13 @@
 #ifndef GJC_OS_SPAWN_H
 #define GJC_OS_SPAWN_H
 
-#include "os/result.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "os/pid_lookup.h"
 
 #define GJC_OS_SPAWN_FDS 256
-#define GJC_OS_SPAWN_STAT_SIZE 1024
+
+extern const char gjc_os_default_search_path[]; /* for when PATH is not set */
+extern const char gjc_os_search_path_separator[];
+extern const char gjc_os_null_device[];
 
 typedef struct gjc_os_spawn_fd {
     int number; /* in the child, below GJC_OS_SPAWN_FDS */
@@ -26,9 +25,10 @@ typedef struct gjc_os_spawn_plan {
     bool new_session;
 } gjc_os_spawn_plan;
 
-/* Gives the pid once the child runs its program; after a failure there is no child. `stat` gets the child's
- * own reading of /proc/self/stat, or "": by the time we could read it, the host may have reaped the child. */
-int32_t gjc_os_spawn(const gjc_os_spawn_plan *plan, char stat[GJC_OS_SPAWN_STAT_SIZE]);
+/* Gives the pid once the child runs its program; after a failure there is no child. The facts date from
+ * before the program and any new session start: a later lookup could come after the host has reaped the
+ * child. */
+gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *facts, bool *has_facts);
 
 /* The caller's NAME=value entries, which end with NULL. */
 const char *const *gjc_os_all_variables(void);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "os/path.h"
 #include "os/system.h"
 
 static const struct {
@@ -109,7 +110,7 @@ gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **
 
     char *directory = launch->values[GJC_LAUNCH_STATE_DIRECTORY];
     const char *name = variables[GJC_LAUNCH_STATE_DIRECTORY].name;
-    if (directory[0] != '/')
+    if (!gjc_os_is_absolute(directory))
         return gjc_fail_coded(error, GJC_ERR_INVALID, is_supervisor ? unsafe : incomplete, directory,
                               "%s must be an absolute path, not %s", name, directory);
     for (size_t i = GJC_LAUNCH_SESSION; i <= GJC_LAUNCH_INCARNATION; i++)
@@ -118,7 +119,7 @@ gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **
                                   "%s must be UTF-8 with no slash or backslash, and not \".\" or \"..\"",
                                   variables[i].name);
     gjc_path_normalize(directory);
-    if (strcmp(directory, "/") == 0)
+    if (!directory[gjc_os_root_length(directory)])
         return gjc_fail_coded(error, GJC_ERR_INVALID, unsafe, directory, "%s cannot be the root directory",
                               name);
     return GJC_OK;

@@ -3,8 +3,7 @@
 #include "base/error.h"
 #include "base/json_reader.h"
 #include "base/text.h"
-
-#include <signal.h>
+#include "os/process.h"
 
 #define ID_COUNT 5
 #define MOST_MEMBERS 15 /* a receipt's */
@@ -207,7 +206,8 @@ gjc_status gjc_abort_receipt_check(json_t *receipt, const json_t *binding, const
     expect_pid(&review, "child_pid");
     expect_filled(&review, "child_start_time");
     expect_text(&review, "signal", "SIGABRT");
-    expect(&review, "signal_number", integer_or_zero(receipt, "signal_number") == SIGABRT, "the number 6");
+    expect(&review, "signal_number", integer_or_zero(receipt, "signal_number") == gjc_os_signals.abort,
+           "the number 6");
     const json_t *code = json_object_get(receipt, "exit_code");
     expect(&review, "exit_code", json_is_null(code) || gjc_json_as_integer(code, &(int64_t){0}),
            "a whole number or null");

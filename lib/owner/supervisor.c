@@ -3,9 +3,7 @@
 #include "owner/records.h"
 #include "process/identity.h"
 
-#include <signal.h>
-
-#define SIGNALLED 128 /* as a shell adds to a signal's number */
+#define EXIT_SIGNAL_BASE 128 /* as a shell adds to a signal's number */
 
 struct gjc_supervisor {
     gjc_launch launch;
@@ -203,23 +201,23 @@ gjc_status gjc_supervisor_terminate(gjc_supervisor *supervisor, gjc_error **erro
 {
     GJC_REQUIRE(supervisor, error);
     if (!supervisor->has_forwarded)
-        GJC_TRY(gjc_process_signal(supervisor->child, SIGTERM, NULL, error));
+        GJC_TRY(gjc_process_signal(supervisor->child, gjc_os_signals.terminate, NULL, error));
     supervisor->has_forwarded = true;
     return GJC_OK;
 }
 
 static gjc_status compose_receipt(gjc_supervisor *supervisor, gjc_error **error)
 {
-    /* No reader compares the start time, so a child that /proc hid from us does not lose its receipt. */
+    /* No reader compares the start time, so a child that was hidden from us does not lose its receipt. */
     const char *incarnation = gjc_process_incarnation(supervisor->child);
     GJC_AUTO_JSON_WRITER writer = {0};
     begin_record(supervisor, 2, &writer);
     write_origin(supervisor, &writer);
     gjc_json_integer(&writer, "child_pid", gjc_process_pid(supervisor->child));
-    gjc_json_text(&writer, "child_start_time", incarnation ? incarnation + strlen("linux:") : "unknown");
+    gjc_json_text(&writer, "child_start_time", incarnation ? strchr(incarnation, ':') + 1 : "unknown");
     gjc_json_text(&writer, "signal", "SIGABRT");
-    gjc_json_integer(&writer, "signal_number", SIGABRT);
-    gjc_json_integer(&writer, "exit_code", SIGNALLED + SIGABRT);
+    gjc_json_integer(&writer, "signal_number", gjc_os_signals.abort);
+    gjc_json_integer(&writer, "exit_code", EXIT_SIGNAL_BASE + gjc_os_signals.abort);
     GJC_TRY(gjc_lifecycle_finish(&writer, "received_at", error));
     supervisor->receipt = writer.text;
     writer.text = (gjc_buffer){0};
@@ -247,10 +245,10 @@ gjc_status gjc_supervisor_wait(gjc_supervisor *supervisor, int64_t timeout_ms, i
     int32_t signal_number = 0;
     GJC_TRY(gjc_process_wait(supervisor->child, timeout_ms, error));
     GJC_TRY(gjc_process_exit_status(supervisor->child, &code, &signal_number, error));
-    if (signal_number == SIGABRT && supervisor->command_hash[0] && !supervisor->receipt_path)
+    if (signal_number == gjc_os_signals.abort && supervisor->command_hash[0] && !supervisor->receipt_path)
         GJC_TRY(write_receipt(supervisor, error));
     if (exit_status)
-        *exit_status = signal_number ? SIGNALLED + signal_number : code;
+        *exit_status = signal_number ? EXIT_SIGNAL_BASE + signal_number : code;
     return GJC_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Walking up from a process, one look at a time. */
+/* Walking up from a process, one lookup at a time. */
 #include "base/error.h"
 #include "os/system.h"
 #include "process/handle.h"
@@ -11,21 +11,21 @@
 #define ATTEMPTS 16 /* at one step, while parents keep exiting */
 
 struct walk {
-    gjc_sighting at;
+    gjc_os_pid_lookup at;
     size_t depth;
     const char *reason; /* why it stopped before the top */
 };
 
 static void walk_clear(struct walk *walk)
 {
-    gjc_sighting_clear(&walk->at);
+    gjc_os_pid_lookup_clear(&walk->at);
 }
 
 static gjc_status walk_start(struct walk *walk, int64_t pid, gjc_error **error)
 {
-    walk->at = gjc_sight(pid);
-    GJC_TRY(gjc_sighting_require_process(&walk->at, pid, error));
-    const char *defect = walk->at.has_stat ? gjc_pid_view_defect(&walk->at.view) : walk->at.reason;
+    walk->at = gjc_os_pid_look_up(pid);
+    GJC_TRY(gjc_lookup_require_process(&walk->at, pid, error));
+    const char *defect = walk->at.has_facts ? gjc_os_pid_view_defect(&walk->at.view) : walk->at.reason;
     return defect ? gjc_fail_uncertain(error, "find the ancestors of", pid, defect) : GJC_OK;
 }
 
@@ -38,8 +38,8 @@ static gjc_os_result stop_for(struct walk *walk, const char *reason)
 /* Gives 1 after a step to the parent, 0 at the end, or a failure. */
 static gjc_os_result walk_up(struct walk *walk)
 {
-    const gjc_process_id child = gjc_process_id_sighted(&walk->at);
-    int32_t parent_pid = walk->at.stat.parent;
+    const gjc_process_id child = gjc_process_id_from_lookup(&walk->at);
+    int32_t parent_pid = walk->at.facts.parent;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (parent_pid == 0)
             return 0;
@@ -47,22 +47,22 @@ static gjc_os_result walk_up(struct walk *walk)
             return stop_for(walk, "too_deep");
         /* A child is given to another before its parent's pid is free. So if it still names that pid, the
          * process that we saw there in between is its parent. */
-        GJC_AUTO_SIGHTING parent = gjc_sight(parent_pid);
-        GJC_AUTO_SIGHTING again = gjc_sight(child.pid);
+        GJC_AUTO_LOOKUP parent = gjc_os_pid_look_up(parent_pid);
+        GJC_AUTO_LOOKUP again = gjc_os_pid_look_up(child.pid);
         if (parent.failure < 0 || again.failure < 0)
             return parent.failure < 0 ? parent.failure : again.failure;
-        if (!again.has_stat || gjc_process_id_match(&child, &again).verdict != GJC_PROCESS_ALIVE)
+        if (!again.has_facts || gjc_process_id_match(&child, &again).verdict != GJC_PROCESS_ALIVE)
             break;
-        if (again.stat.parent == parent_pid && parent.what == GJC_SIGHTED_PROCESS) {
-            if (!parent.has_stat)
+        if (again.facts.parent == parent_pid && parent.found == GJC_OS_FOUND_PROCESS) {
+            if (!parent.has_facts)
                 return stop_for(walk, "hidden");
-            gjc_sighting_clear(&walk->at);
+            gjc_os_pid_lookup_clear(&walk->at);
             walk->at = parent;
-            parent.pidfd = -1;
+            parent.pin = -1;
             walk->depth++;
             return 1;
         }
-        parent_pid = again.stat.parent;
+        parent_pid = again.facts.parent;
     }
     return stop_for(walk, "parent_changed");
 }
@@ -77,12 +77,12 @@ gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc
     GJC_REQUIRE(ancestors, error);
     __attribute__((cleanup(walk_clear))) struct walk walk = {0};
     GJC_TRY(walk_start(&walk, pid, error));
-    GJC_AUTO(gjc_process_table) table = gjc_process_table_new(&walk.at.view.realm, NULL);
+    GJC_AUTO(gjc_process_table) table = gjc_process_table_new(&walk.at.view.context, NULL);
     if (!table)
         return gjc_fail_memory(error);
     gjc_os_result result;
     while ((result = walk_up(&walk)) > 0)
-        if (!gjc_process_table_add(table, &(gjc_process_row){walk.at.pid, walk.at.inode, walk.at.stat}))
+        if (!gjc_process_table_add(table, &(gjc_process_row){walk.at.pid, walk.at.serial, walk.at.facts}))
             return gjc_fail_memory(error);
     if (result < 0)
         return fail_walk(error, result, pid);
@@ -91,26 +91,18 @@ gjc_status gjc_process_ancestors(int64_t pid, gjc_process_table **ancestors, gjc
     return GJC_OK;
 }
 
-static uint64_t namespace_of(int32_t pid)
-{
-    char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, pid, "ns/pid");
-    gjc_os_stat found;
-    return gjc_os_stat_path(GJC_OS_CWD, path, &found) == 0 ? found.inode : 0;
-}
-
 bool gjc_ancestors_may_cross_namespaces(const gjc_process_table *ancestors, int64_t pid, bool only_listed)
 {
-    const uint64_t ours = ancestors->realm.pid_namespace;
-    if (pid != gjc_os_pid() && namespace_of((int32_t)pid) != ours)
+    const uint64_t ours = ancestors->context.pid_namespace;
+    if (pid != gjc_os_pid() && gjc_os_pid_namespace_of((int32_t)pid) != ours)
         return true;
-    return !only_listed && ours != GJC_INITIAL_PID_NAMESPACE;
+    return !only_listed && ours != GJC_OS_INITIAL_PID_NAMESPACE;
 }
 
 bool gjc_process_id_is_in_other_namespace(const gjc_process_id *id, const gjc_process_table *table)
 {
-    return id->realm.pid_namespace != table->realm.pid_namespace &&
-           strcmp(id->realm.boot, table->realm.boot) == 0;
+    return id->context.pid_namespace != table->context.pid_namespace &&
+           strcmp(id->context.boot, table->context.boot) == 0;
 }
 
 gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_process **ancestor,
@@ -134,7 +126,7 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
     else if (result < 0)
         return fail_walk(error, result, pid);
     /* In any namespace but the initial one, the topmost process has a parent outside it. */
-    if (!walk.reason && walk.at.view.realm.pid_namespace != GJC_INITIAL_PID_NAMESPACE)
+    if (!walk.reason && walk.at.view.context.pid_namespace != GJC_OS_INITIAL_PID_NAMESPACE)
         walk.reason = "outer_pid_namespace";
     const gjc_status status = walk.reason ? GJC_ERR_UNCERTAIN : GJC_ERR_NOT_FOUND;
     gjc_process_explain(error, status, "find that ancestor of", pid,

@@ -10,7 +10,7 @@ gjc_process *gjc_process_new(void)
 {
     gjc_process *process = gjc_os_alloc(sizeof *process);
     if (process)
-        process->target.pidfd = process->exit_event = -1;
+        process->target.pin = process->exit_event = -1;
     return process;
 }
 
@@ -21,17 +21,17 @@ void gjc_process_set_id(gjc_process *process, const gjc_process_id *id)
     gjc_process_id_incarnation(id, process->incarnation);
 }
 
-gjc_status gjc_process_adopt(gjc_sighting *sighting, gjc_process **process, gjc_error **error)
+gjc_status gjc_process_adopt(gjc_os_pid_lookup *lookup, gjc_process **process, gjc_error **error)
 {
-    if (sighting->pidfd < 0 && !sighting->has_stat)
-        return gjc_fail_uncertain(error, "open", sighting->pid, sighting->reason);
+    if (lookup->pin < 0 && !lookup->has_facts)
+        return gjc_fail_uncertain(error, "open", lookup->pid, lookup->reason);
     gjc_process *made = gjc_process_new();
     if (!made)
         return gjc_fail_memory(error);
-    const gjc_process_id id = gjc_process_id_sighted(sighting);
+    const gjc_process_id id = gjc_process_id_from_lookup(lookup);
     gjc_process_set_id(made, &id);
-    made->target.is_placed = true;
-    made->target.pidfd = gjc_take_fd(&sighting->pidfd);
+    made->target.is_local = true;
+    made->target.pin = gjc_take_fd(&lookup->pin);
     *process = made;
     return GJC_OK;
 }
@@ -39,9 +39,9 @@ gjc_status gjc_process_adopt(gjc_sighting *sighting, gjc_process **process, gjc_
 gjc_status gjc_process_open(int64_t pid, gjc_process **process, gjc_error **error)
 {
     GJC_REQUIRE(process, error);
-    GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    GJC_TRY(gjc_sighting_require_process(&sighting, pid, error));
-    return gjc_process_adopt(&sighting, process, error);
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
+    GJC_TRY(gjc_lookup_require_process(&lookup, pid, error));
+    return gjc_process_adopt(&lookup, process, error);
 }
 
 gjc_status gjc_process_open_identity(const char *identity, gjc_process **process, gjc_error **error)
@@ -92,32 +92,33 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
                               gjc_error **error)
 {
     GJC_REQUIRE(process, error);
-    if (signal_number < 0 || signal_number > GJC_OS_SIGNAL_MAX)
-        return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId32 " is not a signal: give 0 to %d",
-                        signal_number, GJC_OS_SIGNAL_MAX);
-    gjc_judgement doubt;
-    const gjc_os_result result = gjc_target_signal(&process->target, signal_number, &doubt);
-    if (gjc_os_is(result, GJC_OS_WOULD_WAIT))
-        return gjc_fail_judged(error, "signal", gjc_process_pid(process), doubt);
+    if (signal_number < 0 || signal_number > gjc_os_signals.highest)
+        return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId32 " is not a signal: give 0 to %" PRId32,
+                        signal_number, gjc_os_signals.highest);
+    gjc_judgement judgement;
+    const gjc_os_result result = gjc_target_signal(&process->target, signal_number, &judgement);
+    if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
+        return gjc_fail_judged(error, "signal", gjc_process_pid(process), judgement);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot signal process %" PRId64, gjc_process_pid(process));
     if (delivery)
-        *delivery = result;
+        *delivery = (int32_t)result;
     return GJC_OK;
 }
 
 /* Where we may have to reap by pid, only the start ticks tell our zombie from a later child of the host's.
- * A kernel with unique pidfds can reap through them. */
-static gjc_os_result lost_its_pid(const gjc_target *target)
+ * A system that has serials can reap through a pin. */
+static gjc_os_result is_pid_reused(const gjc_target *target)
 {
-    if ((target->pidfd >= 0 && target->id.inode) || !target->id.has_ticks)
+    if ((target->pin >= 0 && target->id.serial) || !target->id.has_ticks)
         return 0;
-    gjc_pid_view view;
-    gjc_os_result result = gjc_pid_view_get(&view);
-    if (result < 0 || view.procfs != GJC_PROCFS_OURS)
+    gjc_os_pid_view view;
+    gjc_os_result result = gjc_os_pid_view_get(&view);
+    if (result < 0 || view.list != GJC_OS_LIST_OURS)
         return result;
-    result = gjc_proc_started_at(target->id.pid, target->id.ticks);
-    return result >= 0 ? !result : gjc_proc_is_unseen(result) ? 0 : result;
+    gjc_os_process_facts facts;
+    result = gjc_os_process_facts_of(target->id.pid, &facts);
+    return result == 0 ? facts.ticks != target->id.ticks : gjc_os_is_unlisted(result) ? 0 : result;
 }
 
 static bool is_ours_to_reap(const gjc_process *process)
@@ -132,10 +133,10 @@ static gjc_os_result reap(gjc_process *process)
     gjc_target *target = &process->target;
     if (!is_ours_to_reap(process))
         return 0;
-    gjc_os_result state = lost_its_pid(target);
+    gjc_os_result state = is_pid_reused(target);
     if (state >= 0)
         state = state ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
-                      : gjc_os_child_state(target->id.pid, target->pidfd, &process->ending);
+                      : gjc_os_child_state(target->id.pid, target->pin, &process->ending);
     if (state <= 0 && !gjc_os_is(state, GJC_OS_NO_CHILD))
         return state;
     process->child = state > 0 ? GJC_CHILD_REAPED : GJC_CHILD_LOST;
@@ -144,7 +145,7 @@ static gjc_os_result reap(gjc_process *process)
     return 0;
 }
 
-bool gjc_process_collect(gjc_process *process, const gjc_deadline *deadline)
+bool gjc_process_reap(gjc_process *process, const gjc_deadline *deadline)
 {
     /* A failure is tried again when the status is asked for, and at the end. */
     for (int64_t pause = GJC_FIRST_PAUSE_NS; reap(process) == 0 && is_ours_to_reap(process);
@@ -156,7 +157,7 @@ bool gjc_process_collect(gjc_process *process, const gjc_deadline *deadline)
     return true;
 }
 
-static const char *what_keeps(const gjc_process *process)
+static const char *why_not_reaped(const gjc_process *process)
 {
     return process->target.exit_reason ? "is still held by its tracer" : "still runs";
 }
@@ -168,7 +169,7 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, process->cancel, error));
     const gjc_judgement judgement = gjc_target_wait(&process->target, &deadline);
     const int64_t pid = gjc_process_pid(process);
-    if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_collect(process, &deadline))
+    if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_reap(process, &deadline))
         return GJC_OK;
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_judged(error, "wait for", pid, judgement);
@@ -176,7 +177,7 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
         return gjc_fail(error, GJC_ERR_CANCELLED, NULL, "the wait for process %" PRId64 " was cancelled",
                         pid);
     return gjc_fail(error, GJC_ERR_TIMEOUT, NULL, "process %" PRId64 " %s after %" PRId64 " ms", pid,
-                    what_keeps(process), timeout_ms);
+                    why_not_reaped(process), timeout_ms);
 }
 
 gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
@@ -190,11 +191,12 @@ gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t 
     if (process->child == GJC_CHILD_LOST)
         return gjc_fail(error, GJC_ERR_UNCERTAIN, NULL,
                         "process %" PRId64 " has exited, but its status is unknown: other code in this "
-                        "process reaped it, or SIGCHLD is ignored",
-                        pid);
+                        "process reaped it, or %s",
+                        pid, gjc_os_process_terms.auto_reaping);
     if (process->child == GJC_CHILD_UNREAPED)
         return gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " %s", pid,
-                        is_ours_to_reap(process) ? what_keeps(process) : "was not spawned by this handle");
+                        is_ours_to_reap(process) ? why_not_reaped(process)
+                                                 : "was not spawned by this handle");
     *code = process->ending.code;
     *signal_number = process->ending.signal_number;
     return GJC_OK;
@@ -206,15 +208,16 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
     gjc_target *target = &process->target;
     const int64_t pid = gjc_process_pid(process);
     const gjc_judgement judgement = gjc_target_judge(target);
-    if (target->pidfd >= 0) {
-        *fd = target->pidfd;
+    if (target->pin >= 0) {
+        *fd = (int32_t)target->pin;
         return GJC_OK;
     }
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_judged(error, "watch", pid, judgement);
     if (judgement.verdict == GJC_PROCESS_ALIVE)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
-                        "cannot watch process %" PRId64 " by descriptor: the system gave no pidfd", pid);
+                        "cannot watch process %" PRId64 " by descriptor: the system gave no %s", pid,
+                        gjc_os_process_terms.pin);
     if (process->exit_event < 0) {
         const gjc_os_handle event = gjc_os_event_new();
         if (event < 0)
@@ -222,7 +225,7 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
         gjc_os_event_set(event);
         process->exit_event = event;
     }
-    *fd = process->exit_event;
+    *fd = (int32_t)process->exit_event;
     return GJC_OK;
 }
 

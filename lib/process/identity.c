@@ -1,4 +1,4 @@
-/* An identity's text: gjc1:<pid>:<ticks>:<inode>:<pid namespace>:<clock>:<machine>:<boot>. The boot has a
+/* An identity's text: gjc1:<pid>:<ticks>:<serial>:<pid namespace>:<clock>:<machine>:<boot>. The boot has a
  * fixed length and comes last, so a text that was cut short is never taken for another process's. */
 #include "process/identity.h"
 
@@ -26,43 +26,43 @@ static char *put_number(char *text, uint64_t number)
 void gjc_process_id_format(const gjc_process_id *id, char text[GJC_PROCESS_ID_SIZE])
 {
     text[0] = '\0';
-    if (!id->has_ticks || !id->realm.boot[0])
+    if (!id->has_ticks || !id->context.boot[0])
         return;
-    const gjc_pid_realm *realm = &id->realm;
-    const uint64_t numbers[] = {(uint64_t)id->pid,    id->ticks,    id->inode,
-                                realm->pid_namespace, realm->clock, realm->machine};
+    const gjc_os_pid_context *context = &id->context;
+    const uint64_t numbers[] = {(uint64_t)id->pid,      id->ticks,      id->serial,
+                                context->pid_namespace, context->clock, context->machine};
     char *end = stpcpy(text, PREFIX);
     for (size_t i = 0; i < GJC_COUNT(numbers); i++) {
         end = put_number(end, numbers[i]);
         *end++ = ':';
     }
-    memcpy(end, realm->boot, GJC_BOOT_SIZE);
+    memcpy(end, context->boot, GJC_OS_BOOT_SIZE);
 }
 
 void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNATION_SIZE])
 {
     text[0] = '\0';
     if (id->has_ticks)
-        put_number(stpcpy(text, "linux:"), id->ticks);
+        gjc_os_start_format(id->ticks, stpcpy(stpcpy(text, gjc_os_process_terms.system), ":"));
 }
 
 static bool parse_fields(const char *cursor, const char *end, gjc_process_id *id)
 {
     uint64_t pid;
-    gjc_pid_realm *realm = &id->realm;
-    uint64_t *const numbers[] = {&pid,          &id->ticks,     &id->inode, &realm->pid_namespace,
-                                 &realm->clock, &realm->machine};
+    gjc_os_pid_context *context = &id->context;
+    uint64_t *const numbers[] = {
+        &pid, &id->ticks, &id->serial, &context->pid_namespace, &context->clock, &context->machine};
     for (size_t i = 0; i < GJC_COUNT(numbers); i++) {
         const char *colon = memchr(cursor, ':', (size_t)(end - cursor));
         if (!colon || !gjc_text_to_uint64(cursor, (size_t)(colon - cursor), numbers[i]))
             return false;
         cursor = colon + 1;
     }
-    uint8_t boot[GJC_BOOT_SIZE / 2];
-    if (pid == 0 || pid > INT32_MAX || end - cursor != GJC_BOOT_SIZE - 1 ||
+    uint8_t boot[GJC_OS_BOOT_SIZE / 2];
+    if (pid == 0 || pid > INT32_MAX || end - cursor != GJC_OS_BOOT_SIZE - 1 ||
         !gjc_hex_decode(cursor, sizeof boot, boot))
         return false;
-    gjc_hex_encode(boot, sizeof boot, realm->boot);
+    gjc_hex_encode(boot, sizeof boot, context->boot);
     id->pid = (int32_t)pid;
     id->has_ticks = true;
     return true;
@@ -87,43 +87,43 @@ gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error 
                     length < 40 ? (int)length : 40, text);
 }
 
-gjc_process_id gjc_process_id_sighted(const gjc_sighting *sighting)
+gjc_process_id gjc_process_id_from_lookup(const gjc_os_pid_lookup *lookup)
 {
-    return (gjc_process_id){.pid = sighting->pid,
-                            .has_ticks = sighting->has_stat,
-                            .ticks = sighting->has_stat ? sighting->stat.ticks : 0,
-                            .inode = sighting->inode,
-                            .realm = sighting->view.realm};
+    return (gjc_process_id){.pid = lookup->pid,
+                            .has_ticks = lookup->has_facts,
+                            .ticks = lookup->has_facts ? lookup->facts.ticks : 0,
+                            .serial = lookup->serial,
+                            .context = lookup->view.context};
 }
 
 gjc_status gjc_pid_require(int64_t pid, gjc_error **error)
 {
-    if (gjc_pid_is_valid(pid))
+    if (gjc_os_pid_is_valid(pid))
         return GJC_OK;
     return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId64 " is not a pid: give 1 to %" PRId32, pid,
                     INT32_MAX);
 }
 
-gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error)
+gjc_status gjc_lookup_require_process(const gjc_os_pid_lookup *lookup, int64_t pid, gjc_error **error)
 {
-    if (sighting->what == GJC_SIGHTED_PROCESS)
+    if (lookup->found == GJC_OS_FOUND_PROCESS)
         return GJC_OK;
-    if (sighting->what == GJC_SIGHTED_NOTHING)
+    if (lookup->found == GJC_OS_FOUND_NOTHING)
         return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "no running process has pid %" PRId64, pid);
-    if (sighting->what == GJC_SIGHTED_THREAD)
+    if (lookup->found == GJC_OS_FOUND_THREAD)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "%" PRId64 " is the id of a thread, not of a process",
                         pid);
     GJC_TRY(gjc_pid_require(pid, error));
-    return gjc_fail_os(error, sighting->failure, NULL, "cannot look at process %" PRId64, pid);
+    return gjc_fail_os(error, lookup->failure, NULL, "cannot look at process %" PRId64, pid);
 }
 
 gjc_status gjc_process_id_of(int64_t pid, gjc_process_id *id, gjc_error **error)
 {
-    GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    GJC_TRY(gjc_sighting_require_process(&sighting, pid, error));
-    if (!sighting.has_stat || !sighting.view.realm.boot[0])
-        return gjc_fail_uncertain(error, "identify", pid, sighting.has_stat ? "no_boot_id" : sighting.reason);
-    *id = gjc_process_id_sighted(&sighting);
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
+    GJC_TRY(gjc_lookup_require_process(&lookup, pid, error));
+    if (!lookup.has_facts || !lookup.view.context.boot[0])
+        return gjc_fail_uncertain(error, "identify", pid, lookup.has_facts ? "no_boot_id" : lookup.reason);
+    *id = gjc_process_id_from_lookup(&lookup);
     return GJC_OK;
 }
 

@@ -2,12 +2,14 @@
 #ifndef GJC_PROCESS_IDENTITY_H
 #define GJC_PROCESS_IDENTITY_H
 
-#include "process/sighting.h"
+#include "base/buffer.h"
+#include "os/pid_lookup.h"
+#include "os/process.h"
 
 #include <gjc/process.h>
 
 #define GJC_PROCESS_ID_SIZE 160 /* the longest identity text, with its NUL */
-#define GJC_INCARNATION_SIZE 27
+#define GJC_INCARNATION_SIZE (sizeof "windows:" - 1 + GJC_OS_START_SIZE)
 
 GJC_DEFINE_AUTO(gjc_process);
 GJC_DEFINE_AUTO(gjc_process_info);
@@ -18,13 +20,13 @@ typedef struct gjc_process_id {
     int32_t pid;
     bool has_ticks; /* always, if it came from text */
     uint64_t ticks;
-    uint64_t inode; /* of its pidfd where that is unique, else 0 */
-    gjc_pid_realm realm;
+    uint64_t serial; /* unique in its boot, or 0 */
+    gjc_os_pid_context context;
 } gjc_process_id;
 
 typedef struct gjc_judgement {
     int32_t verdict;
-    gjc_os_result failure; /* the a failure of a look that failed, else 0 */
+    gjc_os_result failure; /* of a lookup that failed, else 0 */
     const char *reason;    /* static */
 } gjc_judgement;
 
@@ -34,7 +36,8 @@ static inline gjc_judgement gjc_judgement_failed(gjc_os_result failure)
 }
 
 /* The identity of whatever has `pid` now. Returns GJC_ERR_INVALID for what is no process id,
- * GJC_ERR_NOT_FOUND if no process has it, and GJC_ERR_UNCERTAIN, with {"reason"}, if /proc does not tell. */
+ * GJC_ERR_NOT_FOUND if no process has it, and GJC_ERR_UNCERTAIN, with {"reason"}, if the system does not
+ * tell. */
 gjc_status gjc_process_id_of(int64_t pid, gjc_process_id *id, gjc_error **error);
 gjc_status gjc_process_id_self(gjc_process_id *id, gjc_error **error);
 
@@ -69,18 +72,18 @@ gjc_judgement gjc_pid_judge(int64_t pid, const char *incarnation);
 
 /* The rest is for this area. */
 
-gjc_process_id gjc_process_id_sighted(const gjc_sighting *sighting);
+gjc_process_id gjc_process_id_from_lookup(const gjc_os_pid_lookup *lookup);
 
-/* Judges an identity that is known to be of our boot and pid namespace against a look at its pid. */
-gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting *sighting);
+/* Judges an identity that is known to be of our boot and pid namespace against a lookup of its pid. */
+gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_os_pid_lookup *lookup);
 
 /* A judgement with no reason if the identity is of our boot and pid namespace, else the final one. */
-gjc_judgement gjc_process_id_place(const gjc_process_id *id);
+gjc_judgement gjc_process_id_judge_origin(const gjc_process_id *id);
 
 gjc_status gjc_pid_require(int64_t pid, gjc_error **error);
 
-/* Turns a sighting of anything but a process into an error, as gjc_process_id_of() does. */
-gjc_status gjc_sighting_require_process(const gjc_sighting *sighting, int64_t pid, gjc_error **error);
+/* Turns a lookup of anything but a process into an error, as gjc_process_id_of() does. */
+gjc_status gjc_lookup_require_process(const gjc_os_pid_lookup *lookup, int64_t pid, gjc_error **error);
 
 const char *gjc_process_reason_in_words(const char *reason);
 

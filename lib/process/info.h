@@ -6,24 +6,19 @@
 
 struct gjc_process_info {
     gjc_process_id id;
-    gjc_proc_stat stat;
-    bool has_parent; /* an enclosing namespace's /proc has another number for it */
-    gjc_buffer command_line;
+    gjc_os_process_facts facts;
+    bool has_parent; /* false where an enclosing namespace's list gives another number for it */
+    gjc_os_process_details details;
     const char **arguments;
     size_t argument_count;
-    char *executable;
-    bool has_image;
-    gjc_os_stat image;
-    char *directory;
-    int64_t user;
 };
 
-/* Reads the facts of a process that was sighted with a stat. Gives 0, GJC_OS_NO_PROCESS if it exited, or a
+/* The lookup must have facts. Gives 0, GJC_OS_NO_PROCESS if it exited, or a
  * failure. */
-gjc_os_result gjc_process_info_read(const gjc_sighting *sighting, gjc_process_info **info);
+gjc_os_result gjc_process_info_read(const gjc_os_pid_lookup *lookup, gjc_process_info **info);
 
 /* Whether it runs `program`, a name or a path. Gives 1 or 0, GJC_OS_DENIED if that is kept from us, or as
  * above. */
-gjc_os_result gjc_process_runs(const gjc_sighting *sighting, const char *program);
+gjc_os_result gjc_process_runs(const gjc_os_pid_lookup *lookup, const char *program);
 
 #endif

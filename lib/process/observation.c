@@ -14,21 +14,21 @@ struct gjc_observation {
 gjc_status gjc_process_observe(int64_t pid, gjc_observation **observation, gjc_error **error)
 {
     GJC_REQUIRE(observation, error);
-    GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    gjc_observation *made = gjc_os_is(sighting.failure, GJC_OS_NO_MEMORY) ? NULL : gjc_os_alloc(sizeof *made);
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
+    gjc_observation *made = gjc_os_is(lookup.failure, GJC_OS_NO_MEMORY) ? NULL : gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
     made->pid = pid;
-    if (sighting.what == GJC_SIGHTED_NOTHING) {
+    if (lookup.found == GJC_OS_FOUND_NOTHING) {
         made->status = GJC_OBSERVED_ABSENT;
-    } else if (!sighting.reason && sighting.view.realm.boot[0]) {
-        const gjc_process_id id = gjc_process_id_sighted(&sighting);
+    } else if (!lookup.reason && lookup.view.context.boot[0]) {
+        const gjc_process_id id = gjc_process_id_from_lookup(&lookup);
         made->status = GJC_OBSERVED_PRESENT;
         gjc_process_id_format(&id, made->identity);
         gjc_process_id_incarnation(&id, made->incarnation);
     } else {
-        made->reason = sighting.what == GJC_SIGHTED_FAILURE ? sighting.reason : "identity_unavailable";
-        made->cause = sighting.reason ? sighting.reason : "no_boot_id";
+        made->reason = lookup.found == GJC_OS_FOUND_FAILURE ? lookup.reason : "identity_unavailable";
+        made->cause = lookup.reason ? lookup.reason : "no_boot_id";
     }
     *observation = made;
     return GJC_OK;

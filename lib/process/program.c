@@ -1,9 +1,8 @@
 /* Does a process run a given program? */
 #include "base/path.h"
 #include "base/text.h"
+#include "os/path.h"
 #include "process/info.h"
-
-#define KERNEL_NAME_MAX 15
 
 static bool is_named(const char *path, const char *name)
 {
@@ -35,45 +34,46 @@ static bool runs_javascript(const gjc_process_info *info, const char *name)
 
 static gjc_os_result has_name(const gjc_process_info *info, const char *name)
 {
-    const char *own = info->stat.name;
-    if (is_named(gjc_process_info_argument(info, 0), name) || is_named(info->executable, name) ||
+    const char *own = info->facts.name;
+    if (is_named(gjc_process_info_argument(info, 0), name) || is_named(info->details.executable, name) ||
         runs_javascript(info, name))
         return 1;
-    if (strlen(own) != KERNEL_NAME_MAX)
+    if (strlen(own) != gjc_os_process_terms.name_limit)
         return strcmp(own, name) == 0;
     if (!gjc_text_starts_with(name, own))
         return 0;
 
-    /* The kernel may have cut the name. The whole is that of the program or, after "#!", of the script. */
-    const char *const wholes[] = {gjc_process_info_argument(info, 0), info->executable, script_of(info)};
-    for (size_t i = 0; i < GJC_COUNT(wholes); i++)
-        if (wholes[i] && gjc_text_starts_with(gjc_path_name(wholes[i]), own))
-            return is_named(wholes[i], name);
+    /* The name may have been cut. The full name is the program's or, after "#!", the script's. */
+    const char *const full_names[] = {gjc_process_info_argument(info, 0), info->details.executable,
+                                      script_of(info)};
+    for (size_t i = 0; i < GJC_COUNT(full_names); i++)
+        if (full_names[i] && gjc_text_starts_with(gjc_path_name(full_names[i]), own))
+            return is_named(full_names[i], name);
     return strcmp(own, name) == 0 ? 1 : GJC_OS_FAILURE(GJC_OS_DENIED);
 }
 
-/* The very file or, since an upgrade replaces that, one that was started from its path. */
+/* Matches the same file or the same path, since an upgrade replaces the file. */
 static gjc_os_result has_executable(const gjc_process_info *info, const char *path)
 {
-    if (!info->has_image)
+    if (!info->details.has_image)
         return GJC_OS_FAILURE(GJC_OS_DENIED);
     gjc_os_stat wanted;
     char resolved[GJC_OS_PATH_MAX];
     gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &wanted);
-    if (result == 0 && gjc_os_same_file(&wanted, &info->image))
+    if (result == 0 && gjc_os_same_file(&wanted, &info->details.image))
         return 1;
     if (result == 0)
         result = gjc_os_real_path(path, resolved);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return result;
-    return info->executable && strcmp(info->executable, result < 0 ? path : resolved) == 0;
+    return info->details.executable && strcmp(info->details.executable, result < 0 ? path : resolved) == 0;
 }
 
-gjc_os_result gjc_process_runs(const gjc_sighting *sighting, const char *program)
+gjc_os_result gjc_process_runs(const gjc_os_pid_lookup *lookup, const char *program)
 {
     GJC_AUTO(gjc_process_info) info = NULL;
-    const gjc_os_result result = gjc_process_info_read(sighting, &info);
+    const gjc_os_result result = gjc_process_info_read(lookup, &info);
     if (result < 0)
         return result;
-    return strchr(program, '/') ? has_executable(info, program) : has_name(info, program);
+    return strpbrk(program, gjc_os_separators) ? has_executable(info, program) : has_name(info, program);
 }

@@ -8,10 +8,6 @@
 const char *gjc_process_reason_in_words(const char *reason)
 {
     static const char *const sentences[][2] = {
-        {"foreign_procfs", "/proc belongs to another pid namespace"},
-        {"hidden", "/proc hides a process from this user"},
-        {"no_boot_id", "/proc does not tell which boot this is"},
-        {"no_procfs", "/proc is not mounted for this pid namespace"},
         {"not_frozen", "it could not be suspended in time"},
         {"other_machine", "its identity is from another machine, or one that cannot be told from another"},
         {"other_pid_namespace", "its identity is from another pid namespace"},
@@ -32,7 +28,7 @@ const char *gjc_process_reason_in_words(const char *reason)
     for (size_t i = 0; i < GJC_COUNT(sentences); i++)
         if (strcmp(sentences[i][0], reason) == 0)
             return sentences[i][1];
-    return reason;
+    return gjc_os_process_reason_in_words(reason);
 }
 
 void gjc_process_explain(gjc_error **error, gjc_status status, const char *action, int64_t pid,

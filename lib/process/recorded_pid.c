@@ -1,8 +1,6 @@
-#include "sessions/census.h"
+#include "process/recorded_pid.h"
 
 #include "base/error.h"
-#include "base/text.h"
-#include "process/liveness.h"
 #include "process/table.h"
 
 #include <inttypes.h>
@@ -11,114 +9,96 @@
 enum clock {
     UNREAD,
     SAME,
-    OTHER /* so that it reads another start for itself than we do */
+    OTHER /* it reads a different start for itself than we do */
 };
 
-struct gjc_census_entry {
+struct gjc_pid_index_entry {
     int64_t pid;
     uint64_t ticks;
     int32_t our_pid;
     enum clock clock;
 };
 
-/* Takes the failure to read a file of a listed process, and gives 0 if that is only out of sight. */
-static gjc_os_result note_unread(gjc_census *census, int32_t pid, gjc_os_result result)
+/* Takes the failure to read a file of a listed process, and gives 0 if that only means gone or hidden. */
+static gjc_os_result note_unread(gjc_pid_index *index, int32_t pid, gjc_os_result result)
 {
-    if (!gjc_proc_is_unseen(result))
+    if (!gjc_os_is_unlisted(result))
         return result;
-    if (gjc_pid_life(pid) != GJC_PID_GONE)
-        census->gap = "hidden";
+    if (gjc_os_pid_life(pid) != GJC_OS_PID_GONE)
+        index->gap = "hidden";
     return 0;
 }
 
-/* Gives 1 if the process's time namespace shifts its start, 0 if not, or a failure. */
-static gjc_os_result is_shifted(int32_t pid)
+static gjc_os_result add_process(gjc_pid_index *index, const gjc_process_id *id)
 {
-    GJC_AUTO_BUFFER content = {0};
-    char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, pid, "timens_offsets");
-    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, path, &content);
-    if (result < 0)
-        return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result; /* a kernel without time namespaces */
-    const char *offset = gjc_proc_field(&content, "boottime");
-    return offset && offset[strspn(offset, " \t0")] != '\n';
-}
-
-static gjc_os_result add_process(gjc_census *census, const gjc_process_id *id, gjc_buffer *content)
-{
-    char path[GJC_PROC_PATH_SIZE];
-    gjc_proc_path(path, id->pid, "status");
-    const gjc_os_result result = gjc_proc_read(GJC_OS_CWD, path, content);
-    if (result < 0)
-        return note_unread(census, id->pid, result);
-    const char *numbers = gjc_proc_field(content, "\nNSpid:");
-    if (!numbers)
-        numbers = gjc_proc_field(content, "\nTgid:");
-    for (uint64_t pid; gjc_proc_next_number(&numbers, &pid);) {
-        if (!GJC_GROW(census->entries, census->capacity, census->count + 1))
-            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-        census->entries[census->count++] = (struct gjc_census_entry){(int64_t)pid, id->ticks, id->pid,
-                                                                     id->realm.clock != 0 ? OTHER : UNREAD};
-    }
+    int64_t pids[GJC_OS_NAMESPACE_DEPTH];
+    const gjc_os_result count = gjc_os_process_pids(id->pid, pids);
+    if (count < 0)
+        return note_unread(index, id->pid, count);
+    if (!GJC_GROW(index->entries, index->capacity, index->count + (size_t)count))
+        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    for (gjc_os_result i = 0; i < count; i++)
+        index->entries[index->count++] = (struct gjc_pid_index_entry){
+            pids[i], id->ticks, id->pid, id->context.clock != 0 ? OTHER : UNREAD};
     return 0;
 }
 
 static int compare_pids(const void *first, const void *second)
 {
-    const struct gjc_census_entry *a = first;
-    const struct gjc_census_entry *b = second;
+    const struct gjc_pid_index_entry *a = first;
+    const struct gjc_pid_index_entry *b = second;
     return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-gjc_status gjc_census_take(gjc_census *census, gjc_error **error)
+static gjc_status fill_index(gjc_pid_index *index, gjc_error **error)
 {
-    if (census->is_taken)
+    if (index->is_filled)
         return GJC_OK;
     GJC_AUTO(gjc_process_table) table = NULL;
-    GJC_AUTO_BUFFER content = {0};
-    gjc_os_result result = gjc_process_table_take(&table, &census->gap);
+    gjc_os_result result = gjc_process_table_take(&table, &index->gap);
     if (table)
-        census->gap =
-            table->realm.pid_namespace == GJC_INITIAL_PID_NAMESPACE ? table->reason : "other_pid_namespace";
+        index->gap = table->context.pid_namespace == GJC_OS_INITIAL_PID_NAMESPACE ? table->reason
+                                                                                  : "other_pid_namespace";
     for (size_t i = 0; result == 0 && table && i < table->count; i++) {
         const gjc_process_id id = gjc_process_table_id(table, i);
-        result = add_process(census, &id, &content);
+        result = add_process(index, &id);
     }
     if (result < 0)
-        return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
-    if (census->count > 0)
-        qsort(census->entries, census->count, sizeof *census->entries, compare_pids);
-    census->is_taken = true;
+        return gjc_fail_listing(error, result);
+    if (index->count > 0)
+        qsort(index->entries, index->count, sizeof *index->entries, compare_pids);
+    index->is_filled = true;
     return GJC_OK;
 }
 
 /* Few processes ever have a pid that is asked for, so only theirs is read. Gives 0 or a failure. */
-static gjc_os_result read_clock(gjc_census *census, struct gjc_census_entry *entry)
+static gjc_os_result read_clock(gjc_pid_index *index, struct gjc_pid_index_entry *entry)
 {
-    const gjc_os_result shifted = is_shifted(entry->our_pid);
-    const gjc_os_result result = shifted < 0 ? note_unread(census, entry->our_pid, shifted) : 0;
+    const gjc_os_result shifted = gjc_os_process_has_shifted_clock(entry->our_pid);
+    const gjc_os_result result = shifted < 0 ? note_unread(index, entry->our_pid, shifted) : 0;
     if (result == 0)
         entry->clock = shifted > 0 ? OTHER : SAME;
     return result;
 }
 
-gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *ticks, const char **doubt,
-                            gjc_error **error)
+/* Sets *doubt to why a running process may be the recorded one, or to NULL. `ticks` may be NULL. */
+static gjc_status find_doubt(gjc_pid_index *index, int64_t pid, const uint64_t *ticks, const char **doubt,
+                             gjc_error **error)
 {
-    const struct gjc_census_entry key = {.pid = pid};
-    struct gjc_census_entry *entry =
-        census->count ? bsearch(&key, census->entries, census->count, sizeof key, compare_pids) : NULL;
+    const struct gjc_pid_index_entry key = {.pid = pid};
+    struct gjc_pid_index_entry *entry =
+        index->count ? bsearch(&key, index->entries, index->count, sizeof key, compare_pids) : NULL;
     *doubt = NULL;
     if (!entry)
         return GJC_OK;
-    while (entry > census->entries && entry[-1].pid == pid)
+    while (entry > index->entries && entry[-1].pid == pid)
         entry--;
-    for (; !*doubt && entry < census->entries + census->count && entry->pid == pid; entry++) {
+    for (; !*doubt && entry < index->entries + index->count && entry->pid == pid; entry++) {
         const bool may_be_it = !ticks || *ticks == entry->ticks;
-        const gjc_os_result result = !may_be_it && entry->clock == UNREAD ? read_clock(census, entry) : 0;
+        const gjc_os_result result = !may_be_it && entry->clock == UNREAD ? read_clock(index, entry) : 0;
         if (result < 0)
-            return gjc_fail_os(error, result, "/proc", "cannot read the clock of process %" PRId32,
-                               entry->our_pid);
+            return gjc_fail_os(error, result, gjc_os_process_terms.list,
+                               "cannot read the clock of process %" PRId32, entry->our_pid);
         *doubt = may_be_it ? "pid_in_sandbox" : entry->clock == OTHER ? "other_time_namespace" : NULL;
     }
     return GJC_OK;
@@ -126,11 +106,10 @@ gjc_status gjc_census_match(gjc_census *census, int64_t pid, const uint64_t *tic
 
 static bool is_zombie(int64_t pid, uint64_t ticks)
 {
-    gjc_pid_view view;
-    gjc_proc_stat stat;
-    return gjc_pid_view_get(&view) == 0 && view.procfs == GJC_PROCFS_OURS &&
-           gjc_proc_read_stat_of((int32_t)pid, &stat) == 0 && gjc_proc_is_zombie(&stat) &&
-           stat.ticks == ticks;
+    gjc_os_pid_view view;
+    gjc_os_process_facts facts;
+    return gjc_os_pid_view_get(&view) == 0 && view.list == GJC_OS_LIST_OURS &&
+           gjc_os_process_facts_of((int32_t)pid, &facts) == 0 && facts.is_zombie && facts.ticks == ticks;
 }
 
 gjc_status gjc_recorded_pid_judge(int64_t pid, const char *incarnation, enum gjc_pid_origin origin,
@@ -141,10 +120,10 @@ gjc_status gjc_recorded_pid_judge(int64_t pid, const char *incarnation, enum gjc
         return GJC_OK;
     const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
     uint64_t ticks = 0;
-    const bool has_ticks = digits && gjc_text_to_uint64(digits + 1, strlen(digits + 1), &ticks);
-    GJC_TRY(gjc_census_take(index, error));
+    const bool has_ticks = digits && gjc_os_start_parse(digits + 1, &ticks);
+    GJC_TRY(fill_index(index, error));
     const char *doubt;
-    GJC_TRY(gjc_census_match(index, pid, has_ticks ? &ticks : NULL, &doubt, error));
+    GJC_TRY(find_doubt(index, pid, has_ticks ? &ticks : NULL, &doubt, error));
     if (!doubt && origin != GJC_PID_FROM_VISIBLE_PROCESS)
         doubt = origin == GJC_PID_FROM_THIS_MACHINE ? index->gap : "other_machine";
     /* A zombie with the recorded start is the recorded process, wherever else a gjc may run. */
@@ -153,7 +132,7 @@ gjc_status gjc_recorded_pid_judge(int64_t pid, const char *incarnation, enum gjc
     return GJC_OK;
 }
 
-void gjc_pid_index_clear(gjc_census *census)
+void gjc_pid_index_clear(gjc_pid_index *index)
 {
-    gjc_os_free(census->entries);
+    gjc_os_free(index->entries);
 }

@@ -14,11 +14,11 @@ enum gjc_pid_origin {
 
 /* A cache of every pid that a process has, in our namespace or a nested one. Start with all zeros. */
 typedef struct gjc_pid_index {
-    struct gjc_census_entry *entries; /* in order of pid */
+    struct gjc_pid_index_entry *entries; /* in order of pid */
     size_t count;
     size_t capacity;
     const char *gap; /* why some of the machine's processes may be missing, or NULL */
-    bool is_taken;
+    bool is_filled;
 } gjc_pid_index;
 
 #define GJC_AUTO_PID_INDEX __attribute__((cleanup(gjc_pid_index_clear))) gjc_pid_index

@@ -1,11 +1,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "os/fork.h"
+#include "os/path.h"
 #include "os/system.h"
 #include "process/handle.h"
 #include "process/spawn_options.h"
-
-#define USUAL_PATH "/usr/local/bin:/usr/bin:/bin"
 
 static const char *search_path(const char *const *environment)
 {
@@ -13,17 +12,17 @@ static const char *search_path(const char *const *environment)
         if (gjc_text_starts_with(*environment, "PATH="))
             return *environment + strlen("PATH=");
     const char *ours = gjc_os_environment("PATH");
-    return ours ? ours : USUAL_PATH;
+    return ours ? ours : gjc_os_default_search_path;
 }
 
 /* Gives the paths at which to try the program, or NULL. Free the list; its strings lie in `storage`. */
 static const char **list_programs(const char *program, const char *const *environment, gjc_buffer *storage)
 {
     size_t count = 0;
-    for (const char *rest = strchr(program, '/') ? "" : search_path(environment);; rest++) {
-        const size_t length = strcspn(rest, ":");
+    for (const char *rest = strpbrk(program, gjc_os_separators) ? "" : search_path(environment);; rest++) {
+        const size_t length = strcspn(rest, gjc_os_search_path_separator);
         gjc_buffer_add(storage, rest, length);
-        gjc_buffer_add_text(storage, length ? "/" : "");
+        gjc_buffer_add(storage, gjc_os_separators, length ? 1 : 0);
         gjc_buffer_add(storage, program, strlen(program) + 1);
         count++;
         rest += length;
@@ -38,7 +37,7 @@ static const char **list_programs(const char *program, const char *const *enviro
     return programs;
 }
 
-/* Copies the descriptors to pass, with /dev/null opened for those that ask for it. Gives 0 or a failure. */
+/* Copies the descriptors to pass, and opens the null device for those that ask for it. */
 static gjc_os_result list_fds(const gjc_spawn_options *options, gjc_os_handle directory, gjc_os_spawn_fd *fds,
                               gjc_os_handle *null)
 {
@@ -47,12 +46,12 @@ static gjc_os_result list_fds(const gjc_spawn_options *options, gjc_os_handle di
         if (fds[i].source >= 0)
             continue;
         if (*null < 0)
-            *null = gjc_os_open(GJC_OS_CWD, "/dev/null", GJC_OS_WRITE, 0);
+            *null = gjc_os_open(GJC_OS_CWD, gjc_os_null_device, GJC_OS_WRITE, 0);
         if (*null < 0)
             return *null;
         fds[i].source = *null;
     }
-    /* A number that we have just been given was not open. */
+    /* If one of our own opens reused a number that the caller passed, the caller's was not open. */
     for (size_t i = 0; i < options->fd_count; i++)
         if (options->fds[i].source >= 0 && (fds[i].source == directory || fds[i].source == *null))
             return GJC_OS_FAILURE(GJC_OS_BAD_HANDLE);
@@ -60,34 +59,31 @@ static gjc_os_result list_fds(const gjc_spawn_options *options, gjc_os_handle di
 }
 
 /* Nothing may fail from here on: the program runs, and the caller must get its handle. */
-static void take_child(gjc_process *process, int32_t pid, const char *stat_line, const gjc_pid_view *view)
+static void take_child(gjc_process *process, int32_t pid, const gjc_os_process_facts *facts,
+                       const gjc_os_pid_view *view)
 {
     gjc_target *target = &process->target;
-    gjc_proc_stat stat = {0};
-    gjc_process_id id = {.pid = pid, .realm = view->realm};
-    id.has_ticks = gjc_proc_parse_stat(stat_line, &stat);
-    id.ticks = stat.ticks;
-    process->first_group = stat.group;
-    target->is_placed = true;
+    gjc_process_id id = {
+        .pid = pid, .has_ticks = facts != NULL, .ticks = facts ? facts->ticks : 0, .context = view->context};
+    target->is_local = true;
     target->spawner = gjc_os_fork_epoch();
 
     /* If the host has reaped it, the pid may be a stranger's already. */
-    GJC_AUTO_FD gjc_os_handle pidfd = gjc_os_pidfd_open(pid);
-    const gjc_os_result state = gjc_os_is(pidfd, GJC_OS_NO_PROCESS) ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
-                                                                    : gjc_os_child_state(pid, pidfd, NULL);
-    gjc_os_stat status;
+    GJC_AUTO_FD gjc_os_handle pin = gjc_os_pin_open(pid);
+    const gjc_os_result state = gjc_os_is(pin, GJC_OS_NO_PROCESS) ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
+                                                                  : gjc_os_child_state(pid, pin, NULL);
     if (gjc_os_is(state, GJC_OS_NO_CHILD)) {
         target->exit_reason = "ended";
         process->child = GJC_CHILD_LOST;
-    } else if (state >= 0 && pidfd >= 0) {
-        if (view->has_unique_pidfds && gjc_os_stat_fd(pidfd, &status) == 0)
-            id.inode = status.inode;
-        target->pidfd = gjc_take_fd(&pidfd);
+    } else if (state >= 0 && pin >= 0) {
+        if (view->has_serials)
+            (void)gjc_os_pin_serial(pin, &id.serial);
+        target->pin = gjc_take_fd(&pin);
     }
     gjc_process_set_id(process, &id);
 }
 
-/* execve(2) also gives ENOENT for a missing interpreter, as when a script's first line ends in CR LF. */
+/* A missing interpreter is also reported as absent, as when a script's first line ends in CR LF. */
 static gjc_status fail_to_run(const gjc_os_spawn_plan *plan, const char *program, gjc_os_result result,
                               gjc_error **error)
 {
@@ -104,16 +100,15 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
     GJC_AUTO(gjc_process) made = gjc_process_new();
     if (!made)
         return gjc_fail_memory(error);
-    gjc_pid_view view;
-    char stat_line[GJC_OS_SPAWN_STAT_SIZE];
-    const gjc_os_result viewed = gjc_pid_view_get(&view);
-    const int32_t pid = viewed < 0 ? viewed : gjc_os_spawn(plan, stat_line);
+    gjc_os_pid_view view;
+    gjc_os_process_facts facts = {0};
+    bool has_facts = false;
+    const gjc_os_result viewed = gjc_os_pid_view_get(&view);
+    const gjc_os_result pid = viewed < 0 ? viewed : gjc_os_spawn(plan, &facts, &has_facts);
     if (pid < 0)
         return fail_to_run(plan, program, pid, error);
-    take_child(made, pid, stat_line, &view);
-    /* The child reports before it starts its session. */
-    if (plan->new_session)
-        made->first_group = pid;
+    take_child(made, (int32_t)pid, has_facts ? &facts : NULL, &view);
+    made->first_group = plan->new_session ? (int32_t)pid : facts.group;
     *process = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -140,7 +135,7 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
     const char *path = options->directory;
     GJC_AUTO_FD const gjc_os_handle directory =
         path ? gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
-    /* Pinning needs no permission to enter it, and the child's failure would be laid on the program. */
+    /* Pinning needs no permission to enter it, and the child's failure would be blamed on the program. */
     const gjc_os_result entered =
         directory < 0 ? directory : gjc_os_stat_path(directory, ".", &(gjc_os_stat){0});
     if (path && entered < 0)

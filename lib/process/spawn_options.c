@@ -75,7 +75,8 @@ gjc_status gjc_spawn_options_set_fd(gjc_spawn_options *options, int32_t child_fd
     GJC_REQUIRE(options, error);
     GJC_REQUIRE_THAT(child_fd >= 0 && child_fd < GJC_OS_SPAWN_FDS, error,
                      "a child's descriptor must have a number from 0 to %d", GJC_OS_SPAWN_FDS - 1);
-    GJC_REQUIRE_THAT(fd >= -1, error, "the descriptor to pass must be an open one, or -1 for /dev/null");
+    GJC_REQUIRE_THAT(fd >= -1, error, "the descriptor to pass must be an open one, or -1 for %s",
+                     gjc_os_null_device);
     size_t index = 0;
     while (index < options->fd_count && options->fds[index].number != child_fd)
         index++;
@@ -124,8 +125,8 @@ static int compare_mentions(const void *first, const void *second)
 
 /* The entry that the mentions of one name come to, or NULL. Of the caller's, getenv() would find the first.
  */
-static const char *settle(const gjc_spawn_options *options, size_t inherited, const struct mention *first,
-                          const struct mention *last)
+static const char *resolve_mentions(const gjc_spawn_options *options, size_t inherited,
+                                    const struct mention *first, const struct mention *last)
 {
     const char *ours = first->position < inherited ? first->entry : NULL;
     if (last->position < inherited)
@@ -154,7 +155,8 @@ const char **gjc_spawn_environment(const gjc_spawn_options *options)
     for (size_t first = 0, last = 0; first < total; first = ++last) {
         while (last + 1 < total && compare_names(&mentions[first], &mentions[last + 1]) == 0)
             last++;
-        entries[mentions[first].position] = settle(options, inherited, &mentions[first], &mentions[last]);
+        entries[mentions[first].position] =
+            resolve_mentions(options, inherited, &mentions[first], &mentions[last]);
     }
 
     size_t count = 0;

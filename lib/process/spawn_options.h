@@ -21,7 +21,7 @@ struct gjc_spawn_options {
     gjc_variable_rule *rules; /* in the order given */
     size_t rule_count;
     size_t rule_capacity;
-    gjc_os_spawn_fd *fds; /* a source of -1 is /dev/null */
+    gjc_os_spawn_fd *fds; /* a source of -1 is the null device */
     size_t fd_count;
     size_t fd_capacity;
 };

@@ -2,14 +2,14 @@
 #include "base/error.h"
 #include "base/report.h"
 #include "os/system.h"
-#include "process/crowd.h"
+#include "process/stop_set.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 /* During the grace period, searching for newborn descendants takes a fifth of the time at most. */
-#define SHORTEST_REST_NS (20 * GJC_MILLISECOND)
-#define REST_PER_SEARCH 4
+#define SHORTEST_PAUSE_NS (20 * GJC_MILLISECOND)
+#define PAUSE_PER_SEARCH 4
 
 enum outcome {
     GONE,
@@ -23,7 +23,7 @@ static const char *const outcomes[] = {"gone",     "terminated", "killed", "spar
                                        "survived", "unsearched", NULL};
 
 struct stop {
-    gjc_crowd *crowd;
+    gjc_stop_set *set;
     bool is_tree;
     int64_t grace_ms;
     gjc_deadline deadline; /* for all waiting but the grace period, which moves it */
@@ -43,27 +43,27 @@ static gjc_status freeze(struct stop *stop, gjc_error **error)
     gjc_deadline half = stop->deadline;
     if (half.end_ns != GJC_FOREVER)
         half = sooner(half, (half.end_ns - gjc_os_monotonic_ns()) / 2);
-    return gjc_crowd_freeze(stop->crowd, &half, error);
+    return gjc_stop_set_freeze(stop->set, &half, error);
 }
 
 /* Gives the first member, from `next` on, that is still alive when the deadline ends; or the count. */
-static size_t await_exits(gjc_crowd *crowd, size_t next, const gjc_deadline *deadline)
+static size_t await_exits(gjc_stop_set *set, size_t next, const gjc_deadline *deadline)
 {
-    for (; next < crowd->count; next++)
-        if (gjc_member_is_in_play(&crowd->members[next]) &&
-            gjc_member_wait(&crowd->members[next], deadline).verdict != GJC_PROCESS_EXITED)
+    for (; next < set->count; next++)
+        if (gjc_member_is_pending(&set->members[next]) &&
+            gjc_member_wait(&set->members[next], deadline).verdict != GJC_PROCESS_EXITED)
             break;
     return next;
 }
 
 /* For when all members have exited. */
-static bool finds_orphans(gjc_crowd *crowd)
+static bool finds_orphans(gjc_stop_set *set)
 {
-    const size_t known = crowd->count;
-    if (gjc_crowd_search(crowd, NULL) != GJC_OK)
-        gjc_crowd_mark_unsearched(crowd, "query_failed");
-    for (size_t i = known; i < crowd->count; i++)
-        if (gjc_member_is_in_play(&crowd->members[i]))
+    const size_t known = set->count;
+    if (gjc_stop_set_search(set, NULL) != GJC_OK)
+        gjc_stop_set_mark_unsearched(set, "query_failed");
+    for (size_t i = known; i < set->count; i++)
+        if (gjc_member_is_pending(&set->members[i]))
             return true;
     return false;
 }
@@ -74,14 +74,14 @@ static bool spend_grace(struct stop *stop)
     const int64_t start = gjc_os_monotonic_ns();
     gjc_deadline grace;
     (void)gjc_deadline_start(&grace, stop->grace_ms, stop->deadline.cancel, NULL);
-    gjc_crowd *crowd = stop->crowd;
+    gjc_stop_set *set = stop->set;
     size_t next = 0;
     bool is_done = false;
-    for (int64_t rest = SHORTEST_REST_NS;;) {
-        const gjc_deadline slice = sooner(grace, rest);
-        next = await_exits(crowd, next, &slice);
-        const bool are_all_gone = next == crowd->count;
-        is_done = are_all_gone && !(stop->is_tree && finds_orphans(crowd));
+    for (int64_t pause = SHORTEST_PAUSE_NS;;) {
+        const gjc_deadline slice = sooner(grace, pause);
+        next = await_exits(set, next, &slice);
+        const bool are_all_gone = next == set->count;
+        is_done = are_all_gone && !(stop->is_tree && finds_orphans(set));
         if (is_done || gjc_deadline_check(&grace) != GJC_OK)
             break;
         if (are_all_gone)
@@ -90,8 +90,8 @@ static bool spend_grace(struct stop *stop)
         (void)gjc_deadline_wait(&slice, NULL, 0, GJC_FOREVER);
         const int64_t before = gjc_os_monotonic_ns();
         if (stop->is_tree)
-            (void)gjc_crowd_search(crowd, NULL);
-        rest = SHORTEST_REST_NS + (gjc_os_monotonic_ns() - before) * REST_PER_SEARCH;
+            (void)gjc_stop_set_search(set, NULL);
+        pause = SHORTEST_PAUSE_NS + (gjc_os_monotonic_ns() - before) * PAUSE_PER_SEARCH;
     }
     const int64_t spent = gjc_os_monotonic_ns() - start;
     stop->deadline.end_ns =
@@ -100,47 +100,47 @@ static bool spend_grace(struct stop *stop)
 }
 
 /* Gives whether a wait can help: not if all that run refuse our signals. */
-static bool terminate_all(gjc_crowd *crowd)
+static bool terminate_all(gjc_stop_set *set)
 {
-    bool is_any_open = false;
-    for (size_t i = 0; i < crowd->count; i++) {
-        gjc_member *member = &crowd->members[i];
-        member->got_term = gjc_member_signal(member, SIGTERM);
-        const bool is_denied = member->trouble && strcmp(member->trouble, "permission_denied") == 0;
-        is_any_open = is_any_open || (!is_denied && gjc_member_is_in_play(member));
+    bool is_any_signalled = false;
+    for (size_t i = 0; i < set->count; i++) {
+        gjc_member *member = &set->members[i];
+        member->got_term = gjc_member_signal(member, gjc_os_signals.terminate);
+        const bool is_denied = member->problem && strcmp(member->problem, "permission_denied") == 0;
+        is_any_signalled = is_any_signalled || (!is_denied && gjc_member_is_pending(member));
     }
-    return is_any_open;
+    return is_any_signalled;
 }
 
 static void kill_the_rest(struct stop *stop)
 {
-    gjc_crowd *crowd = stop->crowd;
-    for (size_t i = crowd->count; i-- > 0;) {
-        gjc_member *member = &crowd->members[i];
-        member->got_kill = gjc_member_signal(member, SIGKILL);
+    gjc_stop_set *set = stop->set;
+    for (size_t i = set->count; i-- > 0;) {
+        gjc_member *member = &set->members[i];
+        member->got_kill = gjc_member_signal(member, gjc_os_signals.kill);
         member->is_frozen = member->is_frozen && !member->got_kill;
     }
-    gjc_crowd_thaw(crowd, false);
-    for (size_t i = 0; i < crowd->count; i++)
-        if (crowd->members[i].got_kill)
-            (void)gjc_member_wait(&crowd->members[i], &stop->deadline);
+    gjc_stop_set_resume(set, false);
+    for (size_t i = 0; i < set->count; i++)
+        if (set->members[i].got_kill)
+            (void)gjc_member_wait(&set->members[i], &stop->deadline);
 }
 
 static gjc_status run_stop(struct stop *stop, gjc_error **error)
 {
-    gjc_crowd *crowd = stop->crowd;
+    gjc_stop_set *set = stop->set;
     const gjc_cancel *cancel = stop->deadline.cancel;
     /* A failure here ends the stop: once the roots are gone, no second try could find their descendants. */
     if (stop->is_tree && !gjc_cancel_is_triggered(cancel))
         GJC_TRY(freeze(stop, error));
     if (gjc_cancel_is_triggered(cancel))
         return GJC_OK;
-    if (terminate_all(crowd) && stop->grace_ms != 0) {
-        gjc_crowd_thaw(crowd, true);
+    if (terminate_all(set) && stop->grace_ms != 0) {
+        gjc_stop_set_resume(set, true);
         if (spend_grace(stop))
             return GJC_OK;
         if (stop->is_tree && !gjc_cancel_is_triggered(cancel) && freeze(stop, NULL) != GJC_OK)
-            gjc_crowd_mark_unsearched(crowd, "query_failed");
+            gjc_stop_set_mark_unsearched(set, "query_failed");
     }
     if (!gjc_cancel_is_triggered(cancel))
         kill_the_rest(stop);
@@ -149,10 +149,10 @@ static gjc_status run_stop(struct stop *stop, gjc_error **error)
 
 static enum outcome outcome_of(gjc_member *member, const char **reason)
 {
-    *reason = member->trouble;
+    *reason = member->problem;
     if (member->is_caller)
         return SPARED;
-    if (member->is_untouchable && member->is_root)
+    if (member->is_excluded && member->is_root)
         return SURVIVED;
     const gjc_judgement judgement = gjc_member_wait(member, &(gjc_deadline){0});
     if (judgement.verdict != GJC_PROCESS_EXITED) {
@@ -164,13 +164,13 @@ static enum outcome outcome_of(gjc_member *member, const char **reason)
     return member->unsearched ? UNSEARCHED : member->got_kill ? KILLED : member->got_term ? TERMINATED : GONE;
 }
 
-static gjc_status fill_report(gjc_crowd *crowd, gjc_report *report, gjc_error **error)
+static gjc_status fill_report(gjc_stop_set *set, gjc_report *report, gjc_error **error)
 {
-    for (size_t i = 0; i < crowd->count; i++) {
+    for (size_t i = 0; i < set->count; i++) {
         const char *reason;
-        const enum outcome outcome = outcome_of(&crowd->members[i], &reason);
+        const enum outcome outcome = outcome_of(&set->members[i], &reason);
         char pid[sizeof "-2147483648"];
-        snprintf(pid, sizeof pid, "%" PRId32, crowd->members[i].target.id.pid);
+        snprintf(pid, sizeof pid, "%" PRId32, set->members[i].target.id.pid);
         GJC_TRY(gjc_report_add(report, outcome, pid, reason, error));
     }
     return GJC_OK;
@@ -216,22 +216,22 @@ gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_
         return gjc_fail(error, GJC_ERR_INVALID, NULL,
                         "the grace period %" PRId64 " is not valid: give milliseconds, or -1 for no end",
                         grace_ms);
-    GJC_AUTO_CROWD crowd = {0};
-    struct stop stop = {.crowd = &crowd, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
+    GJC_AUTO_STOP_SET set = {0};
+    struct stop stop = {.set = &set, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
     const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
     GJC_TRY(gjc_deadline_start(&stop.deadline, timeout_ms, cancel, error));
     GJC_AUTO(gjc_report) made = NULL;
     GJC_TRY(gjc_report_new(outcomes, &made, error));
     for (size_t i = 0; i < count; i++)
-        GJC_TRY(gjc_crowd_add_root(&crowd, processes[i], error));
+        GJC_TRY(gjc_stop_set_add_root(&set, processes[i], error));
 
     gjc_status status = run_stop(&stop, error);
-    gjc_crowd_thaw(&crowd, false);
+    gjc_stop_set_resume(&set, false);
     if (status == GJC_OK)
-        status = fill_report(&crowd, made, error);
+        status = fill_report(&set, made, error);
     for (size_t i = 0; i < count; i++)
         if (processes[i]->target.spawner && gjc_process_verdict(processes[i], NULL) == GJC_PROCESS_EXITED)
-            (void)gjc_process_collect(processes[i], &stop.deadline);
+            (void)gjc_process_reap(processes[i], &stop.deadline);
     GJC_TRY(status);
     GJC_TRY(judge_report(made, cancel, error));
     if (report)

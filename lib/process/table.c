@@ -2,18 +2,14 @@
 
 #include "base/error.h"
 #include "base/json_writer.h"
-#include "process/liveness.h"
 
 #include <stdlib.h>
 
-#define INITIAL_USER_NAMESPACE UINT64_C(0xEFFFFFFD)
-#define TRACE_CAPABILITY 19
-
-gjc_process_table *gjc_process_table_new(const gjc_pid_realm *realm, const char *reason)
+gjc_process_table *gjc_process_table_new(const gjc_os_pid_context *context, const char *reason)
 {
     gjc_process_table *table = gjc_os_alloc(sizeof *table);
     if (table)
-        *table = (gjc_process_table){.realm = *realm, .reason = reason};
+        *table = (gjc_process_table){.context = *context, .reason = reason};
     return table;
 }
 
@@ -25,59 +21,22 @@ bool gjc_process_table_add(gjc_process_table *table, const gjc_process_row *row)
     return true;
 }
 
-/* hidepid does not apply to whoever may trace every process. */
-static bool sees_everything(void)
+static gjc_os_result add_listed(void *table, int32_t pid, const gjc_os_process_facts *facts)
 {
-    gjc_os_stat space;
-    GJC_AUTO_BUFFER status = {0};
-    if (gjc_os_stat_path(GJC_OS_CWD, "/proc/thread-self/ns/user", &space) < 0 ||
-        space.inode != INITIAL_USER_NAMESPACE ||
-        gjc_proc_read(GJC_OS_CWD, "/proc/thread-self/status", &status) < 0)
-        return false;
-    const char *capabilities = gjc_proc_field(&status, "\nCapEff:");
-    return capabilities && (strtoull(capabilities, NULL, 16) >> TRACE_CAPABILITY & 1);
-}
-
-static gjc_os_result add_listed(gjc_process_table *table, gjc_os_handle procfs, const char *name)
-{
-    gjc_process_row row = {.pid = gjc_proc_pid_of(name)};
-    if (!row.pid)
-        return 0;
-    const gjc_os_result result = gjc_proc_read_listed(procfs, name, &row.stat);
-    if (result == 0)
-        return gjc_proc_is_zombie(&row.stat) || gjc_process_table_add(table, &row)
-                   ? 0
-                   : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    if (!gjc_proc_is_unseen(result))
-        return result;
-    if (!table->reason && gjc_pid_life(row.pid) != GJC_PID_GONE)
-        table->reason = "hidden";
-    return 0;
-}
-
-static gjc_os_result fill(gjc_process_table *table, const gjc_pid_view *view)
-{
-    gjc_os_result result = gjc_proc_hides(view->procfs_device);
-    if (result > 0 && !sees_everything())
-        table->reason = "hidden";
-    GJC_AUTO(gjc_os_listing) listing = NULL;
-    if (result >= 0)
-        result = gjc_os_listing_open(GJC_OS_CWD, "/proc", 0, &listing);
-    gjc_os_entry entry;
-    while (result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0)
-        result = add_listed(table, gjc_os_listing_fd(listing), entry.name);
-    return result;
+    const gjc_process_row row = {.pid = pid, .facts = *facts};
+    return gjc_process_table_add(table, &row) ? 0 : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
 gjc_os_result gjc_process_table_take(gjc_process_table **table, const char **defect)
 {
-    gjc_pid_view view;
-    gjc_os_result result = gjc_pid_view_renew(&view);
-    *defect = result == 0 ? gjc_pid_view_defect(&view) : NULL;
+    gjc_os_pid_view view;
+    gjc_os_result result = gjc_os_pid_view_renew(&view);
+    *defect = result == 0 ? gjc_os_pid_view_defect(&view) : NULL;
     if (result < 0 || *defect)
         return result;
-    GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.realm, NULL);
-    result = made ? fill(made, &view) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    GJC_AUTO(gjc_process_table) made = gjc_process_table_new(&view.context, NULL);
+    result = made ? gjc_os_list_processes(&view, add_listed, made, &made->reason)
+                  : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (result == 0)
         *table = GJC_TAKE(made);
     return result;
@@ -89,7 +48,7 @@ gjc_status gjc_process_table_read(gjc_process_table **table, gjc_error **error)
     const char *defect;
     const gjc_os_result result = gjc_process_table_take(table, &defect);
     if (result < 0)
-        return gjc_fail_os(error, result, "/proc", "cannot list the processes in /proc");
+        return gjc_fail_listing(error, result);
     return defect ? gjc_fail_uncertain(error, "list processes", 0, defect) : GJC_OK;
 }
 
@@ -124,13 +83,13 @@ int64_t gjc_process_table_pid(const gjc_process_table *table, size_t index)
 int64_t gjc_process_table_parent(const gjc_process_table *table, size_t index)
 {
     const gjc_process_row *row = row_at(table, index);
-    return row ? row->stat.parent : 0;
+    return row ? row->facts.parent : 0;
 }
 
 const char *gjc_process_table_name(const gjc_process_table *table, size_t index)
 {
     const gjc_process_row *row = row_at(table, index);
-    return row ? row->stat.name : NULL;
+    return row ? row->facts.name : NULL;
 }
 
 const char *gjc_process_table_reason(const gjc_process_table *table)
@@ -143,9 +102,9 @@ gjc_process_id gjc_process_table_id(const gjc_process_table *table, size_t index
     const gjc_process_row *row = &table->rows[index];
     return (gjc_process_id){.pid = row->pid,
                             .has_ticks = true,
-                            .ticks = row->stat.ticks,
-                            .inode = row->inode,
-                            .realm = table->realm};
+                            .ticks = row->facts.ticks,
+                            .serial = row->serial,
+                            .context = table->context};
 }
 
 gjc_status gjc_process_table_identity(const gjc_process_table *table, size_t index, char **identity,
@@ -169,8 +128,8 @@ static void write_row(const gjc_process_table *table, size_t index, gjc_json_wri
     char text[GJC_PROCESS_ID_SIZE];
     gjc_json_begin_object(writer, NULL);
     gjc_json_integer(writer, "pid", id.pid);
-    gjc_json_integer(writer, "parent", table->rows[index].stat.parent);
-    gjc_json_path(writer, "name", table->rows[index].stat.name);
+    gjc_json_integer(writer, "parent", table->rows[index].facts.parent);
+    gjc_json_path(writer, "name", table->rows[index].facts.name);
     gjc_process_id_incarnation(&id, text);
     gjc_json_text(writer, "incarnation", text);
     gjc_process_id_format(&id, text);

@@ -1,4 +1,4 @@
-/* Judging, signalling and awaiting one process, with a pidfd or without. */
+/* Judging, signalling and awaiting one process, with a pin or without. */
 #include "os/fork.h"
 #include "process/handle.h"
 
@@ -6,39 +6,40 @@ static const gjc_judgement alive = {.verdict = GJC_PROCESS_ALIVE, .reason = "sam
 static const gjc_judgement ended = {.verdict = GJC_PROCESS_EXITED, .reason = "ended"};
 
 /* A fork can carry a handle into another pid namespace. Gives no reason if nothing shows that it did. */
-static gjc_judgement doubt_place(const gjc_target *target)
+static gjc_judgement check_namespace(const gjc_target *target)
 {
-    gjc_pid_view view;
-    const gjc_os_result result = gjc_pid_view_get(&view);
+    gjc_os_pid_view view;
+    const gjc_os_result result = gjc_os_pid_view_get(&view);
     if (result < 0)
         return gjc_judgement_failed(result);
-    const uint64_t ours = view.realm.pid_namespace;
-    const uint64_t its = target->id.realm.pid_namespace;
+    const uint64_t ours = view.context.pid_namespace;
+    const uint64_t its = target->id.context.pid_namespace;
     return (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN,
                            .reason = ours && its && ours != its ? "other_pid_namespace" : NULL};
 }
 
 static gjc_judgement judge_unpinned(gjc_target *target)
 {
-    const gjc_judgement placed = target->is_placed ? doubt_place(target) : gjc_process_id_place(&target->id);
-    if (placed.reason)
-        return placed;
-    target->is_placed = true;
-    GJC_AUTO_SIGHTING sighting = gjc_sight(target->id.pid);
-    gjc_judgement judgement = gjc_process_id_match(&target->id, &sighting);
-    /* Our own child keeps its pid until it is reaped, whatever /proc shows. But the host may have reaped it
-     * and forked again, so a look that merely failed is not overruled. */
+    const gjc_judgement origin =
+        target->is_local ? check_namespace(target) : gjc_process_id_judge_origin(&target->id);
+    if (origin.reason)
+        return origin;
+    target->is_local = true;
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(target->id.pid);
+    gjc_judgement judgement = gjc_process_id_match(&target->id, &lookup);
+    /* Our own child keeps its pid until it is reaped, whatever the lookup shows. But the host may have reaped
+     * it and forked again, so a lookup that merely failed is not overruled. */
     if (judgement.verdict != GJC_PROCESS_EXITED && target->spawner == gjc_os_fork_epoch()) {
         const gjc_os_result state = gjc_os_child_state(target->id.pid, -1, NULL);
         if (state > 0 || gjc_os_is(state, GJC_OS_NO_CHILD))
             judgement = ended;
-        else if (state == 0 && sighting.what != GJC_SIGHTED_FAILURE)
+        else if (state == 0 && lookup.found != GJC_OS_FOUND_FAILURE)
             judgement = alive;
     }
     if (judgement.verdict == GJC_PROCESS_ALIVE) {
-        target->pidfd = gjc_take_fd(&sighting.pidfd);
-        if (sighting.inode)
-            target->id.inode = sighting.inode;
+        target->pin = gjc_take_fd(&lookup.pin);
+        if (lookup.serial)
+            target->id.serial = lookup.serial;
     }
     return judgement;
 }
@@ -48,8 +49,8 @@ gjc_judgement gjc_target_judge(gjc_target *target)
     if (target->exit_reason)
         return (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = target->exit_reason};
     gjc_judgement judgement;
-    if (target->pidfd >= 0) {
-        const gjc_os_result exited = gjc_os_pidfd_has_exited(target->pidfd);
+    if (target->pin >= 0) {
+        const gjc_os_result exited = gjc_os_pin_has_exited(target->pin);
         judgement = exited == 0 ? alive : exited > 0 ? ended : gjc_judgement_failed(exited);
     } else {
         judgement = judge_unpinned(target);
@@ -62,28 +63,27 @@ gjc_judgement gjc_target_judge(gjc_target *target)
 gjc_judgement gjc_target_judge_here(gjc_target *target)
 {
     const gjc_judgement judgement = gjc_target_judge(target);
-    const gjc_judgement doubt = judgement.verdict == GJC_PROCESS_ALIVE ? doubt_place(target) : judgement;
-    return doubt.reason ? doubt : judgement;
+    const gjc_judgement judgement =
+        judgement.verdict == GJC_PROCESS_ALIVE ? check_namespace(target) : judgement;
+    return judgement.reason ? judgement : judgement;
 }
 
-gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *doubt)
+gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *judgement)
 {
-    const gjc_judgement judgement = gjc_target_judge(target);
-    *doubt = judgement;
-    if (judgement.verdict != GJC_PROCESS_ALIVE)
-        return judgement.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : GJC_OS_FAILURE(GJC_OS_WOULD_WAIT);
+    *judgement = gjc_target_judge(target);
+    if (judgement->verdict != GJC_PROCESS_ALIVE)
+        return GJC_SIGNAL_GONE;
 
     gjc_os_result delivery = GJC_SIGNAL_SENT;
-    gjc_os_result result = target->pidfd >= 0 ? gjc_os_pidfd_signal(target->pidfd, signal_number)
-                                              : GJC_OS_FAILURE(GJC_OS_NO_SUCH_CALL);
-    /* A sandbox may allow pidfd_open() and still refuse this call. A true denial is the same by pid. EINVAL
-     * is for a process outside our pid namespace. */
+    gjc_os_result result = target->pin >= 0 ? gjc_os_pin_signal(target->pin, signal_number)
+                                            : GJC_OS_FAILURE(GJC_OS_NO_SUCH_CALL);
+    /* A sandbox may allow pins and still refuse signals through them. A true denial is the same by pid. */
     if (gjc_os_is(result, GJC_OS_NO_SUCH_CALL) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
         gjc_os_is(result, GJC_OS_INVALID)) {
-        const gjc_judgement here = target->pidfd >= 0 ? gjc_target_judge_here(target) : judgement;
-        *doubt = here;
-        if (here.verdict != GJC_PROCESS_ALIVE)
-            return here.verdict == GJC_PROCESS_EXITED ? GJC_SIGNAL_GONE : GJC_OS_FAILURE(GJC_OS_WOULD_WAIT);
+        if (target->pin >= 0)
+            *judgement = gjc_target_judge_here(target);
+        if (judgement->verdict != GJC_PROCESS_ALIVE)
+            return GJC_SIGNAL_GONE;
         delivery = GJC_SIGNAL_SENT_BY_PID;
         if (!gjc_os_is(result, GJC_OS_INVALID))
             result = gjc_os_signal(target->id.pid, signal_number);
@@ -92,10 +92,7 @@ gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judge
         target->exit_reason = ended.reason;
         return GJC_SIGNAL_GONE;
     }
-    /* A full queue of real-time signals must not pass for an uncertain verdict. */
-    return result == 0                            ? delivery
-           : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? GJC_OS_FAILURE(GJC_OS_NO_BUFFERS)
-                                                  : result;
+    return result == 0 ? delivery : result;
 }
 
 gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
@@ -105,7 +102,7 @@ gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
         if (judgement.verdict != GJC_PROCESS_ALIVE || gjc_deadline_check(deadline) != GJC_OK)
             return judgement;
         const gjc_os_result result =
-            gjc_deadline_wait(deadline, &target->pidfd, 1, target->pidfd >= 0 ? GJC_FOREVER : pause);
+            gjc_deadline_wait(deadline, &target->pin, 1, target->pin >= 0 ? GJC_FOREVER : pause);
         if (result < 0)
             return gjc_judgement_failed(result);
     }
@@ -113,5 +110,5 @@ gjc_judgement gjc_target_wait(gjc_target *target, const gjc_deadline *deadline)
 
 void gjc_target_unpin(gjc_target *target)
 {
-    gjc_os_close(gjc_take_fd(&target->pidfd));
+    gjc_os_close(gjc_take_fd(&target->pin));
 }

@@ -8,10 +8,10 @@ static gjc_judgement uncertain(const char *reason)
     return (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = reason};
 }
 
-static gjc_judgement unsighted(const gjc_sighting *sighting)
+static gjc_judgement not_identified(const gjc_os_pid_lookup *lookup)
 {
-    gjc_judgement judgement = uncertain(sighting->reason);
-    judgement.failure = sighting->what == GJC_SIGHTED_FAILURE ? sighting->failure : 0;
+    gjc_judgement judgement = uncertain(lookup->reason);
+    judgement.failure = lookup->found == GJC_OS_FOUND_FAILURE ? lookup->failure : 0;
     return judgement;
 }
 
@@ -23,20 +23,20 @@ static gjc_judgement exited(const char *reason)
 /* Compares what two identities with one boot, pid namespace and pid tell of the process behind it. */
 static gjc_judgement compare(const gjc_process_id *a, const gjc_process_id *b)
 {
-    const bool by_inode = a->inode && b->inode;
-    const bool by_ticks = a->has_ticks && b->has_ticks && a->realm.clock == b->realm.clock &&
-                          a->realm.clock != GJC_CLOCK_UNKNOWN;
-    if ((by_inode && a->inode != b->inode) || (by_ticks && a->ticks != b->ticks))
+    const bool by_serial = a->serial && b->serial;
+    const bool by_ticks = a->has_ticks && b->has_ticks && a->context.clock == b->context.clock &&
+                          a->context.clock != GJC_OS_CLOCK_UNKNOWN;
+    if ((by_serial && a->serial != b->serial) || (by_ticks && a->ticks != b->ticks))
         return exited("pid_reused");
-    if (by_inode || by_ticks)
+    if (by_serial || by_ticks)
         return (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "same_process"};
     return uncertain(a->has_ticks && b->has_ticks ? "other_time_namespace" : "hidden");
 }
 
 bool gjc_process_id_shares_pid(const gjc_process_id *a, const gjc_process_id *b)
 {
-    return a->pid == b->pid && a->realm.pid_namespace == b->realm.pid_namespace &&
-           strcmp(a->realm.boot, b->realm.boot) == 0;
+    return a->pid == b->pid && a->context.pid_namespace == b->context.pid_namespace &&
+           strcmp(a->context.boot, b->context.boot) == 0;
 }
 
 bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b)
@@ -46,72 +46,80 @@ bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b)
 
 gjc_os_result gjc_process_id_is_from_other_boot(const gjc_process_id *id)
 {
-    gjc_pid_view view;
-    const gjc_os_result result = gjc_pid_view_get(&view);
-    return result < 0 ? result : view.realm.boot[0] && strcmp(view.realm.boot, id->realm.boot) != 0;
+    gjc_os_pid_view view;
+    const gjc_os_result result = gjc_os_pid_view_get(&view);
+    return result < 0 ? result : view.context.boot[0] && strcmp(view.context.boot, id->context.boot) != 0;
 }
 
-gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_sighting *sighting)
+gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_os_pid_lookup *lookup)
 {
-    if (sighting->what == GJC_SIGHTED_NOTHING)
-        return exited(sighting->reason);
-    if (sighting->what == GJC_SIGHTED_FAILURE)
-        return unsighted(sighting);
-    const gjc_process_id current = gjc_process_id_sighted(sighting);
+    if (lookup->found == GJC_OS_FOUND_NOTHING)
+        return exited(lookup->reason);
+    if (lookup->found == GJC_OS_FOUND_FAILURE)
+        return not_identified(lookup);
+    const gjc_process_id current = gjc_process_id_from_lookup(lookup);
     const gjc_judgement judgement = compare(id, &current);
     if (judgement.verdict == GJC_PROCESS_EXITED)
         return judgement;
-    if (sighting->what == GJC_SIGHTED_THREAD ||
-        (judgement.verdict == GJC_PROCESS_UNCERTAIN && sighting->reason))
-        return uncertain(sighting->reason);
+    if (lookup->found == GJC_OS_FOUND_THREAD ||
+        (judgement.verdict == GJC_PROCESS_UNCERTAIN && lookup->reason))
+        return uncertain(lookup->reason);
     return judgement;
 }
 
-gjc_judgement gjc_process_id_place(const gjc_process_id *id)
+gjc_judgement gjc_process_id_judge_origin(const gjc_process_id *id)
 {
-    gjc_pid_view view;
-    const gjc_os_result result = gjc_pid_view_get(&view);
+    gjc_os_pid_view view;
+    const gjc_os_result result = gjc_os_pid_view_get(&view);
     if (result < 0)
         return gjc_judgement_failed(result);
-    const gjc_pid_realm *ours = &view.realm;
+    const gjc_os_pid_context *ours = &view.context;
     if (!ours->boot[0])
-        return uncertain(view.procfs == GJC_PROCFS_NONE ? "no_procfs" : "no_boot_id");
-    if (strcmp(id->realm.boot, ours->boot) != 0)
-        return ours->machine && ours->machine == id->realm.machine ? exited("other_boot")
-                                                                   : uncertain("other_machine");
+        return uncertain(view.list == GJC_OS_LIST_NONE ? gjc_os_process_terms.no_list_reason : "no_boot_id");
+    if (strcmp(id->context.boot, ours->boot) != 0)
+        return ours->machine && ours->machine == id->context.machine ? exited("other_boot")
+                                                                     : uncertain("other_machine");
     /* A namespace's number is used again only when all its processes are gone, and their pids will say so. */
-    return uncertain(id->realm.pid_namespace == ours->pid_namespace ? NULL : "other_pid_namespace");
+    return uncertain(id->context.pid_namespace == ours->pid_namespace ? NULL : "other_pid_namespace");
 }
 
 gjc_judgement gjc_process_id_judge(const gjc_process_id *id)
 {
-    const gjc_judgement placed = gjc_process_id_place(id);
-    if (placed.reason)
-        return placed;
-    GJC_AUTO_SIGHTING sighting = gjc_sight(id->pid);
-    return gjc_process_id_match(id, &sighting);
+    const gjc_judgement origin = gjc_process_id_judge_origin(id);
+    if (origin.reason)
+        return origin;
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(id->pid);
+    return gjc_process_id_match(id, &lookup);
+}
+
+/* What follows "<system>:" in an incarnation, or NULL if it is not that system's. */
+static const char *start_in(const char *incarnation, const char *system)
+{
+    const size_t length = strlen(system);
+    return gjc_text_starts_with(incarnation, system) && incarnation[length] == ':' ? incarnation + length + 1
+                                                                                   : NULL;
 }
 
 gjc_judgement gjc_pid_judge(int64_t pid, const char *incarnation)
 {
     incarnation = incarnation ? incarnation : "";
-    if (gjc_text_starts_with(incarnation, "darwin:") || gjc_text_starts_with(incarnation, "windows:"))
+    const char *start = start_in(incarnation, gjc_os_process_terms.system);
+    if (!start && (start_in(incarnation, "linux") || start_in(incarnation, "darwin") ||
+                   start_in(incarnation, "windows")))
         return uncertain("other_machine");
-    GJC_AUTO_SIGHTING sighting = gjc_sight(pid);
-    if (sighting.what == GJC_SIGHTED_NOTHING)
-        return exited(sighting.reason);
-    if (sighting.reason)
-        return unsighted(&sighting);
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
+    if (lookup.found == GJC_OS_FOUND_NOTHING)
+        return exited(lookup.reason);
+    if (lookup.reason)
+        return not_identified(&lookup);
 
-    gjc_process_id id = {.pid = sighting.pid, .has_ticks = true};
-    const size_t prefix = strlen("linux:");
-    if (!gjc_text_starts_with(incarnation, "linux:") ||
-        !gjc_text_to_uint64(incarnation + prefix, strlen(incarnation + prefix), &id.ticks))
+    gjc_process_id id = {.pid = lookup.pid, .has_ticks = true};
+    if (!start || !gjc_os_start_parse(start, &id.ticks))
         return uncertain(*incarnation ? "malformed_incarnation" : "no_incarnation");
-    /* Ticks that agree were read by our clock. Others may have been read outside our time namespace. */
-    if (id.ticks == sighting.stat.ticks)
-        id.realm.clock = sighting.view.realm.clock;
-    return gjc_process_id_match(&id, &sighting);
+    /* Equal ticks were read by our clock. Unequal ones may have been read in another time namespace. */
+    if (id.ticks == lookup.facts.ticks)
+        id.context.clock = lookup.view.context.clock;
+    return gjc_process_id_match(&id, &lookup);
 }
 
 static gjc_status give(gjc_judgement judgement, int32_t *verdict, const char **reason)

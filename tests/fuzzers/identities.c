@@ -29,7 +29,7 @@ static void process_identity(const char *input)
     gjc_process_id again;
     gjc_process_id_format(&id, text);
     REQUIRE(gjc_process_id_parse(text, &again, NULL) == GJC_OK);
-    REQUIRE(id.pid > 0 && again.pid == id.pid && again.ticks == id.ticks && again.inode == id.inode);
+    REQUIRE(id.pid > 0 && again.pid == id.pid && again.ticks == id.ticks && again.serial == id.serial);
 }
 
 static void fuzz(char *input, size_t size)

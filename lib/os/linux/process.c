@@ -1,13 +1,12 @@
-#include "os/process.h"
-
-#include "os/fs.h"
+#include "os/linux/procfs.h"
 #include "os/seam.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Older headers lack these. */
@@ -22,7 +21,35 @@
 #define KERNEL_P_PIDFD 3
 #define KERNEL_PIDFD_SIGNAL_PROCESS_GROUP 4
 
-gjc_os_result gjc_os_pidfd_open(int32_t pid)
+const struct gjc_os_signals gjc_os_signals = {.terminate = SIGTERM,
+                                              .kill = SIGKILL,
+                                              .suspend = SIGSTOP,
+                                              .resume = SIGCONT,
+                                              .abort = SIGABRT,
+                                              .highest = _NSIG - 1};
+
+const struct gjc_os_process_terms gjc_os_process_terms = {.system = "linux",
+                                                          .list = "/proc",
+                                                          .no_list_reason = "no_procfs",
+                                                          .pin = "pidfd",
+                                                          .auto_reaping = "SIGCHLD is ignored",
+                                                          .name_limit = 15};
+
+const char *gjc_os_process_reason_in_words(const char *reason)
+{
+    static const char *const sentences[][2] = {
+        {"foreign_procfs", "/proc belongs to another pid namespace"},
+        {"hidden", "/proc hides a process from this user"},
+        {"no_boot_id", "/proc does not tell which boot this is"},
+        {"no_procfs", "/proc is not mounted for this pid namespace"},
+    };
+    for (size_t i = 0; i < sizeof sentences / sizeof *sentences; i++)
+        if (strcmp(sentences[i][0], reason) == 0)
+            return sentences[i][1];
+    return reason;
+}
+
+gjc_os_result gjc_os_pin_open(int32_t pid)
 {
     int fd;
     GJC_OS_CALL(fd, "pidfd_open", NULL, (int)syscall(SYS_pidfd_open, pid, 0));
@@ -33,15 +60,15 @@ gjc_os_result gjc_os_pidfd_open(int32_t pid)
     return gjc_os_above_stdio(fd);
 }
 
-gjc_os_result gjc_os_pidfd_has_exited(gjc_os_handle pidfd)
+gjc_os_result gjc_os_pin_has_exited(gjc_os_handle pin)
 {
-    struct pollfd polled = {.fd = pidfd, .events = POLLIN};
+    struct pollfd polled = {.fd = pin, .events = POLLIN};
     int ready;
     GJC_OS_CALL(ready, "pidfd_poll", NULL, poll(&polled, 1, 0));
     return polled.revents & POLLNVAL ? -EBADF : ready;
 }
 
-gjc_os_result gjc_os_pidfd_is_unique(gjc_os_handle pidfd)
+gjc_os_result gjc_pidfd_is_unique(gjc_os_handle pidfd)
 {
     uint32_t kind;
     const int result = gjc_os_file_system_kind("pidfd_kind", pidfd, &kind);
@@ -49,23 +76,42 @@ gjc_os_result gjc_os_pidfd_is_unique(gjc_os_handle pidfd)
     return result < 0 ? result : kind == KERNEL_PIDFS_MAGIC && sizeof(long) == sizeof(uint64_t);
 }
 
-gjc_os_result gjc_os_pidfd_namespace(gjc_os_handle pidfd)
+gjc_os_result gjc_os_pin_serial(gjc_os_handle pin, uint64_t *serial)
+{
+    gjc_os_stat status;
+    const gjc_os_result result = gjc_os_stat_fd(pin, &status);
+    if (result == 0)
+        *serial = status.inode;
+    return result;
+}
+
+gjc_os_result gjc_pidfd_namespace(gjc_os_handle pidfd)
 {
     int fd;
     GJC_OS_CALL(fd, "pidfd_namespace", NULL, ioctl(pidfd, KERNEL_PIDFD_GET_PID_NAMESPACE, 0));
     return gjc_os_above_stdio(fd);
 }
 
-gjc_os_result gjc_os_pidfd_signal(gjc_os_handle pidfd, int signal_number)
+/* EAGAIN means here that the queue of real-time signals is full. */
+static int delivery(int sent)
 {
-    GJC_OS_RETURN("pidfd_signal", NULL, syscall(SYS_pidfd_send_signal, pidfd, signal_number, NULL, 0));
+    return sent == -EAGAIN ? -ENOBUFS : sent;
 }
 
-bool gjc_os_pidfd_has_group(int pidfd)
+gjc_os_result gjc_os_pin_signal(gjc_os_handle pin, int signal_number)
+{
+    int result;
+    GJC_OS_CALL(result, "pidfd_signal", NULL,
+                (int)syscall(SYS_pidfd_send_signal, pin, signal_number, NULL, 0));
+    return delivery(result);
+}
+
+/* Before Linux 6.9 the call always fails. */
+bool gjc_os_pin_has_group(gjc_os_handle pin)
 {
     int result;
     GJC_OS_CALL(result, "pidfd_group", NULL,
-                (int)syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, KERNEL_PIDFD_SIGNAL_PROCESS_GROUP));
+                (int)syscall(SYS_pidfd_send_signal, pin, 0, NULL, KERNEL_PIDFD_SIGNAL_PROCESS_GROUP));
     return result == 0;
 }
 
@@ -73,7 +119,9 @@ gjc_os_result gjc_os_signal(int32_t pid, int signal_number)
 {
     if (pid <= 0)
         return -EINVAL;
-    GJC_OS_RETURN("signal", NULL, kill(pid, signal_number));
+    int result;
+    GJC_OS_CALL(result, "signal", NULL, kill(pid, signal_number));
+    return delivery(result);
 }
 
 /* Permission is checked only for a process that was found. A security module denies it with EACCES. */
@@ -82,7 +130,7 @@ static int existence(int probed)
     return probed == 0 || probed == -EPERM || probed == -EACCES ? 1 : probed == -ESRCH ? 0 : probed;
 }
 
-gjc_os_result gjc_os_pid_exists(int32_t pid)
+gjc_os_result gjc_pid_exists(int32_t pid)
 {
     if (pid <= 0)
         return -EINVAL;
@@ -91,30 +139,20 @@ gjc_os_result gjc_os_pid_exists(int32_t pid)
     return existence(result);
 }
 
-gjc_os_result gjc_os_pid_leads(int32_t pid)
+gjc_os_result gjc_pid_leads(int32_t pid)
 {
     int result;
     GJC_OS_CALL(result, "pid_leads", NULL, (int)syscall(SYS_tgkill, pid, pid, 0));
     return existence(result);
 }
 
-int64_t gjc_os_boot_moment_ns(void)
-{
-    struct timespec wall = {0};
-    struct timespec uptime = {0};
-    clock_gettime(CLOCK_REALTIME, &wall);
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
-    return ((int64_t)wall.tv_sec - uptime.tv_sec) * 1000000000 + (wall.tv_nsec - uptime.tv_nsec);
-}
-
-gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pidfd, gjc_os_ending *ending)
+gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pin, gjc_os_ending *ending)
 {
     const int options = WEXITED | WNOHANG | (ending ? 0 : WNOWAIT);
     siginfo_t info = {0};
     int result = -EINVAL;
-    if (pidfd >= 0)
-        GJC_OS_CALL(result, "pidfd_wait", NULL,
-                    waitid((idtype_t)KERNEL_P_PIDFD, (id_t)pidfd, &info, options));
+    if (pin >= 0)
+        GJC_OS_CALL(result, "pidfd_wait", NULL, waitid((idtype_t)KERNEL_P_PIDFD, (id_t)pin, &info, options));
     /* Linux 5.3 has pidfds, but cannot wait on one. */
     if (result == -EINVAL)
         GJC_OS_CALL(result, "wait", NULL, waitid(P_PID, (id_t)pid, &info, options));

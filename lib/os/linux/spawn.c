@@ -5,6 +5,7 @@
 #include "os/spawn.h"
 
 #include "os/fd.h"
+#include "os/linux/procfs.h"
 #include "os/seam.h"
 
 #include <fcntl.h>
@@ -26,7 +27,7 @@
 
 /* The child writes its stat into the pipe, and then an errno if it does not get to its program. */
 struct report {
-    char stat[GJC_OS_SPAWN_STAT_SIZE];
+    char stat[GJC_PROC_STAT_SIZE];
     int failure;
 };
 
@@ -38,6 +39,10 @@ struct launch {
     volatile bool shares_memory;
 };
 
+const char gjc_os_default_search_path[] = "/usr/local/bin:/usr/bin:/bin";
+const char gjc_os_search_path_separator[] = ":";
+const char gjc_os_null_device[] = "/dev/null";
+
 const char *const *gjc_os_all_variables(void)
 {
     static const char *const none[] = {NULL};
@@ -46,7 +51,7 @@ const char *const *gjc_os_all_variables(void)
 
 static void report_start(int pipe)
 {
-    char stat[GJC_OS_SPAWN_STAT_SIZE] = "";
+    char stat[GJC_PROC_STAT_SIZE] = "";
     const int fd = open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
     if (fd < 0 || read(fd, stat, sizeof stat - 1) < 0)
         stat[0] = '\0';
@@ -134,8 +139,8 @@ static bool place_fds(const struct launch *launch, int *pipe)
     return true;
 }
 
-/* This is how nohup, and a shell's `&`, shield a job and all that it starts from the terminal. */
-static bool is_shield(int number)
+/* nohup and a shell's `&` ignore these, so that the terminal cannot end a job or anything that it starts. */
+static bool is_ignored_terminal_signal(int number)
 {
     struct sigaction action;
     return (number == SIGHUP || number == SIGINT || number == SIGQUIT) &&
@@ -149,7 +154,7 @@ static void reset_signals(bool keeps_terminal)
      * which posix_spawn() leaves ignored. */
     const uint64_t by_default[8] = {0};
     for (int number = 1; number < _NSIG; number++)
-        if (!keeps_terminal || !is_shield(number))
+        if (!keeps_terminal || !is_ignored_terminal_signal(number))
             syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
     sigset_t none;
     sigemptyset(&none);
@@ -226,7 +231,7 @@ static bool children_have_other_clock(void)
            stat("/proc/thread-self/ns/time_for_children", &next) == 0 && own.st_ino != next.st_ino;
 }
 
-static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *report)
+static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, struct report *report)
 {
     int ends[2] = {-1, -1};
     int32_t pid;
@@ -260,7 +265,7 @@ static int32_t spawn_undisturbed(const gjc_os_spawn_plan *plan, struct report *r
     return -report->failure;
 }
 
-int32_t gjc_os_spawn(const gjc_os_spawn_plan *plan, char stat[GJC_OS_SPAWN_STAT_SIZE])
+gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *facts, bool *has_facts)
 {
     sigset_t all;
     sigset_t mask;
@@ -269,9 +274,9 @@ int32_t gjc_os_spawn(const gjc_os_spawn_plan *plan, char stat[GJC_OS_SPAWN_STAT_
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     struct report report = {0};
-    const int32_t pid = spawn_undisturbed(plan, &report);
+    const int32_t pid = spawn_with_signals_blocked(plan, &report);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_setcancelstate(cancel_state, &cancel_state);
-    memcpy(stat, report.stat, sizeof report.stat);
+    *has_facts = gjc_proc_parse_stat(report.stat, facts);
     return pid;
 }

@@ -1,7 +1,7 @@
 #include "helpers.h"
 
+#include "os/pid_lookup.h"
 #include "os/process.h"
-#include "process/view.h"
 
 #include <dirent.h>
 #include <pthread.h>
@@ -21,15 +21,15 @@ void act_as_kernel(int kernel)
 
 bool has_pidfds(void)
 {
-    const int pidfd = gjc_os_pidfd_open(getpid());
+    const int pidfd = gjc_os_pin_open(getpid());
     return pidfd >= 0 && close(pidfd) == 0;
 }
 
 bool has_unique_pidfds(void)
 {
-    gjc_pid_view view;
-    CHECK_INT(gjc_pid_view_renew(&view), 0);
-    return view.has_unique_pidfds;
+    gjc_os_pid_view view;
+    CHECK_INT(gjc_os_pid_view_renew(&view), 0);
+    return view.has_serials;
 }
 
 static const char *find_field(const char *identity, int field)

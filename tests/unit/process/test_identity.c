@@ -12,12 +12,12 @@ TEST(the_text_of_the_first_format_is_read_for_ever)
     gjc_process_id id;
     char written[GJC_PROCESS_ID_SIZE];
     OK(gjc_process_id_parse(stored, &id, &err));
-    CHECK(id.pid == 4242 && id.ticks == 987654 && id.inode == 31337 && id.realm.machine == UINT64_MAX);
+    CHECK(id.pid == 4242 && id.ticks == 987654 && id.serial == 31337 && id.context.machine == UINT64_MAX);
     gjc_process_id_format(&id, written);
     CHECK_STR(written, stored);
 
     id.pid = INT32_MAX;
-    id.ticks = id.inode = id.realm.pid_namespace = id.realm.clock = UINT64_MAX;
+    id.ticks = id.serial = id.context.pid_namespace = id.context.clock = UINT64_MAX;
     gjc_process_id_format(&id, written);
     CHECK(strlen(written) < sizeof written);
     gjc_process_id_incarnation(&id, written);

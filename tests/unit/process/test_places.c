@@ -1,7 +1,7 @@
 /* Where /proc is hidden, missing or another's, and clocks or pids are shifted. */
 #include "helpers.h"
 
-#include "process/liveness.h"
+#include "os/pid_lookup.h"
 
 #include <sys/mount.h>
 
@@ -260,13 +260,13 @@ TEST(a_shifted_clock_gives_the_same_scope)
     need_namespaces(CLONE_NEWTIME);
     pid_t container;
     IN_CONTAINER (container, NULL) {
-        char scope[GJC_PID_SCOPE_SIZE];
-        char shifted[GJC_PID_SCOPE_SIZE];
-        CHECK_INT(gjc_pid_scope(scope), 0);
+        char scope[GJC_OS_PID_SCOPE_SIZE];
+        char shifted[GJC_OS_PID_SCOPE_SIZE];
+        CHECK_INT(gjc_os_pid_scope(scope), 0);
         shift_childrens_clock("100000 0");
         pid_t child;
         IN_CHILD (child) {
-            CHECK_INT(gjc_pid_scope(shifted), 0);
+            CHECK_INT(gjc_os_pid_scope(shifted), 0);
             CHECK_STR(shifted, scope);
         }
         CHECK_INT(finish_child(child), 0);

@@ -53,11 +53,11 @@ TEST(a_snapshot_has_every_process_but_zombies)
 TEST(reused_pids_in_a_snapshot_make_no_false_kin)
 {
     const gjc_process_row rows[] = {
-        {.pid = 10, .stat = {.parent = 12, .ticks = 50}}, {.pid = 11, .stat = {.parent = 10, .ticks = 49}},
-        {.pid = 12, .stat = {.parent = 10, .ticks = 50}}, {.pid = 13, .stat = {.parent = 11, .ticks = 60}},
-        {.pid = 20, .stat = {.ticks = 1844674407000}},    {.pid = 21, .stat = {.parent = 20, .ticks = 3}},
+        {.pid = 10, .facts = {.parent = 12, .ticks = 50}}, {.pid = 11, .facts = {.parent = 10, .ticks = 49}},
+        {.pid = 12, .facts = {.parent = 10, .ticks = 50}}, {.pid = 13, .facts = {.parent = 11, .ticks = 60}},
+        {.pid = 20, .facts = {.ticks = 1844674407000}},    {.pid = 21, .facts = {.parent = 20, .ticks = 3}},
     };
-    gjc_process_table *table = gjc_process_table_new(&(gjc_pid_realm){0}, NULL);
+    gjc_process_table *table = gjc_process_table_new(&(gjc_os_pid_context){0}, NULL);
     for (size_t i = 0; i < COUNT(rows); i++)
         CHECK(gjc_process_table_add(table, &rows[i]));
     gjc_process_table *part;
@@ -117,7 +117,7 @@ TEST(only_the_initial_pid_namespace_shows_that_there_is_no_such_ancestor)
     }
     CHECK_INT(finish_child(container), 0);
     struct stat space;
-    if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_INITIAL_PID_NAMESPACE)
+    if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_OS_INITIAL_PID_NAMESPACE)
         SKIP("the rest needs the initial pid namespace");
     FAILS(GJC_ERR_NOT_FOUND, gjc_process_find_ancestor(getpid(), "no-such-name", &found, &err));
     CHECK_STR(json_at(gjc_error_details(err), "reason"), "reached_root");

@@ -5,64 +5,55 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The kernel shifts nanoseconds modulo 2^64, and then divides them into ticks. */
-#define TICKS_MODULUS (UINT64_MAX / GJC_TICK_NS)
-
-bool gjc_started_no_later(uint64_t parent_ticks, uint64_t child_ticks)
-{
-    const bool parent_wrapped = parent_ticks > TICKS_MODULUS / 2;
-    const bool child_wrapped = child_ticks > TICKS_MODULUS / 2;
-    return parent_wrapped == child_wrapped ? parent_ticks <= child_ticks : parent_wrapped;
-}
-
 static int compare_by_parent(const void *first, const void *second)
 {
     const gjc_process_row *a = *(const gjc_process_row *const *)first;
     const gjc_process_row *b = *(const gjc_process_row *const *)second;
-    return a->stat.parent != b->stat.parent ? a->stat.parent - b->stat.parent : a->pid - b->pid;
+    return a->facts.parent != b->facts.parent ? a->facts.parent - b->facts.parent : a->pid - b->pid;
 }
 
-bool gjc_lineage_make(gjc_lineage *lineage, const gjc_process_table *table)
+bool gjc_child_index_make(gjc_child_index *by_parent, const gjc_process_table *table)
 {
-    lineage->rows = gjc_os_alloc((table->count + 1) * sizeof(const gjc_process_row *));
-    if (!lineage->rows)
+    by_parent->rows = gjc_os_alloc((table->count + 1) * sizeof(const gjc_process_row *));
+    if (!by_parent->rows)
         return false;
-    lineage->count = table->count;
+    by_parent->count = table->count;
     for (size_t i = 0; i < table->count; i++)
-        lineage->rows[i] = &table->rows[i];
-    qsort(lineage->rows, lineage->count, sizeof(const gjc_process_row *), compare_by_parent);
+        by_parent->rows[i] = &table->rows[i];
+    qsort(by_parent->rows, by_parent->count, sizeof(const gjc_process_row *), compare_by_parent);
     return true;
 }
 
-void gjc_lineage_clear(gjc_lineage *lineage)
+void gjc_child_index_clear(gjc_child_index *by_parent)
 {
-    gjc_os_free(GJC_TAKE(lineage->rows));
+    gjc_os_free(GJC_TAKE(by_parent->rows));
 }
 
-size_t gjc_lineage_children(const gjc_lineage *lineage, int32_t parent, size_t *end)
+size_t gjc_child_index_find(const gjc_child_index *by_parent, int32_t parent, size_t *end)
 {
     size_t low = 0;
-    for (size_t high = lineage->count; low < high;) {
+    for (size_t high = by_parent->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (lineage->rows[middle]->stat.parent < parent)
+        if (by_parent->rows[middle]->facts.parent < parent)
             low = middle + 1;
         else
             high = middle;
     }
     *end = low;
-    while (*end < lineage->count && lineage->rows[*end]->stat.parent == parent)
+    while (*end < by_parent->count && by_parent->rows[*end]->facts.parent == parent)
         ++*end;
     return low;
 }
 
-/* A row has one parent, so only `root` could be reached twice: through a loop of reused pids. */
-static bool add_children(gjc_process_table *found, const gjc_lineage *lineage, gjc_process_row parent,
+/* A process that started after its supposed child has reused the pid of the true parent.
+ * A row has one parent, so only `root` could be reached twice: through a loop of reused pids. */
+static bool add_children(gjc_process_table *found, const gjc_child_index *by_parent, gjc_process_row parent,
                          int32_t root)
 {
     size_t end;
-    for (size_t i = gjc_lineage_children(lineage, parent.pid, &end); i < end; i++) {
-        const gjc_process_row *child = lineage->rows[i];
-        if (child->pid != root && gjc_started_no_later(parent.stat.ticks, child->stat.ticks) &&
+    for (size_t i = gjc_child_index_find(by_parent, parent.pid, &end); i < end; i++) {
+        const gjc_process_row *child = by_parent->rows[i];
+        if (child->pid != root && gjc_os_started_no_later(parent.facts.ticks, child->facts.ticks) &&
             !gjc_process_table_add(found, child))
             return false;
     }
@@ -81,13 +72,13 @@ static gjc_status select_below(const gjc_process_table *table, int64_t pid, bool
     if (root == table->count)
         return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "no process in the table has pid %" PRId64, pid);
 
-    GJC_AUTO_LINEAGE lineage = {0};
-    GJC_AUTO(gjc_process_table) found = gjc_process_table_new(&table->realm, table->reason);
-    if (!found || !gjc_lineage_make(&lineage, table) ||
-        !add_children(found, &lineage, table->rows[root], (int32_t)pid))
+    GJC_AUTO_CHILD_INDEX by_parent = {0};
+    GJC_AUTO(gjc_process_table) found = gjc_process_table_new(&table->context, table->reason);
+    if (!found || !gjc_child_index_make(&by_parent, table) ||
+        !add_children(found, &by_parent, table->rows[root], (int32_t)pid))
         return gjc_fail_memory(error);
     for (size_t i = 0; all_depths && i < found->count; i++)
-        if (!add_children(found, &lineage, found->rows[i], (int32_t)pid))
+        if (!add_children(found, &by_parent, found->rows[i], (int32_t)pid))
             return gjc_fail_memory(error);
     *selection = GJC_TAKE(found);
     return GJC_OK;
