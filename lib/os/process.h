@@ -62,4 +62,8 @@ extern const struct gjc_os_process_terms {
 /* The sentence for a reason code that is worded differently on each system, or else the code itself. */
 const char *gjc_os_process_reason_in_words(const char *reason);
 
+/* Former names. */
+#define gjc_os_pidfd_open gjc_os_pin_open
+#define gjc_os_pidfd_has_exited gjc_os_pin_has_exited
+
 #endif

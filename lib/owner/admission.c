@@ -1,5 +1,6 @@
 /* The variables only select the evidence; no directory is listed, and they admit nothing by themselves. */
 #include "base/text.h"
+#include "os/process.h"
 #include "owner/lifecycle.h"
 #include "owner/records.h"
 
@@ -59,8 +60,10 @@ static gjc_status block(gjc_admission *admission, const char *reason, enum evide
     if (gjc_error_status(*cause) == GJC_ERR_NO_MEMORY)
         return gjc_error_forward(error, cause);
     admission->message =
-        gjc_text_format("child admission blocked: %s%s", reason,
-                        evidence == UNREADABLE ? " (platform linux: exact binding evidence unreadable)" : "");
+        evidence == UNREADABLE
+            ? gjc_text_format("child admission blocked: %s (platform %s: exact binding evidence unreadable)",
+                              reason, gjc_os_process_terms.system)
+            : gjc_text_format("child admission blocked: %s", reason);
     if (!admission->message)
         return gjc_fail_memory(error);
     admission->kind = GJC_ADMISSION_BLOCKED;

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "os/path.h"
 #include "os/system.h"
 
 static const struct {
@@ -119,7 +118,7 @@ gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **
                                   "%s must be UTF-8 with no slash or backslash, and not \".\" or \"..\"",
                                   variables[i].name);
     gjc_path_normalize(directory);
-    if (!directory[gjc_os_root_length(directory)])
+    if (gjc_path_is_root(directory))
         return gjc_fail_coded(error, GJC_ERR_INVALID, unsafe, directory, "%s cannot be the root directory",
                               name);
     return GJC_OK;

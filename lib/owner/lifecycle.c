@@ -27,8 +27,13 @@ char *gjc_lifecycle_path(const gjc_launch *launch, enum gjc_lifecycle_file file,
     static const char *const affixes[][2] = {[GJC_LIFECYCLE_BINDING] = {"child-", ".binding.json"},
                                              [GJC_LIFECYCLE_RECEIPT] = {"sigabrt-", ".receipt.json"},
                                              [GJC_LIFECYCLE_HANDOFF] = {"admission-handoff-", ".json"}};
-    return gjc_text_format("%s/%s/owner-lifecycle/%s%s%s", launch->values[GJC_LAUNCH_STATE_DIRECTORY],
-                           launch->values[GJC_LAUNCH_SESSION], affixes[file][0], token, affixes[file][1]);
+    GJC_AUTO_BUFFER path = {0};
+    gjc_path_add(&path, launch->values[GJC_LAUNCH_STATE_DIRECTORY]);
+    gjc_path_add(&path, launch->values[GJC_LAUNCH_SESSION]);
+    gjc_path_add(&path, "owner-lifecycle");
+    gjc_path_add(&path, affixes[file][0]);
+    gjc_buffer_format(&path, "%s%s", token, affixes[file][1]);
+    return gjc_buffer_take(&path);
 }
 
 static gjc_status read_text(const gjc_launch *launch, const char *path, gjc_buffer *text, gjc_error **error)

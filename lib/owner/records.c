@@ -1,12 +1,10 @@
 #include "owner/records.h"
 
 #include "base/error.h"
-#include "base/json_reader.h"
-#include "base/text.h"
+#include "base/shape.h"
 #include "os/process.h"
 
 #define ID_COUNT 5
-#define MOST_MEMBERS 15 /* a receipt's */
 
 /* What a receipt repeats of its binding; the ids come first. */
 static const char *const shared_keys[] = {"generation",           "session_id",           "run_id",
@@ -45,49 +43,11 @@ gjc_status gjc_command_hash(const json_t *command, char hex[GJC_SHA256_HEX_SIZE]
     return gjc_sha256_of_buffer(&writer.text, hex, error);
 }
 
-/* Remembers the first member that is at fault. Schema 3 is strict, about its receipt too. */
-struct review {
-    json_t *record;
-    bool is_strict;
-    const char *expected[MOST_MEMBERS];
-    size_t count;
-    const char *faulty;
-    const char *wanted;
-};
-
-/* `wanted` ends the sentence "it must be". */
-static void expect(struct review *review, const char *key, bool is_right, const char *wanted)
-{
-    if (review->count < MOST_MEMBERS)
-        review->expected[review->count++] = key;
-    if (!is_right && !review->faulty) {
-        review->faulty = key;
-        review->wanted = wanted;
-    }
-}
-
-static void expect_text(struct review *review, const char *key, const char *text)
-{
-    expect(review, key, gjc_member_is(review->record, key, text), text);
-}
-
 static int64_t integer_or_zero(const json_t *record, const char *key)
 {
     int64_t integer = 0;
     gjc_json_as_integer(json_object_get(record, key), &integer);
     return integer;
-}
-
-static void expect_pid(struct review *review, const char *key)
-{
-    expect(review, key, integer_or_zero(review->record, key) > 0, "a whole number above 0");
-}
-
-static bool is_filled(const char *text)
-{
-    size_t length = strlen(text);
-    gjc_text_trim(&text, &length);
-    return length > 0;
 }
 
 static int two_digits(const char *text)
@@ -96,8 +56,11 @@ static int two_digits(const char *text)
 }
 
 /* A real moment, written like 2026-01-01T00:00:00.000Z, with or without the milliseconds. */
-static bool is_timestamp(const char *text)
+static bool is_timestamp(const json_t *value)
 {
+    const char *text = gjc_json_as_text(value);
+    if (!text)
+        return false;
     const char *shape = strchr(text, '.') ? "0000-00-00T00:00:00.000Z" : "0000-00-00T00:00:00Z";
     for (size_t i = 0; shape[i] || text[i]; i++)
         if (shape[i] == '0' ? text[i] < '0' || text[i] > '9' : text[i] != shape[i])
@@ -111,47 +74,62 @@ static bool is_timestamp(const char *text)
            two_digits(text + 14) < 60 && two_digits(text + 17) < 60;
 }
 
-static void expect_string(struct review *review, const char *key, bool (*is_strictly_right)(const char *),
-                          const char *strictly_wanted)
+static bool is_pid(const json_t *value)
 {
-    const json_t *value = json_object_get(review->record, key);
-    const char *text = gjc_json_as_text(value);
-    if (review->is_strict)
-        expect(review, key, text && is_strictly_right(text), strictly_wanted);
-    else
-        expect(review, key, json_is_string(value), "a string");
+    int64_t pid;
+    return gjc_json_as_integer(value, &pid) && pid > 0;
 }
 
-static void expect_filled(struct review *review, const char *key)
+static bool is_abort_signal(const json_t *value)
 {
-    expect_string(review, key, is_filled, "a string that is not blank");
+    int64_t number;
+    return gjc_json_as_integer(value, &number) && number == gjc_os_signals.abort;
 }
 
-static void expect_timestamp(struct review *review, const char *key)
+static bool is_exit_code(const json_t *value)
 {
-    expect_string(review, key, is_timestamp, "a time like 2026-01-01T00:00:00.000Z");
+    return json_is_null(value) || gjc_json_as_integer(value, &(int64_t){0});
 }
 
-static bool was_expected(const struct review *review, const char *key)
+static bool is_nonblank_text(const json_t *value)
 {
-    for (size_t i = 0; i < review->count; i++)
-        if (strcmp(review->expected[i], key) == 0)
-            return true;
-    return false;
+    return gjc_json_as_text(value) && gjc_shape_is_nonblank(value);
 }
 
-static gjc_status conclude(const struct review *review, const char *path, gjc_error **error)
+static bool is_schema_2_command(const json_t *value)
 {
-    if (review->faulty)
-        return gjc_fail(error, GJC_ERR_MISMATCH, path, "%s has a missing or wrong \"%s\": it must be %s",
-                        path, review->faulty, review->wanted);
-    const char *key;
-    const json_t *value;
-    json_object_foreach (review->record, key, value) {
-        if (review->is_strict && !was_expected(review, key))
-            return gjc_fail(error, GJC_ERR_MISMATCH, path,
-                            "%s has a member \"%s\" that its schema does not allow", path, key);
-    }
+    return !gjc_command_fault(value, false, &(size_t){0});
+}
+
+static bool is_schema_3_command(const json_t *value)
+{
+    return !gjc_command_fault(value, true, &(size_t){0});
+}
+
+#define PASSES(test, text) (&(const gjc_shape){.wanted = (text), .accepts = (test)})
+#define EQUALS(word, text) (&(const gjc_shape){.wanted = (text), .words = GJC_WORDS(word)})
+
+static const gjc_shape valid_pid = {.wanted = "a whole number above 0", .accepts = is_pid};
+static const gjc_shape nonblank = {.wanted = "a string that is not blank", .accepts = is_nonblank_text};
+static const gjc_shape timestamp = {.wanted = "a time like 2026-01-01T00:00:00.000Z",
+                                    .accepts = is_timestamp};
+
+static gjc_status fail_member(const char *path, const char *key, const char *wanted, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_MISMATCH, path, "%s has a missing or wrong \"%s\": it must be %s", path,
+                    key, wanted);
+}
+
+/* A wrong member is reported before an unknown one. Only schema 3 forbids those, in its receipts too. */
+static gjc_status check_members(const json_t *record, const gjc_shape_member *members, bool is_strict,
+                                const char *path, gjc_error **error)
+{
+    gjc_shape_fault fault;
+    if (!gjc_shape_check(record, &(gjc_shape){.members = members}, &fault))
+        return fail_member(path, fault.key, fault.shape->wanted, error);
+    if (is_strict && !gjc_shape_check(record, &(gjc_shape){.members = members, .is_closed = true}, &fault))
+        return gjc_fail(error, GJC_ERR_MISMATCH, path,
+                        "%s has a member \"%s\" that its schema does not allow", path, fault.key);
     return GJC_OK;
 }
 
@@ -167,50 +145,58 @@ bool gjc_binding_is_opaque(const json_t *binding)
 
 gjc_status gjc_binding_check(json_t *binding, const gjc_owner_ids *ids, const char *path, gjc_error **error)
 {
-    struct review review = {.record = binding, .is_strict = is_schema_3(binding)};
-    expect(&review, "schema_version", review.is_strict || integer_or_zero(binding, "schema_version") == 2,
-           "the number 2 or 3");
-    for (size_t i = 0; i < ID_COUNT; i++)
-        expect_text(&review, shared_keys[i], id_at(ids, i));
-    expect_pid(&review, "supervisor_pid");
-    expect_filled(&review, "supervisor_start_time");
-    expect_timestamp(&review, "created_at");
+    const bool is_strict = is_schema_3(binding);
+    if (!is_strict && integer_or_zero(binding, "schema_version") != 2)
+        return fail_member(path, "schema_version", "the number 2 or 3", error);
     const bool is_opaque = gjc_binding_is_opaque(binding);
-    expect(&review, "binding_kind",
-           !review.is_strict || is_opaque || gjc_member_is(binding, "binding_kind", "recoverable"),
-           "recoverable or opaque");
-    if (is_opaque)
-        return conclude(&review, path, error);
-
-    const json_t *command = json_object_get(binding, "command");
-    char hash[GJC_SHA256_HEX_SIZE];
-    GJC_TRY(gjc_command_hash(command, hash, error));
-    expect(&review, "command", !gjc_command_fault(command, review.is_strict, &(size_t){0}),
-           review.is_strict ? "an array of strings, of which the first is not empty"
-                            : "an array of one or more strings, none of them empty");
-    expect(&review, "command_sha256", gjc_member_is(binding, "command_sha256", hash),
-           "the SHA-256 of the command");
-    return conclude(&review, path, error);
+    char hash[GJC_SHA256_HEX_SIZE] = "";
+    if (!is_opaque)
+        GJC_TRY(gjc_command_hash(json_object_get(binding, "command"), hash, error));
+    const gjc_shape kind = {.wanted = "recoverable or opaque", .words = GJC_WORDS("recoverable", "opaque")};
+    const gjc_shape *command =
+        is_strict ? PASSES(is_schema_3_command, "an array of strings, of which the first is not empty")
+                  : PASSES(is_schema_2_command, "an array of one or more strings, none of them empty");
+    const gjc_shape_member members[] = {
+        {"schema_version", NULL, GJC_REQUIRED},
+        {"generation", EQUALS(ids->generation, ids->generation), GJC_REQUIRED},
+        {"session_id", EQUALS(ids->session, ids->session), GJC_REQUIRED},
+        {"run_id", EQUALS(ids->run, ids->run), GJC_REQUIRED},
+        {"endpoint_incarnation", EQUALS(ids->incarnation, ids->incarnation), GJC_REQUIRED},
+        {"child_token", EQUALS(ids->token, ids->token), GJC_REQUIRED},
+        {"supervisor_pid", &valid_pid, GJC_REQUIRED},
+        {"supervisor_start_time", is_strict ? &nonblank : &gjc_shape_string, GJC_REQUIRED},
+        {"created_at", is_strict ? &timestamp : &gjc_shape_string, GJC_REQUIRED},
+        {"binding_kind", is_strict ? &kind : NULL, is_strict ? GJC_REQUIRED : GJC_OPTIONAL},
+        {is_opaque ? NULL : "command", command, GJC_REQUIRED}, /* an opaque binding's table ends here */
+        {"command_sha256", EQUALS(hash, "the SHA-256 of the command"), GJC_REQUIRED},
+        {0},
+    };
+    return check_members(binding, members, is_strict, path, error);
 }
 
 gjc_status gjc_abort_receipt_check(json_t *receipt, const json_t *binding, const char *path,
                                    gjc_error **error)
 {
-    struct review review = {.record = receipt, .is_strict = is_schema_3(binding)};
-    expect(&review, "schema_version", integer_or_zero(receipt, "schema_version") == 2, "the number 2");
+    const bool is_strict = is_schema_3(binding);
+    if (integer_or_zero(receipt, "schema_version") != 2)
+        return fail_member(path, "schema_version", "the number 2", error);
+    enum {
+        OWN_COUNT = 7
+    };
+    gjc_shape_member members[OWN_COUNT + GJC_COUNT(shared_keys) + 1] = {
+        {"schema_version", NULL, GJC_REQUIRED},
+        {"child_pid", &valid_pid, GJC_REQUIRED},
+        {"child_start_time", is_strict ? &nonblank : &gjc_shape_string, GJC_REQUIRED},
+        {"signal", EQUALS("SIGABRT", "SIGABRT"), GJC_REQUIRED},
+        {"signal_number", PASSES(is_abort_signal, "the number 6"), GJC_REQUIRED},
+        {"exit_code", PASSES(is_exit_code, "a whole number or null"), GJC_REQUIRED},
+        {"received_at", is_strict ? &timestamp : &gjc_shape_string, GJC_REQUIRED},
+    };
     for (size_t i = 0; i < GJC_COUNT(shared_keys); i++) {
         const char *key = shared_keys[i];
-        expect(&review, key, json_equal(json_object_get(receipt, key), json_object_get(binding, key)),
-               "as in the binding");
+        if (!json_equal(json_object_get(receipt, key), json_object_get(binding, key)))
+            return fail_member(path, key, "as in the binding", error);
+        members[OWN_COUNT + i].key = key;
     }
-    expect_pid(&review, "child_pid");
-    expect_filled(&review, "child_start_time");
-    expect_text(&review, "signal", "SIGABRT");
-    expect(&review, "signal_number", integer_or_zero(receipt, "signal_number") == gjc_os_signals.abort,
-           "the number 6");
-    const json_t *code = json_object_get(receipt, "exit_code");
-    expect(&review, "exit_code", json_is_null(code) || gjc_json_as_integer(code, &(int64_t){0}),
-           "a whole number or null");
-    expect_timestamp(&review, "received_at");
-    return conclude(&review, path, error);
+    return check_members(receipt, members, is_strict, path, error);
 }

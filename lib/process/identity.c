@@ -3,6 +3,7 @@
 #include "process/identity.h"
 
 #include "base/error.h"
+#include "base/shape.h"
 #include "base/text.h"
 #include "os/system.h"
 
@@ -77,10 +78,8 @@ gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error 
             return GJC_OK;
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the process identity is damaged or cut short");
     }
-    const char *version = gjc_text_starts_with(text, "gjc") ? text + strlen("gjc") : "";
-    if (*version >= '1' && *version <= '9' && version[strspn(version, "0123456789")] == ':')
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
-                        "the process identity was written by a later release of libgjc");
+    if (gjc_text_has_version_prefix(text, "gjc", ':'))
+        return gjc_fail_later_version(error, "process identity", NULL);
     return gjc_fail(error, GJC_ERR_INVALID, NULL,
                     "\"%.*s\" is not a process identity: one begins with \"" PREFIX
                     "\" and comes from observing a pid",

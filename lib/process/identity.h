@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "os/pid_lookup.h"
 #include "os/process.h"
+#include "process/view.h"
 
 #include <gjc/process.h>
 

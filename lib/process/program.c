@@ -1,7 +1,6 @@
 /* Does a process run a given program? */
 #include "base/path.h"
 #include "base/text.h"
-#include "os/path.h"
 #include "process/info.h"
 
 static bool is_named(const char *path, const char *name)
@@ -75,5 +74,5 @@ gjc_os_result gjc_process_runs(const gjc_os_pid_lookup *lookup, const char *prog
     const gjc_os_result result = gjc_process_info_read(lookup, &info);
     if (result < 0)
         return result;
-    return strpbrk(program, gjc_os_separators) ? has_executable(info, program) : has_name(info, program);
+    return gjc_path_has_separator(program) ? has_executable(info, program) : has_name(info, program);
 }

@@ -1,7 +1,7 @@
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "os/fork.h"
-#include "os/path.h"
 #include "os/system.h"
 #include "process/handle.h"
 #include "process/spawn_options.h"
@@ -19,7 +19,7 @@ static const char *search_path(const char *const *environment)
 static const char **list_programs(const char *program, const char *const *environment, gjc_buffer *storage)
 {
     size_t count = 0;
-    for (const char *rest = strpbrk(program, gjc_os_separators) ? "" : search_path(environment);; rest++) {
+    for (const char *rest = gjc_path_has_separator(program) ? "" : search_path(environment);; rest++) {
         const size_t length = strcspn(rest, gjc_os_search_path_separator);
         gjc_buffer_add(storage, rest, length);
         gjc_buffer_add(storage, gjc_os_separators, length ? 1 : 0);

@@ -216,7 +216,7 @@ gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_
         return gjc_fail(error, GJC_ERR_INVALID, NULL,
                         "the grace period %" PRId64 " is not valid: give milliseconds, or -1 for no end",
                         grace_ms);
-    GJC_AUTO_STOP_SET set = {0};
+    GJC_AUTO_STOP_SET set = GJC_STOP_SET_EMPTY;
     struct stop stop = {.set = &set, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
     const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
     GJC_TRY(gjc_deadline_start(&stop.deadline, timeout_ms, cancel, error));

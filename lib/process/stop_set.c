@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-#define BUCKETS 4096
-
 static void release(gjc_member *member)
 {
     if (!member->borrows_pin)
@@ -44,19 +42,14 @@ gjc_judgement gjc_member_wait(gjc_member *member, const gjc_deadline *deadline)
 void gjc_stop_set_clear(gjc_stop_set *set)
 {
     gjc_os_free(set->members);
-    gjc_os_free(set->buckets);
+    gjc_map_clear(&set->positions);
     gjc_process_table_free(set->first_snapshot);
 }
 
 gjc_member *gjc_stop_set_find(gjc_stop_set *set, int32_t pid)
 {
-    for (size_t link = set->buckets ? set->buckets[pid % BUCKETS] : 0; link;) {
-        gjc_member *member = &set->members[link - 1];
-        if (member->target.id.pid == pid)
-            return member;
-        link = member->next_in_bucket;
-    }
-    return NULL;
+    const gjc_map_entry *entry = gjc_map_find(&set->positions, &pid);
+    return entry ? &set->members[entry->number] : NULL;
 }
 
 bool gjc_stop_set_has(gjc_stop_set *set, const gjc_process_id *id)
@@ -67,14 +60,13 @@ bool gjc_stop_set_has(gjc_stop_set *set, const gjc_process_id *id)
 
 static bool add_member(gjc_stop_set *set, gjc_member member, bool is_findable)
 {
-    if (!set->buckets)
-        set->buckets = gjc_os_alloc(BUCKETS * sizeof *set->buckets);
-    if (!set->buckets || !GJC_GROW(set->members, set->capacity, set->count + 1))
+    if (!GJC_GROW(set->members, set->capacity, set->count + 1))
         return false;
     if (is_findable) {
-        size_t *bucket = &set->buckets[member.target.id.pid % BUCKETS];
-        member.next_in_bucket = *bucket;
-        *bucket = set->count + 1;
+        gjc_map_entry *entry = gjc_map_put(&set->positions, &member.target.id.pid);
+        if (!entry)
+            return false;
+        entry->number = set->count;
     }
     set->members[set->count++] = member;
     return true;

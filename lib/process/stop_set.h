@@ -5,6 +5,7 @@
 #ifndef GJC_PROCESS_STOP_SET_H
 #define GJC_PROCESS_STOP_SET_H
 
+#include "base/map.h"
 #include "os/deferral.h"
 #include "process/handle.h"
 
@@ -23,19 +24,19 @@ typedef struct gjc_member {
     int32_t proven_session; /* a session that it was seen in and that a member led, or 0 */
     const char *problem;    /* why it is excluded, or why the last signal was not sent */
     const char *unsearched; /* why it may have children that are no members */
-    size_t next_in_bucket;  /* an index plus one, or 0 */
 } gjc_member;
 
-/* All zeros is empty. A descendant comes after its parent. */
+/* Start with GJC_STOP_SET_EMPTY. A descendant comes after its parent. */
 typedef struct gjc_stop_set {
     gjc_member *members;
     size_t count;
     size_t capacity;
-    size_t *buckets;
+    gjc_map positions; /* from a pid to the index of the latest member that has it */
     gjc_process_table *first_snapshot;
     gjc_os_deferral deferral; /* while any are frozen: if we died then, they would stay so */
 } gjc_stop_set;
 
+#define GJC_STOP_SET_EMPTY ((gjc_stop_set){.positions = {.key_size = sizeof(int32_t), .copies_keys = true}})
 #define GJC_AUTO_STOP_SET __attribute__((cleanup(gjc_stop_set_clear))) gjc_stop_set
 void gjc_stop_set_clear(gjc_stop_set *set);
 

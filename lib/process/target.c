@@ -63,9 +63,8 @@ gjc_judgement gjc_target_judge(gjc_target *target)
 gjc_judgement gjc_target_judge_here(gjc_target *target)
 {
     const gjc_judgement judgement = gjc_target_judge(target);
-    const gjc_judgement judgement =
-        judgement.verdict == GJC_PROCESS_ALIVE ? check_namespace(target) : judgement;
-    return judgement.reason ? judgement : judgement;
+    const gjc_judgement doubt = judgement.verdict == GJC_PROCESS_ALIVE ? check_namespace(target) : judgement;
+    return doubt.reason ? doubt : judgement;
 }
 
 gjc_os_result gjc_target_signal(gjc_target *target, int signal_number, gjc_judgement *judgement)
