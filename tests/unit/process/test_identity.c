@@ -21,7 +21,7 @@ TEST(the_text_of_the_first_format_is_read_for_ever)
     gjc_process_id_format(&id, written);
     CHECK(strlen(written) < sizeof written);
     gjc_process_id_incarnation(&id, written);
-    CHECK_INT(strlen(written), GJC_INCARNATION_SIZE - 1);
+    CHECK_STR(written, "linux:18446744073709551615");
 }
 
 TEST(a_saved_identity_reads_like_a_clean_one)
