@@ -3,28 +3,21 @@
  * brought up to date first. */
 #include "base/error.h"
 #include "lock/evict.h"
-#include "lock/release.h"
-#include "os/locking.h"
+#include "lock/handle.h"
 #include "process/lock_holder.h"
-
-static gjc_os_result write_token(gjc_lock *lock, int64_t pid)
-{
-    char token[GJC_TOKEN_SIZE];
-    const int length = gjc_token_format(pid, lock->own.nonce, token);
-    return length < 0 ? length : gjc_own_rewrite(&lock->own, token, (size_t)length);
-}
 
 static gjc_os_result declare_abandoned(gjc_lock *lock)
 {
-    return write_token(lock, GJC_TOKEN_ABANDONED + gjc_os_pid());
+    return gjc_own_set_pid(&lock->own, GJC_TOKEN_ABANDONED + gjc_os_pid());
 }
 
-/* A search can miss a sharer, so only the kernel proves that we were the last: its lock goes with our
- * descriptor. The guard keeps evictors away until the token is written. */
+/* A search can miss a process that shares the lock. The only proof that we were the last is that the kernel
+ * lock ends when we close the file. The guard keeps evictors away until the token is written. */
 static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
 {
-    gjc_os_result result =
-        lock->own.is_locked ? gjc_lock_guard(&lock->place, view, true) : GJC_EVICT_NO_GUARD;
+    gjc_os_result result = lock->own.is_locked
+                               ? gjc_lock_guard(&lock->place, view, GJC_GUARD_REQUIRED | GJC_GUARD_OWN_FILE)
+                               : GJC_EVICT_NO_GUARD;
     if (result != 0)
         return result < 0 ? result : 0;
     gjc_os_private_close(&lock->own.file);
@@ -35,7 +28,7 @@ static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
                                                  GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
     if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &opened)) < 0)
         return result;
-    return gjc_os_same_file(&opened, &view->sight.status) ? declare_abandoned(lock) : 0;
+    return gjc_os_same_file(&opened, &view->snapshot.status) ? declare_abandoned(lock) : 0;
 }
 
 /* Names a process that still shares the lock, so that gjc does not evict it. */
@@ -45,22 +38,26 @@ static gjc_os_result leave_to_sharers(gjc_lock *lock)
     const gjc_os_result result = gjc_lock_view_open(&view, lock->place.directory.fd, lock->place.name);
     if (result < 0)
         return result;
-    const gjc_token *token = &view.sight.token;
+    const gjc_token *token = &view.snapshot.token;
     const bool names_us = token->pid == gjc_os_pid();
     if (strcmp(token->nonce, lock->own.nonce) != 0 || (!names_us && !gjc_token_names_exited_process(token)))
         return 0;
-    lock->own.length = view.sight.length; /* the other process may have rewritten it */
+    lock->own.length = view.snapshot.length; /* the other process may have rewritten it */
     const int32_t sharer = gjc_process_find_lock_holder(&lock->own.identity, gjc_os_pid());
-    return sharer ? write_token(lock, sharer) : names_us ? declare_if_last(lock, &view) : 0;
+    return sharer ? gjc_own_set_pid(&lock->own, sharer) : names_us ? declare_if_last(lock, &view) : 0;
 }
 
-gjc_status gjc_lock_leave_stale(gjc_lock *lock, gjc_error **error)
+gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error)
 {
-    const gjc_status status = gjc_lock_check_name(lock, error);
+    GJC_REQUIRE(lock, error);
+    gjc_lock_notice_fork(lock);
+    GJC_TRY(gjc_lock_require_held(lock, error));
+    const gjc_status status = gjc_lock_verify(lock, error);
     const gjc_os_result result = status != GJC_OK  ? 0
                                  : lock->is_shared ? leave_to_sharers(lock)
                                                    : declare_abandoned(lock);
     gjc_lock_close_files(lock);
+    gjc_os_watch_trim(&lock->watch);
     return result < 0 ? gjc_fail_os(error, result, lock->place.path,
                                     "cannot record that the lock %s was abandoned", lock->place.path)
                       : status;

@@ -1,37 +1,31 @@
-/* Removing a lock on the user's word in place of proof. */
+/* Removing a lock at the user's request, without proof that it is stale. */
 #include "base/deadline.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "file/place.h"
 #include "lock/evict.h"
 #include "lock/info.h"
-#include "lock/queue.h"
 #include "lock/sweep.h"
 
 #define RETRY_NS GJC_MILLISECOND
 
-static gjc_status refuse(const gjc_lock_place *place, gjc_status status, const char *what,
-                         const gjc_lock_sight *sight, gjc_error **error)
-{
-    return gjc_lock_fail_with_verdict(error, status, what, place->path, sight);
-}
-
 static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_info *info,
-                                const gjc_lock_sight *now, bool forced, gjc_error **error)
+                                const gjc_lock_snapshot *now, bool forced, gjc_error **error)
 {
-    const gjc_lock_sight *inspected = &info->sight;
+    const gjc_lock_snapshot *inspected = &info->snapshot;
     if (now->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_os_same_file(&inspected->status, &now->status))
-        return refuse(place, GJC_ERR_CONFLICT, "cannot break it", now, error);
+        return gjc_lock_fail_with_verdict(error, GJC_ERR_CONFLICT, "cannot break it", place->path, now);
     /* No name was chosen for data that another program had locked when it was inspected. */
-    if (!gjc_lock_same_sight(inspected, now) || (!gjc_lock_is_lock_file(now) && !info->aside))
-        return refuse(place, GJC_ERR_MISMATCH, "not broken, since it changed after it was inspected", now,
-                      error);
+    if (!gjc_lock_same_snapshot(inspected, now) || (!gjc_lock_is_lock_file(now) && !info->aside))
+        return gjc_lock_fail_with_verdict(
+            error, GJC_ERR_MISMATCH, "not broken, since it changed after it was inspected", place->path, now);
     /* A mark on a file that we cannot open says that there may be a kernel lock, which we cannot test. */
-    const bool may_be_locked = now->reason == GJC_REASON_UNREADABLE && now->status.mode == GJC_LOCK_MARK;
+    const bool may_be_locked = now->reason == GJC_REASON_UNREADABLE && gjc_os_has_holder_mark(&now->status);
     if (!forced && (now->reason == GJC_REASON_PID_ALIVE || may_be_locked))
-        return refuse(place, GJC_ERR_CONFLICT, "breaking it needs force (--force)", now, error);
+        return gjc_lock_fail_with_verdict(error, GJC_ERR_CONFLICT, "breaking it needs force (--force)",
+                                          place->path, now);
     if (!forced && !gjc_lock_is_lock_file(now))
-        return refuse(place, GJC_ERR_REFUSED, "not broken", now, error);
+        return gjc_lock_fail_with_verdict(error, GJC_ERR_REFUSED, "not broken", place->path, now);
     return GJC_OK;
 }
 
@@ -50,12 +44,11 @@ static gjc_os_result vacate_directly(const gjc_lock_place *place, const char *as
 }
 
 /* Deletes the file, or with `aside` gives it that name. Gives a gjc_eviction or a failure. */
-static gjc_os_result remove_guarded(const gjc_lock_place *place, const gjc_lock_view *victim,
-                                    const char *aside)
+static gjc_os_result remove_guarded(const gjc_lock_place *place, const gjc_lock_view *old, const char *aside)
 {
     gjc_own_file own = {0};
-    gjc_os_result outcome = gjc_lock_replace(&own, place, victim, aside);
-    /* Neither a full disk nor a missing exchange may leave the user with no way out. */
+    gjc_os_result outcome = gjc_lock_replace(&own, place, old, aside);
+    /* A break must also work on a full disk, and where names cannot be exchanged. */
     if (outcome == GJC_EVICT_NO_EXCHANGE || gjc_os_is(outcome, GJC_OS_NO_SPACE) ||
         gjc_os_is(outcome, GJC_OS_OVER_QUOTA))
         return vacate_directly(place, aside);
@@ -63,8 +56,7 @@ static gjc_os_result remove_guarded(const gjc_lock_place *place, const gjc_lock_
         return outcome;
     gjc_lock_sweep_staged(place, &own);
     gjc_lock_sweep_spare(place);
-    if ((outcome = gjc_own_is_at(&own, place, place->directory.fd, place->name)) == 1)
-        outcome = gjc_os_unlink(place->directory.fd, place->name);
+    outcome = gjc_own_unlink(&own, place, place->name);
     gjc_own_discard(&own, place);
     return outcome;
 }
@@ -74,7 +66,7 @@ static gjc_status fail_to_break(const gjc_lock_place *place, const gjc_lock_info
 {
     if (!info->aside)
         return gjc_fail_os(error, result, place->path, "cannot break the lock %s", place->path);
-    if (gjc_file_is_at(place->directory.fd, gjc_path_name(info->aside), &info->sight.status))
+    if (gjc_file_is_at(place->directory.fd, gjc_path_name(info->aside), &info->snapshot.status))
         return gjc_fail_os(error, result, place->path,
                            "%s was renamed to %s, but a stale lock is left in its place", place->path,
                            info->aside);
@@ -89,26 +81,27 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
     for (;;) {
         GJC_AUTO_VIEW view = {0};
         gjc_os_result outcome = gjc_lock_judge(&view, place->directory.fd, place->name);
-        if (outcome == 0 && view.sight.reason == GJC_REASON_NO_FILE)
+        if (outcome == 0 && view.snapshot.reason == GJC_REASON_NO_FILE)
             return GJC_OK;
         if (outcome == 0) {
-            GJC_TRY(check_allowed(place, info, &view.sight, forced, error));
-            if ((outcome = gjc_lock_guard(place, &view, false)) == 0)
+            GJC_TRY(check_allowed(place, info, &view.snapshot, forced, error));
+            if ((outcome = gjc_lock_guard(place, &view, 0)) == 0)
                 outcome = remove_guarded(place, &view, info->aside ? gjc_path_name(info->aside) : NULL);
         }
         if (outcome == GJC_EVICTED) {
-            gjc_queue_announce(&(gjc_lock_queue){0}, place);
+            gjc_os_queue_wake(gjc_lock_queue(place), &(gjc_os_ticket){0});
             return GJC_OK;
         }
         if (outcome == GJC_EVICT_CHANGED)
             return gjc_fail(error, GJC_ERR_MISMATCH, place->path,
                             "the lock %s was not broken, since it changed after it was inspected",
                             place->path);
-        /* Drop the directory lock before sleeping, or two breakers block each other. */
+        /* Drop the guard before sleeping, or two breakers block each other. */
         gjc_lock_view_close(&view);
-        view.sight.reason = GJC_REASON_BEING_REMOVED;
+        view.snapshot.reason = GJC_REASON_BEING_REMOVED;
         if (outcome > 0 && gjc_deadline_check(deadline) != GJC_OK)
-            return refuse(place, GJC_ERR_TIMEOUT, "timed out", &view.sight, error);
+            return gjc_lock_fail_with_verdict(error, GJC_ERR_TIMEOUT, "timed out", place->path,
+                                              &view.snapshot);
         if (outcome < 0 || (outcome = gjc_deadline_wait(deadline, NULL, 0, RETRY_NS)) < 0)
             return fail_to_break(place, info, outcome, error);
     }
@@ -120,7 +113,7 @@ gjc_status gjc_lock_break(const gjc_lock_info *info, uint32_t flags, int64_t tim
     GJC_REQUIRE_FLAGS(flags, GJC_LOCK_BREAK_FORCE, error);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
-    if (info->sight.reason == GJC_REASON_NO_FILE)
+    if (info->snapshot.reason == GJC_REASON_NO_FILE)
         return GJC_OK;
     if (info->pin < 0)
         return gjc_fail(error, GJC_ERR_INVALID, info->path,

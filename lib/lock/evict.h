@@ -13,14 +13,18 @@ enum gjc_eviction {
     GJC_EVICT_NO_EXCHANGE, /* what is replaced cannot be verified here */
 };
 
-/* Serialises with other evictors until the view is closed, and confirms that the name still refers to the
- * viewed file. With `need_guard` false it goes on where there are no kernel locks. Gives GJC_EVICTED (0) to
- * go on, another gjc_eviction, or a failure. */
-gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *victim, bool need_guard);
+enum gjc_guard_flag {
+    GJC_GUARD_REQUIRED = 1 << 0, /* without it, the guard is skipped where there are no kernel locks */
+    GJC_GUARD_OWN_FILE = 1 << 1, /* the caller holds the file */
+};
+
+/* Keeps other evictors out until the view is closed, and confirms that the name still refers to the viewed
+ * file. Gives 0 to go on, a gjc_eviction that says why not, or a failure. */
+gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *old, unsigned flags);
 
 /* After that, replaces the file. It is deleted, or with `aside` given that name, which must be vacant. Gives
  * a gjc_eviction or a failure. */
-gjc_os_result gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *victim,
+gjc_os_result gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *old,
                                const char *aside);
 
 #endif

@@ -1,5 +1,5 @@
 /* Several locks taken together. */
-#include "lock/handle.h"
+#include "lock/attempt.h"
 
 #include "base/error.h"
 
@@ -30,7 +30,7 @@ static gjc_status identify(gjc_lock *lock, struct member *member, gjc_error **er
 {
     GJC_REQUIRE(lock, error);
     GJC_TRY(gjc_lock_require_idle(lock, error));
-    /* A copy with a descriptor of its own, which leaves a parked file's directory alone. */
+    /* Open the directory in a copy, since a parked file needs the handle's own to stay as it is. */
     gjc_lock_place place = lock->place;
     place.directory = (gjc_os_private_fd){0};
     GJC_TRY(gjc_lock_place_open(&place, true, error));
@@ -42,14 +42,14 @@ static gjc_status identify(gjc_lock *lock, struct member *member, gjc_error **er
                       : GJC_OK;
 }
 
-/* A recovered lock is left stale, in its dead holder's name, so that its next holder is told in our place. */
+/* A recovered lock gets its dead holder's token back and is left stale, so that the next holder is told. */
 static void undo(gjc_lock *lock)
 {
     if (!lock->recovered) {
         (void)gjc_lock_release(lock, NULL);
         return;
     }
-    (void)gjc_own_rewrite(&lock->own, lock->recovered->sight.content, lock->recovered->sight.length);
+    (void)gjc_own_rewrite(&lock->own, lock->recovered->snapshot.content, lock->recovered->snapshot.length);
     gjc_lock_info_free(GJC_TAKE(lock->recovered));
     gjc_lock_close_files(lock);
 }
@@ -58,7 +58,7 @@ static gjc_status take(gjc_lock *lock, int64_t timeout_ms, const gjc_deadline *d
 {
     GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, error));
     lock->wait.deadline.end_ns = deadline->end_ns;
-    return gjc_lock_await(lock, error);
+    return gjc_lock_continue_wait(lock, true, error);
 }
 
 gjc_status gjc_lock_acquire_all(gjc_lock *const *locks, size_t count, int64_t timeout_ms, gjc_error **error)

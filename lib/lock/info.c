@@ -35,8 +35,8 @@ static bool lacks_directory(const char *path)
 
 static void add_holder_and_reason(gjc_buffer *sentence, const gjc_lock_info *info)
 {
-    const gjc_token *token = &info->sight.token;
-    const enum gjc_lock_reason reason = info->sight.reason;
+    const gjc_token *token = &info->snapshot.token;
+    const enum gjc_lock_reason reason = info->snapshot.reason;
     const int64_t pid = info->holder ? info->holder : token->pid;
     if (pid != 0)
         gjc_buffer_format(sentence, " (pid %" PRId64 "%s%s)", pid, token->host[0] ? " on " : "", token->host);
@@ -67,7 +67,7 @@ static char *describe(const gjc_lock_info *info)
             &sentence,
             "; check the path, or break the lock with gjc-lock break --force, which renames this file to %s",
             info->aside);
-    else if (state == GJC_LOCK_UNKNOWN && info->sight.reason < GJC_REASON_BEING_REMOVED)
+    else if (state == GJC_LOCK_UNKNOWN && info->snapshot.reason < GJC_REASON_BEING_REMOVED)
         gjc_buffer_add_text(&sentence, "; break the lock if you know that nobody holds it (gjc-lock break)");
 
     gjc_buffer text = {.failed = sentence.failed};
@@ -76,20 +76,20 @@ static char *describe(const gjc_lock_info *info)
     return gjc_buffer_take(&text);
 }
 
-gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_sight *sight)
+gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snapshot)
 {
     GJC_AUTO(gjc_lock_info) info = gjc_os_alloc(sizeof *info);
     if (!info)
         return NULL;
-    *info = (gjc_lock_info){.sight = *sight, .path = gjc_text_copy(path), .pin = -1};
+    *info = (gjc_lock_info){.snapshot = *snapshot, .path = gjc_text_copy(path), .pin = -1};
     const bool may_be_data = gjc_lock_info_state(info) == GJC_LOCK_UNKNOWN &&
-                             sight->reason < GJC_REASON_BEING_REMOVED && !gjc_lock_is_lock_file(sight);
+                             snapshot->reason < GJC_REASON_BEING_REMOVED && !gjc_lock_is_lock_file(snapshot);
     if (!info->path || (may_be_data && !(info->aside = choose_aside(path))))
         return NULL;
     info->names_exited_process =
-        sight->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(&sight->token);
+        snapshot->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(&snapshot->token);
     if (info->names_exited_process)
-        info->holder = gjc_process_find_lock_holder(&sight->status, 0);
+        info->holder = gjc_process_find_lock_holder(&snapshot->status, 0);
     info->message = describe(info);
     return info->message ? GJC_TAKE(info) : NULL;
 }
@@ -104,7 +104,7 @@ gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **
     if (result < 0)
         return gjc_fail_os(error, result, absolute, "cannot inspect the lock %s", absolute);
 
-    GJC_AUTO(gjc_lock_info) made = gjc_lock_info_new(absolute, &view.sight);
+    GJC_AUTO(gjc_lock_info) made = gjc_lock_info_new(absolute, &view.snapshot);
     if (!made)
         return gjc_fail_memory(error);
     if (view.file.is_open && (made->pin = gjc_os_duplicate(view.file.fd)) < 0)
@@ -115,12 +115,12 @@ gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **
 
 int32_t gjc_lock_info_state(const gjc_lock_info *info)
 {
-    return info ? gjc_lock_reason_state(info->sight.reason) : GJC_LOCK_UNKNOWN;
+    return info ? gjc_lock_reason_state(info->snapshot.reason) : GJC_LOCK_UNKNOWN;
 }
 
 const char *gjc_lock_info_reason(const gjc_lock_info *info)
 {
-    return info ? gjc_lock_reason_code(info->sight.reason) : NULL;
+    return info ? gjc_lock_reason_code(info->snapshot.reason) : NULL;
 }
 
 const char *gjc_lock_info_message(const gjc_lock_info *info)
@@ -130,12 +130,12 @@ const char *gjc_lock_info_message(const gjc_lock_info *info)
 
 int64_t gjc_lock_info_pid(const gjc_lock_info *info)
 {
-    return info ? info->sight.token.pid : 0;
+    return info ? info->snapshot.token.pid : 0;
 }
 
 const char *gjc_lock_info_host(const gjc_lock_info *info)
 {
-    return info && info->sight.token.host[0] ? info->sight.token.host : NULL;
+    return info && info->snapshot.token.host[0] ? info->snapshot.token.host : NULL;
 }
 
 static gjc_buffer as_json(const gjc_lock_info *info)
@@ -167,9 +167,9 @@ gjc_status gjc_lock_info_to_json(const gjc_lock_info *info, char **json, gjc_err
 }
 
 gjc_status gjc_lock_fail_with_verdict(gjc_error **error, gjc_status status, const char *what,
-                                      const char *path, const gjc_lock_sight *sight)
+                                      const char *path, const gjc_lock_snapshot *snapshot)
 {
-    GJC_AUTO(gjc_lock_info) info = error ? gjc_lock_info_new(path, sight) : NULL;
+    GJC_AUTO(gjc_lock_info) info = error ? gjc_lock_info_new(path, snapshot) : NULL;
     if (!info)
         return gjc_fail(error, status, path, "%s: the lock %s", what, path);
     gjc_error_make(error, status, 0, path, "%s: %s", what, info->message);

@@ -3,10 +3,10 @@
 #include "base/ownership.h"
 #include "base/text.h"
 #include "lock/verdict.h"
-#include "os/locking.h"
+#include "os/holders.h"
 
 /* Other users' waiters must be able to open the file, to test its kernel lock. */
-#define UNMARKED 0644
+#define FILE_MODE 0644
 
 bool gjc_own_may_fall_back(gjc_os_result result)
 {
@@ -19,10 +19,10 @@ static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place)
 {
     const gjc_os_handle fd = own->file.fd;
     const gjc_os_result locked = gjc_os_hold_file(fd);
-    /* A stranger's read lock can only have come in the moment after creation, and costs just the mark. */
+    /* If another program locked the file just after its creation, we go on without the mark. */
     if (locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) && !gjc_os_is(locked, GJC_OS_WOULD_WAIT))
         return locked;
-    gjc_os_result result = gjc_os_set_mode(fd, locked == 0 && place->is_local ? GJC_LOCK_MARK : UNMARKED);
+    gjc_os_result result = gjc_os_set_holder_mark(fd, locked == 0 && place->is_local);
     if (result < 0 && !gjc_own_may_fall_back(result))
         return result;
 
@@ -34,31 +34,31 @@ static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place)
         (result = gjc_ownership_adopt(fd, &own->identity, place->directory.fd, ".")) < 0)
         return result;
     own->is_locked = locked == 0;
-    own->is_marked = own->identity.mode == GJC_LOCK_MARK;
+    own->is_marked = gjc_os_has_holder_mark(&own->identity);
     return 0;
 }
 
-/* Makes the file at the name that `stage` stands for. */
-static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+/* Makes the file at the name that `state` stands for. */
+static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_state state)
 {
     gjc_own_discard(own, place);
     gjc_os_result result = gjc_hex_random(own->nonce, GJC_TOKEN_NONCE_DIGITS);
     if (result < 0)
         return result;
     gjc_lock_private_name(place, own->nonce, own->staged_name);
-    const bool unnamed = stage == GJC_OWN_UNNAMED;
-    const char *name = unnamed ? "." : stage == GJC_OWN_STAGED ? own->staged_name : place->name;
+    const bool unnamed = state == GJC_OWN_UNNAMED;
+    const char *name = unnamed ? "." : state == GJC_OWN_STAGED ? own->staged_name : place->name;
     result = gjc_os_private_open(&own->file, place->directory.fd, name,
-                                 unnamed ? GJC_OS_UNNAMED : GJC_OS_CREATE, UNMARKED);
+                                 unnamed ? GJC_OS_UNNAMED : GJC_OS_CREATE, FILE_MODE);
     if (result < 0) {
-        /* Kernels answer in several ways for a missing feature; a real obstacle stops the named way too. */
+        /* A missing feature gives various errors. Any other cause will be reported for the named file. */
         own->lacks_unnamed = own->lacks_unnamed || unnamed;
         return unnamed ? 0 : result;
     }
-    own->stage = stage;
+    own->state = state;
     if ((result = fill(own, place)) == 0)
         return 0;
-    if (stage == GJC_OWN_PUBLISHED)
+    if (state == GJC_OWN_PUBLISHED)
         (void)gjc_os_unlink(place->directory.fd, place->name);
     gjc_own_discard(own, place);
     return result;
@@ -66,13 +66,13 @@ static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum
 
 gjc_os_result gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place)
 {
-    if (own->stage == GJC_OWN_UNNAMED)
+    if (own->state == GJC_OWN_UNNAMED)
         return 0;
     gjc_own_discard(own, place);
     return own->lacks_unnamed || !place->is_local ? 0 : create(own, place, GJC_OWN_UNNAMED);
 }
 
-/* A death at the eviction's name is found by one lookup. */
+/* Prefers the fixed name: a file that is left there can be found without listing the directory. */
 static gjc_os_result link_to_stage(gjc_own_file *own, const gjc_lock_place *place)
 {
     gjc_lock_private_name(place, GJC_LOCK_EVICTION, own->staged_name);
@@ -84,16 +84,16 @@ static gjc_os_result link_to_stage(gjc_own_file *own, const gjc_lock_place *plac
 }
 
 /* Gives GJC_OS_UNSUPPORTED if the file must be made with a name instead. */
-static gjc_os_result name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_stage stage)
+static gjc_os_result name_unnamed(gjc_own_file *own, const gjc_lock_place *place, enum gjc_own_state state)
 {
     gjc_os_result result = gjc_own_prepare(own, place);
-    if (result < 0 || own->stage != GJC_OWN_UNNAMED)
+    if (result < 0 || own->state != GJC_OWN_UNNAMED)
         return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
-    result = stage == GJC_OWN_STAGED ? link_to_stage(own, place)
+    result = state == GJC_OWN_STAGED ? link_to_stage(own, place)
                                      : gjc_os_link_unnamed(own->file.fd, place->directory.fd, place->name);
     if (result == 0)
-        own->stage = stage;
-    /* ENOENT: there is no procfs to link through. */
+        own->state = state;
+    /* Absent: the means to refer to an unnamed file may be missing, as in a chroot. */
     if (!gjc_os_is(result, GJC_OS_ABSENT) && !gjc_own_may_fall_back(result))
         return result;
     own->lacks_unnamed = true;
@@ -121,7 +121,7 @@ static gjc_os_result rename_to_lock(gjc_own_file *own, const gjc_lock_place *pla
     const gjc_os_result result =
         gjc_os_rename(place->directory.fd, from, place->directory.fd, place->name, GJC_OS_NO_REPLACE);
     if (result == 0)
-        own->stage = GJC_OWN_PUBLISHED;
+        own->state = GJC_OWN_PUBLISHED;
     return result;
 }
 
@@ -129,12 +129,12 @@ static gjc_os_result link_to_lock(gjc_own_file *own, const gjc_lock_place *place
 {
     const gjc_os_handle directory = place->directory.fd;
     const gjc_os_result result = gjc_os_link(directory, own->staged_name, directory, place->name);
-    /* link(2): over NFS the answer can be lost although the link was made. */
+    /* Over NFS the answer can be lost although the link was made. */
     if (result < 0 && (place->is_local || gjc_own_is_at(own, place, directory, place->name) != 1))
         return result;
-    own->stage = GJC_OWN_PUBLISHED;
-    /* NFS and FUSE keep a hidden link to a name that is open, and gjc evicts only a file with one link. Such
-     * a file has no mark, so its kernel lock may lapse for a moment. */
+    own->state = GJC_OWN_PUBLISHED;
+    /* NFS and FUSE keep a hidden link to a name that is open, and gjc evicts only a file with one link. The
+     * file is unmarked there, so it is safe to drop its kernel lock for a moment. */
     if (!place->is_local)
         gjc_os_private_close(&own->file);
     (void)gjc_os_unlink(directory, own->staged_name);
@@ -148,13 +148,13 @@ static gjc_os_result link_to_lock(gjc_own_file *own, const gjc_lock_place *place
 gjc_os_result gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place)
 {
     gjc_os_result result;
-    if (own->stage == GJC_OWN_PARKED) {
-        /* Only this rename shows that the directory that we have open is the one in which the path led to the
-         * spare, so no other way may be tried before the path is followed again. */
+    if (own->state == GJC_OWN_PARKED) {
+        /* The spare was checked by its path. Only this rename proves that the directory we have open is still
+         * the one on that path, so try no other way before following the path again. */
         if ((result = rename_to_lock(own, place, place->spare_name)) == 0 || gjc_os_is(result, GJC_OS_EXISTS))
             return result;
         gjc_own_discard(own, place);
-        return GJC_OS_FAILURE(GJC_OS_ABSENT);
+        return GJC_OWN_SPARE_LOST;
     }
     if (!gjc_os_is((result = name_unnamed(own, place, GJC_OWN_PUBLISHED)), GJC_OS_UNSUPPORTED))
         return result;
@@ -173,7 +173,7 @@ static gjc_os_result holds_our_nonce(const gjc_own_file *own, gjc_os_handle dire
 {
     GJC_AUTO_VIEW view = {0};
     const gjc_os_result result = gjc_lock_view_open(&view, directory, name);
-    return result < 0 ? result : strcmp(view.sight.token.nonce, own->nonce) == 0;
+    return result < 0 ? result : strcmp(view.snapshot.token.nonce, own->nonce) == 0;
 }
 
 gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, gjc_os_handle directory,
@@ -181,15 +181,24 @@ gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place
 {
     gjc_os_result result;
     gjc_os_stat named;
-    /* Elsewhere an inode number may be made up for each name, and a stat may come from a cache. */
+    /* On a remote file system an inode number may be made up for each name, and a stat may come from a cache.
+     */
     if (!place->is_local)
         result = holds_our_nonce(own, directory, name);
     else if ((result = gjc_os_stat_link(directory, name, &named)) == 0)
         result = gjc_os_same_file(&named, &own->identity);
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-                   gjc_os_is(result, GJC_OS_STALE)
-               ? 0
-               : result;
+    return gjc_lock_is_gone(result) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ? 0 : result;
+}
+
+gjc_os_result gjc_own_is_at_path(const gjc_own_file *own, const gjc_lock_place *place)
+{
+    return gjc_own_is_at(own, place, GJC_OS_CWD, place->path);
+}
+
+gjc_os_result gjc_own_unlink(const gjc_own_file *own, const gjc_lock_place *place, const char *name)
+{
+    const gjc_os_result is_ours = gjc_own_is_at(own, place, place->directory.fd, name);
+    return is_ours == 1 ? gjc_os_unlink(place->directory.fd, name) : is_ours;
 }
 
 /* A copy made over the file, as by "cp -a", can leave its size, mode and times as they were. */
@@ -200,13 +209,27 @@ static bool has_first_content(const gjc_own_file *own)
            memcmp(content, own->first_content, own->length) == 0;
 }
 
-bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place)
+static bool spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place)
 {
     /* With a second link it could be in the directory that we have open and in one that has replaced it. */
     gjc_os_stat spare;
     return gjc_os_stat_link(GJC_OS_CWD, place->spare_path, &spare) == 0 &&
-           gjc_os_same_file(&spare, &own->identity) && spare.links == 1 && spare.mode == GJC_LOCK_MARK &&
+           gjc_os_same_file(&spare, &own->identity) && spare.links == 1 && gjc_os_has_holder_mark(&spare) &&
            spare.size == own->length && has_first_content(own);
+}
+
+bool gjc_own_confirm_place(gjc_own_file *own, const gjc_lock_place *place)
+{
+    if (own->state == GJC_OWN_PARKED) {
+        if (spare_is_intact(own, place))
+            return true;
+        gjc_own_discard(own, place);
+    }
+    if (gjc_lock_place_is_current(place))
+        return true;
+    gjc_own_discard(own, place);
+    own->lacks_unnamed = false;
+    return false;
 }
 
 gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
@@ -215,13 +238,13 @@ gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
     const gjc_os_result result =
         gjc_os_rename(directory, place->name, directory, place->spare_name, GJC_OS_NO_REPLACE);
     if (result == 0)
-        own->stage = GJC_OWN_PARKED;
+        own->state = GJC_OWN_PARKED;
     return result;
 }
 
 gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
 {
-    /* Readers trim, so with spaces over the old tail it is a whole token before and after the truncation. */
+    /* Readers trim spaces, so padding keeps the token valid between the write and the truncation. */
     char padded[GJC_TOKEN_SIZE];
     memset(padded, ' ', sizeof padded);
     memcpy(padded, content, length);
@@ -232,18 +255,24 @@ gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t len
     return result;
 }
 
+gjc_os_result gjc_own_set_pid(gjc_own_file *own, int64_t pid)
+{
+    char token[GJC_TOKEN_SIZE];
+    const gjc_os_result length = gjc_token_format(pid, own->nonce, token);
+    return length < 0 ? length : gjc_own_rewrite(own, token, (size_t)length);
+}
+
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
 {
-    const gjc_os_handle directory = place->directory.fd;
-    const char *name = own->stage == GJC_OWN_PARKED   ? place->spare_name
-                       : own->stage == GJC_OWN_STAGED ? own->staged_name
+    const char *name = own->state == GJC_OWN_PARKED   ? place->spare_name
+                       : own->state == GJC_OWN_STAGED ? own->staged_name
                                                       : NULL;
     const bool is_used_once = name && gjc_text_ends_with(name, own->nonce);
     /* A name that others use too stays ours only while we have the kernel lock. */
-    if (name && !is_used_once && gjc_own_is_at(own, place, directory, name) == 1)
-        (void)gjc_os_unlink(directory, name);
+    if (name && !is_used_once)
+        (void)gjc_own_unlink(own, place, name);
     gjc_os_private_close(&own->file);
     if (is_used_once)
-        (void)gjc_os_unlink(directory, name);
-    own->stage = GJC_OWN_NONE;
+        (void)gjc_os_unlink(place->directory.fd, name);
+    own->state = GJC_OWN_NONE;
 }

@@ -1,14 +1,13 @@
 /* The lock file that a handle makes, and its moves between names.
  *
- * Its kernel lock is taken once and kept for the life of the inode. So a marked file that is seen unlocked
- * will never be anybody's lock again, which is what makes evicting it safe. Functions give 0 or a failure.
- */
+ * Its kernel lock is taken once and kept for the life of the inode. A marked file that is seen unlocked can
+ * therefore never be held again, and is safe to evict. Functions give 0 or a failure. */
 #ifndef GJC_LOCK_OWN_FILE_H
 #define GJC_LOCK_OWN_FILE_H
 
 #include "lock/place.h"
 
-enum gjc_own_stage {
+enum gjc_own_state {
     GJC_OWN_NONE,
     GJC_OWN_UNNAMED,   /* ready, with no name, so that our death leaves nothing */
     GJC_OWN_STAGED,    /* ready, at `staged_name` */
@@ -17,7 +16,7 @@ enum gjc_own_stage {
 };
 
 typedef struct gjc_own_file {
-    enum gjc_own_stage stage;
+    enum gjc_own_state state;
     gjc_os_private_fd file;
     gjc_os_stat identity;
     bool is_locked;
@@ -41,16 +40,22 @@ gjc_os_result gjc_own_stage(gjc_own_file *own, const gjc_lock_place *place);
 /* Gives a staged file another name, which must be vacant. */
 gjc_os_result gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, const char *name);
 
-/* Takes the lock's name if it is vacant. Gives GJC_OS_EXISTS if not, and GJC_OS_ABSENT if the directory or
- * our file was removed meanwhile, so that the path must be followed again. */
+/* Takes the lock's name if it is vacant, and gives GJC_OS_EXISTS if it is not. After GJC_OS_ABSENT or
+ * GJC_OWN_SPARE_LOST, the directory may have been replaced: follow the path again. */
+#define GJC_OWN_SPARE_LOST 1
 gjc_os_result gjc_own_publish(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Gives 1 if the file is at this name, 0 if it is not, or a failure. */
 gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place, gjc_os_handle directory,
                             const char *name);
+gjc_os_result gjc_own_is_at_path(const gjc_own_file *own, const gjc_lock_place *place);
 
-/* Whether the path still leads to the parked file, and that is as we left it. */
-bool gjc_own_spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place);
+/* Removes a name in the lock's directory, but only if our file has it. */
+gjc_os_result gjc_own_unlink(const gjc_own_file *own, const gjc_lock_place *place, const char *name);
+
+/* Gives whether the lock's path still leads to the directory that is open. If not, or if a parked file was
+ * tampered with, the file is discarded. */
+bool gjc_own_confirm_place(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Vacates the lock's name, which the caller has checked, and keeps the file. GJC_OS_EXISTS: the spare name is
  * taken. */
@@ -58,6 +63,9 @@ gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Replaces the content in place. */
 gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length);
+
+/* Puts another pid in the token. The nonce stays, so that a process that shares the file still knows it. */
+gjc_os_result gjc_own_set_pid(gjc_own_file *own, int64_t pid);
 
 /* Removes a private name, if it has one, and closes the file. One that is published is left to go stale. */
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place);

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fnv.h"
-#include "os/locking.h"
+#include "os/mount.h"
 
 gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error)
 {
@@ -14,7 +14,7 @@ gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error *
         return gjc_fail(error, GJC_ERR_INVALID, path,
                         "'%s' cannot be a lock: the path must end in a file name", path);
     GJC_TRY(gjc_path_absolute(path, absolute, error));
-    /* It could be taken through its directory, but never checked or inspected. */
+    /* Such a lock could be taken through its directory, but never verified or inspected. */
     if (strlen(*absolute) >= GJC_OS_PATH_MAX)
         return gjc_fail(error, GJC_ERR_INVALID, path, "a lock's absolute path must be shorter than %d bytes",
                         GJC_OS_PATH_MAX);
@@ -28,7 +28,7 @@ gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_erro
     /* Private names are made from a hash, so that a lock's own name may have any length. */
     place->name_hash = gjc_fnv(GJC_FNV_START, place->name, strlen(place->name));
 
-    /* Under 32 bytes, the kernel renames it without allocating. */
+    /* A name under 32 bytes is cheaper to rename. */
     char spare[] = ".gjc-0123456789abcdef.spare";
     for (size_t i = 0; i < 16; i++)
         spare[GJC_LOCK_PREFIX_LENGTH - 2 - i] = "0123456789abcdef"[place->name_hash >> 4 * i & 15];
@@ -59,7 +59,7 @@ static gjc_os_result open_directory(gjc_lock_place *place)
 {
     const gjc_os_handle fd =
         gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path, GJC_OS_DIRECTORY, 0);
-    /* One that we may search but not read still serves, without a queue. */
+    /* A directory that we may search but not read still works, but has no queue. */
     return !gjc_os_is(fd, GJC_OS_DENIED)
                ? fd
                : gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,

@@ -4,12 +4,12 @@
 
 #include "base/scope.h"
 #include "lock/token.h"
-#include "os/fork.h"
+#include "os/waiting.h"
 
 #define GJC_LOCK_PREFIX_LENGTH (sizeof ".gjc-0123456789abcdef." - 1)
 #define GJC_LOCK_PRIVATE_NAME_SIZE (GJC_LOCK_PREFIX_LENGTH + GJC_TOKEN_NONCE_DIGITS + 1)
 
-/* Ends the name at which an evictor stages its file, unless that is taken. */
+/* The ending of the name at which an evictor stages its file. If that name is taken, it uses its nonce. */
 #define GJC_LOCK_EVICTION "evict"
 
 typedef struct gjc_lock_place {
@@ -22,6 +22,11 @@ typedef struct gjc_lock_place {
     gjc_os_private_fd directory;
     bool is_local;
 } gjc_lock_place;
+
+static inline gjc_os_queue gjc_lock_queue(const gjc_lock_place *place)
+{
+    return (gjc_os_queue){place->directory.fd, place->name_hash};
+}
 
 /* Refuses a path that cannot name a file. Free *absolute even then. */
 gjc_status gjc_lock_absolute_path(const char *path, char **absolute, gjc_error **error);

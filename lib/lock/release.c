@@ -1,89 +1,60 @@
-#include "lock/release.h"
-
+/* Giving up a lock or a wait. The handle is idle afterwards, whatever is returned. */
 #include "base/error.h"
+#include "lock/attempt.h"
 #include "lock/evict.h"
+#include "lock/fairness.h"
 #include "lock/sweep.h"
-#include "os/locking.h"
-
-/* After a hold this short, waking another process would cost more than the hold did. */
-#define BRIEF_HOLD_NS (GJC_MILLISECOND / 10)
 
 /* How long we wait for the process that shares our lock, which needs microseconds unless it is stopped. */
-#define GUARD_PATIENCE_MS 500
-
-static gjc_status fail_lost(const gjc_lock *lock, gjc_error **error)
-{
-    return gjc_fail(error, GJC_ERR_LOCK_LOST, lock->place.path,
-                    "the lock %s was removed or replaced while we held it, so others may have entered",
-                    lock->place.path);
-}
+#define GUARD_TIMEOUT_MS 500
 
 static gjc_status fail_to_release(const gjc_lock *lock, gjc_os_result result, gjc_error **error)
 {
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE))
-        return fail_lost(lock, error);
+    if (gjc_lock_is_gone(result))
+        return gjc_lock_require_ours(lock, false, error);
     return gjc_fail_os(error, result, lock->place.path, "cannot remove the lock %s", lock->place.path);
-}
-
-static gjc_os_result is_at_name(const gjc_lock *lock)
-{
-    return gjc_own_is_at(&lock->own, &lock->place, GJC_OS_CWD, lock->place.path);
-}
-
-static gjc_status require_name(const gjc_lock *lock, gjc_os_result is_ours, gjc_error **error)
-{
-    if (is_ours < 0)
-        return gjc_fail_os(error, is_ours, lock->place.path, "cannot check the lock %s", lock->place.path);
-    return is_ours ? GJC_OK : fail_lost(lock, error);
-}
-
-gjc_status gjc_lock_check_name(const gjc_lock *lock, gjc_error **error)
-{
-    return require_name(lock, is_at_name(lock), error);
 }
 
 /* Making an inode costs as much as all the rest, so a handle that is used again keeps its file. */
 static bool park(gjc_lock *lock, int64_t now_ns)
 {
-    gjc_lock_habits *habits = &lock->habits;
-    if (habits->released_ns == 0 || !lock->own.is_marked || now_ns < habits->no_parking_until_ns)
+    gjc_lock_usage *usage = &lock->usage;
+    if (usage->released_ns == 0 || !lock->own.is_marked || now_ns < usage->no_parking_until_ns)
         return false;
     gjc_os_result result = gjc_own_park(&lock->own, &lock->place);
     if (gjc_os_is(result, GJC_OS_EXISTS) && gjc_lock_sweep_spare(&lock->place))
         result = gjc_own_park(&lock->own, &lock->place);
     if (result < 0)
-        habits->no_parking_until_ns = now_ns + GJC_LOCK_SLICE_NS / 8;
+        usage->no_parking_until_ns = now_ns + GJC_LOCK_SLICE_NS / 8;
     return result == 0;
 }
 
-/* A death can leave an evictor's staged file, with the lock stale, or any acquirer's where files cannot be
- * made without a name. */
-static bool may_have_debris(const gjc_lock *lock)
+/* An evictor that dies leaves a staged file and a stale lock. Where files cannot be made without a name, any
+ * acquirer that dies can leave a staged file. */
+static bool may_have_leftovers(const gjc_lock *lock)
 {
-    return lock->recovered || (lock->own.lacks_unnamed && lock->habits.released_ns == 0);
+    return lock->recovered || (lock->own.lacks_unnamed && lock->usage.released_ns == 0);
 }
 
-static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, gjc_error **error)
+static gjc_status vacate_name(gjc_lock *lock, bool may_park, int64_t now_ns, gjc_error **error)
 {
     const gjc_lock_place *place = &lock->place;
-    gjc_os_result is_ours = is_at_name(lock);
-    /* Off a local file system the check opens the name. There our file has no mark, so it stays held without
-     * its kernel lock, and its descriptor can make room. */
+    gjc_os_result is_ours = gjc_own_is_at_path(&lock->own, place);
+    /* On a remote file system the check needs a handle. Our file is unmarked there, so we can close it to
+     * free one: the pid in the token keeps the lock held. */
     if (!place->is_local &&
         (gjc_os_is(is_ours, GJC_OS_NO_HANDLES) || gjc_os_is(is_ours, GJC_OS_NO_SYSTEM_HANDLES))) {
         gjc_os_private_close(&lock->own.file);
-        is_ours = is_at_name(lock);
+        is_ours = gjc_own_is_at_path(&lock->own, place);
     }
-    const gjc_status status = require_name(lock, is_ours, error);
-    if (status != GJC_OK) {
+    if (is_ours != 1) {
         /* The directory may have been moved with our file in it. */
-        if (gjc_own_is_at(&lock->own, place, place->directory.fd, place->name) == 1)
-            (void)gjc_os_unlink(place->directory.fd, place->name);
-        return status;
+        (void)gjc_own_unlink(&lock->own, place, place->name);
+        return gjc_lock_require_ours(lock, is_ours, error);
     }
-    if (may_have_debris(lock))
+    if (may_have_leftovers(lock))
         gjc_lock_sweep_staged(place, &lock->own);
-    if (may_return && park(lock, now_ns))
+    if (may_park && park(lock, now_ns))
         return GJC_OK;
     if (place->is_local)
         gjc_lock_sweep_spare(place);
@@ -91,63 +62,93 @@ static gjc_status vacate_name(gjc_lock *lock, bool may_return, int64_t now_ns, g
     return result < 0 ? fail_to_release(lock, result, error) : GJC_OK;
 }
 
-gjc_status gjc_lock_vacate(gjc_lock *lock, bool may_return, gjc_error **error)
+static gjc_status vacate(gjc_lock *lock, bool may_park, gjc_error **error)
 {
-    gjc_lock_habits *habits = &lock->habits;
     const int64_t now_ns = gjc_os_monotonic_ns();
-    const gjc_status status = vacate_name(lock, may_return, now_ns, error);
-    const bool parked = lock->own.stage == GJC_OWN_PARKED;
-
-    /* If a handle in a tight loop does not come back after all, the first waiter's timer finds out. */
-    const bool is_looping = habits->returns_at_once && now_ns < habits->slice_end_ns &&
-                            now_ns - habits->acquired_ns < BRIEF_HOLD_NS;
-    if (!parked || !is_looping)
-        gjc_queue_announce(&lock->queue, &lock->place);
-    if (parked)
+    const gjc_status status = vacate_name(lock, may_park, now_ns, error);
+    const bool is_parked = lock->own.state == GJC_OWN_PARKED;
+    /* If we do not return after all, the first waiter's timer finds the lock free. */
+    if (!is_parked || !gjc_lock_expects_to_return(lock, now_ns))
+        gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
+    if (is_parked)
         lock->phase = GJC_PHASE_IDLE;
     else
         gjc_lock_close_files(lock);
-    habits->released_ns = gjc_os_monotonic_ns();
+    lock->usage.released_ns = gjc_os_monotonic_ns();
     return status;
 }
 
-/* Parent and child may release at once. Under the guard only one of them sees the name as theirs, so the
- * other cannot unlink a successor. Gives 0, GJC_EVICT_BUSY or a failure, which is GJC_OS_ABSENT if it is not
- * ours. */
-static gjc_os_result guard_own_file(const gjc_lock *lock, gjc_lock_view *view)
+/* Parent and child may release at once. Under the guard only one of them finds the file at the name, so the
+ * other cannot unlink the next holder's. */
+static gjc_status guard_shared_file(const gjc_lock *lock, gjc_lock_view *view, gjc_error **error)
 {
     gjc_deadline deadline;
-    (void)gjc_deadline_start(&deadline, GUARD_PATIENCE_MS, NULL, NULL);
-    for (;;) {
-        gjc_os_result outcome = gjc_lock_view_open(view, lock->place.directory.fd, lock->place.name);
-        if (outcome < 0 || strcmp(view->sight.token.nonce, lock->own.nonce) != 0)
-            return outcome < 0 ? outcome : GJC_OS_FAILURE(GJC_OS_ABSENT);
-        /* The other may only be giving up its share, or putting its pid in the token. */
-        if ((outcome = gjc_lock_guard(&lock->place, view, false)) <= 0)
-            return outcome;
+    (void)gjc_deadline_start(&deadline, GUARD_TIMEOUT_MS, NULL, NULL);
+    gjc_os_result result;
+    while ((result = gjc_lock_view_open(view, lock->place.directory.fd, lock->place.name)) >= 0) {
+        GJC_TRY(gjc_lock_require_ours(lock, strcmp(view->snapshot.token.nonce, lock->own.nonce) == 0, error));
+        if ((result = gjc_lock_guard(&lock->place, view, GJC_GUARD_OWN_FILE)) <= 0)
+            break;
+        /* Try again: the other process may only be giving up its share, or putting its pid in the token. */
         gjc_lock_view_close(view);
         if (gjc_deadline_check(&deadline) != GJC_OK)
-            return GJC_EVICT_BUSY;
-        if ((outcome = gjc_deadline_wait(&deadline, NULL, 0, GJC_MILLISECOND)) < 0)
-            return outcome;
+            return gjc_fail(
+                error, GJC_ERR_TIMEOUT, lock->place.path,
+                "the lock %s is left to another process, which is in the middle of letting go of it",
+                lock->place.path);
+        if ((result = gjc_deadline_wait(&deadline, NULL, 0, GJC_MILLISECOND)) < 0)
+            break;
     }
+    return result < 0 ? fail_to_release(lock, result, error) : GJC_OK;
 }
 
-gjc_status gjc_lock_vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error)
+/* Without `for_both`, the lock stays unless the other process is proven to have let go. */
+static gjc_status vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error)
 {
     GJC_AUTO_VIEW view = {0};
-    const gjc_os_result outcome = guard_own_file(lock, &view);
-    bool goes = outcome == 0;
-    if (goes && !for_both) {
+    const gjc_status status = guard_shared_file(lock, &view, error);
+    bool removes = status == GJC_OK;
+    if (removes && !for_both) {
         gjc_os_private_close(&lock->own.file);
-        goes = lock->own.is_locked && gjc_os_file_is_held(view.file.fd) == 0;
+        removes = lock->own.is_locked && gjc_os_file_is_held(view.file.fd) == 0;
     }
-    if (goes)
-        return gjc_lock_vacate(lock, false, error);
+    if (removes)
+        return vacate(lock, false, error);
     gjc_lock_close_files(lock);
-    if (outcome == GJC_EVICT_BUSY)
-        return gjc_fail(error, GJC_ERR_TIMEOUT, lock->place.path,
-                        "the lock %s is left to another process, which is in the middle of letting go of it",
-                        lock->place.path);
-    return outcome < 0 ? fail_to_release(lock, outcome, error) : GJC_OK;
+    return status;
+}
+
+gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    gjc_lock_notice_fork(lock);
+    if (lock->phase == GJC_PHASE_IDLE)
+        return gjc_lock_require_held(lock, error);
+    if (lock->phase == GJC_PHASE_WAITING) {
+        gjc_lock_end_wait(lock);
+        return GJC_OK;
+    }
+    const gjc_status status = lock->is_shared ? vacate_shared(lock, true, error) : vacate(lock, true, error);
+    gjc_os_watch_trim(&lock->watch);
+    return status;
+}
+
+void gjc_lock_free(gjc_lock *lock)
+{
+    if (!lock)
+        return;
+    gjc_lock_notice_fork(lock);
+    if (lock->phase == GJC_PHASE_WAITING)
+        gjc_lock_end_wait(lock);
+    else if (lock->phase == GJC_PHASE_HELD)
+        (void)(lock->is_shared ? vacate_shared(lock, false, NULL) : vacate(lock, false, NULL));
+    else if (lock->own.state == GJC_OWN_PARKED) /* the last release may have woken nobody */
+        gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
+    gjc_lock_close_files(lock);
+    gjc_lock_place_clear(&lock->place);
+    gjc_os_poller_close(&lock->poller);
+    gjc_os_watch_close(&lock->watch);
+    gjc_cancel_free(lock->cancel);
+    gjc_lock_info_free(lock->recovered);
+    gjc_os_free(lock);
 }

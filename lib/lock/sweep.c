@@ -2,7 +2,7 @@
 
 #include "lock/verdict.h"
 
-/* In bytes, as stat(2) gives it: some hundreds of names. */
+/* The directory's own size in bytes: some hundreds of names. */
 #define SMALL_DIRECTORY 16384
 
 /* A file whose maker died before writing it cannot be judged. Removing a live maker's does no harm: such a
@@ -12,9 +12,9 @@ static bool sweep_name(const gjc_lock_place *place, const char *name, bool even_
     GJC_AUTO_VIEW view = {0};
     if (gjc_lock_judge(&view, place->directory.fd, name) < 0)
         return false;
-    const int32_t state = gjc_lock_reason_state(view.sight.reason);
+    const int32_t state = gjc_lock_reason_state(view.snapshot.reason);
     if (state == GJC_LOCK_STALE ||
-        (state == GJC_LOCK_UNKNOWN && even_unknown && gjc_lock_is_lock_file(&view.sight)))
+        (state == GJC_LOCK_UNKNOWN && even_unknown && gjc_lock_is_lock_file(&view.snapshot)))
         return gjc_os_unlink(place->directory.fd, name) == 0;
     return state == GJC_LOCK_FREE;
 }
@@ -49,7 +49,7 @@ void gjc_lock_sweep_staged(const gjc_lock_place *place, const gjc_own_file *own)
     if (place->is_local && !own->lacks_unnamed && is_large(place) &&
         gjc_os_is(gjc_os_stat_link(place->directory.fd, eviction, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return;
-    /* It goes last, since it is the sign that later evictors had to take random names. */
+    /* Remove the fixed name last: it is the sign that there may be random names to sweep. */
     const gjc_os_result result = sweep_random_names(place);
     if (result == 0 || gjc_os_is(result, GJC_OS_DENIED))
         sweep_name(place, eviction, true);

@@ -49,7 +49,7 @@ gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
 bool gjc_token_names_exited_process(const gjc_token *token)
 {
     char host[GJC_TOKEN_HOST_SIZE];
-    const int scope = gjc_token_our_host(host);
+    const gjc_os_result scope = gjc_token_our_host(host);
     return scope >= 0 && scope != GJC_SCOPE_UNKNOWN && strcmp(host, token->host) == 0 &&
            gjc_pid_life(token->pid) == GJC_PID_GONE;
 }
@@ -57,6 +57,6 @@ bool gjc_token_names_exited_process(const gjc_token *token)
 gjc_os_result gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])
 {
     char host[GJC_TOKEN_HOST_SIZE];
-    const int scope = gjc_token_our_host(host);
+    const gjc_os_result scope = gjc_token_our_host(host);
     return scope < 0 ? scope : snprintf(text, GJC_TOKEN_SIZE, "%" PRId64 "-%s-%s", pid, host, nonce);
 }

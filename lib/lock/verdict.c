@@ -1,7 +1,7 @@
 #include "lock/verdict.h"
 
 #include "base/deadline.h"
-#include "os/locking.h"
+#include "os/mount.h"
 
 /* How often a verdict is begun again because the name passed to another file meanwhile. */
 #define MOST_LOOKS 16
@@ -63,12 +63,12 @@ const char *gjc_lock_reason_sentence(enum gjc_lock_reason reason)
     return reasons[reason].sentence;
 }
 
-bool gjc_lock_is_lock_file(const gjc_lock_sight *sight)
+bool gjc_lock_is_lock_file(const gjc_lock_snapshot *snapshot)
 {
-    return sight->token.pid != 0 || sight->is_blank;
+    return snapshot->token.pid != 0 || snapshot->is_blank;
 }
 
-bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b)
+bool gjc_lock_same_snapshot(const gjc_lock_snapshot *a, const gjc_lock_snapshot *b)
 {
     return gjc_os_same_file(&a->status, &b->status) && a->is_blank == b->is_blank && a->length == b->length &&
            memcmp(a->content, b->content, a->length) == 0;
@@ -77,7 +77,7 @@ bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b)
 void gjc_lock_view_close(gjc_lock_view *view)
 {
     gjc_os_private_close(&view->file);
-    gjc_os_private_close(&view->turn);
+    gjc_os_private_close(&view->guard);
 }
 
 static bool is_all_nuls(const char *bytes, size_t length)
@@ -85,80 +85,79 @@ static bool is_all_nuls(const char *bytes, size_t length)
     return length == 0 || (bytes[0] == '\0' && memcmp(bytes, bytes + 1, length - 1) == 0);
 }
 
-static gjc_os_result find_whether_blank(gjc_lock_sight *sight, gjc_os_handle fd)
+static gjc_os_result find_whether_blank(gjc_lock_snapshot *snapshot, gjc_os_handle fd)
 {
-    sight->is_blank = sight->status.size <= LONGEST_BLANK && is_all_nuls(sight->content, sight->length);
-    for (uint64_t offset = sight->length; sight->is_blank && offset < sight->status.size;) {
+    snapshot->is_blank =
+        snapshot->status.size <= LONGEST_BLANK && is_all_nuls(snapshot->content, snapshot->length);
+    for (uint64_t offset = snapshot->length; snapshot->is_blank && offset < snapshot->status.size;) {
         char block[1024];
         const ptrdiff_t count = gjc_os_read_at(fd, block, sizeof block, offset);
         if (count < 0)
-            return (int)count;
-        sight->is_blank = count > 0 && is_all_nuls(block, (size_t)count);
+            return (gjc_os_result)count;
+        snapshot->is_blank = count > 0 && is_all_nuls(block, (size_t)count);
         offset += (uint64_t)count;
     }
     return 0;
 }
 
-static gjc_os_result read_token(gjc_lock_sight *sight, gjc_os_handle fd)
+static gjc_os_result read_token(gjc_lock_snapshot *snapshot, gjc_os_handle fd)
 {
-    while (sight->length < sizeof sight->content && sight->length < sight->status.size) {
-        const ptrdiff_t count = gjc_os_read_at(fd, sight->content + sight->length,
-                                               sizeof sight->content - sight->length, sight->length);
+    while (snapshot->length < sizeof snapshot->content && snapshot->length < snapshot->status.size) {
+        const ptrdiff_t count = gjc_os_read_at(fd, snapshot->content + snapshot->length,
+                                               sizeof snapshot->content - snapshot->length, snapshot->length);
         if (count < 0)
-            return (int)count;
+            return (gjc_os_result)count;
         if (count == 0)
             break;
-        sight->length += (size_t)count;
+        snapshot->length += (size_t)count;
     }
-    if (sight->length < sizeof sight->content)
-        gjc_token_parse(sight->content, sight->length, &sight->token);
-    return find_whether_blank(sight, fd);
+    if (snapshot->length < sizeof snapshot->content)
+        gjc_token_parse(snapshot->content, snapshot->length, &snapshot->token);
+    return find_whether_blank(snapshot, fd);
 }
 
 gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, const char *name)
 {
     gjc_lock_view_close(view);
-    gjc_lock_sight *sight = &view->sight;
-    *sight = (gjc_lock_sight){0};
+    gjc_lock_snapshot *snapshot = &view->snapshot;
+    *snapshot = (gjc_lock_snapshot){0};
 
     /* Only a regular file is really opened: opening a device can act on it. */
     gjc_os_stat named;
-    gjc_os_handle fd = gjc_os_stat_link(directory, name, &named);
-    if (fd < 0)
-        return fd;
-    fd = named.type != GJC_OS_TYPE_FILE
-             ? GJC_OS_FAILURE(GJC_OS_SYMLINK)
-             : gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW, 0);
+    gjc_os_result result = gjc_os_stat_link(directory, name, &named);
+    if (result < 0)
+        return result;
+    const bool is_file = named.type == GJC_OS_TYPE_FILE;
+    gjc_os_handle fd = is_file ? gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW, 0) : -1;
     view->readable = fd >= 0;
-    if (gjc_os_is(fd, GJC_OS_SYMLINK) || gjc_os_is(fd, GJC_OS_DENIED) ||
+    if (!is_file || gjc_os_is(fd, GJC_OS_SYMLINK) || gjc_os_is(fd, GJC_OS_DENIED) ||
         gjc_os_is(fd, GJC_OS_NOT_PERMITTED) || gjc_os_is(fd, GJC_OS_WOULD_WAIT) ||
         gjc_os_is(fd, GJC_OS_NO_DEVICE_ADDRESS))
         fd = gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_PIN, 0);
-    const gjc_os_result result = fd < 0 ? fd : gjc_os_stat_fd(fd, &sight->status);
-    if (result < 0)
+    if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &snapshot->status)) < 0)
         return result;
-    view->readable = view->readable && sight->status.type == GJC_OS_TYPE_FILE;
-    sight->is_blank = sight->status.type == GJC_OS_TYPE_FILE && sight->status.size == 0;
-    return view->readable ? read_token(sight, fd) : 0;
+    view->readable = view->readable && snapshot->status.type == GJC_OS_TYPE_FILE;
+    snapshot->is_blank = snapshot->status.type == GJC_OS_TYPE_FILE && snapshot->status.size == 0;
+    return view->readable ? read_token(snapshot, fd) : 0;
 }
 
-static bool still_holds(const gjc_lock_scan *scan, int64_t pid, int64_t now_ns)
+static bool is_reusable(const gjc_lock_scan *scan, int64_t pid, int64_t now_ns)
 {
     if (scan->pid != pid || scan->life == GJC_PID_GONE || now_ns >= scan->good_until_ns)
         return false;
     return scan->life == GJC_PID_UNKNOWN || gjc_pid_life(scan->outer) == GJC_PID_LIVE;
 }
 
-static enum gjc_pid_life life_in_sandboxes(gjc_lock_sight *sight, gjc_lock_scan *last)
+static enum gjc_pid_life life_in_sandboxes(gjc_lock_snapshot *snapshot, gjc_lock_scan *last)
 {
     gjc_lock_scan fresh = {0};
     gjc_lock_scan *scan = last ? last : &fresh;
     const int64_t now_ns = gjc_os_monotonic_ns();
-    if (!still_holds(scan, sight->token.pid, now_ns)) {
-        *scan = (gjc_lock_scan){.pid = sight->token.pid, .good_until_ns = now_ns + RESCAN_NS};
+    if (!is_reusable(scan, snapshot->token.pid, now_ns)) {
+        *scan = (gjc_lock_scan){.pid = snapshot->token.pid, .good_until_ns = now_ns + RESCAN_NS};
         scan->life = gjc_pid_life_nested(scan->pid, &scan->outer);
     }
-    sight->keeper = scan->outer;
+    snapshot->live_pid = scan->outer;
     return scan->life;
 }
 
@@ -166,43 +165,43 @@ static enum gjc_pid_life life_in_sandboxes(gjc_lock_sight *sight, gjc_lock_scan 
 
 /* gjc writes the plain host name in a container too. A sandbox, a pod or the host itself can share that name,
  * and nothing records which pid namespace made a file, so a missing pid proves nothing here. */
-static gjc_os_result judge_other_scope(gjc_lock_sight *sight)
+static gjc_os_result judge_other_scope(gjc_lock_snapshot *snapshot)
 {
     char host[GJC_OS_HOST_MAX];
     const gjc_os_result result = gjc_os_host_name(host);
-    if (result < 0 || strcmp(host, sight->token.host) != 0)
+    if (result < 0 || strcmp(host, snapshot->token.host) != 0)
         return result < 0 ? result : GJC_REASON_OTHER_SCOPE;
-    const enum gjc_pid_life life = gjc_pid_life(sight->token.pid);
+    const enum gjc_pid_life life = gjc_pid_life(snapshot->token.pid);
     if (life != GJC_PID_LIVE)
         return life == GJC_PID_GONE ? GJC_REASON_MAYBE_OUTSIDE_CONTAINER : GJC_REASON_OTHER_SCOPE;
-    sight->keeper = (int32_t)sight->token.pid;
+    snapshot->live_pid = (int32_t)snapshot->token.pid;
     return GJC_REASON_PID_ALIVE;
 }
 
-static gjc_os_result judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan)
+static gjc_os_result judge_token(gjc_lock_snapshot *snapshot, gjc_lock_scan *last_scan)
 {
-    const gjc_token *token = &sight->token;
+    const gjc_token *token = &snapshot->token;
     if (token->pid == 0)
-        return sight->length == 0 ? GJC_REASON_EMPTY : GJC_REASON_MALFORMED;
+        return snapshot->length == 0 ? GJC_REASON_EMPTY : GJC_REASON_MALFORMED;
     if (token->is_abandoned)
         return GJC_REASON_PID_GONE;
     if (token->host[0] == '\0')
         return GJC_REASON_NO_HOST;
     char host[GJC_TOKEN_HOST_SIZE];
-    const int scope = gjc_token_our_host(host);
+    const gjc_os_result scope = gjc_token_our_host(host);
     if (scope < 0)
         return scope;
     if (scope == GJC_SCOPE_UNKNOWN || strcmp(host, token->host) != 0)
-        return judge_other_scope(sight);
+        return judge_other_scope(snapshot);
 
     enum gjc_pid_life life = gjc_pid_life(token->pid);
     if (life == GJC_PID_LIVE) {
-        sight->keeper = (int32_t)token->pid;
+        snapshot->live_pid = (int32_t)token->pid;
         return GJC_REASON_PID_ALIVE;
     }
     /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
     if (life == GJC_PID_GONE && scope == GJC_SCOPE_MACHINE)
-        life = life_in_sandboxes(sight, last_scan);
+        life = life_in_sandboxes(snapshot, last_scan);
     return life == GJC_PID_GONE   ? GJC_REASON_PID_GONE
            : life == GJC_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
                                   : GJC_REASON_PID_UNPROVEN;
@@ -211,10 +210,10 @@ static gjc_os_result judge_token(gjc_lock_sight *sight, gjc_lock_scan *last_scan
 static gjc_os_result judge_open(gjc_lock_view *view)
 {
     if (!view->readable)
-        return view->sight.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
+        return view->snapshot.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
 
-    /* The mode was read before this. A holder locks before it marks, so the other order could see a mark
-     * together with the moment before its lock. */
+    /* The mark was read before this test. A holder locks and then marks, so in the other order we could see
+     * "unlocked" from before its lock and "marked" from after. */
     const gjc_os_result locked = gjc_os_file_is_held(view->file.fd);
     if (locked == 1)
         return GJC_REASON_KERNEL_LOCK_HELD;
@@ -222,11 +221,11 @@ static gjc_os_result judge_open(gjc_lock_view *view)
         locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) ? locked : gjc_os_is_local(view->file.fd);
     if (local < 0)
         return local;
-    if (locked == 0 && local && view->sight.status.mode == GJC_LOCK_MARK &&
-        gjc_lock_is_lock_file(&view->sight))
+    if (locked == 0 && local && gjc_os_has_holder_mark(&view->snapshot.status) &&
+        gjc_lock_is_lock_file(&view->snapshot))
         return GJC_REASON_KERNEL_LOCK_FREE;
 
-    const int reason = judge_token(&view->sight, view->last_scan);
+    const gjc_os_result reason = judge_token(&view->snapshot, view->last_scan);
     if (reason != GJC_REASON_PID_GONE)
         return reason;
     return locked < 0 ? GJC_REASON_NO_KERNEL_LOCKS
@@ -239,28 +238,30 @@ static gjc_os_result judge_once(gjc_lock_view *view, gjc_os_handle directory, co
     gjc_os_result result = gjc_lock_view_open(view, directory, name);
     if (result < 0)
         return result;
-    const int reason = judge_open(view);
+    const gjc_os_result reason = judge_open(view);
     if (reason < 0 || reason == GJC_REASON_KERNEL_LOCK_HELD)
         return reason;
-    /* A file that was released in good order since we opened it looks just like a dead holder's. */
+    /* A file that was released normally since we opened it looks just like a dead holder's. */
     gjc_os_stat named;
     result = gjc_os_stat_link(directory, name, &named);
-    return result < 0 ? result : gjc_os_same_file(&named, &view->sight.status) ? reason : GJC_REASON_CHANGING;
+    return result < 0                                         ? result
+           : gjc_os_same_file(&named, &view->snapshot.status) ? reason
+                                                              : GJC_REASON_CHANGING;
 }
 
 gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name)
 {
-    int reason = GJC_REASON_CHANGING;
+    gjc_os_result reason = GJC_REASON_CHANGING;
     for (int look = 0;
          look < MOST_LOOKS && (reason == GJC_REASON_CHANGING || gjc_os_is(reason, GJC_OS_STALE)); look++)
         reason = judge_once(view, directory, name);
     if (gjc_os_is(reason, GJC_OS_ABSENT)) {
         gjc_lock_view_close(view);
-        view->sight = (gjc_lock_sight){.reason = GJC_REASON_NO_FILE};
+        view->snapshot = (gjc_lock_snapshot){.reason = GJC_REASON_NO_FILE};
         return 0;
     }
     if (reason < 0)
         return reason;
-    view->sight.reason = (enum gjc_lock_reason)reason;
+    view->snapshot.reason = (enum gjc_lock_reason)reason;
     return 0;
 }

@@ -4,12 +4,9 @@
 
 #include "base/scope.h"
 #include "lock/token.h"
-#include "os/fork.h"
+#include "os/holders.h"
 
 #include <gjc/lock.h>
-
-/* The mode that says "my holder keeps a kernel lock". */
-#define GJC_LOCK_MARK 01644
 
 enum gjc_lock_reason {
     GJC_REASON_NO_FILE,
@@ -32,18 +29,18 @@ enum gjc_lock_reason {
     GJC_REASON_CHANGING,
 };
 
-/* One look at a lock file. */
-typedef struct gjc_lock_sight {
+/* A lock file as it was at one moment. */
+typedef struct gjc_lock_snapshot {
     enum gjc_lock_reason reason;
     gjc_os_stat status;
     size_t length; /* the size of `content` if the file is longer than any token */
     char content[GJC_TOKEN_SIZE];
-    gjc_token token; /* all zeros if there is none */
-    bool is_blank;   /* a regular file that is empty or all NULs, as a power cut can leave a lock */
-    int32_t keeper;  /* our pid for the process whose life alone keeps the lock, or 0 */
-} gjc_lock_sight;
+    gjc_token token;  /* all zeros if there is none */
+    bool is_blank;    /* a regular file that is empty or all NULs, as a power cut can leave a lock */
+    int32_t live_pid; /* our pid for the holder, if only its being alive keeps the lock; or 0 */
+} gjc_lock_snapshot;
 
-/* What the whole process table last showed of a pid. It is only ever reused to keep a lock. */
+/* What the last scan of all processes showed of a pid. It is never reused to evict a lock. */
 typedef struct gjc_lock_scan {
     int64_t pid;
     enum gjc_pid_life life;
@@ -51,11 +48,11 @@ typedef struct gjc_lock_scan {
     int64_t good_until_ns;
 } gjc_lock_scan;
 
-/* A sight whose file is kept open, so that no other file can get its inode number. */
+/* A snapshot whose file is kept open, so that no other file can get its inode number. */
 typedef struct gjc_lock_view {
-    gjc_lock_sight sight;
+    gjc_lock_snapshot snapshot;
     gjc_os_private_fd file;
-    gjc_os_private_fd turn; /* the directory, while it is part of the guard */
+    gjc_os_private_fd guard; /* see gjc_os_guard_removal() */
     bool readable;
     gjc_lock_scan *last_scan; /* a waiter's, or NULL to scan afresh */
 } gjc_lock_view;
@@ -70,10 +67,16 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
 gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
 /* Whether it holds a token or is blank. Anything else may be somebody's data, and is never deleted. */
-bool gjc_lock_is_lock_file(const gjc_lock_sight *sight);
+bool gjc_lock_is_lock_file(const gjc_lock_snapshot *snapshot);
+
+/* Whether a failure means that a file no longer has its name. */
+static inline bool gjc_lock_is_gone(gjc_os_result result)
+{
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE);
+}
 
 /* The same inode with the same content. */
-bool gjc_lock_same_sight(const gjc_lock_sight *a, const gjc_lock_sight *b);
+bool gjc_lock_same_snapshot(const gjc_lock_snapshot *a, const gjc_lock_snapshot *b);
 
 int32_t gjc_lock_reason_state(enum gjc_lock_reason reason);
 const char *gjc_lock_reason_code(enum gjc_lock_reason reason);

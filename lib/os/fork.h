@@ -1,4 +1,5 @@
-/* What fork() must not copy: descriptors that carry kernel locks, and cached facts about this process. */
+/* What a forked child must not inherit: handles that carry kernel locks, and cached facts about this process.
+ * On a system without fork, these are plain handles and a plain mutex. */
 #ifndef GJC_OS_FORK_H
 #define GJC_OS_FORK_H
 
@@ -12,9 +13,9 @@ typedef struct gjc_os_private_fd {
     bool is_open;
     gjc_os_handle fd;
     _Atomic gjc_os_result state;
-    int patience;               /* how many pauses a fork waits for it to open */
+    int most_pauses;            /* that a fork waits for it to open */
     const void *opening_thread; /* which is opening it */
-    const void *heir_thread;
+    const void *passing_thread;
     struct gjc_os_private_fd *previous;
     struct gjc_os_private_fd *next;
 } gjc_os_private_fd;
@@ -25,10 +26,10 @@ gjc_os_result gjc_os_private_open(gjc_os_private_fd *file, gjc_os_handle directo
                                   unsigned flags, uint32_t mode);
 
 /* The same for a descriptor that `make` creates. */
-gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void));
+gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, gjc_os_handle (*make)(void));
 
 /* Lets the child of the calling thread's next fork keep the descriptor. */
-void gjc_os_private_bequeath(gjc_os_private_fd *file);
+void gjc_os_private_pass_to_child(gjc_os_private_fd *file);
 
 /* Makes it last across exec, under a number that no shell script takes for its own. */
 gjc_os_result gjc_os_private_keep_across_exec(gjc_os_private_fd *file);

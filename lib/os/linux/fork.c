@@ -130,7 +130,7 @@ static void before_fork(void)
 
     int pauses = 0;
     for (gjc_os_private_fd *file = files; file; file = file->next) {
-        for (; file->state == OPENING && file->opening_thread != this_thread() && pauses < file->patience;
+        for (; file->state == OPENING && file->opening_thread != this_thread() && pauses < file->most_pauses;
              pauses++)
             pause_briefly();
         atomic_compare_exchange_strong(&file->state, &(int){OPENING}, OVERTAKEN);
@@ -140,8 +140,8 @@ static void before_fork(void)
 static void after_fork(void)
 {
     for (gjc_os_private_fd *file = files; file; file = file->next)
-        if (file->heir_thread == this_thread())
-            file->heir_thread = NULL;
+        if (file->passing_thread == this_thread())
+            file->passing_thread = NULL;
     const sigset_t mask = mask_before_fork;
     if (!fork_interrupted_holder)
         gjc_os_global_unlock();
@@ -153,7 +153,7 @@ static void in_child(void)
     const int saved = errno;
     for (gjc_os_private_fd *file = files; file; file = file->next) {
         const int state = file->state;
-        if (state == OPEN && file->heir_thread == this_thread())
+        if (state == OPEN && file->passing_thread == this_thread())
             continue;
         if (state == OPEN || (state == CLOSING && fcntl(file->fd, F_GETSIG) == CLOSING_TAG))
             close(file->fd);
@@ -216,14 +216,15 @@ static int open_listed(gjc_os_private_fd *file, const struct request *request)
     pthread_once(&registration, register_handlers);
     if (registration_error)
         return -registration_error;
-    /* Patience grows, or frequent forks could overtake a slow open every time. */
-    for (int patience = FIRST_PAUSES;; patience *= patience < MOST_PAUSES ? 2 : 1) {
+    /* The wait grows, or frequent forks could overtake a slow open every time. */
+    for (int most_pauses = FIRST_PAUSES;; most_pauses *= most_pauses < MOST_PAUSES ? 2 : 1) {
         take_lock();
-        enlist(file, (gjc_os_private_fd){
-                         .fd = -1, .state = OPENING, .patience = patience, .opening_thread = this_thread()});
+        enlist(file,
+               (gjc_os_private_fd){
+                   .fd = -1, .state = OPENING, .most_pauses = most_pauses, .opening_thread = this_thread()});
         gjc_os_global_unlock();
         const int fd = request->make
-                           ? request->make()
+                           ? gjc_os_above_stdio(request->make())
                            : gjc_os_open(request->directory, request->path, request->flags, request->mode);
         file->fd = fd;
         file->is_open = fd >= 0;
@@ -252,10 +253,10 @@ gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void))
     return open_listed(file, &(struct request){.make = make});
 }
 
-void gjc_os_private_bequeath(gjc_os_private_fd *file)
+void gjc_os_private_pass_to_child(gjc_os_private_fd *file)
 {
     take_lock();
-    file->heir_thread = this_thread();
+    file->passing_thread = this_thread();
     gjc_os_global_unlock();
 }
 

@@ -61,7 +61,7 @@ TEST(a_private_descriptor_reaches_only_its_heir)
     CHECK(fd > 2);
     for (int round = 0; round < 3; round++) {
         if (round == 1)
-            gjc_os_private_bequeath(&file);
+            gjc_os_private_pass_to_child(&file);
         pid_t child;
         IN_CHILD (child) {
             CHECK_INT(fcntl(fd, F_GETFD) >= 0, round == 1);

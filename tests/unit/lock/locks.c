@@ -51,7 +51,7 @@ pid_t leave_stale_lock(void)
     return holder;
 }
 
-void crowd_the_directory(void)
+void make_directory_large(void)
 {
     struct stat directory = {0};
     for (int i = 0; directory.st_size <= 16384; i++) {
@@ -62,7 +62,7 @@ void crowd_the_directory(void)
     }
 }
 
-char *debris(void)
+char *leftovers(void)
 {
     glob_t found;
     char *names = text("%s", "");

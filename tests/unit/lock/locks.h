@@ -26,8 +26,8 @@ pid_t start_gjc_holder(void);
 pid_t leave_stale_lock(void);
 
 /* Makes DIRECTORY a large one. The second gives the private names in it. */
-void crowd_the_directory(void);
-char *debris(void);
+void make_directory_large(void);
+char *leftovers(void);
 
 pid_t unused_pid(void);
 void write_marked(const void *content, size_t size);

@@ -17,7 +17,7 @@ static void check_heals(const kill_sweep *sweep)
     CHECK_MSG(gjc_lock_acquire(lock, 0, &err) == GJC_OK, "after call %ld: %s", sweep->nth,
               gjc_error_message(err));
     gjc_lock_free(lock);
-    CHECK_MSG(!exists(LOCK) && !*debris(), "after call %ld there is %s", sweep->nth, debris());
+    CHECK_MSG(!exists(LOCK) && !*leftovers(), "after call %ld there is %s", sweep->nth, leftovers());
 }
 
 static const char *const denied_calls[][2] = {
@@ -37,7 +37,7 @@ TEST_EACH(killing_an_acquirer_releaser_or_evictor_heals, 4 * COUNT(denied_calls)
 {
     need_local_file_system();
     if (each / 2 % 2)
-        crowd_the_directory();
+        make_directory_large();
     deny(each / 4);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         if (each % 2)
@@ -76,12 +76,12 @@ static void kill_evictor_before(const char *call)
 TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)
 {
     need_unnamed_files();
-    crowd_the_directory();
+    make_directory_large();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         leave_stale_lock();
         for (int dead = 0; dead <= each / 2; dead++)
             kill_evictor_before(each % 2 ? "unlink" : "rename_exchange");
-        CHECK_HAS(debris(), ".evict");
+        CHECK_HAS(leftovers(), ".evict");
         IN_KILLED_CHILD (&sweep) {
             kill_sweep_arm(&sweep);
             gjc_lock_free(held_lock());
@@ -93,7 +93,7 @@ TEST_EACH(killing_an_evictor_after_dead_ones_heals, 4)
 TEST(the_sign_of_dead_evictors_outlasts_a_listing_that_fails)
 {
     need_unnamed_files();
-    crowd_the_directory();
+    make_directory_large();
     leave_stale_lock();
     kill_evictor_before("rename_exchange");
     kill_evictor_before("rename_exchange");
@@ -111,7 +111,7 @@ TEST(in_a_small_directory_an_evictor_that_left_no_sign_is_swept_too)
     fault_deny("create_unnamed", NULL, ENOTSUP);
     kill_evictor_before("rename_exchange");
     fault_clear();
-    CHECK(*debris());
+    CHECK(*leftovers());
     check_recovers(dead);
 }
 

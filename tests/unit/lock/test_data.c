@@ -126,7 +126,7 @@ TEST(data_that_a_killed_evictor_had_moved_is_not_swept)
     }
     CHECK_INT(finish_child(evictor), 128 + SIGKILL);
     gjc_lock_free(held_lock());
-    CHECK_STR(read_file(debris()), "precious");
+    CHECK_STR(read_file(leftovers()), "precious");
 }
 
 TEST_EACH(a_forced_break_replaces_no_earlier_file, 2)

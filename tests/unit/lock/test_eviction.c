@@ -103,21 +103,21 @@ TEST(gjcs_placeholder_is_not_swapped_back)
 TEST(recovering_and_breaking_do_not_list_a_large_directory)
 {
     need_unnamed_files();
-    crowd_the_directory();
+    make_directory_large();
     leave_stale_lock();
     fault_fail_at("list", 1, EIO);
     gjc_lock_free(held_lock());
     write_file(LOCK, FOREIGN_TOKEN);
     OK(break_lock(0));
     CHECK(!fault_fired() && !exists(LOCK));
-    CHECK_STR(debris(), "");
+    CHECK_STR(leftovers(), "");
 }
 
 /* What a stopped breaker's late unlink, and then another evictor's staging, amount to. */
 static void replace_staged_file(void *unused)
 {
     (void)unused;
-    const char *staged = debris();
+    const char *staged = leftovers();
     CHECK(unlink(staged) == 0);
     write_file(staged, peer_token(getpid()));
 }
@@ -155,7 +155,7 @@ TEST(a_breaker_that_cannot_read_the_lock_and_an_evictor_that_can_take_turns)
     CHECK_FILES("a.lock.broken-1");
 }
 
-TEST(a_strangers_locks_on_the_directory_hold_no_breaker_up)
+TEST(another_programs_locks_on_the_directory_hold_no_breaker_up)
 {
     need_local_file_system();
     make_directories(DIRECTORY);

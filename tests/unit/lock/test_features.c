@@ -33,7 +33,7 @@ static void lack(int features)
         {"find_offset", KERNEL_LOCKS, ENOLCK},
         {"set_mode", MODES, EPERM},
         {"watcher_new", NOTICES, ENOSYS},
-        {"bell_new", NOTICES, EAFNOSUPPORT},
+        {"socket_new", NOTICES, EAFNOSUPPORT},
     };
     for (size_t i = 0; i < COUNT(denials); i++)
         if (features & (int)denials[i].feature)

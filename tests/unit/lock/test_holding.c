@@ -314,7 +314,7 @@ TEST(a_spare_that_was_overwritten_by_a_copy_is_not_published)
 {
     need_local_file_system();
     gjc_lock *lock = parked_lock();
-    const char *spare = debris();
+    const char *spare = leftovers();
     char *token = read_file(spare);
     token[0] = token[0] == '1' ? '2' : '1';
     write_file("backup", token);

@@ -259,7 +259,7 @@ TEST(an_unreadable_file_is_unknown)
     CHECK_FILES("a.lock.broken-1");
 }
 
-TEST(a_strangers_read_lock_does_not_keep_a_stale_lock)
+TEST(another_programs_read_lock_does_not_keep_a_stale_lock)
 {
     need_local_file_system();
     const pid_t dead = leave_stale_lock();

@@ -4,7 +4,7 @@
 #include "lock/handle.h"
 
 /* Steps a waiting handle until its timer has backed off, so that only a notice can make it readable soon. */
-static int settle(gjc_lock *lock)
+static int start_and_back_off(gjc_lock *lock)
 {
     int32_t fd = -1;
     OK(gjc_lock_fd(lock, &fd, &err));
@@ -29,12 +29,12 @@ static void step_until_held(gjc_lock *lock, int fd)
     gjc_lock_free(lock);
 }
 
-TEST_EACH(a_release_wakes_the_waiter_by_bell_or_by_watcher, 2)
+TEST_EACH(a_release_wakes_the_waiter_by_a_notice_or_by_a_watch, 2)
 {
-    fault_deny(each ? "bell_new" : "watcher_new", NULL, EMFILE);
+    fault_deny(each ? "socket_new" : "watcher_new", NULL, EMFILE);
     gjc_lock *holder = held_lock();
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     gjc_lock_free(holder);
     CHECK(is_readable(fd, 0));
     step_until_held(lock, fd);
@@ -45,7 +45,7 @@ TEST(a_release_by_gjc_wakes_the_waiter)
     make_directories(DIRECTORY);
     const char *token = peer_acquire(LOCK, 0);
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     CHECK(peer_release(LOCK, token));
     CHECK(is_readable(fd, 0));
     step_until_held(lock, fd);
@@ -56,7 +56,7 @@ TEST_EACH(a_holders_death_wakes_the_waiter, 2)
     each ? need_gjc_recovery() : need_local_file_system();
     const pid_t holder = each ? start_gjc_holder() : start_holder();
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     kill_child(holder);
     CHECK(is_readable(fd, 0));
     step_until_held(lock, fd);
@@ -64,11 +64,11 @@ TEST_EACH(a_holders_death_wakes_the_waiter, 2)
 
 TEST(with_no_notice_at_all_the_descriptor_fires_for_the_poll)
 {
-    fault_deny("bell_new", NULL, EMFILE);
+    fault_deny("socket_new", NULL, EMFILE);
     fault_deny("watcher_new", NULL, EMFILE);
     gjc_lock *holder = held_lock();
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     gjc_lock_free(holder);
     step_until_held(lock, fd);
 }
@@ -93,14 +93,14 @@ TEST(a_wait_can_be_cancelled_or_given_up)
 {
     gjc_lock *holder = held_lock();
     gjc_lock *lock = new_lock();
-    int fd = settle(lock);
+    int fd = start_and_back_off(lock);
     FAILS(GJC_ERR_STATE, gjc_lock_acquire(lock, 0, &err));
     OK(gjc_lock_release(lock, &err));
 
     gjc_cancel *cancel = NULL;
     OK(gjc_cancel_new(&cancel, &err));
     gjc_lock_set_cancel(lock, cancel);
-    CHECK_INT(settle(lock), fd);
+    CHECK_INT(start_and_back_off(lock), fd);
     gjc_cancel_trigger(cancel);
     gjc_cancel_free(cancel);
     CHECK(is_readable(fd, 0));
@@ -213,7 +213,7 @@ TEST(a_stopped_waiters_ticket_lapses)
     gjc_lock_free(stopped);
 }
 
-TEST(a_strangers_lock_on_the_directory_holds_nobody_up)
+TEST(another_programs_lock_on_the_directory_holds_nobody_up)
 {
     make_directories(DIRECTORY);
     const int fd = open(DIRECTORY, O_RDONLY | O_CLOEXEC);
@@ -236,7 +236,7 @@ TEST(a_holder_that_comes_straight_back_after_its_slice_goes_behind_the_waiter)
 {
     gjc_lock *greedy = held_lock();
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     const int64_t renewed = now_ms();
     CHECK_INT(gjc_lock_step(lock, &err), GJC_ERR_PENDING);
     OK(gjc_lock_release(greedy, &err));
@@ -248,14 +248,15 @@ TEST(a_holder_that_comes_straight_back_after_its_slice_goes_behind_the_waiter)
 TEST(a_waiter_that_does_not_use_its_turn_is_passed_before_its_ticket_lapses)
 {
     gjc_lock *holder = held_lock();
-    gjc_lock *dawdler = new_lock();
+    gjc_lock *stalled = new_lock();
     gjc_lock *lock = new_lock();
-    settle(dawdler);
-    settle(lock);
+    start_and_back_off(stalled);
+    start_and_back_off(lock);
     gjc_lock_free(holder);
-    EVENTUALLY((gjc_queue_attend(&dawdler->queue, &dawdler->place), gjc_lock_step(lock, NULL) == GJC_OK));
+    EVENTUALLY((gjc_os_queue_join(gjc_lock_queue(&stalled->place), &stalled->ticket),
+                gjc_lock_step(lock, NULL) == GJC_OK));
     gjc_lock_free(lock);
-    gjc_lock_free(dawdler);
+    gjc_lock_free(stalled);
 }
 
 static void free_lock(void *lock)
@@ -265,7 +266,7 @@ static void free_lock(void *lock)
 
 TEST(a_release_just_before_the_waiter_has_its_ticket_is_not_missed)
 {
-    fault_run_at("bell_new", 1, free_lock, held_lock());
+    fault_run_at("socket_new", 1, free_lock, held_lock());
     gjc_lock *lock = new_lock();
     OK(gjc_lock_start(lock, -1, &err));
     CHECK(fault_fired());
@@ -278,7 +279,7 @@ TEST(idle_handles_do_not_use_up_the_users_watchers)
     gjc_lock *locks[40];
     for (size_t i = 0; i < COUNT(locks); i++) {
         locks[i] = new_lock();
-        settle(locks[i]);
+        start_and_back_off(locks[i]);
         if (i % 2) {
             OK(gjc_lock_release(holder, &err));
             EVENTUALLY(gjc_lock_step(locks[i], NULL) == GJC_OK);
@@ -298,8 +299,8 @@ TEST(a_waiter_keeps_a_place_when_the_clock_is_set_back)
 {
     gjc_lock *holder = held_lock();
     gjc_lock *lock = new_lock();
-    settle(lock);
-    lock->queue.arrival += INT64_C(3600000000);
+    start_and_back_off(lock);
+    lock->ticket.arrival += INT64_C(3600000000);
     const int64_t renewed = now_ms();
     CHECK_INT(gjc_lock_step(lock, &err), GJC_ERR_PENDING);
     gjc_lock_free(holder);
@@ -326,7 +327,7 @@ TEST(the_death_of_a_gjc_in_a_sandbox_wakes_the_waiter)
     if (strtol(read_file(LOCK), NULL, 10) != absent)
         SKIP("this kernel does not let pids be steered");
     gjc_lock *lock = new_lock();
-    const int fd = settle(lock);
+    const int fd = start_and_back_off(lock);
     gate_open(die);
     CHECK_INT(finish_child(sandbox), 0);
     CHECK(is_readable(fd, 0));

@@ -1,6 +1,7 @@
-#include "os/locking.h"
-
+/* A hold is an OFD write lock on the whole file, and a guard is flock. On Linux the two ignore each other. */
 #include "os/holders.h"
+
+#include "os/linux/byte_locks.h"
 #include "os/seam.h"
 
 #include <fcntl.h>
@@ -9,7 +10,6 @@
 #define UNMARKED 0644
 #define MARKED (01000 | UNMARKED) /* the sticky bit */
 #define READABLE_BY_ALL 0444U
-#define GJC_OS_FIRST_GUARD_OFFSET (INT64_C(1) << 62)
 
 static int lock_result(int result)
 {
@@ -52,19 +52,19 @@ void gjc_os_unguard_file(int fd)
     (void)flock(fd, LOCK_UN);
 }
 
-gjc_os_result gjc_os_hold_offset(gjc_os_handle fd, int64_t offset)
+int gjc_os_hold_offset(int fd, int64_t offset)
 {
     return control("hold_offset", fd, F_OFD_SETLK,
                    &(struct flock){.l_type = F_RDLCK, .l_start = offset, .l_len = 1});
 }
 
-gjc_os_result gjc_os_drop_offset(gjc_os_handle fd, int64_t offset)
+int gjc_os_drop_offset(int fd, int64_t offset)
 {
     return control("drop_offset", fd, F_OFD_SETLK,
                    &(struct flock){.l_type = F_UNLCK, .l_start = offset, .l_len = 1});
 }
 
-gjc_os_result gjc_os_find_offset(gjc_os_handle fd, int64_t low, int64_t high, int64_t *offset)
+int gjc_os_find_offset(int fd, int64_t low, int64_t high, int64_t *offset)
 {
     struct flock range = {.l_type = F_WRLCK, .l_start = low, .l_len = high - low};
     const int result = control("find_offset", fd, F_OFD_GETLK, &range);

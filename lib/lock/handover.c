@@ -1,0 +1,38 @@
+/* Sharing a held lock with a forked child. */
+#include "base/error.h"
+#include "lock/handle.h"
+
+gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    GJC_TRY(gjc_lock_require_held(lock, error));
+    if (!lock->own.file.is_open)
+        return gjc_fail(error, GJC_ERR_IO, lock->place.path,
+                        "the lock %s could not be kept open, so it cannot be handed over", lock->place.path);
+    gjc_os_private_pass_to_child(&lock->own.file);
+    lock->is_shared = true;
+    return GJC_OK;
+}
+
+static gjc_status name_this_process(gjc_lock *lock, gjc_error **error)
+{
+    GJC_TRY(gjc_lock_place_open(&lock->place, false, error));
+    gjc_os_result result = gjc_own_set_pid(&lock->own, gjc_os_pid());
+    if (result < 0 || (result = gjc_os_private_keep_across_exec(&lock->own.file)) < 0)
+        return gjc_fail_os(error, result, lock->place.path, "cannot take over the lock %s", lock->place.path);
+    /* If the parent died before the token changed, gjc may have evicted the lock. */
+    return gjc_lock_verify(lock, error);
+}
+
+gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    if (lock->fork_epoch == gjc_os_fork_epoch() || !lock->is_shared || !lock->own.file.is_open)
+        return gjc_fail(error, GJC_ERR_STATE, lock->place.path, "the lock %s was not offered to this process",
+                        lock->place.path);
+    gjc_lock_drop_parents_wait(lock);
+    const gjc_status status = name_this_process(lock, error);
+    if (status != GJC_OK)
+        gjc_lock_close_files(lock);
+    return status;
+}
