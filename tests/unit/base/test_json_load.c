@@ -116,7 +116,7 @@ static const char *const tokens[] = {
 TEST_EACH(no_failed_allocation_changes_a_token_of_any_length, COUNT(tokens))
 {
     const char *place = strstr(tokens[each], "%s");
-    for (int length = 1; length <= 140; length++) {
+    for (int length = 1; length <= 4100; length = length == 140 ? 4085 : length + 1) {
         const char *json =
             text("%.*s%0*d%s", (int)(place - tokens[each]), tokens[each], length, 7, place + 2);
         json_error_t problem;
