@@ -184,7 +184,7 @@ TEST(a_shape_that_gjc_refuses_is_named)
     }
     check_refused(replaced(good, ":1,", ":2,"), GJC_ERR_UNSUPPORTED, "version 2");
     check_refused(replaced(good, "then", "\\ud800"), GJC_ERR_UNSUPPORTED, "surrogate");
-    check_refused(replaced(good, "then", "caf\xE9"), GJC_ERR_UNSUPPORTED, "0xe9");
+    check_refused(replaced(good, "then", "caf\xE9"), GJC_ERR_UNSUPPORTED, "it is not valid UTF-8");
 }
 
 TEST(size_and_nesting_are_limited)
