@@ -31,11 +31,6 @@ bool gjc_file_is_name(const char *name, size_t length)
     return !is_dots && length <= GJC_OS_NAME_MAX;
 }
 
-size_t gjc_file_trimmed_length(const char *path)
-{
-    return gjc_path_is_root(path) ? 0 : gjc_path_trimmed_length(path);
-}
-
 gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
                                 unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                 gjc_error **error)
@@ -205,7 +200,7 @@ static gjc_os_result collect(gjc_os_handle directory, const char *prefix, size_t
         if (strncmp(entry.name, prefix, prefix_length) != 0)
             continue;
         if (names->count == limit)
-            return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+            return GJC_FILE_TOO_MANY_NAMES;
         gjc_buffer_add(&names->text, entry.name, strlen(entry.name) + 1);
         if (names->text.failed || !GJC_GROW(names->entries, names->capacity, names->count + 1))
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
@@ -217,7 +212,7 @@ static gjc_os_result collect(gjc_os_handle directory, const char *prefix, size_t
 gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names)
 {
     const gjc_os_result result = collect(directory, prefix, limit, names);
-    if (result < 0)
+    if (result != 0)
         gjc_file_names_clear(names);
     if (names->count == 0)
         return result;

@@ -33,8 +33,6 @@ const char *gjc_file_type_text(enum gjc_os_type type);
 /* Whether the text can be one entry's name. */
 bool gjc_file_is_name(const char *name, size_t length);
 
-size_t gjc_file_trimmed_length(const char *path); /* without trailing separators */
-
 /* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
  * Trailing separators do not count. */
 gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
@@ -93,8 +91,9 @@ typedef struct gjc_file_names {
 
 #define GJC_AUTO_NAMES __attribute__((cleanup(gjc_file_names_clear))) gjc_file_names
 
-/* Lists the names that start with `prefix`. Gives 0, a failure, or GJC_OS_TOO_LARGE past `limit` of them; a
- * failure leaves no names. A directory that has been removed gives GJC_OS_ABSENT. */
+/* Lists the names that start with `prefix`. Gives 0, or else no names and either a failure or, past `limit`
+ * of them, GJC_FILE_TOO_MANY_NAMES. A directory that has been removed gives GJC_OS_ABSENT. */
+#define GJC_FILE_TOO_MANY_NAMES 1
 gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names);
 
 /* The same for the private names at which interrupted calls may have left `name`. */

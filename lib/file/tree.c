@@ -90,8 +90,8 @@ static gjc_status capture_entry(struct capture *capture, gjc_os_handle *fd, gjc_
         gjc_os_free(capture->tree->entries[--capture->tree->count].path);
         return GJC_OK;
     }
-    if (result < 0)
-        return gjc_os_is(result, GJC_OS_TOO_LARGE)
+    if (result != 0)
+        return result == GJC_FILE_TOO_MANY_NAMES
                    ? fail_too_many(capture->error)
                    : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
     capture->directories[capture->depth++] =
