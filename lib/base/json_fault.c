@@ -92,7 +92,8 @@ gjc_json_fault gjc_json_explain_fault(const char *text, size_t length, const jso
     for (const char *next = text; next < stop; next = gjc_json_token_end(next, end)) {
         if (gjc_json_is_space(*next) || (token && (*next & 0xC0) == 0x80))
             continue;
-        previous = token ? *token : previous;
+        if (token)
+            previous = *token;
         token = next;
     }
     const enum json_error_code code = json_error_code(problem);

@@ -235,7 +235,7 @@ static gjc_status locate(json_error_t *problem, const char *text, const char *fa
 gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t **value, json_error_t *problem)
 {
     text = text ? text : "";
-    size_t stops[2 * 8 * sizeof(size_t)]; /* each watched string at least doubles `next_growth` */
+    size_t stops[sizeof(size_t) * 8 * 2]; /* each watched string at least doubles `next_growth` */
     struct input input = {.end = text + length, .stops = stops};
     text += gjc_text_mark_length(text, length);
     /* jansson passes over a NUL byte that follows a number or a word. */

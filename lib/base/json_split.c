@@ -14,7 +14,7 @@ static const char *skip_space(const char *next, const char *end)
 /* Gives NULL if no value starts at `next`, or if the text stops before anything follows the value. */
 static const char *value_end(const char *next, const char *end)
 {
-    if (next == end || !memchr("{[\"-0123456789tfn", *next, 17))
+    if (next == end || *next == '\0' || !strchr("{[\"-0123456789tfn", *next))
         return NULL;
     if (*next != '{' && *next != '[') {
         next = gjc_json_token_end(next, end);
