@@ -98,7 +98,7 @@ GJC_API void gjc_lock_free(gjc_lock *lock);
 /* Judges the lock file at `path` and changes nothing. Free *info with gjc_lock_info_free(). */
 GJC_API gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error);
 
-/* Removes exactly the lock file that was inspected, on the caller's word in place of proof. A lock that was
+/* Removes exactly the lock file that was inspected, without proof that it is stale. A lock that was
  * free needs nothing. It deletes only a token, or a file that is empty or all NULs. Anything else may be
  * data: it is GJC_ERR_REFUSED, or with force is renamed to the path that gjc_lock_info_to_json() gives as
  * "aside" (GJC_ERR_EXISTS if that was taken meanwhile). Returns GJC_ERR_CONFLICT if the lock is held,

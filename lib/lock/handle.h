@@ -3,7 +3,6 @@
 #define GJC_LOCK_HANDLE_H
 
 #include "base/deadline.h"
-#include "lock/held.h"
 #include "lock/info.h"
 #include "lock/own_file.h"
 

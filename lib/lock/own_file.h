@@ -31,7 +31,7 @@ typedef struct gjc_own_file {
 /* Whether an error may only mean that this way of naming a file is missing or filtered out here. */
 bool gjc_own_may_fall_back(gjc_os_result result);
 
-/* Makes the file ahead of time, where that leaves no name behind. */
+/* Makes the file ahead of time, if it can be made without a name. */
 gjc_os_result gjc_own_prepare(gjc_own_file *own, const gjc_lock_place *place);
 
 /* Brings it to GJC_OWN_STAGED, for an eviction. */

@@ -63,7 +63,5 @@ extern const struct gjc_os_process_terms {
 const char *gjc_os_process_reason_in_words(const char *reason);
 
 /* Former names. */
-#define gjc_os_pidfd_open gjc_os_pin_open
-#define gjc_os_pidfd_has_exited gjc_os_pin_has_exited
 
 #endif

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "file/place.h"
 #include "file/read.h"
-#include "os/locking.h"
+#include "os/mount.h"
 #include "os/system.h"
 #include "process/identity.h"
 

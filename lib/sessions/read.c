@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "file/flags.h"
-#include "os/locking.h"
+#include "os/mount.h"
 #include "paths/paths.h"
 #include "sessions/replay.h"
 #include "sessions/rows.h"

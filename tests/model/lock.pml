@@ -191,7 +191,7 @@ held:
     atomic { ok = false; breaking = false };
     goto idle;
 
-crash: /* The kernel closes the descriptors. A random name is used once, so its file is only debris now. */
+crash: /* The kernel closes the descriptors. A random name is used once, so its file is only a leftover now. */
     atomic {
         close_view();
         own(me) = NONE;

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "os/locking.h"
+#include "os/mount.h"
 
 #include <dirent.h>
 

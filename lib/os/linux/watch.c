@@ -73,7 +73,7 @@ void gjc_os_watch_set(gjc_os_watch *watch, const char *path, int32_t pid)
     }
     close_process(watch);
     if (pid != 0)
-        watch->process = gjc_os_pidfd_open(pid);
+        watch->process = gjc_os_pin_open(pid);
 }
 
 void gjc_os_watch_handles(const gjc_os_watch *watch, gjc_os_handle handles[GJC_OS_WATCH_HANDLES])
@@ -85,7 +85,7 @@ void gjc_os_watch_handles(const gjc_os_watch *watch, gjc_os_handle handles[GJC_O
 unsigned gjc_os_watch_take_changes(gjc_os_watch *watch)
 {
     unsigned changes = 0;
-    if (watch->process > 0 && gjc_os_pidfd_has_exited(watch->process) != 0) {
+    if (watch->process > 0 && gjc_os_pin_has_exited(watch->process) != 0) {
         close_process(watch);
         changes = GJC_OS_PROCESS_EXITED;
     }

@@ -1,6 +1,6 @@
 #include "owners.h"
 
-#include "os/locking.h"
+#include "os/mount.h"
 #include "support/replaying.h"
 
 TEST(a_kernel_lock_proves_life_and_death_across_containers)

@@ -1,6 +1,6 @@
 #include "helpers.h"
 
-#include "os/locking.h"
+#include "os/mount.h"
 
 #include <ftw.h>
 

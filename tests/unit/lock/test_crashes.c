@@ -185,7 +185,7 @@ static gjc_status wait_in_a_loop(void)
     return status;
 }
 
-TEST_EACH(no_failure_lets_a_waiter_rob_a_live_holder, 2)
+TEST_EACH(no_failure_lets_a_waiter_evict_a_live_holder, 2)
 {
     const pid_t holder = each ? start_gjc_holder() : start_holder();
     const char *token = read_file(LOCK);

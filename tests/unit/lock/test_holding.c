@@ -83,7 +83,7 @@ TEST(threads_with_their_own_handles_exclude_each_other)
     CHECK_FILES("");
 }
 
-TEST_EACH(a_holder_that_was_robbed_is_told_and_spares_its_successor, 3)
+TEST_EACH(a_holder_that_lost_its_lock_is_told_and_leaves_the_next_holders_file, 3)
 {
     gjc_lock *lock = held_lock();
     for (int use = 0; use < each; use++) {

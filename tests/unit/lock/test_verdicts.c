@@ -135,7 +135,7 @@ static int count_scans(const char *call, const char *path)
     return 0;
 }
 
-TEST(a_gjc_in_a_sandbox_is_not_robbed)
+TEST(a_gjc_in_a_sandbox_is_not_evicted)
 {
     need_gjc_recovery();
     const pid_t absent = unused_pid();

@@ -1,2 +1,0 @@
-#include "os/holders.h"
-#include "os/mount.h"
