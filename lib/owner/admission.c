@@ -17,7 +17,7 @@ struct gjc_admission {
     int32_t kind;
     json_t *binding; /* each only once it is verified */
     json_t *receipt;
-    /* The rest is for a block. */
+    /* The rest is set only if the admission is blocked. */
     char reason[REASON_MAX + 1];
     enum evidence evidence;
     char *message;
@@ -52,7 +52,7 @@ static gjc_status write_handoff(gjc_admission *admission, gjc_error **error)
     return GJC_OK;
 }
 
-/* Takes *cause. The verdict stands whether or not its handoff can be written. */
+/* Takes ownership of *cause. The admission is blocked even if its handoff cannot be written. */
 static gjc_status block(gjc_admission *admission, const char *reason, enum evidence evidence,
                         gjc_error **cause, gjc_error **error)
 {

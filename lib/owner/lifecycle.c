@@ -69,7 +69,7 @@ static gjc_status make_directory(const char *parent, const char *path, gjc_error
         return gjc_fail_coded(error, GJC_ERR_REFUSED, "managed_owner_lifecycle_path_unsafe", path,
                               "%s is a symlink, and so may lead out of the state directory", path);
     GJC_TRY(gjc_path_make_directories(path, 0700, true, error));
-    /* Another process may have made it, and not have got as far as syncing. */
+    /* Another process may have created the directory and died before syncing. */
     const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, parent);
     return result < 0 ? gjc_fail_os(error, result, parent, "cannot sync %s", parent) : GJC_OK;
 }
@@ -98,7 +98,7 @@ gjc_status gjc_lifecycle_write(const gjc_launch *launch, const char *path, const
         return caught ? gjc_error_forward(error, &caught)
                       : gjc_fail_coded(error, GJC_ERR_CORRUPT, "managed_owner_durable_reread_failed", path,
                                        "%s does not read back as it was written", path);
-    /* An earlier attempt gave it its name, and may have failed to sync that. */
+    /* If the file existed, an earlier attempt published it and may have failed to sync the directory. */
     const gjc_os_result result = caught ? gjc_path_sync_directory(GJC_OS_CWD, directory) : 0;
     return result < 0
                ? gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path, "cannot sync %s", directory)

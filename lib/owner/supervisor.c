@@ -26,7 +26,7 @@ static gjc_status fail_argument(size_t index, const char *fault, gjc_error **err
                           index, fault);
 }
 
-/* In either case, whatever the locale. */
+/* Ignores ASCII case, whatever the locale. */
 static bool is_word(const char *text, const char *lowercase)
 {
     for (; *lowercase; text++, lowercase++)
@@ -35,7 +35,7 @@ static bool is_word(const char *text, const char *lowercase)
     return !*text;
 }
 
-/* Only a clear "no" counts as one, so that a mistyped value never puts a secret on disk. */
+/* Any value but a clear "no" asks for redaction, so that a typo never puts a secret on disk. */
 static bool asks_for_redaction(const gjc_launch *launch)
 {
     static const char *const noes[] = {"0", "false", "no", "off"};

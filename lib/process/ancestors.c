@@ -45,8 +45,8 @@ static gjc_os_result walk_up(struct walk *walk)
             return 0;
         if (walk->depth == DEPTH_LIMIT)
             return stop_for(walk, "too_deep");
-        /* A child is given to another before its parent's pid is free. So if it still names that pid, the
-         * process that we saw there in between is its parent. */
+        /* A child is reparented before its parent's pid becomes free. If the child still has that parent pid
+         * after our lookup, the process that we found is its parent. */
         GJC_AUTO_LOOKUP parent = gjc_os_pid_look_up(parent_pid);
         GJC_AUTO_LOOKUP again = gjc_os_pid_look_up(child.pid);
         if (parent.failure < 0 || again.failure < 0)
@@ -116,13 +116,15 @@ gjc_status gjc_process_find_ancestor(int64_t pid, const char *program, gjc_proce
     gjc_os_result result;
     while ((result = walk_up(&walk)) > 0) {
         result = gjc_process_runs(&walk.at, program);
-        if (result < 0)
-            break;
-        if (result > 0)
+        if (result == GJC_PROGRAM_MATCHES)
             return gjc_process_adopt(&walk.at, ancestor, error);
+        if (result != GJC_PROGRAM_DIFFERS)
+            break;
     }
-    if (gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NO_PROCESS))
-        walk.reason = gjc_os_is(result, GJC_OS_DENIED) ? "unreadable_ancestor" : "parent_changed";
+    if (result == GJC_PROGRAM_UNREADABLE || gjc_os_is(result, GJC_OS_DENIED))
+        walk.reason = "unreadable_ancestor";
+    else if (gjc_os_is(result, GJC_OS_NO_PROCESS))
+        walk.reason = "parent_changed";
     else if (result < 0)
         return fail_walk(error, result, pid);
     /* In any namespace but the initial one, the topmost process has a parent outside it. */

@@ -45,8 +45,8 @@ size_t gjc_child_index_find(const gjc_child_index *by_parent, int32_t parent, si
     return low;
 }
 
-/* A process that started after its supposed child has reused the pid of the true parent.
- * A row has one parent, so only `root` could be reached twice: through a loop of reused pids. */
+/* A row that started before `parent` belongs to an earlier process with that pid. Each row has one parent, so
+ * only `root` could be reached twice, through a loop of reused pids. */
 static bool add_children(gjc_process_table *found, const gjc_child_index *by_parent, gjc_process_row parent,
                          int32_t root)
 {

@@ -1,10 +1,10 @@
-/* Adding to a stop the descendants that a snapshot shows. */
+/* Finding the descendants of a stop's members in a snapshot. */
 #include "base/error.h"
 #include "process/stop_set.h"
 #include "process/table.h"
 
-/* Whether the rows that name this pid as their parent meant this process: the snapshot has it, and its pid
- * has not passed to another since. One that has just exited counts, or its orphans would be lost. */
+/* Whether rows with this parent pid are the member's children: the member is in the snapshot, and its pid has
+ * not been reused since. A member that has just exited counts, or its orphans would be lost. */
 static gjc_os_result is_parent_in(const gjc_process_table *table, gjc_member *member)
 {
     const gjc_process_id *id = &member->target.id;

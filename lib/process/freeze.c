@@ -1,13 +1,14 @@
-/* A process that is suspended cannot fork, so a snapshot taken while all members are shows all their
- * children. Sending the signal is not enough: a fork that has begun still finishes. */
+/* A suspended process cannot fork, so a snapshot taken while all members are suspended shows all their
+ * children. We wait for the suspension, because a fork that began before the signal still finishes. */
 #include "os/system.h"
 #include "process/stop_set.h"
 
-/* The parent of a vfork() that we froze, or one on a hung mount, sleeps where no signal suspends it. After
- * this long it counts as suspended; it cannot return to its program without being suspended. */
+/* A process cannot be suspended while it waits for a frozen vfork() child or a hung mount. After this long it
+ * counts as suspended, because it will be suspended before it returns to its program. */
 #define BLOCKED_WAIT_NS (250 * GJC_MILLISECOND)
 
-/* Suspends a member that is not. One that we may not signal is not waited for. */
+/* Signals a member that is not yet suspended. If we may not signal it, it counts as suspended, so that the
+ * caller does not wait for it. */
 static enum gjc_os_activity suspend(gjc_member *member)
 {
     if (!gjc_member_is_pending(member))

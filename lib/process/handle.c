@@ -106,8 +106,8 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
     return GJC_OK;
 }
 
-/* Where we may have to reap by pid, only the start ticks tell our zombie from a later child of the host's.
- * A system that has serials can reap through a pin. */
+/* When reaping by pid, only the start time tells our zombie from a later child of the host with the same pid.
+ * A system with serials reaps through the pin instead. */
 static gjc_os_result is_pid_reused(const gjc_target *target)
 {
     if ((target->pin >= 0 && target->id.serial) || !target->id.has_ticks)
@@ -147,7 +147,7 @@ static gjc_os_result reap(gjc_process *process)
 
 bool gjc_process_reap(gjc_process *process, const gjc_deadline *deadline)
 {
-    /* A failure is tried again when the status is asked for, and at the end. */
+    /* After a failure, gjc_process_exit_status() and gjc_process_free() try again. */
     for (int64_t pause = GJC_FIRST_PAUSE_NS; reap(process) == 0 && is_ours_to_reap(process);
          pause = gjc_next_pause(pause)) {
         if (gjc_deadline_check(deadline) != GJC_OK)

@@ -39,7 +39,7 @@ static inline int64_t gjc_next_pause(int64_t pause_ns)
 
 gjc_judgement gjc_target_judge(gjc_target *target);
 
-/* For whoever goes on to use the pid: alive also means that the pid is this process's here. */
+/* For callers that will use the pid: "alive" also requires that the process is in our pid namespace. */
 gjc_judgement gjc_target_judge_here(gjc_target *target);
 
 /* Gives a GJC_SIGNAL_ value or a failure. If *judgement becomes uncertain, nothing was sent and the result is
@@ -59,8 +59,8 @@ void gjc_process_set_id(gjc_process *process, const gjc_process_id *id);
 /* Makes a handle for a process that was looked up, and takes its pin. */
 gjc_status gjc_process_adopt(gjc_os_pid_lookup *lookup, gjc_process **process, gjc_error **error);
 
-/* Reaps a process that has exited, if it is this handle's child. A tracer hears of the exit before we may, so
- * that can take a wait. Gives false if the deadline ended first. */
+/* Reaps a process that has exited, if it is this handle's child. It may wait, because a traced child cannot
+ * be reaped until its tracer has seen the exit. Gives false if the deadline ended first. */
 bool gjc_process_reap(gjc_process *process, const gjc_deadline *deadline);
 
 #endif

@@ -45,7 +45,7 @@ gjc_status gjc_process_id_self(gjc_process_id *id, gjc_error **error);
 /* Returns GJC_ERR_INVALID, or GJC_ERR_UNSUPPORTED for a later format. */
 gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error **error);
 
-/* Each writes "" if the identity lacks what it needs; one that was parsed or given above lacks nothing. */
+/* Each writes "" if a field that it needs is unknown. The functions above always give complete identities. */
 void gjc_process_id_format(const gjc_process_id *id, char text[GJC_PROCESS_ID_SIZE]);
 void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNATION_SIZE]);
 

@@ -31,7 +31,7 @@ gjc_os_result gjc_process_info_read(const gjc_os_pid_lookup *lookup, gjc_process
         result = split_arguments(made);
     if (result < 0)
         return result;
-    /* What was read is its own only if it still has the pid. */
+    /* Look the pid up again: if it was reused, the details may be another process's. */
     GJC_AUTO_LOOKUP again = gjc_os_pid_look_up(lookup->pid);
     const int32_t verdict = gjc_process_id_match(&made->id, &again).verdict;
     if (verdict != GJC_PROCESS_ALIVE)
@@ -47,7 +47,7 @@ gjc_status gjc_process_inspect(gjc_process *process, gjc_process_info **info, gj
     GJC_REQUIRE(process && info, error);
     const int64_t pid = gjc_process_pid(process);
     GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
-    /* Judged after the lookup, so that an alive one is the one that was seen. */
+    /* Judge after the lookup: if the process is still alive, the lookup found that same process. */
     const gjc_judgement judgement = gjc_target_judge_here(&process->target);
     gjc_os_result result =
         judgement.verdict == GJC_PROCESS_EXITED ? GJC_OS_FAILURE(GJC_OS_NO_PROCESS) : lookup.failure;

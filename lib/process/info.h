@@ -17,8 +17,14 @@ struct gjc_process_info {
  * failure. */
 gjc_os_result gjc_process_info_read(const gjc_os_pid_lookup *lookup, gjc_process_info **info);
 
-/* Whether it runs `program`, a name or a path. Gives 1 or 0, GJC_OS_DENIED if that is kept from us, or as
- * above. */
+enum gjc_program_match {
+    GJC_PROGRAM_DIFFERS,
+    GJC_PROGRAM_MATCHES,
+    GJC_PROGRAM_UNREADABLE,
+};
+
+/* Compares what the process runs with `program`, a name or a path. Gives a value above, or fails as
+ * gjc_process_info_read() does. */
 gjc_os_result gjc_process_runs(const gjc_os_pid_lookup *lookup, const char *program);
 
 #endif

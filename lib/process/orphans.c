@@ -9,7 +9,7 @@
 #include "os/system.h"
 #include "process/table.h"
 
-/* Whose a member's pid is now, as the number of a session or group. */
+/* Whether a session or group that is numbered by a member's pid still belongs to that member. */
 enum number_use {
     NOT_CHECKED,
     STILL_OWNED,
@@ -65,8 +65,8 @@ static gjc_os_result judge_number(const struct search *search, const gjc_process
     return checked;
 }
 
-/* No process can return to a session that it has left. So one that was in a member's session, and still has
- * that number, has kept the number in use. */
+/* A process cannot rejoin a session. If it was in a member's session and its session number is unchanged,
+ * that number cannot have been reused. */
 static gjc_os_result recall_sessions(const struct search *search)
 {
     for (size_t i = 0; i < search->known; i++) {
@@ -114,7 +114,7 @@ static const gjc_process_row *find_callers_command(const gjc_process_table *tabl
     return is_ancestor(table, row->pid, gjc_os_pid()) ? row : NULL;
 }
 
-/* A root that leads no group leaves its orphans in one that it shares with strangers. */
+/* If a root is not a group leader, its orphans share a group with unrelated processes. */
 static bool may_be_orphan_of_root(const struct search *search, const gjc_process_row *row)
 {
     const gjc_stop_set *set = search->set;

@@ -36,11 +36,11 @@ static gjc_os_result has_name(const gjc_process_info *info, const char *name)
     const char *own = info->facts.name;
     if (is_named(gjc_process_info_argument(info, 0), name) || is_named(info->details.executable, name) ||
         runs_javascript(info, name))
-        return 1;
+        return GJC_PROGRAM_MATCHES;
     if (strlen(own) != gjc_os_process_terms.name_limit)
         return strcmp(own, name) == 0;
     if (!gjc_text_starts_with(name, own))
-        return 0;
+        return GJC_PROGRAM_DIFFERS;
 
     /* The name may have been cut. The full name is the program's or, after "#!", the script's. */
     const char *const full_names[] = {gjc_process_info_argument(info, 0), info->details.executable,
@@ -48,19 +48,19 @@ static gjc_os_result has_name(const gjc_process_info *info, const char *name)
     for (size_t i = 0; i < GJC_COUNT(full_names); i++)
         if (full_names[i] && gjc_text_starts_with(gjc_path_name(full_names[i]), own))
             return is_named(full_names[i], name);
-    return strcmp(own, name) == 0 ? 1 : GJC_OS_FAILURE(GJC_OS_DENIED);
+    return strcmp(own, name) == 0 ? GJC_PROGRAM_MATCHES : GJC_PROGRAM_UNREADABLE;
 }
 
 /* Matches the same file or the same path, since an upgrade replaces the file. */
 static gjc_os_result has_executable(const gjc_process_info *info, const char *path)
 {
     if (!info->details.has_image)
-        return GJC_OS_FAILURE(GJC_OS_DENIED);
+        return GJC_PROGRAM_UNREADABLE;
     gjc_os_stat wanted;
     char resolved[GJC_OS_PATH_MAX];
     gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &wanted);
     if (result == 0 && gjc_os_same_file(&wanted, &info->details.image))
-        return 1;
+        return GJC_PROGRAM_MATCHES;
     if (result == 0)
         result = gjc_os_real_path(path, resolved);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY))

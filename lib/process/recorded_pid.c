@@ -20,7 +20,7 @@ struct gjc_pid_index_entry {
     enum clock clock;
 };
 
-/* Takes the failure to read a file of a listed process, and gives 0 if that only means gone or hidden. */
+/* Gives 0 if the failed read only means that the process is gone or hidden, and records a hidden one. */
 static gjc_os_result note_unread(gjc_pid_index *index, int32_t pid, gjc_os_result result)
 {
     if (!gjc_os_is_unlisted(result))
@@ -72,7 +72,7 @@ gjc_status gjc_census_take(gjc_pid_index *index, gjc_error **error)
     return GJC_OK;
 }
 
-/* Few processes ever have a pid that is asked for, so only theirs is read. Gives 0 or a failure. */
+/* The clock is read on demand, because few entries are ever asked for. */
 static gjc_os_result read_clock(gjc_pid_index *index, struct gjc_pid_index_entry *entry)
 {
     const gjc_os_result shifted = gjc_os_process_has_shifted_clock(entry->our_pid);

@@ -68,7 +68,7 @@ static void take_child(gjc_process *process, int32_t pid, const gjc_os_process_f
     target->is_local = true;
     target->spawner = gjc_os_fork_epoch();
 
-    /* If the host has reaped it, the pid may be a stranger's already. */
+    /* If the host has reaped the child, its pid may already be reused. */
     GJC_AUTO_FD gjc_os_handle pin = gjc_os_pin_open(pid);
     const gjc_os_result state = gjc_os_is(pin, GJC_OS_NO_PROCESS) ? GJC_OS_FAILURE(GJC_OS_NO_CHILD)
                                                                   : gjc_os_child_state(pid, pin, NULL);

@@ -123,8 +123,7 @@ static int compare_mentions(const void *first, const void *second)
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-/* The entry that the mentions of one name come to, or NULL. Of the caller's, getenv() would find the first.
- */
+/* The child's entry for one name, or NULL. Among inherited duplicates the first wins, as in getenv(). */
 static const char *resolve_mentions(const gjc_spawn_options *options, size_t inherited,
                                     const struct mention *first, const struct mention *last)
 {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* During the grace period, searching for newborn descendants takes a fifth of the time at most. */
+/* During the grace period, searching for new descendants takes at most a fifth of the time. */
 #define SHORTEST_PAUSE_NS (20 * GJC_MILLISECOND)
 #define PAUSE_PER_SEARCH 4
 
@@ -37,7 +37,7 @@ static gjc_deadline sooner(gjc_deadline deadline, int64_t from_now_ns)
     return deadline;
 }
 
-/* It leaves half of the time to what follows. */
+/* Uses at most half of the remaining time, so that the wait after the kill gets some too. */
 static gjc_status freeze(struct stop *stop, gjc_error **error)
 {
     gjc_deadline half = stop->deadline;
@@ -56,7 +56,7 @@ static size_t await_exits(gjc_stop_set *set, size_t next, const gjc_deadline *de
     return next;
 }
 
-/* For when all members have exited. */
+/* Searches once more after all members have exited. Gives whether it found a process to stop. */
 static bool finds_orphans(gjc_stop_set *set)
 {
     const size_t known = set->count;
@@ -86,7 +86,8 @@ static bool spend_grace(struct stop *stop)
             break;
         if (are_all_gone)
             continue;
-        /* A member that cannot be judged just now ends the wait at once, and keeps its grace even so. */
+        /* An uncertain verdict ends await_exits() early. Sleep for the rest, so that the member still gets
+         * its grace period. */
         (void)gjc_deadline_wait(&slice, NULL, 0, GJC_FOREVER);
         const int64_t before = gjc_os_monotonic_ns();
         if (stop->is_tree)
@@ -99,17 +100,17 @@ static bool spend_grace(struct stop *stop)
     return is_done;
 }
 
-/* Gives whether a wait can help: not if all that run refuse our signals. */
+/* Gives false if every running member refuses our signals, since waiting would then be useless. */
 static bool terminate_all(gjc_stop_set *set)
 {
-    bool is_any_signalled = false;
+    bool may_any_exit = false;
     for (size_t i = 0; i < set->count; i++) {
         gjc_member *member = &set->members[i];
         member->got_term = gjc_member_signal(member, gjc_os_signals.terminate);
         const bool is_denied = member->problem && strcmp(member->problem, "permission_denied") == 0;
-        is_any_signalled = is_any_signalled || (!is_denied && gjc_member_is_pending(member));
+        may_any_exit = may_any_exit || (!is_denied && gjc_member_is_pending(member));
     }
-    return is_any_signalled;
+    return may_any_exit;
 }
 
 static void kill_the_rest(struct stop *stop)

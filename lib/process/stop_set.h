@@ -14,7 +14,7 @@ typedef struct gjc_member {
     bool borrows_pin; /* from the caller's handle */
     bool is_root;
     bool is_caller;
-    bool is_unproven;      /* it may be a stranger's */
+    bool is_unproven;      /* it may not belong to the tree */
     bool may_have_orphans; /* a root whose pid, session and group are not known to have passed to others */
     bool is_excluded;      /* the caller, a root whose verdict was uncertain, or an unproven orphan */
     bool is_frozen;        /* by us */
@@ -33,7 +33,7 @@ typedef struct gjc_stop_set {
     size_t capacity;
     gjc_map positions; /* from a pid to the index of the latest member that has it */
     gjc_process_table *first_snapshot;
-    gjc_os_deferral deferral; /* while any are frozen: if we died then, they would stay so */
+    gjc_os_deferral deferral; /* active while members are frozen, since our death would leave them frozen */
 } gjc_stop_set;
 
 #define GJC_STOP_SET_EMPTY ((gjc_stop_set){.positions = {.key_size = sizeof(int32_t), .copies_keys = true}})

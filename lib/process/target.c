@@ -5,7 +5,7 @@
 static const gjc_judgement alive = {.verdict = GJC_PROCESS_ALIVE, .reason = "same_process"};
 static const gjc_judgement ended = {.verdict = GJC_PROCESS_EXITED, .reason = "ended"};
 
-/* A fork can carry a handle into another pid namespace. Gives no reason if nothing shows that it did. */
+/* A forked child may use a handle in another pid namespace. The reason is NULL unless that is detected. */
 static gjc_judgement check_namespace(const gjc_target *target)
 {
     gjc_os_pid_view view;

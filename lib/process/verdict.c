@@ -79,7 +79,7 @@ gjc_judgement gjc_process_id_judge_origin(const gjc_process_id *id)
     if (strcmp(id->context.boot, ours->boot) != 0)
         return ours->machine && ours->machine == id->context.machine ? exited("other_boot")
                                                                      : uncertain("other_machine");
-    /* A namespace's number is used again only when all its processes are gone, and their pids will say so. */
+    /* A namespace's number is reused only after all its processes have exited, which the lookup will show. */
     return uncertain(id->context.pid_namespace == ours->pid_namespace ? NULL : "other_pid_namespace");
 }
 

@@ -78,7 +78,7 @@ static gjc_os_result look_up_pinned(gjc_os_pid_lookup *lookup)
 static gjc_os_result look_up_unpinned(gjc_os_pid_lookup *lookup)
 {
     gjc_os_result leads = gjc_pid_leads(lookup->pid);
-    /* One probe can miss while a later thread calls exec and takes the lead. */
+    /* One probe can miss while another thread calls exec and becomes the first thread. */
     if (leads == 0)
         leads = gjc_pid_leads(lookup->pid);
     const gjc_os_result result = leads < 0 ? leads : read_stat(lookup);

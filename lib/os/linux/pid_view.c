@@ -54,7 +54,7 @@ static gjc_os_result find_namespace(const char *path, uint64_t initial, uint64_t
     return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
-/* The offset stands for the time namespace, whose own number may be used again with another offset. */
+/* Identifies the time namespace by its offset, because its number can be reused with another offset. */
 static gjc_os_result find_clock(uint64_t *clock, gjc_proc_text *content)
 {
     uint64_t own;
@@ -103,7 +103,7 @@ static bool parse_machine_id(const char *text, uint8_t id[MACHINE_ID_DIGITS / 2]
     return !text[strspn(text, blanks)];
 }
 
-/* A hash: identities get shown around, and machine-id(5) asks that the id itself is not. */
+/* Uses a hash, because identities are shown to others and machine-id(5) asks that the id stay private. */
 static gjc_os_result find_machine(uint64_t *machine, gjc_proc_text *content)
 {
     gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);

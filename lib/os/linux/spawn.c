@@ -168,10 +168,10 @@ static int execute(const gjc_os_spawn_plan *plan)
     for (const char *const *program = plan->programs; *program; program++) {
         syscall(SYS_execve, *program, plan->arguments, plan->environment);
         const int number = errno;
-        /* A closed directory on the search path does not mean that the program is there. */
+        /* A directory that we may not search does not prove that the program is there. */
         if (number == EACCES && (!plan->programs[1] || access(*program, F_OK) == 0))
             failure = EACCES;
-        /* Nor does a broken mount mean that it is not. */
+        /* A broken mount does not prove that the program is absent. */
         const bool is_broken = number == ESTALE || number == ENODEV || number == ETIMEDOUT;
         if (is_broken && failure == ENOENT)
             failure = number;
