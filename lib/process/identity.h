@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "os/pid_lookup.h"
 #include "os/process.h"
-#include "process/view.h"
 
 #include <gjc/process.h>
 

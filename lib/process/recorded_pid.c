@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "process/table.h"
-#include "sessions/census.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,7 +50,7 @@ static int compare_pids(const void *first, const void *second)
     return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-gjc_status gjc_census_take(gjc_pid_index *index, gjc_error **error)
+static gjc_status fill_index(gjc_pid_index *index, gjc_error **error)
 {
     if (index->is_filled)
         return GJC_OK;
@@ -83,8 +82,8 @@ static gjc_os_result read_clock(gjc_pid_index *index, struct gjc_pid_index_entry
 }
 
 /* Sets *doubt to why a running process may be the recorded one, or to NULL. `ticks` may be NULL. */
-gjc_status gjc_census_match(gjc_pid_index *index, int64_t pid, const uint64_t *ticks, const char **doubt,
-                            gjc_error **error)
+static gjc_status find_doubt(gjc_pid_index *index, int64_t pid, const uint64_t *ticks, const char **doubt,
+                             gjc_error **error)
 {
     const struct gjc_pid_index_entry key = {.pid = pid};
     struct gjc_pid_index_entry *entry =
@@ -122,9 +121,9 @@ gjc_status gjc_recorded_pid_judge(int64_t pid, const char *incarnation, enum gjc
     const char *digits = incarnation ? strchr(incarnation, ':') : NULL;
     uint64_t ticks = 0;
     const bool has_ticks = digits && gjc_os_start_parse(digits + 1, &ticks);
-    GJC_TRY(gjc_census_take(index, error));
+    GJC_TRY(fill_index(index, error));
     const char *doubt;
-    GJC_TRY(gjc_census_match(index, pid, has_ticks ? &ticks : NULL, &doubt, error));
+    GJC_TRY(find_doubt(index, pid, has_ticks ? &ticks : NULL, &doubt, error));
     if (!doubt && origin != GJC_PID_FROM_VISIBLE_PROCESS)
         doubt = origin == GJC_PID_FROM_THIS_MACHINE ? index->gap : "other_machine";
     /* A zombie with the recorded start is the recorded process, wherever else a gjc may run. */
