@@ -59,7 +59,7 @@ static inline bool gjc_claim_is_unexamined(const gjc_claim *claim)
 
 void gjc_claim_write(const gjc_claim *claim, gjc_json_writer *writer, const char *key, bool with_payload);
 
-/* Makes an error about a judged claim, whose message begins with `words`, and returns `status`. */
+/* Makes an error about a judged claim and returns `status`. The message begins with `words`. */
 gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_claim *claim, const char *words);
 
 /* Gives a new string, or NULL when memory runs out. */

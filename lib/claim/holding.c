@@ -119,7 +119,7 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
     }
     if (claim->generation != generation)
         return fail_generation(claim, generation, error);
-    /* The release that this repeats may have failed to sync. */
+    /* This call may repeat a release whose sync failed. */
     if (claim->flags & GJC_CLAIM_RELEASED)
         return gjc_store_sync_scope(claims->scope_path.data, error);
     const int32_t verdict = claim->judgement.verdict;

@@ -120,17 +120,22 @@ static void insert(gjc_liveness_lock *liveness)
     gjc_map_put(&kept, liveness->home)->pointer = liveness;
 }
 
-/* Nobody can inspect a file that has no name left. One whose directory was only renamed is still of use. */
-static bool keep_unless_gone(gjc_liveness_lock *liveness)
+static void keep(gjc_liveness_lock *liveness)
 {
-    if (gjc_lock_file_is_gone(liveness->lock)) {
-        gjc_liveness_lock_free(liveness);
-        return false;
-    }
     gjc_os_global_lock();
     insert(liveness);
     gjc_os_global_unlock();
-    return true;
+}
+
+/* Nobody can inspect a file that has no name left. One whose directory was only renamed is still of use. */
+static bool keep_unless_gone(gjc_liveness_lock *liveness)
+{
+    const bool is_gone = gjc_lock_file_is_gone(liveness->lock);
+    if (is_gone)
+        gjc_liveness_lock_free(liveness);
+    else
+        keep(liveness);
+    return !is_gone;
 }
 
 /* Frees the locks that another process has released, and those inherited by a fork. The next review comes
@@ -159,9 +164,7 @@ static void review_if_due(void)
 void gjc_liveness_lock_keep(gjc_liveness_lock *liveness)
 {
     review_if_due();
-    gjc_os_global_lock();
-    insert(liveness);
-    gjc_os_global_unlock();
+    keep(liveness);
 }
 
 /* Frees this process's locks in `home`, except the one at the path `needed`. */

@@ -30,8 +30,8 @@ static int64_t settles_at(const gjc_os_stat *status, bool is_local)
     return gjc_timestamp_settles_at(status->changed_ns, tick);
 }
 
-/* Gives 0 or a failure. The clock is read first: a change after that either shows in the facts or comes later
- * than they do. */
+/* Reads the file's facts, after a short wait if that makes its ctime reliable. The clock is read first, so
+ * any change that the facts miss gets a later ctime. */
 static gjc_os_result describe_settled(gjc_probe_executable *executable)
 {
     const gjc_os_result local = gjc_os_is_local(executable->pin);
@@ -52,7 +52,7 @@ static gjc_os_result describe_settled(gjc_probe_executable *executable)
     }
 }
 
-/* A program need not be readable. Then, as when it has been replaced meanwhile, it stays without a hash. */
+/* Adds no hash if the file is unreadable, which a program may be, or has been replaced meanwhile. */
 static gjc_status add_hash(gjc_probe_executable *executable, gjc_error **error)
 {
     if (executable->facts.known & GJC_FIELD_SHA256)

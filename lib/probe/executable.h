@@ -21,8 +21,7 @@ typedef struct gjc_probe_executable {
 #define GJC_AUTO_EXECUTABLE __attribute__((cleanup(gjc_probe_executable_clear))) gjc_probe_executable
 void gjc_probe_executable_clear(gjc_probe_executable *executable);
 
-/* Fills an empty executable. If the ctime is not reliable, it adds the hash, unless the file is unreadable.
- */
+/* Fills an empty struct. It hashes a readable file whose ctime is not reliable. */
 gjc_status gjc_probe_executable_examine(gjc_probe_executable *executable, const char *path,
                                         gjc_error **error);
 

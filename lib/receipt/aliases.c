@@ -16,7 +16,7 @@ enum {
     BY_INODE,
     BY_CTIME,    /* for an overlay or a FUSE mirror, which shows the same inode on another device */
     BY_SPELLING, /* for FUSE and SMB, which may invent an inode number for each letter case */
-    BY_ANY_LINK, /* for a file that is bound by itself, which does not tell from which hard link */
+    BY_ANY_LINK, /* for a bind-mounted file, which does not show which hard link it came from */
     KEY_COUNT
 };
 
@@ -33,7 +33,7 @@ void gjc_alias_index_clear(gjc_alias_index *index)
     index->has_spellings = false;
 }
 
-/* What we may not reach is not something that we could remove either. */
+/* A path that we cannot reach is no error, since we could not remove it either. */
 static gjc_status fail_unless_out_of_reach(gjc_os_result result, const char *path, gjc_error **error)
 {
     if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||

@@ -38,9 +38,7 @@ gjc_status gjc_receipt_findings_add_all(gjc_receipt_findings *findings, size_t o
     GJC_TRY(gjc_report_add(findings->report, outcome, artifact->path, NULL, error));
     for (size_t i = 1; artifact->installed && i < artifact->installed->count; i++) {
         GJC_AUTO_FREE char *path = gjc_path_join(artifact->path, artifact->installed->entries[i].path);
-        if (!path)
-            return gjc_fail_memory(error);
-        GJC_TRY(gjc_report_add(findings->report, outcome, path, NULL, error));
+        GJC_TRY(path ? gjc_report_add(findings->report, outcome, path, NULL, error) : gjc_fail_memory(error));
     }
     return GJC_OK;
 }

@@ -16,7 +16,7 @@ typedef struct gjc_receipt_findings {
 #define GJC_AUTO_FINDINGS __attribute__((cleanup(gjc_receipt_findings_clear))) gjc_receipt_findings
 void gjc_receipt_findings_clear(gjc_receipt_findings *findings);
 
-/* What is kept for another receipt's sake gets that as its reason. */
+/* If the path is kept because another receipt has it, that replaces `reason`. */
 gjc_status gjc_receipt_findings_add(gjc_receipt_findings *findings, size_t outcome, const char *path,
                                     const char *reason, gjc_error **error);
 
@@ -28,7 +28,7 @@ gjc_status gjc_receipt_findings_merge(gjc_receipt_findings *findings, const gjc_
 gjc_status gjc_receipt_findings_add_all(gjc_receipt_findings *findings, size_t outcome,
                                         const gjc_artifact *artifact, gjc_error **error);
 
-/* Gives the error's status if it ends the whole call. Else adds the path with its message. */
+/* Adds the path with the failure's message. Lack of memory fails the call instead. */
 gjc_status gjc_receipt_findings_add_failure(gjc_receipt_findings *findings, size_t outcome, const char *path,
                                             const gjc_error *failure, gjc_error **error);
 

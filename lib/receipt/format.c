@@ -13,23 +13,18 @@
 
 #define FIRST_READ ((size_t)4096)
 
-static const char *const kind_names[] = {
+const char *const gjc_artifact_kinds[] = {
     [GJC_ARTIFACT_OWNED] = "owned",
     [GJC_ARTIFACT_SHARED] = "shared",
     [GJC_ARTIFACT_DIRECTORY] = "directory",
     NULL,
 };
 
-const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind)
-{
-    return kind_names[kind];
-}
-
 static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer)
 {
     gjc_json_begin_object(writer, NULL);
     gjc_json_path(writer, "path", artifact->path);
-    gjc_json_text(writer, "kind", kind_names[artifact->kind]);
+    gjc_json_text(writer, "kind", gjc_artifact_kinds[artifact->kind]);
     if (artifact->is_unfinished)
         gjc_json_boolean(writer, "unfinished", true);
     gjc_json_end_object(writer);
@@ -79,7 +74,7 @@ static const gjc_shape artifact_shape = {
     .accepts = gjc_shape_is_object,
     .members = (const gjc_shape_member[]){
         {"path", &gjc_shape_string, GJC_REQUIRED},
-        {"kind", &(const gjc_shape){.wanted = "a kind of path", .words = kind_names}, GJC_REQUIRED},
+        {"kind", &(const gjc_shape){.wanted = "a kind of path", .words = gjc_artifact_kinds}, GJC_REQUIRED},
         {"unfinished", &gjc_shape_boolean, GJC_OPTIONAL},
         {0},
     }};
@@ -112,7 +107,7 @@ static gjc_status read_artifact(const json_t *value, size_t index, const char *f
         return gjc_fail_memory(error);
     if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
         return fail_member(error, file, "paths[%zu].path", index);
-    while (!gjc_member_is(value, "kind", kind_names[artifact->kind]))
+    while (!gjc_member_is(value, "kind", gjc_artifact_kinds[artifact->kind]))
         artifact->kind++;
     artifact->is_unfinished =
         artifact->kind == GJC_ARTIFACT_OWNED && json_is_true(json_object_get(value, "unfinished"));

@@ -9,14 +9,13 @@
 /* Fills an empty record from `file`, which must be the one for its name. */
 gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error);
 
-/* The same at the cost of the paths alone. The snapshots and the note may be left out, and damage to them
- * unseen. */
+/* The same, but fast: it may skip the snapshots and the note, and then does not notice damage to them. */
 gjc_status gjc_receipt_record_load_paths(gjc_receipt_record *record, const char *file, gjc_error **error);
 
 gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_writer *writer,
                                      gjc_error **error);
 
-/* The kind's name in JSON. */
-const char *gjc_artifact_kind_name(enum gjc_artifact_kind kind);
+/* Each kind's name in JSON, and then NULL. */
+extern const char *const gjc_artifact_kinds[];
 
 #endif

@@ -20,17 +20,11 @@ enum state {
 
 static const char *const states[] = {"installed", "unfinished", "uninstalling", "unreadable", NULL};
 
-static gjc_status check_ledger_path(const char *ledger, gjc_error **error)
-{
-    GJC_REQUIRE_THAT(*ledger, error, "the ledger's path is empty");
-    return GJC_OK;
-}
-
 gjc_status gjc_receipt_open(const char *ledger, const char *name, gjc_receipt **receipt, gjc_error **error)
 {
     GJC_REQUIRE(ledger && name && receipt, error);
     const size_t length = strnlen(name, NAME_MAX_BYTES + 1);
-    GJC_TRY(check_ledger_path(ledger, error));
+    GJC_REQUIRE_THAT(*ledger, error, "the ledger's path is empty");
     if (length == 0 || length > NAME_MAX_BYTES || !gjc_utf8_is_valid(name, length))
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "a receipt's name must be 1 to %d bytes of UTF-8",
                         NAME_MAX_BYTES);
@@ -168,7 +162,7 @@ gjc_status gjc_receipt_to_json(const gjc_receipt *receipt, char **json, gjc_erro
     for (size_t i = 0; i < record.count; i++) {
         gjc_json_begin_object(&writer, NULL);
         gjc_json_path(&writer, "path", record.artifacts[i].path);
-        gjc_json_text(&writer, "kind", gjc_artifact_kind_name(record.artifacts[i].kind));
+        gjc_json_text(&writer, "kind", gjc_artifact_kinds[record.artifacts[i].kind]);
         gjc_json_boolean(&writer, "unfinished", record.artifacts[i].is_unfinished);
         gjc_json_end_object(&writer);
     }
@@ -194,7 +188,7 @@ static gjc_status list_one(const char *file, void *report, gjc_error **error)
 gjc_status gjc_receipt_list(const char *ledger, gjc_report **report, gjc_error **error)
 {
     GJC_REQUIRE(ledger && report, error);
-    GJC_TRY(check_ledger_path(ledger, error));
+    GJC_REQUIRE_THAT(*ledger, error, "the ledger's path is empty");
     GJC_AUTO(gjc_report) made = NULL;
     GJC_TRY(gjc_report_new(states, &made, error));
     GJC_TRY(gjc_ledger_each(ledger, list_one, made, error));

@@ -168,7 +168,8 @@ static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path
         GJC_TRY(find(receipt, directory.path, &old, error));
         if (old)
             continue;
-        /* It would be resolved as soon as its target is made, and the recorded path would be wrong. */
+        /* A dangling symlink would resolve once its target exists, and the recorded path would then be wrong.
+         */
         if (gjc_os_stat_link(GJC_OS_CWD, directory.path, &(gjc_os_stat){0}) == 0)
             return gjc_fail(error, GJC_ERR_EXISTS, directory.path,
                             "%s is a symlink that leads nowhere, or has just been created", directory.path);
@@ -219,8 +220,8 @@ static gjc_status snapshot_model(const char *model, gjc_tree **expected, gjc_err
     return GJC_OK;
 }
 
-/* Before the installer writes over a path that it owns, notes what there is not its own. On success it has
- * taken the old artifact's snapshots. */
+/* Before the installer overwrites a path that it owns, records which files there are the user's. On success
+ * the old artifact's snapshots have moved to the new one. */
 static gjc_status take_over_snapshots(gjc_artifact *old, gjc_artifact *artifact, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) now = NULL;
@@ -232,7 +233,7 @@ static gjc_status take_over_snapshots(gjc_artifact *old, gjc_artifact *artifact,
         artifact->foreign = GJC_TAKE(unproven);
     } else {
         GJC_TRY(gjc_artifact_select(old, now, GJC_SELECT_PROVEN, &proven, error));
-        /* What the earlier attempt's model proves must not be lost with that model. */
+        /* The earlier attempt's model is dropped, so first record the files that it proves to be ours. */
         gjc_artifact_set(&old->installed, GJC_TAKE(proven));
         artifact->foreign = GJC_TAKE(old->foreign);
         artifact->doubtful = GJC_TAKE(unproven);
@@ -308,8 +309,8 @@ static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, boo
                     receipt->name);
 }
 
-/* A directory that is there already was not made by us. But one that another receipt made must outlast that
- * receipt, so it becomes ours too. */
+/* An existing directory is recorded only if another receipt made it. Otherwise that receipt's uninstall would
+ * remove it while we need it. */
 static gjc_status add_existing_directory(gjc_receipt *receipt, gjc_artifact *artifact, gjc_error **error)
 {
     bool is_anothers;

@@ -57,7 +57,7 @@ static gjc_status set_flag(const char *path, void *flag, gjc_error **error)
     return GJC_OK;
 }
 
-/* A mount above our paths may show any directory of its device, and so one deep inside the tree. */
+/* A mount above our paths may show any directory of its device, including one deep inside `tree`. */
 static bool may_be_mounted_from(const gjc_overlap *overlap, const char *tree)
 {
     for (size_t i = 0; i < overlap->mount_count; i++) {

@@ -171,8 +171,8 @@ static gjc_status recover_asides(gjc_removal *removal, gjc_artifact *artifact, c
     return GJC_OK;
 }
 
-/* Leaves *spared NULL if no other receipt has any of our paths. Else it gets entries that remove none of
- * those. They are a copy, since the record may be stored again. */
+/* Gives a copy of the entries in which other receipts' paths are flagged to stay, or NULL if there are no
+ * such paths. The original must not change, since the record may be saved again. */
 static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *artifact,
                                gjc_tree_entry **spared, gjc_error **error)
 {
@@ -231,7 +231,8 @@ static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact,
     return GJC_OK;
 }
 
-/* Sets *is_done unless the artifact must stay on record for something that an installer may have left. */
+/* Clears *is_done if files remain that the interrupted installer may have written. The artifact then stays on
+ * record. */
 static gjc_status check_remains(const gjc_removal *removal, const gjc_artifact *artifact, bool *is_done,
                                 gjc_error **error)
 {

@@ -1,5 +1,4 @@
-/* Removing what a record says is ours, and reporting the rest. The receipt's file is the caller's to write.
- */
+/* Removing what a record says is ours, and reporting the rest. The caller saves the receipt. */
 #ifndef GJC_RECEIPT_REMOVAL_H
 #define GJC_RECEIPT_REMOVAL_H
 
@@ -11,7 +10,7 @@ typedef struct gjc_removal {
     bool is_dry;
     bool is_forced;
     gjc_map gone;         /* in a dry run, the artifacts' paths that would be removed */
-    gjc_error *failure;   /* the first artifact's that a retry may yet remove */
+    gjc_error *failure;   /* the first failure; a retry may still remove that artifact */
     const char *unproven; /* an unfinished path where something remains that force would remove */
 } gjc_removal;
 

@@ -21,7 +21,7 @@ static gjc_status decide(const gjc_removal *removal, gjc_artifact *artifact, gjc
 
 static gjc_status decide_unfinished(gjc_removal *removal, gjc_error **error)
 {
-    /* A retry keeps to the first decision, which alone covers what has been moved aside. */
+    /* A retry reuses the saved snapshots. A new one would lack the files that were moved aside. */
     if (removal->record.is_uninstalling && !removal->is_forced)
         return GJC_OK;
     for (size_t i = 0; i < removal->record.count; i++) {

@@ -88,7 +88,7 @@ void gjc_store_encode_row(gjc_buffer *content, const char *stem, gjc_store_count
     write_checksum(content, ROW_MAGIC, stem);
 }
 
-static bool split_row(gjc_record *record)
+bool gjc_store_split_row(gjc_record *record)
 {
     const char *end = record->content.data + record->content.length;
     char *cursor = after_sum(&record->content, ROW_MAGIC);
@@ -103,15 +103,11 @@ static bool split_row(gjc_record *record)
     return record->size > 0;
 }
 
-void gjc_store_adopt_row(gjc_record *record)
-{
-    (void)split_row(record);
-}
-
 gjc_status gjc_store_decode_row(gjc_record *record, const char *stem, const char *path, gjc_error **error)
 {
     GJC_TRY(check_frame(&record->content, ROW_MAGIC, stem, path, error));
-    return split_row(record) ? GJC_OK : gjc_store_fail_damaged(error, path, "its first line is malformed");
+    return gjc_store_split_row(record) ? GJC_OK
+                                       : gjc_store_fail_damaged(error, path, "its first line is malformed");
 }
 
 void gjc_store_encode_mark(gjc_buffer *content, const char *stem, gjc_store_counts counts)

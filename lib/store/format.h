@@ -18,8 +18,8 @@ void gjc_store_encode_row(gjc_buffer *content, const char *stem, gjc_store_count
 /* Fills in a record from its `content`, which is changed so that the key is terminated. */
 gjc_status gjc_store_decode_row(gjc_record *record, const char *stem, const char *path, gjc_error **error);
 
-/* The same for content that was just encoded, which cannot fail. */
-void gjc_store_adopt_row(gjc_record *record);
+/* The same without the checksum, for content that was just encoded. Gives false if it is malformed. */
+bool gjc_store_split_row(gjc_record *record);
 
 /* All marks have one size, so that one can be written over another. */
 void gjc_store_encode_mark(gjc_buffer *content, const char *stem, gjc_store_counts counts);

@@ -44,7 +44,7 @@ static gjc_status find_damage(const char *scope_path, const char *stem, struct d
     gjc_status status = gjc_slot_read_row(&damage->slot, &damage->row);
     if (status != GJC_OK && status != GJC_ERR_CORRUPT)
         return gjc_error_forward(error, &damage->row);
-    status = gjc_slot_read_mark(&damage->slot, &damage->mark);
+    status = gjc_slot_read_mark(&damage->slot, 0, &damage->mark);
     return status != GJC_OK && status != GJC_ERR_CORRUPT ? gjc_error_forward(error, &damage->mark) : GJC_OK;
 }
 
@@ -133,7 +133,7 @@ static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error 
     return repair_key(stem.data, repair, error);
 }
 
-/* Keys have become absent, which the caller must learn although it gets no report. */
+/* A failed call gives no report, but the caller must still learn which records were set aside. */
 static gjc_status fail_midway(const struct repair *repair, const gjc_error *cause, gjc_error **error)
 {
     gjc_error_make(error, GJC_ERR_INCOMPLETE, 0, gjc_error_path(cause),

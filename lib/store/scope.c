@@ -147,7 +147,7 @@ static gjc_status for_each_key(struct job *job, key_step *step, gjc_error **erro
     return GJC_OK;
 }
 
-/* Values that dead writers staged go with the scope. */
+/* Removes the values that dead writers staged, so that none stays readable. */
 static void discard_staged(const struct job *job)
 {
     for (size_t i = 0; i < job->stems.names.count; i++) {

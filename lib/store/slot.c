@@ -76,7 +76,7 @@ gjc_status gjc_slot_read_row(gjc_slot *slot, gjc_error **error)
     return GJC_OK;
 }
 
-static gjc_status read_mark(gjc_slot *slot, uint32_t flags, gjc_error **error)
+gjc_status gjc_slot_read_mark(gjc_slot *slot, uint32_t flags, gjc_error **error)
 {
     GJC_AUTO_BUFFER content = {0};
     const gjc_status status = read_file(slot->mark_path, GJC_STORE_MARK_MAX, flags, &content, error);
@@ -85,16 +85,11 @@ static gjc_status read_mark(gjc_slot *slot, uint32_t flags, gjc_error **error)
     return gjc_store_decode_mark(&content, slot->stem, slot->mark_path, &slot->mark, error);
 }
 
-gjc_status gjc_slot_read_mark(gjc_slot *slot, gjc_error **error)
-{
-    return read_mark(slot, 0, error);
-}
-
 gjc_status gjc_slot_load(gjc_slot *slot, const char *scope_path, const char *stem, gjc_error **error)
 {
     GJC_TRY(gjc_slot_init(slot, scope_path, stem, error));
     GJC_TRY(gjc_slot_read_row(slot, error));
-    return gjc_slot_read_mark(slot, error);
+    return gjc_slot_read_mark(slot, 0, error);
 }
 
 gjc_status gjc_store_peek(const char *scope_path, const char *stem, gjc_record **record, gjc_error **error)
@@ -102,9 +97,9 @@ gjc_status gjc_store_peek(const char *scope_path, const char *stem, gjc_record *
     GJC_AUTO_SLOT slot = {0};
     GJC_TRY(gjc_slot_init(&slot, scope_path, stem, error));
     GJC_TRY(gjc_slot_read_row(&slot, error));
-    /* A damaged mark must not pass for "absent". A read can catch one half overwritten, so look again. */
-    if (!slot.record && read_mark(&slot, 0, NULL) != GJC_OK)
-        GJC_TRY(read_mark(&slot, GJC_FILE_STABLE, error));
+    /* A damaged mark must not pass for "absent". A read can overlap an overwrite, so read again. */
+    if (!slot.record && gjc_slot_read_mark(&slot, 0, NULL) != GJC_OK)
+        GJC_TRY(gjc_slot_read_mark(&slot, GJC_FILE_STABLE, error));
     *record = GJC_TAKE(slot.record);
     return GJC_OK;
 }
@@ -120,8 +115,8 @@ gjc_store_counts gjc_slot_highest(const gjc_slot *slot)
     return slot->record ? gjc_store_higher(slot->mark, slot->record->counts) : slot->mark;
 }
 
-/* A mark fits in a sector, which a disk writes whole or not at all, and this takes one sync in place of two.
- */
+/* Overwriting is safe, since a disk writes a sector whole or not at all. It needs one sync fewer than a
+ * rename. */
 static gjc_os_result overwrite_mark(const gjc_slot *slot, const gjc_buffer *content)
 {
     GJC_AUTO_FD const gjc_os_handle fd =
@@ -131,7 +126,7 @@ static gjc_os_result overwrite_mark(const gjc_slot *slot, const gjc_buffer *cont
         result = gjc_os_sync_data(fd);
     if (result < 0 || slot->record)
         return result;
-    /* With no row to show otherwise, the mark's maker may have died before it synced the name. */
+    /* Without a row, nothing shows that the mark's name was ever synced: its writer may have died first. */
     return gjc_path_sync_parent(slot->mark_path);
 }
 
@@ -185,7 +180,7 @@ gjc_status gjc_slot_draft_row(const gjc_slot *slot, gjc_store_counts counts, con
         return gjc_fail_memory(error);
     GJC_TRY(gjc_file_stage_write(&draft->stage, GJC_OS_CWD, path, path, content->data, content->length,
                                  GJC_STORE_FILE_MODE, GJC_STORE_WRITING, error));
-    gjc_store_adopt_row(draft->record);
+    (void)gjc_store_split_row(draft->record);
     return GJC_OK;
 }
 

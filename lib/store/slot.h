@@ -28,7 +28,7 @@ void gjc_slot_clear(gjc_slot *slot);
 
 /* A missing file is no error. */
 gjc_status gjc_slot_read_row(gjc_slot *slot, gjc_error **error);
-gjc_status gjc_slot_read_mark(gjc_slot *slot, gjc_error **error);
+gjc_status gjc_slot_read_mark(gjc_slot *slot, uint32_t read_flags, gjc_error **error);
 
 /* Makes the slot and reads both files. */
 gjc_status gjc_slot_load(gjc_slot *slot, const char *scope_path, const char *stem, gjc_error **error);
