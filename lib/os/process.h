@@ -62,6 +62,4 @@ extern const struct gjc_os_process_terms {
 /* The sentence for a reason code that is worded differently on each system, or else the code itself. */
 const char *gjc_os_process_reason_in_words(const char *reason);
 
-/* Former names. */
-
 #endif

@@ -25,31 +25,31 @@ static int control(const char *call, int fd, int command, struct flock *range)
     return lock_result(result);
 }
 
-gjc_os_result gjc_os_hold_file(gjc_os_handle fd)
+gjc_os_result gjc_os_hold_file(gjc_os_handle file)
 {
-    return control("lock_file", fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+    return control("lock_file", file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
 }
 
-gjc_os_result gjc_os_file_is_held(gjc_os_handle fd)
+gjc_os_result gjc_os_file_is_held(gjc_os_handle file)
 {
     /* Asking as a reader ignores read locks, which anyone who may open the file could leave on it. */
     struct flock range = {.l_type = F_RDLCK};
-    const int result = control("file_is_locked", fd, F_OFD_GETLK, &range);
+    const int result = control("file_is_locked", file, F_OFD_GETLK, &range);
     return result < 0 ? gjc_os_never_absent(result) : range.l_type != F_UNLCK;
 }
 
-gjc_os_result gjc_os_guard_file(gjc_os_handle fd)
+gjc_os_result gjc_os_guard_file(gjc_os_handle file)
 {
     int result;
-    GJC_OS_CALL(result, "guard_file", NULL, flock(fd, LOCK_EX | LOCK_NB));
+    GJC_OS_CALL(result, "guard_file", NULL, flock(file, LOCK_EX | LOCK_NB));
     /* NFS makes it a write lock, and so refuses a reader's descriptor. */
     return result == -EBADF ? -ENOTSUP : lock_result(result);
 }
 
-void gjc_os_unguard_file(int fd)
+void gjc_os_unguard_file(gjc_os_handle file)
 {
     (void)gjc_os_injected("unguard_file", NULL);
-    (void)flock(fd, LOCK_UN);
+    (void)flock(file, LOCK_UN);
 }
 
 int gjc_os_hold_offset(int fd, int64_t offset)

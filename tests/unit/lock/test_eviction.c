@@ -233,7 +233,7 @@ TEST(an_evictor_that_gives_up_keeps_its_file_locked_until_it_has_no_name)
     CHECK_FILES("a.lock");
 }
 
-/* The first is stopped with its file staged, and its victim's holder lets go. */
+/* The first is stopped with its file staged, and the holder of the file that it replaces lets go. */
 TEST(a_stopped_breaker_neither_holds_up_an_evictor_nor_loses_its_file_to_it)
 {
     need_local_file_system();

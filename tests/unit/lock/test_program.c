@@ -100,7 +100,7 @@ TEST(a_hangup_that_reaches_only_the_wrapper_is_passed_on)
     CHECK_INT(finish_child(wrapper), 128 + SIGHUP);
 }
 
-/* gjc evicts a lock as soon as its pid is gone, which would fail the run and could rob the next holder. */
+/* gjc evicts a lock as soon as its pid is gone, which would fail the run and could evict the next holder. */
 TEST(the_commands_pid_outlasts_the_lock)
 {
     for (int round = 0; round < 30; round++) {
