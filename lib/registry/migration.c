@@ -285,8 +285,8 @@ static gjc_status identify_directory(const json_t *entry, uint64_t key[2], bool 
 /* Leaves out a directory that an entry reaches by another name, such as a symlink or another letter case. */
 static gjc_status append_unregistered(json_t *plugins, const json_t *found, gjc_error **error)
 {
-    uint64_t key[2];
-    bool is_found;
+    uint64_t key[2] = {0};
+    bool is_found = false;
     GJC_AUTO_MAP registered = {.key_size = sizeof key, .copies_keys = true};
     GJC_EACH_ITEM (entry, plugins) {
         GJC_TRY(identify_directory(entry, key, &is_found, error));
