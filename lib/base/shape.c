@@ -135,7 +135,12 @@ static bool check(const json_t *value, const gjc_shape *shape, int nesting, gjc_
     if (!json_is_object(value))
         return true;
 
-    json_t *object = (json_t *)(uintptr_t)value; /* jansson's iterators change nothing, but lack const */
+    /* jansson's iterators change nothing, but do not take const. */
+    const union {
+        const json_t *given;
+        json_t *iterable;
+    } same = {value};
+    json_t *object = same.iterable;
     if (shape->is_closed && !check_keys(object, shape, fault))
         return false;
     for (const gjc_shape_member *member = shape->members; member && member->key; member++) {
