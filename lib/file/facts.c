@@ -78,7 +78,7 @@ gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts)
 {
     gjc_os_origin origin;
     *facts = (gjc_file_facts){.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE | GJC_FIELD_MODE};
-    gjc_os_generation generation;
+    gjc_os_generation generation = {0};
     gjc_os_result result = gjc_os_stat_origin(fd, &facts->status, &origin);
     if (result == 0)
         result = gjc_os_get_generation(fd, facts->status.type, &generation);
