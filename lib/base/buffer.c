@@ -85,22 +85,6 @@ void gjc_buffer_format(gjc_buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
-gjc_os_result gjc_buffer_read(gjc_buffer *buffer, gjc_os_handle fd, size_t limit)
-{
-    for (size_t total = 0; total <= limit;) {
-        /* Room that the caller reserved is used up first. */
-        char *room = gjc_buffer_reserve(buffer, buffer->capacity - buffer->length > 1 ? 1 : 4095);
-        if (!room)
-            return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-        const ptrdiff_t count = gjc_os_read(fd, room, buffer->capacity - buffer->length - 1);
-        if (count <= 0)
-            return (gjc_os_result)count;
-        gjc_buffer_set_length(buffer, buffer->length + (size_t)count);
-        total += (size_t)count;
-    }
-    return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
-}
-
 char *gjc_buffer_take(gjc_buffer *buffer)
 {
     char *string = gjc_buffer_reserve(buffer, 0) ? GJC_TAKE(buffer->data) : NULL;

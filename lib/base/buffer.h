@@ -44,10 +44,6 @@ static inline uint32_t gjc_buffer_add_string(gjc_buffer *buffer, const char *tex
     return (uint32_t)start;
 }
 
-/* Adds all that remains to be read from a descriptor. Gives 0, GJC_OS_TOO_LARGE past `limit` bytes, or a
- * failure. */
-gjc_os_result gjc_buffer_read(gjc_buffer *buffer, gjc_os_handle fd, size_t limit);
-
 /* Gives the content away as a string, or NULL if an allocation failed, and leaves the buffer empty. */
 char *gjc_buffer_take(gjc_buffer *buffer);
 

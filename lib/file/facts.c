@@ -107,7 +107,7 @@ static gjc_os_result open_as(gjc_os_handle directory, const char *name, enum gjc
     GJC_AUTO_FD gjc_os_handle fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, facts);
     *was_replaced = gjc_os_is(result, GJC_OS_STALE) || gjc_os_is(result, GJC_OS_SYMLINK) ||
-                    gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_NO_DEVICE_ADDRESS) ||
+                    gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_NO_DEVICE) ||
                     (result == 0 && facts->status.type != type);
     if (*was_replaced)
         return -1;

@@ -131,11 +131,10 @@ bool gjc_file_is_held_by_mount(gjc_os_result result, gjc_os_handle directory, co
 bool gjc_file_is_refusal(gjc_os_result result)
 {
     static const enum gjc_os_outcome refusals[] = {
-        GJC_OS_DENIED,        GJC_OS_IN_USE,       GJC_OS_OVER_QUOTA,    GJC_OS_EXISTS,
-        GJC_OS_INVALID,       GJC_OS_IS_DIRECTORY, GJC_OS_SYMLINK,       GJC_OS_TOO_MANY_LINKS,
-        GJC_OS_NAME_TOO_LONG, GJC_OS_ABSENT,       GJC_OS_NO_SPACE,      GJC_OS_NOT_DIRECTORY,
-        GJC_OS_NOT_EMPTY,     GJC_OS_UNSUPPORTED,  GJC_OS_NOT_PERMITTED, GJC_OS_READ_ONLY,
-        GJC_OS_OTHER_MOUNT};
+        GJC_OS_DENIED,       GJC_OS_IN_USE,        GJC_OS_EXISTS,         GJC_OS_INVALID,
+        GJC_OS_IS_DIRECTORY, GJC_OS_SYMLINK,       GJC_OS_TOO_MANY_LINKS, GJC_OS_NAME_TOO_LONG,
+        GJC_OS_ABSENT,       GJC_OS_NO_SPACE,      GJC_OS_NOT_DIRECTORY,  GJC_OS_NOT_EMPTY,
+        GJC_OS_UNSUPPORTED,  GJC_OS_NOT_PERMITTED, GJC_OS_READ_ONLY,      GJC_OS_OTHER_MOUNT};
     for (size_t i = 0; i < GJC_COUNT(refusals); i++)
         if (gjc_os_is(result, refusals[i]))
             return true;

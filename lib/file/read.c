@@ -22,8 +22,7 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
 gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
                           gjc_os_stat *status, gjc_error **error)
 {
-    /* These mean a socket, or a device without a driver. */
-    if (gjc_os_is(opened, GJC_OS_NO_DEVICE_ADDRESS) || gjc_os_is(opened, GJC_OS_NO_DEVICE))
+    if (gjc_os_is(opened, GJC_OS_NO_DEVICE))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
     if (gjc_os_is(opened, GJC_OS_SYMLINK) && (flags & GJC_FILE_NO_SYMLINKS))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SYMLINK, GJC_OS_TYPE_FILE);

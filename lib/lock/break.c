@@ -49,8 +49,7 @@ static gjc_os_result remove_guarded(const gjc_lock_place *place, const gjc_lock_
     gjc_own_file own = {0};
     gjc_os_result outcome = gjc_lock_replace(&own, place, old, aside);
     /* A break must also work on a full disk, and where names cannot be exchanged. */
-    if (outcome == GJC_EVICT_NO_EXCHANGE || gjc_os_is(outcome, GJC_OS_NO_SPACE) ||
-        gjc_os_is(outcome, GJC_OS_OVER_QUOTA))
+    if (outcome == GJC_EVICT_NO_EXCHANGE || gjc_os_is(outcome, GJC_OS_NO_SPACE))
         return vacate_directly(place, aside);
     if (outcome != GJC_EVICTED)
         return outcome;

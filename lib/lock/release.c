@@ -42,8 +42,7 @@ static gjc_status vacate_name(gjc_lock *lock, bool may_park, int64_t now_ns, gjc
     gjc_os_result is_ours = gjc_own_is_at_path(&lock->own, place);
     /* On a remote file system the check needs a handle. Our file is unmarked there, so we can close it to
      * free one: the pid in the token keeps the lock held. */
-    if (!place->is_local &&
-        (gjc_os_is(is_ours, GJC_OS_NO_HANDLES) || gjc_os_is(is_ours, GJC_OS_NO_SYSTEM_HANDLES))) {
+    if (!place->is_local && gjc_os_is(is_ours, GJC_OS_NO_HANDLES)) {
         gjc_os_private_close(&lock->own.file);
         is_ours = gjc_own_is_at_path(&lock->own, place);
     }

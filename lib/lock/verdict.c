@@ -132,7 +132,7 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
     view->readable = fd >= 0;
     if (!is_file || gjc_os_is(fd, GJC_OS_SYMLINK) || gjc_os_is(fd, GJC_OS_DENIED) ||
         gjc_os_is(fd, GJC_OS_NOT_PERMITTED) || gjc_os_is(fd, GJC_OS_WOULD_WAIT) ||
-        gjc_os_is(fd, GJC_OS_NO_DEVICE_ADDRESS))
+        gjc_os_is(fd, GJC_OS_NO_DEVICE))
         fd = gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_PIN, 0);
     if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &snapshot->status)) < 0)
         return result;

@@ -18,45 +18,40 @@ typedef GJC_OS_WORD gjc_os_result;
  * its result, so a negative value is no handle. */
 typedef GJC_OS_WORD gjc_os_handle;
 
+/* An outcome has a name only if code above this layer acts on it or reports it. */
 enum gjc_os_outcome {
-    GJC_OS_DONE,
-    GJC_OS_FAILED, /* for a reason that has no name here */
+    GJC_OS_DONE,       /* not a failure */
+    GJC_OS_FAILED,     /* for a reason that has no name here */
+    GJC_OS_INVALID,    /* the system rejects an argument */
+    GJC_OS_BAD_HANDLE, /* the handle is not open */
+    GJC_OS_WOULD_WAIT, /* the call cannot succeed now, and does not wait */
+
+    GJC_OS_UNSUPPORTED,   /* the system or the file system lacks the operation */
+    GJC_OS_NO_SUCH_CALL,  /* the kernel lacks the call, or a sandbox pretends that it does */
+    GJC_OS_DENIED,        /* permissions or a sandbox forbid it */
+    GJC_OS_NOT_PERMITTED, /* it needs ownership or a privilege */
+    GJC_OS_READ_ONLY,     /* the file system is mounted read-only */
+
+    GJC_OS_NO_MEMORY,
+    GJC_OS_NO_SPACE,       /* the disk or the user's quota is full */
+    GJC_OS_NO_HANDLES,     /* this process or the system has too many open */
+    GJC_OS_TOO_MANY_LINKS, /* the file cannot get another name */
+
     GJC_OS_ABSENT, /* the name does not exist */
     GJC_OS_EXISTS, /* the name is taken */
-    GJC_OS_NO_MEMORY,
-    GJC_OS_UNSUPPORTED,   /* the system or the file system lacks the operation */
-    GJC_OS_NO_SUCH_CALL,  /* the kernel lacks the call, or a sandbox says so */
-    GJC_OS_DENIED,        /* by permissions or a sandbox */
-    GJC_OS_NOT_PERMITTED, /* it needs ownership or a privilege */
-    GJC_OS_READ_ONLY,
+    GJC_OS_NAME_TOO_LONG,
     GJC_OS_NOT_DIRECTORY,
     GJC_OS_IS_DIRECTORY,
-    GJC_OS_SYMLINK, /* one that may not be followed, or too many */
-    GJC_OS_NOT_EMPTY,
-    GJC_OS_NAME_TOO_LONG,
+    GJC_OS_NOT_EMPTY,   /* the directory has entries */
+    GJC_OS_SYMLINK,     /* the path has a symlink that may not be followed, or too many symlinks */
+    GJC_OS_NO_DEVICE,   /* the file is a socket, or a device without a driver */
     GJC_OS_OTHER_MOUNT, /* a rename or link would cross mounts */
     GJC_OS_OUTSIDE,     /* the path leaves the directory that it must stay beneath */
-    GJC_OS_IN_USE,      /* as a mount point is */
-    GJC_OS_STALE,       /* an open file is gone from its server */
-    GJC_OS_WOULD_WAIT,
-    GJC_OS_INVALID,
-    GJC_OS_TOO_LARGE,
-    GJC_OS_NO_SPACE,
-    GJC_OS_OVER_QUOTA,
-    GJC_OS_TOO_MANY_LINKS,
-    GJC_OS_NO_HANDLES, /* this process has too many */
-    GJC_OS_NO_SYSTEM_HANDLES,
-    GJC_OS_NO_DEVICE_ADDRESS,
-    GJC_OS_NO_DEVICE,
-    GJC_OS_NO_PROCESS,
-    GJC_OS_NO_CHILD,
-    GJC_OS_CANCELLED,
-    GJC_OS_NO_ATTRIBUTE,
-    GJC_OS_OUT_OF_RANGE,
-    GJC_OS_MALFORMED,
-    GJC_OS_BAD_HANDLE,
-    GJC_OS_NO_BUFFERS,
-    GJC_OS_ADDRESS_IN_USE,
+    GJC_OS_IN_USE,      /* the system is using the name, for example as a mount point */
+    GJC_OS_STALE,       /* the file was removed or replaced, and can no longer be reached */
+
+    GJC_OS_NO_PROCESS, /* no process has the pid */
+    GJC_OS_NO_CHILD,   /* the process is not our child, or has been reaped */
 };
 
 /* A failure keeps the system's code in its low bits. Above them is its outcome, or 0 if the code implies it.

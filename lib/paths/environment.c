@@ -104,8 +104,8 @@ static void read_line(declarations *found, span line)
     }
 }
 
-/* Only a regular file is opened. Secret managers serve .env through a FIFO, and opening one prompts the user.
- */
+/* Gives 0 with the content, 1 if the file is past the limit, or a failure. Only a regular file is opened:
+ * secret managers serve .env through a FIFO, and opening one prompts the user. */
 static gjc_os_result read_regular_file(const char *path, gjc_buffer *content)
 {
     gjc_os_stat status;
@@ -113,9 +113,19 @@ static gjc_os_result read_regular_file(const char *path, gjc_buffer *content)
     if (result < 0 || status.type != GJC_OS_TYPE_FILE)
         return result;
     if (status.size > DOTENV_SIZE_MAX)
-        return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+        return 1;
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
-    return fd < 0 ? fd : gjc_buffer_read(content, fd, DOTENV_SIZE_MAX);
+    if (fd < 0)
+        return fd;
+    while (content->length <= DOTENV_SIZE_MAX) {
+        char *room = gjc_buffer_reserve(content, 4096);
+        const ptrdiff_t count = room ? gjc_os_read(fd, room, content->capacity - content->length - 1)
+                                     : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        if (count <= 0)
+            return (gjc_os_result)count;
+        gjc_buffer_set_length(content, content->length + (size_t)count);
+    }
+    return 1;
 }
 
 static gjc_status read_dotenv(declarations *found, const char *project, const char *mode, bool is_local,
@@ -127,7 +137,7 @@ static gjc_status read_dotenv(declarations *found, const char *project, const ch
         return gjc_fail_memory(error);
     GJC_AUTO_BUFFER content = {0};
     const gjc_os_result result = read_regular_file(path, &content);
-    if (gjc_os_is(result, GJC_OS_TOO_LARGE))
+    if (result > 0)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than 16 MiB", path);
     if (result < 0)
         return gjc_paths_is_unreachable(result) ? GJC_OK

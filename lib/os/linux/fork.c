@@ -9,7 +9,7 @@
 #include "os/fork.h"
 
 #include "os/fs.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 #include "os/system.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "os/holders.h"
 
 #include "os/linux/byte_locks.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -3,6 +3,7 @@
 #include "os/linux/procfs.h"
 #include "os/system.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -103,7 +104,7 @@ static gjc_os_result find_scope(char scope[GJC_OS_PID_SCOPE_SIZE])
      * zero, cannot be undone exactly. */
     const int64_t shift = (int64_t)context->clock;
     if (shift % GJC_TICK_NS != 0 || first.facts.ticks > INT64_MAX / GJC_TICK_NS)
-        return GJC_OS_FAILURE(GJC_OS_OUT_OF_RANGE);
+        return -ERANGE;
     snprintf(scope, GJC_OS_PID_SCOPE_SIZE, "%.16s.%" PRIx32 ".%" PRIx64, context->boot, (uint32_t)inode,
              first.facts.ticks - (uint64_t)(shift / GJC_TICK_NS));
     return 0;

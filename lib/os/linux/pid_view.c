@@ -3,6 +3,7 @@
 #include "os/linux/procfs.h"
 #include "os/system.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -109,8 +110,7 @@ static gjc_os_result find_machine(uint64_t *machine, gjc_proc_text *content)
     gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);
     /* Container images put all sorts of things there. */
     if (result < 0)
-        return gjc_os_is(result, GJC_OS_IS_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK) ||
-                       gjc_os_is(result, GJC_OS_TOO_LARGE)
+        return gjc_os_is(result, GJC_OS_IS_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK) || result == -EFBIG
                    ? 0
                    : gjc_proc_unless_unlisted(result);
     uint8_t id[MACHINE_ID_DIGITS / 2];

@@ -1,4 +1,4 @@
-#include "os/seam.h"
+#include "os/posix/seam.h"
 #include "os/waiting.h"
 
 #include <sys/epoll.h>

@@ -1,5 +1,6 @@
+#include "os/linux/mount.h"
 #include "os/linux/procfs.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <errno.h>
 #include <poll.h>

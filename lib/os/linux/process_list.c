@@ -1,6 +1,7 @@
 /* Listing processes, and reading single facts about those that were listed. */
 #include "os/linux/procfs.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define INITIAL_USER_NAMESPACE UINT64_C(0xEFFFFFFD)
@@ -56,7 +57,7 @@ gjc_os_result gjc_os_process_pids(int32_t pid, int64_t pids[GJC_OS_NAMESPACE_DEP
     gjc_os_result count = 0;
     for (uint64_t number; gjc_proc_next_number(&numbers, &number); pids[count++] = (int64_t)number)
         if (count == GJC_OS_NAMESPACE_DEPTH)
-            return GJC_OS_FAILURE(GJC_OS_OUT_OF_RANGE);
+            return -ERANGE;
     return count;
 }
 

@@ -1,5 +1,6 @@
 #include "os/linux/procfs.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -70,7 +71,7 @@ gjc_os_result gjc_proc_read(gjc_os_handle directory, const char *path, gjc_proc_
         }
         content->length += (size_t)count;
     }
-    return GJC_OS_FAILURE(GJC_OS_TOO_LARGE);
+    return -EFBIG;
 }
 
 gjc_os_result gjc_proc_read_of(int32_t pid, const char *file, gjc_proc_text *content)
@@ -182,7 +183,7 @@ static gjc_os_result read_stat_once(gjc_os_handle directory, const char *path, g
         return (int)length;
     line[length] = '\0';
     if (!gjc_proc_parse_stat(line, facts))
-        return GJC_OS_FAILURE(GJC_OS_MALFORMED);
+        return -EBADMSG;
     /* A task that is being released shows no threads. */
     return facts->threads == 0 ? GJC_OS_FAILURE(GJC_OS_NO_PROCESS) : 0;
 }

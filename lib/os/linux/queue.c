@@ -6,7 +6,7 @@
  * arrival is in microseconds on the wall clock, which no time namespace shifts. */
 #include "os/fd.h"
 #include "os/linux/byte_locks.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 #include "os/system.h"
 #include "os/waiting.h"
 

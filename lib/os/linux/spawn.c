@@ -6,7 +6,7 @@
 
 #include "os/fd.h"
 #include "os/linux/procfs.h"
-#include "os/seam.h"
+#include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "os/fd.h"
+#include "os/posix/seam.h"
 #include "os/process.h"
-#include "os/seam.h"
 #include "os/waiting.h"
 
 #include <stdatomic.h>

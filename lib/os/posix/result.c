@@ -5,43 +5,20 @@
 #include <stddef.h>
 
 static const int codes[] = {
-    [GJC_OS_FAILED] = EIO,
-    [GJC_OS_ABSENT] = ENOENT,
-    [GJC_OS_EXISTS] = EEXIST,
-    [GJC_OS_NO_MEMORY] = ENOMEM,
-    [GJC_OS_UNSUPPORTED] = ENOTSUP,
-    [GJC_OS_NO_SUCH_CALL] = ENOSYS,
-    [GJC_OS_DENIED] = EACCES,
-    [GJC_OS_NOT_PERMITTED] = EPERM,
-    [GJC_OS_READ_ONLY] = EROFS,
-    [GJC_OS_NOT_DIRECTORY] = ENOTDIR,
-    [GJC_OS_IS_DIRECTORY] = EISDIR,
-    [GJC_OS_SYMLINK] = ELOOP,
-    [GJC_OS_NOT_EMPTY] = ENOTEMPTY,
-    [GJC_OS_NAME_TOO_LONG] = ENAMETOOLONG,
-    [GJC_OS_OTHER_MOUNT] = EXDEV,
-    [GJC_OS_OUTSIDE] = EXDEV,
-    [GJC_OS_IN_USE] = EBUSY,
-    [GJC_OS_STALE] = ESTALE,
-    [GJC_OS_WOULD_WAIT] = EAGAIN,
-    [GJC_OS_INVALID] = EINVAL,
-    [GJC_OS_TOO_LARGE] = EFBIG,
-    [GJC_OS_NO_SPACE] = ENOSPC,
-    [GJC_OS_OVER_QUOTA] = EDQUOT,
-    [GJC_OS_TOO_MANY_LINKS] = EMLINK,
-    [GJC_OS_NO_HANDLES] = EMFILE,
-    [GJC_OS_NO_SYSTEM_HANDLES] = ENFILE,
-    [GJC_OS_NO_DEVICE_ADDRESS] = ENXIO,
-    [GJC_OS_NO_DEVICE] = ENODEV,
-    [GJC_OS_NO_PROCESS] = ESRCH,
-    [GJC_OS_NO_CHILD] = ECHILD,
-    [GJC_OS_CANCELLED] = ECANCELED,
-    [GJC_OS_NO_ATTRIBUTE] = ENODATA,
-    [GJC_OS_OUT_OF_RANGE] = ERANGE,
-    [GJC_OS_MALFORMED] = EBADMSG,
+    [GJC_OS_FAILED] = EIO,          [GJC_OS_ABSENT] = ENOENT,
+    [GJC_OS_EXISTS] = EEXIST,       [GJC_OS_NO_MEMORY] = ENOMEM,
+    [GJC_OS_UNSUPPORTED] = ENOTSUP, [GJC_OS_NO_SUCH_CALL] = ENOSYS,
+    [GJC_OS_DENIED] = EACCES,       [GJC_OS_NOT_PERMITTED] = EPERM,
+    [GJC_OS_READ_ONLY] = EROFS,     [GJC_OS_NOT_DIRECTORY] = ENOTDIR,
+    [GJC_OS_IS_DIRECTORY] = EISDIR, [GJC_OS_SYMLINK] = ELOOP,
+    [GJC_OS_NOT_EMPTY] = ENOTEMPTY, [GJC_OS_NAME_TOO_LONG] = ENAMETOOLONG,
+    [GJC_OS_OTHER_MOUNT] = EXDEV,   [GJC_OS_OUTSIDE] = EXDEV,
+    [GJC_OS_IN_USE] = EBUSY,        [GJC_OS_STALE] = ESTALE,
+    [GJC_OS_WOULD_WAIT] = EAGAIN,   [GJC_OS_INVALID] = EINVAL,
+    [GJC_OS_NO_SPACE] = ENOSPC,     [GJC_OS_TOO_MANY_LINKS] = EMLINK,
+    [GJC_OS_NO_HANDLES] = EMFILE,   [GJC_OS_NO_DEVICE] = ENXIO,
+    [GJC_OS_NO_PROCESS] = ESRCH,    [GJC_OS_NO_CHILD] = ECHILD,
     [GJC_OS_BAD_HANDLE] = EBADF,
-    [GJC_OS_NO_BUFFERS] = ENOBUFS,
-    [GJC_OS_ADDRESS_IN_USE] = EADDRINUSE,
 };
 
 static int code_of(gjc_os_result failure)
@@ -55,8 +32,13 @@ enum gjc_os_outcome gjc_os_outcome_of(gjc_os_result result)
         return GJC_OS_DONE;
     if (-result >> GJC_OS_CODE_BITS)
         return (enum gjc_os_outcome)(-result >> GJC_OS_CODE_BITS);
+    /* Three codes share the outcome of another. */
+    const int code = result == -EDQUOT   ? ENOSPC
+                     : result == -ENFILE ? EMFILE
+                     : result == -ENODEV ? ENXIO
+                                         : -result;
     for (size_t outcome = GJC_OS_FAILED; outcome < sizeof codes / sizeof *codes; outcome++)
-        if (codes[outcome] == -result)
+        if (codes[outcome] == code)
             return (enum gjc_os_outcome)outcome;
     return GJC_OS_FAILED;
 }

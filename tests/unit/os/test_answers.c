@@ -1,6 +1,8 @@
 /* Answers of the system that are easily taken for something else, followed up to the public calls. */
 #include "support/test.h"
 
+#include "os/result.h"
+
 #include <gjc/gjc.h>
 
 /* FUSE and 9p may go by name, and then give ENOENT for an open file whose name has passed to another. */
@@ -92,4 +94,14 @@ TEST(a_working_directory_that_is_too_deep_is_called_so)
     gjc_lock *lock;
     FAILS(GJC_ERR_IO, gjc_lock_open("lock", &lock, &err));
     CHECK_INT(gjc_error_errno(err), ENAMETOOLONG);
+}
+
+TEST(codes_that_share_an_outcome_keep_their_own_number)
+{
+    CHECK(gjc_os_is(-EDQUOT, GJC_OS_NO_SPACE) && gjc_os_is(-ENOSPC, GJC_OS_NO_SPACE));
+    CHECK(gjc_os_is(-ENFILE, GJC_OS_NO_HANDLES) && gjc_os_is(-EMFILE, GJC_OS_NO_HANDLES));
+    CHECK(gjc_os_is(-ENODEV, GJC_OS_NO_DEVICE) && gjc_os_is(-ENXIO, GJC_OS_NO_DEVICE));
+    CHECK(gjc_os_is(-EXDEV, GJC_OS_OTHER_MOUNT) && gjc_os_is(-EFBIG, GJC_OS_FAILED));
+    CHECK_INT(gjc_os_native_code(-EDQUOT), EDQUOT);
+    CHECK_INT(gjc_os_native_code(GJC_OS_FAILURE(GJC_OS_OUTSIDE)), EXDEV);
 }

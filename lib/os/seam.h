@@ -1,2 +1,0 @@
-#include "os/linux/mount.h"
-#include "os/posix/seam.h"
