@@ -1,5 +1,5 @@
 /* Taking tree snapshots. */
-#include "file/tree.h"
+#include "file/tree_body.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -30,6 +30,45 @@ gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const g
     tree->entries[tree->count] = (gjc_tree_entry){copy, tree->count + 1, *facts};
     tree->count++;
     return GJC_OK;
+}
+
+void gjc_tree_end_entry(gjc_tree *tree, size_t index, bool is_wanted)
+{
+    tree->entries[index].end = tree->count;
+    if (!is_wanted && tree->count == index + 1)
+        gjc_os_free(tree->entries[--tree->count].path);
+}
+
+const gjc_tree_entry *gjc_tree_entries(const gjc_tree *tree)
+{
+    return tree->entries;
+}
+
+size_t gjc_tree_size(const gjc_tree *tree)
+{
+    return tree ? tree->count : 0;
+}
+
+gjc_file_facts *gjc_tree_facts(gjc_tree *tree, size_t index)
+{
+    return &tree->entries[index].facts;
+}
+
+gjc_tree *gjc_tree_new(void)
+{
+    return gjc_os_alloc(sizeof(gjc_tree));
+}
+
+gjc_tree *gjc_tree_copy(const gjc_tree *tree)
+{
+    GJC_AUTO(gjc_tree) copy = gjc_tree_new();
+    for (size_t i = 0; copy && i < tree->count; i++) {
+        const gjc_tree_entry *entry = &tree->entries[i];
+        if (gjc_tree_add(copy, entry->path, strlen(entry->path), &entry->facts, NULL) != GJC_OK)
+            return NULL;
+        copy->entries[i].end = entry->end;
+    }
+    return GJC_TAKE(copy);
 }
 
 void gjc_tree_free(gjc_tree *tree)

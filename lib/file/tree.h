@@ -33,14 +33,16 @@ typedef struct gjc_tree_entry {
     gjc_file_facts facts;
 } gjc_tree_entry;
 
-/* The root is first, each directory precedes its content, and names are sorted by bytes. */
-struct gjc_tree {
-    gjc_tree_entry *entries;
-    size_t count;
-    size_t capacity;
-};
-
 GJC_DEFINE_AUTO(gjc_tree);
+
+/* The root is first, each directory precedes its content, and names are sorted by bytes. */
+const gjc_tree_entry *gjc_tree_entries(const gjc_tree *tree);
+size_t gjc_tree_size(const gjc_tree *tree); /* 0 for NULL */
+
+/* An empty tree, and a copy whose facts may be changed. Each gives NULL when memory runs out. */
+gjc_tree *gjc_tree_new(void);
+gjc_tree *gjc_tree_copy(const gjc_tree *tree);
+gjc_file_facts *gjc_tree_facts(gjc_tree *tree, size_t index);
 
 void gjc_tree_write(const gjc_tree *tree, gjc_json_writer *writer, const char *key);
 
@@ -55,6 +57,10 @@ gjc_status gjc_tree_remove_in_place(const char *path, const gjc_tree *tree, gjc_
 /* Appends an entry with the first `length` bytes of `path`. */
 gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const gjc_file_facts *facts,
                         gjc_error **error);
+
+/* Ends the entry at `index`: all that were added since lie beneath it. If there are none, it stays only if it
+ * `is_wanted`. */
+void gjc_tree_end_entry(gjc_tree *tree, size_t index, bool is_wanted);
 
 /* Whether the entry is on another mount than the directory that it was found in. */
 bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *directory);

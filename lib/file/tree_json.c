@@ -2,7 +2,7 @@
 #include "base/json_split.h"
 #include "base/path.h"
 #include "file/place.h"
-#include "file/tree.h"
+#include "file/tree_body.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "base/report.h"
 #include "file/exact.h"
 #include "file/stage.h"
-#include "file/tree.h"
+#include "file/tree_body.h"
 
 enum purpose {
     COMPARE,

@@ -36,8 +36,9 @@ gjc_status gjc_receipt_findings_add_all(gjc_receipt_findings *findings, size_t o
                                         const gjc_artifact *artifact, gjc_error **error)
 {
     GJC_TRY(gjc_report_add(findings->report, outcome, artifact->path, NULL, error));
-    for (size_t i = 1; artifact->installed && i < artifact->installed->count; i++) {
-        GJC_AUTO_FREE char *path = gjc_path_join(artifact->path, artifact->installed->entries[i].path);
+    for (size_t i = 1; i < gjc_tree_size(artifact->installed); i++) {
+        GJC_AUTO_FREE char *path =
+            gjc_path_join(artifact->path, gjc_tree_entries(artifact->installed)[i].path);
         GJC_TRY(path ? gjc_report_add(findings->report, outcome, path, NULL, error) : gjc_fail_memory(error));
     }
     return GJC_OK;

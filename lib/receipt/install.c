@@ -187,8 +187,8 @@ static gjc_status snapshot_artifact(const gjc_receipt *receipt, gjc_artifact *ar
     GJC_AUTO(gjc_tree) now = NULL;
     GJC_TRY(gjc_receipt_snapshot_if_any(artifact->path, &now, error));
     /* The paths alone do not show a ledger that is reached through a bind mount. */
-    for (size_t i = 0; now && i < now->count; i++)
-        if (gjc_os_same_file(&now->entries[i].facts.status, &receipt->ledger_status))
+    for (size_t i = 0; i < gjc_tree_size(now); i++)
+        if (gjc_os_same_file(&gjc_tree_entries(now)[i].facts.status, &receipt->ledger_status))
             return fail_holds_ledger(error, artifact->path);
     if (!artifact->is_unfinished) {
         gjc_artifact_set(&artifact->installed, GJC_TAKE(now));
@@ -215,8 +215,8 @@ static bool lacks_snapshot(const gjc_artifact *artifact)
 static gjc_status snapshot_model(const char *model, gjc_tree **expected, gjc_error **error)
 {
     GJC_TRY(gjc_receipt_snapshot(model, expected, error));
-    for (size_t i = 0; i < (*expected)->count; i++)
-        (*expected)->entries[i].facts.known &= ~(uint32_t)(GJC_FIELD_MODE | GJC_FIELD_CTIME);
+    for (size_t i = 0; i < gjc_tree_size(*expected); i++)
+        gjc_tree_facts(*expected, i)->known &= ~(uint32_t)(GJC_FIELD_MODE | GJC_FIELD_CTIME);
     return GJC_OK;
 }
 

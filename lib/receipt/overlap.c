@@ -30,8 +30,8 @@ static gjc_status index_directory(const char *path, void *context, gjc_error **e
 static gjc_status index_artifact(gjc_overlap *overlap, const gjc_artifact *artifact, gjc_error **error)
 {
     GJC_TRY(gjc_artifact_each_path(artifact, false, gjc_alias_index_add, &overlap->removable, error));
-    const bool is_file =
-        artifact->installed && artifact->installed->entries->facts.status.type != GJC_OS_TYPE_DIRECTORY;
+    const bool is_file = artifact->installed &&
+                         gjc_tree_entries(artifact->installed)->facts.status.type != GJC_OS_TYPE_DIRECTORY;
     if (!is_file)
         return gjc_receipt_each_prefix(artifact->path, index_directory, overlap, error);
     GJC_AUTO_FREE char *parent = gjc_path_parent(artifact->path);

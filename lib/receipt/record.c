@@ -83,10 +83,10 @@ char *gjc_receipt_entry_path(const char *root, const gjc_tree_entry *entry)
 static gjc_status each_in_tree(const char *root, const gjc_tree *tree, bool only_directories,
                                gjc_path_visitor *visit, void *context, gjc_error **error)
 {
-    for (size_t i = 0; tree && i < tree->count; i++) {
-        if (only_directories && tree->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
+    for (size_t i = 0; i < gjc_tree_size(tree); i++) {
+        if (only_directories && gjc_tree_entries(tree)[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
             continue;
-        GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, &tree->entries[i]);
+        GJC_AUTO_FREE char *path = gjc_receipt_entry_path(root, &gjc_tree_entries(tree)[i]);
         GJC_TRY(path ? visit(path, context, error) : gjc_fail_memory(error));
     }
     return GJC_OK;

@@ -126,7 +126,7 @@ static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifac
                               .path = path,
                               .listed = GJC_OS_TYPE_UNKNOWN,
                               .public_name = name,
-                              .expected = by_content(artifact->installed->entries->facts)};
+                              .expected = by_content(gjc_tree_entries(artifact->installed)->facts)};
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_file_remove(&target, &caught);
     if (status == GJC_ERR_MISMATCH)
@@ -136,32 +136,24 @@ static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifac
                             : gjc_error_forward(error, &caught);
 }
 
-/* The copy borrows the paths. NULL when memory runs out. */
-static gjc_tree_entry *copy_entries(const gjc_tree *tree)
-{
-    gjc_tree_entry *entries = gjc_os_alloc(tree->count * sizeof *entries);
-    return entries ? memcpy(entries, tree->entries, tree->count * sizeof *entries) : NULL;
-}
-
 /* A tree that an interrupted removal moved aside is ours alone, even if another receipt has installed the
  * same paths since. */
 static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *aside, gjc_error **error)
 {
-    const size_t count = artifact->installed->count;
-    GJC_AUTO_FREE gjc_tree_entry *entries = copy_entries(artifact->installed);
+    GJC_AUTO(gjc_tree) tree = gjc_tree_copy(artifact->installed);
     GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
-    if (!entries || !path)
+    if (!tree || !path)
         return gjc_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        entries[i].facts = by_content(entries[i].facts);
+    for (size_t i = 0; i < gjc_tree_size(tree); i++)
+        *gjc_tree_facts(tree, i) = by_content(*gjc_tree_facts(tree, i));
     GJC_AUTO(gjc_report) part = NULL;
-    return gjc_tree_remove_in_place(path, &(gjc_tree){entries, count, count}, &part, error);
+    return gjc_tree_remove_in_place(path, tree, &part, error);
 }
 
 static gjc_status recover_asides(gjc_removal *removal, gjc_artifact *artifact, const gjc_text_list *asides,
                                  gjc_error **error)
 {
-    const gjc_os_stat *root = &artifact->installed->entries->facts.status;
+    const gjc_os_stat *root = &gjc_tree_entries(artifact->installed)->facts.status;
     for (; !removal->is_dry && asides; asides = asides->next) {
         if (root->type != GJC_OS_TYPE_DIRECTORY)
             GJC_TRY(recover_file(removal, artifact, asides->text, error));
@@ -171,22 +163,22 @@ static gjc_status recover_asides(gjc_removal *removal, gjc_artifact *artifact, c
     return GJC_OK;
 }
 
-/* Gives a copy of the entries in which other receipts' paths are flagged to stay, or NULL if there are no
+/* Gives a copy of the tree in which other receipts' paths are flagged to stay, or NULL if there are no
  * such paths. The original must not change, since the record may be saved again. */
-static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *artifact,
-                               gjc_tree_entry **spared, gjc_error **error)
+static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *artifact, gjc_tree **spared,
+                               gjc_error **error)
 {
     if (removal->findings.others_paths.lists.count == 0)
         return GJC_OK;
-    gjc_tree_entry *entries = *spared = copy_entries(artifact->installed);
-    if (!entries)
+    gjc_tree *tree = *spared = gjc_tree_copy(artifact->installed);
+    if (!tree)
         return gjc_fail_memory(error);
-    for (size_t i = 0; i < artifact->installed->count; i++) {
+    for (size_t i = 0; i < gjc_tree_size(artifact->installed); i++) {
         bool is_anothers;
-        GJC_TRY(check_if_anothers(removal, artifact->path, &entries[i], &is_anothers, error));
+        GJC_TRY(check_if_anothers(removal, artifact->path, &gjc_tree_entries(tree)[i], &is_anothers, error));
         if (is_anothers) {
-            entries[i].facts.known |= GJC_FIELD_MODE;
-            entries[i].facts.status.mode |= GJC_TREE_SPARED;
+            gjc_tree_facts(tree, i)->known |= GJC_FIELD_MODE;
+            gjc_tree_facts(tree, i)->status.mode |= GJC_TREE_SPARED;
         }
     }
     return GJC_OK;
@@ -195,8 +187,8 @@ static gjc_status spare_others(const gjc_removal *removal, const gjc_artifact *a
 /* A tree that is gone needs only its parent synced. One that stays needs its own directories too. */
 static gjc_status sync_later(gjc_removal *removal, const gjc_artifact *artifact, gjc_error **error)
 {
-    for (size_t i = 0; i < artifact->installed->count; i++) {
-        const gjc_tree_entry *entry = &artifact->installed->entries[i];
+    for (size_t i = 0; i < gjc_tree_size(artifact->installed); i++) {
+        const gjc_tree_entry *entry = &gjc_tree_entries(artifact->installed)[i];
         if (entry->facts.status.type == GJC_OS_TYPE_DIRECTORY)
             GJC_TRY(gjc_receipt_parents_add(&removal->findings.parents, artifact->path, entry->path, error));
     }
@@ -211,15 +203,14 @@ static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact,
     const gjc_text_list *asides;
     GJC_TRY(gjc_receipt_asides(&removal->findings.parents, artifact->path, &asides, error));
     GJC_TRY(recover_asides(removal, artifact, asides, error));
-    GJC_AUTO_FREE gjc_tree_entry *spared = NULL;
+    GJC_AUTO(gjc_tree) spared = NULL;
     GJC_TRY(spare_others(removal, artifact, &spared, error));
-    gjc_tree tree = *artifact->installed;
-    tree.entries = spared ? spared : tree.entries;
+    const gjc_tree *tree = spared ? spared : artifact->installed;
     const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (asides ? 0U : GJC_FILE_NO_RESUME) |
                            (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
     GJC_AUTO(gjc_report) part = NULL;
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_tree_remove(artifact->path, &tree, flags, &part, &caught);
+    const gjc_status status = gjc_tree_remove(artifact->path, tree, flags, &part, &caught);
     if (status == GJC_OK && gjc_report_count_of(part, GJC_TREE_KEPT) > 0)
         GJC_TRY(sync_later(removal, artifact, error));
     if (status == GJC_OK)
@@ -241,9 +232,10 @@ static gjc_status check_remains(const gjc_removal *removal, const gjc_artifact *
     GJC_TRY(gjc_receipt_snapshot_if_any(artifact->path, &now, error));
     GJC_TRY(gjc_artifact_select(artifact, now, GJC_SELECT_DOUBTFUL, &doubtful, error));
     *is_done = true;
-    for (size_t i = 0; doubtful && i < doubtful->count && *is_done; i++)
-        if (doubtful->entries[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
-            GJC_TRY(check_if_anothers(removal, artifact->path, &doubtful->entries[i], is_done, error));
+    for (size_t i = 0; i < gjc_tree_size(doubtful) && *is_done; i++)
+        if (gjc_tree_entries(doubtful)[i].facts.status.type != GJC_OS_TYPE_DIRECTORY)
+            GJC_TRY(
+                check_if_anothers(removal, artifact->path, &gjc_tree_entries(doubtful)[i], is_done, error));
     return GJC_OK;
 }
 

@@ -15,9 +15,9 @@ gjc_status gjc_receipt_snapshot(const char *path, gjc_tree **tree, gjc_error **e
 {
     GJC_TRY(gjc_tree_snapshot(path, GJC_FILE_ANY_TYPE, tree, error));
     /* Only a special file is compared by identity, since a reboot or a restore changes every other's. */
-    for (size_t i = 0; i < (*tree)->count; i++)
-        if ((*tree)->entries[i].facts.status.type != GJC_OS_TYPE_SPECIAL)
-            (*tree)->entries[i].facts.known &= ~(uint32_t)(GJC_FIELD_LINKS | GJC_FIELDS_OF_ORIGIN);
+    for (size_t i = 0; i < gjc_tree_size(*tree); i++)
+        if (gjc_tree_facts(*tree, i)->status.type != GJC_OS_TYPE_SPECIAL)
+            gjc_tree_facts(*tree, i)->known &= ~(uint32_t)(GJC_FIELD_LINKS | GJC_FIELDS_OF_ORIGIN);
     return GJC_OK;
 }
 
@@ -37,8 +37,9 @@ static int compare_to_entry(const void *path, const void *entry)
 
 static const gjc_file_facts *find(const gjc_tree *tree, const char *path)
 {
-    const gjc_tree_entry *entry =
-        tree ? bsearch(path, tree->entries, tree->count, sizeof *tree->entries, compare_to_entry) : NULL;
+    const gjc_tree_entry *entry = tree ? bsearch(path, gjc_tree_entries(tree), gjc_tree_size(tree),
+                                                 sizeof(gjc_tree_entry), compare_to_entry)
+                                       : NULL;
     return entry ? &entry->facts : NULL;
 }
 
@@ -166,7 +167,7 @@ static const gjc_file_facts *facts_to_install(const struct selector *selector, c
 static gjc_status select_entry(const struct selector *selector, size_t index, bool is_in_users_place,
                                gjc_error **error)
 {
-    const gjc_tree_entry *entries = selector->now->entries;
+    const gjc_tree_entry *entries = gjc_tree_entries(selector->now);
     const gjc_tree_entry *entry = &entries[index];
     const gjc_file_facts *facts = NULL;
     if (selector->selection == GJC_SELECT_WRITTEN && is_users_place(selector->artifact, entry->path))
@@ -177,21 +178,19 @@ static gjc_status select_entry(const struct selector *selector, size_t index, bo
         facts = &entry->facts;
 
     gjc_tree *selected = selector->selected;
-    const size_t place = selected->count;
+    const size_t place = gjc_tree_size(selected);
     GJC_TRY(gjc_tree_add(selected, entry->path, strlen(entry->path), facts ? facts : &entry->facts, error));
     for (size_t child = index + 1; child < entry->end; child = entries[child].end)
         GJC_TRY(select_entry(selector, child, is_in_users_place, error));
-    selected->entries[place].end = selected->count;
-    if (!facts && selected->count == place + 1)
-        gjc_os_free(selected->entries[--selected->count].path);
+    gjc_tree_end_entry(selected, place, facts != NULL);
     return GJC_OK;
 }
 
 /* Adds those of the tree's entries that are at one of the user's paths. */
 static bool collect_keys(const gjc_tree *tree, const gjc_tree *foreign, gjc_map *keys)
 {
-    for (size_t i = 0; tree && i < tree->count; i++) {
-        const gjc_tree_entry *entry = &tree->entries[i];
+    for (size_t i = 0; i < gjc_tree_size(tree); i++) {
+        const gjc_tree_entry *entry = &gjc_tree_entries(tree)[i];
         char key[KEY_SIZE];
         if (!find(foreign, entry->path))
             continue;
@@ -206,8 +205,8 @@ static bool collect_keys(const gjc_tree *tree, const gjc_tree *foreign, gjc_map 
 
 static bool has_files(const gjc_tree *tree)
 {
-    for (size_t i = 0; tree && i < tree->count; i++)
-        if (!is_directory(&tree->entries[i].facts))
+    for (size_t i = 0; i < gjc_tree_size(tree); i++)
+        if (!is_directory(&gjc_tree_entries(tree)[i].facts))
             return true;
     return false;
 }
@@ -218,7 +217,7 @@ gjc_status gjc_artifact_select(const gjc_artifact *artifact, const gjc_tree *now
     *selected = NULL;
     if (!now)
         return GJC_OK;
-    GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
+    GJC_AUTO(gjc_tree) made = gjc_tree_new();
     GJC_AUTO_MAP keys = {0};
     if (!made || !collect_keys(artifact->foreign, artifact->foreign, &keys) ||
         !collect_keys(artifact->doubtful, artifact->foreign, &keys))
@@ -226,7 +225,7 @@ gjc_status gjc_artifact_select(const gjc_artifact *artifact, const gjc_tree *now
     GJC_TRY(select_entry(
         &(struct selector){artifact, now, selection, has_files(artifact->installed), &keys, made}, 0, false,
         error));
-    if (made->count > 0)
+    if (gjc_tree_size(made) > 0)
         *selected = GJC_TAKE(made);
     return GJC_OK;
 }
