@@ -1,20 +1,20 @@
 /* Recording a program's file, and comparing the record with what is at its path now. */
 #include "file/image.h"
 #include "os/image.h"
-#include "process/view.h"
+#include "os/pid_lookup.h"
 
 #include <stdio.h>
 
 /* The view stays empty if the system does not tell it. */
 static gjc_os_result describe_view(char view[GJC_IMAGE_VIEW_SIZE])
 {
-    gjc_pid_view processes;
+    gjc_os_pid_view processes;
     char paths[GJC_OS_PATH_VIEW_SIZE];
     view[0] = '\0';
     gjc_os_result result = gjc_os_path_view(paths);
-    if (result < 0 || !paths[0] || (result = gjc_pid_view_get(&processes)) < 0)
+    if (result < 0 || !paths[0] || (result = gjc_os_pid_view_get(&processes)) < 0)
         return result;
-    snprintf(view, GJC_IMAGE_VIEW_SIZE, "%s:%s", processes.realm.boot, paths);
+    snprintf(view, GJC_IMAGE_VIEW_SIZE, "%s:%s", processes.context.boot, paths);
     return 0;
 }
 

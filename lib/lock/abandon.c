@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "lock/evict.h"
 #include "lock/handle.h"
-#include "process/lock_holder.h"
+#include "os/pid_lookup.h"
 
 static gjc_os_result declare_abandoned(gjc_lock *lock)
 {
@@ -43,7 +43,7 @@ static gjc_os_result leave_to_sharers(gjc_lock *lock)
     if (strcmp(token->nonce, lock->own.nonce) != 0 || (!names_us && !gjc_token_names_exited_process(token)))
         return 0;
     lock->own.length = view.snapshot.length; /* the other process may have rewritten it */
-    const int32_t sharer = gjc_process_find_lock_holder(&lock->own.identity, gjc_os_pid());
+    const int32_t sharer = gjc_os_find_lock_holder(&lock->own.identity, gjc_os_pid());
     return sharer ? gjc_own_set_pid(&lock->own, sharer) : names_us ? declare_if_last(lock, &view) : 0;
 }
 

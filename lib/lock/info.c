@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "lock/place.h"
-#include "process/lock_holder.h"
+#include "os/pid_lookup.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -89,7 +89,7 @@ gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snap
     info->names_exited_process =
         snapshot->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(&snapshot->token);
     if (info->names_exited_process)
-        info->holder = gjc_process_find_lock_holder(&snapshot->status, 0);
+        info->holder = gjc_os_find_lock_holder(&snapshot->status, 0);
     info->message = describe(info);
     return info->message ? GJC_TAKE(info) : NULL;
 }

@@ -37,8 +37,8 @@ gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
     const gjc_os_result result = gjc_os_host_name(host);
     if (result < 0)
         return result;
-    char scope[GJC_PID_SCOPE_SIZE];
-    const bool known = gjc_pid_scope(scope) == 0;
+    char scope[GJC_OS_PID_SCOPE_SIZE];
+    const bool known = gjc_os_pid_scope(scope) == 0;
     if (known && scope[0] == '\0')
         return GJC_SCOPE_MACHINE;
     const size_t length = strlen(host);
@@ -51,7 +51,7 @@ bool gjc_token_names_exited_process(const gjc_token *token)
     char host[GJC_TOKEN_HOST_SIZE];
     const gjc_os_result scope = gjc_token_our_host(host);
     return scope >= 0 && scope != GJC_SCOPE_UNKNOWN && strcmp(host, token->host) == 0 &&
-           gjc_pid_life(token->pid) == GJC_PID_GONE;
+           gjc_os_pid_life(token->pid) == GJC_OS_PID_GONE;
 }
 
 gjc_os_result gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])

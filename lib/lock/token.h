@@ -2,8 +2,8 @@
 #ifndef GJC_LOCK_TOKEN_H
 #define GJC_LOCK_TOKEN_H
 
+#include "os/pid_lookup.h"
 #include "os/system.h"
-#include "process/liveness.h"
 
 #include <stdbool.h>
 

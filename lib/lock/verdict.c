@@ -143,19 +143,19 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
 
 static bool is_reusable(const gjc_lock_scan *scan, int64_t pid, int64_t now_ns)
 {
-    if (scan->pid != pid || scan->life == GJC_PID_GONE || now_ns >= scan->good_until_ns)
+    if (scan->pid != pid || scan->life == GJC_OS_PID_GONE || now_ns >= scan->good_until_ns)
         return false;
-    return scan->life == GJC_PID_UNKNOWN || gjc_pid_life(scan->outer) == GJC_PID_LIVE;
+    return scan->life == GJC_OS_PID_UNKNOWN || gjc_os_pid_life(scan->outer) == GJC_OS_PID_LIVE;
 }
 
-static enum gjc_pid_life life_in_sandboxes(gjc_lock_snapshot *snapshot, gjc_lock_scan *last)
+static enum gjc_os_pid_life life_in_sandboxes(gjc_lock_snapshot *snapshot, gjc_lock_scan *last)
 {
     gjc_lock_scan fresh = {0};
     gjc_lock_scan *scan = last ? last : &fresh;
     const int64_t now_ns = gjc_os_monotonic_ns();
     if (!is_reusable(scan, snapshot->token.pid, now_ns)) {
         *scan = (gjc_lock_scan){.pid = snapshot->token.pid, .good_until_ns = now_ns + RESCAN_NS};
-        scan->life = gjc_pid_life_nested(scan->pid, &scan->outer);
+        scan->life = gjc_os_pid_life_nested(scan->pid, &scan->outer);
     }
     snapshot->live_pid = scan->outer;
     return scan->life;
@@ -171,9 +171,9 @@ static gjc_os_result judge_other_scope(gjc_lock_snapshot *snapshot)
     const gjc_os_result result = gjc_os_host_name(host);
     if (result < 0 || strcmp(host, snapshot->token.host) != 0)
         return result < 0 ? result : GJC_REASON_OTHER_SCOPE;
-    const enum gjc_pid_life life = gjc_pid_life(snapshot->token.pid);
-    if (life != GJC_PID_LIVE)
-        return life == GJC_PID_GONE ? GJC_REASON_MAYBE_OUTSIDE_CONTAINER : GJC_REASON_OTHER_SCOPE;
+    const enum gjc_os_pid_life life = gjc_os_pid_life(snapshot->token.pid);
+    if (life != GJC_OS_PID_LIVE)
+        return life == GJC_OS_PID_GONE ? GJC_REASON_MAYBE_OUTSIDE_CONTAINER : GJC_REASON_OTHER_SCOPE;
     snapshot->live_pid = (int32_t)snapshot->token.pid;
     return GJC_REASON_PID_ALIVE;
 }
@@ -194,17 +194,17 @@ static gjc_os_result judge_token(gjc_lock_snapshot *snapshot, gjc_lock_scan *las
     if (scope == GJC_SCOPE_UNKNOWN || strcmp(host, token->host) != 0)
         return judge_other_scope(snapshot);
 
-    enum gjc_pid_life life = gjc_pid_life(token->pid);
-    if (life == GJC_PID_LIVE) {
+    enum gjc_os_pid_life life = gjc_os_pid_life(token->pid);
+    if (life == GJC_OS_PID_LIVE) {
         snapshot->live_pid = (int32_t)token->pid;
         return GJC_REASON_PID_ALIVE;
     }
     /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
-    if (life == GJC_PID_GONE && scope == GJC_SCOPE_MACHINE)
+    if (life == GJC_OS_PID_GONE && scope == GJC_SCOPE_MACHINE)
         life = life_in_sandboxes(snapshot, last_scan);
-    return life == GJC_PID_GONE   ? GJC_REASON_PID_GONE
-           : life == GJC_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
-                                  : GJC_REASON_PID_UNPROVEN;
+    return life == GJC_OS_PID_GONE   ? GJC_REASON_PID_GONE
+           : life == GJC_OS_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
+                                     : GJC_REASON_PID_UNPROVEN;
 }
 
 static gjc_os_result judge_open(gjc_lock_view *view)

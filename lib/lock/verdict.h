@@ -43,7 +43,7 @@ typedef struct gjc_lock_snapshot {
 /* What the last scan of all processes showed of a pid. It is never reused to evict a lock. */
 typedef struct gjc_lock_scan {
     int64_t pid;
-    enum gjc_pid_life life;
+    enum gjc_os_pid_life life;
     int32_t outer; /* if it is live */
     int64_t good_until_ns;
 } gjc_lock_scan;

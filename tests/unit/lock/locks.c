@@ -1,6 +1,6 @@
 #include "locks.h"
 
-#include "process/liveness.h"
+#include "os/pid_lookup.h"
 
 #include <glob.h>
 #include <poll.h>
@@ -165,9 +165,9 @@ void need_unnamed_files(void)
 void need_gjc_recovery(void)
 {
     need_local_file_system();
-    char scope[GJC_PID_SCOPE_SIZE];
-    if (gjc_pid_scope(scope) != 0 || scope[0] != '\0' ||
-        gjc_pid_life_nested(unused_pid(), NULL) == GJC_PID_UNKNOWN)
+    char scope[GJC_OS_PID_SCOPE_SIZE];
+    if (gjc_os_pid_scope(scope) != 0 || scope[0] != '\0' ||
+        gjc_os_pid_life_nested(unused_pid(), NULL) == GJC_OS_PID_UNKNOWN)
         SKIP("it needs the initial pid namespace and a view of all its processes");
 }
 

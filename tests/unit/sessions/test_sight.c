@@ -1,7 +1,7 @@
 /* A gjc that runs where its pid, or its start time, is not the one that the caller sees. */
 #include "index.h"
 
-#include "process/view.h"
+#include "os/pid_lookup.h"
 
 #include <sys/mount.h>
 
@@ -27,7 +27,7 @@ static void need_the_whole_machine(void)
 {
     struct stat space;
     need_local_file_system();
-    if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_INITIAL_PID_NAMESPACE ||
+    if (stat("/proc/self/ns/pid", &space) != 0 || space.st_ino != GJC_OS_INITIAL_PID_NAMESPACE ||
         !exists("/proc/1/stat"))
         SKIP("it needs to see all of the machine's processes");
 }
