@@ -83,7 +83,7 @@ static gjc_json_fault explain_token(char previous, const char *token, const char
 gjc_json_fault gjc_json_explain_fault(const char *text, size_t length, const json_error_t *problem)
 {
     const char *end = text + length;
-    text += gjc_text_mark_length(text, length);
+    text += gjc_text_bom_length(text, length);
     if (memchr(text, '\0', (size_t)(end - text)))
         return (gjc_json_fault){"it has a NUL byte", false};
     const char *stop = text + problem->position;

@@ -237,7 +237,7 @@ gjc_status gjc_json_load(const char *text, size_t length, size_t flags, json_t *
     text = text ? text : "";
     size_t stops[sizeof(size_t) * 8 * 2]; /* each watched string at least doubles `next_growth` */
     struct input input = {.end = text + length, .stops = stops};
-    text += gjc_text_mark_length(text, length);
+    text += gjc_text_bom_length(text, length);
     /* jansson passes over a NUL byte that follows a number or a word. */
     const char *nul = memchr(text, '\0', (size_t)(input.end - text));
     if (nul) {

@@ -8,7 +8,7 @@
 
 static bool is_utf16(const char *text, size_t length)
 {
-    return gjc_text_has_utf16_mark(text, length) || (length >= 2 && (text[0] == '\0') != (text[1] == '\0'));
+    return gjc_text_has_utf16_bom(text, length) || (length >= 2 && (text[0] == '\0') != (text[1] == '\0'));
 }
 
 static gjc_status fail_parse(const char *text, size_t length, const json_error_t *problem, const char *path,

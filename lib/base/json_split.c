@@ -57,7 +57,7 @@ gjc_json_split gjc_json_split_begin(const char *text, size_t length, char bracke
     if (length == 0)
         return (gjc_json_split){0};
     gjc_json_split split = {.end = text + length, .closing_bracket = bracket == '{' ? '}' : ']'};
-    text = skip_space(text + gjc_text_mark_length(text, length), split.end);
+    text = skip_space(text + gjc_text_bom_length(text, length), split.end);
     if (text < split.end && *text == bracket &&
         !take_closing_bracket(&split, skip_space(text + 1, split.end)))
         split.next = text + 1;

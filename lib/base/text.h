@@ -18,13 +18,13 @@ bool gjc_text_ends_with(const char *text, const char *suffix);
 #define GJC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The length of the byte order mark that a span starts with, or 0. */
-static inline size_t gjc_text_mark_length(const char *text, size_t length)
+static inline size_t gjc_text_bom_length(const char *text, size_t length)
 {
     const size_t mark = strlen(GJC_BYTE_ORDER_MARK);
     return length >= mark && memcmp(text, GJC_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
 }
 
-static inline bool gjc_text_has_utf16_mark(const char *text, size_t length)
+static inline bool gjc_text_has_utf16_bom(const char *text, size_t length)
 {
     return length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
 }

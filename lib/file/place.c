@@ -56,8 +56,8 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
     return GJC_OK;
 }
 
-gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
-                                 gjc_error **error)
+gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
+                                        char name[GJC_FILE_NAME_SIZE], gjc_error **error)
 {
     const size_t end = gjc_path_trimmed_length(path);
     const size_t start = gjc_path_name_start(path, end);

@@ -41,8 +41,8 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
 
 /* The same with GJC_OS_PIN, for a caller that changes nothing: a root and a path that ends in "." or ".."
  * give that directory itself, and the name ".". */
-gjc_status gjc_file_open_to_look(const char *path, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
-                                 gjc_error **error);
+gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
+                                        char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 
 /* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
 char *gjc_file_sibling(const char *path, const char *name);

@@ -19,8 +19,8 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
     return GJC_OK;
 }
 
-gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
-                          gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                                 gjc_os_stat *status, gjc_error **error)
 {
     if (gjc_os_is(opened, GJC_OS_NO_DEVICE))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
@@ -42,7 +42,7 @@ gjc_status gjc_file_open(gjc_os_handle directory, const char *name, const char *
                          gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
     const unsigned how = flags & GJC_FILE_NO_SYMLINKS ? GJC_OS_NOFOLLOW : GJC_OS_READ;
-    return gjc_file_admit(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
+    return gjc_file_check_opened(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
 }
 
 /* What one attempt to read gives, unless it fails. */

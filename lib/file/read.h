@@ -32,8 +32,8 @@ gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, 
                                  uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
 
 /* Takes what an open gave, a descriptor or a failure, and checks it as gjc_file_open() does. */
-gjc_status gjc_file_admit(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
-                          gjc_os_stat *status, gjc_error **error);
+gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                                 gjc_os_stat *status, gjc_error **error);
 
 /* How often a file that is being written is read before giving up. */
 #define GJC_FILE_ATTEMPTS 8

@@ -133,7 +133,7 @@ gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, 
                         relative);
     if (gjc_os_is(opened, GJC_OS_SYMLINK) && !follows_symlinks)
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s is a symlink, or is reached through one", path);
-    return gjc_file_admit(opened, path, flags, fd, status, error);
+    return gjc_file_check_opened(opened, path, flags, fd, status, error);
 }
 
 gjc_status gjc_root_open(const char *path, gjc_root **root, gjc_error **error)

@@ -186,7 +186,7 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
     GJC_AUTO_FD gjc_os_handle fd = -1;
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_facts facts;
-    GJC_TRY(gjc_file_open_to_look(path, &directory, name, error));
+    GJC_TRY(gjc_file_open_parent_or_self(path, &directory, name, error));
     GJC_TRY(gjc_file_examine(directory, name, path, GJC_OS_TYPE_UNKNOWN, &fd, &facts, error));
     if (facts.status.type != GJC_OS_TYPE_DIRECTORY && !(flags & GJC_FILE_ANY_TYPE))
         return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_DIRECTORY);

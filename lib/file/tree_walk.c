@@ -443,7 +443,7 @@ static gjc_status walk_root(struct walk *walk, const char *path)
     char name[GJC_FILE_NAME_SIZE];
     const gjc_status status =
         walk->purpose == COMPARE
-            ? gjc_file_open_to_look(path, &directory, name, &caught)
+            ? gjc_file_open_parent_or_self(path, &directory, name, &caught)
             : gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, &caught);
     if (status == GJC_ERR_NOT_FOUND || status == GJC_ERR_WRONG_TYPE)
         return note_absent(walk, 0);

@@ -121,7 +121,7 @@ static gjc_status parse(gjc_bundle *bundle, const char *declared, const gjc_buff
     GJC_AUTO_FREE char *path = gjc_path_resolve(bundle->root, declared);
     if (!path)
         return gjc_fail_memory(error);
-    if (gjc_text_mark_length(content->data, content->length) > 0)
+    if (gjc_text_bom_length(content->data, content->length) > 0)
         GJC_TRY(gjc_set_add(&bundle->with_bom, declared, error));
     const gjc_status status = gjc_plugin_parse_json(content, path, value, error);
     if (status != GJC_ERR_CORRUPT)
@@ -194,7 +194,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
     if (status == GJC_ERR_NO_MEMORY || (status != GJC_OK && !(doubts & GJC_FRONTMATTER_MAY_DIFFER)))
         return gjc_error_forward(error, &fault);
     if (doubts) {
-        const char *cause = gjc_text_mark_length(content.data, content.length) > 0
+        const char *cause = gjc_text_bom_length(content.data, content.length) > 0
                                 ? "follows a byte order mark, so gjc may read it otherwise"
                                 : "is not plain YAML";
         GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s %s", declared, cause), error));

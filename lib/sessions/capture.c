@@ -51,7 +51,7 @@ static gjc_status open_file(gjc_index_file *file, gjc_error **error)
     const gjc_os_handle opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
     return gjc_os_is(opened, GJC_OS_ABSENT)
                ? require_absent(file->path, error)
-               : gjc_file_admit(opened, file->path, 0, &file->fd, &file->status, error);
+               : gjc_file_check_opened(opened, file->path, 0, &file->fd, &file->status, error);
 }
 
 static gjc_status read_file(gjc_index_file *file, gjc_error **error)

@@ -29,7 +29,7 @@ static enum line_kind classify_line(const char *line, const char *end, bool is_w
 
 static bool is_utf16(const char *content, size_t length)
 {
-    return gjc_text_has_utf16_mark(content, length) ||
+    return gjc_text_has_utf16_bom(content, length) ||
            (length >= 2 && (memcmp(content, "-\0", 2) == 0 || memcmp(content, "\0-", 2) == 0));
 }
 
@@ -54,7 +54,7 @@ enum gjc_fence_result gjc_fence_find(const char *content, size_t length, bool is
     if (!is_whole && length < 3)
         return if_cut;
     const char *end = content + (length < GJC_FENCE_MAX ? length : GJC_FENCE_MAX);
-    const char *opening = skip_blank_lines(content + gjc_text_mark_length(content, length), end);
+    const char *opening = skip_blank_lines(content + gjc_text_bom_length(content, length), end);
 
     const char *yaml = NULL;
     enum line_kind kind = classify_line(opening, end, is_whole, &yaml);

@@ -79,7 +79,7 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the JSON text is larger than the limit of 16 MiB");
     GJC_AUTO_JSON parsed = NULL;
     GJC_TRY(gjc_json_parse(*value, *size, NULL, &parsed, error));
-    const size_t bom_length = gjc_text_mark_length(*value, *size);
+    const size_t bom_length = gjc_text_bom_length(*value, *size);
     *value += bom_length;
     *size -= bom_length;
     return GJC_OK;

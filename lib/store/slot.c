@@ -52,7 +52,7 @@ static gjc_status read_file(const char *path, size_t limit, uint32_t flags, gjc_
     GJC_AUTO(gjc_error) problem = NULL;
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat found;
-    gjc_status status = gjc_file_admit(opened, path, GJC_FILE_NO_SYMLINKS, &fd, &found, &problem);
+    gjc_status status = gjc_file_check_opened(opened, path, GJC_FILE_NO_SYMLINKS, &fd, &found, &problem);
     if (status == GJC_OK)
         status = gjc_file_read_fd(fd, path, limit, flags, content, &found, &problem);
     if (status == GJC_ERR_LIMIT)

@@ -1,6 +1,6 @@
 #include "helpers.h"
 
-#include "file/tree.h"
+#include "file/tree_body.h"
 #include "support/stack.h"
 
 #include <sys/mount.h>
