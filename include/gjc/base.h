@@ -25,9 +25,9 @@
 #include <stdint.h>
 
 #define GJC_VERSION_MAJOR 1
-#define GJC_VERSION_MINOR 0
+#define GJC_VERSION_MINOR 1
 #define GJC_VERSION_PATCH 0
-#define GJC_VERSION "1.0.0"
+#define GJC_VERSION "1.1.0"
 
 #ifndef GJC_API
 #define GJC_API __attribute__((visibility("default")))
