@@ -12,6 +12,7 @@ enum {
     GJC_FILE_IN_PLACE = 1 << 20, /* never move a whole tree aside */
     GJC_FILE_FOLLOW = 1 << 21,   /* write through a symlink, as gjc_file_follow() finds its target */
     GJC_FILE_FRESH = 1 << 22,    /* take nothing over from the file that is replaced, and do not look at it */
+    GJC_FILE_LOCAL = 1 << 23,    /* the caller knows that lookups on this mount are current */
 };
 
 #endif

@@ -6,14 +6,11 @@
 #include "file/place.h"
 #include "os/system.h"
 
-#define MOST_LINKS 40 /* as in the kernel */
-
-/* Replaces *path, a symlink, by the path that it names. */
-static gjc_os_result follow_once(char **path)
+gjc_os_result gjc_file_follow_once(gjc_os_handle directory, char **path)
 {
     GJC_AUTO_FREE char *text = gjc_os_realloc(NULL, GJC_OS_PATH_MAX);
     const gjc_os_result length =
-        text ? gjc_os_read_link(GJC_OS_CWD, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        text ? gjc_os_read_link(directory, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
     char *next = gjc_os_is_absolute(text) ? gjc_text_copy(text) : gjc_file_sibling(*path, text);
@@ -39,16 +36,16 @@ static gjc_os_result belongs_to(const char *path, uint32_t user)
 gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
 {
     GJC_AUTO_FREE char *current = gjc_text_copy(path);
-    uint32_t link_owners[MOST_LINKS];
+    uint32_t link_owners[GJC_FILE_SYMLINKS_MAX];
     size_t links = 0;
     gjc_os_stat status;
     gjc_os_result result = current ? 0 : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     while (result == 0 && (result = gjc_os_stat_link(GJC_OS_CWD, current, &status)) == 0 &&
            status.type == GJC_OS_TYPE_SYMLINK) {
-        if (links == MOST_LINKS)
+        if (links == GJC_FILE_SYMLINKS_MAX)
             return gjc_fail_os(error, GJC_OS_FAILURE(GJC_OS_SYMLINK), path, "cannot follow %s", path);
         link_owners[links++] = status.owner;
-        result = follow_once(&current);
+        result = gjc_file_follow_once(GJC_OS_CWD, &current);
     }
     /* Let the kernel apply its own rules too, such as refusing another user's symlink in /tmp. */
     if (links > 0 && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))

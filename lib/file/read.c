@@ -1,5 +1,6 @@
 #include "file/read.h"
 
+#include "file/lookup.h"
 #include "file/place.h"
 #include "os/system.h"
 
@@ -19,17 +20,17 @@ static gjc_status check_rules(const gjc_os_stat *status, const char *path, uint3
     return GJC_OK;
 }
 
-gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
-                                 gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_file_check_current(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                                  gjc_os_stat *status, gjc_error **error)
 {
     if (gjc_os_is(opened, GJC_OS_NO_DEVICE))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SPECIAL, GJC_OS_TYPE_FILE);
     if (gjc_os_is(opened, GJC_OS_SYMLINK) && (flags & GJC_FILE_NO_SYMLINKS))
         return gjc_file_fail_type(error, path, GJC_OS_TYPE_SYMLINK, GJC_OS_TYPE_FILE);
     GJC_AUTO_FD gjc_os_handle file = opened;
-    gjc_os_result result = file < 0 ? file : gjc_os_stat_fd(file, status);
+    gjc_os_result result = file;
     /* NFS and FUSE publish by a link, and their cache counts it for a while after it is gone. */
-    if (result == 0 && (flags & GJC_FILE_ONE_LINK) && status->links > 1)
+    if (result >= 0 && (flags & GJC_FILE_ONE_LINK) && status->links > 1)
         result = gjc_os_stat_origin(file, status, &(gjc_os_origin){0});
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot open %s", path);
@@ -38,11 +39,17 @@ gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_
     return GJC_OK;
 }
 
+gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                                 gjc_os_stat *status, gjc_error **error)
+{
+    return gjc_file_check_current(gjc_file_with_stat(opened, status), path, flags, fd, status, error);
+}
+
 gjc_status gjc_file_open(gjc_os_handle directory, const char *name, const char *path, uint32_t flags,
                          gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
-    const unsigned how = flags & GJC_FILE_NO_SYMLINKS ? GJC_OS_NOFOLLOW : GJC_OS_READ;
-    return gjc_file_check_opened(gjc_os_open(directory, name, how, 0), path, flags, fd, status, error);
+    return gjc_file_check_current(gjc_file_open_current(directory, name, GJC_OS_READ, flags, status), path,
+                                  flags, fd, status, error);
 }
 
 /* What one attempt to read gives, unless it fails. */
@@ -126,13 +133,29 @@ gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, ui
     return gjc_file_fail_changing(error, path);
 }
 
+gjc_status gjc_file_read_with(gjc_file_open_function *open_file, gjc_os_handle directory, const char *name,
+                              const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
+                              gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
+{
+    for (int attempt = 1;; attempt++) {
+        GJC_AUTO(gjc_error) caught = NULL;
+        GJC_TRY(open_file(directory, name, path, flags, fd, status, error));
+        if (gjc_file_read_fd(*fd, path, limit, flags, content, status, &caught) == GJC_OK)
+            return GJC_OK;
+        gjc_os_close(gjc_take_fd(fd));
+        /* A server forgets a file that another client replaces, even while we have it open. */
+        if (!gjc_os_is(gjc_error_failure(caught), GJC_OS_STALE) || attempt == GJC_FILE_LOOKUPS)
+            return gjc_error_forward(error, &caught);
+    }
+}
+
 gjc_status gjc_file_read(gjc_os_handle directory, const char *name, const char *path, size_t limit,
                          uint32_t flags, gjc_buffer *content, gjc_os_stat *status, gjc_error **error)
 {
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat found = {0};
-    GJC_TRY(gjc_file_open(directory, name, path, flags, &fd, &found, error));
-    GJC_TRY(gjc_file_read_fd(fd, path, limit, flags, content, &found, error));
+    GJC_TRY(
+        gjc_file_read_with(gjc_file_open, directory, name, path, limit, flags, content, &fd, &found, error));
     if (status)
         *status = found;
     return GJC_OK;

@@ -7,6 +7,8 @@
  *
  * The flags: GJC_FILE_STABLE, GJC_FILE_ONE_LINK, GJC_FILE_OWNED and GJC_FILE_NO_SYMLINKS, which is about the
  * last component (GJC_ERR_WRONG_TYPE), or beneath a root about every one (GJC_ERR_REFUSED).
+ *
+ * Names are looked up past stale caches, as file/lookup.h says. GJC_FILE_LOCAL skips that.
  */
 #ifndef GJC_FILE_READ_H
 #define GJC_FILE_READ_H
@@ -31,7 +33,21 @@ gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, ui
 gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, const char *path,
                                  uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
 
-/* Takes what an open gave, a descriptor or a failure, and checks it as gjc_file_open() does. */
+/* Opens with one of the two functions above and reads, and starts again if the open file goes stale. On
+ * success the caller gets the descriptor too. */
+typedef gjc_status gjc_file_open_function(gjc_os_handle directory, const char *name, const char *path,
+                                          uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status,
+                                          gjc_error **error);
+gjc_status gjc_file_read_with(gjc_file_open_function *open_file, gjc_os_handle directory, const char *name,
+                              const char *path, size_t limit, uint32_t flags, gjc_buffer *content,
+                              gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
+
+/* Takes what gjc_file_open_current() gave, a descriptor or a failure, with its `status`, and checks it as
+ * gjc_file_open() does. */
+gjc_status gjc_file_check_current(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
+                                  gjc_os_stat *status, gjc_error **error);
+
+/* The same for what gjc_os_open() gave, which may have come from a stale cache. */
 gjc_status gjc_file_check_opened(gjc_os_handle opened, const char *path, uint32_t flags, gjc_os_handle *fd,
                                  gjc_os_stat *status, gjc_error **error);
 

@@ -1,12 +1,12 @@
 /* Reading files that must lie beneath a root directory. */
 #include "base/path.h"
 #include "base/text.h"
+#include "file/follow.h"
 #include "file/identity.h"
+#include "file/lookup.h"
 #include "file/place.h"
 #include "file/read.h"
 #include "os/beneath.h"
-
-#define MOST_SYMLINKS 40 /* as in the kernel */
 
 struct gjc_root {
     gjc_os_handle fd;
@@ -106,7 +106,7 @@ static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, b
         return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     if (strlen(relative) >= GJC_OS_PATH_MAX)
         return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
-    struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? MOST_SYMLINKS : 0};
+    struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? GJC_FILE_SYMLINKS_MAX : 0};
     gjc_buffer_add_text(&descent.path, relative);
     gjc_os_result result =
         descent.path.failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : enter(&descent, root, ".");
@@ -118,22 +118,27 @@ static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, b
     return result;
 }
 
+static gjc_os_result open_confined(gjc_os_handle root, const char *relative, unsigned how)
+{
+    const bool follows_symlinks = !(how & GJC_OS_NOFOLLOW);
+    const gjc_os_handle opened = gjc_os_open_beneath(root, relative, follows_symlinks);
+    return gjc_os_is(opened, GJC_OS_UNSUPPORTED) ? open_by_walking(root, relative, follows_symlinks) : opened;
+}
+
 gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, const char *path,
                                  uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
 {
     if (!*relative)
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path to read beneath %s is empty", path);
-    const bool follows_symlinks = !(flags & GJC_FILE_NO_SYMLINKS);
-    gjc_os_handle opened = gjc_os_open_beneath(directory, relative, follows_symlinks);
-    if (gjc_os_is(opened, GJC_OS_UNSUPPORTED))
-        opened = open_by_walking(directory, relative, follows_symlinks);
+    const gjc_os_handle opened =
+        gjc_file_open_current_with(open_confined, directory, relative, GJC_OS_READ, flags, status);
     if (gjc_os_is(opened, GJC_OS_OUTSIDE))
         return gjc_fail(error, GJC_ERR_REFUSED, path,
                         "%s is refused: it, or a symlink on the way, is absolute or leaves the root",
                         relative);
-    if (gjc_os_is(opened, GJC_OS_SYMLINK) && !follows_symlinks)
+    if (gjc_os_is(opened, GJC_OS_SYMLINK) && (flags & GJC_FILE_NO_SYMLINKS))
         return gjc_fail(error, GJC_ERR_REFUSED, path, "%s is a symlink, or is reached through one", path);
-    return gjc_file_check_opened(opened, path, flags, fd, status, error);
+    return gjc_file_check_current(opened, path, flags, fd, status, error);
 }
 
 gjc_status gjc_root_open(const char *path, gjc_root **root, gjc_error **error)
@@ -162,8 +167,8 @@ gjc_status gjc_root_read(const gjc_root *root, const char *relative, size_t limi
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO_BUFFER content = {0};
     gjc_os_stat status;
-    GJC_TRY(gjc_file_open_beneath(root->fd, relative, path, flags, &fd, &status, error));
-    GJC_TRY(gjc_file_read_fd(fd, path, limit, flags | GJC_FILE_STABLE, &content, &status, error));
+    GJC_TRY(gjc_file_read_with(gjc_file_open_beneath, root->fd, relative, path, limit,
+                               flags | GJC_FILE_STABLE, &content, &fd, &status, error));
     if (identity)
         GJC_TRY(gjc_file_identify_content(&fd, path, &status, &content, identity, error));
     *size = content.length;

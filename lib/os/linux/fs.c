@@ -1,5 +1,6 @@
 #include "os/fs.h"
 
+#include "os/linux/statx.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
@@ -116,16 +117,17 @@ gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
     return convert(gjc_os_never_absent(result), &native, status);
 }
 
-gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin)
+static int stat_extended(const char *call, int directory, const char *path, int flags, gjc_os_stat *status,
+                         gjc_os_origin *origin)
 {
     struct kernel_statx native = {0};
     int result;
-    GJC_OS_CALL(result, "stat_origin", NULL,
-                (int)syscall(SYS_statx, fd, "", AT_EMPTY_PATH | KERNEL_STATX_FORCE_SYNC,
+    GJC_OS_CALL(result, call, *path ? path : NULL,
+                (int)syscall(SYS_statx, directory, path, flags | KERNEL_STATX_FORCE_SYNC,
                              KERNEL_STATX_BASIC | KERNEL_STATX_BIRTH, &native));
     *origin = (gjc_os_origin){0};
     if (result < 0)
-        return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : gjc_os_never_absent(result);
+        return result;
     *origin = (gjc_os_origin){
         .has_birth = native.mask & KERNEL_STATX_BIRTH,
         .tells_mount_root = native.known_attributes & KERNEL_STATX_MOUNT_ROOT,
@@ -147,12 +149,25 @@ gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_o
     return 0;
 }
 
+gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin)
+{
+    const int result = stat_extended("stat_origin", fd, "", AT_EMPTY_PATH, status, origin);
+    return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : gjc_os_never_absent(result);
+}
+
 static int stat_at(int directory, const char *path, int flags, gjc_os_stat *status)
 {
     struct stat native = {0};
     int result;
     GJC_OS_CALL(result, "stat", path, fstatat(directory, path, &native, flags));
     return convert(result, &native, status);
+}
+
+gjc_os_result gjc_os_stat_at_server(const char *call, gjc_os_handle directory, const char *path, int flags,
+                                    gjc_os_stat *status)
+{
+    const int result = stat_extended(call, directory, path, flags, status, &(gjc_os_origin){0});
+    return gjc_os_is_unavailable(result) ? stat_at(directory, path, flags, status) : result;
 }
 
 gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os_stat *status)

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #define CANNOT_MOUNT 2
+#define CACHE_FOR_LONG "entry_timeout=100,negative_timeout=100,attr_timeout=100,kernel_cache"
 
 static void twin_arrives_behind(void)
 {
@@ -64,8 +65,47 @@ static void move_a_pinned_file(void)
     EVENTUALLY(!*list_directory("back"));
 }
 
-static void (*const bodies[])(void) = {spare_a_twin, spare_a_successor, identify_past_the_cache,
-                                       identify_dangling_links, move_a_pinned_file};
+static char *read_front(const char *relative)
+{
+    gjc_root *root = NULL;
+    char *data = NULL;
+    size_t size;
+    OK(gjc_root_open("front", &root, &err));
+    const gjc_status status = gjc_root_read(root, relative, 100, 0, &data, &size, NULL, NULL);
+    gjc_root_free(root);
+    return status == GJC_OK ? taken(data) : text("%s", gjc_status_name(status));
+}
+
+static void read_what_came_behind(void)
+{
+    CHECK_STR(read_front("d/f"), "not_found");
+    make_directories("back/d");
+    CHECK_STR(read_front("d/f"), "not_found");
+    write_file("back/d/f", "one");
+    CHECK_STR(read_front("d/f"), "one");
+    edit_in_secret("back/d/f", "two");
+    CHECK_STR(read_front("d/f"), "two");
+    swap_in("back/d/f", "a longer one");
+    CHECK_STR(read_front("d/f"), "a longer one");
+    CHECK(unlink("back/d/f") == 0);
+    CHECK_STR(read_front("d/f"), "not_found");
+}
+
+static void read_through_a_link_to_what_came_behind(void)
+{
+    CHECK(symlink("f", "back/link") == 0);
+    CHECK_STR(read_front("link"), "not_found");
+    write_file("back/f", "one");
+    CHECK_STR(read_front("link"), "one");
+}
+
+static void (*const bodies[])(void) = {spare_a_twin,
+                                       spare_a_successor,
+                                       identify_past_the_cache,
+                                       identify_dangling_links,
+                                       move_a_pinned_file,
+                                       read_what_came_behind,
+                                       read_through_a_link_to_what_came_behind};
 
 TEST_EACH(a_cache_misleads_nobody, COUNT(bodies))
 {
@@ -80,7 +120,7 @@ TEST_EACH(a_cache_misleads_nobody, COUNT(bodies))
         pid_t server;
         IN_CHILD (server) {
             close(STDERR_FILENO);
-            execlp("bindfs", "bindfs", "-f", "back", "front", (char *)NULL);
+            execlp("bindfs", "bindfs", "-f", "-o", CACHE_FOR_LONG, "back", "front", (char *)NULL);
         }
         bool has_ended = false;
         EVENTUALLY((has_ended = waitpid(server, NULL, WNOHANG) == server) ||

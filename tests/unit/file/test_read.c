@@ -5,6 +5,7 @@
 
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/sysmacros.h>
 #include <sys/un.h>
 
 static gjc_root *root;
@@ -55,13 +56,18 @@ TEST(a_plain_read_makes_four_system_calls_and_checks_the_size_first)
     write_file("f", text("%100000s", ""));
     GJC_AUTO_BUFFER buffer = {0};
     gjc_os_stat status;
+    /* Without a block device, as on tmpfs, only the mount can tell that it is local. */
+    const uint32_t flags = major(status_of("f").st_dev) != 0 ? 0 : GJC_FILE_LOCAL;
     fault_watch(record_call);
-    OK(gjc_file_read(GJC_OS_CWD, "f", "f", 100000, 0, &buffer, &status, &err));
+    OK(gjc_file_read(GJC_OS_CWD, "f", "f", 100000, flags, &buffer, &status, &err));
     CHECK_STR(calls, "open stat_fd alloc read close ");
     CHECK(buffer.length == 100000 && status.size == 100000);
     calls[0] = '\0';
     FAILS(GJC_ERR_LIMIT, gjc_file_read(GJC_OS_CWD, "f", "f", 99999, 0, &buffer, NULL, &err));
     CHECK(!strstr(calls, "read") && buffer.length == 100000);
+    calls[0] = '\0';
+    CHECK_INT(gjc_file_read(GJC_OS_CWD, "g", "g", 9, GJC_FILE_LOCAL, &buffer, NULL, NULL), GJC_ERR_NOT_FOUND);
+    CHECK_STR(calls, "open ");
 }
 
 TEST(a_plain_read_follows_a_symlink_unless_told_and_needs_no_size)

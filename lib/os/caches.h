@@ -1,0 +1,22 @@
+/* Getting past what a network or FUSE file system has cached. None of these changes a file. */
+#ifndef GJC_OS_CACHES_H
+#define GJC_OS_CACHES_H
+
+#include "os/fs.h"
+
+/* Whether the stat alone proves that the file is on a disk of this machine. It makes no system call. If it
+ * gives false, ask os/mount.h. */
+bool gjc_os_is_on_disk(const gjc_os_stat *status);
+
+/* Drops what is cached about the last name of `path`, and about the file that has that name. The directory
+ * that holds it must have been refreshed first. Gives 1 if the name exists, 0 if it does not, or a failure.
+ * `type` is GJC_OS_TYPE_UNKNOWN unless the file could be examined. A symlink is not followed. */
+gjc_os_result gjc_os_refresh_name(gjc_os_handle directory, const char *path, enum gjc_os_type *type);
+
+/* Drops the cached attributes of a directory, and with them the names that were cached as absent from it. */
+gjc_os_result gjc_os_refresh_directory(gjc_os_handle directory, const char *path);
+
+/* Drops the cached content of an open file. */
+void gjc_os_drop_pages(gjc_os_handle fd);
+
+#endif
