@@ -253,7 +253,7 @@ static int spawn(char *const *operands)
     errno = EPIPE;
     if (write(STDOUT_FILENO, "", 0) < 0 || poll(&output, 1, 0) > 0)
         cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the output, so nothing is run: %s", strerror(errno));
-    gjc_process *process = start(operands, GJC_SPAWN_NEW_SESSION);
+    gjc_process *process = start(operands, GJC_SPAWN_NEW_SESSION | GJC_SPAWN_NEEDS_IDENTITY);
     const char *identity = gjc_process_identity(process);
     if (identity)
         cli_line(cli_flag("json") ? "{\"identity\":\"%s\"}" : "%s", identity);

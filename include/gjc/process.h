@@ -38,6 +38,7 @@ typedef struct gjc_spawn_options gjc_spawn_options;
 
 #define GJC_SPAWN_NAMED_VARIABLES_ONLY 1 /* pass only the variables that were set or kept */
 #define GJC_SPAWN_NEW_SESSION 2          /* start a session and process group, with no terminal */
+#define GJC_SPAWN_NEEDS_IDENTITY 4       /* run nothing if the child would have no identity */
 
 /* Looks at whatever has `pid` now. A number that is no process id (0, negative, too large, a thread's) is
  * unknown, never absent. Free *observation with gjc_observation_free(). */
@@ -137,7 +138,7 @@ GJC_API void gjc_process_free(gjc_process *process);
  * them with gjc_spawn_options_free(). */
 GJC_API gjc_status gjc_spawn_options_new(gjc_spawn_options **options, gjc_error **error);
 
-/* Sets any of GJC_SPAWN_NAMED_VARIABLES_ONLY and GJC_SPAWN_NEW_SESSION. */
+/* Sets any of the GJC_SPAWN_ flags. */
 GJC_API gjc_status gjc_spawn_options_set_flags(gjc_spawn_options *options, uint32_t flags, gjc_error **error);
 
 /* Runs this program in place of the one that the first argument names; NULL undoes that. */

@@ -15,7 +15,7 @@
 typedef struct gjc_os_pid_context {
     uint64_t pid_namespace;
     uint64_t clock;              /* how far start times are shifted here, in nanoseconds modulo 2^64 */
-    uint64_t machine;            /* a hash of machine id and host name, or 0 without a machine id */
+    uint64_t machine;            /* for gjc_os_started_before_reboot(); 0 if it cannot be told from others */
     char boot[GJC_OS_BOOT_SIZE]; /* empty if the system does not tell */
 } gjc_os_pid_context;
 
@@ -40,6 +40,11 @@ gjc_os_result gjc_os_pid_view_renew(gjc_os_pid_view *view);
 
 /* The reason code for why our processes cannot be listed, or NULL if they can. */
 const char *gjc_os_pid_view_defect(const gjc_os_pid_view *view);
+
+/* Whether a process of another boot, which started at `ticks`, is proven to have run on this very machine
+ * before our boot began. Another boot alone may be that of a kernel that still runs. */
+bool gjc_os_started_before_reboot(const gjc_os_pid_context *its, uint64_t ticks,
+                                  const gjc_os_pid_context *ours);
 
 /* The pid namespace that a process is in, or 0 if we may not know. */
 uint64_t gjc_os_pid_namespace_of(int32_t pid);

@@ -113,6 +113,19 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
     return GJC_OK;
 }
 
+static gjc_status require_identities(gjc_error **error)
+{
+    static const char action[] = "start a process that has an identity";
+    gjc_os_pid_view view;
+    const gjc_os_result result = gjc_os_pid_view_get(&view);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot %s", action);
+    if (view.context.boot[0])
+        return GJC_OK;
+    return gjc_fail_uncertain(
+        error, action, 0, view.list == GJC_OS_LIST_NONE ? gjc_os_process_terms.no_list_reason : "no_boot_id");
+}
+
 gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
                              gjc_process **process, gjc_error **error)
 {
@@ -124,6 +137,8 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
     const char *program = options->program ? options->program : arguments[0];
     if (!*program)
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the name of the program to run is empty");
+    if (options->flags & GJC_SPAWN_NEEDS_IDENTITY)
+        GJC_TRY(require_identities(error));
 
     GJC_AUTO_BUFFER storage = {0};
     GJC_AUTO_FREE const char **environment = gjc_spawn_environment(options);
@@ -142,6 +157,9 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
         return gjc_fail_os(error, entered, path, "cannot run %s in %s", program, path);
     GJC_AUTO_FD gjc_os_handle null = -1;
     const gjc_os_result result = list_fds(options, directory, fds, &null);
+    if (result < 0 && result == null)
+        return gjc_fail_os(error, result, gjc_os_null_device, "cannot open %s for %s", gjc_os_null_device,
+                           program);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot give %s its descriptors", program);
 

@@ -77,8 +77,8 @@ gjc_judgement gjc_process_id_judge_origin(const gjc_process_id *id)
     if (!ours->boot[0])
         return uncertain(view.list == GJC_OS_LIST_NONE ? gjc_os_process_terms.no_list_reason : "no_boot_id");
     if (strcmp(id->context.boot, ours->boot) != 0)
-        return ours->machine && ours->machine == id->context.machine ? exited("other_boot")
-                                                                     : uncertain("other_machine");
+        return gjc_os_started_before_reboot(&id->context, id->ticks, ours) ? exited("other_boot")
+                                                                           : uncertain("other_machine");
     /* A namespace's number is reused only after all its processes have exited, which the lookup will show. */
     return uncertain(id->context.pid_namespace == ours->pid_namespace ? NULL : "other_pid_namespace");
 }

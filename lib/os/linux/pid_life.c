@@ -72,7 +72,7 @@ enum gjc_os_pid_life gjc_os_pid_life_nested(int64_t pid, int32_t *outer)
 static gjc_os_result find_pid_namespace(uint64_t *inode)
 {
     gjc_os_stat status;
-    gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, "/proc/thread-self/ns/pid", &status);
+    gjc_os_result result = gjc_proc_read_namespace("/proc/thread-self/ns/pid", inode);
     if (gjc_os_is_unlisted(result)) {
         /* A kernel without pid namespaces has the directory, but not the link. */
         if (gjc_os_is(result, GJC_OS_ABSENT) &&
@@ -83,9 +83,9 @@ static gjc_os_result find_pid_namespace(uint64_t *inode)
         GJC_PROC_FD pidfd = gjc_os_pin_open(gjc_os_pid());
         GJC_PROC_FD space = pidfd < 0 ? pidfd : gjc_pidfd_namespace(pidfd);
         result = space < 0 ? space : gjc_os_stat_fd(space, &status);
+        if (result == 0)
+            *inode = status.inode;
     }
-    if (result == 0)
-        *inode = status.inode;
     return result;
 }
 
@@ -105,8 +105,8 @@ static gjc_os_result find_scope(char scope[GJC_OS_PID_SCOPE_SIZE])
     const int64_t shift = (int64_t)context->clock;
     if (shift % GJC_TICK_NS != 0 || first.facts.ticks > INT64_MAX / GJC_TICK_NS)
         return -ERANGE;
-    snprintf(scope, GJC_OS_PID_SCOPE_SIZE, "%.16s.%" PRIx32 ".%" PRIx64, context->boot, (uint32_t)inode,
-             first.facts.ticks - (uint64_t)(shift / GJC_TICK_NS));
+    snprintf(scope, GJC_OS_PID_SCOPE_SIZE, "%.16s.%" PRIx32 ".%" PRIx64, context->boot,
+             (uint32_t)context->pid_namespace, first.facts.ticks - (uint64_t)(shift / GJC_TICK_NS));
     return 0;
 }
 

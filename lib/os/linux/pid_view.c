@@ -1,14 +1,17 @@
-#include "os/fnv.h"
 #include "os/fork.h"
 #include "os/linux/procfs.h"
+#include "os/posix/seam.h"
 #include "os/system.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #define INITIAL_TIME_NAMESPACE UINT64_C(0xEFFFFFFA)
-#define MACHINE_ID_DIGITS 32
+#define LOWEST_LINUX_NAMESPACE UINT64_C(0xE0000000)
 #define CLOCK_JUMP_NS 1000000
 
 static struct {
@@ -46,12 +49,21 @@ static gjc_os_result find_procfs(gjc_os_pid_view *view, gjc_proc_text *content)
     return 0;
 }
 
-/* A kernel that was built without a kind of namespace has only the initial one. */
-static gjc_os_result find_namespace(const char *path, uint64_t initial, uint64_t *inode)
+gjc_os_result gjc_proc_read_namespace(const char *path, uint64_t *number)
 {
-    gjc_os_stat status;
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
-    *inode = result == 0 ? status.inode : initial;
+    char text[GJC_OS_PATH_MAX];
+    const gjc_os_result result = gjc_os_read_link(GJC_OS_CWD, path, text);
+    if (result < 0)
+        return result;
+    const char *digits = text + strcspn(text, "0123456789");
+    return gjc_proc_next_number(&digits, number) ? 0 : -EBADMSG;
+}
+
+/* A kernel that was built without a kind of namespace has only the initial one. */
+static gjc_os_result find_namespace(const char *path, uint64_t initial, uint64_t *number)
+{
+    *number = initial;
+    const gjc_os_result result = gjc_proc_read_namespace(path, number);
     return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
@@ -92,36 +104,19 @@ static gjc_os_result find_boot(char boot[GJC_OS_BOOT_SIZE], gjc_proc_text *conte
     return 0;
 }
 
-/* An id of all zeros is a placeholder. */
-static bool parse_machine_id(const char *text, uint8_t id[MACHINE_ID_DIGITS / 2])
+/* Old releases of gVisor name neither their boot nor their namespaces. The moment at which /proc was mounted
+ * stands for both, since a mount shows one namespace of one kernel. */
+static gjc_os_result name_after_procfs(gjc_os_pid_context *context)
 {
-    static const char blanks[] = " \t\n\v\f\r\xEF\xBB\xBF"; /* with a byte order mark */
-    text += strspn(text, blanks);
-    if (strspn(text, "0123456789abcdefABCDEF") != MACHINE_ID_DIGITS || strspn(text, "0") == MACHINE_ID_DIGITS)
-        return false;
-    for (size_t i = 0; i < MACHINE_ID_DIGITS / 2; i++, text += 2)
-        id[i] = (uint8_t)strtoul((const char[]){text[0], text[1], '\0'}, NULL, 16);
-    return !text[strspn(text, blanks)];
-}
-
-/* Uses a hash, because identities are shown to others and machine-id(5) asks that the id stay private. */
-static gjc_os_result find_machine(uint64_t *machine, gjc_proc_text *content)
-{
-    gjc_os_result result = gjc_proc_read(GJC_OS_CWD, "/etc/machine-id", content);
-    /* Container images put all sorts of things there. */
-    if (result < 0)
-        return gjc_os_is(result, GJC_OS_IS_DIRECTORY) || gjc_os_is(result, GJC_OS_SYMLINK) || result == -EFBIG
-                   ? 0
-                   : gjc_proc_unless_unlisted(result);
-    uint8_t id[MACHINE_ID_DIGITS / 2];
-    if (!parse_machine_id(content->data, id))
-        return 0;
-
-    char host[GJC_OS_HOST_MAX];
-    result = gjc_os_host_name(host);
-    if (result == 0)
-        *machine = gjc_fnv(gjc_fnv(GJC_FNV_START, id, sizeof id), host, strlen(host));
-    return result;
+    struct stat status = {0};
+    int result;
+    GJC_OS_CALL(result, "stat", "/proc", stat("/proc", &status));
+    if (result == 0 && status.st_mtim.tv_nsec != 0) {
+        snprintf(context->boot, GJC_OS_BOOT_SIZE, "%08" PRIx32 "%08" PRIx32 "%016" PRIx64,
+                 (uint32_t)status.st_mtim.tv_nsec, (uint32_t)status.st_mtim.tv_sec, (uint64_t)status.st_dev);
+        context->pid_namespace = 1;
+    }
+    return gjc_proc_unless_unlisted(result);
 }
 
 static gjc_os_result find_pidfd_kind(gjc_os_pid_view *view)
@@ -132,7 +127,7 @@ static gjc_os_result find_pidfd_kind(gjc_os_pid_view *view)
     return result > 0 || gjc_os_is(result, GJC_OS_UNSUPPORTED) ? 0 : gjc_proc_unless_unlisted(result);
 }
 
-static gjc_os_result find_view(gjc_os_pid_view *view)
+static gjc_os_result find_view(gjc_os_pid_view *view, int64_t boot_moment)
 {
     *view = (gjc_os_pid_view){.own_pid = gjc_os_pid()};
     gjc_os_pid_context *context = &view->context;
@@ -149,14 +144,21 @@ static gjc_os_result find_view(gjc_os_pid_view *view)
         result = find_clock(&context->clock, &content);
     if (result == 0)
         result = find_boot(context->boot, &content);
-    return result == 0 ? find_machine(&context->machine, &content) : result;
+    if (result < 0)
+        return result;
+    /* A kernel that runs as a program, such as gVisor, has no machine of its own, whatever files it shows. */
+    if (context->pid_namespace < LOWEST_LINUX_NAMESPACE)
+        return context->boot[0] ? 0 : name_after_procfs(context);
+    if (context->clock == GJC_OS_CLOCK_UNKNOWN)
+        return 0;
+    return gjc_machine_stamp(boot_moment + (int64_t)context->clock, &context->machine);
 }
 
 gjc_os_result gjc_os_pid_view_renew(gjc_os_pid_view *view)
 {
     const uint64_t epoch = gjc_os_fork_epoch();
     const int64_t boot_moment = boot_moment_ns();
-    const gjc_os_result result = find_view(view);
+    const gjc_os_result result = find_view(view, boot_moment);
     gjc_os_global_lock();
     /* A /proc that is missing may yet be mounted. */
     cache.epoch = result == 0 && view->list == GJC_OS_LIST_OURS ? epoch : 0;
@@ -189,6 +191,6 @@ uint64_t gjc_os_pid_namespace_of(int32_t pid)
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, pid, "ns/pid");
-    gjc_os_stat found;
-    return gjc_os_stat_path(GJC_OS_CWD, path, &found) == 0 ? found.inode : 0;
+    uint64_t number;
+    return gjc_proc_read_namespace(path, &number) == 0 ? number : 0;
 }

@@ -74,6 +74,13 @@ const char *gjc_proc_pids_field(const gjc_proc_text *status);
 /* Reads the next number on a line, and moves past it. *cursor may be NULL. */
 bool gjc_proc_next_number(const char **cursor, uint64_t *number);
 
+/* Reads a namespace's number from the text of its link. Under gVisor, the inode differs for each process. */
+gjc_os_result gjc_proc_read_namespace(const char *path, uint64_t *number);
+
+/* Sets the `machine` of a gjc_os_pid_context, for a boot at this time of the wall clock. It leaves the stamp
+ * as it is if the machine cannot be told from a copy. */
+gjc_os_result gjc_machine_stamp(int64_t boot_ns, uint64_t *stamp);
+
 /* Gives 1 if the mount of /proc with this device may hide processes, else 0. */
 gjc_os_result gjc_proc_hides(uint64_t device);
 

@@ -1,6 +1,7 @@
 #include "scenario.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static gjc_process *child;
 
@@ -65,6 +66,28 @@ static gjc_status wait_for_child(struct call *call)
     return gjc_process_wait(child, number(call->words[0]), &call->error);
 }
 
+/* PROGRAM */
+static gjc_status path_of(struct call *call)
+{
+    const char *slash = strrchr(own_path, '/');
+    answer(call, "%.*s%s", slash ? (int)(slash + 1 - own_path) : 0, own_path, call->words[0]);
+    return GJC_OK;
+}
+
+/* Sets the variables of a managed launch whose state is in the working directory. */
+static gjc_status describe_launch(struct call *call)
+{
+    char directory[LINE_SIZE];
+    if (!getcwd(directory, sizeof directory))
+        return plain_failure(call, "look at the working directory");
+    system_set_variable("GJC_TMUX_OWNER_STATE_DIR", directory);
+    system_set_variable("GJC_COORDINATOR_SESSION_ID", "session");
+    system_set_variable("GJC_TMUX_OWNER_GENERATION", "generation");
+    system_set_variable("GJC_MANAGED_OWNER_RUN_ID", "run");
+    system_set_variable("GJC_MANAGED_OWNER_INCARNATION", "incarnation");
+    return GJC_OK;
+}
+
 static struct reply spawn_identified(struct party *party)
 {
     const struct reply identity = must(party, "process.spawn");
@@ -111,18 +134,57 @@ static void stop_other(const struct parties *parties)
         conclude(WRONG, "the stop succeeded, and the process runs on");
 }
 
+static void every_command(const struct parties *parties)
+{
+    struct party *party = parties->first;
+    const struct reply identity = must(party, "run - gjc-proc spawn -- sleep 60");
+    const struct reply pid = must(party, "pid");
+    const struct reply steps[] = {
+        ask(party, "run - gjc-proc observe %s", pid.text),
+        ask(party, "run - gjc-proc ancestors"),
+        ask(party, "run - gjc-proc inspect %s", identity.text),
+        ask(party, "run - gjc-proc signal %s CONT", identity.text),
+        ask(party, "run - gjc-proc stop %s", identity.text),
+        ask(party, "run - gjc-proc wait --timeout %d %s", PATIENCE_MS, identity.text),
+    };
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        require(steps[i]);
+}
+
+static void stop_tree(const struct parties *parties)
+{
+    const struct reply identity = must(parties->first, "run - gjc-proc spawn -- timeout 60 sleep 60");
+    const struct reply reply = ask(parties->first, "run - gjc-proc stop --tree %s", identity.text);
+    must(parties->first, "run - gjc-proc stop %s", identity.text);
+    require(reply);
+}
+
+/* The supervisor records and runs a child that asks whether it is admitted. */
+static void supervise(const struct parties *parties)
+{
+    must(parties->first, "process.describe_launch");
+    const struct reply program = must(parties->first, "process.path_of gjc-owner");
+    require_text(ask(parties->first, "run - gjc-owner supervise -- %s admit", program.text), "supervised",
+                 "the supervisor's child");
+}
+
 const struct area process_area = {
     (const struct operation[]){{"process.self", observe_self},
                                {"process.check", check},
                                {"process.spawn", spawn},
                                {"process.stop", stop},
                                {"process.wait", wait_for_child},
+                               {"process.path_of", path_of},
+                               {"process.describe_launch", describe_launch},
                                {0}},
     (const struct scenario[]){
         {"process.spawn", spawn_and_stop, ALONE},
         {"process.check_child", check_child, ALONE},
         {"process.other_check", check_other, PAIRS_NO_FILES},
         {"process.other_stop", stop_other, PAIRS_NO_FILES},
+        {"process.commands", every_command, ALONE},
+        {"process.stop_tree", stop_tree, ALONE},
+        {"process.supervise", supervise, ALONE},
         {0},
     },
     reset,

@@ -2,8 +2,6 @@
 
 #include "process/identity.h"
 
-#include <sys/mount.h>
-
 #define OTHER_BOOT "0123456789abcdef0123456789abcdef"
 
 TEST(the_text_of_the_first_format_is_read_for_ever)
@@ -77,36 +75,6 @@ TEST(a_reuse_within_one_tick_is_told_by_the_pidfd)
         CHECK_STR(checked(with_field(identity, ID_TICKS, stat_field(pid, 22))), "exited pid_reused");
     }
     CHECK_INT(finish_child(container), 0);
-}
-
-/* Gives the verdict there on `identity` after a reboot or, for NULL, an identity from there. */
-static char *on_machine(const char *machine_id, const char *host, const char *identity)
-{
-    write_file("machine-id", machine_id);
-    pid_t container;
-    IN_CONTAINER (container, host) {
-        CHECK(mount(".", "/etc", NULL, MS_BIND, NULL) == 0);
-        write_file("answer", identity ? checked(with_field(identity, ID_BOOT, OTHER_BOOT)) : identity_of(1));
-    }
-    CHECK_INT(finish_child(container), 0);
-    return read_file("answer");
-}
-
-TEST(only_the_same_machines_earlier_boot_is_over)
-{
-    const char *id = "00112233445566778899aabbccddeeff\n";
-    const char *identity = on_machine(id, "one", NULL);
-    CHECK_STR(on_machine(id, "one", identity), "exited other_boot");
-    CHECK_STR(on_machine("\xef\xbb\xbf"
-                         "00112233445566778899AABBCCDDEEFF\r\n",
-                         "one", identity),
-              "exited other_boot");
-    CHECK_STR(on_machine(id, "two", identity), "uncertain other_machine");
-    CHECK_STR(on_machine("ff112233445566778899aabbccddeeff\n", "one", identity), "uncertain other_machine");
-    const char *const blanks[] = {"", "uninitialized\n", "00000000000000000000000000000000\n"};
-    for (size_t i = 0; i < COUNT(blanks); i++)
-        CHECK_STR(on_machine(blanks[i], "one", on_machine(blanks[i], "one", NULL)),
-                  "uncertain other_machine");
 }
 
 TEST(a_new_host_name_does_not_matter_within_a_boot)

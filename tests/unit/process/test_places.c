@@ -288,30 +288,3 @@ TEST(without_a_boot_id_there_is_a_handle_but_no_identity)
     }
     CHECK_INT(finish_child(container), 0);
 }
-
-/* The machine field of a new process's own identity, with this text in /etc/machine-id. */
-static char *machine_for(const char *content)
-{
-    write_file("machine-id", content);
-    pid_t container;
-    IN_CONTAINER (container, "one-host") {
-        CHECK(mount("machine-id", "/etc/machine-id", NULL, MS_BIND, NULL) == 0);
-        write_file("machine", field_of(identity_of(getpid()), ID_MACHINE));
-    }
-    CHECK_INT(finish_child(container), 0);
-    return read_file("machine");
-}
-
-TEST(a_machine_id_is_read_as_editors_save_it_and_a_placeholder_is_none)
-{
-    if (access("/etc/machine-id", F_OK) != 0)
-        SKIP("it needs /etc/machine-id to mount over");
-    const char *plain = machine_for("0123456789abcdef0123456789abcdef\n");
-    CHECK(strcmp(plain, "0") != 0);
-    CHECK_STR(machine_for("\xEF\xBB\xBF 0123456789ABCDEF0123456789abcdef\r\n"), plain);
-    CHECK(strcmp(machine_for("0123456789abcdef0123456789abcdee\n"), plain) != 0);
-    CHECK_STR(machine_for("00000000000000000000000000000000\n"), "0");
-    CHECK_STR(machine_for("0123456789abcdef0123456789abcdef x\n"), "0");
-    CHECK_STR(machine_for("uninitialized\n"), "0");
-    CHECK_STR(machine_for(""), "0");
-}

@@ -193,7 +193,7 @@ TEST(what_cannot_run_is_an_error_and_no_child)
     FAILS(GJC_ERR_INVALID, gjc_process_spawn((const char *const[]){NULL}, NULL, &process, &err));
 
     gjc_spawn_options *options = new_options();
-    FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_flags(options, 4, &err));
+    FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_flags(options, 1024, &err));
     FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_variable(options, "A=B", "c", &err));
     FAILS(GJC_ERR_INVALID, gjc_spawn_options_keep_variable(options, "", &err));
     FAILS(GJC_ERR_INVALID, gjc_spawn_options_set_fd(options, 256, 0, &err));
