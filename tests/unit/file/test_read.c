@@ -63,7 +63,7 @@ TEST(a_plain_read_makes_four_system_calls_and_checks_the_size_first)
     CHECK_STR(calls, "open stat_fd alloc read close ");
     CHECK(buffer.length == 100000 && status.size == 100000);
     calls[0] = '\0';
-    FAILS(GJC_ERR_LIMIT, gjc_file_read(GJC_OS_CWD, "f", "f", 99999, 0, &buffer, NULL, &err));
+    FAILS(GJC_ERR_LIMIT, gjc_file_read(GJC_OS_CWD, "f", "f", 99999, flags, &buffer, NULL, &err));
     CHECK(!strstr(calls, "read") && buffer.length == 100000);
     calls[0] = '\0';
     CHECK_INT(gjc_file_read(GJC_OS_CWD, "g", "g", 9, GJC_FILE_LOCAL, &buffer, NULL, NULL), GJC_ERR_NOT_FOUND);
