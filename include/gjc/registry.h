@@ -22,6 +22,7 @@
 
 #include <gjc/base.h>
 #include <gjc/lock.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -74,6 +75,12 @@ GJC_API gjc_status gjc_registry_root(const gjc_registry_options *options, int32_
  * saved. */
 GJC_API gjc_status gjc_registry_read(const gjc_registry_options *options, int32_t scope, int32_t mode,
                                      gjc_registry **registry, gjc_error **error);
+
+/* Adds the registry.json of one scope or both to a watch. `tag` is reported when the file is created,
+ * changed or removed, by libgjc, gjc or an editor. Files inside a bundle are not watched. The root need not
+ * exist yet. Returns GJC_ERR_NOT_FOUND as gjc_registry_read() does. */
+GJC_API gjc_status gjc_registry_watch(const gjc_registry_options *options, int32_t scope, gjc_watch *watch,
+                                      int64_t tag, gjc_error **error);
 
 /* Why the snapshot differs from what registry.json holds, as a sentence, or NULL if it does not. */
 GJC_API const char *gjc_registry_unsaved(const gjc_registry *registry);

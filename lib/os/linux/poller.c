@@ -1,5 +1,6 @@
+#include "os/linux/poller.h"
+
 #include "os/posix/seam.h"
-#include "os/waiting.h"
 
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -14,18 +15,26 @@ static int new_timer(void)
     GJC_OS_RETURN("timer_new", NULL, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
 }
 
-static int add(const gjc_os_poller *poller, int fd)
+gjc_os_result gjc_epoll_add(const gjc_os_poller *poller, int fd, uint32_t label)
 {
-    GJC_OS_RETURN("poller_add", NULL,
-                  epoll_ctl(poller->set.fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}));
+    struct epoll_event event = {.events = EPOLLIN, .data.u32 = label};
+    GJC_OS_RETURN("poller_add", NULL, epoll_ctl(poller->set.fd, EPOLL_CTL_ADD, fd, &event));
 }
 
-/* A delay of 0 stops the timer. */
-static int set_timer(const gjc_os_poller *poller, int64_t delay_ns)
+void gjc_epoll_remove(const gjc_os_poller *poller, int fd)
+{
+    if (!poller->set.is_open)
+        return;
+    /* Removing a member cannot fail, so an injected failure is ignored. */
+    (void)gjc_os_injected("poller_remove", NULL);
+    epoll_ctl(poller->set.fd, EPOLL_CTL_DEL, fd, NULL);
+}
+
+gjc_os_result gjc_epoll_set_timer(const gjc_os_poller *poller, int flags, int64_t time_ns)
 {
     const struct itimerspec when = {
-        .it_value = {.tv_sec = (time_t)(delay_ns / 1000000000), .tv_nsec = (long)(delay_ns % 1000000000)}};
-    GJC_OS_RETURN("timer_set", NULL, timerfd_settime(poller->timer.fd, 0, &when, NULL));
+        .it_value = {.tv_sec = (time_t)(time_ns / 1000000000), .tv_nsec = (long)(time_ns % 1000000000)}};
+    GJC_OS_RETURN("timer_set", NULL, timerfd_settime(poller->timer.fd, flags, &when, NULL));
 }
 
 gjc_os_result gjc_os_poller_handle(gjc_os_poller *poller)
@@ -33,7 +42,7 @@ gjc_os_result gjc_os_poller_handle(gjc_os_poller *poller)
     int result;
     if (poller->set.is_open || ((result = gjc_os_private_make(&poller->set, new_set)) >= 0 &&
                                 (result = gjc_os_private_make(&poller->timer, new_timer)) >= 0 &&
-                                (result = add(poller, poller->timer.fd)) >= 0))
+                                (result = gjc_epoll_add(poller, poller->timer.fd, 0)) >= 0))
         return poller->set.fd;
     gjc_os_poller_close(poller);
     return result;
@@ -48,21 +57,18 @@ gjc_os_result gjc_os_poller_arm(gjc_os_poller *poller, const gjc_os_handle handl
     poller->is_armed = true;
     /* If a descriptor cannot be added, the timer still wakes the host. */
     for (size_t i = 0; i < GJC_OS_POLLER_MAX; i++)
-        if (handles[i] >= 0 && add(poller, handles[i]) == 0)
+        if (handles[i] >= 0 && gjc_epoll_add(poller, handles[i], 0) == 0)
             poller->members[poller->member_count++] = handles[i];
-    return set_timer(poller, delay_ns > 0 ? delay_ns : 1);
+    return gjc_epoll_set_timer(poller, 0, delay_ns > 0 ? delay_ns : 1);
 }
 
 void gjc_os_poller_disarm(gjc_os_poller *poller)
 {
     if (!poller->is_armed)
         return;
-    while (poller->member_count > 0) {
-        /* Removing a member cannot fail, so an injected failure is ignored. */
-        (void)gjc_os_injected("poller_remove", NULL);
-        epoll_ctl(poller->set.fd, EPOLL_CTL_DEL, poller->members[--poller->member_count], NULL);
-    }
-    (void)set_timer(poller, 0);
+    while (poller->member_count > 0)
+        gjc_epoll_remove(poller, poller->members[--poller->member_count]);
+    (void)gjc_epoll_set_timer(poller, 0, 0);
     poller->is_armed = false;
 }
 

@@ -1,48 +1,40 @@
 #include "os/fd.h"
-#include "os/posix/seam.h"
+#include "os/linux/inotify.h"
 #include "os/process.h"
 #include "os/waiting.h"
 
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/inotify.h>
 
 /* By default a user has 128 inotify instances for all programs together. Closing one soon after its last
  * watch can take milliseconds, so a few are kept. */
 #define MOST_IDLE_WATCHERS 8
 
-/* Unlinking a file that is still open shows only as a change of its link count, which is IN_ATTRIB. */
-#define FILE_EVENTS (IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF | IN_CLOSE_WRITE | IN_MODIFY)
-#define DIRECTORY_EVENTS (IN_CREATE | IN_DELETE | IN_MOVE)
+#define EVENTS (GJC_INOTIFY_SELF | GJC_INOTIFY_ENTRIES | GJC_INOTIFY_WRITES | IN_CLOSE_WRITE)
 
 static atomic_int watchers;
 
-static int new_watcher(void)
-{
-    GJC_OS_RETURN("watcher_new", NULL, inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
-}
-
 static bool open_watcher(gjc_os_watch *watch)
 {
-    if (!watch->watcher.is_open && gjc_os_private_make(&watch->watcher, new_watcher) >= 0) {
+    if (!watch->watcher.is_open && gjc_inotify_open(&watch->watcher) >= 0) {
         watch->is_counted = true;
         watchers++;
     }
     return watch->watcher.is_open;
 }
 
+static void note_event(void *has_changed, int id, uint32_t mask, const char *name)
+{
+    (void)id;
+    (void)name;
+    *(bool *)has_changed |= !(mask & IN_IGNORED);
+}
+
 /* Gives whether there was an event other than the end of an earlier watch. */
 static bool read_events(const gjc_os_watch *watch)
 {
-    char events[1024];
-    const ptrdiff_t filled = gjc_os_read(watch->watcher.fd, events, sizeof events);
-    struct inotify_event event;
-    for (ptrdiff_t at = 0; at < filled; at += (ptrdiff_t)(sizeof event + event.len)) {
-        memcpy(&event, events + at, sizeof event);
-        if (!(event.mask & IN_IGNORED))
-            return true;
-    }
-    return false;
+    bool has_changed = false;
+    (void)gjc_inotify_read(&watch->watcher, note_event, &has_changed);
+    return has_changed;
 }
 
 static void close_process(gjc_os_watch *watch)
@@ -55,20 +47,15 @@ static void close_process(gjc_os_watch *watch)
 /* inotify gives the same id again for the same file. */
 static void replace_file(gjc_os_watch *watch, int file_id)
 {
-    int ignored;
-    if (watch->file_id > 0 && watch->file_id != file_id && watch->watcher.is_open)
-        GJC_OS_CALL(ignored, "unwatch", NULL, inotify_rm_watch(watch->watcher.fd, watch->file_id));
+    if (watch->file_id > 0 && watch->file_id != file_id)
+        gjc_inotify_remove(&watch->watcher, watch->file_id);
     watch->file_id = file_id > 0 ? file_id : 0;
 }
 
 void gjc_os_watch_set(gjc_os_watch *watch, const char *path, int32_t pid)
 {
     if (open_watcher(watch)) {
-        int file_id;
-        GJC_OS_CALL(
-            file_id, "watch", path,
-            inotify_add_watch(watch->watcher.fd, path, FILE_EVENTS | DIRECTORY_EVENTS | IN_DONT_FOLLOW));
-        replace_file(watch, file_id);
+        replace_file(watch, gjc_inotify_add(&watch->watcher, path, EVENTS | IN_DONT_FOLLOW));
         read_events(watch);
     }
     close_process(watch);
