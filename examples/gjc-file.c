@@ -1,56 +1,14 @@
 /* gjc-file: identify files, and remove, move, write and read exactly the ones that are meant. */
-#include "cli.h"
-
-#include <gjc/file.h>
+#include "file_commit.h"
+#include "file_common.h"
+#include "file_replace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#define RECORD_LIMIT ((size_t)64 << 10)
 #define INPUT_LIMIT ((size_t)1 << 30)
 #define DEFAULT_READ_LIMIT (INT64_C(64) << 20)
-
-static uint32_t flags(void)
-{
-    static const struct {
-        const char *option;
-        uint32_t flag;
-    } table[] = {
-        {"any-type", GJC_FILE_ANY_TYPE},
-        {"no-sync", GJC_FILE_NO_SYNC},
-        {"no-symlinks", GJC_FILE_NO_SYMLINKS},
-        {"one-link", GJC_FILE_ONE_LINK},
-        {"owned", GJC_FILE_OWNED},
-        {"by-content", GJC_FILE_BY_CONTENT},
-        {"dry-run", GJC_FILE_DRY_RUN},
-        {"no-resume", GJC_FILE_NO_RESUME},
-    };
-    uint32_t given = 0;
-    for (size_t i = 0; i < sizeof table / sizeof table[0]; i++)
-        given |= cli_flag(table[i].option) ? table[i].flag : 0;
-    return given;
-}
-
-static int finish(const char *result, const char *path)
-{
-    cli_mark_changed();
-    if (cli_flag("json"))
-        printf("{\"result\":\"%s\"}\n", result);
-    else
-        cli_line("%s %s", result, path);
-    return CLI_DONE;
-}
-
-/* The library is given only the text, so its error cannot say which operand is at fault. */
-static void check_record(gjc_status status, const char *file, const char *command)
-{
-    if (status != GJC_OK && !cli_flag("json"))
-        cli_note("%s must hold what gjc-file %s prints", strcmp(file, "-") == 0 ? "standard input" : file,
-                 command);
-    cli_check(status);
-}
 
 static int identify(char *const *operands)
 {
@@ -60,16 +18,6 @@ static int identify(char *const *operands)
     cli_check(gjc_file_identity_to_json(identity, &json, &cli_error));
     gjc_file_identity_free(identity);
     return cli_print_json(json);
-}
-
-static gjc_file_identity *read_identity(const char *file)
-{
-    size_t length = 0;
-    char *json = cli_read(file, RECORD_LIMIT, &length);
-    gjc_file_identity *identity = NULL;
-    check_record(gjc_file_identity_from_json(json, length, &identity, &cli_error), file, "identify");
-    free(json);
-    return identity;
 }
 
 static int verify(char *const *operands)
@@ -102,42 +50,6 @@ static int restore(char *const *operands)
     cli_check(gjc_file_restore(operands[0], identity, operands[2], flags(), &cli_error));
     gjc_file_identity_free(identity);
     return finish("restored", operands[0]);
-}
-
-static gjc_status write_input(const char *path, bool replaces)
-{
-    const char *digits = cli_value("mode");
-    const unsigned long mode = digits ? strtoul(digits, NULL, 8) : 0;
-    if (digits && (digits[strspn(digits, "01234567")] || mode == 0 || mode > 0777))
-        cli_misuse("--mode must be octal, from 1 to 777, not '%s'", digits);
-    size_t size = 0;
-    char *data = cli_read("-", INPUT_LIMIT, &size);
-    if (size > INPUT_LIMIT)
-        cli_exit(CLI_FAILED, GJC_ERR_LIMIT, "the input is larger than the limit of 1 GiB");
-    struct stat old;
-    if (replaces && (size == 0 || (size == 1 && data[0] == '\n')) && !cli_flag("allow-empty") &&
-        lstat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0)
-        cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",
-                 path);
-    const gjc_status status = (replaces ? gjc_file_replace : gjc_file_publish)(
-        path, data, size, (uint32_t)mode, flags(), &cli_error);
-    free(data);
-    return status;
-}
-
-static int publish(char *const *operands)
-{
-    if (operands[1] && cli_flag("mode"))
-        cli_misuse("--mode does not go with a SOURCE, which keeps its own");
-    cli_check(operands[1] ? gjc_file_publish_from(operands[0], operands[1], flags(), &cli_error)
-                          : write_input(operands[0], false));
-    return finish("published", operands[0]);
-}
-
-static int replace(char *const *operands)
-{
-    cli_check(write_input(operands[0], true));
-    return finish("replaced", operands[0]);
 }
 
 static int read_beneath(char *const *operands)
@@ -259,8 +171,12 @@ static const struct cli_command commands[] = {
      restore},
     {"publish", "PATH [SOURCE]", 1, 2, "mode no-sync", "create PATH from stdin, or move SOURCE there",
      publish},
-    {"replace", "PATH", 1, 1, "allow-empty mode no-sync", "create or atomically replace PATH from stdin",
-     replace},
+    {"replace", "PATH [SOURCE | -- CMD...]", 1, CLI_MANY, "allow-empty follow mode no-sync",
+     "atomically replace PATH by stdin, by moving SOURCE, or by CMD's output if it exits with 0", replace},
+    {"commit", "DIR", 1, 1, "allow-empty create expect mode put remove timeout",
+     "make all of the changes beneath DIR, or none", commit},
+    {"recover", "DIR", 1, 1, "timeout", "finish an interrupted commit; exit 0 only if no file had to be kept",
+     recover},
     {"read", "ROOT RELATIVE", 2, 2, "limit no-symlinks one-link owned",
      "print a file beneath ROOT as it is; with --json, its identity", read_beneath},
     {"snapshot", "DIR", 1, 1, "any-type", "print a snapshot of the tree, as JSON", snapshot},
@@ -278,7 +194,10 @@ static const struct cli_option options[] = {
     {"allow-empty", NULL, "let empty input, or one empty line, replace a file that has content"},
     {"any-type", NULL, "take a file of any type; a symlink stands for itself"},
     {"by-content", NULL, "compare type, mode and content only, so that a faithful copy matches"},
+    {"create", "NAME=SOURCE", "as --put, but only if NAME does not exist"},
     {"dry-run", NULL, "report what would be removed, and change nothing"},
+    {"expect", "NAME=IDENTITY_FILE", "commit only if NAME, which is put or removed, is that file"},
+    {"follow", NULL, "if PATH is a symlink, keep it and replace the file that it leads to"},
     {"limit", "BYTES", "refuse a larger file; 64 MiB by default"},
     {"mode", "OCTAL", "the new file's mode; by default the replaced file's, or 600"},
     {"no-resume", NULL, "do not list the directory for what an interrupted call left there"},
@@ -286,8 +205,10 @@ static const struct cli_option options[] = {
     {"no-sync", NULL, "do not wait for the disk; a power cut may undo or tear the change"},
     {"one-link", NULL, "refuse a file that has another hard link"},
     {"owned", NULL, "refuse a file that another user owns or may write"},
+    {"put", "NAME=SOURCE", "create or replace NAME by a copy of SOURCE, or of stdin for -"},
     {"recorded", NULL, "PATH holds what the image command printed"},
-    {"timeout", "MS", "answer unknown after this long; 1000 by default, -1 for never"},
+    {"remove", "NAME", "remove the file or symlink NAME, if it exists"},
+    {"timeout", "MS", "give up after this long; by default 1000 for probe, else 30000; -1 for never"},
     {0},
 };
 

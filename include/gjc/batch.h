@@ -29,15 +29,17 @@ typedef struct gjc_batch gjc_batch;
  * timeout has passed, unless `timeout_ms` is 0 or -1. `cancel`, which may be NULL, ends the wait and prevents
  * the commit.
  *
- * An interrupted batch is dealt with first. Unless `recovered` is NULL, *recovered is NULL if there was none,
- * and otherwise {"state", "applied", "kept", "remaining", "reasons"}. "state" is "finished", or "discarded"
- * if it had not been decided. The next three are arrays of names. "kept" has the files that someone changed
- * meanwhile and that were left alone; "reasons" has a {"path", "reason"} for each. Free *recovered with
+ * An interrupted batch is dealt with first. Unless `recovered` is NULL, *recovered is NULL if none left any
+ * work, and otherwise {"state", "applied", "kept", "remaining", "reasons"}. "state" is "finished", or
+ * "discarded" if it had not been decided. The next three are arrays of names. "kept" has the files that
+ * someone changed meanwhile and that were left alone; "reasons" has a {"path", "reason", "copy"?} for each,
+ * where "copy" names a file beside it with the content that was not applied. Free *recovered with
  * gjc_value_free(), and *batch with gjc_batch_free().
  *
  * Returns GJC_ERR_NOT_FOUND, GJC_ERR_WRONG_TYPE, GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. For the interrupted
- * batch it returns GJC_ERR_INCOMPLETE, with that object as the details; GJC_ERR_CORRUPT; GJC_ERR_UNSUPPORTED
- * for a later format; or GJC_ERR_REFUSED if it is another user's, in a shared sticky directory. */
+ * batch it returns GJC_ERR_INCOMPLETE, with that object as the details and the state "incomplete";
+ * GJC_ERR_CORRUPT; GJC_ERR_UNSUPPORTED for a later format; or GJC_ERR_REFUSED if it is another user's, in a
+ * shared sticky directory. */
 GJC_API gjc_status gjc_batch_begin(const char *directory, int64_t timeout_ms, gjc_cancel *cancel,
                                    gjc_batch **batch, gjc_value **recovered, gjc_error **error);
 

@@ -190,13 +190,16 @@ static gjc_status recover_intent(gjc_batch_directory *directory, const char *nam
 static gjc_status recover_listed(gjc_batch_directory *directory, const gjc_file_names *names,
                                  gjc_batch_plan *plan, gjc_value **recovered, gjc_error **error)
 {
-    GJC_TRY(describe(plan, "discarded", recovered, error));
+
     for (size_t i = 0; i < names->count; i++)
         if (gjc_text_starts_with(names->entries[i].name, GJC_BATCH_INTENT))
             GJC_TRY(recover_intent(directory, names->entries[i].name, plan, recovered, error));
     /* Also with no intent in sight: its writer may have removed it and died before the sync. */
     GJC_TRY(gjc_batch_sync_top(directory, error));
-    return gjc_batch_clear_leftovers(directory, error);
+    /* A marker alone may also be all that is left of a batch that was completed. */
+    bool has_removed = false;
+    GJC_TRY(gjc_batch_clear_leftovers(directory, &has_removed, error));
+    return has_removed && !*recovered ? describe(plan, "discarded", recovered, error) : GJC_OK;
 }
 
 gjc_status gjc_batch_recover(gjc_batch_directory *directory, gjc_value **recovered, gjc_error **error)

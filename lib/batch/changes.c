@@ -76,7 +76,7 @@ static gjc_status check_replaceable(gjc_batch *batch, const gjc_batch_entry *ent
                                     const gjc_file_facts *old, gjc_error **error)
 {
     const char *path = entry->path;
-    if (old->tells_mount_root ? old->is_mount_root : gjc_os_are_on_different_mounts(entry->parent, fd))
+    if (old->is_mount_root)
         return gjc_file_fail_mount(error, path);
     const uint32_t user = gjc_os_user();
     gjc_os_stat parent;
@@ -101,14 +101,11 @@ static gjc_status examine_old(gjc_batch *batch, const gjc_batch_entry *entry, gj
                               const gjc_file_identity *expected, uint32_t flags, gjc_error **error)
 {
     const char *path = entry->path;
-    gjc_file_target target = {
-        entry->parent, entry->name, path, GJC_OS_TYPE_UNKNOWN, entry->name, {0}, &batch->directory.hasher};
-    if (expected)
-        target.expected = *gjc_file_identity_facts(expected);
+    const gjc_file_facts *wanted = expected ? gjc_file_identity_facts(expected) : &change->before;
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts old;
-    const gjc_status status = gjc_file_check(&target, true, &fd, &old, &caught);
+    const gjc_status status = gjc_batch_check(entry, entry->name, wanted, true, &fd, &old, &caught);
     if (status != GJC_OK)
         return status == GJC_ERR_NOT_FOUND && !expected ? GJC_OK : gjc_error_forward(error, &caught);
     if (flags & GJC_BATCH_ABSENT)
@@ -119,11 +116,21 @@ static gjc_status examine_old(gjc_batch *batch, const gjc_batch_entry *entry, gj
         return gjc_file_fail_type(error, path, old.status.type, GJC_OS_TYPE_FILE);
     GJC_TRY(check_replaceable(batch, entry, fd, &old, error));
     if (!(old.known & GJC_FIELD_SHA256))
-        GJC_TRY(gjc_file_add_hash(target.hasher, fd, path, &old, error));
+        GJC_TRY(gjc_file_add_hash(&batch->directory.hasher, fd, path, &old, error));
     change->before = old;
     change->is_conditional = expected != NULL;
     change->before.known &= expected ? UINT32_MAX : GJC_FIELDS_OF_CONTENT | GJC_FIELD_CTIME;
     return GJC_OK;
+}
+
+/* Where the system does not say which files are mount points, a link from one is refused. */
+static gjc_status check_mount_by_link(const gjc_batch_entry *entry, gjc_error **error)
+{
+    gjc_os_result result = gjc_os_link(entry->parent, entry->name, entry->parent, entry->staged);
+    if (result < 0)
+        return gjc_os_is(result, GJC_OS_OTHER_MOUNT) ? gjc_file_fail_mount(error, entry->path) : GJC_OK;
+    result = gjc_os_unlink(entry->parent, entry->staged);
+    return result < 0 ? gjc_fail_os(error, result, entry->path, "cannot change %s", entry->path) : GJC_OK;
 }
 
 static gjc_status add_change(gjc_batch *batch, const char *name, bool is_put,
@@ -159,7 +166,11 @@ static gjc_status add_change(gjc_batch *batch, const char *name, bool is_put,
     GJC_TRY(gjc_batch_marker_prepare(&batch->marker, directory, id, change->name, lacks_parent, error));
     if (lacks_parent)
         GJC_TRY(gjc_batch_locate(directory, id, change->name, entry, error));
-    return entry->parent < 0 ? fail_parent(entry, change->name, error) : GJC_OK;
+    if (entry->parent < 0)
+        return fail_parent(entry, change->name, error);
+    const bool may_be_mount =
+        change->before.known && !change->before.tells_mount_root && directory->is_parent_local;
+    return may_be_mount ? check_mount_by_link(entry, error) : GJC_OK;
 }
 
 static gjc_status create_staged(const gjc_batch_entry *entry, gjc_os_handle *fd, gjc_error **error)

@@ -128,8 +128,7 @@ static gjc_status commit_all(gjc_batch *batch, gjc_error **error)
     GJC_AUTO(gjc_error) caught = NULL;
     if (gjc_batch_apply(directory, plan, &caught) != GJC_OK)
         return gjc_batch_fail_incomplete(directory, plan, gjc_error_message(caught), error);
-    /* The changes are durable, so a failure here only leaves work for the next batch. The marker's removal is
-     * synced with the intent's, or a power cut would make this batch look discarded. */
+    /* The changes are durable, so a failure here only leaves work for the next batch. */
     if (gjc_intent_retire(&intent, GJC_FILE_NO_SYNC, NULL) == GJC_OK) {
         if (gjc_lock_verify(batch->lock, NULL) == GJC_OK)
             (void)gjc_os_unlink(directory->fd, GJC_BATCH_MARKER);

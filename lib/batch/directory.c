@@ -1,6 +1,7 @@
 #include "batch/directory.h"
 
 #include "base/path.h"
+#include "file/lookup.h"
 #include "file/metadata.h"
 #include "os/mount.h"
 
@@ -11,10 +12,9 @@ gjc_status gjc_batch_directory_open(gjc_batch_directory *directory, const char *
     *directory = (gjc_batch_directory){.fd = -1, .parent = -1};
     GJC_TRY(gjc_path_absolute(path, &directory->path, error));
     gjc_os_stat status;
-    directory->fd = gjc_os_open(GJC_OS_CWD, directory->path, GJC_OS_DIRECTORY, 0);
-    const gjc_os_result result = directory->fd < 0 ? directory->fd : gjc_os_stat_fd(directory->fd, &status);
-    if (result < 0)
-        return gjc_file_fail_os(error, result, path, "cannot open the directory %s", path);
+    directory->fd = gjc_file_open_current(GJC_OS_CWD, directory->path, GJC_OS_DIRECTORY, 0, &status);
+    if (directory->fd < 0)
+        return gjc_file_fail_os(error, directory->fd, path, "cannot open the directory %s", path);
     directory->is_local = gjc_os_is_local(directory->fd) > 0;
     directory->own_mode = GJC_FILE_PRIVATE_MODE | (status.mode & 01000 ? 0 : (status.mode & 022) << 1);
     return GJC_OK;
@@ -49,8 +49,9 @@ gjc_os_result gjc_batch_open_subdirectory(const gjc_batch_directory *directory, 
         component[size] = '\0';
         *reached = (size_t)(rest - name) + size;
         const unsigned access = *reached < length ? GJC_OS_PIN : GJC_OS_READ;
-        const gjc_os_handle next = gjc_os_open(fd < 0 ? directory->fd : fd, component,
-                                               access | GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+        const gjc_os_handle next =
+            gjc_file_open_current(fd < 0 ? directory->fd : fd, component, access | GJC_OS_DIRECTORY,
+                                  GJC_FILE_NO_SYMLINKS, &(gjc_os_stat){0});
         if (next < 0)
             return next;
         gjc_os_close(fd);
@@ -83,14 +84,15 @@ gjc_status gjc_batch_locate(gjc_batch_directory *directory, const char *id, cons
 {
     const size_t length = gjc_batch_parent_length(name);
     gjc_buffer *opened = &directory->parent_name;
-    if (directory->parent < 0 || opened->length != length || strncmp(opened->data, name, length) != 0) {
+    if (directory->parent < 0 || opened->length != length || memcmp(opened->data, name, length) != 0) {
         gjc_batch_forget_parent(directory);
-        gjc_buffer_add_char(opened, '\0');
-        gjc_buffer_set_length(opened, 0);
         gjc_buffer_add(opened, name, length);
         if (opened->failed)
             return gjc_fail_memory(error);
         directory->parent = gjc_batch_open_subdirectory(directory, name, length, &(size_t){0});
+        directory->is_parent_local = length == 0
+                                         ? directory->is_local
+                                         : directory->parent >= 0 && gjc_os_is_local(directory->parent) > 0;
     }
     gjc_buffer *path = &directory->entry_path;
     gjc_buffer_clear(path);
@@ -106,12 +108,9 @@ gjc_status gjc_batch_locate(gjc_batch_directory *directory, const char *id, cons
     return GJC_OK;
 }
 
-gjc_status gjc_batch_compare(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
-                             bool thorough, enum gjc_batch_likeness *likeness, gjc_error **error)
+gjc_status gjc_batch_check(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
+                           bool thorough, gjc_os_handle *fd, gjc_file_facts *found, gjc_error **error)
 {
-    *likeness = GJC_BATCH_NONE;
-    if (entry->parent < 0)
-        return GJC_OK;
     gjc_file_target target = {entry->parent,
                               name,
                               entry->path,
@@ -119,12 +118,27 @@ gjc_status gjc_batch_compare(const gjc_batch_entry *entry, const char *name, con
                               entry->name,
                               *facts,
                               &entry->directory->hasher};
-    /* The clients of a shared mount may see different modes, and its times may lag. */
-    if (!entry->directory->is_local)
-        target.expected.known &= ~(uint32_t)(GJC_FIELD_MODE | GJC_FIELD_CTIME);
+    if (entry->directory->is_parent_local)
+        return gjc_file_check(&target, thorough, fd, found, error);
+    /* The clients of a shared mount may see different modes, and old names and times. */
+    target.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
+    const gjc_os_result result =
+        gjc_file_stat_current(entry->parent, name, GJC_FILE_NO_SYMLINKS, &found->status);
+    if (result < 0)
+        return gjc_fail_os(error, result, entry->path, "cannot open %s", entry->path);
+    return gjc_file_check(&target, true, fd, found, error);
+}
+
+gjc_status gjc_batch_compare(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
+                             bool thorough, enum gjc_batch_likeness *likeness, gjc_error **error)
+{
+    *likeness = GJC_BATCH_NONE;
+    if (entry->parent < 0)
+        return GJC_OK;
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_file_check(&target, thorough, &fd, &(gjc_file_facts){0}, &caught);
+    const gjc_status status =
+        gjc_batch_check(entry, name, facts, thorough, &fd, &(gjc_file_facts){0}, &caught);
     if (status == GJC_OK || status == GJC_ERR_MISMATCH || status == GJC_ERR_CONFLICT)
         *likeness = status == GJC_OK && facts->known ? GJC_BATCH_SAME : GJC_BATCH_OTHER;
     else if (status != GJC_ERR_NOT_FOUND)

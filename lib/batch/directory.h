@@ -23,6 +23,7 @@ typedef struct gjc_batch_directory {
     gjc_file_hasher hasher;
     gjc_buffer parent_name; /* the subdirectory that was opened last, which most often comes next too */
     gjc_os_handle parent;
+    bool is_parent_local;
     gjc_buffer entry_path;
 } gjc_batch_directory;
 
@@ -60,13 +61,17 @@ void gjc_batch_forget_parent(gjc_batch_directory *directory);
 void gjc_batch_private_name(const char *name, const char *kind, const char *id,
                             char private_name[GJC_FILE_NAME_SIZE]);
 
+/* gjc_file_check() of the file `name` beside the entry, past the caches of a shared mount. */
+gjc_status gjc_batch_check(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
+                           bool thorough, gjc_os_handle *fd, gjc_file_facts *found, gjc_error **error);
+
 enum gjc_batch_likeness {
     GJC_BATCH_NONE,
     GJC_BATCH_SAME,
     GJC_BATCH_OTHER,
 };
 
-/* Compares the file `name` beside the entry with the facts. `thorough` is as for gjc_file_check(). */
+/* The same as an answer. It also accepts an entry that has no directory. */
 gjc_status gjc_batch_compare(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
                              bool thorough, enum gjc_batch_likeness *likeness, gjc_error **error);
 

@@ -32,7 +32,7 @@ static void discard(gjc_batch *batch)
 {
     const gjc_status held = gjc_lock_verify(batch->lock, NULL);
     if (held == GJC_OK)
-        (void)gjc_batch_clear_leftovers(&batch->directory, NULL);
+        (void)gjc_batch_clear_leftovers(&batch->directory, &(bool){false}, NULL);
     /* The marker is then another batch's, but the staged names are still ours alone. */
     for (size_t i = 0; held == GJC_ERR_LOCK_LOST && i < batch->plan.count; i++) {
         gjc_batch_entry entry;

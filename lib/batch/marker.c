@@ -99,7 +99,7 @@ void gjc_batch_marker_close(gjc_batch_marker *marker)
 
 /* `id` is NULL for the batch's own directory, where the lock shows that every staged file is a leftover. */
 static gjc_status clear_staged(const gjc_batch_directory *directory, const char *name, const char *id,
-                               gjc_error **error)
+                               bool *has_removed, gjc_error **error)
 {
     GJC_AUTO_FD const gjc_os_handle fd =
         gjc_batch_open_subdirectory(directory, name, strlen(name), &(size_t){0});
@@ -108,10 +108,12 @@ static gjc_status clear_staged(const gjc_batch_directory *directory, const char 
     for (size_t i = 0; result >= 0 && i < names.count; i++) {
         const char *found = names.entries[i].name;
         const size_t prefix = gjc_file_private_prefix(found, id ? GJC_BATCH_STAGED_BELOW : GJC_BATCH_STAGED);
-        if (prefix > 0 && (!id || memcmp(found + prefix + 1, id, GJC_BATCH_ID_DIGITS) == 0))
+        if (prefix > 0 && (!id || memcmp(found + prefix + 1, id, GJC_BATCH_ID_DIGITS) == 0)) {
             result = gjc_os_unlink(fd, found);
-        else if (gjc_ownership_is_unfinished(found))
+            *has_removed = true;
+        } else if (gjc_ownership_is_unfinished(found)) {
             (void)gjc_os_remove_directory(fd, found);
+        }
         if (gjc_os_is(result, GJC_OS_ABSENT))
             result = 0;
     }
@@ -121,7 +123,8 @@ static gjc_status clear_staged(const gjc_batch_directory *directory, const char 
                        id ? name : ".", directory->path);
 }
 
-static gjc_status clear_item(const gjc_batch_directory *directory, const char *item, gjc_error **error)
+static gjc_status clear_item(const gjc_batch_directory *directory, const char *item, bool *has_removed,
+                             gjc_error **error)
 {
     GJC_AUTO_FREE char *name = NULL;
     const gjc_status status = strlen(item) > NAME_AT && (item[0] == MADE || item[0] == USED)
@@ -130,7 +133,7 @@ static gjc_status clear_item(const gjc_batch_directory *directory, const char *i
     /* A torn item was never acted on. */
     if (status != GJC_OK)
         return status == GJC_ERR_NO_MEMORY ? gjc_fail_memory(error) : GJC_OK;
-    GJC_TRY(clear_staged(directory, name, item + 1, error));
+    GJC_TRY(clear_staged(directory, name, item + 1, has_removed, error));
     if (item[0] == USED)
         return GJC_OK;
     GJC_AUTO_FD const gjc_os_handle parent = open_parent_of(directory, name);
@@ -142,7 +145,8 @@ static gjc_status clear_item(const gjc_batch_directory *directory, const char *i
     return gjc_fail_os(error, result, directory->path, "cannot remove %s in %s", name, directory->path);
 }
 
-gjc_status gjc_batch_clear_leftovers(const gjc_batch_directory *directory, gjc_error **error)
+gjc_status gjc_batch_clear_leftovers(const gjc_batch_directory *directory, bool *has_removed,
+                                     gjc_error **error)
 {
     GJC_AUTO_FREE char *path = NULL;
     GJC_AUTO_BUFFER items = {0};
@@ -163,8 +167,8 @@ gjc_status gjc_batch_clear_leftovers(const gjc_batch_directory *directory, gjc_e
     for (size_t start = end; start > 0;) {
         for (start--; start > 0 && items.data[start - 1] != '\0';)
             start--;
-        GJC_TRY(clear_item(directory, items.data + start, error));
+        GJC_TRY(clear_item(directory, items.data + start, has_removed, error));
     }
-    GJC_TRY(clear_staged(directory, "", NULL, error));
+    GJC_TRY(clear_staged(directory, "", NULL, has_removed, error));
     return gjc_intent_retire(&marker, GJC_FILE_NO_SYNC, error);
 }

@@ -24,7 +24,8 @@ gjc_status gjc_batch_marker_prepare(gjc_batch_marker *marker, const gjc_batch_di
 void gjc_batch_marker_close(gjc_batch_marker *marker);
 
 /* Removes staged files, the listed new directories that are empty, and then the marker. No intent may be
- * left, nor be able to come back. */
-gjc_status gjc_batch_clear_leftovers(const gjc_batch_directory *directory, gjc_error **error);
+ * left, nor be able to come back. Sets *has_removed if there was a staged file. */
+gjc_status gjc_batch_clear_leftovers(const gjc_batch_directory *directory, bool *has_removed,
+                                     gjc_error **error);
 
 #endif

@@ -1,0 +1,129 @@
+/* What the commands of gjc-file share. */
+#ifndef GJC_EXAMPLES_FILE_COMMON_H
+#define GJC_EXAMPLES_FILE_COMMON_H
+
+#include "cli.h"
+
+#include <gjc/batch.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define RECORD_LIMIT ((size_t)64 << 10)
+
+static inline uint32_t flags(void)
+{
+    static const struct {
+        const char *option;
+        uint32_t flag;
+    } table[] = {
+        {"any-type", GJC_FILE_ANY_TYPE}, {"no-sync", GJC_FILE_NO_SYNC}, {"no-symlinks", GJC_FILE_NO_SYMLINKS},
+        {"one-link", GJC_FILE_ONE_LINK}, {"owned", GJC_FILE_OWNED},     {"by-content", GJC_FILE_BY_CONTENT},
+        {"dry-run", GJC_FILE_DRY_RUN},   {"follow", GJC_BATCH_FOLLOW},  {"no-resume", GJC_FILE_NO_RESUME},
+    };
+    uint32_t given = 0;
+    for (size_t i = 0; i < sizeof table / sizeof table[0]; i++)
+        given |= cli_flag(table[i].option) ? table[i].flag : 0;
+    return given;
+}
+
+static inline int finish(const char *result, const char *path)
+{
+    cli_mark_changed();
+    if (cli_flag("json"))
+        printf("{\"result\":\"%s\"}\n", result);
+    else
+        cli_line("%s %s", result, path);
+    return CLI_DONE;
+}
+
+/* The library is given only the text, so its error cannot say which operand is at fault. */
+static inline void check_record(gjc_status status, const char *file, const char *command)
+{
+    if (status != GJC_OK && !cli_flag("json"))
+        cli_note("%s must hold what gjc-file %s prints", strcmp(file, "-") == 0 ? "standard input" : file,
+                 command);
+    cli_check(status);
+}
+
+static inline gjc_file_identity *read_identity(const char *file)
+{
+    size_t length = 0;
+    char *json = cli_read(file, RECORD_LIMIT, &length);
+    gjc_file_identity *identity = NULL;
+    check_record(gjc_file_identity_from_json(json, length, &identity, &cli_error), file, "identify");
+    free(json);
+    return identity;
+}
+
+static inline uint32_t given_mode(void)
+{
+    const char *digits = cli_value("mode");
+    const unsigned long mode = digits ? strtoul(digits, NULL, 8) : 0;
+    if (digits && (digits[strspn(digits, "01234567")] || mode == 0 || mode > 0777))
+        cli_misuse("--mode must be octal, from 1 to 777, not '%s'", digits);
+    return (uint32_t)mode;
+}
+
+/* The program may exit anywhere, and must then discard the batch that it has begun. */
+static gjc_batch *batch;
+
+static inline void end_batch(void)
+{
+    gjc_batch_free(batch);
+    batch = NULL;
+}
+
+static inline void check_batch(gjc_status status)
+{
+    if (status != GJC_OK)
+        end_batch();
+    cli_check(status);
+}
+
+static inline _Noreturn void fail_reading(const char *source)
+{
+    const int number = errno;
+    const gjc_status cause = cli_cause();
+    end_batch();
+    cli_exit(CLI_FAILED, cause, "cannot read %s: %s", source, strerror(number));
+}
+
+/* Input that is copied into the batch, one block at a time. */
+struct input {
+    FILE *file;
+    const char *name;
+    size_t length;
+};
+static char block[1 << 20];
+
+static inline void read_block(struct input *input)
+{
+    input->length = fread(block, 1, sizeof block, input->file);
+    if (ferror(input->file))
+        fail_reading(input->name);
+}
+
+/* Starts with the block that has been read. */
+static inline void append_input(struct input *input)
+{
+    for (; input->length > 0; read_block(input))
+        check_batch(gjc_batch_append(batch, block, input->length, &cli_error));
+}
+
+/* Empty input is far more often a failed command or an unset variable than a wish to empty the file. */
+static inline void refuse_emptying(const struct input *input, const char *path)
+{
+    struct stat old;
+    if (input->length > 1 || (input->length == 1 && block[0] != '\n') || cli_flag("allow-empty") ||
+        stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        return;
+    end_batch();
+    cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",
+             path);
+}
+
+#endif
