@@ -31,7 +31,7 @@ static char *list_without_lock(void)
     char *names = text("%s", "");
     char *rest = list_directory("d");
     for (const char *name; (name = strsep(&rest, " ")) != NULL;)
-        if (!strstr(name, ".gjc-batch.lock"))
+        if (!strstr(name, ".gjc-batch.lock") && !strstr(name, ".evict"))
             names = text("%s%s%s", names, *names ? " " : "", name);
     return names;
 }
