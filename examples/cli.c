@@ -15,14 +15,15 @@ struct given_option {
 
 static const struct cli_option common_options[] = {
     {"json", NULL, "print one JSON value, and errors as JSON"},
-    {"help", NULL, "print this help"},
-    {"version", NULL, "print the version"},
+    {"q|quiet", NULL, "print no message on success or on a timeout"},
+    {"h|help", NULL, "print this help"},
+    {"V|version", NULL, "print the version"},
     {0},
 };
 
 static const struct cli_program *program;
 static struct given_option *given;
-static size_t argument_count;
+static size_t most_items; /* that the arguments can hold */
 static char **after_dashes;
 
 char *cli_read(const char *path, size_t limit, size_t *length)
@@ -88,29 +89,30 @@ int64_t cli_integer(const char *name, int64_t otherwise)
     return text ? cli_parse_integer(name, text) : otherwise;
 }
 
-int64_t cli_duration(const char *name, int64_t otherwise)
-{
-    const int64_t duration = cli_integer(name, otherwise);
-    if (duration < -1)
-        cli_misuse("%s must be milliseconds, or -1 to wait for ever", name);
-    return duration;
-}
-
-int64_t cli_timeout(int64_t otherwise)
-{
-    return cli_duration("timeout", otherwise);
-}
-
 char *const *cli_after_dashes(void)
 {
     return after_dashes;
 }
 
-static const struct cli_option *find_option(const struct cli_option *list, const char *name, size_t length)
+static char letter_of(const struct cli_option *option)
 {
-    for (; list && list->name; list++)
-        if (strlen(list->name) == length && strncmp(list->name, name, length) == 0)
-            return list;
+    return (char)(option->name[1] == '|' ? option->name[0] : '\0');
+}
+
+static const char *name_of(const struct cli_option *option)
+{
+    return letter_of(option) ? option->name + 2 : option->name;
+}
+
+/* By its name or, if that is NULL, by its letter. */
+static const struct cli_option *find_option(const char *name, size_t length, char letter)
+{
+    const struct cli_option *const lists[] = {program->options, common_options};
+    for (size_t i = 0; i < 2; i++)
+        for (const struct cli_option *option = lists[i]; option && option->name; option++)
+            if (name ? strlen(name_of(option)) == length && strncmp(name_of(option), name, length) == 0
+                     : letter_of(option) == letter)
+                return option;
     return NULL;
 }
 
@@ -125,13 +127,16 @@ static bool takes(const struct cli_command *command, const char *name)
 
 static void print_option(const char *before, const struct cli_option *option)
 {
-    printf("%s--%s%s%s", before, option->name, option->value ? " " : "", option->value ? option->value : "");
+    printf("%s--%s%s%s", before, name_of(option), option->value ? " " : "",
+           option->value ? option->value : "");
 }
 
 static void print_options(const struct cli_option *list)
 {
     for (; list && list->name; list++) {
-        print_option("  ", list);
+        if (letter_of(list))
+            printf("  -%c,", letter_of(list));
+        print_option(letter_of(list) ? " " : "  ", list);
         printf("\n      %s\n", list->help);
     }
 }
@@ -142,7 +147,7 @@ static void print_help(void)
     for (const struct cli_command *command = program->commands; command->name; command++) {
         printf("  %s %s", program->name, command->name);
         for (const struct cli_option *option = program->options; option && option->name; option++) {
-            if (takes(command, option->name)) {
+            if (takes(command, name_of(option))) {
                 print_option(" [", option);
                 putchar(']');
             }
@@ -152,25 +157,25 @@ static void print_help(void)
     puts("\nOptions:");
     print_options(program->options);
     print_options(common_options);
+    puts("\nTimes:\n      A time is a number of milliseconds, or has a unit: 500ms, 1.5s, 2m, 1h, 7d.");
     puts("\nExit status:\n  0 done, 1 refused or failed, 2 wrong usage, 75 timed out or blocked");
 }
 
-/* Room for an item for each argument, and an empty one. */
+/* Room for every option and operand, and an empty one. */
 static void *new_list(size_t item_size)
 {
-    void *list = calloc(argument_count + 1, item_size);
+    void *list = calloc(most_items + 1, item_size);
     if (!list)
         cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
     return list;
 }
 
-/* The option that a word such as "--name" or "--name=value" stands for, or NULL. */
+/* The option that a word such as "--name", "--name=value" or "-n" stands for, or NULL. */
 static const struct cli_option *option_of(const char *word)
 {
-    const char *name = strcmp(word, "-h") == 0 ? "help" : strncmp(word, "--", 2) == 0 ? word + 2 : "";
-    const size_t length = strcspn(name, "=");
-    const struct cli_option *option = find_option(program->options, name, length);
-    return option ? option : find_option(common_options, name, length);
+    if (strncmp(word, "--", 2) == 0)
+        return find_option(word + 2, strcspn(word + 2, "="), 0);
+    return word[0] == '-' && word[1] && !word[2] ? find_option(NULL, 0, word[1]) : NULL;
 }
 
 /* An empty variable in a script must not turn the option after it into a value. */
@@ -179,24 +184,39 @@ static bool is_value(const char *word)
     return word && strcmp(word, "--") != 0 && !option_of(word);
 }
 
-/* Reads the option at argv[0], and gives how many further words it took. */
-static int read_option(char *const *argv)
+/* `joined` is the value within the option's own word, or NULL. Gives whether it took the next word. */
+static bool give_option(const struct cli_option *option, const char *joined, const char *next_word)
 {
-    const char *name = argv[0];
-    const size_t length = strcspn(name, "=");
-    const struct cli_option *option = option_of(name);
-    if (!option)
-        cli_misuse("unknown option %.*s%s", (int)length, name,
-                   name[1] == '-' ? "" : " (an operand that starts with a dash goes after --)");
-    const bool joined = name[length] == '=';
-    if (option->value ? !joined && !is_value(argv[1]) : joined)
-        cli_misuse("--%s %s", option->name, joined ? "takes no value" : "needs a value");
-    const char *value = joined ? name + length + 1 : option->value ? argv[1] : "";
-    struct given_option *entry = find_given(option->name);
+    if (option->value ? !joined && !is_value(next_word) : joined != NULL)
+        cli_misuse("--%s %s", name_of(option), joined ? "takes no value" : "needs a value");
+    struct given_option *entry = find_given(name_of(option));
     if (!entry->name)
-        *entry = (struct given_option){option->name, new_list(sizeof *entry->values), 0};
-    entry->values[entry->count++] = value;
+        *entry = (struct given_option){name_of(option), new_list(sizeof *entry->values), 0};
+    entry->values[entry->count++] = joined ? joined : option->value ? next_word : "";
     return option->value && !joined;
+}
+
+/* Reads the options in argv[0], and gives whether they took the next word too. Letters may share a dash. */
+static bool read_option(char *const *argv)
+{
+    const char *word = argv[0];
+    if (word[1] == '-') {
+        const struct cli_option *option = option_of(word);
+        const size_t length = strcspn(word, "=");
+        if (!option)
+            cli_misuse("unknown option %.*s", (int)length, word);
+        return give_option(option, word[length] ? word + length + 1 : NULL, argv[1]);
+    }
+    for (const char *letter = word + 1; *letter; letter++) {
+        const struct cli_option *option = find_option(NULL, 0, *letter);
+        if (!option)
+            cli_misuse("unknown option %s (an operand that starts with a dash goes after --)", word);
+        if (give_option(option, option->value && letter[1] ? letter + 1 : NULL, argv[1]))
+            return true;
+        if (option->value)
+            break;
+    }
+    return false;
 }
 
 static int run_command(char *const *words, size_t word_count)
@@ -209,7 +229,8 @@ static int run_command(char *const *words, size_t word_count)
     if (!command->name)
         cli_misuse("unknown command '%s'", words[0]);
     for (size_t i = 0; given[i].name; i++)
-        if (strcmp(given[i].name, "json") != 0 && !takes(command, given[i].name))
+        if (strcmp(given[i].name, "json") != 0 && strcmp(given[i].name, "quiet") != 0 &&
+            !takes(command, given[i].name))
             cli_misuse("%s does not take --%s", command->name, given[i].name);
     if (word_count - 1 < command->least || word_count - 1 > command->most)
         cli_misuse("%s takes %s", command->name, *command->operands ? command->operands : "no operands");
@@ -220,7 +241,8 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
 {
     cli_reserve_standard_streams();
     program = description;
-    argument_count = (size_t)argc;
+    for (int i = 1; i < argc; i++)
+        most_items += argv[i][0] == '-' && argv[i][1] != '-' ? strlen(argv[i]) : 1;
     /* A wrong option may come before it. */
     bool asks_for_json = false;
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
@@ -239,6 +261,8 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
             i += read_option(argv + i);
     }
     cli_set_output(program->name, cli_flag("json"));
+    if (cli_flag("quiet"))
+        cli_set_quiet();
 
     int status = CLI_DONE;
     if (cli_flag("help"))

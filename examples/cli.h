@@ -5,6 +5,7 @@
 #include <gjc/base.h>
 
 #include <stdbool.h>
+#include <stdio.h>
 
 enum {
     CLI_DONE = 0,
@@ -16,7 +17,7 @@ enum {
 #define CLI_MANY 1000000
 
 struct cli_option {
-    const char *name;  /* without the dashes */
+    const char *name;  /* without the dashes; "w|wait" also declares -w, and is "wait" everywhere else */
     const char *value; /* what the help calls its value, or NULL for a flag */
     const char *help;
 };
@@ -26,7 +27,7 @@ struct cli_command {
     const char *operands; /* as the help shows them */
     size_t least;
     size_t most;
-    const char *options; /* names of those that it takes besides --json, with spaces between */
+    const char *options; /* names of those that it takes besides --json and --quiet, with spaces between */
     const char *help;
     int (*run)(char *const *operands); /* which end with NULL; gives the exit status */
 };
@@ -45,8 +46,10 @@ const char *cli_value(const char *name);                 /* the last one given, 
 const char *cli_nth_value(const char *name, size_t nth); /* of a repeated option, or NULL */
 int64_t cli_integer(const char *name, int64_t otherwise);
 
-/* Milliseconds. Below -1 is wrong usage. */
+/* A time in milliseconds, from a number with a unit such as "1.5s", a bare number of milliseconds, or -1 for
+ * no end. Anything else is wrong usage. For cli_seconds() a bare number is seconds, as in flock(1). */
 int64_t cli_duration(const char *name, int64_t otherwise);
+int64_t cli_seconds(const char *name, int64_t otherwise);
 int64_t cli_timeout(int64_t otherwise);
 
 /* Anything but a decimal integer is wrong usage. */
@@ -57,6 +60,12 @@ char *const *cli_after_dashes(void);
 
 /* cli_main() says here whose output it is, and whether errors and reports are JSON. */
 void cli_set_output(const char *name, bool json);
+
+/* For --quiet. A timeout is then not reported. Notes, and without --json all else that the functions below
+ * print, are held back: they appear only on a failure, or at cli_flush(). What a program writes to stdout
+ * itself is not affected, so write only raw data there, and all else to cli_output(). */
+void cli_set_quiet(void);
+FILE *cli_output(void);
 
 /* Every command that changes something calls this once the change is made, before it prints. Output that
  * cannot be written is then only noted on standard error, and the exit status stays the command's. Without
@@ -106,5 +115,38 @@ void cli_print_report(gjc_report *report);
 
 /* Reads a file, or standard input for "-", and stops soon after `limit` bytes. Free it with free(). */
 char *cli_read(const char *path, size_t limit, size_t *length);
+
+/* How to run a command. Only `command` is needed. */
+struct cli_run {
+    char *const *command; /* it ends with NULL */
+    int input;            /* descriptors for its standard input and output; 0 leaves it ours */
+    int output;
+    const void *input_data; /* unless NULL, its standard input is these bytes instead */
+    size_t input_size;
+
+    /* Is given its standard output, up to the end of that, which may come after the command's own. */
+    void (*take_output)(void *context, const char *data, size_t size);
+    void (*prepare)(void *context); /* runs in the child, before the command; it may exit */
+    void *context;
+    bool dies_with_us; /* it is killed if this program is */
+};
+
+struct cli_ending {
+    int status;          /* as in a shell: its own, 128 plus a signal, 126 or 127 */
+    bool was_started;    /* if not, the reason has been printed */
+    bool was_killed;     /* by a signal */
+    int received_signal; /* the last that this program was sent meanwhile, or 0 */
+    int pid;             /* or 0 */
+};
+
+/* Runs a command to its end, and passes on the signals that would end this program. Those stay blocked, and
+ * the command stays a zombie whose pid is not reused, until cli_run_finish(). So release or undo things in
+ * between. */
+struct cli_ending cli_run(const struct cli_run *run);
+void cli_run_finish(const struct cli_ending *ending);
+
+/* Both calls. Gives the status, which is not 0 if this program was sent a signal: the command may have
+ * stopped early for it, so its work must not be taken for complete. */
+int cli_run_to_success(const struct cli_run *run);
 
 #endif

@@ -15,6 +15,18 @@
 static const char *program_name;
 static bool in_json;
 static bool has_changed;
+static bool is_quiet;
+
+/* What --quiet holds back from a standard stream. */
+struct held_text {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+static struct held_text held_output;
+static struct held_text held_notes;
+static pid_t holder;
 
 gjc_error *cli_error;
 
@@ -22,6 +34,42 @@ void cli_set_output(const char *name, bool json)
 {
     program_name = name;
     in_json = json;
+}
+
+void cli_set_quiet(void)
+{
+    is_quiet = true;
+    holder = getpid();
+}
+
+static FILE *unless_quiet(FILE *standard, struct held_text *held)
+{
+    if (!is_quiet || (in_json && standard == stdout))
+        return standard;
+    if (!held->stream)
+        held->stream = open_memstream(&held->text, &held->length);
+    return held->stream ? held->stream : standard;
+}
+
+FILE *cli_output(void)
+{
+    return unless_quiet(stdout, &held_output);
+}
+
+/* A forked child leaves that to its parent. */
+static void release(struct held_text *held, FILE *standard)
+{
+    if (held->stream && fclose(held->stream) == 0 && getpid() == holder)
+        fwrite(held->text, 1, held->length, standard);
+    free(held->text);
+    *held = (struct held_text){0};
+}
+
+static void end_quiet(void)
+{
+    is_quiet = false;
+    release(&held_output, stdout);
+    release(&held_notes, stderr);
 }
 
 void cli_reserve_standard_streams(void)
@@ -52,14 +100,22 @@ void cli_mark_changed(void)
     survive(SIGXFSZ);
 }
 
-bool cli_flush(void)
+static bool flush_stdout(void)
 {
     return fflush(stdout) == 0 && !ferror(stdout);
 }
 
+bool cli_flush(void)
+{
+    release(&held_output, stdout);
+    return flush_stdout();
+}
+
 int cli_finish_output(int status)
 {
-    if (cli_flush())
+    if (status != CLI_DONE && status != CLI_BLOCKED)
+        end_quiet();
+    if (flush_stdout())
         return status;
     if (!has_changed)
         cli_exit(status == CLI_DONE ? CLI_FAILED : status, cli_cause(), "cannot write the output: %s",
@@ -123,20 +179,21 @@ __attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool 
 
 void cli_text(const char *format, ...)
 {
-    PRINT_ESCAPED(stdout, false, format);
+    PRINT_ESCAPED(cli_output(), false, format);
 }
 
 void cli_line(const char *format, ...)
 {
-    PRINT_ESCAPED(stdout, false, format);
-    putchar('\n');
+    PRINT_ESCAPED(cli_output(), false, format);
+    fputc('\n', cli_output());
 }
 
 void cli_note(const char *format, ...)
 {
-    fprintf(stderr, "%s: ", program_name);
-    PRINT_ESCAPED(stderr, false, format);
-    fputc('\n', stderr);
+    FILE *notes = unless_quiet(stderr, &held_notes);
+    fprintf(notes, "%s: ", program_name);
+    PRINT_ESCAPED(notes, false, format);
+    fputc('\n', notes);
 }
 
 static _Noreturn void leave(int status)
@@ -147,6 +204,9 @@ static _Noreturn void leave(int status)
 
 void cli_exit(int status, gjc_status cause, const char *format, ...)
 {
+    if (is_quiet && cause == GJC_ERR_TIMEOUT)
+        leave(status);
+    end_quiet();
     if (in_json)
         fprintf(stderr, "{\"status\":\"%s\",\"message\":\"", gjc_status_name(cause));
     else
@@ -163,8 +223,9 @@ gjc_status cli_cause(void)
     return errno == ENOENT ? GJC_ERR_NOT_FOUND : errno == EACCES ? GJC_ERR_PERMISSION : GJC_ERR_IO;
 }
 
-int cli_report_error(void)
+static void print_error(void)
 {
+    end_quiet();
     char *json = NULL;
     const char *code = gjc_error_code(cli_error);
     fflush(stdout);
@@ -174,8 +235,14 @@ int cli_report_error(void)
         cli_note("%s (%s)", gjc_error_message(cli_error), code);
     else
         cli_note("%s", gjc_error_message(cli_error));
-    const int status = gjc_error_status(cli_error) == GJC_ERR_TIMEOUT ? CLI_BLOCKED : CLI_FAILED;
     gjc_string_free(json);
+}
+
+int cli_report_error(void)
+{
+    const int status = gjc_error_status(cli_error) == GJC_ERR_TIMEOUT ? CLI_BLOCKED : CLI_FAILED;
+    if (!is_quiet || status != CLI_BLOCKED)
+        print_error();
     gjc_error_free(cli_error);
     cli_error = NULL;
     return status;
@@ -189,7 +256,7 @@ void cli_check(gjc_status status)
 
 int cli_print_json(char *json)
 {
-    puts(json);
+    fprintf(cli_output(), "%s\n", json);
     gjc_string_free(json);
     return CLI_DONE;
 }
