@@ -1,6 +1,7 @@
-/* Finds agent skills and pages through them. */
+/* Finds, validates and watches agent skills. */
 #include "cli.h"
 #include "shell_word.h"
+#include "skills_options.h"
 
 #include <gjc/skills.h>
 
@@ -10,121 +11,27 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define SCAN_OPTIONS                                                                                   \
-    "source root depth layout cwd home agent-dir profile no-settings no-disk distrust custom include " \
-    "ignore disable bundled threads"
 #define DEFAULT_LIMIT 50
-#define DEFAULT_THREADS 2
 
-static const struct cli_option option_list[] = {
-    {"offset", "N", "skip the first N matches"},
-    {"limit", "N", "show at most N, from 1 to 50 (the default)"},
-    {"query", "WORDS", "match one word as the name, or every word anywhere in the skill's summary"},
-    {"source", "LEVEL", "all (the default), project or user"},
-    {"root", "DIR", "scan DIR in place of gjc's locations and settings; may be repeated"},
-    {"depth", "N", "how far below a root a skill may lie, from 1 (the default) to 16"},
-    {"layout", "AGENT", "follow gjc (the default without --root), agents, claude or codex; may be repeated"},
-    {"cwd", "DIR", "look for the project from DIR"},
-    {"home", "DIR", "use DIR as the user's home"},
-    {"agent-dir", "DIR", "use DIR as gjc's agent directory"},
-    {"profile", "KIND", "default, which has the skills in ~/.gjc too, or custom"},
-    {"no-settings", NULL, "do not read gjc's settings files"},
-    {"no-disk", NULL, "scan nothing, which leaves the bundled skills"},
-    {"distrust", "LEVEL", "do not scan the project or user level; may be repeated"},
-    {"custom", "DIR", "also scan DIR, with the lowest precedence; may be repeated"},
-    {"include", "GLOB", "keep only names that match one such glob; may be repeated"},
-    {"ignore", "GLOB", "drop the names that match; may be repeated"},
-    {"disable", "NAME", "drop the skill of that name; may be repeated"},
-    {"bundled", "NAME=DESCRIPTION", "add a skill of the host's own; may be repeated"},
-    {"threads", "N", "read a large directory with up to N threads; the default is 2"},
-    {0},
-};
-
-/* The place of a value among the words, which have "|" between. */
-static int32_t choice(const char *option, const char *value, const char *words)
+/* Prints what only a skill's JSON has. */
+static void print_visibility(const gjc_skill *skill)
 {
-    int32_t place = 0;
-    for (const char *word = words; *word; place++) {
-        const size_t length = strcspn(word, "|");
-        if (strlen(value) == length && strncmp(value, word, length) == 0)
-            return place;
-        word += length + (word[length] == '|');
-    }
-    cli_misuse("--%s must be %s, not '%s'", option, words, value);
-}
-
-static int32_t one_choice(const char *option, const char *words)
-{
-    return cli_value(option) ? choice(option, cli_value(option), words) : 0;
-}
-
-/* A bit for each word that a repeated option names, from the lowest. */
-static uint32_t all_choices(const char *option, const char *words)
-{
-    uint32_t bits = 0;
-    for (size_t i = 0; cli_nth_value(option, i); i++)
-        bits |= 1U << choice(option, cli_nth_value(option, i), words);
-    return bits;
-}
-
-static int32_t small_number(const char *option, int32_t otherwise)
-{
-    const int64_t number = cli_integer(option, otherwise);
-    if (number < 1 || number > 16)
-        cli_misuse("--%s must be from 1 to 16", option);
-    return (int32_t)number;
-}
-
-static void add_rules(gjc_catalog_options *options, const char *option, int32_t kind)
-{
-    for (size_t i = 0; cli_nth_value(option, i); i++)
-        cli_check(gjc_catalog_options_add_rule(options, kind, cli_nth_value(option, i), &cli_error));
-}
-
-static void add_bundled(gjc_catalog_options *options, const char *value)
-{
-    const char *equals = strchr(value, '=');
-    if (!equals || equals == value)
-        cli_misuse("--bundled must be NAME=DESCRIPTION, not '%s'", value);
-    char *name = strndup(value, (size_t)(equals - value));
-    cli_check(gjc_catalog_options_add_bundled(options, name, equals + 1, NULL, &cli_error));
-    free(name);
-}
-
-static gjc_catalog *scan(void)
-{
-    if (cli_flag("depth") && !cli_flag("root"))
-        cli_misuse("--depth needs a --root");
-    gjc_catalog_options *options = NULL;
-    cli_check(gjc_catalog_options_new(&options, &cli_error));
-    cli_check(gjc_catalog_options_set_source(options, one_choice("source", "all|project|user"), &cli_error));
-    cli_check(gjc_catalog_options_set_directory(options, cli_value("cwd"), &cli_error));
-    cli_check(gjc_catalog_options_set_home(options, cli_value("home"), &cli_error));
-    cli_check(gjc_catalog_options_set_agent_directory(options, cli_value("agent-dir"), &cli_error));
-    cli_check(
-        gjc_catalog_options_set_profile(options, one_choice("profile", "detect|default|custom"), &cli_error));
-    cli_check(gjc_catalog_options_set_threads(options, small_number("threads", DEFAULT_THREADS), &cli_error));
-    if (cli_flag("layout"))
-        cli_check(gjc_catalog_options_set_layouts(options, all_choices("layout", "gjc|agents|claude|codex"),
-                                                  &cli_error));
-    for (size_t i = 0; cli_nth_value("root", i); i++)
-        cli_check(gjc_catalog_options_add_root(options, cli_nth_value("root", i), GJC_SOURCE_USER,
-                                               small_number("depth", 1), &cli_error));
-    for (size_t i = 0; cli_nth_value("bundled", i); i++)
-        add_bundled(options, cli_nth_value("bundled", i));
-    const uint32_t flags = all_choices("distrust", "project|user") * GJC_POLICY_DISTRUST_PROJECT |
-                           (cli_flag("no-settings") ? GJC_POLICY_NO_SETTINGS : 0U) |
-                           (cli_flag("no-disk") ? GJC_POLICY_DISABLED : 0U);
-    cli_check(gjc_catalog_options_set_policy(options, flags, &cli_error));
-    add_rules(options, "custom", GJC_RULE_CUSTOM_DIRECTORY);
-    add_rules(options, "include", GJC_RULE_INCLUDE);
-    add_rules(options, "ignore", GJC_RULE_IGNORE);
-    add_rules(options, "disable", GJC_RULE_DISABLE);
-
-    gjc_catalog *catalog = NULL;
-    cli_check(gjc_catalog_scan(options, &catalog, &cli_error));
-    gjc_catalog_options_free(options);
-    return catalog;
+    if (!cli_flag("layout") && !gjc_skill_is_hidden(skill))
+        return;
+    char *json = NULL;
+    gjc_value *fields = NULL;
+    cli_check(gjc_skill_to_json(skill, &json, &cli_error));
+    cli_check(gjc_value_parse(json, strlen(json), &fields, &cli_error));
+    if (gjc_value_member(fields, "disableModelInvocation"))
+        fputs(" [disable-model-invocation]", stdout);
+    const gjc_value *agents = gjc_value_member(fields, "agents");
+    const uint32_t layouts = all_choices("layout", LAYOUTS);
+    const bool has_several = layouts > GJC_LAYOUT_ALL || (layouts & (layouts - 1)) != 0;
+    for (size_t i = 0; has_several && i < gjc_value_count(agents); i++)
+        printf("%s%s%s", i == 0 ? " [agents: " : ", ", gjc_value_text(gjc_value_item(agents, i)),
+               i + 1 == gjc_value_count(agents) ? "]" : "");
+    gjc_value_free(fields);
+    gjc_string_free(json);
 }
 
 static void print_skill(const gjc_skill *skill)
@@ -140,7 +47,9 @@ static void print_skill(const gjc_skill *skill)
     cli_text("%s", gjc_skill_path(skill));
     for (size_t i = 0; i < gjc_skill_condition_count(skill); i++)
         cli_text("%s%s", i == 0 ? " [when: " : ", ", gjc_skill_condition(skill, i));
-    puts(gjc_skill_condition_count(skill) > 0 ? "]" : "");
+    fputs(gjc_skill_condition_count(skill) > 0 ? "]" : "", stdout);
+    print_visibility(skill);
+    putchar('\n');
 }
 
 static void print_next_command(int64_t offset)
@@ -270,6 +179,49 @@ static int roots(char *const *operands)
     return print_report(gjc_catalog_roots, true);
 }
 
+static void print_problems(const gjc_value *problems)
+{
+    for (size_t i = 0; i < gjc_value_count(problems); i++) {
+        const gjc_value *problem = gjc_value_item(problems, i);
+        const int64_t line = gjc_value_integer(gjc_value_member(problem, "line"), 0);
+        char *path = NULL;
+        cli_check(gjc_value_to_path(gjc_value_member(problem, "path"), &path, &cli_error));
+        cli_text(line > 0 ? "%s:%" PRId64 : "%s", path, line);
+        cli_line(": %s: %s [%s]", gjc_value_text(gjc_value_member(problem, "severity")),
+                 gjc_value_text(gjc_value_member(problem, "message")),
+                 gjc_value_text(gjc_value_member(problem, "rule")));
+        gjc_string_free(path);
+    }
+}
+
+static int validate(char *const *operands)
+{
+    int status = CLI_DONE;
+    for (; *operands; operands++) {
+        gjc_value *result = NULL;
+        char *json = NULL;
+        if (gjc_skills_validate(*operands, cli_flag("strict") ? GJC_VALIDATE_STRICT : 0, &result,
+                                &cli_error) != GJC_OK) {
+            status = cli_report_error();
+            continue;
+        }
+        const int64_t errors = gjc_value_integer(gjc_value_member(result, "errors"), 0);
+        if (cli_flag("json")) {
+            cli_check(gjc_value_to_json(result, &json, &cli_error));
+            cli_print_json(json);
+        } else {
+            print_problems(gjc_value_member(result, "problems"));
+            cli_line("%s: skills: %" PRId64 ", errors: %" PRId64 ", warnings: %" PRId64, *operands,
+                     gjc_value_integer(gjc_value_member(result, "skills"), 0), errors,
+                     gjc_value_integer(gjc_value_member(result, "warnings"), 0));
+        }
+        if (errors > 0 && status == CLI_DONE)
+            status = CLI_FAILED;
+        gjc_value_free(result);
+    }
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
@@ -278,6 +230,8 @@ int main(int argc, char **argv)
          show},
         {"diagnostics", "", 0, 0, SCAN_OPTIONS, "print the diagnostics, each with its code", diagnostics},
         {"roots", "", 0, 0, SCAN_OPTIONS, "list the directories and settings that a scan looks at", roots},
+        {"validate", "DIR...", 1, CLI_MANY, "strict", "check skills against the Agent Skills specification",
+         validate},
         {0},
     };
     static const struct cli_program program = {"gjc-skills", "find agent skills", commands, option_list};

@@ -9,6 +9,7 @@
 #define GJC_SKILLS_H
 
 #include <gjc/base.h>
+#include <gjc/value.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,10 +20,19 @@ typedef struct gjc_catalog gjc_catalog;
 typedef struct gjc_page gjc_page;
 typedef struct gjc_skill gjc_skill;
 
-#define GJC_LAYOUT_GJC 1    /* .gjc/skills, gjc's settings, its marketplace plugins and its reserved names */
-#define GJC_LAYOUT_AGENTS 2 /* .agents/skills */
-#define GJC_LAYOUT_CLAUDE 4 /* .claude/skills */
-#define GJC_LAYOUT_CODEX 8  /* .codex/skills */
+#define GJC_LAYOUT_GJC 1     /* .gjc/skills, gjc's settings, its marketplace plugins and its reserved names */
+#define GJC_LAYOUT_AGENTS 2  /* .agents/skills */
+#define GJC_LAYOUT_CLAUDE 4  /* Claude Code: .claude/skills, and its plugins */
+#define GJC_LAYOUT_CODEX 8   /* Codex: .codex/skills, .agents/skills, and its plugins */
+#define GJC_LAYOUT_GEMINI 16 /* Gemini CLI */
+#define GJC_LAYOUT_OPENCODE 32  /* opencode */
+#define GJC_LAYOUT_CURSOR 64    /* Cursor */
+#define GJC_LAYOUT_COPILOT 128  /* GitHub Copilot CLI */
+#define GJC_LAYOUT_PI 256       /* pi */
+#define GJC_LAYOUT_ALL 511      /* all of the above; a later version may have a larger value */
+#define GJC_LAYOUT_NESTED 65536 /* also walk the tree below the directory for packages with skills */
+
+#define GJC_VALIDATE_STRICT 1 /* warnings count as errors */
 
 #define GJC_SOURCE_ALL 0
 #define GJC_SOURCE_PROJECT 1
@@ -32,7 +42,7 @@ typedef struct gjc_skill gjc_skill;
 #define GJC_PROFILE_DEFAULT 1 /* also has the skills in gjc's own directory under home */
 #define GJC_PROFILE_CUSTOM 2
 
-#define GJC_POLICY_NO_SETTINGS 1      /* do not read gjc's settings files */
+#define GJC_POLICY_NO_SETTINGS 1      /* do not read any agent's settings files */
 #define GJC_POLICY_DISABLED 2         /* scan nothing, which leaves the bundled skills */
 #define GJC_POLICY_DISTRUST_PROJECT 4 /* do not scan the layouts' project level */
 #define GJC_POLICY_DISTRUST_USER 8    /* do not scan their user level */
@@ -50,7 +60,7 @@ GJC_API gjc_status gjc_catalog_options_new(gjc_catalog_options **options, gjc_er
 GJC_API gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *options, const char *path,
                                                      gjc_error **error);
 
-/* The user's home; NULL for the environment's. With one, the variables that move the agent directory and the
+/* The user's home; NULL for the environment's. With one, the variables that move any agent's directories and
  * plugins are ignored. */
 GJC_API gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path,
                                                 gjc_error **error);
@@ -135,8 +145,9 @@ GJC_API gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name
 GJC_API const gjc_report *gjc_catalog_diagnostics(const gjc_catalog *catalog);
 
 /* Lends the paths for a host to watch. A directory's outcome is "scanned", "missing" or "skipped", and that
- * of a file of settings or plugins, which may not exist, is "settings". The skills' own directories are
- * not among them, and a link may put one anywhere: see gjc_skill_directory(). */
+ * of a file of settings or plugins, which may not exist, is "settings". They include each directory that may
+ * yet become a skill. Those of the catalog's skills need not be among them: watch each gjc_skill_directory()
+ * too, or call gjc_catalog_watch(), which does all this. */
 GJC_API const gjc_report *gjc_catalog_roots(const gjc_catalog *catalog);
 
 /* Gives the matches of `query` from `offset` on; a NULL query matches all. A `limit` of 0 is 20, and any
@@ -171,7 +182,8 @@ GJC_API const char *gjc_page_message(const gjc_page *page, size_t index);
 GJC_API const char *gjc_page_notice(const gjc_page *page);
 
 /* The page as gjc prints it: {"candidates", "scanned", "matching", "offset", "nextOffset"?, "diagnostics"},
- * and then "notice" if there is one. Free *json with gjc_string_free(). */
+ * and then "notice" if there is one. A candidate has "disableModelInvocation" and "agents" as in
+ * gjc_skill_to_json(). Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_page_to_json(const gjc_page *page, char **json, gjc_error **error);
 
 /* Frees a page. */
@@ -198,7 +210,8 @@ GJC_API size_t gjc_skill_condition_count(const gjc_skill *skill);
 /* One of those conditions. */
 GJC_API const char *gjc_skill_condition(const gjc_skill *skill, size_t index);
 
-/* 1 if it asks with `hide: true` to be left out of a prompt, else 0. It is listed all the same. */
+/* 1 if it asks with `hide: true` or `disable-model-invocation: true` to be left out of a prompt, else 0. It
+ * is listed all the same. */
 GJC_API int32_t gjc_skill_is_hidden(const gjc_skill *skill);
 
 /* Its whole frontmatter, as of the scan, as a JSON object whose keys are camel-cased as gjc's are. Free *json
@@ -211,9 +224,19 @@ GJC_API gjc_status gjc_skill_frontmatter(const gjc_skill *skill, char **json, gj
  * gjc_string_free(). */
 GJC_API gjc_status gjc_skill_read_body(const gjc_skill *skill, char **body, size_t *size, gjc_error **error);
 
-/* The skill as {"name", "description", "source", "path", "useWhen"?, "directory", "hidden", "frontmatter"}.
- * Free *json with gjc_string_free(). */
+/* The skill as {"name", "description", "source", "path", "useWhen"?, "disableModelInvocation"?, "agents"?,
+ * "directory", "hidden", "frontmatter"}. "agents" names the layouts that load it, unless only gjc's is
+ * followed or no layout found it. Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **error);
+
+/* Checks a skill against the Agent Skills specification. `path` is a SKILL.md, its directory, or a directory
+ * to search for skills. `flags` are GJC_VALIDATE_ bits. Gives {"valid", "skills", "errors", "warnings",
+ * "problems": [{"path", "line", "rule", "severity", "message"}]}, where line 0 is the whole file. A skill
+ * that is invalid or unreadable is a problem, not a failure, and so is a directory with no skill. Returns
+ * GJC_ERR_NOT_FOUND if `path` does not exist, and GJC_ERR_LIMIT past 1,000,000 directories. Free *result with
+ * gjc_value_free(). */
+GJC_API gjc_status gjc_skills_validate(const char *path, uint32_t flags, gjc_value **result,
+                                       gjc_error **error);
 
 #ifdef __cplusplus
 }

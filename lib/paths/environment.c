@@ -25,7 +25,9 @@ typedef struct span {
 
 /* Whether each variable's last declaration so far could have given it its value. */
 typedef struct declarations {
-    const gjc_environment *environment;
+    const char *const *names;
+    const char **values;
+    size_t count;
     bool could_be_source[GJC_VARIABLE_COUNT];
 } declarations;
 
@@ -96,36 +98,12 @@ static void read_line(declarations *found, span line)
     span exported = line;
     if (skip_word(&exported, "export") && exported.text > line.text + strlen("export"))
         line = exported;
-    for (size_t i = 0; i < GJC_VARIABLE_COUNT; i++) {
-        const char *actual = found->environment->values[i];
+    for (size_t i = 0; i < found->count; i++) {
+        const char *actual = found->values[i];
         span rest = line;
-        if (actual && skip_word(&rest, variable_names[i]) && (skip_word(&rest, "=") || skip_word(&rest, ":")))
+        if (actual && skip_word(&rest, found->names[i]) && (skip_word(&rest, "=") || skip_word(&rest, ":")))
             found->could_be_source[i] = could_load_as(rest, actual);
     }
-}
-
-/* Gives 0 with the content, 1 if the file is past the limit, or a failure. Only a regular file is opened:
- * secret managers serve .env through a FIFO, and opening one prompts the user. */
-static gjc_os_result read_regular_file(const char *path, gjc_buffer *content)
-{
-    gjc_os_stat status;
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
-    if (result < 0 || status.type != GJC_OS_TYPE_FILE)
-        return result;
-    if (status.size > DOTENV_SIZE_MAX)
-        return 1;
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
-    if (fd < 0)
-        return fd;
-    while (content->length <= DOTENV_SIZE_MAX) {
-        char *room = gjc_buffer_reserve(content, 4096);
-        const ptrdiff_t count = room ? gjc_os_read(fd, room, content->capacity - content->length - 1)
-                                     : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-        if (count <= 0)
-            return (gjc_os_result)count;
-        gjc_buffer_set_length(content, content->length + (size_t)count);
-    }
-    return 1;
 }
 
 static gjc_status read_dotenv(declarations *found, const char *project, const char *mode, bool is_local,
@@ -136,7 +114,8 @@ static gjc_status read_dotenv(declarations *found, const char *project, const ch
     if (!path)
         return gjc_fail_memory(error);
     GJC_AUTO_BUFFER content = {0};
-    const gjc_os_result result = read_regular_file(path, &content);
+    /* Secret managers serve .env through a FIFO, and opening one prompts the user. */
+    const gjc_os_result result = gjc_paths_read_regular_file(path, DOTENV_SIZE_MAX, &content);
     if (result > 0)
         return gjc_fail(error, GJC_ERR_LIMIT, path, "%s is larger than 16 MiB", path);
     if (result < 0)
@@ -162,15 +141,18 @@ static const char *dotenv_mode(void)
     return mode[strspn(mode, allowed)] == '\0' ? mode : NULL;
 }
 
-gjc_status gjc_environment_read(const char *project, gjc_environment *environment, gjc_error **error)
+static gjc_status read_variables(const char *project, declarations found, gjc_error **error)
 {
-    for (size_t i = 0; i < GJC_VARIABLE_COUNT; i++) {
-        const char *value = gjc_os_environment(variable_names[i]);
-        environment->values[i] = value && *value ? value : NULL;
+    bool has_any_value = false;
+    for (size_t i = 0; i < found.count; i++) {
+        const char *value = gjc_os_environment(found.names[i]);
+        found.values[i] = value && *value ? value : NULL;
+        has_any_value |= found.values[i] != NULL;
     }
+    if (!has_any_value)
+        return GJC_OK;
 
     /* A later file overrides an earlier one. */
-    declarations found = {.environment = environment};
     const char *mode = dotenv_mode();
     GJC_TRY(read_dotenv(&found, project, NULL, false, error));
     if (mode)
@@ -180,8 +162,21 @@ gjc_status gjc_environment_read(const char *project, gjc_environment *environmen
     if (mode)
         GJC_TRY(read_dotenv(&found, project, mode, true, error));
 
-    for (size_t i = 0; i < GJC_VARIABLE_COUNT; i++)
+    for (size_t i = 0; i < found.count; i++)
         if (found.could_be_source[i])
-            environment->values[i] = NULL;
+            found.values[i] = NULL;
     return GJC_OK;
+}
+
+gjc_status gjc_environment_read(const char *project, gjc_environment *environment, gjc_error **error)
+{
+    return read_variables(
+        project,
+        (declarations){.names = variable_names, .values = environment->values, .count = GJC_VARIABLE_COUNT},
+        error);
+}
+
+gjc_status gjc_environment_get(const char *project, const char *name, const char **value, gjc_error **error)
+{
+    return read_variables(project, (declarations){.names = &name, .values = value, .count = 1}, error);
 }

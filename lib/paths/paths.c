@@ -5,6 +5,28 @@
 #include "base/text.h"
 #include "os/account.h"
 
+gjc_os_result gjc_paths_read_regular_file(const char *path, size_t limit, gjc_buffer *content)
+{
+    gjc_os_stat status;
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    if (result < 0 || status.type != GJC_OS_TYPE_FILE)
+        return result;
+    if (status.size > limit)
+        return 1;
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
+    if (fd < 0)
+        return fd;
+    while (content->length <= limit) {
+        char *room = gjc_buffer_reserve(content, 4096);
+        const ptrdiff_t count = room ? gjc_os_read(fd, room, content->capacity - content->length - 1)
+                                     : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        if (count <= 0)
+            return (gjc_os_result)count;
+        gjc_buffer_set_length(content, content->length + (size_t)count);
+    }
+    return 1;
+}
+
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error)
 {
     if (path && !*path)

@@ -4,6 +4,7 @@
 #ifndef GJC_PATHS_PATHS_H
 #define GJC_PATHS_PATHS_H
 
+#include "base/buffer.h"
 #include "paths/environment.h"
 
 #define GJC_PATHS_PROJECT_NAME ".gjc" /* whatever the config name is */
@@ -15,6 +16,10 @@ static inline bool gjc_paths_is_unreachable(gjc_os_result result)
            gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
            gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG);
 }
+
+/* Adds the content of a regular file. Anything else is not opened, and adds nothing. Gives 0, 1 if the file
+ * is past the limit, or a failure. */
+gjc_os_result gjc_paths_read_regular_file(const char *path, size_t limit, gjc_buffer *content);
 
 /* `path` from the working directory, or the working directory itself for NULL. */
 gjc_status gjc_paths_resolve(const char *path, char **resolved, gjc_error **error);

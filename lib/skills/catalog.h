@@ -8,9 +8,13 @@
 typedef struct gjc_placement {
     gjc_scanned_directory *scanned;
     size_t root;
-    int32_t depth;  /* 1 for the root itself */
-    bool is_repeat; /* an earlier root has it too, so it adds nothing */
+    int32_t depth;       /* 1 for the root itself */
+    uint32_t loaded_for; /* the layouts, and the caller, for which this or an earlier root loads it */
+    bool is_repeat;      /* it adds nothing to those */
 } gjc_placement;
+
+/* The root's own SKILL.md, if the root takes that for its only skill; else NULL. */
+const gjc_child *gjc_placement_only_child(const gjc_placement *placement, const gjc_plan_root *root);
 
 /* What a diagnostic of the merge is about. */
 typedef struct gjc_subject {
@@ -31,7 +35,7 @@ struct gjc_catalog {
     gjc_placement *placements; /* in order of precedence */
     size_t placement_count;
     size_t placement_capacity;
-    gjc_arena copies; /* the bundled skills, and the plugins of subjects */
+    gjc_arena copies; /* bundled skills, skills with their agents or a prefix, and the plugins of subjects */
     const gjc_skill **skills;
     size_t count;
     gjc_map identities; /* to 1 more than an index of the skills */

@@ -23,6 +23,7 @@
     X(IGNORED, "ignored")                   \
     X(NOT_INCLUDED, "not_included")         \
     X(SHADOWED, "shadowed")                 \
+    X(TOO_DEEP, "too_deep")                 \
     X(IMPORT_CANDIDATE, "import_candidate") \
     X(RECOVERED_YAML, "recovered_yaml")     \
     X(REPEATED_KEY, "repeated_key")         \

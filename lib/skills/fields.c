@@ -18,6 +18,8 @@ static const struct spelling {
     SPELLING("description", GJC_KEY_DESCRIPTION),
     SPELLING("enabled", GJC_KEY_ENABLED),
     SPELLING("hide", GJC_KEY_HIDE),
+    SPELLING("disable-model-invocation", GJC_KEY_USER_ONLY),
+    SPELLING("disableModelInvocation", GJC_KEY_USER_ONLY),
     SPELLING("globs", GJC_KEY_GLOBS),
     SPELLING("use_when", GJC_KEY_USE_WHEN_SNAKE),
     SPELLING("useWhen", GJC_KEY_USE_WHEN),

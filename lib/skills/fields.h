@@ -9,6 +9,7 @@ enum gjc_skill_key {
     GJC_KEY_DESCRIPTION,
     GJC_KEY_ENABLED,
     GJC_KEY_HIDE,
+    GJC_KEY_USER_ONLY,
     GJC_KEY_GLOBS, /* from here on they are conditions, in this order */
     GJC_KEY_USE_WHEN_SNAKE,
     GJC_KEY_USE_WHEN,

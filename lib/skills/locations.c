@@ -3,26 +3,20 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "paths/paths.h"
-#include "skills/plan.h"
+#include "paths/repository.h"
+#include "skills/places.h"
 
 #define GJC_SKILLS GJC_PATHS_PROJECT_NAME "/skills"
 
-/* How far up from the directory a project's roots are looked for. */
-enum reach {
-    REACH_DIRECTORY,
-    REACH_REPOSITORY,
-    REACH_REPOSITORY_OR_HOME
-};
-
-static const struct layout {
+/* The agents whose skills gjc offers to import, and where gjc looks for them. */
+static const struct import {
     uint32_t bit;
     const char *skills;
-    const char *host; /* of one whose skills gjc offers to import */
-    enum reach import_reach;
-} other_layouts[] = {
-    {GJC_LAYOUT_AGENTS, ".agents/skills", NULL, REACH_DIRECTORY},
-    {GJC_LAYOUT_CLAUDE, ".claude/skills", "Claude Code", REACH_REPOSITORY_OR_HOME},
-    {GJC_LAYOUT_CODEX, ".codex/skills", "Codex", REACH_DIRECTORY},
+    const char *host;
+    bool climbs; /* to the repository's root, or without one to home */
+} imports[] = {
+    {GJC_LAYOUT_CLAUDE, ".claude/skills", "Claude Code", true},
+    {GJC_LAYOUT_CODEX, ".codex/skills", "Codex", false},
 };
 
 static bool needs_places(const gjc_catalog_options *options)
@@ -39,17 +33,30 @@ gjc_status gjc_plan_pin_directory(gjc_catalog_options *options, gjc_error **erro
                                                         : gjc_paths_resolve(NULL, &options->directory, error);
 }
 
-static gjc_os_result check_directory(const char *path)
+/* A .git file that cannot be followed proves no main checkout, which only narrows the scan. */
+static gjc_status find_main_checkout(gjc_plan *plan, gjc_error **error)
 {
-    gjc_os_stat status;
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
-    return result == 0 && status.type != GJC_OS_TYPE_DIRECTORY ? GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY)
-                                                               : result;
+    bool is_directory = false;
+    GJC_TRY(gjc_plan_exists(plan->project, ".git", true, &is_directory, error));
+    GJC_AUTO(gjc_error) failure = NULL;
+    GJC_AUTO_FREE char *checkout = NULL;
+    const gjc_status status =
+        is_directory ? GJC_OK : gjc_repository_main_checkout(plan->project, &checkout, &failure);
+    if (status != GJC_OK && status != GJC_ERR_CORRUPT &&
+        !gjc_paths_is_unreachable(gjc_error_failure(failure)))
+        return gjc_error_forward(error, &failure);
+    bool is_same = true;
+    if (checkout)
+        GJC_TRY(gjc_plan_is_same_directory(checkout, plan->project, &is_same, error));
+    if (is_same)
+        return GJC_OK;
+    gjc_buffer_add_text(&plan->signature, checkout);
+    return gjc_plan_keep(plan, GJC_TAKE(checkout), &plan->main_checkout, error);
 }
 
 static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
 {
-    const gjc_os_result result = check_directory(plan->directory);
+    const gjc_os_result result = gjc_plan_check_directory(plan->directory);
     if (result < 0)
         return gjc_fail_os(error, result, plan->directory, "cannot look for skills from %s", plan->directory);
 
@@ -60,16 +67,10 @@ static gjc_status find_repository(gjc_plan *plan, gjc_error **error)
         GJC_TRY(gjc_plan_exists(directory, ".git", false, &plan->has_repository, error));
     while (!plan->has_repository && gjc_path_ascend(directory));
     plan->project = plan->directory;
-    return plan->has_repository ? gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error) : GJC_OK;
-}
-
-static gjc_status report_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
-{
-    const gjc_os_result result = check_directory(path);
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
-        return gjc_plan_report(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
-                               path);
-    return GJC_OK;
+    if (!plan->has_repository)
+        return GJC_OK;
+    GJC_TRY(gjc_plan_keep(plan, GJC_TAKE(directory), &plan->project, error));
+    return find_main_checkout(plan, error);
 }
 
 /* A mistyped agent directory would hide the user's settings, and with them every exclusion. */
@@ -77,11 +78,11 @@ static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
 {
     const gjc_catalog_options *options = plan->options;
     if (options->home)
-        GJC_TRY(report_if_missing(plan, plan->home, "home directory", error));
+        GJC_TRY(gjc_plan_report_if_missing(plan, plan->home, "home directory", error));
     if (!(options->layouts & GJC_LAYOUT_GJC))
         return GJC_OK;
     const bool is_named = options->agent || (!options->home && gjc_paths_agent_variable(&plan->environment));
-    const gjc_os_result result = is_named ? check_directory(plan->agent) : 0;
+    const gjc_os_result result = is_named ? gjc_plan_check_directory(plan->agent) : 0;
     return result < 0
                ? gjc_fail_os(error, result, plan->agent, "cannot use the agent directory %s", plan->agent)
                : GJC_OK;
@@ -96,6 +97,10 @@ static gjc_status find_places(gjc_plan *plan, gjc_error **error)
     GJC_TRY(gjc_environment_read(plan->directory, &plan->environment, error));
     GJC_TRY(gjc_paths_find_home(&plan->environment, options->home, &found, error));
     GJC_TRY(gjc_plan_keep(plan, found, &plan->home, error));
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, plan->home, &plan->home_status);
+    if (result < 0 && !gjc_paths_is_unreachable(result))
+        return gjc_fail_os(error, result, plan->home, "cannot examine %s", plan->home);
+    plan->has_home = result == 0;
     GJC_TRY(gjc_paths_find_agent(&plan->environment, options->home, options->agent, &found, error));
     GJC_TRY(gjc_plan_keep(plan, found, &plan->agent, error));
     return check_named_places(plan, error);
@@ -154,15 +159,16 @@ static gjc_status add_given_roots(gjc_plan *plan, gjc_error **error)
     return GJC_OK;
 }
 
-static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum reach reach, const char *host,
-                                    gjc_error **error)
+static gjc_status add_project_imports(gjc_plan *plan, const struct import *import, gjc_error **error)
 {
-    gjc_plan_root root = {.boundary = plan->project, .host = host, .source = GJC_SOURCE_PROJECT, .depth = 1};
+    const char *skills = import->skills;
+    gjc_plan_root root = {
+        .boundary = plan->project, .host = import->host, .source = GJC_SOURCE_PROJECT, .depth = 1};
     GJC_TRY(gjc_plan_keep(plan, gjc_text_format("project %s", skills), &root.label, error));
     GJC_AUTO_FREE char *directory = gjc_text_copy(plan->directory);
     if (!directory)
         return gjc_fail_memory(error);
-    const bool climbs_to_home = reach == REACH_REPOSITORY_OR_HOME && !plan->has_repository;
+    const bool climbs_to_home = import->climbs && !plan->has_repository;
     for (bool is_last = false; !is_last;) {
         bool is_home = false;
         GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
@@ -174,8 +180,7 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
             GJC_TRY(gjc_plan_keep(plan, gjc_path_join(directory, skills), &root.path, error));
             GJC_TRY(gjc_plan_add_root(plan, root, error));
         }
-        is_last = reach == REACH_DIRECTORY ||
-                  (climbs_to_home ? is_home : strcmp(directory, plan->project) == 0) ||
+        is_last = !import->climbs || (climbs_to_home ? is_home : strcmp(directory, plan->project) == 0) ||
                   !gjc_path_ascend(directory);
     }
     return GJC_OK;
@@ -184,7 +189,8 @@ static gjc_status add_project_roots(gjc_plan *plan, const char *skills, enum rea
 static gjc_status add_user_root(gjc_plan *plan, const char *parent, const char *skills, const char *host,
                                 gjc_error **error)
 {
-    gjc_plan_root root = {.host = host, .source = GJC_SOURCE_USER, .depth = 1};
+    gjc_plan_root root = {
+        .host = host, .source = GJC_SOURCE_USER, .depth = 1, .layout = host ? 0 : GJC_LAYOUT_GJC};
     GJC_TRY(gjc_plan_keep(plan, gjc_path_join(parent, skills), &root.path, error));
     if (plan->root_count > 0 && strcmp(plan->roots[plan->root_count - 1].path, root.path) == 0)
         return GJC_OK;
@@ -192,20 +198,14 @@ static gjc_status add_user_root(gjc_plan *plan, const char *parent, const char *
     return gjc_plan_add_root(plan, root, error);
 }
 
-/* Adds the layouts that are followed or, with `imports`, the others, whose skills are offered for import. */
-static gjc_status add_other_layouts(gjc_plan *plan, int32_t source, bool imports, gjc_error **error)
+/* The skills of a layout that is followed need no import. */
+static gjc_status add_imports(gjc_plan *plan, int32_t source, gjc_error **error)
 {
-    for (size_t i = 0; i < GJC_COUNT(other_layouts) && gjc_plan_is_open(plan, source); i++) {
-        const struct layout *layout = &other_layouts[i];
-        const bool is_followed = (plan->options->layouts & layout->bit) != 0;
-        const char *host = imports ? layout->host : NULL;
-        if (imports ? is_followed || !host : !is_followed)
-            continue;
-        GJC_TRY(source == GJC_SOURCE_USER
-                    ? add_user_root(plan, plan->home, layout->skills, host, error)
-                    : add_project_roots(plan, layout->skills,
-                                        imports ? layout->import_reach : REACH_REPOSITORY, host, error));
-    }
+    for (size_t i = 0; i < GJC_COUNT(imports) && gjc_plan_is_open(plan, source); i++)
+        if (!(plan->options->layouts & imports[i].bit))
+            GJC_TRY(source == GJC_SOURCE_USER
+                        ? add_user_root(plan, plan->home, imports[i].skills, imports[i].host, error)
+                        : add_project_imports(plan, &imports[i], error));
     return GJC_OK;
 }
 
@@ -247,8 +247,8 @@ static gjc_status add_gjc_roots(gjc_plan *plan, const struct gjc_home *home, int
 {
     if (!home->config || !gjc_plan_is_open(plan, source))
         return GJC_OK;
-    GJC_TRY(source == GJC_SOURCE_USER ? add_user_root(plan, plan->agent, "skills", NULL, error)
-                                      : add_project_roots(plan, GJC_SKILLS, REACH_REPOSITORY, NULL, error));
+    if (source == GJC_SOURCE_USER)
+        GJC_TRY(add_user_root(plan, plan->agent, "skills", NULL, error));
     if (source == GJC_SOURCE_USER && home->is_default_profile) {
         GJC_TRY(add_user_root(plan, home->config, "skills", NULL, error));
         GJC_TRY(add_user_root(plan, plan->home, GJC_SKILLS, NULL, error));
@@ -277,9 +277,10 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
         return GJC_OK;
     gjc_plan_root root = {.boundary = is_projects ? plan->project : NULL,
                           .source = is_projects ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER,
-                          .depth = 1};
+                          .depth = 1,
+                          .layout = rule->author == GJC_AUTHOR_CALLER ? 0 : GJC_LAYOUT_GJC};
     GJC_TRY(gjc_plan_keep(plan, expand(plan, rule->text), &root.path, error));
-    if (is_projects && !gjc_path_is_within(root.path, plan->project))
+    if (is_projects && !gjc_plan_is_in_project(plan, root.path))
         return gjc_plan_report(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
                                "the project's skills.customDirectories may name nothing outside %s: %s",
                                plan->project, root.path);
@@ -319,17 +320,22 @@ static gjc_status add_roots(gjc_plan *plan, gjc_error **error)
     GJC_TRY(add_given_roots(plan, error));
     if (follows_gjc)
         GJC_TRY(find_gjc_home(plan, &home, error));
+    GJC_AUTO_PLACES places = {0};
+    GJC_TRY(gjc_places_find(&places, plan, error));
     for (int32_t source = GJC_SOURCE_PROJECT; source <= GJC_SOURCE_USER; source++) {
+        GJC_TRY(gjc_places_add(&places, 0, source, error));
         GJC_TRY(add_gjc_roots(plan, &home, source, error));
-        GJC_TRY(add_other_layouts(plan, source, false, error));
+        for (size_t i = 1; i < GJC_LAYOUT_COUNT; i++)
+            GJC_TRY(gjc_places_add(&places, i, source, error));
     }
     GJC_AUTO_MAP seen = {0};
     for (size_t i = 0; i < plan->rule_count; i++)
         if (plan->rules[i].kind == GJC_RULE_CUSTOM_DIRECTORY)
             GJC_TRY(add_custom_root(plan, &plan->rules[i], &seen, error));
+    const size_t loaded = plan->root_count;
     for (int32_t source = GJC_SOURCE_PROJECT; follows_gjc && source <= GJC_SOURCE_USER; source++)
-        GJC_TRY(add_other_layouts(plan, source, true, error));
-    return follows_gjc ? check_import_target(plan, error) : GJC_OK;
+        GJC_TRY(add_imports(plan, source, error));
+    return plan->root_count > loaded ? check_import_target(plan, error) : GJC_OK;
 }
 
 gjc_status gjc_plan_make(gjc_plan *plan, const gjc_catalog_options *options, gjc_error **error)

@@ -16,7 +16,12 @@ static const char *const gjc_names[] = {"autoresearch", "deep-interview", "ralpl
 struct candidate {
     const gjc_skill *skill;
     const gjc_stamp *stamp; /* NULL if it is bundled */
-    uint32_t rank;          /* 0 if it is bundled, else 1 more than the index of its root */
+    uint32_t root;          /* 0 if it is bundled, else 1 more than the index of its root */
+    uint16_t agents;        /* of an accepted one: the layouts that load it */
+    uint16_t decided;       /* and those that have chosen a skill of its name */
+    uint8_t passed_over;    /* the code of the reason why its agent does not load it, or 0 */
+    bool is_deferred;       /* behind the user's skills */
+    bool is_copy;           /* of the skill that has its name */
     bool is_accepted;
 };
 
@@ -85,7 +90,7 @@ static gjc_status count_omitted(struct merge *merge)
 }
 
 /* Adds a key to a set, and finds whether it is new there. */
-static gjc_status add_to_set(gjc_map *set, const char *key, bool *is_new)
+static gjc_status add_to_set(gjc_map *set, const void *key, bool *is_new)
 {
     const size_t count = set->count;
     if (!gjc_map_put(set, key))
@@ -99,10 +104,14 @@ static const char *identity_of(const gjc_skill *skill)
     return gjc_skill_at(skill, skill->identity);
 }
 
-static void add_candidate(struct merge *merge, const gjc_skill *skill, const gjc_stamp *stamp, size_t rank)
+static const gjc_plan_root *root_of(const struct merge *merge, const struct candidate *candidate)
 {
-    merge->candidates[merge->count++] =
-        (struct candidate){.skill = skill, .stamp = stamp, .rank = (uint32_t)rank};
+    return candidate->root > 0 ? &merge->plan->roots[candidate->root - 1] : NULL;
+}
+
+static uint16_t layout_of(const struct merge *merge, const struct candidate *candidate)
+{
+    return candidate->root > 0 ? (uint16_t)root_of(merge, candidate)->layout : 0;
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -129,7 +138,7 @@ static gjc_status add_bundled(struct merge *merge)
             return GJC_ERR_NO_MEMORY;
         GJC_TRY(add_to_set(&merge->reserved, identity_of(skill), &is_new));
         if (options->source == GJC_SOURCE_ALL)
-            add_candidate(merge, skill, NULL, 0);
+            merge->candidates[merge->count++] = (struct candidate){.skill = skill};
     }
     for (size_t i = 0; i < GJC_COUNT(gjc_names) && (options->layouts & GJC_LAYOUT_GJC); i++)
         GJC_TRY(add_to_set(&merge->reserved, gjc_names[i], &is_new));
@@ -158,6 +167,33 @@ static gjc_status report_skipped(struct merge *merge, const gjc_skill *record,
     return GJC_OK;
 }
 
+static bool is_switched_off(struct merge *merge, const gjc_skill *skill, uint32_t layout)
+{
+    const char *name = identity_of(skill);
+    for (size_t i = merge->plan->switch_count; i-- > 0;) {
+        const gjc_plan_switch *each = &merge->plan->switches[i];
+        if (each->layout == layout &&
+            (each->glob ? gjc_glob_matches(each->glob, name, strlen(name), &merge->scratch)
+                        : strcmp(each->text, name) == 0 || strcmp(each->text, gjc_skill_path(skill)) == 0))
+            return each->is_off;
+    }
+    return false;
+}
+
+/* The code of the reason why the root's agent does not load a child, or 0. */
+static uint8_t why_passed_over(struct merge *merge, const gjc_placement *placement, const gjc_child *child,
+                               const gjc_child *only)
+{
+    const gjc_plan_root *root = &merge->plan->roots[placement->root];
+    if (placement->depth > root->depth || (only && child != only))
+        return GJC_CODE_TOO_DEEP;
+    if (child->is_loose && !(root->search & GJC_SEARCH_OWN_FILE))
+        return GJC_CODE_MISPLACED;
+    return child->record->kind == GJC_FOUND_SKILL && is_switched_off(merge, child->record, root->layout)
+               ? GJC_CODE_DISABLED
+               : 0;
+}
+
 /* Takes a scanned directory's skills as candidates, and reports why its other files are skipped. */
 static gjc_status gather(struct merge *merge, const gjc_placement *placement)
 {
@@ -166,11 +202,21 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
     GJC_AUTO_FREE const gjc_skill **skipped = NULL;
     size_t count = 0;
     size_t capacity = 0;
+    const gjc_child *only = gjc_placement_only_child(placement, root);
     for (size_t i = 0; i <= scanned->count; i++) {
-        const gjc_skill *record = i < scanned->count ? scanned->children[i].record : scanned->problem;
-        if (record && record->kind == GJC_FOUND_SKILL)
-            add_candidate(merge, record, &scanned->children[i].stamp, placement->root + 1);
-        if (!record || record->kind != GJC_FOUND_SKIPPED || root->host || root->is_reported)
+        const gjc_child *child = i < scanned->count ? &scanned->children[i] : NULL;
+        const gjc_skill *record = child ? child->record : scanned->problem;
+        /* Below the root, a directory's own SKILL.md was already taken from the level above. */
+        if (!record || record->kind == GJC_FOUND_FOLDER || (child && child->is_loose && placement->depth > 1))
+            continue;
+        const uint8_t passed_over = child ? why_passed_over(merge, placement, child, only) : 0;
+        if (child && record->kind == GJC_FOUND_SKILL)
+            merge->candidates[merge->count++] = (struct candidate){.skill = record,
+                                                                   .stamp = &child->stamp,
+                                                                   .root = (uint32_t)placement->root + 1,
+                                                                   .passed_over = passed_over};
+        if (record->kind != GJC_FOUND_SKIPPED || root->host || root->is_reported ||
+            passed_over == GJC_CODE_TOO_DEEP)
             continue;
         if (!gjc_grow(&skipped, &capacity, count + 1, sizeof(const gjc_skill *)))
             return GJC_ERR_NO_MEMORY;
@@ -184,26 +230,6 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
         if (is_new)
             GJC_TRY(report_skipped(merge, skipped[i], scanned, root));
     }
-    return GJC_OK;
-}
-
-static gjc_status gather_all(struct merge *merge)
-{
-    const gjc_catalog *catalog = merge->catalog;
-    size_t most = merge->plan->options->item_count;
-    for (size_t i = 0; i < catalog->placement_count; i++)
-        most += catalog->placements[i].is_repeat ? 0 : catalog->placements[i].scanned->count;
-    if (!(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
-        return GJC_ERR_NO_MEMORY;
-    GJC_TRY(add_bundled(merge));
-    /* gjc reports on plugins last. */
-    for (int plugins = 0; plugins < 2; plugins++)
-        for (size_t i = 0; i < catalog->placement_count; i++)
-            if (!catalog->placements[i].is_repeat &&
-                (merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
-                GJC_TRY(gather(merge, &catalog->placements[i]));
-    gjc_map_clear(&merge->reported);
-    qsort(merge->candidates, merge->count, sizeof *merge->candidates, compare_candidates);
     return GJC_OK;
 }
 
@@ -237,6 +263,69 @@ static enum gjc_skill_code dropping_rule(struct merge *merge, const gjc_skill *s
     return asking == satisfied ? GJC_CODE_COUNT : GJC_CODE_NOT_INCLUDED;
 }
 
+/* Finds whether an earlier call had the same name and layout. With `adds`, this one counts for later ones. */
+static gjc_status check_name(gjc_map *names, const gjc_skill *skill, uint32_t layout, bool adds,
+                             bool *is_taken)
+{
+    *is_taken = gjc_map_number(names, identity_of(skill)) & layout;
+    gjc_map_entry *entry = adds ? gjc_map_put(names, identity_of(skill)) : NULL;
+    if (entry)
+        entry->number |= layout;
+    return entry || !adds ? GJC_OK : GJC_ERR_NO_MEMORY;
+}
+
+/* Applies an agent's own rules for two skills of one name: a project's may yield to the user's, and a nested
+ * package's may get a prefix. */
+static gjc_status settle_clashes(struct merge *merge)
+{
+    GJC_AUTO_MAP names = {0};
+    GJC_AUTO_MAP users = {0};
+    GJC_AUTO_RECORDER recorder = {0};
+    uint32_t layouts = 0;
+    for (size_t i = 0; i < merge->plan->root_count; i++)
+        if (merge->plan->roots[i].search & (GJC_SEARCH_AFTER_USER | GJC_SEARCH_QUALIFY))
+            layouts |= merge->plan->roots[i].layout;
+    for (int32_t source = GJC_SOURCE_USER; layouts && source >= GJC_SOURCE_PROJECT; source--)
+        for (struct candidate *each = merge->candidates; each < merge->candidates + merge->count; each++) {
+            const gjc_plan_root *root = root_of(merge, each);
+            bool is_taken = false;
+            bool is_users = false;
+            if (!root || !(root->layout & layouts) || root->source != source || each->passed_over)
+                continue;
+            GJC_TRY(check_name(&names, each->skill, root->layout, true, &is_taken));
+            GJC_TRY(check_name(&users, each->skill, root->layout, source == GJC_SOURCE_USER, &is_users));
+            each->is_deferred = is_users && (root->search & GJC_SEARCH_AFTER_USER);
+            if (!is_taken || !root->package || dropping_rule(merge, each->skill) != GJC_CODE_COUNT)
+                continue;
+            const gjc_skill *prefixed = gjc_recorder_prefixed(&recorder, each->skill, root->package);
+            if (!prefixed ||
+                !(each->skill = gjc_arena_copy(&merge->catalog->copies, prefixed, prefixed->size)))
+                return GJC_ERR_NO_MEMORY;
+        }
+    return merge->name.failed || merge->scratch.failed ? GJC_ERR_NO_MEMORY : GJC_OK;
+}
+
+static gjc_status gather_all(struct merge *merge)
+{
+    const gjc_catalog *catalog = merge->catalog;
+    size_t most = merge->plan->options->item_count;
+    for (size_t i = 0; i < catalog->placement_count; i++)
+        most += catalog->placements[i].is_repeat ? 0 : catalog->placements[i].scanned->count;
+    if (!(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
+        return GJC_ERR_NO_MEMORY;
+    GJC_TRY(add_bundled(merge));
+    /* gjc reports on plugins last. */
+    for (int plugins = 0; plugins < 2; plugins++)
+        for (size_t i = 0; i < catalog->placement_count; i++)
+            if (!catalog->placements[i].is_repeat &&
+                (merge->plan->roots[catalog->placements[i].root].plugin != NULL) == plugins)
+                GJC_TRY(gather(merge, &catalog->placements[i]));
+    gjc_map_clear(&merge->reported);
+    GJC_TRY(settle_clashes(merge));
+    qsort(merge->candidates, merge->count, sizeof *merge->candidates, compare_candidates);
+    return GJC_OK;
+}
+
 static gjc_status report_dropped(struct merge *merge, const gjc_skill *skill, enum gjc_skill_code code)
 {
     const char *cause = code == GJC_CODE_RESERVED_NAME ? "its name is reserved for a bundled skill"
@@ -262,14 +351,66 @@ static bool is_repeat(const struct merge *merge, const gjc_skill *skill, size_t 
            (first->is_accepted || strcmp(gjc_skill_name(first->skill), gjc_skill_name(skill)) == 0);
 }
 
+/* Only the SKILL.md is compared. One that cannot be read is no copy. */
+static gjc_status is_copy(const struct candidate *a, const struct candidate *b, bool *is_same)
+{
+    *is_same = false;
+    if (!a->stamp || !b->stamp || a->stamp->size != b->stamp->size || !is_same_file(a->skill, b->skill))
+        return GJC_OK;
+    GJC_AUTO_FREE char *first = NULL;
+    GJC_AUTO_FREE char *second = NULL;
+    size_t sizes[2];
+    gjc_status status = gjc_skill_read_body(a->skill, &first, &sizes[0], NULL);
+    if (status == GJC_OK)
+        status = gjc_skill_read_body(b->skill, &second, &sizes[1], NULL);
+    *is_same = status == GJC_OK && sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0;
+    return status == GJC_ERR_NO_MEMORY ? status : GJC_OK;
+}
+
+/* An agent loads only the first skill of a name that it reaches. */
+static void decide(struct candidate *holder, uint16_t layout, bool is_same)
+{
+    if (is_same)
+        holder->agents |= layout & ~holder->decided;
+    holder->decided |= layout;
+}
+
+static gjc_status consider_repeat(struct merge *merge, const struct candidate *candidate,
+                                  struct candidate *first)
+{
+    const size_t holder =
+        first->is_accepted ? 0 : gjc_map_number(&merge->catalog->identities, identity_of(first->skill));
+    if (first->is_accepted || holder)
+        decide(holder ? &merge->candidates[holder - 1] : first, layout_of(merge, candidate),
+               first->is_accepted || first->is_copy);
+    return GJC_OK;
+}
+
+static gjc_status consider_shadowed(struct merge *merge, struct candidate *candidate,
+                                    struct candidate *holder)
+{
+    const uint16_t layout = layout_of(merge, candidate);
+    /* gjc itself reports a copy as shadowed. */
+    if ((uint32_t)(layout | holder->agents) & ~(uint32_t)GJC_LAYOUT_GJC)
+        GJC_TRY(is_copy(holder, candidate, &candidate->is_copy));
+    decide(holder, layout, candidate->is_copy);
+    return candidate->is_copy ? GJC_OK
+                              : report(merge, GJC_CODE_SHADOWED, candidate->skill,
+                                       "skill \"%s\" is dropped, as it is shadowed by %s: %s",
+                                       gjc_skill_name(candidate->skill), gjc_skill_path(holder->skill),
+                                       gjc_skill_path(candidate->skill));
+}
+
 static gjc_status consider(struct merge *merge, uint32_t index)
 {
     struct candidate *candidate = &merge->candidates[index];
     const gjc_skill *skill = candidate->skill;
     if (candidate->stamp) {
         gjc_map_entry *reached = gjc_map_put(&merge->files, candidate->stamp);
-        if (!reached || is_repeat(merge, skill, reached->number))
-            return reached ? GJC_OK : GJC_ERR_NO_MEMORY;
+        if (!reached)
+            return GJC_ERR_NO_MEMORY;
+        if (is_repeat(merge, skill, reached->number))
+            return consider_repeat(merge, candidate, &merge->candidates[reached->number - 1]);
         reached->number = index + 1;
         const enum gjc_skill_code code = dropping_rule(merge, skill);
         if (merge->name.failed || merge->scratch.failed)
@@ -281,12 +422,28 @@ static gjc_status consider(struct merge *merge, uint32_t index)
     if (!holder)
         return GJC_ERR_NO_MEMORY;
     if (holder->number)
-        return report(merge, GJC_CODE_SHADOWED, skill, "skill \"%s\" is dropped, as it is shadowed by %s: %s",
-                      gjc_skill_name(skill), gjc_skill_path(merge->candidates[holder->number - 1].skill),
-                      gjc_skill_path(skill));
+        return consider_shadowed(merge, candidate, &merge->candidates[holder->number - 1]);
     holder->number = index + 1;
     candidate->is_accepted = true;
+    decide(candidate, layout_of(merge, candidate), true);
     return GJC_OK;
+}
+
+/* A file that another root loads, or that has a diagnostic already, gets none here. */
+static gjc_status report_passed_over(struct merge *merge, const struct candidate *candidate)
+{
+    const gjc_plan_root *root = root_of(merge, candidate);
+    bool is_new = false;
+    GJC_TRY(add_to_set(&merge->files, candidate->stamp, &is_new));
+    if (!is_new || root->host)
+        return GJC_OK;
+    const char *cause = candidate->passed_over == GJC_CODE_TOO_DEEP
+                            ? "it lies deeper than the agent looks; move its directory up"
+                        : candidate->passed_over == GJC_CODE_MISPLACED
+                            ? "it lies in the root itself, and a skill needs a directory of its own there"
+                            : "the agent's settings turn it off";
+    return report(merge, candidate->passed_over, candidate->skill, "%s: skipped, as %s: %s", root->label,
+                  cause, gjc_skill_path(candidate->skill));
 }
 
 /* Adds `before`, and then the path that has these parts, quoted for a POSIX shell. */
@@ -331,26 +488,37 @@ static gjc_status offer_import(struct merge *merge, const gjc_skill *skill, cons
                                    gjc_skill_name(skill), gjc_skill_path(skill), root->host, command.data);
 }
 
-/* Takes the candidates root by root, and within a root in the catalog's order. */
+/* After the bundled skills and the roots come the roots again for what is deferred, and last what is passed
+ * over. */
+static size_t rank_of(const struct merge *merge, const struct candidate *candidate)
+{
+    const size_t roots = merge->plan->root_count;
+    return candidate->passed_over ? 2 * roots + 1 : candidate->root + (candidate->is_deferred ? roots : 0);
+}
+
+/* Takes the candidates rank by rank, and within a rank in the catalog's order. */
 static gjc_status choose(struct merge *merge)
 {
-    const size_t ranks = merge->plan->root_count + 1;
+    const size_t ranks = 2 * merge->plan->root_count + 2;
     GJC_AUTO_FREE uint32_t *firsts = gjc_os_alloc((ranks + merge->count) * sizeof *firsts);
     if (!firsts || !gjc_map_reserve(&merge->files, merge->count) ||
         !gjc_map_reserve(&merge->catalog->identities, merge->count))
         return GJC_ERR_NO_MEMORY;
     uint32_t *nexts = firsts + ranks;
     for (uint32_t i = (uint32_t)merge->count; i > 0; i--) {
-        nexts[i - 1] = firsts[merge->candidates[i - 1].rank];
-        firsts[merge->candidates[i - 1].rank] = i;
+        const size_t rank = rank_of(merge, &merge->candidates[i - 1]);
+        nexts[i - 1] = firsts[rank];
+        firsts[rank] = i;
     }
     for (size_t rank = 0; rank < ranks; rank++) {
-        const gjc_plan_root *root = rank > 0 ? &merge->plan->roots[rank - 1] : NULL;
         for (uint32_t at = firsts[rank]; at > 0; at = nexts[at - 1]) {
             if (gjc_cancel_is_triggered(merge->cancel))
                 return GJC_ERR_CANCELLED;
-            GJC_TRY(root && root->host ? offer_import(merge, merge->candidates[at - 1].skill, root)
-                                       : consider(merge, at - 1));
+            const struct candidate *candidate = &merge->candidates[at - 1];
+            const gjc_plan_root *root = root_of(merge, candidate);
+            GJC_TRY(root && candidate->passed_over ? report_passed_over(merge, candidate)
+                    : root && root->host           ? offer_import(merge, candidate->skill, root)
+                                                   : consider(merge, at - 1));
         }
     }
     return GJC_OK;
@@ -362,6 +530,20 @@ static gjc_status report_warnings(struct merge *merge, const gjc_skill *skill)
         GJC_TRY(report(merge, (uint8_t)warning[0], skill, "skill \"%s\" is loaded, but %s: %s",
                        gjc_skill_name(skill), warning + 1, gjc_skill_path(skill)));
     return GJC_OK;
+}
+
+/* Catalogs share records, so the agents go into a copy. NULL when memory runs out. */
+static const gjc_skill *with_agents(struct merge *merge, const struct candidate *candidate)
+{
+    if (!candidate->agents || !(merge->plan->options->layouts & GJC_LAYOUT_ALL & ~(uint32_t)GJC_LAYOUT_GJC))
+        return candidate->skill;
+    gjc_buffer *copy = &merge->scratch;
+    gjc_buffer_set_length(copy, 0);
+    gjc_buffer_add(copy, candidate->skill, candidate->skill->size);
+    if (copy->failed)
+        return NULL;
+    memcpy(copy->data + offsetof(gjc_skill, agents), &candidate->agents, sizeof candidate->agents);
+    return gjc_arena_copy(&merge->catalog->copies, copy->data, copy->length);
 }
 
 gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel)
@@ -376,7 +558,8 @@ gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const g
         const gjc_skill *skill = merge.candidates[i].skill;
         if (!merge.candidates[i].is_accepted)
             continue;
-        catalog->skills[catalog->count++] = skill;
+        if (!(catalog->skills[catalog->count++] = with_agents(&merge, &merge.candidates[i])))
+            return GJC_ERR_NO_MEMORY;
         if (catalog->count != i + 1)
             gjc_map_put(&catalog->identities, identity_of(skill))->number = catalog->count;
         if (skill->warnings)

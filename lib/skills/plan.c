@@ -8,7 +8,8 @@
 #include "file/read.h"
 #include "skills/fold.h"
 
-#define RULES_MAX 1000       /* globs and custom directories together */
+#define RULES_MAX 1000 /* globs and custom directories together */
+#define SWITCHES_MAX 1000
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
 #define DIAGNOSTICS_MAX 100  /* of one code */
 #define MESSAGE_END_MAX \
@@ -21,6 +22,9 @@ void gjc_plan_clear(gjc_plan *plan)
         gjc_os_free(plan->rules[i].glob);
     for (size_t i = 0; i < plan->string_count; i++)
         gjc_os_free(plan->strings[i]);
+    for (size_t i = 0; i < plan->switch_count; i++)
+        gjc_os_free(plan->switches[i].glob);
+    gjc_os_free(plan->switches);
     gjc_os_free(plan->roots);
     gjc_os_free(plan->rules);
     gjc_os_free(plan->strings);
@@ -49,6 +53,15 @@ gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_er
     return GJC_OK;
 }
 
+gjc_status gjc_plan_keep_real(gjc_plan *plan, const char *path, const char **kept, gjc_error **error)
+{
+    char real[GJC_OS_PATH_MAX];
+    const gjc_os_result result = gjc_os_real_path(path, real);
+    if (result < 0 && !gjc_paths_is_unreachable(result))
+        return gjc_fail_os(error, result, path, "cannot resolve %s", path);
+    return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
+}
+
 static void add_to_signature(gjc_plan *plan, int number, const char *text)
 {
     gjc_buffer_add(&plan->signature, &number, sizeof number);
@@ -64,6 +77,38 @@ gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **err
     add_to_signature(plan, 'R', root.path);
     add_to_signature(plan, root.depth, root.label);
     add_to_signature(plan, root.source, root.host);
+    add_to_signature(plan, (int)root.layout, root.package);
+    return GJC_OK;
+}
+
+gjc_status gjc_plan_note(gjc_plan *plan, enum gjc_root_outcome outcome, const char *path, gjc_error **error)
+{
+    add_to_signature(plan, 'F' + (int)outcome, path);
+    return gjc_report_add(plan->watched, outcome, path, NULL, error);
+}
+
+gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text, bool is_off,
+                               gjc_error **error)
+{
+    const bool is_path = gjc_os_is_absolute(text);
+    if (plan->switch_count == SWITCHES_MAX || (!is_path && strlen(text) > GJC_OS_NAME_MAX))
+        return gjc_plan_report(
+            plan, error, GJC_CODE_BAD_SETTING, "",
+            "a setting about \"%s\" is ignored, past the limit of %d names or of %d bytes in one", text,
+            SWITCHES_MAX, GJC_OS_NAME_MAX);
+    gjc_buffer copy = {0};
+    if (is_path)
+        gjc_buffer_add_text(&copy, text);
+    else
+        gjc_fold_identity(&copy, text, strlen(text));
+    gjc_plan_switch added = {.layout = layout, .is_off = is_off};
+    GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &added.text, error));
+    if (!GJC_GROW(plan->switches, plan->switch_capacity, plan->switch_count + 1) ||
+        (!is_path && strchr(text, '*') &&
+         gjc_glob_compile(added.text, &added.glob, NULL) == GJC_ERR_NO_MEMORY))
+        return gjc_fail_memory(error);
+    plan->switches[plan->switch_count++] = added;
+    add_to_signature(plan, (int)(2 * layout + is_off), added.text);
     return GJC_OK;
 }
 
@@ -172,8 +217,7 @@ bool gjc_plan_is_open(const gjc_plan *plan, int32_t source)
 gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
                          gjc_error **error)
 {
-    GJC_TRY(gjc_report_add(plan->watched, GJC_ROOT_SETTINGS, path, NULL, error));
-    add_to_signature(plan, 'F', path);
+    GJC_TRY(gjc_plan_note(plan, GJC_ROOT_SETTINGS, path, error));
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
     *exists = !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
@@ -234,5 +278,22 @@ gjc_status gjc_plan_is_same_directory(const char *a, const char *b, bool *is_sam
     if (exists)
         GJC_TRY(look_at(a, true, &first, &exists, error));
     *is_same = *is_same || (exists && gjc_os_same_file(&first, &second));
+    return GJC_OK;
+}
+
+gjc_os_result gjc_plan_check_directory(const char *path)
+{
+    gjc_os_stat status;
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
+    return result == 0 && status.type != GJC_OS_TYPE_DIRECTORY ? GJC_OS_FAILURE(GJC_OS_NOT_DIRECTORY)
+                                                               : result;
+}
+
+gjc_status gjc_plan_report_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
+{
+    const gjc_os_result result = gjc_plan_check_directory(path);
+    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+        return gjc_plan_report(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
+                               path);
     return GJC_OK;
 }

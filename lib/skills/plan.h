@@ -8,6 +8,7 @@
 #include "paths/paths.h"
 #include "skills/codes.h"
 #include "skills/glob.h"
+#include "skills/layouts.h"
 #include "skills/options.h"
 
 #define GJC_SETTINGS_MAX ((size_t)4 * 1024 * 1024)
@@ -33,10 +34,21 @@ typedef struct gjc_plan_root {
     const char *boundary; /* the directory that no link may leave, or NULL */
     const char *plugin;   /* or NULL */
     const char *host;     /* the agent whose skills are only offered for import, or NULL */
+    const char *package;  /* the prefix for a name that is taken, or NULL */
     int32_t source;
     int32_t depth;
+    uint32_t layout;  /* the GJC_LAYOUT_ bit of the agent that reads it, or 0 for the caller's */
+    unsigned search;  /* GJC_SEARCH_ flags */
     bool is_reported; /* as missing, already */
 } gjc_plan_root;
+
+/* An agent's own setting that turns skills off, or on again. */
+typedef struct gjc_plan_switch {
+    const char *text; /* a name in the form of an identity, a glob of such, or a resolved path */
+    gjc_glob *glob;   /* or NULL */
+    uint32_t layout;
+    bool is_off;
+} gjc_plan_switch;
 
 typedef struct gjc_plan_rule {
     int32_t kind;
@@ -48,11 +60,15 @@ typedef struct gjc_plan_rule {
 /* All zeros is empty. It owns its strings. */
 typedef struct gjc_plan {
     const gjc_catalog_options *options;
+    const gjc_cancel *cancel;
     gjc_environment environment; /* as gjc would see it in the directory */
     const char *directory;       /* these are NULL unless a layout or a custom directory needs them */
     const char *home;
     const char *agent;
-    const char *project; /* the repository's root, or else the directory */
+    const char *project;       /* the repository's root, or else the directory */
+    const char *main_checkout; /* resolved, if the project is a linked worktree; else NULL */
+    gjc_os_stat home_status;
+    bool has_home; /* whether that is known */
     bool has_repository;
     bool imports_leave;       /* a copy into the project's skills would follow a link out of it */
     const char *closed_by[3]; /* what closed a GJC_SOURCE_ level, or NULL */
@@ -65,6 +81,9 @@ typedef struct gjc_plan {
     size_t rule_capacity;
     size_t glob_bytes;
     gjc_map disabled;
+    gjc_plan_switch *switches; /* the last that matches counts */
+    size_t switch_count;
+    size_t switch_capacity;
     gjc_report *diagnostics;
     size_t diagnostic_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
     gjc_report *watched;
@@ -88,6 +107,27 @@ gjc_status gjc_plan_start(gjc_plan *plan, const gjc_catalog_options *options, gj
 
 /* Makes the plan own a string, which is NULL if memory ran out. */
 gjc_status gjc_plan_keep(gjc_plan *plan, char *string, const char **kept, gjc_error **error);
+
+/* Keeps the resolved path. One that leads nowhere stays as it is. */
+gjc_status gjc_plan_keep_real(gjc_plan *plan, const char *path, const char **kept, gjc_error **error);
+
+/* Lists a path that is no root among those to watch. */
+gjc_status gjc_plan_note(gjc_plan *plan, enum gjc_root_outcome outcome, const char *path, gjc_error **error);
+
+/* `text` is a name, a glob or an absolute path. */
+gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text, bool is_off,
+                               gjc_error **error);
+
+/* Gives 0 if the path leads to a directory, or a failure. */
+gjc_os_result gjc_plan_check_directory(const char *path);
+gjc_status gjc_plan_report_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error);
+
+/* Whether a normalised path is written as lying in the project or its main checkout. */
+static inline bool gjc_plan_is_in_project(const gjc_plan *plan, const char *path)
+{
+    return gjc_path_is_within(path, plan->project) ||
+           (plan->main_checkout && gjc_path_is_within(path, plan->main_checkout));
+}
 
 /* Its strings must last as long as the plan. */
 gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);

@@ -54,24 +54,17 @@ static gjc_status keep_resolved(gjc_plan *plan, const char *base, const char *pa
     return gjc_plan_keep(plan, gjc_path_resolve(base, path), kept, error);
 }
 
-/* A path that leads nowhere stays as it is. */
-static gjc_status keep_real(gjc_plan *plan, const char *path, const char **kept, gjc_error **error)
-{
-    char real[GJC_OS_PATH_MAX];
-    const gjc_os_result result = gjc_os_real_path(path, real);
-    if (result < 0 && !gjc_paths_is_unreachable(result))
-        return gjc_fail_os(error, result, path, "cannot resolve %s", path);
-    return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
-}
-
 /* A repository can hold a list, so that list may name only the repository's own directories and what gjc has
  * installed. *boundary is NULL for any other. */
 static gjc_status find_boundary(const struct search *search, const char *installed, const char **boundary,
                                 gjc_error **error)
 {
     const char *real = NULL;
-    GJC_TRY(keep_real(search->plan, installed, &real, error));
-    *boundary = gjc_path_is_within(real, search->project) ? search->project
+    GJC_TRY(gjc_plan_keep_real(search->plan, installed, &real, error));
+    const char *main_checkout = search->plan->main_checkout;
+    *boundary = gjc_path_is_within(real, search->project)                  ? search->project
+                : main_checkout && gjc_path_is_within(real, main_checkout) ? main_checkout
+
                 : gjc_path_is_within(real, search->cache) ? real
                                                           : NULL;
     return GJC_OK;
@@ -138,6 +131,7 @@ static gjc_status add_entry(struct search *search, const char *id, const json_t 
     gjc_plan_root root = {.label = LABEL,
                           .source = source,
                           .depth = 1,
+                          .layout = GJC_LAYOUT_GJC,
                           .boundary = source == GJC_SOURCE_PROJECT ? installed : NULL};
     if (search->level == GJC_SOURCE_PROJECT) {
         GJC_TRY(find_boundary(search, installed, &root.boundary, error));
@@ -205,9 +199,9 @@ static gjc_status find_plugin_project(gjc_plan *plan, char **anchor, gjc_error *
 {
     const char *start = NULL;
     const char *home = NULL;
-    GJC_TRY(keep_real(plan, plan->directory, &start, error));
+    GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &start, error));
     if (plan->options->home)
-        GJC_TRY(keep_real(plan, plan->home, &home, error));
+        GJC_TRY(gjc_plan_keep_real(plan, plan->home, &home, error));
     const bool climbs = !home || gjc_path_is_within(start, home);
     GJC_AUTO_FREE char *config_name = gjc_paths_config_name(&plan->environment);
     if (!config_name)
@@ -234,11 +228,11 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
     if (!plan->closed_by[GJC_SOURCE_PROJECT])
         GJC_TRY(find_plugin_project(plan, &anchor, error));
     if (anchor) {
-        GJC_TRY(keep_real(plan, plan->project, &search.project, error));
+        GJC_TRY(gjc_plan_keep_real(plan, plan->project, &search.project, error));
         if (!gjc_path_is_within(anchor, search.project))
-            GJC_TRY(keep_real(plan, anchor, &search.project, error));
+            GJC_TRY(gjc_plan_keep_real(plan, anchor, &search.project, error));
         GJC_TRY(keep_resolved(plan, user_directory, "plugins", &search.cache, error));
-        GJC_TRY(keep_real(plan, search.cache, &search.cache, error));
+        GJC_TRY(gjc_plan_keep_real(plan, search.cache, &search.cache, error));
         GJC_TRY(gjc_paths_find_project_config(&plan->environment, anchor, &project_directory, error));
         GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
     }

@@ -5,13 +5,8 @@
 #include "os/system.h"
 #include "skills/fields.h"
 #include "skills/fold.h"
+#include "skills/names.h"
 #include "skills/recovery.h"
-
-#include <utf8proc.h>
-
-/* In code points, from the Agent Skills specification. Past them a skill loads with a warning. */
-#define NAME_LENGTH_MAX 64
-#define DESCRIPTION_LENGTH_MAX 1024
 
 /* A skill with a longer name is skipped, because every glob is matched against the name. */
 #define NAME_BYTES_MAX 1024
@@ -25,6 +20,12 @@ struct span {
     const char *text;
     size_t length;
 };
+
+bool gjc_origin_allows(const gjc_origin *origin, const char *path)
+{
+    return !origin->boundary || gjc_path_is_within(path, origin->boundary) ||
+           (origin->second_boundary && gjc_path_is_within(path, origin->second_boundary));
+}
 
 void gjc_recorder_clear(gjc_recorder *recorder)
 {
@@ -128,15 +129,6 @@ __attribute__((format(printf, 3, 4))) static void warn(gjc_recorder *recorder, e
     gjc_buffer_add_char(&recorder->warnings, '\0');
 }
 
-static bool is_plain_name(struct span name)
-{
-    for (size_t i = 0; i < name.length; i++)
-        if ((name.text[i] < 'a' || name.text[i] > 'z') && (name.text[i] < '0' || name.text[i] > '9') &&
-            name.text[i] != '-')
-            return false;
-    return true;
-}
-
 static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bool is_plain)
 {
     header->name = gjc_buffer_add_string(record, name.text, name.length);
@@ -144,13 +136,31 @@ static void add_name(gjc_buffer *record, gjc_skill *header, struct span name, bo
     header->identity = is_plain ? header->name : add_folded(record, gjc_fold_identity, name);
 }
 
-/* Adds the directory of the record's path, and gives that directory's own name. */
-static struct span add_directory(gjc_buffer *record, gjc_skill *header, const char *path)
+static void add_directory(gjc_buffer *record, gjc_skill *header, const char *path)
+{
+    header->directory = gjc_buffer_add_string(record, path, gjc_path_parent_length(path, strlen(path)));
+}
+
+static struct span directory_name(const char *path)
 {
     const size_t length = gjc_path_parent_length(path, strlen(path));
     const size_t start = gjc_path_name_start(path, length);
-    header->directory = gjc_buffer_add_string(record, path, length);
     return (struct span){path + start, length - start};
+}
+
+const gjc_skill *gjc_recorder_prefixed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix)
+{
+    gjc_skill header;
+    memcpy(&header, skill, sizeof header);
+    gjc_buffer *name = &recorder->name;
+    gjc_buffer_set_length(name, 0);
+    gjc_buffer_add_as_utf8(name, prefix, strlen(prefix));
+    gjc_buffer_format(name, ":%s", gjc_skill_name(skill));
+    gjc_buffer_set_length(&recorder->record, 0);
+    gjc_buffer_add(&recorder->record, skill, skill->size);
+    if (!name->failed)
+        add_name(&recorder->record, &header, (struct span){name->data, name->length}, false);
+    return finish(recorder, &header);
 }
 
 const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, const char *description,
@@ -163,50 +173,12 @@ const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, 
     gjc_skill header;
     begin(recorder, &header, GJC_FOUND_SKILL, path);
     header.source = GJC_SOURCE_BUNDLED;
-    (void)add_directory(&recorder->record, &header, path);
+    add_directory(&recorder->record, &header, path);
     add_name(&recorder->record, &header, (struct span){name, strlen(name)}, false);
     header.description = gjc_buffer_add_string(&recorder->record, description, strlen(description));
     header.text_length = (uint32_t)strlen(body);
     header.text = gjc_buffer_add_string(&recorder->record, body, header.text_length);
     return finish(recorder, &header);
-}
-
-static size_t count_code_points(struct span text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += (text.text[i] & 0xC0) != 0x80;
-    return count;
-}
-
-static bool follows_name_syntax(struct span name, bool is_plain)
-{
-    for (const char *at = name.text, *end = at + name.length; !is_plain && at < end;) {
-        const int32_t code_point = gjc_fold_next(&at, end);
-        const utf8proc_category_t category = utf8proc_category(code_point);
-        const bool is_letter_or_digit = category >= UTF8PROC_CATEGORY_LL && category <= UTF8PROC_CATEGORY_NO;
-        if (code_point != '-' && (!is_letter_or_digit || category == UTF8PROC_CATEGORY_LT))
-            return false;
-    }
-    return name.length > 0 && name.text[0] != '-' && name.text[name.length - 1] != '-' &&
-           !strstr(name.text, "--") &&
-           (name.length <= NAME_LENGTH_MAX || count_code_points(name) <= NAME_LENGTH_MAX);
-}
-
-static bool is_same_name(gjc_buffer *scratch, struct span a, struct span b)
-{
-    if (a.length == b.length && memcmp(a.text, b.text, a.length) == 0)
-        return true;
-    if (!gjc_utf8_is_valid(b.text, b.length))
-        return false;
-    const size_t start = scratch->length;
-    gjc_fold_compose(scratch, a.text, a.length);
-    const size_t length = scratch->length - start;
-    gjc_fold_compose(scratch, b.text, b.length);
-    const bool is_same = !scratch->failed && scratch->length - start == 2 * length &&
-                         memcmp(scratch->data + start, scratch->data + start + length, length) == 0;
-    gjc_buffer_set_length(scratch, start);
-    return is_same;
 }
 
 /* A number is the text that it was written as. */
@@ -245,17 +217,18 @@ static void record_name(gjc_recorder *recorder, gjc_skill *header, const gjc_nod
         return;
 
     const struct span own = {name->data + prefix, name->length - prefix};
-    const bool is_plain = is_plain_name(own);
+    const bool is_plain = gjc_name_is_plain(own.text, own.length);
     add_name(&recorder->record, header, (struct span){name->data, name->length}, is_plain && !plugin);
-    const bool differs = given.length > 0 && !is_same_name(&recorder->record, own, directory);
+    const bool differs = given.length > 0 && !gjc_name_equals(&recorder->record, own.text, own.length,
+                                                              directory.text, directory.length);
     if (node && node->type != GJC_NODE_NULL && !is_text(node))
         warn(recorder, GJC_CODE_IGNORED_VALUE, "its name is not text, so its directory's name is used");
     else if (is_cut_by_comment(node) && (given.length == 0 || differs))
         warn(recorder, GJC_CODE_CUT_NAME, "its name " CUT_BY_COMMENT);
-    else if (!follows_name_syntax(own, is_plain))
+    else if (!gjc_name_follows_syntax(own.text, own.length))
         warn(recorder, GJC_CODE_NAME_SYNTAX,
              "a name should be up to %d lowercase letters and digits, with single hyphens between",
-             NAME_LENGTH_MAX);
+             GJC_NAME_LENGTH_MAX);
     else if (differs)
         warn(recorder, GJC_CODE_NAME_MISMATCH, "its name differs from its directory's");
 }
@@ -282,9 +255,10 @@ static void record_description(gjc_recorder *recorder, gjc_skill *header, const 
     else if (!fields->has_invisible_key && is_followed_by_prose(&recorder->tree, node))
         warn(recorder, GJC_CODE_CUT_DESCRIPTION,
              "the line after its description is read as a key; if it is more text, put all of it in quotes");
-    if (text.length > DESCRIPTION_LENGTH_MAX && count_code_points(text) > DESCRIPTION_LENGTH_MAX)
+    if (text.length > GJC_DESCRIPTION_LENGTH_MAX &&
+        gjc_count_code_points(text.text, text.length) > GJC_DESCRIPTION_LENGTH_MAX)
         warn(recorder, GJC_CODE_LONG_DESCRIPTION, "its description is longer than %d characters",
-             DESCRIPTION_LENGTH_MAX);
+             GJC_DESCRIPTION_LENGTH_MAX);
 }
 
 /* A comment on a line of its own is usual among a list's items. */
@@ -386,17 +360,30 @@ static void warn_about_yaml(gjc_recorder *recorder, const gjc_fields *fields, co
         warn(recorder, GJC_CODE_IGNORED_VALUE, "\"hide\" is neither true nor false, and only true hides it");
 }
 
+/* Claude Code takes these words for true, in any letter case. */
+static bool is_affirmed(const gjc_yaml *tree, const gjc_node *value)
+{
+    static const char *const words[] = {"true", "yes", "on", "1"};
+    for (size_t i = 0; value && i < GJC_COUNT(words); i++)
+        if (gjc_fold_equals_ascii(gjc_node_text(tree, value), words[i]))
+            return true;
+    return false;
+}
+
 static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
-                                     struct span yaml, const gjc_fields *fields)
+                                     const char *found_at, struct span yaml, const gjc_fields *fields)
 {
     gjc_buffer *record = &recorder->record;
     gjc_skill header;
     begin(recorder, &header, GJC_FOUND_SKILL, path);
     header.source = (uint8_t)origin->source;
+    header.is_linked = found_at != path;
     header.is_confined = origin->boundary != NULL;
     header.is_hidden = fields->values[GJC_KEY_HIDE] && fields->values[GJC_KEY_HIDE]->type == GJC_NODE_TRUE;
-    record_name(recorder, &header, fields->values[GJC_KEY_NAME], add_directory(record, &header, path),
-                origin->plugin);
+    header.is_user_only = is_affirmed(&recorder->tree, fields->values[GJC_KEY_USER_ONLY]);
+    header.is_hidden |= header.is_user_only;
+    add_directory(record, &header, path);
+    record_name(recorder, &header, fields->values[GJC_KEY_NAME], directory_name(found_at), origin->plugin);
     record_description(recorder, &header, fields);
     record_conditions(recorder, &header, fields);
     record_yaml(record, &header, yaml, text_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
@@ -437,7 +424,8 @@ static const gjc_skill *add_given_name(gjc_recorder *recorder, const gjc_skill *
 }
 
 const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
-                                          const char *yaml, size_t length, size_t first_line)
+                                          const char *found_at, const char *yaml, size_t length,
+                                          size_t first_line)
 {
     gjc_recovery recovery;
     const gjc_status status = gjc_recovery_read(&recorder->tree, yaml, length, &recovery);
@@ -473,5 +461,5 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
 
     gjc_buffer_set_length(&recorder->warnings, 0);
     warn_about_yaml(recorder, &fields, &recovery);
-    return record_skill(recorder, origin, path, (struct span){yaml, length}, &fields);
+    return record_skill(recorder, origin, path, found_at, (struct span){yaml, length}, &fields);
 }

@@ -35,10 +35,13 @@ struct gjc_skill {
     uint32_t conditions; /* of an array of offsets */
     uint32_t condition_count;
     uint32_t warnings; /* each a code's byte and a string, and at last a zero byte; or 0 */
+    uint16_t agents;   /* the GJC_LAYOUT_ bits that load it; set only in a catalog's own copy */
     uint8_t kind;
     uint8_t code;
     uint8_t source;
     bool is_hidden : 1;
+    bool is_user_only : 1;
+    bool is_linked : 1; /* its SKILL.md is a symlink */
     bool is_confined : 1;
 };
 
@@ -50,9 +53,14 @@ static inline const char *gjc_skill_at(const gjc_skill *record, uint32_t offset)
 /* Where a file was found. */
 typedef struct gjc_origin {
     int32_t source;
-    const char *plugin;   /* what its name is prefixed with, or NULL */
-    const char *boundary; /* the resolved directory that no link may leave, or NULL */
+    const char *plugin;          /* what its name is prefixed with, or NULL */
+    const char *boundary;        /* the resolved directory that no link may leave, or NULL */
+    const char *second_boundary; /* another that links may lead into, or NULL */
+    bool takes_markdown;         /* any .md file in the directory is a skill */
 } gjc_origin;
+
+/* Whether a resolved path is inside the origin's boundaries, if it has any. */
+bool gjc_origin_allows(const gjc_origin *origin, const char *path);
 
 /* Makes records, one after another in the same memory. All zeros is ready. */
 typedef struct gjc_recorder {
@@ -65,11 +73,14 @@ typedef struct gjc_recorder {
 #define GJC_AUTO_RECORDER __attribute__((cleanup(gjc_recorder_clear))) gjc_recorder
 void gjc_recorder_clear(gjc_recorder *recorder);
 
-/* Each gives a record that lasts until the next, or NULL when memory runs out. */
+/* Each gives a record that lasts until the next, or NULL when memory runs out. `found_at` is the path of the
+ * file, or of the link to it, whose directory gives the default name. */
 const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_origin *origin, const char *path,
-                                          const char *yaml, size_t length, size_t first_line);
+                                          const char *found_at, const char *yaml, size_t length,
+                                          size_t first_line);
 const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, const char *description,
                                       const char *body);
+const gjc_skill *gjc_recorder_prefixed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix);
 const gjc_skill *gjc_recorder_folder(gjc_recorder *recorder, const char *path);
 __attribute__((format(printf, 4, 5))) const gjc_skill *gjc_recorder_skipped(gjc_recorder *recorder,
                                                                             const char *path,
@@ -86,6 +97,10 @@ static inline bool gjc_skill_equals(const gjc_skill *a, const gjc_skill *b)
 {
     return a == b || (a && b && a->size == b->size && memcmp((const char *)a, (const char *)b, a->size) == 0);
 }
+
+/* Opens a resolved path through no symlink, and only if the file has one name. */
+gjc_status gjc_skill_open_confined(const char *path, gjc_os_handle *fd, gjc_os_stat *status,
+                                   gjc_error **error);
 
 /* Writes the members that gjc shows of a skill into an object that is open. */
 void gjc_skill_write(const gjc_skill *skill, gjc_json_writer *writer);

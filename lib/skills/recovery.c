@@ -116,14 +116,19 @@ static gjc_status add_with_repairs(gjc_yaml *tree, const char *start, const char
     return repaired.failed ? GJC_ERR_NO_MEMORY : gjc_yaml_add_document(tree, repaired.data, repaired.length);
 }
 
+static bool is_block_header(const char *value)
+{
+    value += strspn(value, BLANKS);
+    return (*value == '|' || *value == '>') && value[1 + strspn(value + 1, "+-123456789" BLANKS)] == '\n';
+}
+
 /* The value's lines, joined as a plain scalar's are. */
 static gjc_status add_raw(gjc_yaml *tree, const char *start, const char *end, gjc_recovery *recovery)
 {
     const char *rest = after_key(start);
     if (!rest)
         return GJC_OK;
-    rest += strspn(rest, BLANKS);
-    if ((*rest == '|' || *rest == '>') && rest[1 + strspn(rest + 1, "+-123456789" BLANKS)] == '\n')
+    if (is_block_header(rest))
         rest = next_line(rest);
 
     GJC_AUTO_BUFFER value = {0};
@@ -189,12 +194,59 @@ static gjc_status add_members(gjc_yaml *tree, const char *start, const char *end
     return GJC_OK;
 }
 
-/* gjc drops the commas of a whole block that is written like JSON, from the lines that are valid too. */
-static gjc_status recover(gjc_yaml *tree, const char *yaml, size_t length, gjc_recovery *recovery)
+static bool starts_with_key(const char *line)
 {
+    const char *rest = after_key(line);
+    return rest && strchr(BLANKS "\n", *rest);
+}
+
+/* Indents block text whose first line is not indented, up to the next key of one word. Gives the number of
+ * the first such line, or 0. */
+static size_t indent_block_text(gjc_buffer *out, const char *text)
+{
+    size_t first = 0;
+    size_t number = 1;
+    bool is_due = false;
+    bool is_inside = false;
+    for (const char *line = text; *line; line = next_line(line), number++) {
+        if (starts_with_key(line)) {
+            is_due = is_block_header(after_key(line));
+            is_inside = false;
+        } else if (is_due && line[strspn(line, BLANKS)] != '\n') {
+            is_due = false;
+            is_inside = !strchr(BLANKS, *line);
+            first = first == 0 && is_inside ? number : first;
+        }
+        gjc_buffer_add_text(out, is_inside ? "  " : "");
+        gjc_buffer_add(out, line, (size_t)(next_line(line) - line));
+    }
+    return first;
+}
+
+/* Unindented block text can also be valid YAML: an empty text, and then a key such as "Use when". */
+static bool has_empty_text(const gjc_yaml *tree)
+{
+    for (size_t i = 1; i < tree->count; i++)
+        if (tree->nodes[i].type == GJC_NODE_TEXT && tree->nodes[i].length == 0 && tree->nodes[i].depth == 1)
+            return true;
+    return false;
+}
+
+/* gjc drops the commas of a whole block that is written like JSON, from the lines that are valid too. */
+static gjc_status recover(gjc_yaml *tree, const char *yaml, size_t length, bool is_valid,
+                          gjc_recovery *recovery)
+{
+    GJC_AUTO_BUFFER lines = {0};
     GJC_AUTO_BUFFER text = {0};
-    add_with_lf(&text, yaml, length);
-    if (text.failed)
+    add_with_lf(&lines, yaml, length);
+    const size_t unindented = lines.failed ? 0 : indent_block_text(&text, lines.data);
+    if (lines.failed || text.failed)
+        return GJC_ERR_NO_MEMORY;
+    if (is_valid && unindented == 0)
+        return GJC_OK;
+    if (unindented > 0)
+        *recovery = (gjc_recovery){.problem = "block text is not indented", .line = unindented};
+    if (is_valid && !gjc_yaml_reset(tree))
         return GJC_ERR_NO_MEMORY;
     drop_comments(&text, true);
     const char *end = text.data + text.length;
@@ -212,8 +264,10 @@ gjc_status gjc_recovery_read(gjc_yaml *tree, const char *yaml, size_t length, gj
     if (status == GJC_OK && tree->unindented_line > 0)
         *recovery = (gjc_recovery){.problem = "a quoted value goes on without indentation",
                                    .line = tree->unindented_line};
+    if (status == GJC_OK && has_empty_text(tree))
+        return recover(tree, yaml, length, true, recovery);
     if (status != GJC_ERR_CORRUPT)
         return status;
     *recovery = (gjc_recovery){.problem = tree->problem, .line = tree->problem_line};
-    return recover(tree, yaml, length, recovery);
+    return recover(tree, yaml, length, false, recovery);
 }

@@ -4,10 +4,15 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/report.h"
+#include "base/text.h"
 #include "skills/catalog.h"
+#include "skills/fold.h"
 #include "skills/scanner.h"
 
 #include <stdlib.h>
+
+#define FOR_CALLER (1U << 31)
+#define LOOKAHEAD 2 /* levels past an agent's depth, where a skill gets a diagnostic */
 
 struct walk {
     gjc_catalog *catalog;
@@ -17,6 +22,7 @@ struct walk {
                                 placement */
     gjc_map directories;
     size_t root;
+    const gjc_plan *plan;
     gjc_origin origin;
     char boundary[GJC_OS_PATH_MAX];
     char path[GJC_OS_PATH_MAX];
@@ -44,7 +50,12 @@ static gjc_status place(struct walk *walk, gjc_scan_target target, int32_t depth
     const size_t known = gjc_map_number(&walk->old_directories, key);
     if (placed && catalog->placements[placed - 1].root == walk->root)
         return GJC_OK;
-    placement.is_repeat = placed != 0;
+    const gjc_plan_root *root = &walk->plan->roots[walk->root];
+    const uint32_t loaded_for = placed ? catalog->placements[placed - 1].loaded_for : 0;
+    placement.loaded_for = loaded_for | (depth > root->depth || root->host ? 0
+                                         : root->layout                    ? root->layout
+                                                                           : FOR_CALLER);
+    placement.is_repeat = placed && placement.loaded_for == loaded_for;
     if (placed)
         placement.scanned = gjc_scanned_directory_share(catalog->placements[placed - 1].scanned);
     else
@@ -64,21 +75,53 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static gjc_status place_folders(struct walk *walk, const gjc_scanned_directory *scanned, int32_t depth)
+const gjc_child *gjc_placement_only_child(const gjc_placement *placement, const gjc_plan_root *root)
 {
+    const gjc_scanned_directory *scanned = placement->scanned;
+    for (size_t i = 0; (root->search & GJC_SEARCH_OWN_FILE_ALONE) && i < scanned->count; i++)
+        if (scanned->children[i].is_loose &&
+            gjc_fold_equals_ascii(scanned->names.data + scanned->children[i].name, GJC_SKILL_FILE))
+            return &scanned->children[i];
+    return NULL;
+}
+
+/* Keeps the resolved directory of a child that has a SKILL.md. *kept stays NULL if it cannot be entered. */
+static gjc_status find_skill_directory(struct walk *walk, const gjc_scanned_directory *scanned,
+                                       const gjc_child *child, gjc_arena *paths, const char **kept)
+{
+    GJC_AUTO_FREE char *joined = gjc_path_join(scanned->path, scanned->names.data + child->name);
+    const char *path = joined;
+    if (joined && child->type != GJC_OS_TYPE_DIRECTORY) {
+        if (gjc_os_real_path(joined, walk->path) < 0 || !gjc_origin_allows(&walk->origin, walk->path))
+            return GJC_OK;
+        path = walk->path;
+    }
+    return path && (*kept = gjc_arena_copy(paths, path, strlen(path) + 1)) ? GJC_OK : GJC_ERR_NO_MEMORY;
+}
+
+static gjc_status place_folders(struct walk *walk, gjc_placement parent)
+{
+    const gjc_plan_root *root = &walk->plan->roots[walk->root];
+    const gjc_scanned_directory *scanned = parent.scanned;
+    if (gjc_placement_only_child(&parent, root))
+        return GJC_OK;
+    const bool enters_skills = (root->search & GJC_SEARCH_INSIDE_SKILLS) && parent.depth < root->depth;
+    __attribute__((cleanup(gjc_arena_clear))) gjc_arena paths = {0};
     GJC_AUTO_FREE const char **folders = gjc_os_realloc(NULL, scanned->count * sizeof *folders);
     if (!folders)
         return GJC_ERR_NO_MEMORY;
     size_t count = 0;
-    for (size_t i = 0; i < scanned->count; i++) {
-        const gjc_child *child = &scanned->children[i];
-        if (child->record && child->record->kind == GJC_FOUND_FOLDER &&
-            strcmp(scanned->names.data + child->name, "node_modules") != 0)
-            folders[count++] = gjc_skill_path(child->record);
+    for (const gjc_child *child = scanned->children; child < scanned->children + scanned->count; child++) {
+        const char *folder =
+            child->record && child->record->kind == GJC_FOUND_FOLDER ? gjc_skill_path(child->record) : NULL;
+        if (!folder && enters_skills && child->record && !child->is_loose)
+            GJC_TRY(find_skill_directory(walk, scanned, child, &paths, &folder));
+        if (folder && strcmp(scanned->names.data + child->name, "node_modules") != 0)
+            folders[count++] = folder;
     }
     qsort(folders, count, sizeof *folders, compare_paths);
     for (size_t i = 0; i < count; i++)
-        GJC_TRY(place(walk, (gjc_scan_target){.path = folders[i]}, depth));
+        GJC_TRY(place(walk, (gjc_scan_target){.path = folders[i]}, parent.depth + 1));
     return GJC_OK;
 }
 
@@ -88,17 +131,26 @@ static gjc_status walk_root(struct walk *walk, const gjc_plan_root *root)
     gjc_os_result result = gjc_os_real_path(root->path, walk->path);
     if (result >= 0 && root->boundary)
         result = gjc_os_real_path(root->boundary, walk->boundary);
-    const bool is_outside = result >= 0 && root->boundary && !gjc_path_is_within(walk->path, walk->boundary);
+    walk->origin = (gjc_origin){.source = root->source,
+                                .plugin = root->plugin,
+                                .boundary = root->boundary ? walk->boundary : NULL,
+                                .second_boundary = root->boundary && root->boundary == walk->plan->project
+                                                       ? walk->plan->main_checkout
+                                                       : NULL,
+                                .takes_markdown = root->search & GJC_SEARCH_MARKDOWN};
+    const bool is_outside = result >= 0 && !gjc_origin_allows(&walk->origin, walk->path);
     const bool is_usable = result >= 0 && !is_outside;
     const gjc_scan_target target = {is_usable ? walk->path : root->path, result < 0 ? result : 0, is_outside};
-    const char *boundary = root->boundary && is_usable ? walk->boundary : root->boundary;
-    walk->origin = (gjc_origin){.source = root->source, .plugin = root->plugin, .boundary = boundary};
+    if (!is_usable)
+        walk->origin.boundary = root->boundary;
 
     const gjc_catalog *catalog = walk->catalog;
     size_t next = catalog->placement_count;
     GJC_TRY(place(walk, target, 1));
-    for (; next < catalog->placement_count && catalog->placements[next].depth < root->depth; next++)
-        GJC_TRY(place_folders(walk, catalog->placements[next].scanned, catalog->placements[next].depth + 1));
+    walk->origin.takes_markdown = false;
+    const int32_t depth = root->depth + (root->layout ? LOOKAHEAD : 0);
+    for (; next < catalog->placement_count && catalog->placements[next].depth < depth; next++)
+        GJC_TRY(place_folders(walk, catalog->placements[next]));
     return GJC_OK;
 }
 
@@ -110,6 +162,7 @@ static gjc_status walk_roots(gjc_catalog *catalog, const gjc_plan *plan, const g
         return GJC_ERR_NO_MEMORY;
     walk->catalog = catalog;
     walk->old = old;
+    walk->plan = plan;
     for (size_t i = 0; old && i < old->placement_count; i++)
         gjc_map_put(&walk->old_directories, old->placements[i].scanned->key)->number = i + 1;
     GJC_TRY(gjc_scanner_new(plan->options->threads, plan->options->most_skills, cancel, &walk->scanner));
@@ -130,6 +183,46 @@ static bool is_unchanged(const gjc_catalog *catalog, const gjc_plan *plan, const
     return true;
 }
 
+static gjc_status list_root(gjc_catalog *catalog, gjc_map *listed, size_t outcome, const char *path,
+                            const char *reason)
+{
+    const size_t count = listed->count;
+    if (!gjc_map_put(listed, path))
+        return GJC_ERR_NO_MEMORY;
+    return listed->count > count ? gjc_report_add(catalog->roots, outcome, path, reason, NULL) : GJC_OK;
+}
+
+static bool is_listed_skill(const gjc_catalog *catalog, const gjc_skill *record)
+{
+    const size_t found = record->kind == GJC_FOUND_SKILL
+                             ? gjc_map_number(&catalog->identities, gjc_skill_at(record, record->identity))
+                             : 0;
+    return found && (catalog->skills[found - 1] == record ||
+                     strcmp(gjc_skill_path(catalog->skills[found - 1]), gjc_skill_path(record)) == 0);
+}
+
+/* Lists the directories that hold no skill of the catalog, since a file in one can change that. A directory
+ * whose SKILL.md is a link is listed too: the skill's own directory is then elsewhere. */
+static gjc_status list_other_directories(gjc_catalog *catalog, gjc_map *listed)
+{
+    for (size_t i = 0; i < catalog->placement_count; i++) {
+        const gjc_scanned_directory *scanned = catalog->placements[i].scanned;
+        for (size_t at = 0; !catalog->placements[i].is_repeat && at < scanned->count; at++) {
+            const gjc_child *child = &scanned->children[at];
+            const gjc_skill *record = child->record;
+            const bool is_reached = child->stamp.inode != 0 || child->type == GJC_OS_TYPE_DIRECTORY;
+            if (!record || child->is_loose || !is_reached ||
+                (!record->is_linked && is_listed_skill(catalog, record)))
+                continue;
+            GJC_AUTO_FREE char *path = record->kind == GJC_FOUND_FOLDER
+                                           ? gjc_text_copy(gjc_skill_path(record))
+                                           : gjc_path_join(scanned->path, scanned->names.data + child->name);
+            GJC_TRY(path ? list_root(catalog, listed, GJC_ROOT_SCANNED, path, NULL) : GJC_ERR_NO_MEMORY);
+        }
+    }
+    return GJC_OK;
+}
+
 /* A root is reported by the path that was given: a watch on that path follows its links, and a missing root
  * has no resolved path. */
 static gjc_status complete(gjc_catalog *catalog, gjc_plan *plan, const gjc_cancel *cancel)
@@ -138,18 +231,19 @@ static gjc_status complete(gjc_catalog *catalog, gjc_plan *plan, const gjc_cance
     plan->signature = (gjc_buffer){0};
     catalog->diagnostics = GJC_TAKE(plan->diagnostics);
     catalog->roots = GJC_TAKE(plan->watched);
+    GJC_AUTO_MAP listed = {.copies_keys = true};
     for (size_t i = 0; i < catalog->placement_count; i++) {
         const gjc_placement *placement = &catalog->placements[i];
         const gjc_scanned_directory *scanned = placement->scanned;
         const size_t outcome = scanned->is_missing ? GJC_ROOT_MISSING
                                : scanned->problem  ? GJC_ROOT_SKIPPED
                                                    : GJC_ROOT_SCANNED;
-        GJC_TRY(gjc_report_add(
-            catalog->roots, outcome,
-            placement->depth == 1 ? plan->roots[placement->root].path : scanned->path,
-            scanned->problem ? gjc_skill_at(scanned->problem, scanned->problem->text) : NULL, NULL));
+        const char *path = placement->depth == 1 ? plan->roots[placement->root].path : scanned->path;
+        GJC_TRY(list_root(catalog, &listed, outcome, path,
+                          scanned->problem ? gjc_skill_at(scanned->problem, scanned->problem->text) : NULL));
     }
-    return gjc_catalog_merge(catalog, plan, cancel);
+    GJC_TRY(gjc_catalog_merge(catalog, plan, cancel));
+    return list_other_directories(catalog, &listed);
 }
 
 static gjc_status scan(const gjc_catalog_options *options, const gjc_catalog *old, const gjc_cancel *cancel,
@@ -162,7 +256,7 @@ static gjc_status scan(const gjc_catalog_options *options, const gjc_catalog *ol
     made->self = made;
     GJC_TRY(gjc_catalog_options_copy(options, &made->options, error));
     GJC_TRY(gjc_plan_pin_directory(made->options, error));
-    GJC_AUTO_PLAN plan = {0};
+    GJC_AUTO_PLAN plan = {.cancel = cancel};
     GJC_TRY(gjc_plan_make(&plan, made->options, error));
 
     gjc_status status = walk_roots(made, &plan, old, cancel);

@@ -26,8 +26,9 @@ char *gjc_scanned_directory_key(const gjc_origin *origin, const char *path)
 {
     const char *plugin = origin->plugin ? origin->plugin : "";
     const char *boundary = origin->boundary ? origin->boundary : "";
-    return gjc_text_format("%d %zu %zu %s%s%s", (int)origin->source, strlen(plugin), strlen(boundary), plugin,
-                           boundary, path);
+    const char *second = origin->second_boundary ? origin->second_boundary : "";
+    return gjc_text_format("%d %d %zu %zu %zu %s%s%s%s", (int)origin->source, origin->takes_markdown,
+                           strlen(plugin), strlen(boundary), strlen(second), plugin, boundary, second, path);
 }
 
 gjc_scanned_directory *gjc_scanned_directory_share(gjc_scanned_directory *scanned)

@@ -36,6 +36,7 @@ typedef struct gjc_child {
     uint8_t target_directory; /* 1 more than an index in `target_directories`, or 0 */
     uint8_t type;             /* as listed */
     uint8_t route;
+    bool is_loose; /* the record is of a file in the directory itself */
     /* Whether the stamp was so old that any later change must alter it. Only then does an equal stamp prove
      * equal content. This is the only field that a refresh may write while other threads read. */
     atomic_bool is_settled;

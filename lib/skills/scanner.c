@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "os/system.h"
 #include "os/thread.h"
-#include "skills/fold.h"
 #include "skills/visit.h"
 
 #define STICKY 01000
@@ -59,21 +58,21 @@ void gjc_scanner_free(gjc_scanner *scanner)
     gjc_os_free(scanner);
 }
 
-static bool may_matter(const gjc_os_entry *entry)
+static bool may_matter(const gjc_origin *origin, const gjc_os_entry *entry)
 {
     const bool is_file = entry->type == GJC_OS_TYPE_FILE || entry->type == GJC_OS_TYPE_SPECIAL;
-    return entry->name[0] != '.' && (!is_file || gjc_fold_equals_ascii(entry->name, GJC_SKILL_FILE));
+    return entry->name[0] != '.' && (!is_file || gjc_is_skill_file(origin, entry->name));
 }
 
 /* Stops early if the scan is cancelled, or once there are more than `most` children. */
-static gjc_os_result list_children(gjc_scanned_directory *scanned, gjc_os_listing *listing, size_t most,
-                                   const gjc_cancel *cancel)
+static gjc_os_result list_children(const gjc_origin *origin, gjc_scanned_directory *scanned,
+                                   gjc_os_listing *listing, size_t most, const gjc_cancel *cancel)
 {
     size_t capacity = 0;
     gjc_os_result result = 0;
     for (gjc_os_entry entry; scanned->count <= most && !gjc_cancel_is_triggered(cancel) &&
                              (result = gjc_os_listing_next(listing, &entry)) > 0;) {
-        if (!may_matter(&entry))
+        if (!may_matter(origin, &entry))
             continue;
         if (!GJC_GROW(scanned->children, capacity, scanned->count + 1))
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
@@ -90,6 +89,7 @@ static void inherit(gjc_child *child, const gjc_scanned_directory *old, size_t i
     child->stamp = before->stamp;
     child->record = before->record;
     child->route = before->route;
+    child->is_loose = before->is_loose;
     child->previous = (uint32_t)index + 1;
     atomic_init(&child->is_settled, atomic_load(&before->is_settled));
 }
@@ -134,9 +134,9 @@ static bool is_past_limit(const gjc_scanner *scanner, const gjc_scanned_director
 }
 
 /* An unchanged directory has the same names, and the same link targets, because a link cannot be edited. */
-static gjc_os_result find_children(gjc_scanner *scanner, gjc_scanned_directory *scanned,
-                                   gjc_os_listing *listing, const gjc_scanned_directory *old,
-                                   bool *is_inherited)
+static gjc_os_result find_children(gjc_scanner *scanner, const gjc_origin *origin,
+                                   gjc_scanned_directory *scanned, gjc_os_listing *listing,
+                                   const gjc_scanned_directory *old, bool *is_inherited)
 {
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_fd(gjc_os_listing_fd(listing), &status);
@@ -148,7 +148,8 @@ static gjc_os_result find_children(gjc_scanner *scanner, gjc_scanned_directory *
                     gjc_stamp_equals(&old->stamp, &scanned->stamp);
     if (*is_inherited)
         return inherit_all(scanned, old);
-    result = list_children(scanned, listing, scanner->most_children - scanner->children, scanner->cancel);
+    result =
+        list_children(origin, scanned, listing, scanner->most_children - scanner->children, scanner->cancel);
     if (result < 0 || is_past_limit(scanner, scanned))
         return result;
     /* In a sticky directory the kernel decides whose links may be followed. */
@@ -210,7 +211,7 @@ static gjc_os_result read_directory(gjc_scanner *scanner, const gjc_origin *orig
     gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, scanned->path, 0, &listing);
     bool is_inherited = false;
     if (result == 0)
-        result = find_children(scanner, scanned, listing, old, &is_inherited);
+        result = find_children(scanner, origin, scanned, listing, old, &is_inherited);
     *is_too_large = result == 0 && is_past_limit(scanner, scanned);
     if (result < 0 || *is_too_large)
         return result;

@@ -6,6 +6,7 @@
 #include "os/path.h"
 #include "skills/fence.h"
 #include "skills/fields.h"
+#include "skills/layouts.h"
 #include "skills/record.h"
 #include "skills/recovery.h"
 
@@ -101,12 +102,21 @@ void gjc_skill_write(const gjc_skill *skill, gjc_json_writer *writer)
     gjc_json_text(writer, "description", gjc_skill_description(skill));
     gjc_json_text(writer, "source", gjc_skill_source(skill));
     gjc_json_path(writer, "path", gjc_skill_path(skill));
-    if (skill->condition_count == 0)
-        return;
-    gjc_json_begin_array(writer, "useWhen");
-    for (size_t i = 0; i < skill->condition_count; i++)
-        gjc_json_text(writer, NULL, gjc_skill_condition(skill, i));
-    gjc_json_end_array(writer);
+    if (skill->condition_count > 0) {
+        gjc_json_begin_array(writer, "useWhen");
+        for (size_t i = 0; i < skill->condition_count; i++)
+            gjc_json_text(writer, NULL, gjc_skill_condition(skill, i));
+        gjc_json_end_array(writer);
+    }
+    if (skill->is_user_only)
+        gjc_json_boolean(writer, "disableModelInvocation", true);
+    if (skill->agents) {
+        gjc_json_begin_array(writer, "agents");
+        for (size_t i = 0; i < GJC_LAYOUT_COUNT; i++)
+            if (skill->agents >> i & 1)
+                gjc_json_text(writer, NULL, gjc_layouts[i].name);
+        gjc_json_end_array(writer);
+    }
 }
 
 gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **error)
@@ -123,7 +133,8 @@ gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **er
 }
 
 /* The path had no symlink in it when it was found, so one that is there now may lead anywhere. */
-static gjc_status open_confined(const char *path, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
+gjc_status gjc_skill_open_confined(const char *path, gjc_os_handle *fd, gjc_os_stat *status,
+                                   gjc_error **error)
 {
     const size_t root_length = gjc_os_root_length(path);
     GJC_AUTO_FREE char *root = gjc_text_copy_n(path, root_length);
@@ -141,7 +152,7 @@ static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_err
     const char *path = gjc_skill_path(skill);
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
-    GJC_TRY(skill->is_confined ? open_confined(path, &fd, &status, error)
+    GJC_TRY(skill->is_confined ? gjc_skill_open_confined(path, &fd, &status, error)
                                : gjc_file_open(GJC_OS_CWD, path, path, 0, &fd, &status, error));
     GJC_TRY(gjc_file_read_fd(fd, path, GJC_SKILL_FILE_MAX, 0, content, &status, error));
 

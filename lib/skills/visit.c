@@ -29,10 +29,18 @@ typedef struct gjc_visit {
     const gjc_scan_context *context;
     gjc_child *child;
     gjc_buffer *path;
+    const char *link; /* the path of the symlink to the file, or NULL */
     gjc_stamp stamp;
     uint8_t route;
+    bool is_loose;
     bool is_transient; /* the record is about a failure that may not recur */
 } gjc_visit;
+
+bool gjc_is_skill_file(const gjc_origin *origin, const char *name)
+{
+    return gjc_fold_equals_ascii(name, GJC_SKILL_FILE) ||
+           (origin->takes_markdown && gjc_text_ends_with(name, ".md"));
+}
 
 void gjc_visitor_clear(gjc_visitor *visitor)
 {
@@ -51,8 +59,8 @@ static bool set_record(const gjc_visit *visit, const gjc_skill *record)
     const bool is_settled = !visit->is_transient && record && visit->stamp.inode != 0 &&
                             gjc_stamp_is_settled(&visit->stamp, visit->context->started_ns);
     atomic_store_explicit(&child->is_settled, is_settled, memory_order_relaxed);
-    if (child->previous && child->route == visit->route && gjc_stamp_equals(&child->stamp, &visit->stamp) &&
-        gjc_skill_equals(child->record, record)) {
+    if (child->previous && child->route == visit->route && child->is_loose == visit->is_loose &&
+        gjc_stamp_equals(&child->stamp, &visit->stamp) && gjc_skill_equals(child->record, record)) {
         if (is_settled)
             atomic_store(&visit->context->old->children[child->previous - 1].is_settled, true);
         return true;
@@ -61,6 +69,7 @@ static bool set_record(const gjc_visit *visit, const gjc_skill *record)
     child->previous = 0;
     child->stamp = visit->stamp;
     child->route = visit->route;
+    child->is_loose = visit->is_loose;
     child->record = record ? gjc_arena_copy(&visit->visitor->records, record, record->size) : NULL;
     return child->record || !record;
 }
@@ -92,7 +101,8 @@ static bool parse(gjc_visit *visit, const char *path, const gjc_fence *fence)
     for (size_t i = 0; i < fence->opening; i++)
         first_line += content[i] == '\n';
     return set_new_record(visit, gjc_recorder_frontmatter(&visit->visitor->recorder, visit->context->origin,
-                                                          path, yaml, fence->yaml_length, first_line));
+                                                          path, visit->link ? visit->link : path, yaml,
+                                                          fence->yaml_length, first_line));
 }
 
 static bool read_file(gjc_visit *visit, gjc_os_handle fd, const char *path, const gjc_os_stat *status)
@@ -133,6 +143,8 @@ static gjc_status open_file(const gjc_visit *visit, const char *path, gjc_os_han
                             gjc_error **error)
 {
     const gjc_scan_context *context = visit->context;
+    if (context->origin->second_boundary && !gjc_path_is_within(path, context->origin->boundary))
+        return gjc_skill_open_confined(path, fd, status, error);
     if (context->origin->boundary)
         return gjc_file_open_beneath(context->boundary_fd, path + context->boundary_length, path,
                                      GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status, error);
@@ -161,7 +173,7 @@ static bool visit_file(gjc_visit *visit, const char *path, gjc_os_stat *status)
     if (visit->context->origin->boundary && status->links > 1)
         return SKIP(visit, path, GJC_CODE_HARD_LINK,
                     "it has another hard link, which may lie outside the project");
-    if (is_settled(child) && has_same_stamp(child, status) &&
+    if (!visit->is_transient && is_settled(child) && has_same_stamp(child, status) &&
         strcmp(gjc_skill_path(child->record), path) == 0)
         return true;
 
@@ -184,9 +196,8 @@ static bool resolve(gjc_visit *visit, gjc_os_result *failure)
     char *resolved = gjc_buffer_reserve(&visit->visitor->content, GJC_OS_PATH_MAX);
     const gjc_os_result length =
         resolved ? gjc_os_real_path(visit->path->data, resolved) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    const char *boundary = visit->context->origin->boundary;
     *failure = length < 0 ? length : 0;
-    if (length < 0 || (boundary && !gjc_path_is_within(resolved, boundary)))
+    if (length < 0 || !gjc_origin_allows(visit->context->origin, resolved))
         return false;
     gjc_buffer_set_length(visit->path, 0);
     gjc_buffer_add(visit->path, resolved, (size_t)length);
@@ -240,6 +251,22 @@ static gjc_os_result list_other_names_once(gjc_visitor *visitor, const char *dir
     return 0;
 }
 
+/* The visit's path is a symlink to a regular file. The record's name depends on where the link lies, which no
+ * stamp shows unless `is_direct`. */
+static bool visit_file_link(gjc_visit *visit, gjc_os_stat *status, bool is_direct)
+{
+    GJC_AUTO_FREE char *link = gjc_text_copy(visit->path->data);
+    gjc_os_result failure = 0;
+    if (!link)
+        return false;
+    if (!resolve(visit, &failure))
+        return refuse_path(visit, failure);
+    gjc_visit through_link = *visit;
+    through_link.link = link;
+    through_link.is_transient = !is_direct;
+    return visit_file(&through_link, visit->path->data, status);
+}
+
 /* The visit's path is the resolved directory. */
 static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool is_direct)
 {
@@ -274,9 +301,8 @@ static bool visit_directory(gjc_visit *visit, const gjc_os_stat *directory, bool
         return set_record(visit, NULL);
     /* A link to anything but a file is reported by its own path, which is the one to fix. */
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK &&
-        (result = gjc_os_stat_path(GJC_OS_CWD, path->data, &status)) == 0 &&
-        status.type == GJC_OS_TYPE_FILE && !resolve(visit, &result))
-        return refuse_path(visit, result);
+        (result = gjc_os_stat_path(GJC_OS_CWD, path->data, &status)) == 0 && status.type == GJC_OS_TYPE_FILE)
+        return visit_file_link(visit, &status, is_direct);
     return result < 0 ? refuse_path(visit, result) : visit_file(visit, path->data, &status);
 }
 
@@ -290,11 +316,13 @@ static bool visit_with_resolution(gjc_visit *visit, const char *name)
     const bool is_link = result == 0 && status.type == GJC_OS_TYPE_SYMLINK;
     if (is_link)
         result = gjc_os_stat_path(visit->context->fd, name, &status);
-    if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY)
-        return gjc_fold_equals_ascii(name, GJC_SKILL_FILE)
-                   ? SKIP(visit, visit->path->data, GJC_CODE_MISPLACED,
-                          "it lies in the root itself, and a skill needs a directory of its own there")
-                   : set_record(visit, NULL);
+    if (result == 0 && status.type != GJC_OS_TYPE_DIRECTORY) {
+        visit->is_loose = gjc_is_skill_file(visit->context->origin, name);
+        if (!visit->is_loose)
+            return set_record(visit, NULL);
+        return is_link && status.type == GJC_OS_TYPE_FILE ? visit_file_link(visit, &status, false)
+                                                          : visit_file(visit, visit->path->data, &status);
+    }
     if (result == 0 && is_link && !resolve(visit, &result))
         return refuse_path(visit, result);
     return result < 0

@@ -32,6 +32,9 @@ typedef struct gjc_visitor {
 
 void gjc_visitor_clear(gjc_visitor *visitor);
 
+/* Whether a file of this name, in a directory that is scanned, may be a skill. */
+bool gjc_is_skill_file(const gjc_origin *origin, const char *name);
+
 /* Brings a child up to date. If it is unchanged it keeps its old record. Otherwise it gets a new record in
  * the visitor's arena, and its `previous` is cleared. False if memory ran out. */
 bool gjc_visit_child(gjc_visitor *visitor, const gjc_scan_context *context, gjc_child *child);

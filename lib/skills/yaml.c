@@ -9,6 +9,11 @@
 #define COPIES_MAX ((size_t)8 * GJC_YAML_EXPANSION_MAX) /* a text that needs repair is parsed often */
 #define DIGITS "0123456789"
 
+/* libyaml breaks lines at these, as YAML 1.1 did. In YAML 1.2 they are ordinary characters, so libyaml gets
+ * private-use characters in their place: this prefix, and 0xB0 plus the index. */
+static const char *const old_breaks[] = {"\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9"};
+#define STAND_IN "\xF4\x8F\xBF"
+
 struct gjc_anchor {
     uint32_t name; /* in the tree's text */
     uint32_t node;
@@ -18,6 +23,7 @@ struct builder {
     gjc_yaml *tree;
     gjc_cursor cursor;
     bool may_have_comment;
+    bool has_stand_ins;
     size_t depth;
     uint32_t open[GJC_YAML_DEPTH_MAX];
 };
@@ -162,6 +168,44 @@ __attribute__((cold)) static gjc_status on_rare_syntax(struct builder *builder, 
     return add_anchor(builder->tree, event->data.scalar.anchor, tag, builder->tree->count - 1);
 }
 
+/* Leaves `out` empty if the text has none of the old line breaks, or could itself produce a stand-in. */
+static void replace_old_breaks(gjc_buffer *out, const char *yaml, size_t length)
+{
+    if ((!memchr(yaml, 0x85, length) && !memchr(yaml, 0xA8, length) && !memchr(yaml, 0xA9, length)) ||
+        memmem(yaml, length, STAND_IN, strlen(STAND_IN)) || memmem(yaml, length, "\\U0010", 6))
+        return;
+    for (size_t at = 0; at < length;) {
+        size_t kind = 0;
+        while (kind < GJC_COUNT(old_breaks) &&
+               (length - at < strlen(old_breaks[kind]) ||
+                memcmp(yaml + at, old_breaks[kind], strlen(old_breaks[kind])) != 0))
+            kind++;
+        if (kind == GJC_COUNT(old_breaks)) {
+            gjc_buffer_add_char(out, yaml[at++]);
+        } else {
+            gjc_buffer_format(out, STAND_IN "%c", (int)(0xB0 + kind));
+            at += strlen(old_breaks[kind]);
+        }
+    }
+}
+
+static void restore_old_breaks(gjc_yaml *tree, gjc_node *node)
+{
+    char *text = tree->text.data + node->text;
+    size_t kept = 0;
+    for (size_t at = 0; at < node->length;) {
+        if (strncmp(text + at, STAND_IN, strlen(STAND_IN)) != 0) {
+            text[kept++] = text[at++];
+            continue;
+        }
+        at += strlen(STAND_IN);
+        for (const char *byte = old_breaks[(unsigned char)text[at++] - 0xB0]; *byte; byte++)
+            text[kept++] = *byte;
+    }
+    text[kept] = '\0';
+    node->length = (uint32_t)kept;
+}
+
 static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
 {
     gjc_yaml *tree = builder->tree;
@@ -171,6 +215,9 @@ static gjc_status on_scalar(struct builder *builder, const yaml_event_t *event)
         add_scalar(tree, (const char *)event->data.scalar.value, event->data.scalar.length, builder->depth);
     if (!node)
         return GJC_ERR_NO_MEMORY;
+    node->line = (uint32_t)event->start_mark.line;
+    if (builder->has_stand_ins)
+        restore_old_breaks(tree, node);
     if (style == YAML_PLAIN_SCALAR_STYLE) {
         node->style = GJC_STYLE_PLAIN;
         if (!tag || (strcmp(tag, "!") != 0 && strcmp(tag, YAML_STR_TAG) != 0))
@@ -320,13 +367,15 @@ static gjc_status refuse_with_parser_error(gjc_yaml *tree, const yaml_parser_t *
     return refuse(tree, GJC_ERR_CORRUPT, parser->problem);
 }
 
-static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length)
+static gjc_status build(gjc_yaml *tree, yaml_parser_t *parser, const char *yaml, size_t length,
+                        bool has_stand_ins)
 {
     yaml_event_type_t refusal_point = YAML_NO_EVENT;
     size_t directive_line = 0;
     if (memchr(yaml, '%', length))
         GJC_TRY(find_tag_directive(yaml, length, &refusal_point, &directive_line));
-    struct builder builder = {.tree = tree, .cursor = {.at = yaml, .end = yaml + length}};
+    struct builder builder = {
+        .tree = tree, .cursor = {.at = yaml, .end = yaml + length}, .has_stand_ins = has_stand_ins};
     builder.may_have_comment = gjc_cursor_may_meet_comment(&builder.cursor);
     gjc_status status = GJC_OK;
     bool has_document = false;
@@ -388,11 +437,17 @@ gjc_status gjc_yaml_add_document(gjc_yaml *tree, const char *yaml, size_t length
 {
     if (length == 0)
         return GJC_OK;
+    GJC_AUTO_BUFFER replaced = {0};
+    replace_old_breaks(&replaced, yaml, length);
+    if (replaced.length > 0) {
+        yaml = replaced.data;
+        length = replaced.length;
+    }
     yaml_parser_t parser;
-    if (!start_parser(&parser, yaml, length))
+    if (replaced.failed || !start_parser(&parser, yaml, length))
         return GJC_ERR_NO_MEMORY;
     const gjc_yaml before = *tree;
-    const gjc_status status = build(tree, &parser, yaml, length);
+    const gjc_status status = build(tree, &parser, yaml, length, replaced.length > 0);
     yaml_parser_delete(&parser);
     if (status != GJC_OK) {
         tree->count = before.count;

@@ -40,6 +40,7 @@ typedef struct gjc_node {
     uint32_t text; /* a scalar as it was written, in the tree's text, with a NUL after it */
     uint32_t length;
     uint32_t size; /* of the subtree, this node included */
+    uint32_t line; /* where it starts, counted from 0; only for a scalar */
     uint8_t type;
     uint8_t style;
     uint8_t depth;

@@ -1,8 +1,10 @@
 /* Discovery beside the floor: a loop that opens each SKILL.md, stats it, reads 4 KiB and closes it. The floor
  * is told the names, so it does not even list the directory.
  *
- * Usage: skills [DIRECTORY]. With a directory of skills, it measures that in place of generated ones.
+ * Usage: skills [DIRECTORY]. With a directory of skills, it measures that in place of generated ones. With
+ * --layouts, it measures only the agents' layouts.
  */
+#include "agents.h"
 #include "corpus.h"
 #include "support/bench.h"
 
@@ -167,12 +169,16 @@ static void measure(const char *root, const char *kind)
 
 int main(int argc, char **argv)
 {
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "--layouts") != 0) {
         measure(argv[1], "given");
         return EXIT_SUCCESS;
     }
     static const size_t counts[] = {100, QUERY_TARGET_COUNT, 100000};
     (void)bench_enter_scratch(NULL);
+    measure_empty_scan();
+    measure_beside_pi();
+    if (argc > 1)
+        return EXIT_SUCCESS;
     for (size_t i = 0; i < COUNT(counts); i++) {
         corpus_grow("skills", i > 0 ? counts[i - 1] : 0, counts[i]);
         if (counts[i] == QUERY_TARGET_COUNT)

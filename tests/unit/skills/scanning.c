@@ -45,6 +45,12 @@ gjc_catalog_options *root_options(const char *root, int32_t depth)
 
 void enter_project(void)
 {
+    static const char *const variables[] = {"CLAUDE_CONFIG_DIR",   "CLAUDE_CODE_PLUGIN_CACHE_DIR",
+                                            "CODEX_HOME",          "GEMINI_CLI_HOME",
+                                            "OPENCODE_CONFIG_DIR", "COPILOT_HOME",
+                                            "COPILOT_SKILLS_DIRS"};
+    for (size_t i = 0; i < COUNT(variables); i++)
+        unsetenv(variables[i]);
     make_directories("home");
     make_directories("work/.git");
     CHECK(chdir("work") == 0);
@@ -55,6 +61,13 @@ gjc_catalog *scan(const gjc_catalog_options *options)
     gjc_catalog *catalog = NULL;
     OK(gjc_catalog_scan(options, &catalog, &err));
     return hold(catalog);
+}
+
+gjc_catalog *scan_layouts(uint32_t layouts)
+{
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_set_layouts(options, layouts, &err));
+    return scan(options);
 }
 
 gjc_catalog *scan_root(const char *root)

@@ -22,6 +22,7 @@ gjc_catalog_options *root_options(const char *root, int32_t depth);
 void enter_project(void);
 
 gjc_catalog *scan(const gjc_catalog_options *options);
+gjc_catalog *scan_layouts(uint32_t layouts);
 gjc_catalog *scan_root(const char *root);
 gjc_catalog *refreshed(const gjc_catalog *catalog);
 gjc_page *page_of(const gjc_catalog *catalog, const char *query, int64_t offset, int64_t limit);

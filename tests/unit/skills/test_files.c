@@ -380,3 +380,63 @@ TEST(any_bytes_give_a_skill_or_a_diagnostic)
     CHECK_INT(gjc_catalog_count(catalog) + missing, FILES);
     CHECK(gjc_catalog_count(catalog) > FILES / 4 && strlen(everything_in(catalog)) > 0);
 }
+
+TEST(a_page_says_when_only_the_user_may_invoke_a_skill)
+{
+    write_skill("root/a", "description: d\ndisable-model-invocation: true");
+    write_skill("root/b", "description: d\ndisable-model-invocation: false");
+    CHECK_INT(gjc_skill_is_hidden(skill_named(scan_root("root"), "a")), 1);
+    const char *json = run("gjc-skills discover --root root --json").out;
+    CHECK_STR(json_at(json, "candidates.0.disableModelInvocation"), "true");
+    CHECK_STR(json_at(json, "candidates.1.disableModelInvocation"), NULL);
+    CHECK_HAS(run("gjc-skills discover --root root").out, "a/SKILL.md [disable-model-invocation]\nb\t");
+}
+
+TEST(a_linked_file_is_named_for_the_directory_of_its_link)
+{
+    write_file("store/1.md", "---\ndescription: One.\n---\n");
+    write_file("store/2.md", "---\ndescription: Two.\n---\n");
+    make_link("../../store/1.md", "root/tea/SKILL.md");
+    make_link("../../store/2.md", "root/pot/SKILL.md");
+    CHECK_STR(names_of(scan_root("root")), "pot tea");
+    CHECK_STR(codes_of(scan_root("root")), "");
+}
+
+TEST(block_text_that_is_not_indented_loads_with_a_warning)
+{
+    write_skill("root/a", "description: |\nOne.\n- Two: three\nhide: true");
+    write_skill("root/b", "description: >-\r\nOne\r\ntwo.\r\nname: b");
+    write_skill("root/c", "description: |\nUse when: thirsty");
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK_STR(codes_of(catalog), "recovered_yaml recovered_yaml recovered_yaml");
+    CHECK_STR(description_of(catalog, "a"), "One.\n- Two: three\n");
+    CHECK_INT(gjc_skill_is_hidden(skill_named(catalog, "a")), 1);
+    CHECK_STR(description_of(catalog, "b"), "One two.");
+    CHECK_STR(description_of(catalog, "c"), "Use when: thirsty\n");
+    CHECK_HAS(message_of(catalog, 0), "line 3: block text is not indented");
+}
+
+TEST_EACH(unicode_line_separators_are_ordinary_characters, 3)
+{
+    const char *value = text("a%sb", (const char *[]){"\xC2\x85", "\u2028", "\u2029"}[each]);
+    write_skill("root/plain", text("description: %s", value));
+    write_skill("root/quoted", text("description: \"%s\"", value));
+    write_skill("root/block", text("description: |-\n  %s", value));
+    const gjc_catalog *catalog = scan_root("root");
+    CHECK_STR(codes_of(catalog), "");
+    for (size_t i = 0; i < 3; i++)
+        CHECK_STR(gjc_skill_description(gjc_catalog_skill(catalog, i)), value);
+}
+
+TEST(the_roots_name_each_directory_that_may_become_a_skill)
+{
+    make_directories("root/empty");
+    write_skill("root/unfinished", "");
+    write_skill("root/a", "name: tea\ndescription: d");
+    write_skill("root/shadowed", "name: tea\ndescription: d");
+    char *json = NULL;
+    OK(gjc_report_to_json(gjc_catalog_roots(scan_root("root")), &json, &err));
+    const char *scanned = json_at(taken(json), "scanned");
+    CHECK(strstr(scanned, "root/empty\"") && strstr(scanned, "root/unfinished\"") &&
+          strstr(scanned, "root/shadowed\""));
+}

@@ -2,19 +2,11 @@
 #include "scanning.h"
 
 static const char *const by_precedence[] = {
-    "a/b/.gjc/skills",
-    "a/.gjc/skills",
-    ".gjc/skills",
-    "a/b/.agents/skills",
-    ".claude/skills",
-    "a/.codex/skills",
-    "../home/.work/agent/skills",
-    "../home/.work/skills",
-    "../home/.gjc/skills",
-    "../home/.agents/skills",
-    "../home/.claude/skills",
-    "../home/.codex/skills",
-    "../home/custom",
+    "a/b/.gjc/skills",        "a/.gjc/skills",       ".gjc/skills",
+    "a/b/.agents/skills",     "a/.codex/skills",     "../home/.work/agent/skills",
+    "../home/.work/skills",   "../home/.gjc/skills", "../home/.agents/skills",
+    "../home/.claude/skills", ".claude/skills", /* Claude Code prefers the user's */
+    "../home/.codex/skills",  "../home/custom",
 };
 
 TEST(each_location_shadows_the_later_ones)
@@ -35,7 +27,7 @@ TEST(each_location_shadows_the_later_ones)
         const gjc_catalog *catalog = scan(options);
         CHECK_STR(names_of(catalog), "tea");
         CHECK_STR(description_of(catalog, "tea"), text("in %s/tea", by_precedence[i]));
-        CHECK_STR(gjc_skill_source(skill_named(catalog, "tea")), i < 6 ? "project" : "user");
+        CHECK_STR(gjc_skill_source(skill_named(catalog, "tea")), i < 5 || i == 10 ? "project" : "user");
         CHECK_INT(gjc_report_count(gjc_catalog_diagnostics(catalog)), COUNT(by_precedence) - 1 - i);
         remove_tree(text("%s/tea", by_precedence[i]));
     }

@@ -213,7 +213,7 @@ TEST(wrong_arguments_are_refused_and_getters_take_null)
     gjc_catalog_options *options = default_options();
     gjc_page *page = NULL;
     gjc_catalog *catalog = NULL;
-    FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_layouts(options, 16, &err));
+    FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_layouts(options, 1U << 29, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_policy(options, 16, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_source(options, 3, &err));
     FAILS(GJC_ERR_INVALID, gjc_catalog_options_set_profile(options, 3, &err));

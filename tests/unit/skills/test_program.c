@@ -63,7 +63,8 @@ static const struct {
     {"--distrust project", "u"},
     {"--distrust user --distrust project", ""},
     {"--layout claude --layout agents", "a c"},
-    {"--layout codex", "x"},
+    {"--layout codex", "a x"},
+    {"--layout all", "a c p u x"},
     {"--custom .agents/skills", "a p u"},
     {"--include 'p*'", "p"},
     {"--ignore 'p*'", "u"},
@@ -99,7 +100,8 @@ TEST(it_shows_a_skill_the_diagnostics_and_the_roots)
     CHECK_HAS(run("gjc-skills diagnostics --root root").out, "no_description: root ");
     CHECK_STR(json_at(run("gjc-skills diagnostics --root root --json").out, "no_description.0"),
               absolute("root/bad/SKILL.md"));
-    CHECK_STR(run("gjc-skills roots --root root").out, text("scanned: %s\n", absolute("root")));
+    CHECK_STR(run("gjc-skills roots --root root").out,
+              text("scanned: %s\nscanned: %s\n", absolute("root"), absolute("root/bad")));
     CHECK_INT(run("gjc-skills show absent --root root").status, 1);
 }
 

@@ -53,7 +53,8 @@ TEST(a_search_to_a_depth_stops_at_skills_and_survives_cycles)
     const gjc_catalog *catalog = scan(root_options("root", 16));
     CHECK_STR(names_of(catalog), "deep tea");
     CHECK_STR(codes_of(catalog), "");
-    CHECK_INT(gjc_report_count(gjc_catalog_roots(catalog)), 4);
+    CHECK_INT(gjc_report_count(gjc_catalog_roots(catalog)),
+              5); /* with node_modules, which could become a skill */
 }
 
 TEST(links_are_followed_and_one_file_is_one_skill)
@@ -67,11 +68,11 @@ TEST(links_are_followed_and_one_file_is_one_skill)
     CHECK(link("store/cup/SKILL.md", "real/hard/SKILL.md") == 0);
     make_link("real", "root");
     gjc_catalog_options *options = root_options("root", 1);
-    CHECK_STR(names_of(scan(options)), "hard pot tea");
+    CHECK_STR(names_of(scan(options)), "file hard tea");
     OK(gjc_catalog_options_add_root(options, "store", GJC_SOURCE_USER, 1, &err));
     OK(gjc_catalog_options_add_root(options, "real", GJC_SOURCE_PROJECT, 1, &err));
     const gjc_catalog *catalog = scan(options);
-    CHECK_STR(names_of(catalog), "hard pot tea");
+    CHECK_STR(names_of(catalog), "file hard tea");
     CHECK_STR(gjc_skill_path(skill_named(catalog, "tea")), absolute("store/tea/SKILL.md"));
     CHECK_STR(codes_of(catalog), "");
 }
@@ -99,8 +100,8 @@ TEST(no_bad_file_fails_or_blocks_the_scan)
     const gjc_catalog *catalog = scan_root("root");
     CHECK_STR(names_of(catalog), "good");
     CHECK_STR(codes_of(catalog),
-              "misplaced wrong_type wrong_type wrong_type dangling_link dangling_link unreadable");
-    CHECK_STR(gjc_report_path(gjc_catalog_diagnostics(catalog), 2), absolute("root/b-device/SKILL.md"));
+              "wrong_type wrong_type wrong_type dangling_link dangling_link unreadable misplaced");
+    CHECK_STR(gjc_report_path(gjc_catalog_diagnostics(catalog), 1), absolute("root/b-device/SKILL.md"));
 }
 
 TEST(what_may_not_be_read_is_a_diagnostic)

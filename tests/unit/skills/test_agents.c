@@ -1,0 +1,162 @@
+/* The settings and plugins of the agents other than gjc. */
+#include "scanning.h"
+#include "support/stack.h"
+
+static void install_claude_plugins(void)
+{
+    for (const char *name = "abcde"; *name; name++)
+        write_skill(text("../cache/%c/skills/s", *name), NULL);
+    write_skill("../cache/a/more/one", NULL);
+    write_file("../cache/a/.claude-plugin/plugin.json", "{\"name\":\"alpha\",\"skills\":[\"./more/one\"]}");
+    const char *cache = absolute("../cache");
+    write_file("../home/.claude/plugins/installed_plugins.json",
+               text("{\"version\":2,\"plugins\":{\"a@m\":[{\"scope\":\"user\",\"installPath\":\"%s/a\"}],"
+                    "\"b@m\":[{\"installPath\":\"%s/b\"}],\"c@m\":{\"installPath\":\"%s/c\"},"
+                    "\"d@m\":[{\"scope\":\"project\",\"projectPath\":\"%s\",\"installPath\":\"%s/d\"}],"
+                    "\"e@m\":[{\"scope\":\"local\",\"projectPath\":\"/other\",\"installPath\":\"%s/e\"}]}}",
+                    cache, cache, cache, (char *)keep(realpath(".", NULL)), cache, cache));
+    write_file("../home/.claude/settings.json", "{\"enabledPlugins\":{\"a@m\":true,\"b@m\":false}}");
+}
+
+TEST(claude_codes_enabled_plugins_are_prefixed_and_a_project_cannot_widen_them)
+{
+    enter_project();
+    install_claude_plugins();
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_CLAUDE);
+    CHECK_STR(names_of(catalog), "alpha:one alpha:s");
+    CHECK_STR(codes_of(catalog), "");
+    write_file(".claude/settings.json",
+               "{\"enabledPlugins\":{\"a@m\":false,\"b@m\":true,\"c@m\":true,\"d@m\":true,\"e@m\":true}}");
+    catalog = refreshed(catalog);
+    CHECK_STR(names_of(catalog), "d:s");
+    CHECK_STR(gjc_skill_source(skill_named(catalog, "d:s")), "project");
+    CHECK_STR(codes_of(catalog), "bad_plugin");
+    CHECK_STR(run("gjc-skills discover --layout claude --distrust project | cut -sf1").out,
+              "alpha:one\nalpha:s\n");
+}
+
+TEST(a_plugin_that_is_gone_or_names_other_directories_is_reported)
+{
+    enter_project();
+    install_claude_plugins();
+    write_file("../cache/a/.claude-plugin/plugin.json", "{\"skills\":\"../b/skills\"}");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CLAUDE)), "a:s");
+    CHECK_STR(codes_of(scan_layouts(GJC_LAYOUT_CLAUDE)), "bad_plugin");
+    remove_tree("../cache/a");
+    CHECK_HAS(message_of(scan_layouts(GJC_LAYOUT_CLAUDE), 0), "is missing");
+}
+
+static void install_other_plugins(void)
+{
+    write_skill("../home/.codex/plugins/cache/m/x/1.9.0/skills/old", NULL);
+    write_skill("../home/.codex/plugins/cache/m/x/1.10.0/skills/new", NULL);
+    write_skill("../home/.codex/plugins/cache/m/y/1/skills/off", NULL);
+    write_file("../home/.codex/config.toml",
+               "model = \"a\" # b\ntext = '''\n[plugins.\"y@m\"]\nenabled = true\n'''\nlist = [\n 1.5, # c\n "
+               "{a = 'b'},\n]\n"
+               "[plugins.\"x@m\"]\r\nenabled = true\r\n[plugins]\n'y@m'.enabled = false\n");
+    write_skill("../home/.gemini/extensions/on/skills/extension", NULL);
+    write_file("../home/.gemini/extensions/on/gemini-extension.json", "{\"name\":\"on\"}");
+    write_skill("../home/.gemini/extensions/off/skills/off", NULL);
+    write_file("../home/.gemini/extensions/off/gemini-extension.json", "{\"name\":\"off\"}");
+    write_file("../home/.gemini/extensions/extension-enablement.json",
+               text("{\"off\":{\"overrides\":[\"!/*\"]},\"on\":{\"overrides\":[\"!/*\",\"%s/\"]}}",
+                    (char *)keep(realpath(".", NULL))));
+    write_skill("../home/.cursor/plugins/local/p/skills/local", NULL);
+    write_skill("../home/.copilot/p/lib/installed", NULL);
+    write_skill("../home/.copilot/p/skills/replaced", NULL);
+    write_file("../home/.copilot/p/plugin.json", "{\"skills\":\"lib\"}");
+    write_file("../home/.copilot/config.json",
+               "// Managed.\n{\"installedPlugins\":[{\"name\":\"p\",\"cache_path\":\"~/.copilot/p\"}]}");
+}
+
+TEST(the_other_agents_plugins_are_found)
+{
+    enter_project();
+    install_other_plugins();
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_ALL);
+    CHECK_STR(names_of(catalog), "extension installed local x:new");
+    CHECK_STR(codes_of(catalog), "");
+    CHECK(refreshed(catalog) == catalog);
+}
+
+static const struct {
+    uint32_t layout;
+    const char *users;
+    const char *off;
+    const char *projects;
+    const char *on;
+} switches[] = {
+    {GJC_LAYOUT_CLAUDE, ".claude/settings.json", "{\"skillOverrides\":{\"tea\":\"off\"}}",
+     ".claude/settings.local.json", "{\"skillOverrides\":{\"tea\":\"on\"}}"},
+    {GJC_LAYOUT_CODEX, ".codex/config.toml", "[[skills.config]]\nname = 'tea'\nenabled = false",
+     ".codex/config.toml", "[[skills.config]]\nname = 'tea'\nenabled = true"},
+    {GJC_LAYOUT_CODEX, ".codex/config.toml",
+     "skills.config = [{path = \"../../work/.agents/skills/tea/SKILL.md\", enabled = false}]",
+     ".codex/config.toml", ""},
+    {GJC_LAYOUT_GEMINI, ".gemini/settings.json", "{\"skills\":{\"disabled\":[\"TEA\"]}}",
+     ".gemini/settings.json", "{\"skills\":{\"disabled\":[]}}"},
+    {GJC_LAYOUT_OPENCODE, ".config/opencode/opencode.jsonc",
+     "{\"permission\":{\"skill\":{\"*\":\"deny\",\"p*\":\"allow\"}}}", "opencode.json",
+     "{\"permission\":{\"skill\":{\"*\":\"allow\"}}}"},
+    {GJC_LAYOUT_COPILOT, ".copilot/settings.json", "{\"disabledSkills\":[\"tea\"]}",
+     ".github/copilot/settings.json", "{\"disabledSkills\":[]}"},
+};
+
+TEST_EACH(what_the_user_turns_off_stays_off_for_that_agent, COUNT(switches))
+{
+    enter_project();
+    write_skill(".agents/skills/tea", NULL);
+    write_skill(".agents/skills/pot", NULL);
+    make_link(".agents", ".claude");
+    const char *users = text("../home/%s", switches[each].users);
+    write_file(users, switches[each].off);
+    write_file(switches[each].projects, switches[each].on);
+    const gjc_catalog *catalog = scan_layouts(switches[each].layout);
+    CHECK_STR(names_of(catalog), "pot");
+    CHECK_STR(codes_of(catalog), "disabled");
+    CHECK_STR(names_of(scan_layouts(switches[each].layout | GJC_LAYOUT_PI)), "pot tea");
+    write_file(users, "{ broken");
+    CHECK_HAS(message_of(refreshed(catalog), 0), "line 1");
+}
+
+TEST(settings_name_more_directories_and_the_projects_stay_inside_it)
+{
+    enter_project();
+    write_skill("../home/more/users", NULL);
+    write_skill("own/projects", NULL);
+    write_skill("../private/secret", NULL);
+    make_link("../private", "link");
+    write_file("../home/.pi/agent/settings.json", "{\"skills\":[\"~/more\"]}");
+    write_file(".pi/settings.json", "{\"skills\":[\"../own\",\"../../private\",\"../link\"]}");
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_PI);
+    CHECK_STR(names_of(catalog), "projects users");
+    CHECK_STR(codes_of(catalog), "outside_project outside_project");
+}
+
+static void scan_all(void *unused)
+{
+    (void)unused;
+    CHECK_HAS(names_of(scan_layouts(GJC_LAYOUT_ALL | GJC_LAYOUT_NESTED)), "alpha:s");
+}
+
+TEST(every_layout_fails_cleanly_and_fits_a_small_stack)
+{
+    enter_project();
+    install_claude_plugins();
+    install_other_plugins();
+    write_skill(".claude/skills/tea", "description: |\nd\u2028e");
+    write_skill("a/.claude/skills/tea", NULL);
+    write_skill(".gemini/skills/tea", "description: |\nd\u2028e");
+    write_file(".gemini/settings.json", "{\"skills\":{\"disabled\":[\"x*\"]}}");
+    gjc_catalog_options *options = default_options();
+    OK(gjc_catalog_options_set_layouts(options, GJC_LAYOUT_ALL | GJC_LAYOUT_NESTED, &err));
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        gjc_catalog *catalog = NULL;
+        if (FAULTED(&sweep, gjc_catalog_scan(options, &catalog, &err)) == GJC_OK)
+            CHECK(gjc_catalog_count(catalog) == 8 || gjc_report_count(gjc_catalog_diagnostics(catalog)) > 1);
+        gjc_catalog_free(catalog);
+    }
+    write_file("../home/.codex/config.toml", text("a = %s", nested("{a = ", 5000, "1", "}")));
+    on_small_stack(scan_all, NULL);
+}
