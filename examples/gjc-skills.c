@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "shell_word.h"
 #include "skills_options.h"
+#include "skills_watch.h"
 
 #include <gjc/skills.h>
 
@@ -232,6 +233,8 @@ int main(int argc, char **argv)
         {"roots", "", 0, 0, SCAN_OPTIONS, "list the directories and settings that a scan looks at", roots},
         {"validate", "DIR...", 1, CLI_MANY, "strict", "check skills against the Agent Skills specification",
          validate},
+        {"watch", "", 0, 0, "timeout " SCAN_OPTIONS,
+         "print a line for each skill that is added, changed or removed", watch_skills},
         {0},
     };
     static const struct cli_program program = {"gjc-skills", "find agent skills", commands, option_list};

@@ -39,6 +39,7 @@ static const struct cli_option option_list[] = {
     {"disable", "NAME", "drop the skill of that name; may be repeated"},
     {"bundled", "NAME=DESCRIPTION", "add a skill of the host's own; may be repeated"},
     {"threads", "N", "read a large directory with up to N threads; the default is 2"},
+    {"timeout", "T", "stop watching after T; the exit status is 75 if nothing changed"},
     {"strict", NULL, "count warnings as errors"},
     {0},
 };

@@ -10,6 +10,7 @@
 
 #include <gjc/base.h>
 #include <gjc/value.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -127,6 +128,13 @@ GJC_API gjc_status gjc_catalog_scan(const gjc_catalog_options *options, gjc_cata
  * Blocks and returns as gjc_catalog_scan(). */
 GJC_API gjc_status gjc_catalog_refresh(const gjc_catalog *catalog, const gjc_cancel *cancel,
                                        gjc_catalog **fresh, gjc_error **error);
+
+/* Makes `watch` report `tag` whenever a refresh may give another catalog, also for a change since `catalog`
+ * was made. One call is enough: the watch follows new skills, roots and plugins by itself, and the catalog
+ * may be freed. To do so it refreshes a catalog of its own inside gjc_watch_next(), which blocks for that
+ * disk I/O. */
+GJC_API gjc_status gjc_catalog_watch(const gjc_catalog *catalog, gjc_watch *watch, int64_t tag,
+                                     gjc_error **error);
 
 /* How many skills the catalog has. */
 GJC_API size_t gjc_catalog_count(const gjc_catalog *catalog);

@@ -194,8 +194,7 @@ static gjc_status add_user_root(gjc_plan *plan, const char *parent, const char *
     GJC_TRY(gjc_plan_keep(plan, gjc_path_join(parent, skills), &root.path, error));
     if (plan->root_count > 0 && strcmp(plan->roots[plan->root_count - 1].path, root.path) == 0)
         return GJC_OK;
-    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("user %s", root.path), &root.label, error));
-    return gjc_plan_add_root(plan, root, error);
+    return gjc_plan_add_user_root(plan, root, error);
 }
 
 /* The skills of a layout that is followed need no import. */

@@ -13,7 +13,6 @@ void gjc_places_clear(gjc_places *places)
     for (size_t i = 0; i < GJC_LAYOUT_COUNT; i++)
         gjc_agent_clear(&places->agents[i]);
     gjc_os_free(places->holders);
-    gjc_map_clear(&places->missing);
 }
 
 static uint32_t bit_of(gjc_places *places, const char *name)
@@ -208,15 +207,7 @@ static gjc_status add_user_root(gjc_places *places, const gjc_agent *agent, cons
     gjc_plan *plan = places->plan;
     gjc_plan_root root = gjc_agent_root(agent, NULL, GJC_SOURCE_USER, place->search);
     GJC_TRY(gjc_plan_keep(plan, path, &root.path, error));
-    if (gjc_map_find(&places->missing, root.path))
-        return GJC_OK;
-    gjc_os_stat status;
-    if (gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, root.path, &status), GJC_OS_ABSENT))
-        return gjc_map_put(&places->missing, root.path)
-                   ? gjc_plan_note(plan, GJC_ROOT_MISSING, root.path, error)
-                   : gjc_fail_memory(error);
-    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("user %s", root.path), &root.label, error));
-    return gjc_plan_add_root(plan, root, error);
+    return gjc_plan_add_user_root(plan, root, error);
 }
 
 static gjc_status add_variable_roots(gjc_places *places, const gjc_agent *agent,

@@ -21,7 +21,6 @@ typedef struct gjc_places {
     } * holders;        /* the directories that have any, in order of precedence */
     size_t holder_count;
     size_t holder_capacity;
-    gjc_map missing; /* the user's places that were found absent */
 } gjc_places;
 
 #define GJC_AUTO_PLACES __attribute__((cleanup(gjc_places_clear))) gjc_places

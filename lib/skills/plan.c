@@ -28,6 +28,7 @@ void gjc_plan_clear(gjc_plan *plan)
     gjc_os_free(plan->roots);
     gjc_os_free(plan->rules);
     gjc_os_free(plan->strings);
+    gjc_map_clear(&plan->missing);
     gjc_map_clear(&plan->disabled);
     gjc_report_free(plan->diagnostics);
     gjc_report_free(plan->watched);
@@ -85,6 +86,19 @@ gjc_status gjc_plan_note(gjc_plan *plan, enum gjc_root_outcome outcome, const ch
 {
     add_to_signature(plan, 'F' + (int)outcome, path);
     return gjc_report_add(plan->watched, outcome, path, NULL, error);
+}
+
+gjc_status gjc_plan_add_user_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error)
+{
+    if (gjc_map_find(&plan->missing, root.path))
+        return GJC_OK;
+    gjc_os_stat status;
+    if (gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, root.path, &status), GJC_OS_ABSENT))
+        return gjc_map_put(&plan->missing, root.path)
+                   ? gjc_plan_note(plan, GJC_ROOT_MISSING, root.path, error)
+                   : gjc_fail_memory(error);
+    GJC_TRY(gjc_plan_keep(plan, gjc_text_format("user %s", root.path), &root.label, error));
+    return gjc_plan_add_root(plan, root, error);
 }
 
 gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text, bool is_off,

@@ -80,6 +80,7 @@ typedef struct gjc_plan {
     size_t rule_count;
     size_t rule_capacity;
     size_t glob_bytes;
+    gjc_map missing; /* the user's roots that were found absent */
     gjc_map disabled;
     gjc_plan_switch *switches; /* the last that matches counts */
     size_t switch_count;
@@ -131,6 +132,10 @@ static inline bool gjc_plan_is_in_project(const gjc_plan *plan, const char *path
 
 /* Its strings must last as long as the plan. */
 gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);
+
+/* Adds a root of the user's level, and gives it its label. One that is absent is only listed as missing. */
+gjc_status gjc_plan_add_user_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);
+
 gjc_status gjc_plan_add_rule(gjc_plan *plan, int32_t kind, enum gjc_author author, const char *text,
                              gjc_error **error);
 __attribute__((format(printf, 5, 6))) gjc_status gjc_plan_report(gjc_plan *plan, gjc_error **error,

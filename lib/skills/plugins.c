@@ -15,7 +15,7 @@ struct search {
     gjc_plan *plan;
     gjc_plugin_roots *found;
     gjc_map project_ids;
-    const char *project; /* both resolved: where the project's list may place a plugin */
+    const char *project; /* resolved; the project's list may place a plugin here or in the cache */
     const char *cache;
     const char *list; /* the file that is being read */
     int32_t level;    /* of that file */
@@ -60,13 +60,15 @@ static gjc_status find_boundary(const struct search *search, const char *install
                                 gjc_error **error)
 {
     const char *real = NULL;
+    const char *cache = NULL;
+    GJC_TRY(gjc_plan_keep_real(search->plan, search->cache, &cache, error));
     GJC_TRY(gjc_plan_keep_real(search->plan, installed, &real, error));
     const char *main_checkout = search->plan->main_checkout;
     *boundary = gjc_path_is_within(real, search->project)                  ? search->project
                 : main_checkout && gjc_path_is_within(real, main_checkout) ? main_checkout
 
-                : gjc_path_is_within(real, search->cache) ? real
-                                                          : NULL;
+                : gjc_path_is_within(real, cache) ? real
+                                                  : NULL;
     return GJC_OK;
 }
 
@@ -177,38 +179,59 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
     return GJC_OK;
 }
 
-/* The nearest directory from `start` up, short of home, that has the marker; or NULL. */
-static gjc_status find_marked(const gjc_plan *plan, const char *start, bool climbs, const char *marker,
-                              bool as_directory, char **anchor, gjc_error **error)
+/* Where the search for the project's list starts and ends. Both paths are resolved. */
+struct climb {
+    const char *start;
+    const char *home;
+    bool is_under_home;
+};
+
+/* The nearest directory from the start up, short of home, that has the marker; or NULL. */
+static gjc_status find_marked(const gjc_plan *plan, struct climb climb, const char *marker, bool as_directory,
+                              char **anchor, gjc_error **error)
 {
-    GJC_AUTO_FREE char *directory = gjc_text_copy(start);
+    GJC_AUTO_FREE char *directory = gjc_text_copy(climb.start);
     if (!directory)
         return gjc_fail_memory(error);
     bool is_home = false;
     bool exists = false;
     do {
-        GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
+        /* Outside home's own path, a second mount may still lead to it. */
+        if (climb.is_under_home)
+            is_home = strcmp(directory, climb.home) == 0;
+        else
+            GJC_TRY(gjc_plan_is_same_directory(directory, plan->home, &is_home, error));
         if (!is_home)
             GJC_TRY(gjc_plan_exists(directory, marker, as_directory, &exists, error));
-    } while (!is_home && !exists && climbs && gjc_path_ascend(directory));
+    } while (!is_home && !exists && (climb.is_under_home || !plan->options->home) &&
+             gjc_path_ascend(directory));
     *anchor = exists ? GJC_TAKE(directory) : NULL;
     return GJC_OK;
 }
 
-static gjc_status find_plugin_project(gjc_plan *plan, char **anchor, gjc_error **error)
+/* *project is the project's resolved path. */
+static gjc_status find_plugin_project(gjc_plan *plan, char **anchor, const char **project, gjc_error **error)
 {
-    const char *start = NULL;
-    const char *home = NULL;
-    GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &start, error));
-    if (plan->options->home)
-        GJC_TRY(gjc_plan_keep_real(plan, plan->home, &home, error));
-    const bool climbs = !home || gjc_path_is_within(start, home);
+    struct climb climb = {0};
+    GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &climb.start, error));
+    /* If that path had no symlink, its ancestors need no resolving, and the search for .git was made already.
+     */
+    const bool is_plain = strcmp(climb.start, plan->directory) == 0;
+    climb.home = plan->home;
+    *project = plan->project;
+    if (!gjc_path_is_within(climb.start, plan->home))
+        GJC_TRY(gjc_plan_keep_real(plan, plan->home, &climb.home, error));
+    if (!is_plain)
+        GJC_TRY(gjc_plan_keep_real(plan, plan->project, project, error));
+    climb.is_under_home = gjc_path_is_within(climb.start, climb.home);
     GJC_AUTO_FREE char *config_name = gjc_paths_config_name(&plan->environment);
     if (!config_name)
         return gjc_fail_memory(error);
-    GJC_TRY(find_marked(plan, start, climbs, config_name + strspn(config_name, gjc_os_separators), true,
-                        anchor, error));
-    return *anchor ? GJC_OK : find_marked(plan, start, climbs, ".git", false, anchor, error);
+    GJC_TRY(
+        find_marked(plan, climb, config_name + strspn(config_name, gjc_os_separators), true, anchor, error));
+    if (is_plain && climb.is_under_home && gjc_path_is_within(plan->project, climb.home))
+        climb.start = plan->project;
+    return *anchor ? GJC_OK : find_marked(plan, climb, ".git", false, anchor, error);
 }
 
 static void clear_search(struct search *search)
@@ -226,13 +249,11 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
     GJC_AUTO_FREE char *project_directory = NULL;
     /* A project that is not trusted hides no plugin of the user's. */
     if (!plan->closed_by[GJC_SOURCE_PROJECT])
-        GJC_TRY(find_plugin_project(plan, &anchor, error));
+        GJC_TRY(find_plugin_project(plan, &anchor, &search.project, error));
     if (anchor) {
-        GJC_TRY(gjc_plan_keep_real(plan, plan->project, &search.project, error));
         if (!gjc_path_is_within(anchor, search.project))
             GJC_TRY(gjc_plan_keep_real(plan, anchor, &search.project, error));
         GJC_TRY(keep_resolved(plan, user_directory, "plugins", &search.cache, error));
-        GJC_TRY(gjc_plan_keep_real(plan, search.cache, &search.cache, error));
         GJC_TRY(gjc_paths_find_project_config(&plan->environment, anchor, &project_directory, error));
         GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
     }

@@ -45,24 +45,27 @@ static gjc_catalog *prepare(struct subject *subject, const char *directory, uint
     gjc_catalog *catalog = NULL;
     OK(gjc_catalog_options_new(&subject->options, &err));
     OK(gjc_catalog_options_set_directory(subject->options, directory, &err));
-    OK(gjc_catalog_options_set_home(subject->options, "home", &err));
+    char home[4096];
+    MUST(realpath("home", home) && setenv("HOME", home, 1) == 0);
     OK(gjc_catalog_options_set_layouts(subject->options, layouts, &err));
     OK(gjc_catalog_scan(subject->options, &catalog, &err));
     return catalog;
 }
 
-/* The places are those that the catalog lists, and .git at each level. */
+/* The places are those that the catalog lists, and at each level .git and .gjc, which mark a project. */
 void measure_empty_scan(void)
 {
     struct subject subject = {0};
     char directory[4096];
-    MUST(mkdir("home", 0700) == 0 && mkdir("empty", 0700) == 0 && mkdir("empty/.git", 0700) == 0);
-    MUST(realpath("empty", directory) && strlen(directory) < 4000);
+    MUST(mkdir("home", 0700) == 0 && mkdir("home/empty", 0700) == 0 && mkdir("home/empty/.git", 0700) == 0);
+    MUST(realpath("home/empty", directory) && strlen(directory) < 4000);
     add_place(&subject, directory, "/.git");
+    add_place(&subject, directory, "/.gjc");
     for (int i = 0; i < LEVELS; i++) {
         snprintf(directory + strlen(directory), 9, "/level%d", i);
         MUST(mkdir(directory, 0700) == 0);
         add_place(&subject, directory, "/.git");
+        add_place(&subject, directory, "/.gjc");
     }
     gjc_catalog *catalog = prepare(&subject, directory, GJC_LAYOUT_ALL);
     for (size_t i = 0; i < gjc_report_count(gjc_catalog_roots(catalog)); i++)
@@ -91,10 +94,8 @@ void measure_beside_pi(void)
     bench_table("Discovery of %zu skills with pi's layout", gjc_catalog_count(catalog));
 
     char line[64] = "";
-    FILE *output =
-        popen(/* NOLINT(cert-env33-c): the command is constant */
-              "cd project && HOME=\"$PWD/../home\" node \"$GJC_SOURCE/tests/benchmarks/skills/pi.mjs\"",
-              "re");
+    FILE *output = popen(/* NOLINT(cert-env33-c): the command is constant */
+                         "cd project && node \"$GJC_SOURCE/tests/benchmarks/skills/pi.mjs\"", "re");
     MUST(output);
     const bool answered = fgets(line, sizeof line, output) != NULL;
     if (pclose(output) == 0 && answered) {
