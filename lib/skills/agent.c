@@ -112,6 +112,28 @@ gjc_status gjc_agent_add_named(gjc_agent *agent, gjc_plan_root root, gjc_error *
     return GJC_OK;
 }
 
+gjc_status gjc_agent_add_directory(gjc_agent *agent, int32_t source, const char *base, const char *text,
+                                   unsigned search, gjc_error **error)
+{
+    gjc_plan *plan = agent->plan;
+    if (!*text || strchr(text, '*'))
+        return gjc_plan_report(plan, error, GJC_CODE_BAD_SETTING, base,
+                               "a setting of %s is ignored, since \"%s\" is no plain path",
+                               agent->layout->name, text);
+    gjc_plan_root root = gjc_agent_root(agent, NULL, source, search);
+    root.label = "named directory";
+    GJC_TRY(gjc_agent_resolve(agent, base, text, &root.path, error));
+    bool is_allowed = !root.boundary;
+    if (!is_allowed)
+        GJC_TRY(gjc_plan_leads_into_project(plan, root.path, &is_allowed, error));
+    if (!is_allowed)
+        return gjc_plan_report(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
+                               "the project's settings for %s may name nothing outside %s: %s",
+                               agent->layout->name, root.boundary, root.path);
+    GJC_TRY(gjc_plan_report_if_missing(plan, root.path, "directory that a setting names", error));
+    return gjc_agent_add_named(agent, root, error);
+}
+
 /* One key of one file of settings. */
 struct setting {
     gjc_agent *agent;
@@ -151,23 +173,8 @@ static gjc_status apply_entry(const struct setting *setting, const json_t *entry
 
 static gjc_status add_directory(const struct setting *setting, const char *text, gjc_error **error)
 {
-    gjc_agent *agent = setting->agent;
     const int32_t source = gjc_place_is_projects(setting->file) ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER;
-    if (strchr("!+-", text[0]) || strchr(text, '*'))
-        return report_ignored(setting, "has a pattern or an empty path", error);
-    /* pi's paths start beside its settings, and the other agents' in the working directory. */
-    GJC_AUTO_FREE char *beside = gjc_path_parent(setting->path);
-    if (!beside)
-        return gjc_fail_memory(error);
-    gjc_plan_root root = gjc_agent_root(agent, NULL, source, setting->file->search);
-    GJC_TRY(gjc_agent_resolve(agent, agent->bit == GJC_LAYOUT_PI ? beside : agent->plan->directory, text,
-                              &root.path, error));
-    if (root.boundary && !gjc_plan_is_in_project(agent->plan, root.path))
-        return gjc_plan_report(agent->plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
-                               "%s may name nothing outside %s: %s", setting->path, root.boundary, root.path);
-    GJC_TRY(gjc_plan_report_if_missing(agent->plan, root.path, "directory that a setting names", error));
-    root.label = setting->path;
-    return gjc_agent_add_named(agent, root, error);
+    return gjc_agent_add_directory(setting->agent, source, setting->agent->plan->directory, text, 0, error);
 }
 
 static gjc_status apply_states(const struct setting *setting, json_t *states, gjc_error **error)

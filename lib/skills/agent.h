@@ -41,6 +41,11 @@ gjc_plan_root gjc_agent_root(const gjc_agent *agent, const char *path, int32_t s
 
 gjc_status gjc_agent_add_named(gjc_agent *agent, gjc_plan_root root, gjc_error **error);
 
+/* Adds a directory that a setting names from `base`. The project's must lie inside it. */
+gjc_status gjc_agent_add_directory(gjc_agent *agent, int32_t source, const char *base, const char *text,
+                                   unsigned search, gjc_error **error);
+
+gjc_status gjc_agent_find_pi_packages(gjc_agent *agent, gjc_error **error);
 gjc_status gjc_agent_find_claude_plugins(gjc_agent *agent, gjc_error **error);
 gjc_status gjc_agent_find_codex_plugins(gjc_agent *agent, gjc_error **error);
 gjc_status gjc_agent_find_gemini_extensions(gjc_agent *agent, gjc_error **error);

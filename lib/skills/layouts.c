@@ -108,7 +108,6 @@ const gjc_layout gjc_layouts[GJC_LAYOUT_COUNT] = {
      .search = GJC_SEARCH_OWN_FILE | GJC_SEARCH_OWN_FILE_ALONE,
      .places = {HERE(".pi/skills", .search = GJC_SEARCH_MARKDOWN), UP(".agents/skills"),
                 CONFIG("skills", .search = GJC_SEARCH_MARKDOWN), HOME(".agents/skills")},
-     .settings = {CONFIG("settings.json", .search = GJC_SEARCH_MARKDOWN),
-                  HERE(".pi/settings.json", .search = GJC_SEARCH_MARKDOWN)},
-     .keys = {{GJC_HOLDS_DIRECTORIES, NULL, "skills"}}},
+     .settings = {CONFIG("settings.json"), HERE(".pi/settings.json")},
+     .find_plugins = gjc_agent_find_pi_packages},
 };

@@ -169,13 +169,13 @@ static gjc_status report_skipped(struct merge *merge, const gjc_skill *record,
 
 static bool is_switched_off(struct merge *merge, const gjc_skill *skill, uint32_t layout)
 {
-    const char *name = identity_of(skill);
+    const char *const subjects[] = {identity_of(skill), gjc_skill_path(skill), gjc_skill_directory(skill)};
     for (size_t i = merge->plan->switch_count; i-- > 0;) {
         const gjc_plan_switch *each = &merge->plan->switches[i];
-        if (each->layout == layout &&
-            (each->glob ? gjc_glob_matches(each->glob, name, strlen(name), &merge->scratch)
-                        : strcmp(each->text, name) == 0 || strcmp(each->text, gjc_skill_path(skill)) == 0))
-            return each->is_off;
+        for (size_t at = 0; each->layout == layout && at < GJC_COUNT(subjects); at++)
+            if (each->glob ? gjc_glob_matches(each->glob, subjects[at], strlen(subjects[at]), &merge->scratch)
+                           : strcmp(each->text, subjects[at]) == 0)
+                return each->is_off;
     }
     return false;
 }

@@ -63,6 +63,15 @@ gjc_status gjc_plan_keep_real(gjc_plan *plan, const char *path, const char **kep
     return gjc_plan_keep(plan, gjc_text_copy(result < 0 ? path : real), kept, error);
 }
 
+gjc_status gjc_plan_leads_into_project(gjc_plan *plan, const char *path, bool *is_inside, gjc_error **error)
+{
+    const char *project = NULL;
+    GJC_TRY(gjc_plan_keep_real(plan, plan->project, &project, error));
+    GJC_TRY(gjc_plan_keep_real(plan, path, &path, error));
+    *is_inside = gjc_path_is_within(path, project) || gjc_plan_is_in_project(plan, path);
+    return GJC_OK;
+}
+
 static void add_to_signature(gjc_plan *plan, int number, const char *text)
 {
     gjc_buffer_add(&plan->signature, &number, sizeof number);
@@ -118,8 +127,7 @@ gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text
     gjc_plan_switch added = {.layout = layout, .is_off = is_off};
     GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &added.text, error));
     if (!GJC_GROW(plan->switches, plan->switch_capacity, plan->switch_count + 1) ||
-        (!is_path && strchr(text, '*') &&
-         gjc_glob_compile(added.text, &added.glob, NULL) == GJC_ERR_NO_MEMORY))
+        (strchr(text, '*') && gjc_glob_compile(added.text, &added.glob, NULL) == GJC_ERR_NO_MEMORY))
         return gjc_fail_memory(error);
     plan->switches[plan->switch_count++] = added;
     add_to_signature(plan, (int)(2 * layout + is_off), added.text);

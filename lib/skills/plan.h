@@ -44,7 +44,7 @@ typedef struct gjc_plan_root {
 
 /* An agent's own setting that turns skills off, or on again. */
 typedef struct gjc_plan_switch {
-    const char *text; /* a name in the form of an identity, a glob of such, or a resolved path */
+    const char *text; /* a name in the form of an identity, a resolved path, or a glob of either */
     gjc_glob *glob;   /* or NULL */
     uint32_t layout;
     bool is_off;
@@ -129,6 +129,9 @@ static inline bool gjc_plan_is_in_project(const gjc_plan *plan, const char *path
     return gjc_path_is_within(path, plan->project) ||
            (plan->main_checkout && gjc_path_is_within(path, plan->main_checkout));
 }
+
+/* The same for where the path leads. One that leads nowhere is judged as it is written. */
+gjc_status gjc_plan_leads_into_project(gjc_plan *plan, const char *path, bool *is_inside, gjc_error **error);
 
 /* Its strings must last as long as the plan. */
 gjc_status gjc_plan_add_root(gjc_plan *plan, gjc_plan_root root, gjc_error **error);

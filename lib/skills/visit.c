@@ -149,7 +149,9 @@ static gjc_status open_file(const gjc_visit *visit, const char *path, gjc_os_han
         return gjc_file_open_beneath(context->boundary_fd, path + context->boundary_length, path,
                                      GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status, error);
     const char *name = visit->route == ROUTE_FILE ? path + context->prefix_length : path;
-    return gjc_file_open(context->fd, name, path, GJC_FILE_NO_SYMLINKS, fd, status, error);
+    /* A scan may rely on a shared mount's cache, which saves asking about the mount for each skill. */
+    return gjc_file_check_opened(gjc_os_open(context->fd, name, GJC_OS_READ | GJC_OS_NOFOLLOW, 0), path,
+                                 GJC_FILE_NO_SYMLINKS, fd, status, error);
 }
 
 static bool has_same_stamp(const gjc_child *child, const gjc_os_stat *status)

@@ -75,18 +75,17 @@ static gjc_status plan_source(void *context, gjc_watch_plan *plan, gjc_error **e
 {
     struct source *source = context;
     gjc_catalog *fresh = NULL;
-    const gjc_status status = gjc_catalog_refresh(source->catalog, NULL, &fresh, NULL);
+    /* The first run only names the caller's catalog. The second then reports whatever has changed since that
+     * was made. */
+    const gjc_status status =
+        source->has_planned ? gjc_catalog_refresh(source->catalog, NULL, &fresh, NULL) : GJC_OK;
     if (status == GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
-    const bool is_changed = status != GJC_OK || fresh != source->catalog;
-    if (status == GJC_OK) {
-        source->changes += is_changed;
+    if (fresh) {
+        source->changes += fresh != source->catalog;
         gjc_catalog_free(source->catalog);
         source->catalog = fresh;
     }
-    /* The caller's catalog is older than the watch. */
-    if (is_changed && !source->has_planned)
-        gjc_watch_plan_time(plan, 0);
     source->has_planned = true;
     gjc_watch_plan_state(plan, (const uint64_t[]){source->changes, (uint64_t)status}, 2 * sizeof(uint64_t));
     /* A new package can appear anywhere in the tree, which is too large to watch. */

@@ -134,6 +134,29 @@ TEST(settings_name_more_directories_and_the_projects_stay_inside_it)
     CHECK_STR(codes_of(catalog), "outside_project outside_project");
 }
 
+TEST(pis_packages_and_patterns_count)
+{
+    enter_project();
+    static const char *const skills[] = {".pi/npm/node_modules/@s/n/skills/npm",
+                                         "../home/.pi/agent/git/example.invalid/a/b/lib/git",
+                                         "../private/skills/secret",
+                                         ".pi/skills/x1",
+                                         ".pi/skills/x2",
+                                         "../home/.pi/agent/skills/x3",
+                                         "../home/.pi/agent/skills/off"};
+    for (size_t i = 0; i < COUNT(skills); i++)
+        write_skill(skills[i], NULL);
+    write_file("../home/.pi/agent/git/example.invalid/a/b/package.json", "{\"pi\":{\"skills\":[\"./lib\"]}}");
+    write_file("../home/.pi/agent/settings.json",
+               "{\"packages\":[\"git:example.invalid/a/b@v1\"],\"skills\":[\"+skills/x3\",\"!x*\",\"-skills/"
+               "off/SKILL.md\"]}");
+    write_file(".pi/settings.json",
+               "{\"packages\":[{\"source\":\"npm:@s/n@1\"},\"../../private\"],\"skills\":[\"+skills/x1\"]}");
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_PI);
+    CHECK_STR(names_of(catalog), "git npm x3");
+    CHECK_STR(codes_of(catalog), "bad_plugin disabled disabled disabled");
+}
+
 static void scan_all(void *unused)
 {
     (void)unused;
