@@ -43,6 +43,28 @@ static gjc_status commit(struct call *call)
     return status;
 }
 
+static void commit_quietly(void *status)
+{
+    *(gjc_status *)status = gjc_batch_commit(batch, NULL);
+}
+
+/* Stops at the first removal, after the decision, and cannot release the lock either. */
+static gjc_status commit_without_removal(struct call *call)
+{
+    gjc_status status = GJC_OK;
+    return system_without_removal(commit_quietly, &status) ? status : plain_failure(call, "fault injection");
+}
+
+static gjc_status break_lock(struct call *call)
+{
+    gjc_lock_info *info = NULL;
+    gjc_status status = gjc_lock_inspect(".gjc-batch.lock", &info, &call->error);
+    if (status == GJC_OK)
+        status = gjc_lock_break(info, GJC_LOCK_BREAK_FORCE, PATIENCE_MS, &call->error);
+    gjc_lock_info_free(info);
+    return status;
+}
+
 static void add_changes(struct party *party, const char *text)
 {
     must(party, "batch.begin %d", 4 * PATIENCE_MS);
@@ -92,6 +114,31 @@ static void killed(const struct parties *parties)
     conclude(RECOVERED, "%s", "");
 }
 
+static void half_applied(const struct parties *parties)
+{
+    add_changes(parties->second, "old");
+    must(parties->second, "batch.put c old");
+    must(parties->second, "batch.put sub/d old");
+    must(parties->second, "batch.commit");
+    add_changes(parties->first, "new");
+    must(parties->first, "batch.remove c");
+    must(parties->first, "batch.put sub/d new");
+    require_failure(ask(parties->first, "batch.commit_without_removal"), "incomplete", NULL,
+                    "it removed nothing");
+    must(parties->first, "write sub/d own");
+    kill_party(parties->first);
+    struct reply reply = ask(parties->second, "batch.begin 500");
+    if (is(reply, "timeout")) {
+        must(parties->second, "batch.break");
+        reply = ask(parties->second, "batch.begin %d", PATIENCE_MS);
+    }
+    require_text(reply, "finished", "the interrupted batch");
+    require_text(ask(parties->second, "read a"), "new", "the file that was in place");
+    require_text(ask(parties->second, "read c"), "absent", "the removed file");
+    require_text(ask(parties->second, "read sub/b"), "new", "the file that remained");
+    require_text(ask(parties->second, "read sub/d"), "own", "the file that was edited");
+}
+
 static void programs(const struct parties *parties)
 {
     must(parties->first, "run one gjc-file replace --follow f");
@@ -106,11 +153,14 @@ const struct area batch_area = {
                                {"batch.put", put},
                                {"batch.remove", remove_file},
                                {"batch.commit", commit},
+                               {"batch.commit_without_removal", commit_without_removal},
+                               {"batch.break", break_lock},
                                {0}},
     (const struct scenario[]){
         {"batch.in_turn", in_turn, PAIRS},
         {"batch.edited_meanwhile", edited_meanwhile, PAIRS},
         {"batch.killed", killed, PAIRS},
+        {"batch.half_applied", half_applied, PAIRS},
         {"batch.programs", programs, ALONE},
         {0},
     },
