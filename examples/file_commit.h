@@ -69,7 +69,8 @@ static inline int recover(char *const *operands)
     } else if (recovered) {
         print_recovered(recovered, operands[0], cli_line);
     } else if (cli_flag("json")) {
-        puts("{\"state\":\"clean\",\"applied\":[],\"kept\":[],\"remaining\":[],\"reasons\":[]}");
+        fputs("{\"state\":\"clean\",\"applied\":[],\"kept\":[],\"remaining\":[],\"reasons\":[]}\n",
+              cli_output());
     } else {
         cli_line("nothing to recover in %s", operands[0]);
     }
@@ -186,7 +187,7 @@ static inline int commit(char *const *operands)
     if (!json)
         return finish("committed", operands[0]);
     cli_mark_changed();
-    printf("{\"result\":\"committed\",\"recovered\":%s}\n", json);
+    fprintf(cli_output(), "{\"result\":\"committed\",\"recovered\":%s}\n", json);
     gjc_string_free(json);
     return CLI_DONE;
 }

@@ -34,7 +34,7 @@ static inline int finish(const char *result, const char *path)
 {
     cli_mark_changed();
     if (cli_flag("json"))
-        printf("{\"result\":\"%s\"}\n", result);
+        fprintf(cli_output(), "{\"result\":\"%s\"}\n", result);
     else
         cli_line("%s %s", result, path);
     return CLI_DONE;

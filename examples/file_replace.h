@@ -4,17 +4,9 @@
 
 #include "file_common.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-/* The file is staged only after the first block, so that a short listing of its directory does not show it.
- */
-static inline void stage_input(struct input *input, const char *path, uint32_t more_flags)
+static inline void begin_file(const char *path, uint32_t more_flags)
 {
     check_batch(gjc_batch_begin_file(path, given_mode(), flags() | more_flags, &batch, &cli_error));
-    append_input(input);
 }
 
 static inline int commit_file(const char *result, const char *path)
@@ -31,52 +23,61 @@ static inline int write_standard_input(const char *path, bool replaces)
     read_block(&input);
     if (replaces)
         refuse_emptying(&input, path);
-    stage_input(&input, path, replaces ? 0 : GJC_BATCH_ABSENT);
+    /* Only after the first block, so that a short listing of the directory does not show the staged file. */
+    begin_file(path, replaces ? 0 : GJC_BATCH_ABSENT);
+    append_input(&input);
     return commit_file(replaces ? "replaced" : "published", path);
 }
 
-static inline pid_t start_command(char *const *command, FILE **output)
+/* The first block of a command's output is held back, as that of standard input is. */
+struct output {
+    const char *path;
+    struct input held;
+};
+
+static inline void stage_output(const struct output *output)
 {
-    int ends[2];
-    signal(SIGCHLD, SIG_DFL);
-    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 && (*output = fdopen(ends[0], "r")) != NULL ? fork() : -1;
-    if (child < 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot start %s: %s", command[0], strerror(errno));
-    if (child == 0) {
-        if (dup2(ends[1], STDOUT_FILENO) >= 0)
-            execvp(command[0], command);
-        cli_exit(errno == ENOENT ? 127 : 126, cli_cause(), "cannot run %s: %s", command[0], strerror(errno));
+    begin_file(output->path, 0);
+    check_batch(gjc_batch_append(batch, block, output->held.length, &cli_error));
+}
+
+static inline void take_output(void *context, const char *data, size_t size)
+{
+    struct output *output = context;
+    if (!batch && size <= sizeof block - output->held.length) {
+        memcpy(block + output->held.length, data, size);
+        output->held.length += size;
+        return;
     }
-    close(ends[1]);
-    return child;
+    if (!batch)
+        stage_output(output);
+    check_batch(gjc_batch_append(batch, data, size, &cli_error));
 }
 
 static inline int write_output(const char *path, char *const *command)
 {
     /* A path that cannot be written should not cost a run of the command. */
-    check_batch(gjc_batch_begin_file(path, given_mode(), flags(), &batch, &cli_error));
+    begin_file(path, 0);
     end_batch();
-    struct input input = {NULL, "the command's output", 0};
-    const pid_t child = start_command(command, &input.file);
-    read_block(&input);
-    if (input.length == sizeof block)
-        stage_input(&input, path, 0);
-    int end;
-    if (waitpid(child, &end, 0) != child)
-        fail_reading("the command's exit status");
-    const int status = WIFEXITED(end) ? WEXITSTATUS(end) : 128 + WTERMSIG(end);
-    if (status != 0) {
+    struct output output = {.path = path};
+    const struct cli_ending ending =
+        cli_run(&(struct cli_run){.command = command, .take_output = take_output, .context = &output});
+    /* A command may stop early for a signal, and still exit with 0. */
+    const int status =
+        ending.status == 0 && ending.received_signal ? 128 + ending.received_signal : ending.status;
+    if (status != 0)
         end_batch();
-        /* With these two, the child or its shell has given the reason. */
-        if (status != 126 && status != 127)
-            cli_exit(status, GJC_ERR_REFUSED, "%s ended with status %d, so %s was not changed", command[0],
-                     status, path);
-    } else if (!batch) {
-        refuse_emptying(&input, path);
-        stage_input(&input, path, 0);
+    cli_run_finish(&ending);
+    if (!ending.was_started)
+        return status;
+    if (status != 0)
+        cli_exit(status, GJC_ERR_REFUSED, "%s ended with status %d, so %s was not changed", command[0],
+                 status, path);
+    if (!batch) {
+        refuse_emptying(&output.held, path);
+        stage_output(&output);
     }
-    fclose(input.file);
-    return status != 0 ? status : commit_file("replaced", path);
+    return commit_file("replaced", path);
 }
 
 static inline int write_file(char *const *operands, bool replaces)

@@ -153,7 +153,7 @@ static int probe(char *const *operands)
     const char *reason = NULL;
     cli_check(gjc_image_probe(image, cli_timeout(1000), &state, &reason, &cli_error));
     if (cli_flag("json"))
-        printf("{\"state\":\"%s\",\"reason\":\"%s\"}\n", states[state], reason);
+        fprintf(cli_output(), "{\"state\":\"%s\",\"reason\":\"%s\"}\n", states[state], reason);
     else
         cli_line("%s %s (%s)", states[state], gjc_image_path(image), reason);
     gjc_image_free(image);
@@ -208,7 +208,7 @@ static const struct cli_option options[] = {
     {"put", "NAME=SOURCE", "create or replace NAME by a copy of SOURCE, or of stdin for -"},
     {"recorded", NULL, "PATH holds what the image command printed"},
     {"remove", "NAME", "remove the file or symlink NAME, if it exists"},
-    {"timeout", "MS", "give up after this long; by default 1000 for probe, else 30000; -1 for never"},
+    {"timeout", "TIME", "give up after this long; by default 1s for probe, else 30s; -1 for never"},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "batch/handle.h"
 #include "file/follow.h"
+#include "file/lookup.h"
 #include "file/metadata.h"
 
 static gjc_status find_target(const char *path, uint32_t flags, char **target, gjc_error **error)
@@ -18,7 +19,7 @@ static gjc_status find_target(const char *path, uint32_t flags, char **target, g
 static gjc_status look(gjc_os_handle directory, const char *name, const char *path, bool may_be_symlink,
                        gjc_os_stat *status, gjc_error **error)
 {
-    const gjc_os_result result = gjc_os_stat_link(directory, name, status);
+    const gjc_os_result result = gjc_file_stat_current(directory, name, GJC_FILE_NO_SYMLINKS, status);
     if (gjc_os_is(result, GJC_OS_ABSENT))
         *status = (gjc_os_stat){0};
     else if (result < 0)
@@ -41,8 +42,9 @@ static gjc_status begin_stage(gjc_file_stage *stage, const char *path, uint32_t 
                                  staging, error));
     if (is_new)
         return GJC_OK;
-    /* The path may have led to another directory before. */
-    GJC_TRY(look(stage->directory, stage->name, path, false, &old, error));
+    /* Another user will own the new file, and the path may have led to another directory before. */
+    if (old.owner != stage->status.owner)
+        GJC_TRY(look(stage->directory, stage->name, path, false, &old, error));
     if (old.type == GJC_OS_TYPE_UNKNOWN)
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "%s was removed while it was being replaced", path);
     return gjc_batch_inherit(stage->directory, stage->name, path, &old, stage->fd, &stage->status, mode,
@@ -77,10 +79,9 @@ static void close_place(const struct place *place)
     gjc_os_close(place->directory);
 }
 
-static gjc_status open_place(struct place *place, uint32_t flags, gjc_error **error)
+static gjc_status open_place(struct place *place, gjc_error **error)
 {
-    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, place->path, place->path,
-                                 flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ, &place->directory,
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, place->path, place->path, GJC_OS_PIN, &place->directory,
                                  place->name, error));
     return look(place->directory, place->name, place->path, true, &place->status, error);
 }
@@ -88,10 +89,12 @@ static gjc_status open_place(struct place *place, uint32_t flags, gjc_error **er
 static gjc_status sync_source(const struct place *source, gjc_error **error)
 {
     const bool is_file = source->status.type == GJC_OS_TYPE_FILE;
-    /* A symlink cannot be opened, and is written out with its directory. */
     GJC_AUTO_FD const gjc_os_handle fd =
-        gjc_os_open(source->directory, is_file ? source->name : ".", GJC_OS_NOFOLLOW, 0);
-    const gjc_os_result result = fd < 0 ? fd : is_file ? gjc_os_sync(fd) : gjc_os_sync_directory(fd);
+        is_file ? gjc_os_open(source->directory, source->name, GJC_OS_NOFOLLOW, 0) : -1;
+    /* A symlink cannot be opened, and is written out with its directory. */
+    const gjc_os_result result = !is_file ? gjc_path_sync_directory(source->directory, ".")
+                                 : fd < 0 ? fd
+                                          : gjc_os_sync(fd);
     return result < 0 ? gjc_fail_os(error, result, source->path, "cannot sync %s", source->path) : GJC_OK;
 }
 
@@ -121,10 +124,10 @@ gjc_status gjc_file_replace_from(const char *path, const char *source, uint32_t 
     GJC_TRY(find_target(path, flags, &target, error));
     __attribute__((cleanup(close_place))) struct place from = {.path = source, .directory = -1};
     __attribute__((cleanup(close_place))) struct place to = {.path = target, .directory = -1};
-    GJC_TRY(open_place(&from, flags, error));
+    GJC_TRY(open_place(&from, error));
     if (from.status.type == GJC_OS_TYPE_UNKNOWN)
         return gjc_fail_os(error, GJC_OS_FAILURE(GJC_OS_ABSENT), source, "cannot move %s", source);
-    GJC_TRY(open_place(&to, flags, error));
+    GJC_TRY(open_place(&to, error));
     /* A symlink that is moved over its own target would destroy the content, and lead to itself. */
     gjc_os_stat reached = from.status;
     if (reached.type == GJC_OS_TYPE_SYMLINK && to.status.type == GJC_OS_TYPE_FILE) {

@@ -29,6 +29,33 @@ TEST(a_kill_at_any_call_gives_all_or_none)
     CHECK(finished > 0 && discarded > 0);
 }
 
+static char steps[64];
+
+static int note_step(const char *call, const char *path)
+{
+    const bool is_intent = path && strstr(path, ".intent-");
+    const char *step = strcmp(call, "sync") == 0                  ? "s"
+                       : strncmp(call, "rename", 6) == 0          ? "r"
+                       : is_intent && strcmp(call, "create") == 0 ? "I"
+                       : is_intent && strcmp(call, "unlink") == 0 ? "U"
+                                                                  : "";
+    strncat(steps, step, sizeof steps - strlen(steps) - 1);
+    return 0;
+}
+
+/* A journalling file system hides a missing sync from a power cut, so the order is checked as well. */
+TEST(each_step_is_synced_before_the_next)
+{
+    prepare_example();
+    GJC_AUTO(gjc_batch) batch = begun();
+    OK(add_example(batch, &err));
+    fault_watch(note_step);
+    OK(gjc_batch_commit(batch, &err));
+    /* Three files and three directories; the intent and its directory; the three directories again. */
+    CHECK_HAS(steps, "ssssssIssr");
+    CHECK_HAS(steps, "rsssUs");
+}
+
 static void interrupt_staging(void)
 {
     need_local_file_system();

@@ -17,6 +17,8 @@ TEST(output_replaces_the_file_only_after_success)
     exits(3, "gjc-file replace f -- sh -c 'head -c 3000000 /dev/zero; exit 3'");
     exits(137, "gjc-file replace f -- sh -c 'echo half; kill -9 $$'");
     CHECK_STR(json_at(exits(127, "gjc-file replace --json f -- ./typo").err, "status"), "not_found");
+    exits(143, "gjc-file replace f -- sh -c 'trap \"exit 0\" TERM; head -c 3000000 /dev/zero; kill $PPID; "
+               "while :; do sleep 0.1; done'");
     exits(126, "gjc-file replace f -- ./f");
     CHECK_HAS(exits(1, "gjc-file replace f -- true").err, "--allow-empty");
     exits(1, "gjc-file replace typo/f -- touch ran");
