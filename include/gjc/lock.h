@@ -22,7 +22,9 @@ typedef struct gjc_lock_info gjc_lock_info;
 #define GJC_LOCK_HELD 2    /* its holder lives */
 #define GJC_LOCK_STALE 3   /* its holder is proven gone, or abandoned it; the next acquire recovers it */
 
-#define GJC_LOCK_BREAK_FORCE 1 /* also break a lock that only a live pid holds, or a file that is no lock */
+/* Also break a lock that only a live pid holds, one whose holder may be alive on the other side of a shared
+ * mount, or a file that is no lock. */
+#define GJC_LOCK_BREAK_FORCE 1
 
 /* Makes an idle handle for the lock file at `path`, and touches no file. A relative path is taken from the
  * working directory of this moment. Free it with gjc_lock_free(). */
@@ -101,10 +103,10 @@ GJC_API gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_
 /* Removes exactly the lock file that was inspected, without proof that it is stale. A lock that was
  * free needs nothing. It deletes only a token, or a file that is empty or all NULs. Anything else may be
  * data: it is GJC_ERR_REFUSED, or with force is renamed to the path that gjc_lock_info_to_json() gives as
- * "aside" (GJC_ERR_EXISTS if that was taken meanwhile). Returns GJC_ERR_CONFLICT if the lock is held,
- * GJC_ERR_MISMATCH if another file has taken its place, and GJC_ERR_TIMEOUT if others that are removing it
- * block this call for `timeout_ms`. `flags` is 0 or GJC_LOCK_BREAK_FORCE; no flag breaks a lock whose kernel
- * lock is held. */
+ * "aside" (GJC_ERR_EXISTS if that was taken meanwhile). Returns GJC_ERR_CONFLICT if the lock is or may be
+ * held, GJC_ERR_MISMATCH if another file has taken its place, and GJC_ERR_TIMEOUT if others that are removing
+ * it block this call for `timeout_ms`. `flags` is 0 or GJC_LOCK_BREAK_FORCE; no flag breaks a lock whose
+ * kernel lock is held. */
 GJC_API gjc_status gjc_lock_break(const gjc_lock_info *info, uint32_t flags, int64_t timeout_ms,
                                   gjc_error **error);
 

@@ -6,11 +6,6 @@
 #include "lock/handle.h"
 #include "os/pid_lookup.h"
 
-static gjc_os_result declare_abandoned(gjc_lock *lock)
-{
-    return gjc_own_set_pid(&lock->own, GJC_TOKEN_ABANDONED + gjc_os_pid());
-}
-
 /* A search can miss a process that shares the lock. The only proof that we were the last is that the kernel
  * lock ends when we close the file. The guard keeps evictors away until the token is written. */
 static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
@@ -28,7 +23,7 @@ static gjc_os_result declare_if_last(gjc_lock *lock, gjc_lock_view *view)
                                                  GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
     if ((result = fd < 0 ? fd : gjc_os_stat_fd(fd, &opened)) < 0)
         return result;
-    return gjc_os_same_file(&opened, &view->snapshot.status) ? declare_abandoned(lock) : 0;
+    return gjc_os_same_file(&opened, &view->snapshot.status) ? gjc_own_abandon(&lock->own) : 0;
 }
 
 /* Names a process that still shares the lock, so that gjc does not evict it. */
@@ -55,7 +50,7 @@ gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error)
     const gjc_status status = gjc_lock_verify(lock, error);
     const gjc_os_result result = status != GJC_OK  ? 0
                                  : lock->is_shared ? leave_to_sharers(lock)
-                                                   : declare_abandoned(lock);
+                                                   : gjc_own_abandon(&lock->own);
     gjc_lock_close_files(lock);
     gjc_os_watch_trim(&lock->watch);
     return result < 0 ? gjc_fail_os(error, result, lock->place.path,

@@ -5,6 +5,7 @@
 #include "lock/exclusion.h"
 #include "lock/fairness.h"
 #include "lock/waking.h"
+#include "os/caches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,6 +104,9 @@ static gjc_status attempt(gjc_lock *lock, gjc_error **error)
         gjc_lock_back_off(&lock->wait, now_ns);
         return status;
     }
+    /* The caller must find the names that the last holder made beside the lock. */
+    if (!lock->place.is_local)
+        (void)gjc_os_refresh_directory(lock->place.directory.fd, ".");
     lock->recovered = look.recovered;
     lock->usage.acquired_ns = now_ns;
     if (!was_in_slice)

@@ -21,7 +21,7 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_info
             error, GJC_ERR_MISMATCH, "not broken, since it changed after it was inspected", place->path, now);
     /* A mark on a file that we cannot open says that there may be a kernel lock, which we cannot test. */
     const bool may_be_locked = now->reason == GJC_REASON_UNREADABLE && gjc_os_has_holder_mark(&now->status);
-    if (!forced && (now->reason == GJC_REASON_PID_ALIVE || may_be_locked))
+    if (!forced && (now->reason == GJC_REASON_PID_ALIVE || may_be_locked || now->may_live_unseen))
         return gjc_lock_fail_with_verdict(error, GJC_ERR_CONFLICT, "breaking it needs force (--force)",
                                           place->path, now);
     if (!forced && !gjc_lock_is_lock_file(now))
@@ -34,7 +34,7 @@ static gjc_os_result vacate_directly(const gjc_lock_place *place, const char *as
 {
     const gjc_os_handle directory = place->directory.fd;
     if (!aside)
-        return gjc_os_unlink(directory, place->name);
+        return gjc_lock_place_unlink(place);
     gjc_os_result result = gjc_os_rename(directory, place->name, directory, aside, GJC_OS_NO_REPLACE);
     if (!gjc_own_may_fall_back(result))
         return result;
@@ -79,7 +79,9 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
     GJC_TRY(gjc_lock_place_open(place, false, error));
     for (;;) {
         GJC_AUTO_VIEW view = {0};
-        gjc_os_result outcome = gjc_lock_judge(&view, place->directory.fd, place->name);
+        gjc_os_result outcome = gjc_lock_place_refresh(place, place->directory.fd, place->name);
+        if (outcome == 0)
+            outcome = gjc_lock_judge(&view, place->directory.fd, place->name);
         if (outcome == 0 && view.snapshot.reason == GJC_REASON_NO_FILE)
             return GJC_OK;
         if (outcome == 0) {

@@ -17,7 +17,8 @@ gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *old, un
 
     /* An evictor before us may have finished since our verdict. From here on none can. */
     GJC_AUTO_VIEW named = {0};
-    result = gjc_lock_view_open(&named, place->directory.fd, place->name);
+    if ((result = gjc_lock_place_refresh(place, place->directory.fd, place->name)) == 0)
+        result = gjc_lock_view_open(&named, place->directory.fd, place->name);
     if (result < 0 && !gjc_lock_is_gone(result))
         return result;
     return result == 0 && gjc_lock_same_snapshot(&named.snapshot, &old->snapshot) ? 0 : GJC_EVICT_CHANGED;
@@ -80,7 +81,7 @@ static gjc_os_result swap_in(gjc_own_file *own, const gjc_lock_place *place, con
         /* On a local file system the guard alone proves which file is replaced. gjc ignores the guard, but it
          * cannot evict without an exchange either. */
         if (!place->is_local || keeps_old)
-            return gjc_os_is(result, GJC_OS_UNSUPPORTED) || keeps_old ? GJC_EVICT_NO_EXCHANGE : result;
+            return GJC_EVICT_NO_EXCHANGE;
         result = move_to_lock(own, place, GJC_OS_REPLACE);
     }
     if (result < 0)

@@ -2,7 +2,8 @@
  * in those can give two holders. There are two ways in:
  *
  * - gjc_own_publish() gives our file the lock's name, by a call that fails if the name exists.
- * - If the verdict proves the holder dead, evict.h replaces that very file, under the evictors' guard. */
+ * - If the verdict proves the holder dead, evict.h replaces that very file, under the evictors' guard. Where
+ *   that cannot be verified, takeover.h writes our token into it. */
 #ifndef GJC_LOCK_EXCLUSION_H
 #define GJC_LOCK_EXCLUSION_H
 

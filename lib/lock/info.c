@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "file/lookup.h"
 #include "lock/place.h"
 #include "os/pid_lookup.h"
 
@@ -68,7 +69,8 @@ static char *describe(const gjc_lock_info *info)
             "; check the path, or break the lock with gjc-lock break --force, which renames this file to %s",
             info->aside);
     else if (state == GJC_LOCK_UNKNOWN && info->snapshot.reason < GJC_REASON_BEING_REMOVED)
-        gjc_buffer_add_text(&sentence, "; break the lock if you know that nobody holds it (gjc-lock break)");
+        gjc_buffer_format(&sentence, "; break the lock if you know that nobody holds it (gjc-lock break%s)",
+                          info->snapshot.may_live_unseen ? " --force" : "");
 
     gjc_buffer text = {.failed = sentence.failed};
     gjc_buffer_add_as_utf8(&text, sentence.data, sentence.length);
@@ -94,11 +96,22 @@ gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snap
     return info->message ? GJC_TAKE(info) : NULL;
 }
 
+/* The verdict reports whatever fails here. */
+static void refresh_unless_local(const char *path)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    GJC_AUTO_FD const gjc_os_handle directory =
+        parent ? gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
+    if (directory >= 0 && gjc_os_lookups_are_current(directory) == 0)
+        (void)gjc_file_refresh_path(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS);
+}
+
 gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error)
 {
     GJC_REQUIRE(path && info, error);
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_lock_absolute_path(path, &absolute, error));
+    refresh_unless_local(absolute);
     GJC_AUTO_VIEW view = {0};
     const gjc_os_result result = gjc_lock_judge(&view, GJC_OS_CWD, absolute);
     if (result < 0)

@@ -14,19 +14,43 @@ bool gjc_own_may_fall_back(gjc_os_result result)
            gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NO_SUCH_CALL);
 }
 
+/* Gives 1 if the kernel lock of a file is seen under another name, as the mark promises, else 0 or a failure.
+ * Some file systems keep locks for each name. Those that can make an unnamed file are spared this test. */
+static gjc_os_result lock_is_seen_afresh(const gjc_lock_place *place, const char *name)
+{
+    const gjc_os_handle directory = place->directory.fd;
+    char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
+    char second_name[GJC_LOCK_PRIVATE_NAME_SIZE];
+    gjc_os_result result = gjc_hex_random(nonce, GJC_TOKEN_NONCE_DIGITS);
+    if (result < 0)
+        return result;
+    gjc_lock_private_name(place, nonce, second_name);
+    const bool is_linked = name != place->name && gjc_os_link(directory, name, directory, second_name) == 0;
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_os_open(directory, is_linked ? second_name : name, GJC_OS_NOFOLLOW, 0);
+    result = fd < 0 ? fd : gjc_os_file_is_held(fd);
+    if (is_linked)
+        (void)gjc_os_unlink(directory, second_name);
+    return gjc_own_may_fall_back(result) ? 0 : result;
+}
+
 /* Locks, marks and writes a new file, in that order: a marked file must never be seen before its lock. */
-static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place)
+static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place, const char *name)
 {
     const gjc_os_handle fd = own->file.fd;
     const gjc_os_result locked = gjc_os_hold_file(fd);
     /* If another program locked the file just after its creation, we go on without the mark. */
     if (locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) && !gjc_os_is(locked, GJC_OS_WOULD_WAIT))
         return locked;
-    gjc_os_result result = gjc_os_set_holder_mark(fd, locked == 0 && place->is_local);
-    if (result < 0 && !gjc_own_may_fall_back(result))
+    gjc_os_result result = locked == 0 && place->is_local;
+    if (result && own->state != GJC_OWN_UNNAMED && (result = lock_is_seen_afresh(place, name)) < 0)
+        return result;
+    if ((result = gjc_os_set_holder_mark(fd, result)) < 0 && !gjc_own_may_fall_back(result))
         return result;
 
-    if ((result = gjc_token_format(gjc_os_pid(), own->nonce, own->first_content)) < 0)
+    own->mount[0] = '\0';
+    if ((!place->is_local && (result = gjc_os_mount_scope(fd, own->mount)) < 0) ||
+        (result = gjc_token_format(gjc_os_pid(), own->mount, own->nonce, own->first_content)) < 0)
         return result;
     own->length = (size_t)result;
     if ((result = gjc_os_write_at(fd, own->first_content, own->length, 0)) < 0 ||
@@ -56,7 +80,7 @@ static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum
         return unnamed ? 0 : result;
     }
     own->state = state;
-    if ((result = fill(own, place)) == 0)
+    if ((result = fill(own, place, name)) == 0)
         return 0;
     if (state == GJC_OWN_PUBLISHED)
         (void)gjc_os_unlink(place->directory.fd, place->name);
@@ -122,6 +146,10 @@ static gjc_os_result rename_to_lock(gjc_own_file *own, const gjc_lock_place *pla
         gjc_os_rename(place->directory.fd, from, place->directory.fd, place->name, GJC_OS_NO_REPLACE);
     if (result == 0)
         own->state = GJC_OWN_PUBLISHED;
+    /* gVisor's overlay, which has no unnamed files, refuses this rename to a name that was deleted. */
+    if (gjc_os_is(result, GJC_OS_EXISTS) && (own->lacks_unnamed || !place->is_local) &&
+        gjc_os_is(gjc_os_stat_link(place->directory.fd, place->name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+        return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     return result;
 }
 
@@ -183,10 +211,12 @@ gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place
     gjc_os_stat named;
     /* On a remote file system an inode number may be made up for each name, and a stat may come from a cache.
      */
-    if (!place->is_local)
-        result = holds_our_nonce(own, directory, name);
-    else if ((result = gjc_os_stat_link(directory, name, &named)) == 0)
+    if (!place->is_local) {
+        if ((result = gjc_lock_place_refresh(place, directory, name)) == 0)
+            result = holds_our_nonce(own, directory, name);
+    } else if ((result = gjc_os_stat_link(directory, name, &named)) == 0) {
         result = gjc_os_same_file(&named, &own->identity);
+    }
     return gjc_lock_is_gone(result) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ? 0 : result;
 }
 
@@ -244,22 +274,40 @@ gjc_os_result gjc_own_park(gjc_own_file *own, const gjc_lock_place *place)
 
 gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t length)
 {
-    /* Readers trim spaces, so padding keeps the token valid between the write and the truncation. */
+    /* Readers trim spaces, so padding keeps the token valid until the truncation, or where a sandbox forbids
+     * that. */
     char padded[GJC_TOKEN_SIZE];
     memset(padded, ' ', sizeof padded);
     memcpy(padded, content, length);
-    gjc_os_result result =
-        gjc_os_write_at(own->file.fd, padded, length > own->length ? length : own->length, 0);
-    if (result == 0 && (result = gjc_os_truncate(own->file.fd, length)) == 0)
-        own->length = length;
+    const size_t written = length > own->length ? length : own->length;
+    const gjc_os_result result = gjc_os_write_at(own->file.fd, padded, written, 0);
+    if (result == 0)
+        own->length = written > length && gjc_os_truncate(own->file.fd, length) < 0 ? written : length;
     return result;
 }
 
 gjc_os_result gjc_own_set_pid(gjc_own_file *own, int64_t pid)
 {
     char token[GJC_TOKEN_SIZE];
-    const gjc_os_result length = gjc_token_format(pid, own->nonce, token);
+    const gjc_os_result length = gjc_token_format(pid, own->mount, own->nonce, token);
     return length < 0 ? length : gjc_own_rewrite(own, token, (size_t)length);
+}
+
+gjc_os_result gjc_own_abandon(gjc_own_file *own)
+{
+    const gjc_os_result result = own->file.is_open ? gjc_own_set_pid(own, GJC_TOKEN_ABANDONED + gjc_os_pid())
+                                                   : GJC_OS_FAILURE(GJC_OS_BAD_HANDLE);
+    if (result < 0)
+        gjc_token_remember_abandoned(own->nonce);
+    return result;
+}
+
+void gjc_own_disown(gjc_own_file *own)
+{
+    if (own->is_locked)
+        (void)gjc_own_abandon(own);
+    else
+        gjc_token_remember_abandoned(own->nonce);
 }
 
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
@@ -272,7 +320,9 @@ void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place)
     if (name && !is_used_once)
         (void)gjc_own_unlink(own, place, name);
     gjc_os_private_close(&own->file);
-    if (is_used_once)
-        (void)gjc_os_unlink(place->directory.fd, name);
+    const gjc_os_result removed = is_used_once ? gjc_os_unlink(place->directory.fd, name) : 0;
+    /* Without a mark, a sweep would keep the file for as long as this process lives. */
+    if (removed < 0 && !gjc_lock_is_gone(removed))
+        gjc_token_remember_abandoned(own->nonce);
     own->state = GJC_OWN_NONE;
 }

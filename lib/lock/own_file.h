@@ -25,6 +25,7 @@ typedef struct gjc_own_file {
     size_t length;
     char first_content[GJC_TOKEN_SIZE]; /* a file that was rewritten is never parked */
     char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
+    char mount[GJC_OS_MOUNT_SCOPE_SIZE];
     char staged_name[GJC_OS_NAME_MAX + 1];
 } gjc_own_file;
 
@@ -66,6 +67,13 @@ gjc_os_result gjc_own_rewrite(gjc_own_file *own, const char *content, size_t len
 
 /* Puts another pid in the token. The nonce stays, so that a process that shares the file still knows it. */
 gjc_os_result gjc_own_set_pid(gjc_own_file *own, int64_t pid);
+
+/* Makes the token say that it was abandoned. If that fails, at least this process will know. */
+gjc_os_result gjc_own_abandon(gjc_own_file *own);
+
+/* For a file that stays at the lock's name after a failure. Its token names a live process, so it would keep
+ * everyone out. It is abandoned, or without a kernel lock left for this process to take back. */
+void gjc_own_disown(gjc_own_file *own);
 
 /* Removes a private name, if it has one, and closes the file. One that is published is left to go stale. */
 void gjc_own_discard(gjc_own_file *own, const gjc_lock_place *place);

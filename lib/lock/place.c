@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "file/lookup.h"
 #include "os/fnv.h"
 #include "os/mount.h"
 
@@ -86,6 +87,31 @@ gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **e
     }
     place->is_local = local;
     return GJC_OK;
+}
+
+gjc_os_result gjc_lock_place_refresh(const gjc_lock_place *place, gjc_os_handle directory, const char *name)
+{
+    const gjc_os_result result =
+        place->is_local ? 0 : gjc_file_refresh_path(directory, name, GJC_FILE_NO_SYMLINKS);
+    /* The look that follows finds these out for itself. */
+    return result > 0 || gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE) ? 0 : result;
+}
+
+gjc_os_result gjc_lock_place_unlink(const gjc_lock_place *place)
+{
+    const gjc_os_handle directory = place->directory.fd;
+    if (place->is_local || gjc_os_deleted_names_linger(directory) <= 0)
+        return gjc_os_unlink(directory, place->name);
+    /* Otherwise anyone who has the file open would keep the next holder out. */
+    char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
+    char name[GJC_LOCK_PRIVATE_NAME_SIZE];
+    gjc_os_result result = gjc_hex_random(nonce, GJC_TOKEN_NONCE_DIGITS);
+    if (result < 0)
+        return result;
+    gjc_lock_private_name(place, nonce, name);
+    if ((result = gjc_os_rename(directory, place->name, directory, name, GJC_OS_REPLACE)) == 0)
+        (void)gjc_os_unlink(directory, name);
+    return result;
 }
 
 bool gjc_lock_place_is_current(const gjc_lock_place *place)

@@ -41,6 +41,13 @@ void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
 /* Opens the directory that the path leads to now, and creates it if asked. */
 gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error);
 
+/* Off a local file system, drops what is cached about a name, so that the next look at it is current. Gives 0
+ * or a failure. */
+gjc_os_result gjc_lock_place_refresh(const gjc_lock_place *place, gjc_os_handle directory, const char *name);
+
+/* Deletes whatever has the lock's name, and frees that name at once. Gives 0 or a failure. */
+gjc_os_result gjc_lock_place_unlink(const gjc_lock_place *place);
+
 /* Whether the directory is open, and the path still leads to it. */
 bool gjc_lock_place_is_current(const gjc_lock_place *place);
 

@@ -8,6 +8,9 @@
 /* How long we wait for the process that shares our lock, which needs microseconds unless it is stopped. */
 #define GUARD_TIMEOUT_MS 500
 
+/* How often we try to remove our file from a file system whose server can fail for a moment. */
+#define REMOTE_TRIES 3
+
 static gjc_status fail_to_release(const gjc_lock *lock, gjc_os_result result, gjc_error **error)
 {
     if (gjc_lock_is_gone(result))
@@ -57,14 +60,31 @@ static gjc_status vacate_name(gjc_lock *lock, bool may_park, int64_t now_ns, gjc
         return GJC_OK;
     if (place->is_local)
         gjc_lock_sweep_spare(place);
-    const gjc_os_result result = gjc_os_unlink(place->directory.fd, place->name);
+    const gjc_os_result result = gjc_lock_place_unlink(place);
     return result < 0 ? fail_to_release(lock, result, error) : GJC_OK;
+}
+
+/* Each try checks again that the name is ours, because a removal that reported a failure may have happened.
+ */
+static gjc_status vacate_or_abandon(gjc_lock *lock, bool may_park, int64_t now_ns, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) first = NULL;
+    const gjc_status status = vacate_name(lock, may_park, now_ns, error ? &first : NULL);
+    gjc_status last = status;
+    for (int tries = 1; last != GJC_OK && last != GJC_ERR_LOCK_LOST; tries++) {
+        if (lock->place.is_local || tries == REMOTE_TRIES) {
+            gjc_own_disown(&lock->own);
+            break;
+        }
+        last = vacate_name(lock, false, now_ns, NULL);
+    }
+    return last == GJC_OK ? GJC_OK : first ? gjc_error_forward(error, &first) : status;
 }
 
 static gjc_status vacate(gjc_lock *lock, bool may_park, gjc_error **error)
 {
     const int64_t now_ns = gjc_os_monotonic_ns();
-    const gjc_status status = vacate_name(lock, may_park, now_ns, error);
+    const gjc_status status = vacate_or_abandon(lock, may_park, now_ns, error);
     const bool is_parked = lock->own.state == GJC_OWN_PARKED;
     /* If we do not return after all, the first waiter's timer finds the lock free. */
     if (!is_parked || !gjc_lock_expects_to_return(lock, now_ns))

@@ -1,11 +1,29 @@
 #include "lock/token.h"
 
 #include "base/text.h"
+#include "os/fork.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #define LARGEST_PID (1 << 22)
+#define ABANDONED_KEPT 64
+
+static struct {
+    char nonces[ABANDONED_KEPT][GJC_TOKEN_NONCE_DIGITS];
+    size_t count;
+} abandoned;
+
+static void split_off_mount(gjc_token *token)
+{
+    char *at = strrchr(token->host, '@');
+    const size_t length = at ? strlen(at + 1) : 0;
+    if (!at || length >= sizeof token->mount || !strchr(at, '.') ||
+        strspn(at + 1, "0123456789abcdef.") != length)
+        return;
+    memcpy(token->mount, at + 1, length);
+    memset(at, 0, length + 1);
+}
 
 bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
 {
@@ -28,6 +46,7 @@ bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
     parsed.is_abandoned = pid > GJC_TOKEN_ABANDONED && pid <= GJC_TOKEN_ABANDONED + LARGEST_PID;
     parsed.pid = (int64_t)pid - (parsed.is_abandoned ? GJC_TOKEN_ABANDONED : 0);
     memcpy(parsed.host, first_dash + 1, host_length);
+    split_off_mount(&parsed);
     *token = parsed;
     return true;
 }
@@ -46,17 +65,56 @@ gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])
     return known ? GJC_SCOPE_NAMESPACE : GJC_SCOPE_UNKNOWN;
 }
 
+gjc_os_result gjc_token_may_be_of_this_boot(const gjc_token *token)
+{
+    return token->mount[0] ? gjc_os_mount_scope_is_of_this_boot(token->mount) : 1;
+}
+
+void gjc_token_remember_abandoned(const char *nonce)
+{
+    gjc_os_global_lock();
+    memcpy(abandoned.nonces[abandoned.count++ % ABANDONED_KEPT], nonce, GJC_TOKEN_NONCE_DIGITS);
+    gjc_os_global_unlock();
+}
+
+static bool find_abandoned(const gjc_token *token, bool forgets)
+{
+    bool is_found = false;
+    gjc_os_global_lock();
+    for (size_t i = 0; i < abandoned.count && i < ABANDONED_KEPT && !is_found; i++) {
+        is_found = memcmp(abandoned.nonces[i], token->nonce, GJC_TOKEN_NONCE_DIGITS) == 0;
+        if (is_found && forgets)
+            abandoned.nonces[i][0] = '\0';
+    }
+    gjc_os_global_unlock();
+    return is_found;
+}
+
+bool gjc_token_was_abandoned_here(const gjc_token *token)
+{
+    return find_abandoned(token, false);
+}
+
+bool gjc_token_reclaim_abandoned(const gjc_token *token)
+{
+    return token->pid == gjc_os_pid() && find_abandoned(token, true);
+}
+
 bool gjc_token_names_exited_process(const gjc_token *token)
 {
     char host[GJC_TOKEN_HOST_SIZE];
     const gjc_os_result scope = gjc_token_our_host(host);
     return scope >= 0 && scope != GJC_SCOPE_UNKNOWN && strcmp(host, token->host) == 0 &&
-           gjc_os_pid_life(token->pid) == GJC_OS_PID_GONE;
+           gjc_token_may_be_of_this_boot(token) == 1 && gjc_os_pid_life(token->pid) == GJC_OS_PID_GONE;
 }
 
-gjc_os_result gjc_token_format(int64_t pid, const char *nonce, char text[GJC_TOKEN_SIZE])
+gjc_os_result gjc_token_format(int64_t pid, const char *mount, const char *nonce, char text[GJC_TOKEN_SIZE])
 {
     char host[GJC_TOKEN_HOST_SIZE];
     const gjc_os_result scope = gjc_token_our_host(host);
-    return scope < 0 ? scope : snprintf(text, GJC_TOKEN_SIZE, "%" PRId64 "-%s-%s", pid, host, nonce);
+    if (scope < 0)
+        return scope;
+    if (mount[0])
+        snprintf(host + strlen(host), sizeof host - strlen(host), "@%s", mount);
+    return snprintf(text, GJC_TOKEN_SIZE, "%" PRId64 "-%s-%s", pid, host, nonce);
 }

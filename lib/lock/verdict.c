@@ -43,6 +43,8 @@ static const struct {
     [GJC_REASON_REMOTE_FILE_SYSTEM] =
         {GJC_LOCK_UNKNOWN, "remote_file_system",
          "its holder seems gone, but this file system may be showing an old file"},
+    [GJC_REASON_OTHER_MOUNT] = {GJC_LOCK_UNKNOWN, "remote_file_system",
+                                "its holder seems gone, but it took the lock through another mount"},
     [GJC_REASON_BEING_REMOVED] = {GJC_LOCK_UNKNOWN, "being_removed",
                                   "another process is in the middle of removing it"},
     [GJC_REASON_CHANGING] = {GJC_LOCK_UNKNOWN, "changing", "it changes hands faster than we can look"},
@@ -183,8 +185,12 @@ static gjc_os_result judge_token(gjc_lock_snapshot *snapshot, gjc_lock_scan *las
     const gjc_token *token = &snapshot->token;
     if (token->pid == 0)
         return snapshot->length == 0 ? GJC_REASON_EMPTY : GJC_REASON_MALFORMED;
+    snapshot->token.is_abandoned = token->is_abandoned || gjc_token_was_abandoned_here(token);
     if (token->is_abandoned)
         return GJC_REASON_PID_GONE;
+    const gjc_os_result is_this_boot = gjc_token_may_be_of_this_boot(token);
+    if (is_this_boot <= 0)
+        return is_this_boot < 0 ? is_this_boot : GJC_REASON_OTHER_SCOPE;
     if (token->host[0] == '\0')
         return GJC_REASON_NO_HOST;
     char host[GJC_TOKEN_HOST_SIZE];
@@ -199,12 +205,26 @@ static gjc_os_result judge_token(gjc_lock_snapshot *snapshot, gjc_lock_scan *las
         snapshot->live_pid = (int32_t)token->pid;
         return GJC_REASON_PID_ALIVE;
     }
-    /* A gjc in a sandbox writes our host name with a pid of its own namespace. */
-    if (life == GJC_OS_PID_GONE && scope == GJC_SCOPE_MACHINE)
+    /* A gjc in a sandbox writes our host name with a pid of its own namespace. It writes no mount scope. */
+    if (life == GJC_OS_PID_GONE && scope == GJC_SCOPE_MACHINE && !token->mount[0])
         life = life_in_sandboxes(snapshot, last_scan);
     return life == GJC_OS_PID_GONE   ? GJC_REASON_PID_GONE
            : life == GJC_OS_PID_LIVE ? GJC_REASON_PID_IN_SANDBOX
                                      : GJC_REASON_PID_UNPROVEN;
+}
+
+/* For a token whose pid is gone and whose kernel lock is free. That lock would show on the holder's own
+ * mount, and the guards of those who recover it meet there. */
+static gjc_os_result judge_mount(const gjc_lock_view *view, bool is_local)
+{
+    const gjc_token *token = &view->snapshot.token;
+    if (!token->mount[0])
+        return is_local ? GJC_REASON_PID_GONE : GJC_REASON_REMOTE_FILE_SYSTEM;
+    char ours[GJC_OS_MOUNT_SCOPE_SIZE];
+    gjc_os_result result = gjc_os_mount_scope(view->file.fd, ours);
+    if (result == 0 && strcmp(ours, token->mount) == 0)
+        result = gjc_token_was_abandoned_here(token) ? 1 : gjc_token_may_be_of_this_boot(token);
+    return result < 0 ? result : result ? GJC_REASON_PID_GONE : GJC_REASON_OTHER_MOUNT;
 }
 
 static gjc_os_result judge_open(gjc_lock_view *view)
@@ -221,16 +241,20 @@ static gjc_os_result judge_open(gjc_lock_view *view)
         locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) ? locked : gjc_os_is_local(view->file.fd);
     if (local < 0)
         return local;
-    if (locked == 0 && local && gjc_os_has_holder_mark(&view->snapshot.status) &&
-        gjc_lock_is_lock_file(&view->snapshot))
+    gjc_lock_snapshot *snapshot = &view->snapshot;
+    const bool is_marked = gjc_os_has_holder_mark(&snapshot->status);
+    if (locked == 0 && local && is_marked && gjc_lock_is_lock_file(snapshot))
         return GJC_REASON_KERNEL_LOCK_FREE;
 
-    const gjc_os_result reason = judge_token(&view->snapshot, view->last_scan);
-    if (reason != GJC_REASON_PID_GONE)
-        return reason;
-    return locked < 0 ? GJC_REASON_NO_KERNEL_LOCKS
-           : local    ? GJC_REASON_PID_GONE
-                      : GJC_REASON_REMOTE_FILE_SYSTEM;
+    gjc_os_result reason = judge_token(snapshot, view->last_scan);
+    /* The file system is local to whoever marked the file. That may be another machine with our host name. */
+    if (reason == GJC_REASON_PID_GONE && is_marked && !local && !snapshot->token.is_abandoned)
+        reason = GJC_REASON_OTHER_SCOPE;
+    if (reason == GJC_REASON_PID_GONE)
+        return locked < 0 ? GJC_REASON_NO_KERNEL_LOCKS : judge_mount(view, local);
+    snapshot->may_live_unseen =
+        snapshot->token.pid != 0 && (locked < 0 || !local || snapshot->token.mount[0]);
+    return reason;
 }
 
 static gjc_os_result judge_once(gjc_lock_view *view, gjc_os_handle directory, const char *name)

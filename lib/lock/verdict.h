@@ -25,6 +25,7 @@ enum gjc_lock_reason {
     GJC_REASON_PID_IN_SANDBOX,
     GJC_REASON_NO_KERNEL_LOCKS,
     GJC_REASON_REMOTE_FILE_SYSTEM,
+    GJC_REASON_OTHER_MOUNT,
     GJC_REASON_BEING_REMOVED,
     GJC_REASON_CHANGING,
 };
@@ -35,9 +36,10 @@ typedef struct gjc_lock_snapshot {
     gjc_os_stat status;
     size_t length; /* the size of `content` if the file is longer than any token */
     char content[GJC_TOKEN_SIZE];
-    gjc_token token;  /* all zeros if there is none */
-    bool is_blank;    /* a regular file that is empty or all NULs, as a power cut can leave a lock */
-    int32_t live_pid; /* our pid for the holder, if only its being alive keeps the lock; or 0 */
+    gjc_token token;      /* all zeros if there is none */
+    bool is_blank;        /* a regular file that is empty or all NULs, as a power cut can leave a lock */
+    bool may_live_unseen; /* its holder may be alive, with a kernel lock that we cannot see */
+    int32_t live_pid;     /* our pid for the holder, if only its being alive keeps the lock; or 0 */
 } gjc_lock_snapshot;
 
 /* What the last scan of all processes showed of a pid. It is never reused to evict a lock. */

@@ -18,4 +18,16 @@ gjc_os_result gjc_os_modes_stick(gjc_os_handle fd);
  * above, so a caller that needs several of them asks only this. */
 gjc_os_result gjc_os_is_local(gjc_os_handle fd);
 
+/* Whether a deleted file keeps its name for as long as anyone has it open. */
+gjc_os_result gjc_os_deleted_names_linger(gjc_os_handle fd);
+
+/* Names this boot and this mount in lowercase hex digits and one dot. Processes that get the same scope in
+ * one boot see each other's kernel locks. It writes "" for a removable disk, which no other kernel writes at
+ * the same time and whose locks must be recovered after a reboot. Gives 0 or a failure. */
+#define GJC_OS_MOUNT_SCOPE_SIZE 40
+gjc_os_result gjc_os_mount_scope(gjc_os_handle fd, char scope[GJC_OS_MOUNT_SCOPE_SIZE]);
+
+/* Whether a scope was written in this boot of this kernel. */
+gjc_os_result gjc_os_mount_scope_is_of_this_boot(const char *scope);
+
 #endif

@@ -10,7 +10,9 @@ static void fuzz(char *input, size_t size)
     if (!gjc_token_parse(input, size, &token))
         return;
     REQUIRE(token.pid > 0 && token.pid <= INT32_MAX && strlen(token.nonce) == GJC_TOKEN_NONCE_DIGITS);
-    GJC_AUTO_FREE char *text = gjc_text_format("%d-%s-%s", (int)token.pid, token.host, token.nonce);
+    GJC_AUTO_FREE char *text = gjc_text_format("%d-%s%s%s-%s", (int)token.pid, token.host,
+                                               token.mount[0] ? "@" : "", token.mount, token.nonce);
     REQUIRE(gjc_token_parse(text, strlen(text), &again));
-    REQUIRE(again.pid == token.pid && strcmp(again.host, token.host) == 0);
+    REQUIRE(again.pid == token.pid && strcmp(again.host, token.host) == 0 &&
+            strcmp(again.mount, token.mount) == 0);
 }

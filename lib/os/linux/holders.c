@@ -1,8 +1,12 @@
-/* A hold is an OFD write lock on the whole file, and a guard is flock. On Linux the two ignore each other. */
+/* A hold is an OFD write lock on one byte, and a guard is flock. The two ignore each other, except on a
+ * network file system, where a remover's guard is a lock on another byte. */
 #include "os/holders.h"
 
+#include "os/caches.h"
 #include "os/linux/byte_locks.h"
+#include "os/linux/mount.h"
 #include "os/posix/seam.h"
+#include "os/system.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -10,6 +14,14 @@
 #define UNMARKED 0644
 #define MARKED (01000 | UNMARKED) /* the sticky bit */
 #define READABLE_BY_ALL 0444U
+
+/* An SMB lock makes its range unreadable, so these bytes lie far beyond any content. Version 1.0 locks and
+ * tests the whole file, which includes them. Old NFS servers have 31-bit offsets. */
+#define HOLD_OFFSET INT64_C(0x50000000)
+#define GUARD_OFFSETS_START INT64_C(0x60000000)
+#define GUARD_OFFSETS INT64_C(0x10000000)
+
+#define FUSE 0x65735546
 
 static int lock_result(int result)
 {
@@ -27,13 +39,14 @@ static int control(const char *call, int fd, int command, struct flock *range)
 
 gjc_os_result gjc_os_hold_file(gjc_os_handle file)
 {
-    return control("lock_file", file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+    return control("lock_file", file, F_OFD_SETLK,
+                   &(struct flock){.l_type = F_WRLCK, .l_start = HOLD_OFFSET, .l_len = 1});
 }
 
 gjc_os_result gjc_os_file_is_held(gjc_os_handle file)
 {
     /* Asking as a reader ignores read locks, which anyone who may open the file could leave on it. */
-    struct flock range = {.l_type = F_RDLCK};
+    struct flock range = {.l_type = F_RDLCK, .l_start = HOLD_OFFSET, .l_len = 1};
     const int result = control("file_is_locked", file, F_OFD_GETLK, &range);
     return result < 0 ? gjc_os_never_absent(result) : range.l_type != F_UNLCK;
 }
@@ -96,9 +109,38 @@ static int guard_name(const gjc_os_removal *removal, gjc_os_private_fd *director
     return result == 1 ? -EAGAIN : result == -EACCES || result == -ENOTSUP || result == -EBUSY ? 0 : result;
 }
 
+/* A reader can take only shared locks. Each remover locks a random byte, and gives way if another byte is
+ * locked. It does not test its own byte, because SMB would report the remover's own lock. */
+static int guard_by_byte(int file)
+{
+    uint32_t random;
+    int result = gjc_os_random(&random, sizeof random);
+    if (result < 0)
+        return result;
+    const int64_t own = GUARD_OFFSETS_START + 1 + random % (GUARD_OFFSETS - 2);
+    int64_t other;
+    if ((result = gjc_os_hold_offset(file, own)) == 0 &&
+        (result = gjc_os_find_offset(file, GUARD_OFFSETS_START, own, &other)) == 0)
+        result = gjc_os_find_offset(file, own + 1, GUARD_OFFSETS_START + GUARD_OFFSETS, &other);
+    return result == 1 || result == -EBUSY ? -EAGAIN : result;
+}
+
+/* NFS, SMB and 9p turn flock into a lock on the whole file. That conflicts with a hold, needs write access on
+ * NFS 4, and makes the file unreadable on SMB. So flock is used only where it is known to be separate. */
+static int guard_open_file(int file)
+{
+    gjc_os_stat status;
+    uint32_t kind;
+    int result = gjc_os_is_local(file);
+    if (result == 0 && (result = gjc_os_file_system_kind("is_local", file, &kind)) == 0 &&
+        (result = gjc_os_stat_fd(file, &status)) == 0)
+        result = kind == FUSE || gjc_os_is_on_disk(&status);
+    return result < 0 ? result : result ? gjc_os_guard_file(file) : guard_by_byte(file);
+}
+
 gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private_fd *extra)
 {
     const bool all_can_open = removal->file >= 0 && (removal->mode & READABLE_BY_ALL) == READABLE_BY_ALL;
     const int result = all_can_open ? 0 : guard_name(removal, extra);
-    return result < 0 ? result : removal->file < 0 ? -ENOTSUP : gjc_os_guard_file(removal->file);
+    return result < 0 ? result : removal->file < 0 ? -ENOTSUP : guard_open_file(removal->file);
 }

@@ -16,6 +16,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define NOT_LISTED 2
+#define CIFS 0xFF534D42
+#define SMB2 0xFE534D42
 
 static const struct {
     uint32_t magic;
@@ -200,4 +202,12 @@ gjc_os_result gjc_os_lookups_are_current(gjc_os_handle fd)
 gjc_os_result gjc_os_modes_stick(gjc_os_handle fd)
 {
     return gjc_os_is_local(fd);
+}
+
+gjc_os_result gjc_os_deleted_names_linger(gjc_os_handle fd)
+{
+    /* A share that passes this number on from its server passes on the behaviour too. */
+    uint32_t kind;
+    const int result = gjc_os_file_system_kind("is_local", fd, &kind);
+    return result < 0 ? result : kind == CIFS || kind == SMB2;
 }

@@ -23,6 +23,11 @@ static gjc_status release(struct call *call)
     return gjc_lock_release(lock, &call->error);
 }
 
+static gjc_status abandon(struct call *call)
+{
+    return gjc_lock_abandon(lock, &call->error);
+}
+
 static gjc_status verify(struct call *call)
 {
     return gjc_lock_verify(lock, &call->error);
@@ -126,6 +131,22 @@ static void break_live(const struct parties *parties)
     require_excluded(parties->second);
 }
 
+/* Only the evictors' guard keeps the break from removing the lock of the party that has just recovered it. */
+static void break_during_recovery(const struct parties *parties)
+{
+    take_free_lock(parties->first);
+    for (int round = 0; round < 24; round++) {
+        must(parties->first, "lock.abandon");
+        begin(parties->beside_first, "lock.break");
+        system_sleep(round % 8);
+        const struct reply acquired = ask(parties->first, "lock.acquire %d", PATIENCE_MS);
+        finish(parties->beside_first);
+        require(acquired);
+        if (!is(ask(parties->first, "lock.verify"), "ok"))
+            conclude(WRONG, "a break of a stale lock removed the next holder's");
+    }
+}
+
 static void killed(const struct parties *parties)
 {
     take_free_lock(parties->first);
@@ -147,6 +168,7 @@ static void killed(const struct parties *parties)
 const struct area lock_area = {
     (const struct operation[]){{"lock.acquire", acquire},
                                {"lock.release", release},
+                               {"lock.abandon", abandon},
                                {"lock.verify", verify},
                                {"lock.free", free_handle},
                                {"lock.break", break_lock},
@@ -159,6 +181,7 @@ const struct area lock_area = {
         {"lock.open_at_release", open_at_release, PAIRS},
         {"lock.hand_over", hand_over, PAIRS},
         {"lock.break_live", break_live, PAIRS},
+        {"lock.break_during_recovery", break_during_recovery, ALONE},
         {"lock.killed", killed, PAIRS},
         {0},
     },
