@@ -123,7 +123,7 @@ static void wait_for_end(const struct cli_run *run, struct descriptors *fds, str
         }
         if (has_failed)
             cli_exit(CLI_FAILED, cli_cause(), "cannot wait for %s: %s", run->command[0], strerror(errno));
-        if (polled[1].revents)
+        if (run->take_output && polled[1].revents)
             pass_output_on(run, &fds->output[0]);
     }
     ending->was_killed = end.si_code != CLD_EXITED;

@@ -64,8 +64,7 @@ static gjc_os_result step(struct walk *walk, const char *name, size_t length, gj
     const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, walk->reached.data, status);
     if (result < 0)
         *status = (gjc_os_stat){0};
-    const uint64_t met[] = {status->device, status->inode, status->type};
-    walk->trail = gjc_fnv(walk->trail, met, sizeof met);
+    walk->trail = gjc_watch_hash_identity(walk->trail, status);
     return result;
 }
 
@@ -90,7 +89,7 @@ static char *walk_names(struct walk *walk, const char *path)
                 leave_entry(walk);
             continue;
         }
-        gjc_os_stat status;
+        gjc_os_stat status = {0};
         const gjc_os_result result = step(walk, name, length, &status);
         if (result < 0 && !gjc_watch_leads_nowhere(result)) {
             walk->is_incomplete = true;

@@ -14,16 +14,23 @@
 #define PAUSE_FACTOR 20
 #define LONGEST_PAUSE_NS (2000 * GJC_MILLISECOND)
 
-static uint64_t hash_identity(uint64_t hash, const gjc_os_stat *status)
+static uint64_t hash_numbers(uint64_t hash, uint64_t first, uint64_t second, uint64_t third)
 {
-    const uint64_t identity[] = {status->device, status->inode, status->type};
-    return gjc_fnv(hash, identity, sizeof identity);
+    uint8_t bytes[3 * sizeof(uint64_t)];
+    memcpy(bytes, (const uint64_t[]){first, second, third}, sizeof bytes);
+    return gjc_fnv(hash, bytes, sizeof bytes);
+}
+
+uint64_t gjc_watch_hash_identity(uint64_t hash, const gjc_os_stat *status)
+{
+    return hash_numbers(hash, status->device, status->inode, status->type);
 }
 
 uint64_t gjc_watch_identify(const char *path)
 {
     gjc_os_stat status;
-    return gjc_os_stat_path(GJC_OS_CWD, path, &status) < 0 ? 0 : hash_identity(GJC_FNV_START, &status);
+    return gjc_os_stat_path(GJC_OS_CWD, path, &status) < 0 ? 0
+                                                           : gjc_watch_hash_identity(GJC_FNV_START, &status);
 }
 
 static bool hash_content(gjc_os_handle directory, const char *path, unsigned flags, uint64_t *hash)
@@ -47,12 +54,12 @@ static void add_file(gjc_watch_snapshot *snapshot, gjc_os_handle directory, cons
     gjc_os_stat status;
     if (pin < 0 || gjc_os_stat_origin(pin, &status, &(gjc_os_origin){0}) < 0)
         return;
-    uint64_t hash = hash_identity(gjc_fnv(GJC_FNV_START, path, strlen(path)), &status);
+    uint64_t hash = gjc_watch_hash_identity(gjc_fnv(GJC_FNV_START, path, strlen(path)), &status);
     /* Even where writes do not count, only its times tell a new file from one that had its inode number. */
-    const uint64_t details[] = {status.size, (uint64_t)status.modified_ns, (uint64_t)status.changed_ns};
-    const uint64_t access[] = {status.mode, status.owner, status.group};
-    snapshot->metadata += status.type == GJC_OS_TYPE_DIRECTORY ? gjc_fnv(hash, access, sizeof access)
-                                                               : gjc_fnv(hash, details, sizeof details);
+    snapshot->metadata +=
+        status.type == GJC_OS_TYPE_DIRECTORY
+            ? hash_numbers(hash, status.mode, status.owner, status.group)
+            : hash_numbers(hash, status.size, (uint64_t)status.modified_ns, (uint64_t)status.changed_ns);
     if (status.type != GJC_OS_TYPE_FILE)
         return;
     if (status.changed_ns > snapshot->last_change_ns)

@@ -169,6 +169,7 @@ static inline bool gjc_watch_leads_nowhere(gjc_os_result result)
 
 /* watch_polling.c. Setting gives false if memory ran out. */
 bool gjc_watch_set_polling(gjc_watch_target *target, enum gjc_watch_polling polling);
+uint64_t gjc_watch_hash_identity(uint64_t hash, const gjc_os_stat *status);
 uint64_t gjc_watch_identify(const char *path);
 int64_t gjc_watch_next_poll(const gjc_watch *watch);
 void gjc_watch_poll(gjc_watch *watch);

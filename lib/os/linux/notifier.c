@@ -105,7 +105,7 @@ static void take_file_event(void *context, int id, uint32_t mask, const char *na
 
 static int take_exits(const gjc_os_notifier *notifier, const struct taker *taker)
 {
-    struct epoll_event ready[MOST_EXITS];
+    struct epoll_event ready[MOST_EXITS] = {0};
     int count;
     GJC_OS_CALL(count, "poller_take", NULL, epoll_wait(notifier->poller.set.fd, ready, MOST_EXITS, 0));
     for (int i = 0; i < count; i++)

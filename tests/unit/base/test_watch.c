@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 
 #define LONG_MS 20000
 
@@ -140,25 +141,25 @@ TEST_EACH(follows_a_directory_that_does_not_exist_yet, 2)
     gjc_watch_free(watch);
 }
 
-static void make_file(void *path)
+static void make_directory(void *path)
 {
-    write_file(path, "");
+    make_directories(path);
 }
 
-/* Whenever the directory appears during the add, a later change in it is seen. */
+/* Whenever an ancestor appears during the add, a later change beneath it is seen. */
 TEST(a_directory_made_during_the_add_is_watched)
 {
     need_local_file_system();
     for (long nth = 1, fired = 1; fired; nth++) {
         start(NOTICES);
-        fault_run_at(NULL, nth, make_file, text("a/b/first"));
+        fault_run_at(NULL, nth, make_directory, text("a"));
         add(1, "a/b", NULL, 0);
         fired = fault_fired();
         fault_clear();
         while (gjc_watch_next(watch, 0, &(int64_t){0}, NULL) == GJC_OK) {
         }
         write_file("a/b/second", "");
-        OK(gjc_watch_next(watch, 1000, &(int64_t){0}, &err));
+        CHECK_INT(next(), 1);
         gjc_watch_free(watch);
         remove_tree("a");
     }
@@ -195,15 +196,17 @@ TEST(a_shared_mount_is_polled)
 
 TEST(polling_sees_a_write_that_leaves_the_metadata_alone)
 {
+    need_local_file_system();
+    write_file("d/file", "1");
+    /* Only the first write to a mapped page sets the times, like the first of two writes in one tick. */
+    const int fd = open("d/file", O_RDWR);
+    volatile char *content = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    CHECK(content != MAP_FAILED);
+    *content = '2';
     start(NO_INSTANCE);
-    /* Most of these rounds fall within one tick of the file system's clock. */
-    for (int round = 0; round < 5; round++) {
-        write_file("d/file", "1");
-        add(round, "d", "file", GJC_WATCH_WRITES);
-        write_file("d/file", "2");
-        CHECK_INT(next(), round);
-        gjc_watch_remove(watch, round);
-    }
+    add(1, "d", "file", GJC_WATCH_WRITES);
+    *content = '3';
+    REPORTS(1);
     gjc_watch_free(watch);
 }
 
