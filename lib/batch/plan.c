@@ -104,7 +104,8 @@ static void encode_facts(const gjc_file_facts *facts, gjc_buffer *payload)
 void gjc_batch_plan_encode(const gjc_batch_plan *plan, gjc_buffer *payload)
 {
     gjc_buffer_add(payload, plan->id, sizeof plan->id);
-    for (const gjc_batch_change *change = plan->changes; change < plan->changes + plan->count; change++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const gjc_batch_change *change = &plan->changes[i];
         gjc_buffer_add(payload, change->name, strlen(change->name) + 1);
         encode_facts(&change->before, payload);
         encode_facts(&change->after, payload);
