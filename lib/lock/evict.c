@@ -3,6 +3,7 @@
 gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *old, unsigned flags)
 {
     const gjc_os_removal removal = {.directory = place->directory.fd,
+                                    .name = place->name,
                                     .name_hash = place->name_hash,
                                     .file = old->readable ? old->file.fd : -1,
                                     .mode = old->snapshot.status.mode,
@@ -10,6 +11,8 @@ gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *old, un
     gjc_os_result result = gjc_os_guard_removal(&removal, &old->guard);
     if (gjc_os_is(result, GJC_OS_WOULD_WAIT))
         return GJC_EVICT_BUSY;
+    if (gjc_lock_is_gone(result))
+        return GJC_EVICT_CHANGED;
     if (result < 0 && !gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     if (result < 0 && (flags & GJC_GUARD_REQUIRED))

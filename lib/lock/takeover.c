@@ -54,9 +54,15 @@ static gjc_os_result take_over(gjc_own_file *own, const gjc_lock_place *place, c
     return gjc_lock_is_gone(result) ? GJC_EVICT_CHANGED : result;
 }
 
-gjc_os_result gjc_lock_take_over(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *old)
+gjc_os_result gjc_lock_take_over(gjc_own_file *own, const gjc_lock_place *place, gjc_lock_view *old)
 {
-    return take_over(own, place, old, false);
+    const gjc_os_result result = take_over(own, place, old, false);
+    /* An SMB client may use one handle for our file and the guard, and drop both locks when either is closed.
+     * The pid in the token keeps the lock held in between. */
+    gjc_lock_view_close(old);
+    if (result == GJC_EVICTED)
+        (void)gjc_os_hold_file(own->file.fd);
+    return result;
 }
 
 gjc_os_result gjc_lock_take_back(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *old)

@@ -8,8 +8,8 @@
 
 #include "lock/evict.h"
 
-/* Call it after gjc_lock_guard(). Gives a gjc_eviction or a failure. */
-gjc_os_result gjc_lock_take_over(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *old);
+/* Call it after gjc_lock_guard(). It closes the view, and gives a gjc_eviction or a failure. */
+gjc_os_result gjc_lock_take_over(gjc_own_file *own, const gjc_lock_place *place, gjc_lock_view *old);
 
 /* The same without kernel locks, for a token that this process failed to remove. That token names a live
  * process, so nobody else recovers it. Gives GJC_EVICT_NO_GUARD for any other token. */

@@ -30,6 +30,7 @@ void gjc_os_unguard_file(gjc_os_handle file);
 /* A file that is about to be removed or replaced. */
 typedef struct gjc_os_removal {
     gjc_os_handle directory;
+    const char *name;
     uint64_t name_hash;
     gjc_os_handle file; /* negative if the caller cannot read it */
     uint32_t mode;

@@ -111,7 +111,7 @@ static int guard_name(const gjc_os_removal *removal, gjc_os_private_fd *director
 
 /* A reader can take only shared locks. Each remover locks a random byte, and gives way if another byte is
  * locked. It does not test its own byte, because SMB would report the remover's own lock. */
-static int guard_by_byte(int file)
+static int guard_as_reader(int file)
 {
     uint32_t random;
     int result = gjc_os_random(&random, sizeof random);
@@ -125,22 +125,37 @@ static int guard_by_byte(int file)
     return result == 1 || result == -EBUSY ? -EAGAIN : result;
 }
 
+/* A write lock on all of those bytes is better, because an SMB client can lose a shared lock among the
+ * readers of one file. The caller checks afterwards that the name still refers to its file. */
+static int guard_by_bytes(const gjc_os_removal *removal, gjc_os_private_fd *extra)
+{
+    const int writer = extra->is_open ? -EBUSY
+                                      : gjc_os_private_open(extra, removal->directory, removal->name,
+                                                            GJC_OS_WRITE | GJC_OS_NOFOLLOW, 0);
+    if (writer < 0)
+        return guard_as_reader(removal->file);
+    return control(
+        "guard_file", writer, F_OFD_SETLK,
+        &(struct flock){.l_type = F_WRLCK, .l_start = GUARD_OFFSETS_START, .l_len = GUARD_OFFSETS});
+}
+
 /* NFS, SMB and 9p turn flock into a lock on the whole file. That conflicts with a hold, needs write access on
  * NFS 4, and makes the file unreadable on SMB. So flock is used only where it is known to be separate. */
-static int guard_open_file(int file)
+static int guard_open_file(const gjc_os_removal *removal, gjc_os_private_fd *extra)
 {
+    const int file = removal->file;
     gjc_os_stat status;
     uint32_t kind;
     int result = gjc_os_is_local(file);
     if (result == 0 && (result = gjc_os_file_system_kind("is_local", file, &kind)) == 0 &&
         (result = gjc_os_stat_fd(file, &status)) == 0)
         result = kind == FUSE || gjc_os_is_on_disk(&status);
-    return result < 0 ? result : result ? gjc_os_guard_file(file) : guard_by_byte(file);
+    return result < 0 ? result : result ? gjc_os_guard_file(file) : guard_by_bytes(removal, extra);
 }
 
 gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private_fd *extra)
 {
     const bool all_can_open = removal->file >= 0 && (removal->mode & READABLE_BY_ALL) == READABLE_BY_ALL;
     const int result = all_can_open ? 0 : guard_name(removal, extra);
-    return result < 0 ? result : removal->file < 0 ? -ENOTSUP : guard_open_file(removal->file);
+    return result < 0 ? result : removal->file < 0 ? -ENOTSUP : guard_open_file(removal, extra);
 }

@@ -100,15 +100,30 @@ TEST(a_recovery_never_harms_the_lock_of_one_who_broke_it_meanwhile)
     }
 }
 
-TEST(an_evictor_and_a_breaker_exclude_each_other)
+/* Guarding comes just after the second question about the type of the file system. */
+static int deny_the_guards_open(const char *call, const char *path)
+{
+    static bool follows_stat;
+    static int questions;
+    const bool is_guard =
+        questions >= 2 && follows_stat && strcmp(call, "open") == 0 && strcmp(path, "a.lock") == 0;
+    follows_stat = questions >= 2 && strcmp(call, "stat_fd") == 0;
+    questions = strcmp(call, "is_local") == 0 ? questions + 1 : follows_stat ? questions : 0;
+    return is_guard ? EACCES : 0;
+}
+
+/* Bit 0 denies the breaker write access to the file, and bit 1 the evictor. */
+TEST_EACH(an_evictor_and_a_breaker_exclude_each_other, 4)
 {
     leave_stale_lock_on_share();
     pid_t breaker;
     IN_CHILD (breaker) {
+        fault_watch(each & 1 ? deny_the_guards_open : NULL);
         fault_signal_at("unlink", 2, SIGSTOP);
         OK(break_lock(0));
     }
     CHECK(wait_for_stop(breaker));
+    fault_watch(each & 2 ? deny_the_guards_open : NULL);
     gjc_lock *lock = new_lock();
     FAILS(GJC_ERR_TIMEOUT, gjc_lock_acquire(lock, 0, &err));
     CHECK_HAS(gjc_error_message(err), "in the middle of removing");
