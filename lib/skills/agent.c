@@ -177,14 +177,23 @@ static gjc_status add_directory(const struct setting *setting, const char *text,
     return gjc_agent_add_directory(setting->agent, source, setting->agent->plan->directory, text, 0, error);
 }
 
+static bool is_one_of(const char *word, const char *const *words)
+{
+    while (*words && !gjc_fold_equals_ascii(word, *words))
+        words++;
+    return *words != NULL;
+}
+
 static gjc_status apply_states(const struct setting *setting, json_t *states, gjc_error **error)
 {
+    static const char *const off_states[] = {"off", "deny", NULL};
+    static const char *const on_states[] = {"on", "name-only", "user-invocable-only", "allow", "ask", NULL};
     for (void *each = json_object_iter(states); each; each = json_object_iter_next(states, each)) {
         const char *state = gjc_json_as_text(json_object_iter_value(each));
-        GJC_TRY(state ? set_state(setting, json_object_iter_key(each),
-                                  gjc_fold_equals_ascii(state, "off") || gjc_fold_equals_ascii(state, "deny"),
-                                  error)
-                      : report_ignored(setting, "has a state that is not text", error));
+        const bool is_off = state && is_one_of(state, off_states);
+        GJC_TRY(is_off || (state && is_one_of(state, on_states))
+                    ? set_state(setting, json_object_iter_key(each), is_off, error)
+                    : report_ignored(setting, "has an unknown state", error));
     }
     return GJC_OK;
 }
@@ -252,6 +261,7 @@ gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, size_t index, gjc_e
 {
     const gjc_layout *layout = &gjc_layouts[index];
     *agent = (gjc_agent){.plan = plan, .layout = layout, .bit = 1U << index, .home = plan->home};
+    plan->agent_switches = plan->agent_glob_bytes = 0;
     if (!layout->config)
         return GJC_OK;
     GJC_TRY(move_directory(agent, layout->home_variable, NULL, &agent->home, error));

@@ -172,7 +172,8 @@ static bool is_switched_off(struct merge *merge, const gjc_skill *skill, uint32_
     const char *const subjects[] = {identity_of(skill), gjc_skill_path(skill), gjc_skill_directory(skill)};
     for (size_t i = merge->plan->switch_count; i-- > 0;) {
         const gjc_plan_switch *each = &merge->plan->switches[i];
-        for (size_t at = 0; each->layout == layout && at < GJC_COUNT(subjects); at++)
+        const size_t end = each->is_path ? GJC_COUNT(subjects) : 1;
+        for (size_t at = each->is_path; each->layout == layout && at < end; at++)
             if (each->glob ? gjc_glob_matches(each->glob, subjects[at], strlen(subjects[at]), &merge->scratch)
                            : strcmp(each->text, subjects[at]) == 0)
                 return each->is_off;

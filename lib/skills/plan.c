@@ -9,7 +9,10 @@
 #include "skills/fold.h"
 
 #define RULES_MAX 1000 /* globs and custom directories together */
-#define SWITCHES_MAX 1000
+#define SWITCHES_MAX                                                                       \
+    1000 /* for each agent, so that one agent's project settings cannot displace another's \
+          */
+#define SWITCH_GLOB_BYTES_MAX 8192
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
 #define DIAGNOSTICS_MAX 100  /* of one code */
 #define MESSAGE_END_MAX \
@@ -114,20 +117,27 @@ gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text
                                gjc_error **error)
 {
     const bool is_path = gjc_os_is_absolute(text);
-    if (plan->switch_count == SWITCHES_MAX || (!is_path && strlen(text) > GJC_OS_NAME_MAX))
-        return gjc_plan_report(
-            plan, error, GJC_CODE_BAD_SETTING, "",
-            "a setting about \"%s\" is ignored, past the limit of %d names or of %d bytes in one", text,
-            SWITCHES_MAX, GJC_OS_NAME_MAX);
+    size_t length = strlen(text);
+    const size_t glob_bytes = strchr(text, '*') ? length : 0;
+    if (plan->agent_switches == SWITCHES_MAX || length > GJC_GLOB_LENGTH_MAX ||
+        plan->agent_glob_bytes + glob_bytes > SWITCH_GLOB_BYTES_MAX)
+        return gjc_plan_report(plan, error, GJC_CODE_BAD_SETTING, "",
+                               "a setting about \"%s\" is ignored, past the limit of %d names, %d bytes in "
+                               "one, or %d bytes of globs",
+                               text, SWITCHES_MAX, GJC_GLOB_LENGTH_MAX, SWITCH_GLOB_BYTES_MAX);
+    plan->agent_switches++;
+    plan->agent_glob_bytes += glob_bytes;
+    if (!is_path)
+        gjc_text_trim(&text, &length);
     gjc_buffer copy = {0};
     if (is_path)
         gjc_buffer_add_text(&copy, text);
     else
-        gjc_fold_identity(&copy, text, strlen(text));
-    gjc_plan_switch added = {.layout = layout, .is_off = is_off};
+        gjc_fold_identity(&copy, text, length);
+    gjc_plan_switch added = {.layout = layout, .is_path = is_path, .is_off = is_off};
     GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &added.text, error));
     if (!GJC_GROW(plan->switches, plan->switch_capacity, plan->switch_count + 1) ||
-        (strchr(text, '*') && gjc_glob_compile(added.text, &added.glob, NULL) == GJC_ERR_NO_MEMORY))
+        (glob_bytes > 0 && gjc_glob_compile(added.text, &added.glob, NULL) == GJC_ERR_NO_MEMORY))
         return gjc_fail_memory(error);
     plan->switches[plan->switch_count++] = added;
     add_to_signature(plan, (int)(2 * layout + is_off), added.text);

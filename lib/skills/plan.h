@@ -47,6 +47,7 @@ typedef struct gjc_plan_switch {
     const char *text; /* a name in the form of an identity, a resolved path, or a glob of either */
     gjc_glob *glob;   /* or NULL */
     uint32_t layout;
+    bool is_path;
     bool is_off;
 } gjc_plan_switch;
 
@@ -84,6 +85,8 @@ typedef struct gjc_plan {
     gjc_map disabled;
     gjc_plan_switch *switches; /* the last that matches counts */
     size_t switch_count;
+    size_t agent_switches; /* these two are of the agent whose settings are being read */
+    size_t agent_glob_bytes;
     size_t switch_capacity;
     gjc_report *diagnostics;
     size_t diagnostic_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */

@@ -111,7 +111,8 @@ static gjc_status place_folders(struct walk *walk, gjc_placement parent)
     if (!folders)
         return GJC_ERR_NO_MEMORY;
     size_t count = 0;
-    for (const gjc_child *child = scanned->children; child < scanned->children + scanned->count; child++) {
+    for (size_t i = 0; i < scanned->count; i++) {
+        const gjc_child *child = &scanned->children[i];
         const char *folder =
             child->record && child->record->kind == GJC_FOUND_FOLDER ? gjc_skill_path(child->record) : NULL;
         if (!folder && enters_skills && child->record && !child->is_loose)

@@ -94,7 +94,7 @@ static const struct {
     {GJC_LAYOUT_CODEX, ".codex/config.toml",
      "skills.config = [{path = \"../../work/.agents/skills/tea/SKILL.md\", enabled = false}]",
      ".codex/config.toml", ""},
-    {GJC_LAYOUT_GEMINI, ".gemini/settings.json", "{\"skills\":{\"disabled\":[\"TEA\"]}}",
+    {GJC_LAYOUT_GEMINI, ".gemini/settings.json", "{\"skills\":{\"disabled\":[\" TEA\"]}}",
      ".gemini/settings.json", "{\"skills\":{\"disabled\":[]}}"},
     {GJC_LAYOUT_OPENCODE, ".config/opencode/opencode.jsonc",
      "{\"permission\":{\"skill\":{\"*\":\"deny\",\"p*\":\"allow\"}}}", "opencode.json",
@@ -155,6 +155,17 @@ TEST(pis_packages_and_patterns_count)
     const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_PI);
     CHECK_STR(names_of(catalog), "git npm x3");
     CHECK_STR(codes_of(catalog), "bad_plugin disabled disabled disabled");
+}
+
+TEST(a_project_cannot_use_up_the_room_for_the_users_settings)
+{
+    enter_project();
+    write_skill(".github/skills/tea", NULL);
+    write_file(".gemini/settings.json",
+               text("{\"skills\":{\"disabled\":[%s]}}", nested("\"x\",", 1000, "\"x\"", "")));
+    write_file(".claude/settings.json", "{\"skillOverrides\":{\"tea\":\"of\"}}");
+    write_file("../home/.copilot/settings.json", "{\"disabledSkills\":[\"tea\"]}");
+    CHECK_STR(codes_of(scan_layouts(GJC_LAYOUT_ALL)), "bad_setting bad_setting disabled");
 }
 
 static void scan_all(void *unused)

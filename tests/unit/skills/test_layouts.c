@@ -232,5 +232,7 @@ TEST(no_layout_follows_a_projects_link_out_of_it)
     make_link(absolute("../private"), ".github/skills");
     make_link(absolute("../private/secret/SKILL.md"), ".pi/skills/loose.md");
     make_link(absolute("../private/secret/SKILL.md"), ".gemini/skills/SKILL.md");
-    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_ALL | GJC_LAYOUT_NESTED)), "tea");
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_ALL | GJC_LAYOUT_NESTED);
+    CHECK_STR(names_of(catalog), "tea");
+    CHECK(!strstr(everything_in(catalog), "/private"));
 }
