@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
+#define BLOCK_MAX ((size_t)1024 * 1024)
 
 static gjc_receipt *receipt;
 
@@ -85,6 +87,22 @@ static int record(char *const *operands)
     while (operands[2 + path_count])
         path_count++;
     begin(operands, path_count, GJC_RECEIPT_ADOPT);
+    return commit(operands[1]);
+}
+
+static int block(char *const *operands)
+{
+    const int64_t timeout_ms = cli_timeout(DEFAULT_TIMEOUT_MS);
+    size_t length = 0;
+    char *text = cli_read("-", BLOCK_MAX, &length);
+    gjc_status status = gjc_receipt_open(operands[0], operands[1], &receipt, &cli_error);
+    if (status == GJC_OK)
+        status = gjc_receipt_begin(receipt, timeout_ms, &cli_error);
+    if (status == GJC_OK)
+        status = gjc_receipt_set_block(receipt, operands[2], text, length, cli_value("comment"),
+                                       cli_flag("force") ? GJC_RECEIPT_FORCE : 0, timeout_ms, &cli_error);
+    free(text);
+    check(status);
     return commit(operands[1]);
 }
 
@@ -233,6 +251,8 @@ int main(int argc, char **argv)
          "declare the paths, run CMD to write them, and record the result if it succeeds", install},
         {"record", "LEDGER NAME PATH...", 2, CLI_MANY, "shared directory note timeout",
          "record files, symlinks and whole trees that are written already", record},
+        {"block", "LEDGER NAME FILE", 3, 3, "comment force timeout",
+         "make standard input this receipt's marked block in FILE; uninstall takes it out", block},
         {"verify", "LEDGER NAME", 2, 2, "", "compare the disk with the receipt, and fail if they differ",
          verify},
         {"uninstall", "LEDGER NAME", 2, 2, "dry-run force timeout",
@@ -247,7 +267,8 @@ int main(int argc, char **argv)
         {"directory", "PATH", "a directory to remove only when it is empty; may be repeated"},
         {"note", "JSON", "a value to keep with the receipt, such as a version or consent"},
         {"dry-run", NULL, "report what would be removed, and change nothing"},
-        {"force", NULL, "also remove whatever has appeared where an install was interrupted"},
+        {"force", NULL, "uninstall what has appeared after an interrupted install; replace an edited block"},
+        {"comment", "TEXT", "how FILE starts a comment, and ends it: '#' by default, or such as '<!-- -->'"},
         {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
         {0},
     };

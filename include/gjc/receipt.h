@@ -25,7 +25,7 @@ typedef struct gjc_receipt gjc_receipt;
 #define GJC_RECEIPT_SHARED 2    /* others write to it too: it is reported, and never removed */
 #define GJC_RECEIPT_DIRECTORY 4 /* a directory without its content: it is removed only when empty */
 #define GJC_RECEIPT_DRY_RUN 8   /* report what would be removed, and change nothing */
-#define GJC_RECEIPT_FORCE 16    /* take what has appeared at an unfinished path for the installer's */
+#define GJC_RECEIPT_FORCE 16    /* claim what is at an unfinished path, or replace an edited block */
 
 /* Makes a handle for the receipt `name` in the directory `ledger`, and touches no file. The name is any text
  * of 1 to 4,096 bytes. Free it with gjc_receipt_free(). */
@@ -50,6 +50,20 @@ GJC_API gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, g
 GJC_API gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *model, uint32_t flags,
                                    gjc_error **error);
 
+/* Makes `length` bytes of `text` this receipt's block in a file that others write too, between the lines
+ * "# >>> NAME >>>" and "# <<< NAME <<<". A new block goes at the end. It follows a symlink, creates a missing
+ * file, and uses the file's line ends. `comment` is NULL for "#", or another start of a comment, or a start
+ * and an end such as "<!-- -->". The call declares all that was added, and writes the file at once; commit
+ * afterwards. It waits up to `timeout_ms` for another receipt that is changing the file. `flags` is 0 or
+ * GJC_RECEIPT_FORCE, without which it returns GJC_ERR_MISMATCH for a block that was edited, and
+ * GJC_ERR_EXISTS for one that is not on record. It also returns GJC_ERR_CORRUPT if the markers are not one
+ * pair; GJC_ERR_UNSUPPORTED for UTF-16; GJC_ERR_REFUSED for a file with hard links; GJC_ERR_INVALID for empty
+ * text; GJC_ERR_LIMIT past 1 MiB; GJC_ERR_CONFLICT if the file keeps changing; GJC_ERR_TIMEOUT; or as
+ * gjc_receipt_declare(). */
+GJC_API gjc_status gjc_receipt_set_block(gjc_receipt *receipt, const char *path, const char *text,
+                                         size_t length, const char *comment, uint32_t flags,
+                                         int64_t timeout_ms, gjc_error **error);
+
 /* Sets the receipt's note, such as a version or the user's consent, to `length` bytes of JSON; NULL removes
  * it. The next declare or commit stores it, and it lasts until it is set again. Returns GJC_ERR_LIMIT past 1
  * MiB, or GJC_ERR_STATE unless the handle is installing. */
@@ -73,13 +87,14 @@ GJC_API gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error);
 GJC_API gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **report, gjc_error **error);
 
 /* Removes what is still exactly as installed, then the directories that were created and are empty, and the
- * receipt last. What another receipt of the ledger has too, by any path, is kept. The report has the outcomes
- * "removed", "kept", "missing" and "shared", and is empty if there is no receipt. `flags` may have
- * GJC_RECEIPT_DRY_RUN and GJC_RECEIPT_FORCE. Blocks as gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT,
- * GJC_ERR_CANCELLED and GJC_ERR_STATE as it does. If something cannot be removed, or remains at an unfinished
- * path, it goes on, keeps the receipt and returns GJC_ERR_INCOMPLETE with the report as the details; a dry
- * run only reports. After that, a crash or any other failure, the same call finishes the job. Free *report
- * with gjc_report_free(). */
+ * receipt last. Of a file with a block, only the block is removed, and an edited one is kept even with force.
+ * What another receipt of the ledger has too, by any path, is kept. The report has the outcomes "removed",
+ * "kept", "missing" and "shared", and is empty if there is no receipt. `flags` may have GJC_RECEIPT_DRY_RUN
+ * and GJC_RECEIPT_FORCE. Blocks as gjc_receipt_begin(), and returns GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED and
+ * GJC_ERR_STATE as it does. If something cannot be removed, or remains at an unfinished path, it goes on,
+ * keeps the receipt and returns GJC_ERR_INCOMPLETE with the report as the details; a dry run only reports.
+ * After that, a crash or any other failure, the same call finishes the job. Free *report with
+ * gjc_report_free(). */
 GJC_API gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t timeout_ms,
                                          gjc_report **report, gjc_error **error);
 

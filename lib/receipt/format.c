@@ -8,7 +8,11 @@
 #include "base/text.h"
 #include "file/read.h"
 
-#define FORMAT_VERSION 1
+/* Only a receipt with a block has the later version. A reader that knows no blocks must refuse it, or it
+ * would drop the receipt and leave the block. */
+#define PLAIN_VERSION 1
+#define BLOCK_VERSION 2
+
 #define RECORD_MAX ((size_t)256 * 1024 * 1024)
 
 #define FIRST_READ ((size_t)4096)
@@ -20,6 +24,26 @@ const char *const gjc_artifact_kinds[] = {
     NULL,
 };
 
+static void write_block(const gjc_block *block, gjc_json_writer *writer)
+{
+    gjc_json_begin_object(writer, "block");
+    gjc_json_text(writer, "comment", block->comment);
+    gjc_json_text(writer, "sha256", block->sha256);
+    if (*block->previous_sha256)
+        gjc_json_text(writer, "previous", block->previous_sha256);
+    gjc_json_boolean(writer, "addedNewline", block->added_newline);
+    gjc_json_boolean(writer, "createdFile", block->created_file);
+    gjc_json_end_object(writer);
+}
+
+static int version_for(const gjc_receipt_record *record)
+{
+    for (size_t i = 0; i < record->count; i++)
+        if (record->artifacts[i].block)
+            return BLOCK_VERSION;
+    return PLAIN_VERSION;
+}
+
 static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer)
 {
     gjc_json_begin_object(writer, NULL);
@@ -27,6 +51,8 @@ static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer
     gjc_json_text(writer, "kind", gjc_artifact_kinds[artifact->kind]);
     if (artifact->is_unfinished)
         gjc_json_boolean(writer, "unfinished", true);
+    if (artifact->block)
+        write_block(artifact->block, writer);
     gjc_json_end_object(writer);
 }
 
@@ -47,7 +73,7 @@ gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_
                                      gjc_error **error)
 {
     gjc_json_begin_object(writer, NULL);
-    gjc_json_integer(writer, "version", FORMAT_VERSION);
+    gjc_json_integer(writer, "version", version_for(record));
     gjc_json_text(writer, "name", record->name);
     if (record->is_uninstalling)
         gjc_json_boolean(writer, "uninstalling", true);
@@ -69,6 +95,31 @@ gjc_status gjc_receipt_record_encode(const gjc_receipt_record *record, gjc_json_
     return writer->text.failed ? gjc_fail_memory(error) : GJC_OK;
 }
 
+static bool is_hash(const json_t *value)
+{
+    const char *text = gjc_json_as_text(value);
+    return text && strlen(text) == GJC_SHA256_HEX_SIZE - 1 && !text[strspn(text, "0123456789abcdef")];
+}
+
+static bool is_comment(const json_t *value)
+{
+    return gjc_block_is_comment(gjc_json_as_text(value));
+}
+
+static const gjc_shape hash_shape = {.wanted = "a SHA-256", .accepts = is_hash};
+
+static const gjc_shape block_shape = {
+    .wanted = "an object",
+    .accepts = gjc_shape_is_object,
+    .members = (const gjc_shape_member[]){
+        {"comment", &(const gjc_shape){.wanted = "a comment", .accepts = is_comment}, GJC_REQUIRED},
+        {"sha256", &hash_shape, GJC_REQUIRED},
+        {"previous", &hash_shape, GJC_OPTIONAL},
+        {"addedNewline", &gjc_shape_boolean, GJC_REQUIRED},
+        {"createdFile", &gjc_shape_boolean, GJC_REQUIRED},
+        {0},
+    }};
+
 static const gjc_shape artifact_shape = {
     .wanted = "an object",
     .accepts = gjc_shape_is_object,
@@ -76,6 +127,7 @@ static const gjc_shape artifact_shape = {
         {"path", &gjc_shape_string, GJC_REQUIRED},
         {"kind", &(const gjc_shape){.wanted = "a kind of path", .words = gjc_artifact_kinds}, GJC_REQUIRED},
         {"unfinished", &gjc_shape_boolean, GJC_OPTIONAL},
+        {"block", &block_shape, GJC_OPTIONAL},
         {0},
     }};
 
@@ -98,6 +150,27 @@ static gjc_status read_snapshot(const json_t *object, const char *key, const cha
     return value ? gjc_tree_read(value, file, tree, error) : GJC_OK;
 }
 
+/* The shape has limited its length. */
+static void copy_member(const json_t *object, const char *key, char *field)
+{
+    const char *text = gjc_member_text(object, key);
+    if (text)
+        memcpy(field, text, strlen(text) + 1);
+}
+
+static gjc_status read_block(const json_t *value, gjc_artifact *artifact, gjc_error **error)
+{
+    gjc_block *block = artifact->block = gjc_os_alloc(sizeof *block);
+    if (!block)
+        return gjc_fail_memory(error);
+    copy_member(value, "comment", block->comment);
+    copy_member(value, "sha256", block->sha256);
+    copy_member(value, "previous", block->previous_sha256);
+    block->added_newline = json_is_true(json_object_get(value, "addedNewline"));
+    block->created_file = json_is_true(json_object_get(value, "createdFile"));
+    return GJC_OK;
+}
+
 static gjc_status read_artifact(const json_t *value, size_t index, const char *file, gjc_artifact *artifact,
                                 gjc_error **error)
 {
@@ -111,7 +184,10 @@ static gjc_status read_artifact(const json_t *value, size_t index, const char *f
         artifact->kind++;
     artifact->is_unfinished =
         artifact->kind == GJC_ARTIFACT_OWNED && json_is_true(json_object_get(value, "unfinished"));
-    return GJC_OK;
+    const json_t *block = json_object_get(value, "block");
+    if (block && artifact->kind != GJC_ARTIFACT_SHARED)
+        return fail_member(error, file, "paths[%zu].kind", index);
+    return block ? read_block(block, artifact, error) : GJC_OK;
 }
 
 static gjc_status read_snapshots(const json_t *value, const json_t *listed, size_t index, const char *file,
@@ -217,7 +293,7 @@ static gjc_status load(gjc_receipt_record *record, const char *file, bool is_who
     GJC_TRY(read_text(file, is_whole, &text, error));
     GJC_TRY(gjc_json_parse(text.data, text.length, file, &value, error));
     gjc_buffer_clear(&text);
-    GJC_TRY(gjc_shape_require_version(value, FORMAT_VERSION, "receipt", file, error));
+    GJC_TRY(gjc_shape_require_version(value, BLOCK_VERSION, "receipt", file, error));
     GJC_TRY(gjc_shape_require(value, &receipt_shape, "receipt", file, error));
     GJC_TRY(read_name(record, gjc_member_text(value, "name"), file, error));
     record->is_uninstalling = json_is_true(json_object_get(value, "uninstalling"));

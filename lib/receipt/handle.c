@@ -162,7 +162,8 @@ gjc_status gjc_receipt_to_json(const gjc_receipt *receipt, char **json, gjc_erro
     for (size_t i = 0; i < record.count; i++) {
         gjc_json_begin_object(&writer, NULL);
         gjc_json_path(&writer, "path", record.artifacts[i].path);
-        gjc_json_text(&writer, "kind", gjc_artifact_kinds[record.artifacts[i].kind]);
+        gjc_json_text(&writer, "kind",
+                      record.artifacts[i].block ? "block" : gjc_artifact_kinds[record.artifacts[i].kind]);
         gjc_json_boolean(&writer, "unfinished", record.artifacts[i].is_unfinished);
         gjc_json_end_object(&writer);
     }

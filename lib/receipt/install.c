@@ -1,13 +1,14 @@
 /* Begin, add, declare and commit. */
+#include "receipt/install.h"
+
 #include "base/json_verbatim.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
-#include "receipt/handle.h"
 #include "receipt/ledger.h"
 #include "receipt/selection.h"
 
-static gjc_status check_installing(const gjc_receipt *receipt, gjc_error **error)
+gjc_status gjc_receipt_check_installing(const gjc_receipt *receipt, gjc_error **error)
 {
     if (!receipt->lock)
         return gjc_fail(error, GJC_ERR_STATE, receipt->file, "begin the install of %s first", receipt->name);
@@ -52,7 +53,7 @@ gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, gjc_error
 gjc_status gjc_receipt_set_note(gjc_receipt *receipt, const char *json, size_t length, gjc_error **error)
 {
     GJC_REQUIRE(receipt, error);
-    GJC_TRY(check_installing(receipt, error));
+    GJC_TRY(gjc_receipt_check_installing(receipt, error));
     return json ? gjc_json_set_verbatim(&receipt->record.note, json, length, "note", NULL, error)
                 : gjc_text_set(&receipt->record.note, NULL, error);
 }
@@ -65,8 +66,8 @@ static bool enter_in_index(gjc_map *index, const char *path, size_t place)
     return entry != NULL;
 }
 
-/* Sets *artifact to the one at that path, or NULL. */
-static gjc_status find(gjc_receipt *receipt, const char *path, gjc_artifact **artifact, gjc_error **error)
+gjc_status gjc_receipt_find(gjc_receipt *receipt, const char *path, gjc_artifact **artifact,
+                            gjc_error **error)
 {
     gjc_receipt_record *record = &receipt->record;
     for (size_t i = receipt->index.count; i < record->count; i++)
@@ -130,9 +131,7 @@ static bool has_dot_dot(const char *path)
     return false;
 }
 
-/* Resolves all symlinks above the path's last name. *existing gets the length of the part that exists.
- * *resolved is NULL when memory runs out. */
-static gjc_status resolve(const char *path, char **resolved, size_t *existing, gjc_error **error)
+gjc_status gjc_receipt_resolve(const char *path, char **resolved, size_t *existing, gjc_error **error)
 {
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_path_absolute(path, &absolute, error));
@@ -154,7 +153,10 @@ static gjc_status resolve(const char *path, char **resolved, size_t *existing, g
         return gjc_fail(error, GJC_ERR_INVALID, path, "%s has \"..\" beneath a missing directory", path);
     *resolved = gjc_path_join(real, rest);
     *existing = (size_t)result;
-    return GJC_OK;
+    if (!*resolved)
+        return gjc_fail_memory(error);
+    gjc_path_normalize(*resolved);
+    return gjc_receipt_is_plain_path(*resolved) ? GJC_OK : fail_too_long(error, path);
 }
 
 static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path, size_t existing,
@@ -165,7 +167,7 @@ static gjc_status add_missing_directories(gjc_receipt *receipt, const char *path
         gjc_artifact *old = NULL;
         if (!directory.path)
             return gjc_fail_memory(error);
-        GJC_TRY(find(receipt, directory.path, &old, error));
+        GJC_TRY(gjc_receipt_find(receipt, directory.path, &old, error));
         if (old)
             continue;
         /* A dangling symlink would resolve once its target exists, and the recorded path would then be wrong.
@@ -298,7 +300,7 @@ static gjc_status add_occupied(gjc_receipt *receipt, gjc_artifact *artifact, boo
          (length = gjc_receipt_next_prefix(path, length)) > 0 && path[length];) {
         gjc_artifact *above = NULL;
         path[length] = '\0';
-        const gjc_status status = find(receipt, path, &above, error);
+        const gjc_status status = gjc_receipt_find(receipt, path, &above, error);
         path[length] = GJC_OS_SEPARATOR;
         GJC_TRY(status);
         if (above && above->kind == GJC_ARTIFACT_OWNED)
@@ -327,8 +329,13 @@ static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, con
     if (result < 0 && (!gjc_os_is(result, GJC_OS_ABSENT) || is_adopted))
         return gjc_file_fail_os(error, result, path, "cannot record %s", path);
     gjc_artifact *old = NULL;
-    GJC_TRY(find(receipt, path, &old, error));
+    GJC_TRY(gjc_receipt_find(receipt, path, &old, error));
 
+    if (old && old->block && artifact->kind == GJC_ARTIFACT_SHARED)
+        return GJC_OK;
+    if (old && old->block && result == 0)
+        return gjc_fail(error, GJC_ERR_REFUSED, path, "%s is a shared file with a block of %s", path,
+                        receipt->name);
     if (artifact->kind == GJC_ARTIFACT_DIRECTORY) {
         if (is_adopted && found.type != GJC_OS_TYPE_DIRECTORY)
             return gjc_file_fail_type(error, path, found.type, GJC_OS_TYPE_DIRECTORY);
@@ -362,18 +369,13 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
 {
     GJC_REQUIRE(receipt && path, error);
     GJC_TRY(check_addition(path, model, flags, error));
-    GJC_TRY(check_installing(receipt, error));
+    GJC_TRY(gjc_receipt_check_installing(receipt, error));
     GJC_AUTO_ARTIFACT artifact = {.kind = flags & GJC_RECEIPT_SHARED      ? GJC_ARTIFACT_SHARED
                                           : flags & GJC_RECEIPT_DIRECTORY ? GJC_ARTIFACT_DIRECTORY
                                                                           : GJC_ARTIFACT_OWNED,
                                   .is_added = true};
     size_t existing = 0;
-    GJC_TRY(resolve(path, &artifact.path, &existing, error));
-    if (!artifact.path)
-        return gjc_fail_memory(error);
-    gjc_path_normalize(artifact.path);
-    if (!gjc_receipt_is_plain_path(artifact.path))
-        return fail_too_long(error, path);
+    GJC_TRY(gjc_receipt_resolve(path, &artifact.path, &existing, error));
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
         return fail_holds_ledger(error, path);
@@ -436,7 +438,7 @@ static gjc_status snapshot_added(gjc_receipt *receipt, bool is_commit, gjc_error
 gjc_status gjc_receipt_declare(gjc_receipt *receipt, gjc_error **error)
 {
     GJC_REQUIRE(receipt, error);
-    GJC_TRY(check_installing(receipt, error));
+    GJC_TRY(gjc_receipt_check_installing(receipt, error));
     GJC_TRY(sort_and_merge(receipt, error));
     GJC_TRY(snapshot_added(receipt, false, error));
     GJC_TRY(gjc_receipt_save(receipt, &receipt->record, error));
@@ -447,7 +449,7 @@ gjc_status gjc_receipt_declare(gjc_receipt *receipt, gjc_error **error)
 gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error)
 {
     GJC_REQUIRE(receipt, error);
-    GJC_TRY(check_installing(receipt, error));
+    GJC_TRY(gjc_receipt_check_installing(receipt, error));
     if (receipt->has_undeclared)
         return gjc_fail(error, GJC_ERR_STATE, receipt->file,
                         "declare the paths of %s before writing them, or adopt those that are written",

@@ -3,6 +3,7 @@
 #define GJC_RECEIPT_RECORD_H
 
 #include "file/tree.h"
+#include "receipt/block_text.h"
 
 enum gjc_artifact_kind {
     GJC_ARTIFACT_OWNED, /* a file, symlink or tree */
@@ -10,10 +11,20 @@ enum gjc_artifact_kind {
     GJC_ARTIFACT_DIRECTORY,
 };
 
+/* The receipt's marked block in a shared file. */
+typedef struct gjc_block {
+    char comment[GJC_BLOCK_COMMENT_MAX + 1];
+    char sha256[GJC_SHA256_HEX_SIZE];
+    char previous_sha256[GJC_SHA256_HEX_SIZE]; /* of the text that an update is replacing, or empty */
+    bool added_newline;                        /* the line before the block had no line end */
+    bool created_file;
+} gjc_block;
+
 /* Any of the snapshots may be NULL. */
 typedef struct gjc_artifact {
     char *path; /* absolute and normalised, and with no symlink above it when it was added */
     enum gjc_artifact_kind kind;
+    gjc_block *block; /* or NULL; only a shared path has one */
     gjc_tree *installed;
     bool is_unfinished; /* an installer may have written here since `installed` */
     gjc_tree *expected; /* while unfinished: the model of what it meant to write */

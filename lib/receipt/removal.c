@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "file/exact.h"
 #include "file/place.h"
+#include "receipt/block.h"
 #include "receipt/selection.h"
 
 enum {
@@ -243,6 +244,8 @@ static gjc_status remove_artifact(gjc_removal *removal, gjc_artifact *artifact, 
                                   gjc_error **error)
 {
     const char *path = artifact->path;
+    if (artifact->block)
+        return gjc_block_remove(removal, artifact, error);
     if (artifact->kind == GJC_ARTIFACT_SHARED)
         return add_finding(removal, SHARED, path, NULL, error);
     enum gjc_receipt_reach reach;
@@ -280,7 +283,7 @@ gjc_status gjc_removal_run(gjc_removal *removal, gjc_error **error)
                                                      caught, error));
             remember_failure(removal, &caught);
         } else if (removal->is_dry) {
-            GJC_TRY(note_if_gone(removal, artifact->path, error));
+            GJC_TRY(artifact->block ? GJC_OK : note_if_gone(removal, artifact->path, error));
         } else if (!is_done) {
             removal->unproven = artifact->path;
         } else if (artifact->kind == GJC_ARTIFACT_OWNED) {

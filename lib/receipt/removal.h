@@ -9,6 +9,8 @@ typedef struct gjc_removal {
     gjc_receipt_findings findings;
     bool is_dry;
     bool is_forced;
+    int64_t timeout_ms; /* for the lock on each file with a block */
+    gjc_cancel *cancel;
     gjc_map gone;         /* in a dry run, the artifacts' paths that would be removed */
     gjc_error *failure;   /* the first failure; a retry may still remove that artifact */
     const char *unproven; /* an unfinished path where something remains that force would remove */

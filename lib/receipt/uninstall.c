@@ -105,6 +105,8 @@ gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t t
     GJC_AUTO_REMOVAL removal = {
         .is_dry = flags & GJC_RECEIPT_DRY_RUN,
         .is_forced = flags & GJC_RECEIPT_FORCE,
+        .timeout_ms = timeout_ms,
+        .cancel = receipt->cancel,
     };
     GJC_TRY(gjc_removal_start(&removal, error));
     const gjc_status status = uninstall(receipt, &removal, timeout_ms, error);

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "receipt/findings.h"
+#include "receipt/block.h"
 #include "receipt/handle.h"
 
 enum {
@@ -51,9 +51,11 @@ gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **report, g
     GJC_TRY(gjc_report_new(outcomes, &findings.report, error));
     for (size_t i = 0; i < record.count; i++) {
         GJC_AUTO(gjc_error) caught = NULL;
-        if (verify_artifact(&findings, &record.artifacts[i], &caught) != GJC_OK)
-            GJC_TRY(gjc_receipt_findings_add_failure(&findings, GJC_TREE_UNKNOWN, record.artifacts[i].path,
-                                                     caught, error));
+        const gjc_artifact *artifact = &record.artifacts[i];
+        if ((artifact->block ? gjc_block_verify(record.name, artifact, findings.report, &caught)
+                             : verify_artifact(&findings, artifact, &caught)) != GJC_OK)
+            GJC_TRY(
+                gjc_receipt_findings_add_failure(&findings, GJC_TREE_UNKNOWN, artifact->path, caught, error));
     }
     *report = GJC_TAKE(findings.report);
     return GJC_OK;

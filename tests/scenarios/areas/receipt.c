@@ -1,5 +1,7 @@
 #include "scenario.h"
 
+#include <string.h>
+
 static gjc_receipt *receipt;
 
 static void reset(void)
@@ -41,6 +43,18 @@ static gjc_status uninstall(struct call *call)
     return status;
 }
 
+/* FILE TEXT */
+static gjc_status block(struct call *call)
+{
+    gjc_status status = open_receipt(call);
+    if (status == GJC_OK)
+        status = gjc_receipt_begin(receipt, PATIENCE_MS, &call->error);
+    if (status == GJC_OK)
+        status = gjc_receipt_set_block(receipt, call->words[0], call->words[1], strlen(call->words[1]), NULL,
+                                       0, PATIENCE_MS, &call->error);
+    return status == GJC_OK ? commit(call) : status;
+}
+
 /* A receipt holds absolute paths, which differ between the sides, so it is used on one side only. */
 static void uninstall_swapped(const struct parties *parties)
 {
@@ -53,6 +67,17 @@ static void uninstall_swapped(const struct parties *parties)
     must(parties->first, "receipt.uninstall %d", PATIENCE_MS);
     require_text(ask(parties->second, "read theirs"), "new", "the user's file");
     require_text(ask(parties->first, "read ours"), "absent", "the installed file");
+}
+
+static void block_swapped(const struct parties *parties)
+{
+    must(parties->first, "write rc old");
+    must(parties->first, "receipt.block rc ours");
+    must(parties->second, "rename rc rc.bak");
+    must(parties->second, "write rc new");
+    must(parties->first, "receipt.block rc newer");
+    must(parties->first, "receipt.uninstall %d", PATIENCE_MS);
+    require_text(ask(parties->first, "read rc"), "new", "the user's file");
 }
 
 static void killed(const struct parties *parties)
@@ -69,10 +94,14 @@ static void killed(const struct parties *parties)
 }
 
 const struct area receipt_area = {
-    (const struct operation[]){
-        {"receipt.declare", declare}, {"receipt.commit", commit}, {"receipt.uninstall", uninstall}, {0}},
+    (const struct operation[]){{"receipt.declare", declare},
+                               {"receipt.commit", commit},
+                               {"receipt.uninstall", uninstall},
+                               {"receipt.block", block},
+                               {0}},
     (const struct scenario[]){
         {"receipt.uninstall_swapped", uninstall_swapped, PAIRS},
+        {"receipt.block_swapped", block_swapped, PAIRS},
         {"receipt.killed", killed, ALONE},
         {0},
     },

@@ -72,7 +72,7 @@ static const struct {
     const char *to;
     gjc_status status;
 } damages[] = {
-    {"\"version\":1,\"name\"", "\"version\":2,\"name\"", GJC_ERR_UNSUPPORTED},
+    {"\"version\":1,\"name\"", "\"version\":3,\"name\"", GJC_ERR_UNSUPPORTED},
     {"\"version\":1,\"name\"", "\"name\"", GJC_ERR_CORRUPT},
     {"\"name\":\"app\"", "\"name\":\"ap\"", GJC_ERR_CORRUPT},
     {"\"name\"", "\"uninstalling\":1,\"name\"", GJC_ERR_CORRUPT},
