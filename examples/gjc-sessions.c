@@ -1,13 +1,16 @@
-/* gjc-sessions: list gjc's sessions, find who occupies a worktree, and check or remove an endpoint. */
+/* gjc-sessions: list, register and release gjc's sessions, and check or remove an endpoint. */
 #include "cli.h"
 
 #include <gjc/sessions.h>
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
+#define ENDPOINT_MAX 4096
 
 static gjc_sessions *read_index(void)
 {
@@ -119,6 +122,82 @@ static int remove_endpoint(char *const *operands)
     return finish(sessions, status);
 }
 
+/* The change is made, so failing to read it back must not fail the command. */
+static int finish_change(gjc_sessions *sessions, gjc_status status, const char *verb, const char *id)
+{
+    if (status != GJC_OK)
+        return finish(sessions, status);
+    cli_mark_changed();
+    size_t row = 0;
+    char *json = NULL;
+    if (!cli_flag("json"))
+        cli_line("%s %s", verb, id);
+    else if (gjc_sessions_refresh(sessions, cli_timeout(DEFAULT_TIMEOUT_MS), NULL) == GJC_OK &&
+             gjc_sessions_find(sessions, id, &row, NULL) == GJC_OK &&
+             gjc_sessions_row_to_json(sessions, row, &json, NULL) == GJC_OK)
+        cli_print_json(json);
+    else
+        puts("null");
+    return finish(sessions, GJC_OK);
+}
+
+/* This program ends at once, and so may the subshell that runs it, so the host must be named. */
+static int64_t host_pid(void)
+{
+    const int64_t pid = cli_integer("pid", 0);
+    if (pid < 1)
+        cli_misuse("--pid must name the process that hosts the session; in a shell, that is $$");
+    return pid;
+}
+
+static int register_session(char *const *operands)
+{
+    const int64_t pid = host_pid();
+    size_t length = 0;
+    char *given = cli_value("endpoint") ? cli_read(cli_value("endpoint"), ENDPOINT_MAX, &length) : NULL;
+    if (given && memchr(given, '\0', length))
+        cli_exit(CLI_FAILED, GJC_ERR_INVALID, "the endpoint has a NUL byte; save it as UTF-8");
+    char *members = given ? strndup(given, length) : NULL;
+    free(given);
+    if (cli_value("endpoint") && !members)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    gjc_sessions *sessions = read_index();
+    const gjc_status status = gjc_sessions_register(sessions, operands[0], pid, operands[1], members,
+                                                    cli_flag("share") ? GJC_SESSIONS_SHARE : 0,
+                                                    cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error);
+    free(members);
+    return finish_change(sessions, status, "registered", operands[0]);
+}
+
+static int report(const char *id, uint32_t event, const char *verb)
+{
+    const int64_t pid = host_pid();
+    gjc_sessions *sessions = read_index();
+    const gjc_status status =
+        gjc_sessions_report(sessions, id, pid, event, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error);
+    return finish_change(sessions, status, verb, id);
+}
+
+static int heartbeat(char *const *operands)
+{
+    return report(operands[0], cli_flag("idle") ? GJC_SESSIONS_IDLE : GJC_SESSIONS_ACTIVE, "heard from");
+}
+
+static int unregister(char *const *operands)
+{
+    return report(operands[0], GJC_SESSIONS_UNREGISTER, "unregistered");
+}
+
+static int release(char *const *operands)
+{
+    if (!cli_flag("force"))
+        cli_misuse("release needs --force, since the session may still be using its worktree");
+    gjc_sessions *sessions = read_index();
+    const gjc_status status =
+        gjc_sessions_release(sessions, operands[0], cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error);
+    return finish_change(sessions, status, "released", operands[0]);
+}
+
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
@@ -129,15 +208,29 @@ int main(int argc, char **argv)
          "check a session's endpoint file, and show it as JSON without its token", endpoint},
         {"remove-endpoint", "SESSION", 1, 1, "agent-dir timeout all-visible",
          "remove the endpoint file of a session whose process is proven gone", remove_endpoint},
+        {"register", "SESSION DIRECTORY", 2, 2, "agent-dir timeout all-visible pid endpoint share",
+         "register a session, which then occupies the worktree that has this directory", register_session},
+        {"heartbeat", "SESSION", 1, 1, "agent-dir timeout all-visible pid idle",
+         "keep a session live for another two minutes", heartbeat},
+        {"unregister", "SESSION", 1, 1, "agent-dir timeout all-visible pid",
+         "end a session, remove its endpoint file and free its worktree", unregister},
+        {"release", "SESSION", 1, 1, "agent-dir timeout all-visible force",
+         "with --force, free the worktree of a session that is not proven alive", release},
         {0},
     };
     static const struct cli_option options[] = {
         {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
-        {"timeout", "MS", "how long to wait for a line that gjc is writing: 5000 by default, -1 for ever"},
+        {"timeout", "MS", "how long to wait for another writer of the index: 5000 by default, -1 for ever"},
         {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
         {"all-visible", NULL, "vouch that no gjc with this index runs outside this container or machine"},
+        {"pid", "PID", "the process that hosts the session, such as $$; required"},
+        {"endpoint", "FILE", "publish this JSON object, with \"url\" and \"token\"; - is standard input"},
+        {"share", NULL, "register even if another session occupies the worktree"},
+        {"idle", NULL, "say that the session is waiting, and not working"},
+        {"force", NULL, "release the worktree although the session may still run"},
         {0},
     };
-    static const struct cli_program program = {"gjc-sessions", "read gjc's session index", commands, options};
+    static const struct cli_program program = {"gjc-sessions", "read and write gjc's session index", commands,
+                                               options};
     return cli_main(&program, argc, argv);
 }

@@ -1,8 +1,9 @@
-/* gjc's session index, read only: which sessions there are, who occupies a worktree, and their endpoints.
+/* gjc's session index: which sessions there are, who occupies a worktree, and registering a session.
  *
  * gjc_sessions_read() replays the index as it was at one moment, without gjc's lock, into one row for each
- * session. The rows never change, and several threads may use them at once; read again to see later events.
- * Whatever depends on a process or on another file is looked at when it is asked for. An index that is
+ * session. Several threads may use the rows at once. Only the calls that take a handle without `const` change
+ * them: such a call needs the handle to itself, and ends the life of the strings and row numbers that it
+ * gave. Whatever depends on a process or on another file is looked at when it is asked for. An index that is
  * damaged, unreadable or of a later version is an error, and never makes a worktree free. gjc records no
  * machine or namespace, so in a container, or with an index on a network file system, a missing pid proves no
  * exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has it.
@@ -11,6 +12,7 @@
 #define GJC_SESSIONS_H
 
 #include <gjc/base.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,6 +24,11 @@ typedef struct gjc_endpoint gjc_endpoint;
 
 #define GJC_SESSIONS_SALVAGE 1     /* of a corrupt index, give the rows from before the damage */
 #define GJC_SESSIONS_ALL_VISIBLE 2 /* the caller vouches that it can see every gjc with this index */
+#define GJC_SESSIONS_SHARE 4       /* register even if another session occupies the worktree */
+
+#define GJC_SESSIONS_ACTIVE 1     /* a heartbeat of a session that is working */
+#define GJC_SESSIONS_IDLE 2       /* a heartbeat of one that is waiting */
+#define GJC_SESSIONS_UNREGISTER 3 /* the session has ended */
 
 #define GJC_SESSION_LIVE 1               /* none of the below; its process runs and was heard within 120 s */
 #define GJC_SESSION_TERMINAL 2           /* it was unregistered or closed */
@@ -41,7 +48,7 @@ GJC_API gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options
 GJC_API gjc_status gjc_sessions_options_set_flags(gjc_sessions_options *options, uint32_t flags,
                                                   gjc_error **error);
 
-/* Lets `cancel` end the waiting of gjc_sessions_read(); NULL detaches it. */
+/* Lets `cancel` end the waiting of gjc_sessions_read() and of the handle that it makes; NULL detaches it. */
 GJC_API void gjc_sessions_options_set_cancel(gjc_sessions_options *options, gjc_cancel *cancel);
 
 /* Frees options. */
@@ -55,6 +62,16 @@ GJC_API void gjc_sessions_options_free(gjc_sessions_options *options);
  * MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
 GJC_API gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms,
                                      gjc_sessions **sessions, gjc_error **error);
+
+/* Brings the rows up to date. If the log has only grown, it reads just the new lines. It blocks and returns
+ * as gjc_sessions_read(). After a failure the rows may be out of date, and a later refresh may succeed. */
+GJC_API gjc_status gjc_sessions_refresh(gjc_sessions *sessions, int64_t timeout_ms, gjc_error **error);
+
+/* Makes `watch` report `tag` when the index may have changed, also one that does not exist yet. Refresh once
+ * after this call, and again after each report. A host's exit changes no file, and is not reported. The watch
+ * does not need the handle afterwards. */
+GJC_API gjc_status gjc_sessions_watch(const gjc_sessions *sessions, gjc_watch *watch, int64_t tag,
+                                      gjc_error **error);
 
 /* Where and how a salvaged index is damaged, as a sentence, or NULL if it is sound. */
 GJC_API const char *gjc_sessions_damage(const gjc_sessions *sessions);
@@ -96,7 +113,39 @@ GJC_API gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **jso
 GJC_API gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree,
                                          const char **session_id, const char **reason, gjc_error **error);
 
-/* Frees the rows. */
+/* Registers a session that works in `directory` and is hosted by the process `pid`, or by the caller for 0.
+ * It then occupies the worktree around that directory, for gjc too. The id has 1 to 128 letters, digits,
+ * dots, dashes and underscores, and starts with a letter or digit. Unless `endpoint` is NULL, it is a JSON
+ * object with "url", "token" and any other members, and is published as the session's endpoint file first.
+ * `flags` is 0 or GJC_SESSIONS_SHARE. The same host may register again. Returns GJC_ERR_CONFLICT if another
+ * host may have the id or another session occupies the worktree, and GJC_ERR_UNCERTAIN for an ambiguous
+ * session.
+ *
+ * This call and the next two wait up to `timeout_ms` for gjc's lock. Under it they refresh the rows, check
+ * them and append. The event is on disk when they succeed, and the next refresh shows it. They return
+ * GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that is not of version 4, and leave it
+ * as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and
+ * GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held until the next such call or the free. */
+GJC_API gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id, int64_t pid,
+                                         const char *directory, const char *endpoint, uint32_t flags,
+                                         int64_t timeout_ms, gjc_error **error);
+
+/* Appends GJC_SESSIONS_ACTIVE, GJC_SESSIONS_IDLE or GJC_SESSIONS_UNREGISTER for the running process `pid`, or
+ * for the caller for 0. A session is live for 120 s after a heartbeat. Unregistering also removes the
+ * endpoint file, and may be repeated. Returns GJC_ERR_NOT_FOUND; GJC_ERR_CONFLICT if that process is not the
+ * session's host, or for a heartbeat after the session was closed or released; and otherwise as
+ * gjc_sessions_register(). */
+GJC_API gjc_status gjc_sessions_report(gjc_sessions *sessions, const char *session_id, int64_t pid,
+                                       uint32_t event, int64_t timeout_ms, gjc_error **error);
+
+/* Frees by force the worktree of a session whose process is not proven alive, although it may still run. A
+ * session that is closed or released already stays as it is. Returns GJC_ERR_NOT_FOUND; GJC_ERR_CONFLICT if
+ * the process runs, or the session has got another host since the handle's rows were read; and otherwise as
+ * gjc_sessions_register(). */
+GJC_API gjc_status gjc_sessions_release(gjc_sessions *sessions, const char *session_id, int64_t timeout_ms,
+                                        gjc_error **error);
+
+/* Frees the rows. It does not unregister a session. */
 GJC_API void gjc_sessions_free(gjc_sessions *sessions);
 
 /* Reads a session's endpoint file, and checks that it is the one that its row records. Returns

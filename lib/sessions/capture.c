@@ -6,23 +6,32 @@
 #include "base/json_reader.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "file/lookup.h"
 #include "file/place.h"
 #include "file/read.h"
 #include "os/mount.h"
 #include "os/system.h"
-#include "process/identity.h"
+#include "sessions/holder.h"
 
-#define FILE_MAX ((size_t)256 * 1024 * 1024)
-#define LOCK_INFO_MAX 4096
 #define POLL_NS (2 * GJC_MILLISECOND)
 
 /* How long to wait for a writer without a lock, since gjc can take the lock from a live writer. */
 #define UNLOCKED_GRACE_NS (100 * GJC_MILLISECOND)
 
+char *gjc_index_path(const char *agent_directory, const char *name)
+{
+    gjc_buffer path = {0};
+    gjc_buffer_add_text(&path, agent_directory);
+    gjc_path_add(&path, GJC_INDEX_DIRECTORY);
+    gjc_path_add(&path, name);
+    return gjc_buffer_take(&path);
+}
+
 static void close_file(gjc_index_file *file)
 {
     gjc_os_close(gjc_take_fd(&file->fd));
     gjc_buffer_clear(&file->content);
+    file->start = 0;
 }
 
 /* A file behind a dangling symlink may exist on a disk that is not mounted, so it is not known to be absent.
@@ -48,18 +57,71 @@ static gjc_status require_absent(const char *path, gjc_error **error)
 static gjc_status open_file(gjc_index_file *file, gjc_error **error)
 {
     close_file(file);
-    const gjc_os_handle opened = gjc_os_open(GJC_OS_CWD, file->path, GJC_OS_READ, 0);
+    const gjc_os_handle opened = gjc_file_open_current(GJC_OS_CWD, file->path, GJC_OS_READ, 0, &file->status);
     return gjc_os_is(opened, GJC_OS_ABSENT)
                ? require_absent(file->path, error)
-               : gjc_file_check_opened(opened, file->path, 0, &file->fd, &file->status, error);
+               : gjc_file_check_current(opened, file->path, 0, &file->fd, &file->status, error);
+}
+
+/* Reads from the start to the size that the file was last seen to have. */
+static gjc_os_result read_part(gjc_index_file *file)
+{
+    gjc_buffer *content = &file->content;
+    while (file->start + content->length < file->status.size) {
+        const uint64_t offset = file->start + content->length;
+        const size_t wanted = (size_t)(file->status.size - offset);
+        char *room = gjc_buffer_reserve(content, wanted);
+        const ptrdiff_t count =
+            room ? gjc_os_read_at(file->fd, room, wanted, offset) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        if (count <= 0)
+            return (gjc_os_result)count;
+        gjc_buffer_set_length(content, content->length + (size_t)count);
+    }
+    return 0;
 }
 
 static gjc_status read_file(gjc_index_file *file, gjc_error **error)
 {
     gjc_buffer_set_length(&file->content, 0);
-    return file->fd < 0
-               ? GJC_OK
-               : gjc_file_read_fd(file->fd, file->path, FILE_MAX, 0, &file->content, &file->status, error);
+    if (file->fd < 0)
+        return GJC_OK;
+    if (file->start == 0 || file->status.size > GJC_INDEX_FILE_MAX)
+        return gjc_file_read_fd(file->fd, file->path, GJC_INDEX_FILE_MAX, 0, &file->content, &file->status,
+                                error);
+    const gjc_os_result result = read_part(file);
+    return result < 0 ? gjc_fail_os(error, result, file->path, "cannot read %s", file->path) : GJC_OK;
+}
+
+static bool is_same_or_grown(const gjc_index_file *file, const gjc_file_position *position, bool may_grow)
+{
+    if (file->fd < 0 || !position->exists)
+        return file->fd < 0 && !position->exists;
+    return gjc_os_same_file(&file->status, &position->status) &&
+           (gjc_file_is_untouched(&position->status, &file->status) ||
+            (may_grow && file->status.size > position->status.size));
+}
+
+static bool starts_with_tail(const gjc_index_file *file, const gjc_file_position *position)
+{
+    return position->tail_length == 0 ||
+           (file->content.length >= position->tail_length &&
+            memcmp(file->content.data, position->tail, position->tail_length) == 0);
+}
+
+static gjc_file_position position_of(const gjc_index_file *file)
+{
+    const size_t length = file->content.length;
+    gjc_file_position position = {
+        .exists = file->fd >= 0, .status = file->status, .length = file->start + length};
+    position.tail_length = length < sizeof position.tail ? length : sizeof position.tail;
+    if (length > 0)
+        memcpy(position.tail, file->content.data + length - position.tail_length, position.tail_length);
+    return position;
+}
+
+gjc_index_position gjc_index_capture_position(const gjc_index_capture *capture)
+{
+    return (gjc_index_position){position_of(&capture->snapshot), position_of(&capture->log)};
 }
 
 /* Tells whether the path still names the open file, or is still missing, and if so updates the status. The
@@ -67,7 +129,7 @@ static gjc_status read_file(gjc_index_file *file, gjc_error **error)
 static gjc_status check_in_place(gjc_index_file *file, bool *is_in_place, gjc_error **error)
 {
     gjc_os_stat now;
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, file->path, &now);
+    const gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, file->path, 0, &now);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, file->path, "cannot examine %s", file->path);
     *is_in_place = file->fd < 0 ? result < 0 : result == 0 && gjc_os_same_file(&now, &file->status);
@@ -76,20 +138,17 @@ static gjc_status check_in_place(gjc_index_file *file, bool *is_in_place, gjc_er
     return GJC_OK;
 }
 
-/* Whether gjc's lock on the log exists and its holder is not proven gone. We cannot compare gjc's host id
- * with ours, so the holder counts as local only if the file system is. */
+/* Whether gjc's lock on the log exists and its holder is not proven gone. A holder with a host id
+ * counts as local only if the file system is. */
 static bool may_have_writer(const gjc_index_file *log)
 {
     GJC_AUTO_FREE char *lock = gjc_text_format("%s.lock", log->path);
     if (lock && gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, lock, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return false;
     GJC_AUTO_FREE char *path = lock ? gjc_path_join(lock, "info") : NULL;
-    GJC_AUTO_BUFFER content = {0};
-    GJC_AUTO_JSON info = NULL;
+    GJC_AUTO_JSON info = path ? gjc_holder_read(GJC_OS_CWD, path) : NULL;
     int64_t pid;
-    return !path || gjc_file_read(GJC_OS_CWD, path, path, LOCK_INFO_MAX, 0, &content, NULL, NULL) != GJC_OK ||
-           gjc_json_parse(content.data, content.length, path, &info, NULL) != GJC_OK ||
-           (json_object_get(info, "owner_host_id") && gjc_os_is_local(log->fd) != 1) ||
+    return (json_object_get(info, "owner_host_id") && gjc_os_is_local(log->fd) != 1) ||
            !gjc_json_as_integer(json_object_get(info, "pid"), &pid) ||
            gjc_pid_judge(pid, gjc_member_text(info, "process_incarnation")).verdict != GJC_PROCESS_EXITED;
 }
@@ -114,7 +173,7 @@ static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *dea
 {
     gjc_index_file *log = &capture->log;
     const size_t line_start = whole_lines(&log->content);
-    if (line_start == log->content.length)
+    if (line_start == log->content.length || capture->is_locked)
         return GJC_OK;
     for (int64_t grace_end = gjc_os_monotonic_ns() + UNLOCKED_GRACE_NS;;) {
         /* Check the lock before the file: a writer that has released the lock has finished its line. */
@@ -124,7 +183,7 @@ static gjc_status await_line(gjc_index_capture *capture, const gjc_deadline *dea
         GJC_TRY(check_in_place(log, is_in_place, error));
         if (!*is_in_place)
             return GJC_OK;
-        if (log->status.size != log->content.length) {
+        if (log->status.size != log->start + log->content.length) {
             GJC_TRY(read_file(log, error));
             grace_end = now + UNLOCKED_GRACE_NS;
         }
@@ -152,16 +211,32 @@ static gjc_status attempt(gjc_index_capture *capture, const gjc_deadline *deadli
     GJC_TRY(check_in_place(&capture->snapshot, is_done, error));
     if (!*is_done)
         return GJC_OK;
+    const gjc_index_position *since = capture->since;
+    if (since && is_same_or_grown(&capture->snapshot, &since->snapshot, false) &&
+        is_same_or_grown(&capture->log, &since->log, true)) {
+        capture->snapshot.start = since->snapshot.length - since->snapshot.tail_length;
+        capture->log.start = since->log.length - since->log.tail_length;
+    } else {
+        since = capture->since = NULL;
+    }
     GJC_TRY(read_file(&capture->log, error));
     GJC_TRY(await_line(capture, deadline, is_done, error));
-    return *is_done ? read_file(&capture->snapshot, error) : GJC_OK;
+    if (!*is_done)
+        return GJC_OK;
+    GJC_TRY(read_file(&capture->snapshot, error));
+    if (since && !(starts_with_tail(&capture->snapshot, &since->snapshot) &&
+                   starts_with_tail(&capture->log, &since->log))) {
+        capture->since = NULL;
+        *is_done = false;
+    }
+    return GJC_OK;
 }
 
 gjc_status gjc_index_capture_read(gjc_index_capture *capture, const char *agent_directory,
                                   const gjc_deadline *deadline, gjc_error **error)
 {
-    capture->snapshot.path = gjc_path_join(agent_directory, "sdk/sessions/index.snapshot.json");
-    capture->log.path = gjc_path_join(agent_directory, "sdk/sessions/index.jsonl");
+    capture->snapshot.path = gjc_index_path(agent_directory, GJC_INDEX_SNAPSHOT);
+    capture->log.path = gjc_index_path(agent_directory, GJC_INDEX_LOG);
     if (!capture->snapshot.path || !capture->log.path)
         return gjc_fail_memory(error);
     for (int attempts_left = GJC_FILE_ATTEMPTS;;) {

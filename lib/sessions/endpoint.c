@@ -1,4 +1,6 @@
-/* A session's endpoint file: reading it, and removing a dead session's. No message quotes its content. */
+/* A session's endpoint file: writing, reading and removing it. No message quotes its content. */
+#include "sessions/endpoint.h"
+
 #include "base/path.h"
 #include "base/report.h"
 #include "base/text.h"
@@ -6,7 +8,7 @@
 #include "file/identity.h"
 #include "file/read.h"
 #include "file/stage.h"
-#include "sessions/rows.h"
+#include "os/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,10 +30,20 @@ struct gjc_endpoint {
 
 GJC_DEFINE_AUTO(gjc_endpoint);
 
+static void format_file_id(const gjc_os_stat *status, char file_id[GJC_ENDPOINT_ID_SIZE])
+{
+    snprintf(file_id, GJC_ENDPOINT_ID_SIZE, "%" PRIu64 ":%" PRIu64, status->device, status->inode);
+}
+
+static double modified_ms(const gjc_os_stat *status)
+{
+    return (double)status->modified_ns / 1e6;
+}
+
 bool gjc_session_has_endpoint_id(const gjc_event *event, const gjc_os_stat *status)
 {
-    char file_id[48];
-    snprintf(file_id, sizeof file_id, "%" PRIu64 ":%" PRIu64, status->device, status->inode);
+    char file_id[GJC_ENDPOINT_ID_SIZE];
+    format_file_id(status, file_id);
     return event->endpoint_file_id && strcmp(event->endpoint_file_id, file_id) == 0;
 }
 
@@ -65,7 +77,7 @@ static void close_opened(struct opened *file)
 
 #define AUTO_OPENED __attribute__((cleanup(close_opened))) struct opened
 
-static bool is_safe_id(const char *id)
+bool gjc_session_id_is_safe(const char *id)
 {
     const size_t length = strspn(id, ALPHANUMERIC "._-");
     return strspn(id, ALPHANUMERIC) > 0 && id[length] == '\0' && length <= ID_MAX;
@@ -78,12 +90,12 @@ static gjc_status locate(const gjc_sessions *sessions, const char *id, const gjc
     size_t index = 0;
     GJC_TRY(gjc_sessions_require_sound(sessions, error));
     GJC_TRY(gjc_sessions_find(sessions, id, &index, error));
-    *event = sessions->rows[index].event;
-    if (sessions->rows[index].is_ambiguous)
+    *event = sessions->index.rows[index]->row.event;
+    if (sessions->index.rows[index]->row.is_ambiguous)
         return gjc_fail(error, GJC_ERR_UNCERTAIN, NULL,
                         "several state roots claim the session '%s', so none of its endpoints is trusted",
                         id);
-    if (!is_safe_id(id))
+    if (!gjc_session_id_is_safe(id))
         return gjc_fail(error, GJC_ERR_REFUSED, NULL, "the session id '%s' cannot name an endpoint file", id);
     const char *root = (*event)->state_root;
     if (!gjc_os_is_absolute(root))
@@ -116,7 +128,7 @@ static double whole_ms(double time_ms)
 /* gjc removes an endpoint whose time is right to the millisecond, but connects only to one that is exact. */
 static bool has_time(const gjc_event *event, const gjc_os_stat *status, bool to_remove)
 {
-    const double found = (double)status->modified_ns / 1e6;
+    const double found = modified_ms(status);
     const double recorded = event->endpoint_mtime_ms;
     const double tolerance = event->endpoint_file_id || to_remove ? MTIME_TOLERANCE_MS : 0;
     return (found - recorded <= tolerance && recorded - found <= tolerance) ||
@@ -230,7 +242,7 @@ static gjc_status require_exited(const gjc_sessions *sessions, const gjc_event *
 {
     GJC_AUTO_PID_INDEX pids = {0};
     gjc_judgement judgement;
-    GJC_TRY(gjc_recorded_pid_judge(event->pid, gjc_event_incarnation(event), sessions->origin, &pids,
+    GJC_TRY(gjc_recorded_pid_judge(event->pid, gjc_event_incarnation(event), sessions->index.origin, &pids,
                                    &judgement, error));
     if (judgement.verdict == GJC_PROCESS_ALIVE)
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "the session '%s' still runs, as process %" PRId64,
@@ -324,5 +336,69 @@ gjc_status gjc_endpoint_remove(const gjc_sessions *sessions, const char *session
         return gjc_error_forward(error, &caught);
     if (report)
         *report = status == GJC_OK ? GJC_TAKE(removed) : GJC_TAKE(missing);
+    return GJC_OK;
+}
+
+gjc_status gjc_endpoint_withdraw(const gjc_event *event, gjc_error **error)
+{
+    if (!event->has_endpoint_mtime || !gjc_os_is_absolute(event->state_root) ||
+        !gjc_session_id_is_safe(event->session_id))
+        return GJC_OK;
+    GJC_AUTO_FREE char *path = gjc_session_endpoint_path(event->state_root, event->session_id);
+    if (!path)
+        return gjc_fail_memory(error);
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = remove_endpoint(event, path, &caught);
+    return status == GJC_OK || is_other_file(status) ? GJC_OK : gjc_error_forward(error, &caught);
+}
+
+gjc_status gjc_endpoint_compose(const gjc_event *event, const char *members, gjc_json_writer *writer,
+                                gjc_error **error)
+{
+    static const char *const ours[] = {"version", "sessionId", "pid", "startedAt", "updatedAt", "stale"};
+    GJC_AUTO_JSON given = NULL;
+    const size_t length = strnlen(members, ENDPOINT_MAX + 1);
+    if (length <= ENDPOINT_MAX) {
+        GJC_TRY(gjc_json_parse(members, length, NULL, &given, error));
+        GJC_REQUIRE_THAT(gjc_member_text(given, "url") && gjc_member_text(given, "token"), error,
+                         "an endpoint must be a JSON object with the strings \"url\" and \"token\"");
+    }
+    for (size_t i = 0; i < GJC_COUNT(ours); i++)
+        GJC_REQUIRE_THAT(!json_object_get(given, ours[i]), error,
+                         "an endpoint's \"%s\" is filled in, and cannot be given", ours[i]);
+    const int64_t now = gjc_os_wall_clock_ms();
+    gjc_json_begin_object(writer, NULL);
+    gjc_json_integer(writer, "version", ENDPOINT_VERSION);
+    gjc_json_text(writer, "sessionId", event->session_id);
+    gjc_json_integer(writer, "pid", event->pid);
+    for (void *each = json_object_iter(given); each; each = json_object_iter_next(given, each))
+        gjc_json_value(writer, json_object_iter_key(each), json_object_iter_value(each));
+    gjc_json_integer(writer, "startedAt", now);
+    gjc_json_integer(writer, "updatedAt", now);
+    gjc_json_boolean(writer, "stale", false);
+    gjc_json_end_object(writer);
+    if (length > ENDPOINT_MAX || writer->text.length > ENDPOINT_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "an endpoint file may have at most %d bytes",
+                        ENDPOINT_MAX);
+    return writer->text.failed ? gjc_fail_memory(error) : GJC_OK;
+}
+
+gjc_status gjc_endpoint_publish(gjc_event *event, const gjc_buffer *content,
+                                char file_id[GJC_ENDPOINT_ID_SIZE], gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_session_endpoint_path(event->state_root, event->session_id);
+    GJC_AUTO_FREE char *directory = path ? gjc_path_parent(path) : NULL;
+    if (!directory)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_path_make_directories(directory, 0700, true, error));
+    GJC_TRY(gjc_file_write(GJC_OS_CWD, path, path, content->data, content->length, 0600,
+                           GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error));
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    gjc_os_stat status;
+    GJC_TRY(gjc_file_open(GJC_OS_CWD, path, path, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
+    format_file_id(&status, file_id);
+    event->endpoint_file_id = file_id;
+    event->endpoint_mtime_ms = modified_ms(&status);
+    event->has_endpoint_mtime = true;
     return GJC_OK;
 }

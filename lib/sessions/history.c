@@ -96,11 +96,61 @@ static void read_state(struct copier *copier, const json_t *value, gjc_event *ev
     gjc_json_as_integer(json_object_get(value, "pid"), &event->pid);
 }
 
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool gjc_event_has_same_host(const gjc_event *a, const gjc_event *b)
+{
+    return a->generation == b->generation && a->pid == b->pid &&
+           a->has_other_locator == b->has_other_locator && is_same_text(a->state_root, b->state_root) &&
+           is_same_text(a->host_incarnation, b->host_incarnation) &&
+           is_same_text(a->process_incarnation, b->process_incarnation);
+}
+
+gjc_session *gjc_history_find(const gjc_history *history, const char *session_id)
+{
+    const gjc_map_entry *entry = gjc_map_find(&history->sessions, session_id);
+    return entry ? entry->pointer : NULL;
+}
+
+/* A heartbeat takes the place of one that directly precedes it from the same host. So projecting a session
+ * does not get slower the longer it lives. */
+static bool add_to_session(gjc_history *history, gjc_event event)
+{
+    gjc_map_entry *entry = gjc_map_put(&history->sessions, event.session_id);
+    if (entry && !entry->pointer)
+        entry->pointer = gjc_os_alloc(sizeof(gjc_session));
+    gjc_session *session = entry ? entry->pointer : NULL;
+    if (!session)
+        return false;
+    gjc_event *place = session->last;
+    if (place && place->type == GJC_EVENT_HEARTBEAT && event.type == GJC_EVENT_HEARTBEAT &&
+        gjc_event_has_same_host(place, &event)) {
+        event.previous = place->previous;
+    } else {
+        event.previous = place;
+        if (!(place = gjc_os_alloc(sizeof *place)))
+            return false;
+        session->event_count++;
+    }
+    *place = event;
+    session->last = place;
+    if (!session->is_changed) {
+        session->is_changed = true;
+        session->next_changed = history->changed;
+        history->changed = session;
+    }
+    return true;
+}
+
 gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t sequence, const char *path,
                            gjc_error **error)
 {
     gjc_event event = {.sequence = sequence};
     history->sequence = sequence;
+    history->is_older = json_number_value(json_object_get(value, "version")) != GJC_INDEX_VERSION;
     const bool has_directory = read_locator(json_object_get(value, "locator"), &event);
     history->other_locator_count += event.has_other_locator;
     if (!has_directory) {
@@ -130,15 +180,26 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
         event.activity_json = copy_json(&copier, json_object_get(value, "activity"));
     else
         read_state(&copier, value, &event);
-    if (copier.failed || !GJC_GROW(history->events, history->capacity, history->count + 1))
-        return gjc_fail_memory(error);
-    history->events[history->count++] = event;
-    return GJC_OK;
+    return !copier.failed && add_to_session(history, event) ? GJC_OK : gjc_fail_memory(error);
+}
+
+static void free_session(gjc_session *session)
+{
+    if (!session)
+        return;
+    for (gjc_event *event = session->last, *previous; event; event = previous) {
+        previous = event->previous;
+        gjc_os_free(event);
+    }
+    gjc_os_free(session->rivals);
+    gjc_os_free(session);
 }
 
 void gjc_history_clear(gjc_history *history)
 {
+    for (gjc_map_entry *entry = NULL; (entry = gjc_map_next(&history->sessions, entry));)
+        free_session(entry->pointer);
+    gjc_map_clear(&history->sessions);
     gjc_arena_clear(&history->strings);
-    gjc_os_free(history->events);
     *history = (gjc_history){0};
 }

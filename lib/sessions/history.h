@@ -4,6 +4,9 @@
 
 #include "base/arena.h"
 #include "base/json_reader.h"
+#include "base/map.h"
+
+#define GJC_INDEX_VERSION 4
 
 enum gjc_event_type {
     GJC_EVENT_OTHER, /* any other type, known or not; it leaves the session open */
@@ -15,6 +18,7 @@ enum gjc_event_type {
 
 /* The first three strings are always there; a missing number is 0. */
 typedef struct gjc_event {
+    struct gjc_event *previous; /* of the same session */
     const char *session_id;
     const char *state_root;
     const char *directory;
@@ -39,11 +43,33 @@ typedef struct gjc_event {
     bool is_forced;
 } gjc_event;
 
-/* All zeros is empty. */
+typedef struct gjc_session_row {
+    const gjc_event *event;
+    const gjc_event *heartbeat; /* the last of the same identity, or NULL */
+    int64_t appeared;           /* the sequence number that orders the rows */
+    bool is_ambiguous;
+} gjc_session_row;
+
+/* One session's events, and what the projection made of them. */
+typedef struct gjc_session {
+    gjc_event *last;
+    size_t event_count;
+    bool is_changed; /* since it was projected */
+    struct gjc_session *next_changed;
+
+    gjc_session_row row;      /* its event is NULL if there is no row */
+    size_t index;             /* of the row */
+    const gjc_event **rivals; /* open events that may have lost to the row, and still occupy a worktree */
+    size_t rival_count;
+} gjc_session;
+
+/* All zeros is empty. Events and sessions keep their addresses until it is cleared. */
 typedef struct gjc_history {
-    gjc_event *events;
-    size_t count;
-    size_t capacity;
+    gjc_map sessions; /* by id */
+    gjc_session *changed;
+    bool is_older;       /* the last event, or else the snapshot, is of a version before ours */
+    bool is_irregular;   /* it has a byte order mark or a line of white space, which gjc calls damage */
+    int64_t last_in_log; /* the sequence number on the log's last line, or 0 */
     size_t other_locator_count; /* includes events that were left out */
     int64_t without_directory;  /* the last event that was left out since it names no directory, or 0 */
     int64_t sequence;           /* of the last event, even if it was left out */
@@ -54,11 +80,21 @@ typedef struct gjc_history {
  * say which session it is about. */
 gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t sequence, const char *path,
                            gjc_error **error);
+gjc_session *gjc_history_find(const gjc_history *history, const char *session_id); /* or NULL */
 void gjc_history_clear(gjc_history *history);
+
+/* Whether both events have the same state root, generation, pid and incarnations. */
+bool gjc_event_has_same_host(const gjc_event *a, const gjc_event *b);
 
 static inline bool gjc_event_is_terminal(const gjc_event *event)
 {
     return event->type == GJC_EVENT_CLOSED || event->type == GJC_EVENT_DELETED;
+}
+
+/* Whether it occupies its worktree for as long as its process may run. */
+static inline bool gjc_event_is_open(const gjc_event *event)
+{
+    return !gjc_event_is_terminal(event) && !(event->is_uncertain && event->is_forced);
 }
 
 static inline const char *gjc_event_incarnation(const gjc_event *event)

@@ -3,14 +3,9 @@
 #include "base/path.h"
 #include "paths/paths.h"
 #include "sessions/directory.h"
-#include "sessions/rows.h"
+#include "sessions/endpoint.h"
 
 #include <inttypes.h>
-
-static bool is_open(const gjc_event *event)
-{
-    return !gjc_event_is_terminal(event) && !(event->is_uncertain && event->is_forced);
-}
 
 /* The directory that was asked about, and the root of the worktree around it, if that is another. */
 struct target {
@@ -81,37 +76,44 @@ static gjc_status is_in_worktree(const struct target *target, const gjc_event *e
     return root ? is_target(target, root, answer, error) : GJC_OK;
 }
 
-gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree, const char **session_id,
-                                 const char **reason, gjc_error **error)
+gjc_status gjc_sessions_find_occupant(const gjc_sessions *sessions, const char *worktree, const char *except,
+                                      const char **session_id, const char **reason, gjc_error **error)
 {
-    GJC_REQUIRE(sessions && worktree && session_id, error);
-    GJC_REQUIRE_THAT(*worktree, error, "the path of the worktree is empty");
     GJC_TRY(gjc_sessions_require_sound(sessions, error));
     __attribute__((cleanup(clear_target))) struct target target = {0};
     GJC_TRY(locate_target(&target, worktree, error));
     GJC_AUTO_PID_INDEX pids = {0};
     const char *occupant = NULL;
     gjc_judgement judgement = {0};
-    for (size_t i = 0; i < sessions->count + sessions->rival_count && !occupant; i++) {
-        const gjc_event *event =
-            i < sessions->count ? sessions->rows[i].event : sessions->rivals[i - sessions->count];
+    for (size_t i = 0; i < sessions->index.count + sessions->index.rival_count && !occupant; i++) {
+        const gjc_event *event = i < sessions->index.count
+                                     ? sessions->index.rows[i]->row.event
+                                     : sessions->index.rivals[i - sessions->index.count];
         bool is_there = false;
-        if (is_open(event))
+        if (gjc_event_is_open(event) && !(except && strcmp(event->session_id, except) == 0))
             GJC_TRY(is_in_worktree(&target, event, &is_there, error));
         if (!is_there)
             continue;
-        GJC_TRY(gjc_recorded_pid_judge(event->pid, gjc_event_incarnation(event), sessions->origin, &pids,
-                                       &judgement, error));
+        GJC_TRY(gjc_recorded_pid_judge(event->pid, gjc_event_incarnation(event), sessions->index.origin,
+                                       &pids, &judgement, error));
         if (judgement.verdict != GJC_PROCESS_EXITED)
             occupant = event->session_id;
     }
-    if (!occupant && sessions->history.without_directory)
+    if (!occupant && sessions->index.history.without_directory)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, worktree,
                         "cannot tell whether %s is free: event %" PRId64
                         " of the session index names its directory in an unknown way",
-                        worktree, sessions->history.without_directory);
+                        worktree, sessions->index.history.without_directory);
     *session_id = occupant;
     if (reason)
         *reason = occupant ? judgement.reason : NULL;
     return GJC_OK;
+}
+
+gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const char *worktree, const char **session_id,
+                                 const char **reason, gjc_error **error)
+{
+    GJC_REQUIRE(sessions && worktree && session_id, error);
+    GJC_REQUIRE_THAT(*worktree, error, "the path of the worktree is empty");
+    return gjc_sessions_find_occupant(sessions, worktree, NULL, session_id, reason, error);
 }

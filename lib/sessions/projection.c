@@ -1,8 +1,8 @@
 /* From events to one row for each session, by gjc's rules.
  *
  * An identity is a session, state root, generation and incarnation; a slot is the first three. Sorted by
- * those, the events of each session, root, slot and identity lie together, so every rule is a pass over a
- * run. Events with another version's locator, which gjc ignores, form a second run after their session's.
+ * those, a session's events of each root, slot and identity lie together, so every rule is a pass over a
+ * run. Events with another version's locator, which gjc ignores, form a second run.
  */
 #include "base/error.h"
 #include "sessions/directory.h"
@@ -26,9 +26,7 @@ struct run {
 
 static int compare_down_to(enum level level, const gjc_event *a, const gjc_event *b)
 {
-    int order = strcmp(a->session_id, b->session_id);
-    if (order == 0)
-        order = ORDER(a->has_other_locator, b->has_other_locator);
+    int order = ORDER(a->has_other_locator, b->has_other_locator);
     if (order == 0 && level >= ROOT)
         order = strcmp(a->state_root, b->state_root);
     if (order == 0 && level >= SLOT)
@@ -136,19 +134,11 @@ static gjc_status is_placeholder(const gjc_event *event, const gjc_directory *ag
                : GJC_OK;
 }
 
-/* Whether the last row so far is of the same session, which then has events with both kinds of locator. */
-static bool has_row(const gjc_sessions *sessions, const gjc_event *event)
+/* Gives `made` its row, unless an earlier run has, and adds to its rivals, which have room. */
+static gjc_status project_run(gjc_session *made, struct run session, const gjc_directory *agent,
+                              gjc_error **error)
 {
-    return event->has_other_locator && sessions->count > 0 &&
-           strcmp(sessions->rows[sessions->count - 1].event->session_id, event->session_id) == 0;
-}
-
-/* Leaves row->event NULL if the run gives no row. */
-static gjc_status project_session(gjc_sessions *sessions, struct run session, const gjc_directory *agent,
-                                  gjc_session_row *row, gjc_error **error)
-{
-    const size_t earlier_rivals = sessions->rival_count;
-    const bool is_second_run = has_row(sessions, *session.begin);
+    const size_t earlier_rivals = made->rival_count;
     session = drop_superseded(session);
     const gjc_event *deletion = last_of_type(session, GJC_EVENT_DELETED);
     gjc_session_row overall = {.appeared = INT64_MAX};
@@ -167,58 +157,120 @@ static gjc_status project_session(gjc_sessions *sessions, struct run session, co
         GJC_TRY(is_placeholder(winner.event, agent, &claims_nothing, error));
         if (claims_nothing)
             continue;
-        if (!GJC_GROW(sessions->rivals, sessions->rival_capacity, sessions->rival_count + 1))
-            return gjc_fail_memory(error);
-        sessions->rivals[sessions->rival_count++] = winner.event;
+        made->rivals[made->rival_count++] = winner.event;
         claim = winner;
         claim_count++;
     }
-    *row = claim_count == 1 ? claim : open_count == 1 ? open : overall;
-    row->appeared = overall.appeared;
-    row->is_ambiguous = claim_count > 1;
+    gjc_session_row row = claim_count == 1 ? claim : open_count == 1 ? open : overall;
+    row.appeared = overall.appeared;
+    row.is_ambiguous = claim_count > 1;
     if (overall.event && overall.event->type == GJC_EVENT_DELETED)
-        row->event = NULL;
-    if (!row->event || !(row->is_ambiguous || is_second_run))
-        sessions->rival_count = earlier_rivals;
-    if (is_second_run)
-        row->event = NULL;
+        row.event = NULL;
+    if (!row.event || !(row.is_ambiguous || made->row.event))
+        made->rival_count = earlier_rivals;
+    if (!made->row.event)
+        made->row = row;
+    return GJC_OK;
+}
+
+/* Fills the row and the rivals of `made`, which the caller frees after a failure too. */
+static gjc_status project_session(const gjc_session *session, const gjc_directory *agent, gjc_session *made,
+                                  gjc_error **error)
+{
+    const size_t size = session->event_count * sizeof(const gjc_event *);
+    GJC_AUTO_FREE const gjc_event **sorted = gjc_os_alloc(size);
+    if (!sorted || !(made->rivals = gjc_os_alloc(size)))
+        return gjc_fail_memory(error);
+    size_t count = 0;
+    for (const gjc_event *event = session->last; event; event = event->previous)
+        sorted[count++] = event;
+    qsort(sorted, count, sizeof(const gjc_event *), compare_events);
+    for (struct run rest = {sorted, sorted + count}, run; next_run(&rest, SESSION, &run);)
+        GJC_TRY(project_run(made, run, agent, error));
+    if (made->rival_count == 0)
+        gjc_os_free(GJC_TAKE(made->rivals));
     return GJC_OK;
 }
 
 static int compare_appearances(const void *a, const void *b)
 {
-    return ORDER(((const gjc_session_row *)a)->appeared, ((const gjc_session_row *)b)->appeared);
+    return ORDER((*(gjc_session *const *)a)->row.appeared, (*(gjc_session *const *)b)->row.appeared);
 }
 
-gjc_status gjc_sessions_project(gjc_sessions *sessions, const char *agent_directory, gjc_error **error)
+/* Drops the sessions that lost their row from `first` on, and sorts the rest. */
+static void order_rows(gjc_index_state *index, size_t first)
 {
-    const gjc_history *history = &sessions->history;
-    if (history->count == 0)
+    size_t kept = first;
+    for (size_t i = first; i < index->count; i++)
+        if (index->rows[i]->row.event)
+            index->rows[kept++] = index->rows[i];
+    index->count = kept;
+    if (kept > first)
+        qsort(index->rows + first, kept - first, sizeof(gjc_session *), compare_appearances);
+    for (size_t i = first; i < kept; i++)
+        index->rows[i]->index = i;
+}
+
+static gjc_status gather_rivals(gjc_index_state *index, gjc_error **error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < index->count; i++)
+        count += index->rows[i]->rival_count;
+    const gjc_event **rivals = gjc_os_alloc((count + 1) * sizeof(const gjc_event *));
+    if (!rivals)
+        return gjc_fail_memory(error);
+    gjc_os_free(index->rivals);
+    index->rivals = rivals;
+    index->rival_count = 0;
+    for (size_t i = 0; i < index->count; i++)
+        for (size_t j = 0; j < index->rows[i]->rival_count; j++)
+            rivals[index->rival_count++] = index->rows[i]->rivals[j];
+    return GJC_OK;
+}
+
+/* What projecting the changed sessions leaves to do. Most appends move no earlier row and touch no rival. */
+struct changes {
+    int64_t last_appeared; /* of the rows from before */
+    bool moves_rows;
+    bool has_rivals;
+};
+
+static gjc_status update_session(gjc_index_state *index, gjc_session *session, const gjc_directory *agent,
+                                 struct changes *changes, gjc_error **error)
+{
+    if (!GJC_GROW(index->rows, index->capacity, index->count + 1))
+        return gjc_fail_memory(error);
+    gjc_session made = {0};
+    const gjc_status status = project_session(session, agent, &made, error);
+    GJC_AUTO_FREE const gjc_event **rivals = made.rivals;
+    GJC_TRY(status);
+    if (session->row.event) {
+        changes->moves_rows |= !made.row.event || made.row.appeared != session->row.appeared;
+    } else if (made.row.event) {
+        changes->moves_rows |= made.row.appeared < changes->last_appeared;
+        index->rows[index->count++] = session;
+    }
+    changes->has_rivals |= session->rival_count > 0 || made.rival_count > 0;
+    gjc_os_free(session->rivals);
+    session->row = made.row;
+    session->rivals = GJC_TAKE(rivals);
+    session->rival_count = made.rival_count;
+    session->is_changed = false;
+    return GJC_OK;
+}
+
+gjc_status gjc_sessions_project(gjc_index_state *index, const char *agent_directory, gjc_error **error)
+{
+    gjc_history *history = &index->history;
+    if (!history->changed)
         return GJC_OK;
     GJC_AUTO_DIRECTORY agent = {0};
     GJC_TRY(gjc_directory_locate(&agent, agent_directory, error));
-    GJC_AUTO_FREE const gjc_event **sorted = gjc_os_alloc(history->count * sizeof(const gjc_event *));
-    if (!sorted)
-        return gjc_fail_memory(error);
-    for (size_t i = 0; i < history->count; i++)
-        sorted[i] = &history->events[i];
-    qsort(sorted, history->count, sizeof(const gjc_event *), compare_events);
-
-    size_t capacity = 0;
-    for (struct run rest = {sorted, sorted + history->count}, session; next_run(&rest, SESSION, &session);) {
-        if (!GJC_GROW(sessions->rows, capacity, sessions->count + 1))
-            return gjc_fail_memory(error);
-        gjc_session_row *row = &sessions->rows[sessions->count];
-        GJC_TRY(project_session(sessions, session, &agent, row, error));
-        if (row->event)
-            row->rank = sessions->count++;
-    }
-    if (sessions->count == 0)
-        return GJC_OK;
-    if (!(sessions->by_id = gjc_os_alloc(sessions->count * sizeof(const gjc_session_row *))))
-        return gjc_fail_memory(error);
-    qsort(sessions->rows, sessions->count, sizeof *sessions->rows, compare_appearances);
-    for (size_t i = 0; i < sessions->count; i++)
-        sessions->by_id[sessions->rows[i].rank] = &sessions->rows[i];
-    return GJC_OK;
+    const size_t earlier = index->count;
+    struct changes changes = {.last_appeared = earlier ? index->rows[earlier - 1]->row.appeared : 0};
+    gjc_status status = GJC_OK;
+    for (; history->changed && status == GJC_OK; history->changed = history->changed->next_changed)
+        status = update_session(index, history->changed, &agent, &changes, error);
+    order_rows(index, changes.moves_rows ? 0 : earlier);
+    return status == GJC_OK && changes.has_rivals ? gather_rivals(index, error) : status;
 }

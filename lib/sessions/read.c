@@ -2,6 +2,7 @@
 #include "base/cancel.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "base/watch.h"
 #include "file/flags.h"
 #include "os/mount.h"
 #include "paths/paths.h"
@@ -9,12 +10,6 @@
 #include "sessions/rows.h"
 
 #include <inttypes.h>
-
-struct gjc_sessions_options {
-    char *agent_directory;
-    uint32_t flags;
-    gjc_cancel *cancel;
-};
 
 gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error)
 {
@@ -62,33 +57,35 @@ void gjc_sessions_options_free(gjc_sessions_options *options)
     gjc_os_free(options);
 }
 
-gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **error)
+static gjc_status require_sound(const gjc_index_state *index, gjc_error **error)
 {
-    if (!sessions->damage)
+    if (!index->damage)
         return GJC_OK;
-    gjc_error_make(error, GJC_ERR_CORRUPT, 0, gjc_error_path(sessions->damage), "%s",
-                   gjc_error_message(sessions->damage));
+    gjc_error_make(error, GJC_ERR_CORRUPT, 0, gjc_error_path(index->damage), "%s",
+                   gjc_error_message(index->damage));
     gjc_buffer details = {0};
-    gjc_buffer_format(&details, "{\"indexSeq\":%" PRId64 "}", sessions->history.sequence);
+    gjc_buffer_format(&details, "{\"indexSeq\":%" PRId64 "}", index->history.sequence);
     gjc_error_set_details(error, &details);
     return GJC_ERR_CORRUPT;
 }
 
+gjc_status gjc_sessions_require_sound(const gjc_sessions *sessions, gjc_error **error)
+{
+    return require_sound(&sessions->index, error);
+}
+
 /* The usual directory is missing until gjc first runs. One that somebody named may be mistyped. */
-static gjc_status find_agent_directory(const char *given, char **directory, gjc_error **error)
+static gjc_status find_agent_directory(const char *given, gjc_sessions *sessions, gjc_error **error)
 {
     gjc_environment environment = {0};
     if (!given)
         GJC_TRY(gjc_environment_read(NULL, &environment, error));
-    GJC_TRY(gjc_paths_find_agent(&environment, NULL, given, directory, error));
-    const bool is_named = given || environment.values[GJC_VARIABLE_AGENT_DIR] ||
-                          environment.values[GJC_VARIABLE_PI_AGENT_DIR] ||
-                          environment.values[GJC_VARIABLE_CONFIG_DIR] ||
-                          environment.values[GJC_VARIABLE_PI_CONFIG_DIR];
-    const gjc_os_result result = is_named ? gjc_os_stat_path(GJC_OS_CWD, *directory, &(gjc_os_stat){0}) : 0;
-    return result < 0
-               ? gjc_fail_os(error, result, *directory, "cannot use the agent directory %s", *directory)
-               : GJC_OK;
+    GJC_TRY(gjc_paths_find_agent(&environment, NULL, given, &sessions->options.agent_directory, error));
+    sessions->must_exist = given || environment.values[GJC_VARIABLE_AGENT_DIR] ||
+                           environment.values[GJC_VARIABLE_PI_AGENT_DIR] ||
+                           environment.values[GJC_VARIABLE_CONFIG_DIR] ||
+                           environment.values[GJC_VARIABLE_PI_CONFIG_DIR];
+    return GJC_OK;
 }
 
 /* Catches a caller who named a directory just above or below the agent directory, such as ~/.gjc. */
@@ -111,53 +108,142 @@ static gjc_status refuse_misplaced_index(const char *directory, gjc_error **erro
     return GJC_OK;
 }
 
+static void clear_state(gjc_index_state *index)
+{
+    gjc_history_clear(&index->history);
+    gjc_error_free(index->damage);
+    gjc_os_free(index->rows);
+    gjc_os_free(index->rivals);
+}
+
+gjc_status gjc_sessions_check_directory(const gjc_sessions *sessions, gjc_error **error)
+{
+    const char *directory = sessions->options.agent_directory;
+    const gjc_os_result result =
+        sessions->must_exist ? gjc_os_stat_path(GJC_OS_CWD, directory, &(gjc_os_stat){0}) : 0;
+    return result < 0 ? gjc_fail_os(error, result, directory, "cannot use the agent directory %s", directory)
+                      : GJC_OK;
+}
+
+static gjc_status take_capture(const gjc_sessions *sessions, const gjc_deadline *deadline,
+                               gjc_index_capture *capture, gjc_error **error)
+{
+    GJC_TRY(gjc_sessions_check_directory(sessions, error));
+    capture->accepts_unfinished = (sessions->options.flags & GJC_SESSIONS_SALVAGE) != 0;
+    capture->is_locked = sessions->lock.is_held;
+    return gjc_index_capture_read(capture, sessions->options.agent_directory, deadline, error);
+}
+
+/* The old rows stay unless it succeeds. */
+static gjc_status replace_rows(gjc_sessions *sessions, const gjc_index_capture *capture, gjc_error **error)
+{
+    const gjc_sessions_options *options = &sessions->options;
+    __attribute__((cleanup(clear_state))) gjc_index_state made = {0};
+    const gjc_os_handle fd = capture->log.fd >= 0 ? capture->log.fd : capture->snapshot.fd;
+    if (fd < 0)
+        GJC_TRY(refuse_misplaced_index(options->agent_directory, error));
+    if (options->flags & GJC_SESSIONS_ALL_VISIBLE)
+        made.origin = GJC_PID_FROM_VISIBLE_PROCESS;
+    else
+        made.origin =
+            fd >= 0 && gjc_os_is_local(fd) == 1 ? GJC_PID_FROM_THIS_MACHINE : GJC_PID_FROM_ANY_MACHINE;
+    GJC_TRY(gjc_index_replay(capture, &made.history, &made.damage, error));
+    if (!(options->flags & GJC_SESSIONS_SALVAGE))
+        GJC_TRY(require_sound(&made, error));
+    GJC_TRY(gjc_sessions_project(&made, options->agent_directory, error));
+    made.position = gjc_index_capture_position(capture);
+    made.is_complete = !made.damage;
+    const gjc_index_state old = sessions->index;
+    sessions->index = made;
+    made = old;
+    return GJC_OK;
+}
+
+/* Leaves the state incomplete if anything is wrong with the new lines. A full read then says what. */
+static gjc_status add_new_lines(gjc_sessions *sessions, const gjc_index_capture *capture, gjc_error **error)
+{
+    gjc_index_state *index = &sessions->index;
+    GJC_AUTO(gjc_error) damage = NULL;
+    index->is_complete = false;
+    const gjc_status status = gjc_index_replay(capture, &index->history, &damage, NULL);
+    GJC_TRY(gjc_sessions_project(index, sessions->options.agent_directory, error));
+    index->position = gjc_index_capture_position(capture);
+    index->is_complete = status == GJC_OK && !damage;
+    return GJC_OK;
+}
+
+gjc_status gjc_sessions_catch_up(gjc_sessions *sessions, const gjc_deadline *deadline, gjc_error **error)
+{
+    do {
+        GJC_AUTO_CAPTURE capture = GJC_NO_CAPTURE;
+        capture.since = sessions->index.is_complete ? &sessions->index.position : NULL;
+        GJC_TRY(take_capture(sessions, deadline, &capture, error));
+        if (!capture.since)
+            return replace_rows(sessions, &capture, error);
+        GJC_TRY(add_new_lines(sessions, &capture, error));
+    } while (!sessions->index.is_complete);
+    return GJC_OK;
+}
+
+gjc_status gjc_sessions_refresh(gjc_sessions *sessions, int64_t timeout_ms, gjc_error **error)
+{
+    GJC_REQUIRE(sessions, error);
+    gjc_deadline deadline;
+    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, sessions->options.cancel, error));
+    return gjc_sessions_catch_up(sessions, &deadline, error);
+}
+
 gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms, gjc_sessions **sessions,
                              gjc_error **error)
 {
     GJC_REQUIRE(sessions, error);
+    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     static const gjc_sessions_options defaults;
     if (!options)
         options = &defaults;
-    gjc_deadline deadline;
-    GJC_AUTO_FREE char *agent_directory = NULL;
-    GJC_AUTO_CAPTURE capture = GJC_NO_CAPTURE;
-    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, options->cancel, error));
-    GJC_TRY(find_agent_directory(options->agent_directory, &agent_directory, error));
-    capture.accepts_unfinished = (options->flags & GJC_SESSIONS_SALVAGE) != 0;
-    GJC_TRY(gjc_index_capture_read(&capture, agent_directory, &deadline, error));
-
     GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
-    const gjc_os_handle fd = capture.log.fd >= 0 ? capture.log.fd : capture.snapshot.fd;
-    if (fd < 0)
-        GJC_TRY(refuse_misplaced_index(agent_directory, error));
-    if (options->flags & GJC_SESSIONS_ALL_VISIBLE)
-        made->origin = GJC_PID_FROM_VISIBLE_PROCESS;
-    else
-        made->origin =
-            fd >= 0 && gjc_os_is_local(fd) == 1 ? GJC_PID_FROM_THIS_MACHINE : GJC_PID_FROM_ANY_MACHINE;
-    GJC_TRY(gjc_index_replay(&capture, &made->history, &made->damage, error));
-    if (!(options->flags & GJC_SESSIONS_SALVAGE))
-        GJC_TRY(gjc_sessions_require_sound(made, error));
-    GJC_TRY(gjc_sessions_project(made, agent_directory, error));
+    made->options.flags = options->flags;
+    gjc_cancel_attach(&made->options.cancel, options->cancel);
+    GJC_TRY(find_agent_directory(options->agent_directory, made, error));
+    GJC_TRY(gjc_sessions_refresh(made, timeout_ms, error));
     *sessions = GJC_TAKE(made);
     return GJC_OK;
 }
 
+/* Not the whole directory, since gjc takes its lock there for every read. */
+static gjc_status plan_watch(void *agent_directory, gjc_watch_plan *plan, gjc_error **error)
+{
+    static const char *const names[] = {GJC_INDEX_LOG, GJC_INDEX_SNAPSHOT};
+    for (size_t i = 0; i < GJC_COUNT(names); i++) {
+        GJC_AUTO_FREE char *path = gjc_index_path(agent_directory, names[i]);
+        if (!path)
+            return gjc_fail_memory(error);
+        gjc_watch_plan_tree(plan, path, 0, GJC_WATCH_WRITES);
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_sessions_watch(const gjc_sessions *sessions, gjc_watch *watch, int64_t tag, gjc_error **error)
+{
+    GJC_REQUIRE(sessions, error);
+    static const gjc_watch_source source = {.plan = plan_watch};
+    return gjc_watch_add(watch, tag, &source, sessions->options.agent_directory, error);
+}
+
 const char *gjc_sessions_damage(const gjc_sessions *sessions)
 {
-    return sessions ? gjc_error_message(sessions->damage) : NULL;
+    return sessions ? gjc_error_message(sessions->index.damage) : NULL;
 }
 
 void gjc_sessions_free(gjc_sessions *sessions)
 {
     if (!sessions)
         return;
-    gjc_history_clear(&sessions->history);
-    gjc_error_free(sessions->damage);
-    gjc_os_free(sessions->rows);
-    gjc_os_free(sessions->by_id);
-    gjc_os_free(sessions->rivals);
+    gjc_index_lock_clear(&sessions->lock);
+    clear_state(&sessions->index);
+    gjc_cancel_attach(&sessions->options.cancel, NULL);
+    gjc_os_free(sessions->options.agent_directory);
     gjc_os_free(sessions);
 }

@@ -10,7 +10,6 @@
 #include <inttypes.h>
 
 #define LEGACY_VERSION 1
-#define CURRENT_VERSION 4
 
 /* How an event ends as gjc writes it: this, 64 hex digits, a quote and a brace. */
 #define CHECKSUM_KEY ",\"checksum\":\""
@@ -60,8 +59,8 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
     for (size_t i = 0; i < GJC_COUNT(keys); i++) {
         const json_t *member = json_object_get(value, keys[i]);
         const double version = json_number_value(member);
-        if (!json_is_number(member) ||
-            (is_event ? version == LEGACY_VERSION || version == CURRENT_VERSION : version <= CURRENT_VERSION))
+        if (!json_is_number(member) || (is_event ? version == LEGACY_VERSION || version == GJC_INDEX_VERSION
+                                                 : version <= GJC_INDEX_VERSION))
             continue;
         GJC_AUTO_BUFFER digits = {0};
         gjc_buffer_add_number(&digits, version);
@@ -69,7 +68,7 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
             return gjc_fail_memory(error);
         return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", replay->path,
                               "%s is in version %s of gjc's format; this library reads versions %d and %d",
-                              replay->path, digits.data, LEGACY_VERSION, CURRENT_VERSION);
+                              replay->path, digits.data, LEGACY_VERSION, GJC_INDEX_VERSION);
     }
     return GJC_OK;
 }
@@ -135,6 +134,9 @@ static gjc_status take_snapshot(struct replay *replay, const gjc_buffer *content
     GJC_AUTO_JSON_LIST events = {0};
     GJC_TRY(gjc_json_list_open(&events, content->data, content->length, replay->path, "events", error));
     GJC_TRY(check_version(replay, events.document, false, error));
+    replay->history->is_older =
+        json_number_value(json_object_get(events.document, "version")) != GJC_INDEX_VERSION;
+    replay->history->is_irregular = gjc_text_bom_length(content->data, content->length) > 0;
     GJC_TRY(gjc_json_list_next(&events, error));
     while (events.item) {
         replay->position++;
@@ -165,9 +167,10 @@ static gjc_status replay_snapshot(struct replay *replay, const gjc_index_file *f
 }
 
 /* A log may begin with a run of events that the snapshot has too, and that must end where the snapshot does.
- * *previous is the number of the event on the line before, or 0. */
-static gjc_status take_line(struct replay *replay, gjc_json_span line, int64_t *previous, gjc_error **error)
+ */
+static gjc_status take_line(struct replay *replay, gjc_json_span line, gjc_error **error)
 {
+    int64_t *previous = &replay->history->last_in_log;
     GJC_AUTO_JSON event = NULL;
     int64_t sequence = 0;
     GJC_TRY(parse_line(replay, line, &event, error));
@@ -188,13 +191,17 @@ static bool is_blank(gjc_json_span line)
     return line.length == 0;
 }
 
-static gjc_status replay_log(struct replay *replay, const gjc_index_file *file, gjc_error **error)
+static gjc_status replay_log(struct replay *replay, const gjc_index_file *file, size_t skipped,
+                             gjc_error **error)
 {
+    gjc_history *history = replay->history;
     replay->path = file->path;
     replay->unit = "line";
     replay->position = 0;
-    int64_t previous = 0;
-    for (gjc_json_span rest = {file->content.data, file->content.length}; rest.length > 0;) {
+    if (file->content.length <= skipped)
+        return GJC_OK;
+    for (gjc_json_span rest = {file->content.data + skipped, file->content.length - skipped};
+         rest.length > 0;) {
         replay->position++;
         const char *end = memchr(rest.text, '\n', rest.length);
         if (!end) {
@@ -202,12 +209,15 @@ static gjc_status replay_log(struct replay *replay, const gjc_index_file *file, 
             break;
         }
         const gjc_json_span line = {rest.text, (size_t)(end - rest.text)};
-        if (!is_blank(line))
-            GJC_TRY(take_line(replay, line, &previous, error));
+        const bool has_event = !is_blank(line);
+        if (has_event ? gjc_text_bom_length(line.text, line.length) > 0 : line.length > 0)
+            history->is_irregular = true;
+        if (has_event)
+            GJC_TRY(take_line(replay, line, error));
         rest = (gjc_json_span){end + 1, rest.length - line.length - 1};
     }
     replay->position = 0;
-    if (previous && previous < replay->history->sequence)
+    if (history->last_in_log && history->last_in_log < history->sequence)
         note_damage(replay, "it ends before the snapshot does");
     return GJC_OK;
 }
@@ -218,13 +228,14 @@ gjc_status gjc_index_replay(const gjc_index_capture *capture, gjc_history *histo
     if (capture->snapshot.fd < 0 && capture->log.content.length == 0)
         return GJC_OK;
     struct replay replay = {.history = history};
-    gjc_status status = replay_snapshot(&replay, &capture->snapshot, error);
+    gjc_status status = capture->since ? GJC_OK : replay_snapshot(&replay, &capture->snapshot, error);
     /* A damaged snapshot counts as empty, so a log that starts at 1 can still be salvaged. */
     GJC_AUTO(gjc_error) of_snapshot = GJC_TAKE(replay.damage);
     if (of_snapshot)
         gjc_history_clear(history);
     if (status == GJC_OK)
-        status = replay_log(&replay, &capture->log, error);
+        status =
+            replay_log(&replay, &capture->log, capture->since ? capture->since->log.tail_length : 0, error);
     GJC_AUTO(gjc_error) of_log = replay.damage;
     if (status == GJC_OK)
         *damage = of_snapshot ? GJC_TAKE(of_snapshot) : GJC_TAKE(of_log);

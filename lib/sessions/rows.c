@@ -6,40 +6,30 @@
 #include "base/text.h"
 #include "os/system.h"
 
-#include <stdlib.h>
-
 #define FRESH_MS 120000 /* two of gjc's heartbeats */
 
 size_t gjc_sessions_count(const gjc_sessions *sessions)
 {
-    return sessions ? sessions->count : 0;
-}
-
-static int compare_id(const void *id, const void *row)
-{
-    return strcmp(id, (*(const gjc_session_row *const *)row)->event->session_id);
+    return sessions ? sessions->index.count : 0;
 }
 
 gjc_status gjc_sessions_find(const gjc_sessions *sessions, const char *session_id, size_t *index,
                              gjc_error **error)
 {
     GJC_REQUIRE(sessions && session_id && index, error);
-    const gjc_session_row *const *found = sessions->count
-                                              ? bsearch(session_id, sessions->by_id, sessions->count,
-                                                        sizeof(const gjc_session_row *), compare_id)
-                                              : NULL;
-    if (!found) {
+    const gjc_session *found = gjc_history_find(&sessions->index.history, session_id);
+    if (!found || !found->row.event) {
         GJC_TRY(gjc_sessions_require_sound(sessions, error));
         return gjc_fail(error, GJC_ERR_NOT_FOUND, NULL, "the index has no session '%s'", session_id);
     }
-    *index = (size_t)(*found - sessions->rows);
+    *index = found->index;
     return GJC_OK;
 }
 
 static const gjc_event *event_at(const gjc_sessions *sessions, size_t index)
 {
     static const gjc_event none;
-    return index < gjc_sessions_count(sessions) ? sessions->rows[index].event : &none;
+    return index < gjc_sessions_count(sessions) ? sessions->index.rows[index]->row.event : &none;
 }
 
 const char *gjc_sessions_id(const gjc_sessions *sessions, size_t index)
@@ -79,7 +69,7 @@ uint32_t gjc_sessions_flags(const gjc_sessions *sessions, size_t index)
 {
     if (index >= gjc_sessions_count(sessions))
         return 0;
-    const gjc_session_row *row = &sessions->rows[index];
+    const gjc_session_row *row = &sessions->index.rows[index]->row;
     uint32_t state = gjc_event_is_terminal(row->event) ? GJC_SESSION_TERMINAL : 0;
     if (row->event->is_uncertain)
         state |= GJC_SESSION_TERMINAL_UNCERTAIN | (row->event->is_forced ? GJC_SESSION_FORCED_RELEASE : 0);
@@ -127,16 +117,8 @@ static void write_optional_json(gjc_json_writer *writer, const char *key, const 
         gjc_json_raw(writer, key, json, strlen(json));
 }
 
-static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json_writer *writer,
-                            gjc_error **error)
+void gjc_session_write_host(const gjc_event *event, gjc_json_writer *writer)
 {
-    const gjc_event *event = sessions->rows[index].event;
-    const gjc_event *heartbeat = sessions->rows[index].heartbeat;
-    const uint32_t state = gjc_sessions_flags(sessions, index);
-    char incarnation[GJC_SHA256_HEX_SIZE];
-    GJC_TRY(gjc_session_endpoint_incarnation(event, incarnation, error));
-
-    gjc_json_begin_object(writer, NULL);
     gjc_json_text(writer, "sessionId", event->session_id);
     gjc_json_begin_object(writer, "locator");
     gjc_json_text(writer, "cwd", event->directory);
@@ -149,8 +131,21 @@ static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json
     if (event->has_endpoint_mtime)
         gjc_json_number(writer, "endpointMtimeMs", event->endpoint_mtime_ms);
     write_optional(writer, "endpointFileId", event->endpoint_file_id);
-    write_optional(writer, "endpointIncarnation", *incarnation ? incarnation : NULL);
     write_optional(writer, "lifecycleRequestId", event->request_id);
+}
+
+static gjc_status write_row(const gjc_sessions *sessions, size_t index, gjc_json_writer *writer,
+                            gjc_error **error)
+{
+    const gjc_event *event = sessions->index.rows[index]->row.event;
+    const gjc_event *heartbeat = sessions->index.rows[index]->row.heartbeat;
+    const uint32_t state = gjc_sessions_flags(sessions, index);
+    char incarnation[GJC_SHA256_HEX_SIZE];
+    GJC_TRY(gjc_session_endpoint_incarnation(event, incarnation, error));
+
+    gjc_json_begin_object(writer, NULL);
+    gjc_session_write_host(event, writer);
+    write_optional(writer, "endpointIncarnation", *incarnation ? incarnation : NULL);
     write_optional(writer, "hostUnregisteredReason", event->unregistered_reason);
     gjc_json_boolean(writer, "terminalUncertain", event->is_uncertain);
     if (event->is_forced)
@@ -174,8 +169,8 @@ gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t index, 
                                     gjc_error **error)
 {
     GJC_REQUIRE(sessions && json, error);
-    GJC_REQUIRE_THAT(index < sessions->count, error, "there is no row %zu; the index has %zu", index,
-                     sessions->count);
+    GJC_REQUIRE_THAT(index < sessions->index.count, error, "there is no row %zu; the index has %zu", index,
+                     sessions->index.count);
     GJC_AUTO_JSON_WRITER writer = {0};
     GJC_TRY(write_row(sessions, index, &writer, error));
     return gjc_buffer_give(&writer.text, json, error);
@@ -186,16 +181,16 @@ gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **json, gjc_e
     GJC_REQUIRE(sessions && json, error);
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_json_begin_object(&writer, NULL);
-    gjc_json_integer(&writer, "indexSeq", sessions->history.sequence);
+    gjc_json_integer(&writer, "indexSeq", sessions->index.history.sequence);
     gjc_json_begin_array(&writer, "sessions");
-    for (size_t i = 0; i < sessions->count; i++)
+    for (size_t i = 0; i < sessions->index.count; i++)
         GJC_TRY(write_row(sessions, i, &writer, error));
     gjc_json_end_array(&writer);
     gjc_json_begin_array(&writer, "warnings");
-    if (sessions->history.other_locator_count > 0) {
+    if (sessions->index.history.other_locator_count > 0) {
         GJC_AUTO_FREE char *warning =
             gjc_text_format("events with a locator of another version, which current gjc ignores: %zu",
-                            sessions->history.other_locator_count);
+                            sessions->index.history.other_locator_count);
         if (!warning)
             return gjc_fail_memory(error);
         gjc_json_text(&writer, NULL, warning);

@@ -46,6 +46,9 @@ static void fuzz(char *input, size_t size)
         /* A damaged index never says that a worktree is free. */
         if (succeeded(gjc_sessions_occupant(sessions, "/w/a", &occupant, NULL, &error), &error))
             REQUIRE(!gjc_sessions_damage(sessions));
+        /* A refresh agrees with the first read, whether or not it reads the files again. */
+        const size_t count = gjc_sessions_count(sessions);
+        REQUIRE(gjc_sessions_refresh(sessions, 0, NULL) == GJC_OK && gjc_sessions_count(sessions) == count);
     }
     gjc_sessions_free(sessions);
     gjc_sessions_options_free(options);

@@ -24,6 +24,7 @@ struct index {
     EVP_MD *sha256;
     EVP_MD_CTX *hash;
     char *lines;
+    size_t next_event;
 };
 
 static void hash(struct index *index, const char *text, size_t length, unsigned char digest[32])
@@ -124,6 +125,37 @@ static void make_json(void *context)
     gjc_string_free(json);
 }
 
+/* The append is not synced, so that the time is the refresh's. */
+static void append_and_refresh(void *context)
+{
+    struct index *index = context;
+    char line[1024];
+    format_event(index, index->next_event++, line);
+    FILE *log = fopen(DIRECTORY "/index.jsonl", "a");
+    MUST(log && fprintf(log, "%s\n", line) > 0 && fclose(log) == 0);
+    OK(gjc_sessions_refresh(index->sessions, 0, &err));
+}
+
+static void time_refresh(struct index *index)
+{
+    static const struct shape shapes[] = {
+        {"an append and a refresh, after 100 events", 100, 50, 10, 0},
+        {"an append and a refresh, after 25,000 events", 25000, 20000, 2500, 0}};
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        index->shape = &shapes[i];
+        write_index(index);
+        free(index->lines);
+        OK(gjc_sessions_refresh(index->sessions, 0, &err));
+        /* From here on the sessions only send heartbeats. */
+        index->shape = &(struct shape){.events = SIZE_MAX, .sessions = shapes[i].sessions};
+        index->next_event = shapes[i].events;
+        double time;
+        bench_time(1, (bench_operation *const[]){append_and_refresh}, index, &time);
+        bench_figure(shapes[i].name, time / 1e3, "µs", NULL, false);
+    }
+    index->shape = NULL;
+}
+
 int main(void)
 {
     static const struct shape shapes[] = {
@@ -154,6 +186,7 @@ int main(void)
     bench_figure("the occupant of a worktree with 63 crashed sessions, of 2,500", times[0] / 1e6, "ms", NULL,
                  false);
     bench_figure("2,500 rows as JSON", times[1] / 1e6, "ms", NULL, false);
+    time_refresh(&index);
     gjc_sessions_free(index.sessions);
     gjc_sessions_options_free(index.options);
     EVP_MD_CTX_free(index.hash);

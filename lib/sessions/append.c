@@ -1,0 +1,129 @@
+#include "sessions/append.h"
+
+#include "base/ownership.h"
+#include "base/path.h"
+#include "file/place.h"
+#include "file/read.h"
+#include "os/system.h"
+
+void gjc_event_begin(gjc_json_writer *writer, const char *type, const gjc_event *subject)
+{
+    gjc_json_begin_object(writer, NULL);
+    gjc_json_text(writer, "type", type);
+    gjc_session_write_host(subject, writer);
+    if (subject->host_incarnation)
+        gjc_json_text(writer, "hostIncarnation", subject->host_incarnation);
+}
+
+void gjc_event_finish(gjc_json_writer *writer, gjc_new_events *events)
+{
+    gjc_json_integer(writer, "version", GJC_INDEX_VERSION);
+    gjc_json_integer(writer, "indexSeq", ++events->sequence);
+    gjc_json_integer(writer, "ts", gjc_os_wall_clock_ms());
+    gjc_json_end_object(writer);
+    char checksum[GJC_SHA256_HEX_SIZE];
+    if (gjc_sha256_of_buffer(&writer->text, checksum, NULL) == GJC_OK) {
+        gjc_buffer_add(&events->lines, writer->text.data, writer->text.length - 1);
+        gjc_buffer_format(&events->lines, ",\"checksum\":\"%s\"}\n", checksum);
+    } else {
+        events->lines.failed = true;
+    }
+    gjc_json_writer_clear(writer);
+}
+
+static gjc_status require_writable(const gjc_sessions *sessions, gjc_error **error)
+{
+    const char *path = sessions->lock.path;
+    GJC_TRY(gjc_sessions_require_sound(sessions, error));
+    if (sessions->index.history.is_older)
+        return gjc_fail_coded(
+            error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", path,
+            "the session index in %s was last written by an older gjc, which could not read "
+            "it after an event of version %d",
+            path, GJC_INDEX_VERSION);
+    if (sessions->index.history.is_irregular)
+        return gjc_fail(error, GJC_ERR_CORRUPT, path,
+                        "the session index in %s has a byte order mark or a line of only white space; gjc "
+                        "takes that for damage, and would drop a new event",
+                        path);
+    return GJC_OK;
+}
+
+/* Opens the very log that the rows were read from, or creates the one that was missing. */
+static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_os_handle *fd,
+                           gjc_error **error)
+{
+    const gjc_file_position *log = &sessions->index.position.log;
+    const gjc_os_handle directory = sessions->lock.directory;
+    gjc_os_stat status;
+    GJC_TRY(gjc_file_check_opened(log->exists ? gjc_os_open(directory, GJC_INDEX_LOG, GJC_OS_WRITE, 0)
+                                              : gjc_ownership_create_file(directory, GJC_INDEX_LOG, 0600),
+                                  path, 0, fd, &status, error));
+    /* Whoever made an empty log, or the directories above it, may not have synced them. */
+    if (log->length == 0)
+        GJC_TRY(gjc_path_sync_ancestors(path, SIZE_MAX, error));
+    GJC_TRY(gjc_index_lock_verify(&sessions->lock, error));
+    const gjc_os_result result = gjc_os_stat_fd(*fd, &status);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot examine %s", path);
+    if (status.size != log->length || (log->exists && !gjc_os_same_file(&status, &log->status)))
+        return gjc_fail(error, GJC_ERR_LOCK_LOST, path, "%s was written by a process without its lock", path);
+    return GJC_OK;
+}
+
+static gjc_status write_lines(const gjc_sessions *sessions, const gjc_buffer *lines, gjc_error **error)
+{
+    const uint64_t end = sessions->index.position.log.length;
+    GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, GJC_INDEX_LOG);
+    if (!path || lines->failed)
+        return gjc_fail_memory(error);
+    if (lines->length == 0 && end == 0)
+        return GJC_OK;
+    if (end + lines->length > GJC_INDEX_FILE_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s would pass the limit of %zu bytes; gjc compacts it",
+                        path, GJC_INDEX_FILE_MAX);
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    GJC_TRY(open_log(sessions, path, &fd, error));
+    gjc_os_result result = lines->length > 0 ? gjc_os_write_at(fd, lines->data, lines->length, end) : 0;
+    /* A full disk may have taken half a line, which would damage the index. */
+    if (result < 0 && gjc_os_truncate(fd, end) == 0)
+        return gjc_fail_os(error, result, path, "cannot append to %s", path);
+    /* Sync even with nothing to add: this may be the retry of a call that died before its sync. */
+    if (result == 0)
+        result = gjc_os_sync(fd);
+    return result < 0 ? gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
+                                       "cannot tell whether the event is on disk in %s", path)
+                      : GJC_OK;
+}
+
+static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *deadline,
+                                  gjc_event_source *source, void *context, gjc_new_events *events,
+                                  gjc_error **error)
+{
+    GJC_TRY(gjc_sessions_check_directory(sessions, error));
+    GJC_TRY(gjc_index_lock_acquire(&sessions->lock, sessions->options.agent_directory,
+                                   sessions->options.flags & GJC_SESSIONS_ALL_VISIBLE, deadline, error));
+    GJC_TRY(gjc_sessions_catch_up(sessions, deadline, error));
+    GJC_TRY(require_writable(sessions, error));
+    events->sequence = sessions->index.history.sequence;
+    GJC_TRY(source(sessions, context, events, error));
+    if (events->sequence > GJC_JSON_SAFE_INTEGER)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the session index has used up its sequence numbers");
+    return write_lines(sessions, &events->lines, error);
+}
+
+gjc_status gjc_sessions_append(gjc_sessions *sessions, int64_t timeout_ms, gjc_event_source *source,
+                               void *context, gjc_error **error)
+{
+    gjc_deadline deadline;
+    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, sessions->options.cancel, error));
+    gjc_new_events events = {0};
+    const gjc_status status = lock_and_append(sessions, &deadline, source, context, &events, error);
+    gjc_buffer_clear(&events.lines);
+    const gjc_os_result result = gjc_index_lock_release(&sessions->lock);
+    if (status != GJC_OK || result == 0)
+        return status;
+    return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, sessions->lock.path,
+                          "the event is in the session index, but the lock in %s cannot be released",
+                          sessions->lock.path);
+}
