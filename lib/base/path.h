@@ -64,8 +64,8 @@ gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
 gjc_os_result gjc_path_sync_parent(const char *path);
 
 /* Makes a directory's name durable, whoever created it: its creator may have died before syncing. Syncs up to
- * `levels` directories above the absolute `path` (SIZE_MAX for all). Skips those that we may not read or that
- * are read-only, since they cannot be synced. */
+ * `levels` directories above the absolute `path` (SIZE_MAX for all). Skips those that we may neither read nor
+ * write, since they cannot be synced. */
 gjc_status gjc_path_sync_ancestors(const char *path, size_t levels, gjc_error **error);
 
 /* Adds the file name that stands for a key, at most GJC_KEY_NAME_MAX bytes with no dot. Different keys get

@@ -7,6 +7,8 @@
 gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
 {
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, path, GJC_OS_DIRECTORY, 0);
+    if (gjc_os_is(fd, GJC_OS_DENIED))
+        return gjc_os_sync_unreadable_directory(directory, path);
     return fd < 0 ? fd : gjc_os_sync_directory(fd);
 }
 

@@ -1,6 +1,7 @@
 #include "file/exact.h"
 
 #include "file/identity.h"
+#include "file/lookup.h"
 #include "file/stage.h"
 #include "os/mount.h"
 
@@ -13,7 +14,7 @@ static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts
 static gjc_status match(const gjc_file_target *target, const gjc_file_facts *found, gjc_error **error)
 {
     if (found->status.links == 0 &&
-        gjc_os_is(gjc_os_stat_link(target->directory, target->name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+        gjc_os_is(gjc_file_stat_name(target->directory, target->name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return gjc_fail(error, GJC_ERR_NOT_FOUND, target->path, "%s has just been removed", target->path);
     return gjc_file_match(&target->expected, found, target->path, error);
 }
@@ -81,16 +82,21 @@ static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, c
 {
     gjc_file_facts held = {.known = GJC_FIELD_KIND | GJC_FIELDS_OF_INODE};
     gjc_file_facts moved = held;
-    gjc_os_result result = gjc_os_stat_link(target->directory, name, &moved.status);
+    /* A server renames by name, so it may have moved another file than the one that our cache knew by that
+     * name. The cache then shows the old file under the new name too. */
+    const bool may_be_stale = gjc_os_lookups_are_current(target->directory) <= 0;
+    const uint32_t flags = GJC_FILE_NO_SYMLINKS | (may_be_stale ? 0U : GJC_FILE_LOCAL);
+    gjc_os_result result = gjc_file_stat_current(target->directory, name, flags, &moved.status);
     if (result == 0)
         result = gjc_os_stat_fd(fd, &held.status);
+    /* The open file is gone from its server, so it is not the one that was moved. */
+    if (gjc_os_is(result, GJC_OS_STALE))
+        return gjc_fail(error, GJC_ERR_MISMATCH, target->path, "%s was replaced as it was being moved",
+                        target->path);
     if (result < 0)
         return gjc_fail_os(error, result, target->path, "cannot examine %s after moving it", target->path);
     GJC_TRY(gjc_file_match(&held, &moved, target->path, error));
-
-    /* A network or FUSE file system may have moved another file than the one that its cache knows by that
-     * name. Only opening it again tells. */
-    if (gjc_os_lookups_are_current(target->directory) <= 0) {
+    if (may_be_stale) {
         const gjc_file_target reopened = gjc_file_target_aside(target, name);
         GJC_AUTO_FD gjc_os_handle again = -1;
         return gjc_file_check(&reopened, true, &again, &moved, error);
@@ -129,7 +135,7 @@ gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, 
     const gjc_os_result result =
         gjc_os_rename(target->directory, target->name, target->directory, private_name, GJC_OS_REPLACE);
     /* A rename whose answer was lost has happened if that name exists. */
-    if (result < 0 && gjc_os_stat_link(target->directory, private_name, &(gjc_os_stat){0}) < 0)
+    if (result < 0 && gjc_file_stat_name(target->directory, private_name, &(gjc_os_stat){0}) < 0)
         return fail_move(target, fd, result, error);
     return verify_or_put_back(target, fd, private_name, error);
 }
@@ -144,7 +150,7 @@ gjc_status gjc_file_remove_checked(const gjc_file_target *target, gjc_os_handle 
     gjc_os_stat remaining;
     if (result == 0 ||
         (!gjc_file_is_refusal(result) &&
-         gjc_os_is(gjc_os_stat_link(target->directory, private_name, &remaining), GJC_OS_ABSENT)))
+         gjc_os_is(gjc_file_stat_name(target->directory, private_name, &remaining), GJC_OS_ABSENT)))
         return GJC_OK;
     return gjc_file_put_back(target, private_name,
                              gjc_fail_os(error, result, target->path, "cannot remove %s", target->path),
@@ -193,7 +199,7 @@ static gjc_status rename_by_link(const gjc_file_target *target, gjc_os_handle *f
     /* The link may be all that is left of a file that its owner has unlinked or replaced since. */
     linked.name = to;
     linked.expected.known = GJC_FIELDS_OF_INODE;
-    if (gjc_os_stat_link(target->directory, to, &linked.expected.status) < 0 ||
+    if (gjc_file_stat_name(target->directory, to, &linked.expected.status) < 0 ||
         !gjc_file_is_at(target->directory, target->name, &linked.expected.status) ||
         gjc_file_remove(&linked, NULL) != GJC_OK)
         note_retained(target, to, status, error);
@@ -212,7 +218,7 @@ static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_h
         return GJC_OK;
     /* The answer to a rename that happened may have been lost. */
     gjc_os_stat held;
-    if (gjc_os_is(gjc_os_stat_link(target->directory, private_name, &held), GJC_OS_ABSENT))
+    if (gjc_os_is(gjc_file_stat_name(target->directory, private_name, &held), GJC_OS_ABSENT))
         return gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, to, &held)
                    ? GJC_OK
                    : fail_move(target, fd, result, error);
@@ -227,7 +233,7 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
     if (strcmp(to, target->public_name) == 0 && strcmp(to, target->name) != 0)
         return rename_by_private_name(target, fd, to, error);
     const gjc_os_result result =
-        gjc_os_rename(target->directory, target->name, target->directory, to, GJC_OS_NO_REPLACE);
+        gjc_file_rename_by_flag(target->directory, target->name, target->directory, to);
     if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && found.status.type == GJC_OS_TYPE_DIRECTORY)
         return rename_by_private_name(target, fd, to, error);
     if (gjc_os_is(result, GJC_OS_UNSUPPORTED))

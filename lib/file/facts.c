@@ -1,8 +1,11 @@
 #include "file/facts.h"
 
+#include "file/lookup.h"
 #include "file/place.h"
 #include "file/read.h"
+#include "os/caches.h"
 #include "os/inode.h"
+#include "os/mount.h"
 
 /* Large enough to hide the system calls, and small enough to stay in the processor's cache. */
 #define CHUNK_SIZE ((size_t)64 * 1024)
@@ -116,19 +119,34 @@ static gjc_os_result open_as(gjc_os_handle directory, const char *name, enum gjc
     return result < 0 ? result : gjc_take_fd(&fd);
 }
 
+/* open_as() for an entry whose type is not known, past stale caches. */
+static gjc_os_result look_and_open(gjc_os_handle directory, const char *name, gjc_file_facts *facts,
+                                   bool *was_replaced)
+{
+    gjc_os_stat status;
+    gjc_os_result result = gjc_os_stat_link(directory, name, &status);
+    const bool may_be_stale =
+        !(result == 0 && gjc_os_is_on_disk(&status)) && gjc_os_lookups_are_current(directory) <= 0;
+    if (may_be_stale)
+        result = gjc_file_stat_name(directory, name, &status);
+    *was_replaced = gjc_os_is(result, GJC_OS_STALE);
+    if (result < 0)
+        return result;
+    result = open_as(directory, name, status.type, facts, was_replaced);
+    if (may_be_stale && result >= 0)
+        gjc_os_drop_pages(result);
+    *was_replaced |= may_be_stale && gjc_os_is(result, GJC_OS_ABSENT);
+    return result;
+}
+
 gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
                             enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
                             gjc_error **error)
 {
     bool needs_type = listed == GJC_OS_TYPE_UNKNOWN;
     gjc_os_result result = needs_type ? -1 : open_as(directory, name, listed, facts, &needs_type);
-    for (int attempt = 0; needs_type && attempt < GJC_FILE_ATTEMPTS; attempt++) {
-        gjc_os_stat status;
-        result = gjc_os_stat_link(directory, name, &status);
-        needs_type = gjc_os_is(result, GJC_OS_STALE);
-        if (result == 0)
-            result = open_as(directory, name, status.type, facts, &needs_type);
-    }
+    for (int attempt = 0; needs_type && attempt < GJC_FILE_ATTEMPTS; attempt++)
+        result = look_and_open(directory, name, facts, &needs_type);
     /* Everything that was learnt about the entry was out of date by the time it was used. */
     if (needs_type)
         result = GJC_OS_FAILURE(GJC_OS_STALE);

@@ -48,7 +48,7 @@ gjc_status gjc_file_hash_fd(gjc_file_hasher *hasher, gjc_os_handle fd, const cha
 gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts);
 
 /* Opens an entry of any kind, without following it or opening a device, and describes it. `listed` is its
- * type if a listing gave one. */
+ * type if gjc_file_list_to_examine() gave one. Without a type, the name is looked up past stale caches. */
 gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
                             enum gjc_os_type listed, gjc_os_handle *fd, gjc_file_facts *facts,
                             gjc_error **error);

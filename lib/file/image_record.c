@@ -1,5 +1,6 @@
 /* Recording a program's file, and comparing the record with what is at its path now. */
 #include "file/image.h"
+#include "file/lookup.h"
 #include "os/image.h"
 #include "os/pid_lookup.h"
 
@@ -28,7 +29,8 @@ static gjc_image_verdict judge_path(const gjc_image_record *record)
 {
     gjc_file_facts found;
     /* A program need not be readable, so it is only pinned. */
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, record->path, GJC_OS_PIN, 0);
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_file_open_current(GJC_OS_CWD, record->path, GJC_OS_PIN, 0, &(gjc_os_stat){0});
     const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, &found);
     if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
         return (gjc_image_verdict){GJC_IMAGE_GONE, "not_found"};

@@ -33,6 +33,11 @@ gjc_os_result gjc_file_open_current_with(gjc_file_opener *opener, gjc_os_handle 
 gjc_os_result gjc_file_stat_current(gjc_os_handle directory, const char *name, uint32_t flags,
                                     gjc_os_stat *status);
 
+static inline gjc_os_result gjc_file_stat_name(gjc_os_handle directory, const char *name, gjc_os_stat *status)
+{
+    return gjc_file_stat_current(directory, name, GJC_FILE_NO_SYMLINKS, status);
+}
+
 /* The two below always go to the server, so call them only where lookups are not current. */
 
 /* Refreshes each name along the path. Gives 1 if the last one exists, 0 if it does not, or a failure. */

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "file/lookup.h"
+#include "os/caches.h"
 #include "os/mount.h"
 
 #include <stdio.h>
@@ -49,7 +51,9 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
     GJC_AUTO_FREE char *leading = start > 0 ? gjc_text_copy_n(relative, start) : NULL;
     if (start > 0 && !leading)
         return gjc_fail_memory(error);
-    const gjc_os_handle fd = gjc_os_open(directory, leading ? leading : ".", GJC_OS_DIRECTORY | access, 0);
+    const gjc_os_handle fd =
+        leading ? gjc_file_open_current(directory, leading, GJC_OS_DIRECTORY | access, 0, &(gjc_os_stat){0})
+                : gjc_os_open(directory, ".", GJC_OS_DIRECTORY | access, 0);
     if (fd < 0)
         return gjc_file_fail_os(error, fd, path, "cannot open the directory of %s", path);
     *parent = fd;
@@ -112,7 +116,7 @@ size_t gjc_file_private_prefix(const char *name, const char *kind)
 bool gjc_file_is_at(gjc_os_handle directory, const char *name, const gjc_os_stat *status)
 {
     gjc_os_stat found;
-    return gjc_os_stat_link(directory, name, &found) == 0 && gjc_os_same_file(&found, status);
+    return gjc_file_stat_name(directory, name, &found) == 0 && gjc_os_same_file(&found, status);
 }
 
 bool gjc_file_is_held_by_mount(gjc_os_result result, gjc_os_handle directory, const char *name)
@@ -145,7 +149,7 @@ static gjc_os_result rename_directory_if_vacant(gjc_os_handle from_directory, co
                                                 gjc_os_handle to_directory, const char *to)
 {
     gjc_os_stat existing;
-    gjc_os_result result = gjc_os_stat_link(to_directory, to, &existing);
+    gjc_os_result result = gjc_file_stat_name(to_directory, to, &existing);
     if (!gjc_os_is(result, GJC_OS_ABSENT))
         return result == 0 ? GJC_OS_FAILURE(GJC_OS_EXISTS) : result;
     result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_REPLACE);
@@ -161,15 +165,28 @@ gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, cons
     /* link(2): on NFS a failure may be false, and only a stat tells. */
     gjc_os_stat found;
     const bool was_made = result < 0 && !gjc_os_is(result, GJC_OS_UNSUPPORTED) &&
-                          gjc_os_stat_link(to_directory, to, &found) == 0 &&
+                          gjc_file_stat_name(to_directory, to, &found) == 0 &&
                           gjc_os_same_file(&found, source) && found.links > source->links;
     return was_made ? 0 : result;
+}
+
+gjc_os_result gjc_file_rename_by_flag(gjc_os_handle from_directory, const char *from,
+                                      gjc_os_handle to_directory, const char *to)
+{
+    if (gjc_os_checks_renames_on_client(to_directory))
+        return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
+    const gjc_os_result result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
+    /* The system refuses a name that it has cached without asking the server. */
+    if (gjc_os_is(result, GJC_OS_EXISTS) &&
+        gjc_os_is(gjc_file_stat_name(to_directory, to, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+        return gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
+    return result;
 }
 
 gjc_os_result gjc_file_rename_new(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                                   const char *to)
 {
-    gjc_os_result result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
+    gjc_os_result result = gjc_file_rename_by_flag(from_directory, from, to_directory, to);
     if (!gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return result;
     gjc_os_stat source;
@@ -220,6 +237,17 @@ gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t 
         names->entries[i].name = name;
     qsort(names->entries, names->count, sizeof *names->entries, compare_entries);
     return 0;
+}
+
+gjc_os_result gjc_file_list_to_examine(gjc_os_handle directory, size_t limit, gjc_file_names *names)
+{
+    const bool is_current = gjc_os_lookups_are_current(directory) > 0;
+    if (!is_current)
+        gjc_os_drop_pages(directory);
+    const gjc_os_result result = gjc_file_list(directory, "", limit, names);
+    for (size_t i = 0; !is_current && i < names->count; i++)
+        names->entries[i].type = GJC_OS_TYPE_UNKNOWN;
+    return result;
 }
 
 gjc_os_result gjc_file_list_asides(gjc_os_handle directory, const char *name, gjc_file_names *names)

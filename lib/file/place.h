@@ -61,6 +61,11 @@ size_t gjc_file_private_prefix(const char *name, const char *kind);
 gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, const gjc_os_stat *source,
                             gjc_os_handle to_directory, const char *to);
 
+/* gjc_os_rename() with GJC_OS_NO_REPLACE, past stale caches. Gives GJC_OS_UNSUPPORTED where that flag is
+ * missing or does not bind other clients. */
+gjc_os_result gjc_file_rename_by_flag(gjc_os_handle from_directory, const char *from,
+                                      gjc_os_handle to_directory, const char *to);
+
 /* Renames unless `to` exists, and gives 0 or a failure. Without the kernel's flag a file is linked and then
  * unlinked, so `from` must be a name that nobody else writes; with no links either it gives
  * GJC_OS_UNSUPPORTED. A directory is then renamed after checking that `to` is absent, and can replace only an
@@ -95,6 +100,10 @@ typedef struct gjc_file_names {
  * of them, GJC_FILE_TOO_MANY_NAMES. A directory that has been removed gives GJC_OS_ABSENT. */
 #define GJC_FILE_TOO_MANY_NAMES 1
 gjc_os_result gjc_file_list(gjc_os_handle directory, const char *prefix, size_t limit, gjc_file_names *names);
+
+/* The same for all names, to pass to gjc_file_examine(). Where lookups may be stale it leaves the types out,
+ * so that each name is looked up at the server. */
+gjc_os_result gjc_file_list_to_examine(gjc_os_handle directory, size_t limit, gjc_file_names *names);
 
 /* The same for the private names at which interrupted calls may have left `name`. */
 gjc_os_result gjc_file_list_asides(gjc_os_handle directory, const char *name, gjc_file_names *names);

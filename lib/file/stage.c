@@ -3,6 +3,7 @@
 #include "base/ownership.h"
 #include "base/path.h"
 #include "file/follow.h"
+#include "file/lookup.h"
 #include "file/metadata.h"
 #include "os/holders.h"
 #include "os/inode.h"
@@ -43,6 +44,13 @@ gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *stage
     return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? GJC_FILE_WRITER_UNKNOWN : result;
 }
 
+/* The name may have existed only in the cache of a shared mount. */
+static bool is_cleared(gjc_os_handle directory, const char *name)
+{
+    const gjc_os_result result = gjc_os_unlink(directory, name);
+    return result == 0 || gjc_os_is(result, GJC_OS_ABSENT);
+}
+
 /* Gives GJC_OS_EXISTS if the name is a live writer's, or `is_shared` with other writers and cannot be
  * guarded. */
 static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared)
@@ -52,7 +60,7 @@ static gjc_os_result create(gjc_file_stage *stage, uint32_t mode, bool is_shared
     const bool is_locked = stage->flags & GJC_FILE_LOCKED;
     stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
     if (gjc_os_is(stage->fd, GJC_OS_EXISTS) &&
-        (is_locked ? gjc_os_unlink(directory, name) == 0
+        (is_locked ? is_cleared(directory, name)
                    : gjc_file_reclaim_staged(directory, name, false) == GJC_FILE_WRITER_DEAD))
         stage->fd = gjc_os_open(directory, name, GJC_OS_CREATE, mode);
     if (stage->fd < 0)
@@ -107,9 +115,11 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
         GJC_TRY(gjc_file_random_name(stage->name, GJC_FILE_STAGED, stage->staged_name, error));
         result = create(stage, mode, false);
     }
-    if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE) && stage->status.mode != mode) {
-        result = gjc_os_set_mode(stage->fd, mode);
-        stage->status.mode = mode;
+    if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE)) {
+        const gjc_os_result is_set = gjc_file_try_set_mode(stage->fd, &stage->status, mode);
+        if (is_set < 0)
+            return gjc_fail_os(error, is_set, stage->path, "cannot set the mode of %s", stage->path);
+        stage->status.mode = is_set ? mode : stage->status.mode;
     }
     if (gjc_os_is(result, GJC_OS_EXISTS))
         return gjc_fail_os_as(error, GJC_ERR_IO, result, stage->path, "cannot clear %s, beside %s",
@@ -124,10 +134,17 @@ static gjc_status open_stage(gjc_file_stage *stage, gjc_os_handle directory, con
 {
     if (!*gjc_path_name(name))
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path '%s' must end in a file's own name", path);
-    /* Syncing needs a directory that is open for reading, and that must not fail after the commit. */
-    const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
     *stage = (gjc_file_stage){.flags = flags, .fd = -1, .path = path};
-    GJC_TRY(gjc_file_open_parent(directory, name, path, access, &stage->directory, stage->name, error));
+    /* Syncing needs a directory that is open for reading, and that should not fail after the commit. */
+    GJC_AUTO(gjc_error) caught = NULL;
+    stage->is_readable = !(flags & GJC_FILE_NO_SYNC) &&
+                         gjc_file_open_parent(directory, name, path, GJC_OS_READ, &stage->directory,
+                                              stage->name, &caught) == GJC_OK;
+    if (caught && gjc_error_status(caught) != GJC_ERR_PERMISSION)
+        return gjc_error_forward(error, &caught);
+    if (!stage->is_readable)
+        GJC_TRY(
+            gjc_file_open_parent(directory, name, path, GJC_OS_PIN, &stage->directory, stage->name, error));
     stage->is_open = true;
     return create_staged_file(stage, mode, error);
 }
@@ -145,6 +162,12 @@ gjc_status gjc_file_stage_inherit(const gjc_file_stage *stage, const char *old_p
                                   uint32_t mode, gjc_error **error)
 {
     const gjc_os_result result = gjc_file_copy_metadata(old_path, old, stage->fd, &stage->status, mode);
+    if (result == GJC_FILE_MORE_OPEN)
+        return gjc_fail(
+            error, GJC_ERR_REFUSED, old_path,
+            "%s is not replaced: its mount refuses chmod, and gives new files the mode %03o, which "
+            "lets more users in",
+            old_path, (unsigned)stage->status.mode);
     return result < 0 ? gjc_fail_os(error, result, old_path,
                                     "cannot keep the owner, permissions and attributes of %s", old_path)
                       : GJC_OK;
@@ -181,11 +204,11 @@ gjc_status gjc_file_stage_begin(gjc_file_stage *stage, gjc_os_handle directory, 
     gjc_os_stat old;
     gjc_os_result result = flags & (GJC_FILE_NO_REPLACE | GJC_FILE_FRESH)
                                ? GJC_OS_FAILURE(GJC_OS_ABSENT)
-                               : gjc_os_stat_link(directory, name, &old);
+                               : gjc_file_stat_current(directory, name, flags | GJC_FILE_NO_SYMLINKS, &old);
     if (result == 0 && old.type == GJC_OS_TYPE_SYMLINK && (flags & GJC_FILE_FOLLOW)) {
         GJC_TRY(gjc_file_follow(path, &target, error));
         name = target;
-        result = gjc_os_stat_link(directory, name, &old);
+        result = gjc_file_stat_name(directory, name, &old);
         if (result == 0 && old.type != GJC_OS_TYPE_FILE)
             return gjc_file_fail_type(error, target, old.type, GJC_OS_TYPE_FILE);
     }
@@ -288,7 +311,9 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
     /* Our kernel lock must not linger on a public file, as it would in a child that was forked meanwhile. */
     if (!(stage->flags & GJC_FILE_LOCKED) && !stage->is_remote)
         gjc_os_unguard_file(stage->fd);
-    result = stage->flags & GJC_FILE_NO_SYNC ? 0 : gjc_os_sync_directory(directory);
+    if (!stage->is_readable || (stage->flags & GJC_FILE_NO_SYNC))
+        return gjc_file_sync_change(directory, stage->path, stage->flags, error);
+    result = gjc_os_sync_directory(directory);
     return result < 0 ? fail_unsynced(result, stage->path, error) : GJC_OK;
 }
 
@@ -351,16 +376,15 @@ gjc_status gjc_file_publish_from(const char *path, const char *source, uint32_t 
     GJC_REQUIRE(path && source, error);
     GJC_REQUIRE_THAT(source[0], error, "the source's path is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_NO_SYNC, error);
-    const unsigned access = flags & GJC_FILE_NO_SYNC ? GJC_OS_PIN : GJC_OS_READ;
     GJC_AUTO_FD gjc_os_handle from = -1;
     GJC_AUTO_FD gjc_os_handle to = -1;
     char from_name[GJC_FILE_NAME_SIZE];
     char to_name[GJC_FILE_NAME_SIZE];
-    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, source, source, access, &from, from_name, error));
-    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, access, &to, to_name, error));
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, source, source, GJC_OS_PIN, &from, from_name, error));
+    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &to, to_name, error));
 
     gjc_os_stat status;
-    gjc_os_result result = gjc_os_stat_link(from, from_name, &status);
+    gjc_os_result result = gjc_file_stat_name(from, from_name, &status);
     if (result == 0 && !(flags & GJC_FILE_NO_SYNC))
         result = sync_source(from, from_name, &status);
     if (result < 0)
@@ -385,7 +409,7 @@ gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uin
 {
     GJC_TRY(check_arguments(path, data, size, mode, flags, error));
     gjc_os_stat old;
-    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &old);
+    const gjc_os_result result = gjc_file_stat_name(GJC_OS_CWD, path, &old);
     if (gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_write(GJC_OS_CWD, path, path, data, size, mode ? mode : GJC_FILE_PRIVATE_MODE,
                               flags | GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);

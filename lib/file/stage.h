@@ -28,8 +28,9 @@
 /* All zeros is empty. */
 typedef struct gjc_file_stage {
     bool is_open;
-    bool is_named;  /* `staged_name` is ours to remove */
-    bool is_remote; /* or not known to be local; never set with GJC_FILE_LOCKED */
+    bool is_named;    /* `staged_name` is ours to remove */
+    bool is_remote;   /* or not known to be local; never set with GJC_FILE_LOCKED */
+    bool is_readable; /* `directory` is open for reading, and not only pinned */
     uint32_t flags;
     gjc_os_handle directory;
     gjc_os_handle fd;

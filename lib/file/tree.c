@@ -123,7 +123,8 @@ static gjc_status capture_entry(struct capture *capture, gjc_os_handle *fd, gjc_
     if (!GJC_GROW(capture->directories, capture->capacity, capture->depth + 1))
         return gjc_fail_memory(capture->error);
     gjc_file_names names = {0};
-    const gjc_os_result result = gjc_file_list(*fd, "", GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
+    const gjc_os_result result =
+        gjc_file_list_to_examine(*fd, GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
     /* Like any entry that is removed before it can be read, the directory is left out. */
     if (gjc_os_is(result, GJC_OS_ABSENT) && index > 0) {
         gjc_os_free(capture->tree->entries[--capture->tree->count].path);

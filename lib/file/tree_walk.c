@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "file/exact.h"
+#include "file/lookup.h"
 #include "file/stage.h"
 #include "file/tree_body.h"
 
@@ -206,7 +207,7 @@ static gjc_status remove_directory(struct walk *walk, const struct level *level)
 {
     gjc_os_stat held;
     gjc_os_stat named;
-    gjc_os_result result = gjc_os_stat_link(level->parent, level->name, &named);
+    gjc_os_result result = gjc_file_stat_name(level->parent, level->name, &named);
     if (result == 0)
         result = gjc_os_stat_fd(level->fd, &held);
     if (result == 0 && !gjc_os_same_file(&held, &named))
@@ -250,7 +251,7 @@ static gjc_status enter_directory(struct walk *walk, const gjc_file_target *targ
                             .kept_before = walk->kept,
                             .gone_before = walk->removed + walk->missing,
                             .next_child = index + 1};
-    const gjc_os_result result = gjc_file_list(level->fd, "", SIZE_MAX, &level->names);
+    const gjc_os_result result = gjc_file_list_to_examine(level->fd, SIZE_MAX, &level->names);
     if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
     level->next_child = walk->tree->entries[index].end;
@@ -408,7 +409,7 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
 {
     size_t resumed = 0;
     gjc_os_stat status = {0};
-    const bool is_vacant = gjc_os_is(gjc_os_stat_link(root->directory, root->name, &status), GJC_OS_ABSENT);
+    const bool is_vacant = gjc_os_is(gjc_file_stat_name(root->directory, root->name, &status), GJC_OS_ABSENT);
     /* A root that has its name was not moved aside. Listing for each of many siblings would be quadratic. */
     if (!(walk->flags & GJC_FILE_NO_RESUME) && (is_vacant || status.inode != root->expected.status.inode))
         GJC_TRY(resume(walk, root, &resumed));

@@ -19,4 +19,8 @@ gjc_os_result gjc_os_refresh_directory(gjc_os_handle directory, const char *path
 /* Drops the cached content of an open file. */
 void gjc_os_drop_pages(gjc_os_handle fd);
 
+/* Whether GJC_OS_NO_REPLACE is checked only by this machine in that directory, so that the server would
+ * replace a file that another client has just made. */
+bool gjc_os_checks_renames_on_client(gjc_os_handle directory);
+
 #endif

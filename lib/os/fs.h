@@ -82,6 +82,11 @@ static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
 gjc_os_result gjc_os_try_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t group);
 
 gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode);
+
+/* gjc_os_sync_directory() for a directory that may be written but not opened for reading. It may sync much
+ * more than that directory. */
+gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const char *path);
+
 gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode);
 gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path);
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path);

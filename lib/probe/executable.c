@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "file/lookup.h"
 #include "file/place.h"
 #include "file/read.h"
 #include "os/file_clock.h"
@@ -75,7 +76,10 @@ gjc_status gjc_probe_executable_examine(gjc_probe_executable *executable, const 
 {
     GJC_TRY(gjc_path_absolute(path, &executable->path, error));
     char target[GJC_OS_PATH_MAX];
-    gjc_os_result result = gjc_os_real_path(path, target);
+    /* This also brings the cache of a shared mount up to date for the lookups after it. */
+    gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, path, 0, &(gjc_os_stat){0});
+    if (result == 0)
+        result = gjc_os_real_path(path, target);
     if (result >= 0)
         result = executable->pin = gjc_os_open(GJC_OS_CWD, target, GJC_OS_PIN, 0);
     if (result < 0 || (result = describe_settled(executable)) < 0)

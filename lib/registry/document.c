@@ -1,6 +1,7 @@
 #include "registry/document.h"
 
 #include "base/json_writer.h"
+#include "file/lookup.h"
 #include "file/read.h"
 #include "registry/collation.h"
 #include "registry/links.h"
@@ -45,7 +46,7 @@ gjc_status gjc_document_check_current(const gjc_plugin_root *root, const gjc_doc
                                       gjc_error **error)
 {
     gjc_os_stat now = {0};
-    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, root->file, &now);
+    const gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, root->file, 0, &now);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, root->file, "cannot examine %s", root->file);
     if (gjc_os_same_file(&now, &document->status) && gjc_file_is_untouched(&now, &document->status))

@@ -1,5 +1,6 @@
 /* Adding, replacing and removing bundles. Each change makes all of its checks before it alters anything. */
 #include "base/path.h"
+#include "file/lookup.h"
 #include "registry/collisions.h"
 #include "registry/copy.h"
 #include "registry/entry.h"
@@ -21,7 +22,7 @@ static gjc_status type_in_root(const gjc_registry_transaction *transaction, cons
     GJC_AUTO_FREE char *path = gjc_path_join(transaction->root.directory, child);
     gjc_os_stat status = {0};
     const gjc_os_result result =
-        path ? gjc_os_stat_link(GJC_OS_CWD, path, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        path ? gjc_file_stat_name(GJC_OS_CWD, path, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     *type = status.type;
     return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
                ? gjc_fail_os(error, result, path, "cannot examine %s in %s", child,
@@ -45,7 +46,7 @@ static bool is_in_directory(const gjc_registry_transaction *transaction, const j
 static bool is_absent(const char *path)
 {
     gjc_os_stat status;
-    return gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, path, &status), GJC_OS_ABSENT);
+    return gjc_os_is(gjc_file_stat_name(GJC_OS_CWD, path, &status), GJC_OS_ABSENT);
 }
 
 /* Decides whether an entry's directory goes or stays. An unregistered bundle has no recorded files, so none

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/ownership.h"
 #include "base/path.h"
+#include "file/lookup.h"
 #include "file/read.h"
 #include "file/tree.h"
 #include "registry/disposal.h"
@@ -53,7 +54,7 @@ static gjc_status sync_work(const struct work *work, gjc_error **error)
 static gjc_os_result is_there(gjc_os_handle directory, const char *name)
 {
     gjc_os_stat status;
-    const gjc_os_result result = gjc_os_stat_link(directory, name, &status);
+    const gjc_os_result result = gjc_file_stat_name(directory, name, &status);
     return result == 0 ? 1 : gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
@@ -197,7 +198,7 @@ static gjc_os_result move_tree(gjc_os_handle from_directory, const char *from, g
         (!gjc_os_is(result, GJC_OS_OTHER_MOUNT) && (!gjc_os_is(result, GJC_OS_EXISTS) || !merges)))
         return result;
     gjc_os_stat status;
-    const gjc_os_result looked = gjc_os_stat_link(from_directory, from, &status);
+    const gjc_os_result looked = gjc_file_stat_name(from_directory, from, &status);
     if (looked < 0 || status.type != GJC_OS_TYPE_DIRECTORY)
         return looked < 0 ? looked : result;
     return move_children(from_directory, from, to_directory, to, status.mode, depth);

@@ -1,6 +1,7 @@
 #include "registry/links.h"
 
 #include "base/path.h"
+#include "file/lookup.h"
 #include "file/place.h"
 
 static gjc_status find_real_path(const char *path, char **real, gjc_error **error)
@@ -19,7 +20,7 @@ static gjc_status find_real_path(const char *path, char **real, gjc_error **erro
 gjc_status gjc_links_find_target(const char *path, char **target, gjc_error **error)
 {
     gjc_os_stat status = {0};
-    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
+    const gjc_os_result result = gjc_file_stat_name(GJC_OS_CWD, path, &status);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_file_fail_os(error, result, path, "cannot examine %s", path);
     return result == 0 && status.type == GJC_OS_TYPE_SYMLINK ? find_real_path(path, target, error) : GJC_OK;

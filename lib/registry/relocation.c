@@ -1,6 +1,7 @@
 #include "registry/relocation.h"
 
 #include "base/path.h"
+#include "file/lookup.h"
 #include "registry/collation.h"
 #include "registry/entry.h"
 
@@ -8,7 +9,7 @@
 static gjc_status holds_plugin(const char *directory, const char *name, bool *holds, gjc_error **error)
 {
     gjc_os_stat found;
-    const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, directory, &found);
+    const gjc_os_result result = gjc_file_stat_name(GJC_OS_CWD, directory, &found);
     if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
         return gjc_fail_os(error, result, directory, "cannot examine %s", directory);
     if (result < 0 || found.type != GJC_OS_TYPE_DIRECTORY)

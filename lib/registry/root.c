@@ -2,6 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
+#include "file/lookup.h"
 #include "paths/paths.h"
 #include "registry/links.h"
 
@@ -127,7 +128,7 @@ gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **
 {
     const char *path = root->named;
     gjc_os_stat status;
-    const gjc_os_result result = path ? gjc_os_stat_path(GJC_OS_CWD, path, &status) : 0;
+    const gjc_os_result result = path ? gjc_file_stat_current(GJC_OS_CWD, path, 0, &status) : 0;
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot read the %s %s",
                                          root->project ? "project" : "agent directory", path)
                       : GJC_OK;

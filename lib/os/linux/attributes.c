@@ -78,5 +78,11 @@ gjc_os_result gjc_os_copy_attributes(const char *old_path, const gjc_os_stat *ol
     /* The new file may have inherited a list from its directory, which the group's bits would put in force.
      */
     GJC_OS_CALL(result, "remove_attribute", NULL, fremovexattr(fd, ACCESS_LIST));
+    /* A mount that refuses the change may have no list to remove. */
+    if (gjc_os_is_unavailable(result) && result != -ENOTSUP) {
+        int found_list;
+        GJC_OS_CALL(found_list, "get_attribute", NULL, (int)fgetxattr(fd, ACCESS_LIST, NULL, 0));
+        result = found_list == -ENODATA || found_list == -ENOTSUP ? 0 : result;
+    }
     return result == -ENODATA || result == -ENOTSUP ? 0 : result;
 }

@@ -1,11 +1,15 @@
 #include "os/caches.h"
 
+#include "os/linux/mount.h"
 #include "os/linux/statx.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
+
+#define CIFS_MAGIC 0xFF534D42
+#define SMB2_MAGIC 0xFE534D42
 
 bool gjc_os_is_on_disk(const gjc_os_stat *status)
 {
@@ -36,4 +40,12 @@ void gjc_os_drop_pages(gjc_os_handle fd)
 {
     if (gjc_os_injected("drop_pages", NULL) == 0)
         (void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+bool gjc_os_checks_renames_on_client(gjc_os_handle directory)
+{
+    /* Linux's SMB client accepts the flag, and then asks the server for a rename that replaces. */
+    uint32_t kind;
+    (void)gjc_os_file_system_kind("rename_kind", directory, &kind);
+    return kind == CIFS_MAGIC || kind == SMB2_MAGIC;
 }

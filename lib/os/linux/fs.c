@@ -21,6 +21,8 @@ enum {
     KERNEL_RENAME_EXCHANGE = 2,
 };
 
+#define FALSE_COLLISIONS_MAX 4
+
 /* The layout of statx(2), which musl before 1.2.5 does not declare. */
 struct kernel_time {
     int64_t seconds;
@@ -188,19 +190,61 @@ bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)
     return result == -EXDEV;
 }
 
+gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const char *path)
+{
+    /* Any open file will do to name the file system, and this one leaves nothing behind. */
+    const int fd = gjc_os_open(directory, path, GJC_OS_UNNAMED, 0600);
+    if (fd < 0 && fd != -ENOTSUP)
+        return fd;
+    int result;
+    GJC_OS_CALL(result, "sync_file_system", NULL, fd < 0 ? (sync(), 0) : syncfs(fd));
+    gjc_os_close(fd);
+    return result;
+}
+
+static int rename_with_flags(const char *call, int from_directory, const char *from, int to_directory,
+                             const char *to, unsigned flags)
+{
+    GJC_OS_RETURN(call, to, syscall(SYS_renameat2, from_directory, from, to_directory, to, flags));
+}
+
+/* The kernel rejects these flags with EINVAL before it looks at anything else. */
+static bool is_renameat2_filtered(void)
+{
+    const unsigned both = KERNEL_RENAME_NOREPLACE | KERNEL_RENAME_EXCHANGE;
+    return rename_with_flags("rename_probe", -1, "", -1, "", both) == -EPERM;
+}
+
+/* gVisor's overlay takes a deleted name for an existing one, every time. Elsewhere a name that is absent
+ * after EEXIST has just been removed, and another try succeeds. */
+static int rename_no_replace(int from_directory, const char *from, int to_directory, const char *to)
+{
+    for (int attempt = 0; attempt < FALSE_COLLISIONS_MAX; attempt++) {
+        int result = rename_with_flags("rename_no_replace", from_directory, from, to_directory, to,
+                                       KERNEL_RENAME_NOREPLACE);
+        if (result != -EEXIST)
+            return result;
+        GJC_OS_CALL(result, "confirm_name", to,
+                    fstatat(to_directory, to, &(struct stat){0}, AT_SYMLINK_NOFOLLOW));
+        if (result != -ENOENT)
+            return -EEXIST;
+    }
+    return -ENOTSUP;
+}
+
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                             const char *to, enum gjc_os_rename how)
 {
     if (how == GJC_OS_REPLACE)
         GJC_OS_RETURN("rename", to, renameat(from_directory, from, to_directory, to));
 
-    const bool exchange = how == GJC_OS_EXCHANGE;
-    int result;
-    GJC_OS_CALL(result, exchange ? "rename_exchange" : "rename_no_replace", to,
-                (int)syscall(SYS_renameat2, from_directory, from, to_directory, to,
-                             exchange ? KERNEL_RENAME_EXCHANGE : KERNEL_RENAME_NOREPLACE));
+    const int result = how == GJC_OS_EXCHANGE ? rename_with_flags("rename_exchange", from_directory, from,
+                                                                  to_directory, to, KERNEL_RENAME_EXCHANGE)
+                                              : rename_no_replace(from_directory, from, to_directory, to);
     /* EINVAL also answers a directory moved into itself, which every fallback refuses again. */
-    return result == -EINVAL || result == -ENOSYS ? -ENOTSUP : result;
+    const bool is_missing =
+        result == -EINVAL || result == -ENOSYS || (result == -EPERM && is_renameat2_filtered());
+    return is_missing ? -ENOTSUP : result;
 }
 
 /* link(2) documents EPERM for a file system without hard links. */

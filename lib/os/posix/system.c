@@ -1,5 +1,6 @@
 #include "os/system.h"
 
+#include "os/fs.h"
 #include "os/posix/seam.h"
 
 #include <stdio.h>
@@ -47,7 +48,15 @@ gjc_os_result gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TI
 gjc_os_result gjc_os_random(void *bytes, size_t size)
 {
     /* It has no short results, for the 256 bytes at most that it accepts. */
-    GJC_OS_RETURN("random", NULL, getentropy(bytes, size));
+    int result;
+    GJC_OS_CALL(result, "random", NULL, getentropy(bytes, size));
+    if (result != -EPERM && result != -ENOSYS)
+        return result;
+    /* A seccomp filter from before that call. */
+    const int device = gjc_os_open(GJC_OS_CWD, "/dev/urandom", GJC_OS_READ, 0);
+    const bool is_filled = device >= 0 && gjc_os_read(device, bytes, size) == (ptrdiff_t)size;
+    gjc_os_close(device);
+    return is_filled ? 0 : result;
 }
 
 int32_t gjc_os_pid(void)

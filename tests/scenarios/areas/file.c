@@ -3,11 +3,14 @@
 #include <string.h>
 
 static gjc_file_identity *identity;
+static gjc_tree *tree;
 
 static void reset(void)
 {
     gjc_file_identity_free(identity);
+    gjc_tree_free(tree);
     identity = NULL;
+    tree = NULL;
 }
 
 /* PATH [stored]. A stored identity has been through JSON, and does not keep the file open. */
@@ -31,6 +34,34 @@ static gjc_status unlink_identified(struct call *call)
 {
     const gjc_status status = gjc_file_unlink(call->words[0], identity, 0, &call->error);
     reset();
+    return status;
+}
+
+/* PATH NAME */
+static gjc_status detach(struct call *call)
+{
+    const gjc_status status = gjc_file_detach(call->words[0], identity, call->words[1], 0, &call->error);
+    reset();
+    return status;
+}
+
+/* PATH */
+static gjc_status snapshot(struct call *call)
+{
+    reset();
+    return gjc_tree_snapshot(call->words[0], 0, &tree, &call->error);
+}
+
+/* PATH. Answers with the number of entries that were kept. */
+static gjc_status remove_tree(struct call *call)
+{
+    gjc_report *report = NULL;
+    const gjc_status status = gjc_tree_remove(call->words[0], tree, 0, &report, &call->error);
+    size_t kept = 0;
+    for (size_t i = 0; i < gjc_report_count(report); i++)
+        kept += strcmp(gjc_report_outcome(report, i), "kept") == 0;
+    answer(call, "%zu", kept);
+    gjc_report_free(report);
     return status;
 }
 
@@ -107,6 +138,44 @@ static void unlink_edited(const struct parties *parties)
     require_text(ask(parties->second, "read f"), "new", "the edited file");
 }
 
+static void detach_swapped(const struct parties *parties)
+{
+    must(parties->second, "write f old");
+    must(parties->first, "file.identify f");
+    must(parties->second, "rename f f.bak");
+    must(parties->second, "write f new");
+    require_failure(ask(parties->first, "file.detach f g"), "mismatch", NULL, "another file was moved");
+    require_text(ask(parties->second, "file.read f"), "new", "the file that took the name");
+    must(parties->first, "file.identify f");
+    must(parties->first, "file.detach f g");
+    require_text(ask(parties->second, "file.read g"), "new", "the detached file");
+}
+
+static void tree_swapped(const struct parties *parties)
+{
+    must(parties->second, "mkdir d");
+    must(parties->second, "write d/f old");
+    must(parties->second, "write d/g same");
+    must(parties->first, "file.snapshot d");
+    must(parties->second, "rename d/f f.bak");
+    must(parties->second, "write d/f new");
+    require_text(ask(parties->first, "file.remove_tree d"), "2", "the number of entries kept");
+    require_text(ask(parties->second, "file.read d/f"), "new", "the file that took the name");
+    require_failure(ask(parties->second, "file.read d/g"), "not_found", NULL, "a removed file is there");
+    must(parties->first, "file.snapshot d");
+    require_text(ask(parties->first, "file.remove_tree d"), "0", "the number of entries kept");
+    require_failure(ask(parties->second, "file.read d/f"), "not_found", NULL, "a removed tree is there");
+}
+
+static void publish_freed(const struct parties *parties)
+{
+    must(parties->first, "file.publish f one");
+    require_text(ask(parties->first, "file.read f"), "one", "the published file");
+    must(parties->second, "rename f f.bak");
+    must(parties->first, "file.publish f two");
+    require_text(ask(parties->second, "file.read f"), "two", "the published file");
+}
+
 static void publish_taken(const struct parties *parties)
 {
     require_text(ask(parties->first, "read f"), "absent", "a file that nobody made");
@@ -128,6 +197,9 @@ static void replace_seen(const struct parties *parties)
 const struct area file_area = {
     (const struct operation[]){{"file.identify", identify},
                                {"file.unlink", unlink_identified},
+                               {"file.detach", detach},
+                               {"file.snapshot", snapshot},
+                               {"file.remove_tree", remove_tree},
                                {"file.publish", publish},
                                {"file.replace", replace},
                                {"file.read", read_beneath},
@@ -138,6 +210,9 @@ const struct area file_area = {
         {"file.unlink_swapped_stored", unlink_swapped_stored, PAIRS},
         {"file.unlink_swapped_open", unlink_swapped_open, PAIRS},
         {"file.unlink_edited", unlink_edited, PAIRS},
+        {"file.detach_swapped", detach_swapped, PAIRS},
+        {"file.tree_swapped", tree_swapped, PAIRS},
+        {"file.publish_freed", publish_freed, PAIRS},
         {"file.publish_taken", publish_taken, PAIRS},
         {"file.replace", replace_seen, PAIRS},
         {0},
