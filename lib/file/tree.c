@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "file/place.h"
+#include "file/walk.h"
 
 static gjc_status fail_too_many(gjc_error **error)
 {
@@ -88,95 +88,58 @@ bool gjc_tree_is_mount(const gjc_file_facts *entry, const gjc_file_facts *direct
            (entry->status.type == GJC_OS_TYPE_DIRECTORY && entry->status.device != directory->status.device);
 }
 
-/* A directory that is being recorded. These are on the heap, so that depth costs no stack. */
-struct open_directory {
-    gjc_os_handle fd;
-    size_t index;
-    size_t path_length;
-    gjc_file_names names;
-    size_t next_name;
-};
-
 struct capture {
+    gjc_file_walk walk;
     gjc_tree *tree;
-    gjc_file_hasher hasher;
-    gjc_buffer path;
-    size_t relative; /* where the part beneath the root starts in `path` */
-    struct open_directory *directories;
-    size_t depth;
-    size_t capacity;
-    gjc_error **error;
+    size_t relative; /* where the part beneath the root starts in the walk's path */
 };
 
-/* Records an open entry. A directory becomes the innermost open one, which takes the descriptor. */
+/* Records an open entry, and enters it if it is a directory. */
 static gjc_status capture_entry(struct capture *capture, gjc_os_handle *fd, gjc_file_facts *facts)
 {
+    gjc_error **error = capture->walk.error;
     const size_t index = capture->tree->count;
-    const size_t length = capture->path.length;
+    const size_t length = capture->walk.path.length;
     const size_t relative = index == 0 ? length : capture->relative;
-    const char *path = capture->path.data;
-    GJC_TRY(gjc_file_add_hash(&capture->hasher, *fd, path, facts, capture->error));
-    GJC_TRY(gjc_tree_add(capture->tree, path + relative, length - relative, facts, capture->error));
+    const char *path = capture->walk.path.data;
+    GJC_TRY(gjc_file_add_hash(&capture->walk.hasher, *fd, path, facts, error));
+    GJC_TRY(gjc_tree_add(capture->tree, path + relative, length - relative, facts, error));
     if (facts->status.type != GJC_OS_TYPE_DIRECTORY)
         return GJC_OK;
 
-    if (!GJC_GROW(capture->directories, capture->capacity, capture->depth + 1))
-        return gjc_fail_memory(capture->error);
-    gjc_file_names names = {0};
     const gjc_os_result result =
-        gjc_file_list_to_examine(*fd, GJC_TREE_ENTRIES_MAX - capture->tree->count, &names);
-    /* Like any entry that is removed before it can be read, the directory is left out. */
-    if (gjc_os_is(result, GJC_OS_ABSENT) && index > 0) {
-        gjc_os_free(capture->tree->entries[--capture->tree->count].path);
-        return GJC_OK;
-    }
-    if (result != 0)
-        return result == GJC_FILE_TOO_MANY_NAMES
-                   ? fail_too_many(capture->error)
-                   : gjc_fail_os(capture->error, result, path, "cannot list %s", path);
-    capture->directories[capture->depth++] =
-        (struct open_directory){gjc_take_fd(fd), index, length, names, 0};
+        gjc_file_walk_enter(&capture->walk, &(gjc_file_level){.facts = *facts, .index = index}, fd,
+                            GJC_TREE_ENTRIES_MAX - capture->tree->count);
+    if (result == GJC_FILE_TOO_MANY_NAMES)
+        return fail_too_many(error);
+    if (result < 0 && (!gjc_os_is(result, GJC_OS_ABSENT) || index == 0))
+        return gjc_fail_os(error, result, path, "cannot list %s", path);
+    /* Like any entry that is removed before it can be read, such a directory is left out. */
+    gjc_tree_end_entry(capture->tree, index, result == 0);
     return GJC_OK;
 }
 
-static gjc_status capture_next(struct capture *capture, struct open_directory *directory)
+static gjc_status capture_child(void *visitor, gjc_file_level *level, const gjc_os_entry *child)
 {
-    const gjc_os_entry *child = &directory->names.entries[directory->next_name++];
-    gjc_buffer_set_length(&capture->path, directory->path_length);
-    if (directory->path_length != capture->relative) /* only a root such as / ends with a separator */
-        gjc_buffer_add_char(&capture->path, GJC_FORMAT_SLASH);
-    gjc_buffer_add_text(&capture->path, child->name);
-    if (capture->path.failed)
-        return gjc_fail_memory(capture->error);
-    const char *path = capture->path.data;
+    struct capture *capture = visitor;
+    const char *path = capture->walk.path.data;
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_file_facts facts;
     const gjc_status status =
-        gjc_file_examine(directory->fd, child->name, path, child->type, &fd, &facts, &caught);
+        gjc_file_examine(level->fd, child->name, path, child->type, &fd, &facts, &caught);
     if (status != GJC_OK)
-        return status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(capture->error, &caught);
-    if (gjc_tree_is_mount(&facts, &capture->tree->entries[directory->index].facts))
-        return gjc_fail(capture->error, GJC_ERR_REFUSED, path, "%s is a mount point inside the tree", path);
+        return status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(capture->walk.error, &caught);
+    if (gjc_tree_is_mount(&facts, &level->facts))
+        return gjc_fail(capture->walk.error, GJC_ERR_REFUSED, path, "%s is a mount point inside the tree",
+                        path);
     return capture_entry(capture, &fd, &facts);
 }
 
-static gjc_status capture_tree(struct capture *capture, gjc_os_handle *fd, gjc_file_facts *facts)
+static gjc_status end_directory(void *visitor, gjc_file_level *level)
 {
-    gjc_status status = capture_entry(capture, fd, facts);
-    while (capture->depth > 0) {
-        struct open_directory *directory = &capture->directories[capture->depth - 1];
-        if (status == GJC_OK && directory->next_name < directory->names.count) {
-            status = capture_next(capture, directory);
-            continue;
-        }
-        capture->tree->entries[directory->index].end = capture->tree->count;
-        gjc_os_close(directory->fd);
-        gjc_file_names_clear(&directory->names);
-        capture->depth--;
-    }
-    gjc_os_free(capture->directories);
-    return status;
+    gjc_tree_end_entry(((struct capture *)visitor)->tree, level->index, true);
+    return GJC_OK;
 }
 
 gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, gjc_error **error)
@@ -195,12 +158,14 @@ gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree **tree, 
     GJC_AUTO(gjc_tree) made = gjc_os_alloc(sizeof *made);
     const size_t length = gjc_path_trimmed_length(path);
     struct capture capture = {
-        .tree = made, .relative = length + !gjc_os_is_separator(path[length - 1]), .error = error};
-    gjc_buffer_add(&capture.path, path, length);
-    const gjc_status status =
-        made && !capture.path.failed ? capture_tree(&capture, &fd, &facts) : gjc_fail_memory(error);
-    gjc_file_hasher_clear(&capture.hasher);
-    gjc_buffer_clear(&capture.path);
+        .walk = {.visitor = &capture, .visit = capture_child, .leave = end_directory, .error = error},
+        .tree = made,
+        .relative = length + !gjc_os_is_separator(path[length - 1])};
+    gjc_buffer_add(&capture.walk.path, path, length);
+    const gjc_status status = made && !capture.walk.path.failed
+                                  ? gjc_file_walk_run(&capture.walk, capture_entry(&capture, &fd, &facts))
+                                  : gjc_fail_memory(error);
+    gjc_file_walk_clear(&capture.walk);
     if (status == GJC_OK)
         *tree = GJC_TAKE(made);
     return status;

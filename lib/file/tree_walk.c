@@ -6,6 +6,7 @@
 #include "file/lookup.h"
 #include "file/stage.h"
 #include "file/tree_body.h"
+#include "file/walk.h"
 
 enum purpose {
     COMPARE,
@@ -17,38 +18,16 @@ enum purpose {
 static const char *const compare_outcomes[] = {"intact", "changed", "added", "missing", "unknown", NULL};
 static const char *const remove_outcomes[] = {"removed", "kept", "missing", NULL};
 
-/* A directory that the walk is inside. These are on the heap, so that depth costs no stack. */
-struct level {
-    gjc_os_handle parent; /* the directory that holds it, borrowed like `name` */
-    const char *name;
-    gjc_os_handle fd;
-    size_t index; /* in the snapshot */
-    gjc_file_facts facts;
-    uint32_t differences;
-    size_t path_length;
-    size_t kept_before;
-    size_t gone_before;
-    gjc_file_names names;
-    size_t next_name;
-    size_t next_child;     /* in the snapshot */
-    json_t *by_aside_name; /* from map_aside_names(), once it is needed */
-};
-
 struct walk {
+    gjc_file_walk disk; /* its error is for what ends the walk, which is only lack of memory */
     const gjc_tree *tree;
     uint32_t flags;
     enum purpose purpose;
     gjc_report *report;
-    gjc_buffer path; /* of the current entry */
-    gjc_file_hasher hasher;
-    struct level *levels;
-    size_t depth;
-    size_t capacity;
     size_t kept;        /* how many entries have been found to stay */
     size_t removed;     /* and to go */
     size_t missing;     /* and to be gone, perhaps by a removal that died before it synced */
     gjc_error *failure; /* the first entry's that could not be judged or removed */
-    gjc_error **error;  /* for what ends the walk, which is only lack of memory */
 };
 
 static bool is_directory(const gjc_tree_entry *entry)
@@ -59,9 +38,9 @@ static bool is_directory(const gjc_tree_entry *entry)
 static gjc_file_target target_for(struct walk *walk, gjc_os_handle directory, const gjc_os_entry *entry,
                                   size_t index)
 {
-    gjc_file_target target = {directory,    entry->name, walk->path.data,
-                              entry->type,  entry->name, walk->tree->entries[index].facts,
-                              &walk->hasher};
+    gjc_file_target target = {directory,         entry->name, walk->disk.path.data,
+                              entry->type,       entry->name, walk->tree->entries[index].facts,
+                              &walk->disk.hasher};
     /* Removing one hard link changes the count of the next. */
     target.expected.known &= ~(uint32_t)(GJC_FIELD_LINKS | GJC_FIELD_PARENT);
     /* overlayfs gives a directory a new birth time when anything in it changes. */
@@ -71,14 +50,6 @@ static gjc_file_target target_for(struct walk *walk, gjc_os_handle directory, co
     if ((walk->flags & GJC_FILE_BY_CONTENT) && target.expected.status.type != GJC_OS_TYPE_SPECIAL)
         target.expected.known &= GJC_FIELDS_OF_CONTENT | GJC_FIELD_CTIME;
     return target;
-}
-
-/* Makes the path that of `name` in the directory whose path has `length` bytes. */
-static gjc_status step_to(struct walk *walk, size_t length, const char *name)
-{
-    gjc_buffer_set_length(&walk->path, length);
-    gjc_path_add(&walk->path, name);
-    return walk->path.failed ? gjc_fail_memory(walk->error) : GJC_OK;
 }
 
 /* `finding` is an outcome of a comparison. */
@@ -92,27 +63,21 @@ static gjc_status note(struct walk *walk, size_t finding, const char *reason)
     if (walk->purpose == PRECHECK)
         return GJC_OK;
     walk->missing += outcome == GJC_TREE_MISSING;
-    return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : outcome, walk->path.data, reason,
-                          walk->error);
-}
-
-static gjc_status note_absent_content(struct walk *walk, size_t index)
-{
-    const gjc_tree_entry *entries = walk->tree->entries;
-    const size_t length = walk->path.length;
-    const size_t skipped = index == 0 ? 0 : strlen(entries[index].path) + 1;
-    for (size_t i = index + 1; i < entries[index].end; i++) {
-        GJC_TRY(step_to(walk, length, entries[i].path + skipped));
-        GJC_TRY(note(walk, GJC_TREE_ABSENT, NULL));
-    }
-    gjc_buffer_set_length(&walk->path, length);
-    return GJC_OK;
+    return gjc_report_add(walk->report, walk->purpose == COMPARE ? finding : outcome, walk->disk.path.data,
+                          reason, walk->disk.error);
 }
 
 static gjc_status note_absent(struct walk *walk, size_t index)
 {
     GJC_TRY(note(walk, GJC_TREE_ABSENT, NULL));
-    return note_absent_content(walk, index);
+    const gjc_tree_entry *entries = walk->tree->entries;
+    const size_t length = walk->disk.path.length;
+    const size_t skipped = index == 0 ? 0 : strlen(entries[index].path) + 1;
+    for (size_t i = index + 1; i < entries[index].end; i++) {
+        GJC_TRY(gjc_file_walk_step(&walk->disk, length, entries[i].path + skipped));
+        GJC_TRY(note(walk, GJC_TREE_ABSENT, NULL));
+    }
+    return gjc_file_walk_step(&walk->disk, length, NULL);
 }
 
 static gjc_status note_changed(struct walk *walk, uint32_t fields)
@@ -120,7 +85,7 @@ static gjc_status note_changed(struct walk *walk, uint32_t fields)
     GJC_AUTO_BUFFER reason = {0};
     gjc_buffer_add_text(&reason, "it differs in ");
     gjc_file_add_field_names(&reason, fields, "");
-    return reason.failed ? gjc_fail_memory(walk->error) : note(walk, GJC_TREE_CHANGED, reason.data);
+    return reason.failed ? gjc_fail_memory(walk->disk.error) : note(walk, GJC_TREE_CHANGED, reason.data);
 }
 
 /* Notes an entry that could not be judged or removed, and takes the error. */
@@ -128,7 +93,7 @@ static gjc_status note_failure(struct walk *walk, gjc_error **caught)
 {
     const gjc_status status = gjc_error_status(*caught);
     if (status == GJC_ERR_NO_MEMORY)
-        return gjc_error_forward(walk->error, caught);
+        return gjc_error_forward(walk->disk.error, caught);
     const bool has_changed = status == GJC_ERR_MISMATCH || status == GJC_ERR_CONFLICT;
     GJC_TRY(note(walk, has_changed ? GJC_TREE_CHANGED : GJC_TREE_UNKNOWN, gjc_error_message(*caught)));
     if (!has_changed && !walk->failure && walk->purpose != PRECHECK)
@@ -139,7 +104,7 @@ static gjc_status note_failure(struct walk *walk, gjc_error **caught)
 static gjc_status note_os_failure(struct walk *walk, gjc_os_result result, const char *action)
 {
     GJC_AUTO(gjc_error) caught = NULL;
-    (void)gjc_fail_os(&caught, result, walk->path.data, "cannot %s %s", action, walk->path.data);
+    (void)gjc_fail_os(&caught, result, walk->disk.path.data, "cannot %s %s", action, walk->disk.path.data);
     return note_failure(walk, &caught);
 }
 
@@ -150,19 +115,19 @@ static gjc_status map_aside_names(struct walk *walk, size_t index, json_t **by_a
 {
     const gjc_tree_entry *entries = walk->tree->entries;
     if (!(*by_aside_name = json_object()))
-        return gjc_fail_memory(walk->error);
+        return gjc_fail_memory(walk->disk.error);
     for (size_t child = index + 1; child < entries[index].end; child = entries[child].end) {
         char prefix[GJC_FILE_NAME_SIZE];
         gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, prefix);
         if (!is_directory(&entries[child]) &&
             json_object_set_new_nocheck(*by_aside_name, prefix, json_integer((json_int_t)child)) < 0)
-            return gjc_fail_memory(walk->error);
+            return gjc_fail_memory(walk->disk.error);
     }
     return GJC_OK;
 }
 
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
-static gjc_status visit_unlisted(struct walk *walk, struct level *level, const gjc_os_entry *entry)
+static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const gjc_os_entry *entry)
 {
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
     if (length > 0 && !level->by_aside_name)
@@ -177,33 +142,37 @@ static gjc_status visit_unlisted(struct walk *walk, struct level *level, const g
     return visit_entry(walk, gjc_file_target_aside(&target, entry->name), original);
 }
 
-static bool has_next(const struct walk *walk, const struct level *level)
-{
-    if (walk->purpose == PRECHECK && walk->kept > 0)
-        return false;
-    return level->next_child < walk->tree->entries[level->index].end || level->next_name < level->names.count;
-}
-
-/* One step of merging a directory's names with those of the snapshot. It may move `level`. */
-static gjc_status visit_next(struct walk *walk, struct level *level)
+/* Notes as absent the directory's next recorded entries that sort before `name`, or all if that is NULL. */
+static gjc_status note_absent_before(struct walk *walk, gjc_file_level *level, const char *name)
 {
     const gjc_tree_entry *entries = walk->tree->entries;
+    for (; level->next_child < entries[level->index].end;
+         level->next_child = entries[level->next_child].end) {
+        const char *recorded = gjc_path_name(entries[level->next_child].path);
+        if (name && strcmp(recorded, name) >= 0)
+            break;
+        GJC_TRY(gjc_file_walk_step(&walk->disk, level->path_length, recorded));
+        GJC_TRY(note_absent(walk, level->next_child));
+    }
+    return gjc_file_walk_step(&walk->disk, level->path_length, name);
+}
+
+static gjc_status visit_listed(void *visitor, gjc_file_level *level, const gjc_os_entry *listed)
+{
+    struct walk *walk = visitor;
+    const gjc_tree_entry *entries = walk->tree->entries;
+    if (walk->purpose == PRECHECK && walk->kept > 0)
+        return GJC_OK;
+    GJC_TRY(note_absent_before(walk, level, listed->name));
     const size_t child = level->next_child;
-    const char *recorded = child < entries[level->index].end ? gjc_path_name(entries[child].path) : "";
-    const gjc_os_entry *listed =
-        level->next_name < level->names.count ? &level->names.entries[level->next_name] : NULL;
-    const int order = !listed ? -1 : !*recorded ? 1 : strcmp(recorded, listed->name);
-    level->next_name += order >= 0;
-    level->next_child = order <= 0 ? entries[child].end : child;
-    GJC_TRY(step_to(walk, level->path_length, order <= 0 ? recorded : listed->name));
-    if (order < 0)
-        return note_absent(walk, child);
-    return order > 0 ? visit_unlisted(walk, level, listed)
-                     : visit_entry(walk, target_for(walk, level->fd, listed, child), child);
+    if (child == entries[level->index].end || strcmp(gjc_path_name(entries[child].path), listed->name) != 0)
+        return visit_unlisted(walk, level, listed);
+    level->next_child = entries[child].end;
+    return visit_entry(walk, target_for(walk, level->fd, listed, child), child);
 }
 
 /* rmdir(2) refuses a directory with content, so at worst it removes an empty one that was just created. */
-static gjc_status remove_directory(struct walk *walk, const struct level *level)
+static gjc_status remove_directory(struct walk *walk, const gjc_file_level *level)
 {
     gjc_os_stat held;
     gjc_os_stat named;
@@ -224,44 +193,19 @@ static gjc_status remove_directory(struct walk *walk, const struct level *level)
 static void sync_removals(struct walk *walk, gjc_os_handle directory)
 {
     GJC_AUTO(gjc_error) caught = NULL;
-    if (gjc_file_sync_change(directory, walk->path.data, walk->flags, &caught) == GJC_OK || walk->failure)
+    if (gjc_file_sync_change(directory, walk->disk.path.data, walk->flags, &caught) == GJC_OK ||
+        walk->failure)
         return;
     /* Finding things gone from a place that is not ours to read or change is no failure. */
     if (walk->removed > 0 || gjc_status_of(gjc_error_failure(caught)) != GJC_ERR_PERMISSION)
         walk->failure = GJC_TAKE(caught);
 }
 
-/* Takes the descriptor, and makes the directory the innermost level. */
-static gjc_status enter_directory(struct walk *walk, const gjc_file_target *target, gjc_os_handle *fd,
-                                  size_t index, const gjc_file_facts *facts)
-{
-    const uint32_t differences = gjc_file_differences(&target->expected, facts);
-    if (walk->purpose <= PRECHECK)
-        GJC_TRY(differences ? note_changed(walk, differences) : note(walk, GJC_TREE_INTACT, NULL));
-    if (!GJC_GROW(walk->levels, walk->capacity, walk->depth + 1))
-        return gjc_fail_memory(walk->error);
-    struct level *level = &walk->levels[walk->depth++];
-    *level = (struct level){.parent = target->directory,
-                            .name = target->name,
-                            .fd = gjc_take_fd(fd),
-                            .index = index,
-                            .facts = *facts,
-                            .differences = differences,
-                            .path_length = walk->path.length,
-                            .kept_before = walk->kept,
-                            .gone_before = walk->removed + walk->missing,
-                            .next_child = index + 1};
-    const gjc_os_result result = gjc_file_list_to_examine(level->fd, SIZE_MAX, &level->names);
-    if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
-        return GJC_OK;
-    level->next_child = walk->tree->entries[index].end;
-    return note_os_failure(walk, result, "list");
-}
-
 /* Reports or removes a directory whose content has been visited. */
-static gjc_status finish_directory(struct walk *walk, const struct level *level)
+static gjc_status finish_directory(void *visitor, gjc_file_level *level)
 {
-    gjc_buffer_set_length(&walk->path, level->path_length);
+    struct walk *walk = visitor;
+    GJC_TRY(note_absent_before(walk, level, NULL));
     if (walk->purpose <= PRECHECK)
         return GJC_OK;
     if (level->differences)
@@ -277,6 +221,28 @@ static gjc_status finish_directory(struct walk *walk, const struct level *level)
     return GJC_OK;
 }
 
+static gjc_status enter_directory(struct walk *walk, const gjc_file_target *target, gjc_os_handle *fd,
+                                  size_t index, const gjc_file_facts *facts)
+{
+    const uint32_t differences = gjc_file_differences(&target->expected, facts);
+    if (walk->purpose <= PRECHECK)
+        GJC_TRY(differences ? note_changed(walk, differences) : note(walk, GJC_TREE_INTACT, NULL));
+    gjc_file_level level = {.parent = target->directory,
+                            .name = target->name,
+                            .facts = *facts,
+                            .index = index,
+                            .next_child = index + 1,
+                            .kept_before = walk->kept,
+                            .gone_before = walk->removed + walk->missing,
+                            .differences = differences};
+    const gjc_os_result result = gjc_file_walk_enter(&walk->disk, &level, fd, SIZE_MAX);
+    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)) {
+        level.next_child = walk->tree->entries[index].end;
+        GJC_TRY(note_os_failure(walk, result, "list"));
+    }
+    return result < 0 ? finish_directory(walk, &level) : GJC_OK;
+}
+
 /* Judges one entry. A directory is only entered. */
 static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index)
 {
@@ -289,7 +255,7 @@ static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t 
     if (status != GJC_OK && status != GJC_ERR_MISMATCH)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
     /* The root may be a mount point. */
-    if (walk->depth > 0 && gjc_tree_is_mount(&found, &walk->levels[walk->depth - 1].facts))
+    if (walk->disk.depth > 0 && gjc_tree_is_mount(&found, &walk->disk.levels[walk->disk.depth - 1].facts))
         return note(walk, GJC_TREE_CHANGED, "it is a mount point");
 
     const uint32_t differences = gjc_file_differences(&target.expected, &found);
@@ -304,21 +270,7 @@ static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t 
 
 static gjc_status visit_tree(struct walk *walk, gjc_file_target root)
 {
-    gjc_status status = visit_entry(walk, root, 0);
-    while (walk->depth > 0) {
-        struct level *level = &walk->levels[walk->depth - 1];
-        if (status == GJC_OK && has_next(walk, level)) {
-            status = visit_next(walk, level);
-            continue;
-        }
-        if (status == GJC_OK)
-            status = finish_directory(walk, level);
-        gjc_os_close(level->fd);
-        gjc_file_names_clear(&level->names);
-        json_decref(level->by_aside_name);
-        walk->depth--;
-    }
-    return status;
+    return gjc_file_walk_run(&walk->disk, visit_entry(walk, root, 0));
 }
 
 /* Whether all that is there would be removed. */
@@ -358,7 +310,7 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
         return status;
     GJC_AUTO_FREE char *retained = gjc_file_sibling(root->path, private_name);
     if (!retained)
-        return gjc_fail_memory(walk->error);
+        return gjc_fail_memory(walk->disk.error);
     gjc_error_free(GJC_TAKE(walk->failure));
     (void)gjc_fail_os(&walk->failure, result, retained, "what is kept of %s is now in %s, and cannot go back",
                       root->path, retained);
@@ -371,7 +323,8 @@ static gjc_status resume(struct walk *walk, const gjc_file_target *root, size_t 
     GJC_AUTO_NAMES names = {0};
     const gjc_os_result result = gjc_file_list_asides(root->directory, root->name, &names);
     if (result < 0 && !gjc_os_is(result, GJC_OS_DENIED) && !gjc_os_is(result, GJC_OS_ABSENT))
-        return gjc_fail_os(walk->error, result, root->path, "cannot list the directory of %s", root->path);
+        return gjc_fail_os(walk->disk.error, result, root->path, "cannot list the directory of %s",
+                           root->path);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         gjc_file_target aside = gjc_file_target_aside(root, name);
@@ -422,23 +375,23 @@ static gjc_status remove_all(struct walk *walk, const gjc_file_target *root)
 
 static gjc_status fail_incomplete(const struct walk *walk, const char *path)
 {
-    gjc_error_make(walk->error, GJC_ERR_INCOMPLETE, 0, path, "the removal of %s is not complete: %s", path,
-                   gjc_error_message(walk->failure));
+    gjc_error_make(walk->disk.error, GJC_ERR_INCOMPLETE, 0, path, "the removal of %s is not complete: %s",
+                   path, gjc_error_message(walk->failure));
     gjc_json_writer writer = {0};
     gjc_json_begin_object(&writer, NULL);
     gjc_report_write(walk->report, &writer);
     gjc_json_end_object(&writer);
-    gjc_error_set_details(walk->error, &writer.text);
+    gjc_error_set_details(walk->disk.error, &writer.text);
     return GJC_ERR_INCOMPLETE;
 }
 
 static gjc_status walk_root(struct walk *walk, const char *path)
 {
     GJC_TRY(gjc_report_new(walk->purpose == COMPARE ? compare_outcomes : remove_outcomes, &walk->report,
-                           walk->error));
-    gjc_buffer_add(&walk->path, path, gjc_path_trimmed_length(path));
-    if (walk->path.failed)
-        return gjc_fail_memory(walk->error);
+                           walk->disk.error));
+    gjc_buffer_add(&walk->disk.path, path, gjc_path_trimmed_length(path));
+    if (walk->disk.path.failed)
+        return gjc_fail_memory(walk->disk.error);
     GJC_AUTO_FD gjc_os_handle directory = -1;
     GJC_AUTO(gjc_error) caught = NULL;
     char name[GJC_FILE_NAME_SIZE];
@@ -449,7 +402,7 @@ static gjc_status walk_root(struct walk *walk, const char *path)
     if (status == GJC_ERR_NOT_FOUND || status == GJC_ERR_WRONG_TYPE)
         return note_absent(walk, 0);
     if (status != GJC_OK)
-        return gjc_error_forward(walk->error, &caught);
+        return gjc_error_forward(walk->disk.error, &caught);
     const gjc_file_target root = root_target(walk, directory, name, path);
     if (walk->purpose == COMPARE)
         return visit_tree(walk, root);
@@ -457,16 +410,16 @@ static gjc_status walk_root(struct walk *walk, const char *path)
     return walk->failure ? fail_incomplete(walk, path) : GJC_OK;
 }
 
-static gjc_status run(struct walk walk, const char *path, gjc_report **report)
+static gjc_status run(struct walk walk, const char *path, gjc_report **report, gjc_error **error)
 {
+    walk.disk =
+        (gjc_file_walk){.visitor = &walk, .visit = visit_listed, .leave = finish_directory, .error = error};
     const gjc_status status = walk_root(&walk, path);
     if (status == GJC_OK)
         *report = GJC_TAKE(walk.report);
     gjc_report_free(walk.report);
     gjc_error_free(walk.failure);
-    gjc_os_free(walk.levels);
-    gjc_buffer_clear(&walk.path);
-    gjc_file_hasher_clear(&walk.hasher);
+    gjc_file_walk_clear(&walk.disk);
     return status;
 }
 
@@ -475,7 +428,7 @@ gjc_status gjc_tree_compare(const char *path, const gjc_tree *tree, uint32_t fla
 {
     GJC_REQUIRE(path && tree && report, error);
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT, error);
-    return run((struct walk){.tree = tree, .flags = flags, .purpose = COMPARE, .error = error}, path, report);
+    return run((struct walk){.tree = tree, .flags = flags, .purpose = COMPARE}, path, report, error);
 }
 
 gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flags, gjc_report **report,
@@ -485,12 +438,12 @@ gjc_status gjc_tree_remove(const char *path, const gjc_tree *tree, uint32_t flag
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_BY_CONTENT | GJC_FILE_DRY_RUN | GJC_FILE_NO_SYNC | GJC_FILE_NO_RESUME,
                       error);
     const enum purpose purpose = flags & GJC_FILE_DRY_RUN ? DRY_RUN : REMOVE;
-    return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose, .error = error}, path, report);
+    return run((struct walk){.tree = tree, .flags = flags, .purpose = purpose}, path, report, error);
 }
 
 gjc_status gjc_tree_remove_in_place(const char *path, const gjc_tree *tree, gjc_report **report,
                                     gjc_error **error)
 {
-    return run((struct walk){.tree = tree, .flags = GJC_FILE_IN_PLACE, .purpose = REMOVE, .error = error},
-               path, report);
+    return run((struct walk){.tree = tree, .flags = GJC_FILE_IN_PLACE, .purpose = REMOVE}, path, report,
+               error);
 }

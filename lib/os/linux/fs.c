@@ -212,7 +212,7 @@ static int rename_with_flags(const char *call, int from_directory, const char *f
 static bool is_renameat2_filtered(void)
 {
     const unsigned both = KERNEL_RENAME_NOREPLACE | KERNEL_RENAME_EXCHANGE;
-    return rename_with_flags("rename_probe", -1, "", -1, "", both) == -EPERM;
+    return rename_with_flags("probe_rename", -1, "", -1, "", both) == -EPERM;
 }
 
 /* gVisor's overlay takes a deleted name for an existing one, every time. Elsewhere a name that is absent
