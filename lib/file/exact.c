@@ -3,6 +3,7 @@
 #include "file/identity.h"
 #include "file/lookup.h"
 #include "file/stage.h"
+#include "os/caches.h"
 #include "os/mount.h"
 
 static bool looks_unchanged(const gjc_file_facts *expected, const gjc_file_facts *found)
@@ -74,6 +75,17 @@ gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gj
     return status;
 }
 
+/* Sets the inode number to that which a listing gives for `name`. */
+static gjc_os_result list_inode(gjc_os_handle directory, const char *name, uint64_t *inode)
+{
+    GJC_AUTO_NAMES names = {0};
+    const gjc_os_result result = gjc_file_list(directory, name, SIZE_MAX, &names);
+    if (names.count == 0 || strcmp(names.entries[0].name, name) != 0)
+        return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_ABSENT);
+    *inode = names.entries[0].inode;
+    return 0;
+}
+
 /* Proves that `name` is the open file, and that its content is as expected now that no writer can open it by
  * its old name. The open descriptor stands for device, inode and origin, which overlayfs may change in a
  * rename. */
@@ -89,6 +101,8 @@ static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, c
     gjc_os_result result = gjc_file_stat_current(target->directory, name, flags, &moved.status);
     if (result == 0)
         result = gjc_os_stat_fd(fd, &held.status);
+    if (result == 0 && may_be_stale && gjc_os_answers_from_open_files(target->directory))
+        result = list_inode(target->directory, name, &moved.status.inode);
     /* The open file is gone from its server, so it is not the one that was moved. */
     if (gjc_os_is(result, GJC_OS_STALE))
         return gjc_fail(error, GJC_ERR_MISMATCH, target->path, "%s was replaced as it was being moved",
@@ -108,12 +122,12 @@ static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, c
 }
 
 static gjc_status fail_move(const gjc_file_target *target, gjc_os_handle fd, gjc_os_result result,
-                            gjc_error **error)
+                            bool is_unmoved, gjc_error **error)
 {
     if (gjc_file_is_held_by_mount(result, target->directory, target->name))
         return gjc_file_fail_mount(error, target->path);
     gjc_os_stat held;
-    if (gjc_file_is_refusal(result) ||
+    if (is_unmoved || gjc_file_is_refusal(result) ||
         (gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, target->name, &held)))
         return gjc_file_fail_os(error, result, target->path, "cannot move %s", target->path);
     return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, target->path,
@@ -135,8 +149,10 @@ gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, 
     const gjc_os_result result =
         gjc_os_rename(target->directory, target->name, target->directory, private_name, GJC_OS_REPLACE);
     /* A rename whose answer was lost has happened if that name exists. */
-    if (result < 0 && gjc_file_stat_name(target->directory, private_name, &(gjc_os_stat){0}) < 0)
-        return fail_move(target, fd, result, error);
+    const gjc_os_result found =
+        result < 0 ? gjc_file_stat_name(target->directory, private_name, &(gjc_os_stat){0}) : 0;
+    if (found < 0)
+        return fail_move(target, fd, result, gjc_os_is(found, GJC_OS_ABSENT), error);
     return verify_or_put_back(target, fd, private_name, error);
 }
 
@@ -208,20 +224,22 @@ static gjc_status rename_by_link(const gjc_file_target *target, gjc_os_handle *f
 
 /* Verifies the file before it reaches `to`. After that, a file that legitimately replaced it would look like
  * a wrong one. */
-static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_handle fd, const char *to,
+static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_handle *fd, const char *to,
                                          gjc_error **error)
 {
     char private_name[GJC_FILE_NAME_SIZE];
-    GJC_TRY(gjc_file_move_aside(target, fd, private_name, error));
+    GJC_TRY(gjc_file_move_aside(target, *fd, private_name, error));
+    gjc_os_stat held = {0};
+    (void)gjc_os_stat_fd(*fd, &held);
+    /* The next step may be a link and an unlink, which a shared mount does badly with an open file. */
+    gjc_os_close(gjc_take_fd(fd));
     const gjc_os_result result = gjc_file_rename_new(target->directory, private_name, target->directory, to);
     if (result == 0)
         return GJC_OK;
     /* The answer to a rename that happened may have been lost. */
-    gjc_os_stat held;
-    if (gjc_os_is(gjc_file_stat_name(target->directory, private_name, &held), GJC_OS_ABSENT))
-        return gjc_os_stat_fd(fd, &held) == 0 && gjc_file_is_at(target->directory, to, &held)
-                   ? GJC_OK
-                   : fail_move(target, fd, result, error);
+    if (gjc_os_is(gjc_file_stat_name(target->directory, private_name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+        return gjc_file_is_at(target->directory, to, &held) ? GJC_OK
+                                                            : fail_move(target, -1, result, false, error);
     return gjc_file_put_back(target, private_name, fail_destination(target, to, result, error), error);
 }
 
@@ -231,16 +249,19 @@ static gjc_status rename_exactly(const gjc_file_target *target, const char *to, 
     gjc_file_facts found;
     GJC_TRY(gjc_file_check(target, false, &fd, &found, error));
     if (strcmp(to, target->public_name) == 0 && strcmp(to, target->name) != 0)
-        return rename_by_private_name(target, fd, to, error);
+        return rename_by_private_name(target, &fd, to, error);
     const gjc_os_result result =
         gjc_file_rename_by_flag(target->directory, target->name, target->directory, to);
-    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) && found.status.type == GJC_OS_TYPE_DIRECTORY)
-        return rename_by_private_name(target, fd, to, error);
+    /* A directory cannot be linked, and an SMB client cannot have a file open by two names. */
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED) &&
+        (found.status.type == GJC_OS_TYPE_DIRECTORY || gjc_os_answers_from_open_files(fd)))
+        return rename_by_private_name(target, &fd, to, error);
     if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return rename_by_link(target, &fd, &found.status, to, error);
     if (gjc_os_is(result, GJC_OS_EXISTS))
         return fail_destination(target, to, result, error);
-    return result < 0 ? fail_move(target, fd, result, error) : verify_or_put_back(target, fd, to, error);
+    return result < 0 ? fail_move(target, fd, result, false, error)
+                      : verify_or_put_back(target, fd, to, error);
 }
 
 /* Unlinks the target or, given `to`, renames it. */

@@ -102,12 +102,14 @@ gjc_os_result gjc_file_describe(gjc_os_handle fd, gjc_file_facts *facts)
 
 /* Sets *was_replaced if the entry is no longer of that type, or is gone from its server. */
 static gjc_os_result open_as(gjc_os_handle directory, const char *name, enum gjc_os_type type,
-                             gjc_file_facts *facts, bool *was_replaced)
+                             bool may_be_stale, gjc_file_facts *facts, bool *was_replaced)
 {
     const unsigned access = type == GJC_OS_TYPE_FILE        ? GJC_OS_READ
                             : type == GJC_OS_TYPE_DIRECTORY ? GJC_OS_DIRECTORY
                                                             : GJC_OS_PIN;
-    GJC_AUTO_FD gjc_os_handle fd = gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
+    GJC_AUTO_FD gjc_os_handle fd =
+        may_be_stale ? gjc_file_open_current(directory, name, access | GJC_OS_NOFOLLOW, 0, &facts->status)
+                     : gjc_os_open(directory, name, access | GJC_OS_NOFOLLOW, 0);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, facts);
     *was_replaced = gjc_os_is(result, GJC_OS_STALE) || gjc_os_is(result, GJC_OS_SYMLINK) ||
                     gjc_os_is(result, GJC_OS_NOT_DIRECTORY) || gjc_os_is(result, GJC_OS_NO_DEVICE) ||
@@ -127,16 +129,10 @@ static gjc_os_result look_and_open(gjc_os_handle directory, const char *name, gj
     gjc_os_result result = gjc_os_stat_link(directory, name, &status);
     const bool may_be_stale =
         !(result == 0 && gjc_os_is_on_disk(&status)) && gjc_os_lookups_are_current(directory) <= 0;
-    if (may_be_stale)
+    if (may_be_stale && result < 0)
         result = gjc_file_stat_name(directory, name, &status);
     *was_replaced = gjc_os_is(result, GJC_OS_STALE);
-    if (result < 0)
-        return result;
-    result = open_as(directory, name, status.type, facts, was_replaced);
-    if (may_be_stale && result >= 0)
-        gjc_os_drop_pages(result);
-    *was_replaced |= may_be_stale && gjc_os_is(result, GJC_OS_ABSENT);
-    return result;
+    return result < 0 ? result : open_as(directory, name, status.type, may_be_stale, facts, was_replaced);
 }
 
 gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const char *path,
@@ -144,7 +140,7 @@ gjc_status gjc_file_examine(gjc_os_handle directory, const char *name, const cha
                             gjc_error **error)
 {
     bool needs_type = listed == GJC_OS_TYPE_UNKNOWN;
-    gjc_os_result result = needs_type ? -1 : open_as(directory, name, listed, facts, &needs_type);
+    gjc_os_result result = needs_type ? -1 : open_as(directory, name, listed, false, facts, &needs_type);
     for (int attempt = 0; needs_type && attempt < GJC_FILE_ATTEMPTS; attempt++)
         result = look_and_open(directory, name, facts, &needs_type);
     /* Everything that was learnt about the entry was out of date by the time it was used. */

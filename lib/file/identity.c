@@ -2,6 +2,7 @@
 
 #include "base/json_reader.h"
 #include "file/place.h"
+#include "os/caches.h"
 
 struct gjc_file_identity {
     gjc_file_facts facts;
@@ -24,7 +25,10 @@ static gjc_status make_identity(const gjc_file_facts *facts, gjc_os_handle *pin,
     gjc_file_identity *made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
-    *made = (gjc_file_identity){*facts, gjc_take_fd(pin)};
+    /* On some mounts an open file would hide that another one has taken its name. */
+    const bool may_pin =
+        *pin >= 0 && (gjc_os_is_on_disk(&facts->status) || !gjc_os_answers_from_open_files(*pin));
+    *made = (gjc_file_identity){*facts, may_pin ? gjc_take_fd(pin) : -1};
     made->facts.known &= ~(uint32_t)GJC_FIELD_MODE;
     *identity = made;
     return GJC_OK;

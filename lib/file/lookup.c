@@ -6,6 +6,8 @@
 #include "os/caches.h"
 #include "os/mount.h"
 
+#define PAUSE_NS 100000000
+
 /* Refreshes the names of `path` from the first to the last, cutting it short in place for each. */
 static gjc_os_result refresh_names(gjc_os_handle directory, char *path, enum gjc_os_type *type)
 {
@@ -107,7 +109,8 @@ static bool is_final(const struct lookup *lookup, gjc_os_result result)
     if ((lookup->flags & GJC_FILE_LOCAL) || !*lookup->name)
         return true;
     if (result < 0)
-        return !gjc_os_is(result, GJC_OS_ABSENT) || has_current_parent(lookup->directory, lookup->name);
+        return !(gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_INVALID)) ||
+               has_current_parent(lookup->directory, lookup->name);
     if (gjc_os_is_on_disk(lookup->status))
         return true;
     return lookup->opener ? gjc_os_lookups_are_current(result) > 0
@@ -135,13 +138,20 @@ static gjc_os_result look(struct lookup lookup)
     gjc_os_result result = look_once(&lookup);
     if (is_final(&lookup, result))
         return result;
-    if (lookup.opener)
+    if (lookup.opener && result >= 0) {
+        gjc_os_drop_pages(result);
         gjc_os_close(result);
-    int attempts = 0;
-    do
+    }
+    for (int attempt = 1;; attempt++) {
         result = look_after_refresh(&lookup);
-    while (gjc_os_is(result, GJC_OS_STALE) && ++attempts < GJC_FILE_LOOKUPS);
-    return result;
+        /* An SMB server rejects the open while this machine still has the name's former file open, which it
+         * does for a few seconds after another program has closed it. */
+        const bool is_rejected = lookup.opener && gjc_os_is(result, GJC_OS_INVALID);
+        if (attempt == GJC_FILE_LOOKUPS || !(is_rejected || gjc_os_is(result, GJC_OS_STALE)))
+            return result;
+        if (is_rejected)
+            (void)gjc_os_poll(NULL, 0, PAUSE_NS);
+    }
 }
 
 gjc_os_result gjc_file_open_current_with(gjc_file_opener *opener, gjc_os_handle directory, const char *name,

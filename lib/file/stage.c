@@ -5,6 +5,7 @@
 #include "file/follow.h"
 #include "file/lookup.h"
 #include "file/metadata.h"
+#include "os/caches.h"
 #include "os/holders.h"
 #include "os/inode.h"
 #include "os/mount.h"
@@ -264,6 +265,11 @@ static gjc_status fail_commit(gjc_os_result result, bool source_remains, const c
     if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
         return gjc_file_fail_os(error, result, path,
                                 "cannot publish %s without hard links or a rename that never replaces", path);
+    if (gjc_os_is(result, GJC_OS_OTHER_MOUNT))
+        return gjc_file_fail_os(error, result, path,
+                                "cannot move a file to %s from another mount, or from another directory in a "
+                                "sandbox that forbids that",
+                                path);
     if (source_remains || gjc_file_is_refusal(result))
         return gjc_file_fail_os(error, result, path, "cannot put %s in place", path);
     return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
@@ -296,7 +302,8 @@ gjc_status gjc_file_stage_commit(gjc_file_stage *stage, gjc_error **error)
     if (result < 0)
         return gjc_fail_os_as(error, gjc_os_is(result, GJC_OS_ABSENT) ? GJC_ERR_CONFLICT : GJC_ERR_IO, result,
                               stage->path, "cannot find the content that was staged for %s", stage->path);
-    if (stage->is_remote)
+    if (stage->is_remote || (stage->flags & GJC_FILE_LOCKED && stage->flags & GJC_FILE_NO_REPLACE &&
+                             gjc_os_checks_renames_on_client(directory)))
         GJC_TRY(close_remote(stage, error));
     result = stage->flags & GJC_FILE_NO_REPLACE
                  ? gjc_file_rename_new(directory, stage->staged_name, directory, stage->name)

@@ -16,11 +16,15 @@ gjc_os_result gjc_os_refresh_name(gjc_os_handle directory, const char *path, enu
 /* Drops the cached attributes of a directory, and with them the names that were cached as absent from it. */
 gjc_os_result gjc_os_refresh_directory(gjc_os_handle directory, const char *path);
 
-/* Drops the cached content of an open file. */
+/* Drops the cached content of an open file, and keeps the system from holding it open after it is closed. */
 void gjc_os_drop_pages(gjc_os_handle fd);
 
 /* Whether GJC_OS_NO_REPLACE is checked only by this machine in that directory, so that the server would
  * replace a file that another client has just made. */
 bool gjc_os_checks_renames_on_client(gjc_os_handle directory);
+
+/* Whether the system answers questions about a name from any file that was opened by that name and is still
+ * open on this machine. No refresh gets past that; only a listing shows which file has the name. */
+bool gjc_os_answers_from_open_files(gjc_os_handle fd);
 
 #endif

@@ -36,16 +36,30 @@ gjc_os_result gjc_os_refresh_directory(gjc_os_handle directory, const char *path
     return gjc_os_stat_at_server("refresh_directory", directory, path, 0, &(gjc_os_stat){0});
 }
 
+static bool is_smb(int fd)
+{
+    uint32_t kind;
+    (void)gjc_os_file_system_kind("is_smb", fd, &kind);
+    return kind == CIFS_MAGIC || kind == SMB2_MAGIC;
+}
+
 void gjc_os_drop_pages(gjc_os_handle fd)
 {
     if (gjc_os_injected("drop_pages", NULL) == 0)
         (void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    /* The SMB client puts a close off for a second or more, unless the file has seen a lock request. */
+    struct flock no_lock = {.l_type = F_UNLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
+    if (is_smb(fd))
+        (void)fcntl(fd, F_OFD_SETLK, &no_lock);
 }
 
 bool gjc_os_checks_renames_on_client(gjc_os_handle directory)
 {
-    /* Linux's SMB client accepts the flag, and then asks the server for a rename that replaces. */
-    uint32_t kind;
-    (void)gjc_os_file_system_kind("rename_kind", directory, &kind);
-    return kind == CIFS_MAGIC || kind == SMB2_MAGIC;
+    /* The SMB client accepts the flag, and then asks the server for a rename that replaces. */
+    return is_smb(directory);
+}
+
+bool gjc_os_answers_from_open_files(gjc_os_handle fd)
+{
+    return is_smb(fd);
 }
