@@ -72,6 +72,10 @@ gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_o
 /* Whether two open directories are proven to be on different mounts, even of one file system. */
 bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second);
 
+/* Whether a sandbox is proven to forbid moving a file between this directory and its
+ * parent. A rename then gives GJC_OS_OTHER_MOUNT. */
+bool gjc_os_forbids_moves_across(const char *directory);
+
 static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
 {
     return a->device == b->device && a->inode == b->inode;

@@ -11,6 +11,7 @@
 #include "registry/links.h"
 
 #define WORK_DIRECTORY ".transaction"
+#define SLOT_IN_ROOT WORK_DIRECTORY "-"
 #define JOURNAL_FILE "journal.json"
 #define JOURNAL_VERSION 1
 #define MOVE_DEPTH_MAX 64
@@ -33,7 +34,8 @@ static void close_work(const struct work *work)
 static gjc_status open_work(struct work *work, gjc_error **error)
 {
     const char *path = work->journal->path;
-    work->directory = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+    work->directory =
+        gjc_file_open_current(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0, &(gjc_os_stat){0});
     work->root = work->directory < 0
                      ? work->directory
                      : gjc_os_open(GJC_OS_CWD, work->journal->root->directory, GJC_OS_DIRECTORY, 0);
@@ -75,36 +77,72 @@ void gjc_journal_clear(gjc_journal *journal)
     *journal = (gjc_journal){0};
 }
 
+static char *slot_path(const gjc_journal *journal, const char *slot)
+{
+    return gjc_path_join(slot[0] == '.' ? journal->root->directory : journal->path, slot);
+}
+
+static gjc_status name_slot(gjc_journal *journal, const char *kind, char **slot, gjc_error **error)
+{
+    const unsigned number = journal->slots++;
+    if (number == 0)
+        journal->has_slots_in_root = gjc_os_forbids_moves_across(journal->root->directory);
+    /* The root is not ours alone, so a number could name something that is there already. */
+    char unique[9] = "";
+    const gjc_os_result result = journal->has_slots_in_root ? gjc_hex_random(unique, sizeof unique - 1) : 0;
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot get random bytes");
+    *slot = *unique ? gjc_text_format(SLOT_IN_ROOT "%s-%s", kind, unique)
+                    : gjc_text_format("%s-%u", kind, number);
+    return *slot ? GJC_OK : gjc_fail_memory(error);
+}
+
 gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **error)
 {
-    GJC_AUTO_FREE char *slot = gjc_text_format("new-%u", journal->slots++);
-    *path = slot ? gjc_path_join(journal->path, slot) : NULL;
+    GJC_AUTO_FREE char *slot = NULL;
+    GJC_TRY(name_slot(journal, "new", &slot, error));
+    /* Recovery looks for slots only if the work directory exists. */
+    if (journal->has_slots_in_root)
+        GJC_TRY(gjc_path_make_directories(journal->path, 0777, true, error));
+    *path = slot_path(journal, slot);
     return *path ? gjc_path_make_directories(*path, 0777, false, error) : gjc_fail_memory(error);
 }
 
-gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
+gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *copy, json_t *files,
                               gjc_error **error)
 {
     return gjc_object_set(journal->arriving, name,
-                          json_pack("{ss sO}", "slot", gjc_path_name(slot_path), "files", files), error);
+                          json_pack("{ss sO}", "slot", gjc_path_name(copy), "files", files), error);
 }
 
 gjc_status gjc_journal_find_copy(const gjc_journal *journal, const char *name, char **path, gjc_error **error)
 {
     const char *slot = gjc_member_text(json_object_get(journal->arriving, name), "slot");
-    return slot && !(*path = gjc_path_join(journal->path, slot)) ? gjc_fail_memory(error) : GJC_OK;
+    return slot && !(*path = slot_path(journal, slot)) ? gjc_fail_memory(error) : GJC_OK;
 }
 
 gjc_status gjc_journal_leave(gjc_journal *journal, const char *name, const json_t *entry, gjc_error **error)
 {
     GJC_AUTO_JSON files = entry ? gjc_plugin_files(entry) : json_array();
-    GJC_AUTO_JSON slot = json_sprintf("old-%u", journal->slots++);
-    return gjc_object_set(journal->leaving, name, json_pack("{sO sO}", "slot", slot, "files", files), error);
+    GJC_AUTO_FREE char *slot = NULL;
+    GJC_TRY(name_slot(journal, "old", &slot, error));
+    return gjc_object_set(journal->leaving, name, json_pack("{ss sO}", "slot", slot, "files", files), error);
 }
 
 static const char *slot_of(void *pair)
 {
     return gjc_member_text(json_object_iter_value(pair), "slot");
+}
+
+static gjc_os_handle holder_of(const struct work *work, const char *slot)
+{
+    return slot[0] == '.' ? work->root : work->directory;
+}
+
+static bool is_slot_of_kind(const char *slot, const char *prefix)
+{
+    return gjc_text_starts_with(slot + (gjc_text_starts_with(slot, SLOT_IN_ROOT) ? strlen(SLOT_IN_ROOT) : 0),
+                                prefix);
 }
 
 /* A cloned project may bring a journal, so its names must not lead out of the two directories. */
@@ -113,7 +151,7 @@ static bool are_moves(json_t *map, const char *prefix)
     GJC_EACH_MEMBER (pair, map) {
         const char *name = json_object_iter_key(pair);
         const char *slot = slot_of(pair);
-        if (!slot || !gjc_text_starts_with(slot, prefix) || !gjc_file_is_name(slot, strlen(slot)) ||
+        if (!slot || !is_slot_of_kind(slot, prefix) || !gjc_file_is_name(slot, strlen(slot)) ||
             name[0] == '.' || !gjc_file_is_name(name, strlen(name)))
             return false;
     }
@@ -260,54 +298,67 @@ static gjc_status undo(const struct work *work, const json_t *plugins, gjc_error
         return gjc_fail_memory(error);
     GJC_EACH_MEMBER (pair, journal->arriving) {
         const char *name = json_object_iter_key(pair);
-        gjc_os_result result = is_there(work->directory, slot_of(pair));
+        gjc_os_result result = is_there(holder_of(work, slot_of(pair)), slot_of(pair));
         if (result == 0 && is_as_before(pair, sources, former_sources))
-            result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
+            result = move_tree(work->root, name, holder_of(work, slot_of(pair)), slot_of(pair), false, 0);
         if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
             return fail_move(work, result, name, "back out of", error);
     }
     GJC_EACH_MEMBER (pair, journal->leaving) {
         const char *name = json_object_iter_key(pair);
-        gjc_os_result result = is_there(work->directory, slot_of(pair));
+        gjc_os_result result = is_there(holder_of(work, slot_of(pair)), slot_of(pair));
         if (result > 0 && is_as_before(pair, sources, former_sources))
-            result = move_tree(work->directory, slot_of(pair), work->root, name, true, 0);
+            result = move_tree(holder_of(work, slot_of(pair)), slot_of(pair), work->root, name, true, 0);
         /* The removal was never committed, so a bundle that cannot go back is kept whole. */
         if (result > 0 || gjc_os_is(result, GJC_OS_EXISTS) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
             gjc_os_is(result, GJC_OS_SYMLINK))
-            GJC_TRY(
-                gjc_bundle_dispose(journal->root, work->directory, slot_of(pair), name, NULL, NULL, error));
+            GJC_TRY(gjc_bundle_dispose(journal->root, holder_of(work, slot_of(pair)), slot_of(pair), name,
+                                       NULL, NULL, error));
         else if (result < 0)
             return fail_move(work, result, name, "back into", error);
     }
     return sync_work(work, error);
 }
 
-/* Removes copies that never reached the root. A bundle that came from the root is kept if its journal is
- * lost. */
-static gjc_status remove_work_directory(const struct work *work, gjc_error **error)
+static gjc_status remove_whole(const char *path, gjc_error **error)
 {
-    const char *path = work->journal->path;
-    GJC_AUTO_NAMES names = {0};
-    const gjc_os_result result = gjc_file_list(work->directory, "old-", SIZE_MAX, &names);
-    if (result < 0)
-        return gjc_fail_os(error, result, path, "cannot list %s", path);
-    for (size_t i = 0; i < names.count; i++)
-        GJC_TRY(gjc_bundle_dispose(work->journal->root, work->directory, names.entries[i].name,
-                                   names.entries[i].name, NULL, NULL, error));
     GJC_AUTO(gjc_tree) tree = NULL;
     GJC_AUTO(gjc_report) report = NULL;
-    GJC_TRY(gjc_tree_snapshot(path, 0, &tree, error));
+    GJC_TRY(path ? gjc_tree_snapshot(path, GJC_FILE_ANY_TYPE, &tree, error) : gjc_fail_memory(error));
     const gjc_status status = gjc_tree_remove_in_place(path, tree, &report, error);
     return status == GJC_ERR_INCOMPLETE || status == GJC_ERR_MAYBE_COMMITTED
                ? gjc_error_restate(error, GJC_ERR_IO)
                : status;
 }
 
+/* Removes copies that never reached the root. A bundle that came from the root is kept if its journal is
+ * lost. `prefix` is "" for the slots in the work directory. */
+static gjc_status clear_slots(const struct work *work, const char *prefix, gjc_error **error)
+{
+    const gjc_journal *journal = work->journal;
+    const gjc_os_handle holder = holder_of(work, prefix);
+    GJC_AUTO_NAMES names = {0};
+    const gjc_os_result result = gjc_file_list(holder, prefix, SIZE_MAX, &names);
+    if (result < 0)
+        return gjc_fail_os(error, result, journal->path, "cannot list %s",
+                           *prefix ? journal->root->directory : journal->path);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *slot = names.entries[i].name;
+        GJC_AUTO_FREE char *path = slot_path(journal, slot);
+        if (gjc_text_starts_with(slot + strlen(prefix), "old-"))
+            GJC_TRY(
+                gjc_bundle_dispose(journal->root, holder, slot, slot + strlen(prefix), NULL, NULL, error));
+        else if (*prefix && is_slot_of_kind(slot, "new-"))
+            GJC_TRY(remove_whole(path, error));
+    }
+    return GJC_OK;
+}
+
 static gjc_status dispose_of_moves(const struct work *work, json_t *moves, gjc_report *report,
                                    gjc_error **error)
 {
     GJC_EACH_MEMBER (pair, moves)
-        GJC_TRY(gjc_bundle_dispose(work->journal->root, work->directory, slot_of(pair),
+        GJC_TRY(gjc_bundle_dispose(work->journal->root, holder_of(work, slot_of(pair)), slot_of(pair),
                                    json_object_iter_key(pair),
                                    json_object_get(json_object_iter_value(pair), "files"), report, error));
     return GJC_OK;
@@ -317,15 +368,19 @@ static gjc_status finish(const struct work *work, gjc_report *report, gjc_error 
 {
     const gjc_journal *journal = work->journal;
     GJC_TRY(dispose_of_moves(work, journal->leaving, report, error));
+    if (journal->has_slots_in_root)
+        GJC_TRY(clear_slots(work, SLOT_IN_ROOT, error));
     gjc_os_result result = gjc_os_unlink(work->directory, JOURNAL_FILE);
     if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         result = gjc_os_remove_directory(work->root, WORK_DIRECTORY);
-    if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
-        return remove_work_directory(work, error);
+    if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS)) {
+        GJC_TRY(clear_slots(work, "", error));
+        return remove_whole(journal->path, error);
+    }
     return result < 0 ? gjc_fail_os(error, result, journal->path, "cannot remove %s", journal->path) : GJC_OK;
 }
 
-/* Tells whether the next registry has reached the target of the link, and if so makes that durable. */
+/* Tells whether the next registry has reached registry.json or its target, and if so makes that durable. */
 static gjc_status check_linked_commit(const gjc_journal *journal, bool *is_committed, gjc_error **error)
 {
     GJC_AUTO_FREE char *next_path = gjc_path_join(journal->path, GJC_ROOT_FILE);
@@ -341,8 +396,9 @@ static gjc_status check_linked_commit(const gjc_journal *journal, bool *is_commi
     GJC_AUTO_FREE char *target = NULL;
     if (*is_committed)
         GJC_TRY(gjc_links_find_target(journal->root->file, &target, error));
-    const gjc_os_result result = target ? gjc_path_sync_parent(target) : 0;
-    return result < 0 ? gjc_fail_os(error, result, target, "cannot sync %s", target) : GJC_OK;
+    const char *file = target ? target : journal->root->file;
+    const gjc_os_result result = *is_committed ? gjc_path_sync_parent(file) : 0;
+    return result < 0 ? gjc_fail_os(error, result, file, "cannot sync %s", file) : GJC_OK;
 }
 
 gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugins, gjc_error **error)
@@ -351,6 +407,7 @@ gjc_status gjc_journal_recover(const gjc_plugin_root *root, const json_t *plugin
     GJC_TRY(gjc_journal_start(&journal, root, error));
     if (is_there(GJC_OS_CWD, journal.path) == 0)
         return GJC_OK;
+    journal.has_slots_in_root = true; /* it may have, and a journal that says so may not exist yet */
     AUTO_WORK work = {&journal, -1, -1};
     GJC_TRY(open_work(&work, error));
     const gjc_status status = load(&journal, error);
@@ -406,13 +463,14 @@ static gjc_status make_moves(const struct work *work, gjc_error **error)
 {
     GJC_EACH_MEMBER (pair, work->journal->leaving) {
         const char *name = json_object_iter_key(pair);
-        const gjc_os_result result = move_tree(work->root, name, work->directory, slot_of(pair), false, 0);
+        const gjc_os_result result =
+            move_tree(work->root, name, holder_of(work, slot_of(pair)), slot_of(pair), false, 0);
         if (result < 0 && (!gjc_os_is(result, GJC_OS_ABSENT) || is_there(work->root, name) != 0))
             return fail_move(work, result, name, "out of", error);
     }
     GJC_EACH_MEMBER (pair, work->journal->arriving) {
-        const gjc_os_result result =
-            gjc_file_rename_new(work->directory, slot_of(pair), work->root, json_object_iter_key(pair));
+        const gjc_os_result result = gjc_file_rename_new(holder_of(work, slot_of(pair)), slot_of(pair),
+                                                         work->root, json_object_iter_key(pair));
         if (result < 0)
             return fail_move(work, result, json_object_iter_key(pair), "into", error);
     }
@@ -458,8 +516,8 @@ static gjc_status fail_incomplete(const struct work *work, const gjc_error *caus
     gjc_json_begin_object(&details, NULL);
     gjc_json_begin_array(&details, "remaining");
     GJC_EACH_MEMBER (pair, journal->leaving) {
-        GJC_AUTO_FREE char *path = gjc_path_join(journal->path, slot_of(pair));
-        if (path && is_there(work->directory, slot_of(pair)) != 0)
+        GJC_AUTO_FREE char *path = slot_path(journal, slot_of(pair));
+        if (path && is_there(holder_of(work, slot_of(pair)), slot_of(pair)) != 0)
             gjc_json_path(&details, NULL, path);
     }
     gjc_json_path(&details, NULL, journal->path);
@@ -477,13 +535,14 @@ gjc_status gjc_journal_commit(gjc_journal *journal, const json_t *stored, const 
     GJC_AUTO_FREE char *target = NULL;
     GJC_TRY(gjc_links_find_target(journal->root->file, &target, error));
     /* If no entry changes, the target cannot show whether the commit happened, and it is left alone. */
-    journal->is_linked = target && !json_equal(stored, document->plugins);
+    const bool is_renamed = !target && !journal->has_slots_in_root;
+    journal->is_linked = !is_renamed && !json_equal(stored, document->plugins);
     GJC_TRY(note_sources(journal, stored, error));
     const gjc_status prepared = prepare(&work, document, lock, error);
     if (prepared != GJC_OK)
         return prepared == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : prepared;
     GJC_TRY(journal->is_linked ? gjc_document_save(journal->root, document, lock, error)
-                               : commit_registry(&work, !target, error));
+                               : commit_registry(&work, is_renamed, error));
 
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_status status = journal->is_linked ? commit_registry(&work, false, &caught) : GJC_OK;

@@ -11,6 +11,9 @@
  *
  * If registry.json is a symlink, step 3 replaces its target and then deletes the next registry. The journal
  * then says "linked", and the commit has also happened if both files hold the same entries.
+ *
+ * A sandbox may forbid renames between directories. The slots are then in the root itself, as
+ * ".transaction-new-<digits>" and ".transaction-old-<digits>", and step 3 is done as for a symlink.
  */
 #ifndef GJC_REGISTRY_JOURNAL_H
 #define GJC_REGISTRY_JOURNAL_H
@@ -18,14 +21,15 @@
 #include "registry/document.h"
 
 /* Both maps go from a directory's name in the root to {"slot", "files", "sources"?}. A slot is a name in the
- * work directory. "sources" has the "source" of each stored entry for that directory, which tells one
- * installation from the next. */
+ * work directory or, if it starts with a dot, in the root. "sources" has the "source" of each stored entry
+ * for that directory, which tells one installation from the next. */
 typedef struct gjc_journal {
     const gjc_plugin_root *root;
     char *path;
     json_t *arriving;
     json_t *leaving;
     bool is_linked;
+    bool has_slots_in_root;
     unsigned slots; /* the number for the next slot's name */
 } gjc_journal;
 
@@ -38,7 +42,7 @@ void gjc_journal_clear(gjc_journal *journal);
 /* Makes an empty directory to copy a bundle into. From here on, all but gjc_journal_peek() need the lock. */
 gjc_status gjc_journal_new_slot(gjc_journal *journal, char **path, gjc_error **error);
 
-gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *slot_path, json_t *files,
+gjc_status gjc_journal_arrive(gjc_journal *journal, const char *name, const char *copy, json_t *files,
                               gjc_error **error);
 
 /* Finds the copy that will be moved to that name. Leaves *path NULL if there is none. */

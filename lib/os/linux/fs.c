@@ -190,6 +190,17 @@ bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)
     return result == -EXDEV;
 }
 
+bool gjc_os_forbids_moves_across(const char *directory)
+{
+    /* Linux never links a directory, but first Landlock refuses a link into another directory. */
+    const int fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY, 0);
+    int result = fd;
+    if (fd >= 0)
+        GJC_OS_CALL(result, "probe_move", directory, linkat(fd, ".", fd, ".gjc-probe", 0));
+    gjc_os_close(fd);
+    return result == -EXDEV;
+}
+
 gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const char *path)
 {
     /* Any open file will do to name the file system, and this one leaves nothing behind. */

@@ -27,7 +27,8 @@ static const struct scenario {
 
 static const struct scenario unchanged = {NULL, NULL, "p", {"old", "none"}};
 static const char *installed;
-static bool is_linked; /* whether registry.json is a symlink */
+static bool is_linked;   /* whether registry.json is a symlink */
+static bool is_confined; /* whether renames between directories are forbidden */
 
 static void prepare(void)
 {
@@ -39,6 +40,8 @@ static void prepare(void)
     add("old");
     installed = read_file(REGISTRY);
     write_file("old/notes", "mine");
+    if (is_confined)
+        fault_deny("probe_move", NULL, EXDEV);
 }
 
 static void reset(void)
@@ -65,8 +68,11 @@ static void check_files(const struct scenario *state)
     CHECK_STR(tree_of(ROOT "/q"), tree_of(state->bundles[1]));
     CHECK(!exists(ROOT "/.transaction"));
     CHECK_STR(read_file(is_linked ? "linked.json" : REGISTRY), read_file(REGISTRY));
+    CHECK(!strstr(list_directory(ROOT), ".transaction"));
     if (strcmp(state->bundles[0], "old") == 0)
-        CHECK(!exists(ROOT "/.kept"));
+        CHECK(!strstr(list_directory(ROOT), ".kept"));
+    else if (is_confined && !exists(ROOT "/.kept")) /* a fault may have hidden the confinement */
+        CHECK_STR(tree_of(text(ROOT "/%.16s", list_directory(ROOT))), "notes<mine>");
     else
         CHECK_STR(tree_of(text(ROOT "/.kept/%s", list_directory(ROOT "/.kept"))), "notes<mine>");
 }
@@ -86,11 +92,12 @@ static int refuse_to_rename_directories(const char *call, const char *path)
     return 0;
 }
 
-TEST_EACH(a_kill_at_any_call_leaves_the_old_state_or_the_new, 2 * COUNT(scenarios))
+TEST_EACH(a_kill_at_any_call_leaves_the_old_state_or_the_new, 3 * COUNT(scenarios))
 {
     need_local_file_system();
-    const struct scenario *scenario = &scenarios[each / 2];
-    is_linked = each % 2;
+    const struct scenario *scenario = &scenarios[each / 3];
+    is_linked = each % 3 == 1;
+    is_confined = each % 3 == 2;
     prepare();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         reset();
@@ -221,11 +228,12 @@ TEST(a_damaged_journal_stops_changes_and_loses_nothing)
     CHECK(exists("old/notes"));
 }
 
-TEST_EACH(a_failed_call_says_truly_whether_the_change_was_made, 2 * COUNT(scenarios))
+TEST_EACH(a_failed_call_says_truly_whether_the_change_was_made, 3 * COUNT(scenarios))
 {
     need_local_file_system();
-    const struct scenario *scenario = &scenarios[each / 2];
-    is_linked = each % 2;
+    const struct scenario *scenario = &scenarios[each / 3];
+    is_linked = each % 3 == 1;
+    is_confined = each % 3 == 2;
     prepare();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         reset();
@@ -369,4 +377,23 @@ TEST(a_kill_while_clearing_a_dead_transactions_copy_leaves_nothing)
         recover();
         CHECK_STR(list_directory(ROOT), "p registry.json");
     }
+}
+
+static int refuse_to_commit_by_a_move(const char *call, const char *path)
+{
+    const bool is_last_step = strcmp(call, "rename") == 0 && strcmp(path, "registry.json") == 0 &&
+                              exists(ROOT "/.transaction/journal.json");
+    const bool is_in_work = exists(ROOT "/.transaction/new-0") || exists(ROOT "/.transaction/old-1");
+    return is_in_work || (is_last_step && !exists(ROOT "/.registry.json.gjc-staged")) ? EXDEV : 0;
+}
+
+TEST(where_moves_between_directories_are_forbidden_none_is_made)
+{
+    is_confined = true;
+    prepare();
+    reset();
+    fault_watch(refuse_to_commit_by_a_move);
+    OK(transact(replace_and_disable, "new", NULL, &err));
+    check_files(&scenarios[3]);
+    CHECK(!exists(ROOT "/.kept"));
 }
