@@ -158,10 +158,19 @@ static gjc_os_result rename_directory_if_vacant(gjc_os_handle from_directory, co
                : result;
 }
 
+/* The system refuses a name that it has cached without asking the server. Looking again drops that name. */
+static bool was_only_cached(gjc_os_result result, gjc_os_handle directory, const char *name)
+{
+    return gjc_os_is(result, GJC_OS_EXISTS) &&
+           gjc_os_is(gjc_file_stat_name(directory, name, &(gjc_os_stat){0}), GJC_OS_ABSENT);
+}
+
 gjc_os_result gjc_file_link(gjc_os_handle from_directory, const char *from, const gjc_os_stat *source,
                             gjc_os_handle to_directory, const char *to)
 {
-    const gjc_os_result result = gjc_os_link(from_directory, from, to_directory, to);
+    gjc_os_result result = gjc_os_link(from_directory, from, to_directory, to);
+    if (was_only_cached(result, to_directory, to))
+        result = gjc_os_link(from_directory, from, to_directory, to);
     /* link(2): on NFS a failure may be false, and only a stat tells. */
     gjc_os_stat found;
     const bool was_made = result < 0 && !gjc_os_is(result, GJC_OS_UNSUPPORTED) &&
@@ -176,9 +185,7 @@ gjc_os_result gjc_file_rename_by_flag(gjc_os_handle from_directory, const char *
     if (gjc_os_checks_renames_on_client(to_directory))
         return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     const gjc_os_result result = gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
-    /* The system refuses a name that it has cached without asking the server. */
-    if (gjc_os_is(result, GJC_OS_EXISTS) &&
-        gjc_os_is(gjc_file_stat_name(to_directory, to, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+    if (was_only_cached(result, to_directory, to))
         return gjc_os_rename(from_directory, from, to_directory, to, GJC_OS_NO_REPLACE);
     return result;
 }

@@ -99,13 +99,52 @@ static void read_through_a_link_to_what_came_behind(void)
     CHECK_STR(read_front("link"), "one");
 }
 
+static void spare_what_took_the_name_earlier(void)
+{
+    write_file("front/f", "victim");
+    gjc_file_identity *identity = stored("front/f");
+    CHECK(rename("back/f", "back/g") == 0);
+    write_file("back/f", "second");
+    trace_changes();
+    FAILS(GJC_ERR_MISMATCH, gjc_file_unlink("front/f", identity, 0, &err));
+    FAILS(GJC_ERR_MISMATCH, gjc_file_detach("front/f", identity, "aside", 0, &err));
+    CHECK_STR(changes(), "");
+}
+
+static void keep_the_mode_of_what_came_behind(void)
+{
+    CHECK(!exists("front/d"));
+    make_directories("back/d");
+    OK(gjc_file_publish("front/d/g", "", 0, 0, 0, &err));
+    CHECK(!exists("front/d/f"));
+    write_file("back/d/f", "old");
+    CHECK(chmod("back/d/f", 0640) == 0);
+    OK(gjc_file_replace("front/d/f", "new", 3, 0, 0, &err));
+    CHECK_INT(status_of("back/d/f").st_mode & 0777, 0640);
+}
+
+static void remove_a_tree_that_came_behind(void)
+{
+    CHECK(!exists("front/d"));
+    write_file("back/d/f", "one");
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    OK(gjc_tree_snapshot("front/d", 0, &tree, &err));
+    edit_in_secret("back/d/f", "two");
+    OK(gjc_tree_remove("front/d", tree, 0, &report, &err));
+    CHECK_STR(read_file("back/d/f"), "two");
+}
+
 static void (*const bodies[])(void) = {spare_a_twin,
                                        spare_a_successor,
                                        identify_past_the_cache,
                                        identify_dangling_links,
                                        move_a_pinned_file,
                                        read_what_came_behind,
-                                       read_through_a_link_to_what_came_behind};
+                                       read_through_a_link_to_what_came_behind,
+                                       spare_what_took_the_name_earlier,
+                                       keep_the_mode_of_what_came_behind,
+                                       remove_a_tree_that_came_behind};
 
 TEST_EACH(a_cache_misleads_nobody, COUNT(bodies))
 {

@@ -59,6 +59,22 @@ TEST_EACH(a_file_that_exists_is_never_called_absent, COUNT(lies))
     CHECK_INT(gjc_error_errno(err), ESTALE);
 }
 
+TEST(a_read_waits_while_an_smb_server_rejects_the_open)
+{
+    write_file("d/f", "abc");
+    lie_about("open", EINVAL, 2);
+    OK(read_as("d/f", 0, "abc"));
+}
+
+TEST(an_identity_outlasts_false_answers)
+{
+    write_file("f", "abc");
+    fault_deny("is_local", NULL, ENOSYS);
+    fault_fail_at("stat", 1, ENOENT);
+    fault_fail_at("stat", 2, ENOENT);
+    CHECK_STR(json_at(identity_json("f"), "sha256"), ABC_SHA256);
+}
+
 TEST(a_stat_outlasts_false_answers)
 {
     make_directories("d");

@@ -186,3 +186,21 @@ TEST(the_descriptor_runs_the_file_that_was_looked_up)
     CHECK_INT(finish_child(child), 7);
     gjc_probe_free(probe);
 }
+
+static int hide_until_refreshed(const char *call, const char *path)
+{
+    static bool is_refreshed;
+    if (!path || !strstr(path, TOOL))
+        return 0;
+    is_refreshed |= strcmp(call, "refresh_name") == 0;
+    return is_refreshed ? 0 : ENOENT;
+}
+
+TEST(a_false_absence_on_a_shared_mount_does_not_hide_a_program)
+{
+    write_tool(TOOL, "one");
+    remember(TOOL, "1");
+    fault_deny("is_local", NULL, ENOSYS);
+    fault_watch(hide_until_refreshed);
+    CHECK_STR(recall(TOOL), "1");
+}
