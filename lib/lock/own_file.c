@@ -19,12 +19,10 @@ bool gjc_own_may_fall_back(gjc_os_result result)
 static gjc_os_result lock_is_seen_afresh(const gjc_lock_place *place, const char *name)
 {
     const gjc_os_handle directory = place->directory.fd;
-    char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
     char second_name[GJC_LOCK_PRIVATE_NAME_SIZE];
-    gjc_os_result result = gjc_hex_random(nonce, GJC_TOKEN_NONCE_DIGITS);
+    gjc_os_result result = gjc_lock_random_name(place, second_name);
     if (result < 0)
         return result;
-    gjc_lock_private_name(place, nonce, second_name);
     const bool is_linked = name != place->name && gjc_os_link(directory, name, directory, second_name) == 0;
     GJC_AUTO_FD const gjc_os_handle fd =
         gjc_os_open(directory, is_linked ? second_name : name, GJC_OS_NOFOLLOW, 0);

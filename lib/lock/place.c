@@ -56,6 +56,12 @@ void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
     memcpy(name + GJC_LOCK_PREFIX_LENGTH, ending, strlen(ending) + 1);
 }
 
+gjc_os_result gjc_lock_random_name(const gjc_lock_place *place, char name[GJC_LOCK_PRIVATE_NAME_SIZE])
+{
+    gjc_lock_private_name(place, "", name);
+    return gjc_hex_random(name + GJC_LOCK_PREFIX_LENGTH, GJC_TOKEN_NONCE_DIGITS);
+}
+
 static gjc_os_result open_directory(gjc_lock_place *place)
 {
     const gjc_os_handle fd =
@@ -103,12 +109,10 @@ gjc_os_result gjc_lock_place_unlink(const gjc_lock_place *place)
     if (place->is_local || gjc_os_deleted_names_linger(directory) <= 0)
         return gjc_os_unlink(directory, place->name);
     /* Otherwise anyone who has the file open would keep the next holder out. */
-    char nonce[GJC_TOKEN_NONCE_DIGITS + 1];
     char name[GJC_LOCK_PRIVATE_NAME_SIZE];
-    gjc_os_result result = gjc_hex_random(nonce, GJC_TOKEN_NONCE_DIGITS);
+    gjc_os_result result = gjc_lock_random_name(place, name);
     if (result < 0)
         return result;
-    gjc_lock_private_name(place, nonce, name);
     if ((result = gjc_os_rename(directory, place->name, directory, name, GJC_OS_REPLACE)) == 0)
         (void)gjc_os_unlink(directory, name);
     return result;

@@ -38,6 +38,9 @@ void gjc_lock_place_clear(gjc_lock_place *place);
 void gjc_lock_private_name(const gjc_lock_place *place, const char *ending,
                            char name[GJC_LOCK_PRIVATE_NAME_SIZE]);
 
+/* A private name with a new nonce. Gives 0 or a failure. */
+gjc_os_result gjc_lock_random_name(const gjc_lock_place *place, char name[GJC_LOCK_PRIVATE_NAME_SIZE]);
+
 /* Opens the directory that the path leads to now, and creates it if asked. */
 gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error);
 
