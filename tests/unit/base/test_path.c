@@ -85,8 +85,9 @@ static int record_opens(const char *call, const char *path)
     return EACCES;
 }
 
-TEST(ancestors_are_synced_unless_they_cannot_be_read)
+TEST(ancestors_are_synced_unless_they_can_be_neither_read_nor_written)
 {
+    fault_deny("create_unnamed", NULL, EACCES);
     fault_watch(record_opens);
     OK(gjc_path_sync_ancestors("/a/b/c", SIZE_MAX, &err));
     OK(gjc_path_sync_ancestors("/x/y/z", 1, &err));
