@@ -200,6 +200,10 @@ gjc_status gjc_batch_inherit(gjc_os_handle directory, const char *name, const ch
         gjc_os_copy_inode_flags(directory, name, fd);
         result = gjc_file_copy_metadata(path, old, fd, status, mode);
     }
+    if (result == GJC_FILE_MORE_OPEN)
+        return gjc_fail(error, GJC_ERR_REFUSED, path,
+                        "%s is refused: this mount's fixed mode for new files, %03o, would let more users in",
+                        path, (unsigned)status->mode);
     return result < 0 ? gjc_fail_os(error, result, path, "cannot keep the metadata of %s", path) : GJC_OK;
 }
 
@@ -237,9 +241,10 @@ static gjc_status begin_put(gjc_batch *batch, const char *name, uint32_t mode,
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_fd(fd, &status);
     const uint32_t first_mode = mode && !before->known ? mode : GJC_FILE_PRIVATE_MODE;
-    if (result >= 0 && status.mode != first_mode)
-        result = gjc_os_set_mode(fd, first_mode);
-    status.mode = first_mode;
+    if (result >= 0)
+        result = gjc_file_try_set_mode(fd, &status, first_mode);
+    if (result > 0)
+        status.mode = first_mode;
     if (result >= 0 && before->known)
         return gjc_batch_inherit(entry.parent, entry.name, entry.path, &before->status, fd, &status, mode,
                                  error);

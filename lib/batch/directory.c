@@ -118,15 +118,10 @@ gjc_status gjc_batch_check(const gjc_batch_entry *entry, const char *name, const
                               entry->name,
                               *facts,
                               &entry->directory->hasher};
-    if (entry->directory->is_parent_local)
-        return gjc_file_check(&target, thorough, fd, found, error);
-    /* The clients of a shared mount may see different modes, and old names and times. */
-    target.expected.known &= ~(uint32_t)GJC_FIELD_MODE;
-    const gjc_os_result result =
-        gjc_file_stat_current(entry->parent, name, GJC_FILE_NO_SYMLINKS, &found->status);
-    if (result < 0)
-        return gjc_fail_os(error, result, entry->path, "cannot open %s", entry->path);
-    return gjc_file_check(&target, true, fd, found, error);
+    /* The clients of a shared mount may see different modes, and its times may be coarse. */
+    if (!entry->directory->is_parent_local)
+        target.expected.known &= ~(uint32_t)(GJC_FIELD_MODE | GJC_FIELD_CTIME);
+    return gjc_file_check(&target, thorough, fd, found, error);
 }
 
 gjc_status gjc_batch_compare(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,

@@ -61,7 +61,7 @@ void gjc_batch_forget_parent(gjc_batch_directory *directory);
 void gjc_batch_private_name(const char *name, const char *kind, const char *id,
                             char private_name[GJC_FILE_NAME_SIZE]);
 
-/* gjc_file_check() of the file `name` beside the entry, past the caches of a shared mount. */
+/* gjc_file_check() of the file `name` beside the entry. */
 gjc_status gjc_batch_check(const gjc_batch_entry *entry, const char *name, const gjc_file_facts *facts,
                            bool thorough, gjc_os_handle *fd, gjc_file_facts *found, gjc_error **error);
 

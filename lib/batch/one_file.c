@@ -19,7 +19,7 @@ static gjc_status find_target(const char *path, uint32_t flags, char **target, g
 static gjc_status look(gjc_os_handle directory, const char *name, const char *path, bool may_be_symlink,
                        gjc_os_stat *status, gjc_error **error)
 {
-    const gjc_os_result result = gjc_file_stat_current(directory, name, GJC_FILE_NO_SYMLINKS, status);
+    const gjc_os_result result = gjc_file_stat_name(directory, name, status);
     if (gjc_os_is(result, GJC_OS_ABSENT))
         *status = (gjc_os_stat){0};
     else if (result < 0)
