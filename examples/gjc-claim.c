@@ -1,5 +1,6 @@
 /* gjc-claim: take, keep, release and look at names that processes own. */
 #include "cli.h"
+#include "records.h"
 
 #include <gjc/claim.h>
 #include <gjc/file.h>
@@ -185,19 +186,17 @@ static int release(char *const *operands)
 
 static int list(char *const *operands)
 {
+    const uint32_t flags =
+        (cli_flag("all") ? GJC_CLAIM_RELEASED : 0) | (cli_flag("salvage") ? GJC_CLAIM_SALVAGE : 0);
     gjc_claim_list *found = NULL;
     open_existing(operands[0]);
-    cli_check(
-        gjc_claims_list(claims, given_owner(), cli_flag("all") ? GJC_CLAIM_RELEASED : 0, &found, &cli_error));
-    if (cli_flag("json")) {
-        char *json = NULL;
-        cli_check(gjc_claim_list_to_json(found, &json, &cli_error));
-        cli_print_json(json);
-    }
+    cli_check(gjc_claims_list(claims, given_owner(), flags, &found, &cli_error));
     for (size_t i = 0; !cli_flag("json") && i < gjc_claim_list_count(found); i++)
         describe("", gjc_claim_list_claim(found, i));
+    char *json = NULL;
+    cli_check(gjc_claim_list_to_json(found, &json, &cli_error));
     gjc_claim_list_free(found);
-    return CLI_DONE;
+    return cli_flag("json") ? cli_print_json(json) : note_damaged_in(json);
 }
 
 static int inherited(char *const *operands)
@@ -257,7 +256,7 @@ int main(int argc, char **argv)
         {"update", HELD, 2, 2, "generation payload timeout", "replace the payload", update},
         {"heartbeat", HELD, 2, 2, "generation timeout", "record the time", heartbeat},
         {"release", HELD, 2, 2, "generation force reason timeout", "free the name", release},
-        {"list", "DIR", 1, 1, "pid owner all", "list claims with the verdicts on their owners", list},
+        {"list", "DIR", 1, 1, "pid owner all salvage", "list claims with the verdicts on their owners", list},
         {"inherited", "DIR [PREFIX]", 1, 2, "pid", "show the claim of the nearest ancestor that holds one",
          inherited},
         {"same-owner", "DIR NAME NAME", 3, 3, "", "succeed only if one live process holds both", same_owner},
@@ -274,6 +273,7 @@ int main(int argc, char **argv)
         {"unconfirmed", NULL, "record the claim before its resource exists"},
         {"force", NULL, "free an uncertain owner on your word; never a live one"},
         {"reason", "TEXT", "why it is released, such as detached_idle"},
+        {"salvage", NULL, "list the sound claims, and name the damaged ones"},
         {"all", NULL, "list released claims too; repair every damaged claim"},
         {"forget", NULL, "also remove released claims; their generations stay used"},
         {"timeout", "MS", "how long to wait for another change of the name: 5000 by default, -1 for ever"},

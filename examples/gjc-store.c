@@ -1,5 +1,6 @@
 /* gjc-store: read, write, list, move and repair revisioned records. */
 #include "cli.h"
+#include "records.h"
 
 #include <gjc/file.h>
 #include <gjc/store.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
 #define CHANGING "timeout grow-only shrink-only operator"
@@ -46,33 +48,6 @@ static void open_existing(const char *directory)
     gjc_root_free(root);
 }
 
-static void print_counts(const gjc_record *record)
-{
-    cli_line("%s: rev %" PRId64 ", lineage %" PRId64, gjc_record_key(record), gjc_record_revision(record),
-             gjc_record_lineage(record));
-}
-
-/* Line breaks and tabs in JSON text are layout, so they are not escaped. */
-static void print_value(const char *value)
-{
-    for (size_t length; *value; value += length) {
-        if ((length = strcspn(value, "\t\r\n")) > 0)
-            cli_text("%.*s", (int)length, value);
-        if (value[length] && value[length++] != '\r')
-            putchar(value[length - 1]);
-    }
-    if (value[-1] != '\n')
-        putchar('\n');
-}
-
-static void print_record(const gjc_record *record)
-{
-    char *json = NULL;
-    cli_check(gjc_record_to_json(record, &json, &cli_error));
-    fputs(json, stdout);
-    gjc_string_free(json);
-}
-
 static int get(char *const *operands)
 {
     open_existing(operands[0]);
@@ -82,7 +57,7 @@ static int get(char *const *operands)
         fputs(gjc_record_value(record), stdout);
     } else if (cli_flag("json")) {
         print_record(record);
-        putchar('\n');
+        fputc('\n', cli_output());
     } else {
         print_counts(record);
         print_value(gjc_record_value(record));
@@ -103,8 +78,8 @@ static int put(char *const *operands)
                             &cli_error));
     cli_mark_changed();
     if (cli_flag("json"))
-        printf("{\"rev\":%" PRId64 ",\"lineage\":%" PRId64 "}\n", gjc_record_revision(record),
-               gjc_record_lineage(record));
+        fprintf(cli_output(), "{\"rev\":%" PRId64 ",\"lineage\":%" PRId64 "}\n", gjc_record_revision(record),
+                gjc_record_lineage(record));
     else
         print_counts(record);
     gjc_record_free(record);
@@ -116,9 +91,9 @@ static int print_count(const char *verb, size_t count)
 {
     cli_mark_changed();
     if (cli_flag("json"))
-        printf("{\"%s\":%zu}\n", verb, count);
+        fprintf(cli_output(), "{\"%s\":%zu}\n", verb, count);
     else
-        printf("%s %zu record%s\n", verb, count, count == 1 ? "" : "s");
+        fprintf(cli_output(), "%s %zu record%s\n", verb, count, count == 1 ? "" : "s");
     return CLI_DONE;
 }
 
@@ -149,46 +124,104 @@ static int move(char *const *operands)
     return print_count("moved", count);
 }
 
-/* Reads page after page, up to `limit` keys, and gives the offset that follows. */
-static int64_t visit(const gjc_store_listing *listing, int64_t offset, int64_t limit, bool prints)
-{
-    bool is_first = true;
-    for (int64_t left = limit; offset >= 0 && left > 0;) {
-        gjc_store_page *page = NULL;
-        cli_check(gjc_store_listing_page(listing, offset, left, &page, &cli_error));
-        for (size_t i = 0; prints && i < gjc_store_page_count(page); i++, is_first = false) {
-            if (cli_flag("json") && !is_first)
-                putchar(',');
-            (cli_flag("json") ? print_record : print_counts)(gjc_store_page_record(page, i));
-        }
-        if (gjc_store_page_next_offset(page) >= 0)
-            left -= gjc_store_page_next_offset(page) - offset;
-        offset = gjc_store_page_next_offset(page);
-        gjc_store_page_free(page);
-    }
-    return offset;
-}
-
 static int list(char *const *operands)
 {
     const int64_t offset = at_least(0, "offset", 0);
     const int64_t limit = at_least(1, "limit", INT64_MAX);
     open_existing(operands[0]);
     gjc_store_listing *listing = NULL;
-    cli_check(gjc_store_list(store, operands[1], &listing, &cli_error));
-    if (cli_flag("json")) {
-        /* A damaged record must not leave half of a JSON text behind. */
-        visit(listing, offset, limit, false);
-        fputs("{\"records\":[", stdout);
-    }
-    const int64_t next = visit(listing, offset, limit, true);
-    if (cli_flag("json") && next < 0)
-        printf("],\"total\":%zu}\n", gjc_store_listing_count(listing));
-    else if (cli_flag("json"))
-        printf("],\"total\":%zu,\"nextOffset\":%" PRId64 "}\n", gjc_store_listing_count(listing), next);
-    else if (next >= 0)
-        cli_note("there are more, from --offset %" PRId64, next);
+    cli_check(gjc_store_list_after(store, operands[1], cli_value("after"),
+                                   cli_flag("salvage") ? GJC_STORE_SALVAGE : 0, &listing, &cli_error));
+    print_listing(listing, offset, limit);
     gjc_store_listing_free(listing);
+    return CLI_DONE;
+}
+
+static int print_as_json(gjc_value *value)
+{
+    char *json = NULL;
+    cli_check(gjc_value_to_json(value, &json, &cli_error));
+    gjc_value_free(value);
+    return cli_print_json(json);
+}
+
+static int commit(char *const *operands)
+{
+    const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
+    open_store(operands[0]);
+    size_t size = 0;
+    char *changes = cli_read("-", (size_t)16 * GJC_STORE_VALUE_MAX, &size);
+    gjc_value *result = NULL;
+    cli_check(gjc_store_commit(store, operands[1], changes, size, flags(), timeout, &result, &cli_error));
+    free(changes);
+    cli_mark_changed();
+    if (cli_flag("json"))
+        return print_as_json(result);
+    const gjc_value *records = gjc_value_member(result, "records");
+    for (size_t i = 0; i < gjc_value_count(records); i++) {
+        const char *key = gjc_value_text(gjc_value_member(gjc_value_item(records, i), "key"));
+        const int64_t revision = gjc_value_integer(gjc_value_member(gjc_value_item(records, i), "rev"), 0);
+        revision ? cli_line("%s: rev %" PRId64, key, revision) : cli_line("%s: absent", key);
+    }
+    gjc_value_free(result);
+    return CLI_DONE;
+}
+
+static int scopes(char *const *operands)
+{
+    open_existing(operands[0]);
+    gjc_value *result = NULL;
+    cli_check(gjc_store_scopes(store, &result, &cli_error));
+    if (cli_flag("json"))
+        return print_as_json(result);
+    const gjc_value *names = gjc_value_member(result, "scopes");
+    for (size_t i = 0; i < gjc_value_count(names); i++)
+        cli_line("%s", gjc_value_text(gjc_value_item(names, i)));
+    if (gjc_value_member(result, "unnamed"))
+        cli_note("there are more, whose long names release 1.0.0 did not record");
+    gjc_value_free(result);
+    return CLI_DONE;
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* The watch also wakes for a write that is still under way, or that fails, so the records are compared. */
+static int watch(char *const *operands)
+{
+    const int64_t timeout = cli_timeout(-1);
+    const int64_t start = now_ms();
+    open_existing(operands[0]);
+    gjc_watch *changes = NULL;
+    cli_check(gjc_watch_new(&changes, &cli_error));
+    cli_check(gjc_store_watch(store, operands[1], NULL, changes, 0, &cli_error));
+    char *before = summarize_scope(store, operands[1]);
+    for (bool is_same = true, is_late = false; is_same;) {
+        const int64_t waited = now_ms() - start;
+        if (is_late)
+            cli_exit(CLI_BLOCKED, GJC_ERR_TIMEOUT, "timed out: no record of '%s' has changed", operands[1]);
+        is_late = timeout >= 0 && waited >= timeout;
+        const gjc_status status = gjc_watch_next(changes,
+                                                 timeout < 0 ? -1
+                                                 : is_late   ? 0
+                                                             : timeout - waited,
+                                                 &(int64_t){0}, &cli_error);
+        if (status != GJC_ERR_TIMEOUT)
+            cli_check(status);
+        gjc_error_free(cli_error);
+        cli_error = NULL;
+        char *now = summarize_scope(store, operands[1]);
+        is_same = strcmp(before, now) == 0;
+        free(now);
+    }
+    free(before);
+    gjc_watch_free(changes);
+    cli_mark_changed();
+    fputs(cli_flag("json") ? "{\"changed\":true}\n" : "changed\n", cli_output());
     return CLI_DONE;
 }
 
@@ -200,7 +233,7 @@ static int repair(char *const *operands)
     cli_check(gjc_store_repair(store, operands[1], operands[2], flags(), timeout, &report, &cli_error));
     cli_mark_changed();
     if (gjc_report_count(report) == 0 && !cli_flag("json"))
-        puts("nothing is damaged");
+        cli_line("nothing is damaged");
     cli_print_report(report);
     return CLI_DONE;
 }
@@ -213,8 +246,12 @@ int main(int argc, char **argv)
          put},
         {"erase", "DIR SCOPE KEY|--all", 2, 3, "all expect " CHANGING, "erase a record, or all of a scope's",
          erase},
-        {"list", "DIR SCOPE", 2, 2, "offset limit", "list a scope's records in the order of their keys",
-         list},
+        {"list", "DIR SCOPE", 2, 2, "after offset limit salvage",
+         "list a scope's records in the order of their keys", list},
+        {"commit", "DIR SCOPE", 2, 2, CHANGING,
+         "make all of the changes in the JSON list on standard input, or none", commit},
+        {"scopes", "DIR", 1, 1, "", "list the scopes that have records", scopes},
+        {"watch", "DIR SCOPE", 2, 2, "timeout", "wait until a record of the scope changes", watch},
         {"move", "DIR FROM TO", 3, 3, CHANGING, "move all records of one scope to another", move},
         {"repair", "DIR SCOPE [KEY]", 2, 3, CHANGING, "set damaged records aside and rebuild damaged marks",
          repair},
@@ -223,12 +260,14 @@ int main(int argc, char **argv)
     static const struct cli_option options[] = {
         {"expect", "REV", "refuse unless the record is at this revision; 0 means absent"},
         {"all", NULL, "erase every record of the scope"},
-        {"timeout", "MS", "how long to wait for other writers: 5000 by default, 0 to try once, -1 for ever"},
+        {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever, as watch does"},
         {"grow-only", "FIELD",
          "refuse a change that takes items from this list, such as tools.deny; may be repeated"},
         {"shrink-only", "FIELD", "refuse a change that adds to this list or removes it; may be repeated"},
         {"operator", NULL, "allow a change that loosens those lists"},
         {"raw", NULL, "print only the value, byte for byte"},
+        {"after", "KEY", "list only the keys after this one"},
+        {"salvage", NULL, "list the sound records, and name the damaged ones"},
         {"offset", "N", "skip this many keys"},
         {"limit", "N", "list at most this many; all by default"},
         {0},

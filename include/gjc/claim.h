@@ -31,6 +31,7 @@ typedef struct gjc_claim_list gjc_claim_list;
 #define GJC_CLAIM_KERNEL_LOCK 2 /* the owner keeps a kernel lock, which proves its death in any container */
 #define GJC_CLAIM_RELEASED 4    /* the name is free, and this was its last claim */
 #define GJC_CLAIM_FORCED 8      /* released on someone's word, in place of proof */
+#define GJC_CLAIM_SALVAGE 16    /* a list passes over claims that cannot be read, and names them */
 
 #define GJC_CLAIM_NEW 1       /* the name was free */
 #define GJC_CLAIM_RESUMED 2   /* this owner had it already, and keeps its generation */
@@ -88,8 +89,9 @@ GJC_API gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int6
                                       gjc_error **error);
 
 /* Reads the claims of the identity `owner`, or of everyone if that is NULL, in the order of their names'
- * bytes, and never blocks. With GJC_CLAIM_RELEASED in `flags` it includes released ones. Free *list with
- * gjc_claim_list_free(). */
+ * bytes, and never blocks. With GJC_CLAIM_RELEASED in `flags` it includes released ones. With
+ * GJC_CLAIM_SALVAGE, a claim that is damaged, of a later format or not readable is left out, whoever's it may
+ * be, and gjc_claim_list_to_json() names it. Free *list with gjc_claim_list_free(). */
 GJC_API gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, uint32_t flags,
                                    gjc_claim_list **list, gjc_error **error);
 
@@ -182,7 +184,8 @@ GJC_API size_t gjc_claim_list_count(const gjc_claim_list *list);
 /* One claim, which the list lends. */
 GJC_API const gjc_claim *gjc_claim_list_claim(const gjc_claim_list *list, size_t index);
 
-/* The list as {"claims"}. Free *json with gjc_string_free(). */
+/* The list as {"claims", "damaged"?}. The last comes with GJC_CLAIM_SALVAGE, and is as
+ * gjc_store_page_damaged() says, with each name as "key". Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_claim_list_to_json(const gjc_claim_list *list, char **json, gjc_error **error);
 
 /* Frees a list. */

@@ -9,6 +9,7 @@ struct gjc_claim_list {
     gjc_claim **claims;
     size_t count;
     size_t capacity;
+    json_t *damaged; /* NULL without salvage */
 };
 
 GJC_DEFINE_AUTO(gjc_claim_list);
@@ -16,15 +17,20 @@ GJC_DEFINE_AUTO(gjc_claim_list);
 struct filter {
     const gjc_process_id *owner; /* NULL for anyone */
     const char *prefix;
-    bool with_released;
+    uint32_t flags;
 };
 
 static gjc_status add_record(const gjc_claims *claims, const struct filter *filter, const gjc_record *record,
                              gjc_claim_list *list, gjc_error **error)
 {
     GJC_AUTO(gjc_claim) claim = NULL;
-    GJC_TRY(gjc_claim_decode(record, claims->scope_path.data, &claim, error));
-    if (((claim->flags & GJC_CLAIM_RELEASED) && !filter->with_released) ||
+    GJC_AUTO(gjc_error) problem = NULL;
+    const gjc_status status = gjc_claim_decode(record, claims->scope_path.data, &claim, &problem);
+    if (list->damaged && gjc_store_is_about_one_record(status))
+        return gjc_store_add_damaged(list->damaged, gjc_record_key(record), problem, error);
+    if (status != GJC_OK)
+        return gjc_error_forward(error, &problem);
+    if (((claim->flags & GJC_CLAIM_RELEASED) && !(filter->flags & GJC_CLAIM_RELEASED)) ||
         (filter->owner && !gjc_process_id_same(filter->owner, &claim->owner)))
         return GJC_OK;
     if (!GJC_GROW(list->claims, list->capacity, list->count + 1))
@@ -37,17 +43,20 @@ static gjc_status add_record(const gjc_claims *claims, const struct filter *filt
 static gjc_status collect(const gjc_claims *claims, const struct filter *filter, gjc_claim_list **list,
                           gjc_error **error)
 {
+    const uint32_t salvage = filter->flags & GJC_CLAIM_SALVAGE ? GJC_STORE_SALVAGE : 0;
     GJC_AUTO(gjc_claim_list) made = gjc_os_alloc(sizeof *made);
-    if (!made)
+    if (!made || (salvage && !(made->damaged = json_array())))
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_store_listing) listing = NULL;
-    GJC_TRY(gjc_store_list(claims->store, GJC_CLAIM_SCOPE, &listing, error));
+    GJC_TRY(gjc_store_list_after(claims->store, GJC_CLAIM_SCOPE, NULL, salvage, &listing, error));
     gjc_store_listing_narrow(listing, filter->prefix);
     for (int64_t offset = 0; offset >= 0;) {
         GJC_AUTO(gjc_store_page) page = NULL;
         GJC_TRY(gjc_store_listing_page(listing, offset, 0, &page, error));
         for (size_t i = 0; i < gjc_store_page_count(page); i++)
             GJC_TRY(add_record(claims, filter, gjc_store_page_record(page, i), made, error));
+        if (salvage)
+            GJC_TRY(gjc_store_page_add_damaged(page, made->damaged, error));
         offset = gjc_store_page_next_offset(page);
     }
     *list = GJC_TAKE(made);
@@ -58,12 +67,12 @@ gjc_status gjc_claims_list(const gjc_claims *claims, const char *owner, uint32_t
                            gjc_error **error)
 {
     GJC_REQUIRE(claims && list, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_RELEASED, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_RELEASED | GJC_CLAIM_SALVAGE, error);
     gjc_process_id id;
     if (owner)
         GJC_TRY(gjc_process_id_parse(owner, &id, error));
     GJC_AUTO(gjc_claim_list) made = NULL;
-    GJC_TRY(collect(claims, &(struct filter){owner ? &id : NULL, "", flags != 0}, &made, error));
+    GJC_TRY(collect(claims, &(struct filter){owner ? &id : NULL, "", flags}, &made, error));
     for (size_t i = 0; i < made->count; i++)
         GJC_TRY(gjc_claims_judge(claims, made->claims[i], error));
     *list = GJC_TAKE(made);
@@ -89,6 +98,8 @@ gjc_status gjc_claim_list_to_json(const gjc_claim_list *list, char **json, gjc_e
     for (size_t i = 0; i < list->count; i++)
         gjc_claim_write(list->claims[i], &writer, NULL, true);
     gjc_json_end_array(&writer);
+    if (list->damaged)
+        gjc_json_value(&writer, "damaged", list->damaged);
     gjc_json_end_object(&writer);
     return gjc_buffer_give(&writer.text, json, error);
 }
@@ -99,6 +110,7 @@ void gjc_claim_list_free(gjc_claim_list *list)
         return;
     for (size_t i = 0; i < list->count; i++)
         gjc_claim_free(list->claims[i]);
+    json_decref(list->damaged);
     gjc_os_free(list->claims);
     gjc_os_free(list);
 }
@@ -171,7 +183,7 @@ gjc_status gjc_claims_find_inherited(const gjc_claims *claims, int64_t pid, cons
     if (pid == 0)
         pid = gjc_os_pid();
     GJC_AUTO(gjc_claim_list) list = NULL;
-    GJC_TRY(collect(claims, &(struct filter){NULL, prefix ? prefix : "", false}, &list, error));
+    GJC_TRY(collect(claims, &(struct filter){NULL, prefix ? prefix : "", 0}, &list, error));
     GJC_AUTO(gjc_process_table) ancestors = NULL;
     GJC_TRY(gjc_process_ancestors(pid, &ancestors, error));
     gjc_claim **found = NULL;

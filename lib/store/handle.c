@@ -2,6 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/text.h"
+#include "file/lookup.h"
 
 gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error)
 {
@@ -54,7 +55,7 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
 gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error)
 {
     gjc_os_stat found;
-    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
+    gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS, &found);
     if (may_exist)
         *may_exist = !gjc_os_is(result, GJC_OS_ABSENT);
     GJC_AUTO_FREE char *ancestor = NULL;

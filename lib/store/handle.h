@@ -3,7 +3,7 @@
 #define GJC_STORE_HANDLE_H
 
 #include "base/json_reader.h"
-#include "store/slot.h"
+#include "store/entry.h"
 
 struct gjc_store {
     char *directory;
@@ -25,6 +25,14 @@ typedef struct gjc_store_stems {
 
 gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, gjc_error **error);
 void gjc_store_stems_clear(gjc_store_stems *stems);
+
+/* Records the name of a scope whose stem is a hash, for gjc_store_scopes(). */
+gjc_status gjc_store_record_scope_name(const char *scope_path, const char *scope, gjc_error **error);
+
+/* For qsort(), on pointers to strings. */
+int gjc_store_compare_keys(const void *a, const void *b);
+
+bool gjc_store_is_stem(const char *stem);
 
 /* Decodes a stem into its key. Gives false for a hashed stem, and for a name that is no stem. */
 bool gjc_store_decode_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1]);

@@ -37,6 +37,19 @@ typedef gjc_status gjc_stem_visitor(const char *stem, void *context, gjc_error *
 gjc_status gjc_store_each_stem(const char *scope_path, gjc_stem_visitor *visit, void *context,
                                gjc_error **error);
 
+/* Whether a read failed because of the one record: it is damaged, of a later format, or may not be read. */
+static inline bool gjc_store_is_about_one_record(gjc_status status)
+{
+    return status == GJC_ERR_CORRUPT || status == GJC_ERR_UNSUPPORTED || status == GJC_ERR_PERMISSION;
+}
+
+/* Adds a record that salvage passes over to a JSON array. `key` may be NULL. */
+gjc_status gjc_store_add_damaged(json_t *damaged, const char *key, const gjc_error *problem,
+                                 gjc_error **error);
+
+/* Adds those that a page passed over. */
+gjc_status gjc_store_page_add_damaged(const gjc_store_page *page, json_t *damaged, gjc_error **error);
+
 /* Leaves only the keys that start with `prefix`. */
 void gjc_store_listing_narrow(gjc_store_listing *listing, const char *prefix);
 
@@ -50,7 +63,8 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
 /* Writes checked JSON text without the white space around it. */
 void gjc_store_write_value(gjc_json_writer *writer, const char *key, const char *value, size_t size);
 
-/* Takes a key's lock once its scope is open, and makes the scope's directory if it is missing. */
+/* Takes a key's lock once its scope is open, and makes the scope if it is missing. The caller frees *lock,
+ * also after a failure. */
 gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t timeout_ms,
                               gjc_cancel *cancel, gjc_lock **lock, gjc_error **error);
 
@@ -58,7 +72,7 @@ gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t 
 gjc_status gjc_store_enter(gjc_store *store, const char *scope, const char *key, int64_t timeout_ms,
                            gjc_store_transaction **transaction, gjc_error **error);
 
-/* The highest lineage that the key has ever had, or 0. A new lineage is the next number. */
+/* No lower than any lineage that the key has ever had. A new lineage is the next number. */
 int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction);
 
 /* These change the record at once, check neither the value nor the rules, and keep the lock. */

@@ -3,6 +3,31 @@
 #include "base/error.h"
 #include "base/text.h"
 
+gjc_record *gjc_record_from_slot(const gjc_slot *slot)
+{
+    gjc_record *record = gjc_os_realloc(NULL, sizeof *record + slot->key_size + slot->size + 2);
+    if (!record)
+        return NULL;
+    char *value = record->key + slot->key_size + 1;
+    record->counts = slot->counts;
+    record->value = value;
+    record->size = slot->size;
+    memcpy(record->key, slot->key, slot->key_size);
+    memcpy(value, slot->value, slot->size);
+    record->key[slot->key_size] = value[slot->size] = '\0';
+    return record;
+}
+
+gjc_slot gjc_record_to_slot(const gjc_record *record, gjc_store_counts highest)
+{
+    return (gjc_slot){.counts = record->counts,
+                      .highest = highest,
+                      .key = record->key,
+                      .key_size = strlen(record->key),
+                      .value = record->value,
+                      .size = record->size};
+}
+
 const char *gjc_record_key(const gjc_record *record)
 {
     return record ? record->key : NULL;
@@ -54,8 +79,5 @@ gjc_status gjc_record_to_json(const gjc_record *record, char **json, gjc_error *
 
 void gjc_record_free(gjc_record *record)
 {
-    if (!record)
-        return;
-    gjc_buffer_clear(&record->content);
     gjc_os_free(record);
 }

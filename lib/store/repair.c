@@ -2,8 +2,11 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "os/system.h"
+#include "store/floor.h"
 #include "store/locking.h"
 #include "store/rules.h"
+#include "store/upgrade.h"
+#include "store/writing.h"
 
 #define ASIDE_DIGITS 16
 
@@ -22,14 +25,14 @@ struct repair {
 };
 
 struct damage {
-    gjc_slot slot;
+    gjc_entry entry;
     gjc_error *row;
     gjc_error *mark;
 };
 
 static void clear_damage(struct damage *damage)
 {
-    gjc_slot_clear(&damage->slot);
+    gjc_entry_clear(&damage->entry);
     gjc_error_free(damage->row);
     gjc_error_free(damage->mark);
 }
@@ -40,23 +43,39 @@ static void clear_damage(struct damage *damage)
 static gjc_status find_damage(const char *scope_path, const char *stem, struct damage *damage,
                               gjc_error **error)
 {
-    GJC_TRY(gjc_slot_init(&damage->slot, scope_path, stem, error));
-    gjc_status status = gjc_slot_read_row(&damage->slot, &damage->row);
+    GJC_TRY(gjc_entry_init(&damage->entry, scope_path, stem, error));
+    gjc_status status = gjc_entry_read_row(&damage->entry, GJC_OS_READ, &damage->row);
+    gjc_entry_close(&damage->entry);
     if (status != GJC_OK && status != GJC_ERR_CORRUPT)
         return gjc_error_forward(error, &damage->row);
-    status = gjc_slot_read_mark(&damage->slot, 0, &damage->mark);
+    status =
+        gjc_entry_needs_mark(&damage->entry) ? gjc_entry_read_mark(&damage->entry, &damage->mark) : GJC_OK;
     return status != GJC_OK && status != GJC_ERR_CORRUPT ? gjc_error_forward(error, &damage->mark) : GJC_OK;
 }
 
-/* When no file tells the counts, the clock gives higher ones: no key is written a million times a second. */
-static gjc_store_counts counts_to_resume_from(const gjc_slot *slot)
+/* When no file tells the counts, the clock gives higher ones: no scope is written a million times a second.
+ */
+static gjc_store_counts counts_by_clock(void)
 {
-    if (slot->record)
-        return slot->record->counts;
     const int64_t least = INT64_C(1000000000000000);
     const int64_t now = gjc_os_wall_clock_ns() / 1000;
     const int64_t count = now > least && now < GJC_JSON_SAFE_INTEGER ? now : least;
     return (gjc_store_counts){count, count};
+}
+
+/* A mark beside a damaged row may be older than the row, so it is only a lower bound. */
+static gjc_status write_mark(const gjc_entry *entry, gjc_error **error)
+{
+    GJC_AUTO_BUFFER content = {0};
+    gjc_store_encode_mark(&content, entry->stem,
+                          entry->record ? entry->highest
+                                        : gjc_store_higher(entry->highest, counts_by_clock()));
+    if (content.failed)
+        return gjc_fail_memory(error);
+    const gjc_status status = gjc_file_write(GJC_OS_CWD, entry->mark_path, entry->mark_path, content.data,
+                                             content.length, GJC_STORE_FILE_MODE, GJC_STORE_WRITING, error);
+    /* A mark alone changes no record. */
+    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
 }
 
 static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_error **error)
@@ -91,20 +110,35 @@ static gjc_status refuse_linked_mark(const char *path, gjc_error **error)
 static gjc_status repair_damage(struct repair *repair, const gjc_lock *lock, struct damage *damage,
                                 gjc_error **error)
 {
-    gjc_slot *slot = &damage->slot;
+    const gjc_entry *entry = &damage->entry;
+    if (!damage->row && !damage->mark)
+        return GJC_OK;
     if (damage->row && !repair->may_loosen)
-        return gjc_fail(error, GJC_ERR_REFUSED, slot->row_path,
-                        "only an operator may set %s aside, since it may hold restrictions", slot->row_path);
-    if (damage->mark || (damage->row && slot->mark.revision == 0)) {
-        GJC_TRY(refuse_linked_mark(slot->mark_path, error));
-        GJC_TRY(gjc_lock_verify(lock, error));
-        GJC_TRY(gjc_slot_raise_mark(slot, counts_to_resume_from(slot), error));
-        GJC_TRY(gjc_report_add(repair->report, REBUILT, slot->mark_path, NULL, error));
-    }
+        return gjc_fail(error, GJC_ERR_REFUSED, entry->row_path,
+                        "only an operator may set %s aside, since it may hold restrictions", entry->row_path);
+    GJC_TRY(refuse_linked_mark(entry->mark_path, error));
+    GJC_TRY(gjc_lock_verify(lock, error));
+    GJC_TRY(write_mark(entry, error));
+    if (damage->mark)
+        GJC_TRY(gjc_report_add(repair->report, REBUILT, entry->mark_path, NULL, error));
     if (!damage->row)
         return GJC_OK;
     GJC_TRY(gjc_lock_verify(lock, error));
-    return set_row_aside(repair, slot->row_path, error);
+    return set_row_aside(repair, entry->row_path, error);
+}
+
+static gjc_status repair_floor(const struct repair *repair, gjc_error **error)
+{
+    const char *scope_path = repair->scope_path.data;
+    if (!gjc_store_is_prepared(scope_path))
+        return GJC_OK;
+    GJC_AUTO(gjc_error) problem = NULL;
+    const gjc_status status = gjc_floor_read(scope_path, &(gjc_store_counts){0}, &problem);
+    if (status != GJC_ERR_CORRUPT)
+        return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &problem);
+    GJC_TRY(gjc_floor_create(scope_path, counts_by_clock(), error));
+    GJC_TRY(gjc_store_sync_before_change(scope_path, error));
+    return gjc_report_add(repair->report, REBUILT, gjc_error_path(problem), NULL, error);
 }
 
 static gjc_status repair_key(const char *stem, void *context, gjc_error **error)
@@ -125,6 +159,7 @@ static gjc_status repair_key(const char *stem, void *context, gjc_error **error)
 
 static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error **error)
 {
+    GJC_TRY(repair_floor(repair, error));
     if (!key)
         return gjc_store_each_stem(repair->scope_path.data, repair_key, repair, error);
     GJC_AUTO_BUFFER stem = {0};

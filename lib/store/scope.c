@@ -1,17 +1,29 @@
-/* Erasing and moving a whole scope: check every key; for a move, copy every mark and then every row; then
- * remove every row. Each phase is on disk before the next. A record is therefore always in at least one
- * scope. If both have it with the same value, it is not copied again. */
+/* Erasing and moving a whole scope: check every key; raise the floor of each scope; for a move, copy every
+ * record; then remove every row. Each phase is on disk before the next. A record is therefore always in at
+ * least one scope. If both have it with the same value, it is not copied again. */
 #include "base/text.h"
-#include "store/batch.h"
+#include "store/commits.h"
+#include "store/floor.h"
 #include "store/locking.h"
 #include "store/rules.h"
+
+/* Copies wait for the disk together. Each takes two of the host's descriptors. */
+#define MOST_COPIES 32
+
+struct copies {
+    gjc_entry entries[MOST_COPIES];
+    gjc_write writes[MOST_COPIES];
+    size_t count;
+};
 
 struct job {
     gjc_buffer from;
     gjc_buffer to; /* empty for an erase */
     gjc_closed_scopes closed;
     gjc_store_stems stems;
-    gjc_store_batch batch;
+    gjc_store_counts floor;   /* of the source, before the job */
+    gjc_store_counts highest; /* of all the source's keys */
+    struct copies *copies;
     gjc_store_violations violations;
     gjc_json_writer conflicts;
     char *first_conflict;
@@ -20,9 +32,19 @@ struct job {
     size_t removed;
 };
 
+static void drop_copies(struct copies *copies)
+{
+    while (copies && copies->count > 0) {
+        gjc_write_clear(&copies->writes[--copies->count]);
+        gjc_entry_clear(&copies->entries[copies->count]);
+        copies->entries[copies->count] = (gjc_entry){0};
+    }
+}
+
 static void clear_job(struct job *job)
 {
-    gjc_store_batch_clear(&job->batch);
+    drop_copies(job->copies);
+    gjc_os_free(job->copies);
     gjc_store_reopen(&job->closed);
     gjc_buffer_clear(&job->from);
     gjc_buffer_clear(&job->to);
@@ -56,85 +78,113 @@ static gjc_status refuse_conflicts(struct job *job, gjc_error **error)
     return GJC_ERR_CONFLICT;
 }
 
-static gjc_status load_both(const struct job *job, const char *stem, gjc_slot *source, gjc_slot *target,
-                            gjc_error **error)
+static gjc_status check_still_closed(const void *closed, gjc_error **error)
 {
-    GJC_TRY(gjc_slot_load(source, job->from.data, stem, error));
-    return job->to.data ? gjc_slot_load(target, job->to.data, stem, error) : GJC_OK;
+    return gjc_store_verify_closed(closed, error);
 }
 
-static bool needs_copy(const gjc_slot *source, const gjc_slot *target)
+static gjc_status load(const struct job *job, gjc_entry *entry, const gjc_buffer *scope_path,
+                       const char *stem, gjc_error **error)
 {
-    return source->record && !target->record;
+    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
+    return gjc_entry_load(entry, scope_path->data, stem, error);
 }
 
-/* The target's mark after the move, which is also what a copied row gets. */
-static gjc_store_counts merged_counts(const gjc_slot *source, const gjc_slot *target)
+static gjc_store_counts counts_of_copy(const gjc_entry *source, const gjc_entry *target)
 {
-    const gjc_store_counts merged = gjc_store_higher(gjc_slot_highest(source), gjc_slot_highest(target));
-    const int step = needs_copy(source, target);
-    return (gjc_store_counts){merged.revision + step, merged.lineage + step};
+    const gjc_store_counts merged = gjc_store_higher(source->highest, target->highest);
+    return (gjc_store_counts){merged.revision + 1, merged.lineage + 1};
 }
 
 static gjc_status check_key(struct job *job, const char *stem, gjc_error **error)
 {
-    GJC_AUTO_SLOT source = {0};
-    GJC_AUTO_SLOT target = {0};
-    GJC_TRY(load_both(job, stem, &source, &target, error));
-    if (!source.record)
+    GJC_AUTO_ENTRY source = {0};
+    GJC_AUTO_ENTRY target = {0};
+    GJC_TRY(load(job, &source, &job->from, stem, error));
+    job->highest = gjc_store_higher(job->highest, source.highest);
+    if (!source.record) {
+        job->floor = gjc_store_higher(job->floor, source.highest);
         return GJC_OK;
+    }
     job->records++;
-    if (job->to.data)
-        GJC_TRY(gjc_slot_check_counts(&target, merged_counts(&source, &target), error));
+    if (job->to.data) {
+        GJC_TRY(load(job, &target, &job->to, stem, error));
+        GJC_TRY(gjc_entry_check_counts(&target, counts_of_copy(&source, &target), error));
+    }
     if (target.record && strcmp(source.record->value, target.record->value) != 0)
         GJC_TRY(note_conflict(job, source.record->key, error));
     return gjc_store_find_violations(&job->violations, source.record->key, source.record, NULL, 0, error);
 }
 
-static gjc_status copy_mark(struct job *job, const char *stem, gjc_error **error)
+static gjc_status finish_copies(struct job *job, gjc_error **error)
 {
-    GJC_AUTO_SLOT source = {0};
-    GJC_AUTO_SLOT target = {0};
-    GJC_TRY(load_both(job, stem, &source, &target, error));
-    const gjc_store_counts counts = merged_counts(&source, &target);
-    const gjc_store_counts moved = gjc_slot_highest(&source);
-    /* A mark no higher than the source's may come from an earlier run that died before its sync. */
-    if (gjc_slot_mark_covers(&target, counts) &&
-        (moved.revision == 0 || (moved.revision < counts.revision && moved.lineage < counts.lineage)))
-        return GJC_OK;
-    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
-    GJC_AUTO_BUFFER content = {0};
-    gjc_store_encode_mark(&content, stem, counts);
-    return gjc_store_batch_add(&job->batch, target.mark_path, &content, target.mark.revision > 0, error);
+    struct copies *copies = job->copies;
+    GJC_TRY(gjc_write_all(copies->writes, copies->count, (gjc_write_guard){check_still_closed, &job->closed},
+                          error));
+    for (size_t i = 0; i < copies->count; i++)
+        (void)gjc_write_finish(&copies->writes[i]);
+    drop_copies(copies);
+    return GJC_OK;
 }
 
-static gjc_status copy_row(struct job *job, const char *stem, gjc_error **error)
+/* Takes over the target. */
+static gjc_status add_copy(struct job *job, gjc_entry *target, const gjc_slot *slot, gjc_error **error)
 {
-    GJC_AUTO_SLOT source = {0};
-    GJC_AUTO_SLOT target = {0};
-    GJC_TRY(load_both(job, stem, &source, &target, error));
-    if (!needs_copy(&source, &target))
+    struct copies *copies = job->copies;
+    const size_t index = copies->count++;
+    copies->entries[index] = *target;
+    *target = (gjc_entry){0};
+    GJC_TRY(gjc_write_prepare(&copies->writes[index], &copies->entries[index], slot, error));
+    return copies->count == MOST_COPIES || slot->size > GJC_STORE_VALUE_MAX / MOST_COPIES
+               ? finish_copies(job, error)
+               : GJC_OK;
+}
+
+/* A record that the target has already stays, but its next revision must be above the source's. */
+static gjc_status raise_highest(struct job *job, gjc_entry *target, gjc_store_counts counts,
+                                gjc_error **error)
+{
+    if (!target->record || gjc_store_covers(target->highest, counts))
         return GJC_OK;
-    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
-    const gjc_record *record = source.record;
-    GJC_AUTO_BUFFER content = {0};
-    gjc_store_encode_row(&content, stem, target.mark, record->key, record->value, record->size);
-    return gjc_store_batch_add(&job->batch, target.row_path, &content, false, error);
+    const gjc_slot slot = gjc_record_to_slot(target->record, gjc_store_higher(target->highest, counts));
+    return add_copy(job, target, &slot, error);
+}
+
+static gjc_status copy_key(struct job *job, const char *stem, gjc_error **error)
+{
+    GJC_AUTO_ENTRY source = {0};
+    GJC_AUTO_ENTRY target = {0};
+    GJC_TRY(load(job, &source, &job->from, stem, error));
+    if (!source.record)
+        return GJC_OK;
+    GJC_TRY(load(job, &target, &job->to, stem, error));
+    if (target.record)
+        return raise_highest(job, &target, source.highest, error);
+    gjc_slot slot = gjc_record_to_slot(source.record, counts_of_copy(&source, &target));
+    slot.counts = slot.highest;
+    return add_copy(job, &target, &slot, error);
+}
+
+/* Any key of the target may be one that was erased from the source. A repair puts a damaged one high enough.
+ */
+static gjc_status raise_to_source_floor(const char *stem, void *context, gjc_error **error)
+{
+    struct job *job = context;
+    GJC_AUTO_ENTRY target = {0};
+    GJC_AUTO(gjc_error) problem = NULL;
+    const gjc_status status = load(job, &target, &job->to, stem, &problem);
+    if (status != GJC_OK)
+        return status == GJC_ERR_CORRUPT ? GJC_OK : gjc_error_forward(error, &problem);
+    return raise_highest(job, &target, job->floor, error);
 }
 
 static gjc_status remove_key(struct job *job, const char *stem, gjc_error **error)
 {
-    GJC_AUTO_SLOT slot = {0};
-    GJC_TRY(gjc_slot_load(&slot, job->from.data, stem, error));
-    if (!slot.record)
-        return GJC_OK;
-    if (!gjc_slot_mark_covers(&slot, slot.record->counts)) {
-        GJC_TRY(gjc_store_verify_closed(&job->closed, error));
-        GJC_TRY(gjc_slot_raise_mark(&slot, slot.record->counts, error));
-    }
-    GJC_TRY(gjc_store_verify_closed(&job->closed, error));
-    GJC_TRY(gjc_slot_remove_row(&slot, error));
-    job->removed++;
+    GJC_AUTO_ENTRY entry = {0};
+    GJC_TRY(load(job, &entry, &job->from, stem, error));
+    const bool has_record = entry.record != NULL;
+    GJC_TRY(gjc_entry_remove(&entry, error));
+    job->removed += has_record;
     return GJC_OK;
 }
 
@@ -160,20 +210,26 @@ static void discard_staged(const struct job *job)
     }
 }
 
-/* It syncs the directory even with nothing to do, since an earlier run may have died before that. */
-static gjc_status copy_all(struct job *job, key_step *step, gjc_error **error)
+static gjc_status copy_all(struct job *job, gjc_error **error)
 {
-    GJC_TRY(for_each_key(job, step, error));
-    GJC_TRY(gjc_store_batch_finish(&job->batch, error));
+    if (!(job->copies = gjc_os_alloc(sizeof *job->copies)))
+        return gjc_fail_memory(error);
+    if (job->floor.revision > 0) {
+        GJC_TRY(gjc_store_each_stem(job->to.data, raise_to_source_floor, job, error));
+        GJC_TRY(finish_copies(job, error));
+    }
+    GJC_TRY(for_each_key(job, copy_key, error));
+    GJC_TRY(finish_copies(job, error));
+    GJC_TRY(gjc_floor_raise(job->to.data, job->floor, error));
+    /* Sync even with nothing copied, since an earlier run may have died before that. */
     return gjc_store_sync_scope(job->to.data, error);
 }
 
 static gjc_status carry_out(struct job *job, gjc_error **error)
 {
-    if (job->to.data) {
-        GJC_TRY(copy_all(job, copy_mark, error));
-        GJC_TRY(copy_all(job, copy_row, error));
-    }
+    if (job->to.data)
+        GJC_TRY(copy_all(job, error));
+    GJC_TRY(gjc_floor_raise(job->from.data, job->highest, error));
     GJC_TRY(for_each_key(job, remove_key, error));
     GJC_TRY(gjc_store_verify_closed(&job->closed, error));
     discard_staged(job);
@@ -192,7 +248,8 @@ static gjc_status fail_midway(const struct job *job, const gjc_error *cause, gjc
     return GJC_ERR_INCOMPLETE;
 }
 
-static gjc_status run(struct job *job, gjc_cancel *cancel, int64_t timeout_ms, gjc_error **error)
+static gjc_status run(struct job *job, const char *to, gjc_cancel *cancel, int64_t timeout_ms,
+                      gjc_error **error)
 {
     bool may_exist;
     GJC_TRY(gjc_store_find_directory(job->from.data, &may_exist, error));
@@ -200,6 +257,9 @@ static gjc_status run(struct job *job, gjc_cancel *cancel, int64_t timeout_ms, g
         return GJC_OK;
     const char *const paths[] = {job->from.data, job->to.data};
     GJC_TRY(gjc_store_close(&job->closed, paths, job->to.data ? 2 : 1, timeout_ms, cancel, error));
+    if (to)
+        GJC_TRY(gjc_store_record_scope_name(job->to.data, to, error));
+    GJC_TRY(gjc_floor_read(job->from.data, &job->floor, error));
     GJC_TRY(gjc_store_list_stems(job->from.data, &job->stems, error));
     GJC_TRY(for_each_key(job, check_key, error));
     GJC_TRY(gjc_store_refuse(&job->violations, error));
@@ -216,7 +276,9 @@ static gjc_status empty_scope(gjc_store *store, const char *from, const char *to
     GJC_TRY(gjc_store_scope_path(store, from, &job.from, error));
     if (to)
         GJC_TRY(gjc_store_scope_path(store, to, &job.to, error));
-    GJC_TRY(run(&job, store->cancel, timeout_ms, error));
+    GJC_TRY(run(&job, to, store->cancel, timeout_ms, error));
+    gjc_store_reopen(&job.closed);
+    gjc_commit_finish_interrupted(job.from.data);
     if (count)
         *count = job.removed;
     return GJC_OK;

@@ -3,6 +3,7 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
+#include "file/lookup.h"
 
 #define HEX_DIGITS "0123456789abcdef"
 
@@ -33,7 +34,7 @@ bool gjc_store_decode_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
     return gjc_utf8_is_valid(key, length);
 }
 
-static bool is_stem(const char *stem)
+bool gjc_store_is_stem(const char *stem)
 {
     char key[GJC_KEY_NAME_MAX + 1];
     if (stem[0] == '=')
@@ -43,7 +44,8 @@ static bool is_stem(const char *stem)
 
 gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
 {
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_file_open_current(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0, &(gjc_os_stat){0});
     if (gjc_os_is(fd, GJC_OS_ABSENT))
         return gjc_store_find_directory(path, NULL, error);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
@@ -67,7 +69,7 @@ gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, 
         *suffix = '\0';
         if (stems->count > 0 && strcmp(stems->items[stems->count - 1].text, stem) == 0)
             stems->items[stems->count - 1].has_row |= is_row;
-        else if (is_stem(stem))
+        else if (gjc_store_is_stem(stem))
             stems->items[stems->count++] = (struct gjc_store_stem){stem, is_row};
     }
     return GJC_OK;

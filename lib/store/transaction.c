@@ -1,159 +1,244 @@
-/* Changing one key. */
+/* Reading and changing keys under their locks. */
+#include "store/transaction.h"
+
 #include "base/cancel.h"
 #include "base/text.h"
+#include "store/commits.h"
+#include "store/floor.h"
 #include "store/locking.h"
 #include "store/rules.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 
-struct gjc_store_transaction {
-    gjc_lock *lock; /* NULL after the commit */
-    gjc_slot slot;
-    gjc_buffer scope_path;
-    char *key;
-    gjc_buffer rules;
-    gjc_cancel *cancel;
-    gjc_deadline commit_deadline;
-    gjc_buffer value; /* to be put, unless it is empty */
-    bool erases;
-};
-
-/* What a dead writer staged may hold a value that is about to be erased. */
-static void discard_staged(const gjc_store_transaction *transaction)
+static int compare_members(const void *left, const void *right)
 {
-    GJC_AUTO_FD const gjc_os_handle directory =
-        gjc_os_open(GJC_OS_CWD, transaction->scope_path.data, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
-    if (directory < 0)
-        return;
-    gjc_file_discard_staged(directory, gjc_path_name(transaction->slot.row_path));
-    gjc_file_discard_staged(directory, gjc_path_name(transaction->slot.mark_path));
+    const gjc_store_member *a = left;
+    const gjc_store_member *b = right;
+    const int order = strcmp(a->scope_path.data, b->scope_path.data);
+    return order != 0 ? order : strcmp(a->key, b->key);
+}
+
+static gjc_status name_members(gjc_store_transaction *transaction, const gjc_store *store,
+                               const char *const *scopes, const char *const *keys, gjc_error **error)
+{
+    gjc_store_member *members = transaction->members;
+    for (size_t i = 0; i < transaction->count; i++) {
+        GJC_REQUIRE(scopes[i] && keys[i], error);
+        members[i].position = i;
+        GJC_TRY(gjc_store_scope_path(store, scopes[i], &members[i].scope_path, error));
+        GJC_TRY(gjc_store_stem(keys[i], "key", &members[i].stem, error));
+        if (!(members[i].key = gjc_text_copy(keys[i])))
+            return gjc_fail_memory(error);
+    }
+    qsort(members, transaction->count, sizeof *members, compare_members);
+    for (size_t i = 1; i < transaction->count; i++)
+        GJC_REQUIRE_THAT(compare_members(&members[i - 1], &members[i]) != 0, error,
+                         "the key '%s' is named twice in one transaction", members[i].key);
+    return gjc_store_transaction_select(transaction, 0, error);
+}
+
+static gjc_status lock_and_load(gjc_store_transaction *transaction, const char *const *scopes,
+                                int64_t timeout_ms, gjc_error **error)
+{
+    GJC_AUTO_FREE gjc_store_place *places = gjc_os_alloc(transaction->count * sizeof *places);
+    if (!places)
+        return gjc_fail_memory(error);
+    for (size_t i = 0; i < transaction->count; i++)
+        places[i] =
+            (gjc_store_place){transaction->members[i].scope_path.data, transaction->members[i].stem.data};
+    GJC_TRY(gjc_store_lock_keys(places, transaction->count, timeout_ms, transaction->cancel,
+                                transaction->locks, error));
+    transaction->is_open = true;
+    transaction->follows_interruption = transaction->count > 1;
+    for (size_t i = 0; i < transaction->count; i++) {
+        gjc_store_member *member = &transaction->members[i];
+        GJC_TRY(gjc_store_record_scope_name(places[i].scope_path, scopes[member->position], error));
+        GJC_TRY(gjc_entry_load(&member->entry, places[i].scope_path, places[i].stem, error));
+        const bool is_recovered = gjc_lock_recovered(transaction->locks[i]) != NULL;
+        if (is_recovered)
+            gjc_entry_discard_staged(&member->entry);
+        transaction->follows_interruption |= is_recovered || member->entry.decided || member->entry.undecided;
+    }
+    return GJC_OK;
+}
+
+gjc_status gjc_store_enter_all(gjc_store *store, const char *const *scopes, const char *const *keys,
+                               size_t count, int64_t timeout_ms, gjc_store_transaction **transaction,
+                               gjc_error **error)
+{
+    GJC_AUTO(gjc_store_transaction) made = gjc_os_alloc(sizeof *made);
+    if (!made || !(made->members = gjc_os_alloc(count * sizeof *made->members)) ||
+        !(made->locks = gjc_os_alloc(count * sizeof(gjc_lock *))))
+        return gjc_fail_memory(error);
+    made->count = count;
+    GJC_TRY(name_members(made, store, scopes, keys, error));
+    gjc_buffer_add(&made->rules, store->rules.data, store->rules.length);
+    if (made->rules.failed)
+        return gjc_fail_memory(error);
+    gjc_cancel_attach(&made->cancel, store->cancel);
+    made->commit_deadline.end_ns = GJC_FOREVER;
+    GJC_TRY(lock_and_load(made, scopes, timeout_ms, error));
+    *transaction = GJC_TAKE(made);
+    return GJC_OK;
 }
 
 gjc_status gjc_store_enter(gjc_store *store, const char *scope, const char *key, int64_t timeout_ms,
                            gjc_store_transaction **transaction, gjc_error **error)
 {
-    GJC_AUTO(gjc_store_transaction) made = gjc_os_alloc(sizeof *made);
-    if (!made)
-        return gjc_fail_memory(error);
-    GJC_AUTO_BUFFER stem = {0};
-    GJC_TRY(gjc_store_scope_path(store, scope, &made->scope_path, error));
-    GJC_TRY(gjc_store_stem(key, "key", &stem, error));
-    gjc_buffer_add(&made->rules, store->rules.data, store->rules.length);
-    if (made->rules.failed || !(made->key = gjc_text_copy(key)))
-        return gjc_fail_memory(error);
-    gjc_cancel_attach(&made->cancel, store->cancel);
-    made->commit_deadline.end_ns = GJC_FOREVER;
+    return gjc_store_enter_all(store, &scope, &key, 1, timeout_ms, transaction, error);
+}
 
-    GJC_TRY(
-        gjc_store_lock_key(made->scope_path.data, stem.data, timeout_ms, made->cancel, &made->lock, error));
-    GJC_TRY(gjc_slot_load(&made->slot, made->scope_path.data, stem.data, error));
-    if (gjc_lock_recovered(made->lock))
-        discard_staged(made);
-    *transaction = GJC_TAKE(made);
+gjc_status gjc_store_begin_all(gjc_store *store, const char *const *scopes, const char *const *keys,
+                               size_t count, int64_t timeout_ms, gjc_store_transaction **transaction,
+                               gjc_error **error)
+{
+    GJC_REQUIRE_THAT(count > 0, error, "a transaction needs at least one key");
+    GJC_REQUIRE(store && scopes && keys && transaction, error);
+    if (count > GJC_STORE_KEYS_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "a transaction may have %d keys, but this one has %zu",
+                        GJC_STORE_KEYS_MAX, count);
+    gjc_deadline commit_deadline;
+    GJC_TRY(gjc_deadline_start(&commit_deadline, timeout_ms == 0 ? -1 : timeout_ms, store->cancel, error));
+    GJC_TRY(gjc_store_enter_all(store, scopes, keys, count, timeout_ms, transaction, error));
+    (*transaction)->commit_deadline = commit_deadline;
     return GJC_OK;
 }
 
 gjc_status gjc_store_begin(gjc_store *store, const char *scope, const char *key, int64_t timeout_ms,
                            gjc_store_transaction **transaction, gjc_error **error)
 {
-    GJC_REQUIRE(store && scope && key && transaction, error);
-    gjc_deadline commit_deadline;
-    GJC_TRY(gjc_deadline_start(&commit_deadline, timeout_ms == 0 ? -1 : timeout_ms, store->cancel, error));
-    GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
-    (*transaction)->commit_deadline = commit_deadline;
+    return gjc_store_begin_all(store, &scope, &key, 1, timeout_ms, transaction, error);
+}
+
+gjc_status gjc_store_transaction_select(gjc_store_transaction *transaction, size_t index, gjc_error **error)
+{
+    GJC_REQUIRE(transaction, error);
+    GJC_REQUIRE_THAT(index < transaction->count, error, "the transaction has no key number %zu", index);
+    for (size_t i = 0; i < transaction->count; i++)
+        if (transaction->members[i].position == index)
+            transaction->selected = &transaction->members[i];
     return GJC_OK;
 }
 
 const gjc_record *gjc_store_transaction_record(const gjc_store_transaction *transaction)
 {
-    return transaction ? transaction->slot.record : NULL;
+    return transaction ? transaction->selected->entry.record : NULL;
+}
+
+static void unlock(gjc_store_transaction *transaction)
+{
+    /* A forked child must leave the parent's work alone. */
+    const bool tidies = transaction->is_open && transaction->follows_interruption &&
+                        !gjc_lock_file_is_gone(transaction->locks[0]);
+    for (size_t i = 0; i < transaction->count; i++) {
+        gjc_entry_close(&transaction->members[i].entry);
+        gjc_lock_free(GJC_TAKE(transaction->locks[i]));
+    }
+    transaction->is_open = false;
+    if (tidies)
+        gjc_commit_finish_interrupted(transaction->members[0].scope_path.data);
 }
 
 void gjc_store_transaction_free(gjc_store_transaction *transaction)
 {
     if (!transaction)
         return;
-    gjc_lock_free(transaction->lock);
-    gjc_slot_clear(&transaction->slot);
-    gjc_buffer_clear(&transaction->scope_path);
+    unlock(transaction);
+    for (size_t i = 0; i < transaction->count; i++) {
+        gjc_store_member *member = &transaction->members[i];
+        gjc_entry_clear(&member->entry);
+        gjc_buffer_clear(&member->scope_path);
+        gjc_buffer_clear(&member->stem);
+        gjc_buffer_clear(&member->value);
+        gjc_os_free(member->key);
+    }
+    gjc_os_free(transaction->members);
+    gjc_os_free(transaction->locks);
     gjc_buffer_clear(&transaction->rules);
-    gjc_buffer_clear(&transaction->value);
-    gjc_os_free(transaction->key);
     gjc_cancel_free(transaction->cancel);
     gjc_os_free(transaction);
 }
 
-static gjc_status check_may_commit(const gjc_store_transaction *transaction, gjc_error **error)
+static gjc_status check_may_commit(const void *context, gjc_error **error)
 {
-    GJC_TRY(gjc_lock_verify(transaction->lock, error));
+    const gjc_store_transaction *transaction = context;
+    for (size_t i = 0; i < transaction->count; i++)
+        GJC_TRY(gjc_lock_verify(transaction->locks[i], error));
     const gjc_status status = gjc_deadline_check(&transaction->commit_deadline);
     if (status == GJC_OK)
         return GJC_OK;
-    return gjc_fail(error, status, transaction->slot.row_path,
-                    "the transaction on '%s' %s, so nothing was written", transaction->key,
+    return gjc_fail(error, status, transaction->selected->entry.row_path,
+                    "the transaction on '%s' %s, so nothing was written", transaction->selected->key,
                     status == GJC_ERR_TIMEOUT ? "ran past its deadline" : "was cancelled");
 }
 
 int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction)
 {
-    return gjc_slot_highest(&transaction->slot).lineage;
+    return transaction->selected->entry.highest.lineage;
 }
 
-/* A key with no record starts a new lineage in any case. */
-static gjc_store_counts next_counts(const gjc_store_transaction *transaction, bool starts_lineage)
+/* A key with no record starts a new lineage in any case. A size of 0 erases, and uses up no revision. */
+static gjc_slot next_slot(const gjc_store_member *member, const char *value, size_t size, bool starts_lineage)
 {
-    const gjc_record *record = transaction->slot.record;
-    const gjc_store_counts highest = gjc_slot_highest(&transaction->slot);
-    return (gjc_store_counts){highest.revision + 1,
-                              record && !starts_lineage ? record->counts.lineage : highest.lineage + 1};
+    const gjc_record *record = member->entry.record;
+    const gjc_store_counts highest = member->entry.highest;
+    const gjc_store_counts counts = {highest.revision + 1, record && !starts_lineage ? record->counts.lineage
+                                                                                     : highest.lineage + 1};
+    return (gjc_slot){.counts = counts,
+                      .highest = size > 0 ? gjc_store_higher(highest, counts) : highest,
+                      .key = member->key,
+                      .key_size = strlen(member->key),
+                      .value = value,
+                      .size = size};
+}
+
+static gjc_status write_member(const gjc_store_transaction *transaction, gjc_store_member *member,
+                               const gjc_slot *slot, gjc_error **error)
+{
+    /* If the lock was lost, staging would remove the file that its new holder has staged. */
+    if (!gjc_entry_takes_in_place(&member->entry, slot))
+        GJC_TRY(check_may_commit(transaction, error));
+    __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
+    GJC_TRY(gjc_write_prepare(&write, &member->entry, slot, error));
+    GJC_TRY(gjc_write_all(&write, 1, (gjc_write_guard){check_may_commit, transaction}, error));
+    (void)gjc_write_finish(&write);
+    return GJC_OK;
+}
+
+static gjc_status erase_member(const gjc_store_transaction *transaction, gjc_store_member *member,
+                               gjc_error **error)
+{
+    gjc_entry *entry = &member->entry;
+    GJC_TRY(check_may_commit(transaction, error));
+    gjc_entry_discard_staged(entry);
+    if (entry->has_row || entry->has_mark) {
+        GJC_TRY(gjc_floor_raise(entry->scope_path, entry->highest, error));
+        /* The sync may have taken long. Stopping here is safe, since the floor changes no record. */
+        GJC_TRY(check_may_commit(transaction, error));
+        GJC_TRY(gjc_entry_remove(entry, error));
+    }
+    /* Sync even if there was no row: this call may repeat an erase whose sync failed. */
+    return gjc_store_sync_scope(entry->scope_path, error);
 }
 
 gjc_status gjc_store_write_now(gjc_store_transaction *transaction, const char *value, size_t size,
                                bool starts_lineage, gjc_error **error)
 {
-    /* If the lock was lost, staging would remove the file that its new holder has staged. */
-    GJC_TRY(check_may_commit(transaction, error));
-    GJC_AUTO_DRAFT draft = {0};
-    GJC_TRY(gjc_slot_draft_row(&transaction->slot, next_counts(transaction, starts_lineage), transaction->key,
-                               value, size, &draft, error));
-    GJC_TRY(check_may_commit(transaction, error));
-    GJC_TRY(gjc_slot_raise_mark(&transaction->slot, draft.record->counts, error));
-    /* The sync may have taken long. Stopping here is safe, since a mark alone changes no record. */
-    GJC_TRY(check_may_commit(transaction, error));
-    return gjc_slot_publish(&transaction->slot, &draft, error);
+    const gjc_slot slot = next_slot(transaction->selected, value, size, starts_lineage);
+    return write_member(transaction, transaction->selected, &slot, error);
 }
 
 gjc_status gjc_store_erase_now(gjc_store_transaction *transaction, gjc_error **error)
 {
-    GJC_TRY(check_may_commit(transaction, error));
-    discard_staged(transaction);
-    if (transaction->slot.record) {
-        GJC_TRY(gjc_slot_raise_mark(&transaction->slot, transaction->slot.record->counts, error));
-        GJC_TRY(check_may_commit(transaction, error));
-        GJC_TRY(gjc_slot_remove_row(&transaction->slot, error));
-    }
-    /* Sync even if there was no row: this call may repeat an erase whose sync failed. */
-    return gjc_store_sync_scope(transaction->scope_path.data, error);
-}
-
-/* A NULL value erases. */
-static gjc_status change(gjc_store_transaction *transaction, const char *value, size_t size, uint32_t flags,
-                         gjc_error **error)
-{
-    GJC_AUTO_VIOLATIONS violations = {.rules = gjc_store_rules_for(&transaction->rules, flags)};
-    GJC_TRY(gjc_store_find_violations(&violations, transaction->key, transaction->slot.record, value, size,
-                                      error));
-    GJC_TRY(gjc_store_refuse(&violations, error));
-    return value ? gjc_store_write_now(transaction, value, size, false, error)
-                 : gjc_store_erase_now(transaction, error);
+    return erase_member(transaction, transaction->selected, error);
 }
 
 static gjc_status require_open(const gjc_store_transaction *transaction, gjc_error **error)
 {
     GJC_REQUIRE(transaction, error);
-    return transaction->lock ? GJC_OK
-                             : gjc_fail(error, GJC_ERR_STATE, transaction->slot.row_path,
-                                        "the transaction on '%s' has ended", transaction->key);
+    return transaction->is_open ? GJC_OK
+                                : gjc_fail(error, GJC_ERR_STATE, transaction->selected->entry.row_path,
+                                           "the transaction on '%s' has ended", transaction->selected->key);
 }
 
 gjc_status gjc_store_transaction_put(gjc_store_transaction *transaction, const char *value, size_t size,
@@ -162,109 +247,96 @@ gjc_status gjc_store_transaction_put(gjc_store_transaction *transaction, const c
     GJC_TRY(require_open(transaction, error));
     GJC_REQUIRE(value, error);
     GJC_TRY(gjc_store_check_value(&value, &size, error));
+    return gjc_store_set_value(transaction, value, size, error);
+}
+
+gjc_status gjc_store_set_value(gjc_store_transaction *transaction, const char *value, size_t size,
+                               gjc_error **error)
+{
     gjc_buffer copy = {0};
     gjc_buffer_add(&copy, value, size);
     if (copy.failed)
         return gjc_fail_memory(error);
-    gjc_buffer_clear(&transaction->value);
-    transaction->value = copy;
-    transaction->erases = false;
+    gjc_buffer_clear(&transaction->selected->value);
+    transaction->selected->value = copy;
+    transaction->selected->erases = false;
     return GJC_OK;
 }
 
 gjc_status gjc_store_transaction_erase(gjc_store_transaction *transaction, gjc_error **error)
 {
     GJC_TRY(require_open(transaction, error));
-    gjc_buffer_clear(&transaction->value);
-    transaction->erases = true;
+    gjc_buffer_clear(&transaction->selected->value);
+    transaction->selected->erases = true;
     return GJC_OK;
+}
+
+static bool changes_record(const gjc_store_member *member)
+{
+    return member->value.data || (member->erases && member->entry.record);
+}
+
+static gjc_status prepare_and_commit(gjc_store_transaction *transaction, gjc_write *writes, size_t count,
+                                     gjc_error **error)
+{
+    int64_t commit;
+    GJC_TRY(gjc_commit_new_number(&commit, error));
+    GJC_TRY(check_may_commit(transaction, error));
+    for (size_t i = 0, prepared = 0; prepared < count; i++) {
+        gjc_store_member *member = &transaction->members[i];
+        if (!changes_record(member))
+            continue;
+        gjc_slot slot = next_slot(member, member->value.data, member->value.length, false);
+        slot.commit = commit;
+        GJC_TRY(gjc_write_prepare(&writes[prepared++], &member->entry, &slot, error));
+    }
+    return gjc_commit_writes(commit, writes, count, (gjc_write_guard){check_may_commit, transaction}, error);
+}
+
+static gjc_status commit_several(gjc_store_transaction *transaction, size_t count, gjc_error **error)
+{
+    GJC_AUTO_FREE gjc_write *writes = gjc_os_alloc(count * sizeof *writes);
+    if (!writes)
+        return gjc_fail_memory(error);
+    const gjc_status status = prepare_and_commit(transaction, writes, count, error);
+    for (size_t i = 0; i < count; i++)
+        gjc_write_clear(&writes[i]);
+    return status;
 }
 
 static gjc_status commit(gjc_store_transaction *transaction, uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    if (!transaction->erases && !transaction->value.data)
+    GJC_AUTO_VIOLATIONS violations = {.rules = gjc_store_rules_for(&transaction->rules, flags)};
+    gjc_store_member *changed = NULL;
+    size_t count = 0;
+    for (gjc_store_member *member = transaction->members; member < transaction->members + transaction->count;
+         member++) {
+        if (!changes_record(member))
+            continue;
+        GJC_TRY(gjc_store_find_violations(&violations, member->key, member->entry.record, member->value.data,
+                                          member->value.length, error));
+        changed = member;
+        count++;
+    }
+    GJC_TRY(gjc_store_refuse(&violations, error));
+    /* These change no record, but may repeat an erase whose sync failed. */
+    for (size_t i = 0; i < transaction->count; i++)
+        if (transaction->members[i].erases && !changes_record(&transaction->members[i]))
+            GJC_TRY(gjc_store_sync_before_change(transaction->members[i].scope_path.data, error));
+    if (count > 1)
+        return commit_several(transaction, count, error);
+    if (!changed)
         return check_may_commit(transaction, error);
-    return change(transaction, transaction->value.data, transaction->value.length, flags, error);
+    const gjc_slot slot = next_slot(changed, changed->value.data, changed->value.length, false);
+    return changed->erases ? erase_member(transaction, changed, error)
+                           : write_member(transaction, changed, &slot, error);
 }
 
 gjc_status gjc_store_transaction_commit(gjc_store_transaction *transaction, uint32_t flags, gjc_error **error)
 {
     GJC_TRY(require_open(transaction, error));
     const gjc_status status = commit(transaction, flags, error);
-    gjc_lock_free(GJC_TAKE(transaction->lock));
+    unlock(transaction);
     return status;
-}
-
-static gjc_status check_expected(const char *key, int64_t found, int64_t expected, gjc_error **error)
-{
-    if (expected == GJC_STORE_ANY || expected == found)
-        return GJC_OK;
-    if (found == GJC_STORE_ABSENT)
-        gjc_error_make(error, GJC_ERR_CONFLICT, 0, NULL,
-                       "the record '%s' is absent, but revision %" PRId64 " was expected", key, expected);
-    else if (expected == GJC_STORE_ABSENT)
-        gjc_error_make(error, GJC_ERR_CONFLICT, 0, NULL,
-                       "the record '%s' exists already, at revision %" PRId64, key, found);
-    else
-        gjc_error_make(error, GJC_ERR_CONFLICT, 0, NULL,
-                       "the record '%s' is at revision %" PRId64 ", but %" PRId64 " was expected", key, found,
-                       expected);
-    gjc_buffer details = {0};
-    gjc_buffer_format(&details, "{\"rev\":%" PRId64 "}", found);
-    gjc_error_set_details(error, &details);
-    return GJC_ERR_CONFLICT;
-}
-
-/* Enters a key that is at the expected revision. It makes no directory for a change that needs a record, so
- * *transaction stays NULL if `creates` is false and the scope was never written. */
-static gjc_status enter_expecting(gjc_store *store, const char *scope, const char *key, int64_t expected,
-                                  bool creates, int64_t timeout_ms, gjc_store_transaction **transaction,
-                                  gjc_error **error)
-{
-    GJC_REQUIRE_THAT(expected >= GJC_STORE_ANY, error,
-                     "the expected revision must be a revision, 0 for an absent record or -1 for any");
-    GJC_REQUIRE_TIMEOUT(timeout_ms, error);
-    bool may_exist = true;
-    if (!creates) {
-        GJC_AUTO_BUFFER scope_path = {0};
-        GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
-        GJC_TRY(gjc_text_check(key, "key", GJC_STORE_KEY_MAX, error));
-        GJC_TRY(gjc_store_find_directory(scope_path.data, &may_exist, error));
-    }
-    if (!may_exist)
-        return check_expected(key, GJC_STORE_ABSENT, expected, error);
-    GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, transaction, error));
-    return check_expected(key, gjc_record_revision((*transaction)->slot.record), expected, error);
-}
-
-gjc_status gjc_store_put(gjc_store *store, const char *scope, const char *key, const char *value, size_t size,
-                         int64_t expected, uint32_t flags, int64_t timeout_ms, gjc_record **record,
-                         gjc_error **error)
-{
-    GJC_REQUIRE(store && scope && key && value, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_TRY(gjc_store_check_value(&value, &size, error));
-    GJC_AUTO(gjc_store_transaction) transaction = NULL;
-    GJC_TRY(enter_expecting(store, scope, key, expected, expected <= GJC_STORE_ABSENT, timeout_ms,
-                            &transaction, error));
-    GJC_TRY(change(transaction, value, size, flags, error));
-    if (record)
-        *record = GJC_TAKE(transaction->slot.record);
-    return GJC_OK;
-}
-
-gjc_status gjc_store_erase(gjc_store *store, const char *scope, const char *key, int64_t expected,
-                           uint32_t flags, int64_t timeout_ms, size_t *count, gjc_error **error)
-{
-    GJC_REQUIRE(store && scope && key, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_AUTO(gjc_store_transaction) transaction = NULL;
-    GJC_TRY(enter_expecting(store, scope, key, expected, false, timeout_ms, &transaction, error));
-    const bool was_there = gjc_store_transaction_record(transaction) != NULL;
-    if (transaction)
-        GJC_TRY(change(transaction, NULL, 0, flags, error));
-    if (count)
-        *count = was_there;
-    return GJC_OK;
 }

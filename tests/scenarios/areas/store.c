@@ -1,6 +1,7 @@
 #include "scenario.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static gjc_store *store;
@@ -88,6 +89,46 @@ static gjc_status commit_without_removal(struct call *call)
 {
     gjc_status status = GJC_OK;
     return system_without_removal(commit, &status) ? status : plain_failure(call, "fault injection");
+}
+
+/* VALUE. Commits it to the keys "k" and "l". */
+static gjc_status commit_both(struct call *call)
+{
+    char changes[200];
+    snprintf(changes, sizeof changes, "[{\"key\":\"k\",\"value\":%s},{\"key\":\"l\",\"value\":%s}]",
+             call->words[0], call->words[0]);
+    const gjc_status status = open_store(call);
+    return status != GJC_OK ? status
+                            : gjc_store_commit(store, "scope", changes, strlen(changes), 0, PATIENCE_MS, NULL,
+                                               &call->error);
+}
+
+static void several_keys(const struct parties *parties)
+{
+    must(parties->first, "store.commit_both 1");
+    require_text(ask(parties->second, "store.get l"), "1", "the committed record");
+    must(parties->second, "store.commit_both 2");
+    require_text(ask(parties->first, "store.get k"), "2", "the first record");
+    require_text(ask(parties->first, "store.get l"), "2", "the second record");
+}
+
+/* Each side has the row and the floor cached when the other changes them. */
+static void in_turn(const struct parties *parties)
+{
+    int64_t last = 0;
+    for (int round = 0; round < 6; round++) {
+        const int64_t revision =
+            number(must(round % 2 ? parties->second : parties->first, "store.put k 1 -1").text);
+        if (revision <= last)
+            conclude(WRONG, "a revision was repeated");
+        last = revision;
+        require_text(ask(round % 2 ? parties->first : parties->second, "store.get k"), "1", "the record");
+        if (round % 3 != 2)
+            continue;
+        must(round % 2 ? parties->second : parties->first, "store.erase k");
+        require_failure(ask(round % 2 ? parties->first : parties->second, "store.get k"), "not_found", NULL,
+                        "an erased record was read");
+    }
 }
 
 static void shared(const struct parties *parties)
@@ -180,10 +221,13 @@ const struct area store_area = {
                                {"store.erase", erase},
                                {"store.count", count_keys},
                                {"store.begin", begin_put},
+                               {"store.commit_both", commit_both},
                                {"store.commit_without_removal", commit_without_removal},
                                {0}},
     (const struct scenario[]){
         {"store.shared", shared, PAIRS},
+        {"store.several_keys", several_keys, PAIRS},
+        {"store.in_turn", in_turn, PAIRS},
         {"store.read_after_change", read_after_change, PAIRS},
         {"store.expect_absent", expect_absent, PAIRS},
         {"store.expect_revision", expect_revision, PAIRS},

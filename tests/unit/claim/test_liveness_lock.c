@@ -30,7 +30,7 @@ TEST(a_kernel_lock_proves_life_and_death_across_containers)
 
     CHECK_STR(names_of(NULL, 0), "locked:exited plain:uncertain ");
     FAILS(GJC_ERR_UNCERTAIN, try_take("plain", NULL, 0));
-    fault_deny("create", "locked.row", ENOSPC);
+    fault_deny("open", "locked.row", EIO);
     FAILS(GJC_ERR_IO, try_take("locked", NULL, GJC_CLAIM_KERNEL_LOCK));
     fault_clear();
     CHECK_STR(fields(take("locked", NULL, NULL, 0), "outcome generation previous.reason"),
@@ -100,7 +100,8 @@ TEST(a_namesake_in_the_directorys_old_place_does_not_end_a_liveness_lock)
 TEST(a_sweep_clears_the_liveness_lock_of_a_take_that_died)
 {
     need_local_file_system();
-    IN_CHILD_KILLED_AT ("rename", 1) {
+    take("other", NULL, NULL, 0);
+    IN_CHILD_KILLED_AT ("rename_no_replace", 1) {
         take("n", NULL, NULL, GJC_CLAIM_KERNEL_LOCK);
     }
     CHECK_STR(list_directory(LIVENESS_LOCKS), "n");

@@ -74,3 +74,17 @@ void write_sealed(const char *path, const char *magic, const char *stem, const c
     const uint64_t sum = gjc_checksum(gjc_checksum(0, stem, strlen(stem)), rest, strlen(rest));
     write_file(path, text("%s %016" PRIx64 "%s", magic, sum, rest));
 }
+
+void write_first_format(const char *key, int revision, int lineage, const char *value)
+{
+    make_directories("db/s/.locks");
+    write_sealed(text("db/s/%s.mark", key), "gjc-mark", key, text(" 1 %016d %016d\n", revision, lineage));
+    if (value)
+        write_sealed(text("db/s/%s.row", key), "gjc-row", key,
+                     text(" 1 %d %d %zu\n%s\n%s", revision, lineage, strlen(key), key, value));
+}
+
+char *locks_of(const char *scope_path)
+{
+    return run("cd %s/.locks && find . -maxdepth 1 -type f | LC_ALL=C sort | tr -d '\\n'", scope_path).out;
+}

@@ -20,6 +20,12 @@ char *keys_of(const char *scope, int64_t limit);
 
 gjc_store_transaction *begin(const char *scope, const char *key, int64_t timeout_ms);
 
+/* Writes a key of the scope "s" as release 1.0.0 did. A NULL value is an erased key. */
+void write_first_format(const char *key, int revision, int lineage, const char *value);
+
+/* The locks that are held or were left in a scope's directory. */
+char *locks_of(const char *scope_path);
+
 /* Writes a file of the store with a right checksum. `rest` is all that follows that. */
 void write_sealed(const char *path, const char *magic, const char *stem, const char *rest);
 

@@ -33,11 +33,9 @@ static void check_writers_refuse(const char *path)
     check_named(path);
 }
 
-TEST_EACH(every_cut_and_every_flipped_bit_is_found, 2)
+TEST_EACH(every_cut_and_every_flipped_bit_of_format_1_is_found, 2)
 {
-    put("s", "k", "[123]");
-    if (each)
-        OK(try_erase("s", "k", 0));
+    write_first_format("k", 1, 1, each ? NULL : "[123]");
     const char *path = each ? "db/s/k.mark" : "db/s/k.row";
     char *good = read_file(path);
     const size_t size = strlen(good);
@@ -79,14 +77,14 @@ TEST_EACH(a_damaged_row_is_an_error_until_it_is_set_aside, 6)
     CHECK_HAS(list_directory("db/s"), "k.row.damaged-");
     CHECK_STR(repair("s", NULL), "");
     CHECK_STR(keys_of("s", 0), "a|");
-    put("s", "k", "3");
-    CHECK_STR(shown("s", "k"), "3/2 3");
+    CHECK(put("s", "k", "3") > 2);
+    CHECK_STR(list_directory("db/s") + strlen(".floor .locks a.row k.row k.row.damaged-0123456789abcdef"),
+              "");
 }
 
 TEST(a_damaged_mark_is_rebuilt_from_the_row)
 {
-    put("s", "k", "1");
-    put("s", "k", "2");
+    write_first_format("k", 2, 1, "2");
     write_file("db/s/k.mark", "rubbish");
     check_writers_refuse("db/s/k.mark");
     CHECK_STR(shown("s", "k"), "2/1 2");
@@ -94,34 +92,49 @@ TEST(a_damaged_mark_is_rebuilt_from_the_row)
     CHECK_INT(put("s", "k", "3"), 3);
 }
 
-TEST_EACH(with_nothing_to_go_by_a_repair_still_repeats_no_revision, 3)
+TEST_EACH(with_nothing_to_go_by_a_repair_still_repeats_no_revision, 4)
 {
     int64_t last = put("s", "k", "1");
     for (int round = 0; round < 2; round++) {
-        each == 0 ? OK(try_erase("s", "k", 0)) : write_file("db/s/k.row", "rubbish");
-        each == 1 ? CHECK(unlink("db/s/k.mark") == 0) : write_file("db/s/k.mark", "rubbish");
-        CHECK_STR(shown("s", "k"), "corrupt");
-        CHECK_STR(repair("s", NULL), each ? "rebuilt set_aside " : "rebuilt ");
+        each % 3 == 0 ? OK(try_erase("s", "k", 0)) : write_file("db/s/k.row", "rubbish");
+        if (each == 3)
+            remove_tree("db/s/.floor");
+        else if (each != 1)
+            write_file("db/s/k.mark", "rubbish");
+        FAILS(GJC_ERR_CORRUPT, try_put("s", "k", "1", GJC_STORE_ANY, 0));
+        CHECK_STR(repair("s", NULL), each == 1   ? "set_aside "
+                                     : each == 2 ? "rebuilt set_aside "
+                                                 : "rebuilt ");
         const int64_t revision = put("s", "k", "1");
         CHECK(revision > last);
         last = revision;
     }
 }
 
-TEST(a_lost_or_rolled_back_file_repeats_no_revision)
+TEST(a_mark_that_outlived_its_conversion_does_not_bound_a_repair)
 {
-    put("s", "k", "1");
-    const char *old = read_file("db/s/k.row");
+    write_first_format("k", 1, 1, "1");
+    fault_deny("unlink", "k.mark", EIO);
     put("s", "k", "2");
-    write_file("db/s/k.row", old);
     CHECK_INT(put("s", "k", "3"), 3);
-    CHECK(unlink("db/s/k.row") == 0);
-    put("s", "k", "4");
-    CHECK_STR(shown("s", "k"), "4/2 4");
-    CHECK(unlink("db/s/k.mark") == 0);
-    OK(try_erase("s", "k", 0));
-    put("s", "k", "5");
-    CHECK_STR(shown("s", "k"), "5/3 5");
+    fault_clear();
+    write_file("db/s/k.row", "rubbish");
+    CHECK_STR(repair("s", "k"), "set_aside ");
+    CHECK(put("s", "k", "4") > 3);
+}
+
+TEST_EACH(a_lost_or_rolled_back_file_of_format_1_repeats_no_revision, 3)
+{
+    write_first_format("k", 1, 1, "1");
+    const char *old = read_file("db/s/k.row");
+    write_first_format("k", 2, 1, "2");
+    if (each == 0)
+        write_file("db/s/k.row", old);
+    else
+        CHECK(unlink(each == 1 ? "db/s/k.row" : "db/s/k.mark") == 0);
+    if (each == 2)
+        OK(try_erase("s", "k", 0));
+    CHECK_INT(put("s", "k", "3"), 3);
 }
 
 static void rob_and_write(void *lock)
@@ -145,8 +158,7 @@ TEST(a_robbed_repair_sets_no_sound_record_aside)
 TEST(a_robbed_erase_of_a_scope_removes_no_new_record)
 {
     put("s", "k", "1");
-    CHECK(unlink("db/s/k.mark") == 0);
-    fault_run_at("sync", 2, rob_and_write, "db/s/.locks/scope.closing");
+    fault_run_at("sync", 1, rob_and_write, "db/s/.locks/scope.owner");
     const gjc_status status = gjc_store_erase_scope(open_store(), "s", 0, 0, NULL, NULL);
     CHECK_STR(shown("s", "k"), "2/1 2");
     CHECK_INT(status, GJC_ERR_INCOMPLETE);
@@ -154,10 +166,11 @@ TEST(a_robbed_erase_of_a_scope_removes_no_new_record)
 
 static int rob_the_target(const char *call, const char *path)
 {
+    (void)path;
     static bool is_done;
-    if (!is_done && strcmp(call, "rename") == 0 && strstr(path, ".row")) {
+    if (!is_done && strcmp(call, "start_sync") == 0) {
         is_done = true;
-        CHECK(unlink("db/t/.locks/scope.closing") == 0);
+        CHECK(unlink("db/t/.locks/scope.owner") == 0);
         put("t", "32", "2");
     }
     return 0;
@@ -171,7 +184,7 @@ TEST(a_robbed_move_overwrites_no_new_record)
         put("s", text("%02d", i), "1");
     fault_watch(rob_the_target);
     const gjc_status status = gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, NULL);
-    CHECK_STR(shown("t", "32"), "3/3 2");
+    CHECK_STR(shown("t", "32"), "1/1 2");
     CHECK_STR(shown("s", "32"), "1/1 1");
     CHECK_INT(status, GJC_ERR_INCOMPLETE);
 }
@@ -180,7 +193,7 @@ TEST(a_repair_that_stops_midway_says_what_it_set_aside)
 {
     put("s", "a", "1");
     write_file("db/s/a.row", "rubbish");
-    write_sealed("db/s/k.row", "gjc-row", "k", " 2 whatever follows");
+    write_sealed("db/s/k.row", "gjc-row", "k", " 3 whatever follows");
     FAILS(GJC_ERR_INCOMPLETE, gjc_store_repair(open_store(), "s", NULL, 0, 0, NULL, &err));
     check_named("db/s/k.row");
     CHECK_STR(json_at(gjc_error_details(err), "cause"), "unsupported");
@@ -202,7 +215,7 @@ TEST(a_listing_does_not_pass_over_damage)
 
 TEST(a_later_format_is_neither_damaged_nor_repaired)
 {
-    write_sealed("db/s/k.row", "gjc-row", "k", " 2 whatever follows");
+    write_sealed("db/s/k.row", "gjc-row", "k", " 3 whatever follows");
     CHECK_STR(shown("s", "k"), "unsupported");
     FAILS(GJC_ERR_UNSUPPORTED, try_put("s", "k", "1", GJC_STORE_ANY, 0));
     FAILS(GJC_ERR_UNSUPPORTED, gjc_store_repair(open_store(), "s", NULL, 0, 0, NULL, &err));
@@ -244,7 +257,7 @@ static const char *const version_1[][2] = {
                                  "{\"deny\": [\"rm\"]}\n"},
 };
 
-TEST(files_of_version_1_open_and_are_still_written)
+TEST(files_of_version_1_open_and_are_updated)
 {
     for (size_t i = 0; i < COUNT(version_1); i++)
         write_file(text("db/%s", version_1[i][0]), version_1[i][1]);
@@ -255,9 +268,5 @@ TEST(files_of_version_1_open_and_are_still_written)
     CHECK_STR(shown("Session 1", "erased"), "not_found");
     put("Session 1", "erased", "0");
     CHECK_STR(shown("Session 1", "erased"), "2/2 0");
-
-    put("new", "policy", "0");
-    put("new", "policy", "{\"deny\": [\"rm\"]}\n");
-    CHECK_STR(read_file("db/new/policy.row"), read_file("db/%53ession%201/policy.row"));
-    CHECK_STR(read_file("db/new/policy.mark"), read_file("db/%53ession%201/policy.mark"));
+    CHECK_INT(put("Session 1", "policy", "0"), 3);
 }

@@ -182,6 +182,6 @@ TEST(a_killed_writer_leaves_nothing_after_the_next)
             put("s", "k", OLD);
         }
         OK(try_erase("s", "k", GJC_STORE_OPERATOR));
-        CHECK_STR(run("find db -type f ! -name k.mark").out, "");
+        CHECK_STR(run("find db -type f ! -name format-2 ! -path '*/.floor/*'").out, "");
     }
 }

@@ -66,7 +66,7 @@ TEST(a_scope_is_not_moved_to_itself_under_another_name)
 TEST_EACH(no_write_replaces_a_symlink, 2)
 {
     const char *path = each ? "db/s/k.mark" : "db/s/k.row";
-    put("s", "k", "1");
+    write_first_format("k", 1, 1, "1");
     CHECK(rename(path, "kept") == 0 && symlink("../../kept", path) == 0);
     const char *content = read_file("kept");
     FAILS(GJC_ERR_CORRUPT, try_put("s", "k", "2", GJC_STORE_ANY, 0));

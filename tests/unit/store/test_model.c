@@ -30,6 +30,7 @@ struct cell {
     int64_t lineage;
     int64_t highest_revision;
     int64_t highest_lineage;
+    bool may_skip; /* a move has merged the counts of erased keys into it */
 };
 
 struct model {
@@ -69,6 +70,7 @@ static gjc_status predict_move(struct cell *from, struct cell *to)
         if (from[k].value && !to[k].value)
             write_cell(&to[k], from[k].value);
         from[k].value = 0;
+        to[k].may_skip = true;
     }
     return GJC_OK;
 }
@@ -127,6 +129,8 @@ static bool is_same(const struct cell *a, const struct cell *b)
 static bool is_as_predicted(const struct cell *seen, const struct cell *old, const struct cell *new,
                             bool skips)
 {
+    /* A new record starts above the scope's floor. */
+    skips |= !old->value || old->may_skip;
     if (is_same(seen, new) || !skips || is_same(old, new))
         return is_same(seen, new);
     return seen->value == new->value && seen->revision >= new->revision &&
@@ -152,6 +156,7 @@ static struct model check(const struct model *before, const struct model *after,
                       "a move lost key %d", k);
             seen.highest_revision = larger(cell->highest_revision, seen.revision);
             seen.highest_lineage = larger(cell->highest_lineage, seen.lineage);
+            seen.may_skip = cell->may_skip && seen.revision == old->revision;
             *cell = seen;
             listed = seen.value ? text("%s%s|", listed, keys[k]) : listed;
         }
@@ -167,13 +172,21 @@ static void perform_and_check(struct model *model, const struct operation *opera
     *model = check(model, &after, false, operation->kind == MOVE);
 }
 
-/* Even with every row destroyed, no key gets a number that was seen before. */
-static void check_marks(const struct model *model)
+/* Even with every row damaged or erased, no key gets a number that was seen before. */
+static void check_counts_stay_used(const struct model *model)
 {
     for (int s = 0; s < SCOPES; s++) {
         for (int k = 0; k < KEYS; k++) {
             const struct cell *cell = &model->cells[s][k];
-            unlink(text("db/%s/%s.row", s ? "%54%20t" : "s", k == 0 ? "%" : k == 1 ? "a" : "b%2fc"));
+            const char *row = text("db/%s/%s.row", s ? "%54%20t" : "s",
+                                   k == 0   ? "%"
+                                   : k == 1 ? "a"
+                                            : "b%2fc");
+            if (k == KEYS - 1 && exists(row)) {
+                write_file(row, "rubbish");
+                OK(gjc_store_repair(open_store(), scopes[s], keys[k], 0, 0, NULL, &err));
+            }
+            OK(try_erase(scopes[s], keys[k], 0));
             OK(try_put(scopes[s], keys[k], "1", GJC_STORE_ABSENT, 0));
             const struct cell seen = observe(s, k);
             CHECK(seen.revision > cell->highest_revision && seen.lineage > cell->highest_lineage);
@@ -201,7 +214,7 @@ static struct model kill_at_each_call(const struct model *model, const struct op
         }
         if (operation->kind == MOVE)
             perform_and_check(&found, operation);
-        check_marks(&found);
+        check_counts_stay_used(&found);
     }
     return next;
 }

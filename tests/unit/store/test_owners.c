@@ -28,7 +28,8 @@ TEST(every_change_by_root_leaves_a_store_to_its_owner)
         "echo 2 | gjc-store put home/new/db s k",
         "echo 3 | gjc-store put home/new/db s l",
         "gjc-store move home/new/db s t",
-        "echo rubbish > home/new/db/t/l.mark && gjc-store repair home/new/db t",
+        "echo '[{\"key\":\"k\",\"value\":1},{\"key\":\"m\",\"value\":1}]' | gjc-store commit home/new/db t",
+        "echo rubbish > home/new/db/t/l.row && gjc-store repair home/new/db t",
         "gjc-store erase home/new/db t k",
         "gjc-store erase home/new/db t --all",
     };
@@ -93,10 +94,10 @@ TEST(the_locks_of_a_move_that_root_left_are_the_services)
 {
     make_service_directory("db");
     put("s", "k", "1");
-    IN_CHILD_KILLED_AT ("sync_data", 1) {
-        put("t", "k", "1");
+    put("t", "k", "1");
+    IN_CHILD_KILLED_AT ("sync", 1) {
         OK(gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
     }
-    CHECK_HAS(list_directory("db/s/.locks"), "scope.closed scope.closing");
+    CHECK_STR(locks_of("db/s"), "./scope.busy./scope.owner");
     check_all_are_the_services("db");
 }

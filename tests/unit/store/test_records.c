@@ -18,15 +18,15 @@ TEST(revisions_rise_and_lineage_tells_a_new_record)
     CHECK_STR(shown("s", "k"), "not_found");
     put("s", "k", "3");
     CHECK_STR(shown("s", "k"), "3/2 3");
-    CHECK_STR(list_directory("db/s"), ".locks k.mark k.row");
-    CHECK_STR(list_directory("db/s/.locks"), "");
+    CHECK_STR(list_directory("db/s"), ".floor .locks k.row");
+    CHECK_STR(locks_of("db/s"), "");
 }
 
 TEST(files_are_private)
 {
     umask(0);
     put("s", "k", "1");
-    const char *const paths[] = {"db", "db/s", "db/s/.locks", "db/s/k.row", "db/s/k.mark"};
+    const char *const paths[] = {"db", "db/s", "db/s/.locks", "db/s/k.row", "db/s/.floor"};
     for (size_t i = 0; i < COUNT(paths); i++) {
         struct stat status;
         CHECK(stat(paths[i], &status) == 0);

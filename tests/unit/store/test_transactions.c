@@ -12,7 +12,7 @@ TEST(commit_writes_the_last_change_and_free_rolls_back)
     CHECK_INT(gjc_record_revision(gjc_store_transaction_record(transaction)), 1);
     FAILS(GJC_ERR_STATE, gjc_store_transaction_commit(transaction, 0, &err));
     FAILS(GJC_ERR_STATE, gjc_store_transaction_put(transaction, "1", 1, &err));
-    CHECK_STR(list_directory("db/s/.locks"), "");
+    CHECK_STR(locks_of("db/s"), "");
     gjc_store_transaction_free(transaction);
 
     transaction = begin("s", "k", -1);
@@ -53,52 +53,30 @@ static void oversleep(void *unused)
     sleep_ms(60);
 }
 
-TEST_EACH(the_deadline_fences_the_commit, 3)
+/* An erase and a put, late at once; then an erase and a put that needs a new row, late after their syncs. */
+TEST_EACH(a_commit_fails_once_its_deadline_has_passed, 4)
 {
     put("s", "k", "1");
-    const char *mark = read_file("db/s/k.mark");
+    const char *row = read_file("db/s/k.row");
+    const char *value = each == 3 ? text("%5000d", 2) : "2";
     gjc_store_transaction *transaction = begin("s", "k", 50);
-    OK(each == 0 ? gjc_store_transaction_erase(transaction, &err)
-                 : gjc_store_transaction_put(transaction, "2", 1, &err));
-    if (each == 2)
+    OK(each % 2 ? gjc_store_transaction_put(transaction, value, strlen(value), &err)
+                : gjc_store_transaction_erase(transaction, &err));
+    if (each >= 2)
         fault_run_at("sync", 1, oversleep, NULL);
     else
         oversleep(NULL);
     FAILS(GJC_ERR_TIMEOUT, gjc_store_transaction_commit(transaction, 0, &err));
     gjc_store_transaction_free(transaction);
-    CHECK_STR(shown("s", "k"), "1/1 1");
-    CHECK_STR(read_file("db/s/k.mark"), mark);
-    CHECK_STR(list_directory("db/s"), ".locks k.mark k.row");
-}
-
-TEST(a_deadline_that_passes_while_the_mark_is_synced_still_fences)
-{
-    put("s", "k", "1");
-    gjc_store_transaction *transaction = begin("s", "k", 50);
-    OK(gjc_store_transaction_put(transaction, "2", 1, &err));
-    fault_run_at("sync_data", 1, oversleep, NULL);
-    FAILS(GJC_ERR_TIMEOUT, gjc_store_transaction_commit(transaction, 0, &err));
-    gjc_store_transaction_free(transaction);
-    CHECK_STR(shown("s", "k"), "1/1 1");
-}
-
-TEST(a_deadline_that_passes_while_a_lost_mark_is_restored_fences_an_erase)
-{
-    put("s", "k", "1");
-    CHECK(unlink("db/s/k.mark") == 0);
-    gjc_store_transaction *transaction = begin("s", "k", 50);
-    OK(gjc_store_transaction_erase(transaction, &err));
-    fault_run_at("sync", 1, oversleep, NULL);
-    FAILS(GJC_ERR_TIMEOUT, gjc_store_transaction_commit(transaction, 0, &err));
-    gjc_store_transaction_free(transaction);
-    CHECK_STR(shown("s", "k"), "1/1 1");
+    CHECK_STR(read_file("db/s/k.row"), row);
+    CHECK_STR(list_directory("db/s"), ".floor .locks k.row");
 }
 
 TEST(a_slow_disk_does_not_time_a_put_out)
 {
     put("s", "k", "1");
     fault_run_at("sync", 1, oversleep, NULL);
-    OK(gjc_store_put(open_store(), "s", "k", "2", 1, GJC_STORE_ANY, 0, 10, NULL, &err));
+    OK(gjc_store_put(open_store(), "s", "new", "2", 1, GJC_STORE_ANY, 0, 10, NULL, &err));
 }
 
 TEST(cancelling_ends_waits_and_fences)
@@ -183,7 +161,8 @@ TEST(a_reader_never_sees_damage_or_a_step_back)
     pid_t pid;
     IN_CHILD (pid) {
         for (int i = 0; i < 100; i++) {
-            put("s", "k", "1");
+            for (int round = 0; round < 8; round++)
+                put("s", "k", text("%*d", i % 3 * 3000 + round * 100, round));
             OK(try_erase("s", "k", 0));
         }
         *done = true;
@@ -197,73 +176,4 @@ TEST(a_reader_never_sees_damage_or_a_step_back)
         gjc_record_free(record);
     }
     CHECK_INT(finish_child(pid), 0);
-}
-
-static char *trace;
-
-static int trace_call(const char *call, const char *path)
-{
-    if (strncmp(call, "sync", 4) == 0 || strcmp(call, "rename") == 0)
-        trace = text("%s %s", trace, call);
-    else if (strcmp(call, "unlink") == 0 && strcmp(path + strlen(path) - 4, ".row") == 0)
-        trace = text("%s unlink", trace);
-    return 0;
-}
-
-#define CHECK_TRACE(call, expected) (trace = "", OK(call), CHECK_STR(trace, expected))
-
-/* A kill cannot show a missing sync, so the order is checked by itself. */
-TEST(the_mark_is_on_disk_before_the_row_is_seen)
-{
-    put("s", "first", "1");
-    put("t", "first", "1");
-    fault_watch(trace_call);
-    CHECK_TRACE(try_put("s", "k", "1", GJC_STORE_ANY, 0), " sync sync rename sync rename sync");
-    CHECK_TRACE(try_put("s", "k", "2", GJC_STORE_ANY, 0), " sync sync_data rename sync");
-    CHECK_TRACE(try_erase("s", "k", 0), " unlink sync");
-    CHECK_TRACE(try_put("s", "k", "3", GJC_STORE_ANY, 0), " sync sync_data sync rename sync");
-    OK(try_erase("s", "k", 0));
-    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err),
-                " sync_data sync sync unlink sync");
-    OK(try_erase("s", "first", 0));
-    put("t", "first", "1");
-    put("t", "second", "1");
-    CHECK_TRACE(gjc_store_move_scope(open_store(), "t", "s", 0, 0, NULL, &err),
-                " sync_data sync rename sync"   /* the marks */
-                " sync sync rename rename sync" /* the rows */
-                " unlink unlink sync");
-}
-
-TEST(a_repeated_move_syncs_the_marks_that_the_first_could_not)
-{
-    put("s", "k", "1");
-    put("s", "k", "2");
-    put("t", "k", "1");
-    OK(try_erase("s", "k", 0));
-    fault_deny("sync_data", NULL, EIO);
-    FAILS(GJC_ERR_INCOMPLETE, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
-    fault_clear();
-    fault_watch(trace_call);
-    CHECK_TRACE(gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err), " sync_data sync sync sync");
-}
-
-/* Only the first to come is told of the death, and it need not be the key's next writer. */
-TEST_EACH(whoever_takes_a_dead_writers_lock_syncs_its_change, 3)
-{
-    need_local_file_system();
-    put("s", "k", "1");
-    put("t", "k", "1");
-    IN_CHILD_KILLED_AT ("sync", 2) {
-        put("s", "k", "2");
-    }
-    CHECK_STR(shown("s", "k"), "2/1 2");
-    if (each == 2)
-        write_file("db/s/k.mark", "rubbish");
-    trace = "";
-    fault_watch(trace_call);
-    if (each == 1)
-        FAILS(GJC_ERR_CONFLICT, gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
-    else
-        FAILS(each ? GJC_ERR_CORRUPT : GJC_ERR_CONFLICT, try_put("s", "k", "3", 1, 0));
-    CHECK_HAS(trace, " sync");
 }

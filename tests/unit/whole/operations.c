@@ -1,4 +1,5 @@
 #include "operations.h"
+#include "store_operations.h"
 
 #include "base/sha256.h"
 
@@ -191,10 +192,6 @@ static char *stored(const char *in, const char *scope, const char *key)
     if (status == GJC_ERR_NOT_FOUND)
         return NULL;
     MUST(status);
-    /* The mark must never be behind, or the revision would be given again once the row is damaged. */
-    const char *mark = read_file(text("%s/store/%s/%s.mark", in, scope, key));
-    CHECK(mark &&
-          strtoll(mark + strlen("gjc-mark 6f18b35490f3d2ea 1 "), NULL, 10) >= gjc_record_revision(record));
     return text("%s", gjc_record_value(record));
 }
 
@@ -584,6 +581,8 @@ const struct operation operations[OPERATION_COUNT] = {
     {"recover a lock", prepare_stale_lock, use_lock, look_unlocked, false},
     {"create a record", nothing, put, look_created, true},
     {"update a record", prepare_records, put, look_updated, true},
+    {"commit several records", prepare_keys, commit_keys, look_keys_committed, true},
+    {"upgrade a scope", prepare_first_format, upgrade_scope, look_scope_upgraded, true},
     {"erase a record", prepare_records, erase, look_erased, true},
     {"move a scope", prepare_records, move, look_moved, true},
     {"erase a scope", prepare_records, erase_all, look_emptied, true},

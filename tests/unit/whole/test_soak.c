@@ -172,9 +172,8 @@ TEST(nothing_is_held_twice_lost_left_or_leaked)
         if (world->registered[i] == PRESENT)
             toggle_plugin(i);
     }
-    CHECK_STR(
-        run("cd shared && find . -type f | LC_ALL=C sort").out,
-        "./.gjc/gjc-plugins/registry.json\n./claims/claims.store/names/name.mark\n"
-        "./claims/claims.store/names/name.row\n./file\n./store/scope/count.mark\n./store/scope/count.row\n");
+    CHECK_STR(run("cd shared && find . -type f ! -name format-2 ! -path '*/.floor/*' | LC_ALL=C sort").out,
+              "./.gjc/gjc-plugins/registry.json\n./claims/claims.store/names/name.row\n./file\n./store/scope/"
+              "count.row\n");
     printf("SOAK %ld operations, %ld kills, %ld stops\n", (long)world->operations, kills, stops);
 }

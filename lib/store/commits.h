@@ -1,0 +1,28 @@
+/* Commits of several keys. Each slot that such a commit writes carries its number, and counts for nothing
+ * until the file with that number appears in the store's directory of commits. That one rename decides all of
+ * the keys, for readers too, so a crash leaves nothing that a reader must wait for or repair. The file lists
+ * the keys, and is removed once each of their rows has a durable note. */
+#ifndef GJC_STORE_COMMITS_H
+#define GJC_STORE_COMMITS_H
+
+#include "store/writing.h"
+
+/* Each takes the path of any of the store's scopes. The first gives a new string, or NULL when memory runs
+ * out. */
+char *gjc_commit_directory(const char *scope_path);
+gjc_status gjc_commit_is_decided(const char *scope_path, int64_t commit, bool *is_decided, gjc_error **error);
+gjc_os_result gjc_commit_sync_decisions(const char *scope_path);
+
+gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error);
+
+/* Makes prepared writes, whose slots carry `commit`, all or none. */
+gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gjc_write_guard guard,
+                             gjc_error **error);
+
+/* Tidies up after commits whose processes are gone, as far as their keys are free. It changes no record. */
+void gjc_commit_finish_interrupted(const char *scope_path);
+
+/* Whether a commit is under way or was interrupted. Only then can a row be without a record. */
+gjc_status gjc_commit_any_unfinished(const char *scope_path, bool *has_any, gjc_error **error);
+
+#endif
