@@ -1,18 +1,15 @@
 /* gjc-proc: observe, signal, stop and start processes without hitting a stranger. */
 #include "cli.h"
+#include "proc_start.h"
 #include "signal_names.h"
 
 #include <gjc/process.h>
 
-#include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static gjc_cancel *cancel;
 
 static gjc_process *open_identity(const char *identity)
 {
@@ -59,6 +56,16 @@ static int check(char *const *operands)
     return print_verdict(verdict, reason);
 }
 
+static int alive(char *const *operands)
+{
+    int32_t verdict;
+    const char *reason;
+    cli_check(gjc_process_check(operands[0], &verdict, &reason, &cli_error));
+    cli_mark_changed();
+    (void)print_verdict(verdict, reason);
+    return verdict == GJC_PROCESS_ALIVE ? CLI_DONE : CLI_FAILED;
+}
+
 static int send_signal(char *const *operands)
 {
     const int32_t number = parse_signal(operands[1]);
@@ -82,12 +89,6 @@ static int wait_for_exit(char *const *operands)
     return print_verdict(verdict, reason);
 }
 
-static void interrupt(int number)
-{
-    (void)number;
-    gjc_cancel_trigger(cancel); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is made for this */
-}
-
 static int stop(char *const *operands)
 {
     size_t count = 1;
@@ -106,9 +107,9 @@ static int stop(char *const *operands)
     signal(SIGTERM, interrupt);
     signal(SIGHUP, SIG_IGN);
     gjc_report *report;
-    const gjc_status status =
-        gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0, cli_duration("grace", 1000),
-                         cli_timeout(5000), &report, &cli_error);
+    const gjc_status status = gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0,
+                                               cli_duration("grace", DEFAULT_GRACE_MS),
+                                               cli_timeout(KILL_TIMEOUT_MS), &report, &cli_error);
     for (size_t i = 0; i < count; i++)
         gjc_process_free(processes[i]);
     free(processes);
@@ -141,6 +142,13 @@ static int print_table(gjc_process_table *table)
 static int list(char *const *operands)
 {
     gjc_process_table *table;
+    if (operands[0] && strchr(operands[0], ':')) {
+        gjc_process *group = open_identity(operands[0]);
+        const gjc_status status = gjc_process_members(group, &table, &cli_error);
+        gjc_process_free(group);
+        cli_check(status);
+        return print_table(table);
+    }
     cli_check(gjc_process_table_read(&table, &cli_error));
     if (!operands[0])
         return print_table(table);
@@ -198,95 +206,32 @@ static int ancestors(char *const *operands)
     return print_table(table);
 }
 
-static gjc_process *start(char *const *command, uint32_t flags)
-{
-    gjc_spawn_options *options;
-    cli_check(gjc_spawn_options_new(&options, &cli_error));
-    cli_check(gjc_spawn_options_set_flags(
-        options, flags | (cli_value("keep") ? GJC_SPAWN_NAMED_VARIABLES_ONLY : 0), &cli_error));
-    cli_check(gjc_spawn_options_set_directory(options, cli_value("directory"), &cli_error));
-    for (size_t i = 0; cli_nth_value("keep", i); i++)
-        cli_check(gjc_spawn_options_keep_variable(options, cli_nth_value("keep", i), &cli_error));
-    for (size_t i = 0; cli_nth_value("unset", i); i++)
-        cli_check(gjc_spawn_options_set_variable(options, cli_nth_value("unset", i), NULL, &cli_error));
-    for (size_t i = 0; cli_nth_value("set", i); i++) {
-        const char *setting = cli_nth_value("set", i);
-        const char *equals = strchr(setting, '=');
-        if (!equals)
-            cli_misuse("--set takes NAME=VALUE");
-        char *name = strndup(setting, (size_t)(equals - setting));
-        cli_check(gjc_spawn_options_set_variable(options, name, equals + 1, &cli_error));
-        free(name);
-    }
-    for (int32_t fd = 0; (flags & GJC_SPAWN_NEW_SESSION) && fd <= STDERR_FILENO; fd++)
-        cli_check(gjc_spawn_options_set_fd(options, fd, -1, &cli_error));
-    gjc_process *process;
-    cli_check(gjc_process_spawn((const char *const *)command, options, &process, &cli_error));
-    gjc_spawn_options_free(options);
-    return process;
-}
-
-static int run_attached(char *const *command)
-{
-    cli_check(gjc_cancel_new(&cancel, &cli_error));
-    signal(SIGTERM, interrupt);
-    gjc_process *process = start(command, 0);
-    gjc_process_set_cancel(process, cancel);
-    if (gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED)
-        cli_check(gjc_process_signal(process, SIGTERM, NULL, &cli_error));
-    gjc_process_set_cancel(process, NULL);
-    cli_check(gjc_process_wait(process, -1, &cli_error));
-    int32_t code, signal_number;
-    cli_check(gjc_process_exit_status(process, &code, &signal_number, &cli_error));
-    gjc_process_free(process);
-    return signal_number ? 128 + signal_number : code;
-}
-
-/* Nobody could name a child whose identity is lost, so it is not started, or is stopped again. */
-static int spawn(char *const *operands)
-{
-    signal(SIGCHLD, SIG_DFL);
-    if (cli_flag("wait"))
-        return run_attached(operands);
-    cli_mark_changed();
-    struct pollfd output = {.fd = STDOUT_FILENO};
-    errno = EPIPE;
-    if (write(STDOUT_FILENO, "", 0) < 0 || poll(&output, 1, 0) > 0)
-        cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the output, so nothing is run: %s", strerror(errno));
-    gjc_process *process = start(operands, GJC_SPAWN_NEW_SESSION | GJC_SPAWN_NEEDS_IDENTITY);
-    const char *identity = gjc_process_identity(process);
-    if (identity)
-        cli_line(cli_flag("json") ? "{\"identity\":\"%s\"}" : "%s", identity);
-    if (!identity || !cli_flush()) {
-        const char *cause = identity ? strerror(errno) : "/proc gave none";
-        (void)gjc_process_stop(&process, 1, GJC_STOP_TREE, 0, 5000, NULL, &cli_error);
-        cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the command's identity (%s): %s", cause,
-                 cli_error ? gjc_error_message(cli_error) : "it was stopped again");
-    }
-    gjc_process_free(process);
-    return CLI_DONE;
-}
-
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
         {"observe", "PID", 1, 1, "", "say whether a process has this pid, and give its identity", observe},
         {"check", "IDENTITY | PID INCARNATION", 1, 2, "", "say whether that very process is alive", check},
+        {"alive", "IDENTITY", 1, 1, "", "exit with 0 only if it is proven alive", alive},
         {"signal", "IDENTITY SIGNAL", 2, 2, "", "send TERM, SIGTERM or a number to it", send_signal},
         {"wait", "IDENTITY", 1, 1, "timeout", "wait until it has exited", wait_for_exit},
         {"stop", "IDENTITY...", 1, CLI_MANY, "tree grace timeout", "send TERM, then KILL", stop},
         {"inspect", "PID | IDENTITY", 1, 1, "", "show what it runs, where and as whom", inspect},
-        {"list", "[PID]", 0, 1, "tree", "list all processes, or the children of one", list},
+        {"list", "[PID | IDENTITY]", 0, 1, "tree",
+         "list all processes, the children of one, or a contained group", list},
         {"ancestors", "[PID]", 0, 1, "program", "list the ancestors of a process, or of this one", ancestors},
-        {"spawn", "-- CMD...", 1, CLI_MANY, "wait set unset keep directory", "start CMD, detached", spawn},
+        {"spawn", "-- CMD...", 1, CLI_MANY, "contain wait set unset keep directory", "start CMD, detached",
+         spawn},
+        {"run", "-- CMD...", 1, CLI_MANY, "timeout grace set unset keep directory",
+         "run CMD; nothing of it outlives CMD, the timeout or this program", run},
         {0},
     };
     static const struct cli_option options[] = {
         {"tree", NULL, "include all descendants (stop: and the sessions and groups they lead)"},
         {"grace", "MS", "time between TERM and KILL (1000)"},
-        {"timeout", "MS", "give up after this long (wait: never; stop: 5000 beyond the grace)"},
+        {"timeout", "MS", "give up after this long (wait, run: never; stop: 5000 beyond the grace)"},
         {"program", "NAME", "show only the nearest that runs this name or path"},
         {"wait", NULL, "stay attached to CMD and exit as it does, in place of printing its identity"},
+        {"contain", NULL, "let the identity stand for CMD and every descendant, wherever it goes"},
         {"set", "NAME=VALUE", "set a variable"},
         {"unset", "NAME", "remove a variable"},
         {"keep", "NAME", "pass only the variables that are kept or set"},

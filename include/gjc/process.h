@@ -6,11 +6,16 @@
  * on a process, open a handle from its pid or identity, or spawn it. A handle's verdict is alive or uncertain
  * until it becomes exited, which is final. A zombie has exited; a process whose main thread left while others
  * run has not. Pids are those of the caller's pid namespace. Reasons are static strings, and more may come.
+ *
+ * The identity and handle of a process that was spawned with GJC_SPAWN_CONTAINED stand for its whole group:
+ * the process and all its descendants. The group has exited only when all of them have. Verdicts, waits,
+ * watches and stops are about the group. The pid, signals, the exit status and inspection are the process's.
  */
 #ifndef GJC_PROCESS_H
 #define GJC_PROCESS_H
 
 #include <gjc/base.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,11 +39,15 @@ typedef struct gjc_spawn_options gjc_spawn_options;
 #define GJC_SIGNAL_SENT 1        /* sent through the descriptor that pins the process */
 #define GJC_SIGNAL_SENT_BY_PID 2 /* the system gives no pidfds, so it was checked and then sent by pid */
 
-#define GJC_STOP_TREE 1 /* also stop all descendants, and the sessions and groups that any of them lead */
+#define GJC_STOP_TREE 1    /* also stop all descendants, and the sessions and groups that any of them lead */
+#define GJC_STOP_NO_WAIT 2 /* do not block; call again for the result */
 
 #define GJC_SPAWN_NAMED_VARIABLES_ONLY 1 /* pass only the variables that were set or kept */
 #define GJC_SPAWN_NEW_SESSION 2          /* start a session and process group, with no terminal */
 #define GJC_SPAWN_NEEDS_IDENTITY 4       /* run nothing if the child would have no identity */
+#define GJC_SPAWN_CONTAINED 8 /* keep all its descendants in a group, through a small keeper process */
+#define GJC_SPAWN_ENDS_WITH_CALLER 16 /* contain it, and kill the group when the calling process dies */
+#define GJC_SPAWN_HELD 32             /* run the program only at gjc_process_release() */
 
 /* Looks at whatever has `pid` now. A number that is no process id (0, negative, too large, a thread's) is
  * unknown, never absent. Free *observation with gjc_observation_free(). */
@@ -117,21 +126,33 @@ GJC_API gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gj
  * system gives no pidfds. */
 GJC_API gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error);
 
+/* Adds the process to a watch, which gives `tag` once it has exited, and when a stop with GJC_STOP_NO_WAIT
+ * that has this handle first has ended. The handle may be freed before the watch. Returns GJC_ERR_UNCERTAIN
+ * as gjc_process_signal() does. */
+GJC_API gjc_status gjc_process_watch(gjc_process *process, gjc_watch *watch, int64_t tag, gjc_error **error);
+
 /* Stops processes: SIGTERM to all, one wait of up to `grace_ms` (-1: for ever), then SIGKILL. It blocks for
- * up to `timeout_ms` beyond the grace period, and heeds the first handle's cancel object. `flags` is 0 or
- * GJC_STOP_TREE. The report names each process by its pid as "gone" (unsignalled), "terminated",
- * "killed", "spared" (the caller, within a tree), "survived" or "unsearched" (it may have children that were
- * not found); free it with gjc_report_free(), or pass NULL. What may belong to a tree but cannot be proven to
- * gets no signal, and has "survived". Returns GJC_ERR_INCOMPLETE if any has survived or is unsearched, or
- * GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any signal, if given
- * the caller or pid 1. While a tree is frozen, the calling thread blocks the signals that would end or
- * suspend the caller. */
+ * up to `timeout_ms` beyond the grace period, and heeds the first handle's cancel object. `flags` is any of
+ * GJC_STOP_TREE and GJC_STOP_NO_WAIT. The report names each process by its pid as "gone" (unsignalled),
+ * "terminated", "killed", "spared" (the caller, within a tree), "survived" or "unsearched" (it may have
+ * children that were not found); free it with gjc_report_free(), or pass NULL. What may belong to a tree but
+ * cannot be proven to gets no signal, and has "survived". Returns GJC_ERR_INCOMPLETE if any has survived or
+ * is unsearched, or GJC_ERR_CANCELLED, both with the report in the details; and GJC_ERR_REFUSED, before any
+ * signal, if given the caller or pid 1. While a tree is frozen, the calling thread blocks the signals that
+ * would end or suspend the caller.
+ *
+ * A contained group is stopped whole, and can share a stop with other processes only under GJC_STOP_TREE.
+ *
+ * With GJC_STOP_NO_WAIT the stop runs on a thread, and the call returns GJC_ERR_TIMEOUT while it does. Repeat
+ * the same call when gjc_process_watch() of the first handle says so, until it returns something else. Each
+ * call heeds the cancel object, and freeing the first handle cancels the stop. */
 GJC_API gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags,
                                     int64_t grace_ms, int64_t timeout_ms, gjc_report **report,
                                     gjc_error **error);
 
 /* Frees the handle, and reaps a child that it spawned if that has exited. It signals nothing: a child that
- * still runs is the caller's to reap. */
+ * still runs is the caller's to reap, unless it is contained. A child that is still held is ended, and never
+ * runs its program. */
 GJC_API void gjc_process_free(gjc_process *process);
 
 /* Makes options with the defaults: the caller's environment, working directory and descriptors 0 to 2. Free
@@ -171,13 +192,25 @@ GJC_API void gjc_spawn_options_free(gjc_spawn_options *options);
  * in the child's PATH, or else the caller's. The child has no descriptor but 0 to 2 and those that were set,
  * and no signal blocked or ignored, except that within the caller's session SIGHUP, SIGINT and SIGQUIT stay
  * ignored if they are, as under nohup. The handle is valid even if the child exits at once; free it with
- * gjc_process_free(). Returns GJC_ERR_NOT_FOUND if there is no such program, interpreter or directory. */
+ * gjc_process_free(). Returns GJC_ERR_NOT_FOUND if there is no such program, interpreter or directory, and
+ * GJC_ERR_UNSUPPORTED if the system cannot contain or hold a child. */
 GJC_API gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_options *options,
                                      gjc_process **process, gjc_error **error);
 
+/* Lets a child that was spawned with GJC_SPAWN_HELD run its program, and returns once it does. Until then the
+ * child has its identity, and exits if the caller dies. Returns GJC_ERR_NOT_FOUND if there is no such program
+ * or interpreter, and GJC_ERR_STATE if this handle holds no child or the child was ended. */
+GJC_API gjc_status gjc_process_release(gjc_process *process, gjc_error **error);
+
+/* Reads a table of the processes in a contained group, each after its parent; it is empty once the group has
+ * exited. Returns GJC_ERR_INVALID if the process is not contained, and GJC_ERR_UNCERTAIN, with {"reason"} in
+ * the details, if its keeper was killed or processes cannot be listed. Free *members with
+ * gjc_process_table_free(). */
+GJC_API gjc_status gjc_process_members(gjc_process *process, gjc_process_table **members, gjc_error **error);
+
 /* How a spawned child ended, and reaps it: its exit code and signal 0, or code -1 and the signal that killed
- * it. It never blocks. Returns GJC_ERR_STATE if the child still runs or this handle did not spawn it, and
- * GJC_ERR_UNCERTAIN if the host reaped it or ignores SIGCHLD. */
+ * it. It does not wait for the child. Returns GJC_ERR_STATE if the child still runs or this handle did not
+ * spawn it, and GJC_ERR_UNCERTAIN if the host reaped it or ignores SIGCHLD, or its keeper was killed. */
 GJC_API gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
                                            gjc_error **error);
 

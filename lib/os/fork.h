@@ -28,6 +28,9 @@ gjc_os_result gjc_os_private_open(gjc_os_private_fd *file, gjc_os_handle directo
 /* The same for a descriptor that `make` creates. */
 gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, gjc_os_handle (*make)(void));
 
+/* The same for the writing end of a new pipe. *reader becomes a plain handle, or stays -1 after a failure. */
+gjc_os_result gjc_os_private_pipe(gjc_os_private_fd *writer, gjc_os_handle *reader);
+
 /* Lets the child of the calling thread's next fork keep the descriptor. */
 void gjc_os_private_pass_to_child(gjc_os_private_fd *file);
 

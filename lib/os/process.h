@@ -28,6 +28,7 @@ bool gjc_os_pin_has_group(gjc_os_handle pin);
 extern const struct gjc_os_signals {
     int32_t terminate;
     int32_t kill;
+    int32_t kill_group; /* only for a keeper; see os/launch.h */
     int32_t suspend;
     int32_t resume;
     int32_t abort;

@@ -154,7 +154,9 @@ static gjc_status spawn_child(gjc_supervisor *supervisor, const json_t *command,
         return gjc_fail_memory(error);
     for (size_t i = 0; i < json_array_size(command); i++)
         arguments[i] = json_string_value(json_array_get(command, i));
-    return gjc_process_spawn(arguments, spawn, &supervisor->child, error);
+    GJC_TRY(gjc_process_spawn(arguments, spawn, &supervisor->child, error));
+    /* The caller gets no handle with which to release a held child. */
+    return gjc_process_is_held(supervisor->child) ? gjc_process_release(supervisor->child, error) : GJC_OK;
 }
 
 gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_options *options,

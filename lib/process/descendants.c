@@ -1,5 +1,6 @@
 /* Finding the descendants of a stop's members in a snapshot. */
 #include "base/error.h"
+#include "os/system.h"
 #include "process/stop_set.h"
 #include "process/table.h"
 
@@ -27,14 +28,15 @@ static gjc_os_result add_children(gjc_stop_set *set, size_t index, const gjc_pro
     gjc_os_result is_parent = 0;
     size_t end;
     for (size_t i = gjc_child_index_find(by_parent, parent.pid, &end); i < end; i++) {
-        const gjc_process_id id = gjc_process_table_id(table, (size_t)(by_parent->rows[i] - table->rows));
+        const size_t row = (size_t)(by_parent->rows[i] - table->rows);
+        const gjc_process_id id = gjc_process_table_id(table, row);
         if (gjc_stop_set_has(set, &id) || !gjc_os_started_no_later(parent.ticks, id.ticks))
             continue;
         if (!is_parent)
             is_parent = is_parent_in(table, &set->members[index]);
         if (is_parent <= 0)
             return is_parent;
-        if (!gjc_stop_set_add(set, &id, !set->members[index].is_unproven))
+        if (!gjc_stop_set_add(set, table, row, !set->members[index].is_unproven))
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     return 0;
@@ -49,6 +51,15 @@ static gjc_os_result add_descendants(gjc_stop_set *set, size_t first, const gjc_
             set->members[i].is_unproven)
             result = add_children(set, i, table, by_parent);
     return result;
+}
+
+/* A keeper stays for as long as the caller is in its group, and must not be told to kill that group. */
+static void spare_keepers_of_caller(gjc_stop_set *set, const gjc_process_table *table)
+{
+    for (gjc_member *member = set->members; member < set->members + set->count; member++)
+        if ((member->kept || member->is_inner_keeper) && gjc_member_is_pending(member) &&
+            gjc_process_table_is_ancestor(table, member->target.id.pid, gjc_os_pid()))
+            member->is_caller = member->is_excluded = true;
 }
 
 static gjc_os_result add_from(gjc_stop_set *set, const gjc_process_table *table)
@@ -74,6 +85,8 @@ gjc_status gjc_stop_set_search(gjc_stop_set *set, gjc_error **error)
         return GJC_OK;
     if (result == 0)
         result = add_from(set, table);
+    if (table)
+        spare_keepers_of_caller(set, table);
     if (!set->first_snapshot)
         set->first_snapshot = GJC_TAKE(table);
     return result == 0 ? GJC_OK

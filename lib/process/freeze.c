@@ -11,7 +11,7 @@
  * caller does not wait for it. */
 static enum gjc_os_activity suspend(gjc_member *member)
 {
-    if (!gjc_member_is_pending(member))
+    if (!gjc_member_is_pending(member) || member->kept)
         return GJC_OS_SUSPENDED;
     GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(member->target.id.pid);
     if (lookup.found == GJC_OS_FOUND_PROCESS && !lookup.has_facts) {

@@ -3,6 +3,8 @@
 #include "base/cancel.h"
 #include "base/error.h"
 #include "os/fork.h"
+#include "os/system.h"
+#include "process/stop.h"
 
 #include <inttypes.h>
 
@@ -10,15 +12,43 @@ gjc_process *gjc_process_new(void)
 {
     gjc_process *process = gjc_os_alloc(sizeof *process);
     if (process)
-        process->target.pin = process->exit_event = -1;
+        process->target.pin = process->keeper.pin = process->exit_event = -1;
     return process;
 }
 
 void gjc_process_set_id(gjc_process *process, const gjc_process_id *id)
 {
     process->target.id = *id;
+    process->keeper.id = gjc_process_id_keeper(id);
     gjc_process_id_format(id, process->identity);
     gjc_process_id_incarnation(id, process->incarnation);
+}
+
+static gjc_os_result copy_target(gjc_target *to, const gjc_target *from)
+{
+    const bool has_pin = from->pin >= 0;
+    const gjc_os_handle pin = has_pin ? gjc_os_duplicate(from->pin) : -1;
+    *to = *from;
+    to->pin = pin < 0 ? -1 : pin;
+    return has_pin ? pin : 0;
+}
+
+gjc_status gjc_process_copy(const gjc_process *process, gjc_process **copy, gjc_error **error)
+{
+    GJC_AUTO(gjc_process) made = gjc_process_new();
+    if (!made)
+        return gjc_fail_memory(error);
+    made->child = GJC_CHILD_LOST;
+    made->first_group = process->first_group;
+    made->is_group_gone = process->is_group_gone;
+    gjc_os_result result = copy_target(&made->target, &process->target);
+    if (result >= 0)
+        result = copy_target(&made->keeper, &process->keeper);
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot keep hold of process %" PRId64,
+                           gjc_process_pid(process));
+    *copy = GJC_TAKE(made);
+    return GJC_OK;
 }
 
 gjc_status gjc_process_adopt(gjc_os_pid_lookup *lookup, gjc_process **process, gjc_error **error)
@@ -81,7 +111,7 @@ void gjc_process_set_cancel(gjc_process *process, gjc_cancel *cancel)
 int32_t gjc_process_verdict(gjc_process *process, const char **reason)
 {
     const gjc_judgement judgement =
-        process ? gjc_target_judge(&process->target)
+        process ? gjc_process_judge(process)
                 : (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = "invalid_pid"};
     if (reason)
         *reason = judgement.reason;
@@ -121,16 +151,16 @@ static gjc_os_result is_pid_reused(const gjc_target *target)
     return result == 0 ? facts.ticks != target->id.ticks : gjc_os_is_unlisted(result) ? 0 : result;
 }
 
-static bool is_ours_to_reap(const gjc_process *process)
+static bool is_ours_to_reap(gjc_process *process)
 {
-    const uint64_t spawner = process->target.spawner;
+    const uint64_t spawner = gjc_process_outermost(process)->spawner;
     return spawner && process->child == GJC_CHILD_UNREAPED && spawner == gjc_os_fork_epoch();
 }
 
 /* Reaps the process if it is this handle's child and has exited. Gives 0 or a failure. */
 static gjc_os_result reap(gjc_process *process)
 {
-    gjc_target *target = &process->target;
+    gjc_target *target = gjc_process_outermost(process);
     if (!is_ours_to_reap(process))
         return 0;
     gjc_os_result state = is_pid_reused(target);
@@ -159,6 +189,8 @@ bool gjc_process_reap(gjc_process *process, const gjc_deadline *deadline)
 
 static const char *why_not_reaped(const gjc_process *process)
 {
+    if (gjc_process_is_contained(process))
+        return "or a descendant of it still runs";
     return process->target.exit_reason ? "is still held by its tracer" : "still runs";
 }
 
@@ -167,7 +199,13 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
     GJC_REQUIRE(process, error);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, process->cancel, error));
-    const gjc_judgement judgement = gjc_target_wait(&process->target, &deadline);
+    gjc_judgement judgement = gjc_target_wait(gjc_process_outermost(process), &deadline);
+    if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_is_contained(process)) {
+        /* The child may have outlived a keeper that was killed. */
+        if (gjc_process_judge(process).verdict == GJC_PROCESS_ALIVE)
+            (void)gjc_target_wait(&process->target, &deadline);
+        judgement = gjc_process_judge(process);
+    }
     const int64_t pid = gjc_process_pid(process);
     if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_reap(process, &deadline))
         return GJC_OK;
@@ -180,14 +218,41 @@ gjc_status gjc_process_wait(gjc_process *process, int64_t timeout_ms, gjc_error 
                     why_not_reaped(process), timeout_ms);
 }
 
-gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
-                                   gjc_error **error)
+/* The keeper reaps a contained child, and passes its status on. */
+static gjc_status get_contained_ending(gjc_process *process, gjc_os_ending *ending, gjc_error **error)
 {
-    GJC_REQUIRE(process && code && signal_number, error);
+    const int64_t pid = gjc_process_pid(process);
+    const bool has_exited = gjc_target_judge(&process->target).verdict == GJC_PROCESS_EXITED;
+    const gjc_deadline deadline = {.end_ns = has_exited ? gjc_os_monotonic_ns() + GJC_KEEPER_PATIENCE_NS : 0};
+    bool is_keeper_gone;
+    gjc_os_result result;
+    for (int64_t pause = GJC_FIRST_PAUSE_NS;; pause = gjc_next_pause(pause)) {
+        is_keeper_gone = gjc_target_judge(&process->keeper).verdict == GJC_PROCESS_EXITED;
+        result = gjc_os_launch_take_news(&process->launch);
+        if (result < 0 || is_keeper_gone || process->launch.has_ending ||
+            gjc_deadline_check(&deadline) != GJC_OK)
+            break;
+        (void)gjc_deadline_wait(&deadline, NULL, 0, pause);
+    }
+    if (result < 0)
+        return gjc_fail_os(error, result, NULL, "cannot get the status of process %" PRId64, pid);
+    *ending = process->launch.ending;
+    if (process->launch.has_ending)
+        return GJC_OK;
+    return is_keeper_gone
+               ? gjc_fail_uncertain(error, "get the status of", pid, "keeper_killed")
+               : gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " %s", pid,
+                          has_exited ? "has exited, but its keeper has not told how" : "still runs");
+}
+
+static gjc_status get_ending(gjc_process *process, gjc_os_ending *ending, gjc_error **error)
+{
     const int64_t pid = gjc_process_pid(process);
     const gjc_os_result result = reap(process);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot reap process %" PRId64, pid);
+    if (gjc_process_is_contained(process) && gjc_process_has_launched(process))
+        return get_contained_ending(process, ending, error);
     if (process->child == GJC_CHILD_LOST)
         return gjc_fail(error, GJC_ERR_UNCERTAIN, NULL,
                         "process %" PRId64 " has exited, but its status is unknown: other code in this "
@@ -197,15 +262,25 @@ gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t 
         return gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " %s", pid,
                         is_ours_to_reap(process) ? why_not_reaped(process)
                                                  : "was not spawned by this handle");
-    *code = process->ending.code;
-    *signal_number = process->ending.signal_number;
+    *ending = process->ending;
+    return GJC_OK;
+}
+
+gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, int32_t *signal_number,
+                                   gjc_error **error)
+{
+    GJC_REQUIRE(process && code && signal_number, error);
+    gjc_os_ending ending = {0};
+    GJC_TRY(get_ending(process, &ending, error));
+    *code = ending.code;
+    *signal_number = ending.signal_number;
     return GJC_OK;
 }
 
 gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
 {
     GJC_REQUIRE(process && fd, error);
-    gjc_target *target = &process->target;
+    gjc_target *target = gjc_process_outermost(process);
     const int64_t pid = gjc_process_pid(process);
     const gjc_judgement judgement = gjc_target_judge(target);
     if (target->pin >= 0) {
@@ -229,13 +304,48 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
     return GJC_OK;
 }
 
+/* Freed handles whose keepers still ran. The caller knows nothing of a keeper, and so cannot reap it. The
+ * global lock guards the list. */
+static gjc_process *unreaped;
+
+static void free_unless_unreaped(gjc_process *process)
+{
+    if (!gjc_process_is_contained(process) || !is_ours_to_reap(process)) {
+        gjc_os_free(process);
+        return;
+    }
+    gjc_os_global_lock();
+    process->next_unreaped = unreaped;
+    unreaped = process;
+    gjc_os_global_unlock();
+}
+
+void gjc_process_reap_keepers(void)
+{
+    gjc_os_global_lock();
+    gjc_process *process = GJC_TAKE(unreaped);
+    gjc_os_global_unlock();
+    for (gjc_process *next; process; process = next) {
+        next = process->next_unreaped;
+        if (gjc_os_child_state(process->keeper.id.pid, -1, NULL) != 0)
+            (void)reap(process);
+        free_unless_unreaped(process);
+    }
+}
+
 void gjc_process_free(gjc_process *process)
 {
     if (!process)
         return;
+    gjc_background_stop_free(process->stop);
+    gjc_stop_counter_free(process->stops);
+    if (process->launcher && gjc_os_launch_close(&process->launch))
+        process->child = GJC_CHILD_REAPED;
     (void)reap(process);
     gjc_target_unpin(&process->target);
+    gjc_target_unpin(&process->keeper);
     gjc_os_close(process->exit_event);
     gjc_cancel_free(process->cancel);
-    gjc_os_free(process);
+    gjc_os_free(process->program);
+    free_unless_unreaped(process);
 }

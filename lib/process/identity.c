@@ -1,5 +1,8 @@
 /* An identity's text: gjc1:<pid>:<ticks>:<serial>:<pid namespace>:<clock>:<machine>:<boot>. The boot has a
- * fixed length and comes last, so a text that was cut short is never taken for another process's. */
+ * fixed length and comes last, so a text that was cut short is never taken for another process's.
+ *
+ * A contained group's begins with gjc2, and has <keeper's pid>:<ticks>:<serial>:<token>:<place> before the
+ * boot. */
 #include "process/identity.h"
 
 #include "base/error.h"
@@ -10,6 +13,8 @@
 #include <inttypes.h>
 
 #define PREFIX "gjc1:"
+#define GROUP_PREFIX "gjc2:"
+#define PROCESS_NUMBERS 6
 
 static char *put_number(char *text, uint64_t number)
 {
@@ -30,10 +35,12 @@ void gjc_process_id_format(const gjc_process_id *id, char text[GJC_PROCESS_ID_SI
     if (!id->has_ticks || !id->context.boot[0])
         return;
     const gjc_os_pid_context *context = &id->context;
-    const uint64_t numbers[] = {(uint64_t)id->pid,      id->ticks,      id->serial,
-                                context->pid_namespace, context->clock, context->machine};
-    char *end = stpcpy(text, PREFIX);
-    for (size_t i = 0; i < GJC_COUNT(numbers); i++) {
+    const uint64_t numbers[] = {(uint64_t)id->pid,          id->ticks,           id->serial,
+                                context->pid_namespace,     context->clock,      context->machine,
+                                (uint64_t)id->group.keeper, id->group.ticks,     id->group.serial,
+                                id->group.name.token,       id->group.name.place};
+    char *end = stpcpy(text, id->group.keeper ? GROUP_PREFIX : PREFIX);
+    for (size_t i = 0; i < (id->group.keeper ? GJC_COUNT(numbers) : PROCESS_NUMBERS); i++) {
         end = put_number(end, numbers[i]);
         *end++ = ':';
     }
@@ -47,24 +54,36 @@ void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNAT
         gjc_os_start_format(id->ticks, stpcpy(stpcpy(text, gjc_os_process_terms.system), ":"));
 }
 
-static bool parse_fields(const char *cursor, const char *end, gjc_process_id *id)
+static bool parse_fields(const char *cursor, const char *end, bool is_group, gjc_process_id *id)
 {
+    *id = (gjc_process_id){0};
     uint64_t pid;
+    uint64_t keeper = 0;
     gjc_os_pid_context *context = &id->context;
-    uint64_t *const numbers[] = {
-        &pid, &id->ticks, &id->serial, &context->pid_namespace, &context->clock, &context->machine};
-    for (size_t i = 0; i < GJC_COUNT(numbers); i++) {
+    uint64_t *const numbers[] = {&pid,
+                                 &id->ticks,
+                                 &id->serial,
+                                 &context->pid_namespace,
+                                 &context->clock,
+                                 &context->machine,
+                                 &keeper,
+                                 &id->group.ticks,
+                                 &id->group.serial,
+                                 &id->group.name.token,
+                                 &id->group.name.place};
+    for (size_t i = 0; i < (is_group ? GJC_COUNT(numbers) : PROCESS_NUMBERS); i++) {
         const char *colon = memchr(cursor, ':', (size_t)(end - cursor));
         if (!colon || !gjc_text_to_uint64(cursor, (size_t)(colon - cursor), numbers[i]))
             return false;
         cursor = colon + 1;
     }
     uint8_t boot[GJC_OS_BOOT_SIZE / 2];
-    if (pid == 0 || pid > INT32_MAX || end - cursor != GJC_OS_BOOT_SIZE - 1 ||
-        !gjc_hex_decode(cursor, sizeof boot, boot))
+    if (pid == 0 || pid > INT32_MAX || (is_group && keeper == 0) || keeper > INT32_MAX ||
+        end - cursor != GJC_OS_BOOT_SIZE - 1 || !gjc_hex_decode(cursor, sizeof boot, boot))
         return false;
     gjc_hex_encode(boot, sizeof boot, context->boot);
     id->pid = (int32_t)pid;
+    id->group.keeper = (int32_t)keeper;
     id->has_ticks = true;
     return true;
 }
@@ -73,8 +92,9 @@ gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error 
 {
     size_t length = strlen(text);
     gjc_text_trim(&text, &length);
-    if (gjc_text_starts_with(text, PREFIX)) {
-        if (parse_fields(text + strlen(PREFIX), text + length, id))
+    const bool is_group = gjc_text_starts_with(text, GROUP_PREFIX);
+    if (is_group || gjc_text_starts_with(text, PREFIX)) {
+        if (parse_fields(text + strlen(PREFIX), text + length, is_group, id))
             return GJC_OK;
         return gjc_fail(error, GJC_ERR_INVALID, NULL, "the process identity is damaged or cut short");
     }

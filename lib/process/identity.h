@@ -3,12 +3,13 @@
 #define GJC_PROCESS_IDENTITY_H
 
 #include "base/buffer.h"
+#include "os/launch.h"
 #include "os/pid_lookup.h"
 #include "os/process.h"
 
 #include <gjc/process.h>
 
-#define GJC_PROCESS_ID_SIZE 160 /* the longest identity text, with its NUL */
+#define GJC_PROCESS_ID_SIZE 256 /* the longest identity text, with its NUL */
 #define GJC_INCARNATION_SIZE (sizeof "windows:" - 1 + GJC_OS_START_SIZE)
 
 GJC_DEFINE_AUTO(gjc_process);
@@ -22,6 +23,12 @@ typedef struct gjc_process_id {
     uint64_t ticks;
     uint64_t serial; /* unique in its boot, or 0 */
     gjc_os_pid_context context;
+    struct {
+        int32_t keeper; /* its pid, or 0 unless the identity stands for the process and all its descendants */
+        uint64_t ticks;
+        uint64_t serial;
+        gjc_os_group_name name;
+    } group;
 } gjc_process_id;
 
 typedef struct gjc_judgement {
@@ -48,7 +55,8 @@ gjc_status gjc_process_id_parse(const char *text, gjc_process_id *id, gjc_error 
 void gjc_process_id_format(const gjc_process_id *id, char text[GJC_PROCESS_ID_SIZE]);
 void gjc_process_id_incarnation(const gjc_process_id *id, char text[GJC_INCARNATION_SIZE]);
 
-/* Whether both are proven to name one process. Their texts may differ even so: never compare those. */
+/* Whether both are proven to name one process. Their texts may differ even so: never compare those. Here and
+ * in the next, a contained group counts as its keeper, which is every member's ancestor. */
 bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b);
 
 /* Whether both have the same boot, pid namespace and pid. One may still have reused the other's pid. */
@@ -70,9 +78,18 @@ gjc_judgement gjc_process_id_judge(const gjc_process_id *id);
 /* As gjc_process_check_pid(). */
 gjc_judgement gjc_pid_judge(int64_t pid, const char *incarnation);
 
+/* Whether gjc_process_release() is still due. */
+bool gjc_process_is_held(const gjc_process *process);
+
 /* The rest is for this area. */
 
 gjc_process_id gjc_process_id_from_lookup(const gjc_os_pid_lookup *lookup);
+
+/* The keeper of a contained group. Any other identity is given back as it is. */
+gjc_process_id gjc_process_id_keeper(const gjc_process_id *id);
+
+/* Turns the judgement on a keeper into that on its group. */
+gjc_judgement gjc_group_judge(const gjc_process_id *id, gjc_judgement keeper);
 
 /* Judges an identity that is known to be of our boot and pid namespace against a lookup of its pid. */
 gjc_judgement gjc_process_id_match(const gjc_process_id *id, const gjc_os_pid_lookup *lookup);

@@ -92,15 +92,6 @@ static bool is_adopted(const gjc_process_table *table, const gjc_process_row *ro
     return row->pid != row->facts.session && (!parent || parent->facts.session != row->facts.session);
 }
 
-static bool is_ancestor(const gjc_process_table *table, int32_t ancestor, int32_t pid)
-{
-    /* Reused pids can make a loop. */
-    const gjc_process_row *row = gjc_process_table_find(table, pid);
-    for (size_t steps = 0; row && row->pid != ancestor && steps < table->count; steps++)
-        row = gjc_process_table_find(table, row->facts.parent);
-    return row && row->pid == ancestor;
-}
-
 /* A shell puts a pipeline's commands into the group of the first. If the row belongs to the command that the
  * caller runs under, this gives that command's first process; otherwise NULL. */
 static const gjc_process_row *find_callers_command(const gjc_process_table *table, const gjc_process_row *row)
@@ -111,7 +102,7 @@ static const gjc_process_row *find_callers_command(const gjc_process_table *tabl
             break;
         row = parent;
     }
-    return is_ancestor(table, row->pid, gjc_os_pid()) ? row : NULL;
+    return gjc_process_table_is_ancestor(table, row->pid, gjc_os_pid()) ? row : NULL;
 }
 
 /* If a root is not a group leader, its orphans share a group with unrelated processes. */
@@ -126,7 +117,7 @@ static bool may_be_orphan_of_root(const struct search *search, const gjc_process
     for (const gjc_member *root = set->members; root < set->members + set->count && root->is_root; root++)
         if (root->group == row->facts.group && root->group != root->target.id.pid &&
             gjc_os_started_no_later(root->target.id.ticks, row->facts.ticks) &&
-            !is_ancestor(search->table, row->pid, root->target.id.pid))
+            !gjc_process_table_is_ancestor(search->table, row->pid, root->target.id.pid))
             return true;
     return false;
 }
@@ -153,7 +144,7 @@ static gjc_os_result consider(const struct search *search, size_t index)
         if (command && session == REUSED && !is_adopted(search->table, command))
             return 0;
         const bool is_proven = session == STILL_OWNED || (group == STILL_OWNED && !command);
-        if (!gjc_stop_set_add(search->set, &id, is_proven))
+        if (!gjc_stop_set_add(search->set, search->table, index, is_proven))
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     }
     if (session == STILL_OWNED)

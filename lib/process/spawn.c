@@ -6,6 +6,8 @@
 #include "process/handle.h"
 #include "process/spawn_options.h"
 
+#include <inttypes.h>
+
 static const char *search_path(const char *const *environment)
 {
     for (; *environment; environment++)
@@ -94,8 +96,8 @@ static gjc_status fail_to_run(const gjc_os_spawn_plan *plan, const char *program
     return gjc_fail_os(error, result, program, "cannot run %s", program);
 }
 
-static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc_process **process,
-                         gjc_error **error)
+static gjc_status start_directly(const gjc_os_spawn_plan *plan, const char *program, gjc_process **process,
+                                 gjc_error **error)
 {
     GJC_AUTO(gjc_process) made = gjc_process_new();
     if (!made)
@@ -111,6 +113,94 @@ static gjc_status launch(const gjc_os_spawn_plan *plan, const char *program, gjc
     made->first_group = plan->new_session ? (int32_t)pid : facts.group;
     *process = GJC_TAKE(made);
     return GJC_OK;
+}
+
+/* A held child and its keeper wait for us, so nothing but a stray kill can come before these lookups. */
+static gjc_os_result identify_launched(gjc_process *process)
+{
+    const gjc_os_launch *launch = &process->launch;
+    /* This much is needed to reap it after a failure. */
+    gjc_process_set_id(process, &(gjc_process_id){.pid = launch->child, .group.keeper = launch->keeper});
+    gjc_process_outermost(process)->spawner = process->launcher;
+    GJC_AUTO_LOOKUP child = gjc_os_pid_look_up(launch->child);
+    GJC_AUTO_LOOKUP keeper = launch->keeper ? gjc_os_pid_look_up(launch->keeper)
+                                            : (gjc_os_pid_lookup){.found = GJC_OS_FOUND_PROCESS, .pin = -1};
+    if (child.failure < 0 || keeper.failure < 0)
+        return child.failure < 0 ? child.failure : keeper.failure;
+    if (child.found != GJC_OS_FOUND_PROCESS || keeper.found != GJC_OS_FOUND_PROCESS)
+        return GJC_OS_FAILURE(GJC_OS_NO_PROCESS);
+    gjc_process_id id = gjc_process_id_from_lookup(&child);
+    if (launch->keeper) {
+        id.has_ticks = id.has_ticks && keeper.has_facts;
+        id.group.keeper = launch->keeper;
+        id.group.ticks = keeper.facts.ticks;
+        id.group.serial = keeper.serial;
+        id.group.name = launch->group;
+    }
+    gjc_process_set_id(process, &id);
+    process->target.is_local = process->keeper.is_local = true;
+    process->target.pin = gjc_take_fd(&child.pin);
+    process->keeper.pin = gjc_take_fd(&keeper.pin);
+    process->first_group = child.facts.group;
+    return 0;
+}
+
+/* After a failure the child is still held, or has exited. */
+static gjc_os_result release(gjc_process *process)
+{
+    const gjc_os_result result = gjc_os_launch_release(&process->launch);
+    if (result < 0 && !gjc_os_launch_is_held(&process->launch))
+        (void)gjc_process_reap(process, &(gjc_deadline){.end_ns = GJC_FOREVER});
+    return result;
+}
+
+static gjc_status start_in_steps(const gjc_os_spawn_plan *plan, const char *program, uint32_t flags,
+                                 gjc_process **process, gjc_error **error)
+{
+    gjc_process_reap_keepers();
+    GJC_AUTO(gjc_process) made = gjc_process_new();
+    if (!made)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_text_set(&made->program, program, error));
+    const enum gjc_os_containment containment = flags & GJC_SPAWN_ENDS_WITH_CALLER
+                                                    ? GJC_OS_CONTAINED_UNTIL_CALLER_DIES
+                                                : flags & GJC_SPAWN_CONTAINED ? GJC_OS_CONTAINED
+                                                                              : GJC_OS_UNCONTAINED;
+    gjc_os_result result = gjc_os_launch_begin(&made->launch, plan, containment);
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL, "cannot run %s: this system cannot %s", program,
+                        containment ? "keep a process's descendants together" : "hold a new process");
+    if (result == 0) {
+        made->launcher = gjc_os_fork_epoch();
+        result = identify_launched(made);
+    }
+    if (result == 0 && !(flags & GJC_SPAWN_HELD))
+        result = release(made);
+    if (result < 0)
+        return fail_to_run(plan, program, result, error);
+    if (plan->new_session)
+        made->first_group = made->launch.child;
+    *process = GJC_TAKE(made);
+    return GJC_OK;
+}
+
+bool gjc_process_is_held(const gjc_process *process)
+{
+    return gjc_process_has_launched(process) && gjc_os_launch_is_held(&process->launch);
+}
+
+gjc_status gjc_process_release(gjc_process *process, gjc_error **error)
+{
+    GJC_REQUIRE(process, error);
+    if (!gjc_process_is_held(process))
+        return gjc_fail(error, GJC_ERR_STATE, NULL, "process %" PRId64 " is not held by this handle",
+                        gjc_process_pid(process));
+    if (gjc_target_judge(&process->target).verdict == GJC_PROCESS_EXITED)
+        return gjc_fail(error, GJC_ERR_STATE, NULL, "cannot run %s: its process was ended while it was held",
+                        process->program);
+    const gjc_os_result result = release(process);
+    return result < 0 ? gjc_fail_os(error, result, process->program, "cannot run %s", process->program)
+                      : GJC_OK;
 }
 
 static gjc_status require_identities(gjc_error **error)
@@ -170,5 +260,7 @@ gjc_status gjc_process_spawn(const char *const *arguments, const gjc_spawn_optio
                                     .fds = fds,
                                     .fd_count = options->fd_count,
                                     .new_session = (options->flags & GJC_SPAWN_NEW_SESSION) != 0};
-    return launch(&plan, program, process, error);
+    if (options->flags & (GJC_SPAWN_CONTAINED | GJC_SPAWN_ENDS_WITH_CALLER | GJC_SPAWN_HELD))
+        return start_in_steps(&plan, program, options->flags, process, error);
+    return start_directly(&plan, program, process, error);
 }

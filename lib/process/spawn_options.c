@@ -19,8 +19,10 @@ gjc_status gjc_spawn_options_new(gjc_spawn_options **options, gjc_error **error)
 gjc_status gjc_spawn_options_set_flags(gjc_spawn_options *options, uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE(options, error);
-    GJC_REQUIRE_FLAGS(
-        flags, GJC_SPAWN_NAMED_VARIABLES_ONLY | GJC_SPAWN_NEW_SESSION | GJC_SPAWN_NEEDS_IDENTITY, error);
+    GJC_REQUIRE_FLAGS(flags,
+                      GJC_SPAWN_NAMED_VARIABLES_ONLY | GJC_SPAWN_NEW_SESSION | GJC_SPAWN_NEEDS_IDENTITY |
+                          GJC_SPAWN_CONTAINED | GJC_SPAWN_ENDS_WITH_CALLER | GJC_SPAWN_HELD,
+                      error);
     options->flags = flags;
     return GJC_OK;
 }

@@ -1,3 +1,5 @@
+#include "process/stop.h"
+
 #include "base/cancel.h"
 #include "base/error.h"
 #include "base/report.h"
@@ -25,6 +27,7 @@ static const char *const outcomes[] = {"gone",     "terminated", "killed", "spar
 struct stop {
     gjc_stop_set *set;
     bool is_tree;
+    bool has_only_groups;
     int64_t grace_ms;
     gjc_deadline deadline; /* for all waiting but the grace period, which moves it */
 };
@@ -37,12 +40,16 @@ static gjc_deadline sooner(gjc_deadline deadline, int64_t from_now_ns)
     return deadline;
 }
 
+static gjc_deadline half_of(gjc_deadline deadline)
+{
+    return deadline.end_ns == GJC_FOREVER ? deadline
+                                          : sooner(deadline, (deadline.end_ns - gjc_os_monotonic_ns()) / 2);
+}
+
 /* Uses at most half of the remaining time, so that the wait after the kill gets some too. */
 static gjc_status freeze(struct stop *stop, gjc_error **error)
 {
-    gjc_deadline half = stop->deadline;
-    if (half.end_ns != GJC_FOREVER)
-        half = sooner(half, (half.end_ns - gjc_os_monotonic_ns()) / 2);
+    const gjc_deadline half = half_of(stop->deadline);
     return gjc_stop_set_freeze(stop->set, &half, error);
 }
 
@@ -106,6 +113,10 @@ static bool terminate_all(gjc_stop_set *set)
     bool may_any_exit = false;
     for (size_t i = 0; i < set->count; i++) {
         gjc_member *member = &set->members[i];
+        if (member->kept) {
+            may_any_exit = may_any_exit || gjc_member_is_pending(member);
+            continue;
+        }
         member->got_term = gjc_member_signal(member, gjc_os_signals.terminate);
         const bool is_denied = member->problem && strcmp(member->problem, "permission_denied") == 0;
         may_any_exit = may_any_exit || (!is_denied && gjc_member_is_pending(member));
@@ -113,15 +124,31 @@ static bool terminate_all(gjc_stop_set *set)
     return may_any_exit;
 }
 
+static void kill_member(gjc_member *member, int signal_number)
+{
+    member->got_kill = gjc_member_signal(member, signal_number) || member->got_kill;
+    member->is_frozen = member->is_frozen && !(member->got_kill && signal_number == gjc_os_signals.kill);
+}
+
+/* A keeper is told to kill its group, which also reaches those that no search found. It then exits by itself,
+ * and only that proves the group empty. */
 static void kill_the_rest(struct stop *stop)
 {
     gjc_stop_set *set = stop->set;
     for (size_t i = set->count; i-- > 0;) {
         gjc_member *member = &set->members[i];
-        member->got_kill = gjc_member_signal(member, gjc_os_signals.kill);
-        member->is_frozen = member->is_frozen && !member->got_kill;
+        const bool is_keeper = member->kept || member->is_inner_keeper;
+        kill_member(member, is_keeper ? gjc_os_signals.kill_group : gjc_os_signals.kill);
+        if (member->kept)
+            (void)gjc_member_signal(member, gjc_os_signals.resume);
     }
     gjc_stop_set_resume(set, false);
+    /* Any process can give itself a keeper's name. */
+    const gjc_deadline patience = sooner(half_of(stop->deadline), GJC_KEEPER_PATIENCE_NS);
+    for (size_t i = set->count; i-- > 0;)
+        if (set->members[i].is_inner_keeper && set->members[i].got_kill &&
+            gjc_member_wait(&set->members[i], &patience).verdict != GJC_PROCESS_EXITED)
+            kill_member(&set->members[i], gjc_os_signals.kill);
     for (size_t i = 0; i < set->count; i++)
         if (set->members[i].got_kill)
             (void)gjc_member_wait(&set->members[i], &stop->deadline);
@@ -132,8 +159,11 @@ static gjc_status run_stop(struct stop *stop, gjc_error **error)
     gjc_stop_set *set = stop->set;
     const gjc_cancel *cancel = stop->deadline.cancel;
     /* A failure here ends the stop: once the roots are gone, no second try could find their descendants. */
-    if (stop->is_tree && !gjc_cancel_is_triggered(cancel))
+    if (stop->is_tree && !stop->has_only_groups && !gjc_cancel_is_triggered(cancel))
         GJC_TRY(freeze(stop, error));
+    /* A keeper needs no search to end its group. */
+    if (stop->has_only_groups && !gjc_cancel_is_triggered(cancel) && freeze(stop, NULL) != GJC_OK)
+        gjc_stop_set_mark_unsearched(set, "query_failed");
     if (gjc_cancel_is_triggered(cancel))
         return GJC_OK;
     if (terminate_all(set) && stop->grace_ms != 0) {
@@ -161,17 +191,32 @@ static enum outcome outcome_of(gjc_member *member, const char **reason)
             *reason = judgement.verdict == GJC_PROCESS_ALIVE ? "still_running" : judgement.reason;
         return SURVIVED;
     }
+    if (member->kept && gjc_process_verdict(member->kept, reason) != GJC_PROCESS_EXITED) {
+        *reason = strcmp(*reason, "same_process") == 0 ? "keeper_killed" : *reason;
+        return UNSEARCHED;
+    }
     *reason = member->unsearched;
     return member->unsearched ? UNSEARCHED : member->got_kill ? KILLED : member->got_term ? TERMINATED : GONE;
 }
 
-static gjc_status fill_report(gjc_stop_set *set, gjc_report *report, gjc_error **error)
+/* Keepers are named only when they are the problem. With `are_groups_empty`, no doubt of a search matters. */
+static gjc_status fill_report(gjc_stop_set *set, bool are_groups_empty, gjc_report *report, gjc_error **error)
 {
     for (size_t i = 0; i < set->count; i++) {
+        gjc_member *member = &set->members[i];
+        if (are_groups_empty) {
+            member->unsearched = NULL;
+            if (member->is_root) {
+                member->is_excluded = false;
+                member->target.exit_reason = "ended";
+            }
+        }
         const char *reason;
-        const enum outcome outcome = outcome_of(&set->members[i], &reason);
+        const enum outcome outcome = outcome_of(member, &reason);
+        if ((member->kept && outcome < SURVIVED) || (are_groups_empty && member->is_unproven))
+            continue;
         char pid[sizeof "-2147483648"];
-        snprintf(pid, sizeof pid, "%" PRId32, set->members[i].target.id.pid);
+        snprintf(pid, sizeof pid, "%" PRId32, member->target.id.pid);
         GJC_TRY(gjc_report_add(report, outcome, pid, reason, error));
     }
     return GJC_OK;
@@ -206,36 +251,72 @@ static gjc_status judge_report(const gjc_report *report, const gjc_cancel *cance
     return status;
 }
 
+static bool have_all_exited(const gjc_stop_request *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (gjc_process_verdict(request->processes[i], NULL) != GJC_PROCESS_EXITED)
+            return false;
+    return true;
+}
+
+static size_t count_groups(const gjc_stop_request *request)
+{
+    size_t groups = 0;
+    for (size_t i = 0; i < request->count; i++)
+        groups += gjc_process_is_contained(request->processes[i]);
+    return groups;
+}
+
+gjc_status gjc_stop_now(const gjc_stop_request *request, gjc_report **report, gjc_error **error)
+{
+    gjc_process *const *processes = request->processes;
+    const size_t count = request->count;
+    const bool has_only_groups = count > 0 && count_groups(request) == count;
+    GJC_AUTO_STOP_SET set = GJC_STOP_SET_EMPTY;
+    struct stop stop = {.set = &set,
+                        .is_tree = request->is_tree || has_only_groups,
+                        .has_only_groups = has_only_groups,
+                        .grace_ms = request->grace_ms};
+    const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
+    GJC_TRY(gjc_deadline_start(&stop.deadline, request->timeout_ms, cancel, error));
+    GJC_AUTO(gjc_report) made = NULL;
+    GJC_TRY(gjc_report_new(outcomes, &made, error));
+    for (size_t i = 0; i < count; i++)
+        GJC_TRY(gjc_stop_set_add_root(&set, processes[i], error));
+
+    gjc_status status = has_only_groups && have_all_exited(request) ? GJC_OK : run_stop(&stop, error);
+    gjc_stop_set_resume(&set, false);
+    if (status == GJC_OK)
+        status = fill_report(&set, has_only_groups && have_all_exited(request), made, error);
+    for (size_t i = 0; i < count; i++) {
+        gjc_target *outermost = gjc_process_outermost(processes[i]);
+        if (outermost->spawner && gjc_target_judge(outermost).verdict == GJC_PROCESS_EXITED)
+            (void)gjc_process_reap(processes[i], &stop.deadline);
+    }
+    GJC_TRY(status);
+    GJC_TRY(judge_report(made, cancel, error));
+    if (report)
+        *report = GJC_TAKE(made);
+    return GJC_OK;
+}
+
 gjc_status gjc_process_stop(gjc_process *const *processes, size_t count, uint32_t flags, int64_t grace_ms,
                             int64_t timeout_ms, gjc_report **report, gjc_error **error)
 {
     GJC_REQUIRE(processes || count == 0, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_STOP_TREE, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_STOP_TREE | GJC_STOP_NO_WAIT, error);
     for (size_t i = 0; i < count; i++)
         GJC_REQUIRE(processes[i], error);
     if (grace_ms < -1)
         return gjc_fail(error, GJC_ERR_INVALID, NULL,
                         "the grace period %" PRId64 " is not valid: give milliseconds, or -1 for no end",
                         grace_ms);
-    GJC_AUTO_STOP_SET set = GJC_STOP_SET_EMPTY;
-    struct stop stop = {.set = &set, .is_tree = flags & GJC_STOP_TREE, .grace_ms = grace_ms};
-    const gjc_cancel *cancel = count ? processes[0]->cancel : NULL;
-    GJC_TRY(gjc_deadline_start(&stop.deadline, timeout_ms, cancel, error));
-    GJC_AUTO(gjc_report) made = NULL;
-    GJC_TRY(gjc_report_new(outcomes, &made, error));
-    for (size_t i = 0; i < count; i++)
-        GJC_TRY(gjc_stop_set_add_root(&set, processes[i], error));
-
-    gjc_status status = run_stop(&stop, error);
-    gjc_stop_set_resume(&set, false);
-    if (status == GJC_OK)
-        status = fill_report(&set, made, error);
-    for (size_t i = 0; i < count; i++)
-        if (processes[i]->target.spawner && gjc_process_verdict(processes[i], NULL) == GJC_PROCESS_EXITED)
-            (void)gjc_process_reap(processes[i], &stop.deadline);
-    GJC_TRY(status);
-    GJC_TRY(judge_report(made, cancel, error));
-    if (report)
-        *report = GJC_TAKE(made);
-    return GJC_OK;
+    GJC_TRY(gjc_deadline_start(&(gjc_deadline){0}, timeout_ms, NULL, error));
+    const gjc_stop_request request = {processes, count, flags & GJC_STOP_TREE, grace_ms, timeout_ms};
+    const size_t groups = count_groups(&request);
+    GJC_REQUIRE_THAT(request.is_tree || groups == 0 || groups == count, error,
+                     "a contained process is always stopped with its descendants: stop the others as trees "
+                     "too, or separately");
+    return (flags & GJC_STOP_NO_WAIT) && count ? gjc_stop_in_background(&request, report, error)
+                                               : gjc_stop_now(&request, report, error);
 }

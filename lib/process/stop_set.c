@@ -84,11 +84,15 @@ static bool has_new_owner(const gjc_os_pid_lookup *lookup, const gjc_process_id 
            gjc_process_id_match(id, lookup).verdict == GJC_PROCESS_EXITED;
 }
 
-gjc_status gjc_stop_set_add_root(gjc_stop_set *set, gjc_process *process, gjc_error **error)
+static gjc_status add_root(gjc_stop_set *set, gjc_process *process, const gjc_target *target,
+                           gjc_error **error)
 {
-    const int64_t pid = gjc_process_pid(process);
+    const int64_t pid = target->id.pid;
     GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
-    gjc_member member = {.target = process->target, .borrows_pin = process->target.pin >= 0, .is_root = true};
+    gjc_member member = {.target = *target,
+                         .borrows_pin = target->pin >= 0,
+                         .is_root = true,
+                         .kept = target == &process->keeper ? process : NULL};
     const gjc_judgement judgement = gjc_target_judge_here(&member.target);
     release(&member);
     const bool is_alive = judgement.verdict == GJC_PROCESS_ALIVE;
@@ -109,7 +113,7 @@ gjc_status gjc_stop_set_add_root(gjc_stop_set *set, gjc_process *process, gjc_er
     } else if (judgement.verdict == GJC_PROCESS_UNCERTAIN) {
         member.is_excluded = true;
         member.problem = judgement.reason;
-    } else if (member.target.is_local && !has_new_owner(&lookup, &member.target.id)) {
+    } else if (!member.kept && member.target.is_local && !has_new_owner(&lookup, &member.target.id)) {
         /* Its session and group may live on, since no other process has its pid. */
         member.may_have_orphans = true;
         member.group = process->first_group;
@@ -117,7 +121,17 @@ gjc_status gjc_stop_set_add_root(gjc_stop_set *set, gjc_process *process, gjc_er
         if (clock == GJC_OS_CLOCK_UNKNOWN || clock != own_clock())
             member.target.id.has_ticks = false;
     }
+    /* The orphans of a contained process go to its keeper, so none is left in a group that it shares. */
+    if (gjc_process_is_contained(process))
+        member.group = 0;
     return add_member(set, member, member.may_have_orphans) ? GJC_OK : gjc_fail_memory(error);
+}
+
+gjc_status gjc_stop_set_add_root(gjc_stop_set *set, gjc_process *process, gjc_error **error)
+{
+    if (gjc_process_is_contained(process))
+        GJC_TRY(add_root(set, process, &process->keeper, error));
+    return add_root(set, process, &process->target, error);
 }
 
 void gjc_stop_set_mark_unsearched(gjc_stop_set *set, const char *reason)
@@ -127,10 +141,13 @@ void gjc_stop_set_mark_unsearched(gjc_stop_set *set, const char *reason)
             set->members[i].unsearched = reason;
 }
 
-bool gjc_stop_set_add(gjc_stop_set *set, const gjc_process_id *id, bool is_proven)
+bool gjc_stop_set_add(gjc_stop_set *set, const gjc_process_table *table, size_t index, bool is_proven)
 {
-    const bool is_caller = id->pid == gjc_os_pid();
-    const gjc_member member = {.target = {.id = *id, .is_local = true, .pin = -1},
+    const gjc_process_id id = gjc_process_table_id(table, index);
+    const bool is_caller = id.pid == gjc_os_pid();
+    const gjc_member member = {.target = {.id = id, .is_local = true, .pin = -1},
+                               .is_inner_keeper =
+                                   strcmp(table->rows[index].facts.name, GJC_OS_KEEPER_NAME) == 0,
                                .is_caller = is_caller,
                                .is_unproven = !is_proven,
                                .is_excluded = is_caller || !is_proven,

@@ -14,6 +14,8 @@ typedef struct gjc_member {
     bool borrows_pin; /* from the caller's handle */
     bool is_root;
     bool is_caller;
+    gjc_process *kept;     /* the handle whose group it keeps. Such a keeper is never suspended or killed */
+    bool is_inner_keeper;  /* a descendant that goes by a keeper's name */
     bool is_unproven;      /* it may not belong to the tree */
     bool may_have_orphans; /* a root whose pid, session and group are not known to have passed to others */
     bool is_excluded;      /* the caller, a root whose verdict was uncertain, or an unproven orphan */
@@ -40,11 +42,11 @@ typedef struct gjc_stop_set {
 #define GJC_AUTO_STOP_SET __attribute__((cleanup(gjc_stop_set_clear))) gjc_stop_set
 void gjc_stop_set_clear(gjc_stop_set *set);
 
-/* Adds a process that the caller named. Refuses the caller and pid 1. */
+/* Adds a process that the caller named, and its keeper if it has one. Refuses the caller and pid 1. */
 gjc_status gjc_stop_set_add_root(gjc_stop_set *set, gjc_process *process, gjc_error **error);
 
 /* Adds a process from a snapshot. Gives false when memory runs out. */
-bool gjc_stop_set_add(gjc_stop_set *set, const gjc_process_id *id, bool is_proven);
+bool gjc_stop_set_add(gjc_stop_set *set, const gjc_process_table *table, size_t index, bool is_proven);
 
 gjc_member *gjc_stop_set_find(gjc_stop_set *set, int32_t pid); /* the latest with this pid, or NULL */
 bool gjc_stop_set_has(gjc_stop_set *set, const gjc_process_id *id);

@@ -64,6 +64,15 @@ const gjc_process_row *gjc_process_table_find(const gjc_process_table *snapshot,
                : NULL;
 }
 
+bool gjc_process_table_is_ancestor(const gjc_process_table *table, int32_t ancestor, int32_t pid)
+{
+    /* Reused pids can make a loop. */
+    const gjc_process_row *row = gjc_process_table_find(table, pid);
+    for (size_t steps = 0; row && row->pid != ancestor && steps < table->count; steps++)
+        row = gjc_process_table_find(table, row->facts.parent);
+    return row && row->pid == ancestor;
+}
+
 static const gjc_process_row *row_at(const gjc_process_table *table, size_t index)
 {
     return table && index < table->count ? &table->rows[index] : NULL;

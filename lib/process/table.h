@@ -32,6 +32,9 @@ gjc_os_result gjc_process_table_take(gjc_process_table **table, const char **def
 /* Finds a row in a whole snapshot, which is in order of pid. */
 const gjc_process_row *gjc_process_table_find(const gjc_process_table *snapshot, int32_t pid);
 
+/* Whether, in a whole snapshot, `pid` is `ancestor` or descends from it. */
+bool gjc_process_table_is_ancestor(const gjc_process_table *table, int32_t ancestor, int32_t pid);
+
 /* A table's rows in order of parent, to find children without a pass over all of them. */
 typedef struct gjc_child_index {
     const gjc_process_row **rows;

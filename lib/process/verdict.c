@@ -35,13 +35,16 @@ static gjc_judgement compare(const gjc_process_id *a, const gjc_process_id *b)
 
 bool gjc_process_id_shares_pid(const gjc_process_id *a, const gjc_process_id *b)
 {
-    return a->pid == b->pid && a->context.pid_namespace == b->context.pid_namespace &&
+    return gjc_process_id_keeper(a).pid == gjc_process_id_keeper(b).pid &&
+           a->context.pid_namespace == b->context.pid_namespace &&
            strcmp(a->context.boot, b->context.boot) == 0;
 }
 
 bool gjc_process_id_same(const gjc_process_id *a, const gjc_process_id *b)
 {
-    return gjc_process_id_shares_pid(a, b) && compare(a, b).verdict == GJC_PROCESS_ALIVE;
+    const gjc_process_id first = gjc_process_id_keeper(a);
+    const gjc_process_id second = gjc_process_id_keeper(b);
+    return gjc_process_id_shares_pid(a, b) && compare(&first, &second).verdict == GJC_PROCESS_ALIVE;
 }
 
 gjc_os_result gjc_process_id_is_from_other_boot(const gjc_process_id *id)
@@ -88,8 +91,10 @@ gjc_judgement gjc_process_id_judge(const gjc_process_id *id)
     const gjc_judgement origin = gjc_process_id_judge_origin(id);
     if (origin.reason)
         return origin;
-    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(id->pid);
-    return gjc_process_id_match(id, &lookup);
+    const gjc_process_id outermost = gjc_process_id_keeper(id);
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(outermost.pid);
+    const gjc_judgement judgement = gjc_process_id_match(&outermost, &lookup);
+    return id->group.keeper ? gjc_group_judge(id, judgement) : judgement;
 }
 
 /* What follows "<system>:" in an incarnation, or NULL if it is not that system's. */

@@ -196,6 +196,7 @@ struct request {
     const char *path;
     unsigned flags;
     uint32_t mode;
+    int *reader; /* to make a pipe instead */
 };
 
 /* Frees the name for the next try, unless it has come to mean another file. */
@@ -211,6 +212,20 @@ static int undo_create(const struct request *request, int fd)
     return result == -ENOENT ? 0 : result;
 }
 
+/* Gives the writing end. The reader of an earlier try is closed. */
+static int open_pipe(int *reader)
+{
+    int ends[2] = {-1, -1};
+    int result;
+    gjc_os_close(*reader);
+    GJC_OS_CALL(result, "pipe", NULL, pipe2(ends, O_CLOEXEC));
+    *reader = result < 0 ? -1 : gjc_os_above_stdio(ends[0]);
+    if (result < 0 || *reader >= 0)
+        return result < 0 ? result : gjc_os_above_stdio(ends[1]);
+    gjc_os_close(ends[1]);
+    return *reader;
+}
+
 static int open_listed(gjc_os_private_fd *file, const struct request *request)
 {
     pthread_once(&registration, register_handlers);
@@ -223,7 +238,8 @@ static int open_listed(gjc_os_private_fd *file, const struct request *request)
                (gjc_os_private_fd){
                    .fd = -1, .state = OPENING, .most_pauses = most_pauses, .opening_thread = this_thread()});
         gjc_os_global_unlock();
-        const int fd = request->make
+        const int fd = request->reader ? open_pipe(request->reader)
+                       : request->make
                            ? gjc_os_above_stdio(request->make())
                            : gjc_os_open(request->directory, request->path, request->flags, request->mode);
         file->fd = fd;
@@ -245,12 +261,22 @@ static int open_listed(gjc_os_private_fd *file, const struct request *request)
 gjc_os_result gjc_os_private_open(gjc_os_private_fd *file, gjc_os_handle directory, const char *path,
                                   unsigned flags, uint32_t mode)
 {
-    return open_listed(file, &(struct request){NULL, directory, path, flags, mode});
+    return open_listed(file, &(struct request){NULL, directory, path, flags, mode, NULL});
 }
 
 gjc_os_result gjc_os_private_make(gjc_os_private_fd *file, int (*make)(void))
 {
     return open_listed(file, &(struct request){.make = make});
+}
+
+gjc_os_result gjc_os_private_pipe(gjc_os_private_fd *writer, int *reader)
+{
+    int made = -1;
+    const int result = open_listed(writer, &(struct request){.reader = &made});
+    if (result < 0)
+        gjc_os_close(made);
+    *reader = result < 0 ? -1 : made;
+    return result;
 }
 
 void gjc_os_private_pass_to_child(gjc_os_private_fd *file)

@@ -1,3 +1,4 @@
+#include "os/linux/keeper.h"
 #include "os/linux/mount.h"
 #include "os/linux/procfs.h"
 #include "os/posix/seam.h"
@@ -24,6 +25,7 @@
 
 const struct gjc_os_signals gjc_os_signals = {.terminate = SIGTERM,
                                               .kill = SIGKILL,
+                                              .kill_group = GJC_KEEPER_KILL_SIGNAL,
                                               .suspend = SIGSTOP,
                                               .resume = SIGCONT,
                                               .abort = SIGABRT,

@@ -2,9 +2,10 @@
  * as much, but it cannot close all descriptors on every C library, nor let the child report its start.
  *
  * The child borrows our memory, so it only makes system calls, and none through the seam. */
-#include "os/spawn.h"
+#include "os/linux/spawn.h"
 
 #include "os/fd.h"
+#include "os/linux/keeper.h"
 #include "os/linux/procfs.h"
 #include "os/posix/seam.h"
 
@@ -33,6 +34,7 @@ struct report {
 
 struct launch {
     const gjc_os_spawn_plan *plan;
+    const gjc_spawn_sequel *sequel; /* or NULL */
     int pipe;
     int above; /* the lowest number beyond all that the child is given */
     bool may_close_range;
@@ -49,10 +51,10 @@ const char *const *gjc_os_all_variables(void)
     return environ ? (const char *const *)environ : none;
 }
 
-static void report_start(int pipe)
+static void report_start(int pipe, bool is_wanted)
 {
     char stat[GJC_PROC_STAT_SIZE] = "";
-    const int fd = open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
+    const int fd = is_wanted ? open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0 || read(fd, stat, sizeof stat - 1) < 0)
         stat[0] = '\0';
     if (fd >= 0)
@@ -61,7 +63,7 @@ static void report_start(int pipe)
         _exit(EXIT_NOT_STARTED);
 }
 
-static bool mark_listed_fds(void)
+static bool visit_listed_fds(void (*visit)(int fd))
 {
     const int listing = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (listing < 0)
@@ -79,19 +81,18 @@ static bool mark_listed_fds(void)
             int fd = 0;
             for (const char *digit = entries + at + NAME_AT; *digit >= '0' && *digit <= '9'; digit++)
                 fd = fd * 10 + (*digit - '0');
-            if (fd > STDERR_FILENO)
-                fcntl(fd, F_SETFD, FD_CLOEXEC);
+            if (fd > STDERR_FILENO && fd != listing)
+                visit(fd);
         }
     }
     close(listing);
     return filled == 0;
 }
 
-static void mark_all_close_on_exec(bool may_close_range)
+/* Visits at least the open descriptors above 2. */
+static void visit_fds(void (*visit)(int fd))
 {
-    if (may_close_range && syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC) == 0)
-        return;
-    if (mark_listed_fds())
+    if (visit_listed_fds(visit))
         return;
     /* A hard limit of a thousand million is common, and would take minutes. */
     struct rlimit limit = {KERNEL_USUAL_FD_CEILING, KERNEL_USUAL_FD_CEILING};
@@ -99,7 +100,24 @@ static void mark_all_close_on_exec(bool may_close_range)
     rlim_t end = limit.rlim_max < KERNEL_USUAL_FD_CEILING ? limit.rlim_max : KERNEL_USUAL_FD_CEILING;
     end = end > limit.rlim_cur ? end : limit.rlim_cur;
     for (rlim_t fd = STDERR_FILENO + 1; fd < end; fd++)
-        fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+        visit((int)fd);
+}
+
+static void mark_close_on_exec(int fd)
+{
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
+static void close_as_exec_would(int fd)
+{
+    if (fcntl(fd, F_GETFD) == FD_CLOEXEC)
+        close(fd);
+}
+
+static void mark_all_close_on_exec(bool may_close_range)
+{
+    if (!may_close_range || syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC) != 0)
+        visit_fds(mark_close_on_exec);
 }
 
 /* Where the host has closed a stream, a file that another thread of ours opens has that number for a moment.
@@ -123,7 +141,7 @@ static bool place_fds(const struct launch *launch, int *pipe)
     if (moved_pipe < 0)
         return false;
     *pipe = moved_pipe;
-    int moved[GJC_OS_SPAWN_FDS];
+    int moved[GJC_OS_SPAWN_FDS + GJC_SPAWN_EXTRA_FDS];
     for (size_t i = 0; i < plan->fd_count; i++) {
         moved[i] = fcntl(plan->fds[i].source, F_DUPFD_CLOEXEC, launch->above);
         if (moved[i] < 0)
@@ -156,29 +174,27 @@ static void reset_signals(bool keeps_terminal)
     for (int number = 1; number < _NSIG; number++)
         if (!keeps_terminal || !is_ignored_terminal_signal(number))
             syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
+}
+
+static int execute(const gjc_os_spawn_plan *plan)
+{
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    return gjc_keeper_execute(&(gjc_keeper_command){plan->programs, plan->arguments, plan->environment});
 }
 
-/* Searches as execvp() does, but never hands a file to the shell. Gives the errno. */
-static int execute(const gjc_os_spawn_plan *plan)
+static int run_sequel(const gjc_spawn_sequel *sequel, int pipe)
 {
-    int failure = ENOENT;
-    for (const char *const *program = plan->programs; *program; program++) {
-        syscall(SYS_execve, *program, plan->arguments, plan->environment);
-        const int number = errno;
-        /* A directory that we may not search does not prove that the program is there. */
-        if (number == EACCES && (!plan->programs[1] || access(*program, F_OK) == 0))
-            failure = EACCES;
-        /* A broken mount does not prove that the program is absent. */
-        const bool is_broken = number == ESTALE || number == ENODEV || number == ETIMEDOUT;
-        if (is_broken && failure == ENOENT)
-            failure = number;
-        if (!is_broken && number != EACCES && number != ENOENT && number != ENOTDIR)
-            return number;
+    if (sequel->needs_own_memory) {
+        /* The parent waits for a whole report, since another thread's fork may hold the pipe open. */
+        if (write(pipe, &(int){0}, sizeof(int)) < 0)
+            _exit(EXIT_NOT_STARTED);
+        for (int fd = 0; fd <= STDERR_FILENO; fd++)
+            close_as_exec_would(fd);
+        visit_fds(close_as_exec_would);
     }
-    return failure;
+    return sequel->run(sequel->context);
 }
 
 /* Not inlined: the parent goes on with the frame that called vfork(). */
@@ -187,20 +203,26 @@ __attribute__((noinline)) static _Noreturn void run_child(struct launch *launch)
     const gjc_os_spawn_plan *plan = launch->plan;
     launch->shares_memory = true;
     int pipe = launch->pipe;
-    report_start(pipe);
+    report_start(pipe, !launch->sequel);
     int failure;
-    if ((plan->new_session && setsid() < 0) || (plan->directory >= 0 && fchdir(plan->directory) < 0) ||
-        !place_fds(launch, &pipe)) {
+    if ((plan->new_session && !launch->sequel && setsid() < 0) ||
+        (plan->directory >= 0 && fchdir(plan->directory) < 0) || !place_fds(launch, &pipe)) {
         failure = errno;
     } else {
         reset_signals(!plan->new_session);
-        failure = execute(plan);
+        failure = launch->sequel ? run_sequel(launch->sequel, pipe) : execute(plan);
     }
     _exit(write(pipe, &failure, sizeof failure) < 0 ? EXIT_NOT_STARTED + 1 : EXIT_NOT_STARTED);
 }
 
 __attribute__((noinline)) static int32_t start_child(struct launch *launch)
 {
+    if (launch->sequel && launch->sequel->needs_own_memory) {
+        const int forked = gjc_keeper_fork();
+        if (forked == 0)
+            run_child(launch);
+        return forked;
+    }
     const pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork): see the top */
     if (pid == 0)
         run_child(launch); /* NOLINT(clang-analyzer-unix.Vfork) */
@@ -231,7 +253,17 @@ static bool children_have_other_clock(void)
            stat("/proc/thread-self/ns/time_for_children", &next) == 0 && own.st_ino != next.st_ino;
 }
 
-static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, struct report *report)
+int gjc_spawn_first_free_fd(const gjc_os_spawn_plan *plan)
+{
+    int first = STDERR_FILENO + 1;
+    for (size_t i = 0; i < plan->fd_count; i++)
+        if (plan->fds[i].number >= first)
+            first = plan->fds[i].number + 1;
+    return first;
+}
+
+static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel,
+                                          struct report *report)
 {
     int ends[2] = {-1, -1};
     int32_t pid;
@@ -242,15 +274,13 @@ static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, struct 
     ends[1] = gjc_os_above_stdio(ends[1]);
     struct launch launch = {.plan = plan,
                             .pipe = ends[1],
-                            .above = STDERR_FILENO + 1,
+                            .sequel = sequel,
+                            .above = gjc_spawn_first_free_fd(plan),
                             .may_close_range = gjc_os_injected("close_range", NULL) == 0};
     pid = ends[0] < 0 ? ends[0] : ends[1] < 0 ? ends[1] : -gjc_os_injected("spawn", plan->programs[0]);
-    for (size_t i = 0; i < plan->fd_count; i++) {
-        if (plan->fds[i].number >= launch.above)
-            launch.above = plan->fds[i].number + 1;
+    for (size_t i = 0; i < plan->fd_count; i++)
         if (plan->fds[i].source == ends[0] || plan->fds[i].source == ends[1])
             pid = -EBADF;
-    }
     if (pid == 0)
         pid = start_child(&launch);
     gjc_os_close(ends[1]);
@@ -265,7 +295,7 @@ static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, struct 
     return -report->failure;
 }
 
-gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *facts, bool *has_facts)
+static int32_t spawn(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel, struct report *report)
 {
     sigset_t all;
     sigset_t mask;
@@ -273,10 +303,21 @@ gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *
     sigfillset(&all);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
-    struct report report = {0};
-    const int32_t pid = spawn_with_signals_blocked(plan, &report);
+    const int32_t pid = spawn_with_signals_blocked(plan, sequel, report);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_setcancelstate(cancel_state, &cancel_state);
+    return pid;
+}
+
+gjc_os_result gjc_spawn_with_sequel(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel)
+{
+    return spawn(plan, sequel, &(struct report){0});
+}
+
+gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *facts, bool *has_facts)
+{
+    struct report report = {0};
+    const int32_t pid = spawn(plan, NULL, &report);
     *has_facts = gjc_proc_parse_stat(report.stat, facts);
     return pid;
 }

@@ -194,13 +194,46 @@ static void spawn_bare(void *context)
     MUST(waitpid(pid, NULL, 0) == pid);
 }
 
+static void spawn_with(const gjc_spawn_options *options)
+{
+    gjc_process *process;
+    OK(gjc_process_spawn((const char *const[]){"/bin/true", NULL}, options, &process, &err));
+    OK(gjc_process_wait(process, -1, &err));
+    gjc_process_free(process);
+}
+
 static void spawn_by_us(void *context)
 {
     (void)context;
-    gjc_process *process;
-    OK(gjc_process_spawn((const char *const[]){"/bin/true", NULL}, NULL, &process, &err));
-    OK(gjc_process_wait(process, -1, &err));
-    gjc_process_free(process);
+    spawn_with(NULL);
+}
+
+static void spawn_contained(void *options)
+{
+    spawn_with(options);
+}
+
+static void time_spawns(void)
+{
+    gjc_spawn_options *options;
+    OK(gjc_spawn_options_new(&options, &err));
+    OK(gjc_spawn_options_set_flags(options, GJC_SPAWN_CONTAINED, &err));
+    bench_operation *const operations[] = {spawn_bare, spawn_by_us, spawn_contained};
+    double ns[COUNT(operations)];
+    bench_time(COUNT(operations), operations, options, ns);
+    bench_row("spawn and wait", ns[1], "posix_spawn", ns[0], 0);
+    bench_row("contained spawn and wait", ns[2], "posix_spawn", ns[0], 3);
+
+    /* Small pages, since large ones would hide the cost of a fork. */
+    const size_t size = (size_t)1 << 30;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    MUST(memory != MAP_FAILED);
+    (void)madvise(memory, size, MADV_NOHUGEPAGE);
+    memset(memory, 1, size);
+    bench_time(COUNT(operations), operations, options, ns);
+    bench_row("contained spawn and wait, with 1 GB in use", ns[2], "posix_spawn", ns[0], 3);
+    MUST(munmap(memory, size) == 0);
+    gjc_spawn_options_free(options);
 }
 
 /* The peer is told every pid, and neither searches nor verifies. */
@@ -263,10 +296,7 @@ int main(void)
     bench_table("Processes");
     time_one_pid(&subject);
     time_exits();
-
-    double ns[2];
-    bench_time(2, (bench_operation *const[]){spawn_bare, spawn_by_us}, NULL, ns);
-    bench_row("spawn and wait", ns[1], "posix_spawn", ns[0], 0);
+    time_spawns();
     time_stops();
     time_tables(&subject);
     procps_pids_unref(&subject.peer);

@@ -159,6 +159,25 @@ static void stop_tree(const struct parties *parties)
     require(reply);
 }
 
+/* The program that spawned the child has exited, and its orphan has a session of its own. */
+static void contain(const struct parties *parties)
+{
+    struct party *party = parties->first;
+    const struct reply identity = must(party, "run - gjc-proc spawn --contain -- setsid --fork sleep 60");
+    system_sleep(50);
+    const struct reply before = ask(party, "process.check %s", identity.text);
+    must(party, "run - gjc-proc stop --tree %s", identity.text);
+    require_text(before, "alive", "a group with a running orphan");
+    require_text(ask(party, "process.check %s", identity.text), "exited", "a stopped group");
+}
+
+static void run_contained(const struct parties *parties)
+{
+    must(parties->first, "run - gjc-proc run -- setsid --fork sleep 60");
+    require_failure(ask(parties->first, "run - gjc-proc run --timeout 50 -- sleep 60"), "timeout", NULL,
+                    "a command outlived its timeout");
+}
+
 /* The supervisor records and runs a child that asks whether it is admitted. */
 static void supervise(const struct parties *parties)
 {
@@ -184,6 +203,8 @@ const struct area process_area = {
         {"process.other_stop", stop_other, PAIRS_NO_FILES},
         {"process.commands", every_command, ALONE},
         {"process.stop_tree", stop_tree, ALONE},
+        {"process.contain", contain, ALONE},
+        {"process.run", run_contained, ALONE},
         {"process.supervise", supervise, ALONE},
         {0},
     },

@@ -42,7 +42,7 @@ TEST(a_damaged_identity_is_refused)
               gjc_process_check(with_field(identity, ID_PID, pids[i]), &verdict, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_process_check(text("%s:1", identity), &verdict, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_process_check("linux:123", &verdict, NULL, &err));
-    FAILS(GJC_ERR_UNSUPPORTED, gjc_process_check("gjc2:anything", &verdict, NULL, &err));
+    FAILS(GJC_ERR_UNSUPPORTED, gjc_process_check("gjc9:anything", &verdict, NULL, &err));
 }
 
 TEST(two_texts_may_name_one_process)

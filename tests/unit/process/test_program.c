@@ -1,4 +1,4 @@
-#include "helpers.h"
+#include "groups.h"
 
 #include <sys/prctl.h>
 
@@ -139,4 +139,52 @@ TEST(tables_and_facts_escape_what_processes_call_themselves)
     CHECK_HAS(succeeds("ancestors --program test_process"), text("pid: %d\n", getpid()));
     CHECK_STR(json_at(succeeds(text("inspect --json %s", identity_of(line[1]))), "name"), "a\033[2J\nb");
     CHECK_HAS(succeeds(text("inspect %d", line[1])), text("user: %u\n", geteuid()));
+}
+
+TEST(a_contained_spawn_is_alive_listed_and_stopped_as_a_whole)
+{
+    ISOLATED(THIS_SYSTEM)
+    {
+        write_file("script", ESCAPE);
+        const char *identity = strtok(run("gjc-proc spawn --contain -- sh script").out, "\n");
+        const pid_t orphan = await_orphan();
+        CHECK_STR(succeeds(text("alive -q %s", identity)), "");
+        CHECK_HAS(succeeds(text("list --tree --json %s", identity)), text("\"pid\":%d,", orphan));
+        succeeds(text("stop --tree --grace 0 %s", identity));
+        CHECK_INT(others_running(), 0);
+        CHECK_INT(run("gjc-proc alive %s", identity).status, 1);
+        CHECK_INT(run("gjc-proc alive %s", with_field(identity_of(1), ID_PID_NAMESPACE, "1")).status, 1);
+    }
+}
+
+TEST(nothing_outlives_a_run)
+{
+    static const struct {
+        const char *options;
+        const char *ending;
+        int status;
+    } runs[] = {{"", "exit 0", 0},
+                {"", "exit 9", 9},
+                {"", "kill -KILL $$", 128 + SIGKILL},
+                {"-q --timeout 0.3s", "sleep 1000", 75},
+                {"", "trap 'exit 0' TERM; kill $(cat runner); sleep 1000 & wait", 128 + SIGTERM},
+                {"", "kill -KILL $(cat runner); sleep 1000", 128 + SIGKILL}};
+    ISOLATED(THIS_SYSTEM)
+    {
+        for (size_t i = 0; i < COUNT(runs); i++) {
+            write_file("script", text("rm -f orphan; " ESCAPE "until [ -e orphan ]; do sleep 0.01; done; %s",
+                                      runs[i].ending));
+            const struct outcome outcome =
+                run("echo $$ >runner; exec gjc-proc run --grace 20 %s -- sh script", runs[i].options);
+            CHECK_INT(outcome.status, runs[i].status);
+            CHECK_STR(outcome.out, "");
+            if (i + 1 < COUNT(runs))
+                CHECK_INT(others_running(), 0);
+            EVENTUALLY(others_running() == 0);
+        }
+        CHECK_STR(run("echo in | gjc-proc run -- cat").out, "in\n");
+        CHECK_INT(run("gjc-proc run -- no-such-program").status, 127);
+        CHECK_INT(run("gjc-proc run -- ./script").status, 126);
+        CHECK_INT(group_files(), 0);
+    }
 }

@@ -386,7 +386,7 @@ TEST(an_uncertain_process_is_a_survivor_and_gets_no_signal)
     CHECK_STR(json_at(gjc_error_details(err), "survived"), text("[\"%d\"]", stranger));
     CHECK_STR(json_at(gjc_error_details(err), "reasons.0.reason"), "other_pid_namespace");
     CHECK(is_running(stranger) && !is_suspended(stranger) && !is_running(pid));
-    FAILS(GJC_ERR_INVALID, gjc_process_stop(processes, 2, 2, 0, 0, NULL, &err));
+    FAILS(GJC_ERR_INVALID, gjc_process_stop(processes, 2, 1024, 0, 0, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_process_stop(processes, 2, 0, -2, 0, NULL, &err));
     gjc_process_free(processes[0]);
     gjc_process_free(processes[1]);
