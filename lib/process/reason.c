@@ -10,7 +10,8 @@ const char *gjc_process_reason_in_words(const char *reason)
     static const char *const sentences[][2] = {
         {"keeper_gone",
          "its group's keeper has exited, and left no word here of whether the group was empty"},
-        {"keeper_killed", "its group's keeper was killed, so its descendants can no longer all be found"},
+        {"keeper_killed",
+         "its group's keeper was killed or could not record its end, so descendants may be left"},
         {"not_frozen", "it could not be suspended in time"},
         {"other_machine", "its identity is from another machine, or one that cannot be told from another"},
         {"other_pid_namespace", "its identity is from another pid namespace"},

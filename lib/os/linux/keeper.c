@@ -163,14 +163,9 @@ static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child,
 /* The sticky bit tells those who clean up temporary files to leave it. */
 static int32_t create_file(const gjc_keeper_settings *settings)
 {
-    for (int32_t place = 0; place < GJC_KEEPER_PLACES; place++) {
-        const long fd =
-            CALL(SYS_openat, AT_FDCWD, settings->paths[place], O_RDONLY | O_CREAT | O_EXCL, S_ISVTX | 0444);
-        if (fd >= 0) {
-            CALL(SYS_close, fd);
+    for (int32_t place = 0; place < GJC_KEEPER_PLACES; place++)
+        if (CALL(SYS_mknodat, AT_FDCWD, settings->paths[place], S_IFREG | S_ISVTX | 0444) == 0)
             return place;
-        }
-    }
     return -1;
 }
 

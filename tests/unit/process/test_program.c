@@ -157,6 +157,19 @@ TEST(a_contained_spawn_is_alive_listed_and_stopped_as_a_whole)
     }
 }
 
+TEST(an_orphan_inherits_the_claim_of_its_group)
+{
+    ISOLATED(THIS_SYSTEM)
+    {
+        write_file("script", "(sh -c 'until [ -e taken ]; do sleep 0.01; done; gjc-claim inherited --json "
+                             "/dev/shm/claims >found' &)");
+        const char *identity = strtok(run("gjc-proc spawn --contain -- sh script").out, "\n");
+        CHECK_STR(run("gjc-claim take --owner %s /dev/shm/claims tree; : >taken", identity).err, "");
+        succeeds(text("wait %s", identity));
+        CHECK_HAS(read_file("found"), identity);
+    }
+}
+
 TEST(nothing_outlives_a_run)
 {
     static const struct {
