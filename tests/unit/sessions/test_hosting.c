@@ -367,6 +367,16 @@ TEST(writers_and_a_rotating_peer_lose_no_event)
     CHECK_INT(gjc_sessions_count(read_index()), WRITERS + ROUNDS);
 }
 
+TEST(what_root_writes_in_a_users_directories_is_that_users)
+{
+    if (!is_the_systems_root())
+        SKIP("root");
+    start();
+    CHECK_INT(run("chown -R 65534:65534 agent w").status, 0);
+    OK(enter("s1", 0, ENDPOINT));
+    CHECK_STR(run("find agent w ! -user 65534").out, "");
+}
+
 static void *host_a_session(void *unused)
 {
     OK(enter("s1", 0, ENDPOINT));
