@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mount.h>
-#include <sys/resource.h>
 
 #define ENDPOINT "{\"url\":\"ws://localhost:1\",\"token\":\"secret\"}"
 #define ENDPOINT_FILE "w/.gjc/state/sdk/s1.json"
@@ -293,11 +292,20 @@ TEST_EACH(a_killed_writer_leaves_an_index_that_both_can_use, 2)
     }
 }
 
-TEST(a_killed_writer_is_recovered_without_sight_of_other_namespaces)
+TEST(in_a_container_only_our_own_dead_lock_is_recovered)
 {
-    open_with(0);
-    leave_dead_lock();
-    OK(gjc_sessions_register(sessions, "s2", 0, "w", NULL, GJC_SESSIONS_SHARE, 0, &err));
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        open_with(0);
+        leave_dead_lock();
+        OK(enter("s1", 0, NULL));
+        write_file(INDEX_LOCK "/info", peer_info(NO_PID));
+        FAILS(GJC_ERR_TIMEOUT, report(0, GJC_SESSIONS_ACTIVE));
+        CHECK_HAS(gjc_error_message(err), "not proven gone");
+        start();
+        OK(report(0, GJC_SESSIONS_ACTIVE));
+    }
+    CHECK_INT(finish_child(container), 0);
 }
 
 TEST_EACH(each_fault_leaves_the_index_sound_and_unlocked, 3)
@@ -321,18 +329,23 @@ TEST_EACH(each_fault_leaves_the_index_sound_and_unlocked, 3)
     }
 }
 
+/* The only write under the lock is the event's. */
+static int fill_disk_halfway(const char *call, const char *path)
+{
+    (void)path;
+    if (!strstr(call, "write") || !exists(INDEX_LOCK))
+        return 0;
+    append_text(LOG, "{\"type\":\"host_");
+    return ENOSPC;
+}
+
 TEST(a_full_disk_leaves_no_half_line)
 {
     start();
     OK(enter("s1", 0, NULL));
     const char *before = read_file(LOG);
-    pid_t child;
-    IN_CHILD (child) {
-        const rlim_t size = strlen(before) + 20;
-        CHECK_INT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}), 0);
-        FAILS(GJC_ERR_IO, report(getppid(), GJC_SESSIONS_ACTIVE));
-    }
-    CHECK_INT(finish_child(child), 0);
+    fault_watch(fill_disk_halfway);
+    FAILS(GJC_ERR_IO, report(0, GJC_SESSIONS_ACTIVE));
     CHECK_STR(read_file(LOG), before);
 }
 
