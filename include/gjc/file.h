@@ -49,10 +49,10 @@ typedef struct gjc_image gjc_image;
 #define GJC_IMAGE_GONE 2     /* it is proven to lead to no regular file */
 #define GJC_IMAGE_REPLACED 3 /* it leads to another file, or to one changed or no longer executable */
 
-/* Identifies the regular file at `path`, hashing it in constant memory. The identity keeps the file open, so
- * that its inode number cannot be reused. `flags` is 0 or GJC_FILE_ANY_TYPE; a directory's identity says
- * nothing of its content. Returns GJC_ERR_NOT_FOUND, GJC_ERR_WRONG_TYPE, or GJC_ERR_CONFLICT if the file
- * keeps changing. Free it with gjc_file_identity_free(). */
+/* Identifies the regular file at `path`, hashing it in constant memory. The identity keeps the file open
+ * (except on SMB), so that its inode number cannot be reused. `flags` is 0 or GJC_FILE_ANY_TYPE; a
+ * directory's identity says nothing of its content. Returns GJC_ERR_NOT_FOUND, GJC_ERR_WRONG_TYPE, or
+ * GJC_ERR_CONFLICT if the file keeps changing. Free it with gjc_file_identity_free(). */
 GJC_API gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity **identity,
                                      gjc_error **error);
 

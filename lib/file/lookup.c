@@ -40,7 +40,7 @@ gjc_os_result gjc_file_refresh_path(gjc_os_handle directory, const char *name, u
     for (int links = 0; links <= GJC_FILE_SYMLINKS_MAX; links++) {
         enum gjc_os_type type;
         gjc_os_result result = refresh_names(directory, path, &type);
-        /* The system may resolve a symlink by other means than its text, as it does for /dev/stdin. */
+        /* The system may resolve a symlink by other means than its text, as for an open descriptor. */
         if (result == 0 && links > 0)
             return !gjc_os_is(gjc_os_stat_path(directory, name, &(gjc_os_stat){0}), GJC_OS_ABSENT);
         if (result <= 0 || type != GJC_OS_TYPE_SYMLINK || (flags & GJC_FILE_NO_SYMLINKS))

@@ -171,7 +171,8 @@ gjc_status gjc_bundle_dispose(const gjc_plugin_root *root, gjc_os_handle directo
     gjc_file_level holder = {.fd = directory};
     if ((result = gjc_os_stat_fd(directory, &holder.facts.status)) < 0)
         return gjc_fail_os(error, result, root->directory, "cannot examine %s", root->directory);
-    GJC_AUTO_FREE char *kept = gjc_text_format(".kept%c%.200s-%s", slot[0] == '.' ? '-' : '/', name, unique);
+    GJC_AUTO_FREE char *kept =
+        gjc_text_format(".kept%c%.200s-%s", slot[0] == '.' ? '-' : GJC_FORMAT_SLASH, name, unique);
     __attribute__((cleanup(clear_disposal))) struct disposal disposal = {
         .former = gjc_path_join(root->directory, name),
         .kept = kept ? gjc_path_join(root->directory, kept) : NULL,
