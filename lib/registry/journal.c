@@ -91,7 +91,7 @@ static gjc_status name_slot(gjc_journal *journal, const char *kind, char **slot,
     char unique[9] = "";
     const gjc_os_result result = journal->has_slots_in_root ? gjc_hex_random(unique, sizeof unique - 1) : 0;
     if (result < 0)
-        return gjc_fail_os(error, result, NULL, "cannot get random bytes");
+        return gjc_fail_os_as(error, GJC_ERR_IO, result, NULL, "cannot get random bytes");
     *slot = *unique ? gjc_text_format(SLOT_IN_ROOT "%s-%s", kind, unique)
                     : gjc_text_format("%s-%u", kind, number);
     return *slot ? GJC_OK : gjc_fail_memory(error);

@@ -12,15 +12,15 @@
 static bool is_on_smb;
 
 /* The seam can only fail a call, so this takes the place of the C library's. */
-int fstatfs(int fd, struct statfs *system)
+int fstatfs(int fildes, struct statfs *buf)
 {
 #ifdef SYS_fstatfs64
-    const int result = (int)syscall(SYS_fstatfs64, fd, sizeof *system, system);
+    const int result = (int)syscall(SYS_fstatfs64, fildes, sizeof *buf, buf);
 #else
-    const int result = (int)syscall(SYS_fstatfs, fd, system);
+    const int result = (int)syscall(SYS_fstatfs, fildes, buf);
 #endif
     if (result == 0 && is_on_smb)
-        system->f_type = (__typeof__(system->f_type))SMB2_MAGIC;
+        buf->f_type = (__typeof__(buf->f_type))SMB2_MAGIC;
     return result;
 }
 
