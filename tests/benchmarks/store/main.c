@@ -8,6 +8,7 @@
 #include <jansson.h>
 #include <limits.h>
 #include <sqlite3.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -88,17 +89,43 @@ static void execute(const char *sql)
     MUST(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
 }
 
-static void open_sqlite(void)
+static void open_sqlite(const char *path, bool creates)
 {
-    MUST(sqlite3_open("sqlite.db", &database) == SQLITE_OK);
-    execute("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
-            "CREATE TABLE r(scope, key, rev, value, PRIMARY KEY(scope, key)) WITHOUT ROWID");
-    sqlite3_prepare_v2(database, "SELECT rev, value FROM r WHERE scope=? AND key=?", -1, &selection, NULL);
-    sqlite3_prepare_v2(database, "SELECT key, rev, value FROM r WHERE scope=? ORDER BY key", -1, &scan, NULL);
-    sqlite3_prepare_v2(database,
-                       "INSERT INTO r VALUES(?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET rev=rev+1, value=?3",
-                       -1, &upsert, NULL);
-    MUST(selection && scan && upsert);
+    MUST(sqlite3_open(path, &database) == SQLITE_OK);
+    sqlite3_busy_timeout(database, 60000);
+    execute("PRAGMA synchronous=FULL");
+    if (creates)
+        execute("PRAGMA journal_mode=WAL; CREATE TABLE r(scope, key, rev, value, PRIMARY KEY(scope, key)) "
+                "WITHOUT ROWID");
+}
+
+static void close_sqlite(void)
+{
+    for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(database, NULL));)
+        sqlite3_finalize(statement);
+    MUST(sqlite3_close(database) == SQLITE_OK);
+}
+
+static void prepare_selection(void)
+{
+    MUST(sqlite3_prepare_v2(database, "SELECT rev, value FROM r WHERE scope=? AND key=?", -1, &selection,
+                            NULL) == SQLITE_OK);
+}
+
+static void prepare_upsert(void)
+{
+    MUST(sqlite3_prepare_v2(
+             database, "INSERT INTO r VALUES(?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET rev=rev+1, value=?3",
+             -1, &upsert, NULL) == SQLITE_OK);
+}
+
+static void keep_sqlite_open(bool creates)
+{
+    open_sqlite("sqlite.db", creates);
+    prepare_selection();
+    prepare_upsert();
+    MUST(sqlite3_prepare_v2(database, "SELECT key, rev, value FROM r WHERE scope=? ORDER BY key", -1, &scan,
+                            NULL) == SQLITE_OK);
 }
 
 static const char *bare_path(const char *key, const char *suffix)
@@ -116,7 +143,7 @@ static void write_synced(const char *path, int flags, const char *data, size_t s
     MUST(fd >= 0 && write(fd, data, size) == (ssize_t)size && sync_with(fd) == 0 && close(fd) == 0);
 }
 
-/* What the guarantee needs: the row on disk, the mark on disk, the new name, and that on disk. */
+/* A put by rename: the row on disk, the mark on disk, the new name, and that on disk. */
 static void bare_put(const char *key)
 {
     write_synced(bare_path(key, ".new"), O_CREAT | O_EXCL, value, value_size, fsync);
@@ -194,6 +221,74 @@ static void list_alone(void)
     store = crowded;
 }
 
+/* One call on a handle of its own, as a hook makes it. */
+static void with_own_store(void (*call)(const char *scope, const char *key))
+{
+    gjc_store *kept = store;
+    OK(gjc_store_open("db", &store, &err));
+    call("few", any_key(FEW));
+    gjc_store_free(store);
+    store = kept;
+}
+
+static void with_own_sqlite(void (*prepare)(void), void (*call)(const char *scope, const char *key))
+{
+    open_sqlite("sqlite.db", false);
+    prepare();
+    call("few", any_key(FEW));
+    close_sqlite();
+}
+
+static void commit_ten(void)
+{
+    static const char *const keys[] = {"key-0", "key-1", "key-2", "key-3", "key-4",
+                                       "key-5", "key-6", "key-7", "key-8", "key-9"};
+    static const char *const scopes[] = {"few", "few", "few", "few", "few",
+                                         "few", "few", "few", "few", "few"};
+    gjc_store_transaction *transaction = NULL;
+    OK(gjc_store_begin_all(store, scopes, keys, COUNT(keys), -1, &transaction, &err));
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        OK(gjc_store_transaction_select(transaction, i, &err));
+        OK(gjc_store_transaction_put(transaction, value, value_size, &err));
+    }
+    OK(gjc_store_transaction_commit(transaction, 0, &err));
+    gjc_store_transaction_free(transaction);
+}
+
+enum {
+    WRITERS = 8
+};
+
+/* Gives the time for each put, and the longest one. No connection to SQLite may be open. */
+static double time_writers(bool uses_sqlite, double *longest)
+{
+    const unsigned puts = value_size > 100000 ? 5 : 250;
+    double *slowest =
+        mmap(NULL, WRITERS * sizeof *slowest, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    MUST(slowest != MAP_FAILED && fflush(NULL) == 0);
+    const double start = bench_now_ns();
+    for (unsigned writer = 0; writer < WRITERS; writer++) {
+        if (fork() != 0)
+            continue;
+        if (uses_sqlite)
+            keep_sqlite_open(false);
+        for (unsigned i = 0; i < puts; i++) {
+            const double before = bench_now_ns();
+            (uses_sqlite ? sqlite_put : put)("few", key_of(writer));
+            const double taken = bench_now_ns() - before;
+            slowest[writer] = taken > slowest[writer] ? taken : slowest[writer];
+        }
+        _exit(0);
+    }
+    for (int status, left = WRITERS; left > 0; left--)
+        MUST(wait(&status) > 0 && status == 0);
+    const double each = (bench_now_ns() - start) / (WRITERS * puts);
+    for (unsigned writer = 0; writer < WRITERS; writer++)
+        *longest = slowest[writer] > *longest ? slowest[writer] : *longest;
+    munmap(slowest, WRITERS * sizeof *slowest);
+    return each;
+}
+
 #define OPERATION(name, call)      \
     static void name(void *unused) \
     {                              \
@@ -212,6 +307,13 @@ OPERATION(put_many, put("many", any_key(many)))
 OPERATION(put_bare, bare_put(any_key(FEW)))
 OPERATION(put_parsed, (parse_value(), bare_put(any_key(FEW))))
 OPERATION(put_sqlite, sqlite_put("few", any_key(FEW)))
+OPERATION(put_once, with_own_store(put))
+OPERATION(get_once, with_own_store(get))
+OPERATION(put_once_sqlite, with_own_sqlite(prepare_upsert, sqlite_put))
+OPERATION(get_once_sqlite, with_own_sqlite(prepare_selection, sqlite_get))
+OPERATION(put_together, commit_ten())
+OPERATION(list_in_turn, list("in-turn", FEW))
+OPERATION(list_emptied, list("many", FEW))
 OPERATION(list_few, list("few", FEW))
 OPERATION(list_few_alone, list_alone())
 OPERATION(list_sqlite, sqlite_list("few"))
@@ -222,35 +324,63 @@ OPERATION(list_sqlite, sqlite_list("few"))
 
 static void time_one_size(void)
 {
+    const bool has_targets = value == small_value;
     double times[4];
     TIME(times, get_few, get_bare, read_bare, get_sqlite);
     bench_row("get", times[0], "bare read and parse", times[1], 1.3);
     bench_row("the same", times[0], "bare read alone", times[2], 0);
-    bench_row("the same", times[0], "SQLite", times[3], 0);
+    bench_row("the same", times[0], "SQLite", times[3], has_targets ? 1.6 : 0);
     TIME(times, put_few, put_bare, put_sqlite, put_parsed);
     bench_row("durable put", times[0], "bare writes and syncs", times[1], 1.2);
     bench_row("the same", times[0], "those and a parse", times[3], 0);
-    bench_row("the same", times[0], "SQLite", times[2], 0);
+    bench_row("the same", times[0], "SQLite", times[2], has_targets ? 2.2 : 0);
+    TIME(times, put_together, put_few);
+    bench_row("a commit of 10 keys", times[0], "10 puts", 10 * times[1], has_targets ? 1 : 0);
+
+    close_sqlite();
+    TIME(times, put_once, put_once_sqlite, get_once, get_once_sqlite);
+    bench_row("open, put, close", times[0], "SQLite", times[1], has_targets ? 0.22 : 0);
+    bench_row("open, get, close", times[2], "SQLite", times[3], has_targets ? 0.03 : 0);
+    double rounds[2][3];
+    double longest[2] = {0};
+    for (size_t i = 0; i < 2 * COUNT(rounds[0]); i++)
+        rounds[i % 2][i / 2] = time_writers(i % 2, &longest[i % 2]);
+    bench_row("8 writers on different keys, per put", bench_median(rounds[0], COUNT(rounds[0])), "SQLite",
+              bench_median(rounds[1], COUNT(rounds[1])), has_targets ? 0.6 : 0);
+    bench_figure("their longest put", longest[0] / 1e6, "ms", has_targets ? "at most 50" : NULL,
+                 longest[0] <= 50e6);
+    bench_figure("SQLite's longest put", longest[1] / 1e6, "ms", NULL, true);
+    keep_sqlite_open(false);
 }
 
 /* Each unlink can wait for the disk, so one process would take longer over this than over all the timing. */
-static void remove_many(void)
+static void erase_most(const char *scope, bool puts_first)
 {
-    enum {
-        REMOVERS = 8
-    };
-    for (unsigned first = 0; first < REMOVERS; first++) {
+    MUST(fflush(NULL) == 0);
+    for (unsigned first = 0; first < WRITERS; first++) {
         if (fork() != 0)
             continue;
-        for (unsigned i = first; i < 2 * many; i += REMOVERS) {
-            char path[64];
-            snprintf(path, sizeof path, "db/many/%s.%s", key_of(i / 2), i % 2 ? "row" : "mark");
-            unlink(path);
+        is_filling = true;
+        for (unsigned i = FEW + first; i < many; i += WRITERS) {
+            if (puts_first)
+                put(scope, key_of(i));
+            OK(gjc_store_erase(store, scope, key_of(i), GJC_STORE_ANY, 0, -1, NULL, &err));
         }
         _exit(0);
     }
-    while (wait(NULL) > 0)
-        continue;
+    for (int status, left = WRITERS; left > 0; left--)
+        MUST(wait(&status) > 0 && status == 0);
+}
+
+static void time_erased(void)
+{
+    fill("in-turn", FEW);
+    erase_most("in-turn", true);
+    erase_most("many", false);
+    double times[3];
+    TIME(times, list_few, list_in_turn, list_emptied);
+    bench_row("list 100, the rest put and erased in turn", times[1], "with none erased", times[0], 1.2);
+    bench_row("list 100, the rest put and then erased", times[2], "with none erased", times[0], 1.2);
 }
 
 static void time_growth(void)
@@ -316,7 +446,7 @@ int main(int argc, char **argv)
         MUST((many = (unsigned)strtoul(argv[1], NULL, 10)) >= FEW);
     const char *file_system = bench_enter_scratch(NULL);
     MUST((here = getcwd(NULL, 0)) && mkdir("bare", 0700) == 0 && mkdir("bare/few", 0700) == 0);
-    open_sqlite();
+    keep_sqlite_open(true);
     OK(gjc_store_open("alone", &store, &err));
     fill("few", FEW);
     gjc_store_free(store);
@@ -329,14 +459,17 @@ int main(int argc, char **argv)
     time_claims();
     bench_table("Store on %s: a scope of %u records", file_system, many);
     time_growth();
+    time_erased();
 
-    char *large = large_value(128);
-    value = large;
-    fill("few", FEW);
-    bench_table("Store on %s: 100 records of %zu bytes", file_system, value_size);
-    time_one_size();
-    free(large);
-    remove_many();
+    const size_t copies[] = {128, 8700};
+    for (size_t i = 0; i < COUNT(copies); i++) {
+        char *large = large_value(copies[i]);
+        value = large;
+        fill("few", FEW);
+        bench_table("Store on %s: 100 records of %zu bytes", file_system, value_size);
+        time_one_size();
+        free(large);
+    }
     gjc_store_free(store);
     return 0;
 }
