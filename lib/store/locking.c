@@ -101,7 +101,7 @@ static bool starts_scope(const gjc_store_place *keys, size_t index)
 }
 
 /* *closed becomes the path of a scope that has its flag file, if there is one. */
-static gjc_status find_closed(const gjc_store_place *keys, size_t count, const char **closed,
+static gjc_status find_closed(const gjc_store_place *keys, size_t count, bool is_on_disk, const char **closed,
                               gjc_error **error)
 {
     for (size_t i = 0; i < count && !*closed; i++) {
@@ -110,8 +110,9 @@ static gjc_status find_closed(const gjc_store_place *keys, size_t count, const c
         GJC_AUTO_FREE char *flag_file = in_locks(keys[i].scope_path, FLAG_FILE, "");
         if (!flag_file)
             return gjc_fail_memory(error);
-        const gjc_os_result result =
-            gjc_file_stat_current(GJC_OS_CWD, flag_file, GJC_FILE_NO_SYMLINKS, &(gjc_os_stat){0});
+        const gjc_os_result result = gjc_file_stat_current(
+            GJC_OS_CWD, flag_file, GJC_FILE_NO_SYMLINKS | (is_on_disk ? GJC_FILE_LOCAL : 0U),
+            &(gjc_os_stat){0});
         if (result == 0)
             *closed = keys[i].scope_path;
         else if (!gjc_os_is(result, GJC_OS_ABSENT))
@@ -125,9 +126,10 @@ gjc_status gjc_store_lock_keys(const gjc_store_place *keys, size_t count, int64_
 {
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, cancel, error));
+    bool is_on_disk = true;
     for (size_t i = 0; i < count; i++)
         if (starts_scope(keys, i))
-            GJC_TRY(gjc_store_prepare_scope(keys[i].scope_path, &deadline, cancel, error));
+            GJC_TRY(gjc_store_prepare_scope(keys[i].scope_path, &deadline, cancel, &is_on_disk, error));
     for (bool has_waited = false;; has_waited = true) {
         for (size_t i = 0; i < count; i++)
             GJC_TRY(open_lock(keys[i].scope_path, keys[i].stem, KEY_LOCK, cancel, &locks[i], error));
@@ -135,7 +137,7 @@ gjc_status gjc_store_lock_keys(const gjc_store_place *keys, size_t count, int64_
         for (size_t i = 0; i < count; i++)
             GJC_TRY(sync_after_recovery(keys[i].scope_path, locks[i], error));
         const char *closed = NULL;
-        GJC_TRY(find_closed(keys, count, &closed, error));
+        GJC_TRY(find_closed(keys, count, is_on_disk, &closed, error));
         if (!closed)
             return GJC_OK;
         for (size_t i = 0; i < count; i++)
@@ -183,7 +185,7 @@ gjc_status gjc_store_close(gjc_closed_scopes *closed, const char *const *scope_p
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, cancel, error));
     for (size_t i = 0; i < count; i++) {
-        GJC_TRY(gjc_store_prepare_scope(scope_paths[i], &deadline, cancel, error));
+        GJC_TRY(gjc_store_prepare_scope(scope_paths[i], &deadline, cancel, &(bool){false}, error));
         GJC_TRY(open_lock(scope_paths[i], SCOPE_LOCK, "", cancel, &closed->locks[i], error));
     }
     GJC_TRY(acquire_all(closed->locks, count, &deadline, error));

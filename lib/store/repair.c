@@ -130,7 +130,7 @@ static gjc_status repair_damage(struct repair *repair, const gjc_lock *lock, str
 static gjc_status repair_floor(const struct repair *repair, gjc_error **error)
 {
     const char *scope_path = repair->scope_path.data;
-    if (!gjc_store_is_prepared(scope_path))
+    if (!gjc_store_is_prepared(scope_path, &(gjc_os_stat){0}))
         return GJC_OK;
     GJC_AUTO(gjc_error) problem = NULL;
     const gjc_status status = gjc_floor_read(scope_path, &(gjc_store_counts){0}, &problem);

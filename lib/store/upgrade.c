@@ -2,6 +2,7 @@
 
 #include "base/ownership.h"
 #include "file/lookup.h"
+#include "os/caches.h"
 #include "store/floor.h"
 #include "store/handle.h"
 #include "store/locking.h"
@@ -16,12 +17,12 @@
 
 #define ATTEMPTS 100
 
-bool gjc_store_is_prepared(const char *scope_path)
+bool gjc_store_is_prepared(const char *scope_path, gjc_os_stat *found)
 {
     GJC_AUTO_BUFFER path = {0};
     gjc_store_add_lock_path(&path, scope_path, OLD_FLAG);
     gjc_path_add(&path, READY);
-    return !path.failed && gjc_os_stat_link(GJC_OS_CWD, path.data, &(gjc_os_stat){0}) == 0;
+    return !path.failed && gjc_os_stat_link(GJC_OS_CWD, path.data, found) == 0;
 }
 
 static enum gjc_os_type type_of(const char *path)
@@ -105,9 +106,12 @@ static gjc_status replace_marks(const char *scope_path, gjc_error **error)
 }
 
 gjc_status gjc_store_prepare_scope(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
-                                   gjc_error **error)
+                                   bool *is_on_disk, gjc_error **error)
 {
-    if (gjc_store_is_prepared(scope_path))
+    gjc_os_stat found;
+    const bool is_prepared = gjc_store_is_prepared(scope_path, &found);
+    *is_on_disk &= is_prepared && gjc_os_is_on_disk(&found);
+    if (is_prepared)
         return GJC_OK;
     GJC_AUTO_FREE char *locks = gjc_path_join(scope_path, GJC_STORE_LOCKS);
     GJC_AUTO_FREE char *flag = locks ? gjc_path_join(locks, OLD_FLAG) : NULL;

@@ -13,10 +13,11 @@
 /* Release 1.0.0 takes this for a key's lock that is never released, so it cannot move or erase the scope. */
 #define GJC_STORE_BARRIER "format.2.lock"
 
-/* Costs one stat if the scope is ready. */
+/* Costs one stat if the scope is ready. It clears *is_on_disk unless that stat proves the scope to be local.
+ */
 gjc_status gjc_store_prepare_scope(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
-                                   gjc_error **error);
+                                   bool *is_on_disk, gjc_error **error);
 
-bool gjc_store_is_prepared(const char *scope_path);
+bool gjc_store_is_prepared(const char *scope_path, gjc_os_stat *found);
 
 #endif
