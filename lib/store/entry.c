@@ -182,7 +182,7 @@ static gjc_status choose_slot(gjc_entry *entry, gjc_slot *slot, enum reading *re
 
 static bool are_equal(const gjc_buffer *a, const gjc_buffer *b)
 {
-    return a->length == b->length && memcmp(a->data, b->data, a->length) == 0;
+    return a->data && a->length == b->length && memcmp(a->data, b->data, a->length) == 0;
 }
 
 static gjc_status find_slot(gjc_entry *entry, unsigned access, gjc_slot *slot, gjc_error **error)

@@ -14,7 +14,7 @@
 gjc_status gjc_floor_create(const char *scope_path, gjc_store_counts counts, gjc_error **error);
 
 /* A missing floor is GJC_ERR_CORRUPT. */
-gjc_status gjc_floor_read(const char *scope_path, gjc_store_counts *floor, gjc_error **error);
+gjc_status gjc_floor_read(const char *scope_path, gjc_store_counts *counts, gjc_error **error);
 
 /* Makes the floor at least `counts`, durably. */
 gjc_status gjc_floor_raise(const char *scope_path, gjc_store_counts counts, gjc_error **error);
