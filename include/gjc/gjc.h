@@ -3,10 +3,12 @@
 #define GJC_GJC_H
 
 #include <gjc/base.h>
+#include <gjc/batch.h>
 #include <gjc/claim.h>
 #include <gjc/file.h>
 #include <gjc/lock.h>
 #include <gjc/owner.h>
+#include <gjc/paths.h>
 #include <gjc/probe.h>
 #include <gjc/process.h>
 #include <gjc/receipt.h>
@@ -15,5 +17,6 @@
 #include <gjc/skills.h>
 #include <gjc/store.h>
 #include <gjc/value.h>
+#include <gjc/watch.h>
 
 #endif
