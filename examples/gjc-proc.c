@@ -227,8 +227,8 @@ int main(int argc, char **argv)
     };
     static const struct cli_option options[] = {
         {"tree", NULL, "include all descendants (stop: and the sessions and groups they lead)"},
-        {"grace", "MS", "time between TERM and KILL (1000)"},
-        {"timeout", "MS", "give up after this long (wait, run: never; stop: 5000 beyond the grace)"},
+        {"grace", "TIME", "time between TERM and KILL (1000)"},
+        {"timeout", "TIME", "give up after this long (wait, run: never; stop: 5000 beyond the grace)"},
         {"program", "NAME", "show only the nearest that runs this name or path"},
         {"wait", NULL, "stay attached to CMD and exit as it does, in place of printing its identity"},
         {"contain", NULL, "let the identity stand for CMD and every descendant, wherever it goes"},

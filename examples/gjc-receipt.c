@@ -4,13 +4,10 @@
 #include <gjc/receipt.h>
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
@@ -106,71 +103,6 @@ static int block(char *const *operands)
     return commit(operands[1]);
 }
 
-/* In the child. The lock ends with the parent, so CMD must too. With --json, standard output is for our one
- * value. */
-static _Noreturn void become_installer(char *const *command, pid_t parent, const sigset_t *mask)
-{
-    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
-    if (getppid() != parent)
-        _exit(CLI_FAILED);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    if (!cli_flag("json") || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
-        execvp(command[0], command);
-    const int failure = errno;
-    cli_note("cannot run %s: %s", command[0], strerror(failure));
-    _exit(failure == ENOENT ? 127 : 126);
-}
-
-/* Blocks SIGCHLD and the signals that would end this program, and starts CMD without that mask. */
-static pid_t spawn_with_signals_held(char *const *command, sigset_t *held)
-{
-    static const int endings[] = {SIGTERM, SIGHUP, SIGINT, SIGQUIT};
-    sigset_t before;
-    signal(SIGCHLD, SIG_DFL);
-    sigemptyset(held);
-    sigaddset(held, SIGCHLD);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        struct sigaction action;
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(held, endings[i]);
-    }
-    sigprocmask(SIG_BLOCK, held, &before);
-    const pid_t parent = getpid();
-    const pid_t child = fork();
-    if (child == 0)
-        become_installer(command, parent, &before);
-    return child;
-}
-
-/* The lock must last while CMD writes, so a signal is passed on, and counts as a failure once CMD has ended.
- */
-static int run_installer(char *const *command)
-{
-    sigset_t held;
-    const pid_t child = spawn_with_signals_held(command, &held);
-    if (child < 0) {
-        cli_note("cannot run %s: %s", command[0], strerror(errno));
-        return 126;
-    }
-    int status = 0;
-    int received = 0;
-    for (pid_t ended; (ended = waitpid(child, &status, WNOHANG)) != child;) {
-        if (ended < 0)
-            cli_exit(CLI_FAILED, cli_cause(), "cannot wait for %s: %s", command[0], strerror(errno));
-        siginfo_t info;
-        if (sigwaitinfo(&held, &info) < 0 || info.si_signo == SIGCHLD)
-            continue;
-        received = info.si_signo;
-        /* The terminal has sent its Ctrl-C to CMD too. */
-        if (info.si_code == SI_USER || received == SIGHUP)
-            kill(child, received);
-    }
-    sigprocmask(SIG_UNBLOCK, &held, NULL);
-    if (WIFSIGNALED(status))
-        return 128 + WTERMSIG(status);
-    return received && WEXITSTATUS(status) == 0 ? 128 + received : WEXITSTATUS(status);
-}
-
 static int install(char *const *operands)
 {
     char *const *command = cli_after_dashes();
@@ -178,7 +110,9 @@ static int install(char *const *operands)
         cli_misuse("install takes LEDGER NAME PATH... -- CMD...");
     begin(operands, (size_t)(command - operands) - 2, 0);
     check(gjc_receipt_declare(receipt, &cli_error));
-    const int status = run_installer(command);
+    /* The lock ends with us, so CMD must too. With --json, standard output is for our one value. */
+    const int status = cli_run_to_success(&(struct cli_run){
+        .command = command, .output = cli_flag("json") ? STDERR_FILENO : 0, .dies_with_us = true});
     if (status == 0)
         return commit(operands[1]);
     cli_note("%s failed, so the paths of %s stay on record as unfinished", command[0], operands[1]);
@@ -269,7 +203,7 @@ int main(int argc, char **argv)
         {"dry-run", NULL, "report what would be removed, and change nothing"},
         {"force", NULL, "uninstall what has appeared after an interrupted install; replace an edited block"},
         {"comment", "TEXT", "how FILE starts a comment, and ends it: '#' by default, or such as '<!-- -->'"},
-        {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
+        {"timeout", "TIME", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
         {0},
     };
     static const struct cli_program program = {

@@ -102,7 +102,7 @@ static int fingerprint(char *const *operands)
     const gjc_status status = gjc_registry_fingerprint(registry, index, &hash, &cli_error);
     gjc_registry_free(registry);
     cli_check(status);
-    printf(cli_flag("json") ? "{\"fingerprint\":\"%s\"}\n" : "%s\n", hash);
+    fprintf(cli_output(), cli_flag("json") ? "{\"fingerprint\":\"%s\"}\n" : "%s\n", hash);
     gjc_string_free(hash);
     return CLI_DONE;
 }
@@ -207,7 +207,7 @@ int main(int argc, char **argv)
          "the registry to use: by default the project's in this directory; list shows both"},
         {"raw", NULL, "show the file as it is, and look at no bundle"},
         {"no-write", NULL, "look at the bundles, but save nothing"},
-        {"timeout", "MS", "how long to wait for the lock: 5000 by default, -1 for ever"},
+        {"timeout", "TIME", "how long to wait for the lock: 5000 by default, -1 for ever"},
         {"surface", "ID", "switch only this surface of the plugin, such as tool:depth"},
         {0},
     };

@@ -81,7 +81,7 @@ static int occupant(char *const *operands)
     if (id)
         cli_check(gjc_sessions_find(sessions, id, &row, &cli_error));
     if (!id) {
-        puts(cli_flag("json") ? "{\"sessionId\":null}" : "free");
+        cli_line("%s", cli_flag("json") ? "{\"sessionId\":null}" : "free");
         if (access(operands[0], F_OK) != 0)
             cli_note("%s does not exist; no session names that path", operands[0]);
     } else if (cli_flag("json")) {
@@ -220,7 +220,7 @@ int main(int argc, char **argv)
     };
     static const struct cli_option options[] = {
         {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
-        {"timeout", "MS", "how long to wait for another writer of the index: 5000 by default, -1 for ever"},
+        {"timeout", "TIME", "how long to wait for another writer of the index: 5000 by default, -1 for ever"},
         {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
         {"all-visible", NULL, "vouch that no gjc with this index runs outside this container or machine"},
         {"pid", "PID", "the process that hosts the session, such as $$; required"},

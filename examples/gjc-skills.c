@@ -24,13 +24,13 @@ static void print_visibility(const gjc_skill *skill)
     cli_check(gjc_skill_to_json(skill, &json, &cli_error));
     cli_check(gjc_value_parse(json, strlen(json), &fields, &cli_error));
     if (gjc_value_member(fields, "disableModelInvocation"))
-        fputs(" [disable-model-invocation]", stdout);
+        fputs(" [disable-model-invocation]", cli_output());
     const gjc_value *agents = gjc_value_member(fields, "agents");
     const uint32_t layouts = all_choices("layout", LAYOUTS);
     const bool has_several = layouts > GJC_LAYOUT_ALL || (layouts & (layouts - 1)) != 0;
     for (size_t i = 0; has_several && i < gjc_value_count(agents); i++)
-        printf("%s%s%s", i == 0 ? " [agents: " : ", ", gjc_value_text(gjc_value_item(agents, i)),
-               i + 1 == gjc_value_count(agents) ? "]" : "");
+        fprintf(cli_output(), "%s%s%s", i == 0 ? " [agents: " : ", ",
+                gjc_value_text(gjc_value_item(agents, i)), i + 1 == gjc_value_count(agents) ? "]" : "");
     gjc_value_free(fields);
     gjc_string_free(json);
 }
@@ -42,30 +42,30 @@ static void print_skill(const gjc_skill *skill)
     while (length > 0 && description[length - 1] == '\n')
         length--;
     cli_text("%s", gjc_skill_name(skill));
-    printf("\t%s\t", gjc_skill_source(skill));
+    fprintf(cli_output(), "\t%s\t", gjc_skill_source(skill));
     cli_text("%.*s", (int)length, description);
-    putchar('\t');
+    fputc('\t', cli_output());
     cli_text("%s", gjc_skill_path(skill));
     for (size_t i = 0; i < gjc_skill_condition_count(skill); i++)
         cli_text("%s%s", i == 0 ? " [when: " : ", ", gjc_skill_condition(skill, i));
-    fputs(gjc_skill_condition_count(skill) > 0 ? "]" : "", stdout);
+    fputs(gjc_skill_condition_count(skill) > 0 ? "]" : "", cli_output());
     print_visibility(skill);
-    putchar('\n');
+    fputc('\n', cli_output());
 }
 
 static void print_next_command(int64_t offset)
 {
-    printf("\nNext page: gjc-skills discover --offset %" PRId64, offset);
+    fprintf(cli_output(), "\nNext page: gjc-skills discover --offset %" PRId64, offset);
     for (const struct cli_option *option = option_list + 1; option->name; option++) {
         if (strcmp(option->name, "source") == 0 && one_choice("source", "all|project|user") == GJC_SOURCE_ALL)
             continue;
         for (size_t i = 0; cli_nth_value(option->name, i); i++) {
-            printf(" --%s", option->name);
+            fprintf(cli_output(), " --%s", option->name);
             if (option->value)
                 print_word(cli_nth_value(option->name, i));
         }
     }
-    putchar('\n');
+    fputc('\n', cli_output());
 }
 
 static void print_page(const gjc_page *page)
@@ -77,7 +77,7 @@ static void print_page(const gjc_page *page)
     if (gjc_page_next_offset(page) >= 0)
         print_next_command(gjc_page_next_offset(page));
     if (gjc_page_message_count(page) > 0)
-        puts("\nDiagnostics:");
+        fputs("\nDiagnostics:\n", cli_output());
     for (size_t i = 0; i < gjc_page_message_count(page); i++)
         cli_line("- %s", gjc_page_message(page, i));
 }
@@ -125,9 +125,9 @@ static void print_body(const char *body, size_t size)
         cli_text("%.*s", (int)length, at);
         at += length;
         if (*at == '\t' || *at == '\n' || (*at == '\r' && at[1] != '\n'))
-            putchar(*at == '\t' ? '\t' : '\n');
+            fputc(*at == '\t' ? '\t' : '\n', cli_output());
         else if (!*at && at < end)
-            fputs("\\x00", stdout);
+            fputs("\\x00", cli_output());
     }
 }
 
@@ -144,7 +144,7 @@ static int show(char *const *operands)
     } else {
         cli_check(gjc_skill_read_body(skill, &text, &size, &cli_error));
         print_skill(skill);
-        putchar('\n');
+        fputc('\n', cli_output());
         print_body(text, size);
         gjc_string_free(text);
     }

@@ -12,7 +12,7 @@ static inline void print_word(const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
     const bool is_plain = *word && word[strspn(word, plain)] == '\0';
-    fputs(is_plain ? " " : " '", stdout);
+    fputs(is_plain ? " " : " '", cli_output());
     while (*word) {
         size_t length = 0;
         while ((unsigned char)word[length] >= ' ' && word[length] != '\'')
@@ -20,12 +20,12 @@ static inline void print_word(const char *word)
         cli_text("%.*s", (int)length, word);
         word += length;
         if (*word == '\'')
-            fputs("'\\''", stdout);
+            fputs("'\\''", cli_output());
         else if (*word)
-            printf("'$'\\%03o''", (unsigned)*word);
+            fprintf(cli_output(), "'$'\\%03o''", (unsigned)*word);
         word += *word != '\0';
     }
-    fputs(is_plain ? "" : "'", stdout);
+    fputs(is_plain ? "" : "'", cli_output());
 }
 
 #endif

@@ -48,3 +48,26 @@ TEST(an_option_that_is_given_again_has_its_last_value)
     const struct outcome outcome = run("echo 1 | gjc-store put --expect 7 s --json scope --expect=0 key");
     CHECK_STR(json_at(outcome.out, "rev"), "1");
 }
+
+TEST(quiet_success_prints_nothing)
+{
+    static const char *const commands[] = {
+        "mkdir -p s/tea && printf -- '---\\nname: tea\\ndescription: Tea\\n---\\nSteep.\\n' >s/tea/SKILL.md",
+        "gjc-skills discover -q --custom s",
+        "gjc-skills show -q --custom s tea",
+        "gjc-skills validate -q s",
+        "mkdir agent && gjc-sessions occupant -q --agent-dir agent .",
+        "gjc-receipt install -q ledger tool made -- touch made",
+        "gjc-receipt uninstall -q ledger tool",
+        "gjc-lock run -q a.lock -- true",
+        "gjc-proc run -q -- true",
+        "echo 1 | gjc-file replace -q file",
+        "echo 1 | gjc-store put -q store scope key",
+        "gjc-claim take -q --pid $$ claims name",
+    };
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        const struct outcome outcome = run("%s", commands[i]);
+        CHECK_STR(text("%s: %d %s%s", commands[i], outcome.status, outcome.out, outcome.err),
+                  text("%s: 0 ", commands[i]));
+    }
+}
