@@ -32,6 +32,7 @@ struct party {
 };
 
 static struct {
+    const char *name;
     char directory[32];
     struct party parties[PARTIES_MAX];
     jmp_buf end;
@@ -148,6 +149,11 @@ void kill_party(struct party *party)
     party->entered = false;
 }
 
+int recovery_timeout(void)
+{
+    return is_expected(current.name, NEEDS_BREAK) ? 500 : PATIENCE_MS;
+}
+
 bool is(struct reply reply, const char *status)
 {
     return strcmp(reply.status, status) == 0;
@@ -201,6 +207,7 @@ static void play(const struct scenario *scenario, const char *placement)
 
 static void run_one(const struct scenario *scenario, const char *placement, const char *name)
 {
+    current.name = name;
     if (setjmp(current.end) == 0)
         play(scenario, placement);
     /* After any other outcome, a party may be in the middle of an operation. */

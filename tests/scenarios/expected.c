@@ -70,14 +70,25 @@ bool read_expected(const char *path)
     return valid;
 }
 
+static const struct rule *find_rule(const char *name)
+{
+    for (size_t i = rule_count; i-- > 0;)
+        if (matches(rules[i].pattern, name))
+            return &rules[i];
+    return NULL;
+}
+
+bool is_expected(const char *name, enum outcome outcome)
+{
+    const struct rule *rule = find_rule(name);
+    return rule && rule->outcome == outcome;
+}
+
 const char *find_difference(const char *name, enum outcome outcome, const char *message)
 {
-    for (size_t i = rule_count; i-- > 0;) {
-        const struct rule *rule = &rules[i];
-        if (!matches(rule->pattern, name))
-            continue;
-        const char *text = strstr(rule->expectation, ": ");
-        return outcome == rule->outcome && (!text || strstr(message, text + 2)) ? NULL : rule->expectation;
-    }
-    return "a line in the table";
+    const struct rule *rule = find_rule(name);
+    if (!rule)
+        return "a line in the table";
+    const char *text = strstr(rule->expectation, ": ");
+    return outcome == rule->outcome && (!text || strstr(message, text + 2)) ? NULL : rule->expectation;
 }

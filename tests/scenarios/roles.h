@@ -5,7 +5,7 @@
 #include "scenario.h"
 
 #define PARTIES_MAX 3
-#define HANG_MS 40000 /* a party that is silent for this long is taken to hang */
+#define HANG_MS 90000 /* a party that is silent for this long is taken to hang */
 
 extern const struct area *const areas[];
 extern const char *const outcome_names[];
@@ -22,6 +22,8 @@ bool matches(const char *pattern, const char *name);
 
 /* Adds a table's lines to the expectations, or says what is wrong with it. */
 bool read_expected(const char *path);
+
+bool is_expected(const char *name, enum outcome outcome);
 
 /* NULL if the result is as expected, and otherwise what was expected. */
 const char *find_difference(const char *name, enum outcome outcome, const char *message);

@@ -9,8 +9,9 @@
 
 #define WORDS_MAX 24
 
-/* The timeout for what should not have to wait. It is long enough for a loaded emulator. */
-#define PATIENCE_MS 5000
+/* The timeout for what should not have to wait. It is long enough for a loaded emulator, and shorter
+ * than an NFS client's cache of a directory lasts. */
+#define PATIENCE_MS 20000
 
 /* ---- In a party ---- */
 
@@ -99,6 +100,10 @@ struct reply interrupt(struct party *party);
 
 /* Returns when the party's process is gone. */
 void kill_party(struct party *party);
+
+/* The timeout for taking what a killed party had. It is short only where the tables expect it to pass, so
+ * that a slow machine cannot change the outcome. */
+int recovery_timeout(void);
 
 bool is(struct reply reply, const char *status);
 

@@ -67,7 +67,7 @@ static gjc_status break_lock(struct call *call)
 
 static void add_changes(struct party *party, const char *text)
 {
-    must(party, "batch.begin %d", 4 * PATIENCE_MS);
+    must(party, "batch.begin %d", PATIENCE_MS);
     must(party, "batch.put a %s", text);
     must(party, "batch.put sub/b %s", text);
 }
@@ -106,7 +106,7 @@ static void killed(const struct parties *parties)
 {
     add_changes(parties->first, "half");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->second, "batch.begin 1500");
+    const struct reply reply = ask(parties->second, "batch.begin %d", recovery_timeout());
     if (is(reply, "timeout"))
         conclude(NEEDS_BREAK, "%s", reply.text);
     require_text(reply, "discarded", "the interrupted batch");

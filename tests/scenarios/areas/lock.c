@@ -94,7 +94,7 @@ static void exclusion(const struct parties *parties)
 static void release_to_waiter(const struct parties *parties)
 {
     require_excluded(parties->second);
-    begin(parties->second, "lock.acquire %d", 2 * PATIENCE_MS);
+    begin(parties->second, "lock.acquire %d", PATIENCE_MS);
     system_sleep(100);
     must(parties->first, "lock.release");
     require_text(finish(parties->second), "free", "a lock that was released");
@@ -152,7 +152,7 @@ static void killed(const struct parties *parties)
     take_free_lock(parties->first);
     require_excluded(parties->second);
     kill_party(parties->first);
-    const struct reply reply = ask(parties->second, "lock.acquire 1500");
+    const struct reply reply = ask(parties->second, "lock.acquire %d", recovery_timeout());
     if (!is(reply, "timeout")) {
         require_text(reply, "recovered", "a dead holder's lock");
         must(parties->second, "lock.release");

@@ -85,7 +85,7 @@ static void killed(const struct parties *parties)
     must(parties->first, "receipt.declare ours");
     must(parties->first, "write ours half");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->beside_first, "receipt.uninstall 1500 force");
+    const struct reply reply = ask(parties->beside_first, "receipt.uninstall %d force", recovery_timeout());
     if (is(reply, "timeout"))
         conclude(NEEDS_BREAK, "%s", reply.text);
     require(reply);

@@ -80,7 +80,7 @@ static void killed(const struct parties *parties)
     require_failure(ask(parties->second, "registry.add two 50"), "timeout", NULL,
                     "two transactions were open");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->second, "registry.add two 1500");
+    const struct reply reply = ask(parties->second, "registry.add two %d", recovery_timeout());
     if (is(reply, "timeout"))
         conclude(NEEDS_BREAK, "%s", reply.text);
     require(reply);
