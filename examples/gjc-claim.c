@@ -1,118 +1,72 @@
 /* gjc-claim: take, keep, release and look at names that processes own. */
-#include "cli.h"
+#include "claim_common.h"
 #include "records.h"
 
-#include <gjc/claim.h>
-#include <gjc/file.h>
-
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define DEFAULT_TIMEOUT_MS 5000
+#define RECOVERED "GJC_CLAIM_RECOVERED"
 #define HELD "DIR NAME|TOKEN"
 
-static gjc_claims *claims;
-static int64_t timeout;
-static gjc_process *owner;
-static char *token_name;
-static char *input;
-
-static void open_claims(const char *directory)
+static gjc_claim *take_for(const char *identity, char *const *operands, uint32_t flags)
 {
-    timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
-    cli_check(gjc_claims_open(directory, &claims, &cli_error));
-}
-
-/* To the library a missing directory is one with no claims yet. Here it is more likely a typing mistake. */
-static void open_existing(const char *directory)
-{
-    open_claims(directory);
-    gjc_root *root = NULL;
-    cli_check(gjc_root_open(directory, &root, &cli_error));
-    gjc_root_free(root);
-}
-
-/* The identity that --pid or --owner names, or NULL. */
-static const char *given_owner(void)
-{
-    if (!cli_flag("pid"))
-        return cli_value("owner");
-    if (cli_flag("owner"))
-        cli_misuse("give either --pid or --owner");
-    cli_check(gjc_process_open(cli_integer("pid", 0), &owner, &cli_error));
-    if (!gjc_process_identity(owner))
-        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "/proc does not identify pid %s", cli_value("pid"));
-    return gjc_process_identity(owner);
-}
-
-static const char *given_payload(size_t *size)
-{
-    const char *payload = cli_value("payload");
-    if (payload && strcmp(payload, "-") == 0)
-        return input = cli_read("-", GJC_CLAIM_PAYLOAD_MAX, size);
-    *size = payload ? strlen(payload) : 0;
-    return payload;
-}
-
-static const char *given_name(const char *operand, int64_t *generation)
-{
-    *generation = cli_integer("generation", 0);
-    if (cli_flag("generation"))
-        return operand;
-    if (strncmp(operand, "gjc-claim", strlen("gjc-claim")) != 0)
-        cli_misuse("give a name with --generation, or a token");
-    cli_check(gjc_claim_parse_token(operand, &token_name, generation, &cli_error));
-    return token_name;
-}
-
-static void describe(const char *label, const gjc_claim *claim)
-{
-    const uint32_t flags = gjc_claim_flags(claim);
-    const char *reason = NULL;
-    const int32_t verdict = gjc_claim_verdict(claim, &reason);
-    cli_text("%s%s: generation %" PRId64 ", pid %" PRId64 ", %s (%s)%s%s%s", label, gjc_claim_name(claim),
-             gjc_claim_generation(claim), gjc_claim_pid(claim), gjc_process_verdict_name(verdict), reason,
-             flags & GJC_CLAIM_UNCONFIRMED ? ", unconfirmed" : "",
-             flags & GJC_CLAIM_RELEASED ? ", released" : "", flags & GJC_CLAIM_FORCED ? " by force" : "");
-    reason = gjc_claim_release_reason(claim);
-    cli_line("%s%s", reason ? ": " : "", reason ? reason : "");
-}
-
-static int show(gjc_claim *claim)
-{
-    static const char *const outcomes[] = {"", "took ", "resumed ", "recovered "};
-    if (cli_flag("json")) {
-        char *json = NULL;
-        cli_check(gjc_claim_to_json(claim, &json, &cli_error));
-        cli_print_json(json);
-    } else {
-        describe(outcomes[gjc_claim_outcome(claim)], claim);
-        if (gjc_claim_outcome(claim) == GJC_CLAIM_RECOVERED)
-            describe("  replaces ", gjc_claim_previous(claim));
-        cli_line("  token %s", gjc_claim_token(claim));
-        if (strcmp(gjc_claim_payload(claim), "null") != 0)
-            cli_line("  payload %s", gjc_claim_payload(claim));
-    }
-    gjc_claim_free(claim);
-    return CLI_DONE;
-}
-
-static int take(char *const *operands)
-{
-    const char *identity = given_owner();
-    if (!identity)
-        cli_misuse("take needs the owner: --pid or --owner");
     size_t size = 0;
     const char *payload = given_payload(&size);
     gjc_claim *claim = NULL;
     open_claims(operands[0]);
+    const bool waits = cli_flag("wait");
     cli_check(gjc_claims_take(claims, operands[1], identity, payload, size,
-                              cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0, timeout, &claim,
+                              flags | (waits ? GJC_CLAIM_WAIT : 0), waits ? cli_timeout(-1) : timeout, &claim,
                               &cli_error));
     cli_mark_changed();
+    return claim;
+}
+
+static int take(char *const *operands)
+{
+    return show(take_for(required_owner("take"), operands,
+                         (cli_flag("unconfirmed") ? GJC_CLAIM_UNCONFIRMED : 0) |
+                             (cli_flag("exclusive") ? GJC_CLAIM_EXCLUSIVE : 0)));
+}
+
+static int transfer(char *const *operands)
+{
+    int64_t generation;
+    const char *name = given_name(operands[1], &generation);
+    const char *identity = required_owner("transfer");
+    gjc_claim *claim = NULL;
+    open_existing(operands[0]);
+    cli_check(gjc_claims_transfer(claims, name, generation, identity, 0, timeout, &claim, &cli_error));
+    cli_mark_changed();
     return show(claim);
+}
+
+static int run(char *const *operands)
+{
+    if (cli_after_dashes() != operands + 2)
+        cli_misuse("run takes DIR NAME -- CMD...");
+    gjc_claim *claim = take_for(NULL, operands, GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_EXCLUSIVE);
+    const bool was_recovered = gjc_claim_outcome(claim) == GJC_CLAIM_RECOVERED;
+    if (was_recovered)
+        cli_note("recovered %s from pid %" PRId64, operands[1], gjc_claim_pid(gjc_claim_previous(claim)));
+    if (setenv("GJC_CLAIM_TOKEN", gjc_claim_token(claim), 1) != 0 ||
+        (was_recovered ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) != 0)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    const struct cli_ending ending =
+        cli_run(&(struct cli_run){.command = operands + 2, .dies_with_us = true});
+    int status = ending.status;
+
+    /* A claim that is left held is recovered once we have exited, which tells the next owner to clean up. */
+    const bool needs_cleanup = ending.was_started ? ending.was_killed : was_recovered;
+    if (!needs_cleanup && gjc_claims_release(claims, operands[1], gjc_claim_generation(claim), "finished", 0,
+                                             DEFAULT_TIMEOUT_MS, &cli_error) != GJC_OK) {
+        /* The command may have released the claim or handed it on. */
+        if (gjc_error_status(cli_error) == GJC_ERR_CONFLICT)
+            gjc_error_free(cli_error);
+        else if (cli_report_error() && status == CLI_DONE)
+            status = CLI_FAILED;
+        cli_error = NULL;
+    }
+    cli_run_finish(&ending);
+    gjc_claim_free(claim);
+    return status;
 }
 
 static int get(char *const *operands)
@@ -137,7 +91,7 @@ static int done(const char *verb, const char *name, int64_t generation)
 {
     cli_mark_changed();
     if (cli_flag("json"))
-        printf("{\"%s\":true,\"generation\":%" PRId64 "}\n", verb, generation);
+        fprintf(cli_output(), "{\"%s\":true,\"generation\":%" PRId64 "}\n", verb, generation);
     else
         cli_line("%s %s, generation %" PRId64, verb, name, generation);
     return CLI_DONE;
@@ -215,8 +169,8 @@ static int same_owner(char *const *operands)
     cli_check(gjc_claims_get(claims, operands[1], &first, &cli_error));
     cli_check(gjc_claims_get(claims, operands[2], &second, &cli_error));
     cli_check(gjc_claim_same_owner(first, second, &cli_error));
-    printf(cli_flag("json") ? "{\"pid\":%" PRId64 "}\n" : "pid %" PRId64 " holds both\n",
-           gjc_claim_pid(first));
+    fprintf(cli_output(), cli_flag("json") ? "{\"pid\":%" PRId64 "}\n" : "pid %" PRId64 " holds both\n",
+            gjc_claim_pid(first));
     gjc_claim_free(first);
     gjc_claim_free(second);
     return CLI_DONE;
@@ -248,8 +202,12 @@ static int repair(char *const *operands)
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
-        {"take", "DIR NAME", 2, 2, "pid owner payload unconfirmed timeout",
+        {"take", "DIR NAME", 2, 2, "pid owner payload unconfirmed exclusive wait timeout",
          "take a name for a process, unless another owner is not proven gone", take},
+        {"run", "DIR NAME -- CMD...", 3, CLI_MANY, "payload wait timeout",
+         "hold a name, with its kernel lock, while CMD runs, and exit as it does", run},
+        {"transfer", HELD, 2, 2, "generation pid owner timeout", "hand the claim to another process",
+         transfer},
         {"get", "DIR NAME", 2, 2, "", "show a name's claim, a released one too", get},
         {"check", HELD, 2, 2, "generation", "show the claim if this generation is in force", check},
         {"confirm", HELD, 2, 2, "generation timeout", "record that the claim's resource exists now", confirm},
@@ -271,12 +229,14 @@ int main(int argc, char **argv)
         {"generation", "G", "the generation that take gave; without it, the operand is a token"},
         {"payload", "JSON", "what to keep with the claim; - reads it from standard input"},
         {"unconfirmed", NULL, "record the claim before its resource exists"},
+        {"exclusive", NULL, "refuse every other take, also one for the same owner"},
+        {"wait", NULL, "wait until the owner releases the name or is proven gone"},
         {"force", NULL, "free an uncertain owner on your word; never a live one"},
         {"reason", "TEXT", "why it is released, such as detached_idle"},
         {"salvage", NULL, "list the sound claims, and name the damaged ones"},
         {"all", NULL, "list released claims too; repair every damaged claim"},
         {"forget", NULL, "also remove released claims; their generations stay used"},
-        {"timeout", "MS", "how long to wait for another change of the name: 5000 by default, -1 for ever"},
+        {"timeout", "T", "how long to wait: 5s by default, or for ever (-1) with --wait"},
         {0},
     };
     static const struct cli_program program = {"gjc-claim", "names that processes own", commands, options};

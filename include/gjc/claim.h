@@ -8,14 +8,15 @@
  * A gjc_claim is a snapshot, with the verdict on its owner at that moment. Any call that reads may return
  * GJC_ERR_CORRUPT, with the damaged file as the error's path, until gjc_claims_repair(); and
  * GJC_ERR_UNSUPPORTED for a later format. Any call that takes `timeout_ms` blocks for up to that long while
- * another changes the same name, never for an owner, and may return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED,
- * GJC_ERR_LOCK_LOST and GJC_ERR_MAYBE_COMMITTED. With GJC_ERR_CONFLICT and GJC_ERR_UNCERTAIN about a name,
- * the details are its claim, without the payload.
+ * another changes the same name, and for an owner only with GJC_CLAIM_WAIT. It may return GJC_ERR_TIMEOUT,
+ * GJC_ERR_CANCELLED, GJC_ERR_LOCK_LOST and GJC_ERR_MAYBE_COMMITTED. With GJC_ERR_CONFLICT and
+ * GJC_ERR_UNCERTAIN about a name, the details are its claim, without the payload.
  */
 #ifndef GJC_CLAIM_H
 #define GJC_CLAIM_H
 
 #include <gjc/process.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,10 +33,13 @@ typedef struct gjc_claim_list gjc_claim_list;
 #define GJC_CLAIM_RELEASED 4    /* the name is free, and this was its last claim */
 #define GJC_CLAIM_FORCED 8      /* released on someone's word, in place of proof */
 #define GJC_CLAIM_SALVAGE 16    /* a list passes over claims that cannot be read, and names them */
+#define GJC_CLAIM_WAIT 32       /* a take waits until the owner releases the name or is proven gone */
+#define GJC_CLAIM_EXCLUSIVE 64  /* never resumed, so that the tasks of one owner exclude each other */
 
-#define GJC_CLAIM_NEW 1       /* the name was free */
-#define GJC_CLAIM_RESUMED 2   /* this owner had it already, and keeps its generation */
-#define GJC_CLAIM_RECOVERED 3 /* it replaces a dead owner's claim, or an abandoned unconfirmed one */
+#define GJC_CLAIM_NEW 1         /* the name was free */
+#define GJC_CLAIM_RESUMED 2     /* this owner had it already, and keeps its generation */
+#define GJC_CLAIM_RECOVERED 3   /* it replaces a dead owner's claim, or an abandoned unconfirmed one */
+#define GJC_CLAIM_TRANSFERRED 4 /* its last owner handed it on */
 
 /* Makes a handle for the claims in `directory`, and touches no file. A relative path is taken from the
  * working directory of this moment, and an empty one is GJC_ERR_INVALID. A missing directory has no claims
@@ -53,10 +57,30 @@ GJC_API void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel);
  * GJC_ERR_NOT_FOUND if `owner` has exited. Free *claim with gjc_claim_free(). Keep an unconfirmed one while
  * you make its resource: until it is confirmed or freed, another take of the name in this process returns
  * GJC_ERR_CONFLICT. Another process's take for the same owner is refused until this one exits or the claim is
- * confirmed or released. */
+ * confirmed or released.
+ *
+ * With GJC_CLAIM_EXCLUSIVE, in this take or in the one that made the claim, the same owner gets
+ * GJC_ERR_CONFLICT like any other. With GJC_CLAIM_WAIT the call sleeps in place of returning GJC_ERR_CONFLICT
+ * or GJC_ERR_UNCERTAIN for a held name. If the name is still held after `timeout_ms`, it returns
+ * GJC_ERR_TIMEOUT with the claim in the details. An event loop uses gjc_claims_watch() instead. */
 GJC_API gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner,
                                    const char *payload, size_t size, uint32_t flags, int64_t timeout_ms,
                                    gjc_claim **claim, gjc_error **error);
+
+/* Hands a claim to the identity `owner` or, if that is NULL, the calling process. The name is never free in
+ * between. The claim gets a higher generation and keeps its payload, GJC_CLAIM_UNCONFIRMED and
+ * GJC_CLAIM_EXCLUSIVE. `flags` is 0 or, as for gjc_claims_take(), GJC_CLAIM_KERNEL_LOCK. Returns as
+ * gjc_claims_check(); also GJC_ERR_UNCERTAIN if the present owner is uncertain, and GJC_ERR_NOT_FOUND if
+ * `owner` has exited. Free *claim with gjc_claim_free(). */
+GJC_API gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int64_t generation,
+                                       const char *owner, uint32_t flags, int64_t timeout_ms,
+                                       gjc_claim **claim, gjc_error **error);
+
+/* Adds one name to a watch, or all names if `name` is NULL. `tag` is reported when a claim may have changed
+ * or its owner may have died; then read it, or take it with a timeout of 0. The directory need not exist yet,
+ * and the handle may be freed before the watch. */
+GJC_API gjc_status gjc_claims_watch(const gjc_claims *claims, const char *name, gjc_watch *watch, int64_t tag,
+                                    gjc_error **error);
 
 /* Reads a name's claim, a released one too, and never blocks. Returns GJC_ERR_NOT_FOUND if it has none. Free
  * *claim with gjc_claim_free(). */
@@ -125,8 +149,8 @@ GJC_API const char *gjc_claim_name(const gjc_claim *claim);
 /* The generation, from 1 to 2^53 - 1. */
 GJC_API int64_t gjc_claim_generation(const gjc_claim *claim);
 
-/* The claim's flags: any of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_RELEASED and
- * GJC_CLAIM_FORCED. */
+/* The claim's flags: any of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_EXCLUSIVE,
+ * GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED. */
 GJC_API uint32_t gjc_claim_flags(const gjc_claim *claim);
 
 /* The owner's identity. */
@@ -149,10 +173,11 @@ GJC_API int64_t gjc_claim_heartbeat_ms(const gjc_claim *claim);
 /* Why the claim was released, or NULL. */
 GJC_API const char *gjc_claim_release_reason(const gjc_claim *claim);
 
-/* GJC_CLAIM_NEW, GJC_CLAIM_RESUMED or GJC_CLAIM_RECOVERED if gjc_claims_take() gave the claim, else 0. */
+/* GJC_CLAIM_NEW, GJC_CLAIM_RESUMED or GJC_CLAIM_RECOVERED if gjc_claims_take() gave the claim,
+ * GJC_CLAIM_TRANSFERRED if gjc_claims_transfer() did, else 0. */
 GJC_API int32_t gjc_claim_outcome(const gjc_claim *claim);
 
-/* The earlier generation that gjc_claims_take() replaced, which the claim lends, or NULL. Its resource may
+/* The earlier generation that a take or transfer replaced, which the claim lends, or NULL. Its resource may
  * need cleaning up. */
 GJC_API const gjc_claim *gjc_claim_previous(const gjc_claim *claim);
 
@@ -169,9 +194,10 @@ GJC_API gjc_status gjc_claim_parse_token(const char *token, char **name, int64_t
  * "owner_exited", "different_owners" or "owner_uncertain". */
 GJC_API gjc_status gjc_claim_same_owner(const gjc_claim *first, const gjc_claim *second, gjc_error **error);
 
-/* The claim as {"name", "generation", "token", "state", "confirmed", "kernelLock", "owner", "pid", "verdict",
- * "reason", "takenAtMs", "heartbeatAtMs", "releasedAtMs"?, "releaseReason"?, "forced"?, "payload",
- * "outcome"?, "previous"?}, where "state" is "held" or "released". Free *json with gjc_string_free(). */
+/* The claim as {"name", "generation", "token", "state", "confirmed", "kernelLock", "exclusive"?, "owner",
+ * "pid", "verdict", "reason", "takenAtMs", "heartbeatAtMs", "releasedAtMs"?, "releaseReason"?, "forced"?,
+ * "payload", "outcome"?, "previous"?}, where "state" is "held" or "released". Free *json with
+ * gjc_string_free(). */
 GJC_API gjc_status gjc_claim_to_json(const gjc_claim *claim, char **json, gjc_error **error);
 
 /* Frees a snapshot, and leaves the claim on disk as it is. If the take of an unconfirmed claim gave it, the

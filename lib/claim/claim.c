@@ -137,8 +137,10 @@ gjc_status gjc_claim_same_owner(const gjc_claim *first, const gjc_claim *second,
 
 void gjc_claim_write(const gjc_claim *claim, gjc_json_writer *writer, const char *key, bool with_payload)
 {
-    static const char *const outcomes[] = {
-        [GJC_CLAIM_NEW] = "new", [GJC_CLAIM_RESUMED] = "resumed", [GJC_CLAIM_RECOVERED] = "recovered"};
+    static const char *const outcomes[] = {[GJC_CLAIM_NEW] = "new",
+                                           [GJC_CLAIM_RESUMED] = "resumed",
+                                           [GJC_CLAIM_RECOVERED] = "recovered",
+                                           [GJC_CLAIM_TRANSFERRED] = "transferred"};
     gjc_json_begin_object(writer, key);
     gjc_json_text(writer, "name", claim->name);
     gjc_json_integer(writer, "generation", claim->generation);
@@ -146,6 +148,8 @@ void gjc_claim_write(const gjc_claim *claim, gjc_json_writer *writer, const char
     gjc_json_text(writer, "state", claim->flags & GJC_CLAIM_RELEASED ? "released" : "held");
     gjc_json_boolean(writer, "confirmed", !(claim->flags & GJC_CLAIM_UNCONFIRMED));
     gjc_json_boolean(writer, "kernelLock", claim->flags & GJC_CLAIM_KERNEL_LOCK);
+    if (claim->flags & GJC_CLAIM_EXCLUSIVE)
+        gjc_json_boolean(writer, "exclusive", true);
     gjc_json_text(writer, "owner", claim->owner_text);
     gjc_json_integer(writer, "pid", claim->owner.pid);
     gjc_json_text(writer, "verdict", gjc_process_verdict_name(claim->judgement.verdict));

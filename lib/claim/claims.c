@@ -27,8 +27,10 @@ gjc_status gjc_claims_open(const char *directory, gjc_claims **claims, gjc_error
 
 void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel)
 {
-    if (claims)
-        gjc_store_set_cancel(claims->store, cancel);
+    if (!claims)
+        return;
+    gjc_store_set_cancel(claims->store, cancel);
+    claims->cancel = cancel;
 }
 
 void gjc_claims_free(gjc_claims *claims)

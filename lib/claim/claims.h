@@ -12,6 +12,7 @@ struct gjc_claims {
     gjc_store *store;
     gjc_buffer scope_path;
     char *liveness_directory;
+    gjc_cancel *cancel; /* the store keeps it alive */
 };
 
 GJC_DEFINE_AUTO(gjc_claims);
@@ -38,6 +39,11 @@ typedef struct gjc_locked_claim {
 
 gjc_status gjc_claim_lock(gjc_claims *claims, const char *name, int64_t timeout_ms, gjc_locked_claim *locked,
                           gjc_error **error);
+
+/* As gjc_claim_lock(), but creates no directory, and fails unless this generation is in force. */
+gjc_status gjc_claim_lock_in_force(gjc_claims *claims, const char *name, int64_t generation,
+                                   int64_t timeout_ms, gjc_locked_claim *locked, gjc_error **error);
+
 void gjc_claim_unlock(gjc_locked_claim *locked);
 
 /* Writes a claim. Any other than `locked->claim` starts the next generation. */

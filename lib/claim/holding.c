@@ -68,14 +68,19 @@ static gjc_status lock_existing(gjc_claims *claims, const char *name, int64_t ti
     return gjc_claim_lock(claims, name, timeout_ms, locked, error);
 }
 
+gjc_status gjc_claim_lock_in_force(gjc_claims *claims, const char *name, int64_t generation,
+                                   int64_t timeout_ms, gjc_locked_claim *locked, gjc_error **error)
+{
+    GJC_TRY(lock_existing(claims, name, timeout_ms, locked, error));
+    return locked->claim ? require_in_force(locked->claim, generation, error)
+                         : fail_absent(claims, name, error);
+}
+
 static gjc_status renew(gjc_claims *claims, const char *name, int64_t generation, const char *payload,
                         size_t size, uint32_t cleared_flags, int64_t timeout_ms, gjc_error **error)
 {
     GJC_AUTO_LOCKED_CLAIM locked = {0};
-    GJC_TRY(lock_existing(claims, name, timeout_ms, &locked, error));
-    if (!locked.claim)
-        return fail_absent(claims, name, error);
-    GJC_TRY(require_in_force(locked.claim, generation, error));
+    GJC_TRY(gjc_claim_lock_in_force(claims, name, generation, timeout_ms, &locked, error));
     if (payload)
         GJC_TRY(gjc_claim_set_payload(locked.claim, payload, size, error));
     locked.claim->flags &= ~cleared_flags;

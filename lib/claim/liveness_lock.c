@@ -244,3 +244,13 @@ gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim
     gjc_lock_info_free(info);
     return GJC_OK;
 }
+
+gjc_status gjc_liveness_lock_plan_watch(const char *directory, const gjc_claim *claim, gjc_watch_plan *plan,
+                                        gjc_error **error)
+{
+    GJC_AUTO_FREE char *home = NULL;
+    GJC_AUTO_FREE char *path = NULL;
+    GJC_TRY(locate(directory, claim, &home, &path, error));
+    gjc_watch_plan_tree(plan, path, 0, GJC_WATCH_CLOSES);
+    return GJC_OK;
+}

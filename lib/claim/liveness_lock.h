@@ -4,6 +4,7 @@
 #ifndef GJC_CLAIM_LIVENESS_LOCK_H
 #define GJC_CLAIM_LIVENESS_LOCK_H
 
+#include "base/watch.h"
 #include "claim/claim.h"
 
 typedef struct gjc_liveness_lock gjc_liveness_lock;
@@ -21,6 +22,10 @@ GJC_DEFINE_AUTO(gjc_liveness_lock);
 /* What the liveness lock proves of its owner. The verdict is uncertain if it proves nothing. */
 gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
                                    gjc_error **error);
+
+/* Makes a watch's plan run again when the claim's liveness lock may have been dropped. */
+gjc_status gjc_liveness_lock_plan_watch(const char *directory, const gjc_claim *claim, gjc_watch_plan *plan,
+                                        gjc_error **error);
 
 /* Removes a name's liveness locks, whoever holds them, except the one that `claim` relies on. `claim` is the
  * name's current record, or NULL. After a failure, the next call removes the rest. */

@@ -1,6 +1,7 @@
-/* Taking a name. */
+/* Giving a name an owner: by a take, at once or after a wait, or by a transfer. */
 #include "claim/claims.h"
 
+#include "base/deadline.h"
 #include "claim/liveness_lock.h"
 #include "claim/unconfirmed.h"
 #include "os/system.h"
@@ -8,6 +9,7 @@
 #include <inttypes.h>
 
 #define NO_PAYLOAD "null"
+#define LASTING_FLAGS ((uint32_t)(GJC_CLAIM_UNCONFIRMED | GJC_CLAIM_EXCLUSIVE))
 
 struct request {
     const char *name;
@@ -39,13 +41,22 @@ static gjc_status identify_owner(const char *identity, struct request *request, 
                             "only a process that takes '%s' for itself can keep a kernel lock",
                             request->name);
     }
+    return GJC_OK;
+}
+
+static gjc_status judge_owner(struct request *request, gjc_error **error)
+{
     request->judgement = gjc_process_id_judge(&request->owner);
     return request->judgement.verdict == GJC_PROCESS_EXITED ? fail_exited(request, error) : GJC_OK;
 }
 
 /* A process that cannot identify itself can still take a name for another. */
-static gjc_status identify_taker(struct request *request, gjc_error **error)
+static gjc_status identify_taker(const gjc_claims *claims, struct request *request, gjc_error **error)
 {
+    const char *path = claims->scope_path.data;
+    const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &request->scope);
+    if (result < 0)
+        return gjc_fail_os(error, result, path, "cannot look at %s", path);
     GJC_AUTO(gjc_error) caught = NULL;
     gjc_process_id self;
     const gjc_status status = gjc_process_id_self(&self, &caught);
@@ -80,6 +91,9 @@ static gjc_status decide(const gjc_claim *holder, const struct request *request,
         *outcome = holder->flags & GJC_CLAIM_UNCONFIRMED ? GJC_CLAIM_RECOVERED : GJC_CLAIM_RESUMED;
         if (verdict == GJC_PROCESS_EXITED)
             return fail_exited(request, error);
+        if ((holder->flags | request->flags) & GJC_CLAIM_EXCLUSIVE)
+            return gjc_claim_refuse(error, GJC_ERR_CONFLICT, holder,
+                                    "this owner has the claim already, and an exclusive one is not resumed");
         return *outcome == GJC_CLAIM_RECOVERED ? require_abandoned(holder, request, error) : GJC_OK;
     }
     *outcome = GJC_CLAIM_RECOVERED;
@@ -123,7 +137,7 @@ static gjc_status start_generation(const gjc_claims *claims, gjc_locked_claim *l
                           &made, error));
     GJC_TRY(gjc_claim_set_payload(made, NO_PAYLOAD, strlen(NO_PAYLOAD), error));
     made->judgement = request->judgement;
-    made->flags = request->flags & GJC_CLAIM_UNCONFIRMED;
+    made->flags = request->flags & LASTING_FLAGS;
     made->taker = request->taker;
     made->taken_ms = gjc_os_wall_clock_ms();
     if (made->flags & GJC_CLAIM_UNCONFIRMED)
@@ -134,32 +148,112 @@ static gjc_status start_generation(const gjc_claims *claims, gjc_locked_claim *l
     return GJC_OK;
 }
 
+/* Sets *is_held if the claim that the name has now is why it failed. */
+static gjc_status take_now(gjc_claims *claims, struct request *request, int64_t timeout_ms, bool *is_held,
+                           gjc_claim **claim, gjc_error **error)
+{
+    *is_held = false;
+    GJC_TRY(judge_owner(request, error));
+    GJC_AUTO_LOCKED_CLAIM locked = {0};
+    GJC_TRY(gjc_claim_lock(claims, request->name, timeout_ms, &locked, error));
+    if ((request->flags | gjc_claim_flags(locked.claim)) & GJC_CLAIM_UNCONFIRMED)
+        GJC_TRY(identify_taker(claims, request, error));
+    int32_t outcome;
+    const gjc_status status = decide(locked.claim, request, &outcome, error);
+    *is_held = status == GJC_ERR_CONFLICT || status == GJC_ERR_UNCERTAIN;
+    GJC_TRY(status);
+    GJC_TRY(outcome == GJC_CLAIM_RESUMED ? write_claim(claims, &locked, locked.claim, request, error)
+                                         : start_generation(claims, &locked, request, error));
+    locked.claim->outcome = outcome;
+    *claim = GJC_TAKE(locked.claim);
+    return GJC_OK;
+}
+
+/* The exit of the owner that we take the name for ends the wait too. */
+static gjc_status start_watch(const gjc_claims *claims, const struct request *request, const char *owner,
+                              gjc_watch **watch, gjc_error **error)
+{
+    GJC_TRY(gjc_watch_new(watch, error));
+    gjc_watch_set_cancel(*watch, claims->cancel);
+    GJC_TRY(gjc_claims_watch(claims, request->name, *watch, 0, error));
+    if (!owner || request->judgement.verdict != GJC_PROCESS_ALIVE)
+        return GJC_OK;
+    GJC_AUTO(gjc_process) process = NULL;
+    GJC_TRY(gjc_process_open_identity(owner, &process, error));
+    return gjc_process_watch(process, *watch, 0, error);
+}
+
+static gjc_status fail_still_held(const gjc_error *refusal, gjc_error **error)
+{
+    gjc_error_make(error, GJC_ERR_TIMEOUT, 0, NULL, "timed out: %s", gjc_error_message(refusal));
+    gjc_buffer details = {0};
+    if (gjc_error_details(refusal)) {
+        gjc_buffer_add_text(&details, gjc_error_details(refusal));
+        gjc_error_set_details(error, &details);
+    }
+    return GJC_ERR_TIMEOUT;
+}
+
+/* A free name needs no watch. A held one is tried again once it is watched, so no release is missed. */
+static gjc_status take_when_free(gjc_claims *claims, struct request *request, const char *owner,
+                                 int64_t timeout_ms, gjc_claim **claim, gjc_error **error)
+{
+    gjc_deadline deadline;
+    GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
+    GJC_AUTO(gjc_watch) watch = NULL;
+    for (;;) {
+        GJC_AUTO(gjc_error) refusal = NULL;
+        bool is_held;
+        gjc_status status =
+            take_now(claims, request, gjc_deadline_remaining_ms(&deadline), &is_held, claim, &refusal);
+        if (!is_held)
+            return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &refusal);
+        if (gjc_deadline_check(&deadline) != GJC_OK)
+            return fail_still_held(refusal, error);
+        GJC_AUTO(gjc_error) problem = NULL;
+        status = watch ? gjc_watch_next(watch, gjc_deadline_remaining_ms(&deadline), &(int64_t){0}, &problem)
+                       : start_watch(claims, request, owner, &watch, &problem);
+        if (status != GJC_OK)
+            return status == GJC_ERR_TIMEOUT ? fail_still_held(refusal, error)
+                                             : gjc_error_forward(error, &problem);
+    }
+}
+
 gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner, const char *payload,
                            size_t size, uint32_t flags, int64_t timeout_ms, gjc_claim **claim,
                            gjc_error **error)
 {
     GJC_REQUIRE(claims && name && claim, error);
-    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_UNCONFIRMED | GJC_CLAIM_KERNEL_LOCK, error);
+    GJC_REQUIRE_FLAGS(flags, LASTING_FLAGS | GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_WAIT, error);
     GJC_TRY(gjc_claim_check_name(name, error));
     if (payload)
         GJC_TRY(gjc_store_check_value(&payload, &size, error));
     struct request request = {.name = name, .payload = payload, .size = size, .flags = flags};
     GJC_TRY(identify_owner(owner, &request, error));
+    return flags & GJC_CLAIM_WAIT ? take_when_free(claims, &request, owner, timeout_ms, claim, error)
+                                  : take_now(claims, &request, timeout_ms, &(bool){false}, claim, error);
+}
 
+gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int64_t generation, const char *owner,
+                               uint32_t flags, int64_t timeout_ms, gjc_claim **claim, gjc_error **error)
+{
+    GJC_REQUIRE(claims && name && claim, error);
+    GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_KERNEL_LOCK, error);
+    struct request request = {.name = name, .flags = flags};
     GJC_AUTO_LOCKED_CLAIM locked = {0};
-    GJC_TRY(gjc_claim_lock(claims, name, timeout_ms, &locked, error));
-    if ((flags | gjc_claim_flags(locked.claim)) & GJC_CLAIM_UNCONFIRMED) {
-        const char *path = claims->scope_path.data;
-        const gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &request.scope);
-        if (result < 0)
-            return gjc_fail_os(error, result, path, "cannot look at %s", path);
-        GJC_TRY(identify_taker(&request, error));
-    }
-    int32_t outcome;
-    GJC_TRY(decide(locked.claim, &request, &outcome, error));
-    GJC_TRY(outcome == GJC_CLAIM_RESUMED ? write_claim(claims, &locked, locked.claim, &request, error)
-                                         : start_generation(claims, &locked, &request, error));
-    locked.claim->outcome = outcome;
+    GJC_TRY(gjc_claim_lock_in_force(claims, name, generation, timeout_ms, &locked, error));
+    GJC_TRY(identify_owner(owner, &request, error));
+    GJC_TRY(judge_owner(&request, error));
+    const gjc_claim *holder = locked.claim;
+    if (holder->judgement.verdict != GJC_PROCESS_ALIVE)
+        return gjc_claim_refuse(error, GJC_ERR_UNCERTAIN, holder, "cannot transfer the claim");
+    request.flags |= holder->flags & LASTING_FLAGS;
+    request.payload = holder->payload;
+    request.size = strlen(holder->payload);
+    if (request.flags & GJC_CLAIM_UNCONFIRMED)
+        GJC_TRY(identify_taker(claims, &request, error));
+    GJC_TRY(start_generation(claims, &locked, &request, error));
+    locked.claim->outcome = GJC_CLAIM_TRANSFERRED;
     *claim = GJC_TAKE(locked.claim);
     return GJC_OK;
 }

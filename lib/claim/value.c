@@ -12,10 +12,9 @@ static const struct {
     const char *name;
     uint32_t bit;
 } flags[] = {
-    {"unconfirmed", GJC_CLAIM_UNCONFIRMED},
-    {"kernelLock", GJC_CLAIM_KERNEL_LOCK},
-    {"released", GJC_CLAIM_RELEASED},
-    {"forced", GJC_CLAIM_FORCED},
+    {"unconfirmed", GJC_CLAIM_UNCONFIRMED}, {"kernelLock", GJC_CLAIM_KERNEL_LOCK},
+    {"released", GJC_CLAIM_RELEASED},       {"forced", GJC_CLAIM_FORCED},
+    {"exclusive", GJC_CLAIM_EXCLUSIVE},
 };
 
 void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
@@ -26,7 +25,8 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
     gjc_json_integer(&writer, "version", VERSION);
     gjc_json_text(&writer, "owner", claim->owner_text);
     for (size_t i = 0; i < GJC_COUNT(flags); i++)
-        gjc_json_boolean(&writer, flags[i].name, claim->flags & flags[i].bit);
+        if (flags[i].bit != GJC_CLAIM_EXCLUSIVE || (claim->flags & GJC_CLAIM_EXCLUSIVE))
+            gjc_json_boolean(&writer, flags[i].name, claim->flags & flags[i].bit);
     gjc_json_integer(&writer, "takenAtMs", claim->taken_ms);
     gjc_json_integer(&writer, "heartbeatAtMs", claim->heartbeat_ms);
     gjc_json_integer(&writer, "releasedAtMs", claim->released_ms);
