@@ -2,7 +2,10 @@
  *
  * File times are coarse, so a write that keeps the size and comes soon after another may leave the metadata
  * as it was. Until that can no longer happen, the content of the latest files is compared too. */
+#include "base/path.h"
+#include "base/text.h"
 #include "base/watch_state.h"
+#include "os/caches.h"
 #include "os/fnv.h"
 #include "os/system.h"
 
@@ -26,8 +29,23 @@ uint64_t gjc_watch_hash_identity(uint64_t hash, const gjc_os_stat *status)
     return hash_numbers(hash, status->device, status->inode, status->type);
 }
 
+/* A network file system trusts a cached name, present or absent, until it sees its directory change. */
+static void refresh_directories_above(void *context, const char *path)
+{
+    (void)context;
+    GJC_AUTO_FREE char *copy = gjc_text_copy(path);
+    const char *name = path + gjc_os_root_length(path);
+    for (size_t length; copy && (length = gjc_path_next_name(&name)) > 0; name += length) {
+        copy[name - path] = '\0';
+        if (gjc_watch_leads_nowhere(gjc_os_refresh_directory(GJC_OS_CWD, copy)))
+            return;
+        copy[name - path] = *name;
+    }
+}
+
 uint64_t gjc_watch_identify(const char *path)
 {
+    refresh_directories_above(NULL, path);
     gjc_os_stat status;
     return gjc_os_stat_path(GJC_OS_CWD, path, &status) < 0 ? 0
                                                            : gjc_watch_hash_identity(GJC_FNV_START, &status);
@@ -86,7 +104,8 @@ static void see(void *snapshot, gjc_os_handle directory, const char *name)
 
 static gjc_watch_snapshot take_snapshot(const gjc_watch_target *target, int64_t recent_ns)
 {
-    static const gjc_watch_visitor visitor = {.arrive = arrive, .see = see};
+    static const gjc_watch_visitor visitor = {
+        .follow = refresh_directories_above, .arrive = arrive, .see = see};
     gjc_watch_snapshot snapshot = {.recent_ns = recent_ns};
     const gjc_os_result result = gjc_watch_visit(target, &visitor, &snapshot);
     snapshot.metadata += result < 0;

@@ -12,7 +12,7 @@ const char *const outcome_names[] = {"works", "recovered", "needs a break", "ref
 static struct rule {
     char pattern[RULE_SIZE];
     char expectation[RULE_SIZE];
-    enum outcome outcome;
+    unsigned outcomes; /* a bit for each */
 } rules[RULES_MAX];
 static size_t rule_count;
 
@@ -37,20 +37,34 @@ bool matches(const char *pattern, const char *name)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+static bool skip_text(const char **rest, const char *text)
+{
+    if (strncmp(*rest, text, strlen(text)) != 0)
+        return false;
+    *rest += strlen(text);
+    return true;
+}
+
 static bool add_rule(const char *line)
 {
     struct rule *rule = &rules[rule_count];
     if (rule_count == RULES_MAX || sscanf(line, "%127s %127[^\r\n]", rule->pattern, rule->expectation) != 2)
         return false;
-    const size_t length = strcspn(rule->expectation, ":");
-    for (rule->outcome = WORKS; rule->outcome < WRONG; rule->outcome++) {
-        const char *name = outcome_names[rule->outcome];
-        if (strlen(name) == length && strncmp(name, rule->expectation, length) == 0) {
-            rule_count++;
-            return true;
-        }
+    rule->outcomes = 0;
+    for (const char *rest = rule->expectation;;) {
+        enum outcome outcome = WORKS;
+        while (outcome < WRONG && !skip_text(&rest, outcome_names[outcome]))
+            outcome++;
+        if (outcome == WRONG)
+            return false;
+        rule->outcomes |= 1U << outcome;
+        if (*rest == '\0' || *rest == ':')
+            break;
+        if (!skip_text(&rest, " or "))
+            return false;
     }
-    return false;
+    rule_count++;
+    return true;
 }
 
 bool read_expected(const char *path)
@@ -81,7 +95,7 @@ static const struct rule *find_rule(const char *name)
 bool is_expected(const char *name, enum outcome outcome)
 {
     const struct rule *rule = find_rule(name);
-    return rule && rule->outcome == outcome;
+    return rule && (rule->outcomes & 1U << outcome);
 }
 
 const char *find_difference(const char *name, enum outcome outcome, const char *message)
@@ -90,5 +104,5 @@ const char *find_difference(const char *name, enum outcome outcome, const char *
     if (!rule)
         return "a line in the table";
     const char *text = strstr(rule->expectation, ": ");
-    return outcome == rule->outcome && (!text || strstr(message, text + 2)) ? NULL : rule->expectation;
+    return is_expected(name, outcome) && (!text || strstr(message, text + 2)) ? NULL : rule->expectation;
 }

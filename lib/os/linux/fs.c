@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -295,4 +297,35 @@ gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char t
     if (length >= 0)
         target[length] = '\0';
     return *path ? length : gjc_os_never_absent(length);
+}
+
+static gjc_os_result real_path_through_proc(const char *path, char resolved[GJC_OS_PATH_MAX])
+{
+    const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN, 0);
+    if (fd < 0)
+        return fd;
+    char link[64];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
+    gjc_os_stat opened;
+    gjc_os_stat named;
+    const int length = gjc_os_read_link(GJC_OS_CWD, link, resolved);
+    /* The text is no path if the file has been deleted, or is outside our root. */
+    const bool leads_there = length > 0 && gjc_os_stat_fd(fd, &opened) == 0 &&
+                             gjc_os_stat_link(GJC_OS_CWD, resolved, &named) == 0 &&
+                             gjc_os_same_file(&opened, &named);
+    gjc_os_close(fd);
+    return leads_there ? length : -EPERM;
+}
+
+gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
+{
+    int length;
+    GJC_OS_CALL(length, "real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
+    /* For a final slash or a "..", glibc calls faccessat2(2), which old seccomp profiles refuse. */
+    if (length == -EPERM)
+        return real_path_through_proc(path, resolved);
+    /* musl keeps a leading "//", which means "/". */
+    if (length > 1 && resolved[1] == '/')
+        memmove(resolved, resolved + 1, (size_t)length--);
+    return length;
 }

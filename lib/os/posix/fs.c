@@ -3,7 +3,6 @@
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,16 +35,6 @@ gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
 {
     GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
-}
-
-gjc_os_result gjc_os_real_path(const char *path, char resolved[GJC_OS_PATH_MAX])
-{
-    int length;
-    GJC_OS_CALL(length, "real_path", path, realpath(path, resolved) ? (int)strlen(resolved) : -1);
-    /* musl keeps a leading "//", which means "/". */
-    if (length > 1 && resolved[1] == '/')
-        memmove(resolved, resolved + 1, (size_t)length--);
-    return length;
 }
 
 gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX])

@@ -127,7 +127,8 @@ static void stop_other(const struct parties *parties)
 {
     const struct reply identity = spawn_identified(parties->first);
     const struct reply reply = ask(parties->second, "process.stop %s", identity.text);
-    const bool has_exited = is(ask(parties->first, "process.wait %d", is(reply, "ok") ? PATIENCE_MS : 0), "ok");
+    const bool has_exited =
+        is(ask(parties->first, "process.wait %d", is(reply, "ok") ? PATIENCE_MS : 0), "ok");
     must(parties->first, "process.stop");
     require(reply);
     if (!has_exited)
