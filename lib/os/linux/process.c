@@ -44,7 +44,7 @@ const char *gjc_os_process_reason_in_words(const char *reason)
         {"foreign_procfs", "/proc belongs to another pid namespace"},
         {"hidden", "/proc hides a process from this user"},
         {"no_boot_id", "/proc does not tell which boot this is"},
-        {"no_procfs", "/proc is not mounted for this pid namespace"},
+        {"no_procfs", "/proc is not mounted for this pid namespace, or may not be read"},
     };
     for (size_t i = 0; i < sizeof sentences / sizeof *sentences; i++)
         if (strcmp(sentences[i][0], reason) == 0)

@@ -3,6 +3,7 @@
 #include <gjc/skills.h>
 
 #include <stdio.h>
+#include <string.h>
 
 static gjc_catalog *catalog;
 static gjc_watch *watch;
@@ -13,6 +14,19 @@ static void reset(void)
     gjc_catalog_free(catalog);
     watch = NULL;
     catalog = NULL;
+}
+
+/* A scan succeeds without what it may not read, and says so in a diagnostic. */
+static gjc_status require_all_read(struct call *call)
+{
+    const gjc_report *diagnostics = gjc_catalog_diagnostics(catalog);
+    for (size_t i = 0; i < gjc_report_count(diagnostics); i++) {
+        if (strcmp(gjc_report_outcome(diagnostics, i), "unreadable") == 0) {
+            answer(call, "%s", gjc_report_reason(diagnostics, i));
+            return GJC_ERR_IO;
+        }
+    }
+    return GJC_OK;
 }
 
 /* ROOT. Scans it, and starts to watch. */
@@ -33,7 +47,7 @@ static gjc_status start(struct call *call)
 /* TIMEOUT. Refreshes at each report, until the catalog has a skill. */
 static gjc_status await_skill(struct call *call)
 {
-    gjc_status status = GJC_OK;
+    gjc_status status = require_all_read(call);
     for (int64_t tag; status == GJC_OK && gjc_catalog_count(catalog) == 0;) {
         gjc_catalog *fresh = NULL;
         status = gjc_watch_next(watch, number(call->words[0]), &tag, &call->error);
@@ -41,6 +55,7 @@ static gjc_status await_skill(struct call *call)
             (status = gjc_catalog_refresh(catalog, NULL, &fresh, &call->error)) == GJC_OK) {
             gjc_catalog_free(catalog);
             catalog = fresh;
+            status = require_all_read(call);
         }
     }
     return status;

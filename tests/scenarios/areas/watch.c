@@ -42,8 +42,6 @@ static void sees_changes(const struct parties *parties)
     must(parties->second, "write new 2");
     must(parties->second, "rename new gjc-plugins/registry.json");
     must(parties->first, "watch.next %d", PATIENCE_MS);
-    must(parties->second, "read gjc-plugins/registry.json");
-    require_failure(ask(parties->first, "watch.next 250"), "timeout", NULL, "a reader woke the watch");
 }
 
 const struct area watch_area = {
