@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
@@ -149,6 +150,10 @@ static int commit(char *const *operands)
 {
     const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     open_store(operands[0]);
+    /* Each key takes up to four descriptors, and the usual soft limit is 1,024. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     size_t size = 0;
     char *changes = cli_read("-", (size_t)16 * GJC_STORE_VALUE_MAX, &size);
     gjc_value *result = NULL;
@@ -253,14 +258,15 @@ int main(int argc, char **argv)
         {"scopes", "DIR", 1, 1, "", "list the scopes that have records", scopes},
         {"watch", "DIR SCOPE", 2, 2, "timeout", "wait until a record of the scope changes", watch},
         {"move", "DIR FROM TO", 3, 3, CHANGING, "move all records of one scope to another", move},
-        {"repair", "DIR SCOPE [KEY]", 2, 3, CHANGING, "set damaged records aside and rebuild damaged marks",
-         repair},
+        {"repair", "DIR SCOPE [KEY]", 2, 3, CHANGING,
+         "set damaged records aside, so that their keys work again", repair},
         {0},
     };
     static const struct cli_option options[] = {
         {"expect", "REV", "refuse unless the record is at this revision; 0 means absent"},
         {"all", NULL, "erase every record of the scope"},
-        {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever, as watch does"},
+        {"timeout", "TIME",
+         "how long to wait: 0 to try once, -1 for ever; by default 5s, but for ever in watch"},
         {"grow-only", "FIELD",
          "refuse a change that takes items from this list, such as tools.deny; may be repeated"},
         {"shrink-only", "FIELD", "refuse a change that adds to this list or removes it; may be repeated"},

@@ -79,9 +79,8 @@ GJC_API gjc_status gjc_store_erase(gjc_store *store, const char *scope, const ch
 
 /* Makes all of a list of changes or none, and blocks for up to `timeout_ms`. `changes` is `size` bytes of
  * JSON: [{"key", "value" or "erase": true, "expect"?, "scope"?}]. "expect" is a revision, or 0 for an absent
- * record; a change with nothing else only checks. If one does not hold, the call returns GJC_ERR_CONFLICT
- * with
- * {"scope", "key", "rev"} in the details. Values are refused as by gjc_store_put(), and keys as by
+ * record; a change with nothing else only checks. An "expect" that does not hold gives GJC_ERR_CONFLICT, with
+ * the details {"scope", "key", "rev"}. Values are refused as by gjc_store_put(), and keys as by
  * gjc_store_begin_all(). *result becomes {"records": [{"key", "rev", "lineage"}]}, in the list's order and
  * with zeros for an absent record. Free it with gjc_value_free(), or pass NULL. */
 GJC_API gjc_status gjc_store_commit(gjc_store *store, const char *scope, const char *changes, size_t size,

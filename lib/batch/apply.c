@@ -190,7 +190,6 @@ static gjc_status recover_intent(gjc_batch_directory *directory, const char *nam
 static gjc_status recover_listed(gjc_batch_directory *directory, const gjc_file_names *names,
                                  gjc_batch_plan *plan, gjc_value **recovered, gjc_error **error)
 {
-
     for (size_t i = 0; i < names->count; i++)
         if (gjc_text_starts_with(names->entries[i].name, GJC_BATCH_INTENT))
             GJC_TRY(recover_intent(directory, names->entries[i].name, plan, recovered, error));

@@ -129,11 +129,8 @@ static gjc_status commit_all(gjc_batch *batch, gjc_error **error)
     if (gjc_batch_apply(directory, plan, &caught) != GJC_OK)
         return gjc_batch_fail_incomplete(directory, plan, gjc_error_message(caught), error);
     /* The changes are durable, so a failure here only leaves work for the next batch. */
-    if (gjc_intent_retire(&intent, GJC_FILE_NO_SYNC, NULL) == GJC_OK) {
-        if (gjc_lock_verify(batch->lock, NULL) == GJC_OK)
-            (void)gjc_os_unlink(directory->fd, GJC_BATCH_MARKER);
-        (void)gjc_batch_sync_top(directory, NULL);
-    }
+    if (gjc_intent_retire(&intent, 0, NULL) == GJC_OK && gjc_lock_verify(batch->lock, NULL) == GJC_OK)
+        (void)gjc_os_unlink(directory->fd, GJC_BATCH_MARKER);
     for (size_t i = 0; i < plan->count; i++)
         if (plan->changes[i].outcome != GJC_BATCH_APPLIED)
             return gjc_batch_fail_incomplete(

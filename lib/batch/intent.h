@@ -47,8 +47,7 @@ gjc_status gjc_intent_find(const gjc_intent *intent, size_t limit, enum gjc_inte
                            gjc_buffer *payload, gjc_error **error);
 
 /* Removes the intent, if it is there. `flags` is 0 or GJC_FILE_NO_SYNC, which saves the sync, but then a
- * power cut can bring the intent back after later changes: use it only if revisions show which changes are
- * old. */
+ * power cut can bring the intent back until the directory is synced. */
 gjc_status gjc_intent_retire(const gjc_intent *intent, uint32_t flags, gjc_error **error);
 
 /* GJC_ERR_REFUSED if a file that tells what to change, with this stat, could be any user's work. */

@@ -1,10 +1,14 @@
 /* Committing a list of changes that is given as JSON. */
 #include "base/json_split.h"
 #include "base/shape.h"
+#include "base/text.h"
 #include "base/value.h"
 #include "store/transaction.h"
 
 #define LARGEST_LIST ((size_t)16 * GJC_STORE_VALUE_MAX)
+
+/* Beside the value, it has room for a scope and a key in which every byte is escaped. */
+#define LARGEST_CHANGE ((size_t)GJC_STORE_VALUE_MAX + (size_t)16 * GJC_STORE_KEY_MAX)
 
 struct change {
     json_t *fields;      /* all but the value */
@@ -57,6 +61,9 @@ static gjc_status check_fields(const struct change *change, size_t number, gjc_e
 /* The value is kept as text, since parsing and writing it again would round its numbers. */
 static gjc_status read_change(struct change *change, gjc_json_span text, size_t number, gjc_error **error)
 {
+    if (text.length > LARGEST_CHANGE)
+        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "change %zu is too large: a value may have 16 MiB",
+                        number);
     GJC_AUTO_BUFFER fields = {0};
     gjc_buffer_add_char(&fields, '{');
     size_t count = 0;
@@ -82,26 +89,75 @@ static gjc_status read_change(struct change *change, gjc_json_span text, size_t 
                               : GJC_OK;
 }
 
+/* Adds "[0" in the place of the start of a list, padded to the same lines and columns. */
+static void add_blanked(gjc_buffer *text, gjc_json_span start)
+{
+    bool is_open = false;
+    for (size_t i = gjc_text_bom_length(start.text, start.length); i + 1 < start.length; i++) {
+        const char byte = start.text[i];
+        /* Columns count characters, so a continuation byte gets no blank. */
+        if (((uint8_t)byte & 0xC0) != 0x80)
+            gjc_buffer_add(text, byte == '\n' || !is_open ? &byte : " ", 1);
+        is_open |= byte == '[';
+    }
+    gjc_buffer_add_text(text, start.length > 0 ? "0" : "");
+}
+
+/* Parses `part`, which follows the `sound` changes. A fault gets its line and column in the whole list, and
+ * no earlier value is held in memory. */
+static gjc_status parse_in_place(gjc_json_span sound, gjc_json_span part, const char *ending,
+                                 gjc_error **error)
+{
+    GJC_AUTO_BUFFER text = {0};
+    add_blanked(&text, sound);
+    gjc_buffer_add(&text, part.text, part.length);
+    gjc_buffer_add_text(&text, ending);
+    if (text.failed)
+        return gjc_fail_memory(error);
+    GJC_AUTO_JSON parsed = NULL;
+    return gjc_json_parse(text.data, text.length, NULL, &parsed, error);
+}
+
+/* `caught` is from parsing a change or its value alone, so any line and column in it are of no use. */
+static gjc_status fail_change(gjc_json_span sound, gjc_json_span change, gjc_error **caught,
+                              gjc_error **error)
+{
+    const gjc_status status = gjc_error_status(*caught);
+    const char *start = sound.text + sound.length;
+    const gjc_json_span part = {start, (size_t)(change.text - start) + change.length};
+    GJC_AUTO(gjc_error) placed = NULL;
+    const bool is_placed = (status == GJC_ERR_INVALID || status == GJC_ERR_UNSUPPORTED) &&
+                           parse_in_place(sound, part, "]", &placed) == status;
+    return gjc_error_forward(error, is_placed ? &placed : caught);
+}
+
 static gjc_status read_changes(struct changes *changes, const char *scope, const char *text, size_t size,
                                gjc_error **error)
 {
     if (size > LARGEST_LIST)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the changes are larger than the limit of 256 MiB");
+    gjc_json_span sound = {text, 0}; /* up to the end of the last change that was read */
     gjc_json_split split = gjc_json_split_begin(text, size, '[');
     while (gjc_json_split_next(&split)) {
         if (changes->count == GJC_STORE_KEYS_MAX)
             return gjc_fail(error, GJC_ERR_LIMIT, NULL, "a commit may have at most %d changes",
                             GJC_STORE_KEYS_MAX);
         const size_t index = changes->count++;
-        GJC_TRY(read_change(&changes->items[index], split.value, index + 1, error));
+        GJC_AUTO(gjc_error) caught = NULL;
+        if (read_change(&changes->items[index], split.value, index + 1, &caught) != GJC_OK)
+            return fail_change(sound, split.value, &caught, error);
+        sound.length = (size_t)(split.value.text - text) + split.value.length;
         const json_t *fields = changes->items[index].fields;
         changes->keys[index] = gjc_member_text(fields, "key");
         changes->scopes[index] = json_object_get(fields, "scope") ? gjc_member_text(fields, "scope") : scope;
     }
     if (split.is_complete)
         return GJC_OK;
-    GJC_AUTO_JSON whole = NULL;
-    GJC_TRY(gjc_json_parse(text, size, NULL, &whole, error));
+    const gjc_json_span rest = {text + sound.length, size - sound.length};
+    if (rest.length <= LARGEST_CHANGE)
+        GJC_TRY(parse_in_place(sound, rest, "", error));
+    GJC_REQUIRE_THAT(changes->count == 0, error, "the JSON array is malformed after change %zu",
+                     changes->count);
     return gjc_fail(error, GJC_ERR_INVALID, NULL, "the changes must be a JSON array");
 }
 

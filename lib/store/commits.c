@@ -178,7 +178,7 @@ static gjc_status settle_key(const char *scope_path, const char *stem)
     GJC_AUTO_ENTRY entry = {0};
     GJC_TRY(gjc_entry_load(&entry, scope_path, stem, NULL));
     gjc_entry_discard_staged(&entry);
-    if (entry.is_open && gjc_os_sync_data(entry.fd) < 0)
+    if (gjc_entry_sync_note(&entry) < 0)
         return GJC_ERR_IO;
     return gjc_store_sync_scope(scope_path, NULL);
 }

@@ -82,11 +82,16 @@ static gjc_status check_opened(gjc_os_handle opened, gjc_os_stat *found, const c
     return gjc_store_fail_damaged(error, path, "it is too large");
 }
 
+bool gjc_entry_is_local(gjc_os_handle fd, const gjc_os_stat *found)
+{
+    return gjc_os_is_on_disk(found) || gjc_os_lookups_are_current(fd) > 0;
+}
+
 static gjc_os_handle open_current(gjc_entry *entry, unsigned access, gjc_os_stat *found)
 {
     const unsigned how = access | GJC_OS_NOFOLLOW;
     const gjc_os_handle fd = gjc_file_open_current(GJC_OS_CWD, entry->row_path, how, GJC_FILE_LOCAL, found);
-    entry->is_local = fd >= 0 && (gjc_os_is_on_disk(found) || gjc_os_lookups_are_current(fd) > 0);
+    entry->is_local = fd >= 0 && gjc_entry_is_local(fd, found);
     if (entry->is_local || (fd < 0 && !gjc_os_is(fd, GJC_OS_ABSENT)))
         return fd;
     gjc_os_close(fd);

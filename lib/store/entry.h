@@ -46,6 +46,9 @@ void gjc_entry_clear(gjc_entry *entry);
 gjc_status gjc_entry_read_row(gjc_entry *entry, unsigned access, gjc_error **error);
 gjc_status gjc_entry_read_mark(gjc_entry *entry, gjc_error **error);
 
+/* Whether an open row may be read and written through the page cache. */
+bool gjc_entry_is_local(gjc_os_handle fd, const gjc_os_stat *found);
+
 /* Whether the mark counts: a record of version 2 has taken its place. */
 static inline bool gjc_entry_needs_mark(const gjc_entry *entry)
 {

@@ -74,8 +74,7 @@ static gjc_status write_mark(const gjc_entry *entry, gjc_error **error)
         return gjc_fail_memory(error);
     const gjc_status status = gjc_file_write(GJC_OS_CWD, entry->mark_path, entry->mark_path, content.data,
                                              content.length, GJC_STORE_FILE_MODE, GJC_STORE_WRITING, error);
-    /* A mark alone changes no record. */
-    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
+    return gjc_store_as_plain_failure(status, error);
 }
 
 static gjc_status set_row_aside(struct repair *repair, const char *path, gjc_error **error)

@@ -47,7 +47,7 @@ gjc_status gjc_store_record_scope_name(const char *scope_path, const char *scope
     const gjc_status status =
         gjc_file_write(GJC_OS_CWD, path, path, scope, strlen(scope), GJC_STORE_FILE_MODE,
                        GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error);
-    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
+    return gjc_store_as_plain_failure(status, error);
 }
 
 /* Stops at the first record. A damaged one counts, so that its scope can be found and repaired. */

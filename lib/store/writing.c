@@ -1,8 +1,6 @@
 #include "store/writing.h"
 
 #include "base/json_reader.h"
-#include "os/caches.h"
-#include "os/mount.h"
 #include "os/sync_data.h"
 #include "os/uncached.h"
 #include "store/floor.h"
@@ -30,18 +28,12 @@ static gjc_os_result write_note(gjc_entry *entry, int64_t revision)
 #define fail_to_write(error, result, entry) \
     gjc_fail_os(error, result, (entry)->row_path, "cannot write %s", (entry)->row_path)
 
-/* For a step that changes no record, whatever becomes of it. */
-static gjc_status as_plain_failure(gjc_status status, gjc_error **error)
-{
-    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
-}
-
 static gjc_status replace_by_record(gjc_entry *entry, gjc_error **error)
 {
     const gjc_slot slot = gjc_record_to_slot(entry->record, entry->highest);
     __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
     GJC_TRY(gjc_write_prepare(&write, entry, &slot, error));
-    GJC_TRY(as_plain_failure(gjc_write_all(&write, 1, (gjc_write_guard){0}, error), error));
+    GJC_TRY(gjc_store_as_plain_failure(gjc_write_all(&write, 1, (gjc_write_guard){0}, error), error));
     (void)gjc_write_finish(&write);
     return GJC_OK;
 }
@@ -73,8 +65,8 @@ static gjc_status remove_empty_row(gjc_entry *entry, gjc_error **error)
     if (entry->decided)
         GJC_TRY(gjc_entry_make_durable(entry, error));
     GJC_TRY(gjc_floor_raise(entry->scope_path, entry->highest, error));
-    GJC_TRY(as_plain_failure(gjc_entry_remove(entry, error), error));
-    return as_plain_failure(gjc_store_sync_scope(entry->scope_path, error), error);
+    GJC_TRY(gjc_store_as_plain_failure(gjc_entry_remove(entry, error), error));
+    return gjc_store_as_plain_failure(gjc_store_sync_scope(entry->scope_path, error), error);
 }
 
 /* A broken spare slot is usually torn. But it may have been committed, have lost its note in a power cut and
@@ -105,6 +97,16 @@ gjc_status gjc_entry_load(gjc_entry *entry, const char *scope_path, const char *
     GJC_TRY(gjc_floor_read(scope_path, &floor, error));
     entry->highest = gjc_store_higher(entry->highest, floor);
     return GJC_OK;
+}
+
+/* The note is written again, because a sync that failed leaves its page looking clean. */
+gjc_os_result gjc_entry_sync_note(gjc_entry *entry)
+{
+    if (!entry->is_open)
+        return 0;
+    const gjc_os_result result =
+        entry->may_overwrite && entry->is_noted ? write_note(entry, entry->row.noted) : 0;
+    return result < 0 ? result : gjc_os_sync_data(entry->fd);
 }
 
 gjc_status gjc_entry_check_counts(const gjc_entry *entry, gjc_store_counts counts, gjc_error **error)
@@ -162,9 +164,12 @@ static gjc_status sync_files(const gjc_write *writes, size_t count, bool staged,
         const gjc_os_result result = (staged ? gjc_os_sync : gjc_os_sync_data)(written_file(&writes[i]));
         if (result < 0 && staged)
             return gjc_fail_os(error, result, path, "cannot sync %s", path);
-        if (result < 0)
+        if (result < 0) {
+            /* The pages now look clean, so a reader's own sync would succeed without writing the slot. */
+            (void)write_slot(writes[i].entry, writes[i].index);
             return gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
                                   "the change to %s may not survive a power cut: cannot sync it", path);
+        }
     }
     return GJC_OK;
 }
@@ -222,8 +227,7 @@ static void open_published(gjc_write *write)
     entry->is_open = entry->fd >= 0;
     entry->may_overwrite =
         entry->is_open && gjc_os_stat_fd(entry->fd, &found) == 0 && gjc_os_same_file(&found, &staged);
-    entry->is_local =
-        entry->may_overwrite && (gjc_os_is_on_disk(&found) || gjc_os_lookups_are_current(entry->fd) > 0);
+    entry->is_local = entry->may_overwrite && gjc_entry_is_local(entry->fd, &found);
 }
 
 bool gjc_write_finish(gjc_write *write)

@@ -7,9 +7,18 @@
 
 #define GJC_STORE_WRITING (GJC_FILE_LOCKED | GJC_FILE_EXACT_MODE)
 
+/* For a step that changes no record, whatever becomes of it. */
+static inline gjc_status gjc_store_as_plain_failure(gjc_status status, gjc_error **error)
+{
+    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
+}
+
 /* Makes the entry, reads it for a writer and tidies up after a write that was interrupted. The record that
  * readers see stays as it is. `highest` includes the scope's floor if there is no record. */
 gjc_status gjc_entry_load(gjc_entry *entry, const char *scope_path, const char *stem, gjc_error **error);
+
+/* Puts a loaded row's note on disk, so that the row no longer needs the decision of its commit. */
+gjc_os_result gjc_entry_sync_note(gjc_entry *entry);
 
 /* A new state for a loaded entry. All zeros is empty. */
 typedef struct gjc_write {

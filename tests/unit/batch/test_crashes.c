@@ -34,7 +34,9 @@ static char steps[64];
 static int note_step(const char *call, const char *path)
 {
     const bool is_intent = path && strstr(path, ".intent-");
+    const bool is_marker = path && strstr(path, ".pending");
     const char *step = strcmp(call, "sync") == 0                  ? "s"
+                       : is_marker && strcmp(call, "unlink") == 0 ? "M"
                        : strncmp(call, "rename", 6) == 0          ? "r"
                        : is_intent && strcmp(call, "create") == 0 ? "I"
                        : is_intent && strcmp(call, "unlink") == 0 ? "U"
@@ -53,7 +55,8 @@ TEST(each_step_is_synced_before_the_next)
     OK(gjc_batch_commit(batch, &err));
     /* Three files and three directories; the intent and its directory; the three directories again. */
     CHECK_HAS(steps, "ssssssIssr");
-    CHECK_HAS(steps, "rsssUs");
+    /* An intent that came back without the marker would be found only after some later crash. */
+    CHECK_HAS(steps, "rsssUsM");
 }
 
 static void interrupt_staging(void)

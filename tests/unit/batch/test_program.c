@@ -93,3 +93,13 @@ TEST(whoever_comes_next_is_told)
     interrupt_example(1);
     CHECK_HAS(exits(1, "echo edit >d/sub/b; gjc-file commit d --put z=typo").err, "kept sub/b");
 }
+
+TEST(quiet_leaves_only_failures_and_raw_data)
+{
+    const struct outcome outcome =
+        exits(0, "gjc-file replace -q f -- echo 1 && gjc-file commit -q . --put g=f --timeout 2s && "
+                 "gjc-file replace -q f g && gjc-file recover -q . && gjc-file read -q . f");
+    CHECK_STR(outcome.out, "1\n");
+    CHECK_STR(outcome.err, "");
+    CHECK_HAS(exits(1, "gjc-file commit -q . --create f=f").err, "exists");
+}

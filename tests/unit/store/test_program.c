@@ -34,6 +34,17 @@ TEST(puts_gets_lists_moves_and_erases)
     PRINTS("gjc-store list db t --json", "{\"records\":[],\"total\":0}\n");
 }
 
+TEST(quiet_leaves_only_failures_and_raw_data)
+{
+    PRINTS("echo 1 | gjc-store put -q db s k --timeout 2s && gjc-store get -q db s k", "");
+    PRINTS("echo '[{\"key\":\"l\",\"value\":2}]' | gjc-store commit -q db s", "");
+    PRINTS("gjc-store list -q db s --limit 1 && gjc-store scopes -q db && gjc-store repair -q db s", "");
+    PRINTS("gjc-store move -q db s t && gjc-store erase -q db t k && gjc-store get -q db t l --raw", "2");
+    PRINTS("gjc-store watch -q db t --timeout 0.01s; echo $?", "75\n");
+    fails("gjc-store get -q db t k", 1, "has no record 'k'");
+    CHECK_HAS(run("gjc-store --help").out, "--timeout TIME");
+}
+
 TEST(control_characters_are_escaped_for_people)
 {
     put("s", "\033[2J", "[\r\n\t\"\xC2\x9B\"]");

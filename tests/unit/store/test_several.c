@@ -252,6 +252,38 @@ TEST(a_bad_list_or_one_refused_change_commits_nothing)
     CHECK_STR(shown("s", "b"), "1/1 [1.50, 18446744073709551615]");
 }
 
+TEST(a_fault_in_the_json_is_given_with_its_place_in_the_whole_list)
+{
+    const char *const cases[][2] = {
+        {" {\"key\":\"b\",\"value\":tru}]", "line 3, column 23"},
+        {" {\"key\":\"b\",\"value\":[1,\n2,]}]", "line 4, column 3"},
+        {" {\"key\":\"b\" \"value\":1}]", "line 3, column 19"},
+        {" {\"key\":\"b\",\"value\":1,}]", "line 3, column 23: JSON allows no comma"},
+        {" {\"key\":\"b\",\"value\":\"\\ud800\"}]", "line 3, column 28: an unpaired surrogate"},
+        {" {\"key\":\"b\",\"value\":1,\"erase\":nul}]", "line 3, column 33"},
+        {" {\"key\":\"b\",\"value\":1}\n{}]", "line 4, column 1"},
+        {" {\"key\":\"b\",\"value\":1", "line 3, column 21"},
+    };
+    /* The list and the change around it take this value past the limit on nesting. */
+    char *deep = memset(memset(keep(calloc(513, 1)), ']', 512), '[', 256);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        write_file("in", text("\xEF\xBB\xBF[\r\n {\"key\":\"a\",\"value\":%s},\r\n%s", deep, cases[i][0]));
+        CHECK_HAS(run("gjc-store commit db s <in").err, cases[i][1]);
+    }
+    write_file("in", "[{\"key\":\"\xC3\xA4\",\"value\":1},{\"key\":\"b\",\"value\":tru}]");
+    CHECK_HAS(run("gjc-store commit db s <in").err, "line 1, column 45");
+    CHECK(!exists("db"));
+}
+
+/* Parsing them would take more than a gigabyte. */
+TEST(an_oversized_change_is_refused_unparsed)
+{
+    CHECK_INT(run("yes '{},' | head -c 20000000 >many").status, 0);
+    CHECK_HAS(run("(echo '[{\"key\":['; cat many; echo '0]}]') | gjc-store commit db s").err, "16 MiB");
+    CHECK_HAS(run("(echo '[{\"key\":['; cat many) | gjc-store commit db s").err, "JSON array");
+    CHECK_HAS(run("(echo '{\"key\":['; cat many) | gjc-store commit db s").err, "JSON array");
+}
+
 TEST(the_most_keys_fit_and_no_more)
 {
     work_in_memory();
@@ -263,7 +295,8 @@ TEST(the_most_keys_fit_and_no_more)
     CHECK_STR(keys_of("s", 0), "");
     if (run("ulimit -n 4096").status != 0)
         SKIP("it needs 4096 descriptors");
-    CHECK_INT(run("ulimit -n 4096; gjc-store commit db s <in && gjc-store commit db s <in").status, 0);
+    CHECK_INT(run("ulimit -n 4096; gjc-store commit db s <in").status, 0);
+    CHECK_INT(run("ulimit -n 4096; ulimit -S -n 256; gjc-store commit db s <in").status, 0);
     write_file("in", text("[{\"key\":\"more\",\"value\":1}%s]", list));
     CHECK_HAS(run("gjc-store commit db s <in").err, "at most 1000");
 }

@@ -154,6 +154,43 @@ TEST_EACH(nobody_relies_on_a_dead_writers_change_before_it_is_synced, 4)
     CHECK_STR(trace, "");
 }
 
+static int syncs_until_failure;
+
+static int trace_from_failed_sync(const char *call, const char *path)
+{
+    if (strcmp(call, "sync_data") != 0 || --syncs_until_failure != 0)
+        return trace_call(call, path);
+    trace = "";
+    return EIO;
+}
+
+/* After a failed sync the pages look clean, so a second sync succeeds and writes nothing. */
+TEST(a_slot_whose_sync_failed_is_written_again_for_readers_to_sync)
+{
+    need_local_file_system();
+    put("s", "k", "1");
+    trace = "";
+    syncs_until_failure = 1;
+    fault_watch(trace_from_failed_sync);
+    FAILS(GJC_ERR_MAYBE_COMMITTED, try_put("s", "k", "2", 1, 0));
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    check_order("put sync");
+}
+
+TEST(a_note_whose_sync_failed_is_written_again_before_its_commit_is_forgotten)
+{
+    need_local_file_system();
+    put("s", "a", "1");
+    put("s", "b", "1");
+    trace = "";
+    syncs_until_failure = 3; /* two slots, and then the first note */
+    fault_watch(trace_from_failed_sync);
+    const char changes[] = "[{\"key\":\"a\",\"value\":2},{\"key\":\"b\",\"value\":2}]";
+    OK(gjc_store_commit(open_store(), "s", changes, strlen(changes), 0, -1, NULL, &err));
+    check_order("a.mark.gjc-staged put sync a.lock b.mark.gjc-staged put sync b.lock");
+    CHECK_STR(list_directory("db/.commits"), ".ready");
+}
+
 TEST(values_grow_and_shrink_and_leave_no_large_file)
 {
     skip_syncs();
