@@ -1,6 +1,7 @@
 """What is timed, along which dimension, and from which size. trial.py explains the steps."""
 
 import binding
+import changes
 import inputs
 import loops
 import processes
@@ -12,6 +13,9 @@ SKILL = "---\nname: skill-{0}\ndescription: |\n  Measures the depth\n  at buoy â
 ONE_FILE: list[Step] = [
     "gjc-file publish directory/file <content",
     "gjc-file replace directory/file <content",
+    "gjc-file replace --follow directory/file -- cat content",
+    "gjc-file commit directory --put file=content",
+    "gjc-file recover directory",
     "gjc-file read directory file",
     "gjc-file identify directory/file >identity",
     "gjc-file verify directory/file identity",
@@ -24,7 +28,12 @@ ONE_FILE: list[Step] = [
 ONE_RECORD: list[Step] = [
     "gjc-store put store scope new <value",
     "gjc-store get store scope new",
+    changes.list_of_two,
+    "gjc-store commit store scope <changes",
     "gjc-store list store scope",
+    "gjc-store list --salvage store scope",
+    "gjc-store scopes store",
+    changes.watch_in_vain,
     "gjc-store repair store scope",
     "gjc-store erase store scope new",
 ]
@@ -98,6 +107,17 @@ SCENARIOS = [
         3000,
         [file("content"), files("directory/{}")],
         [*ONE_FILE, "gjc-file sweep directory"],
+    ),
+    Scenario(
+        "files in the batch",
+        100,
+        [file("content"), file("directory/other"), words("puts", "--put {}=content"), words("removals", "--remove {}")],
+        [
+            "gjc-file commit directory @puts",
+            "gjc-file commit --remove other directory @removals",
+            changes.interrupted_batch,
+            "gjc-file recover directory",
+        ],
     ),
     Scenario("leftovers", 300, [], [files("directory/.gjc-delete-{}", ""), "gjc-file sweep directory"]),
     Scenario("missing files, among as many others", 200, [files("directory/{}")], [loops.unlink_missing]),
@@ -201,6 +221,19 @@ SCENARIOS = [
     ),
     Scenario("keys in the scope", 500, [inputs.keys, file("value", "1")], ONE_RECORD),
     Scenario("members of the value", 10000, [inputs.value], ONE_RECORD),
+    Scenario(
+        "keys in the commit",
+        100,
+        [changes.lists],
+        ["gjc-store commit store scope <puts", untimed("gjc-store erase store scope --all")],
+    ),
+    Scenario(
+        "keys that a commit erases",
+        100,
+        [changes.lists],
+        [inputs.keys, "gjc-store commit store scope <erases"],
+    ),
+    Scenario("scopes in the store", 50, [changes.scopes], ["gjc-store scopes store"]),
     Scenario(
         "keys to move or erase",
         100,
