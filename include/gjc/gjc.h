@@ -7,6 +7,7 @@
 #include <gjc/claim.h>
 #include <gjc/file.h>
 #include <gjc/lock.h>
+#include <gjc/mailbox.h>
 #include <gjc/owner.h>
 #include <gjc/paths.h>
 #include <gjc/probe.h>
