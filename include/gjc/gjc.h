@@ -14,6 +14,7 @@
 #include <gjc/process.h>
 #include <gjc/receipt.h>
 #include <gjc/registry.h>
+#include <gjc/rules.h>
 #include <gjc/sessions.h>
 #include <gjc/skills.h>
 #include <gjc/store.h>

@@ -75,6 +75,9 @@ gjc_status gjc_store_enter(gjc_store *store, const char *scope, const char *key,
 /* No lower than any lineage that the key has ever had. A new lineage is the next number. */
 int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction);
 
+/* The same for revisions. */
+int64_t gjc_store_highest_revision(const gjc_store_transaction *transaction);
+
 /* These change the record at once, check neither the value nor the rules, and keep the lock. */
 gjc_status gjc_store_write_now(gjc_store_transaction *transaction, const char *value, size_t size,
                                bool starts_lineage, gjc_error **error);

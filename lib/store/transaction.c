@@ -177,6 +177,11 @@ int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction)
     return transaction->selected->entry.highest.lineage;
 }
 
+int64_t gjc_store_highest_revision(const gjc_store_transaction *transaction)
+{
+    return transaction->selected->entry.highest.revision;
+}
+
 /* A key with no record starts a new lineage in any case. A size of 0 erases, and uses up no revision. */
 static gjc_slot next_slot(const gjc_store_member *member, const char *value, size_t size, bool starts_lineage)
 {

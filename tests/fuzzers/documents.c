@@ -6,6 +6,7 @@
 #include "owner/records.h"
 #include "probe/entry.h"
 #include "receipt/format.h"
+#include "rules/set.h"
 
 #include <inttypes.h>
 
@@ -74,6 +75,24 @@ static void fuzz_claim_token(const char *text)
         REQUIRE(generation > 0 && gjc_utf8_is_valid(name, strlen(name)));
 }
 
+/* A rule set can be written and read again, and merging it with itself changes nothing. */
+static void fuzz_rule_set(const char *text, size_t size)
+{
+    GJC_AUTO_RULE_SET set = {0};
+    GJC_AUTO_RULE_SET again = {0};
+    GJC_AUTO_JSON_WRITER writer = {0};
+    gjc_error *error = NULL;
+    if (!succeeded(gjc_rule_set_read(&set, text, size, NULL, &error), &error))
+        return;
+    gjc_json_begin_object(&writer, NULL);
+    gjc_rule_set_write(&set, &writer);
+    REQUIRE(gjc_rule_set_write_in_force(&set, &writer));
+    gjc_json_end_object(&writer);
+    REQUIRE(gjc_rule_set_read(&again, writer.text.data, writer.text.length, NULL, NULL) == GJC_OK);
+    REQUIRE(gjc_rule_set_merge(&again, &set));
+    REQUIRE(again.entries.count == set.entries.count && again.dropped.count == set.dropped.count);
+}
+
 /* An array of a binding and its receipt. */
 static void fuzz_owner_records(const char *text, size_t size)
 {
@@ -118,6 +137,9 @@ static void fuzz(char *input, size_t size)
         break;
     case 't':
         fuzz_claim_token(input + 1);
+        break;
+    case 's':
+        fuzz_rule_set(input + 1, size - 1);
         break;
     case 'o':
         fuzz_owner_records(input + 1, size - 1);

@@ -48,7 +48,9 @@ ONE_CLAIM: list[Step] = [
     "gjc-claim inherited claims",
     "gjc-claim list claims",
     "gjc-claim repair claims --all",
-    "gjc-claim release claims @claim:token",
+    "gjc-claim transfer claims @claim:token --pid @own-pid --json >handed",
+    "gjc-claim release claims @handed:token",
+    "gjc-claim run claims new --wait -- true",
 ]
 ONE_RECEIPT: list[Step] = [
     "gjc-receipt install ledger new whole -- cp -r tree whole",

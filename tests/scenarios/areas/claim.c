@@ -47,6 +47,17 @@ static gjc_status heartbeat(struct call *call)
     return gjc_claims_heartbeat(claims, call->words[0], number(call->words[1]), PATIENCE_MS, &call->error);
 }
 
+/* NAME GENERATION, after a take or get. Answers with the new generation. */
+static gjc_status accept_transfer(struct call *call)
+{
+    gjc_claim *claim = NULL;
+    const gjc_status status = gjc_claims_transfer(claims, call->words[0], number(call->words[1]), NULL, 0,
+                                                  PATIENCE_MS, &claim, &call->error);
+    answer(call, "%" PRId64, gjc_claim_generation(claim));
+    gjc_claim_free(claim);
+    return status;
+}
+
 /* NAME GENERATION [force], after a take or get. */
 static gjc_status release(struct call *call)
 {
@@ -131,11 +142,39 @@ static void killed_with_lock(const struct parties *parties)
     take_from_killed(parties, GJC_CLAIM_KERNEL_LOCK);
 }
 
+static void wait_for_release(const struct parties *parties)
+{
+    const struct reply generation = must(parties->first, "claim.take n");
+    require_owned(parties->second);
+    begin(parties->second, "claim.take n %d", GJC_CLAIM_WAIT);
+    must(parties->first, "claim.heartbeat n %s", generation.text);
+    must(parties->first, "claim.release n %s", generation.text);
+    require(finish(parties->second));
+    require_owned(parties->first);
+}
+
+/* Where the second party cannot prove the first alive, the claim must stay the first's. */
+static void transfer(const struct parties *parties)
+{
+    const struct reply generation = must(parties->first, "claim.take n %d", GJC_CLAIM_KERNEL_LOCK);
+    must(parties->second, "claim.get n");
+    const struct reply reply = ask(parties->second, "claim.transfer n %s", generation.text);
+    if (is(reply, "uncertain")) {
+        must(parties->first, "claim.heartbeat n %s", generation.text);
+        return;
+    }
+    require(reply);
+    require_failure(ask(parties->first, "claim.heartbeat n %s", generation.text), "conflict", NULL,
+                    "a claim that was handed on is still in force");
+    require_owned(parties->first);
+}
+
 const struct area claim_area = {
     (const struct operation[]){{"claim.take", take},
                                {"claim.get", get},
                                {"claim.heartbeat", heartbeat},
                                {"claim.release", release},
+                               {"claim.transfer", accept_transfer},
                                {0}},
     (const struct scenario[]){
         {"claim.exclusion", exclusion, PAIRS},
@@ -143,6 +182,8 @@ const struct area claim_area = {
         {"claim.seen_released", seen_released, PAIRS},
         {"claim.seen_released_open", seen_released_open, PAIRS},
         {"claim.read_during_updates", read_during_updates, PAIRS},
+        {"claim.wait_for_release", wait_for_release, PAIRS},
+        {"claim.transfer", transfer, PAIRS},
         {"claim.killed", killed, PAIRS},
         {"claim.killed_with_lock", killed_with_lock, PAIRS},
         {0},

@@ -22,6 +22,15 @@ gjc_status try_take(const char *name, const char *owner, uint32_t flags)
     return status;
 }
 
+gjc_status try_transfer(const char *name, int64_t generation, const char *owner, uint32_t flags)
+{
+    gjc_claim *claim = NULL;
+    const gjc_status status =
+        gjc_claims_transfer(open_claims(), name, generation, owner, flags, 20000, &claim, &err);
+    gjc_claim_free(claim);
+    return status;
+}
+
 gjc_status try_release(const char *name, int64_t generation, uint32_t flags)
 {
     return gjc_claims_release(open_claims(), name, generation, "detached_idle", flags, 20000, &err);

@@ -17,6 +17,7 @@ gjc_claims *open_claims(void); /* the same handle for the whole test */
 char *identity_of(pid_t pid);
 
 gjc_status try_take(const char *name, const char *owner, uint32_t flags);
+gjc_status try_transfer(const char *name, int64_t generation, const char *owner, uint32_t flags);
 gjc_status try_release(const char *name, int64_t generation, uint32_t flags);
 
 /* Each gives JSON, and the second the name of the status if it fails. */

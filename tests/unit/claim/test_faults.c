@@ -11,6 +11,7 @@ enum operation {
     TAKE,
     TAKE_OVER,
     RESUME,
+    TRANSFER,
     CONFIRM,
     UPDATE,
     HEARTBEAT,
@@ -28,7 +29,7 @@ static const struct {
     [RESUME] = {"1 held true 1", "1 held true 1"}, [CONFIRM] = {BEFORE, "1 held true 1"},
     [UPDATE] = {BEFORE, "1 held false 2"},         [HEARTBEAT] = {BEFORE, BEFORE},
     [RELEASE] = {BEFORE, "1 released false 1"},    [SWEEP] = {BEFORE, "1 released false 1"},
-    [REPAIR] = {"corrupt", "not_found"},
+    [REPAIR] = {"corrupt", "not_found"},           [TRANSFER] = {BEFORE, "2 held false 1"},
 };
 
 /* Leaves in "start" what the operation begins with. */
@@ -50,6 +51,8 @@ static void prepare(enum operation operation)
 static gjc_status perform(enum operation operation, const char *resumer)
 {
     switch (operation) {
+    case TRANSFER:
+        return try_transfer("n", 1, NULL, GJC_CLAIM_KERNEL_LOCK);
     case CONFIRM:
         return gjc_claims_confirm(open_claims(), "n", 1, 20000, &err);
     case UPDATE:
@@ -112,7 +115,7 @@ TEST_EACH(a_failed_change_is_whole_or_absent, OPERATIONS)
         if (strcmp(fields(claim, "kernelLock"), "true") == 0)
             check_liveness_lock_is_held(json_at(claim, "generation"));
         /* The process keeps a liveness lock until the release or, if no record came of it, a sweep. */
-        if (each <= RESUME && claim[0] == '{')
+        if (each <= TRANSFER && claim[0] == '{')
             OK(try_release("n", strtoll(json_at(claim, "generation"), NULL, 10), 0));
         if (status == GJC_ERR_MAYBE_COMMITTED)
             OK(gjc_claims_sweep(open_claims(), 0, 0, NULL, &err));

@@ -1,6 +1,8 @@
 /* Claims whose owners were on another machine. */
 #include "samples.h"
 
+#include "support/replaying.h"
+
 #include <gjc/claim.h>
 
 static gjc_claims *open_sample(void)
@@ -81,5 +83,57 @@ TEST(no_name_repeats_a_generation)
         check_taken_after(claims, stored[i].name, stored[i].generation);
     }
     check_taken_after(claims, "forgotten", 1);
+    gjc_claims_free(claims);
+}
+
+static char *listed(const gjc_claims *claims)
+{
+    gjc_claim_list *list = NULL;
+    char *summary = "";
+    OK(gjc_claims_list(claims, NULL, GJC_CLAIM_RELEASED, &list, &err));
+    for (size_t i = 0; i < gjc_claim_list_count(list); i++) {
+        const gjc_claim *claim = gjc_claim_list_claim(list, i);
+        summary = text("%s%s %lld %u %s %s\n", summary, gjc_claim_name(claim), (long long)gjc_claim_generation(claim),
+                       gjc_claim_flags(claim), gjc_claim_owner(claim), gjc_claim_payload(claim));
+    }
+    gjc_claim_list_free(list);
+    return summary;
+}
+
+TEST(the_first_change_can_be_killed_at_each_call)
+{
+    skip_syncs();
+    work_in_memory();
+    gjc_claims *claims = open_sample();
+    const char *before = listed(claims);
+    copy_tree("claims", "start");
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        copy_tree("start", "claims");
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            OK(gjc_claims_heartbeat(claims, "/work/tree", 1, 5000, &err));
+        }
+        CHECK_STR(listed(claims), before);
+        gjc_claim *claim = NULL;
+        FAILS(GJC_ERR_UNCERTAIN, gjc_claims_take(claims, "/work/tree", NULL, NULL, 0, 0, 5000, &claim, &err));
+        check_taken_after(claims, "released", 2);
+        check_taken_after(claims, "forgotten", 1);
+    }
+    gjc_claims_free(claims);
+}
+
+TEST(a_reader_needs_no_write_access)
+{
+    gjc_claims *claims = open_sample();
+    const char *before = listed(claims);
+    OK(gjc_claims_heartbeat(claims, "pending", 1, 5000, &err));
+    CHECK_INT(run("chmod 755 . && chmod -R a+rX,a-w claims").status, 0);
+    pid_t reader;
+    IN_CHILD (reader) {
+        (void)drop_root();
+        CHECK_STR(listed(claims), before);
+    }
+    CHECK_INT(finish_child(reader), 0);
+    CHECK_INT(run("chmod -R u+w claims").status, 0);
     gjc_claims_free(claims);
 }
