@@ -5,14 +5,10 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
 #define RECOVERED "GJC_LOCK_RECOVERED"
@@ -25,80 +21,71 @@ static gjc_lock *open_lock(const char *path)
     return lock;
 }
 
-/* `is_started` is shared with the parent, which cannot tell from the exit status whether the command ran. */
-static _Noreturn void become(gjc_lock *lock, char *const *command, const sigset_t *mask, bool *is_started)
+static void choose_mode(gjc_lock *lock)
+{
+    const int64_t slots = cli_integer("slots", 1);
+    if (cli_value("slots") && cli_flag("shared"))
+        cli_misuse("give only one of --shared and --slots");
+    if (slots < 1 || slots > GJC_LOCK_MAX_SLOTS)
+        cli_misuse("slots must be from 1 to %d", GJC_LOCK_MAX_SLOTS);
+    const uint32_t mode = cli_flag("shared")   ? GJC_LOCK_MODE_SHARED
+                          : cli_flag("kernel") ? GJC_LOCK_MODE_KERNEL
+                                               : GJC_LOCK_MODE_FILE;
+    cli_check(cli_value("slots") ? gjc_lock_set_slots(lock, (uint32_t)slots, &cli_error)
+                                 : gjc_lock_set_mode(lock, mode, &cli_error));
+}
+
+/* Exits unless it gets the lock. Like flock(1), -n and -w give up silently, with 1 or the status of -E. */
+static void acquire(gjc_lock *lock)
+{
+    const bool is_like_flock = cli_flag("nonblock") || cli_value("wait");
+    const int64_t busy_status = cli_integer("conflict-exit-code", is_like_flock ? CLI_FAILED : CLI_BLOCKED);
+    if (busy_status < 0 || busy_status > UINT8_MAX)
+        cli_misuse("the status for -E must be from 0 to 255");
+    const int64_t wait_ms = cli_seconds("wait", cli_timeout(DEFAULT_TIMEOUT_MS));
+    const gjc_status status = gjc_lock_acquire(lock, cli_flag("nonblock") ? 0 : wait_ms, &cli_error);
+    if (status == GJC_ERR_TIMEOUT) {
+        if (!is_like_flock || cli_flag("json"))
+            (void)cli_report_error();
+        gjc_error_free(cli_error);
+        gjc_lock_free(lock);
+        exit(cli_finish_output((int)busy_status));
+    }
+    cli_check(status);
+}
+
+/* Runs in the child. */
+static void take_over(void *lock)
 {
     cli_check(gjc_lock_accept(lock, &cli_error));
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    if ((gjc_lock_recovered(lock) ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) == 0) {
-        *is_started = true;
-        execvp(command[0], command);
-        *is_started = false;
-    }
-    cli_exit(errno == ENOENT ? 127 : 126, cli_cause(), "cannot run %s: %s", command[0], strerror(errno));
-}
-
-/* The terminal's signals reach the child by themselves, but for a hangup, which goes to the session's leader.
- */
-static bool is_for_us_alone(const siginfo_t *info)
-{
-    return info->si_code <= 0 || (info->si_signo == SIGHUP && getsid(0) == getpid());
-}
-
-/* Leaves the child a zombie: the lock names it, and gjc would evict the lock as soon as that pid is gone. */
-static siginfo_t wait_for(pid_t child, const sigset_t *signals)
-{
-    siginfo_t end = {0};
-    while (waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) {
-        siginfo_t info;
-        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && is_for_us_alone(&info))
-            kill(child, info.si_signo);
-    }
-    return end;
+    if ((gjc_lock_recovered(lock) ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) != 0)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot set %s: %s", RECOVERED, strerror(errno));
 }
 
 static int run(char *const *operands)
 {
     if (cli_after_dashes() != operands + 1)
         cli_misuse("run takes PATH -- CMD...");
-    bool *is_started =
-        mmap(NULL, sizeof *is_started, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (is_started == MAP_FAILED)
-        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
     gjc_lock *lock = open_lock(operands[0]);
-    cli_check(gjc_lock_acquire(lock, cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
+    choose_mode(lock);
+    acquire(lock);
     if (gjc_lock_recovered(lock))
         cli_note("recovered: %s", gjc_lock_info_message(gjc_lock_recovered(lock)));
 
-    sigset_t signals;
-    sigset_t mask;
-    sigemptyset(&signals);
-    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++)
-        sigaddset(&signals, numbers[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
-
     cli_check(gjc_lock_offer(lock, &cli_error));
-    const pid_t child = fork();
-    if (child == 0)
-        become(lock, operands + 1, &mask, is_started);
-    if (child < 0)
-        cli_note("cannot start %s: %s", operands[1], strerror(errno));
-    const siginfo_t end =
-        child < 0 ? (siginfo_t){.si_code = CLD_EXITED, .si_status = CLI_FAILED} : wait_for(child, &signals);
-    const bool was_killed = end.si_code != CLD_EXITED;
-    int status = was_killed ? 128 + end.si_status : end.si_status;
+    const struct cli_ending ending =
+        cli_run(&(struct cli_run){.command = operands + 1, .prepare = take_over, .context = lock});
+    int status = ending.status;
 
     /* A killed command's work is unfinished, and its children may still be at it. One that never started has
      * not made the repair that a recovered lock calls for. */
-    const bool needs_repair = *is_started ? was_killed : gjc_lock_recovered(lock) != NULL;
+    const bool needs_repair = ending.was_started ? ending.was_killed : gjc_lock_recovered(lock) != NULL;
     if ((needs_repair ? gjc_lock_abandon(lock, &cli_error) : gjc_lock_release(lock, &cli_error)) != GJC_OK) {
         const int failure = cli_report_error();
         status = status == CLI_DONE ? failure : status;
     }
-    if (child > 0)
-        waitpid(child, NULL, 0);
+    /* The lock named the command, and gjc would have evicted it as soon as that pid was gone. */
+    cli_run_finish(&ending);
     gjc_lock_free(lock);
     return status;
 }
@@ -160,7 +147,7 @@ static int break_lock(char *const *operands)
     cli_check(gjc_lock_break(info, cli_flag("force") ? GJC_LOCK_BREAK_FORCE : 0,
                              cli_timeout(DEFAULT_TIMEOUT_MS), &cli_error));
     cli_mark_changed();
-    const bool broken = gjc_lock_info_state(info) != GJC_LOCK_FREE;
+    const bool broken = strcmp(gjc_lock_info_reason(info), "no_file") != 0;
     const char *aside = cli_flag("json") ? NULL : quoted_aside(json);
     if (cli_flag("json"))
         printf("{\"broken\":%s,\"was\":%s}\n", broken ? "true" : "false", json);
@@ -180,7 +167,8 @@ static int break_lock(char *const *operands)
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
-        {"run", "PATH -- CMD...", 2, CLI_MANY, "timeout key",
+        {"run", "PATH -- CMD...", 2, CLI_MANY,
+         "timeout key kernel shared slots nonblock wait conflict-exit-code",
          "run CMD under the lock and exit as it does; if CMD is killed, the next one gets "
          "GJC_LOCK_RECOVERED=1",
          run},
@@ -192,6 +180,12 @@ int main(int argc, char **argv)
     static const struct cli_option options[] = {
         {"timeout", "MS", "how long to wait: 5000 by default, 0 to try once, -1 for ever"},
         {"key", "KEY", "use the lock that this text names in the directory PATH"},
+        {"kernel", NULL, "lock a file that stays, as flock(1) does, and exclude flock(1)"},
+        {"s|shared", NULL, "kernel mode, shared with other readers"},
+        {"slots", "N", "kernel mode, with up to N holders at once"},
+        {"n|nonblock", NULL, "if the lock is busy, exit with 1 at once and say nothing"},
+        {"w|wait", "SECONDS", "the same after waiting this long"},
+        {"E|conflict-exit-code", "STATUS", "exit with this status if the lock is busy"},
         {"force", NULL,
          "also break a lock that only a live pid holds, and rename aside a file that is no lock"},
         {0},

@@ -1,4 +1,5 @@
 /* Lock files that name their holder, survive its death and exclude gjc.
+ * In kernel mode they are locks on a file that stays, which exclude flock(1) and can admit several holders.
  *
  * A handle is idle, waiting or held. gjc_lock_acquire() takes it from idle to held, and gjc_lock_release()
  * back. An event loop calls gjc_lock_start() in its place, and then gjc_lock_step() whenever gjc_lock_fd() is
@@ -9,6 +10,7 @@
 #define GJC_LOCK_H
 
 #include <gjc/base.h>
+#include <gjc/watch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,13 +20,19 @@ typedef struct gjc_lock gjc_lock;
 typedef struct gjc_lock_info gjc_lock_info;
 
 #define GJC_LOCK_UNKNOWN 0 /* none of the others can be proven; only a break removes it */
-#define GJC_LOCK_FREE 1    /* there is no lock file */
+#define GJC_LOCK_FREE 1    /* there is no lock file, or nobody holds the file of a kernel-mode lock */
 #define GJC_LOCK_HELD 2    /* its holder lives */
 #define GJC_LOCK_STALE 3   /* its holder is proven gone, or abandoned it; the next acquire recovers it */
 
 /* Also break a lock that only a live pid holds, one whose holder may be alive on the other side of a shared
  * mount, or a file that is no lock. */
 #define GJC_LOCK_BREAK_FORCE 1
+
+#define GJC_LOCK_MODE_FILE 0   /* the default: the lock is held while its file exists */
+#define GJC_LOCK_MODE_KERNEL 1 /* the lock is held while the kernel's lock on the file is */
+#define GJC_LOCK_MODE_SHARED 2 /* implies the kernel mode */
+
+#define GJC_LOCK_MAX_SLOTS 1024
 
 /* Makes an idle handle for the lock file at `path`, and touches no file. A relative path is taken from the
  * working directory of this moment. Free it with gjc_lock_free(). */
@@ -36,6 +44,23 @@ GJC_API gjc_status gjc_lock_open_key(const char *directory, const char *key, gjc
 
 /* The absolute path of the lock file. */
 GJC_API const char *gjc_lock_path(const gjc_lock *lock);
+
+/* Chooses the kind of lock that the handle takes. GJC_LOCK_MODE_KERNEL admits one holder, and excludes
+ * flock(1) on the same path. GJC_LOCK_MODE_SHARED admits any number of readers, but none while a writer holds
+ * the lock or waits for it. Either makes an acquire return GJC_ERR_UNSUPPORTED on a mount where kernel locks
+ * are not known to reach everyone. It undoes gjc_lock_set_slots(). Returns GJC_ERR_STATE unless the handle is
+ * idle. Since 1.1. */
+GJC_API gjc_status gjc_lock_set_mode(gjc_lock *lock, uint32_t mode, gjc_error **error);
+
+/* Chooses the kernel mode with up to `slots` holders at once, from 1 to GJC_LOCK_MAX_SLOTS. Give every handle
+ * of the lock the same number. Towards other modes, each holder counts as a reader. Returns GJC_ERR_STATE
+ * unless the handle is idle. Since 1.1. */
+GJC_API gjc_status gjc_lock_set_slots(gjc_lock *lock, uint32_t slots, gjc_error **error);
+
+/* Makes `watch` report `tag` when the lock may have become free, also by its holder's death. Then try an
+ * acquire with a timeout of 0. Set the mode first. The handle may be freed before the watch. A watch takes no
+ * place in the queue: to be served in turn, use gjc_lock_start(). Since 1.1. */
+GJC_API gjc_status gjc_lock_watch(const gjc_lock *lock, gjc_watch *watch, int64_t tag, gjc_error **error);
 
 /* Lets `cancel` end this handle's waits; NULL detaches it. */
 GJC_API void gjc_lock_set_cancel(gjc_lock *lock, gjc_cancel *cancel);

@@ -42,15 +42,26 @@ static gjc_os_result leave_to_sharers(gjc_lock *lock)
     return sharer ? gjc_own_set_pid(&lock->own, sharer) : names_us ? declare_if_last(lock, &view) : 0;
 }
 
+static gjc_os_result leave_stale(gjc_lock *lock)
+{
+    if (!gjc_lock_is_kernel(lock))
+        return lock->is_shared ? leave_to_sharers(lock) : gjc_own_abandon(&lock->own);
+    if (lock->is_shared)
+        return 0;
+    const gjc_os_result result =
+        gjc_kernel_file_set_pid(gjc_kernel_record_file(&lock->kernel), GJC_TOKEN_ABANDONED + gjc_os_pid());
+    gjc_kernel_unlock(&lock->kernel);
+    gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
+    return result;
+}
+
 gjc_status gjc_lock_abandon(gjc_lock *lock, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
     gjc_lock_notice_fork(lock);
     GJC_TRY(gjc_lock_require_held(lock, error));
     const gjc_status status = gjc_lock_verify(lock, error);
-    const gjc_os_result result = status != GJC_OK  ? 0
-                                 : lock->is_shared ? leave_to_sharers(lock)
-                                                   : gjc_own_abandon(&lock->own);
+    const gjc_os_result result = status == GJC_OK ? leave_stale(lock) : 0;
     gjc_lock_close_files(lock);
     gjc_os_watch_trim(&lock->watch);
     return result < 0 ? gjc_fail_os(error, result, lock->place.path,

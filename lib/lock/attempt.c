@@ -5,6 +5,7 @@
 #include "lock/exclusion.h"
 #include "lock/fairness.h"
 #include "lock/waking.h"
+#include "lock/watch.h"
 #include "os/caches.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@
 
 static gjc_status time_out(const gjc_lock *lock, const gjc_lock_snapshot *snapshot, gjc_error **error)
 {
+    gjc_lock_count_refusal(&lock->place);
     char what[64];
     snprintf(what, sizeof what, "timed out after %" PRId64 " ms", lock->wait.timeout_ms);
     gjc_lock_fail_with_verdict(error, GJC_ERR_TIMEOUT, what, lock->place.path, snapshot);
@@ -28,10 +30,19 @@ static gjc_status time_out(const gjc_lock *lock, const gjc_lock_snapshot *snapsh
 /* Each look uses the directory that the path leads to now, in case it was replaced. */
 static gjc_status follow_path(gjc_lock *lock, gjc_error **error)
 {
-    if (gjc_own_confirm_place(&lock->own, &lock->place))
+    /* The kernel mode checks the whole path of an open file at each look. */
+    if (lock->kernel.main.file.is_open || gjc_own_confirm_place(&lock->own, &lock->place))
         return GJC_OK;
     gjc_os_queue_leave(gjc_lock_queue(&lock->place), &lock->ticket, GJC_OS_YOUR_TURN);
-    return gjc_lock_place_open(&lock->place, true, error);
+    return gjc_lock_is_kernel(lock) ? gjc_lock_place_open_directory(&lock->place, true, error)
+                                    : gjc_lock_place_open(&lock->place, true, error);
+}
+
+static gjc_status look_once(gjc_lock *lock, gjc_lock_look *look, bool may_take, gjc_error **error)
+{
+    return gjc_lock_is_kernel(lock)
+               ? gjc_kernel_look_once(look, &lock->kernel, &lock->own, &lock->place, may_take, error)
+               : gjc_lock_look_once(look, &lock->own, &lock->place, may_take, error);
 }
 
 /* Gives false if a release may have gone unnoticed meanwhile, so that the caller must look again first. */
@@ -45,7 +56,8 @@ static bool prepare_to_sleep(gjc_lock *lock, const gjc_lock_snapshot *holder, bo
         return true;
     }
     /* This also frees the spare name for the holder. A failure will show again when our turn comes. */
-    (void)gjc_own_prepare(&lock->own, &lock->place);
+    if (!gjc_lock_is_kernel(lock))
+        (void)gjc_own_prepare(&lock->own, &lock->place);
     return was_queued && !gjc_lock_update_watch(lock, holder, is_first, now_ns);
 }
 
@@ -54,15 +66,17 @@ static gjc_status look_until_decided(gjc_lock *lock, gjc_lock_look *look, int64_
     const gjc_lock_place *place = &lock->place;
     gjc_lock_snapshot *snapshot = &look->view.snapshot;
     const bool is_last = now_ns >= lock->wait.deadline.end_ns;
-    /* At the deadline, taking a free lock out of turn is better than timing out. */
-    bool skips_queue = is_last || gjc_lock_is_in_slice(lock, now_ns);
+    /* At the deadline, taking a free lock out of turn is better than timing out. But readers who did so could
+     * keep a writer out for ever. */
+    bool skips_queue =
+        (is_last && !gjc_kernel_admits_several(&lock->kernel)) || gjc_lock_is_in_slice(lock, now_ns);
     look->view.last_scan = is_last ? NULL : &lock->wait.scan;
 
     for (int looks = 0; looks < MOST_LOOKS; looks++) {
         GJC_TRY(follow_path(lock, error));
         const int64_t ahead =
             skips_queue ? 0 : gjc_os_queue_first_ahead(gjc_lock_queue(place), &lock->ticket);
-        GJC_TRY(gjc_lock_look_once(look, &lock->own, place, !ahead, error));
+        GJC_TRY(look_once(lock, look, !ahead, error));
         if (look->outcome == GJC_LOOK_ACQUIRED)
             return GJC_OK;
         if (look->outcome == GJC_LOOK_CHANGED ||
@@ -105,7 +119,7 @@ static gjc_status attempt(gjc_lock *lock, gjc_error **error)
         return status;
     }
     /* The caller must find the names that the last holder made beside the lock. */
-    if (!lock->place.is_local)
+    if (!lock->place.is_local && !gjc_lock_is_kernel(lock))
         (void)gjc_os_refresh_directory(lock->place.directory.fd, ".");
     lock->recovered = look.recovered;
     lock->usage.acquired_ns = now_ns;
@@ -145,11 +159,12 @@ gjc_status gjc_lock_continue_wait(gjc_lock *lock, bool blocks, gjc_error **error
 
 void gjc_lock_end_wait(gjc_lock *lock)
 {
-    const bool is_held = lock->own.state == GJC_OWN_PUBLISHED;
+    const bool is_held = lock->own.state == GJC_OWN_PUBLISHED || lock->kernel.main.is_locked;
     gjc_os_poller_disarm(&lock->poller);
     gjc_lock_stop_watch(lock);
     gjc_os_queue_leave(gjc_lock_queue(&lock->place), &lock->ticket,
-                       is_held ? GJC_OS_YOU_ARE_NEXT : GJC_OS_YOUR_TURN);
+                       is_held && !gjc_kernel_admits_several(&lock->kernel) ? GJC_OS_YOU_ARE_NEXT
+                                                                            : GJC_OS_YOUR_TURN);
     if (is_held) {
         lock->phase = GJC_PHASE_HELD;
     } else {

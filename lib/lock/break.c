@@ -13,7 +13,8 @@ static gjc_status check_allowed(const gjc_lock_place *place, const gjc_lock_info
                                 const gjc_lock_snapshot *now, bool forced, gjc_error **error)
 {
     const gjc_lock_snapshot *inspected = &info->snapshot;
-    if (now->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_os_same_file(&inspected->status, &now->status))
+    if ((now->reason == GJC_REASON_KERNEL_LOCK_HELD || now->reason == GJC_REASON_FILE_LOCKED) &&
+        gjc_os_same_file(&inspected->status, &now->status))
         return gjc_lock_fail_with_verdict(error, GJC_ERR_CONFLICT, "cannot break it", place->path, now);
     /* No name was chosen for data that another program had locked when it was inspected. */
     if (!gjc_lock_same_snapshot(inspected, now) || (!gjc_lock_is_lock_file(now) && !info->aside))
@@ -85,6 +86,9 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
         if (outcome == 0 && view.snapshot.reason == GJC_REASON_NO_FILE)
             return GJC_OK;
         if (outcome == 0) {
+            /* A lock that has come since the inspection may be another breaker's guard, so we wait for it. */
+            if (info->snapshot.reason == GJC_REASON_FILE_LOCKED)
+                gjc_lock_judge_kernel_mode(&view);
             GJC_TRY(check_allowed(place, info, &view.snapshot, forced, error));
             if ((outcome = gjc_lock_guard(place, &view, 0)) == 0)
                 outcome = remove_guarded(place, &view, info->aside ? gjc_path_name(info->aside) : NULL);

@@ -55,6 +55,12 @@ static gjc_status evict(gjc_lock_look *look, gjc_own_file *own, const gjc_lock_p
     if (!dead_holder)
         return gjc_fail_memory(error);
 
+    /* The file of a kernel-mode lock passes the death on to whoever locks it first. */
+    if (own->is_record) {
+        gjc_own_discard(own, place);
+        gjc_lock_record_format(stale.token.pid ? stale.content : "?", stale.token.pid ? stale.length : 1,
+                               own->record);
+    }
     const gjc_os_result eviction = displace(own, place, &look->view);
     if (eviction < 0)
         return fail_to_evict(place, eviction, error);

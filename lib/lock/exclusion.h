@@ -1,5 +1,5 @@
-/* The only place where a waiter becomes the holder. It knows nothing of queues, timers or waking, so no fault
- * in those can give two holders. There are two ways in:
+/* The only place where a waiter becomes the holder of a lock file. It knows nothing of queues, timers or
+ * waking, so no fault in those can give two holders. There are two ways in:
  *
  * - gjc_own_publish() gives our file the lock's name, by a call that fails if the name exists.
  * - If the verdict proves the holder dead, evict.h replaces that very file, under the evictors' guard. Where

@@ -49,7 +49,10 @@ static void undo(gjc_lock *lock)
         (void)gjc_lock_release(lock, NULL);
         return;
     }
-    (void)gjc_own_rewrite(&lock->own, lock->recovered->snapshot.content, lock->recovered->snapshot.length);
+    const gjc_lock_snapshot *dead = &lock->recovered->snapshot;
+    (void)(gjc_lock_is_kernel(lock)
+               ? gjc_kernel_file_rewrite(gjc_kernel_record_file(&lock->kernel), dead->content)
+               : gjc_own_rewrite(&lock->own, dead->content, dead->length));
     gjc_lock_info_free(GJC_TAKE(lock->recovered));
     gjc_lock_close_files(lock);
 }

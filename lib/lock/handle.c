@@ -31,6 +31,36 @@ gjc_status gjc_lock_open_key(const char *directory, const char *key, gjc_lock **
     return path.failed ? gjc_fail_memory(error) : gjc_lock_open(path.data, lock, error);
 }
 
+static gjc_status set_kind(gjc_lock *lock, enum gjc_lock_kind kind, uint32_t slots, gjc_error **error)
+{
+    GJC_TRY(gjc_lock_require_idle(lock, error));
+    if (kind != lock->kernel.kind)
+        gjc_lock_close_files(lock);
+    lock->kernel.kind = kind;
+    lock->kernel.slots = slots;
+    lock->own.is_record = kind != GJC_KIND_FILE;
+    return GJC_OK;
+}
+
+gjc_status gjc_lock_set_mode(gjc_lock *lock, uint32_t mode, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    GJC_REQUIRE_FLAGS(mode, GJC_LOCK_MODE_KERNEL | GJC_LOCK_MODE_SHARED, error);
+    return set_kind(lock,
+                    mode & GJC_LOCK_MODE_SHARED ? GJC_KIND_READER
+                    : mode                      ? GJC_KIND_WRITER
+                                                : GJC_KIND_FILE,
+                    0, error);
+}
+
+gjc_status gjc_lock_set_slots(gjc_lock *lock, uint32_t slots, gjc_error **error)
+{
+    GJC_REQUIRE(lock, error);
+    GJC_REQUIRE_THAT(slots >= 1 && slots <= GJC_LOCK_MAX_SLOTS, error,
+                     "the number of slots must be from 1 to %d", GJC_LOCK_MAX_SLOTS);
+    return set_kind(lock, GJC_KIND_SLOT, slots, error);
+}
+
 const char *gjc_lock_path(const gjc_lock *lock)
 {
     return lock ? lock->place.path : NULL;
@@ -44,6 +74,7 @@ const gjc_lock_info *gjc_lock_recovered(const gjc_lock *lock)
 void gjc_lock_close_files(gjc_lock *lock)
 {
     gjc_own_discard(&lock->own, &lock->place);
+    gjc_kernel_close(&lock->kernel);
     gjc_os_private_close(&lock->place.directory);
     lock->phase = GJC_PHASE_IDLE;
     lock->is_shared = false;
@@ -96,9 +127,23 @@ gjc_status gjc_lock_require_ours(const gjc_lock *lock, gjc_os_result is_ours, gj
     return GJC_OK;
 }
 
+gjc_os_result gjc_lock_is_ours(const gjc_lock *lock)
+{
+    if (!gjc_lock_is_kernel(lock))
+        return gjc_own_is_at_path(&lock->own, &lock->place);
+    /* The process that shares the lock may have released it. */
+    const gjc_kernel_file *file =
+        lock->kernel.kind == GJC_KIND_SLOT ? &lock->kernel.slot : &lock->kernel.main;
+    gjc_lock_snapshot now = {.status.size = GJC_LOCK_RECORD_SIZE};
+    if (lock->is_shared && file->has_our_record && gjc_lock_read_snapshot(&now, file->file.fd) == 0 &&
+        now.is_record && strcmp(now.token.nonce, file->nonce) != 0)
+        return 0;
+    return gjc_kernel_is_at_path(&lock->kernel, &lock->place);
+}
+
 gjc_status gjc_lock_verify(const gjc_lock *lock, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
     GJC_TRY(gjc_lock_require_held(lock, error));
-    return gjc_lock_require_ours(lock, gjc_own_is_at_path(&lock->own, &lock->place), error);
+    return gjc_lock_require_ours(lock, gjc_lock_is_ours(lock), error);
 }

@@ -4,7 +4,7 @@
 
 #include "base/deadline.h"
 #include "lock/info.h"
-#include "lock/own_file.h"
+#include "lock/kernel.h"
 
 /* How long a handle may take the lock again and again without going to the end of the queue. */
 #define GJC_LOCK_SLICE_NS (2 * GJC_MILLISECOND)
@@ -42,6 +42,7 @@ struct gjc_lock {
     uint64_t fork_epoch;
     gjc_lock_place place;
     gjc_own_file own;
+    gjc_kernel_lock kernel;
     gjc_os_ticket ticket;
     gjc_os_watch watch;
     gjc_os_poller poller;
@@ -52,6 +53,11 @@ struct gjc_lock {
     bool is_shared; /* with a child or a parent */
 };
 
+static inline bool gjc_lock_is_kernel(const gjc_lock *lock)
+{
+    return lock->kernel.kind != GJC_KIND_FILE;
+}
+
 /* Every public call that changes a handle begins here. In a forked child it makes the handle idle. */
 void gjc_lock_notice_fork(gjc_lock *lock);
 
@@ -61,7 +67,10 @@ void gjc_lock_drop_parents_wait(gjc_lock *lock);
 gjc_status gjc_lock_require_idle(gjc_lock *lock, gjc_error **error);
 gjc_status gjc_lock_require_held(const gjc_lock *lock, gjc_error **error);
 
-/* Takes an answer of gjc_own_is_at(), and turns "no" into GJC_ERR_LOCK_LOST. */
+/* For a held lock: gives 1 if it is still ours, 0 if it is not, or a failure. */
+gjc_os_result gjc_lock_is_ours(const gjc_lock *lock);
+
+/* Takes such an answer, and turns "no" into GJC_ERR_LOCK_LOST. */
 gjc_status gjc_lock_require_ours(const gjc_lock *lock, gjc_os_result is_ours, gjc_error **error);
 
 /* Makes the handle idle. A published lock file is closed but not removed. */

@@ -78,6 +78,21 @@ static char *describe(const gjc_lock_info *info)
     return gjc_buffer_take(&text);
 }
 
+/* For a kernel lock whose file does not name a live holder. */
+static void find_holder(gjc_lock_info *info)
+{
+    gjc_token *token = &info->snapshot.token;
+    const enum gjc_lock_reason reason = info->snapshot.reason;
+    if (reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(token)) {
+        info->names_exited_process = true;
+        info->holder = gjc_os_find_lock_holder(&info->snapshot.status, 0);
+    }
+    /* Readers and other programs write no token, and may hold the lock after a writer that died. */
+    if ((reason == GJC_REASON_FILE_LOCKED || reason == GJC_REASON_SLOTS_TAKEN) &&
+        (token->pid == 0 || token->is_abandoned || gjc_token_names_exited_process(token)))
+        *token = (gjc_token){.pid = gjc_os_find_lock_holder(&info->snapshot.status, 0)};
+}
+
 gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snapshot)
 {
     GJC_AUTO(gjc_lock_info) info = gjc_os_alloc(sizeof *info);
@@ -88,10 +103,7 @@ gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snap
                              snapshot->reason < GJC_REASON_BEING_REMOVED && !gjc_lock_is_lock_file(snapshot);
     if (!info->path || (may_be_data && !(info->aside = choose_aside(path))))
         return NULL;
-    info->names_exited_process =
-        snapshot->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_token_names_exited_process(&snapshot->token);
-    if (info->names_exited_process)
-        info->holder = gjc_os_find_lock_holder(&snapshot->status, 0);
+    find_holder(info);
     info->message = describe(info);
     return info->message ? GJC_TAKE(info) : NULL;
 }
@@ -116,6 +128,7 @@ gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **
     const gjc_os_result result = gjc_lock_judge(&view, GJC_OS_CWD, absolute);
     if (result < 0)
         return gjc_fail_os(error, result, absolute, "cannot inspect the lock %s", absolute);
+    gjc_lock_judge_kernel_mode(&view);
 
     GJC_AUTO(gjc_lock_info) made = gjc_lock_info_new(absolute, &view.snapshot);
     if (!made)

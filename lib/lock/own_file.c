@@ -32,6 +32,17 @@ static gjc_os_result lock_is_seen_afresh(const gjc_lock_place *place, const char
     return gjc_own_may_fall_back(result) ? 0 : result;
 }
 
+static gjc_os_result write_first_content(gjc_own_file *own)
+{
+    if (own->is_record)
+        return gjc_os_write_at(own->file.fd, own->record, sizeof own->record, 0);
+    const gjc_os_result length = gjc_token_format(gjc_os_pid(), own->mount, own->nonce, own->first_content);
+    if (length < 0)
+        return length;
+    own->length = (size_t)length;
+    return gjc_os_write_at(own->file.fd, own->first_content, own->length, 0);
+}
+
 /* Locks, marks and writes a new file, in that order: a marked file must never be seen before its lock. */
 static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place, const char *name)
 {
@@ -40,7 +51,7 @@ static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place, const 
     /* If another program locked the file just after its creation, we go on without the mark. */
     if (locked < 0 && !gjc_os_is(locked, GJC_OS_UNSUPPORTED) && !gjc_os_is(locked, GJC_OS_WOULD_WAIT))
         return locked;
-    gjc_os_result result = locked == 0 && place->is_local;
+    gjc_os_result result = locked == 0 && place->is_local && !own->is_record;
     if (result && own->state != GJC_OWN_UNNAMED && (result = lock_is_seen_afresh(place, name)) < 0)
         return result;
     if ((result = gjc_os_set_holder_mark(fd, result)) < 0 && !gjc_own_may_fall_back(result))
@@ -48,16 +59,27 @@ static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place, const 
 
     own->mount[0] = '\0';
     if ((!place->is_local && (result = gjc_os_mount_scope(fd, own->mount)) < 0) ||
-        (result = gjc_token_format(gjc_os_pid(), own->mount, own->nonce, own->first_content)) < 0)
-        return result;
-    own->length = (size_t)result;
-    if ((result = gjc_os_write_at(fd, own->first_content, own->length, 0)) < 0 ||
-        (result = gjc_os_stat_fd(fd, &own->identity)) < 0 ||
+        (result = write_first_content(own)) < 0 || (result = gjc_os_stat_fd(fd, &own->identity)) < 0 ||
         (result = gjc_ownership_adopt(fd, &own->identity, place->directory.fd, ".")) < 0)
         return result;
     own->is_locked = locked == 0;
     own->is_marked = gjc_os_has_holder_mark(&own->identity);
     return 0;
+}
+
+/* A file that is made at the lock's name is empty at first, so the kernel mode may take it for its own. Its
+ * maker therefore fills it under the file's lock, and gives GJC_OS_EXISTS if it came second. */
+static gjc_os_result fill_in_place(gjc_own_file *own, const gjc_lock_place *place)
+{
+    gjc_os_stat status = {0};
+    gjc_os_result result = place->is_local ? gjc_os_lock_file(own->file.fd, GJC_OS_EXCLUSIVE)
+                                           : GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
+    if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
+        return fill(own, place, place->name);
+    if (result < 0 || (result = gjc_os_stat_fd(own->file.fd, &status)) < 0 || status.size != 0)
+        return result < 0 && !gjc_os_is(result, GJC_OS_WOULD_WAIT) ? result : GJC_OS_FAILURE(GJC_OS_EXISTS);
+    result = fill(own, place, place->name);
+    return result < 0 ? result : gjc_os_lock_file(own->file.fd, GJC_OS_UNLOCKED);
 }
 
 /* Makes the file at the name that `state` stands for. */
@@ -78,9 +100,9 @@ static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum
         return unnamed ? 0 : result;
     }
     own->state = state;
-    if ((result = fill(own, place, name)) == 0)
+    if ((result = state == GJC_OWN_PUBLISHED ? fill_in_place(own, place) : fill(own, place, name)) == 0)
         return 0;
-    if (state == GJC_OWN_PUBLISHED)
+    if (state == GJC_OWN_PUBLISHED && !gjc_os_is(result, GJC_OS_EXISTS))
         (void)gjc_os_unlink(place->directory.fd, place->name);
     gjc_own_discard(own, place);
     return result;

@@ -22,6 +22,8 @@ typedef struct gjc_own_file {
     bool is_locked;
     bool is_marked;
     bool lacks_unnamed;
+    bool is_record; /* it is made for the kernel mode, with this content and no mark: */
+    char record[GJC_LOCK_RECORD_SIZE];
     size_t length;
     char first_content[GJC_TOKEN_SIZE]; /* a file that was rewritten is never parked */
     char nonce[GJC_TOKEN_NONCE_DIGITS + 1];

@@ -73,7 +73,13 @@ static gjc_os_result open_directory(gjc_lock_place *place)
                                      GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
 }
 
-gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error)
+static gjc_status fail_to_open(gjc_lock_place *place, gjc_os_result result, gjc_error **error)
+{
+    gjc_os_private_close(&place->directory);
+    return gjc_fail_os(error, result, place->path, "cannot open the directory of the lock %s", place->path);
+}
+
+gjc_status gjc_lock_place_open_directory(gjc_lock_place *place, bool create, gjc_error **error)
 {
     gjc_os_private_close(&place->directory);
     gjc_os_handle fd = open_directory(place);
@@ -85,14 +91,21 @@ gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **e
             return gjc_error_forward(error, &problem);
         fd = open_directory(place);
     }
-    const gjc_os_result local = fd < 0 ? fd : gjc_os_is_local(fd);
-    if (local < 0) {
-        gjc_os_private_close(&place->directory);
-        return gjc_fail_os(error, local, place->path, "cannot open the directory of the lock %s",
-                           place->path);
-    }
-    place->is_local = local;
-    return GJC_OK;
+    return fd < 0 ? fail_to_open(place, fd, error) : GJC_OK;
+}
+
+gjc_os_result gjc_lock_place_classify(gjc_lock_place *place)
+{
+    const gjc_os_result local = gjc_os_is_local(place->directory.fd);
+    place->is_local = local == 1;
+    return local < 0 ? local : 0;
+}
+
+gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error)
+{
+    GJC_TRY(gjc_lock_place_open_directory(place, create, error));
+    const gjc_os_result result = gjc_lock_place_classify(place);
+    return result < 0 ? fail_to_open(place, result, error) : GJC_OK;
 }
 
 gjc_os_result gjc_lock_place_refresh(const gjc_lock_place *place, gjc_os_handle directory, const char *name)

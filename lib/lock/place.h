@@ -44,6 +44,10 @@ gjc_os_result gjc_lock_random_name(const gjc_lock_place *place, char name[GJC_LO
 /* Opens the directory that the path leads to now, and creates it if asked. */
 gjc_status gjc_lock_place_open(gjc_lock_place *place, bool create, gjc_error **error);
 
+/* The two halves of that. `is_local` is not set until the second has given 0. */
+gjc_status gjc_lock_place_open_directory(gjc_lock_place *place, bool create, gjc_error **error);
+gjc_os_result gjc_lock_place_classify(gjc_lock_place *place);
+
 /* Off a local file system, drops what is cached about a name, so that the next look at it is current. Gives 0
  * or a failure. */
 gjc_os_result gjc_lock_place_refresh(const gjc_lock_place *place, gjc_os_handle directory, const char *name);

@@ -137,6 +137,36 @@ static gjc_status vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error
     return status;
 }
 
+/* The record is cleared first, so that only a holder that never released leaves one. */
+static gjc_status unlock(gjc_lock *lock, bool may_return, gjc_error **error)
+{
+    const gjc_os_result is_ours = gjc_lock_is_ours(lock);
+    const gjc_os_result cleared = gjc_kernel_file_clear(gjc_kernel_record_file(&lock->kernel));
+    gjc_kernel_unlock(&lock->kernel);
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    if (!may_return || !gjc_lock_expects_to_return(lock, now_ns))
+        gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
+    lock->phase = GJC_PHASE_IDLE;
+    lock->usage.released_ns = now_ns;
+    if (lock->is_shared || is_ours != 1)
+        gjc_lock_close_files(lock);
+    GJC_TRY(gjc_lock_require_ours(lock, is_ours, error));
+    return cleared < 0 ? gjc_fail_os(error, cleared, lock->place.path,
+                                     "cannot record the release of the lock %s", lock->place.path)
+                       : GJC_OK;
+}
+
+/* `is_final` if the handle is being freed, which gives up only our share of a lock that was handed over. */
+static gjc_status let_go(gjc_lock *lock, bool is_final, gjc_error **error)
+{
+    if (!gjc_lock_is_kernel(lock))
+        return lock->is_shared ? vacate_shared(lock, !is_final, error) : vacate(lock, !is_final, error);
+    if (!lock->is_shared || !is_final)
+        return unlock(lock, !is_final && !lock->is_shared, error);
+    gjc_kernel_leave_share(&lock->kernel, &lock->place);
+    return GJC_OK;
+}
+
 gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
@@ -147,7 +177,7 @@ gjc_status gjc_lock_release(gjc_lock *lock, gjc_error **error)
         gjc_lock_end_wait(lock);
         return GJC_OK;
     }
-    const gjc_status status = lock->is_shared ? vacate_shared(lock, true, error) : vacate(lock, true, error);
+    const gjc_status status = let_go(lock, false, error);
     gjc_os_watch_trim(&lock->watch);
     return status;
 }
@@ -160,8 +190,9 @@ void gjc_lock_free(gjc_lock *lock)
     if (lock->phase == GJC_PHASE_WAITING)
         gjc_lock_end_wait(lock);
     else if (lock->phase == GJC_PHASE_HELD)
-        (void)(lock->is_shared ? vacate_shared(lock, false, NULL) : vacate(lock, false, NULL));
-    else if (lock->own.state == GJC_OWN_PARKED) /* the last release may have woken nobody */
+        (void)let_go(lock, true, NULL);
+    else if (lock->usage.is_in_tight_loop &&
+             lock->place.directory.is_open) /* the last release may have woken nobody */
         gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
     gjc_lock_close_files(lock);
     gjc_lock_place_clear(&lock->place);
@@ -169,5 +200,6 @@ void gjc_lock_free(gjc_lock *lock)
     gjc_os_watch_close(&lock->watch);
     gjc_cancel_free(lock->cancel);
     gjc_lock_info_free(lock->recovered);
+    gjc_os_free(lock->kernel.slot_path);
     gjc_os_free(lock);
 }

@@ -8,6 +8,8 @@
 
 #define LARGEST_PID (1 << 22)
 #define ABANDONED_KEPT 64
+#define HEADING "libgjc kernel lock: "
+#define HEADING_LENGTH (sizeof HEADING - 1)
 
 static struct {
     char nonces[ABANDONED_KEPT][GJC_TOKEN_NONCE_DIGITS];
@@ -49,6 +51,29 @@ bool gjc_token_parse(const char *text, size_t length, gjc_token *token)
     split_off_mount(&parsed);
     *token = parsed;
     return true;
+}
+
+void gjc_lock_record_format(const char *token, size_t length, char record[GJC_LOCK_RECORD_SIZE])
+{
+    const size_t room = GJC_LOCK_RECORD_SIZE - HEADING_LENGTH - 1;
+    memset(record, ' ', GJC_LOCK_RECORD_SIZE);
+    memcpy(record, HEADING, HEADING_LENGTH);
+    memcpy(record + HEADING_LENGTH, token, length < room ? length : room);
+    record[GJC_LOCK_RECORD_SIZE - 1] = '\n';
+}
+
+bool gjc_lock_record_parse(const char *text, size_t length, gjc_token *token)
+{
+    if (length != GJC_LOCK_RECORD_SIZE || memcmp(text, HEADING, HEADING_LENGTH) != 0)
+        return false;
+    if (gjc_lock_record_is_taken(text))
+        gjc_token_parse(text + HEADING_LENGTH, length - HEADING_LENGTH, token);
+    return true;
+}
+
+bool gjc_lock_record_is_taken(const char record[GJC_LOCK_RECORD_SIZE])
+{
+    return record[HEADING_LENGTH] != ' ';
 }
 
 gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE])

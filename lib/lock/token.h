@@ -35,6 +35,19 @@ enum gjc_token_scope {
 /* Leaves *token alone unless the text is one. */
 bool gjc_token_parse(const char *text, size_t length, gjc_token *token);
 
+/* The file of a kernel-mode lock holds a record of one size: a heading, the holder's token if it has one, and
+ * padding. The heading keeps gjc and version 1.0 from reading the record as a token, and evicting it. */
+#define GJC_LOCK_RECORD_SIZE 256
+
+/* `token` is empty for a lock that is free. */
+void gjc_lock_record_format(const char *token, size_t length, char record[GJC_LOCK_RECORD_SIZE]);
+
+/* Whether a file's whole content is a record. Leaves *token alone unless the record has one. */
+bool gjc_lock_record_parse(const char *text, size_t length, gjc_token *token);
+
+/* Whether a holder wrote the record and has not cleared it, even if its token is damaged. */
+bool gjc_lock_record_is_taken(const char record[GJC_LOCK_RECORD_SIZE]);
+
 /* The host that this process writes. Gives its gjc_token_scope, or a failure. */
 gjc_os_result gjc_token_our_host(char host[GJC_TOKEN_HOST_SIZE]);
 

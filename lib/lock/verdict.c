@@ -25,7 +25,9 @@ static const struct {
     [GJC_REASON_PID_GONE] = {GJC_LOCK_STALE, "pid_gone", "that process is gone"},
     [GJC_REASON_NOT_A_FILE] = {GJC_LOCK_UNKNOWN, "not_regular_file", "it is not a regular file"},
     [GJC_REASON_UNREADABLE] = {GJC_LOCK_UNKNOWN, "unreadable", "we may not read it"},
-    [GJC_REASON_EMPTY] = {GJC_LOCK_UNKNOWN, "empty", "it is empty, and its writer may still be at work"},
+    [GJC_REASON_EMPTY] = {GJC_LOCK_UNKNOWN, "empty",
+                          "it is empty, so either its writer is still at work, or flock left it and it needs "
+                          "the kernel mode (gjc-lock run --kernel)"},
     [GJC_REASON_MALFORMED] = {GJC_LOCK_UNKNOWN, "malformed", "its content is not a lock token"},
     [GJC_REASON_NO_HOST] = {GJC_LOCK_UNKNOWN, "no_host", "its token names no host"},
     [GJC_REASON_OTHER_SCOPE] = {GJC_LOCK_UNKNOWN, "other_scope",
@@ -45,6 +47,12 @@ static const struct {
          "its holder seems gone, but this file system may be showing an old file"},
     [GJC_REASON_OTHER_MOUNT] = {GJC_LOCK_UNKNOWN, "remote_file_system",
                                 "its holder seems gone, but it took the lock through another mount"},
+    [GJC_REASON_KERNEL_MODE] = {GJC_LOCK_UNKNOWN, "kernel_mode",
+                                "its file belongs to the kernel mode (gjc-lock run --kernel)"},
+    [GJC_REASON_FILE_LOCKED] = {GJC_LOCK_HELD, "kernel_lock_held", "its file is locked in kernel mode"},
+    [GJC_REASON_FILE_UNLOCKED] = {GJC_LOCK_FREE, "not_locked", "nobody has its file locked"},
+    [GJC_REASON_SLOTS_TAKEN] = {GJC_LOCK_HELD, "slots_taken", "all of its slots are taken"},
+    [GJC_REASON_QUEUED] = {GJC_LOCK_HELD, "queued", "others have waited longer for it"},
     [GJC_REASON_BEING_REMOVED] = {GJC_LOCK_UNKNOWN, "being_removed",
                                   "another process is in the middle of removing it"},
     [GJC_REASON_CHANGING] = {GJC_LOCK_UNKNOWN, "changing", "it changes hands faster than we can look"},
@@ -67,7 +75,7 @@ const char *gjc_lock_reason_sentence(enum gjc_lock_reason reason)
 
 bool gjc_lock_is_lock_file(const gjc_lock_snapshot *snapshot)
 {
-    return snapshot->token.pid != 0 || snapshot->is_blank;
+    return snapshot->token.pid != 0 || snapshot->is_blank || snapshot->is_record;
 }
 
 bool gjc_lock_same_snapshot(const gjc_lock_snapshot *a, const gjc_lock_snapshot *b)
@@ -102,7 +110,7 @@ static gjc_os_result find_whether_blank(gjc_lock_snapshot *snapshot, gjc_os_hand
     return 0;
 }
 
-static gjc_os_result read_token(gjc_lock_snapshot *snapshot, gjc_os_handle fd)
+gjc_os_result gjc_lock_read_snapshot(gjc_lock_snapshot *snapshot, gjc_os_handle fd)
 {
     while (snapshot->length < sizeof snapshot->content && snapshot->length < snapshot->status.size) {
         const ptrdiff_t count = gjc_os_read_at(fd, snapshot->content + snapshot->length,
@@ -113,7 +121,8 @@ static gjc_os_result read_token(gjc_lock_snapshot *snapshot, gjc_os_handle fd)
             break;
         snapshot->length += (size_t)count;
     }
-    if (snapshot->length < sizeof snapshot->content)
+    snapshot->is_record = gjc_lock_record_parse(snapshot->content, snapshot->length, &snapshot->token);
+    if (!snapshot->is_record && snapshot->length < sizeof snapshot->content)
         gjc_token_parse(snapshot->content, snapshot->length, &snapshot->token);
     return find_whether_blank(snapshot, fd);
 }
@@ -140,7 +149,7 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
         return result;
     view->readable = view->readable && snapshot->status.type == GJC_OS_TYPE_FILE;
     snapshot->is_blank = snapshot->status.type == GJC_OS_TYPE_FILE && snapshot->status.size == 0;
-    return view->readable ? read_token(snapshot, fd) : 0;
+    return view->readable ? gjc_lock_read_snapshot(snapshot, fd) : 0;
 }
 
 static bool is_reusable(const gjc_lock_scan *scan, int64_t pid, int64_t now_ns)
@@ -231,6 +240,8 @@ static gjc_os_result judge_open(gjc_lock_view *view)
 {
     if (!view->readable)
         return view->snapshot.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
+    if (view->snapshot.is_record)
+        return GJC_REASON_KERNEL_MODE;
 
     /* The mark was read before this test. A holder locks and then marks, so in the other order we could see
      * "unlocked" from before its lock and "marked" from after. */
@@ -288,4 +299,27 @@ gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const
         return reason;
     view->snapshot.reason = (enum gjc_lock_reason)reason;
     return 0;
+}
+
+void gjc_lock_judge_kernel_mode(gjc_lock_view *view)
+{
+    gjc_lock_snapshot *snapshot = &view->snapshot;
+    const gjc_os_handle fd = view->file.fd;
+    if ((!snapshot->is_record && snapshot->reason != GJC_REASON_EMPTY &&
+         snapshot->reason != GJC_REASON_MALFORMED) ||
+        gjc_os_locks_reach_everyone(fd) != 1)
+        return;
+    const gjc_os_result locked = gjc_os_lock_file(fd, GJC_OS_EXCLUSIVE);
+    if (gjc_os_is(locked, GJC_OS_WOULD_WAIT))
+        snapshot->reason = GJC_REASON_FILE_LOCKED;
+    if (locked < 0)
+        return;
+    /* Only a record that is read under the lock shows a death. */
+    gjc_lock_snapshot now = {.status = snapshot->status};
+    if (snapshot->is_record && gjc_lock_read_snapshot(&now, fd) == 0 && now.is_record) {
+        now.reason =
+            gjc_lock_record_is_taken(now.content) ? GJC_REASON_KERNEL_LOCK_FREE : GJC_REASON_FILE_UNLOCKED;
+        *snapshot = now;
+    }
+    (void)gjc_os_lock_file(fd, GJC_OS_UNLOCKED);
 }

@@ -26,7 +26,12 @@ enum gjc_lock_reason {
     GJC_REASON_NO_KERNEL_LOCKS,
     GJC_REASON_REMOTE_FILE_SYSTEM,
     GJC_REASON_OTHER_MOUNT,
-    GJC_REASON_BEING_REMOVED,
+    GJC_REASON_KERNEL_MODE, /* the file has a record, and its lock was not tested */
+    GJC_REASON_FILE_LOCKED,
+    GJC_REASON_FILE_UNLOCKED,
+    GJC_REASON_SLOTS_TAKEN,
+    GJC_REASON_BEING_REMOVED, /* from here on, the reasons pass by themselves */
+    GJC_REASON_QUEUED,
     GJC_REASON_CHANGING,
 };
 
@@ -37,6 +42,7 @@ typedef struct gjc_lock_snapshot {
     size_t length; /* the size of `content` if the file is longer than any token */
     char content[GJC_TOKEN_SIZE];
     gjc_token token;      /* all zeros if there is none */
+    bool is_record;       /* of the kernel mode; `token` is then the one in the record */
     bool is_blank;        /* a regular file that is empty or all NULs, as a power cut can leave a lock */
     bool may_live_unseen; /* its holder may be alive, with a kernel lock that we cannot see */
     int32_t live_pid;     /* our pid for the holder, if only its being alive keeps the lock; or 0 */
@@ -68,7 +74,15 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
 /* The same, with a reason; a missing file is one. Gives 0 or a failure. */
 gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
-/* Whether it holds a token or is blank. Anything else may be somebody's data, and is never deleted. */
+/* Goes on from that, for a file that may be a kernel-mode lock. It takes the file's lock for an instant, so a
+ * waiter for a lock file does not call it. */
+void gjc_lock_judge_kernel_mode(gjc_lock_view *view);
+
+/* Reads the content of an open file into a snapshot that has only its status so far. */
+gjc_os_result gjc_lock_read_snapshot(gjc_lock_snapshot *snapshot, gjc_os_handle fd);
+
+/* Whether it holds a token or a record, or is blank. Anything else may be somebody's data, and is never
+ * deleted. */
 bool gjc_lock_is_lock_file(const gjc_lock_snapshot *snapshot);
 
 /* Whether a failure means that a file no longer has its name. */

@@ -47,8 +47,8 @@ bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool
         wait->first_since_ns = now_ns;
         wait->interval_ns = GJC_LOCK_SLICE_NS;
     }
-    const bool will_notify =
-        holder->reason == GJC_REASON_KERNEL_LOCK_HELD && gjc_os_ticket_handle(&lock->ticket) >= 0;
+    const bool will_notify = (holder->reason == GJC_REASON_KERNEL_LOCK_HELD || holder->is_record) &&
+                             gjc_os_ticket_handle(&lock->ticket) >= 0;
     if (will_notify && now_ns - wait->first_since_ns < WATCH_AFTER_NS) {
         gjc_lock_look_by(wait, wait->first_since_ns + WATCH_AFTER_NS);
         return false;
@@ -57,7 +57,10 @@ bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool
         return false;
     wait->is_watching = true;
     wait->watched_file = holder->status;
-    gjc_os_watch_set(&lock->watch, lock->place.path, holder->live_pid);
+    if (lock->kernel.main.file.is_open)
+        gjc_os_watch_set_locked_file(&lock->watch, lock->place.path);
+    else
+        gjc_os_watch_set(&lock->watch, lock->place.path, holder->live_pid);
     return true;
 }
 

@@ -64,6 +64,10 @@ gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os
 gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path,
                                gjc_os_stat *status); /* of a symlink itself */
 
+/* gjc_os_stat_link(), or for an empty path gjc_os_stat_fd(), but the times may be missing. Asking for a
+ * file's times can make its next change slower. */
+gjc_os_result gjc_os_identify(gjc_os_handle directory, const char *path, gjc_os_stat *status);
+
 /* gjc_os_stat_fd(), bypassing the cache of a network or FUSE file system. Also sets what is known of the
  * origin.
  */

@@ -27,6 +27,16 @@ gjc_os_result gjc_os_guard_file(gjc_os_handle file);
 /* Ends the guard, also for the processes that inherited the handle. */
 void gjc_os_unguard_file(gjc_os_handle file);
 
+enum gjc_os_file_lock {
+    GJC_OS_UNLOCKED,
+    GJC_OS_SHARED,
+    GJC_OS_EXCLUSIVE,
+};
+
+/* Sets the lock on a whole file that other programs take too, such as flock(1). It needs only read access,
+ * and excludes a guard. Unlocking also acts for the processes that inherited the handle. */
+gjc_os_result gjc_os_lock_file(gjc_os_handle file, enum gjc_os_file_lock kind);
+
 /* A file that is about to be removed or replaced. */
 typedef struct gjc_os_removal {
     gjc_os_handle directory;

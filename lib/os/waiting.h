@@ -28,6 +28,10 @@ enum gjc_os_change {
 /* Replaces what is watched; `pid` may be 0. Earlier changes are not reported, so check again afterwards. */
 void gjc_os_watch_set(gjc_os_watch *watch, const char *path, int32_t pid);
 
+/* The same for a file that is locked with gjc_os_lock_file(). It follows a symlink, and reports each close.
+ */
+void gjc_os_watch_set_locked_file(gjc_os_watch *watch, const char *path);
+
 /* The handles that are readable while there are changes to take. */
 void gjc_os_watch_handles(const gjc_os_watch *watch, gjc_os_handle handles[GJC_OS_WATCH_HANDLES]);
 unsigned gjc_os_watch_take_changes(gjc_os_watch *watch);

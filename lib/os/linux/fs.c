@@ -54,6 +54,7 @@ _Static_assert(sizeof(struct kernel_statx) == 256, "the kernel writes this much"
 enum {
     KERNEL_STATX_FORCE_SYNC = 0x2000,
     KERNEL_STATX_BASIC = 0x7ff,
+    KERNEL_STATX_TIMES = 0xe0,
     KERNEL_STATX_BIRTH = 0x800,
     KERNEL_STATX_MOUNT_ROOT = 0x2000,
 };
@@ -121,14 +122,13 @@ gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
     return convert(gjc_os_never_absent(result), &native, status);
 }
 
-static int stat_extended(const char *call, int directory, const char *path, int flags, gjc_os_stat *status,
-                         gjc_os_origin *origin)
+static int stat_fields(const char *call, int directory, const char *path, int flags, unsigned fields,
+                       gjc_os_stat *status, gjc_os_origin *origin)
 {
     struct kernel_statx native = {0};
     int result;
     GJC_OS_CALL(result, call, *path ? path : NULL,
-                (int)syscall(SYS_statx, directory, path, flags | KERNEL_STATX_FORCE_SYNC,
-                             KERNEL_STATX_BASIC | KERNEL_STATX_BIRTH, &native));
+                (int)syscall(SYS_statx, directory, path, flags, fields, &native));
     *origin = (gjc_os_origin){0};
     if (result < 0)
         return result;
@@ -151,6 +151,13 @@ static int stat_extended(const char *call, int directory, const char *path, int 
         .type = type_of(native.mode),
     };
     return 0;
+}
+
+static int stat_extended(const char *call, int directory, const char *path, int flags, gjc_os_stat *status,
+                         gjc_os_origin *origin)
+{
+    return stat_fields(call, directory, path, flags | KERNEL_STATX_FORCE_SYNC,
+                       KERNEL_STATX_BASIC | KERNEL_STATX_BIRTH, status, origin);
 }
 
 gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_origin *origin)
@@ -182,6 +189,17 @@ gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os
 gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path, gjc_os_stat *status)
 {
     return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+}
+
+/* Since Linux 6.13, a change after the times were read gets a finer time, and so must be journalled. */
+gjc_os_result gjc_os_identify(gjc_os_handle directory, const char *path, gjc_os_stat *status)
+{
+    const int flags = *path ? AT_SYMLINK_NOFOLLOW : AT_EMPTY_PATH;
+    const int result = stat_fields(*path ? "stat" : "stat_fd", directory, path, flags,
+                                   KERNEL_STATX_BASIC & ~KERNEL_STATX_TIMES, status, &(gjc_os_origin){0});
+    if (gjc_os_is_unavailable(result))
+        return *path ? gjc_os_stat_link(directory, path, status) : gjc_os_stat_fd(directory, status);
+    return *path ? result : gjc_os_never_absent(result);
 }
 
 bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)

@@ -65,6 +65,15 @@ void gjc_os_unguard_file(gjc_os_handle file)
     (void)flock(file, LOCK_UN);
 }
 
+gjc_os_result gjc_os_lock_file(gjc_os_handle file, enum gjc_os_file_lock kind)
+{
+    const int operation = kind == GJC_OS_EXCLUSIVE ? LOCK_EX : kind == GJC_OS_SHARED ? LOCK_SH : LOCK_UN;
+    int result;
+    GJC_OS_CALL(result, kind == GJC_OS_UNLOCKED ? "unlock_whole_file" : "lock_whole_file", NULL,
+                flock(file, operation | LOCK_NB));
+    return lock_result(result);
+}
+
 int gjc_os_hold_offset(int fd, int64_t offset)
 {
     return control("hold_offset", fd, F_OFD_SETLK,

@@ -5,12 +5,13 @@
 #include <stdio.h>
 
 /* A descriptor's own locks are listed as in "lock: 1: OFDLCK ADVISORY  WRITE -1 00:1a:<inode> 0 EOF". */
-static bool lists_write_lock(const gjc_proc_text *fdinfo, uint64_t inode)
+static bool lists_lock(const gjc_proc_text *fdinfo, uint64_t inode)
 {
     char ending[32];
     snprintf(ending, sizeof ending, ":%" PRIu64 " ", inode);
     const char *lock = gjc_proc_field(fdinfo, " OFDLCK ");
-    return lock && strstr(lock, " WRITE ") && strstr(lock, ending);
+    lock = lock && strstr(lock, " WRITE ") ? lock : gjc_proc_field(fdinfo, " FLOCK ");
+    return lock && strstr(lock, ending);
 }
 
 /* The device in that line is not always the one that stat(2) gives. This comes second because a stat can hang
@@ -32,7 +33,7 @@ static bool has_lock(int32_t pid, const gjc_os_stat *file, gjc_proc_text *fdinfo
         return false;
     for (gjc_os_entry entry; gjc_os_listing_next(descriptors, &entry) > 0;)
         if (gjc_proc_read(gjc_os_listing_fd(descriptors), entry.name, fdinfo) == 0 &&
-            lists_write_lock(fdinfo, file->inode) && is_open_file(pid, entry.name, file))
+            lists_lock(fdinfo, file->inode) && is_open_file(pid, entry.name, file))
             return true;
     return false;
 }

@@ -52,15 +52,25 @@ static void replace_file(gjc_os_watch *watch, int file_id)
     watch->file_id = file_id > 0 ? file_id : 0;
 }
 
-void gjc_os_watch_set(gjc_os_watch *watch, const char *path, int32_t pid)
+static void set(gjc_os_watch *watch, const char *path, uint32_t events, int32_t pid)
 {
     if (open_watcher(watch)) {
-        replace_file(watch, gjc_inotify_add(&watch->watcher, path, EVENTS | IN_DONT_FOLLOW));
+        replace_file(watch, gjc_inotify_add(&watch->watcher, path, events));
         read_events(watch);
     }
     close_process(watch);
     if (pid != 0)
         watch->process = gjc_os_pin_open(pid);
+}
+
+void gjc_os_watch_set(gjc_os_watch *watch, const char *path, int32_t pid)
+{
+    set(watch, path, EVENTS | IN_DONT_FOLLOW, pid);
+}
+
+void gjc_os_watch_set_locked_file(gjc_os_watch *watch, const char *path)
+{
+    set(watch, path, GJC_INOTIFY_SELF | IN_ATTRIB | IN_CLOSE, 0);
 }
 
 void gjc_os_watch_handles(const gjc_os_watch *watch, gjc_os_handle handles[GJC_OS_WATCH_HANDLES])
