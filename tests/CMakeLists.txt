@@ -38,6 +38,21 @@ add_test(NAME checks.layers
 add_test(NAME checks.interface
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/interface ${CMAKE_NM} $<TARGET_FILE:gjc> $<TARGET_FILE:gjc_static>)
 
+# Python cannot load a library that was built with a sanitizer, or for another C library, which is never installed.
+find_package(Python3 3.9 QUIET)
+if(Python3_FOUND AND GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+    file(GLOB python_tests CONFIGURE_DEPENDS bindings/python/test_*.py)
+    foreach(source ${python_tests})
+        string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" name ${source})
+        add_test(NAME python.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python)
+        set_tests_properties(python.${name} PROPERTIES
+            ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python;GJC_LIBRARY=$<TARGET_FILE:gjc>")
+    endforeach()
+else()
+    message(STATUS "The Python package is not tested: it needs Python 3.9 and a plain build")
+endif()
+
 # These use the library as installed, from programs that the system's plain compilers build.
 if(GJC_INSTALL AND TARGET gjc_programs AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage")
     set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

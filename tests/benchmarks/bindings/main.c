@@ -22,7 +22,7 @@ int main(void)
 {
     bench_table("Bindings on %s", bench_enter_scratch(NULL));
     compare("Python: acquire + release",
-            "PYTHONPATH=\"$GJC_SOURCE/examples/python\" \"$GJC_PYTHON\" -B "
+            "\"$GJC_PYTHON\" -B "
             "\"$GJC_SOURCE/tests/benchmarks/bindings/lock.py\"",
             0.5);
     compare("Node: acquire + release", "node \"$GJC_SOURCE/tests/benchmarks/bindings/lock.mjs\"", 0.2);

@@ -1,4 +1,4 @@
-"""Times the operations of gjc.py. One that should not grow at all is repeated, to be long enough to time."""
+"""Times operations of the Python package. One that should not grow at all is repeated, to be long enough to time."""
 
 import asyncio
 import sys

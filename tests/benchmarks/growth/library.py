@@ -1,4 +1,4 @@
-"""Calls the functions that gjc.py does not wrap."""
+"""Calls the C functions themselves."""
 
 import sys
 from collections.abc import Iterator

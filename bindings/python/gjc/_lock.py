@@ -1,0 +1,223 @@
+"""Locks that name their holder, survive its death and exclude gjc."""
+
+from __future__ import annotations
+
+import os
+from threading import local
+
+from ._block import GuardedExit
+from ._library import call, freed_by
+from ._native import lock as c
+from ._text import c_absolute_path, c_text_or_null, milliseconds, py_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable
+    from contextlib import AbstractAsyncContextManager
+    from typing import Any
+
+    from ._lock_info import LockInfo
+    from ._text import Path
+    from ._watch import Watch
+
+
+class LockPointer(c.Lock):
+    """A handle that leaves its lock stale if it is dropped while it holds."""
+
+    _abandon, _release = call.status.gjc_lock_abandon, call.status.gjc_lock_release
+    _free = freed_by("gjc_lock_free")
+
+    def __init__(self, lock: Lock) -> None:
+        opened = c.lock_open(lock._path) if lock._key is None else c.lock_open_key(lock._path, lock._key)
+        opened.value, self.value = None, opened.value
+        if lock._slots is not None:
+            c.lock_set_slots(self, lock._slots)
+        elif lock._mode != c.LOCK_MODE_FILE:
+            c.lock_set_mode(self, lock._mode)
+
+    def give_up(self) -> None:
+        """Ends a wait, or leaves the lock stale: it may have been so before, and nobody has repaired anything."""
+        self._abandon(self, None)
+        self._release(self, None)
+
+    def close(self) -> None:
+        self._abandon(self, None)
+        self._free()
+
+    __del__ = close
+
+
+class _Hold(LockPointer):
+    """One thread's use of a Lock."""
+
+    def __init__(self, lock: Lock) -> None:
+        super().__init__(lock)
+        self.pid, self.depth, self.inherited = os.getpid(), 0, 0
+        self.key = str(id(self))
+
+    def leave(self, failed: bool) -> None:
+        if self.pid != os.getpid():
+            self.notice_fork()
+        if self.inherited and not self.depth:
+            self.inherited -= 1
+        elif failed or self.depth > 1:
+            self.unwind(max(self.depth - 1, 0))
+        else:
+            try:
+                c.lock_release(self)
+            except BaseException:
+                self.unwind(0)
+                raise
+            self.depth = 0
+            _held.__dict__.pop(self.key, None)
+
+    def unwind(self, depth: int) -> None:
+        self.depth = min(self.depth, depth)
+        if not self.depth:
+            self.give_up()
+            _held.__dict__.pop(self.key, None)
+
+    def notice_fork(self) -> None:
+        """The child holds nothing, but may still leave its parent's blocks."""
+        self.pid, self.depth, self.inherited = os.getpid(), 0, self.inherited + self.depth
+
+
+# Keeps each held lock from the garbage collector until its thread ends.
+_held = local()
+
+
+class Lock:
+    """A lock. It nests within a thread, and excludes other threads as it does other processes.
+
+    `timeout` is in seconds, and None waits for ever. With `key`, `path` is a directory and the key names a lock in it.
+    An exception that ends the outermost block leaves the lock stale.
+
+    By default it is a lock file, which excludes gjc. With `kernel` it is the kernel's lock on a file that stays, which
+    excludes flock(1) and filelock. That kind can also admit any number of `shared` holders, or up to `slots`.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        timeout: float | None = None,
+        *,
+        key: str | None = None,
+        kernel: bool = False,
+        shared: bool = False,
+        slots: int | None = None,
+    ) -> None:
+        if shared and slots is not None:
+            raise ValueError("a lock is either shared or has slots")
+        self._path, self._key, self._slots = c_absolute_path(path), c_text_or_null(key), slots
+        self._mode = c.LOCK_MODE_SHARED if shared else c.LOCK_MODE_KERNEL if kernel else c.LOCK_MODE_FILE
+        self._timeout_ms = milliseconds(timeout)
+        self._thread = local()
+        self._thread.hold = _Hold(self)
+
+    def _blocks(self) -> _Hold:
+        try:
+            hold: _Hold = self._thread.hold
+        except AttributeError:
+            hold = self._thread.hold = _Hold(self)
+        if hold.pid != os.getpid():
+            hold.notice_fork()
+        return hold
+
+    def acquire(self) -> Lock:
+        """Takes the lock until release(), or until this thread ends."""
+        hold = self._blocks()
+        if hold.depth:
+            c.lock_verify(hold)
+            hold.depth += 1
+            return self
+        try:
+            if not c.lock_start(hold, self._timeout_ms):
+                _step_until_held(hold)
+            _held.__dict__[hold.key], hold.depth = hold, 1
+        except BaseException:
+            hold.unwind(0)
+            raise
+        return self
+
+    __enter__ = acquire
+    __exit__ = GuardedExit()
+
+    def acquire_async(self) -> AbstractAsyncContextManager[bool]:
+        """For `async with`, which gets `recovered`. Each use is another holder, so it does not nest."""
+        from ._lock_async import held
+
+        return held(self)
+
+    def release(self) -> None:
+        """Undoes one acquire(). Raises LockLost if the file was removed or replaced meanwhile."""
+        self._blocks().leave(False)
+
+    def abandon(self) -> None:
+        """Gives up the lock at any depth but leaves it stale, so that the next holder repairs what it guards."""
+        hold = self._blocks()
+        depth = hold.depth
+        try:
+            c.lock_abandon(hold)
+        finally:
+            hold.inherited += depth  # The blocks that are open end without an error.
+            hold.unwind(0)
+
+    def verify(self) -> None:
+        """Raises LockLost if the file was removed or replaced, and WrongState unless this thread holds the lock."""
+        c.lock_verify(self._blocks())
+
+    def offer(self) -> None:
+        """Lets the child of this thread's next os.fork() keep the held lock. It must call accept()."""
+        c.lock_offer(self._blocks())
+
+    def accept(self) -> None:
+        """In that child, makes the lock name the child and last across exec."""
+        hold = self._blocks()
+        c.lock_accept(hold)
+        hold.depth, hold.inherited = hold.inherited, 0
+
+    @property
+    def recovered(self) -> bool:
+        """Whether the last holder died or failed, so that what the lock guards may need repair."""
+        return bool(c.lock_recovered(self._blocks()))
+
+    @property
+    def previous_holder(self) -> dict[str, Any] | None:
+        """If `recovered`, the verdict on the stale lock: "pid", "host", "reason" and "message"."""
+        from ._json import py_facts
+
+        info = c.lock_recovered(self._blocks())
+        return py_facts(c.lock_info_to_json(info)) if info else None
+
+    @property
+    def path(self) -> str:
+        """The absolute path of the lock's file."""
+        return py_path(c.lock_path(self._blocks()))
+
+    def inspect(self) -> LockInfo:
+        """Judges the lock as it is now, and changes nothing."""
+        from ._lock_info import LockInfo
+
+        return LockInfo(self.path)
+
+    def watch(self, *, into: Watch | None = None, tag: Hashable = None) -> Watch:
+        """Makes a watch, or a new one, report when the lock may have become free. That takes no place in its queue."""
+        from ._watch import added
+
+        return added(into, tag, lambda watch, number: c.lock_watch(self._blocks(), watch, number))
+
+    def _queue(self) -> Hashable:
+        return Lock, self._path, self._key, self._mode, self._slots
+
+    def __repr__(self) -> str:
+        return f"gjc.Lock({self.path!r})"
+
+
+def _step_until_held(pointer: LockPointer) -> None:
+    from ._deadline import sleep_until_readable
+
+    descriptor = c.lock_fd(pointer)
+    while True:
+        sleep_until_readable(descriptor)
+        if c.lock_step(pointer):
+            return

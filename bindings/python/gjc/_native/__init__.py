@@ -1,0 +1,1 @@
+# Made by bindings/generate from include/gjc. Do not edit.

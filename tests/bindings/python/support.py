@@ -1,0 +1,120 @@
+"""What the tests share. GJC_LIBRARY and PYTHONPATH, or an installed wheel, say which package they test."""
+
+import asyncio
+import contextlib
+import os
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import textwrap
+import threading
+import unittest
+from pathlib import Path
+
+import gjc
+
+ROOT = Path(__file__).resolve().parents[3]
+
+
+def write(path, text=""):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, encoding="utf-8")
+
+
+def python(script):
+    return [sys.executable, "-B", "-c", "import gjc, os, sys\n" + textwrap.dedent(script)]
+
+
+def output_of(script, **options):
+    return subprocess.check_output(python(script), stderr=subprocess.STDOUT, timeout=60, text=True, **options)
+
+
+class Case(unittest.TestCase):
+    """Runs in an empty directory, and is ended if it hangs."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="gjc-python-")
+        self.addCleanup(scratch.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(scratch.name)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        watchdog = threading.Timer(120, os.abort)
+        watchdog.daemon = True
+        watchdog.start()
+        self.addCleanup(watchdog.join)
+        self.addCleanup(watchdog.cancel)
+
+    def start(self, script):
+        """A process that has run `script`, and lives until it is killed."""
+        source = textwrap.dedent(script) + "\nprint(flush=True)\nsys.stdin.read()"
+        child = subprocess.Popen(python(source), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.addCleanup(child.communicate)
+        self.addCleanup(child.kill)
+        self.assertEqual(child.stdout.readline(), b"\n")
+        return child
+
+    def soon(self, function, *arguments, after=0.1):
+        timer = threading.Timer(after, function, arguments)
+        timer.start()
+        self.addCleanup(timer.join)
+
+    def assert_interruptible(self, wait):
+        with self.assertRaises(KeyboardInterrupt):
+            self.soon(signal.pthread_kill, threading.get_ident(), signal.SIGINT, after=0.15)
+            wait()
+
+    def assert_cancellable(self, wait):
+        async def main():
+            task = asyncio.ensure_future(wait())
+            await asyncio.sleep(0.05)
+            self.assertFalse(task.done())
+            task.cancel()
+            with self.assertRaises(asyncio.CancelledError):
+                await task
+
+        asyncio.run(main())
+
+    def assert_is_a_wait(self, blocking, awaitable):
+        """Both take a timeout, and nothing lets them succeed."""
+        self.assertRaises(gjc.Timeout, blocking, timeout=0)
+        self.assertRaises(gjc.Timeout, blocking, timeout=0.06)
+        self.assertRaises(gjc.Timeout, asyncio.run, awaitable(timeout=0.01))
+        self.assert_interruptible(lambda: blocking(timeout=None))
+        self.assert_cancellable(lambda: awaitable(timeout=None))
+
+    def assert_block_waits(self, make):
+        def blocking(timeout):
+            with make(timeout):
+                self.fail("the block was entered")
+
+        async def awaitable(timeout):
+            async with make(timeout):
+                self.fail("the block was entered")
+
+        self.assert_is_a_wait(blocking, awaitable)
+
+    def interrupt_at_any_moment(self, work, check, times):
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
+        self.addCleanup(setattr, sys, "unraisablehook", sys.unraisablehook)
+        sys.unraisablehook = lambda lost: None
+        for count in range(times):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, (1 + count % 300) / 1e6)
+                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    work()
+                for _ in range(100):
+                    pass
+            except KeyboardInterrupt:
+                check()
+
+
+@contextlib.contextmanager
+def few_descriptors():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (200, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)

@@ -1,0 +1,278 @@
+import asyncio
+import contextlib
+import fcntl
+import gc
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import gjc
+from support import Case, few_descriptors, output_of
+
+
+class Locks(Case):
+    def test_the_lock_recovers_nests_and_excludes(self):
+        Path("stale.lock").touch()
+        os.chmod("stale.lock", 0o1644)
+        lock = gjc.Lock("stale.lock", timeout=0.005)
+        with lock:
+            self.assertTrue(lock.recovered)
+            with lock:
+                pass
+            with self.assertRaises(TimeoutError) as caught:
+                gjc.Lock("stale.lock", timeout=0.005).acquire()
+            self.assertEqual(caught.exception.details["pid"], os.getpid())
+            with self.assertRaises(gjc.Timeout):
+                asyncio.run(asyncio.to_thread(lock.acquire))
+        self.assertFalse(Path("stale.lock").exists())
+        self.assertRaises(gjc.Error, lock.release)
+
+    def assert_next_holder(self, path, recovered):
+        with gjc.Lock(path, timeout=5) as lock:
+            self.assertEqual(lock.recovered, recovered)
+
+    def test_a_forked_child_waits_for_its_parents_lock(self):
+        script = """if True:
+            import gjc, os
+            with gjc.Lock("fork.lock", timeout=20) as lock:
+                if os.fork() == 0:
+                    with lock:
+                        print(open("fork.lock").read().startswith(str(os.getpid())), lock.recovered)"""
+        output = subprocess.check_output([sys.executable, "-B", "-c", script], stderr=subprocess.STDOUT)
+        self.assertEqual(output, b"True False\n")
+
+    def test_a_lock_that_nothing_refers_to_stays_held(self):
+        gjc.Lock("dropped.lock").acquire()
+        gc.collect()
+        self.assertRaises(gjc.Timeout, gjc.Lock("dropped.lock", timeout=0).acquire)
+
+    def test_a_thread_that_ends_leaves_its_lock_stale(self):
+        lock = gjc.Lock("thread.lock")
+        thread = threading.Thread(target=lock.acquire)
+        thread.start()
+        thread.join()
+        self.assert_next_holder("thread.lock", recovered=True)
+
+    def test_an_exception_leaves_the_lock_stale(self):
+        lock = gjc.Lock("failed.lock")
+
+        async def fail():
+            async with lock.acquire_async():
+                raise KeyError
+
+        with self.assertRaises(KeyError), lock:
+            raise KeyError
+        self.assert_next_holder("failed.lock", recovered=True)
+        self.assertRaises(KeyError, asyncio.run, fail())
+        self.assert_next_holder("failed.lock", recovered=True)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(lock)
+            with self.assertRaises(KeyError), lock:
+                raise KeyError
+        self.assert_next_holder("failed.lock", recovered=False)
+
+    def test_ctrl_c_at_any_moment_leaves_nothing_held(self):
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
+        lock, other = gjc.Lock("moment.lock"), gjc.Lock("moment.lock", timeout=0)
+        for microseconds in range(3000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, (1 + microseconds % 200) / 1e6)
+                while True:
+                    with lock, lock:
+                        pass
+            except KeyboardInterrupt:
+                with other:
+                    pass
+
+    def test_an_empty_path_is_refused(self):
+        with self.assertRaises(gjc.Error) as caught:
+            gjc.Lock("")
+        self.assertNotIn(os.getcwd(), str(caught.exception))
+
+    def test_ctrl_c_interrupts_a_blocked_acquire(self):
+        lock = gjc.Lock("interrupt.lock")
+        with gjc.Lock("interrupt.lock"), self.assertRaises(KeyboardInterrupt):
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            lock.acquire()
+        with lock:
+            self.assertTrue(Path("interrupt.lock").exists())
+
+    def test_tasks_wait_without_blocking_the_loop_and_can_be_cancelled(self):
+        lock, order = gjc.Lock("async.lock"), []
+
+        async def work(name):
+            async with lock.acquire_async():
+                order.append(name)
+                await asyncio.sleep(0.01)
+                order.append(name)
+
+        async def main():
+            async with lock.acquire_async():
+                with self.assertRaises(asyncio.TimeoutError):
+                    await asyncio.wait_for(work("never"), 0.01)
+            await asyncio.gather(work("a"), work("b"))
+
+        asyncio.run(main())
+        self.assertEqual(order, ["a", "a", "b", "b"])
+
+    def test_an_error_can_be_sent_to_another_process(self):
+        with gjc.Lock("sent.lock"), self.assertRaises(gjc.Timeout) as caught:
+            gjc.Lock("sent.lock", timeout=0).acquire()
+        copy = pickle.loads(pickle.dumps(caught.exception))
+        self.assertIsInstance(copy, gjc.Timeout)
+        self.assertEqual((str(copy), copy.details), (str(caught.exception), caught.exception.details))
+
+    def test_a_lock_lasts_through_exit_handlers(self):
+        script = """if True:
+            import atexit, gjc, os
+            atexit.register(lambda: (print(os.path.exists("exit.lock")), lock.release()))
+            lock = gjc.Lock("exit.lock")
+            lock.acquire()"""
+        self.assertEqual(subprocess.check_output([sys.executable, "-B", "-c", script]), b"True\n")
+        self.assertFalse(Path("exit.lock").exists())
+
+    def test_an_absolute_path_needs_no_working_directory(self):
+        here = Path.cwd()
+        self.addCleanup(os.chdir, here)
+        os.mkdir("gone")
+        os.chdir("gone")
+        os.rmdir(here / "gone")
+        with gjc.Lock(here / "absolute.lock"):
+            self.assertTrue((here / "absolute.lock").exists())
+
+    def test_minus_one_waits_for_ever_and_other_negative_times_are_refused(self):
+        for forever in -1, None, math.inf:
+            holder = self.start('gjc.Lock("a.lock").acquire()')
+            self.soon(holder.kill)
+            with gjc.Lock("a.lock", timeout=forever) as lock:
+                self.assertEqual(lock.previous_holder["pid"], holder.pid)
+        for wrong in -2, -0.5, math.nan:
+            self.assertRaises(ValueError, gjc.Lock, "a.lock", timeout=wrong)
+
+    def test_a_lock_that_is_held_at_exit_is_left_stale(self):
+        self.assertEqual(output_of('lock = gjc.Lock("a.lock"); lock.itself = lock; lock.acquire()'), "")
+        self.assert_next_holder("a.lock", recovered=True)
+
+    def test_abandon_and_verify(self):
+        with gjc.Lock("a.lock") as lock, lock:
+            lock.verify()
+            lock.abandon()
+            self.assertRaises(gjc.WrongState, lock.verify)
+        with self.assertRaises(gjc.LockLost), lock:
+            self.assertTrue(lock.recovered)
+            os.unlink("a.lock")
+        self.assert_next_holder("a.lock", recovered=False)
+
+    def test_a_child_takes_over_an_offered_lock(self):
+        script = """
+            lock = gjc.Lock("a.lock").acquire()
+            lock.offer()
+            if os.fork() == 0:
+                lock.accept()
+                print(lock.inspect().pid == os.getpid(), flush=True)
+                lock.release()
+                os._exit(0)
+            os.wait()
+            print(lock.inspect().state)"""
+        self.assertEqual(output_of(script), "True\nfree\n")
+
+    def test_a_key_names_a_lock_and_the_path_stays_after_chdir(self):
+        lock = gjc.Lock("locks", key="any/text")
+        os.mkdir("elsewhere")
+        os.chdir("elsewhere")
+        thread = threading.Thread(target=lock.acquire)
+        thread.start()
+        thread.join()
+        self.assertEqual(Path(lock.path).parent, Path.cwd().parent / "locks")
+        self.assertEqual(lock.inspect().state, "stale")
+
+    def test_the_kinds_of_the_kernel(self):
+        with gjc.Lock("a.lock", kernel=True), open("a.lock") as file:
+            self.assertRaises(BlockingIOError, fcntl.flock, file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        with gjc.Lock("a.lock", shared=True), gjc.Lock("a.lock", 0, shared=True):
+            self.assertRaises(gjc.Timeout, gjc.Lock("a.lock", 0, kernel=True).acquire)
+        self.assertRaises(gjc.Invalid, gjc.Lock, "a.lock", slots=0)
+
+    def test_tasks_fill_the_slots(self):
+        lock, counts = gjc.Lock("a.lock", slots=3), [0]
+
+        async def work(full):
+            async with lock.acquire_async():
+                counts.append(counts[-1] + 1)
+                if counts[-1] == 3:
+                    full.set()
+                await full.wait()
+                await asyncio.sleep(0.001)
+                counts.append(counts[-1] - 1)
+
+        async def main():
+            full = asyncio.Event()
+            await asyncio.gather(*(work(full) for _ in range(20)))
+
+        asyncio.run(main())
+        self.assertEqual(max(counts), 3)
+
+    def test_a_watch_reports_the_death_of_the_holder(self):
+        holder = self.start('gjc.Lock("a.lock", kernel=True).acquire()')
+        with gjc.Lock("a.lock", kernel=True).watch(tag="a") as watch:
+            holder.kill()
+            self.assertEqual(watch.next(20), "a")
+
+    def test_inspect_and_break(self):
+        holder = self.start('gjc.Lock("a.lock").acquire()')
+        info = gjc.LockInfo("a.lock")
+        self.assertEqual((info.state, info.pid, info.to_dict()["reason"]), ("held", holder.pid, info.reason))
+        self.assertRaises(gjc.Conflict, info.break_lock)
+        Path("data.lock").write_text("not a lock")
+        self.assertRaises(gjc.Refused, gjc.LockInfo("data.lock").break_lock)
+        asyncio.run(gjc.LockInfo("data.lock").break_lock_async(force=True))
+        self.assertEqual(Path("data.lock.broken-1").read_text(), "not a lock")
+
+    def test_a_set_takes_all_or_none(self):
+        first, second = gjc.Lock("a.lock"), gjc.Lock("b.lock")
+        with second:
+            self.assert_block_waits(lambda timeout: gjc.LockSet([first, second], timeout))
+            self.assertEqual(first.inspect().state, "free")
+        with self.assertRaises(KeyError), gjc.LockSet([second]):
+            raise KeyError
+        with gjc.LockSet([first, second]) as held:
+            self.assertEqual(held.recovered, [second])
+            self.assertEqual([lock.inspect().state for lock in (first, second)], ["held", "held"])
+        self.assertEqual([lock.inspect().state for lock in (first, second)], ["free", "free"])
+
+    def test_a_thousand_tasks_take_turns_in_order_with_few_descriptors(self):
+        order = []
+
+        async def work(number):
+            async with gjc.Lock("a.lock").acquire_async():
+                await asyncio.sleep(0)
+                order.append(number)
+
+        async def main():
+            await asyncio.gather(*map(work, range(1000)))
+
+        with few_descriptors():
+            asyncio.run(main())
+        self.assertEqual(order, list(range(1000)))
+
+    def test_a_task_behind_others_keeps_its_own_timeout(self):
+        async def take(timeout):
+            async with gjc.Lock("a.lock", timeout).acquire_async():
+                return timeout
+
+        async def main():
+            with gjc.Lock("a.lock"):
+                first, cancelled, last = (asyncio.ensure_future(take(timeout)) for timeout in (50, 51, 52))
+                await asyncio.sleep(0)
+                with self.assertRaises(gjc.Timeout) as caught:
+                    await take(0.01)
+                self.assertEqual(caught.exception.details["pid"], os.getpid())
+                cancelled.cancel()
+            self.assertEqual([await first, await last], [50, 52])
+
+        asyncio.run(main())
