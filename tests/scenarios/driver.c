@@ -281,9 +281,11 @@ int run_driver(char **arguments)
         if (!is(greeting, "ok"))
             give_up(side, greeting.text);
     }
-    for (const struct area *const *area = areas; *area; area++)
-        for (const struct scenario *scenario = (*area)->scenarios; scenario->name; scenario++)
-            run_placements(scenario, filters);
+    const char *rounds = getenv("GJC_SCENARIOS_ROUNDS");
+    for (int64_t left = rounds ? number(rounds) : 1; left > 0; left--)
+        for (const struct area *const *area = areas; *area; area++)
+            for (const struct scenario *scenario = (*area)->scenarios; scenario->name; scenario++)
+                run_placements(scenario, filters);
     if (passed + failed + skipped == 0)
         give_up(sides, "no scenario matches the filter");
     stop_sides();

@@ -52,7 +52,7 @@ static gjc_status snapshot(struct call *call)
     return gjc_tree_snapshot(call->words[0], 0, &tree, &call->error);
 }
 
-/* PATH. Answers with the number of entries that were kept. */
+/* PATH COUNT. Answers with the number of entries that were kept, and with a reason if that is not COUNT. */
 static gjc_status remove_tree(struct call *call)
 {
     gjc_report *report = NULL;
@@ -60,7 +60,8 @@ static gjc_status remove_tree(struct call *call)
     size_t kept = 0;
     for (size_t i = 0; i < gjc_report_count(report); i++)
         kept += strcmp(gjc_report_outcome(report, i), "kept") == 0;
-    answer(call, "%zu", kept);
+    const char *reason = kept == (size_t)number(call->words[1]) ? NULL : gjc_report_reason(report, 0);
+    answer(call, "%zu%s%s", kept, reason ? ": " : "", reason ? reason : "");
     gjc_report_free(report);
     return status;
 }
@@ -159,11 +160,11 @@ static void tree_swapped(const struct parties *parties)
     must(parties->first, "file.snapshot d");
     must(parties->second, "rename d/f f.bak");
     must(parties->second, "write d/f new");
-    require_text(ask(parties->first, "file.remove_tree d"), "2", "the number of entries kept");
+    require_text(ask(parties->first, "file.remove_tree d 2"), "2", "the number of entries kept");
     require_text(ask(parties->second, "file.read d/f"), "new", "the file that took the name");
     require_failure(ask(parties->second, "file.read d/g"), "not_found", NULL, "a removed file is there");
     must(parties->first, "file.snapshot d");
-    require_text(ask(parties->first, "file.remove_tree d"), "0", "the number of entries kept");
+    require_text(ask(parties->first, "file.remove_tree d 0"), "0", "the number of entries kept");
     require_failure(ask(parties->second, "file.read d/f"), "not_found", NULL, "a removed tree is there");
 }
 
