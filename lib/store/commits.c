@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "file/lookup.h"
 #include "file/read.h"
-#include "os/sync_data.h"
 #include "store/floor.h"
 #include "store/handle.h"
 
@@ -27,14 +26,15 @@ static char *commit_path(const char *scope_path, int64_t commit, const char *suf
     return directory && name ? gjc_path_join(directory, name) : NULL;
 }
 
-gjc_status gjc_commit_is_decided(const char *scope_path, int64_t commit, bool *is_decided, gjc_error **error)
+gjc_status gjc_commit_is_undecided(const char *scope_path, int64_t commit, bool *is_undecided,
+                                   gjc_error **error)
 {
-    GJC_AUTO_FREE char *path = commit_path(scope_path, commit, "");
+    GJC_AUTO_FREE char *path = commit_path(scope_path, commit, UNDECIDED);
     if (!path)
         return gjc_fail_memory(error);
     const gjc_os_result result =
         gjc_file_stat_current(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS, &(gjc_os_stat){0});
-    *is_decided = result == 0;
+    *is_undecided = result == 0;
     return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
                ? gjc_fail_os(error, result, path, "cannot look for %s", path)
                : GJC_OK;
@@ -43,7 +43,10 @@ gjc_status gjc_commit_is_decided(const char *scope_path, int64_t commit, bool *i
 gjc_os_result gjc_commit_sync_decisions(const char *scope_path)
 {
     GJC_AUTO_FREE char *directory = gjc_commit_directory(scope_path);
-    return directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    const gjc_os_result result =
+        directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    /* A scope may have been copied by itself. */
+    return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
 }
 
 gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error)
@@ -75,11 +78,9 @@ static gjc_status write_list(const char *path, const gjc_write *writes, size_t c
     GJC_AUTO_FREE char *directory = gjc_path_parent(path);
     GJC_AUTO_FREE char *next = gjc_file_sibling(path, "next");
     GJC_AUTO_BUFFER list = {0};
-    bool adds_empty_rows = false;
     for (size_t i = 0; i < count; i++) {
         const gjc_entry *entry = writes[i].entry;
         gjc_buffer_format(&list, "%s %s\n", gjc_path_name(entry->scope_path), entry->stem);
-        adds_empty_rows |= !entry->record;
     }
     if (!directory || !next || list.failed)
         return gjc_fail_memory(error);
@@ -88,10 +89,6 @@ static gjc_status write_list(const char *path, const gjc_write *writes, size_t c
     GJC_TRY(gjc_file_stage_write(&stage, GJC_OS_CWD, next, path, list.data, list.length, GJC_STORE_FILE_MODE,
                                  GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error));
     snprintf(stage.name, sizeof stage.name, "%s", gjc_path_name(path));
-    /* Listings count a row as a record unless a commit is unfinished, so this name must outlast such a row.
-     */
-    if (!adds_empty_rows)
-        stage.flags |= GJC_FILE_NO_SYNC;
     return gjc_file_stage_commit(&stage, error);
 }
 
@@ -128,20 +125,6 @@ static bool remove_erased(gjc_write *writes, size_t count)
     return is_done;
 }
 
-/* Gives whether the rows no longer need the decision. */
-static bool note_all(gjc_write *writes, size_t count, gjc_write_guard guard)
-{
-    bool is_done = true;
-    for (size_t i = 0; i < count; i++)
-        is_done &= gjc_write_finish(&writes[i]);
-    for (size_t i = 0; is_done && i < count; i++)
-        if (writes[i].entry->record)
-            gjc_os_start_sync(writes[i].entry->fd);
-    for (size_t i = 0; is_done && i < count; i++)
-        is_done = !writes[i].entry->record || gjc_os_sync_data(writes[i].entry->fd) == 0;
-    return is_done && guard.check(guard.context, NULL) == GJC_OK && remove_erased(writes, count);
-}
-
 gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gjc_write_guard guard,
                              gjc_error **error)
 {
@@ -161,12 +144,16 @@ gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gj
         return gjc_error_forward(error, &cause);
     GJC_TRY(guard.check(guard.context, error));
     GJC_TRY(decide(undecided, decided, error));
-    if (note_all(writes, count, guard))
+    for (size_t i = 0; i < count; i++)
+        gjc_write_finish(&writes[i]);
+    if (guard.check(guard.context, NULL) == GJC_OK && remove_erased(writes, count))
         (void)gjc_os_unlink(GJC_OS_CWD, decided);
     return GJC_OK;
 }
 
-/* A commit's process holds all of its locks to the end, so getting one proves that it is over. */
+/* A commit's process holds all of its locks to the end, so getting one proves that it is over. An undecided
+ * slot must be gone from the disk before its commit's file is, or a power cut would bring it back as decided.
+ */
 static gjc_status settle_key(const char *scope_path, const char *stem)
 {
     bool may_exist;
@@ -178,7 +165,7 @@ static gjc_status settle_key(const char *scope_path, const char *stem)
     GJC_AUTO_ENTRY entry = {0};
     GJC_TRY(gjc_entry_load(&entry, scope_path, stem, NULL));
     gjc_entry_discard_staged(&entry);
-    if (gjc_entry_sync_note(&entry) < 0)
+    if (gjc_entry_sync_row(&entry) < 0)
         return GJC_ERR_IO;
     return gjc_store_sync_scope(scope_path, NULL);
 }

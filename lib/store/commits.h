@@ -1,7 +1,8 @@
-/* Commits of several keys. Each slot that such a commit writes carries its number, and counts for nothing
- * until the file with that number appears in the store's directory of commits. That one rename decides all of
- * the keys, for readers too, so a crash leaves nothing that a reader must wait for or repair. The file lists
- * the keys, and is removed once each of their rows has a durable note. */
+/* Commits of several keys. Such a commit first makes the file "<number>.undecided", which lists its keys, in
+ * the store's directory of commits. Each slot that it writes carries the number, and counts for nothing while
+ * that file exists. One rename takes the name away and so decides all of the keys, for readers too. A crash
+ * therefore leaves nothing that a reader must wait for or repair, and each row is synced only once. The
+ * renamed file stays until the erased rows are removed. */
 #ifndef GJC_STORE_COMMITS_H
 #define GJC_STORE_COMMITS_H
 
@@ -10,7 +11,8 @@
 /* Each takes the path of any of the store's scopes. The first gives a new string, or NULL when memory runs
  * out. */
 char *gjc_commit_directory(const char *scope_path);
-gjc_status gjc_commit_is_decided(const char *scope_path, int64_t commit, bool *is_decided, gjc_error **error);
+gjc_status gjc_commit_is_undecided(const char *scope_path, int64_t commit, bool *is_undecided,
+                                   gjc_error **error);
 gjc_os_result gjc_commit_sync_decisions(const char *scope_path);
 
 gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error);

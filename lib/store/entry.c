@@ -135,16 +135,16 @@ static gjc_os_result read_bytes(gjc_entry *entry, size_t size)
 enum reading {
     INCONSISTENT, /* damaged, or read while it was being written */
     CONSISTENT,
-    OUTDATED, /* a commit was not found, so these bytes may lack the note that it left */
+    OUTDATED, /* a commit has ended, perhaps by taking back a slot that these bytes still have */
 };
 
-/* Chooses the newest slot that is sound and committed. `entry->undecided` is a commit whose decision was
- * absent before these bytes were read. A decision is removed only after its notes are written, so a slot of
- * that commit without a note was never committed. */
+/* Chooses the newest slot that is sound and committed. `entry->decided` is a commit that had ended before
+ * these bytes were read. One that fails ends only after its slots are gone, so a slot that is still there
+ * counts. */
 static gjc_status choose_slot(gjc_entry *entry, gjc_slot *slot, enum reading *reading, gjc_error **error)
 {
     gjc_row *row = &entry->row;
-    const int64_t known_undecided = entry->undecided;
+    const int64_t known_ended = entry->decided;
     entry->undecided = entry->decided = 0;
     entry->current = GJC_ENTRY_NO_SLOT;
     *reading = INCONSISTENT;
@@ -158,16 +158,16 @@ static gjc_status choose_slot(gjc_entry *entry, gjc_slot *slot, enum reading *re
         if (state != GJC_SLOT_SOUND || entry->current != GJC_ENTRY_NO_SLOT)
             continue;
         if (found.commit && found.counts.revision > row->noted) {
-            bool is_decided = false;
-            if (found.commit != known_undecided)
-                GJC_TRY(gjc_commit_is_decided(entry->scope_path, found.commit, &is_decided, error));
-            *(is_decided ? &entry->decided : &entry->undecided) = found.commit;
-            if (!is_decided && found.commit != known_undecided) {
+            bool is_undecided = false;
+            if (found.commit != known_ended)
+                GJC_TRY(gjc_commit_is_undecided(entry->scope_path, found.commit, &is_undecided, error));
+            *(is_undecided ? &entry->undecided : &entry->decided) = found.commit;
+            if (is_undecided)
+                continue;
+            if (found.commit != known_ended) {
                 *reading = OUTDATED;
                 return GJC_OK;
             }
-            if (!is_decided)
-                continue;
         }
         *slot = found;
         entry->current = (int)index;

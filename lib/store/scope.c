@@ -122,7 +122,7 @@ static gjc_status finish_copies(struct job *job, gjc_error **error)
     GJC_TRY(gjc_write_all(copies->writes, copies->count, (gjc_write_guard){check_still_closed, &job->closed},
                           error));
     for (size_t i = 0; i < copies->count; i++)
-        (void)gjc_write_finish(&copies->writes[i]);
+        gjc_write_finish(&copies->writes[i]);
     drop_copies(copies);
     return GJC_OK;
 }

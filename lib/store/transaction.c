@@ -206,7 +206,7 @@ static gjc_status write_member(const gjc_store_transaction *transaction, gjc_sto
     __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
     GJC_TRY(gjc_write_prepare(&write, &member->entry, slot, error));
     GJC_TRY(gjc_write_all(&write, 1, (gjc_write_guard){check_may_commit, transaction}, error));
-    (void)gjc_write_finish(&write);
+    gjc_write_finish(&write);
     return GJC_OK;
 }
 
@@ -309,6 +309,21 @@ static gjc_status commit_several(gjc_store_transaction *transaction, size_t coun
     return status;
 }
 
+static gjc_status prepare_erases(const gjc_store_transaction *transaction, gjc_error **error)
+{
+    for (size_t i = 0; i < transaction->count; i++) {
+        const gjc_store_member *member = &transaction->members[i];
+        if (!member->erases)
+            continue;
+        GJC_TRY(gjc_lock_verify(transaction->locks[i], error));
+        gjc_entry_discard_staged(&member->entry);
+        /* This changes no record, but may repeat an erase whose sync failed. */
+        if (!changes_record(member))
+            GJC_TRY(gjc_store_sync_before_change(member->scope_path.data, error));
+    }
+    return GJC_OK;
+}
+
 static gjc_status commit(gjc_store_transaction *transaction, uint32_t flags, gjc_error **error)
 {
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
@@ -325,10 +340,7 @@ static gjc_status commit(gjc_store_transaction *transaction, uint32_t flags, gjc
         count++;
     }
     GJC_TRY(gjc_store_refuse(&violations, error));
-    /* These change no record, but may repeat an erase whose sync failed. */
-    for (size_t i = 0; i < transaction->count; i++)
-        if (transaction->members[i].erases && !changes_record(&transaction->members[i]))
-            GJC_TRY(gjc_store_sync_before_change(transaction->members[i].scope_path.data, error));
+    GJC_TRY(prepare_erases(transaction, error));
     if (count > 1)
         return commit_several(transaction, count, error);
     if (!changed)

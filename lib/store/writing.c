@@ -34,7 +34,7 @@ static gjc_status replace_by_record(gjc_entry *entry, gjc_error **error)
     __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
     GJC_TRY(gjc_write_prepare(&write, entry, &slot, error));
     GJC_TRY(gjc_store_as_plain_failure(gjc_write_all(&write, 1, (gjc_write_guard){0}, error), error));
-    (void)gjc_write_finish(&write);
+    gjc_write_finish(&write);
     return GJC_OK;
 }
 
@@ -99,13 +99,13 @@ gjc_status gjc_entry_load(gjc_entry *entry, const char *scope_path, const char *
     return GJC_OK;
 }
 
-/* The note is written again, because a sync that failed leaves its page looking clean. */
-gjc_os_result gjc_entry_sync_note(gjc_entry *entry)
+/* The row is written again, because a sync that failed leaves its pages looking clean. */
+gjc_os_result gjc_entry_sync_row(const gjc_entry *entry)
 {
     if (!entry->is_open)
         return 0;
     const gjc_os_result result =
-        entry->may_overwrite && entry->is_noted ? write_note(entry, entry->row.noted) : 0;
+        entry->may_overwrite && entry->is_noted ? write_range(entry, 0, entry->row.bytes.length) : 0;
     return result < 0 ? result : gjc_os_sync_data(entry->fd);
 }
 
@@ -230,7 +230,7 @@ static void open_published(gjc_write *write)
     entry->is_local = entry->may_overwrite && gjc_entry_is_local(entry->fd, &found);
 }
 
-bool gjc_write_finish(gjc_write *write)
+void gjc_write_finish(gjc_write *write)
 {
     gjc_entry *entry = write->entry;
     gjc_record_free(entry->record);
@@ -241,7 +241,8 @@ bool gjc_write_finish(gjc_write *write)
     /* The row has the mark's counts now. A mark that stays is ignored, and goes with the next erase. */
     if (entry->has_mark && gjc_os_unlink(GJC_OS_CWD, entry->mark_path) == 0)
         entry->has_mark = false;
-    return entry->may_overwrite && write_note(entry, write->revision) == 0;
+    if (entry->may_overwrite)
+        (void)write_note(entry, write->revision);
 }
 
 void gjc_write_clear(gjc_write *write)

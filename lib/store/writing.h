@@ -17,8 +17,8 @@ static inline gjc_status gjc_store_as_plain_failure(gjc_status status, gjc_error
  * readers see stays as it is. `highest` includes the scope's floor if there is no record. */
 gjc_status gjc_entry_load(gjc_entry *entry, const char *scope_path, const char *stem, gjc_error **error);
 
-/* Puts a loaded row's note on disk, so that the row no longer needs the decision of its commit. */
-gjc_os_result gjc_entry_sync_note(gjc_entry *entry);
+/* Puts a loaded row on disk as it is now. */
+gjc_os_result gjc_entry_sync_row(const gjc_entry *entry);
 
 /* A new state for a loaded entry. All zeros is empty. */
 typedef struct gjc_write {
@@ -52,9 +52,9 @@ typedef struct gjc_write_guard {
 /* Puts prepared writes on disk, and lets them wait for it together. */
 gjc_status gjc_write_all(gjc_write *writes, size_t count, gjc_write_guard guard, gjc_error **error);
 
-/* Gives the entry its new record, and notes in the row that it is committed. The note is not synced. Gives
- * whether it was written; if not, readers sync for themselves until the next writer comes. */
-bool gjc_write_finish(gjc_write *write);
+/* Gives the entry its new record, and notes in the row that it is committed. The note is not synced. If it
+ * is lost, readers sync for themselves until the next writer comes. */
+void gjc_write_finish(gjc_write *write);
 void gjc_write_clear(gjc_write *write);
 
 /* Removes the key's files. The caller has raised the floor to the entry's highest counts, and syncs

@@ -120,25 +120,23 @@ TEST_EACH(tidying_up_can_be_killed_too, 2)
     }
 }
 
-static void let_the_commit_finish(void *pid)
-{
-    CHECK(kill(*(pid_t *)pid, SIGCONT) == 0);
-    CHECK_INT(finish_child(*(pid_t *)pid), 0);
-}
-
 static pid_t committer;
+static int committers_signal;
 
-static int finish_before_lookup(const char *call, const char *path)
+static int end_commit_before_lookup(const char *call, const char *path)
 {
     (void)call;
     if (committer && path && strstr(path, ".commits")) {
-        let_the_commit_finish(&committer);
+        CHECK(kill(committer, committers_signal) == 0);
+        CHECK_INT(finish_child(committer), committers_signal == SIGCONT ? 0 : 128 + SIGKILL);
         committer = 0;
+        CHECK_INT(run("echo '[{\"key\":\"a\",\"expect\":9}]' | gjc-store commit db s").status, 1);
+        CHECK_STR(list_directory("db/.commits"), ".ready");
     }
     return 0;
 }
 
-TEST(a_reader_that_misses_the_decision_still_sees_the_commit)
+TEST_EACH(a_reader_that_misses_the_end_of_a_commit_tells_whether_it_was_made, 2)
 {
     reset(false);
     IN_CHILD (committer) {
@@ -147,8 +145,20 @@ TEST(a_reader_that_misses_the_decision_still_sees_the_commit)
     }
     CHECK(wait_for_stop(committer));
     CHECK(!check_all_or_none());
-    fault_watch(finish_before_lookup);
-    CHECK_STR(shown("s", "a"), "2/1 2");
+    committers_signal = each ? SIGCONT : SIGKILL;
+    fault_watch(end_commit_before_lookup);
+    CHECK_STR(shown("s", "a"), each ? "2/1 2" : "1/1 1");
+    CHECK(!committer);
+}
+
+TEST(an_erase_in_a_commit_removes_what_a_dead_writer_staged)
+{
+    reset(false);
+    write_file("db/s/.c.row.gjc-staged", "secret");
+    write_file("db/s/.never.row.gjc-staged", "secret");
+    OK(try_commit());
+    CHECK_INT(run("echo '[{\"key\":\"never\",\"erase\":true}]' | gjc-store commit db s").status, 0);
+    CHECK_STR(run("grep -r secret db").out, "");
 }
 
 static long number_at(gjc_store_transaction *transaction, size_t index)

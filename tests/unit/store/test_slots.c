@@ -177,18 +177,54 @@ TEST(a_slot_whose_sync_failed_is_written_again_for_readers_to_sync)
     check_order("put sync");
 }
 
-TEST(a_note_whose_sync_failed_is_written_again_before_its_commit_is_forgotten)
+static gjc_status commit_two(void)
+{
+    const char changes[] = "[{\"key\":\"a\",\"value\":2},{\"key\":\"k\",\"value\":2}]";
+    return gjc_store_commit(open_store(), "s", changes, strlen(changes), 0, -1, NULL, &err);
+}
+
+TEST(a_commit_syncs_its_file_and_then_each_row_once)
+{
+    need_local_file_system();
+    OK(commit_two());
+    start_trace();
+    OK(commit_two());
+    check_order("sync rename sync put put sync sync rename sync put put");
+    int syncs = 0;
+    for (const char *rest = trace; (rest = strstr(rest, "sync")); rest++)
+        syncs++;
+    CHECK_INT(syncs, 5);
+}
+
+/* Without the commit's file, a slot that a power cut brought back would count. */
+TEST(a_failed_commit_is_forgotten_only_once_its_slots_are_gone_from_the_disk)
 {
     need_local_file_system();
     put("s", "a", "1");
-    put("s", "b", "1");
+    put("s", "k", "1");
     trace = "";
-    syncs_until_failure = 3; /* two slots, and then the first note */
+    syncs_until_failure = 2;
     fault_watch(trace_from_failed_sync);
-    const char changes[] = "[{\"key\":\"a\",\"value\":2},{\"key\":\"b\",\"value\":2}]";
-    OK(gjc_store_commit(open_store(), "s", changes, strlen(changes), 0, -1, NULL, &err));
-    check_order("a.mark.gjc-staged put sync a.lock b.mark.gjc-staged put sync b.lock");
+    FAILS(GJC_ERR_IO, commit_two());
+    check_order("a.mark.gjc-staged put sync sync a.lock k.mark.gjc-staged put sync sync k.lock .undecided");
+    CHECK_STR(shown("s", "a"), "1/1 1");
     CHECK_STR(list_directory("db/.commits"), ".ready");
+}
+
+/* A power cut in a second commit can keep its slot and lose the first one's note. */
+TEST(a_commit_stands_without_its_notes)
+{
+    need_local_file_system();
+    put("s", "a", "1");
+    put("s", "k", "1");
+    const char *header = read_file(ROW);
+    OK(commit_two());
+    IN_CHILD_KILLED_AT ("sync_data", 1)
+        OK(commit_two());
+    write_file(ROW, memcpy(read_file(ROW), header, SECTOR));
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    CHECK_INT(put("s", "k", "3"), 3);
+    CHECK_STR(shown("s", "a"), "2/1 2");
 }
 
 TEST(values_grow_and_shrink_and_leave_no_large_file)
