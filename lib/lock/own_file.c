@@ -2,6 +2,7 @@
 
 #include "base/ownership.h"
 #include "base/text.h"
+#include "file/lookup.h"
 #include "lock/verdict.h"
 #include "os/holders.h"
 
@@ -234,6 +235,13 @@ gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place
     if (!place->is_local) {
         if ((result = gjc_lock_place_refresh(place, directory, name)) == 0)
             result = holds_our_nonce(own, directory, name);
+        /* An SMB server rejects the open for a while if this machine has had the previous holder's file open.
+         * The lookup waits for that to pass. */
+        if (gjc_os_is(result, GJC_OS_INVALID)) {
+            GJC_AUTO_FD const gjc_os_handle fd =
+                gjc_file_open_current(directory, name, GJC_OS_NOFOLLOW, 0, &named);
+            result = fd < 0 ? fd : holds_our_nonce(own, directory, name);
+        }
     } else if ((result = gjc_os_stat_link(directory, name, &named)) == 0) {
         result = gjc_os_same_file(&named, &own->identity);
     }

@@ -57,6 +57,17 @@ TEST_EACH(a_holder_that_died_on_another_mount_needs_a_break, 2)
     OK(break_lock(0));
 }
 
+TEST(a_holder_waits_while_the_server_rejects_opening_its_lock)
+{
+    imitate_share();
+    gjc_lock *lock = new_lock();
+    OK(gjc_lock_acquire(lock, 0, &err));
+    fault_fail_at("open", 1, EINVAL);
+    OK(gjc_lock_verify(lock, &err));
+    CHECK(fault_fired());
+    gjc_lock_free(lock);
+}
+
 TEST(a_marked_lock_that_is_seen_through_a_share_needs_force)
 {
     if (!on_local_file_system())
