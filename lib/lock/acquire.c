@@ -7,14 +7,14 @@
 gjc_status gjc_lock_acquire(gjc_lock *lock, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
-    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, error));
+    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, true, error));
     return gjc_lock_continue_wait(lock, true, error);
 }
 
 gjc_status gjc_lock_start(gjc_lock *lock, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
-    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, error));
+    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, false, error));
     return gjc_lock_continue_wait(lock, false, error);
 }
 
@@ -32,7 +32,14 @@ gjc_status gjc_lock_fd(gjc_lock *lock, int32_t *fd, gjc_error **error)
 {
     GJC_REQUIRE(lock && fd, error);
     gjc_lock_notice_fork(lock);
-    const gjc_os_handle handle = gjc_os_poller_handle(&lock->poller);
+    const bool needs_arming = lock->phase == GJC_PHASE_WAITING && !gjc_os_poller_is_open(&lock->poller);
+    gjc_os_handle handle = gjc_os_poller_open(&lock->poller);
+    const gjc_os_result armed = handle >= 0 && needs_arming ? gjc_lock_arm_poller(lock) : 0;
+    if (armed < 0) {
+        gjc_line_disarm(&lock->member);
+        gjc_os_poller_close(&lock->poller);
+        handle = armed;
+    }
     if (handle < 0)
         return gjc_fail_os(error, handle, lock->place.path, "cannot make a descriptor for the lock %s",
                            lock->place.path);
@@ -46,6 +53,7 @@ void gjc_lock_set_cancel(gjc_lock *lock, gjc_cancel *cancel)
         return;
     if (lock->phase == GJC_PHASE_WAITING)
         gjc_lock_notice_fork(lock);
+    gjc_line_disarm(&lock->member);
     gjc_os_poller_disarm(&lock->poller);
     gjc_cancel_attach(&lock->cancel, cancel);
     lock->wait.deadline.cancel = cancel;

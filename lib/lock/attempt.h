@@ -4,7 +4,7 @@
 
 #include "lock/handle.h"
 
-gjc_status gjc_lock_begin_wait(gjc_lock *lock, int64_t timeout_ms, gjc_error **error);
+gjc_status gjc_lock_begin_wait(gjc_lock *lock, int64_t timeout_ms, bool blocks, gjc_error **error);
 
 /* Attempts until the wait is decided, and the handle is held or idle. Without `blocks`, it arms the poller
  * and gives GJC_ERR_PENDING instead of sleeping. */

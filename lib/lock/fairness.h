@@ -4,6 +4,13 @@
 
 #include "lock/handle.h"
 
+/* Notes how soon the handle is back. With `may_inherit`, a new one goes on from a handle for the same path
+ * that was freed just now. */
+void gjc_lock_note_return(gjc_lock *lock, bool may_inherit, int64_t now_ns);
+
+/* For a handle that is being freed: keeps its slice for that. */
+void gjc_lock_keep_slice(const gjc_lock *lock);
+
 /* Whether the handle took the lock in its turn so recently that it may take it again without queueing. */
 bool gjc_lock_is_in_slice(const gjc_lock *lock, int64_t now_ns);
 

@@ -59,7 +59,7 @@ static void undo(gjc_lock *lock)
 
 static gjc_status take(gjc_lock *lock, int64_t timeout_ms, const gjc_deadline *deadline, gjc_error **error)
 {
-    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, error));
+    GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, true, error));
     lock->wait.deadline.end_ns = deadline->end_ns;
     return gjc_lock_continue_wait(lock, true, error);
 }

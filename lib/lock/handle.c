@@ -84,6 +84,7 @@ void gjc_lock_drop_parents_wait(gjc_lock *lock)
 {
     lock->fork_epoch = gjc_os_fork_epoch();
     lock->usage = (gjc_lock_usage){0};
+    gjc_line_leave(&lock->member);
     gjc_os_ticket_forget(&lock->ticket);
     gjc_os_poller_close(&lock->poller);
     gjc_os_watch_close(&lock->watch);

@@ -5,6 +5,7 @@
 #include "base/deadline.h"
 #include "lock/info.h"
 #include "lock/kernel.h"
+#include "lock/line.h"
 
 /* How long a handle may take the lock again and again without going to the end of the queue. */
 #define GJC_LOCK_SLICE_NS (2 * GJC_MILLISECOND)
@@ -23,6 +24,9 @@ typedef struct gjc_lock_wait {
     int64_t first_since_ns; /* when we came to the head of the queue, or 0 */
     int64_t stalled_waiter; /* the waiter ahead that has not taken the free lock */
     int64_t stalled_since_ns;
+    int64_t back_interval_ns; /* the same, at the back of the queue */
+    bool is_following;
+    bool has_slept;
     bool is_watching;
     gjc_os_stat watched_file;
     gjc_lock_scan scan;
@@ -34,7 +38,9 @@ typedef struct gjc_lock_usage {
     int64_t acquired_ns;
     int64_t released_ns; /* 0 before the first release */
     int64_t no_parking_until_ns;
+    bool had_to_wait;
     bool is_in_tight_loop;
+    bool is_inherited; /* the loop makes a new handle for each acquire */
 } gjc_lock_usage;
 
 struct gjc_lock {
@@ -43,6 +49,7 @@ struct gjc_lock {
     gjc_lock_place place;
     gjc_own_file own;
     gjc_kernel_lock kernel;
+    gjc_line_member member;
     gjc_os_ticket ticket;
     gjc_os_watch watch;
     gjc_os_poller poller;

@@ -60,7 +60,7 @@ static gjc_os_result fill(gjc_own_file *own, const gjc_lock_place *place, const 
 
     own->mount[0] = '\0';
     if ((!place->is_local && (result = gjc_os_mount_scope(fd, own->mount)) < 0) ||
-        (result = write_first_content(own)) < 0 || (result = gjc_os_stat_fd(fd, &own->identity)) < 0 ||
+        (result = write_first_content(own)) < 0 || (result = gjc_os_identify(fd, "", &own->identity)) < 0 ||
         (result = gjc_ownership_adopt(fd, &own->identity, place->directory.fd, ".")) < 0)
         return result;
     own->is_locked = locked == 0;
@@ -242,7 +242,7 @@ gjc_os_result gjc_own_is_at(const gjc_own_file *own, const gjc_lock_place *place
                 gjc_file_open_current(directory, name, GJC_OS_NOFOLLOW, 0, &named);
             result = fd < 0 ? fd : holds_our_nonce(own, directory, name);
         }
-    } else if ((result = gjc_os_stat_link(directory, name, &named)) == 0) {
+    } else if ((result = gjc_os_identify(directory, name, &named)) == 0) {
         result = gjc_os_same_file(&named, &own->identity);
     }
     return gjc_lock_is_gone(result) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ? 0 : result;
@@ -271,7 +271,7 @@ static bool spare_is_intact(const gjc_own_file *own, const gjc_lock_place *place
 {
     /* With a second link it could be in the directory that we have open and in one that has replaced it. */
     gjc_os_stat spare;
-    return gjc_os_stat_link(GJC_OS_CWD, place->spare_path, &spare) == 0 &&
+    return gjc_os_identify(GJC_OS_CWD, place->spare_path, &spare) == 0 &&
            gjc_os_same_file(&spare, &own->identity) && spare.links == 1 && gjc_os_has_holder_mark(&spare) &&
            spare.size == own->length && has_first_content(own);
 }

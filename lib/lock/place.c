@@ -28,6 +28,7 @@ gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_erro
     place->name = gjc_path_name(place->path);
     /* Private names are made from a hash, so that a lock's own name may have any length. */
     place->name_hash = gjc_fnv(GJC_FNV_START, place->name, strlen(place->name));
+    place->path_hash = gjc_fnv(place->name_hash, place->path, (size_t)(place->name - place->path));
 
     /* A name under 32 bytes is cheaper to rename. */
     char spare[] = ".gjc-0123456789abcdef.spare";

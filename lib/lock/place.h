@@ -19,6 +19,7 @@ typedef struct gjc_lock_place {
     const char *name;       /* the end of `path` */
     const char *spare_name; /* the end of `spare_path`; every private name begins as it does */
     uint64_t name_hash;
+    uint64_t path_hash;
     gjc_os_private_fd directory;
     bool is_local;
 } gjc_lock_place;

@@ -87,7 +87,8 @@ static gjc_status vacate(gjc_lock *lock, bool may_park, gjc_error **error)
     const gjc_status status = vacate_or_abandon(lock, may_park, now_ns, error);
     const bool is_parked = lock->own.state == GJC_OWN_PARKED;
     /* If we do not return after all, the first waiter's timer finds the lock free. */
-    if (!is_parked || !gjc_lock_expects_to_return(lock, now_ns))
+    if (!(is_parked || (lock->usage.is_inherited && status == GJC_OK)) ||
+        !gjc_lock_expects_to_return(lock, now_ns))
         gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
     if (is_parked)
         lock->phase = GJC_PHASE_IDLE;
@@ -147,8 +148,11 @@ static gjc_status unlock(gjc_lock *lock, bool may_return, gjc_error **error)
     if (!may_return || !gjc_lock_expects_to_return(lock, now_ns))
         gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
     lock->phase = GJC_PHASE_IDLE;
+    /* Only a handle that is used again and again keeps its descriptors. */
+    const bool is_reused =
+        lock->usage.released_ns != 0 && (!lock->usage.had_to_wait || lock->usage.is_in_tight_loop);
     lock->usage.released_ns = now_ns;
-    if (lock->is_shared || is_ours != 1)
+    if (!is_reused || lock->is_shared || is_ours != 1)
         gjc_lock_close_files(lock);
     GJC_TRY(gjc_lock_require_ours(lock, is_ours, error));
     return cleared < 0 ? gjc_fail_os(error, cleared, lock->place.path,
@@ -162,7 +166,7 @@ static gjc_status let_go(gjc_lock *lock, bool is_final, gjc_error **error)
     if (!gjc_lock_is_kernel(lock))
         return lock->is_shared ? vacate_shared(lock, !is_final, error) : vacate(lock, !is_final, error);
     if (!lock->is_shared || !is_final)
-        return unlock(lock, !is_final && !lock->is_shared, error);
+        return unlock(lock, (!is_final || lock->usage.is_inherited) && !lock->is_shared, error);
     gjc_kernel_leave_share(&lock->kernel, &lock->place);
     return GJC_OK;
 }
@@ -191,10 +195,11 @@ void gjc_lock_free(gjc_lock *lock)
         gjc_lock_end_wait(lock);
     else if (lock->phase == GJC_PHASE_HELD)
         (void)let_go(lock, true, NULL);
-    else if (lock->usage.is_in_tight_loop &&
+    else if (lock->usage.is_in_tight_loop && !lock->usage.is_inherited &&
              lock->place.directory.is_open) /* the last release may have woken nobody */
         gjc_os_queue_wake(gjc_lock_queue(&lock->place), &lock->ticket);
     gjc_lock_close_files(lock);
+    gjc_lock_keep_slice(lock);
     gjc_lock_place_clear(&lock->place);
     gjc_os_poller_close(&lock->poller);
     gjc_os_watch_close(&lock->watch);

@@ -12,6 +12,10 @@
  * timer. */
 #define WATCH_AFTER_NS (2 * GJC_LOCK_SLICE_NS)
 
+/* At the back of the queue, the timer only covers a front whose waiters have all died or stopped. */
+#define FIRST_BACK_INTERVAL_NS (500 * GJC_MILLISECOND)
+#define LONGEST_BACK_INTERVAL_NS (4000 * GJC_MILLISECOND)
+
 bool gjc_lock_should_look(gjc_lock *lock, int64_t now_ns)
 {
     gjc_lock_wait *wait = &lock->wait;
@@ -22,6 +26,8 @@ bool gjc_lock_should_look(gjc_lock *lock, int64_t now_ns)
         wait->is_watching = false;
     if (changes)
         wait->interval_ns = SHORTEST_INTERVAL_NS;
+    else if (notice == GJC_OS_YOUR_TURN)
+        wait->interval_ns = GJC_LOCK_SLICE_NS;
     if (changes || notice != GJC_OS_YOU_ARE_NEXT)
         return true;
     wait->interval_ns = GJC_LOCK_SLICE_NS;
@@ -64,15 +70,24 @@ bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool
     return true;
 }
 
-void gjc_lock_back_off(gjc_lock_wait *wait, int64_t now_ns)
+void gjc_lock_back_off(gjc_lock_wait *wait, bool is_at_back, int64_t now_ns)
 {
+    if (is_at_back) {
+        if (wait->back_interval_ns < LONGEST_BACK_INTERVAL_NS)
+            wait->back_interval_ns =
+                wait->back_interval_ns ? wait->back_interval_ns * 2 : FIRST_BACK_INTERVAL_NS;
+        gjc_lock_look_by(wait, now_ns + wait->back_interval_ns);
+        return;
+    }
     gjc_lock_look_by(wait, now_ns + wait->interval_ns);
     wait->interval_ns =
         wait->interval_ns < LONGEST_INTERVAL_NS / 2 ? wait->interval_ns * 2 : LONGEST_INTERVAL_NS;
 }
 
-gjc_os_result gjc_lock_sleep(const gjc_lock *lock)
+gjc_os_result gjc_lock_sleep(gjc_lock *lock)
 {
+    if (lock->wait.is_following)
+        return gjc_line_sleep(&lock->member, &lock->wait.deadline);
     gjc_os_handle handles[1 + GJC_OS_WATCH_HANDLES] = {gjc_os_ticket_handle(&lock->ticket)};
     gjc_os_watch_handles(&lock->watch, handles + 1);
     return gjc_deadline_wait(&lock->wait.deadline, handles, 1 + GJC_OS_WATCH_HANDLES,
@@ -81,6 +96,11 @@ gjc_os_result gjc_lock_sleep(const gjc_lock *lock)
 
 gjc_os_result gjc_lock_arm_poller(gjc_lock *lock)
 {
+    /* Nobody can be polling a descriptor that was never asked for. */
+    if (!gjc_os_poller_is_open(&lock->poller))
+        return 0;
+    if (lock->wait.is_following)
+        return gjc_line_arm(&lock->member, &lock->wait.deadline, &lock->poller);
     gjc_os_handle handles[2 + GJC_OS_WATCH_HANDLES] = {gjc_os_ticket_handle(&lock->ticket),
                                                        gjc_cancel_fd(lock->cancel)};
     gjc_os_watch_handles(&lock->watch, handles + 2);

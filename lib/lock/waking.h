@@ -15,10 +15,10 @@ bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool
 void gjc_lock_stop_watch(gjc_lock *lock);
 
 /* Sets the timer for the next look, and lengthens the interval after that. */
-void gjc_lock_back_off(gjc_lock_wait *wait, int64_t now_ns);
+void gjc_lock_back_off(gjc_lock_wait *wait, bool is_at_back, int64_t now_ns);
 
 /* The first sleeps until the next look is due. The second makes the poller readable then. */
-gjc_os_result gjc_lock_sleep(const gjc_lock *lock);
+gjc_os_result gjc_lock_sleep(gjc_lock *lock);
 gjc_os_result gjc_lock_arm_poller(gjc_lock *lock);
 
 #endif

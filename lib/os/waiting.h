@@ -42,7 +42,10 @@ void gjc_os_watch_stop(gjc_os_watch *watch);
 void gjc_os_watch_trim(gjc_os_watch *watch);
 void gjc_os_watch_close(gjc_os_watch *watch);
 
-/* The queue of all who wait for one name in a directory, in any process. It needs no file. */
+/* The queue of all who wait for one name in a directory, in any process. It needs no file.
+ *
+ * Only the first few waiters are at the front, where they look at the lock and renew their tickets. The
+ * others sleep at the back until they are called, so that a hand-over costs the same however many wait. */
 typedef struct gjc_os_queue {
     gjc_os_handle directory;
     uint64_t name_hash;
@@ -53,6 +56,8 @@ typedef struct gjc_os_ticket {
     int64_t arrival;
     int64_t offset;
     gjc_os_private_fd inbox;
+    gjc_os_private_fd back; /* open while it is at the back */
+    int64_t reserved;
     int64_t skipped;
     int64_t skipped_period;
 } gjc_os_ticket;
@@ -64,11 +69,15 @@ enum gjc_os_notice {
     GJC_OS_YOU_ARE_NEXT = 'S',
 };
 
-/* Takes a ticket, or renews it. Call it at least every 100 ms. */
+/* Notes the time, as the arrival of a later join. It makes no system call. */
+void gjc_os_ticket_reserve(gjc_os_ticket *ticket);
+
+/* Takes a ticket, or renews it. At the front, call it at least every 100 ms. At the back, call it after a
+ * notice, and every few seconds in case the front has died. */
 void gjc_os_queue_join(gjc_os_queue queue, gjc_os_ticket *ticket);
 
-/* Identifies the first waiter that is ahead of the ticket, or gives 0 if there is none. Every waiter is ahead
- * of a ticket that is not queued. */
+/* Identifies the first waiter at the front that is ahead of the ticket, or gives 0 if there is none. Every
+ * waiter is ahead of a ticket that is not queued. */
 int64_t gjc_os_queue_first_ahead(gjc_os_queue queue, const gjc_os_ticket *ticket);
 
 /* Gives up the ticket, if it is queued, and sends the notice to the first waiter that is left. */
@@ -81,6 +90,11 @@ void gjc_os_queue_wake(gjc_os_queue queue, const gjc_os_ticket *ticket);
 static inline bool gjc_os_ticket_is_queued(const gjc_os_ticket *ticket)
 {
     return ticket->arrival != 0;
+}
+
+static inline bool gjc_os_ticket_is_at_back(const gjc_os_ticket *ticket)
+{
+    return ticket->back.is_open;
 }
 
 /* The handle that is readable while there is a notice to take. */
@@ -108,8 +122,21 @@ typedef struct gjc_os_poller {
     size_t member_count;
 } gjc_os_poller;
 
-/* Gives that handle, which is made on first use, or a failure. */
+/* Gives that handle, which is made on first use, or a failure. The first leaves the timer, which may cost a
+ * second handle, until the poller is armed. */
+gjc_os_result gjc_os_poller_open(gjc_os_poller *poller);
 gjc_os_result gjc_os_poller_handle(gjc_os_poller *poller);
+
+static inline bool gjc_os_poller_is_open(const gjc_os_poller *poller)
+{
+    return poller->set.is_open;
+}
+
+/* Makes an open poller readable until the second call, by way of an event that is set. Any thread may call
+ * them. One event serves at least GJC_OS_POLLERS_PER_EVENT pollers at once. */
+#define GJC_OS_POLLERS_PER_EVENT 256
+gjc_os_result gjc_os_poller_signal(const gjc_os_poller *poller, gjc_os_handle event);
+void gjc_os_poller_unsignal(const gjc_os_poller *poller, gjc_os_handle event);
 
 /* Makes a disarmed poller readable after a delay, or sooner if one of the handles is. Disarm it before any of
  * them is closed. */
@@ -117,5 +144,14 @@ gjc_os_result gjc_os_poller_arm(gjc_os_poller *poller, const gjc_os_handle handl
                                 int64_t delay_ns);
 void gjc_os_poller_disarm(gjc_os_poller *poller);
 void gjc_os_poller_close(gjc_os_poller *poller);
+
+/* Disarms it, and closes all but the lasting handle. */
+void gjc_os_poller_trim(gjc_os_poller *poller);
+
+/* A flag for which one thread can sleep without a handle. The sleep lasts while the flag is 0, for up to
+ * `timeout_ns`, and may end early. */
+typedef _Atomic uint32_t gjc_os_flag;
+void gjc_os_flag_set(gjc_os_flag *flag);
+gjc_os_result gjc_os_flag_wait(gjc_os_flag *flag, int64_t timeout_ns);
 
 #endif

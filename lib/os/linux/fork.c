@@ -16,6 +16,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -49,6 +50,9 @@ static sigset_t mask_before_fork;
 static pthread_once_t registration = PTHREAD_ONCE_INIT;
 static int registration_error;
 static uint32_t fork_depth;
+
+/* Our pid, in a page that the kernel clears for every child; or NULL. */
+static _Atomic uint32_t *cached_pid;
 
 /* errno's address is unique to a thread, and stays the same in the child that the thread forks. */
 static const void *this_thread(void)
@@ -166,12 +170,24 @@ static void in_child(void)
     }
     has_files_of_parent = true;
     fork_depth++;
+    if (cached_pid)
+        *cached_pid = 0;
     after_fork();
     errno = saved;
 }
 
+static void make_pid_cache(void)
+{
+    void *page = mmap(NULL, sizeof *cached_pid, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page != MAP_FAILED && madvise(page, sizeof *cached_pid, MADV_WIPEONFORK) == 0)
+        cached_pid = page;
+    else if (page != MAP_FAILED)
+        munmap(page, sizeof *cached_pid);
+}
+
 static void register_handlers(void)
 {
+    make_pid_cache();
     sigset_t mask;
     block_signals(&mask);
     registration_error = pthread_atfork(before_fork, after_fork, in_child);
@@ -331,6 +347,12 @@ void gjc_os_private_close(gjc_os_private_fd *file)
 uint64_t gjc_os_fork_epoch(void)
 {
     pthread_once(&registration, register_handlers);
+    uint32_t pid = cached_pid ? *cached_pid : 0;
+    if (pid == 0) {
+        pid = (uint32_t)gjc_os_pid();
+        if (cached_pid)
+            *cached_pid = pid;
+    }
     /* The depth tells a child with its parent's pid, in a new namespace. The pid tells a bare clone(). */
-    return (uint64_t)fork_depth << 32 | (uint32_t)gjc_os_pid();
+    return (uint64_t)fork_depth << 32 | pid;
 }

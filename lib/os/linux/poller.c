@@ -37,15 +37,32 @@ gjc_os_result gjc_epoll_set_timer(const gjc_os_poller *poller, int flags, int64_
     GJC_OS_RETURN("timer_set", NULL, timerfd_settime(poller->timer.fd, flags, &when, NULL));
 }
 
+gjc_os_result gjc_os_poller_open(gjc_os_poller *poller)
+{
+    return poller->set.is_open ? poller->set.fd : gjc_os_private_make(&poller->set, new_set);
+}
+
 gjc_os_result gjc_os_poller_handle(gjc_os_poller *poller)
 {
-    int result;
-    if (poller->set.is_open || ((result = gjc_os_private_make(&poller->set, new_set)) >= 0 &&
-                                (result = gjc_os_private_make(&poller->timer, new_timer)) >= 0 &&
-                                (result = gjc_epoll_add(poller, poller->timer.fd, 0)) >= 0))
+    int result = gjc_os_poller_open(poller);
+    if (result < 0 || poller->timer.is_open)
+        return result;
+    if ((result = gjc_os_private_make(&poller->timer, new_timer)) >= 0 &&
+        (result = gjc_epoll_add(poller, poller->timer.fd, 0)) >= 0)
         return poller->set.fd;
-    gjc_os_poller_close(poller);
+    gjc_os_private_close(&poller->timer);
     return result;
+}
+
+/* The kernel lets a descriptor reach the host's own epoll through at most 500 others. */
+gjc_os_result gjc_os_poller_signal(const gjc_os_poller *poller, gjc_os_handle event)
+{
+    return gjc_epoll_add(poller, event, 0);
+}
+
+void gjc_os_poller_unsignal(const gjc_os_poller *poller, gjc_os_handle event)
+{
+    gjc_epoll_remove(poller, event);
 }
 
 gjc_os_result gjc_os_poller_arm(gjc_os_poller *poller, const gjc_os_handle handles[GJC_OS_POLLER_MAX],
@@ -70,6 +87,12 @@ void gjc_os_poller_disarm(gjc_os_poller *poller)
         gjc_epoll_remove(poller, poller->members[--poller->member_count]);
     (void)gjc_epoll_set_timer(poller, 0, 0);
     poller->is_armed = false;
+}
+
+void gjc_os_poller_trim(gjc_os_poller *poller)
+{
+    gjc_os_poller_disarm(poller);
+    gjc_os_private_close(&poller->timer);
 }
 
 void gjc_os_poller_close(gjc_os_poller *poller)

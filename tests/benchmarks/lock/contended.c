@@ -1,7 +1,7 @@
 #include "sections.h"
 
 #define MOST_PROCESSES 200
-#define RUN_NS 2e9
+#define RUN_NS 1.5e9
 
 struct arena {
     volatile double end;
@@ -90,5 +90,5 @@ void time_contended(void)
     bench_row("8 processes, a new handle for each acquire", run(8, false).each_ns, "liblockfile, uncontended",
               peer, 0);
     bench_row("200 processes, a new handle for each acquire", run(MOST_PROCESSES, false).each_ns,
-              "liblockfile, uncontended", peer, 0);
+              "liblockfile, uncontended", peer, TARGET(2.5));
 }

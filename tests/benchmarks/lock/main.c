@@ -1,4 +1,4 @@
-/* Locks beside liblockfile and flock(2). Usage: lock [uncontended|waking|contended|idle] */
+/* Locks beside liblockfile and flock(2). Usage: lock [uncontended|kernel|waking|contended|waiters|idle] */
 #include "sections.h"
 
 int main(int argc, char **argv)
@@ -12,10 +12,14 @@ int main(int argc, char **argv)
         MUST(asprintf(&lock_path, "%s/a.lock", getcwd((char[4096]){0}, 4096)) > 0);
         if (!only || strcmp(only, "uncontended") == 0)
             time_uncontended();
+        if (!only || strcmp(only, "kernel") == 0)
+            time_kernel_mode();
         if (!only || strcmp(only, "waking") == 0)
             time_waking();
         if (!only || strcmp(only, "contended") == 0)
             time_contended();
+        if (has_targets && (!only || strcmp(only, "waiters") == 0))
+            time_many_waiters();
         if (has_targets && (!only || strcmp(only, "idle") == 0))
             time_idle_waiter();
         free(lock_path);

@@ -25,5 +25,7 @@ void time_uncontended(void);
 void time_waking(void);
 void time_idle_waiter(void);
 void time_contended(void);
+void time_kernel_mode(void);
+void time_many_waiters(void);
 
 #endif

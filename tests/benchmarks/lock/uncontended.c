@@ -1,6 +1,7 @@
 #include "sections.h"
 
 #include <lockfile.h>
+#include <sys/stat.h>
 
 char *lock_path;
 bool has_targets;
@@ -71,4 +72,72 @@ void time_uncontended(void)
     bench_row("acquire + release, reused handle", times[0], "liblockfile", times[1], TARGET(0.5));
     bench_row("the same", times[0], "two bare renames", times[2], 0);
     gjc_lock_free(lock);
+}
+
+struct kernel_mode {
+    char *path;
+    gjc_lock *lock;
+    int fd;
+};
+
+static gjc_lock *open_in_kernel_mode(const char *path)
+{
+    gjc_lock *lock = NULL;
+    OK(gjc_lock_open(path, &lock, &err));
+    OK(gjc_lock_set_mode(lock, GJC_LOCK_MODE_KERNEL, &err));
+    return lock;
+}
+
+static void kernel_reused(void *context)
+{
+    reused(((struct kernel_mode *)context)->lock);
+}
+
+static void kernel_fresh(void *context)
+{
+    gjc_lock *lock = open_in_kernel_mode(((struct kernel_mode *)context)->path);
+    reused(lock);
+    gjc_lock_free(lock);
+}
+
+/* Lock, check the name, read, write twice and unlock. */
+static void bare_calls_on(int fd)
+{
+    char record[256] = {0};
+    MUST(flock(fd, LOCK_EX | LOCK_NB) == 0 && stat("bare.kernel", &(struct stat){0}) == 0 &&
+         pread(fd, record, sizeof record, 0) >= 0 && pwrite(fd, record, sizeof record, 0) > 0 &&
+         pwrite(fd, record, sizeof record, 0) > 0 && flock(fd, LOCK_UN) == 0);
+}
+
+static void bare_reused(void *context)
+{
+    bare_calls_on(((struct kernel_mode *)context)->fd);
+}
+
+static void bare_fresh(void *unused)
+{
+    (void)unused;
+    const int fd = open("bare.kernel", O_RDWR);
+    bare_calls_on(fd);
+    close(fd);
+}
+
+void time_kernel_mode(void)
+{
+    struct kernel_mode mode = {.fd = open("bare.kernel", O_RDWR | O_CREAT, 0600)};
+    MUST(asprintf(&mode.path, "%s.kernel", lock_path) > 0);
+    mode.lock = open_in_kernel_mode(mode.path);
+    double times[5];
+    bench_time(5,
+               (bench_operation *const[]){liblockfile, kernel_reused, bare_reused, kernel_fresh, bare_fresh},
+               &mode, times);
+    bench_row("kernel mode: acquire + release, reused handle", times[1], "liblockfile", times[0],
+              TARGET(1 / 4.5));
+    bench_row("the same", times[1], "bare calls", times[2], 0);
+    bench_row("kernel mode: open + acquire + release + free", times[3], "liblockfile", times[0],
+              TARGET(1 / 3.0));
+    bench_row("the same", times[3], "bare calls", times[4], 0);
+    gjc_lock_free(mode.lock);
+    close(mode.fd);
+    free(mode.path);
 }
