@@ -77,8 +77,8 @@ GJC_API gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int
                                        gjc_claim **claim, gjc_error **error);
 
 /* Adds one name to a watch, or all names if `name` is NULL. `tag` is reported when a claim may have changed
- * or its owner may have died; then read it, or take it with a timeout of 0. The directory need not exist yet,
- * and the handle may be freed before the watch. */
+ * or its owner may have died; then read it or, if you gave a name, take it with a timeout of 0. The directory
+ * need not exist yet, and the handle may be freed before the watch. */
 GJC_API gjc_status gjc_claims_watch(const gjc_claims *claims, const char *name, gjc_watch *watch, int64_t tag,
                                     gjc_error **error);
 

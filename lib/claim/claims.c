@@ -37,6 +37,7 @@ void gjc_claims_free(gjc_claims *claims)
 {
     if (!claims)
         return;
+    gjc_watch_free(claims->watch);
     gjc_store_free(claims->store);
     gjc_buffer_clear(&claims->scope_path);
     gjc_os_free(claims->liveness_directory);

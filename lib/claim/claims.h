@@ -13,6 +13,7 @@ struct gjc_claims {
     gjc_buffer scope_path;
     char *liveness_directory;
     gjc_cancel *cancel; /* the store keeps it alive */
+    gjc_watch *watch;   /* of the last wait, or NULL; closing one takes longer than the rest of a take */
 };
 
 GJC_DEFINE_AUTO(gjc_claims);

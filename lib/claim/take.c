@@ -170,17 +170,18 @@ static gjc_status take_now(gjc_claims *claims, struct request *request, int64_t 
 }
 
 /* The exit of the owner that we take the name for ends the wait too. */
-static gjc_status start_watch(const gjc_claims *claims, const struct request *request, const char *owner,
-                              gjc_watch **watch, gjc_error **error)
+static gjc_status start_watch(gjc_claims *claims, const struct request *request, const char *owner,
+                              gjc_error **error)
 {
-    GJC_TRY(gjc_watch_new(watch, error));
-    gjc_watch_set_cancel(*watch, claims->cancel);
-    GJC_TRY(gjc_claims_watch(claims, request->name, *watch, 0, error));
+    if (!claims->watch)
+        GJC_TRY(gjc_watch_new(&claims->watch, error));
+    gjc_watch_set_cancel(claims->watch, claims->cancel);
+    GJC_TRY(gjc_claims_watch(claims, request->name, claims->watch, 0, error));
     if (!owner || request->judgement.verdict != GJC_PROCESS_ALIVE)
         return GJC_OK;
     GJC_AUTO(gjc_process) process = NULL;
     GJC_TRY(gjc_process_open_identity(owner, &process, error));
-    return gjc_process_watch(process, *watch, 0, error);
+    return gjc_process_watch(process, claims->watch, 0, error);
 }
 
 static gjc_status fail_still_held(const gjc_error *refusal, gjc_error **error)
@@ -200,8 +201,7 @@ static gjc_status take_when_free(gjc_claims *claims, struct request *request, co
 {
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
-    GJC_AUTO(gjc_watch) watch = NULL;
-    for (;;) {
+    for (bool is_watched = false;; is_watched = true) {
         GJC_AUTO(gjc_error) refusal = NULL;
         bool is_held;
         gjc_status status =
@@ -211,8 +211,9 @@ static gjc_status take_when_free(gjc_claims *claims, struct request *request, co
         if (gjc_deadline_check(&deadline) != GJC_OK)
             return fail_still_held(refusal, error);
         GJC_AUTO(gjc_error) problem = NULL;
-        status = watch ? gjc_watch_next(watch, gjc_deadline_remaining_ms(&deadline), &(int64_t){0}, &problem)
-                       : start_watch(claims, request, owner, &watch, &problem);
+        status = is_watched ? gjc_watch_next(claims->watch, gjc_deadline_remaining_ms(&deadline),
+                                             &(int64_t){0}, &problem)
+                            : start_watch(claims, request, owner, &problem);
         if (status != GJC_OK)
             return status == GJC_ERR_TIMEOUT ? fail_still_held(refusal, error)
                                              : gjc_error_forward(error, &problem);
@@ -230,8 +231,12 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
         GJC_TRY(gjc_store_check_value(&payload, &size, error));
     struct request request = {.name = name, .payload = payload, .size = size, .flags = flags};
     GJC_TRY(identify_owner(owner, &request, error));
-    return flags & GJC_CLAIM_WAIT ? take_when_free(claims, &request, owner, timeout_ms, claim, error)
-                                  : take_now(claims, &request, timeout_ms, &(bool){false}, claim, error);
+    if (!(flags & GJC_CLAIM_WAIT))
+        return take_now(claims, &request, timeout_ms, &(bool){false}, claim, error);
+    const gjc_status status = take_when_free(claims, &request, owner, timeout_ms, claim, error);
+    gjc_watch_remove(claims->watch, 0);
+    gjc_watch_set_cancel(claims->watch, NULL);
+    return status;
 }
 
 gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int64_t generation, const char *owner,

@@ -70,6 +70,28 @@ static void plan_taker(const watched *thing, const gjc_claim *claim)
     }
 }
 
+/* A take with a timeout of 0 also fails while another process has the name's lock, as a releaser does for a
+ * moment after its write. A name with a live owner leaves this out, or each refused take would wake its own
+ * watch. */
+static gjc_status plan_lock(const watched *thing, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_store_key_lock_path(thing->claims.scope_path.data, thing->stem.data);
+    GJC_AUTO_FREE char *directory = path ? gjc_path_parent(path) : NULL;
+    if (!directory)
+        return gjc_fail_memory(error);
+    gjc_watch_plan_directory(thing->plan, directory, gjc_path_name(path), GJC_WATCH_CLOSES);
+    gjc_lock_info *info = NULL;
+    GJC_AUTO(gjc_error) problem = NULL;
+    const gjc_status status = gjc_lock_inspect(path, &info, &problem);
+    const int32_t state = gjc_lock_info_state(info);
+    gjc_lock_info_free(info);
+    gjc_watch_plan_state(thing->plan, &state, sizeof state);
+    if (state == GJC_LOCK_HELD)
+        plan_recheck(thing->plan);
+    /* A reader may have no access to the locks. */
+    return status == GJC_OK || status == GJC_ERR_PERMISSION ? GJC_OK : gjc_error_forward(error, &problem);
+}
+
 static gjc_status plan_name(const char *stem, void *context, gjc_error **error)
 {
     const watched *thing = context;
@@ -79,7 +101,10 @@ static gjc_status plan_name(const char *stem, void *context, gjc_error **error)
     /* A claim that cannot be read has no owner to watch. Its repair is a change of its file. */
     if (status != GJC_OK && !gjc_store_is_about_one_record(status))
         return gjc_error_forward(error, &problem);
-    if (!claim || (claim->flags & GJC_CLAIM_RELEASED))
+    const bool is_free = !claim || (claim->flags & GJC_CLAIM_RELEASED);
+    if (status == GJC_OK && thing->stem.data && (is_free || claim->judgement.verdict == GJC_PROCESS_EXITED))
+        GJC_TRY(plan_lock(thing, error));
+    if (is_free)
         return GJC_OK;
     if ((claim->flags & GJC_CLAIM_UNCONFIRMED) && claim->taker.pid != 0)
         plan_taker(thing, claim);

@@ -63,6 +63,9 @@ gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **e
 /* Writes checked JSON text without the white space around it. */
 void gjc_store_write_value(gjc_json_writer *writer, const char *key, const char *value, size_t size);
 
+/* The path of a key's lock. Gives a new string, or NULL when memory runs out. */
+char *gjc_store_key_lock_path(const char *scope_path, const char *stem);
+
 /* Takes a key's lock once its scope is open, and makes the scope if it is missing. The caller frees *lock,
  * also after a failure. */
 gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t timeout_ms,

@@ -24,6 +24,11 @@ static char *in_locks(const char *scope_path, const char *name, const char *suff
     return gjc_buffer_take(&path);
 }
 
+char *gjc_store_key_lock_path(const char *scope_path, const char *stem)
+{
+    return in_locks(scope_path, stem, KEY_LOCK);
+}
+
 static gjc_status open_lock(const char *scope_path, const char *name, const char *suffix, gjc_cancel *cancel,
                             gjc_lock **lock, gjc_error **error)
 {

@@ -3,17 +3,24 @@
 
 #include "support/replaying.h"
 
+#include <gjc/store.h>
+
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
-static gjc_status wait_for(const char *owner, uint32_t flags, int64_t timeout_ms)
+static gjc_status wait_through(gjc_claims *claims, const char *owner, int64_t timeout_ms)
 {
     gjc_claim *claim = NULL;
     const gjc_status status =
-        gjc_claims_take(open_claims(), "n", owner, NULL, 0, GJC_CLAIM_WAIT | flags, timeout_ms, &claim, &err);
+        gjc_claims_take(claims, "n", owner, NULL, 0, GJC_CLAIM_WAIT, timeout_ms, &claim, &err);
     gjc_claim_free(claim);
     return status;
+}
+
+static gjc_status wait_for(const char *owner, int64_t timeout_ms)
+{
+    return wait_through(open_claims(), owner, timeout_ms);
 }
 
 static gjc_watch *watch_of(const char *name)
@@ -54,14 +61,14 @@ static int count_call(const char *call, const char *path)
 }
 
 /* Gives a child that has been asleep in its take for 300 ms, without one call. A wait that polls never is. */
-static pid_t start_waiter(const char *owner, uint32_t flags, gjc_status expected)
+static pid_t start_waiter(const char *owner, gjc_status expected)
 {
     need_local_file_system();
     calls = shared_memory(sizeof *calls);
     pid_t waiter;
     IN_CHILD (waiter) {
         fault_watch(count_call);
-        FAILS(expected, wait_for(owner, flags, 60000));
+        FAILS(expected, wait_for(owner, 60000));
     }
     EVENTUALLY(*calls > 0);
     long before = 0;
@@ -73,7 +80,7 @@ TEST_EACH(a_waiter_sleeps_until_the_owner_releases_or_dies, 3)
 {
     const pid_t owner = start_sleeper();
     take("n", identity_of(owner), NULL, 0);
-    const pid_t waiter = start_waiter(NULL, 0, GJC_OK);
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
     OK(gjc_claims_heartbeat(open_claims(), "n", 1, 20000, &err));
     CHECK_STR(fields(claim_of("n"), "generation"), "1");
     if (each == 0)
@@ -89,7 +96,7 @@ TEST(a_waiter_follows_a_transfer)
     const pid_t first = start_sleeper();
     const pid_t second = start_sleeper();
     take("n", identity_of(first), NULL, 0);
-    const pid_t waiter = start_waiter(NULL, 0, GJC_OK);
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
     OK(try_transfer("n", 1, identity_of(second), 0));
     kill_child(first);
     sleep_ms(100);
@@ -108,7 +115,7 @@ TEST(a_waiter_sees_a_death_in_another_container)
         sleep_for_ever();
     }
     gate_wait(has_taken);
-    const pid_t waiter = start_waiter(NULL, 0, GJC_OK);
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
     kill_child(container);
     CHECK_INT(finish_child(waiter), 0);
 }
@@ -130,7 +137,7 @@ TEST(a_waiter_outwaits_the_last_member_of_a_contained_owner)
     OK(gjc_process_wait(child, 20000, &err));
     EVENTUALLY(access("orphan", F_OK) == 0);
 
-    const pid_t waiter = start_waiter(NULL, 0, GJC_OK);
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
     OK(gjc_claims_sweep(open_claims(), 0, 20000, NULL, &err));
     CHECK_STR(fields(claim_of("n"), "generation state verdict"), "2 held alive");
     CHECK(kill((pid_t)strtol(read_file("orphan"), NULL, 10), SIGKILL) == 0);
@@ -144,7 +151,7 @@ TEST(a_wait_for_another_process_ends_with_that_process)
 {
     const pid_t client = start_sleeper();
     take("n", NULL, NULL, 0);
-    const pid_t waiter = start_waiter(identity_of(client), 0, GJC_ERR_NOT_FOUND);
+    const pid_t waiter = start_waiter(identity_of(client), GJC_ERR_NOT_FOUND);
     kill_child(client);
     CHECK_INT(finish_child(waiter), 0);
 }
@@ -153,11 +160,11 @@ TEST(a_wait_never_takes_from_an_uncertain_owner)
 {
     take("n", STRANGER, NULL, 0);
     for (int64_t timeout_ms = 0; timeout_ms < 100; timeout_ms += 50) {
-        FAILS(GJC_ERR_TIMEOUT, wait_for(NULL, 0, timeout_ms));
+        FAILS(GJC_ERR_TIMEOUT, wait_for(NULL, timeout_ms));
         CHECK_STR(fields(gjc_error_details(err), "generation verdict"), "1 uncertain");
     }
-    FAILS(GJC_ERR_INVALID, wait_for(NULL, 0, -2));
-    const pid_t waiter = start_waiter(NULL, 0, GJC_OK);
+    FAILS(GJC_ERR_INVALID, wait_for(NULL, -2));
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
     OK(try_release("n", 1, GJC_CLAIM_FORCED));
     CHECK_INT(finish_child(waiter), 0);
 }
@@ -184,10 +191,10 @@ TEST(a_wait_is_cancelled)
     OK(gjc_cancel_new(&cancel, &err));
     gjc_claims_set_cancel(open_claims(), cancel);
     CHECK(pthread_create(&thread, NULL, cancel_soon, cancel) == 0);
-    FAILS(GJC_ERR_CANCELLED, wait_for(NULL, 0, -1));
+    FAILS(GJC_ERR_CANCELLED, wait_for(NULL, -1));
     pthread_join(thread, NULL);
     gjc_cancel_free(cancel);
-    FAILS(GJC_ERR_CANCELLED, wait_for(NULL, 0, -1));
+    FAILS(GJC_ERR_CANCELLED, wait_for(NULL, -1));
 }
 
 TEST(a_wait_ends_when_another_task_gives_its_unconfirmed_claim_up)
@@ -196,7 +203,7 @@ TEST(a_wait_ends_when_another_task_gives_its_unconfirmed_claim_up)
     pthread_t thread;
     OK(gjc_claims_take(open_claims(), "n", NULL, NULL, 0, GJC_CLAIM_UNCONFIRMED, 20000, &claim, &err));
     CHECK(pthread_create(&thread, NULL, free_soon, claim) == 0);
-    OK(wait_for(NULL, 0, 20000));
+    OK(wait_for(NULL, 20000));
     pthread_join(thread, NULL);
 }
 
@@ -258,6 +265,37 @@ TEST(a_watch_on_one_name_ignores_other_names_and_reads)
     gjc_watch_free(watch);
 }
 
+TEST_EACH(an_event_loop_is_told_when_a_free_names_lock_is_given_up, 2)
+{
+    take("n", NULL, NULL, 0);
+    gjc_watch *watch = watch_of("n");
+    OK(try_release("n", 1, 0));
+    gate *has_locked = gate_new();
+    gate *leave = gate_new();
+    pid_t writer;
+    IN_CHILD (writer) {
+        gjc_store *store = NULL;
+        gjc_store_transaction *transaction = NULL;
+        OK(gjc_store_open("c/claims.store", &store, &err));
+        OK(gjc_store_begin(store, "names", "n", -1, &transaction, &err));
+        gate_open(has_locked);
+        gate_wait(leave);
+        gjc_store_transaction_free(transaction);
+        gjc_store_free(store);
+    }
+    gate_wait(has_locked);
+    expect_report(watch);
+    FAILS(GJC_ERR_TIMEOUT, wait_for(NULL, 0));
+    drain(watch);
+    if (each)
+        kill_child(writer);
+    else
+        gate_open(leave);
+    expect_report(watch);
+    OK(wait_for(NULL, 0));
+    gjc_watch_free(watch);
+}
+
 TEST(a_damaged_claim_hides_no_death_from_a_watch)
 {
     const pid_t owner = start_sleeper();
@@ -278,7 +316,10 @@ TEST(no_failure_lets_a_wait_rob_a_live_owner)
     const char *owner = identity_of(start_sleeper());
     take("n", owner, NULL, GJC_CLAIM_UNCONFIRMED);
     for (fault_sweep sweep = {.expected = GJC_ERR_TIMEOUT}; fault_sweep_next(&sweep);) {
-        CHECK(FAULTED(&sweep, wait_for(NULL, 0, 3)) != GJC_OK);
+        gjc_claims *claims = NULL;
+        OK(gjc_claims_open("c", &claims, &err));
+        CHECK(FAULTED(&sweep, wait_through(claims, NULL, 3)) != GJC_OK);
+        gjc_claims_free(claims);
         OK(gjc_claims_heartbeat(open_claims(), "n", 1, 20000, &err));
     }
 }

@@ -93,8 +93,9 @@ static char *listed(const gjc_claims *claims)
     OK(gjc_claims_list(claims, NULL, GJC_CLAIM_RELEASED, &list, &err));
     for (size_t i = 0; i < gjc_claim_list_count(list); i++) {
         const gjc_claim *claim = gjc_claim_list_claim(list, i);
-        summary = text("%s%s %lld %u %s %s\n", summary, gjc_claim_name(claim), (long long)gjc_claim_generation(claim),
-                       gjc_claim_flags(claim), gjc_claim_owner(claim), gjc_claim_payload(claim));
+        summary = text("%s%s %lld %u %s %s\n", summary, gjc_claim_name(claim),
+                       (long long)gjc_claim_generation(claim), gjc_claim_flags(claim), gjc_claim_owner(claim),
+                       gjc_claim_payload(claim));
     }
     gjc_claim_list_free(list);
     return summary;
