@@ -20,3 +20,9 @@ foreach(source ${sources})
 endforeach()
 target_sources(gjc-claim PRIVATE records.c)
 target_sources(gjc-store PRIVATE records.c)
+
+# An example to read and adapt, which is not installed.
+add_executable(hub hub/leases.c hub/main.c hub/messages.c hub/sessions.c)
+gjc_configure(hub STRICT)
+target_link_libraries(hub PRIVATE gjc_cli)
+add_dependencies(gjc_programs hub)

@@ -1,0 +1,91 @@
+/* Leases on worktrees. A lease belongs to the agent's process, so it ends when the agent dies. It is
+ * exclusive and its payload is the session's token, because one process may hold several conversations. */
+#include "hub.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every path to a worktree must give one name. */
+static char *lease_name(const char *worktree)
+{
+    char *path = realpath(worktree, NULL);
+    if (!path)
+        cli_exit(CLI_FAILED, cli_cause(), "cannot find %s: %s", worktree, strerror(errno));
+    char *name = formatted(LEASE_PREFIX "%s", path + 1);
+    free(path);
+    return name;
+}
+
+/* A token needs no escapes in JSON. */
+static char *lease_payload(const gjc_claim *session)
+{
+    return formatted("\"%s\"", gjc_claim_token(session));
+}
+
+static bool is_lease_of(const gjc_claim *claim, const gjc_claim *session)
+{
+    char *payload = lease_payload(session);
+    const bool is_lease = strncmp(gjc_claim_name(claim), LEASE_PREFIX, strlen(LEASE_PREFIX)) == 0 &&
+                          !(gjc_claim_flags(claim) & GJC_CLAIM_RELEASED) &&
+                          strcmp(gjc_claim_payload(claim), payload) == 0;
+    free(payload);
+    return is_lease;
+}
+
+/* Gives NULL unless the session has this lease. */
+static gjc_claim *find_lease(const char *hub, const char *name, const gjc_claim *session)
+{
+    gjc_claim *lease = NULL;
+    check_unless(GJC_ERR_NOT_FOUND, gjc_claims_get(open_claims(hub), name, &lease, &cli_error));
+    if (lease && is_lease_of(lease, session))
+        return lease;
+    gjc_claim_free(lease);
+    return NULL;
+}
+
+int lease_worktree(char *const *operands)
+{
+    gjc_claim *session = require_own_session(operands[0], operands[1]);
+    char *name = lease_name(operands[2]);
+    char *payload = lease_payload(session);
+    /* An earlier hook may have got it and been killed before it could say so. */
+    gjc_claim *lease = find_lease(operands[0], name, session);
+    if (!lease)
+        cli_check(gjc_claims_take(open_claims(operands[0]), name, gjc_claim_owner(session), payload,
+                                  strlen(payload), GJC_CLAIM_EXCLUSIVE | GJC_CLAIM_WAIT, cli_timeout(0),
+                                  &lease, &cli_error));
+    cli_mark_changed();
+    print_claim(gjc_claim_outcome(lease) == GJC_CLAIM_RECOVERED ? "recovered " : "leased ", lease);
+    gjc_claim_free(lease);
+    gjc_claim_free(session);
+    free(payload);
+    free(name);
+    return CLI_DONE;
+}
+
+int return_worktree(char *const *operands)
+{
+    gjc_claim *session = require_own_session(operands[0], operands[1]);
+    char *name = lease_name(operands[2]);
+    gjc_claim *lease = find_lease(operands[0], name, session);
+    if (lease) {
+        release_claim(operands[0], lease, "returned");
+        cli_mark_changed();
+        print_claim("returned ", lease);
+    }
+    gjc_claim_free(lease);
+    gjc_claim_free(session);
+    free(name);
+    return CLI_DONE;
+}
+
+void release_leases(const char *hub, const gjc_claim *session)
+{
+    gjc_claim_list *list = NULL;
+    cli_check(gjc_claims_list(open_claims(hub), gjc_claim_owner(session), 0, &list, &cli_error));
+    for (size_t i = 0; i < gjc_claim_list_count(list); i++)
+        if (is_lease_of(gjc_claim_list_claim(list, i), session))
+            release_claim(hub, gjc_claim_list_claim(list, i), "session_ended");
+    gjc_claim_list_free(list);
+}
