@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from types import MethodType
+from functools import partial
 from weakref import ref
 
 TYPE_CHECKING = False
@@ -51,6 +51,6 @@ class GuardedExit:
             return _unguarded_exit  # type: ignore[return-value]
         blocks = owner._blocks()
         guard = [blocks, blocks.depth]
-        method = MethodType(_exit, guard)
-        guard.append(ref(method, MethodType(_undo, guard)))
+        method = partial(_exit, guard)
+        guard.append(ref(method, partial(_undo, guard)))
         return method

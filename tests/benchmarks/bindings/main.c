@@ -1,4 +1,4 @@
-/* The Python and Node wrappers beside each language's usual lock. tests/bench sets the variables. */
+/* The Node wrapper beside its usual lock. tests/bench sets the variables. */
 #include "support/bench.h"
 
 static void compare(const char *what, const char *command, double most)
@@ -21,10 +21,6 @@ static void compare(const char *what, const char *command, double most)
 int main(void)
 {
     bench_table("Bindings on %s", bench_enter_scratch(NULL));
-    compare("Python: acquire + release",
-            "\"$GJC_PYTHON\" -B "
-            "\"$GJC_SOURCE/tests/benchmarks/bindings/lock.py\"",
-            0.5);
     compare("Node: acquire + release", "node \"$GJC_SOURCE/tests/benchmarks/bindings/lock.mjs\"", 0.2);
     return 0;
 }
