@@ -23,8 +23,8 @@ _INTEGERS = {
     "size_t": "c_size_t",
 }
 _CTYPES = sorted({*_INTEGERS.values(), "c_char_p", "c_void_p"})
-_SUPPORT = ["GuardedPointer", "Pointer", "call", "copy_bytes", "freed_by", "freed_directly_by", "lent", "pointers"]
-_SUPPORT += ["strings", "take_string"]
+_SUPPORT = ["Data", "GuardedPointer", "Pointer", "call", "freed_by", "freed_directly_by", "lent", "pointers"]
+_SUPPORT += ["strings", "take_data", "take_string"]
 _SUPPORT += [f"to_{name[2:]}" for name in sorted(set(_INTEGERS.values()))]
 
 # These can change, but need no mutex: the first is safe in any thread, and the package gives each thread its own of
@@ -114,8 +114,10 @@ class _Emitter:
             made, result = _INTEGERS[kind.base], (f"{name}.value", "int")
         elif kind.const:
             made, result = "c_char_p", (f"{name}.value", "bytes | None")
+        elif size:
+            made, result = "Data", (f"take_data({name}, {size.name}.value)", "bytes")
         else:
-            made, result = "c_char_p", (f"take_string({name}{f', {size.name}.value' if size else ''})", "bytes")
+            made, result = "c_char_p", (f"take_string({name})", "bytes")
         if (function.name, parameter.name) in _OPTIONAL_RESULTS:
             wrapper.parameters.append(f"wants_{name}: bool")
             argument += f" if wants_{name} else None"
@@ -135,7 +137,7 @@ class _Emitter:
                 wrapper.setup.append(f"{parameter.name} = c_size_t()")
                 wrapper.arguments.append(f"byref({parameter.name})")
             elif before:
-                wrapper.arguments.append(f'c_size_t(len({_name(before)} or b""))')
+                wrapper.arguments.append(f'to_size_t(len({_name(before)} or b""))')
 
     @staticmethod
     def call(wrapper: _Wrapper, function: Function, indent: int) -> list[str]:
@@ -157,9 +159,9 @@ class _Emitter:
             group, annotation, name = "address", "int | None", _class_name(kind.base)
             wrapper.results.insert(0, (f"lent({name}, returned, {_name(function.parameters[0])})", name))
         elif kind.base == "void":  # Its first result is the size of the bytes.
-            group, annotation = "address", "int | None"
+            group, annotation = "data", "bytes"
             wrapper.results[0] = ("data", "bytes")
-            copy = [" " * indent + "data = copy_bytes(returned, size.value)"]
+            copy = [" " * indent + "data = returned[: size.value]"]
         else:
             group, annotation = ("string", "bytes | None") if kind.pointers else (_INTEGERS[kind.base][2:], "int")
             wrapper.results.insert(0, ("returned", annotation))

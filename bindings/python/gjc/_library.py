@@ -9,18 +9,19 @@ from types import MethodType
 
 TYPE_CHECKING = False  # Importing typing would take as long as all the rest.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any, TypeVar
     from weakref import ref
 
     P = TypeVar("P", bound="Pointer")
-    C = TypeVar("C")
 
 _path = os.environ.get("GJC_LIBRARY") or os.path.join(os.path.dirname(__file__), "libgjc.so")
 try:
     _releasing_gil, _keeping_gil = ctypes.CDLL(_path), ctypes.PyDLL(_path)
 except OSError as _error:
     raise ImportError(f"gjc has no libgjc that runs on this platform ({_error}).", name="gjc", path=_path) from None
+
+Data = ctypes.POINTER(ctypes.c_char)
 
 
 class _Functions:
@@ -43,6 +44,7 @@ class call:
     free = _Functions(_releasing_gil, None)
     nothing = _Functions(_keeping_gil, None)
     string = _Functions(_keeping_gil, c_char_p)
+    data = _Functions(_keeping_gil, Data)
     address = _Functions(_keeping_gil, c_void_p)
     int32 = _Functions(_keeping_gil, c_int32)
     uint32 = _Functions(_keeping_gil, c_uint32)
@@ -122,15 +124,19 @@ def lent(kind: type[P], address: int | None, lender: object) -> P:
     return pointer
 
 
-def copy_bytes(address: int | None, size: int) -> bytes:
-    return ctypes.cast(address, ctypes.POINTER(ctypes.c_char))[:size] if address else b""  # type: ignore
-
-
-def take_string(string: c_char_p, size: int | None = None) -> bytes:
+def take_string(string: c_char_p) -> bytes:
     try:
-        return string.value or b"" if size is None else copy_bytes(c_void_p.from_buffer(string).value, size)
+        return string.value or b""
     finally:
         call.nothing.gjc_string_free(string)
+
+
+def take_data(data: Any, size: int) -> bytes:
+    try:
+        copy: bytes = data[:size]
+        return copy
+    finally:
+        call.nothing.gjc_string_free(data)
 
 
 def strings(items: Sequence[bytes] | None) -> object:
@@ -141,23 +147,27 @@ def pointers(items: Sequence[Pointer] | None) -> object:
     return None if items is None else (c_void_p * len(items))(*items)
 
 
-# ctypes would wrap a number around, to another pid or revision. The library refuses the nearest one that fits.
-def _signed(kind: Callable[[int], C], bits: int) -> Callable[[int], C]:
-    least, most = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
-    return lambda number: kind(least if number < least else most if number > most else number)
+class _Arguments(dict):  # type: ignore[type-arg]
+    """Integers as arguments of one C type, of which the common ones are made ahead.
+
+    ctypes would wrap a large number around, to another pid or revision. A signed one becomes the nearest that fits,
+    which the library refuses.
+    """
+
+    def __init__(self, kind: Any) -> None:
+        count = 2 ** (8 * ctypes.sizeof(kind))
+        self.least = -count // 2 if kind(-1).value < 0 else 0
+        self.most, self.convert = self.least + count - 1, kind.from_param
+        self.update((number, self.convert(number)) for number in range(max(self.least, -1), 65))
+
+    def __missing__(self, number: int) -> object:
+        if self.least <= number <= self.most:
+            return self.convert(number)
+        if not self.least:
+            raise OverflowError(f"{number} is not between 0 and {self.most}")
+        return self.convert(min(max(number, self.least), self.most))
 
 
-def _unsigned(kind: Callable[[int], C], bits: int) -> Callable[[int], C]:
-    most = 2**bits - 1
-
-    def convert(number: int) -> C:
-        if 0 <= number <= most:
-            return kind(number)
-        raise OverflowError(f"{number} is not between 0 and {most}")
-
-    return convert
-
-
-to_int32, to_int64 = _signed(c_int32, 32), _signed(c_int64, 64)
-to_uint32, to_uint64 = _unsigned(c_uint32, 32), _unsigned(c_uint64, 64)
-to_size_t = _unsigned(c_size_t, 8 * ctypes.sizeof(c_size_t))
+to_int32, to_int64, to_uint32, to_uint64, to_size_t = (
+    _Arguments(kind).__getitem__ for kind in (c_int32, c_int64, c_uint32, c_uint64, c_size_t)
+)

@@ -52,12 +52,10 @@ class _Hold(LockPointer):
 
     def __init__(self, lock: Lock) -> None:
         super().__init__(lock)
-        self.pid, self.depth, self.inherited = os.getpid(), 0, 0
+        self.depth = self.inherited = 0
         self.key = str(id(self))
 
     def leave(self, failed: bool) -> None:
-        if self.pid != os.getpid():
-            self.notice_fork()
         if self.inherited and not self.depth:
             self.inherited -= 1
         elif failed or self.depth > 1:
@@ -77,13 +75,18 @@ class _Hold(LockPointer):
             self.give_up()
             _held.__dict__.pop(self.key, None)
 
-    def notice_fork(self) -> None:
-        """The child holds nothing, but may still leave its parent's blocks."""
-        self.pid, self.depth, self.inherited = os.getpid(), 0, self.inherited + self.depth
-
 
 # Keeps each held lock from the garbage collector until its thread ends.
 _held = local()
+
+
+def _notice_fork() -> None:
+    """The child holds nothing, but may still leave its parent's blocks."""
+    for hold in _held.__dict__.values():
+        hold.depth, hold.inherited = 0, hold.inherited + hold.depth
+
+
+os.register_at_fork(after_in_child=_notice_fork)
 
 
 class Lock:
@@ -113,14 +116,13 @@ class Lock:
         self._timeout_ms = milliseconds(timeout)
         self._thread = local()
         self._thread.hold = _Hold(self)
+        self._idle: list[LockPointer] = []  # for tasks
 
     def _blocks(self) -> _Hold:
         try:
             hold: _Hold = self._thread.hold
         except AttributeError:
             hold = self._thread.hold = _Hold(self)
-        if hold.pid != os.getpid():
-            hold.notice_fork()
         return hold
 
     def acquire(self) -> Lock:
@@ -144,9 +146,9 @@ class Lock:
 
     def acquire_async(self) -> AbstractAsyncContextManager[bool]:
         """For `async with`, which gets `recovered`. Each use is another holder, so it does not nest."""
-        from ._lock_async import held
+        from ._lock_async import TaskHold
 
-        return held(self)
+        return TaskHold(self)
 
     def release(self) -> None:
         """Undoes one acquire(). Raises LockLost if the file was removed or replaced meanwhile."""

@@ -94,6 +94,9 @@ class Turn:
             queue.waiting.pop(given, None)
         return self
 
+    def is_alone(self) -> bool:
+        return self._queues[self._key].turns == 1
+
     def pass_on(self) -> None:
         if not self._is_ours:
             return
@@ -123,7 +126,7 @@ async def on_worker(work: Callable[[Job[T]], T]) -> T:
 
     async with Turn(on_worker, most=_MOST_JOBS) as turn:
         job = Job(work, report_end)
-        timer = loop.call_later(_JOB_SECONDS, turn.pass_on)
+        timer = None if turn.is_alone() else loop.call_later(_JOB_SECONDS, turn.pass_on)
         try:
             job.start()
             await ended
@@ -135,7 +138,8 @@ async def on_worker(work: Callable[[Job[T]], T]) -> T:
                 await ended
             raise
         finally:
-            timer.cancel()
+            if timer:
+                timer.cancel()
 
 
 async def readable(descriptor: int, deadline: Deadline | None = None) -> None:

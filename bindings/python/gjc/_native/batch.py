@@ -1,9 +1,9 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_void_p
 from .._errors import taken
-from .._library import GuardedPointer, call, freed_by, to_int64, to_uint32
+from .._library import GuardedPointer, call, freed_by, to_int64, to_size_t, to_uint32
 from .base import Cancel
 from .file import FileIdentity
 from .value import Value, OwnedValue
@@ -47,7 +47,7 @@ def batch_put(
     error = c_void_p()
     with batch.mutex:
         status = call.status.gjc_batch_put(
-            batch, name, data, c_size_t(len(data or b"")), to_uint32(mode), expected, to_uint32(flags), byref(error)
+            batch, name, data, to_size_t(len(data or b"")), to_uint32(mode), expected, to_uint32(flags), byref(error)
         )
     if status:
         raise taken(error)
@@ -56,7 +56,7 @@ def batch_put(
 def batch_append(batch: Batch, data: bytes | None) -> None:
     error = c_void_p()
     with batch.mutex:
-        status = call.status.gjc_batch_append(batch, data, c_size_t(len(data or b"")), byref(error))
+        status = call.status.gjc_batch_append(batch, data, to_size_t(len(data or b"")), byref(error))
     if status:
         raise taken(error)
 

@@ -1,7 +1,7 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int64, c_void_p
 from .._errors import taken
 from .._library import Pointer, call, freed_by, lent, take_string, to_int64, to_size_t, to_uint32
 from .base import Cancel, Report, OwnedReport
@@ -68,7 +68,7 @@ def claims_take(
         name,
         owner,
         payload,
-        c_size_t(len(payload or b"")),
+        to_size_t(len(payload or b"")),
         to_uint32(flags),
         to_int64(timeout_ms),
         byref(claim),
@@ -130,7 +130,7 @@ def claims_update(
 ) -> None:
     error = c_void_p()
     status = call.status.gjc_claims_update(
-        claims, name, to_int64(generation), payload, c_size_t(len(payload or b"")), to_int64(timeout_ms), byref(error)
+        claims, name, to_int64(generation), payload, to_size_t(len(payload or b"")), to_int64(timeout_ms), byref(error)
     )
     if status:
         raise taken(error)

@@ -3,7 +3,18 @@ from __future__ import annotations
 
 from ctypes import byref, c_char_p, c_int32, c_size_t, c_void_p
 from .._errors import taken
-from .._library import GuardedPointer, Pointer, call, freed_by, take_string, to_int64, to_size_t, to_uint32
+from .._library import (
+    Data,
+    GuardedPointer,
+    Pointer,
+    call,
+    freed_by,
+    take_data,
+    take_string,
+    to_int64,
+    to_size_t,
+    to_uint32,
+)
 from .base import Cancel, Report, OwnedReport
 
 FILE_ANY_TYPE = 1
@@ -98,7 +109,7 @@ def file_identity_to_json(identity: FileIdentity | None) -> bytes:
 def file_identity_from_json(json: bytes | None) -> FileIdentity:
     identity = OwnedFileIdentity()
     error = c_void_p()
-    status = call.status.gjc_file_identity_from_json(json, c_size_t(len(json or b"")), byref(identity), byref(error))
+    status = call.status.gjc_file_identity_from_json(json, to_size_t(len(json or b"")), byref(identity), byref(error))
     if status:
         raise taken(error)
     return identity
@@ -135,7 +146,7 @@ def file_restore(path: bytes | None, identity: FileIdentity | None, aside: bytes
 def file_publish(path: bytes | None, data: bytes | None, mode: int, flags: int) -> None:
     error = c_void_p()
     status = call.status.gjc_file_publish(
-        path, data, c_size_t(len(data or b"")), to_uint32(mode), to_uint32(flags), byref(error)
+        path, data, to_size_t(len(data or b"")), to_uint32(mode), to_uint32(flags), byref(error)
     )
     if status:
         raise taken(error)
@@ -151,7 +162,7 @@ def file_publish_from(path: bytes | None, source: bytes | None, flags: int) -> N
 def file_replace(path: bytes | None, data: bytes | None, mode: int, flags: int) -> None:
     error = c_void_p()
     status = call.status.gjc_file_replace(
-        path, data, c_size_t(len(data or b"")), to_uint32(mode), to_uint32(flags), byref(error)
+        path, data, to_size_t(len(data or b"")), to_uint32(mode), to_uint32(flags), byref(error)
     )
     if status:
         raise taken(error)
@@ -178,7 +189,7 @@ def root_open(path: bytes | None) -> Root:
 def root_read(
     root: Root | None, relative: bytes | None, limit: int, flags: int, wants_identity: bool
 ) -> tuple[bytes, FileIdentity]:
-    data = c_char_p()
+    data = Data()
     size = c_size_t()
     identity = OwnedFileIdentity()
     error = c_void_p()
@@ -194,7 +205,7 @@ def root_read(
     )
     if status:
         raise taken(error)
-    return take_string(data, size.value), identity
+    return take_data(data, size.value), identity
 
 
 def tree_snapshot(path: bytes | None, flags: int) -> Tree:
@@ -218,7 +229,7 @@ def tree_to_json(tree: Tree | None) -> bytes:
 def tree_from_json(json: bytes | None) -> Tree:
     tree = OwnedTree()
     error = c_void_p()
-    status = call.status.gjc_tree_from_json(json, c_size_t(len(json or b"")), byref(tree), byref(error))
+    status = call.status.gjc_tree_from_json(json, to_size_t(len(json or b"")), byref(tree), byref(error))
     if status:
         raise taken(error)
     return tree
@@ -288,7 +299,7 @@ def image_to_json(image: Image) -> bytes:
 def image_from_json(json: bytes | None) -> Image:
     image = OwnedImage()
     error = c_void_p()
-    status = call.status.gjc_image_from_json(json, c_size_t(len(json or b"")), byref(image), byref(error))
+    status = call.status.gjc_image_from_json(json, to_size_t(len(json or b"")), byref(image), byref(error))
     if status:
         raise taken(error)
     return image

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from ctypes import byref, c_int64, c_size_t, c_void_p
 from .._errors import taken
-from .._library import GuardedPointer, Pointer, call, copy_bytes, freed_by, to_int64, to_uint32
+from .._library import GuardedPointer, Pointer, call, freed_by, to_int64, to_size_t, to_uint32
 from .base import Cancel
 from .value import Value, OwnedValue
 from .watch import Watch
@@ -61,7 +61,7 @@ def mailbox_send(
     status = call.status.gjc_mailbox_send(
         mailbox,
         data,
-        c_size_t(len(data or b"")),
+        to_size_t(len(data or b"")),
         once_key,
         to_uint32(flags),
         to_int64(timeout_ms),
@@ -111,8 +111,8 @@ def message_read(message: Message) -> tuple[bytes, int, int]:
     sequence = c_int64()
     deliveries = c_int64()
     with message.mutex:
-        returned: int | None = call.address.gjc_message_read(message, byref(size), byref(sequence), byref(deliveries))
-        data = copy_bytes(returned, size.value)
+        returned: bytes = call.data.gjc_message_read(message, byref(size), byref(sequence), byref(deliveries))
+        data = returned[: size.value]
     return data, sequence.value, deliveries.value
 
 

@@ -1,9 +1,9 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_int32, c_size_t, c_void_p
+from ctypes import byref, c_int32, c_void_p
 from .._errors import taken
-from .._library import GuardedPointer, call, freed_by, to_int32, to_int64
+from .._library import GuardedPointer, call, freed_by, to_int32, to_int64, to_size_t
 
 PROBE_MISS = 0
 PROBE_SUCCESS = 1
@@ -66,6 +66,6 @@ def probe_fd(probe: Probe) -> int:
 def probe_store(probe: Probe, state: int, json: bytes | None) -> None:
     error = c_void_p()
     with probe.mutex:
-        status = call.status.gjc_probe_store(probe, to_int32(state), json, c_size_t(len(json or b"")), byref(error))
+        status = call.status.gjc_probe_store(probe, to_int32(state), json, to_size_t(len(json or b"")), byref(error))
     if status:
         raise taken(error)

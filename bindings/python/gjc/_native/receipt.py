@@ -1,9 +1,9 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_char_p, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_void_p
 from .._errors import taken
-from .._library import GuardedPointer, call, freed_by, take_string, to_int64, to_uint32
+from .._library import GuardedPointer, call, freed_by, take_string, to_int64, to_size_t, to_uint32
 from .base import Cancel, Report, OwnedReport
 
 RECEIPT_ADOPT = 1
@@ -60,7 +60,7 @@ def receipt_set_block(
             receipt,
             path,
             text,
-            c_size_t(len(text or b"")),
+            to_size_t(len(text or b"")),
             comment,
             to_uint32(flags),
             to_int64(timeout_ms),
@@ -73,7 +73,7 @@ def receipt_set_block(
 def receipt_set_note(receipt: Receipt, json: bytes | None) -> None:
     error = c_void_p()
     with receipt.mutex:
-        status = call.status.gjc_receipt_set_note(receipt, json, c_size_t(len(json or b"")), byref(error))
+        status = call.status.gjc_receipt_set_note(receipt, json, to_size_t(len(json or b"")), byref(error))
     if status:
         raise taken(error)
 

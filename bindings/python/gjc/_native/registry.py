@@ -1,7 +1,7 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_char_p, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_void_p
 from .._errors import taken
 from .._library import (
     GuardedPointer,
@@ -273,7 +273,7 @@ def registry_transaction_disable(transaction: RegistryTransaction, name: bytes |
 def registry_transaction_put(transaction: RegistryTransaction, json: bytes | None) -> None:
     error = c_void_p()
     with transaction.mutex:
-        status = call.status.gjc_registry_transaction_put(transaction, json, c_size_t(len(json or b"")), byref(error))
+        status = call.status.gjc_registry_transaction_put(transaction, json, to_size_t(len(json or b"")), byref(error))
     if status:
         raise taken(error)
 

@@ -3,7 +3,19 @@ from __future__ import annotations
 
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from .._errors import taken
-from .._library import Pointer, call, freed_by, lent, take_string, to_int32, to_int64, to_size_t, to_uint32
+from .._library import (
+    Data,
+    Pointer,
+    call,
+    freed_by,
+    lent,
+    take_data,
+    take_string,
+    to_int32,
+    to_int64,
+    to_size_t,
+    to_uint32,
+)
 from .base import Cancel, Report
 from .value import Value, OwnedValue
 from .watch import Watch
@@ -314,13 +326,13 @@ def skill_frontmatter(skill: Skill | None) -> bytes:
 
 
 def skill_read_body(skill: Skill | None) -> bytes:
-    body = c_char_p()
+    body = Data()
     size = c_size_t()
     error = c_void_p()
     status = call.status.gjc_skill_read_body(skill, byref(body), byref(size), byref(error))
     if status:
         raise taken(error)
-    return take_string(body, size.value)
+    return take_data(body, size.value)
 
 
 def skill_to_json(skill: Skill | None) -> bytes:

@@ -117,7 +117,7 @@ def store_put(
         scope,
         key,
         value,
-        c_size_t(len(value or b"")),
+        to_size_t(len(value or b"")),
         to_int64(expected),
         to_uint32(flags),
         to_int64(timeout_ms),
@@ -149,7 +149,7 @@ def store_commit(store: Store | None, scope: bytes | None, changes: bytes | None
         store,
         scope,
         changes,
-        c_size_t(len(changes or b"")),
+        to_size_t(len(changes or b"")),
         to_uint32(flags),
         to_int64(timeout_ms),
         byref(result),
@@ -240,7 +240,7 @@ def store_transaction_record(transaction: StoreTransaction) -> Record:
 def store_transaction_put(transaction: StoreTransaction, value: bytes | None) -> None:
     error = c_void_p()
     with transaction.mutex:
-        status = call.status.gjc_store_transaction_put(transaction, value, c_size_t(len(value or b"")), byref(error))
+        status = call.status.gjc_store_transaction_put(transaction, value, to_size_t(len(value or b"")), byref(error))
     if status:
         raise taken(error)
 

@@ -1,7 +1,7 @@
 # Made by bindings/generate from include/gjc. Do not edit.
 from __future__ import annotations
 
-from ctypes import byref, c_char_p, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_void_p
 from .._errors import taken
 from .._library import Pointer, call, freed_directly_by, lent, take_string, to_int64, to_size_t
 from .base import Error
@@ -27,7 +27,7 @@ class OwnedValue(Value):
 def value_parse(json: bytes | None) -> Value:
     value = OwnedValue()
     error = c_void_p()
-    status = call.status.gjc_value_parse(json, c_size_t(len(json or b"")), byref(value), byref(error))
+    status = call.status.gjc_value_parse(json, to_size_t(len(json or b"")), byref(value), byref(error))
     if status:
         raise taken(error)
     return value
