@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._block import GuardedExit
-from ._errors import WrongState
+from ._errors import Error, WrongState
 from ._library import Pointer
 
 if TYPE_CHECKING:
@@ -161,10 +161,11 @@ class Scope(Handle[P]):
         try:
             self._pointer, self._is_pending = self._begin().run(), True
         except BaseException as error:
-            from traceback import clear_frames
+            if not isinstance(error, Error):
+                from traceback import clear_frames
 
-            # A frame that Ctrl-C interrupted may have the handle, and with it a lock.
-            clear_frames(error.__traceback__)
+                # A frame that Ctrl-C interrupted may have the handle, and with it a lock.
+                clear_frames(error.__traceback__)
             self._blocks().unwind(0)
             raise
         return self

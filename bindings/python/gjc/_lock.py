@@ -52,12 +52,13 @@ class _Hold(LockPointer):
 
     def __init__(self, lock: Lock) -> None:
         super().__init__(lock)
-        self.depth = self.inherited = 0
+        self.depth = self.depth_at_fork = 0
+        self.orphaned = 0  # blocks that are still open, though the lock was lost to a fork or abandoned
         self.key = str(id(self))
 
     def leave(self, failed: bool) -> None:
-        if self.inherited and not self.depth:
-            self.inherited -= 1
+        if self.orphaned and not self.depth:
+            self.orphaned -= 1
         elif failed or self.depth > 1:
             self.unwind(max(self.depth - 1, 0))
         else:
@@ -83,7 +84,8 @@ _held = local()
 def _notice_fork() -> None:
     """The child holds nothing, but may still leave its parent's blocks."""
     for hold in _held.__dict__.values():
-        hold.depth, hold.inherited = 0, hold.inherited + hold.depth
+        hold.orphaned += hold.depth
+        hold.depth_at_fork, hold.depth = hold.depth, 0
 
 
 os.register_at_fork(after_in_child=_notice_fork)
@@ -161,7 +163,7 @@ class Lock:
         try:
             c.lock_abandon(hold)
         finally:
-            hold.inherited += depth  # The blocks that are open end without an error.
+            hold.orphaned += depth
             hold.unwind(0)
 
     def verify(self) -> None:
@@ -176,7 +178,8 @@ class Lock:
         """In that child, makes the lock name the child and last across exec."""
         hold = self._blocks()
         c.lock_accept(hold)
-        hold.depth, hold.inherited = hold.inherited, 0
+        hold.orphaned -= hold.depth_at_fork
+        hold.depth = hold.depth_at_fork
 
     @property
     def recovered(self) -> bool:

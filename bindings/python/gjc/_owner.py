@@ -47,9 +47,9 @@ class Supervisor(Handle[c.Supervisor]):
         encoded = None if arguments is None else [c_path(argument) for argument in listed(arguments)]
         spawn = None if options is None else options._to_c()
         self._pointer = c.supervisor_start(encoded, _options(variables, schema), spawn)
-        self._child = c.supervisor_child(self._pointer)
-        self._child.mutex = self._pointer.mutex
-        self.child = Process._around(self._child)
+        child = c.supervisor_child(self._pointer)
+        child.mutex = self._pointer.mutex
+        self.child = Process._around(child)
         self.token = py_text(c.supervisor_token(self._pointer))
 
     def terminate(self) -> None:
@@ -64,9 +64,8 @@ class Supervisor(Handle[c.Supervisor]):
     wait, wait_async = both(_wait)
 
     def _subscribe(self, watch: Watch, tag: int) -> None:
-        child = c.supervisor_child(self._pointer)
-        child.mutex = self._pointer.mutex
-        process_watch(child, watch, tag)
+        with self._pointer.mutex:
+            process_watch(c.supervisor_child(self._pointer), watch, tag)
 
     @property
     def receipt(self) -> str | None:

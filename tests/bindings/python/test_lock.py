@@ -171,6 +171,8 @@ class Locks(Case):
     def test_a_child_takes_over_an_offered_lock(self):
         script = """
             lock = gjc.Lock("a.lock").acquire()
+            lock.abandon()
+            lock.acquire()
             lock.offer()
             if os.fork() == 0:
                 lock.accept()
