@@ -68,12 +68,17 @@ static gjc_status check_room(gjc_mailbox *mailbox, const gjc_log_tail *tail, siz
     return GJC_ERR_LIMIT;
 }
 
+static gjc_status fail_no_receiver(const gjc_mailbox *mailbox, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "%s has no receiver", mailbox->path);
+}
+
 static gjc_status check_receiver(const gjc_mailbox *mailbox, gjc_error **error)
 {
     int32_t verdict;
     GJC_TRY(gjc_mailbox_find_receiver(mailbox, &verdict, error));
     if (verdict == GJC_LOCK_FREE)
-        return gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "%s has no receiver", mailbox->path);
+        return fail_no_receiver(mailbox, error);
     if (verdict != GJC_LOCK_HELD)
         return gjc_fail(error, GJC_ERR_UNCERTAIN, mailbox->path, "no receiver of %s is proven to be alive",
                         mailbox->path);
@@ -142,6 +147,12 @@ static gjc_status send_record(gjc_mailbox *mailbox, gjc_log_record *record, cons
 {
     GJC_AUTO_HOLD hold = {0};
     gjc_log_tail tail;
+    /* A mailbox that does not exist has no receiver, and is not made for a send that must fail. */
+    if ((flags & GJC_MAILBOX_NEED_RECEIVER) && mailbox->settings.id == 0) {
+        GJC_TRY(gjc_mail_settings_refresh(mailbox->path, &mailbox->settings, error));
+        if (mailbox->settings.id == 0)
+            return fail_no_receiver(mailbox, error);
+    }
     GJC_TRY(gjc_log_lock(mailbox, deadline, &hold, error));
     GJC_TRY(gjc_log_find_tail(mailbox, &tail, error));
     if (gjc_log_has_key(record->key))

@@ -1,0 +1,149 @@
+/* Damage is reported, and hides no other message. */
+#include "mail.h"
+
+#define RECORD 192 /* with a body of up to 64 bytes */
+
+static void send_three(void)
+{
+    remove_tree("mail");
+    gjc_mailbox *mailbox = open_box();
+    send_text(mailbox, "one", NULL);
+    send_text(mailbox, "two", NULL);
+    send_text(mailbox, "six", NULL);
+    gjc_mailbox_free(mailbox);
+}
+
+static int64_t send_one(const char *body)
+{
+    gjc_mailbox *mailbox = open_box();
+    const int64_t sequence = send_text(mailbox, body, NULL);
+    gjc_mailbox_free(mailbox);
+    return sequence;
+}
+
+TEST(a_change_of_any_byte_is_reported_or_harmless)
+{
+    static const char *const outcomes[] = {"!1-1 two six new", "one !2-2 six new", "one two !3-3 new"};
+    work_in_memory();
+    for (int offset = 0; offset < 4 * RECORD; offset++) {
+        send_three();
+        flip_byte(segment_path(1), offset);
+        const int within = offset % RECORD;
+        const bool matters =
+            offset < 3 * RECORD && (within < GJC_LOG_ACKNOWLEDGED_AT ||
+                                    (within >= GJC_LOG_HEADER_SIZE && within < GJC_LOG_HEADER_SIZE + 3));
+        CHECK_INT(send_one("new"), 4);
+        CHECK_STR(drain(), matters ? outcomes[offset / RECORD] : "one two six new");
+        CHECK_STR(drain(), "");
+    }
+}
+
+TEST_EACH(the_damaged_bytes_are_saved, 2)
+{
+    send_three();
+    flip_byte(segment_path(1), RECORD + (each ? GJC_LOG_HEADER_SIZE + 2 : 9));
+    gjc_mailbox *mailbox = open_box();
+    gjc_message *held = receive_now(mailbox);
+    FAILS(GJC_ERR_CORRUPT, gjc_mailbox_receive(mailbox, 0, &(gjc_message *){NULL}, &err));
+    CHECK_HAS(gjc_error_message(err), "message 2 cannot be read");
+    CHECK_STR(json_at(gjc_error_details(err), "saved"), absolute(BOX "/2.damaged"));
+    char saved[RECORD];
+    read_at(BOX "/2.damaged", 0, saved, sizeof saved);
+    CHECK(memcmp(saved + GJC_LOG_HEADER_SIZE, "tw", 2) == 0);
+    CHECK_STR(drain(), "six");
+    gjc_message_free(held);
+    CHECK_STR(drain(), "one");
+    gjc_mailbox_free(mailbox);
+}
+
+TEST(a_copy_of_the_log_inside_a_damaged_message_is_not_taken_for_messages)
+{
+    char copy[4 * RECORD];
+    send_three();
+    read_at(segment_path(1), 0, copy, sizeof copy);
+    remove_tree("mail");
+    gjc_mailbox *mailbox = open_box();
+    OK(gjc_mailbox_send(mailbox, copy, sizeof copy, NULL, 0, 0, NULL, &err));
+    send_text(mailbox, "real", NULL);
+    gjc_mailbox_free(mailbox);
+    flip_byte(segment_path(1), 0);
+    CHECK_STR(drain(), "!1-1 real");
+}
+
+TEST_EACH(a_segment_that_is_missing_or_cut_short_is_reported, 6)
+{
+    static const char *const outcomes[] = {"!1-3 large last new", "one two six !4-4 last new",
+                                           "one two six large !5-5 new"};
+    static const int64_t segments[] = {1, 4, 5};
+    skip_syncs();
+    send_three();
+    send_one(padded("large", 300000));
+    send_one("last");
+    const char *path = segment_path(segments[each / 2]);
+    CHECK((each % 2 ? truncate(path, 20) : unlink(path)) == 0);
+    CHECK_INT(send_one("new"), 6);
+    CHECK_STR(drain(), outcomes[each / 2]);
+    CHECK_INT(segment_count(), 1);
+}
+
+TEST_EACH(the_state_is_found_again_from_the_log, 3)
+{
+    skip_syncs();
+    send_one(padded("large", 300000));
+    CHECK_STR(drain(), "large");
+    send_one("two");
+    send_one(padded("large", 300000));
+    send_one("four");
+    if (each == 0)
+        CHECK(unlink(STATE) == 0);
+    else
+        flip_byte(STATE, (each == 1 ? GJC_STATE_HEAD_AT : GJC_STATE_SYNCED_AT) + 10);
+    CHECK_STR(listed("messages"), "3");
+    CHECK_STR(drain(), "two large four");
+    CHECK_INT(send_one("five"), 5);
+    CHECK_STR(drain(), "five");
+}
+
+TEST_EACH(damage_is_not_taken_for_a_torn_write_when_the_state_is_lost, 2)
+{
+    send_three();
+    CHECK(unlink(STATE) == 0);
+    write_at(segment_path(1), RECORD, (const char[RECORD]){0}, RECORD);
+    if (each)
+        CHECK_INT(send_one("new"), 4);
+    CHECK_STR(drain(), each ? "one !2-2 six new" : "one !2-2 six");
+}
+
+TEST(damaged_keys_refuse_only_sends_with_a_key)
+{
+    gjc_mailbox *mailbox = open_box();
+    send_text(mailbox, "one", "key");
+    struct stat status;
+    CHECK(stat(BOX "/keys", &status) == 0);
+    flip_byte(BOX "/keys", status.st_size - 30);
+    FAILS(GJC_ERR_CORRUPT, gjc_mailbox_send(mailbox, "again", 5, "key", 0, 0, NULL, &err));
+    send_text(mailbox, "two", NULL);
+    CHECK(unlink(BOX "/keys") == 0);
+    send_text(mailbox, "three", "other");
+    CHECK_STR(drain(), "one two three");
+    gjc_mailbox_free(mailbox);
+}
+
+TEST(damaged_settings_are_left_alone_and_newer_ones_are_refused)
+{
+    send_three();
+    gjc_mailbox *mailbox = open_box();
+    const char *sound = read_file(BOX "/settings.json");
+    for (size_t offset = 0; offset < strlen(sound); offset++) {
+        flip_byte(BOX "/settings.json", (off_t)offset);
+        FAILS(GJC_ERR_CORRUPT, gjc_mailbox_retire(mailbox, 0, &err));
+        flip_byte(BOX "/settings.json", (off_t)offset);
+    }
+    CHECK_STR(read_file(BOX "/settings.json"), sound);
+    write_file(BOX "/settings.json", "{\"version\":2}");
+    FAILS(GJC_ERR_UNSUPPORTED, gjc_mailbox_send(mailbox, "", 0, NULL, 0, 0, NULL, &err));
+    CHECK_HAS(listed("error"), "newer version");
+    CHECK(unlink(BOX "/settings.json") == 0);
+    CHECK_STR(drain(), "one two six");
+    gjc_mailbox_free(mailbox);
+}
