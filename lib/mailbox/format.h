@@ -26,7 +26,8 @@
 #define GJC_STATE_SYNCED_AT 64
 #define GJC_STATE_WANTED_AT 128
 #define GJC_STATE_RETURNED_AT 136
-#define GJC_STATE_SIZE 144
+#define GJC_STATE_REMOVING_AT 144
+#define GJC_STATE_SIZE 152
 
 /* A place in the log. All zeros is "unknown", and comes before every other. */
 typedef struct gjc_log_position {

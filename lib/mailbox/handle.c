@@ -146,6 +146,7 @@ gjc_status gjc_mailbox_read_state(const gjc_mailbox *mailbox, gjc_mail_state *st
         state->head = gjc_log_decode_position(bytes + GJC_STATE_HEAD_AT);
         state->synced = gjc_log_decode_position(bytes + GJC_STATE_SYNCED_AT);
         state->is_wanted = gjc_log_load(bytes + GJC_STATE_WANTED_AT) != 0;
+        state->is_removing = gjc_log_load(bytes + GJC_STATE_REMOVING_AT) != 0;
         if (state->head.segment != 0 && state->synced.segment != 0)
             break;
     }

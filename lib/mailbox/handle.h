@@ -40,6 +40,7 @@ typedef struct gjc_mail_state {
     gjc_log_position head;   /* every message before it is acknowledged */
     gjc_log_position synced; /* every record before it is on disk, and so is its key */
     bool is_wanted;          /* a sender timed out on the log's lock since that was last taken */
+    bool is_removing;        /* segments that no link leads to may be left */
 } gjc_mail_state;
 
 /* A handle for the mailbox at an absolute path, which never creates it. */

@@ -85,8 +85,8 @@ static gjc_status search(gjc_mailbox *mailbox, bool stops_at_gap, struct finding
                          gjc_message **message, gjc_error **error)
 {
     gjc_log_walk walk;
-    *findings = (struct findings){0};
     GJC_TRY(gjc_log_walk_start(&walk, mailbox, error));
+    *findings = (struct findings){.is_untidy = walk.reader.state.is_removing};
     do {
         GJC_TRY(gjc_log_walk_next(&walk, error));
         findings->is_untidy |= walk.left_segment || walk.steps >= STEPS_BEFORE_TIDYING;

@@ -75,13 +75,29 @@ static gjc_status link_to(const gjc_log_walk *walk, gjc_log_position target, boo
     return is_durable ? gjc_mail_file_sync(file, error) : GJC_OK;
 }
 
+static gjc_status set_removing(gjc_log_walk *walk, bool is_removing, gjc_error **error)
+{
+    if (walk->reader.state.is_removing == is_removing)
+        return GJC_OK;
+    walk->reader.state.is_removing = is_removing;
+    return gjc_mail_file_write_word(walk->reader.mailbox->state, GJC_STATE_REMOVING_AT, is_removing, error);
+}
+
+/* The flag makes the next receiver remove the segments if we die between the link and the removal. */
+static gjc_status link_and_remove(gjc_log_walk *walk, gjc_log_position target, gjc_error **error)
+{
+    GJC_TRY(set_removing(walk, true, error));
+    GJC_TRY(link_to(walk, target, true, error));
+    return gjc_segments_remove(walk->reader.mailbox, walk->previous.segment, target.segment, error);
+}
+
+/* The next receiver removes the segments, so that no failure can come between the link and the report. */
 static gjc_status drop_gap(gjc_log_walk *walk, gjc_error **error)
 {
     gjc_log_damage damage = {.from = walk->record.at, .to = walk->resume};
     GJC_TRY(gjc_log_save_damage(&walk->reader, &damage, error));
+    GJC_TRY(set_removing(walk, true, error));
     GJC_TRY(link_to(walk, damage.to, false, error));
-    if (walk->previous.segment + 1 < damage.to.segment && link_to(walk, damage.to, true, NULL) == GJC_OK)
-        (void)gjc_segments_remove(walk->reader.mailbox, walk->previous.segment, damage.to.segment, NULL);
     return gjc_log_report_damage(walk->reader.mailbox, &damage, error);
 }
 
@@ -93,14 +109,15 @@ gjc_status gjc_log_tidy(gjc_mailbox *mailbox, bool reports_damage, gjc_error **e
         return GJC_OK;
     gjc_log_walk walk;
     GJC_TRY(gjc_log_walk_start(&walk, mailbox, error));
+    const bool was_interrupted = walk.reader.state.is_removing;
     do {
         GJC_TRY(gjc_log_walk_next(&walk, error));
         if (walk.stop == GJC_STOP_GAP && reports_damage)
             return drop_gap(&walk, error);
-        if (walk.steps > 0)
-            GJC_TRY(link_to(&walk, walk.record.at, walk.left_segment, error));
-        if (walk.left_segment)
-            GJC_TRY(gjc_segments_remove(mailbox, walk.previous.segment, walk.record.at.segment, error));
+        if (walk.left_segment || (was_interrupted && walk.previous.segment + 1 < walk.record.at.segment))
+            GJC_TRY(link_and_remove(&walk, walk.record.at, error));
+        else if (walk.steps > 0)
+            GJC_TRY(link_to(&walk, walk.record.at, false, error));
     } while (walk.stop == GJC_STOP_MESSAGE && !gjc_log_is_untouched(&walk.record));
-    return GJC_OK;
+    return set_removing(&walk, false, error);
 }

@@ -4,6 +4,7 @@ import binding
 import changes
 import inputs
 import loops
+import mail
 import processes
 from inputs import file, files, kibibytes, words
 from trial import Scenario, Step, untimed
@@ -36,6 +37,15 @@ ONE_RECORD: list[Step] = [
     changes.watch_in_vain,
     "gjc-store repair store scope",
     "gjc-store erase store scope new",
+]
+ONE_MESSAGE: list[Step] = [
+    "gjc-mail send mail box <content",
+    "gjc-mail list mail",
+    "gjc-mail receive mail box",
+    mail.send_once,
+    untimed("gjc-mail receive mail box"),
+    "gjc-mail configure mail box --messages 1000000",
+    "gjc-mail retire mail other",
 ]
 ONE_CLAIM: list[Step] = [
     "gjc-claim take claims new --pid @own-pid --unconfirmed --payload - --json <value >claim",
@@ -235,6 +245,10 @@ SCENARIOS = [
         [changes.lists],
         [inputs.keys, "gjc-store commit store scope <erases"],
     ),
+    Scenario("messages waiting", 1000, [mail.messages, file("content", "x")], ONE_MESSAGE),
+    Scenario("KiB in the message", 1500, [kibibytes("content")], ONE_MESSAGE),
+    Scenario("mailboxes in the directory", 20, [mail.mailboxes, file("content", "x")], ONE_MESSAGE),
+    Scenario("messages to receive", 300, [], [mail.messages, mail.receive_all]),
     Scenario("scopes in the store", 50, [changes.scopes], ["gjc-store scopes store"]),
     Scenario(
         "keys to move or erase",

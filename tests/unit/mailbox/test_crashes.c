@@ -13,6 +13,15 @@ enum place {
 
 static const int sizes[PLACES] = {10, 10, 32700, 270000};
 
+static const struct {
+    int kind;
+    enum place place;
+    const char *key;
+} sends[] = {
+    {KERNEL, NEW_MAILBOX, "key"}, {KERNEL, SAME_SEGMENT, NULL}, {KERNEL, SAME_SEGMENT, "key"},
+    {KERNEL, NEXT_SEGMENT, NULL}, {KERNEL, OWN_SEGMENT, "key"}, {LOCK_FILES, SAME_SEGMENT, "key"},
+};
+
 static void prepare(int kind, enum place place)
 {
     remove_tree("mail");
@@ -40,21 +49,20 @@ static bool check_after_send(enum place place, const char *key)
     return is_there;
 }
 
-TEST_EACH(a_send_that_fails_at_any_call_says_whether_it_may_have_happened, 2 * PLACES + 1)
+TEST_EACH(a_send_that_fails_at_any_call_says_whether_it_may_have_happened, COUNT(sends))
 {
     work_in_memory();
-    const int kind = each == 2 * PLACES ? LOCK_FILES : KERNEL;
-    const enum place place = kind == LOCK_FILES ? SAME_SEGMENT : (enum place)(each / 2);
-    const char *key = each % 2 ? "key" : NULL;
+    const enum place place = sends[each].place;
+    const char *key = sends[each].key;
     const char *body = padded("new", sizes[place]);
+    struct {
+        fault_sweep sweep;
+        gjc_status status;
+    } *result = shared_memory(sizeof *result);
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
-        prepare(kind, place);
+        prepare(sends[each].kind, place);
         pid_t child;
-        struct {
-            fault_sweep sweep;
-            gjc_status status;
-        } *result = shared_memory(sizeof *result);
-        /* A lock file that could not be removed lasts as long as its process. */
+        /* A lock file that could not be removed may last as long as its process. */
         IN_CHILD (child) {
             const long blocks = live_blocks();
             const long descriptors = open_descriptors();
@@ -73,14 +81,14 @@ TEST_EACH(a_send_that_fails_at_any_call_says_whether_it_may_have_happened, 2 * P
     }
 }
 
-TEST_EACH(a_send_that_is_killed_at_any_call_can_be_repeated, 2 * PLACES * KINDS)
+TEST_EACH(a_send_that_is_killed_at_any_call_can_be_repeated, COUNT(sends))
 {
     work_in_memory();
-    const enum place place = (enum place)(each / 2 % PLACES);
-    const char *key = each % 2 ? "key" : NULL;
+    const enum place place = sends[each].place;
+    const char *key = sends[each].key;
     const char *body = padded("new", sizes[place]);
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
-        prepare(each / (2 * PLACES), place);
+        prepare(sends[each].kind, place);
         IN_KILLED_CHILD (&sweep) {
             gjc_mailbox *mailbox = open_box();
             kill_sweep_arm(&sweep);
@@ -212,11 +220,11 @@ TEST(a_full_disk_refuses_a_large_message_and_keeps_none_of_it)
 TEST_EACH(a_power_cut_tears_only_sends_that_had_not_returned, 2)
 {
     work_in_memory();
-    char early_state[GJC_STATE_SIZE];
+    char state[GJC_STATE_SIZE];
     char before[SECTORS][SECTOR];
     gjc_mailbox *mailbox = create_box(KERNEL);
     expect_none(mailbox);
-    read_at(STATE, 0, early_state, sizeof early_state);
+    read_at(STATE, 0, state, sizeof state);
     send_text(mailbox, "gone", NULL);
     finish(receive_now(mailbox));
     send_text(mailbox, "kept", "key");
@@ -225,12 +233,14 @@ TEST_EACH(a_power_cut_tears_only_sends_that_had_not_returned, 2)
     for (char name[] = "a"; name[0] <= 'c'; name[0]++)
         IN_CHILD_KILLED_AT ("sync_data", 1)
             send_text(open_box(), padded(name, 832), NULL);
-    if (each)
-        write_at(STATE, 0, early_state, sizeof early_state);
-    copy_tree("mail", "whole");
+    if (!each)
+        read_at(STATE, 0, state, sizeof state);
+    static char whole[GJC_LOG_SEGMENT_SIZE / 8];
+    read_at(segment_path(1), 0, whole, sizeof whole);
 
     for (unsigned lost = 0; lost < 1U << SECTORS; lost++) {
-        copy_tree("whole", "mail");
+        write_at(STATE, 0, state, sizeof state);
+        write_at(segment_path(1), 0, whole, sizeof whole);
         for (unsigned sector = 0; sector < SECTORS; sector++)
             if (lost >> sector & 1)
                 write_at(segment_path(1), (off_t)sector * SECTOR, before[sector], SECTOR);

@@ -270,9 +270,9 @@ TEST_EACH(a_sender_that_is_killed_at_any_call_leaves_no_message_unannounced, KIN
     gjc_watch *watch = watch_box();
     send_text(mailbox, "first", NULL);
     CHECK_STR(drain(), "first");
+    gate *is_ready = gate_new();
     for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
         pid_t child;
-        gate *is_ready = gate_new();
         IN_CHILD (child) {
             gjc_mailbox *own = open_box();
             gate_wait(is_ready);

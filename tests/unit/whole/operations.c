@@ -1,4 +1,5 @@
 #include "operations.h"
+#include "mailbox_operations.h"
 #include "store_operations.h"
 
 #include "base/sha256.h"
@@ -597,6 +598,7 @@ const struct operation operations[OPERATION_COUNT] = {
     {"remember a probe", nothing, remember, look_remembered, false},
     {"supervise a child", nothing, supervise, look_supervised, true},
     {"remove an endpoint", prepare_endpoint, remove_endpoint, look_disconnected, true},
+    MAILBOX_OPERATIONS,
 };
 
 char *prepared(const struct operation *operation, const char *parent)
