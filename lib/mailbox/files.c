@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "file/lookup.h"
 #include "file/read.h"
-#include "file/stage.h"
 #include "os/sync_data.h"
 #include "os/uncached.h"
 
@@ -32,6 +31,20 @@ gjc_status gjc_mail_file_open(const char *directory, const char *name, unsigned 
         return gjc_fail_os(error, result, path, "cannot open %s", path);
     *file = result < 0 ? NULL : GJC_TAKE(made);
     return GJC_OK;
+}
+
+gjc_status gjc_mail_file_provide(const char *directory, const char *name, size_t size, bool is_local,
+                                 gjc_mail_file **file, gjc_error **error)
+{
+    GJC_TRY(gjc_mail_file_open(directory, name, GJC_OS_WRITE, is_local, file, error));
+    if (*file)
+        return GJC_OK;
+    GJC_AUTO_FREE char *zeros = gjc_os_alloc(size + 1);
+    if (!zeros)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_mail_file_create(directory, name, zeros, size, GJC_FILE_NO_SYNC, error));
+    GJC_TRY(gjc_mail_file_open(directory, name, GJC_OS_WRITE, is_local, file, error));
+    return *file ? GJC_OK : gjc_fail(error, GJC_ERR_NOT_FOUND, directory, "%s was deleted", directory);
 }
 
 gjc_mail_file *gjc_mail_file_share(gjc_mail_file *file)
@@ -102,21 +115,27 @@ gjc_status gjc_mail_file_sync(const gjc_mail_file *file, gjc_error **error)
     return result < 0 ? gjc_fail_os(error, result, file->path, "cannot sync %s", file->path) : GJC_OK;
 }
 
-gjc_status gjc_mail_file_publish(const char *directory, const char *name, const void *data, size_t size,
-                                 uint32_t flags, gjc_error **error)
+gjc_status gjc_mail_file_commit_new(gjc_file_stage *stage, gjc_error **error)
+{
+    GJC_TRY(gjc_file_stage_sync(stage, error));
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_file_stage_commit(stage, &caught);
+    if (status == GJC_OK || status == GJC_ERR_EXISTS)
+        return GJC_OK;
+    gjc_error_forward(error, &caught);
+    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
+}
+
+gjc_status gjc_mail_file_create(const char *directory, const char *name, const void *data, size_t size,
+                                uint32_t flags, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
     if (!path)
         return gjc_fail_memory(error);
-    GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_file_write(GJC_OS_CWD, path, path, data, size, 0600, flags, &caught);
-    if (status == GJC_OK || (status == GJC_ERR_EXISTS && (flags & GJC_FILE_NO_REPLACE)))
-        return GJC_OK;
-    gjc_error_forward(error, &caught);
-    /* Creating a file only prepares for the caller's change. */
-    return status == GJC_ERR_MAYBE_COMMITTED && (flags & GJC_FILE_NO_REPLACE)
-               ? gjc_error_restate(error, GJC_ERR_IO)
-               : status;
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, 0600, flags | GJC_FILE_NO_REPLACE, error));
+    GJC_TRY(gjc_file_stage_add(&stage, data, size, error));
+    return gjc_mail_file_commit_new(&stage, error);
 }
 
 gjc_status gjc_mail_list_directory(const char *directory, gjc_file_names *names, gjc_error **error)

@@ -3,7 +3,7 @@
 #define GJC_MAILBOX_FILES_H
 
 #include "base/error.h"
-#include "file/place.h"
+#include "file/stage.h"
 #include "mailbox/format.h"
 #include "os/fork.h"
 
@@ -18,6 +18,11 @@ typedef struct gjc_mail_file {
 /* `how` is GJC_OS_READ or GJC_OS_WRITE. *file becomes NULL if the file is proven absent. */
 gjc_status gjc_mail_file_open(const char *directory, const char *name, unsigned how, bool is_local,
                               gjc_mail_file **file, gjc_error **error);
+
+/* Opens a file for writing. If it is absent, first creates it with `size` zeros, and does not sync that. */
+gjc_status gjc_mail_file_provide(const char *directory, const char *name, size_t size, bool is_local,
+                                 gjc_mail_file **file, gjc_error **error);
+
 gjc_mail_file *gjc_mail_file_share(gjc_mail_file *file);
 void gjc_mail_file_free(gjc_mail_file *file);
 GJC_DEFINE_AUTO(gjc_mail_file);
@@ -33,10 +38,13 @@ gjc_status gjc_mail_file_write_position(const gjc_mail_file *file, uint64_t offs
                                         gjc_error **error);
 gjc_status gjc_mail_file_sync(const gjc_mail_file *file, gjc_error **error);
 
-/* Writes a whole file of the mailbox durably. `flags` are those of file/stage.h. With GJC_FILE_NO_REPLACE, a
- * file that exists is left as it is, and the call succeeds. */
-gjc_status gjc_mail_file_publish(const char *directory, const char *name, const void *data, size_t size,
-                                 uint32_t flags, gjc_error **error);
+/* Syncs and commits a stage that has GJC_FILE_NO_REPLACE. If the file exists, it stays and the call succeeds.
+ * Creating a file only prepares for the caller's change, so no failure is GJC_ERR_MAYBE_COMMITTED. */
+gjc_status gjc_mail_file_commit_new(gjc_file_stage *stage, gjc_error **error);
+
+/* The same for content that is in memory. `flags` are those of file/stage.h. */
+gjc_status gjc_mail_file_create(const char *directory, const char *name, const void *data, size_t size,
+                                uint32_t flags, gjc_error **error);
 
 /* Gives the sorted names, past stale caches. A directory that is absent has none. */
 gjc_status gjc_mail_list_directory(const char *directory, gjc_file_names *names, gjc_error **error);

@@ -3,7 +3,6 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "file/flags.h"
 
 /* A read can see half of another process's write. */
 #define STATE_READS 3
@@ -98,17 +97,11 @@ void gjc_mailbox_free(gjc_mailbox *mailbox)
 
 static gjc_status open_state(const gjc_mailbox *mailbox, gjc_mail_file **file, gjc_error **error)
 {
-    const unsigned how = mailbox->is_read_only ? GJC_OS_READ : GJC_OS_WRITE;
     const bool is_local = mailbox->settings.is_local;
-    GJC_TRY(gjc_mail_file_open(mailbox->path, GJC_MAILBOX_STATE, how, is_local, file, error));
-    if (*file || mailbox->is_read_only)
-        return GJC_OK;
-    /* Both positions are unknown, so whoever needs one finds it from the log. */
-    GJC_TRY(gjc_mail_file_publish(mailbox->path, GJC_MAILBOX_STATE, (const char[GJC_STATE_SIZE]){0},
-                                  GJC_STATE_SIZE, GJC_FILE_NO_REPLACE | GJC_FILE_NO_SYNC, error));
-    GJC_TRY(gjc_mail_file_open(mailbox->path, GJC_MAILBOX_STATE, how, is_local, file, error));
-    return *file ? GJC_OK
-                 : gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "%s was deleted", mailbox->path);
+    if (mailbox->is_read_only)
+        return gjc_mail_file_open(mailbox->path, GJC_MAILBOX_STATE, GJC_OS_READ, is_local, file, error);
+    /* In a new file both positions are unknown, so whoever needs one finds it from the log. */
+    return gjc_mail_file_provide(mailbox->path, GJC_MAILBOX_STATE, GJC_STATE_SIZE, is_local, file, error);
 }
 
 gjc_status gjc_mailbox_connect(gjc_mailbox *mailbox, gjc_error **error)

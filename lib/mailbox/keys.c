@@ -5,7 +5,6 @@
 #include "base/checksum.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "file/flags.h"
 
 #define KEYS "keys"
 #define BUCKETS 512
@@ -56,19 +55,19 @@ static gjc_status search(const gjc_mail_file *file, gjc_log_key key, struct buck
     return GJC_OK;
 }
 
+/* A shared mount can hide a new name from a lookup, but not from a creation. */
 static gjc_status open_keys(const gjc_mailbox *mailbox, gjc_mail_file **file, gjc_error **error)
 {
-    return gjc_mail_file_open(mailbox->path, KEYS, GJC_OS_WRITE, mailbox->settings.is_local, file, error);
+    return gjc_mail_file_provide(mailbox->path, KEYS, 0, mailbox->settings.is_local, file, error);
 }
 
 gjc_status gjc_mail_keys_find(const gjc_mailbox *mailbox, gjc_log_key key, uint64_t *sequence,
                               gjc_error **error)
 {
     GJC_AUTO(gjc_mail_file) file = NULL;
-    struct bucket bucket = {0};
+    struct bucket bucket;
     GJC_TRY(open_keys(mailbox, &file, error));
-    if (file)
-        GJC_TRY(search(file, key, &bucket, error));
+    GJC_TRY(search(file, key, &bucket, error));
     if (bucket.sequence == 0 && bucket.is_damaged)
         return gjc_fail(error, GJC_ERR_CORRUPT, file->path,
                         "%s is damaged, so the key may have been used; remove that file to forget all keys",
@@ -82,13 +81,6 @@ gjc_status gjc_mail_keys_add(const gjc_mailbox *mailbox, gjc_log_key key, uint64
 {
     GJC_AUTO(gjc_mail_file) file = NULL;
     GJC_TRY(open_keys(mailbox, &file, error));
-    if (!file) {
-        GJC_TRY(gjc_mail_file_publish(mailbox->path, KEYS, "", 0,
-                                      GJC_FILE_LOCKED | GJC_FILE_NO_REPLACE | GJC_FILE_NO_SYNC, error));
-        GJC_TRY(open_keys(mailbox, &file, error));
-    }
-    if (!file)
-        return gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "%s was deleted", mailbox->path);
     struct bucket bucket;
     GJC_TRY(search(file, key, &bucket, error));
     if (bucket.sequence == 0 && (bucket.oldest_sequence < sequence || bucket.oldest_sequence == UINT64_MAX)) {

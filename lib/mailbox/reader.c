@@ -28,12 +28,8 @@ static gjc_status read_header(gjc_log_reader *reader, uint64_t segment, uint64_t
         return GJC_OK;
     if (!in_window(reader, segment, offset, GJC_LOG_HEADER_SIZE)) {
         gjc_log_reader_forget(reader);
-        GJC_AUTO(gjc_error) caught = NULL;
-        /* On a shared mount, another machine may remove the segment while it is open here. */
-        if (gjc_mail_file_read(reader->segment->file, offset, reader->window, GJC_LOG_WINDOW_SIZE, &caught) !=
-            GJC_OK)
-            return gjc_os_is(gjc_error_failure(caught), GJC_OS_STALE) ? GJC_OK
-                                                                      : gjc_error_forward(error, &caught);
+        GJC_TRY(
+            gjc_mail_file_read(reader->segment->file, offset, reader->window, GJC_LOG_WINDOW_SIZE, error));
         reader->window_segment = segment;
         reader->window_offset = offset;
     }
@@ -41,8 +37,8 @@ static gjc_status read_header(gjc_log_reader *reader, uint64_t segment, uint64_t
     return GJC_OK;
 }
 
-gjc_status gjc_log_read(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
-                        gjc_error **error)
+static gjc_status read_record(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
+                              gjc_error **error)
 {
     GJC_TRY(read_header(reader, at.segment, at.offset, record, error));
     bool is_sound = record->at.sequence == at.sequence;
@@ -56,6 +52,24 @@ gjc_status gjc_log_read(gjc_log_reader *reader, gjc_log_position at, gjc_log_rec
         *record = (gjc_log_record){.kind = record->kind == GJC_LOG_MISSING ? GJC_LOG_MISSING : GJC_LOG_BAD,
                                    .at = at};
     return GJC_OK;
+}
+
+/* On a shared mount, another machine may remove a segment while it is open here. */
+static gjc_status excuse_removal(gjc_log_position at, gjc_log_record *record, gjc_error **caught,
+                                 gjc_error **error)
+{
+    if (!gjc_os_is(gjc_error_failure(*caught), GJC_OS_STALE))
+        return gjc_error_forward(error, caught);
+    *record = (gjc_log_record){.kind = GJC_LOG_MISSING, .at = at};
+    return GJC_OK;
+}
+
+gjc_status gjc_log_read(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
+                        gjc_error **error)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    return read_record(reader, at, record, &caught) == GJC_OK ? GJC_OK
+                                                              : excuse_removal(at, record, &caught, error);
 }
 
 gjc_status gjc_log_read_body(gjc_log_reader *reader, const gjc_log_record *record, char **body,
@@ -80,7 +94,9 @@ gjc_status gjc_log_find_next(gjc_log_reader *reader, gjc_log_position at, gjc_lo
 {
     for (uint64_t offset = at.offset + GJC_LOG_HEADER_SIZE; offset < gjc_log_capacity(at.segment);
          offset += GJC_LOG_ALIGNMENT) {
-        GJC_TRY(read_header(reader, at.segment, offset, record, error));
+        GJC_AUTO(gjc_error) caught = NULL;
+        if (read_header(reader, at.segment, offset, record, &caught) != GJC_OK)
+            GJC_TRY(excuse_removal(at, record, &caught, error));
         if (record->kind == GJC_LOG_MISSING)
             break;
         if ((record->kind == GJC_LOG_MESSAGE || record->kind == GJC_LOG_SEAL) &&

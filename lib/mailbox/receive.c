@@ -1,8 +1,8 @@
 /* Receiving. It never waits for a lock, so a stopped process holds up only the message that it has. */
-#include "base/watch.h"
 #include "mailbox/message.h"
 #include "mailbox/tail.h"
 #include "mailbox/tidy.h"
+#include "mailbox/watch.h"
 
 /* Stepping over this many acknowledged records costs less than linking over them each time. */
 #define STEPS_BEFORE_TIDYING 8
@@ -62,10 +62,11 @@ static gjc_status take(gjc_log_walk *walk, struct findings *findings, gjc_messag
         GJC_TRY(gjc_mail_hold_try(mailbox, GJC_HOLD_MESSAGES + at.sequence, &hold, error));
     if (!gjc_mail_hold_is_set(&hold)) {
         findings->has_held = true;
-        return gjc_log_is_untouched(&walk->record)
-                   ? gjc_mail_file_write_word(walk->reader.segment->file, at.offset + GJC_LOG_PASSED_AT, 1,
-                                              error)
-                   : GJC_OK;
+        /* This can fail if the holder has finished and the segment is gone. */
+        if (gjc_log_is_untouched(&walk->record))
+            (void)gjc_mail_file_write_word(walk->reader.segment->file, at.offset + GJC_LOG_PASSED_AT, 1,
+                                           NULL);
+        return GJC_OK;
     }
     GJC_AUTO(gjc_message) made = gjc_os_alloc(sizeof *made);
     const gjc_status status = made ? deliver(&walk->reader, at, made, error) : gjc_fail_memory(error);
@@ -142,7 +143,7 @@ static gjc_status wait_for_change(gjc_mailbox *mailbox, const gjc_deadline *dead
     GJC_AUTO(gjc_watch) watch = NULL;
     GJC_TRY(gjc_watch_new(&watch, error));
     gjc_watch_set_cancel(watch, mailbox->cancel);
-    GJC_TRY(gjc_mailbox_watch(mailbox, watch, 0, error));
+    GJC_TRY(gjc_mailbox_watch_for_receive(mailbox, watch, error));
     mailbox->watch = GJC_TAKE(watch);
     return GJC_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "file/stage.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,10 +56,14 @@ gjc_status gjc_segment_create(const gjc_mailbox *mailbox, gjc_log_position start
         GJC_TRY(gjc_file_stage_add(&stage, piece, PIECE_SIZE, error));
         memset(piece, 0, GJC_LOG_HEADER_SIZE);
     }
-    GJC_TRY(gjc_file_stage_sync(&stage, error));
-    const gjc_status status = gjc_file_stage_commit(&stage, error);
-    /* No message has been added yet. */
-    return status == GJC_ERR_MAYBE_COMMITTED ? gjc_error_restate(error, GJC_ERR_IO) : status;
+    return gjc_mail_file_commit_new(&stage, error);
+}
+
+gjc_status gjc_segment_replace_missing(const gjc_mailbox *mailbox, uint64_t number, gjc_error **error)
+{
+    char name[NAME_SIZE];
+    format_name(number, name);
+    return gjc_mail_file_create(mailbox->path, name, "", 0, 0, error);
 }
 
 gjc_status gjc_segments_find(const gjc_mailbox *mailbox, uint64_t above, uint64_t *first, uint64_t *last,

@@ -11,6 +11,10 @@ gjc_status gjc_segment_open(const gjc_mailbox *mailbox, uint64_t number, gjc_ope
 /* Makes an empty segment at its full size, so that a later sync has only data to write. */
 gjc_status gjc_segment_create(const gjc_mailbox *mailbox, gjc_log_position start, gjc_error **error);
 
+/* Puts an empty file in the place of a segment that should exist and was not found. A shared mount can hide a
+ * new name from a lookup, but not from a creation, so only after this are its messages known to be lost. */
+gjc_status gjc_segment_replace_missing(const gjc_mailbox *mailbox, uint64_t number, gjc_error **error);
+
 /* The first and the last segment with a number above `above`. Both are 0 if there is none. */
 gjc_status gjc_segments_find(const gjc_mailbox *mailbox, uint64_t above, uint64_t *first, uint64_t *last,
                              gjc_error **error);

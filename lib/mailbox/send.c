@@ -209,7 +209,7 @@ static gjc_status change_settings(gjc_mailbox *mailbox, gjc_mail_settings change
     settings.most_messages = change.most_messages ? change.most_messages : settings.most_messages;
     settings.most_bytes = change.most_bytes ? change.most_bytes : settings.most_bytes;
     GJC_TRY(gjc_mail_hold_verify(&hold, error));
-    return gjc_mail_settings_replace(mailbox->path, &settings, error);
+    return gjc_mail_settings_replace(&settings, error);
 }
 
 gjc_status gjc_mailbox_configure(gjc_mailbox *mailbox, int64_t most_messages, int64_t most_bytes,

@@ -103,41 +103,44 @@ gjc_status gjc_mail_settings_refresh(const char *directory, gjc_mail_settings *s
     return GJC_OK;
 }
 
-static gjc_status write_settings(const char *directory, const gjc_mail_settings *settings, const char *name,
-                                 uint32_t flags, gjc_error **error)
-{
-    GJC_AUTO_JSON_WRITER writer = {0};
-    encode(settings, name, &writer);
-    if (writer.text.failed)
-        return gjc_fail_memory(error);
-    return gjc_mail_file_publish(directory, GJC_MAILBOX_SETTINGS, writer.text.data, writer.text.length, flags,
-                                 error);
-}
-
 gjc_status gjc_mail_settings_create(const char *directory, const char *name, bool wants_lock_files,
                                     gjc_error **error)
 {
+    GJC_AUTO_FREE char *path = gjc_path_join(directory, GJC_MAILBOX_SETTINGS);
+    if (!path)
+        return gjc_fail_memory(error);
     GJC_TRY(gjc_path_make_directories(directory, 0700, false, error));
     /* Nothing is written to a mailbox without settings, so this makes the directories durable for everyone.
      */
     GJC_TRY(gjc_path_sync_ancestors(directory, SIZE_MAX, error));
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY, 0);
-    const gjc_os_result locks_reach = fd < 0 ? fd : gjc_os_locks_reach_everyone(fd);
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, 0600, GJC_FILE_NO_REPLACE, error));
+    /* Ask about the file, as its readers will. In some sandboxes its directory gives another answer. */
+    const gjc_os_result is_local = gjc_os_is_local(stage.fd);
     uint64_t random = 0;
-    const gjc_os_result result = locks_reach < 0 ? locks_reach : gjc_os_random(&random, sizeof random);
+    const gjc_os_result result = is_local < 0 ? is_local : gjc_os_random(&random, sizeof random);
     if (result < 0)
-        return gjc_fail_os(error, result, directory, "cannot create %s", directory);
+        return gjc_fail_os(error, result, path, "cannot create %s", path);
     const gjc_mail_settings settings = {
         .id = (int64_t)(random >> 1 | 1),
-        .has_lock_files = wants_lock_files || !locks_reach,
+        .has_lock_files = wants_lock_files || !is_local,
         .most_messages = DEFAULT_MOST_MESSAGES,
         .most_bytes = DEFAULT_MOST_BYTES,
     };
-    return write_settings(directory, &settings, name, GJC_FILE_NO_REPLACE, error);
+    GJC_AUTO_JSON_WRITER writer = {0};
+    encode(&settings, name, &writer);
+    if (writer.text.failed)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_file_stage_add(&stage, writer.text.data, writer.text.length, error));
+    return gjc_mail_file_commit_new(&stage, error);
 }
 
-gjc_status gjc_mail_settings_replace(const char *directory, const gjc_mail_settings *settings,
-                                     gjc_error **error)
+gjc_status gjc_mail_settings_replace(const gjc_mail_settings *settings, gjc_error **error)
 {
-    return write_settings(directory, settings, settings->name, GJC_FILE_LOCKED, error);
+    GJC_AUTO_JSON_WRITER writer = {0};
+    encode(settings, settings->name, &writer);
+    if (writer.text.failed)
+        return gjc_fail_memory(error);
+    return gjc_file_write(GJC_OS_CWD, settings->path, settings->path, writer.text.data, writer.text.length,
+                          0600, GJC_FILE_LOCKED, error);
 }

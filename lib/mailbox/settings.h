@@ -31,8 +31,7 @@ gjc_status gjc_mail_settings_create(const char *directory, const char *name, boo
                                     gjc_error **error);
 
 /* The caller holds the log's lock. */
-gjc_status gjc_mail_settings_replace(const char *directory, const gjc_mail_settings *settings,
-                                     gjc_error **error);
+gjc_status gjc_mail_settings_replace(const gjc_mail_settings *settings, gjc_error **error);
 
 void gjc_mail_settings_clear(gjc_mail_settings *settings);
 

@@ -60,9 +60,11 @@ static gjc_status leave_missing(const gjc_log_reader *reader, gjc_log_position *
     }
     if (gjc_log_is_before(*at, reader->state.head))
         *at = reader->state.head;
+    if (at->offset != 0)
+        return gjc_segment_replace_missing(mailbox, at->segment, error);
     *at = gjc_log_segment_start(at->sequence ? at->sequence : 1, at->bytes);
     /* Nobody tidies a log that has no segment, so the head may be written without that lock. */
-    if (at->segment == 1)
+    if (at->segment == 1 && reader->state.head.segment == 0)
         GJC_TRY(gjc_mail_file_write_position(mailbox->state, GJC_STATE_HEAD_AT, *at, error));
     return gjc_segment_create(mailbox, *at, error);
 }
@@ -138,8 +140,8 @@ gjc_status gjc_log_find_tail(gjc_mailbox *mailbox, gjc_log_tail *tail, gjc_error
         GJC_TRY(gjc_mail_file_write_word(mailbox->state, GJC_STATE_WANTED_AT, 0, error));
     gjc_log_position at = reader.state.synced;
     bool needs_note = false;
-    /* Each step moves on, or else writes the end. A file system that drops that write must not hang us. */
-    for (int repeats = 0; repeats < 3;) {
+    /* Each step moves on, or else repairs its place. A file system that drops the repair must not hang us. */
+    for (int repeats = 0; repeats < 4;) {
         gjc_log_record record = {.kind = GJC_LOG_MISSING};
         if (at.segment != 0)
             GJC_TRY(gjc_log_read(&reader, at, &record, error));

@@ -28,7 +28,7 @@ gjc_status gjc_log_save_damage(gjc_log_reader *reader, gjc_log_damage *damage, g
         return gjc_fail_memory(error);
     GJC_TRY(gjc_mail_file_read(file, from.offset, bytes, size, error));
     snprintf(damage->saved_name, sizeof damage->saved_name, "%" PRIu64 ".damaged", from.sequence);
-    return gjc_mail_file_publish(reader->mailbox->path, damage->saved_name, bytes, size, 0, error);
+    return gjc_mail_file_create(reader->mailbox->path, damage->saved_name, bytes, size, 0, error);
 }
 
 gjc_status gjc_log_report_damage(const gjc_mailbox *mailbox, const gjc_log_damage *damage, gjc_error **error)
@@ -91,6 +91,19 @@ static gjc_status link_and_remove(gjc_log_walk *walk, gjc_log_position target, g
     return gjc_segments_remove(walk->reader.mailbox, walk->previous.segment, target.segment, error);
 }
 
+static gjc_status confirm_gap(gjc_log_walk *walk, gjc_error **error)
+{
+    for (uint64_t replaced = 0; walk->stop == GJC_STOP_GAP && walk->record.kind == GJC_LOG_MISSING;) {
+        const char *path = walk->reader.mailbox->path;
+        if (walk->record.at.segment == replaced)
+            return gjc_fail(error, GJC_ERR_IO, path, "a file in %s exists, but cannot be found", path);
+        replaced = walk->record.at.segment;
+        GJC_TRY(gjc_segment_replace_missing(walk->reader.mailbox, replaced, error));
+        GJC_TRY(gjc_log_walk_again(walk, error));
+    }
+    return GJC_OK;
+}
+
 /* The next receiver removes the segments, so that no failure can come between the link and the report. */
 static gjc_status drop_gap(gjc_log_walk *walk, gjc_error **error)
 {
@@ -112,6 +125,8 @@ gjc_status gjc_log_tidy(gjc_mailbox *mailbox, bool reports_damage, gjc_error **e
     const bool was_interrupted = walk.reader.state.is_removing;
     do {
         GJC_TRY(gjc_log_walk_next(&walk, error));
+        if (reports_damage)
+            GJC_TRY(confirm_gap(&walk, error));
         if (walk.stop == GJC_STOP_GAP && reports_damage)
             return drop_gap(&walk, error);
         if (walk.left_segment || (was_interrupted && walk.previous.segment + 1 < walk.record.at.segment))

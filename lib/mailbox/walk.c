@@ -68,11 +68,8 @@ static gjc_status judge(gjc_log_walk *walk, bool *stops, gjc_error **error)
     return GJC_OK;
 }
 
-gjc_status gjc_log_walk_next(gjc_log_walk *walk, gjc_error **error)
+static gjc_status go_to_stop(gjc_log_walk *walk, gjc_error **error)
 {
-    walk->previous = walk->record.at;
-    walk->steps = 0;
-    walk->left_segment = false;
     for (;; walk->steps++) {
         bool stops;
         GJC_TRY(gjc_log_read(&walk->reader, walk->resume, &walk->record, error));
@@ -81,6 +78,21 @@ gjc_status gjc_log_walk_next(gjc_log_walk *walk, gjc_error **error)
             return GJC_OK;
         walk->left_segment |= walk->resume.segment != walk->record.at.segment;
     }
+}
+
+gjc_status gjc_log_walk_next(gjc_log_walk *walk, gjc_error **error)
+{
+    walk->previous = walk->record.at;
+    walk->steps = 0;
+    walk->left_segment = false;
+    return go_to_stop(walk, error);
+}
+
+gjc_status gjc_log_walk_again(gjc_log_walk *walk, gjc_error **error)
+{
+    walk->resume = walk->record.at;
+    gjc_log_reader_forget(&walk->reader);
+    return go_to_stop(walk, error);
 }
 
 gjc_status gjc_log_walk_is_held(gjc_log_walk *walk, bool *is_held, gjc_error **error)

@@ -30,6 +30,9 @@ typedef struct gjc_log_walk {
 gjc_status gjc_log_walk_start(gjc_log_walk *walk, gjc_mailbox *mailbox, gjc_error **error);
 gjc_status gjc_log_walk_next(gjc_log_walk *walk, gjc_error **error);
 
+/* Reads the place of the last stop again, and goes on from there. */
+gjc_status gjc_log_walk_again(gjc_log_walk *walk, gjc_error **error);
+
 static inline bool gjc_log_walk_has_ended(const gjc_log_walk *walk)
 {
     return walk->stop == GJC_STOP_END || walk->stop == GJC_STOP_UNSURE;

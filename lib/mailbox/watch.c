@@ -1,5 +1,7 @@
 /* Watching a mailbox. The write of a message is itself the notice, so no crash can fall between the two. */
-#include "base/watch.h"
+#include "mailbox/watch.h"
+
+#include "base/text.h"
 #include "mailbox/walk.h"
 #include "os/system.h"
 
@@ -63,16 +65,31 @@ static gjc_status plan_mailbox(void *context, gjc_watch_plan *plan, gjc_error **
     return GJC_OK;
 }
 
+/* A host may watch many mailboxes, so no file stays open. */
+static gjc_status plan_path(void *path, gjc_watch_plan *plan, gjc_error **error)
+{
+    GJC_AUTO(gjc_mailbox) mailbox = NULL;
+    GJC_TRY(gjc_mailbox_open_existing(path, true, &mailbox, error));
+    return plan_mailbox(mailbox, plan, error);
+}
+
+gjc_status gjc_mailbox_watch(const gjc_mailbox *mailbox, gjc_watch *watch, int64_t tag, gjc_error **error)
+{
+    static const gjc_watch_source source = {.plan = plan_path, .free = gjc_os_free, .replans = true};
+    GJC_REQUIRE(mailbox && watch, error);
+    char *path = gjc_text_copy(mailbox->path);
+    return path ? gjc_watch_add(watch, tag, &source, path, error) : gjc_fail_memory(error);
+}
+
 static void free_mailbox(void *mailbox)
 {
     gjc_mailbox_free(mailbox);
 }
 
-gjc_status gjc_mailbox_watch(const gjc_mailbox *mailbox, gjc_watch *watch, int64_t tag, gjc_error **error)
+gjc_status gjc_mailbox_watch_for_receive(const gjc_mailbox *mailbox, gjc_watch *watch, gjc_error **error)
 {
     static const gjc_watch_source source = {.plan = plan_mailbox, .free = free_mailbox, .replans = true};
-    GJC_REQUIRE(mailbox && watch, error);
     gjc_mailbox *own = NULL;
     GJC_TRY(gjc_mailbox_open_existing(mailbox->path, true, &own, error));
-    return gjc_watch_add(watch, tag, &source, own, error);
+    return gjc_watch_add(watch, 0, &source, own, error);
 }

@@ -147,3 +147,29 @@ TEST(damaged_settings_are_left_alone_and_newer_ones_are_refused)
     CHECK_STR(drain(), "one two six");
     gjc_mailbox_free(mailbox);
 }
+
+static const char *hidden;
+
+/* As the cache of a shared mount can, until the directory changes again. */
+static int hide_until_a_creation(const char *call, const char *path)
+{
+    if (strncmp(call, "create", strlen("create")) == 0)
+        hidden = NULL;
+    return hidden && strcmp(call, "open") == 0 && strstr(path, hidden) ? ENOENT : 0;
+}
+
+TEST(a_file_that_a_lookup_misses_is_not_taken_for_lost)
+{
+    gjc_mailbox *mailbox = open_box();
+    send_text(mailbox, "one", "key");
+    IN_CHILD_KILLED_AT ("sync_data", 1)
+        send_text(mailbox, "two", NULL);
+    fault_watch(hide_until_a_creation);
+    hidden = "/keys";
+    CHECK_INT(send_text(mailbox, "again", "key"), 1);
+    hidden = "1.log";
+    CHECK_INT(send_one("three"), 3);
+    hidden = "1.log";
+    CHECK_STR(drain(), "one two three");
+    gjc_mailbox_free(mailbox);
+}
