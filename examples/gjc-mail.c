@@ -155,7 +155,8 @@ static const struct cli_command commands[] = {
     {"send", "DIR NAME", 2, 2, "once need-receiver timeout",
      "Send standard input as one message, and print its sequence number.", send_input},
     {"receive", "DIR NAME [-- CMD...]", 2, CLI_MANY, "timeout",
-     "Wait for the oldest message, print its bytes and acknowledge it. With CMD, give them to its standard "
+     "Wait for the oldest message, print its bytes as they are, also with --json, and acknowledge it. With "
+     "CMD, give them to its standard "
      "input, and acknowledge only if it exits with 0. CMD sees GJC_MAIL_SEQUENCE and GJC_MAIL_DELIVERIES.",
      receive},
     {"list", "DIR", 1, 1, "", "List the mailboxes with their counts. Exit 1 if one cannot be read.", list},

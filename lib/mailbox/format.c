@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define FIXED_WORDS 8
+#define KIND_AT 32
 #define POSITION_WORDS 4
 
 uint64_t gjc_log_load(const char *bytes)
@@ -98,9 +99,10 @@ static void decode_changing_half(const char *bytes, gjc_log_record *record)
 gjc_log_record gjc_log_decode_header(const char bytes[GJC_LOG_HEADER_SIZE], uint64_t segment, uint64_t offset)
 {
     uint64_t words[FIXED_WORDS - 1];
-    if (!decode_words(seed_of(segment, offset), bytes, FIXED_WORDS - 1, words))
+    const uint64_t kind = gjc_log_load(bytes + KIND_AT) >> 32;
+    if (kind < GJC_LOG_MESSAGE || kind > GJC_LOG_SEAL ||
+        !decode_words(seed_of(segment, offset), bytes, FIXED_WORDS - 1, words))
         return (gjc_log_record){.kind = GJC_LOG_BAD};
-    const uint64_t kind = words[3] >> 32;
     gjc_log_record record = {
         .at = {.segment = segment, .offset = offset, .sequence = words[0], .bytes = words[1]},
         .synced = words[2],
@@ -109,8 +111,7 @@ gjc_log_record gjc_log_decode_header(const char bytes[GJC_LOG_HEADER_SIZE], uint
         .key = {{words[5], words[6]}},
     };
     /* A seal at the start of a segment would lead back to that segment. */
-    if (!is_possible(record.at) || kind < GJC_LOG_MESSAGE || kind > GJC_LOG_SEAL ||
-        record.size > (kind == GJC_LOG_MESSAGE ? GJC_MESSAGE_MAX : 0) ||
+    if (!is_possible(record.at) || record.size > (kind == GJC_LOG_MESSAGE ? GJC_MESSAGE_MAX : 0) ||
         (kind == GJC_LOG_SEAL && offset == 0))
         return (gjc_log_record){.kind = GJC_LOG_BAD};
     record.kind = (enum gjc_log_kind)kind;
