@@ -170,7 +170,7 @@ class Scope(Handle[P]):
             raise
         return self
 
-    __exit__ = GuardedExit()  # type: ignore[assignment]
+    __exit__: GuardedExit = GuardedExit()  # type: ignore[assignment]
 
     async def __aenter__(self: S) -> S:
         self._open_block()

@@ -144,7 +144,7 @@ class Lock:
         return self
 
     __enter__ = acquire
-    __exit__ = GuardedExit()
+    __exit__: GuardedExit = GuardedExit()
 
     def acquire_async(self) -> AbstractAsyncContextManager[bool]:
         """For `async with`, which gets `recovered`. Each use is another holder, so it does not nest."""
