@@ -6,8 +6,21 @@
 #include "os/system.h"
 
 #define WANTED_RECHECK_NS (5 * GJC_MILLISECOND)
-#define LOCK_FILE_RECHECK_NS (50 * GJC_MILLISECOND)
 #define LOCK_FILE_REMINDER_NS (1000 * GJC_MILLISECOND)
+
+/* With lock files, the pause after a check is this many times as long as the check, within limits. */
+#define PAUSE_FACTOR 10
+#define SHORTEST_PAUSE_NS (50 * GJC_MILLISECOND)
+#define LONGEST_PAUSE_NS (2000 * GJC_MILLISECOND)
+
+static int64_t next_check(int64_t start_ns)
+{
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    const int64_t pause_ns = PAUSE_FACTOR * (now_ns - start_ns);
+    return now_ns + (pause_ns < SHORTEST_PAUSE_NS  ? SHORTEST_PAUSE_NS
+                     : pause_ns < LONGEST_PAUSE_NS ? pause_ns
+                                                   : LONGEST_PAUSE_NS);
+}
 
 /* Adds to the plan's state where a receive would stop now. */
 static gjc_status plan_first_stop(gjc_log_walk *walk, gjc_watch_plan *plan, gjc_error **error)
@@ -50,6 +63,7 @@ static gjc_status plan_state(gjc_mailbox *mailbox, gjc_watch_plan *plan, gjc_err
 static gjc_status plan_mailbox(void *context, gjc_watch_plan *plan, gjc_error **error)
 {
     gjc_mailbox *mailbox = context;
+    const int64_t start_ns = gjc_os_monotonic_ns();
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = plan_state(mailbox, plan, &caught);
     gjc_mailbox_end_call(mailbox);
@@ -61,7 +75,7 @@ static gjc_status plan_mailbox(void *context, gjc_watch_plan *plan, gjc_error **
         gjc_watch_plan_directory(plan, mailbox->path, GJC_MAILBOX_STATE, GJC_WATCH_CLOSES);
     }
     if (mailbox->settings.has_lock_files)
-        gjc_watch_plan_recheck(plan, gjc_os_monotonic_ns() + LOCK_FILE_RECHECK_NS);
+        gjc_watch_plan_recheck(plan, next_check(start_ns));
     return GJC_OK;
 }
 

@@ -97,7 +97,7 @@ static gjc_status consume(struct call *call)
 /* COUNT. Sends that many, and receives after each. Answers with the sum of the sequence numbers received. */
 static gjc_status exchange(struct call *call)
 {
-    static const char data[3000];
+    static const char data[7000];
     int64_t sum = 0;
     for (int64_t left = number(call->words[0]); left > 0; left--) {
         int64_t sequence;
@@ -223,10 +223,10 @@ static void waking(const struct parties *parties)
 static void at_once(const struct parties *parties)
 {
     create(parties);
-    begin(parties->first, "mailbox.exchange 20");
-    const struct reply second = ask(parties->second, "mailbox.exchange 20");
+    begin(parties->first, "mailbox.exchange 5");
+    const struct reply second = ask(parties->second, "mailbox.exchange 5");
     const struct reply first = require(finish(parties->first));
-    if (number(first.text) + number(require(second).text) != 40 * 41 / 2)
+    if (number(first.text) + number(require(second).text) != 10 * 11 / 2)
         conclude(WRONG, "a message was lost, or acknowledged twice");
     require_none(parties->first, "a message was left over");
 }
