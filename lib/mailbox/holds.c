@@ -144,7 +144,10 @@ gjc_status gjc_mail_hold_probe(const gjc_mailbox *mailbox, uint64_t slot, uint64
     AUTO_INFO info = NULL;
     GJC_TRY(add_slot_path(mailbox, slot, &path, error));
     GJC_TRY(gjc_lock_inspect(path.data, &info, error));
-    if (gjc_lock_info_state(info) != GJC_LOCK_FREE && gjc_lock_info_state(info) != GJC_LOCK_STALE)
+    /* With this reason the holder seems gone, and an acquire may be able to prove what a look cannot. */
+    const bool seems_stale = strcmp(gjc_lock_info_reason(info), "remote_file_system") == 0;
+    if (gjc_lock_info_state(info) != GJC_LOCK_FREE && gjc_lock_info_state(info) != GJC_LOCK_STALE &&
+        !seems_stale)
         *end = slot + 1;
     return GJC_OK;
 }

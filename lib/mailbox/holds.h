@@ -42,7 +42,8 @@ gjc_status gjc_mail_hold_wait(const gjc_mailbox *mailbox, uint64_t slot, const g
 gjc_status gjc_mail_hold_verify(const gjc_mail_hold *hold, gjc_error **error);
 void gjc_mail_hold_release(gjc_mail_hold *hold);
 
-/* Sets *end above `slot` unless the lock is proven free. All the locks up to there are then taken too. */
+/* Sets *end above `slot` if trying the lock would be in vain. All the locks up to there are then taken too.
+ */
 gjc_status gjc_mail_hold_probe(const gjc_mailbox *mailbox, uint64_t slot, uint64_t *end, gjc_error **error);
 
 /* Makes the handle count as a receiver, if it does not yet. */
