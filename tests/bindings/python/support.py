@@ -96,16 +96,25 @@ class Case(unittest.TestCase):
         self.assert_is_a_wait(blocking, awaitable)
 
     def interrupt_at_any_moment(self, work, check, times):
-        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
+        """Python drops an exception that is raised inside a __del__, so not each interrupt arrives."""
+        interrupts = []
+
+        def interrupt(number, frame):
+            interrupts.append(number)
+            raise KeyboardInterrupt
+
+        def work_until_interrupted(seconds):
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+            while not interrupts:
+                work()
+
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, interrupt))
         self.addCleanup(setattr, sys, "unraisablehook", sys.unraisablehook)
         sys.unraisablehook = lambda lost: None
         for count in range(times):
+            interrupts.clear()
             try:
-                signal.setitimer(signal.ITIMER_REAL, (1 + count % 300) / 1e6)
-                while signal.getitimer(signal.ITIMER_REAL)[0]:
-                    work()
-                for _ in range(100):
-                    pass
+                work_until_interrupted((1 + count % 300) / 1e6)
             except KeyboardInterrupt:
                 check()
 

@@ -77,17 +77,13 @@ class Locks(Case):
         self.assert_next_holder("failed.lock", recovered=False)
 
     def test_ctrl_c_at_any_moment_leaves_nothing_held(self):
-        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, signal.default_int_handler))
         lock, other = gjc.Lock("moment.lock"), gjc.Lock("moment.lock", timeout=0)
-        for microseconds in range(3000):
-            try:
-                signal.setitimer(signal.ITIMER_REAL, (1 + microseconds % 200) / 1e6)
-                while True:
-                    with lock, lock:
-                        pass
-            except KeyboardInterrupt:
-                with other:
-                    pass
+
+        def work():
+            with lock, lock:
+                pass
+
+        self.interrupt_at_any_moment(work, lambda: other.acquire().release(), 3000)
 
     def test_an_empty_path_is_refused(self):
         with self.assertRaises(gjc.Error) as caught:

@@ -202,6 +202,30 @@ class Store(Case):
 
         asyncio.run(main())
 
+    def test_a_cancelled_task_ends_only_after_its_commit(self):
+        transaction, began = self.store.transaction("scope", "key"), threading.Event()
+        commit, steps = transaction._commit, []
+
+        def slow_commit():
+            began.set()
+            threading.Event().wait(0.1)
+            commit()
+            steps.append("committed")
+
+        async def write():
+            async with transaction:
+                transaction.put("key", 1)
+
+        async def main():
+            task = asyncio.ensure_future(write())
+            await asyncio.to_thread(began.wait)
+            task.cancel()
+            await asyncio.wait([task])
+            self.assertEqual(steps, ["committed"])
+
+        transaction._commit = slow_commit
+        asyncio.run(main())
+
     def test_a_forked_child_has_its_own_workers_and_cannot_commit_for_its_parent(self):
         script = """
             import asyncio, warnings
