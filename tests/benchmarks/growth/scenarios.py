@@ -248,7 +248,7 @@ SCENARIOS = [
     Scenario("messages waiting", 1000, [mail.messages, file("content", "x")], ONE_MESSAGE),
     Scenario("KiB in the message", 1500, [kibibytes("content")], ONE_MESSAGE),
     Scenario("mailboxes in the directory", 20, [mail.mailboxes, file("content", "x")], ONE_MESSAGE),
-    Scenario("messages to receive", 300, [], [mail.messages, mail.receive_all]),
+    Scenario("messages to receive", 1000, [], [mail.messages, mail.receive_all]),
     Scenario("scopes in the store", 50, [changes.scopes], ["gjc-store scopes store"]),
     Scenario(
         "keys to move or erase",

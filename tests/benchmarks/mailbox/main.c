@@ -30,6 +30,11 @@ static int bare_log;
 /* Filling a mailbox with real syncs would take minutes, so they are off while it is filled, and only then. */
 static bool is_filling;
 
+__attribute__((visibility("default"))) int fsync(int fd)
+{
+    return is_filling ? 0 : (int)syscall(SYS_fsync, fd);
+}
+
 __attribute__((visibility("default"))) int fdatasync(int fildes)
 {
     return is_filling ? 0 : (int)syscall(SYS_fdatasync, fildes);

@@ -200,7 +200,7 @@ TEST(a_message_whose_sender_died_is_synced_before_it_is_delivered)
     gjc_mailbox_free(mailbox);
 }
 
-TEST(a_full_disk_refuses_a_large_message_and_keeps_none_of_it)
+TEST(a_write_that_fails_uses_up_no_number_and_no_key)
 {
     gjc_mailbox *mailbox = create_box(KERNEL);
     expect_none(mailbox);
