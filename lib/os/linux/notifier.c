@@ -30,7 +30,10 @@ static const struct {
 
 gjc_os_result gjc_os_notifier_open(gjc_os_notifier *notifier)
 {
-    return gjc_os_poller_handle(&notifier->poller);
+    const int result = gjc_os_poller_handle(&notifier->poller);
+    if (result < 0)
+        gjc_os_poller_close(&notifier->poller);
+    return result;
 }
 
 void gjc_os_notifier_close(gjc_os_notifier *notifier)
