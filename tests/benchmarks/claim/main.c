@@ -27,8 +27,8 @@ static void take_when_free(bool polls)
 static double time_one(bool polls, bool dies, int trial, volatile double *taken)
 {
     const pid_t owner = fork();
-    while (owner == 0)
-        pause();
+    if (owner == 0)
+        _exit(pause());
     gjc_process *process = NULL;
     gjc_claim *claim = NULL;
     OK(gjc_process_open(owner, &process, &err));

@@ -115,8 +115,7 @@ TEST(bad_input_is_refused_and_changes_nothing)
         "{\"version\":1,\"entries\":[]}",
         "{\"version\":1,\"dropped\":[],\"entries\":[1]}",
         "{\"version\":1,\"dropped\":[],\"entries\":[{\"replica\":\"r\",\"counter\":1}]}",
-        "{\"version\":1,\"dropped\":[],\"entries\":[{\"rule\":\"a\\u0000\",\"replica\":\"r\",\"counter\":1}]"
-        "}",
+        "{\"version\":1,\"dropped\":[],\"entries\":[{\"rule\":\"\\u0000\",\"replica\":\"r\",\"counter\":1}]}",
         "{\"version\":1,\"entries\":[],\"dropped\":[{\"replica\":\"r\",\"counter\":1e30}]}",
     };
     const char *before = change("a", GJC_RULES_ADD, "x");
