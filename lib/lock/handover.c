@@ -1,6 +1,7 @@
 /* Sharing a held lock with a forked child. */
 #include "base/error.h"
 #include "lock/handle.h"
+#include "lock/held.h"
 
 /* The one that carries the kernel lock. The holder of a slot has that slot's file open too. */
 static gjc_os_private_fd *locked_file(gjc_lock *lock)
@@ -47,4 +48,13 @@ gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error)
     if (status != GJC_OK)
         gjc_lock_close_files(lock);
     return status;
+}
+
+gjc_status gjc_lock_pass_to_programs(gjc_lock *lock, gjc_error **error)
+{
+    GJC_TRY(gjc_lock_offer(lock, error));
+    const gjc_os_result result = gjc_os_private_keep_across_exec(locked_file(lock));
+    if (result < 0)
+        return gjc_fail_os(error, result, lock->place.path, "cannot pass on the lock %s", lock->place.path);
+    return GJC_OK;
 }

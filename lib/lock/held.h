@@ -28,4 +28,7 @@ bool gjc_lock_file_is_gone(const gjc_lock *lock);
  * same answer in a forked child. */
 bool gjc_lock_file_is_at_path(const gjc_lock *lock);
 
+/* As gjc_lock_offer() for a lock file, but the child needs no gjc_lock_accept() to keep it across exec. */
+gjc_status gjc_lock_pass_to_programs(gjc_lock *lock, gjc_error **error);
+
 #endif
