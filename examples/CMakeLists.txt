@@ -7,7 +7,10 @@ file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_
 file(GLOB sources CONFIGURE_DEPENDS gjc-*.c)
 foreach(source ${sources})
     get_filename_component(program ${source} NAME_WE)
-    add_executable(${program} ${source})
+    # The further source files of gjc-NAME are called NAME_*.c.
+    string(REPLACE "gjc-" "" area ${program})
+    file(GLOB parts CONFIGURE_DEPENDS ${area}_*.c)
+    add_executable(${program} ${source} ${parts})
     gjc_configure(${program} STRICT)
     target_link_libraries(${program} PRIVATE gjc_cli)
     add_dependencies(gjc_programs ${program})

@@ -1,7 +1,5 @@
 /* gjc-file: identify files, and remove, move, write and read exactly the ones that are meant. */
-#include "file_commit.h"
-#include "file_common.h"
-#include "file_replace.h"
+#include "file_commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

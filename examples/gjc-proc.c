@@ -1,9 +1,5 @@
 /* gjc-proc: observe, signal, stop and start processes without hitting a stranger. */
-#include "cli.h"
-#include "proc_start.h"
-#include "signal_names.h"
-
-#include <gjc/process.h>
+#include "proc_commands.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -101,10 +97,8 @@ static int stop(char *const *operands)
         processes[i] = open_identity(operands[i]);
 
     /* An interrupted stop still reports. A hangup comes when our own terminal's shell is stopped. */
-    cli_check(gjc_cancel_new(&cancel, &cli_error));
-    gjc_process_set_cancel(processes[0], cancel);
-    signal(SIGINT, interrupt);
-    signal(SIGTERM, interrupt);
+    cancel_on(SIGINT);
+    gjc_process_set_cancel(processes[0], cancel_on(SIGTERM));
     signal(SIGHUP, SIG_IGN);
     gjc_report *report;
     const gjc_status status = gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0,

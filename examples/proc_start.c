@@ -1,10 +1,5 @@
 /* The commands of gjc-proc that start a program. */
-#ifndef GJC_EXAMPLES_PROC_START_H
-#define GJC_EXAMPLES_PROC_START_H
-
-#include "cli.h"
-
-#include <gjc/process.h>
+#include "proc_commands.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,9 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_GRACE_MS 1000
-#define KILL_TIMEOUT_MS 5000
-
 static gjc_cancel *cancel;
 static volatile sig_atomic_t received_signal;
 
@@ -23,6 +15,14 @@ static void interrupt(int number)
 {
     received_signal = number;
     gjc_cancel_trigger(cancel); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is made for this */
+}
+
+gjc_cancel *cancel_on(int signal_number)
+{
+    if (!cancel)
+        cli_check(gjc_cancel_new(&cancel, &cli_error));
+    signal(signal_number, interrupt);
+    return cancel;
 }
 
 static int exit_status_of(gjc_process *process)
@@ -65,8 +65,7 @@ static gjc_process *start(char *const *command, uint32_t flags)
 
 static int run_attached(char *const *command)
 {
-    cli_check(gjc_cancel_new(&cancel, &cli_error));
-    signal(SIGTERM, interrupt);
+    cancel_on(SIGTERM);
     gjc_process *process = start(command, 0);
     gjc_process_set_cancel(process, cancel);
     if (gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED)
@@ -77,7 +76,7 @@ static int run_attached(char *const *command)
 }
 
 /* Nobody could name a child whose identity is lost, so it is not started, or is stopped again. */
-static int spawn(char *const *operands)
+int spawn(char *const *operands)
 {
     signal(SIGCHLD, SIG_DFL);
     if (cli_flag("wait"))
@@ -103,16 +102,16 @@ static int spawn(char *const *operands)
 
 /* The signals that would end us stop the group in good order first. After any other death, its keeper kills
  * it. */
-static int run(char *const *command)
+int run(char *const *command)
 {
     const int64_t timeout_ms = cli_timeout(-1);
     const int64_t grace_ms = cli_duration("grace", DEFAULT_GRACE_MS);
     signal(SIGCHLD, SIG_DFL);
-    cli_check(gjc_cancel_new(&cancel, &cli_error));
     static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+    struct sigaction action;
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (signal(endings[i], interrupt) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            cancel_on(endings[i]);
 
     /* While it is held, its pid is certain to be its own. */
     gjc_process *group = start(command, GJC_SPAWN_ENDS_WITH_CALLER | GJC_SPAWN_HELD);
@@ -136,5 +135,3 @@ static int run(char *const *command)
         cli_exit(CLI_FAILED, waited, "could not wait for %s, so it was stopped", command[0]);
     return waited == GJC_ERR_CANCELLED ? 128 + received_signal : status;
 }
-
-#endif

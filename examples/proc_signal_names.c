@@ -1,13 +1,10 @@
 /* Reading a signal from the command line. */
-#ifndef GJC_EXAMPLES_SIGNAL_NAMES_H
-#define GJC_EXAMPLES_SIGNAL_NAMES_H
-
-#include "cli.h"
+#include "proc_commands.h"
 
 #include <signal.h>
 #include <strings.h>
 
-static inline int32_t parse_signal(const char *text)
+int32_t parse_signal(const char *text)
 {
     /* clang-format off */
 #define NAMED(name) {#name, SIG##name}
@@ -26,5 +23,3 @@ static inline int32_t parse_signal(const char *text)
         cli_misuse("\"%s\" is not a signal: give a name such as TERM, or 0 to %d", text, SIGRTMAX);
     return (int32_t)number;
 }
-
-#endif

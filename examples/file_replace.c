@@ -1,22 +1,21 @@
 /* gjc-file's commands that write one file: publish and replace. */
-#ifndef GJC_EXAMPLES_FILE_REPLACE_H
-#define GJC_EXAMPLES_FILE_REPLACE_H
+#include "file_commands.h"
 
-#include "file_common.h"
+#include <string.h>
 
-static inline void begin_file(const char *path, uint32_t more_flags)
+static void begin_file(const char *path, uint32_t more_flags)
 {
     check_batch(gjc_batch_begin_file(path, given_mode(), flags() | more_flags, &batch, &cli_error));
 }
 
-static inline int commit_file(const char *result, const char *path)
+static int commit_file(const char *result, const char *path)
 {
     check_batch(gjc_batch_commit(batch, &cli_error));
     end_batch();
     return finish(result, path);
 }
 
-static inline int write_standard_input(const char *path, bool replaces)
+static int write_standard_input(const char *path, bool replaces)
 {
     struct input input = {stdin, "standard input", 0};
     (void)given_mode();
@@ -35,13 +34,13 @@ struct output {
     struct input held;
 };
 
-static inline void stage_output(const struct output *output)
+static void stage_output(const struct output *output)
 {
     begin_file(output->path, 0);
     check_batch(gjc_batch_append(batch, block, output->held.length, &cli_error));
 }
 
-static inline void take_output(void *context, const char *data, size_t size)
+static void take_output(void *context, const char *data, size_t size)
 {
     struct output *output = context;
     if (!batch && size <= sizeof block - output->held.length) {
@@ -54,7 +53,7 @@ static inline void take_output(void *context, const char *data, size_t size)
     check_batch(gjc_batch_append(batch, data, size, &cli_error));
 }
 
-static inline int write_output(const char *path, char *const *command)
+static int write_output(const char *path, char *const *command)
 {
     /* A path that cannot be written should not cost a run of the command. */
     begin_file(path, 0);
@@ -80,7 +79,7 @@ static inline int write_output(const char *path, char *const *command)
     return commit_file("replaced", path);
 }
 
-static inline int write_file(char *const *operands, bool replaces)
+static int write_file(char *const *operands, bool replaces)
 {
     if (!operands[1])
         return write_standard_input(operands[0], replaces);
@@ -91,17 +90,15 @@ static inline int write_file(char *const *operands, bool replaces)
     return finish(replaces ? "replaced" : "published", operands[0]);
 }
 
-static inline int publish(char *const *operands)
+int publish(char *const *operands)
 {
     return write_file(operands, false);
 }
 
-static inline int replace(char *const *operands)
+int replace(char *const *operands)
 {
     const bool has_command = cli_after_dashes() == operands + 1;
     if (has_command ? !operands[1] : operands[1] && operands[2])
         cli_misuse("replace takes PATH, PATH SOURCE or PATH -- CMD...");
     return has_command ? write_output(operands[0], operands + 1) : write_file(operands, true);
 }
-
-#endif

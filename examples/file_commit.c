@@ -1,12 +1,12 @@
 /* gjc-file's commands that change several files: commit and recover. */
-#ifndef GJC_EXAMPLES_FILE_COMMIT_H
-#define GJC_EXAMPLES_FILE_COMMIT_H
+#include "file_commands.h"
 
-#include "file_common.h"
+#include <stdlib.h>
+#include <string.h>
 
 #define BATCH_TIMEOUT_MS 30000
 
-static inline void *allocated(void *memory)
+static void *allocated(void *memory)
 {
     if (memory)
         return memory;
@@ -14,14 +14,14 @@ static inline void *allocated(void *memory)
     cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
 }
 
-static inline char *path_of(const gjc_value *value)
+static char *path_of(const gjc_value *value)
 {
     char *path = NULL;
     check_batch(gjc_value_to_path(value, &path, &cli_error));
     return path;
 }
 
-static inline void print_kept(const gjc_value *outcomes, void (*print)(const char *, ...))
+static void print_kept(const gjc_value *outcomes, void (*print)(const char *, ...))
 {
     const gjc_value *reasons = gjc_value_member(outcomes, "reasons");
     for (size_t i = 0; i < gjc_value_count(reasons); i++) {
@@ -35,21 +35,21 @@ static inline void print_kept(const gjc_value *outcomes, void (*print)(const cha
     }
 }
 
-static inline void print_recovered(const gjc_value *recovered, const char *directory,
-                                   void (*print)(const char *, ...))
+static void print_recovered(const gjc_value *recovered, const char *directory,
+                            void (*print)(const char *, ...))
 {
     print("%s an interrupted commit in %s", gjc_value_text(gjc_value_member(recovered, "state")), directory);
     print_kept(recovered, print);
 }
 
-static inline void check_step(gjc_status status)
+static void check_step(gjc_status status)
 {
     if (status == GJC_ERR_INCOMPLETE && !cli_flag("json"))
         print_kept(gjc_error_value(cli_error), cli_note);
     check_batch(status);
 }
 
-static inline gjc_value *begin_batch(const char *directory)
+static gjc_value *begin_batch(const char *directory)
 {
     gjc_value *recovered = NULL;
     check_step(
@@ -57,7 +57,7 @@ static inline gjc_value *begin_batch(const char *directory)
     return recovered;
 }
 
-static inline int recover(char *const *operands)
+int recover(char *const *operands)
 {
     gjc_value *recovered = begin_batch(operands[0]);
     end_batch();
@@ -86,12 +86,12 @@ struct change {
     gjc_file_identity *expected;
 };
 
-static inline int compare_names(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
     return strcmp(((const struct change *)a)->name, ((const struct change *)b)->name);
 }
 
-static inline size_t count_values(const char *option)
+static size_t count_values(const char *option)
 {
     size_t count = 0;
     while (cli_nth_value(option, count))
@@ -100,7 +100,7 @@ static inline size_t count_values(const char *option)
 }
 
 /* Splits NAME=FILE at its first equals sign. */
-static inline struct change read_pair(const char *option, size_t nth, uint32_t condition)
+static struct change read_pair(const char *option, size_t nth, uint32_t condition)
 {
     static bool has_standard_input;
     const char *pair = cli_nth_value(option, nth);
@@ -113,7 +113,7 @@ static inline struct change read_pair(const char *option, size_t nth, uint32_t c
     return (struct change){allocated(strndup(pair, (size_t)(equals - pair))), equals + 1, condition, NULL};
 }
 
-static inline struct change *read_changes(size_t *count)
+static struct change *read_changes(size_t *count)
 {
     const size_t total = count_values("put") + count_values("create") + count_values("remove");
     if (total == 0)
@@ -137,7 +137,7 @@ static inline struct change *read_changes(size_t *count)
     return changes;
 }
 
-static inline void put_change(const char *directory, const struct change *change, uint32_t mode)
+static void put_change(const char *directory, const struct change *change, uint32_t mode)
 {
     const bool is_piped = strcmp(change->source, "-") == 0;
     struct input input = {is_piped ? stdin : fopen(change->source, "rbe"),
@@ -157,7 +157,7 @@ static inline void put_change(const char *directory, const struct change *change
         fclose(input.file);
 }
 
-static inline int commit(char *const *operands)
+int commit(char *const *operands)
 {
     const uint32_t mode = given_mode();
     size_t count = 0;
@@ -191,5 +191,3 @@ static inline int commit(char *const *operands)
     gjc_string_free(json);
     return CLI_DONE;
 }
-
-#endif

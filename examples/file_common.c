@@ -1,10 +1,5 @@
 /* What the commands of gjc-file share. */
-#ifndef GJC_EXAMPLES_FILE_COMMON_H
-#define GJC_EXAMPLES_FILE_COMMON_H
-
-#include "cli.h"
-
-#include <gjc/batch.h>
+#include "file_commands.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,9 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define RECORD_LIMIT ((size_t)64 << 10)
-
-static inline uint32_t flags(void)
+uint32_t flags(void)
 {
     static const struct {
         const char *option;
@@ -30,7 +23,7 @@ static inline uint32_t flags(void)
     return given;
 }
 
-static inline int finish(const char *result, const char *path)
+int finish(const char *result, const char *path)
 {
     cli_mark_changed();
     if (cli_flag("json"))
@@ -40,8 +33,7 @@ static inline int finish(const char *result, const char *path)
     return CLI_DONE;
 }
 
-/* The library is given only the text, so its error cannot say which operand is at fault. */
-static inline void check_record(gjc_status status, const char *file, const char *command)
+void check_record(gjc_status status, const char *file, const char *command)
 {
     if (status != GJC_OK && !cli_flag("json"))
         cli_note("%s must hold what gjc-file %s prints", strcmp(file, "-") == 0 ? "standard input" : file,
@@ -49,7 +41,7 @@ static inline void check_record(gjc_status status, const char *file, const char 
     cli_check(status);
 }
 
-static inline gjc_file_identity *read_identity(const char *file)
+gjc_file_identity *read_identity(const char *file)
 {
     size_t length = 0;
     char *json = cli_read(file, RECORD_LIMIT, &length);
@@ -59,7 +51,7 @@ static inline gjc_file_identity *read_identity(const char *file)
     return identity;
 }
 
-static inline uint32_t given_mode(void)
+uint32_t given_mode(void)
 {
     const char *digits = cli_value("mode");
     const unsigned long mode = digits ? strtoul(digits, NULL, 8) : 0;
@@ -68,23 +60,22 @@ static inline uint32_t given_mode(void)
     return (uint32_t)mode;
 }
 
-/* The program may exit anywhere, and must then discard the batch that it has begun. */
-static gjc_batch *batch;
+gjc_batch *batch;
 
-static inline void end_batch(void)
+void end_batch(void)
 {
     gjc_batch_free(batch);
     batch = NULL;
 }
 
-static inline void check_batch(gjc_status status)
+void check_batch(gjc_status status)
 {
     if (status != GJC_OK)
         end_batch();
     cli_check(status);
 }
 
-static inline _Noreturn void fail_reading(const char *source)
+_Noreturn void fail_reading(const char *source)
 {
     const int number = errno;
     const gjc_status cause = cli_cause();
@@ -92,30 +83,23 @@ static inline _Noreturn void fail_reading(const char *source)
     cli_exit(CLI_FAILED, cause, "cannot read %s: %s", source, strerror(number));
 }
 
-/* Input that is copied into the batch, one block at a time. */
-struct input {
-    FILE *file;
-    const char *name;
-    size_t length;
-};
-static char block[1 << 20];
+char block[INPUT_BLOCK_SIZE];
 
-static inline void read_block(struct input *input)
+void read_block(struct input *input)
 {
     input->length = fread(block, 1, sizeof block, input->file);
     if (ferror(input->file))
         fail_reading(input->name);
 }
 
-/* Starts with the block that has been read. */
-static inline void append_input(struct input *input)
+void append_input(struct input *input)
 {
     for (; input->length > 0; read_block(input))
         check_batch(gjc_batch_append(batch, block, input->length, &cli_error));
 }
 
 /* Empty input is far more often a failed command or an unset variable than a wish to empty the file. */
-static inline void refuse_emptying(const struct input *input, const char *path)
+void refuse_emptying(const struct input *input, const char *path)
 {
     struct stat old;
     if (input->length > 1 || (input->length == 1 && block[0] != '\n') || cli_flag("allow-empty") ||
@@ -125,5 +109,3 @@ static inline void refuse_emptying(const struct input *input, const char *path)
     cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",
              path);
 }
-
-#endif
