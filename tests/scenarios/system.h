@@ -38,6 +38,7 @@ void system_sleep(int milliseconds);
 /* Makes a directory in the working directory, with the same access rights where it can. */
 bool system_make_directory(const char *name);
 bool system_enter_directory(const char *path);
+bool system_working_directory(char *path, size_t size);
 
 /* Visits each regular file at or beneath `path`. */
 void system_each_file(const char *path, void (*visit)(const char *path));

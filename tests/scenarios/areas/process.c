@@ -1,7 +1,6 @@
 #include "scenario.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static gjc_process *child;
 
@@ -78,7 +77,7 @@ static gjc_status path_of(struct call *call)
 static gjc_status describe_launch(struct call *call)
 {
     char directory[LINE_SIZE];
-    if (!getcwd(directory, sizeof directory))
+    if (!system_working_directory(directory, sizeof directory))
         return plain_failure(call, "look at the working directory");
     system_set_variable("GJC_TMUX_OWNER_STATE_DIR", directory);
     system_set_variable("GJC_COORDINATOR_SESSION_ID", "session");

@@ -128,6 +128,11 @@ bool system_enter_directory(const char *path)
     return chdir(path) == 0;
 }
 
+bool system_working_directory(char *path, size_t size)
+{
+    return getcwd(path, size) != NULL;
+}
+
 static void (*file_visitor)(const char *path);
 
 static int visit_entry(const char *path, const struct stat *facts, int type)
