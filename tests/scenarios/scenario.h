@@ -120,6 +120,12 @@ void require_text(struct reply reply, const char *text, const char *subject);
 /* Has the party write a plugin bundle of this name, in a directory of the same name. */
 void write_bundle(struct party *party, const char *name);
 
+/* Gives the first party, and skips the scenario where cp and mv would fail too. */
+struct party *where_copying_works(const struct parties *parties);
+
+/* Has the party write the JSON that a program printed to a file. */
+void save_json(struct party *party, const char *path, struct reply reply);
+
 /* ---- Both ---- */
 
 /* Each list ends with an entry of zeros. */

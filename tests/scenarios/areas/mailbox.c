@@ -248,6 +248,7 @@ static void killed(const struct parties *parties)
 
 static void program(const struct parties *parties)
 {
+    must(parties->first, "run - gjc-mail configure --messages 2 mail box");
     must(parties->first, "run one gjc-mail send mail box --once key");
     must(parties->first, "run two gjc-mail send mail box");
     must(parties->first, "run - gjc-mail receive mail box --timeout 0");

@@ -143,6 +143,7 @@ static void every_command(const struct parties *parties)
         ask(party, "run - gjc-proc observe %s", pid.text),
         ask(party, "run - gjc-proc ancestors"),
         ask(party, "run - gjc-proc inspect %s", identity.text),
+        ask(party, "run - gjc-proc alive %s", identity.text),
         ask(party, "run - gjc-proc signal %s CONT", identity.text),
         ask(party, "run - gjc-proc stop %s", identity.text),
         ask(party, "run - gjc-proc wait --timeout %d %s", PATIENCE_MS, identity.text),

@@ -76,13 +76,19 @@ static gjc_status own_pid(struct call *call)
     return GJC_OK;
 }
 
-/* Skips the scenario where cp and mv would fail too. */
-static struct party *where_copying_works(const struct parties *parties)
+struct party *where_copying_works(const struct parties *parties)
 {
     must(parties->first, "write copy text");
     must(parties->first, "rename copy moved");
     must(parties->first, "read moved");
     return parties->first;
+}
+
+void save_json(struct party *party, const char *path, struct reply reply)
+{
+    for (char *space = strchr(reply.text, ' '); space; space = strchr(space, ' '))
+        *space = '\t';
+    must(party, "write %s %s", path, reply.text);
 }
 
 static void lock_commands(const struct parties *parties)
@@ -102,10 +108,7 @@ static void file_commands(const struct parties *parties)
     must(party, "run two gjc-file replace f");
     require_text(ask(party, "read f"), "two", "the replaced file");
     must(party, "run - gjc-file read . f");
-    struct reply identity = must(party, "run - gjc-file identify f");
-    for (char *space = strchr(identity.text, ' '); space; space = strchr(space, ' '))
-        *space = '\t';
-    must(party, "write identity %s", identity.text);
+    save_json(party, "identity", must(party, "run - gjc-file identify f"));
     must(party, "run - gjc-file unlink f identity");
     require_text(ask(party, "read f"), "absent", "the unlinked file");
 }
