@@ -282,7 +282,17 @@ gjc_status gjc_process_fd(gjc_process *process, int32_t *fd, gjc_error **error)
     GJC_REQUIRE(process && fd, error);
     gjc_target *target = gjc_process_outermost(process);
     const int64_t pid = gjc_process_pid(process);
-    const gjc_judgement judgement = gjc_target_judge(target);
+    gjc_judgement judgement = gjc_target_judge(target);
+    /* The exit of a keeper that was killed is not its group's, and the child may still run. */
+    if (judgement.verdict == GJC_PROCESS_EXITED && gjc_process_is_contained(process)) {
+        judgement = gjc_process_judge(process);
+        if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
+            return gjc_fail_judged(error, "watch", pid, judgement);
+        if (judgement.verdict == GJC_PROCESS_ALIVE) {
+            target = &process->target;
+            judgement = gjc_target_judge(target);
+        }
+    }
     if (target->pin >= 0) {
         *fd = (int32_t)target->pin;
         return GJC_OK;

@@ -16,11 +16,13 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define EXIT_NOT_STARTED 127
 #define PID_LIMIT (1 << 22)
 #define PIDS_PER_SCAN 4096
+#define PATIENCE_SECONDS 2 /* with an inner keeper. Any process can give itself that name */
 #define SIGNAL_SET_SIZE (_NSIG / 8)
 
 /* Gives a negative errno for a failure. */
@@ -90,25 +92,44 @@ static _Noreturn void run_when_released(int first_pipe, bool new_session, const 
     leave(EXIT_NOT_STARTED);
 }
 
+static bool has_keeper_name(long pid)
+{
+    static const char name[] = GJC_OS_KEEPER_NAME "\n";
+    char path[] = "/proc/0000000/comm";
+    /* /proc takes no leading zeros, so slashes fill the room. */
+    for (size_t i = sizeof "/proc/0000000" - 1; i-- > sizeof "/proc"; pid /= 10)
+        path[i] = (char)(pid ? '0' + pid % 10 : '/');
+    char text[sizeof name];
+    const long file = CALL(SYS_openat, AT_FDCWD, path, O_RDONLY);
+    bool is_same = file >= 0 && CALL(SYS_read, file, text, sizeof text) == sizeof name - 1;
+    CALL(SYS_close, file);
+    for (size_t i = 0; is_same && name[i]; i++)
+        is_same = text[i] == name[i];
+    return is_same;
+}
+
 /* Gives 1 if `pid` is our child and was killed, 0 if it refused the signal, and -1 if it is no child. Only we
- * can reap it, so its pid cannot be reused before the signal. */
-static int kill_if_child(long pid)
+ * can reap it, so its pid cannot be reused before the signal. While `is_patient`, the keeper of an inner
+ * group is told to kill that group, which can be proven gone only if its keeper finishes. */
+static int kill_if_child(long pid, bool is_patient)
 {
     siginfo_t info;
     if (CALL(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
         return -1;
+    if (is_patient && has_keeper_name(pid) && CALL(SYS_kill, pid, GJC_KEEPER_KILL_SIGNAL) == 0)
+        return CALL(SYS_kill, pid, SIGCONT) == 0;
     return CALL(SYS_kill, pid, SIGKILL) == 0;
 }
 
 /* Gives whether the list had a child. It may be missing, or have another namespace's numbers. */
-static bool kill_listed_children(void)
+static bool kill_listed_children(bool is_patient)
 {
     const long list = CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/children", O_RDONLY);
     bool has_found = false;
     char text[1024];
     for (long pid = 0, count; list >= 0 && (count = CALL(SYS_read, list, text, sizeof text)) > 0;) {
         for (long i = 0; i < count; i++) {
-            has_found |= text[i] == ' ' && kill_if_child(pid) >= 0;
+            has_found |= text[i] == ' ' && kill_if_child(pid, is_patient) >= 0;
             pid = text[i] == ' ' ? 0 : pid * 10 + (text[i] - '0');
         }
     }
@@ -117,12 +138,12 @@ static bool kill_listed_children(void)
 }
 
 /* Tries the next few of all pids, beginning at our own, which those of descendants usually follow. */
-static bool kill_scanned_children(long *scanned)
+static bool kill_scanned_children(long *scanned, bool is_patient)
 {
     const long own = CALL(SYS_getpid);
     bool has_killed = false;
     for (long i = 0; i < PIDS_PER_SCAN; i++)
-        has_killed |= kill_if_child((own + *scanned + i) % PID_LIMIT) > 0;
+        has_killed |= kill_if_child((own + *scanned + i) % PID_LIMIT, is_patient) > 0;
     /* The children of those just killed are likely to be among the same pids. */
     if (!has_killed)
         *scanned = (*scanned + PIDS_PER_SCAN) % PID_LIMIT;
@@ -143,17 +164,29 @@ static bool reap_children(int32_t *child, int news)
     return pid != -ECHILD;
 }
 
+/* The first call sets `end`, which is 0 until then. */
+static bool has_patience(long *end)
+{
+    long now[4]; /* room for a timespec of any width */
+    if (CALL(SYS_clock_gettime, CLOCK_MONOTONIC, now) != 0)
+        return false;
+    if (*end == 0)
+        *end = now[0] + PATIENCE_SECONDS;
+    return now[0] < *end;
+}
+
 static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child, int news)
 {
     static const long second[2] = {1, 0};
     static const long no_time[2] = {0, 0};
     bool is_killing = false;
-    for (long scanned = 0; reap_children(&child, news);) {
+    for (long scanned = 0, patience_end = 0; reap_children(&child, news);) {
         /* The parent's death signal also comes when only the spawning thread ends, and does not come if the
          * spawner has become another user. */
         is_killing |= settings->ends_with_spawner && CALL(SYS_getppid) != settings->spawner;
         const long *timeout = settings->ends_with_spawner || is_killing ? second : 0;
-        if (is_killing && !kill_listed_children() && !kill_scanned_children(&scanned))
+        const bool is_patient = is_killing && has_patience(&patience_end);
+        if (is_killing && !kill_listed_children(is_patient) && !kill_scanned_children(&scanned, is_patient))
             timeout = no_time;
         is_killing |=
             CALL(SYS_rt_sigtimedwait, all_signals, 0, timeout, SIGNAL_SET_SIZE) == GJC_KEEPER_KILL_SIGNAL;

@@ -6,6 +6,7 @@
 #include <gjc/claim.h>
 
 #include <inttypes.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -229,6 +230,68 @@ TEST(stopping_a_tree_lets_the_keepers_in_it_finish)
         EVENTUALLY(exists("written"));
         OK(stop(opened(spawner), 0));
         CHECK_STR(checked(read_file("identity")), "exited ended");
+    }
+}
+
+/* The inner keeper is suspended, so that it cannot finish before the outer one gets to it. */
+TEST_EACH(killing_a_group_lets_the_keepers_in_it_finish, SYSTEMS * 2)
+{
+    ISOLATED(each / 2)
+    {
+        write_file("inner", ESCAPE);
+        pid_t spawner;
+        IN_CHILD (spawner) {
+            const char *script = "gjc-proc spawn --contain -- sh inner >i; mv i inner-identity";
+            write_file("o", gjc_process_identity(spawned_script(script, GJC_SPAWN_ENDS_WITH_CALLER)));
+            CHECK(rename("o", "outer-identity") == 0);
+            sleep_for_ever();
+        }
+        await_orphan();
+        EVENTUALLY(exists("inner-identity") && exists("outer-identity"));
+        const char *inner = strtok(read_file("inner-identity"), "\n");
+        CHECK(kill(keeper_of(inner), SIGSTOP) == 0);
+        if (each % 2)
+            OK(stop(opened_identity(read_file("outer-identity")), 0));
+        kill_child(spawner);
+        EVENTUALLY(others_running() == 0);
+        CHECK_STR(checked(inner), "exited ended");
+        CHECK_INT(group_files(), 0);
+    }
+}
+
+TEST(a_keepers_name_does_not_keep_a_member_alive)
+{
+    ISOLATED(THIS_SYSTEM)
+    {
+        CHECK(symlink("/bin/sleep", "gjc-keeper") == 0);
+        pid_t spawner;
+        IN_CHILD (spawner) {
+            gjc_process *group =
+                spawned_script("trap '' 40; exec ./gjc-keeper 1000", GJC_SPAWN_ENDS_WITH_CALLER);
+            EVENTUALLY(
+                strstr(read_file(text("/proc/%" PRId64 "/comm", gjc_process_pid(group))), "gjc-keeper"));
+            raise(SIGKILL);
+        }
+        CHECK_INT(finish_child(spawner), 128 + SIGKILL);
+        EVENTUALLY(others_running() == 0);
+    }
+}
+
+TEST(the_descriptor_of_a_group_without_a_keeper_tells_of_no_exit)
+{
+    if (!has_pidfds())
+        SKIP("the system gives no pidfds");
+    ISOLATED(THIS_SYSTEM)
+    {
+        gjc_process *group = spawned_script("exec sleep 1000", GJC_SPAWN_CONTAINED);
+        kill_to_zombie(keeper_of(gjc_process_identity(group)));
+        int32_t fd;
+        OK(gjc_process_fd(group, &fd, &err));
+        struct pollfd polled = {.fd = fd, .events = POLLIN};
+        CHECK_INT(poll(&polled, 1, 0), 0);
+        OK(gjc_process_signal(group, SIGKILL, NULL, &err));
+        CHECK_INT(poll(&polled, 1, 20000), 1);
+        FAILS(GJC_ERR_UNCERTAIN, gjc_process_fd(group, &fd, &err));
     }
 }
 
