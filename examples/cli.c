@@ -219,13 +219,29 @@ static bool read_option(char *const *argv)
     return false;
 }
 
+/* For an unknown one, the empty item that ends the list. */
+static const struct cli_command *find_command(const char *name)
+{
+    const struct cli_command *command = program->commands;
+    while (command->name && strcmp(command->name, name) != 0)
+        command++;
+    return command;
+}
+
+/* The -h of "run df -h" is meant for df. If we took it, we would succeed without running anything. */
+static void refuse_letters_after_cmd(const char *word, char *const *words, size_t word_count)
+{
+    const struct cli_command *command = word_count > 0 && word[1] != '-' ? find_command(words[0]) : NULL;
+    if (command && command->name && word_count > command->least && strstr(command->operands, "-- CMD") &&
+        !strchr(command->operands, '['))
+        cli_misuse("%s takes %s", command->name, command->operands);
+}
+
 static int run_command(char *const *words, size_t word_count)
 {
     if (word_count == 0)
         cli_misuse("a command is needed");
-    const struct cli_command *command = program->commands;
-    while (command->name && strcmp(command->name, words[0]) != 0)
-        command++;
+    const struct cli_command *command = find_command(words[0]);
     if (!command->name)
         cli_misuse("unknown command '%s'", words[0]);
     for (size_t i = 0; given[i].name; i++)
@@ -245,20 +261,26 @@ int cli_main(const struct cli_program *description, int argc, char **argv)
         most_items += argv[i][0] == '-' && argv[i][1] != '-' ? strlen(argv[i]) : 1;
     /* A wrong option may come before it. */
     bool asks_for_json = false;
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+    bool has_dashes = false;
+    for (int i = 1; i < argc && !has_dashes; i++) {
         asks_for_json |= strcmp(argv[i], "--json") == 0;
+        has_dashes = strcmp(argv[i], "--") == 0;
+    }
     cli_set_output(program->name, asks_for_json);
     given = new_list(sizeof *given);
     char **words = new_list(sizeof *words);
 
     size_t word_count = 0;
     for (int i = 1; i < argc; i++) {
-        if (after_dashes || argv[i][0] != '-' || !argv[i][1] || is_integer(argv[i]))
+        if (after_dashes || argv[i][0] != '-' || !argv[i][1] || is_integer(argv[i])) {
             words[word_count++] = argv[i];
-        else if (strcmp(argv[i], "--") == 0)
+        } else if (strcmp(argv[i], "--") == 0) {
             after_dashes = words + word_count;
-        else
+        } else {
+            if (!has_dashes)
+                refuse_letters_after_cmd(argv[i], words, word_count);
             i += read_option(argv + i);
+        }
     }
     cli_set_output(program->name, cli_flag("json"));
     if (cli_flag("quiet"))

@@ -2,11 +2,14 @@
 #include "proc_commands.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define PASSED_FDS 256 /* the limit of gjc_spawn_options_set_fd() */
 
 static gjc_cancel *cancel;
 static volatile sig_atomic_t received_signal;
@@ -33,6 +36,15 @@ static int exit_status_of(gjc_process *process)
     return signal_number ? 128 + signal_number : code;
 }
 
+/* Reports cli_error, and gives the status that a shell would. */
+static int fail_to_run(void)
+{
+    const bool is_missing = gjc_error_status(cli_error) == GJC_ERR_NOT_FOUND;
+    (void)cli_report_error();
+    return is_missing ? 127 : 126;
+}
+
+/* Without flags it gives NULL, with cli_error set, if the command cannot be run. Other failures exit. */
 static gjc_process *start(char *const *command, uint32_t flags)
 {
     gjc_spawn_options *options;
@@ -57,9 +69,16 @@ static gjc_process *start(char *const *command, uint32_t flags)
     }
     for (int32_t fd = 0; (flags & GJC_SPAWN_NEW_SESSION) && fd <= STDERR_FILENO; fd++)
         cli_check(gjc_spawn_options_set_fd(options, fd, -1, &cli_error));
-    gjc_process *process;
-    cli_check(gjc_process_spawn((const char *const *)command, options, &process, &cli_error));
+    /* What a shell gave us, as for <(...), is meant for the command. Our own descriptors close at an exec. */
+    for (int32_t fd = STDERR_FILENO + 1; (flags & GJC_SPAWN_ENDS_WITH_CALLER) && fd < PASSED_FDS; fd++)
+        if (fcntl(fd, F_GETFD) == 0)
+            cli_check(gjc_spawn_options_set_fd(options, fd, fd, &cli_error));
+    gjc_process *process = NULL;
+    const gjc_status status = gjc_process_spawn((const char *const *)command, options, &process, &cli_error);
     gjc_spawn_options_free(options);
+    const char *culprit = gjc_error_path(cli_error);
+    if (flags != 0 || !culprit || strcmp(culprit, command[0]) != 0)
+        cli_check(status);
     return process;
 }
 
@@ -67,10 +86,15 @@ static int run_attached(char *const *command)
 {
     cancel_on(SIGTERM);
     gjc_process *process = start(command, 0);
+    if (!process)
+        return fail_to_run();
     gjc_process_set_cancel(process, cancel);
-    if (gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED)
-        cli_check(gjc_process_signal(process, SIGTERM, NULL, &cli_error));
+    const bool is_told_to_end = gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED;
     gjc_process_set_cancel(process, NULL);
+    if (is_told_to_end && cli_flag("contain"))
+        cli_check(gjc_process_stop(&process, 1, GJC_STOP_TREE, -1, KILL_TIMEOUT_MS, NULL, &cli_error));
+    else if (is_told_to_end)
+        cli_check(gjc_process_signal(process, SIGTERM, NULL, &cli_error));
     cli_check(gjc_process_wait(process, -1, &cli_error));
     return exit_status_of(process);
 }
@@ -104,6 +128,8 @@ int spawn(char *const *operands)
  * it. */
 int run(char *const *command)
 {
+    if (cli_after_dashes() != command)
+        cli_misuse("run takes -- CMD...");
     const int64_t timeout_ms = cli_timeout(-1);
     const int64_t grace_ms = cli_duration("grace", DEFAULT_GRACE_MS);
     signal(SIGCHLD, SIG_DFL);
@@ -123,8 +149,7 @@ int run(char *const *command)
     gjc_process_free(child);
     if (released != GJC_OK) {
         gjc_process_free(group);
-        (void)cli_report_error();
-        return released == GJC_ERR_NOT_FOUND ? 127 : 126;
+        return fail_to_run();
     }
 
     cli_check(gjc_process_stop(&group, 1, GJC_STOP_TREE, grace_ms, KILL_TIMEOUT_MS, NULL, &cli_error));

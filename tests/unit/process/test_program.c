@@ -116,12 +116,48 @@ TEST(a_waiting_spawn_passes_term_on)
               9);
 }
 
+TEST(term_ends_a_waiting_spawn_whose_group_has_outlived_the_child)
+{
+    ISOLATED(THIS_SYSTEM)
+    {
+        write_file("script",
+                   "(while kill -0 $$; do sleep 0.01; done; kill $(cat runner); sleep 9; : >late) & exit 3");
+        CHECK_INT(run("echo $$ >runner; exec gjc-proc spawn --wait --contain -- sh script").status, 3);
+        CHECK(!exists("late"));
+        CHECK_INT(others_running(), 0);
+    }
+}
+
+TEST(a_commands_words_are_not_taken_for_our_options)
+{
+    const char *const lines[] = {"gjc-proc run echo -- x",        "gjc-proc run echo --json",
+                                 "gjc-proc spawn --wait echo -q", "gjc-proc spawn df -h",
+                                 "gjc-lock run lock df -h",       "gjc-claim run claims name ssh -V"};
+    for (size_t i = 0; i < COUNT(lines); i++)
+        CHECK_MSG(run("%s", lines[i]).status == 2, "%s", lines[i]);
+    CHECK_STR(succeeds("spawn -q --wait echo x"), "x\n");
+    CHECK_HAS(succeeds("run -h"), "Commands:");
+}
+
+TEST(a_run_passes_on_the_descriptors_that_it_was_given)
+{
+    ISOLATED(THIS_SYSTEM)
+    {
+        CHECK_STR(run("bash -c 'gjc-proc run -- cat <(echo text)'").out, "text\n");
+        const char *list = "sh -c 'ls /proc/$$/fd' 7>&1";
+        CHECK_STR(succeeds(text("run -- %s", list)), run("%s", list).out);
+    }
+}
+
 TEST(spawn_can_wait)
 {
     CHECK_STR(succeeds("spawn --wait --keep NONE --set A=b=c -- env"), "A=b=c\n");
     CHECK_STR(succeeds("spawn --wait --unset HOME --directory / -- sh -c 'echo $HOME; pwd'"), "\n/\n");
     CHECK_INT(run("gjc-proc spawn --wait -- sh -c 'exit 9'").status, 9);
     CHECK_INT(run("gjc-proc spawn --wait -- sh -c 'kill $$'").status, 128 + SIGTERM);
+    CHECK_INT(run("gjc-proc spawn --wait -- no-such-program").status, 127);
+    CHECK_INT(run("gjc-proc spawn --wait -- /").status, 126);
+    CHECK_INT(run("gjc-proc spawn --wait --directory missing -- true").status, 1);
     CHECK_HAS(run("gjc-proc spawn -- no-such-program").err, "cannot run no-such-program");
 }
 
