@@ -7,6 +7,7 @@ set_target_properties(gjc_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISI
 target_compile_options(gjc_objects PRIVATE -fno-semantic-interposition)
 target_include_directories(gjc_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gjc_objects PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads m)
+include(${PROJECT_SOURCE_DIR}/cmake/Keeper.cmake)
 
 add_library(gjc SHARED $<TARGET_OBJECTS:gjc_objects>)
 add_library(gjc_static STATIC $<TARGET_OBJECTS:gjc_objects>)

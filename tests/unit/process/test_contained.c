@@ -144,6 +144,23 @@ TEST_EACH(the_keeper_outlasts_signals_and_has_nothing_of_the_hosts, SYSTEMS)
     }
 }
 
+/* The fork does the same job, so nothing else would show that the build has lost the program. */
+TEST_EACH(the_keeper_is_a_fork_only_where_its_program_cannot_run, SYSTEMS)
+{
+#if !(defined(__x86_64__) && defined(__LP64__)) && !defined(__aarch64__)
+    SKIP("the keeper's program is not written for this processor");
+#endif
+    if (strcmp(run("cat /proc/sys/vm/memfd_noexec").out, "2\n") == 0)
+        SKIP("the system runs no program from memory");
+    ISOLATED(each)
+    {
+        gjc_process *group = spawned_script("exec sleep 1000", GJC_SPAWN_CONTAINED);
+        const char *image = run("readlink /proc/%d/exe", keeper_of(gjc_process_identity(group))).out;
+        CHECK_HAS(image, each == THIS_SYSTEM ? "/memfd:gjc-keeper" : "/test_process");
+        OK(stop(group, 0));
+    }
+}
+
 TEST_EACH(a_freed_handles_keeper_is_reaped_by_a_later_spawn, SYSTEMS)
 {
     ISOLATED(each)
