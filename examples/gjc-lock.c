@@ -35,19 +35,16 @@ static void choose_mode(gjc_lock *lock)
                                  : gjc_lock_set_mode(lock, mode, &cli_error));
 }
 
-/* Exits unless it gets the lock. Like flock(1), -n and -w give up silently, with 1 or the status of -E. */
+/* Exits unless it gets the lock. */
 static void acquire(gjc_lock *lock)
 {
-    const bool is_like_flock = cli_flag("nonblock") || cli_value("wait");
-    const int64_t busy_status = cli_integer("conflict-exit-code", is_like_flock ? CLI_FAILED : CLI_BLOCKED);
+    const int64_t busy_status = cli_integer("conflict-exit-code", CLI_BLOCKED);
     if (busy_status < 0 || busy_status > UINT8_MAX)
         cli_misuse("the status for -E must be from 0 to 255");
     const int64_t wait_ms = cli_seconds("wait", cli_timeout(DEFAULT_TIMEOUT_MS));
     const gjc_status status = gjc_lock_acquire(lock, cli_flag("nonblock") ? 0 : wait_ms, &cli_error);
     if (status == GJC_ERR_TIMEOUT) {
-        if (!is_like_flock || cli_flag("json"))
-            (void)cli_report_error();
-        gjc_error_free(cli_error);
+        (void)cli_report_error();
         gjc_lock_free(lock);
         exit(cli_finish_output((int)busy_status));
     }
@@ -183,9 +180,9 @@ int main(int argc, char **argv)
         {"kernel", NULL, "lock a file that stays, as flock(1) does, and exclude flock(1)"},
         {"s|shared", NULL, "kernel mode, shared with other readers"},
         {"slots", "N", "kernel mode, with up to N holders at once"},
-        {"n|nonblock", NULL, "if the lock is busy, exit with 1 at once and say nothing"},
-        {"w|wait", "SECONDS", "the same after waiting this long"},
-        {"E|conflict-exit-code", "STATUS", "exit with this status if the lock is busy"},
+        {"n|nonblock", NULL, "give up at once if the lock is busy"},
+        {"w|wait", "SECONDS", "give up after this long"},
+        {"E|conflict-exit-code", "STATUS", "the exit status after giving up, in place of 75"},
         {"force", NULL,
          "also break a lock that only a live pid holds, and rename aside a file that is no lock"},
         {0},

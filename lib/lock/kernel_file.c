@@ -8,7 +8,7 @@ static gjc_os_result open_named(gjc_kernel_file *file, const char *path, const g
      */
     file->is_writable = !file->is_behind_symlink && named->type == GJC_OS_TYPE_FILE &&
                         (named->size == 0 || named->size == GJC_LOCK_RECORD_SIZE);
-    const unsigned flags = file->is_behind_symlink ? 0 : GJC_OS_NOFOLLOW;
+    const unsigned flags = GJC_OS_NO_ACCESS_TIME | (file->is_behind_symlink ? 0 : GJC_OS_NOFOLLOW);
     if (file->is_writable) {
         const gjc_os_handle fd = gjc_os_private_open(&file->file, GJC_OS_CWD, path, flags | GJC_OS_WRITE, 0);
         if (!gjc_os_is(fd, GJC_OS_DENIED) && !gjc_os_is(fd, GJC_OS_NOT_PERMITTED) &&

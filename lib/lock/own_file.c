@@ -94,7 +94,7 @@ static gjc_os_result create(gjc_own_file *own, const gjc_lock_place *place, enum
     const bool unnamed = state == GJC_OWN_UNNAMED;
     const char *name = unnamed ? "." : state == GJC_OWN_STAGED ? own->staged_name : place->name;
     result = gjc_os_private_open(&own->file, place->directory.fd, name,
-                                 unnamed ? GJC_OS_UNNAMED : GJC_OS_CREATE, FILE_MODE);
+                                 unnamed ? GJC_OS_UNNAMED | GJC_OS_NO_ACCESS_TIME : GJC_OS_CREATE, FILE_MODE);
     if (result < 0) {
         /* A missing feature gives various errors. Any other cause will be reported for the named file. */
         own->lacks_unnamed = own->lacks_unnamed || unnamed;

@@ -240,8 +240,11 @@ static gjc_os_result judge_open(gjc_lock_view *view)
 {
     if (!view->readable)
         return view->snapshot.status.type == GJC_OS_TYPE_FILE ? GJC_REASON_UNREADABLE : GJC_REASON_NOT_A_FILE;
-    if (view->snapshot.is_record)
-        return GJC_REASON_KERNEL_MODE;
+    if (view->snapshot.is_record) {
+        const gjc_os_result would_show = gjc_os_locks_reach_everyone(view->file.fd);
+        view->snapshot.may_live_unseen = would_show == 0;
+        return would_show < 0 ? would_show : GJC_REASON_KERNEL_MODE;
+    }
 
     /* The mark was read before this test. A holder locks and then marks, so in the other order we could see
      * "unlocked" from before its lock and "marked" from after. */

@@ -13,12 +13,13 @@
 
 enum gjc_os_open_flag {
     GJC_OS_READ = 0,
-    GJC_OS_WRITE = 1 << 0,     /* and read */
-    GJC_OS_CREATE = 1 << 1,    /* exclusively, and for writing */
-    GJC_OS_UNNAMED = 1 << 2,   /* a new file in the directory `path`, with no name yet; optional */
-    GJC_OS_DIRECTORY = 1 << 3, /* fail unless it is one */
-    GJC_OS_NOFOLLOW = 1 << 4,  /* about the last component only */
-    GJC_OS_PIN = 1 << 5,       /* only to refer to the file: needs no permission and opens no device */
+    GJC_OS_WRITE = 1 << 0,          /* and read */
+    GJC_OS_CREATE = 1 << 1,         /* exclusively, and for writing */
+    GJC_OS_UNNAMED = 1 << 2,        /* a new file in the directory `path`, with no name yet; optional */
+    GJC_OS_DIRECTORY = 1 << 3,      /* fail unless it is one */
+    GJC_OS_NOFOLLOW = 1 << 4,       /* about the last component only */
+    GJC_OS_PIN = 1 << 5,            /* only to refer to the file: needs no permission and opens no device */
+    GJC_OS_NO_ACCESS_TIME = 1 << 6, /* reads leave it alone, where that is allowed; not with GJC_OS_CREATE */
 };
 
 enum gjc_os_type {

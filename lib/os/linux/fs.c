@@ -71,7 +71,10 @@ gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned fl
     const char *call = flags & GJC_OS_UNNAMED ? "create_unnamed" : flags & GJC_OS_CREATE ? "create" : "open";
 
     int fd;
-    GJC_OS_CALL(fd, call, path, openat(directory, path, native, (mode_t)mode));
+    const int optional = flags & GJC_OS_NO_ACCESS_TIME ? O_NOATIME : 0;
+    GJC_OS_CALL(fd, call, path, openat(directory, path, native | optional, (mode_t)mode));
+    if (fd == -EPERM && optional)
+        GJC_OS_CALL(fd, call, path, openat(directory, path, native, (mode_t)mode));
     const int moved = gjc_os_above_stdio(fd);
     if (fd >= 0 && moved < 0 && (flags & GJC_OS_CREATE))
         (void)gjc_os_unlink(directory, path);

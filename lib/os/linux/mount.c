@@ -2,13 +2,13 @@
 #include "os/linux/mount.h"
 
 #include "os/fork.h"
+#include "os/fs.h"
 #include "os/linux/procfs.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -171,18 +171,17 @@ gjc_os_result gjc_os_is_local(gjc_os_handle fd)
     int result = describe("is_local", fd, &system);
     if (result < 0 || !has_local_magic(&system))
         return result;
-    struct stat status = {0};
-    GJC_OS_CALL(result, "mount_device", NULL, fstat(fd, &status));
-    if (result < 0)
-        return result == -ENOENT || result == -ESTALE ? 0 : result;
+    gjc_os_stat status;
+    if ((result = gjc_os_identify(fd, "", &status)) < 0)
+        return result == -ESTALE ? 0 : result;
     /* Our own kernel assigns this number. On a block device, its own driver also gave the magic number. */
-    if (major(status.st_dev) != 0)
+    if (major(status.device) != 0)
         return 1;
 
-    const mount_key key = key_of(status.st_dev, &system);
+    const mount_key key = key_of(status.device, &system);
     if ((result = recall(&key)) != NOT_LISTED)
         return result;
-    if ((result = ask_mount_table(fd, status.st_dev)) == NOT_LISTED)
+    if ((result = ask_mount_table(fd, status.device)) == NOT_LISTED)
         result = has_file_handles(fd);
     if (result >= 0)
         remember(&key, result);

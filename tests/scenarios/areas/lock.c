@@ -18,6 +18,20 @@ static gjc_status acquire(struct call *call)
     return status;
 }
 
+/* writer, reader or a number of slots. It replaces the party's handle. */
+static gjc_status set_kind(struct call *call)
+{
+    reset();
+    const char kind = call->words[0][0];
+    const gjc_status status = gjc_lock_open("a.lock", &lock, &call->error);
+    if (status != GJC_OK)
+        return status;
+    return kind == 'w' || kind == 'r'
+               ? gjc_lock_set_mode(lock, kind == 'w' ? GJC_LOCK_MODE_KERNEL : GJC_LOCK_MODE_SHARED,
+                                   &call->error)
+               : gjc_lock_set_slots(lock, (uint32_t)number(call->words[0]), &call->error);
+}
+
 static gjc_status release(struct call *call)
 {
     return gjc_lock_release(lock, &call->error);
@@ -165,8 +179,52 @@ static void killed(const struct parties *parties)
     conclude(NEEDS_BREAK, "%s%s", needs_force ? "with force; " : "", reply.text);
 }
 
+static void take_as(struct party *party, const char *kind)
+{
+    must(party, "lock.kind %s", kind);
+    take_free_lock(party);
+}
+
+static void kernel_exclusion(const struct parties *parties)
+{
+    take_as(parties->first, "writer");
+    must(parties->second, "lock.kind reader");
+    release_to_waiter(parties);
+    take_as(parties->first, "reader");
+    take_free_lock(parties->second);
+    must(parties->second, "lock.kind writer");
+    release_to_waiter(parties);
+}
+
+static void kernel_slots(const struct parties *parties)
+{
+    take_as(parties->first, "2");
+    take_as(parties->beside_first, "2");
+    must(parties->second, "lock.kind 2");
+    release_to_waiter(parties);
+}
+
+static void kernel_death(const struct parties *parties)
+{
+    take_as(parties->first, "writer");
+    must(parties->second, "lock.kind writer");
+    require_excluded(parties->second);
+    kill_party(parties->first);
+    require_text(ask(parties->second, "lock.acquire %d", PATIENCE_MS), "recovered", "a dead holder's lock");
+}
+
+static void kernel_beside_lock_file(const struct parties *parties)
+{
+    take_as(parties->first, "writer");
+    require_excluded(parties->second);
+    if (is(ask(parties->second, "lock.break"), "ok"))
+        conclude(WRONG, "a break without force removed the file of a live holder");
+    must(parties->first, "lock.verify");
+}
+
 const struct area lock_area = {
     (const struct operation[]){{"lock.acquire", acquire},
+                               {"lock.kind", set_kind},
                                {"lock.release", release},
                                {"lock.abandon", abandon},
                                {"lock.verify", verify},
@@ -183,6 +241,10 @@ const struct area lock_area = {
         {"lock.break_live", break_live, PAIRS},
         {"lock.break_during_recovery", break_during_recovery, ALONE},
         {"lock.killed", killed, PAIRS},
+        {"lock.kernel_exclusion", kernel_exclusion, PAIRS},
+        {"lock.kernel_slots", kernel_slots, PAIRS},
+        {"lock.kernel_death", kernel_death, PAIRS},
+        {"lock.kernel_beside_lock_file", kernel_beside_lock_file, PAIRS},
         {0},
     },
     reset,

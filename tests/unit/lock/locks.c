@@ -20,13 +20,28 @@ gjc_lock *held_lock(void)
     return lock;
 }
 
-static pid_t start_holding(bool as_gjc)
+gjc_lock *new_lock_of(uint32_t kind)
+{
+    gjc_lock *lock = new_lock();
+    OK(kind > SLOTS(0) ? gjc_lock_set_slots(lock, kind - SLOTS(0), &err)
+                       : gjc_lock_set_mode(lock, kind, &err));
+    return lock;
+}
+
+gjc_lock *held_lock_of(uint32_t kind)
+{
+    gjc_lock *lock = new_lock_of(kind);
+    OK(gjc_lock_acquire(lock, PATIENT, &err));
+    return lock;
+}
+
+static pid_t start_holding(bool as_gjc, uint32_t kind)
 {
     make_directories(DIRECTORY);
     gate *held = gate_new();
     pid_t holder;
     IN_CHILD (holder) {
-        CHECK(as_gjc ? (void *)peer_acquire(LOCK, PATIENT) : (void *)held_lock());
+        CHECK(as_gjc ? (void *)peer_acquire(LOCK, PATIENT) : (void *)held_lock_of(kind));
         gate_open(held);
         sleep_for_ever();
     }
@@ -36,12 +51,17 @@ static pid_t start_holding(bool as_gjc)
 
 pid_t start_holder(void)
 {
-    return start_holding(false);
+    return start_holding(false, GJC_LOCK_MODE_FILE);
+}
+
+pid_t start_holder_of(uint32_t kind)
+{
+    return start_holding(false, kind);
 }
 
 pid_t start_gjc_holder(void)
 {
-    return start_holding(true);
+    return start_holding(true, GJC_LOCK_MODE_FILE);
 }
 
 pid_t leave_stale_lock(void)

@@ -18,6 +18,14 @@
 gjc_lock *new_lock(void);
 gjc_lock *held_lock(void);
 
+/* A handle of one kind: a mode, or SLOTS(n). */
+#define WRITER GJC_LOCK_MODE_KERNEL
+#define READER GJC_LOCK_MODE_SHARED
+#define SLOTS(count) (100 + (count))
+gjc_lock *new_lock_of(uint32_t kind);
+gjc_lock *held_lock_of(uint32_t kind);
+pid_t start_holder_of(uint32_t kind);
+
 /* A child that holds the lock, through libgjc or as gjc would, until it is killed. */
 pid_t start_holder(void);
 pid_t start_gjc_holder(void);
