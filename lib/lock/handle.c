@@ -133,12 +133,10 @@ gjc_os_result gjc_lock_is_ours(const gjc_lock *lock)
     if (!gjc_lock_is_kernel(lock))
         return gjc_own_is_at_path(&lock->own, &lock->place);
     /* The process that shares the lock may have released it. */
-    const gjc_kernel_file *file =
-        lock->kernel.kind == GJC_KIND_SLOT ? &lock->kernel.slot : &lock->kernel.main;
-    gjc_lock_snapshot now = {.status.size = GJC_LOCK_RECORD_SIZE};
-    if (lock->is_shared && file->has_our_record && gjc_lock_read_snapshot(&now, file->file.fd) == 0 &&
-        now.is_record && strcmp(now.token.nonce, file->nonce) != 0)
-        return 0;
+    const gjc_os_result released =
+        lock->is_shared ? gjc_os_is_flagged_as_released(lock->kernel.main.file.fd) : 0;
+    if (released != 0)
+        return released < 0 ? released : 0;
     return gjc_kernel_is_at_path(&lock->kernel, &lock->place);
 }
 

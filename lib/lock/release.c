@@ -142,7 +142,9 @@ static gjc_status vacate_shared(gjc_lock *lock, bool for_both, gjc_error **error
 static gjc_status unlock(gjc_lock *lock, bool may_return, gjc_error **error)
 {
     const gjc_os_result is_ours = gjc_lock_is_ours(lock);
+    const gjc_os_result flagged = lock->is_shared ? gjc_os_flag_as_released(lock->kernel.main.file.fd) : 0;
     const gjc_os_result cleared = gjc_kernel_file_clear(gjc_kernel_record_file(&lock->kernel));
+    const gjc_os_result recorded = flagged < 0 ? flagged : cleared;
     gjc_kernel_unlock(&lock->kernel);
     const int64_t now_ns = gjc_os_monotonic_ns();
     if (!may_return || !gjc_lock_expects_to_return(lock, now_ns))
@@ -155,7 +157,7 @@ static gjc_status unlock(gjc_lock *lock, bool may_return, gjc_error **error)
     if (!is_reused || lock->is_shared || is_ours != 1)
         gjc_lock_close_files(lock);
     GJC_TRY(gjc_lock_require_ours(lock, is_ours, error));
-    return cleared < 0 ? gjc_fail_os(error, cleared, lock->place.path,
+    return recorded < 0 ? gjc_fail_os(error, recorded, lock->place.path,
                                      "cannot record the release of the lock %s", lock->place.path)
                        : GJC_OK;
 }

@@ -37,6 +37,11 @@ enum gjc_os_file_lock {
  * and excludes a guard. Unlocking also acts for the processes that inherited the handle. */
 gjc_os_result gjc_os_lock_file(gjc_os_handle file, enum gjc_os_file_lock kind);
 
+/* A process cannot ask whether its own handle still has that lock. So one that unlocks an inherited handle
+ * first flags it as released, which all who share the handle can see. The test gives 1, 0 or a failure. */
+gjc_os_result gjc_os_flag_as_released(gjc_os_handle file);
+gjc_os_result gjc_os_is_flagged_as_released(gjc_os_handle file);
+
 /* A file that is about to be removed or replaced. */
 typedef struct gjc_os_removal {
     gjc_os_handle directory;

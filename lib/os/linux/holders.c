@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #define UNMARKED 0644
 #define MARKED (01000 | UNMARKED) /* the sticky bit */
@@ -20,6 +21,9 @@
 #define HOLD_OFFSET INT64_C(0x50000000)
 #define GUARD_OFFSETS_START INT64_C(0x60000000)
 #define GUARD_OFFSETS INT64_C(0x10000000)
+
+/* The file position belongs to the open file, and nothing else of ours moves it. */
+#define RELEASED_POSITION INT64_C(0x70000001)
 
 #define FUSE 0x65735546
 
@@ -72,6 +76,20 @@ gjc_os_result gjc_os_lock_file(gjc_os_handle file, enum gjc_os_file_lock kind)
     GJC_OS_CALL(result, kind == GJC_OS_UNLOCKED ? "unlock_whole_file" : "lock_whole_file", NULL,
                 flock(file, operation | LOCK_NB));
     return lock_result(result);
+}
+
+gjc_os_result gjc_os_flag_as_released(gjc_os_handle file)
+{
+    int64_t position;
+    GJC_OS_CALL(position, "flag_as_released", NULL, lseek(file, RELEASED_POSITION, SEEK_SET));
+    return position < 0 ? (gjc_os_result)position : 0;
+}
+
+gjc_os_result gjc_os_is_flagged_as_released(gjc_os_handle file)
+{
+    int64_t position;
+    GJC_OS_CALL(position, "is_flagged_as_released", NULL, lseek(file, 0, SEEK_CUR));
+    return position < 0 ? (gjc_os_result)position : position == RELEASED_POSITION;
 }
 
 int gjc_os_hold_offset(int fd, int64_t offset)

@@ -94,7 +94,7 @@ static int find_in_table(const char *table, int field, const char *value)
 }
 
 /* The open file keeps its device number and mount id from being reused meanwhile. */
-static int ask_mount_table(int fd, dev_t device)
+static int ask_mount_table(int fd, uint64_t device)
 {
     GJC_PROC_TEXT table = {0};
     char text[GJC_PROC_PATH_SIZE];
@@ -153,7 +153,7 @@ static void remember(const mount_key *key, bool is_local)
     gjc_os_global_unlock();
 }
 
-static mount_key key_of(dev_t device, const struct statfs *system)
+static mount_key key_of(uint64_t device, const struct statfs *system)
 {
     mount_key key = {
         .device = device, .magic = (uint32_t)system->f_type, .block_size = (uint64_t)system->f_bsize};

@@ -309,6 +309,30 @@ TEST_EACH(a_lock_that_was_handed_over_lasts_until_the_last_share_is_freed, 2)
     CHECK_INT(told_of(kind), 0);
 }
 
+TEST_EACH(a_release_by_the_child_is_seen_by_the_parent, 4)
+{
+    prepare();
+    const uint32_t kind = each == 0 ? READER : each == 1 ? SLOTS(1) : WRITER;
+    if (each == 2)
+        make_directories(LOCK);
+    gjc_lock *lock = held_lock_of(kind);
+    OK(gjc_lock_offer(lock, &err));
+    OK(gjc_lock_verify(lock, &err));
+    pid_t child;
+    IN_CHILD (child) {
+        OK(gjc_lock_accept(lock, &err));
+        OK(gjc_lock_release(lock, &err));
+        gjc_lock_free(lock);
+    }
+    CHECK_INT(finish_child(child), 0);
+    gjc_lock *next = held_lock_of(WRITER);
+    FAILS(GJC_ERR_LOCK_LOST, gjc_lock_verify(lock, &err));
+    FAILS(GJC_ERR_LOCK_LOST, gjc_lock_release(lock, &err));
+    CHECK(!admits(READER));
+    gjc_lock_free(next);
+    gjc_lock_free(lock);
+}
+
 static gjc_status use_once(gjc_lock *lock)
 {
     const gjc_status status = gjc_lock_acquire(lock, 0, &err);
@@ -360,4 +384,21 @@ TEST(the_program_takes_the_options_of_flock)
     gjc_lock_free(reader);
     CHECK_INT(run("gjc-lock run --kernel " LOCK " -- sh -c 'kill -9 $$'").status, 128 + SIGKILL);
     CHECK_STR(run("gjc-lock run --kernel " LOCK " -- printenv GJC_LOCK_RECOVERED").out, "1\n");
+}
+
+#define FILELOCK "/usr/bin/python3 -c 'import filelock, os, sys; lock = filelock.FileLock(\"" LOCK "\", 0)"
+
+/* The command runs the words that follow it under the lock, and exits with 1 if the lock is busy. */
+TEST_EACH(it_excludes_the_real_flock_and_filelock, 2)
+{
+    prepare();
+    if (run("%s", each ? FILELOCK "'" : "flock --version").status != 0)
+        SKIP("flock or Python's filelock is not installed");
+    const char *other =
+        each ? FILELOCK "; lock.acquire(); sys.exit(os.spawnvp(os.P_WAIT, sys.argv[1], sys.argv[1:]))'"
+             : "flock -n " LOCK;
+    CHECK_INT(run("gjc-lock run --kernel " LOCK " -- %s true", other).status, 1);
+    CHECK_INT(run("%s gjc-lock run --kernel -n " LOCK " -- true", other).status, 75);
+    CHECK_INT(run("%s true", other).status, 0);
+    CHECK_INT(told_of(WRITER), 0);
 }
