@@ -43,9 +43,11 @@ static gjc_status plan_lock(void *context, gjc_watch_plan *plan, gjc_error **err
     watched_lock *thing = context;
     const gjc_lock_place *place = &thing->place;
     const bool is_kernel = thing->kernel.kind != GJC_KIND_FILE;
-    /* In kernel mode a refused acquire closes the file too, so a report of that would repeat for ever. */
-    gjc_watch_plan_directory(plan, place->directory_path, place->name,
-                             GJC_WATCH_WRITES | (is_kernel ? 0 : GJC_WATCH_CLOSES));
+    gjc_watch_plan_directory(plan, place->directory_path, place->name, GJC_WATCH_WRITES);
+    /* A holder's file had no name when it was opened, so its close is not reported under the lock's name. In
+     * kernel mode a refused acquire closes the file too, and a report of that would repeat for ever. */
+    if (!is_kernel)
+        gjc_watch_plan_tree(plan, place->path, 0, GJC_WATCH_CLOSES);
     const unsigned refused = refusals[place->name_hash % GJC_COUNT(refusals)];
 
     GJC_AUTO_VIEW view = {.last_scan = &thing->scan};
