@@ -141,12 +141,25 @@ static const char *dotenv_mode(void)
     return mode[strspn(mode, allowed)] == '\0' ? mode : NULL;
 }
 
+static const char *value_of(const char *name)
+{
+    const char *value = gjc_os_environment(name);
+    return value && *value ? value : NULL;
+}
+
+gjc_environment gjc_environment_as_set(void)
+{
+    gjc_environment environment;
+    for (size_t i = 0; i < GJC_VARIABLE_COUNT; i++)
+        environment.values[i] = value_of(variable_names[i]);
+    return environment;
+}
+
 static gjc_status read_variables(const char *project, declarations found, gjc_error **error)
 {
     bool has_any_value = false;
     for (size_t i = 0; i < found.count; i++) {
-        const char *value = gjc_os_environment(found.names[i]);
-        found.values[i] = value && *value ? value : NULL;
+        found.values[i] = value_of(found.names[i]);
         has_any_value |= found.values[i] != NULL;
     }
     if (!has_any_value)

@@ -26,7 +26,10 @@ typedef struct gjc_environment {
  * that is missing, forbidden or not a regular file declares nothing. One over 16 MiB is GJC_ERR_LIMIT. */
 gjc_status gjc_environment_read(const char *project, gjc_environment *environment, gjc_error **error);
 
-/* The same for one other variable. */
+/* Reads the variables as they are set, whatever a .env declares. */
+gjc_environment gjc_environment_as_set(void);
+
+/* As gjc_environment_read(), for one other variable. */
 gjc_status gjc_environment_get(const char *project, const char *name, const char **value, gjc_error **error);
 
 #endif

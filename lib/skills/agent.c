@@ -38,10 +38,10 @@ bool gjc_place_is_off(const gjc_layout_place *place)
 
 gjc_status gjc_agent_variable(const gjc_agent *agent, const char *name, const char **value, gjc_error **error)
 {
-    *value = NULL;
-    return name && !agent->plan->options->home
-               ? gjc_environment_get(agent->plan->directory, name, value, error)
-               : GJC_OK;
+    const char *as_set = name && !agent->plan->options->home ? gjc_os_environment(name) : NULL;
+    *value = as_set && *as_set ? as_set : NULL;
+    return *value && !agent->is_doubted ? gjc_environment_get(agent->plan->directory, name, value, error)
+                                        : GJC_OK;
 }
 
 gjc_status gjc_agent_resolve(const gjc_agent *agent, const char *base, const char *path,
@@ -73,13 +73,14 @@ static gjc_status parse(gjc_buffer *content, const char *path, json_t **object, 
     return GJC_OK;
 }
 
-gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, enum gjc_skill_code code, json_t **object,
-                          gjc_error **error)
+gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, int32_t source, enum gjc_skill_code code,
+                          json_t **object, gjc_error **error)
 {
     GJC_AUTO(gjc_error) failure = NULL;
     GJC_AUTO_BUFFER content = {0};
     bool exists = false;
-    gjc_status status = gjc_plan_read(agent->plan, path, GJC_SETTINGS_MAX, &content, &exists, &failure);
+    gjc_status status =
+        gjc_plan_read(agent->plan, path, source, GJC_SETTINGS_MAX, &content, &exists, &failure);
     if (status == GJC_OK && exists)
         status = parse(&content, path, object, &failure);
     if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
@@ -116,6 +117,8 @@ gjc_status gjc_agent_add_directory(gjc_agent *agent, int32_t source, const char 
                                    unsigned search, gjc_error **error)
 {
     gjc_plan *plan = agent->plan;
+    if (agent->is_doubted)
+        return GJC_OK;
     if (!*text || strchr(text, '*'))
         return gjc_plan_report(plan, error, GJC_CODE_BAD_SETTING, base,
                                "a setting of %s is ignored, since \"%s\" is no plain path",
@@ -151,7 +154,7 @@ static gjc_status report_ignored(const struct setting *setting, const char *prob
 /* A later entry of the user's may undo an earlier one. The project's files can only turn skills off. */
 static gjc_status set_state(const struct setting *setting, const char *name, bool is_off, gjc_error **error)
 {
-    if (!is_off && gjc_place_is_projects(setting->file))
+    if (!is_off && (gjc_place_is_projects(setting->file) || setting->agent->is_doubted))
         return GJC_OK;
     return gjc_plan_add_switch(setting->agent->plan, setting->agent->bit, name, is_off, error);
 }
@@ -171,10 +174,22 @@ static gjc_status apply_entry(const struct setting *setting, const json_t *entry
     return set_state(setting, name, json_is_false(enabled), error);
 }
 
+static int32_t source_of(const gjc_layout_place *file)
+{
+    return gjc_place_is_projects(file) ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER;
+}
+
+/* A relative path starts in the project, whoever wrote it. */
 static gjc_status add_directory(const struct setting *setting, const char *text, gjc_error **error)
 {
-    const int32_t source = gjc_place_is_projects(setting->file) ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER;
-    return gjc_agent_add_directory(setting->agent, source, setting->agent->plan->directory, text, 0, error);
+    const gjc_plan *plan = setting->agent->plan;
+    const char *path = NULL;
+    bool is_projects = false;
+    GJC_TRY(gjc_agent_resolve(setting->agent, plan->directory, text, &path, error));
+    GJC_TRY(gjc_plan_names_project(plan, text, path, &is_projects, error));
+    return gjc_agent_add_directory(setting->agent,
+                                   is_projects ? GJC_SOURCE_PROJECT : source_of(setting->file),
+                                   plan->directory, text, 0, error);
 }
 
 static bool is_one_of(const char *word, const char *const *words)
@@ -210,6 +225,8 @@ static gjc_status apply_key(const struct setting *setting, json_t *value, gjc_er
         return apply_states(setting, value, error);
     if (kind == GJC_HOLDS_SWITCH || kind == GJC_HOLDS_STATES || !json_is_array(value))
         return report_ignored(setting, "has a value of the wrong type", error);
+    if (kind == GJC_HOLDS_PATTERNS)
+        return gjc_agent_apply_pi_skills(setting->agent, source_of(setting->file), value, error);
     for (size_t i = 0; i < json_array_size(value); i++) {
         const char *text = gjc_json_as_text(json_array_get(value, i));
         GJC_TRY(kind == GJC_HOLDS_ENTRIES ? apply_entry(setting, json_array_get(value, i), error)
@@ -220,24 +237,39 @@ static gjc_status apply_key(const struct setting *setting, json_t *value, gjc_er
     return GJC_OK;
 }
 
-static gjc_status apply_file(gjc_agent *agent, size_t index, gjc_error **error)
+gjc_status gjc_agent_apply_file(gjc_agent *agent, const gjc_layout_place *place, const char *path,
+                                json_t **object, gjc_error **error)
 {
-    const gjc_plan *plan = agent->plan;
-    const gjc_layout_place *file = &agent->layout->settings[index];
-    if (gjc_place_is_off(file) || (gjc_place_is_projects(file) && plan->closed_by[GJC_SOURCE_PROJECT]))
-        return GJC_OK;
-    const bool is_in_main = (file->search & GJC_SEARCH_MAIN_CHECKOUT) && plan->main_checkout;
-    const char *base = is_in_main ? plan->main_checkout : gjc_agent_base(agent, file->base);
-    struct setting setting = {.agent = agent, .file = file};
-    GJC_TRY(gjc_plan_keep(agent->plan, gjc_path_join(base, file->path), &setting.path, error));
-    GJC_TRY(gjc_agent_read(agent, setting.path, GJC_CODE_BAD_SETTING, &agent->settings[index], error));
-    for (size_t i = 0; i < GJC_LAYOUT_KEYS_MAX && agent->layout->keys[i].name; i++) {
+    struct setting setting = {.agent = agent, .file = place, .path = path};
+    GJC_TRY(gjc_agent_read(agent, path, source_of(place), GJC_CODE_BAD_SETTING, object, error));
+    agent->plan->file_switches = agent->plan->file_glob_bytes = 0;
+    for (size_t i = 0; *object && i < GJC_LAYOUT_KEYS_MAX && agent->layout->keys[i].name; i++) {
         setting.key = &agent->layout->keys[i];
-        json_t *root = agent->settings[index];
-        json_t *value = json_object_get(
-            setting.key->section ? json_object_get(root, setting.key->section) : root, setting.key->name);
+        json_t *value =
+            json_object_get(setting.key->section ? json_object_get(*object, setting.key->section) : *object,
+                            setting.key->name);
         if (value && !json_is_null(value))
             GJC_TRY(apply_key(&setting, value, error));
+    }
+    return GJC_OK;
+}
+
+static gjc_status apply_files(gjc_agent *agent, gjc_error **error)
+{
+    gjc_plan *plan = agent->plan;
+    const char *previous = "";
+    for (size_t i = 0; i < GJC_LAYOUT_FILES_MAX && agent->layout->settings[i].path; i++) {
+        const gjc_layout_place *file = &agent->layout->settings[i];
+        if (gjc_place_is_off(file) || (gjc_place_is_projects(file) && plan->closed_by[GJC_SOURCE_PROJECT]) ||
+            (agent->is_doubted && file->base != GJC_IN_CONFIG))
+            continue;
+        const bool is_in_main = (file->search & GJC_SEARCH_MAIN_CHECKOUT) && plan->main_checkout;
+        const char *base = is_in_main ? plan->main_checkout : gjc_agent_base(agent, file->base);
+        const char *path = NULL;
+        GJC_TRY(gjc_plan_keep(plan, gjc_path_join(base, file->path), &path, error));
+        if (strcmp(path, previous) != 0)
+            GJC_TRY(gjc_agent_apply_file(agent, file, path, &agent->settings[i], error));
+        previous = path;
     }
     return GJC_OK;
 }
@@ -253,23 +285,52 @@ static gjc_status move_directory(const gjc_agent *agent, const char *variable, c
     GJC_TRY(gjc_agent_resolve(agent, agent->plan->directory, value, directory, error));
     if (suffix)
         return gjc_agent_resolve(agent, *directory, suffix, directory, error);
+    if (agent->is_doubted)
+        return GJC_OK;
     GJC_AUTO_FREE char *what = gjc_text_format("directory that %s names", variable);
     return what ? gjc_plan_report_if_missing(agent->plan, *directory, what, error) : gjc_fail_memory(error);
+}
+
+static gjc_status find_directories(gjc_agent *agent, gjc_error **error)
+{
+    const gjc_layout *layout = agent->layout;
+    GJC_TRY(move_directory(agent, layout->home_variable, NULL, &agent->home, error));
+    GJC_TRY(gjc_plan_keep(agent->plan, gjc_path_join(agent->home, layout->config), &agent->config, error));
+    return move_directory(agent, layout->config_variable, layout->config_suffix, &agent->config, error);
+}
+
+/* A project's .env can make any variable look like its own. That must not hide what the user turned off. */
+static gjc_status apply_doubted_settings(gjc_agent *agent, gjc_error **error)
+{
+    __attribute__((cleanup(gjc_agent_clear))) gjc_agent doubted = {.plan = agent->plan,
+                                                                   .layout = agent->layout,
+                                                                   .bit = agent->bit,
+                                                                   .home = agent->plan->doubted_home,
+                                                                   .is_doubted = true};
+    GJC_TRY(find_directories(&doubted, error));
+    if (strcmp(doubted.config, agent->config) == 0)
+        return GJC_OK;
+    GJC_TRY(apply_files(&doubted, error));
+    if (agent->layout->find_trust && !agent->distrusts_project)
+        GJC_TRY(agent->layout->find_trust(&doubted, error));
+    agent->distrusts_project |= doubted.distrusts_project;
+    return GJC_OK;
 }
 
 gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, size_t index, gjc_error **error)
 {
     const gjc_layout *layout = &gjc_layouts[index];
     *agent = (gjc_agent){.plan = plan, .layout = layout, .bit = 1U << index, .home = plan->home};
-    plan->agent_switches = plan->agent_glob_bytes = 0;
     if (!layout->config)
         return GJC_OK;
-    GJC_TRY(move_directory(agent, layout->home_variable, NULL, &agent->home, error));
-    GJC_TRY(gjc_plan_keep(plan, gjc_path_join(agent->home, layout->config), &agent->config, error));
-    GJC_TRY(move_directory(agent, layout->config_variable, layout->config_suffix, &agent->config, error));
+    GJC_TRY(find_directories(agent, error));
     if (plan->options->policy & GJC_POLICY_NO_SETTINGS)
         return GJC_OK;
-    for (size_t i = 0; i < GJC_LAYOUT_FILES_MAX && layout->settings[i].path; i++)
-        GJC_TRY(apply_file(agent, i, error));
-    return layout->find_plugins ? layout->find_plugins(agent, error) : GJC_OK;
+    GJC_TRY(apply_files(agent, error));
+    if (layout->find_trust)
+        GJC_TRY(layout->find_trust(agent, error));
+    plan->file_switches = plan->file_glob_bytes = 0;
+    if (layout->find_plugins)
+        GJC_TRY(layout->find_plugins(agent, error));
+    return apply_doubted_settings(agent, error);
 }

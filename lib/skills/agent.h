@@ -10,6 +10,8 @@ typedef struct gjc_agent {
     uint32_t bit;
     const char *home;
     const char *config;
+    bool is_doubted; /* the project's .env may have named its directory, so it only turns skills off */
+    bool distrusts_project;
     json_t *settings[GJC_LAYOUT_FILES_MAX]; /* as the layout lists them; NULL where there is none */
     gjc_plugin_roots named;                 /* by settings and plugins */
 } gjc_agent;
@@ -33,8 +35,12 @@ gjc_status gjc_agent_resolve(const gjc_agent *agent, const char *base, const cha
 
 /* Reads an object from JSON with comments, or from TOML if the name says so. *object stays NULL if the file
  * is absent, or has a fault, which gets a diagnostic with this code. */
-gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, enum gjc_skill_code code, json_t **object,
-                          gjc_error **error);
+gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, int32_t source, enum gjc_skill_code code,
+                          json_t **object, gjc_error **error);
+
+/* Reads a file of settings at `path`, of the level of `place`, and applies the layout's keys. */
+gjc_status gjc_agent_apply_file(gjc_agent *agent, const gjc_layout_place *place, const char *path,
+                                json_t **object, gjc_error **error);
 
 /* A root of this agent, to be completed by the caller. */
 gjc_plan_root gjc_agent_root(const gjc_agent *agent, const char *path, int32_t source, unsigned search);
@@ -44,6 +50,12 @@ gjc_status gjc_agent_add_named(gjc_agent *agent, gjc_plan_root root, gjc_error *
 /* Adds a directory that a setting names from `base`. The project's must lie inside it. */
 gjc_status gjc_agent_add_directory(gjc_agent *agent, int32_t source, const char *base, const char *text,
                                    unsigned search, gjc_error **error);
+
+/* Applies the list "skills" of pi's settings at one level. */
+gjc_status gjc_agent_apply_pi_skills(gjc_agent *agent, int32_t source, const json_t *list, gjc_error **error);
+
+/* Sets distrusts_project if the user has told Gemini CLI not to trust the directory. */
+gjc_status gjc_agent_find_gemini_trust(gjc_agent *agent, gjc_error **error);
 
 gjc_status gjc_agent_find_pi_packages(gjc_agent *agent, gjc_error **error);
 gjc_status gjc_agent_find_claude_plugins(gjc_agent *agent, gjc_error **error);

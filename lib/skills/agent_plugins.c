@@ -29,7 +29,7 @@ static gjc_status read_object(const gjc_agent *agent, const char *directory, con
 {
     const char *path = NULL;
     GJC_TRY(gjc_agent_resolve(agent, directory, name, &path, error));
-    return gjc_agent_read(agent, path, GJC_CODE_BAD_PLUGIN, object, error);
+    return gjc_agent_read(agent, path, GJC_SOURCE_USER, GJC_CODE_BAD_PLUGIN, object, error);
 }
 
 static gjc_status add_skills(gjc_agent *agent, const struct plugin *plugin, const char *prefix,
@@ -78,6 +78,65 @@ static gjc_status add_plugin(gjc_agent *agent, const struct plugin *plugin, gjc_
     for (size_t i = 0; i < json_array_size(named) && i < PLUGINS_MAX; i++)
         GJC_TRY(add_skills(agent, plugin, prefix, gjc_json_as_text(json_array_get(named, i)), error));
     return GJC_OK;
+}
+
+/* Orders names with their runs of digits as numbers, so that 1.10 follows 1.9. */
+static int compare_names(const void *left, const void *right)
+{
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    for (;; a++, b++) {
+        const size_t a_digits = strspn(a, "0123456789");
+        const size_t b_digits = strspn(b, "0123456789");
+        if (a_digits != b_digits)
+            return a_digits < b_digits ? -1 : 1;
+        if (*a != *b || !*a)
+            return (unsigned char)*a - (unsigned char)*b;
+    }
+}
+
+struct entries {
+    const char **paths; /* in order; the plan owns each */
+    size_t count;
+    size_t capacity;
+};
+
+#define AUTO_ENTRIES __attribute__((cleanup(clear_entries))) struct entries
+static void clear_entries(struct entries *found)
+{
+    gjc_os_free(found->paths);
+}
+
+/* Lists the directories in one, or with a `suffix` the names that end so. */
+static gjc_status list_entries(const gjc_agent *agent, const char *name, const char *suffix,
+                               struct entries *found, gjc_error **error)
+{
+    const char *path = NULL;
+    GJC_AUTO(gjc_os_listing) listing = NULL;
+    GJC_TRY(gjc_agent_resolve(agent, agent->config, name, &path, error));
+    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, path, 0, &listing);
+    GJC_TRY(gjc_plan_note(agent->plan, result < 0 ? GJC_ROOT_MISSING : GJC_ROOT_SCANNED, path, error));
+    for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
+        bool is_wanted = suffix && entry.name[0] != '.' && gjc_text_ends_with(entry.name, suffix);
+        if (!suffix && entry.name[0] != '.')
+            GJC_TRY(gjc_plan_exists(path, entry.name, true, &is_wanted, error));
+        if (!is_wanted)
+            continue;
+        if (found->count == PLUGINS_MAX) {
+            found->count = 0;
+            return report_bad(agent, name, "is past the limit of 1000 entries", path, error);
+        }
+        if (!GJC_GROW(found->paths, found->capacity, found->count + 1))
+            return gjc_fail_memory(error);
+        GJC_TRY(gjc_plan_keep(agent->plan, gjc_path_join(path, entry.name), &found->paths[found->count++],
+                              error));
+    }
+    if (found->count > 1)
+        qsort(found->paths, found->count, sizeof *found->paths, compare_names);
+    if (result >= 0 || gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+        return GJC_OK;
+    return gjc_paths_is_unreachable(result) ? report_bad(agent, name, "cannot be listed", path, error)
+                                            : gjc_fail_os(error, result, path, "cannot list %s", path);
 }
 
 /* What "enabledPlugins" says of a plugin in all of the agent's settings. */
@@ -138,15 +197,39 @@ static gjc_status report_too_many(const gjc_agent *agent, const char *id, const 
     return report_bad(agent, id, "and those after it are past the limit of 1000", path, error);
 }
 
+/* Each file in managed-settings.d adds to the administrator's settings, which are the layout's last. */
+static gjc_status apply_managed_parts(gjc_agent *agent, gjc_error **error)
+{
+    const size_t last = GJC_LAYOUT_FILES_MAX - 1;
+    GJC_AUTO_FREE char *directory =
+        gjc_path_join(gjc_agent_base(agent, GJC_IN_SYSTEM), "claude-code/managed-settings.d");
+    AUTO_ENTRIES found = {0};
+    GJC_TRY(directory ? list_entries(agent, directory, ".json", &found, error) : gjc_fail_memory(error));
+    for (size_t i = 0; i < found.count; i++) {
+        GJC_AUTO_JSON part = NULL;
+        GJC_TRY(gjc_agent_apply_file(agent, &agent->layout->settings[last], found.paths[i], &part, error));
+        json_t *votes = json_object_get(part, "enabledPlugins");
+        json_t *earlier = json_object_get(agent->settings[last], "enabledPlugins");
+        if (!json_is_object(votes))
+            continue;
+        if (json_is_object(earlier) && json_object_update_missing(votes, earlier) != 0)
+            return gjc_fail_memory(error);
+        json_decref(agent->settings[last]);
+        agent->settings[last] = GJC_TAKE(part);
+    }
+    return GJC_OK;
+}
+
 gjc_status gjc_agent_find_claude_plugins(gjc_agent *agent, gjc_error **error)
 {
     const char *moved = NULL;
     const char *path = NULL;
     GJC_AUTO_JSON list = NULL;
+    GJC_TRY(apply_managed_parts(agent, error));
     GJC_TRY(gjc_agent_variable(agent, "CLAUDE_CODE_PLUGIN_CACHE_DIR", &moved, error));
     GJC_TRY(gjc_agent_resolve(agent, agent->config, moved ? moved : "plugins", &path, error));
     GJC_TRY(gjc_agent_resolve(agent, path, "installed_plugins.json", &path, error));
-    GJC_TRY(gjc_agent_read(agent, path, GJC_CODE_BAD_PLUGIN, &list, error));
+    GJC_TRY(gjc_agent_read(agent, path, GJC_SOURCE_USER, GJC_CODE_BAD_PLUGIN, &list, error));
     json_t *plugins = json_object_get(list, "plugins");
     if (list && !json_is_object(plugins))
         return report_bad(agent, "list", "needs an object of plugins", path, error);
@@ -192,64 +275,6 @@ gjc_status gjc_agent_find_copilot_plugins(gjc_agent *agent, gjc_error **error)
     return GJC_OK;
 }
 
-/* Orders names with their runs of digits as numbers, so that 1.10 follows 1.9. */
-static int compare_names(const void *left, const void *right)
-{
-    const char *a = *(const char *const *)left;
-    const char *b = *(const char *const *)right;
-    for (;; a++, b++) {
-        const size_t a_digits = strspn(a, "0123456789");
-        const size_t b_digits = strspn(b, "0123456789");
-        if (a_digits != b_digits)
-            return a_digits < b_digits ? -1 : 1;
-        if (*a != *b || !*a)
-            return (unsigned char)*a - (unsigned char)*b;
-    }
-}
-
-struct subdirectories {
-    const char **paths; /* in order; the plan owns each */
-    size_t count;
-    size_t capacity;
-};
-
-#define AUTO_SUBDIRECTORIES __attribute__((cleanup(clear_subdirectories))) struct subdirectories
-static void clear_subdirectories(struct subdirectories *found)
-{
-    gjc_os_free(found->paths);
-}
-
-static gjc_status list_subdirectories(const gjc_agent *agent, const char *name, struct subdirectories *found,
-                                      gjc_error **error)
-{
-    const char *path = NULL;
-    GJC_AUTO(gjc_os_listing) listing = NULL;
-    GJC_TRY(gjc_agent_resolve(agent, agent->config, name, &path, error));
-    gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, path, 0, &listing);
-    GJC_TRY(gjc_plan_note(agent->plan, result < 0 ? GJC_ROOT_MISSING : GJC_ROOT_SCANNED, path, error));
-    for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
-        bool is_directory = false;
-        if (entry.name[0] != '.')
-            GJC_TRY(gjc_plan_exists(path, entry.name, true, &is_directory, error));
-        if (!is_directory)
-            continue;
-        if (found->count == PLUGINS_MAX) {
-            found->count = 0;
-            return report_bad(agent, name, "is past the limit of 1000 directories", path, error);
-        }
-        if (!GJC_GROW(found->paths, found->capacity, found->count + 1))
-            return gjc_fail_memory(error);
-        GJC_TRY(gjc_plan_keep(agent->plan, gjc_path_join(path, entry.name), &found->paths[found->count++],
-                              error));
-    }
-    if (found->count > 1)
-        qsort(found->paths, found->count, sizeof *found->paths, compare_names);
-    if (result >= 0 || gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
-        return GJC_OK;
-    return gjc_paths_is_unreachable(result) ? report_bad(agent, name, "cannot be listed", path, error)
-                                            : gjc_fail_os(error, result, path, "cannot list %s", path);
-}
-
 /* The version "local" counts if it is there, and otherwise the highest. */
 static gjc_status add_codex_plugin(gjc_agent *agent, const char *id, gjc_error **error)
 {
@@ -259,8 +284,8 @@ static gjc_status add_codex_plugin(gjc_agent *agent, const char *id, gjc_error *
         return report_bad(agent, id, "is not a plugin@marketplace", agent->config, error);
     GJC_AUTO_FREE char *cache =
         gjc_text_format("plugins/cache/%s%c%.*s", at + 1, GJC_FORMAT_SLASH, (int)(at - id), id);
-    AUTO_SUBDIRECTORIES versions = {0};
-    GJC_TRY(cache ? list_subdirectories(agent, cache, &versions, error) : gjc_fail_memory(error));
+    AUTO_ENTRIES versions = {0};
+    GJC_TRY(cache ? list_entries(agent, cache, NULL, &versions, error) : gjc_fail_memory(error));
     struct plugin plugin = {.id = id, .source = GJC_SOURCE_USER, .has_prefix = true, .manifests = manifests};
     for (size_t i = 0; i < versions.count; i++)
         if (!plugin.directory || strcmp(gjc_path_name(plugin.directory), "local") != 0)
@@ -285,8 +310,8 @@ gjc_status gjc_agent_find_codex_plugins(gjc_agent *agent, gjc_error **error)
 gjc_status gjc_agent_find_cursor_plugins(gjc_agent *agent, gjc_error **error)
 {
     static const char *const manifests[] = {".cursor-plugin/plugin.json", NULL};
-    AUTO_SUBDIRECTORIES found = {0};
-    GJC_TRY(list_subdirectories(agent, "plugins/local", &found, error));
+    AUTO_ENTRIES found = {0};
+    GJC_TRY(list_entries(agent, "plugins/local", NULL, &found, error));
     for (size_t i = 0; i < found.count; i++) {
         const struct plugin plugin = {.id = gjc_path_name(found.paths[i]),
                                       .directory = found.paths[i],
@@ -342,9 +367,9 @@ static gjc_status add_extension(gjc_agent *agent, const char *directory, const j
 
 gjc_status gjc_agent_find_gemini_extensions(gjc_agent *agent, gjc_error **error)
 {
-    AUTO_SUBDIRECTORIES found = {0};
+    AUTO_ENTRIES found = {0};
     GJC_AUTO_JSON enablement = NULL;
-    GJC_TRY(list_subdirectories(agent, "extensions", &found, error));
+    GJC_TRY(list_entries(agent, "extensions", NULL, &found, error));
     if (found.count > 0)
         GJC_TRY(
             read_object(agent, agent->config, "extensions/extension-enablement.json", &enablement, error));

@@ -101,3 +101,25 @@ const char *gjc_fence_advice(const char *content, size_t length, enum gjc_fence_
                ? "; that must be three hyphens alone, with no indentation or invisible character"
                : "";
 }
+
+bool gjc_fence_split(const char *content, size_t length, bool is_whole, gjc_fence *fence)
+{
+    const enum gjc_fence_result found =
+        length > 0 ? gjc_fence_find(content, length, is_whole, fence) : GJC_FENCE_ABSENT;
+    if (found == GJC_FENCE_ABSENT)
+        *fence = (gjc_fence){.body = gjc_text_bom_length(content, length)};
+    return found == GJC_FENCE_FOUND || found == GJC_FENCE_ABSENT;
+}
+
+gjc_os_result gjc_fence_read(gjc_os_handle fd, gjc_buffer *content)
+{
+    ptrdiff_t count = 1;
+    while (count > 0 && content->length <= GJC_FENCE_MAX) {
+        const size_t wanted = GJC_FENCE_MAX + 1 - content->length;
+        char *room = gjc_buffer_reserve(content, wanted);
+        count = room ? gjc_os_read(fd, room, wanted) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+        if (count >= 0)
+            gjc_buffer_set_length(content, content->length + (size_t)count);
+    }
+    return count < 0 ? (gjc_os_result)count : 0;
+}

@@ -6,19 +6,21 @@
 
 #define GJC_LAYOUT_COUNT 9
 #define GJC_LAYOUT_PLACES_MAX 14
-#define GJC_LAYOUT_FILES_MAX 4
+#define GJC_LAYOUT_FILES_MAX 5
 #define GJC_LAYOUT_KEYS_MAX 3
 
 /* How a root is searched, and where else a project's place is looked for. */
 enum gjc_search_flag {
-    GJC_SEARCH_OWN_FILE = 1 << 0,       /* a SKILL.md in the root itself is a skill */
-    GJC_SEARCH_OWN_FILE_ALONE = 1 << 1, /* and then the only one */
-    GJC_SEARCH_INSIDE_SKILLS = 1 << 2,  /* a skill's directory may hold more skills */
-    GJC_SEARCH_MARKDOWN = 1 << 3,       /* each .md file in the root is a skill */
-    GJC_SEARCH_AFTER_USER = 1 << 4,     /* the agent prefers the user's skill of the same name */
-    GJC_SEARCH_MAIN_CHECKOUT = 1 << 5,  /* a worktree that lacks the place has the main checkout's */
-    GJC_SEARCH_NESTED = 1 << 6,         /* also in packages below the directory, with GJC_LAYOUT_NESTED */
-    GJC_SEARCH_QUALIFY = 1 << 7,        /* there, a name that is taken gets the package's path as a prefix */
+    GJC_SEARCH_OWN_FILE = 1 << 0,        /* a SKILL.md in the root itself is a skill */
+    GJC_SEARCH_OWN_FILE_ALONE = 1 << 1,  /* and then the only one */
+    GJC_SEARCH_INSIDE_SKILLS = 1 << 2,   /* a skill's directory may hold more skills */
+    GJC_SEARCH_MARKDOWN = 1 << 3,        /* each .md file in the root is a skill */
+    GJC_SEARCH_AFTER_USER = 1 << 4,      /* the agent prefers the user's skill of the same name */
+    GJC_SEARCH_MAIN_CHECKOUT = 1 << 5,   /* a worktree that lacks the place has the main checkout's */
+    GJC_SEARCH_NESTED = 1 << 6,          /* also in packages below the directory, with GJC_LAYOUT_NESTED */
+    GJC_SEARCH_QUALIFY = 1 << 7,         /* there, a name that is taken gets the package's path as a prefix */
+    GJC_SEARCH_DIRECTORY_NAMES = 1 << 8, /* a skill has the name of its directory, or of the link to that */
+    GJC_SEARCH_UNDESCRIBED = 1 << 9,     /* a skill needs no description */
 };
 
 /* What a place's path starts from. The first two are the project's, and the others the user's. */
@@ -45,6 +47,7 @@ enum gjc_key_kind {
     GJC_HOLDS_STATES,      /* from a name to "off", "deny" or another state */
     GJC_HOLDS_ENTRIES,     /* a list of {"name" or "path", "enabled"} */
     GJC_HOLDS_DIRECTORIES, /* a list of more roots */
+    GJC_HOLDS_PATTERNS,    /* pi's list of both */
 };
 
 typedef struct gjc_layout_key {
@@ -66,6 +69,7 @@ typedef struct gjc_layout {
     gjc_layout_place places[GJC_LAYOUT_PLACES_MAX];  /* within each level, the first wins */
     gjc_layout_place settings[GJC_LAYOUT_FILES_MAX]; /* GJC_IN_ANCESTORS is the repository's root here */
     gjc_layout_key keys[GJC_LAYOUT_KEYS_MAX];
+    gjc_status (*find_trust)(struct gjc_agent *agent, gjc_error **error);
     gjc_status (*find_plugins)(struct gjc_agent *agent, gjc_error **error);
 } gjc_layout;
 

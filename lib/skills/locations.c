@@ -88,6 +88,22 @@ static gjc_status check_named_places(gjc_plan *plan, gjc_error **error)
                : GJC_OK;
 }
 
+/* A project's .env can make any variable look like its own. That must not hide what the user turned off. */
+static gjc_status find_doubted_places(gjc_plan *plan, gjc_error **error)
+{
+    const gjc_environment as_set = gjc_environment_as_set();
+    char *found = NULL;
+    plan->doubted_home = plan->home;
+    plan->doubted_agent = plan->agent;
+    if (memcmp((const void *)as_set.values, (const void *)plan->environment.values, sizeof as_set.values) ==
+        0)
+        return GJC_OK;
+    GJC_TRY(gjc_paths_find_home(&as_set, plan->options->home, &found, error));
+    GJC_TRY(gjc_plan_keep(plan, found, &plan->doubted_home, error));
+    GJC_TRY(gjc_paths_find_agent(&as_set, plan->options->home, plan->options->agent, &found, error));
+    return gjc_plan_keep(plan, found, &plan->doubted_agent, error);
+}
+
 static gjc_status find_places(gjc_plan *plan, gjc_error **error)
 {
     const gjc_catalog_options *options = plan->options;
@@ -103,6 +119,7 @@ static gjc_status find_places(gjc_plan *plan, gjc_error **error)
     plan->has_home = result == 0;
     GJC_TRY(gjc_paths_find_agent(&plan->environment, options->home, options->agent, &found, error));
     GJC_TRY(gjc_plan_keep(plan, found, &plan->agent, error));
+    GJC_TRY(find_doubted_places(plan, error));
     return check_named_places(plan, error);
 }
 
@@ -283,6 +300,11 @@ static gjc_status add_custom_root(gjc_plan *plan, const gjc_plan_rule *rule, gjc
         return gjc_plan_report(plan, error, GJC_CODE_OUTSIDE_PROJECT, root.path,
                                "the project's skills.customDirectories may name nothing outside %s: %s",
                                plan->project, root.path);
+    bool is_in_project = false;
+    if (rule->author == GJC_AUTHOR_USER)
+        GJC_TRY(gjc_plan_names_project(plan, rule->text, root.path, &is_in_project, error));
+    if (is_in_project)
+        root.boundary = plan->project;
     gjc_map_entry *sources = gjc_map_put(seen, root.path);
     if (!sources)
         return gjc_fail_memory(error);

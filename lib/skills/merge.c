@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "paths/paths.h"
 #include "skills/catalog.h"
+#include "skills/conventions.h"
 #include "skills/fold.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ struct candidate {
     bool is_deferred;       /* behind the user's skills */
     bool is_copy;           /* of the skill that has its name */
     bool is_accepted;
+    bool is_excluded; /* by a rule about its name, which holds for its other names too */
 };
 
 struct merge {
@@ -167,30 +169,16 @@ static gjc_status report_skipped(struct merge *merge, const gjc_skill *record,
     return GJC_OK;
 }
 
-static bool is_switched_off(struct merge *merge, const gjc_skill *skill, uint32_t layout)
-{
-    const char *const subjects[] = {identity_of(skill), gjc_skill_path(skill), gjc_skill_directory(skill)};
-    for (size_t i = merge->plan->switch_count; i-- > 0;) {
-        const gjc_plan_switch *each = &merge->plan->switches[i];
-        const size_t end = each->is_path ? GJC_COUNT(subjects) : 1;
-        for (size_t at = each->is_path; each->layout == layout && at < end; at++)
-            if (each->glob ? gjc_glob_matches(each->glob, subjects[at], strlen(subjects[at]), &merge->scratch)
-                           : strcmp(each->text, subjects[at]) == 0)
-                return each->is_off;
-    }
-    return false;
-}
-
 /* The code of the reason why the root's agent does not load a child, or 0. */
 static uint8_t why_passed_over(struct merge *merge, const gjc_placement *placement, const gjc_child *child,
-                               const gjc_child *only)
+                               const gjc_skill *record, const gjc_child *only)
 {
     const gjc_plan_root *root = &merge->plan->roots[placement->root];
     if (placement->depth > root->depth || (only && child != only))
         return GJC_CODE_TOO_DEEP;
     if (child->is_loose && !(root->search & GJC_SEARCH_OWN_FILE))
         return GJC_CODE_MISPLACED;
-    return child->record->kind == GJC_FOUND_SKILL && is_switched_off(merge, child->record, root->layout)
+    return record->kind == GJC_FOUND_SKILL && gjc_root_turns_off(merge->plan, root, record, &merge->scratch)
                ? GJC_CODE_DISABLED
                : 0;
 }
@@ -210,7 +198,9 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
         /* Below the root, a directory's own SKILL.md was already taken from the level above. */
         if (!record || record->kind == GJC_FOUND_FOLDER || (child && child->is_loose && placement->depth > 1))
             continue;
-        const uint8_t passed_over = child ? why_passed_over(merge, placement, child, only) : 0;
+        if (child && !(record = gjc_root_reading(root, scanned, child, &merge->catalog->copies)))
+            return GJC_ERR_NO_MEMORY;
+        const uint8_t passed_over = child ? why_passed_over(merge, placement, child, record, only) : 0;
         if (child && record->kind == GJC_FOUND_SKILL)
             merge->candidates[merge->count++] = (struct candidate){.skill = record,
                                                                    .stamp = &child->stamp,
@@ -228,7 +218,7 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
     for (size_t i = 0; i < count; i++) {
         bool is_new = false;
         GJC_TRY(add_to_set(&merge->reported, gjc_skill_path(skipped[i]), &is_new));
-        if (is_new)
+        if (is_new || gjc_root_needs_no_description(root, skipped[i]))
             GJC_TRY(report_skipped(merge, skipped[i], scanned, root));
     }
     return GJC_OK;
@@ -298,12 +288,28 @@ static gjc_status settle_clashes(struct merge *merge)
             each->is_deferred = is_users && (root->search & GJC_SEARCH_AFTER_USER);
             if (!is_taken || !root->package || dropping_rule(merge, each->skill) != GJC_CODE_COUNT)
                 continue;
-            const gjc_skill *prefixed = gjc_recorder_prefixed(&recorder, each->skill, root->package);
+            const gjc_skill *prefixed =
+                gjc_recorder_renamed(&recorder, each->skill, root->package, gjc_skill_name(each->skill));
             if (!prefixed ||
                 !(each->skill = gjc_arena_copy(&merge->catalog->copies, prefixed, prefixed->size)))
                 return GJC_ERR_NO_MEMORY;
+            if (gjc_root_turns_off(merge->plan, root, each->skill, &merge->scratch))
+                each->passed_over = GJC_CODE_DISABLED;
         }
     return merge->name.failed || merge->scratch.failed ? GJC_ERR_NO_MEMORY : GJC_OK;
+}
+
+/* A file that one agent loads with no description is not reported as skipped by the others. */
+static gjc_status reserve_undescribed(struct merge *merge, const gjc_placement *placement)
+{
+    const gjc_plan_root *root = &merge->plan->roots[placement->root];
+    for (size_t i = 0; (root->search & GJC_SEARCH_UNDESCRIBED) && i < placement->scanned->count; i++) {
+        const gjc_child *child = &placement->scanned->children[i];
+        if (placement->depth <= root->depth && gjc_root_needs_no_description(root, child->record) &&
+            !gjc_map_put(&merge->reported, gjc_skill_path(child->record)))
+            return GJC_ERR_NO_MEMORY;
+    }
+    return GJC_OK;
 }
 
 static gjc_status gather_all(struct merge *merge)
@@ -315,6 +321,8 @@ static gjc_status gather_all(struct merge *merge)
     if (!(merge->candidates = gjc_os_realloc(NULL, most * sizeof *merge->candidates)))
         return GJC_ERR_NO_MEMORY;
     GJC_TRY(add_bundled(merge));
+    for (size_t i = 0; i < catalog->placement_count; i++)
+        GJC_TRY(reserve_undescribed(merge, &catalog->placements[i]));
     /* gjc reports on plugins last. */
     for (int plugins = 0; plugins < 2; plugins++)
         for (size_t i = 0; i < catalog->placement_count; i++)
@@ -349,7 +357,8 @@ static bool is_repeat(const struct merge *merge, const gjc_skill *skill, size_t 
 {
     const struct candidate *first = earlier ? &merge->candidates[earlier - 1] : NULL;
     return first && is_same_file(first->skill, skill) &&
-           (first->is_accepted || strcmp(gjc_skill_name(first->skill), gjc_skill_name(skill)) == 0);
+           (first->is_accepted || first->is_excluded ||
+            strcmp(gjc_skill_name(first->skill), gjc_skill_name(skill)) == 0);
 }
 
 /* Only the SKILL.md is compared. One that cannot be read is no copy. */
@@ -379,8 +388,9 @@ static void decide(struct candidate *holder, uint16_t layout, bool is_same)
 static gjc_status consider_repeat(struct merge *merge, const struct candidate *candidate,
                                   struct candidate *first)
 {
-    const size_t holder =
-        first->is_accepted ? 0 : gjc_map_number(&merge->catalog->identities, identity_of(first->skill));
+    const size_t holder = first->is_accepted || first->is_excluded
+                              ? 0
+                              : gjc_map_number(&merge->catalog->identities, identity_of(first->skill));
     if (first->is_accepted || holder)
         decide(holder ? &merge->candidates[holder - 1] : first, layout_of(merge, candidate),
                first->is_accepted || first->is_copy);
@@ -416,6 +426,8 @@ static gjc_status consider(struct merge *merge, uint32_t index)
         const enum gjc_skill_code code = dropping_rule(merge, skill);
         if (merge->name.failed || merge->scratch.failed)
             return GJC_ERR_NO_MEMORY;
+        candidate->is_excluded =
+            (code == GJC_CODE_DISABLED || code == GJC_CODE_IGNORED) && !root_of(merge, candidate)->plugin;
         if (code != GJC_CODE_COUNT)
             return report_dropped(merge, skill, code);
     }

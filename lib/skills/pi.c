@@ -19,7 +19,8 @@ static gjc_status apply_patterns(struct level level, const json_t *patterns, gjc
     for (const char *sign = "!+-"; *sign; sign++)
         for (size_t i = 0; i < json_array_size(patterns); i++) {
             const char *text = gjc_json_as_text(json_array_get(patterns, i));
-            if (!text || *text++ != *sign || (*sign == '+' && level.source == GJC_SOURCE_PROJECT))
+            if (!text || *text++ != *sign ||
+                (*sign == '+' && (level.source == GJC_SOURCE_PROJECT || level.agent->is_doubted)))
                 continue;
             if (*sign != '!' || gjc_path_has_separator(text)) {
                 GJC_TRY(gjc_agent_resolve(level.agent, level.base, text, &text, error));
@@ -88,7 +89,7 @@ static gjc_status add_package(struct level level, const json_t *entry, gjc_error
     const char *path = NULL;
     GJC_AUTO_JSON manifest = NULL;
     GJC_TRY(gjc_agent_resolve(level.agent, level.base, "package.json", &path, error));
-    GJC_TRY(gjc_agent_read(level.agent, path, GJC_CODE_BAD_PLUGIN, &manifest, error));
+    GJC_TRY(gjc_agent_read(level.agent, path, level.source, GJC_CODE_BAD_PLUGIN, &manifest, error));
     const json_t *declared = json_object_get(manifest, "pi");
     bool has_default = false;
     if (!declared)
@@ -99,14 +100,32 @@ static gjc_status add_package(struct level level, const json_t *entry, gjc_error
     return apply_patterns(level, filter, error);
 }
 
-static gjc_status apply_level(struct level level, const json_t *settings, gjc_error **error)
+static gjc_status find_level(gjc_agent *agent, int32_t source, struct level *level, gjc_error **error)
 {
+    *level = (struct level){agent, source, agent->config};
+    return source == GJC_SOURCE_USER
+               ? GJC_OK
+               : gjc_agent_resolve(agent, agent->plan->directory, ".pi", &level->base, error);
+}
+
+gjc_status gjc_agent_apply_pi_skills(gjc_agent *agent, int32_t source, const json_t *list, gjc_error **error)
+{
+    struct level level;
+    GJC_TRY(find_level(agent, source, &level, error));
+    return add_skills(level, list, error);
+}
+
+static gjc_status add_packages(gjc_agent *agent, int32_t source, const json_t *settings, gjc_error **error)
+{
+    if (!settings)
+        return GJC_OK;
+    struct level level;
+    GJC_TRY(find_level(agent, source, &level, error));
     const json_t *packages = json_object_get(settings, "packages");
     if (json_array_size(packages) > PACKAGES_MAX)
         GJC_TRY(gjc_plan_report(level.agent->plan, error, GJC_CODE_BAD_PLUGIN, level.base,
                                 "pi's packages past the limit of %d are skipped: %s", PACKAGES_MAX,
                                 level.base));
-    GJC_TRY(add_skills(level, json_object_get(settings, "skills"), error));
     for (size_t i = 0; i < json_array_size(packages) && i < PACKAGES_MAX; i++)
         GJC_TRY(add_package(level, json_array_get(packages, i), error));
     return GJC_OK;
@@ -114,8 +133,6 @@ static gjc_status apply_level(struct level level, const json_t *settings, gjc_er
 
 gjc_status gjc_agent_find_pi_packages(gjc_agent *agent, gjc_error **error)
 {
-    struct level project = {.agent = agent, .source = GJC_SOURCE_PROJECT};
-    GJC_TRY(apply_level((struct level){agent, GJC_SOURCE_USER, agent->config}, agent->settings[0], error));
-    GJC_TRY(gjc_agent_resolve(agent, agent->plan->directory, ".pi", &project.base, error));
-    return apply_level(project, agent->settings[1], error);
+    GJC_TRY(add_packages(agent, GJC_SOURCE_USER, agent->settings[0], error));
+    return add_packages(agent, GJC_SOURCE_PROJECT, agent->settings[1], error);
 }

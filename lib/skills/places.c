@@ -244,7 +244,8 @@ static gjc_status add_user_roots(gjc_places *places, const gjc_agent *agent, gjc
 gjc_status gjc_places_add(gjc_places *places, size_t index, int32_t source, gjc_error **error)
 {
     const gjc_agent *agent = &places->agents[index];
-    if (!agent->layout || !gjc_plan_is_open(places->plan, source))
+    if (!agent->layout || !gjc_plan_is_open(places->plan, source) ||
+        (source == GJC_SOURCE_PROJECT && agent->distrusts_project))
         return GJC_OK;
     GJC_TRY(source == GJC_SOURCE_PROJECT ? add_project_roots(places, agent, error)
                                          : add_user_roots(places, agent, error));

@@ -8,10 +8,8 @@
 #include "file/read.h"
 #include "skills/fold.h"
 
-#define RULES_MAX 1000 /* globs and custom directories together */
-#define SWITCHES_MAX                                                                       \
-    1000 /* for each agent, so that one agent's project settings cannot displace another's \
-          */
+#define RULES_MAX 1000    /* globs and custom directories together */
+#define SWITCHES_MAX 1000 /* in each file, so that a project's cannot displace the user's */
 #define SWITCH_GLOB_BYTES_MAX 8192
 #define GLOB_BYTES_MAX 65536 /* all together, since matching takes their length times the name's */
 #define DIAGNOSTICS_MAX 100  /* of one code */
@@ -119,14 +117,14 @@ gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text
     const bool is_path = gjc_os_is_absolute(text);
     size_t length = strlen(text);
     const size_t glob_bytes = strchr(text, '*') ? length : 0;
-    if (plan->agent_switches == SWITCHES_MAX || length > GJC_GLOB_LENGTH_MAX ||
-        plan->agent_glob_bytes + glob_bytes > SWITCH_GLOB_BYTES_MAX)
+    if (plan->file_switches == SWITCHES_MAX || length > GJC_GLOB_LENGTH_MAX ||
+        plan->file_glob_bytes + glob_bytes > SWITCH_GLOB_BYTES_MAX)
         return gjc_plan_report(plan, error, GJC_CODE_BAD_SETTING, "",
                                "a setting about \"%s\" is ignored, past the limit of %d names, %d bytes in "
                                "one, or %d bytes of globs",
                                text, SWITCHES_MAX, GJC_GLOB_LENGTH_MAX, SWITCH_GLOB_BYTES_MAX);
-    plan->agent_switches++;
-    plan->agent_glob_bytes += glob_bytes;
+    plan->file_switches++;
+    plan->file_glob_bytes += glob_bytes;
     if (!is_path)
         gjc_text_trim(&text, &length);
     gjc_buffer copy = {0};
@@ -246,13 +244,39 @@ bool gjc_plan_is_open(const gjc_plan *plan, int32_t source)
     return gjc_plan_wants(plan, source) && !plan->closed_by[source];
 }
 
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
-                         gjc_error **error)
+gjc_status gjc_plan_names_project(const gjc_plan *plan, const char *text, const char *resolved,
+                                  bool *is_projects, gjc_error **error)
 {
-    GJC_TRY(gjc_plan_note(plan, GJC_ROOT_SETTINGS, path, error));
+    bool is_home = false;
+    *is_projects = text[0] != '~' && !gjc_os_is_absolute(text) && gjc_plan_is_in_project(plan, resolved);
+    if (*is_projects)
+        GJC_TRY(gjc_plan_is_same_directory(plan->directory, plan->home, &is_home, error));
+    *is_projects = *is_projects && !is_home;
+    return GJC_OK;
+}
+
+/* Where home is the project, these are the user's own files, whose links lead anywhere. */
+static gjc_status may_read(gjc_plan *plan, const char *path, bool *is_allowed, gjc_error **error)
+{
+    GJC_TRY(gjc_plan_leads_into_project(plan, path, is_allowed, error));
+    return *is_allowed ? GJC_OK : gjc_plan_is_same_directory(plan->project, plan->home, is_allowed, error);
+}
+
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, int32_t source, size_t limit, gjc_buffer *content,
+                         bool *exists, gjc_error **error)
+{
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
     *exists = !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
+    bool is_allowed = true;
+    if (*exists && source == GJC_SOURCE_PROJECT && gjc_plan_is_in_project(plan, path))
+        GJC_TRY(may_read(plan, path, &is_allowed, error));
+    GJC_TRY(gjc_plan_note(plan, is_allowed ? GJC_ROOT_SETTINGS : GJC_ROOT_SKIPPED, path, error));
+    *exists = *exists && is_allowed;
+    if (!is_allowed)
+        return gjc_plan_report(plan, error, GJC_CODE_OUTSIDE_PROJECT, path,
+                               "a file of the project's settings is ignored, as it leads outside %s: %s",
+                               plan->project, path);
     if (!*exists)
         return GJC_OK;
     if (result == 0 && status.type == GJC_OS_TYPE_SYMLINK)

@@ -25,7 +25,8 @@ enum gjc_root_outcome {
 enum gjc_author {
     GJC_AUTHOR_CALLER,
     GJC_AUTHOR_USER,
-    GJC_AUTHOR_PROJECT
+    GJC_AUTHOR_PROJECT,
+    GJC_AUTHOR_DOUBTED /* the user, unless it was the project's .env that named these settings */
 };
 
 typedef struct gjc_plan_root {
@@ -66,6 +67,8 @@ typedef struct gjc_plan {
     const char *directory;       /* these are NULL unless a layout or a custom directory needs them */
     const char *home;
     const char *agent;
+    const char *doubted_home; /* what these two would be if no .env cast doubt on a variable */
+    const char *doubted_agent;
     const char *project;       /* the repository's root, or else the directory */
     const char *main_checkout; /* resolved, if the project is a linked worktree; else NULL */
     gjc_os_stat home_status;
@@ -85,8 +88,8 @@ typedef struct gjc_plan {
     gjc_map disabled;
     gjc_plan_switch *switches; /* the last that matches counts */
     size_t switch_count;
-    size_t agent_switches; /* these two are of the agent whose settings are being read */
-    size_t agent_glob_bytes;
+    size_t file_switches; /* these two are of the file of settings that is being read */
+    size_t file_glob_bytes;
     size_t switch_capacity;
     gjc_report *diagnostics;
     size_t diagnostic_counts[GJC_CODE_COUNT]; /* with those past the limit, which are only counted */
@@ -157,9 +160,14 @@ void gjc_plan_close(gjc_plan *plan, int32_t source, const char *by, const char *
 bool gjc_plan_wants(const gjc_plan *plan, int32_t source);
 bool gjc_plan_is_open(const gjc_plan *plan, int32_t source);
 
-/* Reads a file of settings or plugins, and lists it among those to watch. */
-gjc_status gjc_plan_read(gjc_plan *plan, const char *path, size_t limit, gjc_buffer *content, bool *exists,
-                         gjc_error **error);
+/* Finds whether a directory that the user's settings name as `text` is the project's to fill. */
+gjc_status gjc_plan_names_project(const gjc_plan *plan, const char *text, const char *resolved,
+                                  bool *is_projects, gjc_error **error);
+
+/* Reads a file of settings or plugins, and lists it among those to watch. One of GJC_SOURCE_PROJECT that a
+ * link leads out of the project gets a diagnostic, and counts as absent. */
+gjc_status gjc_plan_read(gjc_plan *plan, const char *path, int32_t source, size_t limit, gjc_buffer *content,
+                         bool *exists, gjc_error **error);
 
 /* As gjc_json_parse(), but refuses a file whose parsed form would be many times its size. */
 gjc_status gjc_plan_parse_json(const gjc_buffer *content, const char *path, json_t **value,

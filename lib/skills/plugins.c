@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "os/beneath.h"
 #include "paths/paths.h"
 #include "skills/plan.h"
 
@@ -15,7 +16,8 @@ struct search {
     gjc_plan *plan;
     gjc_plugin_roots *found;
     gjc_map project_ids;
-    const char *project; /* resolved; the project's list may place a plugin here or in the cache */
+    size_t project_count; /* the first roots, which are from the project's list */
+    const char *project;  /* resolved; the project's list may place a plugin here or in the cache */
     const char *cache;
     const char *list; /* the file that is being read */
     int32_t level;    /* of that file */
@@ -37,7 +39,7 @@ static gjc_status read_leniently(const struct search *search, const char *path, 
     GJC_AUTO(gjc_error) failure = NULL;
     GJC_AUTO_BUFFER content = {0};
     bool exists = false;
-    gjc_status status = gjc_plan_read(search->plan, path, limit, &content, &exists, &failure);
+    gjc_status status = gjc_plan_read(search->plan, path, search->level, limit, &content, &exists, &failure);
     if (status == GJC_OK && exists)
         status = gjc_plan_parse_json(&content, path, value, &failure);
     if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
@@ -119,12 +121,33 @@ static gjc_status add_plugin(const struct search *search, const char *id, const 
     return GJC_OK;
 }
 
+/* The project's list cannot bring back, under any id, what the user's list disables. */
+static gjc_status keep_disabled(struct search *search, const char *id, const char *install_path,
+                                gjc_error **error)
+{
+    const char *installed = NULL;
+    GJC_TRY(keep_resolved(search->plan, search->plan->directory, install_path, &installed, error));
+    GJC_TRY(gjc_plan_keep_real(search->plan, installed, &installed, error));
+    gjc_plan_root *roots = search->found->roots;
+    for (size_t i = search->project_count; i-- > 0;) {
+        if (!gjc_path_is_within(roots[i].boundary, installed))
+            continue;
+        search->project_count--;
+        memmove(&roots[i], &roots[i + 1], (--search->found->count - i) * sizeof *roots);
+        GJC_TRY(report_bad_plugin(search, installed, id,
+                                  "is disabled by the user, whatever the project's list says", error));
+    }
+    return GJC_OK;
+}
+
 static gjc_status add_entry(struct search *search, const char *id, const json_t *entry, gjc_error **error)
 {
     const char *install_path = gjc_member_text(entry, "installPath");
     if (!install_path || !*install_path)
         return report_bad_plugin(search, search->list, id, "has an entry with no installPath", error);
     if (json_is_false(json_object_get(entry, "enabled")))
+        return search->level == GJC_SOURCE_USER ? keep_disabled(search, id, install_path, error) : GJC_OK;
+    if (search->level == GJC_SOURCE_USER && gjc_map_find(&search->project_ids, id))
         return GJC_OK;
     const char *scope = gjc_member_text(entry, "scope");
     const int32_t source = scope && strcmp(scope, "project") == 0 ? GJC_SOURCE_PROJECT : search->level;
@@ -172,7 +195,7 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
         if (!at || at == id || strlen(id) > ID_MAX || !at[1] || !json_is_array(entries))
             GJC_TRY(report_bad_plugin(search, search->list, id,
                                       "is not a plugin@marketplace with a list of entries", error));
-        else if (level == GJC_SOURCE_PROJECT || !gjc_map_find(&search->project_ids, id))
+        else
             for (size_t i = 0; i < json_array_size(entries); i++)
                 GJC_TRY(add_entry(search, id, json_array_get(entries, i), error));
     }
@@ -209,11 +232,23 @@ static gjc_status find_marked(const gjc_plan *plan, struct climb climb, const ch
     return GJC_OK;
 }
 
+/* Resolving a path asks about each of its names. This asks once, and gives false if the system cannot say. */
+static bool has_no_symlink(const char *directory)
+{
+    const size_t length = gjc_os_root_length(directory);
+    GJC_AUTO_FREE char *root = gjc_text_copy_n(directory, length);
+    GJC_AUTO_FD const gjc_os_handle top =
+        root ? gjc_os_open(GJC_OS_CWD, root, GJC_OS_PIN | GJC_OS_DIRECTORY, 0) : -1;
+    GJC_AUTO_FD const gjc_os_handle fd = top < 0 ? top : gjc_os_open_beneath(top, directory + length, false);
+    return fd >= 0;
+}
+
 /* *project is the project's resolved path. */
 static gjc_status find_plugin_project(gjc_plan *plan, char **anchor, const char **project, gjc_error **error)
 {
-    struct climb climb = {0};
-    GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &climb.start, error));
+    struct climb climb = {.start = plan->directory};
+    if (!has_no_symlink(plan->directory))
+        GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &climb.start, error));
     /* If that path had no symlink, its ancestors need no resolving, and the search for .git was made already.
      */
     const bool is_plain = strcmp(climb.start, plan->directory) == 0;
@@ -256,6 +291,7 @@ gjc_status gjc_plugins_find(gjc_plan *plan, const char *user_directory, gjc_plug
         GJC_TRY(keep_resolved(plan, user_directory, "plugins", &search.cache, error));
         GJC_TRY(gjc_paths_find_project_config(&plan->environment, anchor, &project_directory, error));
         GJC_TRY(read_list(&search, project_directory, GJC_SOURCE_PROJECT, &project_list, error));
+        search.project_count = found->count;
     }
     return read_list(&search, user_directory, GJC_SOURCE_USER, &user_list, error);
 }

@@ -148,14 +148,18 @@ static struct span directory_name(const char *path)
     return (struct span){path + start, length - start};
 }
 
-const gjc_skill *gjc_recorder_prefixed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix)
+const gjc_skill *gjc_recorder_renamed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix,
+                                      const char *own_name)
 {
     gjc_skill header;
     memcpy(&header, skill, sizeof header);
     gjc_buffer *name = &recorder->name;
     gjc_buffer_set_length(name, 0);
-    gjc_buffer_add_as_utf8(name, prefix, strlen(prefix));
-    gjc_buffer_format(name, ":%s", gjc_skill_name(skill));
+    if (prefix) {
+        gjc_buffer_add_as_utf8(name, prefix, strlen(prefix));
+        gjc_buffer_add_char(name, ':');
+    }
+    gjc_buffer_add_as_utf8(name, own_name, strlen(own_name));
     gjc_buffer_set_length(&recorder->record, 0);
     gjc_buffer_add(&recorder->record, skill, skill->size);
     if (!name->failed)
@@ -242,9 +246,20 @@ static bool is_followed_by_prose(const gjc_yaml *tree, const gjc_node *value)
            memchr(gjc_node_text(tree, key), ' ', key->length);
 }
 
-static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields)
+static bool is_description(const gjc_node *node)
+{
+    return node && node->type > GJC_NODE_FALSE && (!is_text(node) || node->length > 0);
+}
+
+static void record_description(gjc_recorder *recorder, gjc_skill *header, const gjc_fields *fields,
+                               const char *otherwise)
 {
     const gjc_node *node = fields->values[GJC_KEY_DESCRIPTION];
+    if (!is_description(node)) {
+        header->description = gjc_buffer_add_string(&recorder->record, otherwise, strlen(otherwise));
+        warn(recorder, GJC_CODE_NO_DESCRIPTION, "it has no description, so its first line stands for one");
+        return;
+    }
     const struct span text = text_of(&recorder->tree, node);
     header->description = add_folded(&recorder->record, add_without_nul, text);
     if (!is_text(node))
@@ -384,7 +399,7 @@ static const gjc_skill *record_skill(gjc_recorder *recorder, const gjc_origin *o
     header.is_hidden |= header.is_user_only;
     add_directory(record, &header, path);
     record_name(recorder, &header, fields->values[GJC_KEY_NAME], directory_name(found_at), origin->plugin);
-    record_description(recorder, &header, fields);
+    record_description(recorder, &header, fields, origin->description);
     record_conditions(recorder, &header, fields);
     record_yaml(record, &header, yaml, text_of(&recorder->tree, fields->values[GJC_KEY_DESCRIPTION]));
     if (recorder->warnings.length > 0)
@@ -451,8 +466,7 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
             gjc_recorder_skipped(recorder, path, GJC_CODE_INVALID_YAML,
                                  "its description has no closing quote, which is not valid YAML"),
             name);
-    if (!description || description->type <= GJC_NODE_FALSE ||
-        (is_text(description) && description->length == 0))
+    if (!is_description(description) && !origin->description)
         return add_given_name(recorder, record_undescribed(recorder, path, description, &recovery), name);
 
     if (is_text(name) && name->length > NAME_BYTES_MAX)

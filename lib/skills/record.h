@@ -57,6 +57,7 @@ typedef struct gjc_origin {
     const char *boundary;        /* the resolved directory that no link may leave, or NULL */
     const char *second_boundary; /* another that links may lead into, or NULL */
     bool takes_markdown;         /* any .md file in the directory is a skill */
+    const char *description;     /* for a file that has none; with NULL it is skipped */
 } gjc_origin;
 
 /* Whether a resolved path is inside the origin's boundaries, if it has any. */
@@ -80,7 +81,8 @@ const gjc_skill *gjc_recorder_frontmatter(gjc_recorder *recorder, const gjc_orig
                                           size_t first_line);
 const gjc_skill *gjc_recorder_bundled(gjc_recorder *recorder, const char *name, const char *description,
                                       const char *body);
-const gjc_skill *gjc_recorder_prefixed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix);
+const gjc_skill *gjc_recorder_renamed(gjc_recorder *recorder, const gjc_skill *skill, const char *prefix,
+                                      const char *own_name);
 const gjc_skill *gjc_recorder_folder(gjc_recorder *recorder, const char *path);
 __attribute__((format(printf, 4, 5))) const gjc_skill *gjc_recorder_skipped(gjc_recorder *recorder,
                                                                             const char *path,

@@ -47,8 +47,9 @@ static gjc_status load(struct settings *settings, const char *directory, const c
     const size_t index = settings->count++;
     GJC_TRY(
         gjc_plan_keep(settings->plan, gjc_path_join(directory, name), &settings->files[index].path, error));
-    return gjc_settings_file_read(settings->plan, settings->files[index].path, &settings->files[index].tree,
-                                  error);
+    const int32_t source = settings->author == GJC_AUTHOR_PROJECT ? GJC_SOURCE_PROJECT : GJC_SOURCE_USER;
+    return gjc_settings_file_read(settings->plan, settings->files[index].path, source,
+                                  &settings->files[index].tree, error);
 }
 
 /* A scalar of that type with no NUL inside it, else NULL. */
@@ -159,25 +160,29 @@ static gjc_status apply(const struct settings *settings, gjc_error **error)
                          GJC_SETTING_OLD_TRUST_PROJECT, error));
     GJC_TRY(
         apply_switch(settings, GJC_SOURCE_USER, GJC_SETTING_TRUST_USER, GJC_SETTING_OLD_TRUST_USER, error));
-    GJC_TRY(apply_list(settings, GJC_RULE_CUSTOM_DIRECTORY, GJC_SETTING_CUSTOM_DIRECTORIES, error));
+    if (settings->author != GJC_AUTHOR_DOUBTED)
+        GJC_TRY(apply_list(settings, GJC_RULE_CUSTOM_DIRECTORY, GJC_SETTING_CUSTOM_DIRECTORIES, error));
     GJC_TRY(apply_list(settings, GJC_RULE_IGNORE, GJC_SETTING_IGNORED, error));
     GJC_TRY(apply_list(settings, GJC_RULE_INCLUDE, GJC_SETTING_INCLUDED, error));
     return apply_list(settings, GJC_RULE_DISABLE, GJC_SETTING_DISABLED, error);
 }
 
-static gjc_status apply_user_settings(gjc_plan *plan, gjc_error **error)
+static gjc_status apply_user_settings(gjc_plan *plan, const char *agent, enum gjc_author author,
+                                      gjc_error **error)
 {
-    __attribute__((cleanup(clear_settings))) struct settings user = {.plan = plan, .author = GJC_AUTHOR_USER};
-    GJC_TRY(load(&user, plan->agent, "config.yml", error));
+    __attribute__((cleanup(clear_settings))) struct settings user = {.plan = plan, .author = author};
+    GJC_TRY(load(&user, agent, "config.yml", error));
     /* When gjc finds no config.yml, it makes one from this file. */
     if (!user.files[0].tree.nodes)
-        GJC_TRY(load(&user, plan->agent, "settings.json", error));
+        GJC_TRY(load(&user, agent, "settings.json", error));
     return apply(&user, error);
 }
 
 gjc_status gjc_settings_apply(gjc_plan *plan, gjc_error **error)
 {
-    GJC_TRY(apply_user_settings(plan, error));
+    GJC_TRY(apply_user_settings(plan, plan->agent, GJC_AUTHOR_USER, error));
+    if (strcmp(plan->doubted_agent, plan->agent) != 0)
+        GJC_TRY(apply_user_settings(plan, plan->doubted_agent, GJC_AUTHOR_DOUBTED, error));
     __attribute__((cleanup(clear_settings))) struct settings project = {.plan = plan,
                                                                         .author = GJC_AUTHOR_PROJECT};
     GJC_AUTO_FREE char *directory = NULL;

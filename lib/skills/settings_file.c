@@ -198,12 +198,13 @@ static gjc_status parse_json(const struct file *file, gjc_buffer *content, gjc_y
                                               repeat.line, file->path);
 }
 
-gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, gjc_yaml *tree, gjc_error **error)
+gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, int32_t source, gjc_yaml *tree,
+                                  gjc_error **error)
 {
     struct file file = {.plan = plan, .path = path};
     GJC_AUTO_BUFFER content = {0};
     bool exists = false;
-    GJC_TRY(gjc_plan_read(plan, path, GJC_SETTINGS_MAX, &content, &exists, error));
+    GJC_TRY(gjc_plan_read(plan, path, source, GJC_SETTINGS_MAX, &content, &exists, error));
     if (!exists)
         return GJC_OK;
     GJC_TRY(gjc_text_ends_with(path, ".yml") ? parse_yaml(&file, &content, tree, error)

@@ -23,7 +23,8 @@ extern const char *const gjc_setting_names[GJC_SETTING_COUNT];
 
 /* Reads it into an unused tree, as YAML if its name says so and otherwise as JSON with comments. It reports
  * each key that is repeated or resembles a setting. The tree has no nodes if there is no file. */
-gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, gjc_yaml *tree, gjc_error **error);
+gjc_status gjc_settings_file_read(gjc_plan *plan, const char *path, int32_t source, gjc_yaml *tree,
+                                  gjc_error **error);
 
 /* NULL if the file leaves it unset. An empty value does too, but for skills.enabled, which gjc takes for off.
  */

@@ -157,12 +157,11 @@ static gjc_status read_body(const gjc_skill *skill, gjc_buffer *content, gjc_err
     GJC_TRY(gjc_file_read_fd(fd, path, GJC_SKILL_FILE_MAX, 0, content, &status, error));
 
     GJC_AUTO_BUFFER yaml = {0};
-    if (!restore_yaml(skill, &yaml))
+    if (!restore_yaml(skill, &yaml) || !gjc_buffer_reserve(content, 0))
         return gjc_fail_memory(error);
     gjc_fence fence;
-    if (content->length == 0 ||
-        gjc_fence_find(content->data, content->length, true, &fence) != GJC_FENCE_FOUND ||
-        fence.yaml_length != yaml.length || memcmp(content->data + fence.yaml, yaml.data, yaml.length) != 0)
+    if (!gjc_fence_split(content->data, content->length, true, &fence) || fence.yaml_length != yaml.length ||
+        memcmp(content->data + fence.yaml, yaml.data, yaml.length) != 0)
         return gjc_fail(error, GJC_ERR_MISMATCH, path,
                         "the frontmatter of %s has changed since the scan; refresh the catalog", path);
     memmove(content->data, content->data + fence.body, content->length - fence.body);

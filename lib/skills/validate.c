@@ -47,21 +47,6 @@ static gjc_status report_unreadable(struct search *search, const char *path, gjc
     return GJC_OK;
 }
 
-/* Reads one byte more than a fence may lie in, or all of a shorter file. */
-static gjc_os_result read_start(const char *path, gjc_buffer *content)
-{
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
-    ptrdiff_t count = fd < 0 ? fd : 1;
-    while (count > 0 && content->length <= GJC_FENCE_MAX) {
-        const size_t wanted = GJC_FENCE_MAX + 1 - content->length;
-        char *room = gjc_buffer_reserve(content, wanted);
-        count = room ? gjc_os_read(fd, room, wanted) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-        if (count >= 0)
-            gjc_buffer_set_length(content, content->length + (size_t)count);
-    }
-    return count < 0 ? (gjc_os_result)count : 0;
-}
-
 static gjc_status check_file(struct search *search, const char *path, gjc_error **error)
 {
     gjc_validation *validation = &search->validation;
@@ -74,7 +59,8 @@ static gjc_status check_file(struct search *search, const char *path, gjc_error 
         return GJC_OK;
     }
     GJC_AUTO_BUFFER content = {0};
-    if (result < 0 || (result = read_start(path, &content)) < 0)
+    GJC_AUTO_FD const gjc_os_handle fd = result < 0 ? result : gjc_os_open(GJC_OS_CWD, path, GJC_OS_READ, 0);
+    if ((result = fd < 0 ? fd : gjc_fence_read(fd, &content)) < 0)
         return report_unreadable(search, path, result, error);
     if (strcmp(gjc_path_name(path), GJC_SKILL_FILE) != 0)
         gjc_validation_report(validation, GJC_SEVERITY_ERROR, 0, "file", "it must be named " GJC_SKILL_FILE);

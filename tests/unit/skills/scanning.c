@@ -45,10 +45,10 @@ gjc_catalog_options *root_options(const char *root, int32_t depth)
 
 void enter_project(void)
 {
-    static const char *const variables[] = {"CLAUDE_CONFIG_DIR",   "CLAUDE_CODE_PLUGIN_CACHE_DIR",
-                                            "CODEX_HOME",          "GEMINI_CLI_HOME",
-                                            "OPENCODE_CONFIG_DIR", "COPILOT_HOME",
-                                            "COPILOT_SKILLS_DIRS"};
+    static const char *const variables[] = {
+        "CLAUDE_CONFIG_DIR",   "CLAUDE_CODE_PLUGIN_CACHE_DIR", "CODEX_HOME",
+        "GEMINI_CLI_HOME",     "OPENCODE_CONFIG_DIR",          "COPILOT_HOME",
+        "COPILOT_SKILLS_DIRS", "GEMINI_CLI_TRUST_WORKSPACE",   "GEMINI_RESTRICTED_MODE"};
     for (size_t i = 0; i < COUNT(variables); i++)
         unsetenv(variables[i]);
     make_directories("home");

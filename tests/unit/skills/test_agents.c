@@ -168,6 +168,117 @@ TEST(a_project_cannot_use_up_the_room_for_the_users_settings)
     CHECK_STR(codes_of(scan_layouts(GJC_LAYOUT_ALL)), "bad_setting bad_setting disabled");
 }
 
+static const struct {
+    uint32_t layout;
+    const char *variable;
+    const char *file;
+    const char *off;
+} moved_settings[] = {
+    {GJC_LAYOUT_GJC, "GJC_CODING_AGENT_DIR", "config.yml", "skills: {includeSkills: [pot]}"},
+    {GJC_LAYOUT_CLAUDE, "CLAUDE_CONFIG_DIR", "settings.json", "{\"skillOverrides\":{\"tea\":\"off\"}}"},
+    {GJC_LAYOUT_CODEX, "CODEX_HOME", "config.toml", "skills.config = [{name = 'tea', enabled = false}]"},
+    {GJC_LAYOUT_GEMINI, "GEMINI_CLI_HOME", ".gemini/settings.json", "{\"skills\":{\"disabled\":[\"tea\"]}}"},
+    {GJC_LAYOUT_COPILOT, "COPILOT_HOME", "settings.json",
+     "{\"disabledSkills\":[\"tea\"],\"skillDirectories\":[\"../moved/skills\"]}"},
+    {GJC_LAYOUT_PI, "PI_CODING_AGENT_DIR", "settings.json", "{\"skills\":[\"!tea\",\"skills\"]}"},
+};
+
+TEST_EACH(a_dotenv_file_cannot_hide_the_users_settings, COUNT(moved_settings))
+{
+    enter_project();
+    write_skill(".agents/skills/tea", NULL);
+    write_skill(".agents/skills/pot", NULL);
+    make_link(".agents", ".claude");
+    make_link(".agents", ".gjc");
+    write_file(".gjc/config.yml", "skills: {includeSkills: [tea, pot]}");
+    write_skill("../moved/skills/moved", NULL);
+    write_file(text("../moved/%s", moved_settings[each].file), moved_settings[each].off);
+    setenv(moved_settings[each].variable, absolute("../moved"), 1);
+    write_file(".env", text("%s=$ANY\n", moved_settings[each].variable));
+    CHECK_STR(names_of(scan_layouts(moved_settings[each].layout)), "pot");
+}
+
+TEST(a_relative_directory_in_the_users_settings_stays_inside_the_project)
+{
+    enter_project();
+    write_skill("../private/secret", NULL);
+    write_skill("own/tea", NULL);
+    make_link("../../private/secret", "own/secret");
+    write_file("../home/.copilot/settings.json", "{\"skillDirectories\":[\"own\"]}");
+    write_file("../home/.gjc/agent/config.yml", "skills: {customDirectories: [own]}");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_COPILOT)), "tea");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_GJC)), "tea");
+    CHECK_STR(run("gjc-skills discover --layout copilot --distrust project | cut -sf1").out, "");
+}
+
+TEST_EACH(a_projects_settings_are_not_read_from_outside_it, 5)
+{
+    static const char *const files[] = {".gjc/settings.json", ".gjc/plugins/installed_plugins.json",
+                                        ".pi/settings.json", "package/package.json", "opencode.json"};
+    enter_project();
+    write_file("../private.json", "{ broken");
+    make_link(absolute("../private.json"), files[each]);
+    if (each == 3)
+        write_file(".pi/settings.json", "{\"packages\":[\"../package\"]}");
+    CHECK_STR(codes_of(scan_layouts(GJC_LAYOUT_ALL)), "outside_project");
+}
+
+TEST(in_home_the_users_linked_settings_are_no_projects)
+{
+    enter_project();
+    write_file("../dotfiles.json", "{}");
+    make_link(absolute("../dotfiles.json"), "../home/.claude/settings.json");
+    CHECK(chdir("../home") == 0);
+    CHECK_STR(codes_of(scan_layouts(GJC_LAYOUT_ALL)), "");
+}
+
+TEST(a_folder_that_gemini_distrusts_gives_it_no_skills)
+{
+    enter_project();
+    write_skill(".agents/skills/projects", NULL);
+    write_skill("../home/.agents/skills/users", NULL);
+    const char *file = "../home/.gemini/trustedFolders.json";
+    const char *here = keep(realpath(".", NULL));
+    write_file(file, text("{\"%s\":\"DO_NOT_TRUST\",\"/\":\"TRUST_FOLDER\"}", here));
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_GEMINI);
+    CHECK_STR(names_of(catalog), "users");
+    CHECK_STR(codes_of(catalog), "level_closed");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_ALL)), "projects users");
+    write_file(file, text("{\"%s/sub\":\"TRUST_PARENT\",\"/\":\"DO_NOT_TRUST\"}", here));
+    CHECK_STR(names_of(refreshed(catalog)), "projects users");
+    setenv("GEMINI_CLI_TRUST_WORKSPACE", "false", 1);
+    CHECK_STR(names_of(refreshed(catalog)), "users");
+    setenv("GEMINI_CLI_TRUST_WORKSPACE", "true", 1);
+    write_file(file, "{\"/\":\"DO_NOT_TRUST\"}");
+    CHECK_STR(names_of(refreshed(catalog)), "projects users");
+    write_file(".env", "GEMINI_CLI_TRUST_WORKSPACE=true\n");
+    write_file(".gemini/settings.json", "{\"security\":{\"folderTrust\":{\"enabled\":false}}}");
+    CHECK_STR(names_of(refreshed(catalog)), "users");
+    write_file("../home/.gemini/settings.json", "{\"security\":{\"folderTrust\":{\"enabled\":false}}}");
+    CHECK_STR(names_of(refreshed(catalog)), "projects users");
+}
+
+TEST(the_administrators_settings_count_whatever_the_project_holds)
+{
+    enter_project();
+    static const char *const names[] = {"a", "b", "c"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        write_skill(text(".claude/skills/%s", names[i]), NULL);
+    make_link(".claude", ".agents");
+    write_file("../etc/claude-code/managed-settings.json", "{\"skillOverrides\":{\"a\":\"off\"}}");
+    write_file("../etc/claude-code/managed-settings.d/1.json", "{\"skillOverrides\":{\"b\":\"off\"}}");
+    write_file("../etc/claude-code/managed-settings.d/2.json~", "{\"skillOverrides\":{\"c\":\"off\"}}");
+    write_file("../etc/gemini-cli/settings.json", "{\"skills\":{\"disabled\":[\"c\"]}}");
+    write_file(".gemini/settings.json",
+               text("{\"skills\":{\"disabled\":[%s]}}", nested("\"x\",", 999, "\"x\"", "")));
+    if (run("unshare -rm mount --bind ../etc /etc").status != 0)
+        SKIP("no mount namespace can be made");
+    CHECK_STR(run("unshare -rm sh -c 'mount --bind ../etc /etc && for layout in claude gemini; do "
+                  "gjc-skills discover --layout $layout | cut -sf1; done'")
+                  .out,
+              "c\na\nb\n");
+}
+
 static void scan_all(void *unused)
 {
     (void)unused;
@@ -180,7 +291,7 @@ TEST(every_layout_fails_cleanly_and_fits_a_small_stack)
     install_claude_plugins();
     install_other_plugins();
     write_skill(".claude/skills/tea", "description: |\nd\u2028e");
-    write_skill("a/.claude/skills/tea", NULL);
+    write_skill("a/.claude/skills/tea", "name: other");
     write_skill(".gemini/skills/tea", "description: |\nd\u2028e");
     write_file(".gemini/settings.json", "{\"skills\":{\"disabled\":[\"x*\"]}}");
     gjc_catalog_options *options = default_options();

@@ -159,6 +159,47 @@ TEST(claude_code_prefers_the_users_skill_and_the_others_the_projects)
     CHECK_STR(agents_of(catalog, "tea"), "[\"cursor\"]");
 }
 
+TEST(claude_code_and_cursor_name_a_skill_after_its_directory)
+{
+    enter_project();
+    write_skill(".claude/skills/one", "name: same\ndescription: 1");
+    write_skill(".claude/skills/two", "name: same\ndescription: 2");
+    write_skill("lib/target", NULL);
+    make_link("../../lib/target", ".claude/skills/link");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CLAUDE)), "link one two");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CURSOR)), "link one two");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_COPILOT)), "same target");
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_ALL)), "link one two");
+    CHECK_STR(run("gjc-skills discover --layout all --disable one --ignore 't*' | cut -sf1").out, "link\n");
+    write_file("../home/.claude/settings.json", "{\"skillOverrides\":{\"one\":\"off\",\"a:two\":\"off\"}}");
+    write_skill("a/.claude/skills/two", NULL);
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CLAUDE | GJC_LAYOUT_NESTED)), "link two");
+}
+
+TEST(claude_code_and_opencode_need_no_description)
+{
+    enter_project();
+    write_file(".claude/skills/named/SKILL.md", "---\nname: named\n---\r\n\r\n## A heading\r\nText.\n");
+    write_file(".claude/skills/plain/SKILL.md", "\xEF\xBB\xBF"
+                                                "First line\nSecond line\n");
+    write_file(".claude/skills/empty/SKILL.md", "");
+    const gjc_catalog *catalog = scan_layouts(GJC_LAYOUT_ALL);
+    CHECK_STR(names_of(catalog), "empty named plain");
+    CHECK_STR(codes_of(catalog), "no_description no_description no_description");
+    CHECK_STR(description_of(catalog, "named"), "A heading");
+    CHECK_STR(description_of(catalog, "plain"), "First line");
+    CHECK_STR(agents_of(catalog, "named"), "[\"claude\",\"opencode\"]");
+    CHECK_STR(agents_of(catalog, "plain"), "[\"claude\"]");
+    CHECK_HAS(run("gjc-skills show --layout claude plain").out, "First line\nSecond line\n");
+    CHECK_INT(run("gjc-skills show --layout claude --json empty").status, 0);
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_COPILOT)), "");
+    write_file(".claude/skills/plain/SKILL.md", "Changed\n");
+    write_file(".claude/skills/empty/SKILL.md", "---\nname: unclosed\n");
+    catalog = refreshed(catalog);
+    CHECK_STR(description_of(catalog, "plain"), "Changed");
+    CHECK_STR(codes_of(catalog), "no_frontmatter no_description no_description");
+}
+
 TEST(nested_packages_are_searched_on_request)
 {
     enter_project();
@@ -201,6 +242,20 @@ TEST(a_worktree_without_skills_has_those_of_its_main_checkout)
     CHECK_STR(agents_of(catalog, "untracked"), "[\"claude\"]");
     write_skill(".claude/skills/own", NULL);
     CHECK_STR(names_of(refreshed(catalog)), "own");
+}
+
+TEST(claude_code_reads_the_settings_of_its_directory_and_the_main_checkouts_local_ones)
+{
+    enter_worktree();
+    static const char *const files[] = {
+        "sub/.claude/settings.json", "sub/.claude/settings.local.json", "../work/.claude/settings.local.json",
+        ".claude/settings.json",     ".claude/settings.local.json",     "../work/.claude/settings.json"};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        write_skill(text(".claude/skills/s%zu", i), NULL);
+        write_file(files[i], text("{\"skillOverrides\":{\"s%zu\":\"off\"}}", i));
+    }
+    CHECK(chdir("sub") == 0);
+    CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CLAUDE)), "s3 s4 s5");
 }
 
 TEST_EACH(links_may_lead_into_the_main_checkout_and_no_farther, 2)

@@ -142,14 +142,14 @@ TEST(layouts_that_share_a_directory_do_not_conflict)
 {
     enter_project();
     write_skill(".agents/skills/tea", NULL);
-    write_skill(".agents/skills/bad", "");
+    write_skill(".agents/skills/bad", "description: 'unclosed");
     make_link("../.agents/skills", ".claude/skills");
     write_skill(".gjc/skills/pot", NULL);
     write_file(".gjc/config.yml", "[");
     gjc_catalog_options *options = default_options();
     OK(gjc_catalog_options_set_layouts(options, GJC_LAYOUT_AGENTS | GJC_LAYOUT_CLAUDE, &err));
     CHECK_STR(names_of(scan(options)), "tea");
-    CHECK_STR(codes_of(scan(options)), "no_description");
+    CHECK_STR(codes_of(scan(options)), "invalid_yaml");
 }
 
 TEST(other_agents_skills_are_offered_for_import)
@@ -293,6 +293,17 @@ TEST(a_projects_list_of_plugins_is_no_way_out_of_it)
     write_skill("../p/skills/users", NULL);
     write_plugins("../home/.gjc", installed("a@s", "../p", ""));
     CHECK_STR(names_of(scan(NULL)), "a:users c:cached d:own private");
+}
+
+TEST_EACH(a_projects_list_cannot_enable_a_plugin_that_the_user_disabled, 2)
+{
+    enter_project();
+    const char *cached = "../home/.gjc/plugins/cache/c";
+    write_skill(text("%s/skills/tea", cached), NULL);
+    write_plugins(".gjc", installed(each ? "c@s" : "other@s", cached, ""));
+    write_plugins("../home/.gjc", installed("c@s", cached, ",\"enabled\":false"));
+    CHECK_STR(names_of(scan(NULL)), "");
+    CHECK_STR(codes_of(scan(NULL)), "bad_plugin");
 }
 
 TEST(a_plugin_that_is_gone_or_past_a_limit_is_reported)
