@@ -138,9 +138,14 @@ export class Process extends Closable {
     });
     // Two calls that took the same handles in different orders would deadlock.
     owners.sort((a, b) => a.now - b.now);
-    const holdFrom = (held: Handle<"process">[]): Promise<StopReport> =>
-      owners[held.length]?.hold((next) => holdFrom([...held, next]), wait) ?? stop(held);
-    return holdFrom([]);
+    const held: Handle<"process">[] = [];
+    const holdRest = (): Promise<StopReport> =>
+      owners[held.length]?.hold((next) => {
+        held.push(next);
+        // A direct call would overflow the stack with thousands of processes.
+        return Promise.resolve().then(holdRest);
+      }, wait) ?? stop(held);
+    return holdRest();
   }
 
   /** Sends SIGTERM, and SIGKILL after the grace period. Other calls on this object wait until it has finished. */

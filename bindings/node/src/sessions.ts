@@ -4,7 +4,7 @@ import { Closable } from "./core/closable.js";
 import { absent } from "./core/errors.js";
 import { constantOf, readOptions } from "./core/options.js";
 import { Single } from "./core/owner.js";
-import { run } from "./core/turns.js";
+import { paced, run } from "./core/turns.js";
 import { absolute, type Json, parse, type Path, type Report, stringify } from "./core/values.js";
 import { Wait, WAIT_OPTIONS, type WaitOptions } from "./core/wait.js";
 import { Changes } from "./watch.js";
@@ -100,7 +100,8 @@ export class Sessions extends Closable {
   static async read(options: SessionsOptions = {}): Promise<Sessions> {
     const flags = readOptions(options, [...WAIT_OPTIONS, "agentDirectory"], READ);
     const read = reading(options.agentDirectory === undefined ? undefined : absolute(options.agentDirectory), flags);
-    return new Sessions(await read(new Wait(options)), options.salvage ? read : undefined);
+    const wait = new Wait(options);
+    return new Sessions(await paced(() => read(wait)), options.salvage ? read : undefined);
   }
 
   async refresh(options: WaitOptions = {}): Promise<void> {
@@ -131,7 +132,7 @@ export class Sessions extends Closable {
 
   /** The session that occupies the worktree around a directory, or undefined if it is free. */
   async occupant(worktree: Path): Promise<{ sessionId: string; reason: string | undefined } | undefined> {
-    const [sessionId, reason]: (string | undefined)[] = await this.#owner.run(c.sessions_occupant, worktree);
+    const [sessionId, reason] = (await this.#owner.run(c.sessions_occupant, worktree)) as (string | undefined)[];
     return sessionId === undefined ? undefined : { sessionId, reason };
   }
 

@@ -9,13 +9,14 @@ import {
   orNone,
   prepare,
   present,
+  start,
 } from "./core/addon.js";
 import * as c from "./core/c.js";
 import { Closable } from "./core/closable.js";
 import { absent } from "./core/errors.js";
 import { constantOf, listOf, readOptions } from "./core/options.js";
 import { Single } from "./core/owner.js";
-import { run } from "./core/turns.js";
+import { onDisk, run } from "./core/turns.js";
 import { type Json, parse, type Path } from "./core/values.js";
 import { type AbortOptions, Wait } from "./core/wait.js";
 import { Changes } from "./watch.js";
@@ -200,14 +201,16 @@ export class Catalog extends Closable implements Iterable<Skill> {
 
   /** A skill that cannot be read is among the `diagnostics()`, and is no failure. */
   static async scan(options: ScanOptions = {}): Promise<Catalog> {
-    const scan = (made: Handle<"catalog_options">): Promise<Handle<"catalog">> =>
-      new Wait(options).cancellable((cancel) => {
-        call(c.catalog_options_set_cancel, made, cancel);
-        return run(c.catalog_scan, made);
-      });
-    return new Catalog(
-      await consumeAsync(catalogOptionsOf(options), c.catalog_options_free, async (made) => scan(made)),
-    );
+    const scan = (made: Handle<"catalog_options">): Promise<Handle<"catalog">> => {
+      const wait = new Wait(options);
+      return onDisk(() =>
+        wait.cancellable((cancel) => {
+          call(c.catalog_options_set_cancel, made, cancel);
+          return start(c.catalog_scan, made);
+        }),
+      );
+    };
+    return new Catalog(await consumeAsync(catalogOptionsOf(options), c.catalog_options_free, scan));
   }
 
   /** Scans again, reading only what changed, and tells whether anything did. */
@@ -215,7 +218,7 @@ export class Catalog extends Closable implements Iterable<Skill> {
     readOptions(options, ["signal"]);
     const wait = new Wait(options);
     return this.#owner.hold(async (old) => {
-      const fresh = await wait.cancellable((cancel) => run(c.catalog_refresh, old, cancel));
+      const fresh = await onDisk(() => wait.cancellable((cancel) => start(c.catalog_refresh, old, cancel)));
       const hasChanged = !isSame(old, fresh);
       this.#owner.replace(fresh);
       await run(c.catalog_free, old);

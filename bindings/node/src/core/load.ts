@@ -1,4 +1,5 @@
 // Finds the addon for this platform.
+/* eslint-disable @typescript-eslint/no-require-imports -- only require() loads an addon */
 import { existsSync } from "node:fs";
 
 const NOT_FOUND = "MODULE_NOT_FOUND";

@@ -36,7 +36,8 @@ export function nameOf<Name extends string>(constant: number, all: Readonly<Reco
 }
 
 export function listOf<Item>(what: string, list: readonly Item[] = []): readonly Item[] {
-  if (!Array.isArray(list as unknown)) throw new TypeError(`${what} must be an array`);
+  const given: unknown = list;
+  if (!Array.isArray(given)) throw new TypeError(`${what} must be an array`);
   return list;
 }
 

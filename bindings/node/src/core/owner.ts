@@ -1,8 +1,8 @@
 // The owners of C handles. A C handle serves one call at a time, and is freed only when no call uses it.
 import { type Call, call, type Free, type Handle, NONE, type None, start } from "./addon.js";
 import * as c from "./c.js";
-import { closedError, hasStatus } from "./errors.js";
-import { type Attempt, contend, onDisk, run, Turns } from "./turns.js";
+import { closedError, GjcError, hasStatus } from "./errors.js";
+import { type Attempt, contend, onDisk, paced, run, Turns } from "./turns.js";
 import { type Cancel, Wait, type WaitOptions } from "./wait.js";
 
 export type SetCancel<Kind extends string> = Call<[Handle<Kind> | None, Cancel], undefined>;
@@ -86,6 +86,9 @@ export abstract class Owner<Kind extends string> {
 
 const POLL_MS = 100;
 
+// However short its timeout is, a call waits this long for the calls before it on the same handle.
+const TURN_MS = 250;
+
 /** One handle, whose calls run in the order in which they were made. */
 export class Single<Kind extends string> extends Owner<Kind> {
   readonly #turns: Turns;
@@ -113,10 +116,11 @@ export class Single<Kind extends string> extends Owner<Kind> {
     this.handles[0] = handle;
   }
 
-  async #inTurn<Result>(work: (handle: Handle<Kind>) => Promise<Result>, wait?: Wait): Promise<Result> {
+  async #inTurn<Result>(work: (handle: Handle<Kind>) => Promise<Result>, wait?: Wait, timeout = -1): Promise<Result> {
     if (!this.#turns.tryEnter()) {
       this.#giveWay?.();
-      await this.#turns.queue(wait);
+      if (!(await this.#turns.queue(wait, timeout < 0 ? -1 : Math.max(timeout, TURN_MS))))
+        throw new GjcError({ status: "timeout", message: "timed out while another call was using the object" });
     }
     try {
       return await work(this.#handle);
@@ -149,7 +153,7 @@ export class Single<Kind extends string> extends Owner<Kind> {
     const wait = new Wait(options);
     const attempt = (handle: Handle<Kind>): Promise<Result> =>
       wait.cancellable((cancel) => withCancel(setCancel, handle, cancel, () => work(handle, wait.remaining())));
-    return this.hold(attempt, wait);
+    return this.during(() => this.#inTurn(attempt, wait, wait.remaining()), wait);
   }
 
   /** As `idle`, for a call that takes no cancel object: it waits a short time, again and again. */
@@ -157,7 +161,10 @@ export class Single<Kind extends string> extends Owner<Kind> {
     return this.idle(options, (handle, timeout) => work(handle, timeout < 0 ? POLL_MS : Math.min(timeout, POLL_MS)));
   }
 
-  /** Makes a call that changes nothing while it waits. It is cancelled whenever another call needs the handle, and then made again. */
+  /**
+   * Makes a call that changes nothing while it waits. It is cancelled whenever another call needs the handle, and then
+   * made again.
+   */
   idle<Result>(
     options: WaitOptions,
     work: (handle: Handle<Kind>, timeout: number, cancel: Cancel) => Promise<Result>,
@@ -175,11 +182,11 @@ export class Single<Kind extends string> extends Owner<Kind> {
       });
     return this.during(async () => {
       if (!this.#waiters.tryEnter() && !(await this.#waiters.queue(wait, wait.remaining())))
-        return this.#inTurn(attempt, wait);
+        return this.#inTurn(attempt, wait, 0);
       try {
         for (;;) {
           try {
-            return await this.#inTurn(attempt, wait);
+            return await this.#inTurn(attempt, wait, wait.remaining());
           } catch (error) {
             wait.throwIfEnded();
             if (!hasStatus(error, "cancelled") && !(hasStatus(error, "timeout") && wait.remaining() !== 0)) throw error;
@@ -243,7 +250,8 @@ export class Pool<Kind extends string> extends Owner<Kind> {
   /** Makes a call that must be made only once, since it may do a part of its work before its time is up. */
   block<Result>(options: WaitOptions, work: Blocking<Kind, Result>): Promise<Result> {
     const wait = new Wait(options);
-    return this.during(() => wait.cancellable((cancel) => this.#attempt(work)(wait.remaining(), cancel)), wait);
+    const block = (): Promise<Result> => wait.cancellable((cancel) => this.#attempt(work)(wait.remaining(), cancel));
+    return this.during(() => paced(block), wait);
   }
 }
 
@@ -252,13 +260,14 @@ export async function* untilClosed<Item>(
   owner: { readonly isClosed: boolean },
   next: () => Promise<Item>,
 ): AsyncGenerator<Item, void> {
-  const wasClosed = owner.isClosed;
+  const wasOpen = !owner.isClosed;
+  const wasClosedMeanwhile = (): boolean => wasOpen && owner.isClosed;
   for (;;) {
     let item: Item;
     try {
       item = await next();
     } catch (error) {
-      if (!wasClosed && owner.isClosed && hasStatus(error, "state")) return;
+      if (wasClosedMeanwhile() && hasStatus(error, "state")) return;
       throw error;
     }
     yield item;

@@ -96,6 +96,43 @@ export function run<Inputs extends unknown[], Result>(
   return onDisk(() => start(callee, ...inputs));
 }
 
+// Calls that may open a transaction join the disk's queue only a few at a time. Otherwise a thousand transactions would
+// all be begun, each with its descriptors, before the first commit had its turn.
+const firstAttempts = new Turns(8);
+
+async function afterEarlierWork<Result>(work: () => Promise<Result>): Promise<Result> {
+  if (!firstAttempts.tryEnter()) await firstAttempts.queue();
+  try {
+    return await onDisk(work);
+  } finally {
+    firstAttempts.leave();
+  }
+}
+
+const startingCalls = new Turns(8);
+const STARTING_MS = 10;
+
+/**
+ * Runs work that may wait for another process, and cannot be tried without waiting first. Only a few such calls start
+ * at a time. One that takes long is probably waiting, so the next then starts beside it.
+ */
+export async function paced<Result>(work: () => Promise<Result>): Promise<Result> {
+  if (!startingCalls.tryEnter()) await startingCalls.queue();
+  await onDisk(() => Promise.resolve());
+  let timer: NodeJS.Timeout | undefined;
+  const leave = (): void => {
+    if (timer) startingCalls.leave();
+    clearTimeout(timer);
+    timer = undefined;
+  };
+  timer = setTimeout(leave, STARTING_MS);
+  try {
+    return await work();
+  } finally {
+    leave();
+  }
+}
+
 export type Attempt<Result> = (timeout: number, cancel: Cancel) => Promise<Result>;
 
 const waitersByKey = new Map<string, Turns>();
@@ -126,15 +163,15 @@ export async function contend<Result>(
     return attempt(least, NONE);
   };
   if (!waiters.tryEnter() && !(await waiters.queue(wait, wait.remaining()))) return onDisk(tryOnce);
+  const block = (): Promise<Result> => wait.cancellable((cancel) => attempt(wait.remaining() || least, cancel));
   try {
-    if (least === 0) {
-      try {
-        return await onDisk(tryOnce);
-      } catch (error) {
-        if (!hasStatus(error, "timeout") || wait.timeout === 0) throw error;
-      }
+    if (least > 0) return await paced(block);
+    try {
+      return await afterEarlierWork(tryOnce);
+    } catch (error) {
+      if (!hasStatus(error, "timeout") || wait.timeout === 0) throw error;
     }
-    return await wait.cancellable((cancel) => attempt(wait.remaining() || least, cancel));
+    return await block();
   } finally {
     waiters.leave();
     if (waiters.isIdle) waitersByKey.delete(key);
