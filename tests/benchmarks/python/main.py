@@ -1,4 +1,4 @@
-"""Times the installed package. main.c starts it, times the same operations in C, and prints the rows."""
+"""Times the installed package. binding/binding.c starts it, times the same operations in C, and prints the rows."""
 
 from __future__ import annotations
 
