@@ -193,7 +193,7 @@ def emit(api: Api) -> dict[str, str]:
         try:
             slots = slots_of(function)
         except Unbindable:
-            continue  # tests/bindings/node/coverage.test.mjs asks for the reason
+            continue  # tests/bindings/node/unused.txt gives the reason
         bound.append((function.name, function, slots))
         if function.name in BRIEF_FORMS:
             bound.append((f"{function.name}_briefly", function, slots[:-1]))

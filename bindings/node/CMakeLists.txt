@@ -5,7 +5,7 @@ if(NOT header)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS addon/*.c)
-add_library(gjc_node MODULE ${sources})
+add_library(gjc_node MODULE EXCLUDE_FROM_ALL ${sources})
 gjc_configure(gjc_node STRICT)
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/addon/exports.map)
 set_target_properties(gjc_node PROPERTIES PREFIX "" OUTPUT_NAME gjc SUFFIX .node C_VISIBILITY_PRESET hidden
