@@ -1,4 +1,4 @@
-/* jansson 2.14 aborts on two kinds of input. One pass over the text keeps both from it.
+/* jansson 2.13 and 2.14 abort on two kinds of input. One pass over the text keeps both from it.
  *
  * A decimal point: jansson swaps it for a locale's, which may be another thread's or have several bytes. So
  * 1.5 is given as 15e-1.

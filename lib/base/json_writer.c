@@ -79,7 +79,28 @@ static void add_escaped(gjc_buffer *out, const char *text, size_t length)
     gjc_buffer_add(out, text + start, length - start);
 }
 
-static void add_any_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
+enum string_kind {
+    TEXT,
+    PATH,
+    KEY,
+};
+
+/* Not valid UTF-8, so it stands for nothing else. */
+#define NUL_IN_KEY "\xC0\x80"
+
+const char *gjc_json_make_key(gjc_buffer *key, const char *text, size_t length)
+{
+    gjc_buffer_set_length(key, 0);
+    for (const char *nul; (nul = memchr(text, '\0', length)); text = nul + 1) {
+        gjc_buffer_add(key, text, (size_t)(nul - text));
+        gjc_buffer_add_text(key, NUL_IN_KEY);
+        length -= (size_t)(nul + 1 - text);
+    }
+    gjc_buffer_add(key, text, length);
+    return key->failed ? NULL : key->data ? key->data : "";
+}
+
+static void add_any_string(gjc_buffer *out, const char *text, size_t length, enum string_kind kind)
 {
     gjc_buffer_add_char(out, '"');
     for (;;) {
@@ -87,25 +108,28 @@ static void add_any_string(gjc_buffer *out, const char *text, size_t length, boo
         add_escaped(out, text, valid);
         if (valid == length)
             break;
+        const bool is_nul = kind == KEY && strncmp(text + valid, NUL_IN_KEY, 2) == 0;
+        if (is_nul)
+            gjc_buffer_add_text(out, "\\u0000");
         /* No path holds a NUL, so this spelling is lossless, and a reader unaware of it opens nothing. */
-        if (is_path)
+        else if (kind == PATH)
             gjc_buffer_format(out, "\\u0000%02x", (unsigned char)text[valid]);
         else
             gjc_buffer_add_as_utf8(out, text + valid, 1);
-        text += valid + 1;
-        length -= valid + 1;
+        text += valid + 1 + is_nul;
+        length -= valid + 1 + is_nul;
     }
     gjc_buffer_add_char(out, '"');
 }
 
-static void add_string(gjc_buffer *out, const char *text, size_t length, bool is_path)
+static void add_string(gjc_buffer *out, const char *text, size_t length, enum string_kind kind)
 {
     char *room = room_for(out, length + 2);
     if (room && copy_plain(room + 1, text, length)) {
         room[0] = room[length + 1] = '"';
         end_at(out, room + length + 2);
     } else {
-        add_any_string(out, text, length, is_path);
+        add_any_string(out, text, length, kind);
     }
 }
 
@@ -124,7 +148,7 @@ static void new_line(gjc_json_writer *writer)
     end_at(&writer->text, room + 1 + indent);
 }
 
-static void begin_item_n(gjc_json_writer *writer, const char *key, size_t key_length)
+static void begin_item(gjc_json_writer *writer, const char *key)
 {
     if (writer->depth > 0) {
         if (writer->has_sibling)
@@ -133,16 +157,11 @@ static void begin_item_n(gjc_json_writer *writer, const char *key, size_t key_le
     }
     writer->has_sibling = true;
     if (key) {
-        add_string(&writer->text, key, key_length, false);
+        add_string(&writer->text, key, strlen(key), KEY);
         add_byte(&writer->text, ':');
         if (writer->indented)
             add_byte(&writer->text, ' ');
     }
-}
-
-static void begin_item(gjc_json_writer *writer, const char *key)
-{
-    begin_item_n(writer, key, key ? strlen(key) : 0);
 }
 
 static void open_container(gjc_json_writer *writer, char bracket)
@@ -192,7 +211,7 @@ static void write_string(gjc_json_writer *writer, const char *key, const char *t
 {
     begin_item(writer, key);
     if (text)
-        add_string(&writer->text, text, strlen(text), is_path);
+        add_string(&writer->text, text, strlen(text), is_path ? PATH : TEXT);
     else
         gjc_buffer_add_text(&writer->text, "null");
 }
@@ -249,7 +268,7 @@ static bool is_index(void *member, uint64_t *index)
     const char *key = json_object_iter_key(member);
     if (key[0] < '0' || key[0] > '9')
         return false;
-    const size_t length = json_object_iter_key_len(member);
+    const size_t length = strlen(key);
     return (key[0] != '0' || length == 1) && gjc_text_to_uint64(key, length, index) && *index < UINT32_MAX;
 }
 
@@ -326,7 +345,7 @@ static const json_t *next_item(gjc_json_writer *writer, struct level *level)
     }
     void *member = next_member(level);
     if (member) {
-        begin_item_n(writer, json_object_iter_key(member), json_object_iter_key_len(member));
+        begin_item(writer, json_object_iter_key(member));
         return json_object_iter_value(member);
     }
     gjc_os_free(level->indexed);
@@ -351,7 +370,7 @@ static void add_number(gjc_json_writer *writer, const json_t *value)
 static void add_scalar(gjc_json_writer *writer, const json_t *value)
 {
     if (json_is_string(value)) {
-        add_string(&writer->text, json_string_value(value), json_string_length(value), false);
+        add_string(&writer->text, json_string_value(value), json_string_length(value), TEXT);
     } else if (json_is_number(value)) {
         add_number(writer, value);
     } else {

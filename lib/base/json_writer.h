@@ -41,6 +41,10 @@ void gjc_json_int64(gjc_json_writer *writer, const char *key, int64_t value);
 /* Text that is JSON already. */
 void gjc_json_raw(gjc_json_writer *writer, const char *key, const char *json, size_t length);
 
+/* Sets `key` to the form of some text that can be a key of jansson's, which before 2.14 cannot hold a NUL.
+ * gjc_json_value() writes the original text. Gives the key, or NULL if memory ran out. */
+const char *gjc_json_make_key(gjc_buffer *key, const char *text, size_t length);
+
 /* A parsed or built value; NULL is written as null. */
 void gjc_json_value(gjc_json_writer *writer, const char *key, const json_t *value);
 

@@ -132,8 +132,10 @@ static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
     if (length > 0 && !level->by_aside_name)
         GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));
-    const size_t original =
-        (size_t)json_integer_value(json_object_getn(level->by_aside_name, entry->name, length));
+    char prefix[GJC_FILE_NAME_SIZE] = "";
+    if (length < sizeof prefix)
+        memcpy(prefix, entry->name, length);
+    const size_t original = (size_t)json_integer_value(json_object_get(level->by_aside_name, prefix));
     if (original == 0)
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
     gjc_file_target target = target_for(walk, level->fd, entry, original);

@@ -3,6 +3,7 @@
 
 #include "base/json_number.h"
 #include "base/json_reader.h"
+#include "base/json_writer.h"
 #include "os/rounding.h"
 
 #include <math.h>
@@ -50,27 +51,26 @@ static bool set_member(struct conversion *conversion, json_t *object, const gjc_
                        const gjc_node *value)
 {
     GJC_AUTO_JSON converted = convert(conversion, value);
-    char *name = gjc_buffer_reserve(&conversion->scratch, key->length);
+    const char *name =
+        gjc_json_make_key(&conversion->scratch, gjc_node_text(conversion->tree, key), key->length);
     if (!converted || !name)
         return false;
-    const char *text = gjc_node_text(conversion->tree, key);
     size_t length = 0;
-    for (size_t i = 0; i < key->length; i++) {
-        name[length++] = text[i];
-        if (text[i] == '-' && text[i + 1] >= 'a' && text[i + 1] <= 'z')
-            name[length - 1] = (char)(text[++i] - 'a' + 'A');
+    for (size_t i = 0; name[i]; i++) {
+        const bool starts_word = name[i] == '-' && name[i + 1] >= 'a' && name[i + 1] <= 'z';
+        conversion->scratch.data[length++] = (char)(starts_word ? name[++i] - 'a' + 'A' : name[i]);
     }
-    conversion->is_lossy |= json_object_getn(object, name, length) != NULL;
-    return json_object_setn_nocheck(object, name, length, converted) == 0;
+    gjc_buffer_set_length(&conversion->scratch, length);
+    conversion->is_lossy |= json_object_get(object, name) != NULL;
+    return json_object_set_nocheck(object, name, converted) == 0;
 }
 
 static bool merge_missing(json_t *object, json_t *other)
 {
     for (void *member = json_object_iter(other); member; member = json_object_iter_next(other, member)) {
         const char *key = json_object_iter_key(member);
-        const size_t length = json_object_iter_key_len(member);
-        if (!json_object_getn(object, key, length) &&
-            json_object_setn_nocheck(object, key, length, json_object_iter_value(member)) != 0)
+        if (!json_object_get(object, key) &&
+            json_object_set_nocheck(object, key, json_object_iter_value(member)) != 0)
             return false;
     }
     return true;
@@ -147,7 +147,7 @@ static bool add_children(gjc_yaml *tree, json_t *collection, size_t depth)
             return false;
     for (void *each = json_object_iter(collection); each; each = json_object_iter_next(collection, each))
         if (!gjc_yaml_add_node(tree, GJC_NODE_TEXT, json_object_iter_key(each),
-                               json_object_iter_key_len(each), depth) ||
+                               strlen(json_object_iter_key(each)), depth) ||
             !add_value(tree, json_object_iter_value(each), depth))
             return false;
     tree->nodes[parent].size = (uint32_t)(tree->count - parent);

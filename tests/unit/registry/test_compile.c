@@ -286,6 +286,8 @@ TEST(old_schemas_are_upgraded)
         {"{'dependencies':{'a':['y','x'],'b':{'nullable':true,'type':'null'},'c':['z']},'dependentRequired':{"
          "'a':['x']}}",
          "{'dependentRequired':{'a':['x','y'],'c':['z']},'dependentSchemas':{'b':{'type':'null'}}}"},
+        {"{'dependencies':{'a':['x\\u0000y','x\\u0000z','x']},'dependentRequired':{'a':['x\\u0000y']}}",
+         "{'dependentRequired':{'a':['x\\u0000y','x\\u0000z','x']}}"},
         {"{'nullable':true,'type':['string']}", "{'type':['string','null']}"},
         {"{'nullable':true,'anyOf':[true]}", "{'anyOf':[true,{'type':'null'}]}"},
         {"{'nullable':true,'anyOf':[{'type':['null']}]}", "{'anyOf':[{'type':['null']}]}"},

@@ -47,3 +47,12 @@ TEST(numbers_are_read_and_written_alike_in_any_locale)
     OK(gjc_skill_frontmatter(skill_named(scan_root("root"), "tea"), &json, &err));
     CHECK_STR(taken(json), "{\"description\":\"d\",\"x\":[1.5,-2.5,1234567,31,15]}");
 }
+
+TEST(a_key_keeps_its_nul_with_any_jansson)
+{
+    write_skill("root/tea", "description: d\n\"a\\0b-c\": 1\n\"a\\0\": 2\na: 3\n\"7\\0\": 4\n\"\": 5");
+    char *json = NULL;
+    OK(gjc_skill_frontmatter(skill_named(scan_root("root"), "tea"), &json, &err));
+    CHECK_STR(taken(json),
+              "{\"description\":\"d\",\"a\\u0000bC\":1,\"a\\u0000\":2,\"a\":3,\"7\\u0000\":4,\"\":5}");
+}
