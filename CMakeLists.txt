@@ -9,6 +9,7 @@ option(GJC_BUILD_EXAMPLES "Build and install the gjc-* programs" ${PROJECT_IS_TO
 option(GJC_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GJC_BUILD_BENCHMARKS "Build the benchmarks, which need the peers' libraries" OFF)
 option(GJC_BUILD_FUZZERS "Build the fuzzers, which need clang" OFF)
+option(GJC_SELF_CONTAINED "Link static dependencies into both libraries, and hide them" OFF)
 option(GJC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

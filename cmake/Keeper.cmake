@@ -15,11 +15,18 @@ if(CMAKE_SYSROOT)
 endif()
 
 file(MAKE_DIRECTORY ${keeper_directory})
+# Two steps, because -nostdlib makes some compilers drop the C library's headers too.
 execute_process(
     COMMAND ${CMAKE_C_COMPILER} ${keeper_flags} -std=c11 -D_GNU_SOURCE -DGJC_KEEPER_PROGRAM -I${PROJECT_SOURCE_DIR}/lib
-            -Os -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -fno-pie -static -nostdlib -s
-            -Wl,--build-id=none,-z,noexecstack,-z,noseparate-code -o ${keeper_directory}/keeper ${keeper_source}
+            -Os -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -fno-pie
+            -c -o ${keeper_directory}/keeper.o ${keeper_source}
     RESULT_VARIABLE keeper_status OUTPUT_QUIET ERROR_VARIABLE keeper_errors)
+if(keeper_status EQUAL 0)
+    execute_process(
+        COMMAND ${CMAKE_C_COMPILER} ${keeper_flags} -static -nostdlib -s -Wl,--build-id=none,-z,noexecstack
+                -o ${keeper_directory}/keeper ${keeper_directory}/keeper.o
+        RESULT_VARIABLE keeper_status OUTPUT_QUIET ERROR_VARIABLE keeper_errors)
+endif()
 if(keeper_status EQUAL 0)
     file(READ ${keeper_directory}/keeper keeper_bytes HEX)
     string(REGEX REPLACE "(..)" "0x\\1," keeper_bytes "${keeper_bytes}")

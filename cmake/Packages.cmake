@@ -34,7 +34,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libgjc-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers, the static library, pkg-config and CMake files, and man pages.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
-    "${same_runtime}, libssl-dev (>= 3.0), libjansson-dev (>= 2.14), libyaml-dev, libutf8proc-dev")
+    "${same_runtime}, libssl-dev (>= 3.0), libjansson-dev (>= 2.13), libyaml-dev, libutf8proc-dev")
 
 set(CPACK_DEBIAN_TOOLS_PACKAGE_NAME libgjc-tools)
 set(CPACK_DEBIAN_TOOLS_PACKAGE_SECTION utils)

@@ -62,7 +62,6 @@ source_version() {
 # build_libcrypto PREFIX OPENSSL_TARGET. We use only SHA-256, and all of libcrypto takes minutes to compile.
 build_libcrypto() {
     local prefix=$1 work=$1/work/openssl objects
-    debian_source openssl
     mkdir -p "$work" "$prefix/include/openssl" "$prefix/lib"
     (cd "$work" && perl "$sources/openssl/Configure" "$2" no-shared no-tests -fPIC)
     mapfile -t objects < <(grep -oE 'crypto/(sha/)?libcrypto-lib-(sha256[a-z0-9_-]*|[a-z0-9_]*cpuid|armcap|ctype)\.o' \
@@ -74,26 +73,57 @@ build_libcrypto() {
     describe_module "$prefix" libcrypto "$(source_version openssl)" -lcrypto
 }
 
-# build_dependencies PREFIX OPENSSL_TARGET: builds them and Check with $CC, once. Point PKG_CONFIG_LIBDIR at
-# PREFIX/lib/pkgconfig.
-build_dependencies() {
-    local prefix=$1
-    [[ ! -e $prefix/ready ]] || return 0
-    echo "Building the dependencies in $prefix"
-    need perl=perl
-    mkdir -p "$prefix"
+# once DIRECTORY COMMAND...: runs the command unless it has succeeded before. Its output is shown only if it fails.
+once() {
+    local directory=$1
+    shift
+    [[ ! -e $directory/ready ]] || return 0
+    echo "Building the dependencies in $directory"
+    mkdir -p "$directory"
     # A subshell that is no condition, so that its first failure ends it.
     (
-        trap 'tail -n 30 "$prefix/log" >&3' ERR
+        trap 'tail -n 30 "$directory/log" >&3' ERR
         set -E
-        build_libcrypto "$prefix" "$2"
-        cmake_dependency "$prefix" jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
-        cmake_dependency "$prefix" utf8proc
-        # Shared, so that the tests can replace its allocator.
-        cmake_dependency "$prefix" libyaml -DBUILD_SHARED_LIBS=ON
-        describe_module "$prefix" yaml-0.1 "$(source_version libyaml)" -lyaml
-        cmake_dependency "$prefix" check -DHAVE_SUBUNIT=OFF
-        describe_module "$prefix" check "$(source_version check)" "-lcheck -pthread -lm -lrt"
-    ) 3>&2 >"$prefix/log" 2>&1
-    touch "$prefix/ready"
+        "$@"
+    ) 3>&2 >"$directory/log" 2>&1
+    touch "$directory/ready"
+}
+
+# The source packages of what libgjc links, each with the file that has its licence.
+declare -A licences=([openssl]=LICENSE.txt [jansson]=LICENSE [utf8proc]=LICENSE.md [libyaml]=License)
+
+fetch_dependencies() {
+    local name
+    need perl=perl
+    for name in "${!licences[@]}"; do
+        debian_source "$name"
+    done
+}
+
+# build_dependencies PREFIX OPENSSL_TARGET [LIBYAML_OPTION]: builds them with $CC, as static libraries. Point
+# PKG_CONFIG_LIBDIR at PREFIX/lib/pkgconfig.
+build_dependencies() {
+    fetch_dependencies
+    build_libcrypto "$1" "$2"
+    cmake_dependency "$1" jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
+    cmake_dependency "$1" utf8proc
+    cmake_dependency "$1" libyaml "${@:3}"
+    describe_module "$1" yaml-0.1 "$(source_version libyaml)" -lyaml
+}
+
+# The same with Check, and with a shared libyaml, whose allocator the tests replace.
+build_test_dependencies() {
+    build_dependencies "$1" "$2" -DBUILD_SHARED_LIBS=ON
+    cmake_dependency "$1" check -DHAVE_SUBUNIT=OFF
+    describe_module "$1" check "$(source_version check)" "-lcheck -pthread -lm -lrt"
+}
+
+# write_notices FILE: the licence of each dependency, for those who ship it inside libgjc.
+write_notices() {
+    local name
+    echo "This build of libgjc contains parts of the following libraries." >"$1"
+    for name in $(printf '%s\n' "${!licences[@]}" | sort); do
+        printf '\n======== %s %s ========\n\n' "$name" "$(source_version "$name")"
+        cat "$sources/$name/${licences[$name]}"
+    done >>"$1"
 }

@@ -9,19 +9,30 @@ target_include_directories(gjc_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gjc_objects PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads m)
 include(${PROJECT_SOURCE_DIR}/cmake/Keeper.cmake)
 
+set(static_objects $<TARGET_OBJECTS:gjc_objects>)
+set(static_dependencies PkgConfig::GJC_DEPENDENCIES)
+if(GJC_SELF_CONTAINED)
+    include(${PROJECT_SOURCE_DIR}/cmake/SelfContained.cmake)
+endif()
+
 add_library(gjc SHARED $<TARGET_OBJECTS:gjc_objects>)
-add_library(gjc_static STATIC $<TARGET_OBJECTS:gjc_objects>)
+add_library(gjc_static STATIC ${static_objects})
+if(GJC_DEPENDENCIES_jansson_VERSION VERSION_LESS 2.14)
+    include(${PROJECT_SOURCE_DIR}/cmake/OldJansson.cmake)
+endif()
+target_link_libraries(gjc PRIVATE PkgConfig::GJC_DEPENDENCIES)
+target_link_libraries(gjc_static PRIVATE ${static_dependencies})
 foreach(target gjc gjc_static)
     add_library(gjc::${target} ALIAS ${target})
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME gjc)
-    target_link_libraries(${target} PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads m)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME gjc LINKER_LANGUAGE C)
+    target_link_libraries(${target} PRIVATE Threads::Threads m)
     target_include_directories(${target} INTERFACE
-        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
 
 # SOVERSION changes only when the ABI breaks.
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libgjc.map)
 set_target_properties(gjc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${version_script})
 # nodelete: an image probe's thread may still be stuck on a hung mount when a host calls dlclose().
-target_link_options(gjc PRIVATE "LINKER:--version-script=${version_script}" LINKER:-Bsymbolic-functions
-                    LINKER:-z,nodelete)
+target_link_options(gjc PRIVATE "LINKER:--version-script,${version_script}" LINKER:-Bsymbolic LINKER:-z,nodelete)
