@@ -40,6 +40,7 @@ void gjc_catalog_free(gjc_catalog *catalog)
     gjc_arena_clear(&catalog->copies);
     gjc_os_free(catalog->skills);
     gjc_map_clear(&catalog->identities);
+    gjc_map_clear(&catalog->given_identities);
     gjc_report_free(catalog->diagnostics);
     gjc_os_free(catalog->subjects);
     gjc_report_free(catalog->roots);

@@ -38,7 +38,8 @@ struct gjc_catalog {
     gjc_arena copies; /* bundled skills, skills with their agents or a prefix, and the plugins of subjects */
     const gjc_skill **skills;
     size_t count;
-    gjc_map identities; /* to 1 more than an index of the skills */
+    gjc_map identities;       /* to 1 more than an index of the skills */
+    gjc_map given_identities; /* the same for the earlier names of those that an agent renames */
     gjc_report *diagnostics;
     gjc_subject *subjects; /* of the last diagnostics; those before are the plan's */
     size_t subject_count;

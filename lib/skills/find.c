@@ -130,7 +130,9 @@ gjc_status gjc_catalog_find(const gjc_catalog *catalog, const char *name, const 
     gjc_fold_identity(&identity, name, strlen(name));
     if (!gjc_buffer_reserve(&identity, 0))
         return gjc_fail_memory(error);
-    const size_t found = gjc_map_number(&catalog->identities, identity.data);
+    size_t found = gjc_map_number(&catalog->identities, identity.data);
+    if (!found)
+        found = gjc_map_number(&catalog->given_identities, identity.data);
     if (!found)
         return fail_not_found(catalog, name, identity.data, error);
     *skill = catalog->skills[found - 1];

@@ -6,7 +6,7 @@
 #include "paths/paths.h"
 #include "skills/catalog.h"
 #include "skills/conventions.h"
-#include "skills/fold.h"
+#include "skills/rules.h"
 
 #include <stdlib.h>
 
@@ -227,31 +227,9 @@ static gjc_status gather(struct merge *merge, const gjc_placement *placement)
 /* The code of the rule that drops a name, or GJC_CODE_COUNT. */
 static enum gjc_skill_code dropping_rule(struct merge *merge, const gjc_skill *skill)
 {
-    const gjc_plan *plan = merge->plan;
-    if (gjc_map_find(&merge->reserved, identity_of(skill)))
-        return GJC_CODE_RESERVED_NAME;
-    if (plan->disabled.count == 0 && plan->rule_count == 0)
-        return GJC_CODE_COUNT;
-    gjc_buffer *name = &merge->name;
-    gjc_buffer_set_length(name, 0);
-    gjc_fold_compose(name, gjc_skill_name(skill), strlen(gjc_skill_name(skill)));
-    if (!gjc_buffer_reserve(name, 0) || gjc_map_find(&plan->disabled, name->data))
-        return GJC_CODE_DISABLED;
-
-    unsigned asking = 0;
-    unsigned satisfied = 0;
-    for (size_t i = 0; i < plan->rule_count; i++) {
-        const gjc_plan_rule *rule = &plan->rules[i];
-        const bool matches =
-            rule->glob && gjc_glob_matches(rule->glob, name->data, name->length, &merge->scratch);
-        if (rule->kind == GJC_RULE_IGNORE && matches)
-            return GJC_CODE_IGNORED;
-        if (rule->kind == GJC_RULE_INCLUDE) {
-            asking |= 1U << rule->author;
-            satisfied |= (unsigned)matches << rule->author;
-        }
-    }
-    return asking == satisfied ? GJC_CODE_COUNT : GJC_CODE_NOT_INCLUDED;
+    return gjc_map_find(&merge->reserved, identity_of(skill))
+               ? GJC_CODE_RESERVED_NAME
+               : gjc_rules_judge(merge->plan, skill, &merge->name, &merge->scratch);
 }
 
 /* Finds whether an earlier call had the same name and layout. With `adds`, this one counts for later ones. */
@@ -559,6 +537,18 @@ static const gjc_skill *with_agents(struct merge *merge, const struct candidate 
     return gjc_arena_copy(&merge->catalog->copies, copy->data, copy->length);
 }
 
+/* For the catalog's last skill. */
+static gjc_status add_given_identity(gjc_catalog *catalog, const gjc_skill *skill)
+{
+    if (!skill->given_identity)
+        return GJC_OK;
+    gjc_map_entry *entry =
+        gjc_map_put(&catalog->given_identities, gjc_skill_at(skill, skill->given_identity));
+    if (entry && !entry->number)
+        entry->number = catalog->count;
+    return entry ? GJC_OK : GJC_ERR_NO_MEMORY;
+}
+
 gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const gjc_cancel *cancel)
 {
     __attribute__((cleanup(clear_merge))) struct merge merge = {
@@ -575,6 +565,7 @@ gjc_status gjc_catalog_merge(gjc_catalog *catalog, const gjc_plan *plan, const g
             return GJC_ERR_NO_MEMORY;
         if (catalog->count != i + 1)
             gjc_map_put(&catalog->identities, identity_of(skill))->number = catalog->count;
+        GJC_TRY(add_given_identity(catalog, skill));
         if (skill->warnings)
             GJC_TRY(report_warnings(&merge, skill));
     }

@@ -153,6 +153,10 @@ const gjc_skill *gjc_recorder_renamed(gjc_recorder *recorder, const gjc_skill *s
 {
     gjc_skill header;
     memcpy(&header, skill, sizeof header);
+    if (!header.given_name) {
+        header.given_name = header.name;
+        header.given_identity = header.identity;
+    }
     gjc_buffer *name = &recorder->name;
     gjc_buffer_set_length(name, 0);
     if (prefix) {

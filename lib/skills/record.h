@@ -28,6 +28,8 @@ struct gjc_skill {
     uint32_t name;
     uint32_t order; /* the name in lowercase */
     uint32_t identity;
+    uint32_t given_name; /* these two are 0 unless an agent has renamed it */
+    uint32_t given_identity;
     uint32_t description;
     uint32_t text; /* the frontmatter; a bundled skill's body; why a file is skipped */
     uint32_t text_length;
