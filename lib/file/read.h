@@ -33,6 +33,9 @@ gjc_status gjc_file_read_fd(gjc_os_handle fd, const char *path, size_t limit, ui
 gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, const char *path,
                                  uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error);
 
+/* The bare open of that, which may rely on a shared mount's cache. `how` may have GJC_OS_NOFOLLOW. */
+gjc_os_result gjc_file_open_confined(gjc_os_handle root, const char *relative, unsigned how);
+
 /* Opens with one of the two functions above and reads, and starts again if the open file goes stale. On
  * success the caller gets the descriptor too. */
 typedef gjc_status gjc_file_open_function(gjc_os_handle directory, const char *name, const char *path,

@@ -118,7 +118,7 @@ static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, b
     return result;
 }
 
-static gjc_os_result open_confined(gjc_os_handle root, const char *relative, unsigned how)
+gjc_os_result gjc_file_open_confined(gjc_os_handle root, const char *relative, unsigned how)
 {
     const bool follows_symlinks = !(how & GJC_OS_NOFOLLOW);
     const gjc_os_handle opened = gjc_os_open_beneath(root, relative, follows_symlinks);
@@ -131,7 +131,7 @@ gjc_status gjc_file_open_beneath(gjc_os_handle directory, const char *relative, 
     if (!*relative)
         return gjc_fail(error, GJC_ERR_INVALID, path, "the path to read beneath %s is empty", path);
     const gjc_os_handle opened =
-        gjc_file_open_current_with(open_confined, directory, relative, GJC_OS_READ, flags, status);
+        gjc_file_open_current_with(gjc_file_open_confined, directory, relative, GJC_OS_READ, flags, status);
     if (gjc_os_is(opened, GJC_OS_OUTSIDE))
         return gjc_fail(error, GJC_ERR_REFUSED, path,
                         "%s is refused: it, or a symlink on the way, is absolute or leaves the root",

@@ -18,6 +18,9 @@ enum gjc_skill_code gjc_rules_judge(const gjc_plan *plan, const gjc_skill *skill
             return GJC_CODE_DISABLED;
         for (size_t i = 0; i < plan->rule_count; i++) {
             const gjc_plan_rule *rule = &plan->rules[i];
+            /* Either name would match a glob that negates the other. */
+            if (at > 0 && rule->text[0] == '!')
+                continue;
             const bool matches =
                 rule->glob && gjc_glob_matches(rule->glob, name->data, name->length, scratch);
             if (rule->kind == GJC_RULE_IGNORE && matches)

@@ -137,6 +137,14 @@ static bool read_file(gjc_visit *visit, gjc_os_handle fd, const char *path, cons
                 gjc_fence_advice(content->data, content->length, found));
 }
 
+/* A scan may rely on a shared mount's cache, which saves asking about the mount for each skill. */
+static gjc_status open_beneath(gjc_os_handle directory, const char *relative, const char *path,
+                               uint32_t flags, gjc_os_handle *fd, gjc_os_stat *status, gjc_error **error)
+{
+    return gjc_file_check_opened(gjc_file_open_confined(directory, relative, GJC_OS_READ | GJC_OS_NOFOLLOW),
+                                 path, flags, fd, status, error);
+}
+
 /* `path` is resolved. A project's file is opened through no symlink, so one that is swapped in after the path
  * was checked cannot lead out. */
 static gjc_status open_file(const gjc_visit *visit, const char *path, gjc_os_handle *fd, gjc_os_stat *status,
@@ -146,10 +154,9 @@ static gjc_status open_file(const gjc_visit *visit, const char *path, gjc_os_han
     if (context->origin->second_boundary && !gjc_path_is_within(path, context->origin->boundary))
         return gjc_skill_open_confined(path, fd, status, error);
     if (context->origin->boundary)
-        return gjc_file_open_beneath(context->boundary_fd, path + context->boundary_length, path,
-                                     GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status, error);
+        return open_beneath(context->boundary_fd, path + context->boundary_length, path,
+                            GJC_FILE_NO_SYMLINKS | GJC_FILE_ONE_LINK, fd, status, error);
     const char *name = visit->route == ROUTE_FILE ? path + context->prefix_length : path;
-    /* A scan may rely on a shared mount's cache, which saves asking about the mount for each skill. */
     return gjc_file_check_opened(gjc_os_open(context->fd, name, GJC_OS_READ | GJC_OS_NOFOLLOW, 0), path,
                                  GJC_FILE_NO_SYMLINKS, fd, status, error);
 }
@@ -376,10 +383,10 @@ static bool visit_in_target_directory(gjc_visit *visit, const struct gjc_target_
     const char *path = visit->path->data;
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
-    *is_done = (visit->context->origin->boundary
-                    ? open_file(visit, path, &fd, &status, NULL)
-                    : gjc_file_open_beneath(target_directory->fd, relative, path, GJC_FILE_NO_SYMLINKS, &fd,
-                                            &status, NULL)) == GJC_OK;
+    *is_done =
+        (visit->context->origin->boundary ? open_file(visit, path, &fd, &status, NULL)
+                                          : open_beneath(target_directory->fd, relative, path,
+                                                         GJC_FILE_NO_SYMLINKS, &fd, &status, NULL)) == GJC_OK;
     return !*is_done || read_file(visit, fd, path, &status);
 }
 

@@ -170,10 +170,11 @@ TEST(claude_code_and_cursor_name_a_skill_after_its_directory)
     CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CURSOR)), "link one two");
     CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_COPILOT)), "same target");
     CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_ALL)), "link one two");
-    CHECK_STR(run("gjc-skills discover --layout all --disable one --ignore 't*' | cut -sf1").out, "link\n");
+    CHECK_STR(run("gjc-skills discover --layout all --disable one --ignore 'tw*' | cut -sf1").out, "link\n");
     CHECK_STR(description_of(scan_layouts(GJC_LAYOUT_CLAUDE), "Same"), "1");
     CHECK_STR(run("gjc-skills discover --layout claude --disable same | cut -sf1").out, "link\n");
     CHECK_STR(run("gjc-skills discover --layout claude --include same | cut -sf1").out, "one\ntwo\n");
+    CHECK_STR(run("gjc-skills discover --layout claude --include '!one' | cut -sf1").out, "link\ntwo\n");
     write_file("../home/.claude/settings.json", "{\"skillOverrides\":{\"one\":\"off\",\"a:two\":\"off\"}}");
     write_skill("a/.claude/skills/two", NULL);
     CHECK_STR(names_of(scan_layouts(GJC_LAYOUT_CLAUDE | GJC_LAYOUT_NESTED)), "link two");
