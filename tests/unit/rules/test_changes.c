@@ -53,6 +53,12 @@ TEST(a_quarantine_admits_only_what_restricts_and_spreads_by_merging)
     CHECK_STR(json_at(change("b", GJC_RULES_MERGE, lifted), "quarantined"), "[\"audit\"]");
 }
 
+TEST(a_copy_with_a_byte_order_mark_and_crlf_merges)
+{
+    change("b", GJC_RULES_MERGE, text("\xEF\xBB\xBF\r\n%s\r\n", change("a", GJC_RULES_ADD, "x")));
+    CHECK_STR(rules_of("b"), "[\"x\"]");
+}
+
 TEST(only_old_tombstones_are_dropped)
 {
     change("a", GJC_RULES_MERGE,
