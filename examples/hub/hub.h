@@ -40,6 +40,7 @@ void print_claim(const char *label, const gjc_claim *claim);
 
 /* The commands. */
 int start_session(char *const *operands);
+int renew_session(char *const *operands);
 int end_session(char *const *operands);
 int list_agents(char *const *operands);
 int send_message(char *const *operands);

@@ -3,13 +3,23 @@
 #include "hub.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Every path to a worktree must give one name. */
-static char *lease_name(const char *worktree)
+/* Every path to a worktree must give one name. A worktree that was removed can still be returned. */
+static char *lease_name(const char *worktree, bool may_be_removed)
 {
     char *path = realpath(worktree, NULL);
+    if (!path && errno == ENOENT && may_be_removed) {
+        char *copies[] = {formatted("%s", worktree), formatted("%s", worktree)};
+        char *parent = realpath(dirname(copies[0]), NULL);
+        if (parent)
+            path = formatted("%s/%s", parent[1] ? parent : "", basename(copies[1]));
+        free(parent);
+        free(copies[0]);
+        free(copies[1]);
+    }
     if (!path)
         cli_exit(CLI_FAILED, cli_cause(), "cannot find %s: %s", worktree, strerror(errno));
     char *name = formatted(LEASE_PREFIX "%s", path + 1);
@@ -44,17 +54,49 @@ static gjc_claim *find_lease(const char *hub, const char *name, const gjc_claim 
     return NULL;
 }
 
+static bool is_in_force(const char *hub, const char *name, int64_t generation)
+{
+    const gjc_status status = gjc_claims_check(open_claims(hub), name, generation, NULL, &cli_error);
+    check_unless(status == GJC_ERR_NOT_FOUND ? GJC_ERR_NOT_FOUND : GJC_ERR_CONFLICT, status);
+    return status == GJC_OK;
+}
+
+/* A hook can get a lease just after its session has ended, and nobody could return that lease. A dead agent's
+ * is left for the take, which reports the recovery. */
+static void release_if_session_ended(const char *hub, const char *name)
+{
+    gjc_claim *lease = NULL;
+    check_unless(GJC_ERR_NOT_FOUND, gjc_claims_get(open_claims(hub), name, &lease, &cli_error));
+    const char *payload = lease ? gjc_claim_payload(lease) : "null";
+    char *token = formatted("%.*s", (int)strcspn(payload + 1, "\""), payload + 1);
+    char *session = NULL;
+    int64_t generation = 0;
+    const bool has_ended = gjc_claim_parse_token(token, &session, &generation, NULL) == GJC_OK &&
+                           !is_in_force(hub, session, generation) &&
+                           is_in_force(hub, name, gjc_claim_generation(lease));
+    if (has_ended)
+        release_claim(hub, lease, "session_ended");
+    gjc_string_free(session);
+    free(token);
+    gjc_claim_free(lease);
+}
+
 int lease_worktree(char *const *operands)
 {
-    gjc_claim *session = require_own_session(operands[0], operands[1]);
-    char *name = lease_name(operands[2]);
+    const char *hub = operands[0];
+    gjc_claim *session = require_own_session(hub, operands[1]);
+    char *name = lease_name(operands[2], false);
     char *payload = lease_payload(session);
+    release_if_session_ended(hub, name);
     /* An earlier hook may have got it and been killed before it could say so. */
-    gjc_claim *lease = find_lease(operands[0], name, session);
+    gjc_claim *lease = find_lease(hub, name, session);
     if (!lease)
-        cli_check(gjc_claims_take(open_claims(operands[0]), name, gjc_claim_owner(session), payload,
-                                  strlen(payload), GJC_CLAIM_EXCLUSIVE | GJC_CLAIM_WAIT, cli_timeout(0),
-                                  &lease, &cli_error));
+        cli_check(gjc_claims_take(open_claims(hub), name, gjc_claim_owner(session), payload, strlen(payload),
+                                  GJC_CLAIM_EXCLUSIVE | GJC_CLAIM_WAIT, cli_timeout(0), &lease, &cli_error));
+    if (!is_in_force(hub, gjc_claim_name(session), gjc_claim_generation(session))) {
+        release_if_session_ended(hub, name);
+        cli_exit(CLI_FAILED, GJC_ERR_CONFLICT, "the session of '%s' has ended", operands[1]);
+    }
     cli_mark_changed();
     print_claim(gjc_claim_outcome(lease) == GJC_CLAIM_RECOVERED ? "recovered " : "leased ", lease);
     gjc_claim_free(lease);
@@ -67,7 +109,7 @@ int lease_worktree(char *const *operands)
 int return_worktree(char *const *operands)
 {
     gjc_claim *session = require_own_session(operands[0], operands[1]);
-    char *name = lease_name(operands[2]);
+    char *name = lease_name(operands[2], true);
     gjc_claim *lease = find_lease(operands[0], name, session);
     if (lease) {
         release_claim(operands[0], lease, "returned");

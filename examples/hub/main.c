@@ -43,10 +43,12 @@ gjc_mailbox *open_mailbox(const char *hub, const char *conversation)
     return mailbox;
 }
 
+/* Another hook may have released it first, and the name may have a new owner since. */
 void release_claim(const char *hub, const gjc_claim *claim, const char *reason)
 {
-    cli_check(gjc_claims_release(open_claims(hub), gjc_claim_name(claim), gjc_claim_generation(claim), reason,
-                                 0, TIMEOUT_MS, &cli_error));
+    check_unless(GJC_ERR_CONFLICT,
+                 gjc_claims_release(open_claims(hub), gjc_claim_name(claim), gjc_claim_generation(claim),
+                                    reason, 0, TIMEOUT_MS, &cli_error));
 }
 
 void print_claim(const char *label, const gjc_claim *claim)
@@ -64,10 +66,10 @@ void print_claim(const char *label, const gjc_claim *claim)
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
-        {"start", "DIR CONVERSATION", 2, 2, "pid client facts",
+        {"start", "DIR CONVERSATION", 2, 2, "pid client owner facts",
          "open the conversation's session, or resume it", start_session},
-        {"turn", "DIR CONVERSATION", 2, 2, "pid client", "renew the session, and open one if there is none",
-         start_session},
+        {"turn", "DIR CONVERSATION", 2, 2, "pid client owner",
+         "renew the session, and open one if there is none", renew_session},
         {"end", "DIR CONVERSATION", 2, 2, "retire", "return its worktrees and close its session",
          end_session},
         {"agents", "DIR", 1, 1, "follow", "list the sessions and leases of agents that are not proven gone",
@@ -84,6 +86,7 @@ int main(int argc, char **argv)
     static const struct cli_option options[] = {
         {"pid", "PID", "the agent's process"},
         {"client", "PROGRAM", "the agent is the nearest ancestor that runs this program"},
+        {"owner", "IDENTITY", "the agent, or its whole group as gjc-proc spawn --contain prints it"},
         {"facts", "JSON", "what other agents may learn about this one"},
         {"retire", NULL, "also refuse all further messages to the conversation"},
         {"follow", NULL, "list them again at each change"},

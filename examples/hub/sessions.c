@@ -37,10 +37,14 @@ gjc_claim *require_own_session(const char *hub, const char *conversation)
 static gjc_process *find_agent(void)
 {
     gjc_process *agent = NULL;
-    if (cli_flag("pid") == cli_flag("client"))
-        cli_misuse("give either --pid or --client");
-    cli_check(cli_flag("pid") ? gjc_process_open(cli_integer("pid", 0), &agent, &cli_error)
-                              : gjc_process_find_ancestor(getpid(), cli_value("client"), &agent, &cli_error));
+    if (cli_flag("pid") + cli_flag("client") + cli_flag("owner") != 1)
+        cli_misuse("give one of --pid, --client and --owner");
+    if (cli_flag("pid"))
+        cli_check(gjc_process_open(cli_integer("pid", 0), &agent, &cli_error));
+    else if (cli_flag("client"))
+        cli_check(gjc_process_find_ancestor(getpid(), cli_value("client"), &agent, &cli_error));
+    else
+        cli_check(gjc_process_open_identity(cli_value("owner"), &agent, &cli_error));
     if (!gjc_process_identity(agent))
         cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "the agent's process cannot be identified");
     return agent;
@@ -65,7 +69,21 @@ int start_session(char *const *operands)
     return CLI_DONE;
 }
 
-/* The session goes last, so that an end that was killed can be run again. */
+/* The session's owner may be a group, of which the agent is only a member, so a take could not resume it. */
+int renew_session(char *const *operands)
+{
+    gjc_claim *session = find_own_session(operands[0], operands[1]);
+    if (!session)
+        return start_session(operands);
+    cli_check(gjc_claims_heartbeat(open_claims(operands[0]), gjc_claim_name(session),
+                                   gjc_claim_generation(session), TIMEOUT_MS, &cli_error));
+    cli_mark_changed();
+    print_claim("renewed ", session);
+    gjc_claim_free(session);
+    return CLI_DONE;
+}
+
+/* The leases go first, so that an end that was killed can be run again. */
 int end_session(char *const *operands)
 {
     gjc_claim *session = find_own_session(operands[0], operands[1]);
@@ -75,6 +93,7 @@ int end_session(char *const *operands)
         cli_check(gjc_mailbox_retire(open_mailbox(operands[0], operands[1]), TIMEOUT_MS, &cli_error));
     release_leases(operands[0], session);
     release_claim(operands[0], session, "ended");
+    release_leases(operands[0], session); /* those that another hook took meanwhile */
     cli_mark_changed();
     print_claim("closed ", session);
     gjc_claim_free(session);

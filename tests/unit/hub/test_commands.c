@@ -17,7 +17,7 @@ TEST(hooks_bind_a_conversation_to_one_session)
     succeeds("end h a");
     CHECK_HAS(open_session("turn", "a"), "opened session/a/: generation 1");
     CHECK_HAS(open_session("start --facts 5", "a"), "resumed session/a/: generation 1");
-    open_session("turn", "a");
+    CHECK_HAS(open_session("turn", "a"), "renewed session/a/: generation 1");
     CHECK_STR(json_at(succeeds("agents h --json"), "payload"), "5");
     CHECK_HAS(succeeds("end h a"), "closed session/a/");
     CHECK_STR(succeeds("end h a"), "");
@@ -65,6 +65,61 @@ TEST(two_conversations_of_one_process_do_not_share_a_worktree)
     CHECK_INT(run("hub lease h b link").status, 75);
     succeeds("end h a");
     succeeds("lease h b link");
+}
+
+TEST(a_worktree_that_was_removed_is_returned)
+{
+    CHECK(mkdir("tree", 0700) == 0);
+    open_session("start", "a");
+    succeeds("lease h a tree");
+    CHECK(rmdir("tree") == 0);
+    CHECK_INT(run("hub lease h a tree").status, 1);
+    CHECK_HAS(succeeds("return h a ./tree/"), "returned");
+}
+
+TEST(a_session_that_ends_while_it_waits_keeps_no_lease)
+{
+    need_local_file_system();
+    CHECK(mkdir("tree", 0700) == 0);
+    open_session("start", "a");
+    open_session("start", "b");
+    succeeds("lease h a tree");
+    pid_t waiter;
+    IN_CHILD (waiter) {
+        CHECK_HAS(run("echo $$ >pid; exec hub lease h b tree --timeout 60s").err, "has ended");
+    }
+    EVENTUALLY(run("ls -l /proc/$(cat pid)/fd | grep inotify").status == 0);
+    succeeds("end h b");
+    succeeds("return h a tree");
+    CHECK_INT(finish_child(waiter), 0);
+    CHECK(!strstr(succeeds("agents h"), "worktree"));
+}
+
+TEST(a_lease_that_a_killed_hook_took_for_an_ended_session_is_free)
+{
+    CHECK(mkdir("tree", 0700) == 0);
+    open_session("start", "a");
+    open_session("start", "b");
+    succeeds("lease h a tree");
+    CHECK_INT(run("gjc-claim release h session/a/ --generation 1").status, 0);
+    CHECK_HAS(succeeds("lease h b tree"), "leased");
+}
+
+TEST(a_group_keeps_its_worktree_while_a_dead_agents_child_runs)
+{
+    CHECK(mkdir("tree", 0700) == 0 && mkfifo("go", 0600) == 0);
+    write_file("agent", "read _ <go; hub turn h a --pid $$ && hub lease h a tree || exit\n"
+                        "setsid sleep 60 & echo $! $$ >new; mv new pids; kill -9 $$\n");
+    const struct outcome group = run("gjc-proc spawn --contain -- sh agent");
+    if (group.status != 0)
+        SKIP("contained spawns");
+    succeeds(text("start h a --owner %s", group.out));
+    open_session("start", "b");
+    CHECK_INT(run("echo >go").status, 0);
+    EVENTUALLY(run("read child agent <pids && ! kill -0 $agent").status == 0);
+    CHECK_INT(run("hub lease h b tree").status, 75);
+    CHECK_INT(run("read child agent <pids && kill $child").status, 0);
+    CHECK_HAS(succeeds("lease h b tree --timeout 20s"), "recovered");
 }
 
 TEST(a_follower_sees_an_agent_die)
