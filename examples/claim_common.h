@@ -22,6 +22,8 @@ static char *input;
 
 static void open_claims(const char *directory)
 {
+    if (cli_flag("token") && cli_flag("json"))
+        cli_misuse("give either --token or --json");
     timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     cli_check(gjc_claims_open(directory, &claims, &cli_error));
 }
@@ -92,7 +94,9 @@ static void describe(const char *label, const gjc_claim *claim)
 static int show(gjc_claim *claim)
 {
     static const char *const outcomes[] = {"", "took ", "resumed ", "recovered ", "transferred "};
-    if (cli_flag("json")) {
+    if (cli_flag("token")) {
+        puts(gjc_claim_token(claim));
+    } else if (cli_flag("json")) {
         char *json = NULL;
         cli_check(gjc_claim_to_json(claim, &json, &cli_error));
         cli_print_json(json);

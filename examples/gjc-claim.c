@@ -42,7 +42,8 @@ static int run(char *const *operands)
 {
     if (cli_after_dashes() != operands + 2)
         cli_misuse("run takes DIR NAME -- CMD...");
-    gjc_claim *claim = take_for(NULL, operands, GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_EXCLUSIVE);
+    gjc_claim *claim =
+        take_for(NULL, operands, GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_EXCLUSIVE | GJC_CLAIM_PASS_LOCK);
     const bool was_recovered = gjc_claim_outcome(claim) == GJC_CLAIM_RECOVERED;
     if (was_recovered)
         cli_note("recovered %s from pid %" PRId64, operands[1], gjc_claim_pid(gjc_claim_previous(claim)));
@@ -202,21 +203,21 @@ static int repair(char *const *operands)
 int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
-        {"take", "DIR NAME", 2, 2, "pid owner payload unconfirmed exclusive wait timeout",
+        {"take", "DIR NAME", 2, 2, "pid owner payload unconfirmed exclusive wait timeout token",
          "take a name for a process, unless another owner is not proven gone", take},
         {"run", "DIR NAME -- CMD...", 3, CLI_MANY, "payload wait timeout",
          "hold a name, with its kernel lock, while CMD runs, and exit as it does", run},
-        {"transfer", HELD, 2, 2, "generation pid owner timeout", "hand the claim to another process",
+        {"transfer", HELD, 2, 2, "generation pid owner timeout token", "hand the claim to another process",
          transfer},
-        {"get", "DIR NAME", 2, 2, "", "show a name's claim, a released one too", get},
+        {"get", "DIR NAME", 2, 2, "token", "show a name's claim, a released one too", get},
         {"check", HELD, 2, 2, "generation", "show the claim if this generation is in force", check},
         {"confirm", HELD, 2, 2, "generation timeout", "record that the claim's resource exists now", confirm},
         {"update", HELD, 2, 2, "generation payload timeout", "replace the payload", update},
         {"heartbeat", HELD, 2, 2, "generation timeout", "record the time", heartbeat},
         {"release", HELD, 2, 2, "generation force reason timeout", "free the name", release},
         {"list", "DIR", 1, 1, "pid owner all salvage", "list claims with the verdicts on their owners", list},
-        {"inherited", "DIR [PREFIX]", 1, 2, "pid", "show the claim of the nearest ancestor that holds one",
-         inherited},
+        {"inherited", "DIR [PREFIX]", 1, 2, "pid token",
+         "show the claim of the nearest ancestor that holds one", inherited},
         {"same-owner", "DIR NAME NAME", 3, 3, "", "succeed only if one live process holds both", same_owner},
         {"sweep", "DIR", 1, 1, "forget timeout", "release the claims of owners that are proven gone", sweep},
         {"repair", "DIR NAME|--all", 1, 2, "all timeout", "set damaged claims aside, which frees their names",
@@ -231,6 +232,7 @@ int main(int argc, char **argv)
         {"unconfirmed", NULL, "record the claim before its resource exists"},
         {"exclusive", NULL, "refuse every other take, also one for the same owner"},
         {"wait", NULL, "wait until the owner releases the name or is proven gone"},
+        {"token", NULL, "print only the claim's token"},
         {"force", NULL, "free an uncertain owner on your word; never a live one"},
         {"reason", "TEXT", "why it is released, such as detached_idle"},
         {"salvage", NULL, "list the sound claims, and name the damaged ones"},

@@ -35,6 +35,7 @@ typedef struct gjc_claim_list gjc_claim_list;
 #define GJC_CLAIM_SALVAGE 16    /* a list passes over claims that cannot be read, and names them */
 #define GJC_CLAIM_WAIT 32       /* a take waits until the owner releases the name or is proven gone */
 #define GJC_CLAIM_EXCLUSIVE 64  /* never resumed, so that the tasks of one owner exclude each other */
+#define GJC_CLAIM_PASS_LOCK 128 /* children get the kernel lock, and keep the claim if the owner dies */
 
 #define GJC_CLAIM_NEW 1         /* the name was free */
 #define GJC_CLAIM_RESUMED 2     /* this owner had it already, and keeps its generation */
@@ -62,7 +63,11 @@ GJC_API void gjc_claims_set_cancel(gjc_claims *claims, gjc_cancel *cancel);
  * With GJC_CLAIM_EXCLUSIVE, in this take or in the one that made the claim, the same owner gets
  * GJC_ERR_CONFLICT like any other. With GJC_CLAIM_WAIT the call sleeps in place of returning GJC_ERR_CONFLICT
  * or GJC_ERR_UNCERTAIN for a held name. If the name is still held after `timeout_ms`, it returns
- * GJC_ERR_TIMEOUT with the claim in the details. An event loop uses gjc_claims_watch() instead. */
+ * GJC_ERR_TIMEOUT with the claim in the details. An event loop uses gjc_claims_watch() instead.
+ *
+ * GJC_CLAIM_PASS_LOCK needs GJC_CLAIM_KERNEL_LOCK and GJC_CLAIM_EXCLUSIVE. The lock's descriptor then stays
+ * open across exec, and in the next child that the calling thread forks. The owner counts as alive while any
+ * process has that descriptor. */
 GJC_API gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *owner,
                                    const char *payload, size_t size, uint32_t flags, int64_t timeout_ms,
                                    gjc_claim **claim, gjc_error **error);
@@ -77,8 +82,8 @@ GJC_API gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int
                                        gjc_claim **claim, gjc_error **error);
 
 /* Adds one name to a watch, or all names if `name` is NULL. `tag` is reported when a claim may have changed
- * or its owner may have died; then read it or, if you gave a name, take it with a timeout of 0. The directory
- * need not exist yet, and the handle may be freed before the watch. */
+ * or its owner may have died; then read it or, if you gave a name, take it with GJC_CLAIM_WAIT and a timeout
+ * of 0. The directory need not exist yet, and the handle may be freed before the watch. */
 GJC_API gjc_status gjc_claims_watch(const gjc_claims *claims, const char *name, gjc_watch *watch, int64_t tag,
                                     gjc_error **error);
 
@@ -150,7 +155,7 @@ GJC_API const char *gjc_claim_name(const gjc_claim *claim);
 GJC_API int64_t gjc_claim_generation(const gjc_claim *claim);
 
 /* The claim's flags: any of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_EXCLUSIVE,
- * GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED. */
+ * GJC_CLAIM_PASS_LOCK, GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED. */
 GJC_API uint32_t gjc_claim_flags(const gjc_claim *claim);
 
 /* The owner's identity. */
@@ -160,8 +165,8 @@ GJC_API const char *gjc_claim_owner(const gjc_claim *claim);
 GJC_API int64_t gjc_claim_pid(const gjc_claim *claim);
 
 /* GJC_PROCESS_ALIVE, GJC_PROCESS_EXITED or GJC_PROCESS_UNCERTAIN, which is also the answer for NULL. *reason,
- * unless `reason` is NULL, becomes a static code: one of gjc_process_check(), "kernel_lock_held" or
- * "kernel_lock_free". */
+ * unless `reason` is NULL, becomes a static code: one of gjc_process_check(), "kernel_lock_held",
+ * "kernel_lock_free", "kernel_lock_passed_on" or "kernel_lock_lost". */
 GJC_API int32_t gjc_claim_verdict(const gjc_claim *claim, const char **reason);
 
 /* The payload, byte for byte but for a leading byte order mark. */

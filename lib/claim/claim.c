@@ -178,6 +178,14 @@ gjc_status gjc_claim_to_json(const gjc_claim *claim, char **json, gjc_error **er
     return gjc_buffer_give(&writer.text, json, error);
 }
 
+static const char *verdict_in_words(gjc_judgement judgement)
+{
+    if (judgement.verdict != GJC_PROCESS_ALIVE)
+        return judgement.verdict == GJC_PROCESS_EXITED ? "has exited" : "may be alive";
+    return strcmp(judgement.reason, GJC_LOCK_PASSED_ON) == 0 ? "has exited but left a process running"
+                                                             : "is alive";
+}
+
 gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_claim *claim, const char *words)
 {
     const int32_t verdict = claim->judgement.verdict;
@@ -190,10 +198,7 @@ gjc_status gjc_claim_refuse(gjc_error **error, gjc_status status, const gjc_clai
         gjc_error_make(error, status, status == GJC_ERR_CONFLICT ? 0 : claim->judgement.failure, NULL,
                        "%s: generation %" PRId64 " of '%s' is held by pid %" PRId32 ", which %s (%s)%s",
                        words, claim->generation, claim->name, claim->owner.pid,
-                       verdict == GJC_PROCESS_ALIVE    ? "is alive"
-                       : verdict == GJC_PROCESS_EXITED ? "has exited"
-                                                       : "may be alive",
-                       claim->judgement.reason,
+                       verdict_in_words(claim->judgement), claim->judgement.reason,
                        may_be_forced ? "; force a release if you know that it is gone" : "");
     gjc_json_writer details = {0};
     gjc_claim_write(claim, &details, NULL, false);

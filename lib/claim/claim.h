@@ -9,6 +9,9 @@
 
 #include <gjc/claim.h>
 
+/* The reason for a live verdict on an owner that has exited, and whose children have its kernel lock. */
+#define GJC_LOCK_PASSED_ON "kernel_lock_passed_on"
+
 /* Identifies one take. The time tells two apart when a new directory has a removed one's inode number. */
 typedef struct gjc_take_id {
     uint64_t scope_device;

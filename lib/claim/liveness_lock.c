@@ -74,6 +74,8 @@ gjc_status gjc_liveness_lock_acquire(const char *directory, gjc_claim *claim, gj
     const gjc_os_result result = sync_lock_file(made->home, fd);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot sync %s", path);
+    if (claim->flags & GJC_CLAIM_PASS_LOCK)
+        GJC_TRY(gjc_lock_pass_to_programs(made->lock, error));
     *liveness = GJC_TAKE(made);
     return GJC_OK;
 }
@@ -211,18 +213,26 @@ void gjc_liveness_lock_prune(const char *directory, const char *stem, const gjc_
 }
 
 /* Nobody holds a lock on a copy, such as a restored backup, however alive the owner is. */
-static bool is_original(const char *path, const gjc_claim *claim)
+static gjc_status check_original(const char *path, const gjc_claim *claim, bool *is_original,
+                                 gjc_error **error)
 {
-    GJC_AUTO_FD gjc_os_handle fd = -1;
-    gjc_file_facts found;
+    if (!claim->lock_file.known)
+        return GJC_OK;
     const gjc_os_result is_other_boot = gjc_process_id_is_from_other_boot(&claim->owner);
-    if (!claim->lock_file.known || is_other_boot < 0 ||
-        gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &found, NULL) != GJC_OK)
-        return false;
+    if (is_other_boot < 0)
+        return gjc_fail_os(error, is_other_boot, NULL, "cannot identify this boot");
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    GJC_AUTO(gjc_error) problem = NULL;
+    gjc_file_facts found;
+    const gjc_status status =
+        gjc_file_examine(GJC_OS_CWD, path, path, GJC_OS_TYPE_FILE, &fd, &found, &problem);
+    if (status != GJC_OK)
+        return status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(error, &problem);
     /* A snapshot of the disk differs only in its device number, which a reboot may change too. */
     if (is_other_boot)
         found.known &= ~(uint32_t)GJC_FIELD_DEVICE;
-    return gjc_file_differences(&claim->lock_file, &found) == 0;
+    *is_original = gjc_file_differences(&claim->lock_file, &found) == 0;
+    return GJC_OK;
 }
 
 gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
@@ -234,14 +244,18 @@ gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim
     gjc_lock_info *info = NULL;
     GJC_TRY(gjc_lock_inspect(path, &info, error));
     /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
-    const char *reason = gjc_lock_info_reason(info);
-    if (strcmp(reason, "kernel_lock_held") == 0)
+    const bool is_held = strcmp(gjc_lock_info_reason(info), "kernel_lock_held") == 0;
+    const bool is_free = strcmp(gjc_lock_info_reason(info), "kernel_lock_free") == 0;
+    gjc_lock_info_free(info);
+    bool proves_death = false;
+    if (is_free)
+        GJC_TRY(check_original(path, claim, &proves_death, error));
+    if (is_held)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};
-    else if (strcmp(reason, "kernel_lock_free") == 0 && is_original(path, claim))
+    else if (proves_death)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "kernel_lock_free"};
     else
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = NULL};
-    gjc_lock_info_free(info);
     return GJC_OK;
 }
 

@@ -10,6 +10,7 @@
 
 #define NO_PAYLOAD "null"
 #define LASTING_FLAGS ((uint32_t)(GJC_CLAIM_UNCONFIRMED | GJC_CLAIM_EXCLUSIVE))
+#define NEEDED_TO_PASS_LOCK ((uint32_t)(GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_EXCLUSIVE))
 
 struct request {
     const char *name;
@@ -73,10 +74,13 @@ static gjc_status require_abandoned(const gjc_claim *holder, const struct reques
                                 "another task of this process took the claim and has not confirmed it yet");
     if (holder->taker.pid == 0 || gjc_process_id_same(&holder->taker, &request->taker))
         return GJC_OK;
-    const int32_t verdict = gjc_process_id_judge(&holder->taker).verdict;
-    if (verdict == GJC_PROCESS_EXITED)
+    const gjc_judgement taker = gjc_process_id_judge(&holder->taker);
+    if (taker.verdict == GJC_PROCESS_EXITED)
         return GJC_OK;
-    return gjc_claim_refuse(error, verdict == GJC_PROCESS_ALIVE ? GJC_ERR_CONFLICT : GJC_ERR_UNCERTAIN,
+    if (strcmp(taker.reason, "query_failed") == 0)
+        return gjc_fail_os(error, taker.failure, NULL, "cannot look at the process that took '%s'",
+                           holder->name);
+    return gjc_claim_refuse(error, taker.verdict == GJC_PROCESS_ALIVE ? GJC_ERR_CONFLICT : GJC_ERR_UNCERTAIN,
                             holder, "another process took the claim for this owner and may still confirm it");
 }
 
@@ -137,7 +141,7 @@ static gjc_status start_generation(const gjc_claims *claims, gjc_locked_claim *l
                           &made, error));
     GJC_TRY(gjc_claim_set_payload(made, NO_PAYLOAD, strlen(NO_PAYLOAD), error));
     made->judgement = request->judgement;
-    made->flags = request->flags & LASTING_FLAGS;
+    made->flags = request->flags & (LASTING_FLAGS | GJC_CLAIM_PASS_LOCK);
     made->taker = request->taker;
     made->taken_ms = gjc_os_wall_clock_ms();
     if (made->flags & GJC_CLAIM_UNCONFIRMED)
@@ -148,20 +152,41 @@ static gjc_status start_generation(const gjc_claims *claims, gjc_locked_claim *l
     return GJC_OK;
 }
 
-/* Sets *is_held if the claim that the name has now is why it failed. */
+/* Sets *is_held if `holder` is in the way, and a watch would tell when that ends. It would not tell that a
+ * failed look at the owner is worth repeating. */
+static gjc_status admit(const gjc_claims *claims, const gjc_claim *holder, struct request *request,
+                        int32_t *outcome, bool *is_held, gjc_error **error)
+{
+    if ((request->flags | gjc_claim_flags(holder)) & GJC_CLAIM_UNCONFIRMED)
+        GJC_TRY(identify_taker(claims, request, error));
+    const gjc_status status = decide(holder, request, outcome, error);
+    *is_held =
+        status == GJC_ERR_CONFLICT || (status == GJC_ERR_UNCERTAIN && !gjc_claim_is_unexamined(holder));
+    return status;
+}
+
+/* A waiter leaves the lock of a held name alone, so that it delays no release and wakes no watch. */
+static gjc_status admit_without_lock(const gjc_claims *claims, struct request *request, bool *is_held,
+                                     gjc_error **error)
+{
+    GJC_AUTO_BUFFER stem = {0};
+    GJC_AUTO(gjc_claim) holder = NULL;
+    GJC_TRY(gjc_store_stem(request->name, "name", &stem, error));
+    GJC_TRY(gjc_claims_peek(claims, stem.data, &holder, error));
+    return holder ? admit(claims, holder, request, &(int32_t){0}, is_held, error) : GJC_OK;
+}
+
 static gjc_status take_now(gjc_claims *claims, struct request *request, int64_t timeout_ms, bool *is_held,
                            gjc_claim **claim, gjc_error **error)
 {
     *is_held = false;
     GJC_TRY(judge_owner(request, error));
+    if (request->flags & GJC_CLAIM_WAIT)
+        GJC_TRY(admit_without_lock(claims, request, is_held, error));
     GJC_AUTO_LOCKED_CLAIM locked = {0};
     GJC_TRY(gjc_claim_lock(claims, request->name, timeout_ms, &locked, error));
-    if ((request->flags | gjc_claim_flags(locked.claim)) & GJC_CLAIM_UNCONFIRMED)
-        GJC_TRY(identify_taker(claims, request, error));
     int32_t outcome;
-    const gjc_status status = decide(locked.claim, request, &outcome, error);
-    *is_held = status == GJC_ERR_CONFLICT || status == GJC_ERR_UNCERTAIN;
-    GJC_TRY(status);
+    GJC_TRY(admit(claims, locked.claim, request, &outcome, is_held, error));
     GJC_TRY(outcome == GJC_CLAIM_RESUMED ? write_claim(claims, &locked, locked.claim, request, error)
                                          : start_generation(claims, &locked, request, error));
     locked.claim->outcome = outcome;
@@ -225,7 +250,10 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
                            gjc_error **error)
 {
     GJC_REQUIRE(claims && name && claim, error);
-    GJC_REQUIRE_FLAGS(flags, LASTING_FLAGS | GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_WAIT, error);
+    GJC_REQUIRE_FLAGS(flags, LASTING_FLAGS | GJC_CLAIM_KERNEL_LOCK | GJC_CLAIM_WAIT | GJC_CLAIM_PASS_LOCK,
+                      error);
+    GJC_REQUIRE_THAT(!(flags & GJC_CLAIM_PASS_LOCK) || (flags & NEEDED_TO_PASS_LOCK) == NEEDED_TO_PASS_LOCK,
+                     error, "only an exclusive claim with a kernel lock can pass that lock on");
     GJC_TRY(gjc_claim_check_name(name, error));
     if (payload)
         GJC_TRY(gjc_store_check_value(&payload, &size, error));

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #define VERSION 1
+#define OPTIONAL_FLAGS ((uint32_t)(GJC_CLAIM_EXCLUSIVE | GJC_CLAIM_PASS_LOCK)) /* written only if set */
 
 static const struct {
     const char *name;
@@ -14,7 +15,7 @@ static const struct {
 } flags[] = {
     {"unconfirmed", GJC_CLAIM_UNCONFIRMED}, {"kernelLock", GJC_CLAIM_KERNEL_LOCK},
     {"released", GJC_CLAIM_RELEASED},       {"forced", GJC_CLAIM_FORCED},
-    {"exclusive", GJC_CLAIM_EXCLUSIVE},
+    {"exclusive", GJC_CLAIM_EXCLUSIVE},     {"passLock", GJC_CLAIM_PASS_LOCK},
 };
 
 void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
@@ -25,7 +26,7 @@ void gjc_claim_encode(const gjc_claim *claim, gjc_buffer *value)
     gjc_json_integer(&writer, "version", VERSION);
     gjc_json_text(&writer, "owner", claim->owner_text);
     for (size_t i = 0; i < GJC_COUNT(flags); i++)
-        if (flags[i].bit != GJC_CLAIM_EXCLUSIVE || (claim->flags & GJC_CLAIM_EXCLUSIVE))
+        if (flags[i].bit & (claim->flags | ~OPTIONAL_FLAGS))
             gjc_json_boolean(&writer, flags[i].name, claim->flags & flags[i].bit);
     gjc_json_integer(&writer, "takenAtMs", claim->taken_ms);
     gjc_json_integer(&writer, "heartbeatAtMs", claim->heartbeat_ms);

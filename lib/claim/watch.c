@@ -35,7 +35,7 @@ static void plan_recheck(gjc_watch_plan *plan)
     gjc_watch_plan_recheck(plan, gjc_os_monotonic_ns() + RECHECK_NS);
 }
 
-/* Gives false for a process of another pid namespace or machine, whose exit cannot be seen from here. */
+/* Gives false if no notice of the exit will come, as for a process of another pid namespace or machine. */
 static bool plan_exit(gjc_watch_plan *plan, const gjc_process_id *id, gjc_judgement judgement)
 {
     gjc_watch_plan_state(plan, &judgement.verdict, sizeof judgement.verdict);
@@ -48,11 +48,12 @@ static bool plan_exit(gjc_watch_plan *plan, const gjc_process_id *id, gjc_judgem
         return false;
     /* A group ends with its keeper, unless that was killed. */
     const gjc_process_id outermost = gjc_process_id_keeper(id);
-    if (gjc_process_id_judge(&outermost).verdict == GJC_PROCESS_ALIVE)
+    const bool is_running = gjc_process_id_judge(&outermost).verdict == GJC_PROCESS_ALIVE;
+    if (is_running)
         gjc_watch_plan_process(plan, outermost.pid);
-    else
+    else if (strcmp(judgement.reason, GJC_LOCK_PASSED_ON) != 0)
         plan_recheck(plan);
-    return true;
+    return is_running;
 }
 
 /* The owner may take its unconfirmed claim again once the taker has exited or, if that is this process, has
@@ -70,9 +71,16 @@ static void plan_taker(const watched *thing, const gjc_claim *claim)
     }
 }
 
+/* Whether a take by this process would get as far as the name's lock, as after a transfer to it. */
+static bool is_ours_to_resume(const gjc_claim *claim)
+{
+    return !(claim->flags & GJC_CLAIM_EXCLUSIVE) && claim->owner.pid == gjc_os_pid() &&
+           !gjc_process_id_judge_origin(&claim->owner).reason;
+}
+
 /* A take with a timeout of 0 also fails while another process has the name's lock, as a releaser does for a
- * moment after its write. A name with a live owner leaves this out, or each refused take would wake its own
- * watch. */
+ * moment after its write. A name that another live owner has leaves this out, or each refused take would wake
+ * its own watch. */
 static gjc_status plan_lock(const watched *thing, gjc_error **error)
 {
     GJC_AUTO_FREE char *path = gjc_store_key_lock_path(thing->claims.scope_path.data, thing->stem.data);
@@ -102,7 +110,8 @@ static gjc_status plan_name(const char *stem, void *context, gjc_error **error)
     if (status != GJC_OK && !gjc_store_is_about_one_record(status))
         return gjc_error_forward(error, &problem);
     const bool is_free = !claim || (claim->flags & GJC_CLAIM_RELEASED);
-    if (status == GJC_OK && thing->stem.data && (is_free || claim->judgement.verdict == GJC_PROCESS_EXITED))
+    if (status == GJC_OK && thing->stem.data &&
+        (is_free || claim->judgement.verdict == GJC_PROCESS_EXITED || is_ours_to_resume(claim)))
         GJC_TRY(plan_lock(thing, error));
     if (is_free)
         return GJC_OK;

@@ -137,3 +137,48 @@ TEST(run_is_recovered_from_outside_its_sandbox)
     CHECK_STR(fields(take("n", NULL, NULL, GJC_CLAIM_WAIT), "outcome previous.reason"),
               "recovered kernel_lock_free");
 }
+
+/* Gives the pid of a process that the killed command has left running. */
+static pid_t leave_worker(const char *signal_name)
+{
+    need_local_file_system();
+    run("gjc-claim run c n -- sh -c 'sleep 60 & echo $! >worker; kill -%s $PPID; wait' >/dev/null 2>&1",
+        signal_name);
+    return (pid_t)strtol(read_file("worker"), NULL, 10);
+}
+
+TEST_EACH(run_keeps_the_claim_for_what_a_killed_command_left_running, 2)
+{
+    const pid_t worker = leave_worker(each ? "KILL" : "TERM");
+    CHECK_STR(fields(claim_of("n"), "state verdict reason"), "held alive kernel_lock_passed_on");
+    CHECK_HAS(run("gjc-claim run c n -- true").err, "left a process running");
+    CHECK_STR(
+        run("(sleep 0.2; kill %d) & gjc-claim run c n --wait --timeout 20s -- printenv GJC_CLAIM_RECOVERED",
+            worker)
+            .out,
+        "1\n");
+}
+
+TEST_EACH(no_failure_and_no_copy_ends_a_lock_that_was_passed_on, 2)
+{
+    leave_worker("KILL");
+    open_claims();
+    if (each)
+        CHECK_INT(run("mv c old && cp -a old c").status, 0);
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        gjc_claim *claim = NULL;
+        (void)FAULTED(&sweep, gjc_claims_get(open_claims(), "n", &claim, &err));
+        CHECK(gjc_claim_verdict(claim, NULL) != GJC_PROCESS_EXITED);
+        gjc_claim_free(claim);
+    }
+    FAILS(each ? GJC_ERR_UNCERTAIN : GJC_ERR_CONFLICT, try_take("n", NULL, 0));
+    OK(try_release("n", 1, each ? GJC_CLAIM_FORCED : 0));
+    OK(try_take("n", NULL, 0));
+}
+
+TEST(a_command_that_exits_leaves_its_daemon_no_claim)
+{
+    CHECK_INT(run("gjc-claim run c n -- sh -c 'sleep 60 &' >/dev/null 2>&1").status, 0);
+    CHECK_STR(fields(take("n", NULL, NULL, 0), "outcome"), "new");
+    FAILS(GJC_ERR_INVALID, try_take("other", NULL, GJC_CLAIM_PASS_LOCK | GJC_CLAIM_KERNEL_LOCK));
+}

@@ -102,3 +102,16 @@ TEST(an_empty_variable_repairs_nothing)
     fails("repair c n --all", 2, "--all");
     CHECK_STR(read_file(ROWS "/n.row"), "rubbish");
 }
+
+TEST(a_script_gets_the_bare_token)
+{
+    CHECK_INT(
+        run("t=$(gjc-claim take c n --pid $$ --token) && t=$(gjc-claim transfer c $t --pid %d --token) && "
+            "gjc-claim check c $t",
+            getpid())
+            .status,
+        0);
+    CHECK_STR(succeeds("get c n --token"), text("%s\n", json_at(claim_of("n"), "token")));
+    CHECK_STR(succeeds("inherited c --token -q"), succeeds("get c n --token"));
+    fails("get c n --token --json", 2, "either");
+}

@@ -147,6 +147,24 @@ TEST(a_waiter_outwaits_the_last_member_of_a_contained_owner)
     gjc_spawn_options_free(options);
 }
 
+TEST(a_waiter_sleeps_until_the_last_child_of_a_killed_run_ends)
+{
+    run("gjc-claim run c n -- sh -c 'sleep 60 & echo $! >worker; kill -9 $PPID; wait' >/dev/null 2>&1");
+    const pid_t waiter = start_waiter(NULL, GJC_OK);
+    CHECK_STR(fields(claim_of("n"), "generation"), "1");
+    CHECK(kill((pid_t)strtol(read_file("worker"), NULL, 10), SIGKILL) == 0);
+    CHECK_INT(finish_child(waiter), 0);
+}
+
+/* No notice would come when the look can succeed again, so the wait would never end. */
+TEST(a_failed_look_at_the_owner_ends_a_wait)
+{
+    take("n", identity_of(start_sleeper()), NULL, 0);
+    fault_deny("open", "/stat", EMFILE);
+    FAILS(GJC_ERR_UNCERTAIN, wait_for(STRANGER, 0));
+    CHECK_INT(gjc_error_errno(err), EMFILE);
+}
+
 TEST(a_wait_for_another_process_ends_with_that_process)
 {
     const pid_t client = start_sleeper();
@@ -265,11 +283,24 @@ TEST(a_watch_on_one_name_ignores_other_names_and_reads)
     gjc_watch_free(watch);
 }
 
-TEST_EACH(an_event_loop_is_told_when_a_free_names_lock_is_given_up, 2)
+TEST(an_event_loop_that_waits_for_its_own_process_does_not_wake_itself)
 {
+    need_local_file_system();
     take("n", NULL, NULL, 0);
     gjc_watch *watch = watch_of("n");
-    OK(try_release("n", 1, 0));
+    drain(watch);
+    FAILS(GJC_ERR_TIMEOUT,
+          gjc_claims_take(open_claims(), "n", NULL, NULL, 0, GJC_CLAIM_WAIT | GJC_CLAIM_EXCLUSIVE, 0,
+                          &(gjc_claim *){NULL}, &err));
+    FAILS(GJC_ERR_TIMEOUT, gjc_watch_next(watch, 50, &(int64_t){0}, &err));
+    gjc_watch_free(watch);
+}
+
+TEST_EACH(an_event_loop_is_told_when_the_lock_of_a_free_or_transferred_name_is_given_up, 4)
+{
+    take("n", identity_of(start_sleeper()), NULL, 0);
+    gjc_watch *watch = watch_of("n");
+    OK(each < 2 ? try_release("n", 1, 0) : try_transfer("n", 1, NULL, 0));
     gate *has_locked = gate_new();
     gate *leave = gate_new();
     pid_t writer;
@@ -287,7 +318,7 @@ TEST_EACH(an_event_loop_is_told_when_a_free_names_lock_is_given_up, 2)
     expect_report(watch);
     FAILS(GJC_ERR_TIMEOUT, wait_for(NULL, 0));
     drain(watch);
-    if (each)
+    if (each % 2)
         kill_child(writer);
     else
         gate_open(leave);

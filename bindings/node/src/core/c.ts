@@ -38,6 +38,7 @@ export const CLAIM_FORCED = 8;
 export const CLAIM_SALVAGE = 16;
 export const CLAIM_WAIT = 32;
 export const CLAIM_EXCLUSIVE = 64;
+export const CLAIM_PASS_LOCK = 128;
 export const CLAIM_NEW = 1;
 export const CLAIM_RESUMED = 2;
 export const CLAIM_RECOVERED = 3;
