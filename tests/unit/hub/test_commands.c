@@ -88,7 +88,7 @@ TEST(a_session_that_ends_while_it_waits_keeps_no_lease)
     IN_CHILD (waiter) {
         CHECK_HAS(run("echo $$ >pid; exec hub lease h b tree --timeout 60s").err, "has ended");
     }
-    EVENTUALLY(run("ls -l /proc/$(cat pid)/fd | grep inotify").status == 0);
+    EVENTUALLY(run("ls -l /proc/$(cat pid)/fd | grep -E 'inotify|eventpoll'").status == 0);
     succeeds("end h b");
     succeeds("return h a tree");
     CHECK_INT(finish_child(waiter), 0);
