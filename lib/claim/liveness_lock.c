@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "lock/info.h"
 #include "os/fork.h"
 
 #include <inttypes.h>
@@ -241,16 +242,13 @@ gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim
     GJC_AUTO_FREE char *home = NULL;
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(locate(directory, claim, &home, &path, error));
-    gjc_lock_info *info = NULL;
-    GJC_TRY(gjc_lock_inspect(path, &info, error));
+    GJC_AUTO_VIEW view = {0};
+    GJC_TRY(gjc_lock_judge_path(&view, path, error));
     /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
-    const bool is_held = strcmp(gjc_lock_info_reason(info), "kernel_lock_held") == 0;
-    const bool is_free = strcmp(gjc_lock_info_reason(info), "kernel_lock_free") == 0;
-    gjc_lock_info_free(info);
     bool proves_death = false;
-    if (is_free)
+    if (view.snapshot.reason == GJC_REASON_KERNEL_LOCK_FREE)
         GJC_TRY(check_original(path, claim, &proves_death, error));
-    if (is_held)
+    if (view.snapshot.reason == GJC_REASON_KERNEL_LOCK_HELD)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};
     else if (proves_death)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "kernel_lock_free"};

@@ -118,16 +118,20 @@ static void refresh_unless_local(const char *path)
         (void)gjc_file_refresh_path(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS);
 }
 
+gjc_status gjc_lock_judge_path(gjc_lock_view *view, const char *path, gjc_error **error)
+{
+    refresh_unless_local(path);
+    const gjc_os_result result = gjc_lock_judge(view, GJC_OS_CWD, path);
+    return result < 0 ? gjc_fail_os(error, result, path, "cannot inspect the lock %s", path) : GJC_OK;
+}
+
 gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error)
 {
     GJC_REQUIRE(path && info, error);
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_TRY(gjc_lock_absolute_path(path, &absolute, error));
-    refresh_unless_local(absolute);
     GJC_AUTO_VIEW view = {0};
-    const gjc_os_result result = gjc_lock_judge(&view, GJC_OS_CWD, absolute);
-    if (result < 0)
-        return gjc_fail_os(error, result, absolute, "cannot inspect the lock %s", absolute);
+    GJC_TRY(gjc_lock_judge_path(&view, absolute, error));
     gjc_lock_judge_kernel_mode(&view);
 
     GJC_AUTO(gjc_lock_info) made = gjc_lock_info_new(absolute, &view.snapshot);

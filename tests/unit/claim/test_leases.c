@@ -142,7 +142,7 @@ TEST(run_is_recovered_from_outside_its_sandbox)
 static pid_t leave_worker(const char *signal_name)
 {
     need_local_file_system();
-    run("gjc-claim run c n -- sh -c 'sleep 60 & echo $! >worker; kill -%s $PPID; wait' >/dev/null 2>&1",
+    run("gjc-claim run c n -- sh -c 'sleep 600 & echo $! >worker; kill -%s $PPID; wait' >/dev/null 2>&1",
         signal_name);
     return (pid_t)strtol(read_file("worker"), NULL, 10);
 }
