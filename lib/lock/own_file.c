@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "file/lookup.h"
 #include "lock/verdict.h"
+#include "os/caches.h"
 #include "os/holders.h"
 
 /* Other users' waiters must be able to open the file, to test its kernel lock. */
@@ -163,6 +164,9 @@ gjc_os_result gjc_own_restage(gjc_own_file *own, const gjc_lock_place *place, co
 
 static gjc_os_result rename_to_lock(gjc_own_file *own, const gjc_lock_place *place, const char *from)
 {
+    /* The server would replace the lock of another client that won the race. It does refuse a link. */
+    if (!place->is_local && gjc_os_checks_renames_on_client(place->directory.fd))
+        return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
     const gjc_os_result result =
         gjc_os_rename(place->directory.fd, from, place->directory.fd, place->name, GJC_OS_NO_REPLACE);
     if (result == 0)
