@@ -78,8 +78,9 @@ int gjc_keeper_execute(const gjc_keeper_command *command)
 static _Noreturn void run_when_released(int first_pipe, bool new_session, const gjc_keeper_command *command)
 {
     CALL(SYS_prctl, PR_SET_NAME, "gjc-held");
-    for (int i = 0; i < GJC_KEEPER_PIPES; i++)
-        CALL(SYS_fcntl, first_pipe + i, F_SETFD, FD_CLOEXEC);
+    CALL(SYS_fcntl, first_pipe + GJC_KEEPER_GATE, F_SETFD, FD_CLOEXEC);
+    CALL(SYS_fcntl, first_pipe + GJC_KEEPER_START, F_SETFD, FD_CLOEXEC);
+    CALL(SYS_close, first_pipe + GJC_KEEPER_NEWS);
     const long session = new_session ? CALL(SYS_setsid) : 0;
     CALL(SYS_rt_sigprocmask, SIG_SETMASK, no_signals, 0, SIGNAL_SET_SIZE);
     char byte;
@@ -322,7 +323,10 @@ static void discard(uint64_t from, uint64_t to, const uint64_t *needed)
     if (from >= to)
         return;
     if (!*needed) {
-        CALL(SYS_madvise, from, to - from, MADV_DONTNEED);
+        /* An emulator such as Valgrind lists its own memory too. It refuses this call there, but not the
+         * next. */
+        if (CALL(SYS_mprotect, from, to - from, PROT_READ | PROT_WRITE) == 0)
+            CALL(SYS_madvise, from, to - from, MADV_DONTNEED);
         return;
     }
     const uint64_t low = *needed / KEPT_AROUND * KEPT_AROUND - KEPT_AROUND;
@@ -351,6 +355,7 @@ static void forget(const gjc_keeper_command *command)
     uint64_t range[2] = {0, 0};
     int field = FROM;
     bool is_shared = false;
+    bool is_writable = false;
     bool has_file = false;
     char text[1024];
     for (long count; maps >= 0 && (count = CALL(SYS_read, maps, text, sizeof text)) > 0;) {
@@ -358,11 +363,11 @@ static void forget(const gjc_keeper_command *command)
             if (*at == '\n') {
                 if (is_shared)
                     CALL(SYS_munmap, range[FROM], range[TO] - range[FROM]);
-                else if (!has_file && range[TO] - range[FROM] >= 2 * KEPT_AROUND)
+                else if (is_writable && !has_file && range[TO] - range[FROM] >= 2 * KEPT_AROUND)
                     discard(range[FROM], range[TO], needed);
                 range[FROM] = range[TO] = 0;
                 field = FROM;
-                is_shared = has_file = false;
+                is_shared = is_writable = has_file = false;
             } else if (*at == (field == FROM ? '-' : ' ')) {
                 field += field < PATH;
             } else if (field <= TO) {
@@ -370,6 +375,7 @@ static void forget(const gjc_keeper_command *command)
             } else {
                 is_shared |= field == MODE && *at == 's';
                 has_file |= field == INODE && *at != '0';
+                is_writable |= field == MODE && *at == 'w';
             }
         }
     }

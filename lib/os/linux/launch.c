@@ -135,6 +135,17 @@ static bool read_start_pipe(const gjc_os_launch *launch, void *data, size_t size
     return count == (long)size;
 }
 
+/* A keeper that dies before it has written leaves the start pipe open in its child, but not the news pipe. */
+static bool read_start(const gjc_os_launch *launch, gjc_keeper_start *start)
+{
+    struct pollfd pipes[] = {{.fd = launch->news_reader}, {.fd = launch->start_reader, .events = POLLIN}};
+    long count;
+    do
+        count = syscall(SYS_ppoll, pipes, 2, NULL, NULL, 0);
+    while (count < 0 && errno == EINTR);
+    return (count < 0 || pipes[1].revents) && read_start_pipe(launch, start, sizeof *start);
+}
+
 static void close_start(gjc_os_launch *launch)
 {
     gjc_os_private_close(&launch->gate);
@@ -210,7 +221,7 @@ static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request
     const gjc_os_result own = spawn_with_pipes(launch, request, in_fork);
     gjc_keeper_start start = {.child = own};
     /* It also leaves without a word if it finds itself in another pid namespace than ours. */
-    if (own > 0 && !read_start_pipe(launch, &start, sizeof start))
+    if (own > 0 && !read_start(launch, &start))
         start.child = -ENOTSUP;
     if (start.child < 0) {
         gjc_os_launch_close(launch);

@@ -6,11 +6,16 @@
 #include <gjc/claim.h>
 
 #include <inttypes.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 /* Gives the identity of a group whose spawner and child have both died. */
@@ -158,6 +163,37 @@ TEST_EACH(the_keeper_is_a_fork_only_where_its_program_cannot_run, SYSTEMS)
         const char *image = run("readlink /proc/%d/exe", keeper_of(gjc_process_identity(group))).out;
         CHECK_HAS(image, each == THIS_SYSTEM ? "/memfd:gjc-keeper" : "/test_process");
         OK(stop(group, 0));
+    }
+}
+
+/* The filter kills the keeper as it makes its file, when the child exists and the spawner knows of neither.
+ */
+TEST_EACH(a_keeper_that_dies_as_it_starts_fails_the_spawn, SYSTEMS)
+{
+    ISOLATED(each)
+    {
+        struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mknodat, 0, 1),
+                                      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL),
+                                      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+        const struct sock_fprog filter = {COUNT(rules), rules};
+        CHECK(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
+              prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0);
+        CHECK(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter) == 0);
+        FAILS(GJC_ERR_UNSUPPORTED, spawn_script(": >ran", GJC_SPAWN_CONTAINED, &(gjc_process *){NULL}));
+        EVENTUALLY(others_running() == 0);
+        CHECK(!exists("ran"));
+    }
+}
+
+TEST(a_contained_spawn_works_under_valgrind)
+{
+    if (run("valgrind -q --tool=none gjc-proc --version").status != 0)
+        SKIP("valgrind is missing, or cannot run this build");
+    ISOLATED(THIS_SYSTEM)
+    {
+        CHECK_INT(run("valgrind -q --tool=none --vgdb=no gjc-proc run -- sh -c 'exit 3'").status, 3);
+        CHECK_INT(group_files(), 0);
     }
 }
 
