@@ -230,6 +230,7 @@ export class Catalog extends Closable implements Iterable<Skill> {
     return call(c.catalog_count, this.#owner.now);
   }
 
+  /** Parses each skill's whole frontmatter. For names and descriptions, `pages()` is several times quicker. */
   skills(): Skill[] {
     const catalog = this.#owner.now;
     return Array.from({ length: this.size }, (_, index) => skillOf(call(c.catalog_skill, catalog, index)));

@@ -151,19 +151,25 @@ async function timeImport() {
 async function timeSkills(directory) {
   cpSync(directory, "project/.pi/skills", { recursive: true });
   for (const name of ["project/.git", "home"]) mkdirSync(name);
-  let skills = [];
-  async function scan() {
-    const catalog = await gjc.Catalog.scan({ layouts: ["pi"], cwd: "project", home: "home" });
-    skills = catalog.skills();
-    await catalog.close();
-  }
-  const [ours] = await medians(inNode(scan));
+  let found = 0;
+  const scan = (objectsOf) =>
+    inNode(async () => {
+      const catalog = await gjc.Catalog.scan({ layouts: ["pi"], cwd: "project", home: "home" });
+      found = objectsOf(catalog).length;
+      await catalog.close();
+    });
+  const [summaries, whole] = await medians(
+    scan((catalog) => [...catalog.pages({ limit: 50 })].flatMap((page) => page.candidates)),
+    scan((catalog) => catalog.skills()),
+  );
   const output = execFileSync(process.execPath, [`${process.env.GJC_SOURCE}/tests/benchmarks/skills/pi.mjs`], {
     cwd: "project",
     env: { ...process.env, HOME: resolve("home") },
   });
   const [theirs, count] = String(output).split(" ").map(Number);
-  row(`scan ${skills.length} skills into objects`, ours, `pi's loader, warmed up, ${count} skills`, theirs, 0.1);
+  const peer = `pi's loader, warmed up, ${count} skills`;
+  row(`scan ${found} skills into objects: name, description and path, as pi gives`, summaries, peer, theirs, 0.1);
+  row("the same with each one's whole frontmatter", whole, peer, theirs, 0.1);
 }
 
 await timeLocks();

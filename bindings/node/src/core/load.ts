@@ -22,7 +22,7 @@ function load(build: string): unknown {
 function builds(): string[] {
   const platform = `${process.platform}-${process.arch}`;
   const hasMusl = existsSync(`/lib/ld-musl-${process.arch === "x64" ? "x86_64" : "aarch64"}.so.1`);
-  return ["local", ...(hasMusl ? [`${platform}-musl`] : []), `${platform}-glibc`];
+  return [...(hasMusl ? [`${platform}-musl`] : []), `${platform}-glibc`, "local"];
 }
 
 export function loadAddon(): unknown {
