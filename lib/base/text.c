@@ -2,6 +2,7 @@
 
 #include "os/system.h"
 
+#include <stdio.h>
 #include <utf8proc.h>
 
 char *gjc_text_copy_n(const char *text, size_t length)
@@ -180,5 +181,15 @@ gjc_os_result gjc_hex_random(char *hex, size_t digits)
         digits / 2 <= sizeof bytes ? gjc_os_random(bytes, digits / 2) : GJC_OS_FAILURE(GJC_OS_INVALID);
     if (result == 0)
         gjc_hex_encode(bytes, digits / 2, hex);
+    return result;
+}
+
+gjc_os_result gjc_uuid_random(char uuid[GJC_UUID_SIZE])
+{
+    char hex[33];
+    const gjc_os_result result = gjc_hex_random(hex, sizeof hex - 1);
+    if (result == 0)
+        snprintf(uuid, GJC_UUID_SIZE, "%.8s-%.4s-4%.3s-%c%.3s-%.12s", hex, hex + 8, hex + 13,
+                 "89ab"[hex[16] & 3], hex + 17, hex + 20);
     return result;
 }

@@ -58,4 +58,9 @@ bool gjc_hex_decode(const char *hex, size_t size, uint8_t *bytes);
 /* Writes an even number of random digits, 64 at most, and a NUL. Gives 0 or a failure. */
 gjc_os_result gjc_hex_random(char *hex, size_t digits);
 
+#define GJC_UUID_SIZE 37
+
+/* Writes a random UUID of version 4, and a NUL. Gives 0 or a failure. */
+gjc_os_result gjc_uuid_random(char uuid[GJC_UUID_SIZE]);
+
 #endif

@@ -6,20 +6,12 @@
 #include "file/stage.h"
 #include "os/system.h"
 
-#include <stdio.h>
-
 #define RECORD_MAX ((size_t)64 * 1024)
 
 gjc_status gjc_lifecycle_uuid(char uuid[GJC_UUID_SIZE], gjc_error **error)
 {
-    char hex[33];
-    const gjc_os_result result = gjc_hex_random(hex, sizeof hex - 1);
-    if (result < 0)
-        return gjc_fail_os(error, result, NULL, "cannot get random bytes");
-    /* Version 4, and a variant of 8 to b. */
-    snprintf(uuid, GJC_UUID_SIZE, "%.8s-%.4s-4%.3s-%c%.3s-%.12s", hex, hex + 8, hex + 13, "89ab"[hex[16] & 3],
-             hex + 17, hex + 20);
-    return GJC_OK;
+    const gjc_os_result result = gjc_uuid_random(uuid);
+    return result < 0 ? gjc_fail_os(error, result, NULL, "cannot get random bytes") : GJC_OK;
 }
 
 char *gjc_lifecycle_path(const gjc_launch *launch, enum gjc_lifecycle_file file, const char *token)

@@ -4,9 +4,8 @@
 
 #include "base/json_reader.h"
 #include "base/json_writer.h"
+#include "base/text.h"
 #include "owner/launch.h"
-
-#define GJC_UUID_SIZE 37
 
 enum gjc_lifecycle_file {
     GJC_LIFECYCLE_BINDING,

@@ -9,8 +9,6 @@
 #include "os/machine_id.h"
 #include "os/system.h"
 
-#include <stdio.h>
-
 #define RECORD_MAX 65536
 #define SECRET_SIZE 32
 #define HOST_ID_PURPOSE "gajae-code:machine-identity:v2"
@@ -66,11 +64,9 @@ gjc_status gjc_holder_find_host(const char *agent_directory, gjc_holder_context 
 gjc_status gjc_holder_write(const gjc_holder_context *context, char token[GJC_UUID_SIZE],
                             gjc_json_writer *writer, gjc_error **error)
 {
-    char hex[33];
-    const gjc_os_result result = gjc_hex_random(hex, sizeof hex - 1);
+    const gjc_os_result result = gjc_uuid_random(token);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot make a token for the session index's lock");
-    snprintf(token, GJC_UUID_SIZE, "%.8s-%.4s-4%.3s-8%.3s-%.12s", hex, hex + 8, hex + 13, hex + 17, hex + 20);
     gjc_process_id self;
     GJC_TRY(gjc_process_id_self(&self, error));
     char incarnation[GJC_INCARNATION_SIZE];

@@ -4,9 +4,8 @@
 
 #include "base/json_writer.h"
 #include "base/sha256.h"
+#include "base/text.h"
 #include "process/recorded_pid.h"
-
-#define GJC_UUID_SIZE 37
 
 /* What is needed to write such a record and to judge one. */
 typedef struct gjc_holder_context {
