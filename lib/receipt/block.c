@@ -28,26 +28,44 @@ struct setting {
     bool is_declared; /* `block` is */
 };
 
-/* The block on record for this file. If the user has moved the file behind a symlink, it is that of the old
- * path.
- */
-static gjc_status find_recorded(const struct setting *setting, const char *path, const gjc_block **block,
+static gjc_status find_target(const char *path, char **resolved, size_t *existing, gjc_error **error)
+{
+    GJC_AUTO_FREE char *target = NULL;
+    GJC_TRY(gjc_file_follow(path, &target, error));
+    if (strcmp(target, path) != 0 &&
+        gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, target, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+        return gjc_fail(error, GJC_ERR_NOT_FOUND, path, "%s is a symlink to %s, which does not exist", path,
+                        target);
+    return gjc_receipt_resolve(target, resolved, existing, error);
+}
+
+/* Whether it is a block whose file the user has since moved to `path`, and left a symlink for. */
+static bool has_moved_to(const gjc_artifact *artifact, const char *path)
+{
+    GJC_AUTO_FREE char *target = NULL;
+    return artifact->block && strcmp(artifact->path, path) != 0 &&
+           find_target(artifact->path, &target, &(size_t){0}, NULL) == GJC_OK && strcmp(target, path) == 0;
+}
+
+/* The artifact that has this file's block, under this path or an old one. */
+static gjc_status find_recorded(const struct setting *setting, const char *path, const gjc_artifact **found,
                                 gjc_error **error)
 {
     const gjc_receipt_record *record = &setting->receipt->record;
-    *block = NULL;
+    *found = NULL;
     for (size_t i = 0; i < record->count; i++) {
         const gjc_artifact *artifact = &record->artifacts[i];
-        const bool is_here = strcmp(artifact->path, path) == 0;
         if (gjc_artifact_covers(artifact, path))
             return gjc_fail(error, GJC_ERR_REFUSED, path,
                             "%s is on the receipt as a whole, so it needs no block; install it again instead",
                             artifact->path);
-        if (artifact->block && is_here && strcmp(artifact->block->comment, setting->block.comment) != 0)
+        if (!artifact->block || (strcmp(artifact->path, path) != 0 && !has_moved_to(artifact, path)))
+            continue;
+        if (strcmp(artifact->block->comment, setting->block.comment) != 0)
             return gjc_fail(error, GJC_ERR_REFUSED, path, "the block in %s was written with the comment '%s'",
                             path, artifact->block->comment);
-        if (artifact->block && (is_here || (!*block && is_ours(artifact->block, &setting->span))))
-            *block = artifact->block;
+        if (!*found || is_ours(artifact->block, &setting->span))
+            *found = artifact;
     }
     return GJC_OK;
 }
@@ -56,11 +74,12 @@ static gjc_status find_recorded(const struct setting *setting, const char *path,
 static gjc_status plan(struct setting *setting, gjc_shared_file *file, gjc_error **error)
 {
     const char *path = file->path;
-    const gjc_block *recorded = NULL;
+    const gjc_artifact *artifact = NULL;
     gjc_block_span *span = &setting->span;
     GJC_TRY(gjc_shared_file_read(file, error));
     GJC_TRY(gjc_block_find(setting->markers, &file->content, path, span, error));
-    GJC_TRY(find_recorded(setting, path, &recorded, error));
+    GJC_TRY(find_recorded(setting, path, &artifact, error));
+    const gjc_block *recorded = artifact ? artifact->block : NULL;
     gjc_block *block = &setting->block;
     const bool is_current = strcmp(span->sha256, block->sha256) == 0;
     if (span->is_found && !is_current && !is_ours(recorded, span) && !setting->is_forced)
@@ -74,9 +93,15 @@ static gjc_status plan(struct setting *setting, gjc_shared_file *file, gjc_error
     memset(block->previous_sha256, 0, sizeof block->previous_sha256);
     if (!is_current && is_ours(recorded, span))
         memcpy(block->previous_sha256, span->sha256, sizeof span->sha256);
-    block->added_newline =
-        span->is_found ? recorded && recorded->added_newline : gjc_block_needs_newline(&file->content);
-    block->created_file = span->is_found ? recorded && recorded->created_file : !file->exists;
+    memset(block->ended_line_sha256, 0, sizeof block->ended_line_sha256);
+    if (!span->is_found)
+        gjc_block_hash_open_line(&file->content, block->ended_line_sha256);
+    else if (recorded)
+        memcpy(block->ended_line_sha256, recorded->ended_line_sha256, sizeof block->ended_line_sha256);
+    /* A file that the user has moved is theirs, and removing it would leave their symlink dangling. */
+    block->created_file = span->is_found
+                              ? recorded && recorded->created_file && strcmp(artifact->path, path) == 0
+                              : !file->exists;
     setting->is_declared = setting->is_declared && memcmp(&before, block, sizeof before) == 0;
     return GJC_OK;
 }
@@ -94,6 +119,16 @@ static gjc_status put_on_record(const struct setting *setting, const char *path,
         return gjc_fail(error, GJC_ERR_CONFLICT, path, "a directory above %s has just been moved", path);
     gjc_os_free(artifact->block);
     artifact->block = GJC_TAKE(block);
+    /* Under an old path, the new text would count as an edit. */
+    gjc_receipt_record *record = &setting->receipt->record;
+    for (size_t i = 0; i < record->count;) {
+        if (has_moved_to(&record->artifacts[i], path)) {
+            gjc_receipt_forget(setting->receipt, &record->artifacts[i]);
+            i = 0;
+        } else {
+            i++;
+        }
+    }
     return GJC_OK;
 }
 
@@ -140,17 +175,6 @@ static gjc_status make_parent(struct setting *setting, gjc_shared_file *file, gj
         return gjc_fail_memory(error);
     GJC_TRY(plan_and_declare(setting, file, error));
     return gjc_path_make_directories(parent, 0777, true, error);
-}
-
-static gjc_status find_target(const char *path, char **resolved, size_t *existing, gjc_error **error)
-{
-    GJC_AUTO_FREE char *target = NULL;
-    GJC_TRY(gjc_file_follow(path, &target, error));
-    if (strcmp(target, path) != 0 &&
-        gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, target, &(gjc_os_stat){0}), GJC_OS_ABSENT))
-        return gjc_fail(error, GJC_ERR_NOT_FOUND, path, "%s is a symlink to %s, which does not exist", path,
-                        target);
-    return gjc_receipt_resolve(target, resolved, existing, error);
 }
 
 static gjc_status set_block(struct setting *setting, const char *path, int64_t timeout_ms, gjc_error **error)
@@ -270,7 +294,7 @@ static gjc_status cut_block(void *context, gjc_shared_file *file, gjc_error **er
     if (!is_removable(cutting))
         return gjc_shared_file_sync(file, error);
     GJC_AUTO_BUFFER content = {0};
-    gjc_block_cut(&file->content, &cutting->sighting->span, cutting->block->added_newline, &content);
+    gjc_block_cut(&file->content, &cutting->sighting->span, cutting->block->ended_line_sha256, &content);
     return gjc_shared_file_replace(file, removes_file(cutting, file) ? NULL : &content, error);
 }
 

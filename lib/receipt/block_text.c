@@ -144,10 +144,26 @@ gjc_status gjc_block_find(const gjc_block_markers *markers, const gjc_buffer *fi
     return GJC_OK;
 }
 
-bool gjc_block_needs_newline(const gjc_buffer *file)
+static bool needs_newline(const gjc_buffer *file)
 {
     return file->length > gjc_text_bom_length(file->data, file->length) &&
            file->data[file->length - 1] != '\n';
+}
+
+/* Gives "" if there is no line before `end`. */
+static void hash_line_before(const gjc_buffer *file, size_t end, char sha256[GJC_SHA256_HEX_SIZE])
+{
+    struct line last = {0};
+    for (struct line line = {0}; next_line(file->data, end, &line);)
+        last = line;
+    memset(sha256, 0, GJC_SHA256_HEX_SIZE);
+    if (last.number > 0)
+        gjc_sha256_hex(file->data + last.start, last.length, sha256);
+}
+
+void gjc_block_hash_open_line(const gjc_buffer *file, char sha256[GJC_SHA256_HEX_SIZE])
+{
+    hash_line_before(file, needs_newline(file) ? file->length : 0, sha256);
 }
 
 /* That of the last line before `end` that has one. */
@@ -169,7 +185,7 @@ void gjc_block_write(const gjc_block_markers *markers, const gjc_buffer *file, c
     const char *line_end = line_end_before(file, span->end);
     add_part(result, file, 0, span->start);
     /* A line that ends in CR gets a whole CRLF, so that cutting the block out cannot take the user's CR. */
-    if (!span->is_found && gjc_block_needs_newline(file))
+    if (!span->is_found && needs_newline(file))
         gjc_buffer_add_text(result, file->data[file->length - 1] == '\r' ? "\r\n" : line_end);
     gjc_buffer_format(result, "%s%s", markers->begin, line_end);
     for (size_t start = 0, length; start < body->length; start += length + 1) {
@@ -181,11 +197,14 @@ void gjc_block_write(const gjc_block_markers *markers, const gjc_buffer *file, c
     add_part(result, file, span->end, file->length);
 }
 
-void gjc_block_cut(const gjc_buffer *file, const gjc_block_span *span, bool added_newline, gjc_buffer *result)
+void gjc_block_cut(const gjc_buffer *file, const gjc_block_span *span, const char *ended_line_sha256,
+                   gjc_buffer *result)
 {
     size_t start = span->start;
+    char before[GJC_SHA256_HEX_SIZE];
+    hash_line_before(file, start, before);
     /* If lines follow the block, that line end must stay to keep them apart from the one before. */
-    if (added_newline && span->end == file->length && start > 0 && file->data[start - 1] == '\n')
+    if (*before && strcmp(before, ended_line_sha256) == 0 && span->end == file->length)
         start -= strlen(line_end_before(file, start));
     add_part(result, file, 0, start);
     add_part(result, file, span->end, file->length);

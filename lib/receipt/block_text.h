@@ -39,13 +39,14 @@ typedef struct gjc_block_span {
 gjc_status gjc_block_find(const gjc_block_markers *markers, const gjc_buffer *file, const char *path,
                           gjc_block_span *span, gjc_error **error);
 
-/* Whether a block at the end of the file must first finish the file's last line. */
-bool gjc_block_needs_newline(const gjc_buffer *file);
+/* Hashes the file's last line if a block at the end must first give that a line end, and else gives "". */
+void gjc_block_hash_open_line(const gjc_buffer *file, char sha256[GJC_SHA256_HEX_SIZE]);
 
-/* Each adds the whole new file to `result`. The first uses the line ends that the file has. */
+/* Each adds the whole new file to `result`. The first uses the line ends that the file has. The second
+ * takes back the line end that was added, if that line is the last one again. */
 void gjc_block_write(const gjc_block_markers *markers, const gjc_buffer *file, const gjc_block_span *span,
                      const gjc_buffer *body, gjc_buffer *result);
-void gjc_block_cut(const gjc_buffer *file, const gjc_block_span *span, bool added_newline,
+void gjc_block_cut(const gjc_buffer *file, const gjc_block_span *span, const char *ended_line_sha256,
                    gjc_buffer *result);
 
 #endif

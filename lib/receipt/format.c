@@ -31,7 +31,8 @@ static void write_block(const gjc_block *block, gjc_json_writer *writer)
     gjc_json_text(writer, "sha256", block->sha256);
     if (*block->previous_sha256)
         gjc_json_text(writer, "previous", block->previous_sha256);
-    gjc_json_boolean(writer, "addedNewline", block->added_newline);
+    if (*block->ended_line_sha256)
+        gjc_json_text(writer, "endedLine", block->ended_line_sha256);
     gjc_json_boolean(writer, "createdFile", block->created_file);
     gjc_json_end_object(writer);
 }
@@ -115,7 +116,7 @@ static const gjc_shape block_shape = {
         {"comment", &(const gjc_shape){.wanted = "a comment", .accepts = is_comment}, GJC_REQUIRED},
         {"sha256", &hash_shape, GJC_REQUIRED},
         {"previous", &hash_shape, GJC_OPTIONAL},
-        {"addedNewline", &gjc_shape_boolean, GJC_REQUIRED},
+        {"endedLine", &hash_shape, GJC_OPTIONAL},
         {"createdFile", &gjc_shape_boolean, GJC_REQUIRED},
         {0},
     }};
@@ -166,7 +167,7 @@ static gjc_status read_block(const json_t *value, gjc_artifact *artifact, gjc_er
     copy_member(value, "comment", block->comment);
     copy_member(value, "sha256", block->sha256);
     copy_member(value, "previous", block->previous_sha256);
-    block->added_newline = json_is_true(json_object_get(value, "addedNewline"));
+    copy_member(value, "endedLine", block->ended_line_sha256);
     block->created_file = json_is_true(json_object_get(value, "createdFile"));
     return GJC_OK;
 }

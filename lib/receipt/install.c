@@ -390,6 +390,12 @@ static void pack(gjc_receipt *receipt)
     gjc_map_clear(&receipt->index);
 }
 
+void gjc_receipt_forget(gjc_receipt *receipt, gjc_artifact *artifact)
+{
+    gjc_artifact_clear(artifact);
+    pack(receipt);
+}
+
 static gjc_status merge_nested(gjc_receipt_record *record, gjc_error **error)
 {
     const gjc_artifact *tree = NULL;

@@ -15,4 +15,7 @@ gjc_status gjc_receipt_resolve(const char *path, char **resolved, size_t *existi
 gjc_status gjc_receipt_find(gjc_receipt *receipt, const char *path, gjc_artifact **artifact,
                             gjc_error **error);
 
+/* Takes an artifact off the record in memory. The others may move. */
+void gjc_receipt_forget(gjc_receipt *receipt, gjc_artifact *artifact);
+
 #endif

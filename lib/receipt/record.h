@@ -15,8 +15,8 @@ enum gjc_artifact_kind {
 typedef struct gjc_block {
     char comment[GJC_BLOCK_COMMENT_MAX + 1];
     char sha256[GJC_SHA256_HEX_SIZE];
-    char previous_sha256[GJC_SHA256_HEX_SIZE]; /* of the text that an update is replacing, or empty */
-    bool added_newline;                        /* the line before the block had no line end */
+    char previous_sha256[GJC_SHA256_HEX_SIZE];   /* of the text that an update is replacing, or empty */
+    char ended_line_sha256[GJC_SHA256_HEX_SIZE]; /* of the line that got its line end from us, or empty */
     bool created_file;
 } gjc_block;
 

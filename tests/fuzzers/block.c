@@ -28,7 +28,10 @@ static void fuzz(char *input, size_t size)
     gjc_block_write(&markers, &file, &old, &body, &written);
     REQUIRE(gjc_block_find(&markers, &written, "file", &span, NULL) == GJC_OK);
     REQUIRE(span.is_found && strcmp(span.sha256, sha256) == 0);
-    gjc_block_cut(&written, &span, !old.is_found && gjc_block_needs_newline(&file), &cut);
+    char ended_line[GJC_SHA256_HEX_SIZE] = "";
+    if (!old.is_found)
+        gjc_block_hash_open_line(&file, ended_line);
+    gjc_block_cut(&written, &span, ended_line, &cut);
     REQUIRE(cut.length == file.length - (old.end - old.start));
     REQUIRE(old.start == 0 || memcmp(cut.data, file.data, old.start) == 0);
 }

@@ -130,9 +130,43 @@ TEST_EACH(a_symlinked_dotfile_is_followed, 2)
     CHECK_INT(symlink("../dotfiles/rc", RC), 0);
     OK(set("x\n"));
     CHECK_STR(read_file("dotfiles/rc"), "a\n" BLOCK("x\n"));
-    uninstall(0);
+    CHECK_STR(verify(), "");
+    CHECK_STR(uninstall(0), "");
     CHECK_STR(read_file("dotfiles/rc"), "a");
     CHECK_STR(run("readlink " RC).out, "../dotfiles/rc\n");
+}
+
+TEST_EACH(a_created_file_that_the_user_moved_behind_a_symlink_stays, 2)
+{
+    make_directories("home");
+    make_directories("dotfiles");
+    OK(set("old\n"));
+    CHECK_INT(each ? rename("home", "dotfiles") || symlink("dotfiles", "home")
+                   : rename(RC, "dotfiles/rc") || symlink("../dotfiles/rc", RC),
+              0);
+    OK(set("x\n"));
+    CHECK_STR(verify(), "");
+    CHECK_STR(uninstall(0), "");
+    CHECK_STR(read_file(RC), "");
+}
+
+TEST(a_block_is_not_on_record_because_another_file_has_the_same)
+{
+    OK(set_as("app", "created", "old\n", 0));
+    write_file(RC, BLOCK("old\n"));
+    FAILS(GJC_ERR_EXISTS, set("x\n"));
+    OK(set("old\n"));
+    CHECK_STR(uninstall(0), "");
+    CHECK_STR(read_file(RC), "");
+}
+
+TEST(a_line_that_the_user_put_before_the_block_keeps_its_end)
+{
+    write_file(RC, "a");
+    OK(set("x\n"));
+    write_file(RC, "a\nmine\n" BLOCK("x\n"));
+    CHECK_STR(uninstall(0), "");
+    CHECK_STR(read_file(RC), "a\nmine\n");
 }
 
 TEST(bad_input_changes_nothing)
