@@ -6,6 +6,9 @@
 #include "file/read.h"
 #include "os/system.h"
 
+/* A kill can end a write at a multiple of this, the smallest size of a page. */
+#define TEARING_UNIT 4096
+
 void gjc_event_begin(gjc_json_writer *writer, const char *type, const gjc_event *subject)
 {
     gjc_json_begin_object(writer, NULL);
@@ -13,6 +16,15 @@ void gjc_event_begin(gjc_json_writer *writer, const char *type, const gjc_event 
     gjc_session_write_host(subject, writer);
     if (subject->host_incarnation)
         gjc_json_text(writer, "hostIncarnation", subject->host_incarnation);
+}
+
+/* Half a line would damage the index, and only gjc repairs it. So empty lines, which readers skip, keep a
+ * line from lying across a place where the write can end. */
+static void pad_for_line(gjc_new_events *events, size_t length)
+{
+    const size_t room = TEARING_UNIT - (size_t)((events->offset + events->lines.length) % TEARING_UNIT);
+    for (size_t i = 0; length > room && length <= TEARING_UNIT && i < room; i++)
+        gjc_buffer_add_char(&events->lines, '\n');
 }
 
 void gjc_event_finish(gjc_json_writer *writer, gjc_new_events *events)
@@ -23,8 +35,12 @@ void gjc_event_finish(gjc_json_writer *writer, gjc_new_events *events)
     gjc_json_end_object(writer);
     char checksum[GJC_SHA256_HEX_SIZE];
     if (gjc_sha256_of_buffer(&writer->text, checksum, NULL) == GJC_OK) {
-        gjc_buffer_add(&events->lines, writer->text.data, writer->text.length - 1);
-        gjc_buffer_format(&events->lines, ",\"checksum\":\"%s\"}\n", checksum);
+        gjc_buffer *line = &writer->text;
+        gjc_buffer_set_length(line, line->length - 1);
+        gjc_buffer_format(line, ",\"checksum\":\"%s\"}\n", checksum);
+        pad_for_line(events, line->length);
+        gjc_buffer_add(&events->lines, line->data, line->length);
+        events->lines.failed |= line->failed;
     } else {
         events->lines.failed = true;
     }
@@ -71,9 +87,10 @@ static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_o
     return GJC_OK;
 }
 
-static gjc_status write_lines(const gjc_sessions *sessions, const gjc_buffer *lines, gjc_error **error)
+static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events *events, gjc_error **error)
 {
-    const uint64_t end = sessions->index.position.log.length;
+    const gjc_buffer *lines = &events->lines;
+    const uint64_t end = events->offset;
     GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, GJC_INDEX_LOG);
     if (!path || lines->failed)
         return gjc_fail_memory(error);
@@ -106,10 +123,11 @@ static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *de
     GJC_TRY(gjc_sessions_catch_up(sessions, deadline, error));
     GJC_TRY(require_writable(sessions, error));
     events->sequence = sessions->index.history.sequence;
+    events->offset = sessions->index.position.log.length;
     GJC_TRY(source(sessions, context, events, error));
     if (events->sequence > GJC_JSON_SAFE_INTEGER)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the session index has used up its sequence numbers");
-    return write_lines(sessions, &events->lines, error);
+    return write_lines(sessions, events, error);
 }
 
 gjc_status gjc_sessions_append(gjc_sessions *sessions, int64_t timeout_ms, gjc_event_source *source,

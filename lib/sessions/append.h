@@ -8,6 +8,7 @@
 /* The lines of one append. */
 typedef struct gjc_new_events {
     gjc_buffer lines;
+    uint64_t offset;  /* in the log, where they go */
     int64_t sequence; /* of the last event so far */
 } gjc_new_events;
 

@@ -72,6 +72,11 @@ static double next_generation(const gjc_session *session, bool has_endpoint)
     return highest == 0 && !has_endpoint ? 0 : now > highest ? now : highest + 1;
 }
 
+static gjc_judgement judge_host(const gjc_sessions *sessions, const gjc_event *event)
+{
+    return gjc_holder_judge_pid(sessions->index.origin, event->pid, gjc_event_incarnation(event));
+}
+
 static gjc_status require_id_free(const gjc_sessions *sessions, const gjc_session_row *row,
                                   const struct host *host, gjc_error **error)
 {
@@ -80,12 +85,29 @@ static gjc_status require_id_free(const gjc_sessions *sessions, const gjc_sessio
         return fail_ambiguous(error, event->session_id);
     if (!gjc_event_is_open(event) || is_hosted_by(event, host))
         return GJC_OK;
-    const gjc_judgement judgement =
-        gjc_holder_judge_pid(sessions->index.origin, event->pid, gjc_event_incarnation(event));
+    const gjc_judgement judgement = judge_host(sessions, event);
     if (judgement.verdict == GJC_PROCESS_EXITED)
         return GJC_OK;
     return gjc_fail(error, GJC_ERR_CONFLICT, NULL, "the session '%s' is hosted by process %" PRId64 " (%s)",
                     event->session_id, event->pid, judgement.reason);
+}
+
+/* Clears away the row that a registration replaces. */
+static gjc_status supersede(const gjc_sessions *sessions, const gjc_event *old,
+                            const struct registration *registration, gjc_new_events *events,
+                            gjc_error **error)
+{
+    if (old->has_other_locator || gjc_event_is_terminal(old))
+        return GJC_OK;
+    const bool has_moved = strcmp(old->state_root, registration->event.state_root) != 0;
+    /* No row will lead to the old endpoint again. But a host that was released by force may still use it. */
+    if ((has_moved || !registration->endpoint) &&
+        (is_hosted_by(old, &registration->host) || judge_host(sessions, old).verdict == GJC_PROCESS_EXITED))
+        GJC_TRY(gjc_endpoint_withdraw(old, error));
+    /* An open row under another state root would make the session ambiguous. */
+    if (has_moved)
+        add_event(events, "host_unregistered", old);
+    return GJC_OK;
 }
 
 static gjc_status add_registration(const gjc_sessions *sessions, void *context, gjc_new_events *events,
@@ -105,12 +127,8 @@ static gjc_status add_registration(const gjc_sessions *sessions, void *context, 
     if (occupant)
         return gjc_fail_coded(error, GJC_ERR_CONFLICT, "worktree_in_use", event->worktree,
                               "%s is occupied by the session '%s' (%s)", event->worktree, occupant, reason);
-    /* An open row under another state root would make the session ambiguous. */
-    if (old && !old->has_other_locator && !gjc_event_is_terminal(old) &&
-        strcmp(old->state_root, event->state_root) != 0) {
-        GJC_TRY(gjc_endpoint_withdraw(old, error));
-        add_event(events, "host_unregistered", old);
-    }
+    if (old)
+        GJC_TRY(supersede(sessions, old, registration, events, error));
     event->generation = next_generation(session, registration->endpoint != NULL);
     if (registration->endpoint)
         GJC_TRY(gjc_endpoint_publish(event, registration->endpoint, registration->file_id, error));

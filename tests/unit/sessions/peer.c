@@ -58,6 +58,8 @@ long peer_check(void)
     long last = snapshot ? atol(strstr(snapshot, "\"indexSeq\":") + strlen("\"indexSeq\":")) : 0;
     for (const char *line = read_file(LOG), *end; line && *line; line = end + 1) {
         CHECK((end = strchr(line, '\n')) != NULL);
+        if (end == line)
+            continue;
         const char *event = text("%.*s", (int)(end - line), line);
         CHECK_STR(seal(text("%.*s}", (int)(strstr(event, ",\"checksum\"") - event), event)), event);
         CHECK_INT(atol(json_at(event, "indexSeq")), ++last);
@@ -74,9 +76,10 @@ static void replace(const char *path, const char *content)
 void peer_rotate(void)
 {
     const long last = peer_check();
-    char *events = read_file(LOG);
-    for (char *feed; (feed = strchr(events, '\n')) != NULL;)
-        *feed = feed[1] ? ',' : '\0';
+    const char *events = "";
+    char *rest = NULL;
+    for (char *line = strtok_r(read_file(LOG), "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        events = text("%s%s%s", events, *events ? "," : "", line);
     const char *old = exists(SNAPSHOT) ? strchr(read_file(SNAPSHOT), '[') + 1 : "]}";
     const int kept = (int)strlen(old) - 2;
     replace(SNAPSHOT, text("{\"version\":4,\"indexSeq\":%ld,\"events\":[%.*s%s%s]}", last, kept, old,

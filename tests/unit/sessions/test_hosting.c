@@ -96,6 +96,50 @@ TEST(only_the_host_has_the_id_and_the_worktree_until_it_dies)
     OK(gjc_sessions_register(sessions, "s2", 0, "w", NULL, GJC_SESSIONS_SHARE, 0, &err));
 }
 
+TEST_EACH(a_registration_without_an_endpoint_removes_the_one_before, 2)
+{
+    const pid_t host = each ? start_sleeper() : 0;
+    start();
+    OK(enter("s1", host, ENDPOINT));
+    if (each)
+        kill_child(host);
+    OK(enter("s1", 0, NULL));
+    CHECK(!exists(ENDPOINT_FILE));
+}
+
+TEST(a_released_host_that_may_still_run_keeps_its_endpoint)
+{
+    const pid_t host = start_sleeper();
+    start();
+    OK(enter("s1", host, ENDPOINT));
+    /* The same row, as a gjc that could not see the host would release it. */
+    const char *line = read_file(LOG);
+    const char *members = strchr(line, ',');
+    append_text(LOG, text("%s\n", seal(text("{\"type\":\"lifecycle_terminal\"%.*s,\"terminalUncertain\":true,"
+                                            "\"forcedStaleRelease\":true,\"version\":4,\"indexSeq\":2}",
+                                            (int)(strstr(line, ",\"version\"") - members), members))));
+    OK(gjc_sessions_register(sessions, "s1", 0, "w/sub", NULL, 0, 0, &err));
+    CHECK_STR(listed("sessions.0.live"), "true");
+    CHECK(exists(ENDPOINT_FILE));
+}
+
+/* The kernel copies a write page by page, and a kill can end it between two. */
+TEST(an_append_that_ends_at_a_page_boundary_leaves_a_healthy_index)
+{
+    start();
+    for (int i = 0; i < 30; i++)
+        OK(gjc_sessions_register(sessions, "s1", 0, i % 2 ? "w" : "w/sub", NULL, 0, 0, &err));
+    CHECK_INT(peer_check(), 59);
+    const char *whole = read_file(LOG);
+    for (size_t size = 4096; size < strlen(whole); size += 4096) {
+        write_file(LOG, text("%.*s", (int)size, whole));
+        start();
+        const long before = peer_check();
+        OK(gjc_sessions_register(sessions, "s2", 0, "w", NULL, GJC_SESSIONS_SHARE, 0, &err));
+        CHECK_INT(peer_check(), before + 1);
+    }
+}
+
 TEST(bad_arguments_write_nothing)
 {
     start();
