@@ -69,6 +69,17 @@ static gjc_status leave_missing(const gjc_log_reader *reader, gjc_log_position *
     return gjc_segment_create(mailbox, *at, error);
 }
 
+/* Erases the records after a torn one. Another power cut could otherwise join them to the log again. */
+static gjc_status erase_after(const gjc_mail_file *file, gjc_log_position torn, gjc_error **error)
+{
+    static const char zeros[GJC_LOG_WINDOW_SIZE];
+    const uint64_t end = gjc_log_capacity(torn.segment);
+    for (uint64_t offset = torn.offset + GJC_LOG_HEADER_SIZE; offset < end; offset += sizeof zeros)
+        GJC_TRY(gjc_mail_file_write(
+            file, offset, zeros, end - offset < sizeof zeros ? (size_t)(end - offset) : sizeof zeros, error));
+    return gjc_mail_file_sync(file, error);
+}
+
 /* Goes on from a bad record that the state does not show as synced. The state may be out of date, so the rest
  * of the log is searched for proof that the record was. It is then damaged, and stays for a receiver to
  * report. Otherwise it is torn, and no send of it or of a later record has returned. */
@@ -78,6 +89,7 @@ static gjc_status leave_bad(gjc_log_reader *reader, gjc_log_position *at, gjc_er
     gjc_log_record later;
     GJC_TRY(gjc_log_find_next(reader, bad, &later, error));
     *at = later.at;
+    const bool has_later = later.kind != GJC_LOG_BAD;
     while (later.kind != GJC_LOG_BAD) {
         if (later.synced > bad.sequence || later.deliveries > 0)
             return GJC_OK;
@@ -97,6 +109,8 @@ static gjc_status leave_bad(gjc_log_reader *reader, gjc_log_position *at, gjc_er
     if (bad.offset == 0 && gjc_os_stat_fd(file->handle.fd, &status) == 0 &&
         status.size > gjc_log_capacity(bad.segment))
         (void)gjc_os_truncate(file->handle.fd, gjc_log_capacity(bad.segment));
+    if (has_later)
+        GJC_TRY(erase_after(file, bad, error));
     gjc_log_reader_forget(reader);
     return gjc_log_write_marker(reader->mailbox, GJC_LOG_END, bad, error);
 }

@@ -254,3 +254,28 @@ TEST_EACH(a_power_cut_tears_only_sends_that_had_not_returned, 2)
                   text("kept %.*snew", (int)(2 * (sequence - 3)), "a b c "));
     }
 }
+
+/* A power cut tore a message and spared the next, which had a key. Its sender retries, and a second cut takes
+ * the end marker that would have overwritten the first attempt. */
+TEST(a_send_that_was_dropped_after_a_power_cut_never_comes_back)
+{
+    enum {
+        RECORD = 192
+    };
+    gjc_mailbox *mailbox = create_box(KERNEL);
+    expect_none(mailbox);
+    IN_CHILD_KILLED_AT ("sync_data", 1)
+        send_text(open_box(), "torn", NULL);
+    IN_CHILD_KILLED_AT ("sync_data", 1)
+        send_text(open_box(), "job", "key");
+    flip_byte(segment_path(1), GJC_LOG_HEADER_SIZE);
+    expect_none(mailbox);
+    gjc_mailbox_free(mailbox);
+
+    char before[RECORD];
+    read_at(segment_path(1), RECORD, before, sizeof before);
+    IN_CHILD_KILLED_AT ("sync_data", 1)
+        send_text(open_box(), "job", "key");
+    write_at(segment_path(1), RECORD, before, sizeof before);
+    CHECK_STR(drain(), "job");
+}
