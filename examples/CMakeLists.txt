@@ -1,4 +1,4 @@
-add_library(gjc_cli OBJECT cli.c cli_output.c cli_run.c cli_time.c)
+add_library(gjc_cli OBJECT cli.c cli_directory.c cli_output.c cli_run.c cli_time.c)
 gjc_configure(gjc_cli STRICT)
 target_link_libraries(gjc_cli PUBLIC gjc)
 

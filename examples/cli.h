@@ -113,6 +113,10 @@ void cli_print_report_line(const gjc_report *report, size_t index);
 /* Prints a report as --json asks, and frees it. */
 void cli_print_report(gjc_report *report);
 
+/* Exits unless the directory exists. To the library a missing one is empty, but it is more likely mistyped.
+ */
+void cli_require_directory(const char *path);
+
 /* Reads a file, or standard input for "-", and stops soon after `limit` bytes. Free it with free(). */
 char *cli_read(const char *path, size_t limit, size_t *length);
 

@@ -92,6 +92,7 @@ static bool is_true(const gjc_value *entry, const char *name)
 
 static int list(char *const *operands)
 {
+    cli_require_directory(operands[0]);
     gjc_value *entries = NULL;
     cli_check(gjc_mailbox_list(operands[0], &entries, &cli_error));
     int status = CLI_DONE;

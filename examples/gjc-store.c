@@ -2,7 +2,6 @@
 #include "cli.h"
 #include "records.h"
 
-#include <gjc/file.h>
 #include <gjc/store.h>
 
 #include <inttypes.h>
@@ -40,13 +39,10 @@ static void open_store(const char *directory)
             gjc_store_restrict(store, cli_nth_value("shrink-only", i), GJC_STORE_SHRINK_ONLY, &cli_error));
 }
 
-/* To the library a missing directory is a new store. Here it is more likely a typing mistake. */
 static void open_existing(const char *directory)
 {
     open_store(directory);
-    gjc_root *root = NULL;
-    cli_check(gjc_root_open(directory, &root, &cli_error));
-    gjc_root_free(root);
+    cli_require_directory(directory);
 }
 
 static int get(char *const *operands)

@@ -19,6 +19,11 @@ TEST(bytes_go_through_unchanged)
     CHECK_STR(json_at(run("gjc-mail list --json mail").out, "0.messages"), "0");
 }
 
+TEST(a_mistyped_directory_is_not_listed_as_empty)
+{
+    expect(run("gjc-mail list typo"), 1, "");
+}
+
 TEST(a_command_acknowledges_only_by_succeeding)
 {
     expect(run("echo job | gjc-mail send -q mail box"), 0, "");
