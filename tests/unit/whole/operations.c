@@ -1,5 +1,7 @@
 #include "operations.h"
+#include "batch_operations.h"
 #include "mailbox_operations.h"
+#include "shared_operations.h"
 #include "store_operations.h"
 
 #include "base/sha256.h"
@@ -598,6 +600,10 @@ const struct operation operations[OPERATION_COUNT] = {
     {"remember a probe", nothing, remember, look_remembered, false},
     {"supervise a child", nothing, supervise, look_supervised, true},
     {"remove an endpoint", prepare_endpoint, remove_endpoint, look_disconnected, true},
+    {"update a marked block", prepare_block, update_block, look_block_updated, true},
+    {"take a marked block out", prepare_block, take_block_out, look_block_gone, true},
+    {"register a session", prepare_agent, register_session, look_session_registered, true},
+    BATCH_OPERATIONS,
     MAILBOX_OPERATIONS,
 };
 
