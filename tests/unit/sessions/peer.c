@@ -19,7 +19,7 @@ char *peer_info(pid_t pid)
 static bool is_dead(const char *directory)
 {
     const char *info = read_file(text("%s/info", directory));
-    return info && *info && kill(atoi(json_at(info, "pid")), 0) != 0 && errno == ESRCH;
+    return info && *info && kill((pid_t)strtol(json_at(info, "pid"), NULL, 10), 0) != 0 && errno == ESRCH;
 }
 
 static void clear_removing(void)
@@ -46,7 +46,7 @@ void peer_lock(void)
 
 void peer_unlock(void)
 {
-    CHECK_INT(atoi(json_at(read_file(INDEX_LOCK "/info"), "pid")), getpid());
+    CHECK_INT(strtol(json_at(read_file(INDEX_LOCK "/info"), "pid"), NULL, 10), getpid());
     CHECK(move(INDEX_LOCK, REMOVING));
     CHECK_INT(truncate(REMOVING "/info", 0), 0);
     clear_removing();
@@ -55,14 +55,14 @@ void peer_unlock(void)
 long peer_check(void)
 {
     const char *snapshot = read_file(SNAPSHOT);
-    long last = snapshot ? atol(strstr(snapshot, "\"indexSeq\":") + strlen("\"indexSeq\":")) : 0;
+    long last = snapshot ? strtol(strstr(snapshot, "\"indexSeq\":") + strlen("\"indexSeq\":"), NULL, 10) : 0;
     for (const char *line = read_file(LOG), *end; line && *line; line = end + 1) {
         CHECK((end = strchr(line, '\n')) != NULL);
         if (end == line)
             continue;
         const char *event = text("%.*s", (int)(end - line), line);
         CHECK_STR(seal(text("%.*s}", (int)(strstr(event, ",\"checksum\"") - event), event)), event);
-        CHECK_INT(atol(json_at(event, "indexSeq")), ++last);
+        CHECK_INT(strtol(json_at(event, "indexSeq"), NULL, 10), ++last);
     }
     return last;
 }

@@ -448,7 +448,7 @@ TEST(a_small_stack_is_enough_to_evict_and_register)
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    if (pthread_attr_setstacksize(&attributes, 64 * 1024) != 0)
+    if (pthread_attr_setstacksize(&attributes, (size_t)64 * 1024) != 0)
         SKIP("threads with a stack of 64 KiB");
     CHECK_INT(pthread_create(&thread, &attributes, host_a_session, NULL), 0);
     pthread_join(thread, NULL);
