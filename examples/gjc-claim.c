@@ -2,6 +2,10 @@
 #include "claim_common.h"
 #include "records.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define RECOVERED "GJC_CLAIM_RECOVERED"
 #define HELD "DIR NAME|TOKEN"
 

@@ -1,8 +1,5 @@
 /* Finds, validates and watches agent skills. */
-#include "cli.h"
-#include "shell_word.h"
-#include "skills_options.h"
-#include "skills_watch.h"
+#include "skills_commands.h"
 
 #include <gjc/skills.h>
 

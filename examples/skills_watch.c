@@ -1,10 +1,9 @@
 /* gjc-skills watch: the differences between one catalog and the next. */
-#ifndef GJC_EXAMPLES_SKILLS_WATCH_H
-#define GJC_EXAMPLES_SKILLS_WATCH_H
-
-#include "skills_options.h"
+#include "skills_commands.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -93,7 +92,7 @@ static int64_t milliseconds_now(void)
 }
 
 /* A refresh that fails is reported, and the watch goes on: an editor may be halfway through the settings. */
-static int watch_skills(char *const *operands)
+int watch_skills(char *const *operands)
 {
     (void)operands;
     const int64_t timeout = cli_timeout(-1);
@@ -127,5 +126,3 @@ static int watch_skills(char *const *operands)
     free_snapshot(known);
     return has_change ? CLI_DONE : CLI_BLOCKED;
 }
-
-#endif

@@ -1,21 +1,12 @@
 /* The options of gjc-skills, and the scan that they describe. */
-#ifndef GJC_EXAMPLES_SKILLS_OPTIONS_H
-#define GJC_EXAMPLES_SKILLS_OPTIONS_H
-
-#include "cli.h"
-
-#include <gjc/skills.h>
+#include "skills_commands.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define SCAN_OPTIONS                                                                                   \
-    "source root depth layout cwd home agent-dir profile no-settings no-disk distrust custom include " \
-    "ignore disable bundled threads nested"
-#define LAYOUTS "gjc|agents|claude|codex|gemini|opencode|cursor|copilot|pi|all"
 #define DEFAULT_THREADS 2
 
-static const struct cli_option option_list[] = {
+const struct cli_option option_list[] = {
     {"offset", "N", "skip the first N matches"},
     {"limit", "N", "show at most N, from 1 to 50 (the default)"},
     {"query", "WORDS", "match one word as the name, or every word anywhere in the skill's summary"},
@@ -57,13 +48,12 @@ static int32_t choice(const char *option, const char *value, const char *words)
     cli_misuse("--%s must be %s, not '%s'", option, words, value);
 }
 
-static int32_t one_choice(const char *option, const char *words)
+int32_t one_choice(const char *option, const char *words)
 {
     return cli_value(option) ? choice(option, cli_value(option), words) : 0;
 }
 
-/* A bit for each word that a repeated option names, from the lowest. */
-static uint32_t all_choices(const char *option, const char *words)
+uint32_t all_choices(const char *option, const char *words)
 {
     uint32_t bits = 0;
     for (size_t i = 0; cli_nth_value(option, i); i++)
@@ -101,7 +91,7 @@ static uint32_t chosen_layouts(void)
     return (bits > GJC_LAYOUT_ALL ? GJC_LAYOUT_ALL : bits) | (cli_flag("nested") ? GJC_LAYOUT_NESTED : 0U);
 }
 
-static gjc_catalog *scan(void)
+gjc_catalog *scan(void)
 {
     if (cli_flag("depth") && !cli_flag("root"))
         cli_misuse("--depth needs a --root");
@@ -137,5 +127,3 @@ static gjc_catalog *scan(void)
     gjc_catalog_options_free(options);
     return catalog;
 }
-
-#endif

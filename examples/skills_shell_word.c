@@ -1,14 +1,10 @@
 /* Printing a command that the user can paste into a shell. */
-#ifndef GJC_EXAMPLES_SHELL_WORD_H
-#define GJC_EXAMPLES_SHELL_WORD_H
-
-#include "cli.h"
+#include "skills_commands.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Quotes a word for the shell. A control character goes as an escape, which the terminal does not obey. */
-static inline void print_word(const char *word)
+void print_word(const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
     const bool is_plain = *word && word[strspn(word, plain)] == '\0';
@@ -27,5 +23,3 @@ static inline void print_word(const char *word)
     }
     fputs(is_plain ? "" : "'", cli_output());
 }
-
-#endif
