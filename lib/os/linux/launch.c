@@ -92,10 +92,12 @@ static gjc_os_result identify_place(gjc_os_handle directory, const char *path, u
 {
     gjc_os_stat status;
     const gjc_os_result result = gjc_os_stat_path(directory, path, &status);
-    if (result == 0)
-        *place =
-            gjc_fnv(GJC_FNV_START, (const uint64_t[]){status.device, status.inode}, 2 * sizeof(uint64_t));
-    return result;
+    if (result < 0)
+        return result;
+    unsigned char bytes[2 * sizeof(uint64_t)];
+    memcpy(bytes, (const uint64_t[]){status.device, status.inode}, sizeof bytes);
+    *place = gjc_fnv(GJC_FNV_START, bytes, sizeof bytes);
+    return 0;
 }
 
 gjc_os_result gjc_os_group_end(gjc_os_group_name name)

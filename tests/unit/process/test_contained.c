@@ -53,7 +53,8 @@ TEST_EACH(an_escaped_descendant_is_listed_and_stopped_by_the_identity, SYSTEMS *
 
         gjc_report *report;
         char *json;
-        OK(gjc_process_stop(&group, 1, each % 2 ? GJC_STOP_TREE : 0, each % 2 * 20, 20000, &report, &err));
+        OK(gjc_process_stop(&group, 1, each % 2 ? GJC_STOP_TREE : 0, each % 2 ? 20 : 0, 20000, &report,
+                            &err));
         OK(gjc_report_to_json(report, &json, &err));
         CHECK_STR(json_at(json, "killed"), text("[\"%d\"]", orphan));
         CHECK_STR(json_at(json, "gone"), text("[\"%s\"]", field_of(identity, ID_PID)));
