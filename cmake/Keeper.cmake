@@ -35,3 +35,6 @@ if(keeper_status EQUAL 0)
 else()
     message(WARNING "A contained spawn will fork its host, since the keeper's program does not build:\n${keeper_errors}")
 endif()
+
+# A forked keeper gives up the host's memory, and a sanitizer's state with it, so it must not call the sanitizer.
+set_source_files_properties(${keeper_source} PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
