@@ -1,6 +1,6 @@
 # jansson 2.13 has no symbol versions, so in a program that also loads json-c, our calls of json_object_get() would go
 # to json-c's function of that name. The shared library takes jansson's archive instead, and its version script hides it.
-find_library(GJC_JANSSON_ARCHIVE libjansson.a HINTS ${GJC_DEPENDENCIES_jansson_LIBDIR} REQUIRED)
+find_library(GJC_JANSSON_ARCHIVE libjansson.a HINTS ${GJC_DEPENDENCIES_LIBRARY_DIRS} REQUIRED)
 target_link_libraries(gjc PRIVATE ${GJC_JANSSON_ARCHIVE})
 target_link_options(gjc PRIVATE LINKER:--as-needed)
 
