@@ -13,6 +13,9 @@ endif()
 set(static_objects ${CMAKE_CURRENT_BINARY_DIR}/gjc${CMAKE_C_OUTPUT_EXTENSION})
 add_custom_command(OUTPUT ${static_objects}
     COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${static_objects} $<TARGET_OBJECTS:gjc_objects> ${dependency_archives}
+    # A common symbol has no place yet, so it cannot be local. It gets a name of ours instead.
+    COMMAND ${CMAKE_NM} -P ${static_objects} | awk [[$2 == "C" { print $1, "gjc_private_" $1 }]] > common_names
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=common_names ${static_objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gjc_* ${static_objects}
     DEPENDS gjc_objects $<TARGET_OBJECTS:gjc_objects> ${dependency_archives} COMMAND_EXPAND_LISTS VERBATIM)
 set(static_dependencies "")

@@ -63,7 +63,10 @@ source_version() {
 build_libcrypto() {
     local prefix=$1 work=$1/work/openssl objects
     mkdir -p "$work" "$prefix/include/openssl" "$prefix/lib"
-    (cd "$work" && perl "$sources/openssl/Configure" "$2" no-shared no-tests -fPIC)
+    # On x86, OpenSSL looks for the SHA instructions from the section .init, which zig's libraries never run.
+    printf '%s\n' '#ifndef __ASSEMBLER__' '__attribute__((constructor)) void OPENSSL_cpuid_setup(void);' '#endif' \
+        >"$work/constructor.h"
+    (cd "$work" && perl "$sources/openssl/Configure" "$2" no-shared no-tests -fPIC -includeconstructor.h)
     mapfile -t objects < <(grep -oE 'crypto/(sha/)?libcrypto-lib-(sha256[a-z0-9_-]*|[a-z0-9_]*cpuid|armcap|ctype)\.o' \
         "$work/Makefile" | sort -u)
     make -C "$work" -j "$(nproc)" build_generated

@@ -13,4 +13,4 @@ set_target_properties(gjc_node PROPERTIES PREFIX "" OUTPUT_NAME gjc SUFFIX .node
 target_include_directories(gjc_node SYSTEM PRIVATE tools/node_modules/node-api-headers/include)
 target_link_libraries(gjc_node PRIVATE gjc_static Threads::Threads)
 # nodelete: Node unloads a Worker's addons, and the library's own threads may outlive the Worker.
-target_link_options(gjc_node PRIVATE "LINKER:--version-script=${version_script}" LINKER:-z,nodelete)
+target_link_options(gjc_node PRIVATE "LINKER:--version-script,${version_script}" LINKER:-z,nodelete)

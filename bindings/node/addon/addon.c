@@ -221,6 +221,9 @@ static bool attach(napi_env env, instance *state)
     return state->threads && napi_unref_threadsafe_function(env, state->announcer) == napi_ok;
 }
 
+/* The macro defines this too, without a prototype. */
+NAPI_MODULE_EXPORT int32_t NODE_API_MODULE_GET_API_VERSION(void);
+
 NAPI_MODULE_INIT()
 {
     instance *state = calloc(1, sizeof *state);
