@@ -32,13 +32,14 @@ static void note(const char *event, long number)
 
 static long add_one(gjc_store *store)
 {
-    for (;;) {
+    for (int pause_ms = 5;; pause_ms = 0) {
         char text[32];
         gjc_record *record = NULL;
         is(GJC_OK, gjc_store_get(store, "test", "count", &record, &error));
         const long next = strtol(gjc_record_value(record), NULL, 10) + 1;
         const int64_t revision = gjc_record_revision(record);
         gjc_record_free(record);
+        poll(NULL, 0, pause_ms);
         const size_t length = (size_t)snprintf(text, sizeof text, "%ld", next);
         if (!is(GJC_ERR_CONFLICT,
                 gjc_store_put(store, "test", "count", text, length, revision, 0, -1, NULL, &error)))

@@ -11,13 +11,14 @@ const unless = (status) => (error) => {
 };
 
 async function addOne() {
-  for (;;) {
+  for (let isFirst = true; ; isFirst = false) {
     const { value, rev } = await store.get("test", "count");
+    if (isFirst) await setTimeout(5);
     if (await store.put("test", "count", value + 1, { expect: rev }).catch(unless("conflict"))) return value + 1;
   }
 }
 
-for (let message; (message = await jobs.receive().catch(unless("refused"))); ) {
+for (let message; (message = await jobs.receive().catch(unless("refused")));) {
   await withLock("a.lock", async (recovered) => {
     note("enter", recovered ? 1 : 0);
     await setTimeout(2);

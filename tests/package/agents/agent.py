@@ -14,12 +14,14 @@ def note(event, detail=""):
 
 
 def add_one():
+    pause = 0.005
     while True:
         record = store.get("test", "count")
+        time.sleep(pause)
         try:
             return store.put("test", "count", record.value + 1, expect=record.revision).value
         except gjc.Conflict:
-            pass
+            pause = 0
 
 
 for message in gjc.Mailbox("mail", "jobs"):

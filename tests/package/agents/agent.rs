@@ -8,8 +8,10 @@ fn note(event: &str, detail: impl std::fmt::Display) {
 }
 
 fn add_one(store: &Store) -> Result<u64> {
+    let mut pause = Duration::from_millis(5);
     loop {
         let record = store.get("test", "count")?.unwrap();
+        std::thread::sleep(std::mem::take(&mut pause));
         let next = record.value.parse::<u64>().unwrap() + 1;
         match store.put("test", "count", &next.to_string(), Expect::Revision(record.revision), None) {
             Err(error) if error.status == Status::Conflict => {}

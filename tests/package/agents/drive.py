@@ -4,7 +4,8 @@ Usage, in an empty directory: drive.py LANGUAGE=COMMAND...
 
 For each message of the mailbox "jobs", an agent does this, and it exits when that mailbox is retired and empty:
  1. It holds a.lock, and meanwhile appends "enter PID RECOVERED" and then "leave PID" to the file "log".
- 2. Without the lock, it adds 1 to a record by compare-and-swap, and appends "count PID VALUE".
+ 2. Without the lock, it adds 1 to a record by compare-and-swap, and appends "count PID VALUE". Its first try pauses
+    after reading, so that another agent gets in between.
  3. It sends the message to "results" with itself as the once key, acknowledges it, and appends "done PID".
 """
 
