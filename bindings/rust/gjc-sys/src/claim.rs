@@ -30,6 +30,8 @@ pub const GJC_CLAIM_SALVAGE: i32 = 16;
 pub const GJC_CLAIM_WAIT: i32 = 32;
 /// never resumed, so that the tasks of one owner exclude each other
 pub const GJC_CLAIM_EXCLUSIVE: i32 = 64;
+/// children get the kernel lock, and keep the claim if the owner dies
+pub const GJC_CLAIM_PASS_LOCK: i32 = 128;
 /// the name was free
 pub const GJC_CLAIM_NEW: i32 = 1;
 /// this owner had it already, and keeps its generation
@@ -72,6 +74,10 @@ extern "C" {
     /// GJC_ERR_CONFLICT like any other. With GJC_CLAIM_WAIT the call sleeps in place of returning GJC_ERR_CONFLICT
     /// or GJC_ERR_UNCERTAIN for a held name. If the name is still held after `timeout_ms`, it returns
     /// GJC_ERR_TIMEOUT with the claim in the details. An event loop uses gjc_claims_watch() instead.
+    ///
+    /// GJC_CLAIM_PASS_LOCK needs GJC_CLAIM_KERNEL_LOCK and GJC_CLAIM_EXCLUSIVE. The lock's descriptor then stays
+    /// open across exec, and in the next child that the calling thread forks. The owner counts as alive while any
+    /// process has that descriptor.
     pub fn gjc_claims_take(r#claims: *mut gjc_claims, r#name: *const c_char, r#owner: *const c_char, r#payload: *const c_char, r#size: usize, r#flags: u32, r#timeout_ms: i64, r#claim: *mut *mut gjc_claim, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Hands a claim to the identity `owner` or, if that is NULL, the calling process. The name is never free in
     /// between. The claim gets a higher generation and keeps its payload, GJC_CLAIM_UNCONFIRMED and
@@ -80,8 +86,8 @@ extern "C" {
     /// `owner` has exited. Free \*claim with gjc_claim_free().
     pub fn gjc_claims_transfer(r#claims: *mut gjc_claims, r#name: *const c_char, r#generation: i64, r#owner: *const c_char, r#flags: u32, r#timeout_ms: i64, r#claim: *mut *mut gjc_claim, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Adds one name to a watch, or all names if `name` is NULL. `tag` is reported when a claim may have changed
-    /// or its owner may have died; then read it or, if you gave a name, take it with a timeout of 0. The directory
-    /// need not exist yet, and the handle may be freed before the watch.
+    /// or its owner may have died; then read it or, if you gave a name, take it with GJC_CLAIM_WAIT and a timeout
+    /// of 0. The directory need not exist yet, and the handle may be freed before the watch.
     pub fn gjc_claims_watch(r#claims: *const gjc_claims, r#name: *const c_char, r#watch: *mut gjc_watch, r#tag: i64, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Reads a name's claim, a released one too, and never blocks. Returns GJC_ERR_NOT_FOUND if it has none. Free
     /// \*claim with gjc_claim_free().
@@ -127,15 +133,15 @@ extern "C" {
     /// The generation, from 1 to 2^53 - 1.
     pub fn gjc_claim_generation(r#claim: *const gjc_claim) -> i64;
     /// The claim's flags: any of GJC_CLAIM_UNCONFIRMED, GJC_CLAIM_KERNEL_LOCK, GJC_CLAIM_EXCLUSIVE,
-    /// GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED.
+    /// GJC_CLAIM_PASS_LOCK, GJC_CLAIM_RELEASED and GJC_CLAIM_FORCED.
     pub fn gjc_claim_flags(r#claim: *const gjc_claim) -> u32;
     /// The owner's identity.
     pub fn gjc_claim_owner(r#claim: *const gjc_claim) -> *const c_char;
     /// The owner's pid, in the owner's own pid namespace.
     pub fn gjc_claim_pid(r#claim: *const gjc_claim) -> i64;
     /// GJC_PROCESS_ALIVE, GJC_PROCESS_EXITED or GJC_PROCESS_UNCERTAIN, which is also the answer for NULL. \*reason,
-    /// unless `reason` is NULL, becomes a static code: one of gjc_process_check(), "kernel_lock_held" or
-    /// "kernel_lock_free".
+    /// unless `reason` is NULL, becomes a static code: one of gjc_process_check(), "kernel_lock_held",
+    /// "kernel_lock_free", "kernel_lock_passed_on" or "kernel_lock_lost".
     pub fn gjc_claim_verdict(r#claim: *const gjc_claim, r#reason: *mut *const c_char) -> i32;
     /// The payload, byte for byte but for a leading byte order mark.
     pub fn gjc_claim_payload(r#claim: *const gjc_claim) -> *const c_char;
