@@ -7,6 +7,11 @@
 #include "file/stage.h"
 #include "file/tree_body.h"
 #include "file/walk.h"
+#include "os/mount.h"
+
+/* An SMB client keeps a file open for some seconds after its program has closed it. */
+#define LINGER_PAUSES 60
+#define LINGER_PAUSE_NS 100000000
 
 enum purpose {
     COMPARE,
@@ -126,9 +131,18 @@ static gjc_status map_aside_names(struct walk *walk, size_t index, json_t **by_a
     return GJC_OK;
 }
 
+/* Whether a listed name is only that of a deleted file which somebody still has open. */
+static bool is_lingering(gjc_os_handle directory, const char *name)
+{
+    return gjc_os_deleted_names_linger(directory) > 0 &&
+           gjc_os_is(gjc_file_stat_name(directory, name, &(gjc_os_stat){0}), GJC_OS_ABSENT);
+}
+
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
 static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const gjc_os_entry *entry)
 {
+    if (is_lingering(level->fd, entry->name))
+        return GJC_OK;
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
     if (length > 0 && !level->by_aside_name)
         GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));
@@ -173,6 +187,17 @@ static gjc_status visit_listed(void *visitor, gjc_file_level *level, const gjc_o
     return visit_entry(walk, target_for(walk, level->fd, listed, child), child);
 }
 
+static gjc_os_result remove_once_empty(const gjc_file_level *level)
+{
+    for (int pauses = 0;; pauses++) {
+        const gjc_os_result result = gjc_os_remove_directory(level->parent, level->name);
+        if (!gjc_os_is(result, GJC_OS_NOT_EMPTY) || pauses == LINGER_PAUSES ||
+            gjc_os_deleted_names_linger(level->fd) <= 0)
+            return result;
+        (void)gjc_os_poll(NULL, 0, LINGER_PAUSE_NS);
+    }
+}
+
 /* rmdir(2) refuses a directory with content, so at worst it removes an empty one that was just created. */
 static gjc_status remove_directory(struct walk *walk, const gjc_file_level *level)
 {
@@ -184,7 +209,7 @@ static gjc_status remove_directory(struct walk *walk, const gjc_file_level *leve
     if (result == 0 && !gjc_os_same_file(&held, &named))
         return note_changed(walk, GJC_FIELD_INODE);
     if (result == 0)
-        result = gjc_os_remove_directory(level->parent, level->name);
+        result = remove_once_empty(level);
     if (gjc_os_is(result, GJC_OS_NOT_EMPTY) || gjc_os_is(result, GJC_OS_EXISTS))
         return note(walk, GJC_TREE_CHANGED, "something was added to it");
     if (gjc_os_is(result, GJC_OS_ABSENT))

@@ -139,7 +139,9 @@ static void skill_reports(const struct parties *parties)
     must(party, "run - gjc-skills roots --root .");
     must(party, "run - gjc-skills show --root . tea");
     require_mention(must(party, "run - gjc-skills discover --root ."), "Tea.");
-    require_failure(ask(party, "run - gjc-skills watch --root . --timeout 50"), "timeout", NULL,
+    /* An SMB server sets the time of a file some while after its write, which counts as a change. */
+    must(party, "mkdir empty");
+    require_failure(ask(party, "run - gjc-skills watch --root empty --timeout 50"), "timeout", NULL,
                     "a skill changed by itself");
 }
 
