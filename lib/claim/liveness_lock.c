@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "lock/info.h"
+#include "lock/verdict.h"
 #include "os/fork.h"
 
 #include <inttypes.h>

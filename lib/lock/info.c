@@ -4,7 +4,6 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "file/lookup.h"
 #include "lock/place.h"
 #include "os/pid_lookup.h"
 
@@ -106,23 +105,6 @@ gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snap
     find_holder(info);
     info->message = describe(info);
     return info->message ? GJC_TAKE(info) : NULL;
-}
-
-/* The verdict reports whatever fails here. */
-static void refresh_unless_local(const char *path)
-{
-    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    GJC_AUTO_FD const gjc_os_handle directory =
-        parent ? gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
-    if (directory >= 0 && gjc_os_lookups_are_current(directory) == 0)
-        (void)gjc_file_refresh_path(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS);
-}
-
-gjc_status gjc_lock_judge_path(gjc_lock_view *view, const char *path, gjc_error **error)
-{
-    refresh_unless_local(path);
-    const gjc_os_result result = gjc_lock_judge(view, GJC_OS_CWD, path);
-    return result < 0 ? gjc_fail_os(error, result, path, "cannot inspect the lock %s", path) : GJC_OK;
 }
 
 gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **error)

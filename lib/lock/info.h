@@ -16,9 +16,6 @@ struct gjc_lock_info {
 
 GJC_DEFINE_AUTO(gjc_lock_info);
 
-/* The verdict on a lock file. Unlike gjc_lock_inspect(), it does not search all processes for the holder. */
-gjc_status gjc_lock_judge_path(gjc_lock_view *view, const char *path, gjc_error **error);
-
 /* NULL when memory runs out. */
 gjc_lock_info *gjc_lock_info_new(const char *path, const gjc_lock_snapshot *snapshot);
 

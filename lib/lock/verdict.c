@@ -1,6 +1,9 @@
 #include "lock/verdict.h"
 
 #include "base/deadline.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "file/lookup.h"
 #include "os/mount.h"
 
 /* How often a verdict is begun again because the name passed to another file meanwhile. */
@@ -325,4 +328,21 @@ void gjc_lock_judge_kernel_mode(gjc_lock_view *view)
         *snapshot = now;
     }
     (void)gjc_os_lock_file(fd, GJC_OS_UNLOCKED);
+}
+
+/* The verdict reports whatever fails here. */
+static void refresh_unless_local(const char *path)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    GJC_AUTO_FD const gjc_os_handle directory =
+        parent ? gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0) : -1;
+    if (directory >= 0 && gjc_os_lookups_are_current(directory) == 0)
+        (void)gjc_file_refresh_path(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS);
+}
+
+gjc_status gjc_lock_judge_path(gjc_lock_view *view, const char *path, gjc_error **error)
+{
+    refresh_unless_local(path);
+    const gjc_os_result result = gjc_lock_judge(view, GJC_OS_CWD, path);
+    return result < 0 ? gjc_fail_os(error, result, path, "cannot inspect the lock %s", path) : GJC_OK;
 }

@@ -78,6 +78,9 @@ gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const
  * waiter for a lock file does not call it. */
 void gjc_lock_judge_kernel_mode(gjc_lock_view *view);
 
+/* The verdict on a lock file. Unlike gjc_lock_inspect(), it does not search all processes for the holder. */
+gjc_status gjc_lock_judge_path(gjc_lock_view *view, const char *path, gjc_error **error);
+
 /* Reads the content of an open file into a snapshot that has only its status so far. */
 gjc_os_result gjc_lock_read_snapshot(gjc_lock_snapshot *snapshot, gjc_os_handle fd);
 
