@@ -1,8 +1,6 @@
 /* What the commands of gjc-claim share: reading their arguments, and showing a claim. */
 #include "claim_common.h"
 
-#include <gjc/file.h>
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,9 +23,7 @@ void open_claims(const char *directory)
 void open_existing(const char *directory)
 {
     open_claims(directory);
-    gjc_root *root = NULL;
-    cli_check(gjc_root_open(directory, &root, &cli_error));
-    gjc_root_free(root);
+    cli_require_directory(directory);
 }
 
 const char *given_owner(void)
