@@ -158,8 +158,8 @@ static gjc_status unlock(gjc_lock *lock, bool may_return, gjc_error **error)
         gjc_lock_close_files(lock);
     GJC_TRY(gjc_lock_require_ours(lock, is_ours, error));
     return recorded < 0 ? gjc_fail_os(error, recorded, lock->place.path,
-                                     "cannot record the release of the lock %s", lock->place.path)
-                       : GJC_OK;
+                                      "cannot record the release of the lock %s", lock->place.path)
+                        : GJC_OK;
 }
 
 /* `is_final` if the handle is being freed, which gives up only our share of a lock that was handed over. */

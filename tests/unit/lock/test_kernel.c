@@ -394,9 +394,9 @@ TEST_EACH(it_excludes_the_real_flock_and_filelock, 2)
     prepare();
     if (run("%s", each ? FILELOCK "'" : "flock --version").status != 0)
         SKIP("flock or Python's filelock is not installed");
-    const char *other =
-        each ? FILELOCK "; lock.acquire(); sys.exit(os.spawnvp(os.P_WAIT, sys.argv[1], sys.argv[1:]))'"
-             : "flock -n " LOCK;
+    const char *other = each ? FILELOCK
+                            "; lock.acquire(); sys.exit(os.spawnvp(os.P_WAIT, sys.argv[1], sys.argv[1:]))'"
+                             : "flock -n " LOCK;
     CHECK_INT(run("gjc-lock run --kernel " LOCK " -- %s true", other).status, 1);
     CHECK_INT(run("%s gjc-lock run --kernel -n " LOCK " -- true", other).status, 75);
     CHECK_INT(run("%s true", other).status, 0);
