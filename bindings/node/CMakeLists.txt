@@ -1,9 +1,4 @@
-# The Node-API addon. The target exists once npm has installed the packages in tools/.
-file(GLOB header CONFIGURE_DEPENDS tools/node_modules/node-api-headers/include/node_api.h)
-if(NOT header)
-    return()
-endif()
-
+# The Node-API addon.
 file(GLOB sources CONFIGURE_DEPENDS addon/*.c)
 add_library(gjc_node MODULE EXCLUDE_FROM_ALL ${sources})
 gjc_configure(gjc_node STRICT)
