@@ -37,11 +37,24 @@ static gjc_status read_header(gjc_log_reader *reader, uint64_t segment, uint64_t
     return GJC_OK;
 }
 
+/* A state that points into a message is from another log. A sender would write over the message. */
+static void forget_synced_inside(gjc_log_reader *reader, const gjc_log_record *message)
+{
+    if (!gjc_log_is_synced(reader, message->at) ||
+        !gjc_log_is_before(reader->state.synced, gjc_log_after(message)))
+        return;
+    reader->state.synced = (gjc_log_position){0};
+    (void)gjc_mail_file_write_position(reader->mailbox->state, GJC_STATE_SYNCED_AT, reader->state.synced,
+                                       NULL);
+}
+
 static gjc_status read_record(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
                               gjc_error **error)
 {
     GJC_TRY(read_header(reader, at.segment, at.offset, record, error));
     bool is_sound = record->at.sequence == at.sequence;
+    if (is_sound && record->kind == GJC_LOG_MESSAGE)
+        forget_synced_inside(reader, record);
     /* A message is synced before its first delivery. */
     if (is_sound && record->kind == GJC_LOG_MESSAGE && !gjc_log_is_synced(reader, at) &&
         record->deliveries == 0 && !record->is_acknowledged) {
