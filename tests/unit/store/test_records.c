@@ -168,7 +168,8 @@ static long calls;
 static int count_call(const char *call, const char *path)
 {
     (void)path;
-    calls += strcmp(call, "alloc") != 0;
+    /* Whether a lock looks for waiters depends on how long ago it was released. */
+    calls += strcmp(call, "alloc") != 0 && strcmp(call, "find_offset") != 0;
     return 0;
 }
 
