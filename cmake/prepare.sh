@@ -7,11 +7,12 @@ is_present() {
     case $1 in
     module:*) pkg-config --exists "${1#module:}" 2>/dev/null ;;
     header:*) echo "#include <${1#header:}>" | cc -E - >/dev/null 2>&1 ;;
+    /*) [[ -e $1 ]] ;;
     *) PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null ;;
     esac
 }
 
-# need THING=PACKAGE...: a thing is a command, module:<pkg-config name> or header:<file>.
+# need THING=PACKAGE...: a thing is a command, an absolute path, module:<pkg-config name> or header:<file>.
 need() {
     local pair things=() packages=() as_root=()
     for pair in "$@"; do
