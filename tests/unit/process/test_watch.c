@@ -29,10 +29,13 @@ TEST_EACH(an_exit_is_reported_also_after_the_handle_is_freed, KERNELS)
     kill_child(pid);
     await_tag(watch);
     gjc_watch_free(watch);
-    watch = watch_of(opened_identity(identity));
+    process = opened_identity(identity);
+    watch = watch_of(process);
+    gjc_process_free(process);
     await_tag(watch);
-    FAILS(GJC_ERR_UNCERTAIN,
-          gjc_process_watch(opened_identity(with_field(identity, ID_PID_NAMESPACE, "1")), watch, 8, &err));
+    process = opened_identity(with_field(identity, ID_PID_NAMESPACE, "1"));
+    FAILS(GJC_ERR_UNCERTAIN, gjc_process_watch(process, watch, 8, &err));
+    gjc_process_free(process);
     gjc_watch_free(watch);
 }
 
