@@ -197,7 +197,8 @@ bool gjc_line_follows(gjc_line_member *member, gjc_line_key key)
     gjc_line *line = member->line ? NULL : find(key, fork_epoch);
     if (line && is_full(line, gjc_os_monotonic_ns()))
         append(line, member);
-    wake_up(member);
+    if (member->line)
+        wake_up(member);
     const bool follows = member->line && !member->is_leader;
     gjc_os_global_unlock();
     return follows;
