@@ -40,7 +40,7 @@ static gjc_status write_handoff(gjc_admission *admission, gjc_error **error)
     gjc_json_text(&writer, "state", "fail_closed_handoff");
     gjc_json_text(&writer, "reason", admission->reason);
     if (admission->evidence == UNREADABLE) {
-        gjc_json_text(&writer, "platform", "linux");
+        gjc_json_text(&writer, "platform", gjc_os_process_terms.system);
         gjc_json_text(&writer, "evidence_reader", "read_failed");
     }
     GJC_TRY(gjc_lifecycle_finish(&writer, "created_at", error));
