@@ -1,6 +1,7 @@
 #include "registry/schema.h"
 
 #include "base/json_writer.h"
+#include "base/map.h"
 
 #define DRAFT_2020_12 "https://json-schema.org/draft/2020-12/schema"
 #define OLD_REFERENCE "#/definitions/"
@@ -70,14 +71,14 @@ static json_t *merge_names(json_t *existing, json_t *added, const char **quirk)
     if (!gjc_shape_is_strings(existing) || !gjc_shape_is_strings(added))
         return give_up(quirk, "dependencies that are not names");
     GJC_AUTO_JSON united = gjc_json_shallow_copy(existing);
-    GJC_AUTO_JSON seen = json_object();
+    GJC_AUTO_MAP seen = {.copies_keys = true};
     GJC_AUTO_BUFFER room = {0};
     for (int is_added = 0; is_added <= 1; is_added++) {
         GJC_EACH_ITEM (name, is_added ? added : existing) {
-            const size_t known = json_object_size(seen);
+            const size_t known = seen.count;
             const char *key = gjc_json_make_key(&room, json_string_value(name), json_string_length(name));
-            if (!key || json_object_set_nocheck(seen, key, name) != 0 ||
-                (is_added && json_object_size(seen) > known && json_array_append(united, name) != 0))
+            if (!key || !gjc_map_put(&seen, key) ||
+                (is_added && seen.count > known && json_array_append(united, name) != 0))
                 return NULL;
         }
     }
