@@ -53,8 +53,9 @@ GJC_API const char *gjc_lock_path(const gjc_lock *lock);
 GJC_API gjc_status gjc_lock_set_mode(gjc_lock *lock, uint32_t mode, gjc_error **error);
 
 /* Chooses the kernel mode with up to `slots` holders at once, from 1 to GJC_LOCK_MAX_SLOTS. Give every handle
- * of the lock the same number. Towards other modes, each holder counts as a reader. Returns GJC_ERR_STATE
- * unless the handle is idle. Since 1.1. */
+ * of the lock the same number. Towards other modes, each holder counts as a reader. If the path is a
+ * symlink, an acquire returns GJC_ERR_WRONG_TYPE. Returns GJC_ERR_STATE unless the handle is idle.
+ * Since 1.1. */
 GJC_API gjc_status gjc_lock_set_slots(gjc_lock *lock, uint32_t slots, gjc_error **error);
 
 /* Makes `watch` report `tag` when the lock may have become free, also by its holder's death. Then try an

@@ -201,6 +201,20 @@ TEST(a_symlink_is_followed_but_not_written_through_and_a_directory_can_be_locked
     gjc_lock_free(lock);
 }
 
+TEST(slots_are_refused_through_a_symlink_whose_target_has_slots_of_its_own)
+{
+    prepare();
+    gjc_lock *holder = held_lock_of(SLOTS(1));
+    gjc_lock *lock = NULL;
+    CHECK(symlink(LOCK, "link") == 0);
+    OK(gjc_lock_open("link", &lock, &err));
+    OK(gjc_lock_set_slots(lock, 1, &err));
+    FAILS(GJC_ERR_WRONG_TYPE, gjc_lock_acquire(lock, 0, &err));
+    gjc_lock_free(holder);
+    CHECK(admits(WRITER));
+    gjc_lock_free(lock);
+}
+
 TEST(a_reused_handle_does_not_count_its_lock_on_a_file_that_was_replaced)
 {
     prepare();
