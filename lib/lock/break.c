@@ -5,6 +5,7 @@
 #include "file/place.h"
 #include "lock/evict.h"
 #include "lock/info.h"
+#include "lock/kernel_file.h"
 #include "lock/sweep.h"
 
 #define RETRY_NS GJC_MILLISECOND
@@ -89,6 +90,7 @@ static gjc_status break_in(gjc_lock_place *place, const gjc_lock_info *info, boo
             /* A lock that has come since the inspection may be another breaker's guard, so we wait for it. */
             if (info->snapshot.reason == GJC_REASON_FILE_LOCKED)
                 gjc_lock_judge_kernel_mode(&view);
+            gjc_kernel_file_judge_special(&view.snapshot, place->path);
             GJC_TRY(check_allowed(place, info, &view.snapshot, forced, error));
             if ((outcome = gjc_lock_guard(place, &view, 0)) == 0)
                 outcome = remove_guarded(place, &view, info->aside ? gjc_path_name(info->aside) : NULL);

@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "lock/kernel_file.h"
 #include "lock/place.h"
 #include "os/pid_lookup.h"
 
@@ -115,6 +116,7 @@ gjc_status gjc_lock_inspect(const char *path, gjc_lock_info **info, gjc_error **
     GJC_AUTO_VIEW view = {0};
     GJC_TRY(gjc_lock_judge_path(&view, absolute, error));
     gjc_lock_judge_kernel_mode(&view);
+    gjc_kernel_file_judge_special(&view.snapshot, absolute);
 
     GJC_AUTO(gjc_lock_info) made = gjc_lock_info_new(absolute, &view.snapshot);
     if (!made)

@@ -80,6 +80,17 @@ gjc_os_result gjc_kernel_file_lock(gjc_kernel_file *file, const char *path, enum
     return result == GJC_KERNEL_DONE && !file->is_locked ? GJC_KERNEL_BUSY : result;
 }
 
+void gjc_kernel_file_judge_special(gjc_lock_snapshot *snapshot, const char *path)
+{
+    if (snapshot->reason != GJC_REASON_NOT_A_FILE)
+        return;
+    gjc_kernel_file file = {0};
+    if (gjc_kernel_file_open(&file, path) == GJC_KERNEL_DONE &&
+        gjc_os_is(gjc_os_lock_file(file.file.fd, GJC_OS_EXCLUSIVE), GJC_OS_WOULD_WAIT))
+        snapshot->reason = GJC_REASON_FILE_LOCKED;
+    gjc_kernel_file_close(&file);
+}
+
 static gjc_os_result format_record(gjc_kernel_file *file, int64_t pid)
 {
     char token[GJC_TOKEN_SIZE];

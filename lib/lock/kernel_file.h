@@ -36,6 +36,9 @@ gjc_os_result gjc_kernel_file_read(gjc_kernel_file *file, const char *path, gjc_
 gjc_os_result gjc_kernel_file_lock(gjc_kernel_file *file, const char *path, enum gjc_os_file_lock kind,
                                    gjc_lock_snapshot *snapshot);
 
+/* As gjc_lock_judge_kernel_mode(), for a directory or a symlink, which a view does not really open. */
+void gjc_kernel_file_judge_special(gjc_lock_snapshot *snapshot, const char *path);
+
 /* Gives 1 if the path leads to the file, 0 if it does not, or a failure. */
 gjc_os_result gjc_kernel_file_is_at(const gjc_kernel_file *file, const char *path, gjc_os_stat *status);
 

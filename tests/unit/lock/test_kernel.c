@@ -215,6 +215,23 @@ TEST(slots_are_refused_through_a_symlink_whose_target_has_slots_of_its_own)
     gjc_lock_free(lock);
 }
 
+TEST_EACH(a_locked_directory_or_symlink_is_held_and_is_not_broken, 2)
+{
+    prepare();
+    write_file("target", "data");
+    CHECK((each ? symlink("../target", LOCK) : mkdir(LOCK, 0700)) == 0);
+    gjc_lock_info *before = NULL;
+    OK(gjc_lock_inspect(LOCK, &before, &err));
+    gjc_lock *lock = held_lock_of(READER);
+    CHECK_STR(verdict(), "held kernel_lock_held");
+    FAILS(GJC_ERR_CONFLICT, break_lock(GJC_LOCK_BREAK_FORCE));
+    FAILS(GJC_ERR_CONFLICT, gjc_lock_break(before, GJC_LOCK_BREAK_FORCE, 0, &err));
+    OK(gjc_lock_release(lock, &err));
+    CHECK_STR(verdict(), "unknown not_regular_file");
+    gjc_lock_info_free(before);
+    gjc_lock_free(lock);
+}
+
 TEST(a_reused_handle_does_not_count_its_lock_on_a_file_that_was_replaced)
 {
     prepare();
