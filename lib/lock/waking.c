@@ -44,7 +44,9 @@ void gjc_lock_stop_watch(gjc_lock *lock)
 bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool is_first, int64_t now_ns)
 {
     gjc_lock_wait *wait = &lock->wait;
-    if (!is_first) {
+    /* A watch on a directory would also report each close of a file in it. */
+    const gjc_kernel_file *locked = &lock->kernel.main;
+    if (!is_first || (locked->file.is_open && locked->identity.type == GJC_OS_TYPE_DIRECTORY)) {
         wait->first_since_ns = 0;
         gjc_lock_stop_watch(lock);
         return false;
@@ -63,7 +65,7 @@ bool gjc_lock_update_watch(gjc_lock *lock, const gjc_lock_snapshot *holder, bool
         return false;
     wait->is_watching = true;
     wait->watched_file = holder->status;
-    if (lock->kernel.main.file.is_open)
+    if (locked->file.is_open)
         gjc_os_watch_set_locked_file(&lock->watch, lock->place.path);
     else
         gjc_os_watch_set(&lock->watch, lock->place.path, holder->live_pid);

@@ -232,6 +232,30 @@ TEST_EACH(a_locked_directory_or_symlink_is_held_and_is_not_broken, 2)
     gjc_lock_free(lock);
 }
 
+TEST(a_waiter_for_a_directory_is_not_woken_by_the_work_in_it)
+{
+    prepare();
+    make_directories(LOCK);
+    gjc_lock *holder = held_lock_of(WRITER);
+    gjc_lock *waiter = new_lock_of(WRITER);
+    int32_t fd = -1;
+    OK(gjc_lock_fd(waiter, &fd, &err));
+    const int64_t start = now_ms();
+    CHECK_INT(gjc_lock_start(waiter, -1, &err), GJC_ERR_PENDING);
+    int steps = 0;
+    for (int i = 0; i < 100; i++) {
+        write_file(LOCK "/work", "");
+        if (is_readable(fd, 1)) {
+            CHECK_INT(gjc_lock_step(waiter, &err), GJC_ERR_PENDING);
+            steps++;
+        }
+    }
+    CHECK_MSG(steps < 20 + (now_ms() - start) / 50, "%d steps", steps);
+    gjc_lock_free(holder);
+    EVENTUALLY(gjc_lock_step(waiter, NULL) == GJC_OK);
+    gjc_lock_free(waiter);
+}
+
 TEST(a_reused_handle_does_not_count_its_lock_on_a_file_that_was_replaced)
 {
     prepare();
