@@ -2,12 +2,24 @@
 
 #include "base/text.h"
 
+#define EXECUTABLE 0111
+
+/* A script can have the size of a record. */
+static bool is_program(const char *path, const gjc_os_stat *named)
+{
+    if (named->size == 0 || !(named->mode & EXECUTABLE))
+        return false;
+    GJC_AUTO_VIEW view = {0};
+    return gjc_lock_view_open(&view, GJC_OS_CWD, path) == 0 && !view.snapshot.is_record &&
+           !view.snapshot.is_blank;
+}
+
 static gjc_os_result open_named(gjc_kernel_file *file, const char *path, const gjc_os_stat *named)
 {
     /* A data file is not even opened for writing, which would wake its watchers and keep it from being run.
      */
     file->is_writable = !file->is_behind_symlink && named->type == GJC_OS_TYPE_FILE &&
-                        (named->size == 0 || named->size == GJC_LOCK_RECORD_SIZE);
+                        (named->size == 0 || named->size == GJC_LOCK_RECORD_SIZE) && !is_program(path, named);
     const unsigned flags = GJC_OS_NO_ACCESS_TIME | (file->is_behind_symlink ? 0 : GJC_OS_NOFOLLOW);
     if (file->is_writable) {
         const gjc_os_handle fd = gjc_os_private_open(&file->file, GJC_OS_CWD, path, flags | GJC_OS_WRITE, 0);

@@ -256,6 +256,21 @@ TEST(a_waiter_for_a_directory_is_not_woken_by_the_work_in_it)
     gjc_lock_free(waiter);
 }
 
+TEST(a_script_of_a_records_size_can_run_under_its_own_lock)
+{
+    prepare();
+    write_file(LOCK, text("#!/bin/sh\n#%0244d\n", 0));
+    CHECK(strlen(read_file(LOCK)) == 256 && chmod(LOCK, 0755) == 0);
+    if (run(LOCK).status != 0)
+        SKIP("scripts cannot be run here");
+    CHECK_INT(run("gjc-lock run --kernel " LOCK " -- " LOCK).status, 0);
+    write_file(LOCK, "");
+    const pid_t holder = start_holder_of(WRITER);
+    kill_child(holder);
+    CHECK_INT(told_of(WRITER), holder);
+    CHECK_INT(told_of(WRITER), 0);
+}
+
 TEST(a_reused_handle_does_not_count_its_lock_on_a_file_that_was_replaced)
 {
     prepare();
