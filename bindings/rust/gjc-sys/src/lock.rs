@@ -50,8 +50,9 @@ extern "C" {
     /// idle. Since 1.1.
     pub fn gjc_lock_set_mode(r#lock: *mut gjc_lock, r#mode: u32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Chooses the kernel mode with up to `slots` holders at once, from 1 to GJC_LOCK_MAX_SLOTS. Give every handle
-    /// of the lock the same number. Towards other modes, each holder counts as a reader. Returns GJC_ERR_STATE
-    /// unless the handle is idle. Since 1.1.
+    /// of the lock the same number. Towards other modes, each holder counts as a reader. If the path is a
+    /// symlink, an acquire returns GJC_ERR_WRONG_TYPE. Returns GJC_ERR_STATE unless the handle is idle.
+    /// Since 1.1.
     pub fn gjc_lock_set_slots(r#lock: *mut gjc_lock, r#slots: u32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Makes `watch` report `tag` when the lock may have become free, also by its holder's death. Then try an
     /// acquire with a timeout of 0. Set the mode first. The handle may be freed before the watch. A watch takes no
