@@ -3,11 +3,13 @@
 
 #include "support/stack.h"
 
-#include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/xattr.h>
+
+/* It comes last, because its macros break the <sys/mount.h> of older C libraries. */
+#include <linux/fs.h>
 
 TEST(a_commit_makes_all_and_a_free_makes_none)
 {

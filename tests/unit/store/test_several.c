@@ -301,7 +301,7 @@ TEST(the_most_keys_fit_and_no_more)
     for (int i = 0; i < GJC_STORE_KEYS_MAX; i++)
         list = text("%s,{\"key\":\"%d\",\"value\":1}", list, i);
     write_file("in", text("[%s]", list + 1));
-    CHECK_HAS(run("ulimit -n 1024; gjc-store commit db s <in").err, "open files");
+    CHECK_HAS(run("ulimit -n 1024; gjc-store commit db s <in").err, strerror(EMFILE));
     CHECK_STR(keys_of("s", 0), "");
     if (run("ulimit -n 4096").status != 0)
         SKIP("it needs 4096 descriptors");
