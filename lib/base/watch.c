@@ -141,27 +141,6 @@ gjc_status gjc_watch_add(gjc_watch *watch, int64_t tag, const gjc_watch_source *
     return status;
 }
 
-struct directory {
-    const char *path;
-    const char *name;
-    unsigned flags;
-};
-
-static gjc_status plan_directory(void *context, gjc_watch_plan *plan, gjc_error **error)
-{
-    (void)error;
-    const struct directory *directory = context;
-    gjc_watch_plan_directory(plan, directory->path, directory->name, directory->flags);
-    return GJC_OK;
-}
-
-gjc_status gjc_watch_add_directory(gjc_watch *watch, int64_t tag, const char *path, const char *name,
-                                   unsigned flags, gjc_error **error)
-{
-    return gjc_watch_add(watch, tag, &(gjc_watch_source){.plan = plan_directory},
-                         &(struct directory){path, name, flags}, error);
-}
-
 static void free_things(gjc_watch_thing *first)
 {
     for (gjc_watch_thing *next; first; first = next) {

@@ -70,10 +70,6 @@ void gjc_watch_plan_time(gjc_watch_plan *plan, int64_t at_ns);
 void gjc_watch_plan_recheck(gjc_watch_plan *plan, int64_t at_ns);
 void gjc_watch_plan_state(gjc_watch_plan *plan, const void *data, size_t size);
 
-/* gjc_watch_add() for a thing that is one gjc_watch_plan_directory(). */
-gjc_status gjc_watch_add_directory(gjc_watch *watch, int64_t tag, const char *path, const char *name,
-                                   unsigned flags, gjc_error **error);
-
 GJC_DEFINE_AUTO(gjc_watch);
 
 #endif

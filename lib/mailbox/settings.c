@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/path.h"
+#include "base/shape.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "file/read.h"
@@ -45,7 +46,7 @@ static gjc_status decode(const gjc_buffer *content, gjc_mail_settings *settings,
         GJC_ERR_NO_MEMORY)
         return gjc_fail_memory(error);
     if (gjc_value_integer(gjc_value_member(json, "version"), 0) > VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "%s needs a newer version of libgjc", path);
+        return gjc_fail_later_version(error, "mailbox file", path);
     const char *name = gjc_value_text(gjc_value_member(json, "name"));
     const char *locks = gjc_value_text(gjc_value_member(json, "locks"));
     settings->id = gjc_value_integer(gjc_value_member(json, "id"), 0);

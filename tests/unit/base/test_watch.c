@@ -30,9 +30,26 @@ static void start(int mode)
     OK(gjc_watch_new(&watch, &err));
 }
 
+struct directory {
+    const char *path;
+    const char *name;
+    unsigned flags;
+};
+
+static gjc_status plan_directory(void *context, gjc_watch_plan *plan, gjc_error **error)
+{
+    (void)error;
+    const struct directory *directory = context;
+    gjc_watch_plan_directory(plan, directory->path, directory->name, directory->flags);
+    return GJC_OK;
+}
+
+static const gjc_watch_source DIRECTORY = {.plan = plan_directory};
+
 static void add(int64_t tag, const char *path, const char *name, unsigned flags)
 {
-    OK(gjc_watch_add_directory(watch, tag, text("%s/%s", absolute("."), path), name, flags, &err));
+    struct directory directory = {text("%s/%s", absolute("."), path), name, flags};
+    OK(gjc_watch_add(watch, tag, &DIRECTORY, &directory, &err));
 }
 
 static int64_t next(void)
@@ -513,7 +530,7 @@ TEST(bad_arguments_are_refused)
     FAILS(GJC_ERR_INVALID, gjc_watch_fd(watch, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_watch_next(watch, 0, NULL, &err));
     FAILS(GJC_ERR_INVALID, gjc_watch_next(watch, -2, &(int64_t){0}, &err));
-    FAILS(GJC_ERR_INVALID, gjc_watch_add_directory(NULL, 1, "/", NULL, 0, &err));
+    FAILS(GJC_ERR_INVALID, gjc_watch_add(NULL, 1, &DIRECTORY, &(struct directory){.path = "/"}, &err));
     gjc_watch_remove(watch, 5);
     gjc_watch_remove(NULL, 5);
     gjc_watch_set_cancel(NULL, NULL);

@@ -156,7 +156,7 @@ TEST(damaged_settings_are_left_alone_and_newer_ones_are_refused)
     CHECK_STR(read_file(BOX "/settings.json"), sound);
     write_file(BOX "/settings.json", "{\"version\":2}");
     FAILS(GJC_ERR_UNSUPPORTED, gjc_mailbox_send(mailbox, "", 0, NULL, 0, 0, NULL, &err));
-    CHECK_HAS(listed("error"), "newer version");
+    CHECK_HAS(listed("error"), "later version");
     CHECK(unlink(BOX "/settings.json") == 0);
     CHECK_STR(drain(), "one two six");
     gjc_mailbox_free(mailbox);
