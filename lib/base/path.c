@@ -4,6 +4,12 @@
 #include "base/sha256.h"
 #include "base/text.h"
 
+char *gjc_path_sibling(const char *path, const char *name)
+{
+    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+    return parent ? gjc_path_join(strcmp(parent, ".") == 0 ? "" : parent, name) : NULL;
+}
+
 void gjc_path_add(gjc_buffer *path, const char *name)
 {
     if (path->length > 0 && !gjc_os_is_separator(path->data[path->length - 1]))

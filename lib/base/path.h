@@ -9,6 +9,9 @@
 char *gjc_path_join(const char *directory, const char *name);
 char *gjc_path_parent(const char *path); /* "." if it names none; trailing separators do not count */
 
+/* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
+char *gjc_path_sibling(const char *path, const char *name);
+
 /* Appends a separator, unless the path is empty or ends with one, and then `name`, which may be "". */
 void gjc_path_add(gjc_buffer *path, const char *name);
 

@@ -1,5 +1,6 @@
 #include "file/exact.h"
 
+#include "base/path.h"
 #include "file/identity.h"
 #include "file/lookup.h"
 #include "file/stage.h"
@@ -45,7 +46,7 @@ gjc_status gjc_file_check(const gjc_file_target *target, bool thorough, gjc_os_h
 static void note_retained(const gjc_file_target *target, const char *name, gjc_status status,
                           gjc_error **error)
 {
-    GJC_AUTO_FREE char *retained = error ? gjc_file_sibling(target->path, name) : NULL;
+    GJC_AUTO_FREE char *retained = error ? gjc_path_sibling(target->path, name) : NULL;
     if (!retained)
         return;
     GJC_AUTO(gjc_error) cause = GJC_TAKE(*error);
@@ -337,7 +338,7 @@ static gjc_status run(enum action action, const char *path, const gjc_file_ident
         target = gjc_file_target_aside(&target, aside);
         /* A detach by a link that was interrupted has left a second name. */
         target.expected.known &= ~(uint32_t)GJC_FIELD_LINKS;
-        aside_path = gjc_file_sibling(path, aside);
+        aside_path = gjc_path_sibling(path, aside);
         if (!aside_path)
             return gjc_fail_memory(error);
         target.path = aside_path;

@@ -13,7 +13,7 @@ gjc_os_result gjc_file_follow_once(gjc_os_handle directory, char **path)
         text ? gjc_os_read_link(directory, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (length < 0)
         return length;
-    char *next = gjc_os_is_absolute(text) ? gjc_text_copy(text) : gjc_file_sibling(*path, text);
+    char *next = gjc_os_is_absolute(text) ? gjc_text_copy(text) : gjc_path_sibling(*path, text);
     if (!next)
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     gjc_os_free(*path);

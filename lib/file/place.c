@@ -72,12 +72,6 @@ gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
     return *parent < 0 ? gjc_file_fail_os(error, *parent, path, "cannot open %s", path) : GJC_OK;
 }
 
-char *gjc_file_sibling(const char *path, const char *name)
-{
-    GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_path_join(strcmp(parent, ".") == 0 ? "" : parent, name) : NULL;
-}
-
 void gjc_file_private_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE])
 {
     /* A long name is cut between characters, and its hash keeps it apart from others with that start. */

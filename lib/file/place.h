@@ -44,9 +44,6 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
 gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
                                         char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 
-/* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
-char *gjc_file_sibling(const char *path, const char *name);
-
 /* Writes ".NAME<kind>". The second adds a dash and random digits. */
 void gjc_file_private_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE]);
 gjc_status gjc_file_random_name(const char *name, const char *kind, char private_name[GJC_FILE_NAME_SIZE],

@@ -335,7 +335,7 @@ static gjc_status remove_aside(struct walk *walk, const gjc_file_target *root, c
         gjc_file_rename_new(root->directory, private_name, root->directory, root->name);
     if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT) || status != GJC_OK)
         return status;
-    GJC_AUTO_FREE char *retained = gjc_file_sibling(root->path, private_name);
+    GJC_AUTO_FREE char *retained = gjc_path_sibling(root->path, private_name);
     if (!retained)
         return gjc_fail_memory(walk->disk.error);
     gjc_error_free(GJC_TAKE(walk->failure));

@@ -1,5 +1,5 @@
 /* A stop that does not block: the usual one, on a thread of its own and with its own copies of the handles.
- */
+ * A handle owns its stop, so freeing a handle starts here. */
 #include "base/cancel.h"
 #include "base/error.h"
 #include "os/thread.h"
@@ -50,12 +50,21 @@ void gjc_background_stop_free(gjc_background_stop *stop)
         gjc_os_thread_join(stop->thread);
     }
     for (size_t i = 0; stop->copies && i < stop->request.count; i++)
-        gjc_process_free(stop->copies[i]);
+        gjc_process_free_without_stop(stop->copies[i]);
     gjc_os_free(stop->copies);
     gjc_stop_counter_free(stop->counter);
     gjc_report_free(stop->report);
     gjc_error_free(stop->error);
     gjc_os_free(stop);
+}
+
+void gjc_process_free(gjc_process *process)
+{
+    if (!process)
+        return;
+    gjc_background_stop_free(process->stop);
+    gjc_stop_counter_free(process->stops);
+    gjc_process_free_without_stop(process);
 }
 
 static void work(void *argument)

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "os/fork.h"
 #include "os/system.h"
-#include "process/stop.h"
 
 #include <inttypes.h>
 
@@ -35,7 +34,7 @@ static gjc_os_result copy_target(gjc_target *to, const gjc_target *from)
 
 gjc_status gjc_process_copy(const gjc_process *process, gjc_process **copy, gjc_error **error)
 {
-    GJC_AUTO(gjc_process) made = gjc_process_new();
+    gjc_process *made = gjc_process_new();
     if (!made)
         return gjc_fail_memory(error);
     made->child = GJC_CHILD_LOST;
@@ -44,10 +43,12 @@ gjc_status gjc_process_copy(const gjc_process *process, gjc_process **copy, gjc_
     gjc_os_result result = copy_target(&made->target, &process->target);
     if (result >= 0)
         result = copy_target(&made->keeper, &process->keeper);
-    if (result < 0)
+    if (result < 0) {
+        gjc_process_free_without_stop(made);
         return gjc_fail_os(error, result, NULL, "cannot keep hold of process %" PRId64,
                            gjc_process_pid(process));
-    *copy = GJC_TAKE(made);
+    }
+    *copy = made;
     return GJC_OK;
 }
 
@@ -343,12 +344,10 @@ void gjc_process_reap_keepers(void)
     }
 }
 
-void gjc_process_free(gjc_process *process)
+void gjc_process_free_without_stop(gjc_process *process)
 {
     if (!process)
         return;
-    gjc_background_stop_free(process->stop);
-    gjc_stop_counter_free(process->stops);
     if (process->launcher && gjc_os_launch_close(&process->launch))
         process->child = GJC_CHILD_REAPED;
     (void)reap(process);

@@ -92,6 +92,9 @@ void gjc_process_set_id(gjc_process *process, const gjc_process_id *id);
 /* Makes a second handle, which reaps nothing and has no launch, cancel object or stop. */
 gjc_status gjc_process_copy(const gjc_process *process, gjc_process **copy, gjc_error **error);
 
+/* Frees a handle that has no background stop and no counter of them, such as a copy. Accepts NULL. */
+void gjc_process_free_without_stop(gjc_process *process);
+
 /* Makes a handle for a process that was looked up, and takes its pin. */
 gjc_status gjc_process_adopt(gjc_os_pid_lookup *lookup, gjc_process **process, gjc_error **error);
 

@@ -150,3 +150,14 @@ gjc_status gjc_process_id_self(gjc_process_id *id, gjc_error **error)
 {
     return gjc_process_id_of(gjc_os_pid(), id, error);
 }
+
+gjc_process_id gjc_process_id_keeper(const gjc_process_id *id)
+{
+    if (!id->group.keeper)
+        return *id;
+    return (gjc_process_id){.pid = id->group.keeper,
+                            .has_ticks = id->has_ticks,
+                            .ticks = id->group.ticks,
+                            .serial = id->group.serial,
+                            .context = id->context};
+}

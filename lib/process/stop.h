@@ -14,6 +14,9 @@ typedef struct gjc_stop_request {
     int64_t timeout_ms;
 } gjc_stop_request;
 
+/* How many of the processes are contained. */
+size_t gjc_stop_count_groups(const gjc_stop_request *request);
+
 gjc_status gjc_stop_now(const gjc_stop_request *request, gjc_report **report, gjc_error **error);
 
 /* Starts the stop that the first handle keeps, or takes its result. */

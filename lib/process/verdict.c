@@ -86,6 +86,23 @@ gjc_judgement gjc_process_id_judge_origin(const gjc_process_id *id)
     return uncertain(id->context.pid_namespace == ours->pid_namespace ? NULL : "other_pid_namespace");
 }
 
+gjc_judgement gjc_group_judge(const gjc_process_id *id, gjc_judgement keeper)
+{
+    if (keeper.verdict != GJC_PROCESS_EXITED || strcmp(keeper.reason, "other_boot") == 0)
+        return keeper;
+    const gjc_os_result end = gjc_os_group_end(id->group.name);
+    if (end < 0)
+        return gjc_judgement_failed(end);
+    if (end == GJC_OS_GROUP_EMPTIED)
+        return (gjc_judgement){.verdict = GJC_PROCESS_EXITED, .reason = "ended"};
+    GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(id->pid);
+    const gjc_judgement child = gjc_process_id_match(id, &lookup);
+    if (child.verdict == GJC_PROCESS_ALIVE)
+        return child;
+    return (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN,
+                           .reason = end == GJC_OS_GROUP_ABANDONED ? "keeper_killed" : "keeper_gone"};
+}
+
 gjc_judgement gjc_process_id_judge(const gjc_process_id *id)
 {
     const gjc_judgement origin = gjc_process_id_judge_origin(id);

@@ -63,7 +63,7 @@ gjc_status gjc_receipt_asides(const gjc_receipt_parents *parents, const char *pa
         return GJC_OK;
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_private_name(gjc_path_name(path), GJC_FILE_ASIDE, name);
-    GJC_AUTO_FREE char *aside = gjc_file_sibling(path, name);
+    GJC_AUTO_FREE char *aside = gjc_path_sibling(path, name);
     if (!aside)
         return gjc_fail_memory(error);
     *names = gjc_multimap_find(&parents->asides, aside);

@@ -119,7 +119,7 @@ static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifac
     const gjc_os_result result = gjc_file_rename_new(directory, aside, directory, name);
     if (result == 0 || gjc_os_is(result, GJC_OS_ABSENT))
         return GJC_OK;
-    GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
+    GJC_AUTO_FREE char *path = gjc_path_sibling(artifact->path, aside);
     if (!path)
         return gjc_fail_memory(error);
     gjc_file_target target = {.directory = directory,
@@ -142,7 +142,7 @@ static gjc_status recover_file(gjc_removal *removal, const gjc_artifact *artifac
 static gjc_status clear_aside_tree(const gjc_artifact *artifact, const char *aside, gjc_error **error)
 {
     GJC_AUTO(gjc_tree) tree = gjc_tree_copy(artifact->installed);
-    GJC_AUTO_FREE char *path = gjc_file_sibling(artifact->path, aside);
+    GJC_AUTO_FREE char *path = gjc_path_sibling(artifact->path, aside);
     if (!tree || !path)
         return gjc_fail_memory(error);
     for (size_t i = 0; i < gjc_tree_size(tree); i++)

@@ -38,7 +38,7 @@ static char *lock_path(const gjc_shared_file *file)
 {
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_private_name(gjc_path_name(file->path), LOCK_SUFFIX, name);
-    return gjc_file_sibling(file->path, name);
+    return gjc_path_sibling(file->path, name);
 }
 
 bool gjc_shared_file_has_lock(const gjc_shared_file *file)

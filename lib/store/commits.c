@@ -1,5 +1,6 @@
 #include "store/commits.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "file/lookup.h"
 #include "file/read.h"
@@ -16,7 +17,7 @@
 
 char *gjc_commit_directory(const char *scope_path)
 {
-    return gjc_file_sibling(scope_path, COMMITS);
+    return gjc_path_sibling(scope_path, COMMITS);
 }
 
 static char *commit_path(const char *scope_path, int64_t commit, const char *suffix)
@@ -76,7 +77,7 @@ static gjc_status make_directory(const char *directory, gjc_error **error)
 static gjc_status write_list(const char *path, const gjc_write *writes, size_t count, gjc_error **error)
 {
     GJC_AUTO_FREE char *directory = gjc_path_parent(path);
-    GJC_AUTO_FREE char *next = gjc_file_sibling(path, "next");
+    GJC_AUTO_FREE char *next = gjc_path_sibling(path, "next");
     GJC_AUTO_BUFFER list = {0};
     for (size_t i = 0; i < count; i++) {
         const gjc_entry *entry = writes[i].entry;
@@ -183,7 +184,7 @@ static gjc_status settle_keys(const char *any_scope_path, const char *path)
         *space = *end = '\0';
         if (!gjc_store_is_stem(scope) || !gjc_store_is_stem(space + 1))
             return GJC_ERR_CORRUPT;
-        GJC_AUTO_FREE char *scope_path = gjc_file_sibling(any_scope_path, scope);
+        GJC_AUTO_FREE char *scope_path = gjc_path_sibling(any_scope_path, scope);
         GJC_TRY(scope_path ? settle_key(scope_path, space + 1) : GJC_ERR_NO_MEMORY);
     }
     return GJC_OK;
