@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "claim/liveness_lock.h"
-#include "os/mount.h"
 #include "os/system.h"
 
 /* No scope's name has a dot, so the directory may also be a store of the caller's. */
@@ -54,22 +53,15 @@ gjc_status gjc_claims_repair(gjc_claims *claims, const char *name, int64_t timeo
     return gjc_store_repair(claims->store, GJC_CLAIM_SCOPE, name, 0, timeout_ms, report, error);
 }
 
-/* The owner has exited, but its children may still have its kernel lock. If that file is gone or is a copy,
- * nothing shows whether they do. Where a free lock never proves anything, the owner's exit must do. */
+/* The owner has exited, but its children may still have its kernel lock. If that file is gone, is a copy or
+ * was locked through another mount, nothing shows whether they do. */
 static gjc_status judge_children(const gjc_claims *claims, gjc_claim *claim, gjc_error **error)
 {
     gjc_judgement by_lock;
-    GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, &by_lock, error));
+    GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, true, &by_lock, error));
     if (by_lock.verdict == GJC_PROCESS_ALIVE)
         claim->judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = GJC_LOCK_PASSED_ON};
-    if (by_lock.verdict != GJC_PROCESS_UNCERTAIN)
-        return GJC_OK;
-    const char *path = claims->scope_path.data;
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
-    const gjc_os_result is_local = fd < 0 ? fd : gjc_os_is_local(fd);
-    if (is_local < 0)
-        return gjc_fail_os(error, is_local, path, "cannot look at %s", path);
-    if (is_local)
+    else if (by_lock.verdict == GJC_PROCESS_UNCERTAIN)
         claim->judgement = (gjc_judgement){.verdict = GJC_PROCESS_UNCERTAIN, .reason = "kernel_lock_lost"};
     return GJC_OK;
 }
@@ -83,7 +75,7 @@ gjc_status gjc_claims_judge(const gjc_claims *claims, gjc_claim *claim, gjc_erro
     if (claim->judgement.verdict != GJC_PROCESS_UNCERTAIN || !(claim->flags & GJC_CLAIM_KERNEL_LOCK))
         return GJC_OK;
     gjc_judgement by_lock;
-    GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, &by_lock, error));
+    GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, false, &by_lock, error));
     if (by_lock.verdict != GJC_PROCESS_UNCERTAIN)
         claim->judgement = by_lock;
     return GJC_OK;

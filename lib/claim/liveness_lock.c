@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "lock/verdict.h"
+#include "os/caches.h"
 #include "os/fork.h"
 
 #include <inttypes.h>
@@ -236,8 +237,16 @@ static gjc_status check_original(const char *path, const gjc_claim *claim, bool 
     return GJC_OK;
 }
 
-gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
-                                   gjc_error **error)
+/* Whether the lock is free on the very mount, or the removable disk, through which it was taken. */
+static bool is_free_on_own_mount(const gjc_lock_snapshot *snapshot)
+{
+    return snapshot->token.mount[0]
+               ? snapshot->reason == GJC_REASON_PID_GONE
+               : snapshot->reason == GJC_REASON_REMOTE_FILE_SYSTEM && gjc_os_is_on_disk(&snapshot->status);
+}
+
+gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, bool has_owner_exited,
+                                   gjc_judgement *judgement, gjc_error **error)
 {
     GJC_AUTO_FREE char *home = NULL;
     GJC_AUTO_FREE char *path = NULL;
@@ -246,7 +255,8 @@ gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim
     GJC_TRY(gjc_lock_judge_path(&view, path, error));
     /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
     bool proves_death = false;
-    if (view.snapshot.reason == GJC_REASON_KERNEL_LOCK_FREE)
+    if (view.snapshot.reason == GJC_REASON_KERNEL_LOCK_FREE ||
+        (has_owner_exited && is_free_on_own_mount(&view.snapshot)))
         GJC_TRY(check_original(path, claim, &proves_death, error));
     if (view.snapshot.reason == GJC_REASON_KERNEL_LOCK_HELD)
         *judgement = (gjc_judgement){.verdict = GJC_PROCESS_ALIVE, .reason = "kernel_lock_held"};

@@ -19,9 +19,10 @@ void gjc_liveness_lock_keep(gjc_liveness_lock *liveness);
 void gjc_liveness_lock_free(gjc_liveness_lock *liveness);
 GJC_DEFINE_AUTO(gjc_liveness_lock);
 
-/* What the liveness lock proves of its owner. The verdict is uncertain if it proves nothing. */
-gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, gjc_judgement *judgement,
-                                   gjc_error **error);
+/* What the liveness lock proves of its owner. The verdict is uncertain if it proves nothing. With
+ * `has_owner_exited`, the verdict is on the children that inherited the lock. */
+gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, bool has_owner_exited,
+                                   gjc_judgement *judgement, gjc_error **error);
 
 /* Makes a watch's plan run again when the claim's liveness lock may have been dropped. */
 gjc_status gjc_liveness_lock_plan_watch(const char *directory, const gjc_claim *claim, gjc_watch_plan *plan,

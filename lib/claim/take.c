@@ -116,7 +116,7 @@ static gjc_status write_claim(const gjc_claims *claims, const gjc_locked_claim *
         GJC_TRY(gjc_claim_set_payload(claim, request->payload, request->size, error));
     gjc_judgement by_lock = {0};
     if (claim->flags & GJC_CLAIM_KERNEL_LOCK)
-        GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, &by_lock, error));
+        GJC_TRY(gjc_liveness_lock_judge(claims->liveness_directory, claim, false, &by_lock, error));
     /* The owner is alive, so an exec dropped its lock. The record must stop relying on that lock. */
     if (by_lock.verdict == GJC_PROCESS_EXITED)
         claim->flags &= ~(uint32_t)GJC_CLAIM_KERNEL_LOCK;

@@ -2,6 +2,7 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "file/follow.h"
 #include "file/lookup.h"
 #include "file/metadata.h"
@@ -13,6 +14,15 @@
 #define FIRST_STAGED GJC_FILE_STAGED "-0000000000000000"
 #define NUMBERED_NAMES 8 /* each costs every writer a lookup */
 #define RANDOM_NAMES_TRIED 8
+
+/* Begins the number of a file that is staged through a shared mount. The directory is local to the mount's
+ * server, which may not see the writer's kernel lock. */
+#define REMOTE_DIGITS "ffff"
+
+static size_t number_offset(const char *staged_name)
+{
+    return gjc_file_private_prefix(staged_name, GJC_FILE_STAGED) + 1;
+}
 
 /* Takes the guard that every writer and remover of a staged name takes. Gives 1 if the name is now ours, or 0
  * if another process has the guard or has already replaced the file. */
@@ -33,7 +43,8 @@ gjc_os_result gjc_file_reclaim_staged(gjc_os_handle directory, const char *stage
     gjc_os_stat status;
     GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(directory, staged_name, GJC_OS_NOFOLLOW, 0);
     gjc_os_result result = fd < 0 ? fd : gjc_os_stat_fd(fd, &status);
-    if (result == 0 && status.type == GJC_OS_TYPE_FILE)
+    if (result == 0 && status.type == GJC_OS_TYPE_FILE &&
+        !gjc_text_starts_with(staged_name + number_offset(staged_name), REMOTE_DIGITS))
         result = gjc_os_locks_reach_everyone(fd);
     if (result <= 0)
         return result < 0 ? result : GJC_FILE_WRITER_UNKNOWN;
@@ -114,6 +125,9 @@ static gjc_status create_staged_file(gjc_file_stage *stage, uint32_t mode, gjc_e
     for (int attempt = 0; gjc_os_is(result, GJC_OS_EXISTS) && !is_locked && attempt < RANDOM_NAMES_TRIED;
          attempt++) {
         GJC_TRY(gjc_file_random_name(stage->name, GJC_FILE_STAGED, stage->staged_name, error));
+        if (stage->is_remote)
+            memcpy(stage->staged_name + number_offset(stage->staged_name), REMOTE_DIGITS,
+                   sizeof REMOTE_DIGITS - 1);
         result = create(stage, mode, false);
     }
     if (result == 0 && (stage->flags & GJC_FILE_EXACT_MODE)) {

@@ -135,6 +135,47 @@ static void remove_a_tree_that_came_behind(void)
     CHECK_STR(read_file("back/d/f"), "two");
 }
 
+static void sweep_behind(void)
+{
+    gjc_report *report = NULL;
+    OK(gjc_file_sweep("back", 0, &report, &err));
+    CHECK_INT(gjc_report_count(report), 1);
+    CHECK_STR(gjc_report_outcome(report, 0), "kept");
+    gjc_report_free(report);
+}
+
+static void write_while_the_server_sweeps(void)
+{
+    race_at("rename", 1, sweep_behind);
+    OK(gjc_file_replace("front/f", "new", 3, 0, 0, &err));
+    CHECK_STR(read_file("back/f"), "new");
+}
+
+/* Gives the pid of a process that has the kernel lock of a dead owner's claim. */
+static pid_t leave_worker(const char *side)
+{
+    run("gjc-claim run %s/c n -- sh -c 'sleep 60 & echo $! >worker; kill -9 $PPID; wait' >/dev/null 2>&1",
+        side);
+    return (pid_t)strtol(read_file("worker"), NULL, 10);
+}
+
+static void spare_a_claim_that_was_passed_on_behind(void)
+{
+    const pid_t worker = leave_worker("back");
+    const struct outcome second = run("gjc-claim run front/c n -- true");
+    CHECK(kill(worker, SIGKILL) == 0);
+    CHECK_HAS(second.err, "may be alive");
+}
+
+static void recover_a_claim_that_was_passed_on_in_front(void)
+{
+    const pid_t worker = leave_worker("front");
+    const struct outcome second = run("gjc-claim run front/c n -- true");
+    CHECK(kill(worker, SIGKILL) == 0);
+    CHECK_HAS(second.err, "left a process running");
+    CHECK_HAS(run("gjc-claim run front/c n --wait --timeout 20s -- true").err, "recovered");
+}
+
 static void (*const bodies[])(void) = {spare_a_twin,
                                        spare_a_successor,
                                        identify_past_the_cache,
@@ -144,7 +185,10 @@ static void (*const bodies[])(void) = {spare_a_twin,
                                        read_through_a_link_to_what_came_behind,
                                        spare_what_took_the_name_earlier,
                                        keep_the_mode_of_what_came_behind,
-                                       remove_a_tree_that_came_behind};
+                                       remove_a_tree_that_came_behind,
+                                       write_while_the_server_sweeps,
+                                       spare_a_claim_that_was_passed_on_behind,
+                                       recover_a_claim_that_was_passed_on_in_front};
 
 TEST_EACH(a_cache_misleads_nobody, COUNT(bodies))
 {
