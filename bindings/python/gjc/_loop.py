@@ -32,9 +32,19 @@ def _settle(future: asyncio.Future[T], result: T) -> None:
 async def _until(future: asyncio.Future[bool], deadline: Deadline | None) -> bool:
     """The future's result, which becomes False at the deadline."""
     seconds = deadline.seconds() if deadline else None
-    if seconds is None:
+    if deadline is None or seconds is None:
         return await future
-    timer = future.get_loop().call_later(seconds, _settle, future, False)
+    loop, seconds_left = future.get_loop(), deadline.seconds
+    timer: asyncio.TimerHandle
+
+    def expire() -> None:
+        nonlocal timer
+        if left := seconds_left():  # Some loops, such as uvloop, run a timer early.
+            timer = loop.call_later(left, expire)
+        else:
+            _settle(future, False)
+
+    timer = loop.call_later(seconds, expire)
     try:
         return await future
     finally:

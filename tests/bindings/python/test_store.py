@@ -258,6 +258,26 @@ class Watches(Case):
             self.assertEqual(next(iter(watch)), ("any", 1))
         self.assertRaises(gjc.WrongState, watch.next)
 
+    def test_a_timer_that_fires_early_does_not_rob_another_task_of_its_wakeup(self):
+        class EarlyLoop(asyncio.SelectorEventLoop):
+            """As uvloop, which counts whole milliseconds, but more so."""
+
+            def call_later(self, delay, *arguments, **options):
+                return super().call_later(delay * 0.8, *arguments, **options)
+
+        async def main():
+            first = asyncio.ensure_future(watch.next_async())
+            await asyncio.sleep(0)
+            with self.assertRaises(gjc.Timeout):
+                await watch.next_async(0.1)
+            store.put("scope", "key", 1)
+            self.assertEqual(await asyncio.wait_for(first, 10), "tag")
+
+        store, loop = gjc.Store("store"), EarlyLoop()
+        self.addCleanup(loop.close)
+        with store.watch("scope", tag="tag") as watch:
+            loop.run_until_complete(main())
+
     def test_closing_ends_the_loops_of_others(self):
         watch = gjc.Watch()
         self.soon(watch.close)
