@@ -6,6 +6,7 @@ import os
 from threading import local
 
 from ._block import GuardedExit
+from ._errors import WrongState
 from ._library import call, freed_by
 from ._native import lock as c
 from ._text import c_absolute_path, c_text_or_null, milliseconds, py_path
@@ -55,6 +56,7 @@ class _Hold(LockPointer):
         self.depth = self.depth_at_fork = 0
         self.orphaned = 0  # blocks that are still open, though the lock was lost to a fork or abandoned
         self.key = str(id(self))
+        self.has_acquired = False
 
     def leave(self, failed: bool) -> None:
         if self.orphaned and not self.depth:
@@ -137,7 +139,7 @@ class Lock:
         try:
             if not c.lock_start(hold, self._timeout_ms):
                 _step_until_held(hold)
-            _held.__dict__[hold.key], hold.depth = hold, 1
+            _held.__dict__[hold.key], hold.depth, hold.has_acquired = hold, 1, True
         except BaseException:
             hold.unwind(0)
             raise
@@ -181,17 +183,29 @@ class Lock:
         hold.orphaned -= hold.depth_at_fork
         hold.depth = hold.depth_at_fork
 
+    def _recovered(self) -> c.LockInfo:
+        hold = self._blocks()
+        if not hold.has_acquired:
+            raise WrongState("this thread has not acquired the lock: acquire_async() and LockSet give their own answer")
+        return c.lock_recovered(hold)
+
+    def _forget_recovery(self) -> None:
+        """An earlier acquire() of this thread says nothing about the hold of a task or a LockSet."""
+        hold = getattr(self._thread, "hold", None)
+        if hold is not None and not hold.depth:
+            hold.has_acquired = False
+
     @property
     def recovered(self) -> bool:
-        """Whether the last holder died or failed, so that what the lock guards may need repair."""
-        return bool(c.lock_recovered(self._blocks()))
+        """Whether this thread's acquire() found that the last holder died or failed, so that repair may be needed."""
+        return bool(self._recovered())
 
     @property
     def previous_holder(self) -> dict[str, Any] | None:
         """If `recovered`, the verdict on the stale lock: "pid", "host", "reason" and "message"."""
         from ._json import py_facts
 
-        info = c.lock_recovered(self._blocks())
+        info = self._recovered()
         return py_facts(c.lock_info_to_json(info)) if info else None
 
     @property

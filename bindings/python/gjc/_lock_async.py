@@ -36,6 +36,7 @@ class TaskHold:
                 while not is_held:
                     await _loop.readable(c.lock_fd(pointer))
                     is_held = c.lock_step(pointer)
+                lock._forget_recovery()
                 return bool(c.lock_recovered(pointer))
             except BaseException:
                 pointer.close()

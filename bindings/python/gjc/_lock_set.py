@@ -42,6 +42,8 @@ class LockSet(Scope[_Pointers]):
         return held
 
     def _begin(self) -> Wait[_Pointers]:
+        for lock in self._locks:
+            lock._forget_recovery()
         return Call(self._acquire, self._timeout, frozenset(lock._queue() for lock in self._locks))
 
     def _commit(self) -> None:

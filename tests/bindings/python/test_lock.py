@@ -76,6 +76,23 @@ class Locks(Case):
                 raise KeyError
         self.assert_next_holder("failed.lock", recovered=False)
 
+    def test_only_the_thread_that_acquired_is_told_of_a_recovery(self):
+        lock = gjc.Lock("a.lock")
+
+        def assert_refused():
+            for name in "recovered", "previous_holder":
+                self.assertRaises(gjc.WrongState, getattr, lock, name)
+
+        async def main():
+            async with lock.acquire_async() as recovered:
+                self.assertTrue(recovered)
+                assert_refused()
+
+        lock.acquire().abandon()
+        asyncio.run(main())
+        with gjc.LockSet([lock]):
+            assert_refused()
+
     def test_ctrl_c_at_any_moment_leaves_nothing_held(self):
         lock, other = gjc.Lock("moment.lock"), gjc.Lock("moment.lock", timeout=0)
 
