@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
+from ._errors import Error
 from ._handle import Handle, Pool
 from ._json import Facts, c_json, py_facts, py_json
 from ._native import claim as c
@@ -13,7 +15,7 @@ from ._native.base import Cancel
 from ._process import Verdict, py_verdict
 from ._report import Report, py_report
 from ._text import Path, c_absolute_path, c_text, c_text_or_null, py_text, py_text_or_none
-from ._waiting import Call, Wait, WatchedCall, both
+from ._waiting import Call, PolledCall, Wait, WatchedCall, both
 from ._watch import Watch, added
 
 ClaimOutcome = Literal["new", "resumed", "recovered", "transferred"]
@@ -23,6 +25,7 @@ _OUTCOMES: dict[int, ClaimOutcome] = {
     c.CLAIM_RECOVERED: "recovered",
     c.CLAIM_TRANSFERRED: "transferred",
 }
+_GIVE_BACK_MS = 5000
 
 
 class Claim(Handle[c.Claim]):
@@ -30,6 +33,15 @@ class Claim(Handle[c.Claim]):
 
     Keep an unconfirmed one while you make its resource: until then no other take in this process gets the name.
     """
+
+    _open_claims: Callable[[], c.Claims] | None = None  # set by an exclusive take
+
+    def _give_back(self) -> None:
+        """Nobody will know this generation. Only an exclusive one is sure not to have been resumed meanwhile."""
+        if self._open_claims:
+            reason = b"owner_exited" if self.outcome == "recovered" else b"cancelled"
+            with suppress(Error):
+                c.claims_release(self._open_claims(), c_text(self.name), self.generation, reason, 0, _GIVE_BACK_MS)
 
     @property
     def name(self) -> str:
@@ -99,7 +111,8 @@ class Claim(Handle[c.Claim]):
         return facts
 
     def __repr__(self) -> str:
-        return f"<gjc.Claim {self.name!r}, generation {self.generation}>" if vars(self) else "<closed gjc.Claim>"
+        is_open = "_pointer" in vars(self)
+        return f"<gjc.Claim {self.name!r}, generation {self.generation}>" if is_open else "<closed gjc.Claim>"
 
 
 class ClaimList(list[Claim]):
@@ -137,19 +150,29 @@ class Claims(Pool[c.Claims]):
         exclusive: bool = False,
         confirmed: bool = True,
         kernel_lock: bool = False,
+        pass_lock: bool = False,
         timeout: float | None = None,
     ) -> Wait[Claim]:
         """Takes a name. While another has it, this raises Conflict or Uncertain or, with `wait`, waits.
 
         Its owner gets it again, with the same payload if none is given, unless either take is `exclusive`.
+
+        `pass_lock` needs `exclusive` and `kernel_lock`. The claim then outlives this process in the child of this
+        thread's next os.fork(), and in a subprocess with close_fds=False. gjc.spawn() does not pass it on.
         """
         flags = (c.CLAIM_WAIT if wait else 0) | (c.CLAIM_EXCLUSIVE if exclusive else 0)
         flags |= (0 if confirmed else c.CLAIM_UNCONFIRMED) | (c.CLAIM_KERNEL_LOCK if kernel_lock else 0)
+        flags |= c.CLAIM_PASS_LOCK if pass_lock else 0
         arguments = c_text(name), c_text_or_null(owner), None if payload is None else c_json(payload), flags
 
         def attempt(timeout_ms: int, cancel: Cancel | None) -> Claim:
-            return Claim._around(self._call(cancel, c.claims_take, *arguments, timeout_ms))
+            claim = Claim._around(self._call(cancel, c.claims_take, *arguments, timeout_ms))
+            if exclusive:
+                claim._open_claims = self._open
+            return claim
 
+        if pass_lock:
+            return PolledCall(attempt, timeout, (self._directory, name, owner, flags))
         if not wait:
             return Call(attempt, timeout, (self._directory, name))
         return WatchedCall(attempt, timeout, (self._directory, name, owner, flags), self._subscriber(name))

@@ -63,6 +63,9 @@ class Handle(Closable, Generic[P]):
             raise TypeError(f"expected a gjc.{cls.__name__}, not {type(argument).__name__}")
         return argument._pointer
 
+    def _give_back(self) -> None:
+        """Undoes what outlasts the handle, when the wait that made it was cancelled."""
+
     def close(self) -> None:
         """Frees it. A second call does nothing."""
         pointer = vars(self).get("_pointer")

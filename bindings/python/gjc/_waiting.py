@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Coroutine, Hashable
 from functools import wraps
+from time import sleep
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._deadline import Deadline, sleep_until_readable
@@ -110,6 +111,41 @@ class SlicedCall(Call[T]):
             except Timeout:
                 if job.is_stopped or deadline.has_passed():
                     raise
+
+
+class PolledCall(Call[T]):
+    """A Call whose effect belongs to the calling thread, so that no other thread can make it."""
+
+    __slots__ = ()
+
+    def _pause(self, deadline: Deadline, timeout: Timeout) -> float:
+        left = deadline.seconds()
+        if left == 0:
+            raise timeout
+        return min(left or 1, SLICE_MS / 1000)
+
+    def run(self) -> T:
+        deadline = Deadline(self.timeout_ms)
+        while True:
+            try:
+                return self.attempt(0, None)
+            except Timeout as timeout:
+                pause = self._pause(deadline, timeout)
+            sleep(pause)
+
+    async def run_async(self) -> T:
+        import asyncio
+
+        from . import _loop
+
+        deadline = Deadline(self.timeout_ms)
+        async with _loop.Turn(self.key, deadline):
+            while True:
+                try:
+                    return self.attempt(0, None)
+                except Timeout as timeout:
+                    pause = self._pause(deadline, timeout)
+                await asyncio.sleep(pause)
 
 
 def begin_call(attempt: Callable[[int, Cancel | None], T], timeout: float | None, key: Hashable) -> Call[T]:

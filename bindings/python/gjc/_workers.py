@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
+from ._handle import Handle
 from ._library import Pointer
 from ._native import base as c
 
@@ -60,6 +61,8 @@ class Job(Generic[T]):
         with suppress(IndexError):
             if isinstance(result := self._results.pop(), Pointer):
                 result.close()
+            elif isinstance(result, Handle):
+                result._give_back()
 
 
 class _Worker:
