@@ -17,6 +17,7 @@ flags! {
         SALVAGE = GJC_CLAIM_SALVAGE,
         WAIT = GJC_CLAIM_WAIT,
         EXCLUSIVE = GJC_CLAIM_EXCLUSIVE,
+        PASS_LOCK = GJC_CLAIM_PASS_LOCK,
     }
 }
 

@@ -97,6 +97,17 @@ fn a_claim_is_handed_on_and_recovered() -> Result<()> {
 }
 
 #[test]
+fn a_child_gets_a_claims_passed_lock() -> Result<()> {
+    let scratch = Scratch::new();
+    let claims = Claims::open(&scratch.0)?;
+    let flags = ClaimFlags::EXCLUSIVE | ClaimFlags::KERNEL_LOCK | ClaimFlags::PASS_LOCK;
+    let claim = claims.take("tree", Take { flags, ..Take::default() }, None)?;
+    let open = std::process::Command::new("ls").args(["-l", "/proc/self/fd/"]).output().unwrap().stdout;
+    assert!(String::from_utf8_lossy(&open).contains(&format!("{}/", scratch.0.display())));
+    claims.release("tree", claim.generation, None)
+}
+
+#[test]
 fn an_unconfirmed_claim_is_protected_while_its_snapshot_lives() -> Result<()> {
     let scratch = Scratch::new();
     let claims = Claims::open(&scratch.0)?;
