@@ -128,6 +128,26 @@ static void readers_and_slots()
     CHECK(pool.try_lock());
 }
 
+static void several_locks()
+{
+    gjc::lock_file stale("first.lock");
+    gjc::lock_file busy("second.lock");
+    gjc::lock_file other("second.lock");
+    stale.lock();
+    stale.abandon();
+    other.lock();
+    FAILS(GJC_ERR_TIMEOUT, gjc::lock_file::lock_all({stale, busy}, seconds(0)));
+    const auto helper = std::async(std::launch::async, [&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        other.unlock();
+    });
+    gjc::lock_file::lock_all({stale, busy});
+    CHECK(stale.recovered() && !busy.recovered() && !other.try_lock());
+    busy.unlock();
+    stale.unlock();
+    CHECK(!was_stale(stale) && !was_stale(other));
+}
+
 static void forks()
 {
     gjc::lock_file lock("fork.lock");
@@ -307,8 +327,8 @@ int main()
             test("file.lock", gjc::lock_mode::file);
             test("kernel.lock", gjc::lock_mode::kernel);
         }
-        for (const auto test : {readers_and_slots, forks, endless_timeouts, files, processes, skills, records,
-                                claims, mailboxes})
+        for (const auto test : {readers_and_slots, several_locks, forks, endless_timeouts, files, processes,
+                                skills, records, claims, mailboxes})
             test();
     } catch (const std::exception &failure) {
         std::fprintf(stderr, "failed: %s\n", failure.what());

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -120,6 +121,20 @@ class lock_file
     void lock(timeout limit = forever)
     {
         acquire(false, limit, GJC_OK);
+    }
+
+    // Takes all of the locks or none, in an order that cannot deadlock. Give each to a guard with
+    // std::adopt_lock. std::lock and std::scoped_lock take and release in turn, which loses recovered().
+    static void lock_all(const std::vector<std::reference_wrapper<lock_file>> &locks, timeout limit = forever)
+    {
+        users mine;
+        std::vector<gjc_lock *> handles;
+        handles.reserve(locks.size());
+        for (lock_file &each : locks)
+            handles.push_back(each.prepare(mine, false));
+        detail::call(gjc_lock_acquire_all, handles.data(), handles.size(), limit.ms());
+        for (lock_file &each : locks)
+            each.settle(mine, true);
     }
 
     bool try_lock()
@@ -237,24 +252,35 @@ class lock_file
                          shared ? GJC_LOCK_MODE_SHARED : static_cast<uint32_t>(kind));
     }
 
-    bool acquire(bool shared, timeout limit, gjc_status usual)
+    // Moves an idle handle to the end of `mine`.
+    gjc_lock *prepare(users &mine, bool shared)
     {
         std::unique_lock<std::mutex> guard(lists);
         if (idle.empty())
             idle.emplace_back(open(absolute_path));
-        users mine;
-        mine.splice(mine.begin(), idle, idle.begin());
-        gjc_lock *const handle = mine.front().handle.get();
+        mine.splice(mine.end(), idle, idle.begin());
+        gjc_lock *const handle = mine.back().handle.get();
         gjc_lock_set_cancel(handle, canceller.native_handle());
         guard.unlock();
-
         set_mode(handle, shared);
-        const bool is_held = detail::call_unless(usual, gjc_lock_acquire, handle, limit.ms());
+        return handle;
+    }
+
+    // Takes back the first handle of `mine`.
+    void settle(users &mine, bool is_held)
+    {
         mine.front().thread = std::this_thread::get_id();
         mine.front().exceptions_at_lock = exceptions_in_flight();
-        guard.lock();
+        const std::lock_guard<std::mutex> guard(lists);
         users &target = is_held ? holders : idle;
-        target.splice(target.begin(), mine);
+        target.splice(target.begin(), mine, mine.begin());
+    }
+
+    bool acquire(bool shared, timeout limit, gjc_status usual)
+    {
+        users mine;
+        const bool is_held = detail::call_unless(usual, gjc_lock_acquire, prepare(mine, shared), limit.ms());
+        settle(mine, is_held);
         return is_held;
     }
 
