@@ -38,6 +38,8 @@ static struct {
     jmp_buf end;
     enum outcome outcome;
     char message[LINE_SIZE];
+    bool has_broken;
+    struct reply before_break;
 } current;
 
 static bool unshared;
@@ -94,7 +96,7 @@ void conclude(enum outcome outcome, const char *format, ...)
 static struct reply checked_request(const struct party *party, const char *verb, const char *text)
 {
     const struct reply reply = request(party, verb, text);
-    if (is(reply, "lost"))
+    if (is(reply, "lost") || is(reply, "program_broke"))
         conclude(WRONG, "%s: %s", text, reply.text);
     if (is(reply, "plain_failed"))
         conclude(SKIPPED, "%s", reply.text);
@@ -154,6 +156,22 @@ int recovery_timeout(void)
     return is_expected(current.name, NEEDS_BREAK) ? 500 : PATIENCE_MS;
 }
 
+struct reply must_take_over(struct party *party, const char *operation)
+{
+    current.before_break = ask(party, "%s %d", operation, recovery_timeout());
+    current.has_broken = is(current.before_break, "timeout");
+    if (!current.has_broken)
+        return require(current.before_break);
+    must(party, "lock.break_obstacle");
+    return must(party, "%s %d", operation, PATIENCE_MS);
+}
+
+void conclude_takeover(void)
+{
+    conclude(current.has_broken ? NEEDS_BREAK : RECOVERED, "%s",
+             current.has_broken ? current.before_break.text : "");
+}
+
 bool is(struct reply reply, const char *status)
 {
     return strcmp(reply.status, status) == 0;
@@ -168,6 +186,8 @@ struct reply require(struct reply reply)
     for (size_t i = 0; i < sizeof untrue / sizeof *untrue; i++)
         if (is(reply, untrue[i]))
             conclude(WRONG, "%s: %s", reply.status, reply.text);
+    if (!reply.text[0])
+        conclude(WRONG, "%s, and no message names the cause", reply.status);
     conclude(REFUSED, "%s", reply.text);
 }
 

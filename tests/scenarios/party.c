@@ -8,6 +8,7 @@
 #include <string.h>
 
 static struct channel *requests;
+static char timed_out[LINE_SIZE];
 
 void answer(struct call *call, const char *format, ...)
 {
@@ -26,6 +27,11 @@ gjc_status plain_failure(struct call *call, const char *action)
 {
     answer(call, "a plain %s fails here: %s", action, strerror(errno));
     return PLAIN_FAILED;
+}
+
+const char *timed_out_path(void)
+{
+    return timed_out;
 }
 
 bool is_interrupted(void)
@@ -62,6 +68,8 @@ static const char *status_name(gjc_status status)
 {
     if (status == PLAIN_FAILED)
         return "plain_failed";
+    if (status == PROGRAM_BROKE)
+        return "program_broke";
     return status == PROGRAM_FAILED ? "program_failed" : gjc_status_name(status);
 }
 
@@ -81,6 +89,8 @@ int run_party(struct channel *side, const char *directory)
         }
         struct call call = {.words = words};
         const gjc_status status = perform(name, &call, directory);
+        if (status == GJC_ERR_TIMEOUT && gjc_error_path(call.error))
+            (void)snprintf(timed_out, sizeof timed_out, "%s", gjc_error_path(call.error));
         channel_send(side, "%s %s", status_name(status),
                      call.error ? gjc_error_message(call.error) : call.answer);
         gjc_error_free(call.error);

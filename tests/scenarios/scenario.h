@@ -18,6 +18,7 @@
 /* Statuses of the harness's own. */
 #define PLAIN_FAILED (-1)   /* "plain_failed": a call that is not the library's failed */
 #define PROGRAM_FAILED (-2) /* "program_failed": a program's exit status was not 0 */
+#define PROGRAM_BROKE (-3)  /* "program_broke": it crashed, or called its usage wrong */
 
 struct call {
     const char *const *words; /* the arguments, and then NULL */
@@ -38,6 +39,9 @@ int64_t number(const char *text);
 
 /* Answers with errno's text, and returns PLAIN_FAILED. */
 gjc_status plain_failure(struct call *call, const char *action);
+
+/* The path in the error of the last operation that timed out. */
+const char *timed_out_path(void);
 
 /* For an operation that repeats until the driver calls interrupt(). */
 bool is_interrupted(void);
@@ -104,6 +108,13 @@ void kill_party(struct party *party);
 /* The timeout for taking what a killed party had. It is short only where the tables expect it to pass, so
  * that a slow machine cannot change the outcome. */
 int recovery_timeout(void);
+
+/* must(), for an operation that needs a killed party's lock. The timeout is added as its last argument. If
+ * that passes, the party breaks the lock that the error names, and the operation must then succeed. */
+struct reply must_take_over(struct party *party, const char *operation);
+
+/* Ends the scenario as "needs a break" if must_take_over() broke a lock, and otherwise as "recovered". */
+_Noreturn void conclude_takeover(void);
 
 bool is(struct reply reply, const char *status);
 

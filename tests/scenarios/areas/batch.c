@@ -106,12 +106,9 @@ static void killed(const struct parties *parties)
 {
     add_changes(parties->first, "half");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->second, "batch.begin %d", recovery_timeout());
-    if (is(reply, "timeout"))
-        conclude(NEEDS_BREAK, "%s", reply.text);
-    require_text(reply, "discarded", "the interrupted batch");
+    require_text(must_take_over(parties->second, "batch.begin"), "discarded", "the interrupted batch");
     require_text(ask(parties->second, "read a"), "absent", "a file of the interrupted batch");
-    conclude(RECOVERED, "%s", "");
+    conclude_takeover();
 }
 
 static void half_applied(const struct parties *parties)

@@ -159,10 +159,8 @@ static void transfer(const struct parties *parties)
     const struct reply generation = must(parties->first, "claim.take n %d", GJC_CLAIM_KERNEL_LOCK);
     must(parties->second, "claim.get n");
     const struct reply reply = ask(parties->second, "claim.transfer n %s", generation.text);
-    if (is(reply, "uncertain")) {
+    if (is(reply, "uncertain"))
         must(parties->first, "claim.heartbeat n %s", generation.text);
-        return;
-    }
     require(reply);
     require_failure(ask(parties->first, "claim.heartbeat n %s", generation.text), "conflict", NULL,
                     "a claim that was handed on is still in force");

@@ -54,15 +54,26 @@ static gjc_status free_handle(struct call *call)
     return GJC_OK;
 }
 
+static gjc_status break_at(struct call *call, const char *path, uint32_t flags)
+{
+    gjc_lock_info *info = NULL;
+    gjc_status status = gjc_lock_inspect(path, &info, &call->error);
+    if (status == GJC_OK)
+        status = gjc_lock_break(info, flags, PATIENCE_MS, &call->error);
+    gjc_lock_info_free(info);
+    return status;
+}
+
 /* [force] */
 static gjc_status break_lock(struct call *call)
 {
-    gjc_lock_info *info = NULL;
-    gjc_status status = gjc_lock_inspect("a.lock", &info, &call->error);
-    if (status == GJC_OK)
-        status = gjc_lock_break(info, call->words[0] ? GJC_LOCK_BREAK_FORCE : 0, PATIENCE_MS, &call->error);
-    gjc_lock_info_free(info);
-    return status;
+    return break_at(call, "a.lock", call->words[0] ? GJC_LOCK_BREAK_FORCE : 0);
+}
+
+/* Breaks the lock on which an operation of any area has just timed out. */
+static gjc_status break_obstacle(struct call *call)
+{
+    return break_at(call, timed_out_path(), GJC_LOCK_BREAK_FORCE);
 }
 
 static void take_free_lock(struct party *party)
@@ -230,6 +241,7 @@ const struct area lock_area = {
                                {"lock.verify", verify},
                                {"lock.free", free_handle},
                                {"lock.break", break_lock},
+                               {"lock.break_obstacle", break_obstacle},
                                {0}},
     (const struct scenario[]){
         {"lock.release", released, ALONE},

@@ -239,11 +239,8 @@ static void killed(const struct parties *parties)
     kill_party(parties->first);
     require_failure(ask(parties->second, "mailbox.send_to_receiver"), "not_found", "uncertain",
                     "it took a dead receiver for alive");
-    const struct reply reply = ask(parties->second, "mailbox.consume %d", recovery_timeout());
-    if (is(reply, "timeout"))
-        conclude(NEEDS_BREAK, "%s", reply.text);
-    require_text(reply, "one/2", "the dead receiver's message");
-    conclude(RECOVERED, "%s", "");
+    require_text(must_take_over(parties->second, "mailbox.consume"), "one/2", "the dead receiver's message");
+    conclude_takeover();
 }
 
 static void program(const struct parties *parties)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define EXIT_WRONG_USAGE 2
 #define EXIT_TIMED_OUT 75
 
 static struct child child;
@@ -44,6 +45,8 @@ static gjc_status finish_program(struct call *call)
     const int code = system_wait(&child);
     if (code == EXIT_TIMED_OUT)
         return GJC_ERR_TIMEOUT;
+    if (code < 0 || code == EXIT_WRONG_USAGE)
+        return PROGRAM_BROKE;
     return code == 0 ? GJC_OK : PROGRAM_FAILED;
 }
 

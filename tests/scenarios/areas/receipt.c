@@ -31,14 +31,15 @@ static gjc_status commit(struct call *call)
     return gjc_receipt_commit(receipt, &call->error);
 }
 
-/* TIMEOUT [force] */
+/* [force] TIMEOUT */
 static gjc_status uninstall(struct call *call)
 {
+    const bool is_forced = call->words[1] != NULL;
     gjc_report *report = NULL;
     gjc_status status = open_receipt(call);
     if (status == GJC_OK)
-        status = gjc_receipt_uninstall(receipt, call->words[1] ? GJC_RECEIPT_FORCE : 0,
-                                       number(call->words[0]), &report, &call->error);
+        status = gjc_receipt_uninstall(receipt, is_forced ? GJC_RECEIPT_FORCE : 0,
+                                       number(call->words[is_forced]), &report, &call->error);
     gjc_report_free(report);
     return status;
 }
@@ -85,12 +86,9 @@ static void killed(const struct parties *parties)
     must(parties->first, "receipt.declare ours");
     must(parties->first, "write ours half");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->beside_first, "receipt.uninstall %d force", recovery_timeout());
-    if (is(reply, "timeout"))
-        conclude(NEEDS_BREAK, "%s", reply.text);
-    require(reply);
+    must_take_over(parties->beside_first, "receipt.uninstall force");
     require_text(ask(parties->beside_first, "read ours"), "absent", "the unfinished file");
-    conclude(RECOVERED, "%s", "");
+    conclude_takeover();
 }
 
 const struct area receipt_area = {

@@ -80,13 +80,10 @@ static void killed(const struct parties *parties)
     require_failure(ask(parties->second, "registry.add two 50"), "timeout", NULL,
                     "two transactions were open");
     kill_party(parties->first);
-    const struct reply reply = ask(parties->second, "registry.add two %d", recovery_timeout());
-    if (is(reply, "timeout"))
-        conclude(NEEDS_BREAK, "%s", reply.text);
-    require(reply);
+    must_take_over(parties->second, "registry.add two");
     must(parties->second, "registry.commit");
     require_text(ask(parties->second, "registry.count"), "1", "the number of plugins");
-    conclude(RECOVERED, "%s", "");
+    conclude_takeover();
 }
 
 const struct area registry_area = {
