@@ -13,6 +13,7 @@
 #define PROCESSES 3
 #define NONE 0
 #define INODES 5 /* the name and each process refer to one at most, and one more is new */
+#define NEW INODES
 
 mtype = { Outside, Writer, Reader, Slot, File };
 mtype inside[PROCESSES] = Outside;
@@ -34,13 +35,10 @@ bool needs_repair;
 #define me _pid
 #define mine opened[me]
 #define ANY(test, a) (test(0, a) || test(1, a) || test(2, a))
-#define OPENS(p, inode) (opened[p] == inode)
 #define HOLDS(p, inode) (opened[p] == inode && holds[p])
 #define BLOCKS(p, how) (p != me && opened[p] == mine && locked[p] != NONE && locked[p] + how > 2 * SHARED)
 #define OTHER_IS(p, role) (p != me && inside[p] == role)
 #define HAS_SLOT(p, unused) has_slot[p]
-#define USED(inode) (name == inode || ANY(OPENS, inode))
-#define UNUSED (!USED(1) -> 1 : (!USED(2) -> 2 : (!USED(3) -> 3 : (!USED(4) -> 4 : 5))))
 
 #define CALL(effect) if :: atomic { effect } :: goto crash fi
 #define NEED(condition) if :: atomic { !(condition) -> goto leave } :: condition :: goto crash fi
@@ -55,22 +53,44 @@ inline enter(role) {
     assert(told || !needs_repair)
 }
 
+hidden byte number[INODES + 1], old_content[INODES + 1], used, i;
+
+inline renumber_one(reference) {
+    if
+    :: reference != NONE && number[reference] == NONE ->
+        used++; number[reference] = used; content[used] = old_content[reference]
+    :: else
+    fi;
+    reference = number[reference]
+}
+
+/* Numbers the inodes in the order of their references, so that states which differ only in numbers are one. */
+inline renumber() {
+    d_step {
+        for (i : 1 .. INODES) { number[i] = NONE; old_content[i] = content[i]; content[i] = CLEAR };
+        used = 0;
+        renumber_one(name); renumber_one(opened[0]); renumber_one(opened[1]); renumber_one(opened[2])
+    }
+}
+
+inline publish(what) { name = NEW; content[name] = what; renumber() }
+
+inline publish_and_hold() { mine = NEW; locked[me] = NONE; holds[me] = true; publish(LOCK_FILE) }
+
 inline close_all() {
     mine = NONE; locked[me] = NONE; holds[me] = false; has_slot[me] = false; inside[me] = Outside;
     role = Outside; told = false;
-    for (i : 1 .. INODES) { content[i] = (USED(i) -> content[i] : CLEAR) };
-    i = 0
+    renumber()
 }
 
 active [PROCESSES] proctype process() {
     mtype role = Outside;
     bool told;
-    byte i;
 
 idle:
     if
-    :: atomic { name == NONE -> name = UNUSED }; goto idle /* the kernel mode makes its file */
-    :: atomic { name == NONE -> name = UNUSED; mine = name; content[name] = LOCK_FILE; holds[me] = true }; goto has_file
+    :: atomic { name == NONE -> publish(CLEAR) }; goto idle /* the kernel mode makes its file */
+    :: atomic { name == NONE -> publish_and_hold() }; goto has_file
     :: atomic { name != NONE -> mine = name }
     fi;
     if
@@ -117,8 +137,8 @@ evict:
     LOCK(EXCLUSIVE);
     NEED(name == mine);
     if
-    :: CALL(name = UNUSED; content[name] = SIGNED); goto leave /* for the kernel mode */
-    :: CALL(name = UNUSED; content[name] = LOCK_FILE; mine = name; locked[me] = NONE; holds[me] = true; told = true)
+    :: CALL(publish(SIGNED)); goto leave /* for the kernel mode */
+    :: CALL(publish_and_hold(); told = true)
     fi;
 
 has_file:
