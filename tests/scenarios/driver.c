@@ -156,13 +156,13 @@ int recovery_timeout(void)
     return is_expected(current.name, NEEDS_BREAK) ? 500 : PATIENCE_MS;
 }
 
-struct reply must_take_over(struct party *party, const char *operation)
+struct reply must_take_over(struct party *party, const char *operation, const char *path_within)
 {
     current.before_break = ask(party, "%s %d", operation, recovery_timeout());
     current.has_broken = is(current.before_break, "timeout");
     if (!current.has_broken)
         return require(current.before_break);
-    must(party, "lock.break_obstacle");
+    must(party, "lock.break_obstacle %s", path_within);
     return must(party, "%s %d", operation, PATIENCE_MS);
 }
 

@@ -110,8 +110,9 @@ void kill_party(struct party *party);
 int recovery_timeout(void);
 
 /* must(), for an operation that needs a killed party's lock. The timeout is added as its last argument. If
- * that passes, the party breaks the lock that the error names, and the operation must then succeed. */
-struct reply must_take_over(struct party *party, const char *operation);
+ * that passes, the party breaks the lock at the error's path with `path_within` appended, and the operation
+ * must then succeed. */
+struct reply must_take_over(struct party *party, const char *operation, const char *path_within);
 
 /* Ends the scenario as "needs a break" if must_take_over() broke a lock, and otherwise as "recovered". */
 _Noreturn void conclude_takeover(void);

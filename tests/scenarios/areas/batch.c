@@ -106,7 +106,7 @@ static void killed(const struct parties *parties)
 {
     add_changes(parties->first, "half");
     kill_party(parties->first);
-    require_text(must_take_over(parties->second, "batch.begin"), "discarded", "the interrupted batch");
+    require_text(must_take_over(parties->second, "batch.begin", ""), "discarded", "the interrupted batch");
     require_text(ask(parties->second, "read a"), "absent", "a file of the interrupted batch");
     conclude_takeover();
 }

@@ -1,5 +1,7 @@
 #include "scenario.h"
 
+#include <stdio.h>
+
 static gjc_lock *lock;
 
 static void reset(void)
@@ -70,10 +72,12 @@ static gjc_status break_lock(struct call *call)
     return break_at(call, "a.lock", call->words[0] ? GJC_LOCK_BREAK_FORCE : 0);
 }
 
-/* Breaks the lock on which an operation of any area has just timed out. */
+/* [PATH_WITHIN]. Breaks the lock on which an operation of any area has just timed out. */
 static gjc_status break_obstacle(struct call *call)
 {
-    return break_at(call, timed_out_path(), GJC_LOCK_BREAK_FORCE);
+    char path[LINE_SIZE];
+    (void)snprintf(path, sizeof path, "%s%s", timed_out_path(), call->words[0] ? call->words[0] : "");
+    return break_at(call, path, GJC_LOCK_BREAK_FORCE);
 }
 
 static void take_free_lock(struct party *party)

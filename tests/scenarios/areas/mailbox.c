@@ -239,7 +239,8 @@ static void killed(const struct parties *parties)
     kill_party(parties->first);
     require_failure(ask(parties->second, "mailbox.send_to_receiver"), "not_found", "uncertain",
                     "it took a dead receiver for alive");
-    require_text(must_take_over(parties->second, "mailbox.consume"), "one/2", "the dead receiver's message");
+    require_text(must_take_over(parties->second, "mailbox.consume", "/locks/1.lock"), "one/2",
+                 "the dead receiver's message");
     conclude_takeover();
 }
 

@@ -86,7 +86,7 @@ static void killed(const struct parties *parties)
     must(parties->first, "receipt.declare ours");
     must(parties->first, "write ours half");
     kill_party(parties->first);
-    must_take_over(parties->beside_first, "receipt.uninstall force");
+    must_take_over(parties->beside_first, "receipt.uninstall force", "");
     require_text(ask(parties->beside_first, "read ours"), "absent", "the unfinished file");
     conclude_takeover();
 }

@@ -80,7 +80,7 @@ static void killed(const struct parties *parties)
     require_failure(ask(parties->second, "registry.add two 50"), "timeout", NULL,
                     "two transactions were open");
     kill_party(parties->first);
-    must_take_over(parties->second, "registry.add two");
+    must_take_over(parties->second, "registry.add two", "");
     must(parties->second, "registry.commit");
     require_text(ask(parties->second, "registry.count"), "1", "the number of plugins");
     conclude_takeover();

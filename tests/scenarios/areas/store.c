@@ -208,7 +208,7 @@ static void killed(const struct parties *parties)
     require_failure(ask(parties->second, "store.put k 3 -1 50"), "timeout", NULL, "two writers had one key");
     kill_party(parties->first);
     require_text(ask(parties->second, "store.get k"), "1", "the record after its writer's death");
-    must_take_over(parties->second, "store.put k 3 -1");
+    must_take_over(parties->second, "store.put k 3 -1", "");
     require_text(ask(parties->second, "store.get k"), "3", "the record");
     conclude_takeover();
 }
