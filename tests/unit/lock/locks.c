@@ -82,6 +82,14 @@ void make_directory_large(void)
     }
 }
 
+void identify_machine(void)
+{
+    gjc_lock *lock = NULL;
+    OK(gjc_lock_open("first.lock", &lock, &err));
+    OK(gjc_lock_acquire(lock, 0, &err));
+    gjc_lock_free(lock);
+}
+
 char *leftovers(void)
 {
     glob_t found;

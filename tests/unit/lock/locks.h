@@ -37,6 +37,9 @@ pid_t leave_stale_lock(void);
 void make_directory_large(void);
 char *leftovers(void);
 
+/* In a container, a process's first lock lists the network adapters. This gets that done. */
+void identify_machine(void);
+
 pid_t unused_pid(void);
 void write_marked(const void *content, size_t size);
 

@@ -132,6 +132,7 @@ TEST(the_message_names_the_live_process_that_inherited_the_lock)
 
     /* The search is only for a message that someone asked for. */
     gjc_lock *lock = new_lock();
+    identify_machine();
     fault_fail_at("list", 1, EIO);
     CHECK_INT(gjc_lock_acquire(lock, 10, NULL), GJC_ERR_TIMEOUT);
     CHECK(!fault_fired());

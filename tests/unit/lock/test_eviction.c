@@ -105,6 +105,7 @@ TEST(recovering_and_breaking_do_not_list_a_large_directory)
     need_unnamed_files();
     make_directory_large();
     leave_stale_lock();
+    identify_machine();
     fault_fail_at("list", 1, EIO);
     gjc_lock_free(held_lock());
     write_file(LOCK, FOREIGN_TOKEN);
