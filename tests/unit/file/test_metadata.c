@@ -203,6 +203,7 @@ static void exchange_directories(__attribute__((unused)) void *unused)
 
 TEST_EACH(a_file_does_not_get_the_owner_of_one_in_another_directory, 2)
 {
+    need_local_file_system();
     make_service_directory(0755);
     write_file("d/f", "old");
     write_file("roots/f", "old");

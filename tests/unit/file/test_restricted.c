@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 
 #define SMB2_MAGIC 0xFE534D42
+#define BTRFS_MAGIC 0x9123683E
 
 static bool is_on_smb;
 
@@ -31,14 +32,15 @@ static void use_every_command(void)
     OK(gjc_file_replace("f", "two", 3, 0, 0, &err));
     gjc_file_identity *identity = identify("f");
     OK(gjc_file_detach("f", identity, "g", 0, &err));
-    CHECK_STR(list_directory("."), "g");
+    CHECK(exists("g") && !exists("f"));
     OK(gjc_file_restore("f", identity, "g", 0, &err));
     CHECK_STR(read_file("f"), "two");
     OK(gjc_file_unlink("f", identity, 0, &err));
     gjc_file_identity_free(identity);
     make_directories("d");
     OK(gjc_file_publish_from("e", "d", 0, &err));
-    CHECK_STR(list_directory("."), "e");
+    /* FUSE keeps a deleted file under a hidden name until it hears of the close. */
+    EVENTUALLY(strcmp(list_directory("."), "e") == 0);
 }
 
 TEST(a_filter_may_refuse_every_newer_call)
@@ -185,6 +187,10 @@ static int show_another_file_to_listings(const char *call, const char *path)
 
 TEST(on_smb_a_listing_must_confirm_what_was_moved)
 {
+    struct statfs system;
+    CHECK(statfs(".", &system) == 0);
+    if ((uint32_t)system.f_type == BTRFS_MAGIC)
+        SKIP("it needs a listing to show a name that was made after it was opened");
     write_file("d/f", "one");
     write_file("other", "two");
     is_on_smb = true;

@@ -233,6 +233,7 @@ static int rename_and_lose_the_answer(const char *call, const char *path)
 
 TEST(a_lost_answer_is_settled_by_looking_or_else_admitted)
 {
+    need_local_file_system();
     prepare_way(REPLACE_LOCKED);
     fault_watch(rename_and_lose_the_answer);
     OK(write_by_way(REPLACE_LOCKED));

@@ -210,6 +210,7 @@ static gjc_status inspect_and_break(void)
 
 TEST(failing_each_call_of_a_break_gives_an_error)
 {
+    need_local_file_system();
     for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
         remove_tree(DIRECTORY);
         write_file(LOCK, FOREIGN_TOKEN);

@@ -258,6 +258,7 @@ TEST(a_stopped_breaker_neither_holds_up_an_evictor_nor_loses_its_file_to_it)
 
 TEST(break_removes_stale_and_unknown_locks_and_accepts_a_free_one)
 {
+    need_local_file_system();
     OK(break_lock(0));
     CHECK(!exists(DIRECTORY));
     leave_stale_lock();

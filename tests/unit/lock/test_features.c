@@ -69,10 +69,9 @@ TEST_EACH(exclusion_holds_and_only_proof_recovers, COMBINATIONS)
     const pid_t holder = start_holder();
     check_kept(each & KERNEL_LOCKS ? "pid_alive" : "kernel_lock_held");
     kill_child(holder);
-    if (each & KERNEL_LOCKS || !on_local_file_system()) {
-        const char *reason = each & KERNEL_LOCKS ? "no_kernel_locks" : "remote_file_system";
-        CHECK_STR(verdict(), text("unknown %s", reason));
-        check_kept(reason);
+    if (each & KERNEL_LOCKS) {
+        CHECK_STR(verdict(), "unknown no_kernel_locks");
+        check_kept("no_kernel_locks");
         OK(break_lock(0));
         CHECK_FILES("");
     } else {

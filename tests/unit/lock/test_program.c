@@ -128,6 +128,7 @@ TEST(a_lock_that_was_lost_fails_the_run)
 
 TEST(status_escapes_what_the_file_says_and_break_removes_it)
 {
+    need_local_file_system();
     make_directories(DIRECTORY);
     CHECK_STR(json_at(run("gjc-lock --json status " LOCK).out, "state"), "free");
     CHECK_FILES("");
@@ -146,6 +147,7 @@ TEST(status_escapes_what_the_file_says_and_break_removes_it)
 
 TEST(break_names_the_file_that_a_key_stands_for)
 {
+    need_local_file_system();
     write_file(LOCK, FOREIGN_TOKEN);
     CHECK_HAS(run("gjc-lock break --key a " DIRECTORY).out, absolute(LOCK));
 }
@@ -168,6 +170,7 @@ TEST(a_lock_in_a_missing_directory_is_not_called_free)
 
 TEST(a_break_whose_output_is_lost_still_succeeds)
 {
+    need_local_file_system();
     write_file(LOCK, FOREIGN_TOKEN);
     CHECK_INT(run("gjc-lock break " LOCK " >&-").status, 0);
     CHECK_FILES("");

@@ -328,6 +328,7 @@ TEST(a_gjc_whose_main_thread_has_left_still_holds)
 
 TEST(in_a_container_a_live_gjc_needs_force_and_a_dead_ones_timeout_says_how_to_go_on)
 {
+    need_local_file_system();
     pid_t container;
     IN_CONTAINER (container, "box") {
         const pid_t holder = start_gjc_holder();
