@@ -141,8 +141,11 @@ static bool is_lingering(gjc_os_handle directory, const char *name)
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
 static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const gjc_os_entry *entry)
 {
-    if (is_lingering(level->fd, entry->name))
+    if (is_lingering(level->fd, entry->name)) {
+        /* Remove in place: on Samba such a file comes back if a directory above it is renamed. */
+        walk->kept += walk->purpose == PRECHECK;
         return GJC_OK;
+    }
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
     if (length > 0 && !level->by_aside_name)
         GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));

@@ -61,7 +61,10 @@ static gjc_status remove_tree(struct call *call)
     for (size_t i = 0; i < gjc_report_count(report); i++)
         kept += strcmp(gjc_report_outcome(report, i), "kept") == 0;
     const char *reason = kept == (size_t)number(call->words[1]) ? NULL : gjc_report_reason(report, 0);
-    answer(call, "%zu%s%s", kept, reason ? ": " : "", reason ? reason : "");
+    if (reason)
+        answer(call, "%zu: %s: %s", kept, gjc_report_path(report, 0), reason);
+    else
+        answer(call, "%zu", kept);
     gjc_report_free(report);
     return status;
 }
