@@ -47,6 +47,9 @@ static gjc_status look_once(gjc_lock *lock, gjc_lock_look *look, bool may_take, 
 static bool prepare_to_sleep(gjc_lock *lock, const gjc_lock_snapshot *holder, bool is_first, int64_t now_ns)
 {
     const bool was_queued = gjc_os_ticket_is_queued(&lock->ticket);
+    /* The next holder cannot use its slice until the spare name is free, so this comes first. */
+    if (lock->own.state == GJC_OWN_PARKED)
+        gjc_own_discard(&lock->own, &lock->place);
     gjc_os_queue_join(gjc_lock_queue(&lock->place), &lock->ticket);
     if (gjc_os_ticket_is_at_back(&lock->ticket))
         return true;
@@ -55,7 +58,7 @@ static bool prepare_to_sleep(gjc_lock *lock, const gjc_lock_snapshot *holder, bo
         gjc_lock_stop_watch(lock);
         return true;
     }
-    /* This also frees the spare name for the holder. A failure will show again when our turn comes. */
+    /* A failure will show again when our turn comes. */
     if (!gjc_lock_is_kernel(lock))
         (void)gjc_own_prepare(&lock->own, &lock->place);
     return was_queued && !gjc_lock_update_watch(lock, holder, is_first, now_ns);

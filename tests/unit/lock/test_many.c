@@ -185,3 +185,25 @@ TEST_EACH(processes_at_the_back_are_all_served, 3)
         CHECK_INT(finish_child(waiters[i]), each == 1 && i < end ? 128 + SIGKILL : 0);
     }
 }
+
+TEST(a_waiter_at_the_back_frees_the_spare_name_for_the_holder)
+{
+    need_local_file_system();
+    gjc_lock *reused = new_lock();
+    for (int i = 0; i < 2; i++) {
+        OK(gjc_lock_acquire(reused, 0, &err));
+        OK(gjc_lock_release(reused, &err));
+    }
+    const pid_t holder = start_holder();
+    pid_t waiters[PROCESSES];
+    for (size_t i = 0; i < PROCESSES; i++)
+        START_WAITER (waiters[i])
+            gjc_lock_free(held_lock());
+    CHECK_HAS(leftovers(), ".spare");
+    CHECK_INT(gjc_lock_start(reused, PATIENT, &err), GJC_ERR_PENDING);
+    CHECK_STR(leftovers(), "");
+    gjc_lock_free(reused);
+    kill_child(holder);
+    for (size_t i = 0; i < PROCESSES; i++)
+        CHECK_INT(finish_child(waiters[i]), 0);
+}
