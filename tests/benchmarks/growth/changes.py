@@ -8,7 +8,7 @@ from ctypes import byref, c_void_p
 
 from inputs import ANY_REVISION, write
 from library import NO_WAIT, call, made, sized
-from trial import Trial, children_time
+from trial import Step, Trial, children_time
 
 TIMED_OUT = 75
 
@@ -48,8 +48,11 @@ def scopes(trial: Trial) -> None:
             call("store_put", store, scope, "key", *sized("[1]"), ANY_REVISION, 0, NO_WAIT, None)
 
 
-def watch_in_vain(trial: Trial) -> None:
-    with trial.timing("`gjc-store watch`", children_time):
-        status = subprocess.call(["gjc-store", "watch", "--quiet", "--timeout", "0", "store", "scope"])
-    if status != TIMED_OUT:
-        sys.exit(f"`gjc-store watch` ended with status {status}")
+def watch_in_vain(program: str, *operands: str) -> Step:
+    def watch(trial: Trial) -> None:
+        with trial.timing(f"`{program} watch`", children_time):
+            status = subprocess.call([program, "watch", "--quiet", "--timeout", "0", *operands])
+        if status != TIMED_OUT:
+            sys.exit(f"`{program} watch` ended with status {status}")
+
+    return watch

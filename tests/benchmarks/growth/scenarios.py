@@ -34,7 +34,7 @@ ONE_RECORD: list[Step] = [
     "gjc-store list store scope",
     "gjc-store list --salvage store scope",
     "gjc-store scopes store",
-    changes.watch_in_vain,
+    changes.watch_in_vain("gjc-store", "store", "scope"),
     "gjc-store repair store scope",
     "gjc-store erase store scope new",
 ]
@@ -94,6 +94,10 @@ INDEX: list[Step] = [
     "gjc-sessions occupant --all-visible .",
     "gjc-sessions endpoint session-0",
     "gjc-sessions remove-endpoint --all-visible session-0",
+    "gjc-sessions register --all-visible new . --pid @own-pid",
+    "gjc-sessions heartbeat --all-visible new --pid @own-pid",
+    "gjc-sessions unregister --all-visible new --pid @own-pid",
+    "gjc-sessions release --all-visible --force session-0",
 ]
 
 SCENARIOS = [
@@ -159,6 +163,8 @@ SCENARIOS = [
             "gjc-proc observe @leaf-pid --json >leaf",
             binding.observe,
             "gjc-proc check @root",
+            "gjc-proc alive @root",
+            "gjc-proc run -- true",
             "gjc-proc list",
             "gjc-proc signal @leaf:identity TERM",
             "gjc-proc wait @leaf:identity",
@@ -196,6 +202,8 @@ SCENARIOS = [
             "gjc-skills discover --query 'measures depth'",
             "gjc-skills show skill-0",
             "gjc-skills roots",
+            "gjc-skills validate .gjc/skills",
+            changes.watch_in_vain("gjc-skills"),
             binding.catalog,
         ],
     ),
@@ -271,6 +279,12 @@ SCENARIOS = [
     ),
     Scenario("paths in the receipt", 200, [files("tree/{}"), words("paths", "copy/{}")], ONE_RECEIPT),
     Scenario("receipts in the ledger", 200, [inputs.receipts, file("tree"), file("paths", "copy")], ONE_RECEIPT),
+    Scenario(
+        "KiB in the shared file",
+        1000,
+        [kibibytes("profile"), file("block")],
+        ["gjc-receipt block ledger new profile <block", "gjc-receipt uninstall ledger new"],
+    ),
     Scenario("receipts to uninstall", 40, [], [inputs.receipts, loops.uninstall_all]),
     Scenario(
         "earlier launches",
