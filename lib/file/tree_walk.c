@@ -131,21 +131,21 @@ static gjc_status map_aside_names(struct walk *walk, size_t index, json_t **by_a
     return GJC_OK;
 }
 
-/* Whether a listed name is only that of a deleted file which somebody still has open. */
-static bool is_lingering(gjc_os_handle directory, const char *name)
+/* Whether a listed name is only that of a deleted file which somebody still has open. On Samba such a file
+ * comes back if a directory above it is renamed, so it makes the precheck choose a removal in place. */
+static bool check_lingering(struct walk *walk, gjc_os_handle directory, const char *name)
 {
-    return gjc_os_deleted_names_linger(directory) > 0 &&
-           gjc_os_is(gjc_file_stat_name(directory, name, &(gjc_os_stat){0}), GJC_OS_ABSENT);
+    const bool lingers = gjc_os_deleted_names_linger(directory) > 0 &&
+                         gjc_os_is(gjc_file_stat_name(directory, name, &(gjc_os_stat){0}), GJC_OS_ABSENT);
+    walk->kept += lingers && walk->purpose == PRECHECK;
+    return lingers;
 }
 
 /* What the snapshot lacks was added, unless an interrupted removal moved it there. */
 static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const gjc_os_entry *entry)
 {
-    if (is_lingering(level->fd, entry->name)) {
-        /* Remove in place: on Samba such a file comes back if a directory above it is renamed. */
-        walk->kept += walk->purpose == PRECHECK;
+    if (check_lingering(walk, level->fd, entry->name))
         return GJC_OK;
-    }
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
     if (length > 0 && !level->by_aside_name)
         GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));
@@ -282,6 +282,8 @@ static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t 
     /* A removal hashes each file once it is out of reach, so the check before that can be quick. */
     const bool thorough = walk->purpose == COMPARE || walk->purpose == DRY_RUN;
     gjc_status status = gjc_file_check(&target, thorough, &fd, &found, &caught);
+    if (status == GJC_ERR_NOT_FOUND && walk->purpose == PRECHECK)
+        (void)check_lingering(walk, target.directory, target.name);
     if (status != GJC_OK && status != GJC_ERR_MISMATCH)
         return status == GJC_ERR_NOT_FOUND ? note_absent(walk, index) : note_failure(walk, &caught);
     /* The root may be a mount point. */

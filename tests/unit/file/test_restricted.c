@@ -200,3 +200,34 @@ TEST(on_smb_a_listing_must_confirm_what_was_moved)
     gjc_file_identity_free(identity);
     CHECK_STR(list_directory("d"), "f");
 }
+
+/* "open" is listed, but cannot be looked up, until the removal tries its directory. */
+static int keep_a_deleted_name(const char *call, const char *path)
+{
+    CHECK_MSG(exists("d"), "the tree was moved before %s", call);
+    if (strcmp(call, "remove_directory") == 0) {
+        CHECK(unlink("d/open") == 0);
+        fault_clear();
+    }
+    return path && strcmp(path, "open") == 0 ? ENOENT : 0;
+}
+
+/* With 1 the snapshot has the deleted file. */
+TEST_EACH(on_smb_a_tree_with_a_deleted_open_file_is_removed_in_place, 2)
+{
+    need_local_file_system();
+    write_file("d/f", "one");
+    if (each)
+        write_file("d/open", "two");
+    is_on_smb = true;
+    gjc_tree *tree = NULL;
+    OK(gjc_tree_snapshot("d", 0, &tree, &err));
+    if (!each)
+        write_file("d/open", "two");
+    fault_watch(keep_a_deleted_name);
+    gjc_report *report = NULL;
+    OK(gjc_tree_remove("d", tree, 0, &report, &err));
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+    CHECK_STR(list_directory("."), "");
+}
