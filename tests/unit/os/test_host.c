@@ -17,10 +17,14 @@ TEST(a_write_past_the_limit_on_file_size_is_an_error)
     const char *large = text("\"%8000d\"", 1);
     pid_t child;
     IN_CHILD (child) {
-        CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096}) == 0);
+        struct rlimit usual;
+        CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+        CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max}) == 0);
         CHECK(gjc_store_put(store, "scope", "key", large, strlen(large), 1, 0, 0, NULL, &err) != GJC_OK);
         CHECK_INT(gjc_error_errno(err), EFBIG);
         OK(gjc_store_put(store, "scope", "key", "2", 1, 1, 0, 0, NULL, &err));
+        /* A coverage build writes its counts as the child ends. */
+        CHECK(setrlimit(RLIMIT_FSIZE, &usual) == 0);
     }
     CHECK_INT(finish_child(child), 0);
     gjc_store_free(store);
