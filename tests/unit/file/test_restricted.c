@@ -25,6 +25,16 @@ int fstatfs(int fildes, struct statfs *buf)
     return result;
 }
 
+static void check_only(const char *name)
+{
+    if (on_local_file_system()) {
+        CHECK_STR(list_directory("."), name);
+        return;
+    }
+    /* FUSE keeps a deleted file under a hidden name while it is open. */
+    CHECK_STR(run("ls -A -I '.fuse_hidden*'").out, text("%s\n", name));
+}
+
 static void use_every_command(void)
 {
     OK(gjc_file_publish("f", "one", 3, 0666, 0, &err));
@@ -32,7 +42,7 @@ static void use_every_command(void)
     OK(gjc_file_replace("f", "two", 3, 0, 0, &err));
     gjc_file_identity *identity = identify("f");
     OK(gjc_file_detach("f", identity, "g", 0, &err));
-    CHECK(exists("g") && !exists("f"));
+    check_only("g");
     OK(gjc_file_restore("f", identity, "g", 0, &err));
     CHECK_STR(read_file("f"), "two");
     OK(gjc_file_unlink("f", identity, 0, &err));
