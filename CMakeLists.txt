@@ -25,6 +25,13 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+# Each system's file sets GJC_OS_FOLDERS, GJC_SYSTEM_DEFINITIONS and GJC_SYSTEM_LIBRARIES, and defines
+# gjc_finish_libraries(), which lib/ calls once its targets exist.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} GJC_SYSTEM)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/cmake/systems/${GJC_SYSTEM}.cmake)
+    message(FATAL_ERROR "libgjc runs on Linux, macOS and Windows, and not on ${CMAKE_SYSTEM_NAME}")
+endif()
+include(cmake/systems/${GJC_SYSTEM}.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 

@@ -3,7 +3,7 @@
 # gjc_configure(<target> [STRICT]): the language, the platform's macros and warnings.
 function(gjc_configure target)
     set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
-    target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64 _TIME_BITS=64)
+    target_compile_definitions(${target} PRIVATE ${GJC_SYSTEM_DEFINITIONS})
     target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${GJC_WERROR}>:-Werror>)
     if("STRICT" IN_LIST ARGN)
         target_compile_options(${target} PRIVATE

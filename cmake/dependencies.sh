@@ -49,10 +49,11 @@ cmake_dependency() {
     cmake --build "$prefix/work/$name" --parallel "$(nproc)" --target install
 }
 
-# describe_module PREFIX MODULE VERSION LIBRARIES: writes its pkg-config file.
+# describe_module PREFIX MODULE VERSION LIBRARIES [FLAGS]: writes its pkg-config file.
 describe_module() {
     mkdir -p "$1/lib/pkgconfig"
-    printf '%s\n' "Name: $2" "Description: $2" "Version: $3" "Cflags: -I$1/include" "Libs: -L$1/lib $4" >"$1/lib/pkgconfig/$2.pc"
+    printf '%s\n' "Name: $2" "Description: $2" "Version: $3" "Cflags: -I$1/include ${5:-}" "Libs: -L$1/lib $4" \
+        >"$1/lib/pkgconfig/$2.pc"
 }
 
 source_version() {
@@ -67,7 +68,7 @@ build_libcrypto() {
     printf '%s\n' '#ifndef __ASSEMBLER__' '__attribute__((constructor)) void OPENSSL_cpuid_setup(void);' '#endif' \
         >"$work/constructor.h"
     (cd "$work" && perl "$sources/openssl/Configure" "$2" no-shared no-tests -fPIC -includeconstructor.h)
-    mapfile -t objects < <(grep -oE 'crypto/(sha/)?libcrypto-lib-(sha256[a-z0-9_-]*|[a-z0-9_]*cpuid|armcap|ctype)\.o' \
+    mapfile -t objects < <(grep -oE 'crypto/(sha/)?libcrypto-lib-(sha256[a-z0-9_-]*|[a-z0-9_]*cpuid|armcap|ctype)\.o(bj)?' \
         "$work/Makefile" | sort -u)
     make -C "$work" -j "$(nproc)" build_generated
     make -C "$work" -j "$(nproc)" "${objects[@]}"
@@ -111,7 +112,9 @@ build_dependencies() {
     cmake_dependency "$1" jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
     cmake_dependency "$1" utf8proc
     cmake_dependency "$1" libyaml "${@:3}"
-    describe_module "$1" yaml-0.1 "$(source_version libyaml)" -lyaml
+    # Without these macros, their headers look for a DLL on Windows.
+    describe_module "$1" libutf8proc "$(source_version utf8proc)" -lutf8proc -DUTF8PROC_STATIC
+    describe_module "$1" yaml-0.1 "$(source_version libyaml)" -lyaml -DYAML_DECLARE_STATIC
 }
 
 # The same with Check, and with a shared libyaml, whose allocator the tests replace.

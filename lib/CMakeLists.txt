@@ -1,13 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c os/posix/*.c os/linux/*.c)
+list(TRANSFORM GJC_OS_FOLDERS REPLACE ".+" "os/\\0/*.c" OUTPUT_VARIABLE os_sources)
+file(GLOB sources CONFIGURE_DEPENDS */*.c ${os_sources})
 
 # Compiled once, so the tests, which link the static library, run the code that ships in the shared one.
 add_library(gjc_objects OBJECT ${sources})
 gjc_configure(gjc_objects STRICT)
 set_target_properties(gjc_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_compile_options(gjc_objects PRIVATE -fno-semantic-interposition)
 target_include_directories(gjc_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gjc_objects PRIVATE PkgConfig::GJC_DEPENDENCIES Threads::Threads m)
-include(${PROJECT_SOURCE_DIR}/cmake/Keeper.cmake)
+target_link_libraries(gjc_objects PRIVATE PkgConfig::GJC_DEPENDENCIES ${GJC_SYSTEM_LIBRARIES})
 
 set(static_objects $<TARGET_OBJECTS:gjc_objects>)
 set(static_dependencies PkgConfig::GJC_DEPENDENCIES)
@@ -25,14 +24,12 @@ target_link_libraries(gjc_static PRIVATE ${static_dependencies})
 foreach(target gjc gjc_static)
     add_library(gjc::${target} ALIAS ${target})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME gjc LINKER_LANGUAGE C)
-    target_link_libraries(${target} PRIVATE Threads::Threads m)
+    target_link_libraries(${target} PRIVATE ${GJC_SYSTEM_LIBRARIES})
     target_include_directories(${target} INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
 
 # SOVERSION changes only when the ABI breaks.
-set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libgjc.map)
-set_target_properties(gjc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${version_script})
-# nodelete: an image probe's thread may still be stuck on a hung mount when a host calls dlclose().
-target_link_options(gjc PRIVATE "LINKER:--version-script,${version_script}" LINKER:-Bsymbolic LINKER:-z,nodelete)
+set_target_properties(gjc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+gjc_finish_libraries()

@@ -1,29 +1,12 @@
-/* The seam: every system call and allocation announces itself here, so that a test can fail it or stop
- * before it. The hooks are hidden from the shared library's users and are NULL outside tests.
- *
- * On POSIX systems a failure is usually a negative errno, and never EINTR.
- */
+/* Making a POSIX call through the seam. A failure is usually a negative errno, and never EINTR. */
 #ifndef GJC_OS_POSIX_SEAM_H
 #define GJC_OS_POSIX_SEAM_H
 
+#include "os/common/seam.h"
 #include "os/result.h"
 
 #include <errno.h>
 #include <stddef.h>
-
-struct gjc_os_seam {
-    /* Returns 0 to let the call run, or the errno to fail it with. `path` is NULL where the call has none. */
-    int (*before)(const char *call, const char *path);
-    /* Told +1 for each block allocated and -1 for each freed. */
-    void (*count_blocks)(int change);
-};
-
-extern struct gjc_os_seam gjc_os_seam;
-
-static inline int gjc_os_injected(const char *call, const char *path)
-{
-    return gjc_os_seam.before ? gjc_os_seam.before(call, path) : 0;
-}
 
 /* Runs a call that gives -1 and errno on failure, again after EINTR, and stores its value or -errno. */
 #define GJC_OS_CALL(result, call, path, expression) \

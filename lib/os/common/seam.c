@@ -1,3 +1,3 @@
-#include "os/posix/seam.h"
+#include "os/common/seam.h"
 
 struct gjc_os_seam gjc_os_seam;

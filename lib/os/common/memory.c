@@ -1,6 +1,6 @@
 #include "os/memory.h"
 
-#include "os/posix/seam.h"
+#include "os/common/seam.h"
 
 #include <stdlib.h>
 
