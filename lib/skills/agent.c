@@ -226,7 +226,7 @@ static gjc_status apply_key(const struct setting *setting, json_t *value, gjc_er
     if (kind == GJC_HOLDS_SWITCH || kind == GJC_HOLDS_STATES || !json_is_array(value))
         return report_ignored(setting, "has a value of the wrong type", error);
     if (kind == GJC_HOLDS_PATTERNS)
-        return gjc_agent_apply_pi_skills(setting->agent, source_of(setting->file), value, error);
+        return setting->agent->layout->apply_patterns(setting->agent, source_of(setting->file), value, error);
     for (size_t i = 0; i < json_array_size(value); i++) {
         const char *text = gjc_json_as_text(json_array_get(value, i));
         GJC_TRY(kind == GJC_HOLDS_ENTRIES ? apply_entry(setting, json_array_get(value, i), error)
@@ -317,10 +317,10 @@ static gjc_status apply_doubted_settings(gjc_agent *agent, gjc_error **error)
     return GJC_OK;
 }
 
-gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, size_t index, gjc_error **error)
+gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, const gjc_layout *layout, uint32_t bit,
+                           gjc_error **error)
 {
-    const gjc_layout *layout = &gjc_layouts[index];
-    *agent = (gjc_agent){.plan = plan, .layout = layout, .bit = 1U << index, .home = plan->home};
+    *agent = (gjc_agent){.plan = plan, .layout = layout, .bit = bit, .home = plan->home};
     if (!layout->config)
         return GJC_OK;
     GJC_TRY(find_directories(agent, error));

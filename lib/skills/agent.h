@@ -16,8 +16,9 @@ typedef struct gjc_agent {
     gjc_plugin_roots named;                 /* by settings and plugins */
 } gjc_agent;
 
-/* Finds the directories of the layout with this index, and applies its settings. */
-gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, size_t index, gjc_error **error);
+/* Finds the directories of the layout, and applies its settings. `bit` is its GJC_LAYOUT_ constant. */
+gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, const gjc_layout *layout, uint32_t bit,
+                           gjc_error **error);
 void gjc_agent_clear(gjc_agent *agent);
 
 /* The directory that a place starts from. For GJC_IN_ANCESTORS that is the last of them. */

@@ -113,5 +113,6 @@ const gjc_layout gjc_layouts[GJC_LAYOUT_COUNT] = {
                 CONFIG("skills", .search = GJC_SEARCH_MARKDOWN), HOME(".agents/skills")},
      .settings = {CONFIG("settings.json"), HERE(".pi/settings.json")},
      .keys = {{GJC_HOLDS_PATTERNS, NULL, "skills"}},
+     .apply_patterns = gjc_agent_apply_pi_skills,
      .find_plugins = gjc_agent_find_pi_packages},
 };

@@ -2,7 +2,7 @@
 #ifndef GJC_SKILLS_LAYOUTS_H
 #define GJC_SKILLS_LAYOUTS_H
 
-#include "base/scope.h"
+#include "base/json_reader.h"
 
 #define GJC_LAYOUT_COUNT 9
 #define GJC_LAYOUT_PLACES_MAX 14
@@ -69,6 +69,9 @@ typedef struct gjc_layout {
     gjc_layout_place places[GJC_LAYOUT_PLACES_MAX];  /* within each level, the first wins */
     gjc_layout_place settings[GJC_LAYOUT_FILES_MAX]; /* GJC_IN_ANCESTORS is the repository's root here */
     gjc_layout_key keys[GJC_LAYOUT_KEYS_MAX];
+    /* For GJC_HOLDS_PATTERNS. */
+    gjc_status (*apply_patterns)(struct gjc_agent *agent, int32_t source, const json_t *list,
+                                 gjc_error **error);
     gjc_status (*find_trust)(struct gjc_agent *agent, gjc_error **error);
     gjc_status (*find_plugins)(struct gjc_agent *agent, gjc_error **error);
 } gjc_layout;

@@ -6,6 +6,7 @@
 #include "paths/paths.h"
 #include "skills/catalog.h"
 #include "skills/conventions.h"
+#include "skills/fold.h"
 #include "skills/rules.h"
 
 #include <stdlib.h>
@@ -181,6 +182,16 @@ static uint8_t why_passed_over(struct merge *merge, const gjc_placement *placeme
     return record->kind == GJC_FOUND_SKILL && gjc_root_turns_off(merge->plan, root, record, &merge->scratch)
                ? GJC_CODE_DISABLED
                : 0;
+}
+
+const gjc_child *gjc_placement_only_child(const gjc_placement *placement, const gjc_plan_root *root)
+{
+    const gjc_scanned_directory *scanned = placement->scanned;
+    for (size_t i = 0; (root->search & GJC_SEARCH_OWN_FILE_ALONE) && i < scanned->count; i++)
+        if (scanned->children[i].is_loose &&
+            gjc_fold_equals_ascii(scanned->names.data + scanned->children[i].name, GJC_SKILL_FILE))
+            return &scanned->children[i];
+    return NULL;
 }
 
 /* Takes a scanned directory's skills as candidates, and reports why its other files are skipped. */

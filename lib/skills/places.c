@@ -170,7 +170,7 @@ gjc_status gjc_places_find(gjc_places *places, gjc_plan *plan, gjc_error **error
         return GJC_OK;
     for (size_t i = 0; i < GJC_LAYOUT_COUNT; i++)
         if (plan->options->layouts >> i & 1)
-            GJC_TRY(gjc_agent_start(&places->agents[i], plan, i, error));
+            GJC_TRY(gjc_agent_start(&places->agents[i], plan, &gjc_layouts[i], 1U << i, error));
     return gjc_plan_is_open(plan, GJC_SOURCE_PROJECT) ? find_in_project(places, error) : GJC_OK;
 }
 

@@ -6,7 +6,6 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "skills/catalog.h"
-#include "skills/fold.h"
 #include "skills/scanner.h"
 
 #include <stdlib.h>
@@ -73,16 +72,6 @@ static gjc_status place(struct walk *walk, gjc_scan_target target, int32_t depth
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-const gjc_child *gjc_placement_only_child(const gjc_placement *placement, const gjc_plan_root *root)
-{
-    const gjc_scanned_directory *scanned = placement->scanned;
-    for (size_t i = 0; (root->search & GJC_SEARCH_OWN_FILE_ALONE) && i < scanned->count; i++)
-        if (scanned->children[i].is_loose &&
-            gjc_fold_equals_ascii(scanned->names.data + scanned->children[i].name, GJC_SKILL_FILE))
-            return &scanned->children[i];
-    return NULL;
 }
 
 /* Keeps the resolved directory of a child that has a SKILL.md. *kept stays NULL if it cannot be entered. */

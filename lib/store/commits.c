@@ -7,48 +7,10 @@
 #include "store/floor.h"
 #include "store/handle.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define COMMITS ".commits"
-#define UNDECIDED ".undecided"
 #define LARGEST_LIST ((size_t)GJC_STORE_KEYS_MAX * 2 * (GJC_KEY_NAME_MAX + 1))
-
-char *gjc_commit_directory(const char *scope_path)
-{
-    return gjc_path_sibling(scope_path, COMMITS);
-}
-
-static char *commit_path(const char *scope_path, int64_t commit, const char *suffix)
-{
-    GJC_AUTO_FREE char *directory = gjc_commit_directory(scope_path);
-    GJC_AUTO_FREE char *name = gjc_text_format("%" PRId64 "%s", commit, suffix);
-    return directory && name ? gjc_path_join(directory, name) : NULL;
-}
-
-gjc_status gjc_commit_is_undecided(const char *scope_path, int64_t commit, bool *is_undecided,
-                                   gjc_error **error)
-{
-    GJC_AUTO_FREE char *path = commit_path(scope_path, commit, UNDECIDED);
-    if (!path)
-        return gjc_fail_memory(error);
-    const gjc_os_result result =
-        gjc_file_stat_current(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS, &(gjc_os_stat){0});
-    *is_undecided = result == 0;
-    return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
-               ? gjc_fail_os(error, result, path, "cannot look for %s", path)
-               : GJC_OK;
-}
-
-gjc_os_result gjc_commit_sync_decisions(const char *scope_path)
-{
-    GJC_AUTO_FREE char *directory = gjc_commit_directory(scope_path);
-    const gjc_os_result result =
-        directory ? gjc_path_sync_directory(GJC_OS_CWD, directory) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    /* A scope may have been copied by itself. */
-    return gjc_os_is(result, GJC_OS_ABSENT) ? 0 : result;
-}
 
 gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error)
 {
@@ -130,8 +92,8 @@ gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gj
                              gjc_error **error)
 {
     const char *scope_path = writes[0].entry->scope_path;
-    GJC_AUTO_FREE char *undecided = commit_path(scope_path, commit, UNDECIDED);
-    GJC_AUTO_FREE char *decided = commit_path(scope_path, commit, "");
+    GJC_AUTO_FREE char *undecided = gjc_commit_path(scope_path, commit, false);
+    GJC_AUTO_FREE char *decided = gjc_commit_path(scope_path, commit, true);
     if (!undecided || !decided)
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_error) cause = NULL;

@@ -6,14 +6,8 @@
 #ifndef GJC_STORE_COMMITS_H
 #define GJC_STORE_COMMITS_H
 
+#include "store/decisions.h"
 #include "store/writing.h"
-
-/* Each takes the path of any of the store's scopes. The first gives a new string, or NULL when memory runs
- * out. */
-char *gjc_commit_directory(const char *scope_path);
-gjc_status gjc_commit_is_undecided(const char *scope_path, int64_t commit, bool *is_undecided,
-                                   gjc_error **error);
-gjc_os_result gjc_commit_sync_decisions(const char *scope_path);
 
 gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error);
 

@@ -2,7 +2,6 @@
 
 #include "base/cancel.h"
 #include "base/text.h"
-#include "file/lookup.h"
 
 gjc_status gjc_store_open(const char *directory, gjc_store **store, gjc_error **error)
 {
@@ -50,28 +49,6 @@ gjc_status gjc_store_scope_path(const gjc_store *store, const char *scope, gjc_b
     gjc_buffer_add_text(path, store->directory);
     gjc_path_add(path, "");
     return gjc_store_stem(scope, "scope", path, error);
-}
-
-gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error)
-{
-    gjc_os_stat found;
-    gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS, &found);
-    if (may_exist)
-        *may_exist = !gjc_os_is(result, GJC_OS_ABSENT);
-    GJC_AUTO_FREE char *ancestor = NULL;
-    while (gjc_os_is(result, GJC_OS_ABSENT) && !gjc_path_is_root(path)) {
-        char *parent = gjc_path_parent(path);
-        if (!parent)
-            return gjc_fail_memory(error);
-        gjc_os_free(ancestor);
-        path = ancestor = parent;
-        result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
-    }
-    if (result == 0 && found.type == GJC_OS_TYPE_SYMLINK)
-        result = gjc_os_stat_path(GJC_OS_CWD, path, &found);
-    if (gjc_os_is(result, GJC_OS_ABSENT))
-        return gjc_fail(error, GJC_ERR_IO, path, "%s is a symlink to something that is missing", path);
-    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot look for %s", path) : GJC_OK;
 }
 
 gjc_status gjc_store_check_value(const char **value, size_t *size, gjc_error **error)

@@ -5,91 +5,14 @@
 #include "store/handle.h"
 #include "store/upgrade.h"
 
-#define KEY_LOCK ".lock"
 #define SCOPE_LOCK "scope.owner"
 #define FLAG_FILE "scope.busy"
-
-void gjc_store_add_lock_path(gjc_buffer *path, const char *scope_path, const char *name)
-{
-    gjc_buffer_add_text(path, scope_path);
-    gjc_path_add(path, GJC_STORE_LOCKS);
-    gjc_path_add(path, name);
-}
-
-static char *in_locks(const char *scope_path, const char *name, const char *suffix)
-{
-    gjc_buffer path = {0};
-    gjc_store_add_lock_path(&path, scope_path, name);
-    gjc_buffer_add_text(&path, suffix);
-    return gjc_buffer_take(&path);
-}
-
-char *gjc_store_key_lock_path(const char *scope_path, const char *stem)
-{
-    return in_locks(scope_path, stem, KEY_LOCK);
-}
-
-static gjc_status open_lock(const char *scope_path, const char *name, const char *suffix, gjc_cancel *cancel,
-                            gjc_lock **lock, gjc_error **error)
-{
-    GJC_AUTO_FREE char *path = in_locks(scope_path, name, suffix);
-    if (!path)
-        return gjc_fail_memory(error);
-    GJC_TRY(gjc_lock_open(path, lock, error));
-    gjc_lock_set_cancel(*lock, cancel);
-    return GJC_OK;
-}
-
-/* Clears `install_conflict`, which does not apply to the store. */
-static gjc_status without_code(gjc_status status, gjc_error **error)
-{
-    if (status != GJC_OK)
-        gjc_error_set_code(error, NULL);
-    return status;
-}
-
-gjc_status gjc_store_sync_before_change(const char *directory, gjc_error **error)
-{
-    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, directory);
-    return result < 0 ? gjc_fail_os(error, result, directory, "cannot sync %s", directory) : GJC_OK;
-}
-
-/* A dead holder may not have synced its change. Only the next holder learns of the death, so it always syncs.
- */
-static gjc_status sync_after_recovery(const char *scope_path, const gjc_lock *lock, gjc_error **error)
-{
-    return gjc_lock_recovered(lock) ? gjc_store_sync_before_change(scope_path, error) : GJC_OK;
-}
-
-static gjc_status acquire_all(gjc_lock *const *locks, size_t count, const gjc_deadline *deadline,
-                              gjc_error **error)
-{
-    const int64_t timeout_ms = gjc_deadline_remaining_ms(deadline);
-    return without_code(count == 1 ? gjc_lock_acquire(locks[0], timeout_ms, error)
-                                   : gjc_lock_acquire_all(locks, count, timeout_ms, error),
-                        error);
-}
-
-gjc_status gjc_store_acquire(const char *scope_path, const char *name, const gjc_deadline *deadline,
-                             gjc_cancel *cancel, gjc_lock **lock, gjc_error **error)
-{
-    GJC_TRY(open_lock(scope_path, name, "", cancel, lock, error));
-    GJC_TRY(acquire_all(lock, 1, deadline, error));
-    return sync_after_recovery(scope_path, *lock, error);
-}
-
-gjc_status gjc_store_acquire_key(const char *scope_path, const char *stem, const gjc_deadline *deadline,
-                                 gjc_cancel *cancel, gjc_lock **lock, gjc_error **error)
-{
-    GJC_AUTO_FREE char *name = gjc_text_format("%s" KEY_LOCK, stem);
-    return name ? gjc_store_acquire(scope_path, name, deadline, cancel, lock, error) : gjc_fail_memory(error);
-}
 
 /* A flag file that exists while we hold the scope's lock was left by a process that died. */
 static gjc_status wait_until_open(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
                                   gjc_error **error)
 {
-    GJC_AUTO_FREE char *flag_file = in_locks(scope_path, FLAG_FILE, "");
+    GJC_AUTO_FREE char *flag_file = gjc_store_lock_path(scope_path, FLAG_FILE, "");
     if (!flag_file)
         return gjc_fail_memory(error);
     GJC_AUTO(gjc_lock) lock = NULL;
@@ -112,7 +35,7 @@ static gjc_status find_closed(const gjc_store_place *keys, size_t count, bool is
     for (size_t i = 0; i < count && !*closed; i++) {
         if (!starts_scope(keys, i))
             continue;
-        GJC_AUTO_FREE char *flag_file = in_locks(keys[i].scope_path, FLAG_FILE, "");
+        GJC_AUTO_FREE char *flag_file = gjc_store_lock_path(keys[i].scope_path, FLAG_FILE, "");
         if (!flag_file)
             return gjc_fail_memory(error);
         const gjc_os_result result = gjc_file_stat_current(
@@ -137,10 +60,11 @@ gjc_status gjc_store_lock_keys(const gjc_store_place *keys, size_t count, int64_
             GJC_TRY(gjc_store_prepare_scope(keys[i].scope_path, &deadline, cancel, &is_on_disk, error));
     for (bool has_waited = false;; has_waited = true) {
         for (size_t i = 0; i < count; i++)
-            GJC_TRY(open_lock(keys[i].scope_path, keys[i].stem, KEY_LOCK, cancel, &locks[i], error));
-        GJC_TRY(acquire_all(locks, count, &deadline, error));
+            GJC_TRY(gjc_store_open_lock(keys[i].scope_path, keys[i].stem, GJC_STORE_KEY_LOCK, cancel,
+                                        &locks[i], error));
+        GJC_TRY(gjc_store_acquire_all(locks, count, &deadline, error));
         for (size_t i = 0; i < count; i++)
-            GJC_TRY(sync_after_recovery(keys[i].scope_path, locks[i], error));
+            GJC_TRY(gjc_store_sync_after_recovery(keys[i].scope_path, locks[i], error));
         const char *closed = NULL;
         GJC_TRY(find_closed(keys, count, is_on_disk, &closed, error));
         if (!closed)
@@ -162,7 +86,7 @@ gjc_status gjc_store_lock_key(const char *scope_path, const char *stem, int64_t 
 static gjc_status wait_for_writers(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
                                    gjc_error **error)
 {
-    GJC_AUTO_FREE char *locks = in_locks(scope_path, "", "");
+    GJC_AUTO_FREE char *locks = gjc_store_lock_path(scope_path, "", "");
     if (!locks)
         return gjc_fail_memory(error);
     GJC_AUTO_NAMES names = {0};
@@ -170,7 +94,7 @@ static gjc_status wait_for_writers(const char *scope_path, const gjc_deadline *d
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         GJC_AUTO(gjc_lock) lock = NULL;
-        if (gjc_text_ends_with(name, KEY_LOCK) && strcmp(name, GJC_STORE_BARRIER) != 0)
+        if (gjc_text_ends_with(name, GJC_STORE_KEY_LOCK) && strcmp(name, GJC_STORE_BARRIER) != 0)
             GJC_TRY(gjc_store_acquire(scope_path, name, deadline, cancel, &lock, error));
     }
     return GJC_OK;
@@ -191,11 +115,11 @@ gjc_status gjc_store_close(gjc_closed_scopes *closed, const char *const *scope_p
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, cancel, error));
     for (size_t i = 0; i < count; i++) {
         GJC_TRY(gjc_store_prepare_scope(scope_paths[i], &deadline, cancel, &(bool){false}, error));
-        GJC_TRY(open_lock(scope_paths[i], SCOPE_LOCK, "", cancel, &closed->locks[i], error));
+        GJC_TRY(gjc_store_open_lock(scope_paths[i], SCOPE_LOCK, "", cancel, &closed->locks[i], error));
     }
-    GJC_TRY(acquire_all(closed->locks, count, &deadline, error));
+    GJC_TRY(gjc_store_acquire_all(closed->locks, count, &deadline, error));
     for (size_t i = 0; i < count; i++) {
-        GJC_TRY(sync_after_recovery(scope_paths[i], closed->locks[i], error));
+        GJC_TRY(gjc_store_sync_after_recovery(scope_paths[i], closed->locks[i], error));
         GJC_TRY(create_flag_file(scope_paths[i], &closed->flag_files[i], error));
     }
     for (size_t i = 0; i < count; i++)

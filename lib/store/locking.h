@@ -7,19 +7,7 @@
 #ifndef GJC_STORE_LOCKING_H
 #define GJC_STORE_LOCKING_H
 
-#include "base/deadline.h"
-#include "store/internal.h"
-
-/* Locks have a small directory of their own, so that finding them does not cost the size of the scope. */
-#define GJC_STORE_LOCKS ".locks"
-
-void gjc_store_add_lock_path(gjc_buffer *path, const char *scope_path, const char *name);
-
-/* Each takes one lock of the scope, and neither prepares the scope nor heeds its flag. */
-gjc_status gjc_store_acquire(const char *scope_path, const char *name, const gjc_deadline *deadline,
-                             gjc_cancel *cancel, gjc_lock **lock, gjc_error **error);
-gjc_status gjc_store_acquire_key(const char *scope_path, const char *stem, const gjc_deadline *deadline,
-                                 gjc_cancel *cancel, gjc_lock **lock, gjc_error **error);
+#include "store/lock_files.h"
 
 typedef struct gjc_store_place {
     const char *scope_path;
@@ -30,9 +18,6 @@ typedef struct gjc_store_place {
  * a failure. */
 gjc_status gjc_store_lock_keys(const gjc_store_place *keys, size_t count, int64_t timeout_ms,
                                gjc_cancel *cancel, gjc_lock **locks, gjc_error **error);
-
-/* Syncs a directory, with a failure that says that no record has changed. */
-gjc_status gjc_store_sync_before_change(const char *directory, gjc_error **error);
 
 #define GJC_STORE_CLOSED_MAX 2
 

@@ -3,7 +3,6 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
-#include "file/lookup.h"
 
 #define HEX_DIGITS "0123456789abcdef"
 
@@ -40,16 +39,6 @@ bool gjc_store_is_stem(const char *stem)
     if (stem[0] == '=')
         return strspn(stem + 1, HEX_DIGITS) == GJC_SHA256_HEX_SIZE - 1 && !stem[GJC_SHA256_HEX_SIZE];
     return gjc_store_decode_stem(stem, key);
-}
-
-gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
-{
-    GJC_AUTO_FD const gjc_os_handle fd =
-        gjc_file_open_current(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0, &(gjc_os_stat){0});
-    if (gjc_os_is(fd, GJC_OS_ABSENT))
-        return gjc_store_find_directory(path, NULL, error);
-    const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
-    return result < 0 ? gjc_file_fail_os(error, result, path, "cannot list %s", path) : GJC_OK;
 }
 
 gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, gjc_error **error)

@@ -5,7 +5,7 @@
 #include "os/caches.h"
 #include "store/floor.h"
 #include "store/handle.h"
-#include "store/locking.h"
+#include "store/lock_files.h"
 
 /* Format 1's names for the scope's lock and its flag file. Its writers stop at a flag that they cannot
  * remove, so a directory takes that name. */
