@@ -71,6 +71,8 @@ bool gjc_json_split_next(gjc_json_split *split)
     if (next && split->closing_bracket == '}') {
         next = take_piece(next, split->end, &split->key);
         next = next && *split->key.text == '"' && *next == ':' ? next + 1 : NULL;
+        if (split->last_key && gjc_json_split_key_is(split, split->last_key))
+            return false;
     }
     next = next ? take_piece(next, split->end, &split->value) : NULL;
     if (next && *next == ',')

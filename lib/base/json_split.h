@@ -13,10 +13,11 @@ typedef struct gjc_json_span {
 /* A split checks only the punctuation between the pieces. The text is valid JSON if the split ends complete
  * and every key and value parses. */
 typedef struct gjc_json_split {
-    gjc_json_span key;   /* with its quotes; empty in an array */
-    gjc_json_span value; /* without the white space around it */
-    bool is_complete;    /* the closing bracket was reached, and only white space follows it */
-    const char *next;    /* NULL once the walk has ended */
+    gjc_json_span key;    /* with its quotes; empty in an array */
+    gjc_json_span value;  /* without the white space around it */
+    bool is_complete;     /* the closing bracket was reached, and only white space follows it */
+    const char *last_key; /* the caller's: if set, the walk ends at this key, before its value */
+    const char *next;     /* NULL once the walk has ended */
     const char *end;
     char closing_bracket;
 } gjc_json_split;
@@ -24,8 +25,7 @@ typedef struct gjc_json_split {
 /* `bracket` is '{' to walk an object or '[' to walk an array. A byte order mark is skipped. */
 gjc_json_split gjc_json_split_begin(const char *text, size_t length, char bracket);
 
-/* Moves to the next piece. Gives false after the last one, and at a fault. If the text stops inside a
- * member's value, as the first part of a file may, `key` is still that member's. */
+/* Moves to the next piece. Gives false after the last one, and at a fault. */
 bool gjc_json_split_next(gjc_json_split *split);
 
 /* Whether the current key, however it is escaped, is `name`, which has only ASCII letters and digits. */

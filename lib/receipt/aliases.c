@@ -5,11 +5,7 @@
 #include "base/path.h"
 #include "os/mount.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <utf8proc.h>
-
-#define KEY_SIZE 64
 
 /* Paths are aliases if any of their keys are equal. */
 enum {
@@ -20,11 +16,7 @@ enum {
     KEY_COUNT
 };
 
-struct keys {
-    bool exists;
-    uint64_t device;
-    char text[KEY_COUNT][KEY_SIZE]; /* empty where one does not apply */
-};
+typedef uint64_t alias_key[4]; /* one of the above, and what it compares */
 
 void gjc_alias_index_clear(gjc_alias_index *index)
 {
@@ -62,43 +54,45 @@ static gjc_os_result stat_parent(const char *path, gjc_os_stat *status)
     return parent ? gjc_os_stat_path(GJC_OS_CWD, parent, status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 
-/* Leaves the keys empty if nothing is there. */
-static gjc_status make_keys(const char *path, struct keys *keys, gjc_error **error)
+static bool has_hard_links(const gjc_os_stat *found)
 {
-    gjc_os_stat found;
-    gjc_os_stat parent = {0};
-    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &found);
-    const bool has_hard_links = result == 0 && found.type != GJC_OS_TYPE_DIRECTORY && found.links > 1;
-    if (has_hard_links)
-        result = stat_parent(path, &parent);
-    if (result < 0)
-        return fail_unless_out_of_reach(result, path, error);
-    const uint64_t which_link = has_hard_links ? checksum_without_case(parent.inode, gjc_path_name(path)) : 0;
-    snprintf(keys->text[BY_INODE], KEY_SIZE, "i%" PRIx64 " %" PRIx64 " %" PRIx64, found.inode, which_link,
-             found.device);
-    snprintf(keys->text[BY_CTIME], KEY_SIZE, "c%" PRIx64 " %" PRIx64 " %" PRIx64, found.inode, which_link,
-             (uint64_t)found.changed_ns);
-    if (has_hard_links)
-        snprintf(keys->text[BY_ANY_LINK], KEY_SIZE, "l%" PRIx64 " %" PRIx64, found.inode, found.device);
-    keys->exists = true;
-    keys->device = found.device;
-    return GJC_OK;
+    return found->type != GJC_OS_TYPE_DIRECTORY && found->links > 1;
 }
 
-static void add_spelling(const char *path, struct keys *keys)
+gjc_status gjc_alias_examine(const char *path, gjc_examined_path *examined, gjc_error **error)
 {
-    snprintf(keys->text[BY_SPELLING], KEY_SIZE, "s%" PRIx64, checksum_without_case(keys->device, path));
+    *examined = (gjc_examined_path){.path = path};
+    gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &examined->found);
+    if (result == 0 && has_hard_links(&examined->found)) {
+        gjc_os_stat parent;
+        if ((result = stat_parent(path, &parent)) == 0)
+            examined->which_link = checksum_without_case(parent.inode, gjc_path_name(path));
+    }
+    examined->result = result;
+    return result < 0 ? fail_unless_out_of_reach(result, path, error) : GJC_OK;
+}
+
+/* Gives false if that kind of key does not apply. */
+static bool make_key(const gjc_examined_path *examined, uint64_t kind, bool by_spelling, alias_key key)
+{
+    const gjc_os_stat *found = &examined->found;
+    if ((kind == BY_SPELLING && !by_spelling) || (kind == BY_ANY_LINK && !has_hard_links(found)))
+        return false;
+    key[0] = kind;
+    key[1] = kind == BY_CTIME ? (uint64_t)found->changed_ns : found->device;
+    key[2] = kind == BY_SPELLING ? checksum_without_case(0, examined->path) : found->inode;
+    key[3] = kind == BY_INODE || kind == BY_CTIME ? examined->which_link : 0;
+    return true;
 }
 
 /* Asks the system once for each device. */
 static gjc_status check_local(gjc_alias_index *index, const char *path, uint64_t device, bool *is_local,
                               gjc_error **error)
 {
-    char key[KEY_SIZE];
-    snprintf(key, sizeof key, "%" PRIx64, device);
-    gjc_map_entry *known = gjc_map_find(&index->is_local, key);
+    index->is_local.key_size = sizeof device;
+    gjc_map_entry *known = gjc_map_find(&index->is_local, &device);
     if (!known) {
-        if (!(known = gjc_map_put_copy(&index->is_local, key)))
+        if (!(known = gjc_map_put_copy(&index->is_local, &device)))
             return gjc_fail_memory(error);
         GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
         known->number = fd >= 0 && gjc_os_is_local(fd) > 0;
@@ -110,40 +104,46 @@ static gjc_status check_local(gjc_alias_index *index, const char *path, uint64_t
 gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **error)
 {
     gjc_alias_index *index = context;
-    struct keys keys = {0};
-    GJC_TRY(make_keys(path, &keys, error));
-    if (!keys.exists)
+    gjc_examined_path examined;
+    GJC_TRY(gjc_alias_examine(path, &examined, error));
+    if (examined.result < 0)
         return GJC_OK;
     bool is_local;
-    GJC_TRY(check_local(index, path, keys.device, &is_local, error));
-    if (!is_local) {
-        add_spelling(path, &keys);
-        index->has_spellings = true;
+    GJC_TRY(check_local(index, path, examined.found.device, &is_local, error));
+    index->has_spellings |= !is_local;
+    alias_key key;
+    index->paths.lists.key_size = sizeof key;
+    for (uint64_t kind = 0; kind < KEY_COUNT; kind++)
+        if (make_key(&examined, kind, !is_local, key))
+            GJC_TRY(gjc_multimap_add(&index->paths, key, path, error));
+    return GJC_OK;
+}
+
+gjc_status gjc_alias_index_match(const gjc_alias_index *index, const gjc_examined_path *examined,
+                                 gjc_path_visitor *visit, void *context, gjc_error **error)
+{
+    for (uint64_t kind = 0; examined->result == 0 && kind < KEY_COUNT; kind++) {
+        alias_key key;
+        const gjc_text_list *alias = make_key(examined, kind, index->has_spellings, key)
+                                         ? gjc_multimap_find(&index->paths, key)
+                                         : NULL;
+        bool applies = true;
+        if (alias && kind == BY_ANY_LINK)
+            GJC_TRY(gjc_alias_check_mount(examined->path, &applies, &(uint64_t){0}, error));
+        for (; applies && alias; alias = alias->next)
+            GJC_TRY(visit(alias->text, context, error));
     }
-    for (size_t i = 0; i < KEY_COUNT; i++)
-        if (*keys.text[i])
-            GJC_TRY(gjc_multimap_add(&index->paths, keys.text[i], path, error));
     return GJC_OK;
 }
 
 gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, gjc_path_visitor *visit,
                                 void *context, gjc_error **error)
 {
-    struct keys keys = {0};
-    if (index->paths.lists.count > 0)
-        GJC_TRY(make_keys(path, &keys, error));
-    if (keys.exists && index->has_spellings)
-        add_spelling(path, &keys);
-    bool is_mount_root = false;
-    if (gjc_multimap_find(&index->paths, keys.text[BY_ANY_LINK]))
-        GJC_TRY(gjc_alias_check_mount(path, &is_mount_root, &keys.device, error));
-    if (!is_mount_root)
-        *keys.text[BY_ANY_LINK] = '\0';
-    for (size_t i = 0; i < KEY_COUNT; i++)
-        for (const gjc_text_list *alias = gjc_multimap_find(&index->paths, keys.text[i]); alias;
-             alias = alias->next)
-            GJC_TRY(visit(alias->text, context, error));
-    return GJC_OK;
+    if (index->paths.lists.count == 0)
+        return GJC_OK;
+    gjc_examined_path examined;
+    GJC_TRY(gjc_alias_examine(path, &examined, error));
+    return gjc_alias_index_match(index, &examined, visit, context, error);
 }
 
 gjc_status gjc_alias_check_mount(const char *path, bool *is_mount_root, uint64_t *device, gjc_error **error)

@@ -26,6 +26,18 @@ gjc_status gjc_alias_index_add(const char *path, void *context, gjc_error **erro
 gjc_status gjc_alias_index_find(const gjc_alias_index *index, const char *path, gjc_path_visitor *visit,
                                 void *context, gjc_error **error);
 
+/* The same in two steps, for a path that is looked for in several indexes. */
+typedef struct gjc_examined_path {
+    const char *path;
+    gjc_os_result result; /* a failure if it is absent or out of reach */
+    gjc_os_stat found;
+    uint64_t which_link; /* 0 unless it has hard links */
+} gjc_examined_path;
+
+gjc_status gjc_alias_examine(const char *path, gjc_examined_path *examined, gjc_error **error);
+gjc_status gjc_alias_index_match(const gjc_alias_index *index, const gjc_examined_path *examined,
+                                 gjc_path_visitor *visit, void *context, gjc_error **error);
+
 /* Sets *is_mount_root, and *device unless it is false. */
 gjc_status gjc_alias_check_mount(const char *path, bool *is_mount_root, uint64_t *device, gjc_error **error);
 

@@ -15,7 +15,7 @@
 
 #define RECORD_MAX ((size_t)256 * 1024 * 1024)
 
-#define FIRST_READ ((size_t)4096)
+#define FIRST_READ ((size_t)1024)
 
 const char *const gjc_artifact_kinds[] = {
     [GJC_ARTIFACT_OWNED] = "owned",
@@ -254,7 +254,8 @@ static bool cut_before_snapshots(gjc_buffer *start)
     bool has_paths = false;
     size_t end = 0;
     gjc_json_split members = gjc_json_split_begin(start->data, start->length, '{');
-    while (gjc_json_split_next(&members) && !gjc_json_split_key_is(&members, "snapshots")) {
+    members.last_key = "snapshots";
+    while (gjc_json_split_next(&members)) {
         has_version |= gjc_json_split_key_is(&members, "version");
         has_name |= gjc_json_split_key_is(&members, "name");
         has_paths |= gjc_json_split_key_is(&members, "paths");

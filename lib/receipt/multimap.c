@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-gjc_status gjc_multimap_add(gjc_multimap *map, const char *key, const char *text, gjc_error **error)
+gjc_status gjc_multimap_add(gjc_multimap *map, const void *key, const char *text, gjc_error **error)
 {
     GJC_AUTO_FREE gjc_text_list *first = gjc_os_alloc(sizeof *first);
     const gjc_map_entry *copy = first ? gjc_map_put_copy(&map->texts, text) : NULL;
@@ -14,7 +14,7 @@ gjc_status gjc_multimap_add(gjc_multimap *map, const char *key, const char *text
     return GJC_OK;
 }
 
-const gjc_text_list *gjc_multimap_find(const gjc_multimap *map, const char *key)
+const gjc_text_list *gjc_multimap_find(const gjc_multimap *map, const void *key)
 {
     const gjc_map_entry *entry = gjc_map_find(&map->lists, key);
     return entry ? entry->pointer : NULL;
@@ -28,7 +28,7 @@ static void free_list(const gjc_map_entry *entry)
     }
 }
 
-void gjc_multimap_remove(gjc_multimap *map, const char *key)
+void gjc_multimap_remove(gjc_multimap *map, const void *key)
 {
     free_list(gjc_map_find(&map->lists, key));
     gjc_map_remove(&map->lists, key);

@@ -58,17 +58,15 @@ static gjc_status set_flag(const char *path, void *flag, gjc_error **error)
 }
 
 /* A mount above our paths may show any directory of its device, including one deep inside `tree`. */
-static bool may_be_mounted_from(const gjc_overlap *overlap, const char *tree)
+static bool may_be_mounted_from(const gjc_overlap *overlap, const gjc_examined_path *tree)
 {
-    for (size_t i = 0; i < overlap->mount_count; i++) {
-        gjc_os_stat found;
-        if (gjc_path_is_within(tree, overlap->mounts[i].path))
-            continue;
-        const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, tree, &found);
-        if (result == 0 ? found.type == GJC_OS_TYPE_DIRECTORY && found.device == overlap->mounts[i].device
-                        : !gjc_os_is(result, GJC_OS_ABSENT))
+    if (tree->result == 0 ? tree->found.type != GJC_OS_TYPE_DIRECTORY
+                          : gjc_os_is(tree->result, GJC_OS_ABSENT))
+        return false;
+    for (size_t i = 0; i < overlap->mount_count; i++)
+        if (!gjc_path_is_within(tree->path, overlap->mounts[i].path) &&
+            (tree->result < 0 || tree->found.device == overlap->mounts[i].device))
             return true;
-    }
     return false;
 }
 
@@ -79,11 +77,13 @@ gjc_status gjc_overlap_check(gjc_overlap *overlap, const gjc_artifact *other, bo
     if (*may_overlap)
         return GJC_OK;
     GJC_TRY(index_once(overlap, error));
-    GJC_TRY(gjc_alias_index_find(&overlap->removable, other->path, set_flag, may_overlap, error));
+    gjc_examined_path examined;
+    GJC_TRY(gjc_alias_examine(other->path, &examined, error));
+    GJC_TRY(gjc_alias_index_match(&overlap->removable, &examined, set_flag, may_overlap, error));
     if (*may_overlap || other->kind != GJC_ARTIFACT_OWNED)
         return GJC_OK;
-    *may_overlap = may_be_mounted_from(overlap, other->path);
-    return gjc_alias_index_find(&overlap->above, other->path, set_flag, may_overlap, error);
+    *may_overlap = may_be_mounted_from(overlap, &examined);
+    return gjc_alias_index_match(&overlap->above, &examined, set_flag, may_overlap, error);
 }
 
 struct collection {
