@@ -48,6 +48,9 @@
 #define CHECK_STR(actual, expected) test_strings(__FILE__, __LINE__, #actual, actual, expected, false)
 #define CHECK_HAS(actual, part) test_strings(__FILE__, __LINE__, #actual, actual, part, true)
 
+/* Each of the words must come after the one before it, with anything in between. */
+#define CHECK_ORDER(actual, words) test_order(__FILE__, __LINE__, actual, words)
+
 /* Give the call &err. After FAILS, `err` stays for a look until the next OK, FAILS or clear_error(). */
 extern gjc_error *err;
 #define OK(call) FAILS(GJC_OK, call)
@@ -87,6 +90,7 @@ _Noreturn void test_skip(const char *reason);
 __attribute__((format(printf, 3, 4))) _Noreturn void test_fail(const char *file, int line, const char *format,
                                                                ...);
 void test_integers(const char *file, int line, const char *what, int64_t actual, int64_t expected);
+void test_order(const char *file, int line, const char *actual, const char *words);
 void test_strings(const char *file, int line, const char *what, const char *actual, const char *expected,
                   bool as_part);
 void test_status(const char *file, int line, const char *what, gjc_status actual, gjc_status expected);

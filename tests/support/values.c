@@ -23,6 +23,16 @@ void test_integers(const char *file, int line, const char *what, int64_t actual,
         test_fail(file, line, "%s is %" PRId64 ", not %" PRId64, what, actual, expected);
 }
 
+void test_order(const char *file, int line, const char *actual, const char *words)
+{
+    const char *rest = actual;
+    for (char *word = strtok(text("%s", words), " "); word; word = strtok(NULL, " ")) {
+        if (!(rest = strstr(rest, word)))
+            test_fail(file, line, "<%s> is not in the order <%s>", actual, words);
+        rest += strlen(word);
+    }
+}
+
 void test_strings(const char *file, int line, const char *what, const char *actual, const char *expected,
                   bool as_part)
 {

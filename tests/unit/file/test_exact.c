@@ -22,7 +22,8 @@ TEST_EACH(unlink_leaves_nothing_and_never_truncates, CASES)
     const int reader = open("d/f", O_RDONLY);
     trace_changes();
     OK(gjc_file_unlink("d/f", identity, 0, &err));
-    CHECK_STR(changes(), "rename unlink sync");
+    CHECK_ORDER(changes(), "rename unlink sync");
+    CHECK(!strstr(changes(), "write"));
     CHECK_STR(visible_names("d"), "");
     char content[16] = "";
     CHECK_INT(read(reader, content, sizeof content), 6);

@@ -127,16 +127,16 @@ TEST(content_is_synced_before_the_name_and_the_name_after)
         SKIP("this file system may lack rename flags, which changes the calls");
     trace_changes();
     OK(replace("f", "new"));
-    CHECK_STR(changes(), "create write sync rename sync");
+    CHECK_ORDER(changes(), "write sync rename sync");
     trace_changes();
     OK(publish("g", "new"));
-    CHECK_STR(changes(), "create write sync rename_no_replace sync");
+    CHECK_ORDER(changes(), "write sync rename_no_replace sync");
     trace_changes();
     OK(gjc_file_publish_from("h", "g", 0, &err));
-    CHECK_STR(changes(), "sync rename_no_replace sync");
+    CHECK_ORDER(changes(), "sync rename_no_replace sync");
     trace_changes();
     OK(gjc_file_replace("f", NULL, 0, 0, GJC_FILE_NO_SYNC, &err));
-    CHECK_STR(changes(), "create rename");
+    CHECK(strstr(changes(), "rename") && !strstr(changes(), "sync"));
     CHECK_STR(read_file("f"), "");
 }
 

@@ -102,33 +102,23 @@ static void start_trace(void)
     fault_watch(trace_call);
 }
 
-/* Each word must come after the one before it, with anything in between. */
-static void check_order(const char *words)
-{
-    const char *rest = trace;
-    for (char *word = strtok(text("%s", words), " "); word; word = strtok(NULL, " ")) {
-        CHECK_MSG((rest = strstr(rest, word)), "<%s> is not in the order <%s>", trace, words);
-        rest += strlen(word);
-    }
-}
-
 /* A kill cannot show a missing sync, so the order is checked by itself. */
 TEST(a_change_is_synced_before_what_relies_on_it)
 {
     put("s", "first", "1");
     start_trace();
     put("s", "k", "1");
-    check_order("sync k.row sync put");
+    CHECK_ORDER(trace, "sync k.row sync put");
     start_trace();
     put("s", "k", "2");
-    check_order("put sync put");
+    CHECK_ORDER(trace, "put sync put");
     CHECK(!strstr(strstr(trace, "sync") + 1, "sync") && !strstr(trace, "k.row"));
     start_trace();
     OK(try_erase("s", "k", 0));
-    check_order("rename:000 sync unlink:k.row sync");
+    CHECK_ORDER(trace, "rename:000 sync unlink:k.row sync");
     start_trace();
     OK(gjc_store_move_scope(open_store(), "s", "t", 0, 0, NULL, &err));
-    check_order("sync first.row sync unlink:first.row sync");
+    CHECK_ORDER(trace, "sync first.row sync unlink:first.row sync");
 }
 
 TEST_EACH(nobody_relies_on_a_dead_writers_change_before_it_is_synced, 4)
@@ -142,13 +132,13 @@ TEST_EACH(nobody_relies_on_a_dead_writers_change_before_it_is_synced, 4)
     start_trace();
     if (each < 2) {
         CHECK_HAS(shown("s", "k"), " 2");
-        check_order(creates ? "sync sync" : "sync");
+        CHECK_ORDER(trace, creates ? "sync sync" : "sync");
         fault_deny("sync_data", NULL, EIO);
         CHECK_STR(shown("s", "k"), "io");
         return;
     }
     FAILS(GJC_ERR_CONFLICT, try_put("s", "k", "3", GJC_STORE_ABSENT, 0));
-    check_order("sync put sync put");
+    CHECK_ORDER(trace, "sync put sync put");
     start_trace();
     CHECK_HAS(shown("s", "k"), " 2");
     CHECK_STR(trace, "");
@@ -174,7 +164,7 @@ TEST(a_slot_whose_sync_failed_is_written_again_for_readers_to_sync)
     fault_watch(trace_from_failed_sync);
     FAILS(GJC_ERR_MAYBE_COMMITTED, try_put("s", "k", "2", 1, 0));
     CHECK_STR(shown("s", "k"), "2/1 2");
-    check_order("put sync");
+    CHECK_ORDER(trace, "put sync");
 }
 
 static gjc_status commit_two(void)
@@ -189,7 +179,7 @@ TEST(a_commit_syncs_its_file_and_then_each_row_once)
     OK(commit_two());
     start_trace();
     OK(commit_two());
-    check_order("sync rename sync put put sync sync rename sync put put");
+    CHECK_ORDER(trace, "sync rename sync put put sync sync rename sync put put");
     int syncs = 0;
     for (const char *rest = trace; (rest = strstr(rest, "sync")); rest++)
         syncs++;
@@ -206,7 +196,8 @@ TEST(a_failed_commit_is_forgotten_only_once_its_slots_are_gone_from_the_disk)
     syncs_until_failure = 2;
     fault_watch(trace_from_failed_sync);
     FAILS(GJC_ERR_IO, commit_two());
-    check_order("a.mark.gjc-staged put sync sync a.lock k.mark.gjc-staged put sync sync k.lock .undecided");
+    CHECK_ORDER(trace,
+                "a.mark.gjc-staged put sync sync a.lock k.mark.gjc-staged put sync sync k.lock .undecided");
     CHECK_STR(shown("s", "a"), "1/1 1");
     CHECK_STR(list_directory("db/.commits"), ".ready");
 }
