@@ -34,7 +34,7 @@ const char *given_owner(void)
         cli_misuse("give either --pid or --owner");
     cli_check(gjc_process_open(cli_integer("pid", 0), &owner, &cli_error));
     if (!gjc_process_identity(owner))
-        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "/proc does not identify pid %s", cli_value("pid"));
+        cli_exit(CLI_FAILED, GJC_ERR_UNCERTAIN, "the system does not identify pid %s", cli_value("pid"));
     return gjc_process_identity(owner);
 }
 

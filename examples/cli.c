@@ -1,7 +1,6 @@
 /* What the programs are given: commands, options and operands, and the help that describes them. */
 #include "cli.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,23 +24,6 @@ static const struct cli_program *program;
 static struct given_option *given;
 static size_t most_items; /* that the arguments can hold */
 static char **after_dashes;
-
-char *cli_read(const char *path, size_t limit, size_t *length)
-{
-    char *text = NULL;
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    FILE *copy = file ? open_memstream(&text, length) : NULL;
-    bool copied = copy != NULL;
-    char block[BUFSIZ];
-    for (size_t total = 0, count = 1; copied && count > 0 && total <= limit; total += count) {
-        count = fread(block, 1, sizeof block, file);
-        copied = fwrite(block, 1, count, copy) == count;
-    }
-    if (!copied || ferror(file) || (file != stdin && fclose(file) != 0) || fclose(copy) != 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot read %s: %s", file == stdin ? "standard input" : path,
-                 strerror(errno));
-    return text;
-}
 
 /* For an option that was not given, the empty item that ends the list. */
 static struct given_option *find_given(const char *name)
@@ -255,7 +237,7 @@ static int run_command(char *const *words, size_t word_count)
 
 int cli_main(const struct cli_program *description, int argc, char **argv)
 {
-    cli_reserve_standard_streams();
+    system_start(&argc, &argv);
     program = description;
     for (int i = 1; i < argc; i++)
         most_items += argv[i][0] == '-' && argv[i][1] != '-' ? strlen(argv[i]) : 1;

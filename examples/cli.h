@@ -2,6 +2,8 @@
 #ifndef GJC_EXAMPLES_CLI_H
 #define GJC_EXAMPLES_CLI_H
 
+#include "system/system.h"
+
 #include <gjc/base.h>
 
 #include <stdbool.h>
@@ -12,6 +14,9 @@ enum {
     CLI_FAILED = 1,
     CLI_USAGE = 2,
     CLI_BLOCKED = 75,
+    CLI_CANNOT_RUN = 126,
+    CLI_NOT_FOUND = 127,
+    CLI_KILLED = 128, /* plus the signal */
 };
 
 #define CLI_MANY 1000000
@@ -77,9 +82,7 @@ void cli_mark_changed(void);
  * it gives false, with errno set, undo the change and fail with cli_exit(). */
 bool cli_flush(void);
 
-/* For cli_main(). The first keeps files from taking the numbers of closed standard streams. The second
- * flushes the output, and gives the exit status. */
-void cli_reserve_standard_streams(void);
+/* For cli_main(). Flushes the output, and gives the exit status. */
 int cli_finish_output(int status);
 
 /* Pass &cli_error to a call and its status to cli_check(), which reports a failure and exits. */
@@ -89,20 +92,28 @@ void cli_check(gjc_status status);
 /* Reports cli_error and frees it. Gives the exit status that it calls for. */
 int cli_report_error(void);
 
+/* The same for a command that could not be started, with the status that a shell would give. */
+int cli_report_not_run(void);
+
 /* Reports a failure of the program's own as it would the library's, and exits. */
-__attribute__((format(printf, 3, 4))) _Noreturn void cli_exit(int status, gjc_status cause,
-                                                              const char *format, ...);
+PRINTF_LIKE(3, 4) _Noreturn void cli_exit(int status, gjc_status cause, const char *format, ...);
 #define cli_misuse(...) cli_exit(CLI_USAGE, GJC_ERR_INVALID, __VA_ARGS__)
 
 /* The cause that errno stands for. */
 gjc_status cli_cause(void);
 
+/* Exits if memory runs out. Free the text with free(). */
+PRINTF_LIKE(1, 2) char *cli_format(const char *format, ...);
+
+/* Sets a variable for the commands that we run, or removes it for NULL. Exits if it cannot. */
+void cli_set_variable(const char *name, const char *value);
+
 /* Prints a line on standard error, after the program's name. */
-__attribute__((format(printf, 1, 2))) void cli_note(const char *format, ...);
+PRINTF_LIKE(1, 2) void cli_note(const char *format, ...);
 
 /* These escape control characters in all that they print; cli_line() then ends the line. */
-__attribute__((format(printf, 1, 2))) void cli_text(const char *format, ...);
-__attribute__((format(printf, 1, 2))) void cli_line(const char *format, ...);
+PRINTF_LIKE(1, 2) void cli_text(const char *format, ...);
+PRINTF_LIKE(1, 2) void cli_line(const char *format, ...);
 
 /* Prints a string from the library on a line, and frees it. Gives CLI_DONE. */
 int cli_print_json(char *json);
@@ -117,6 +128,10 @@ void cli_print_report(gjc_report *report);
  */
 void cli_require_directory(const char *path);
 
+/* Gives the directory that has a path's last component, and that component in *name unless `name` is NULL.
+ * Free both with free(). */
+char *cli_split_path(const char *path, char **name);
+
 /* Reads a file, or standard input for "-", and stops soon after `limit` bytes. Free it with free(). */
 char *cli_read(const char *path, size_t limit, size_t *length);
 
@@ -130,17 +145,17 @@ struct cli_run {
 
     /* Is given its standard output, up to the end of that, which may come after the command's own. */
     void (*take_output)(void *context, const char *data, size_t size);
-    void (*prepare)(void *context); /* runs in the child, before the command; it may exit */
+    void (*prepare)(void *context); /* runs in the forked child, so not on Windows; it may exit */
     void *context;
-    bool dies_with_us; /* it is killed if this program is */
+    bool dies_with_us; /* it is killed if this program is; on Windows it always is */
 };
 
 struct cli_ending {
     int status;          /* as in a shell: its own, 128 plus a signal, 126 or 127 */
     bool was_started;    /* if not, the reason has been printed */
-    bool was_killed;     /* by a signal */
+    bool was_killed;     /* by a signal, or on Windows by a crash or Ctrl-C */
     int received_signal; /* the last that this program was sent meanwhile, or 0 */
-    int pid;             /* or 0 */
+    int pid;             /* for cli_run_finish() */
 };
 
 /* Runs a command to its end, and passes on the signals that would end this program. Those stay blocked, and

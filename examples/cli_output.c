@@ -2,15 +2,11 @@
 #include "cli.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wchar.h>
 
 static const char *program_name;
 static bool in_json;
@@ -18,14 +14,8 @@ static bool has_changed;
 static bool is_quiet;
 
 /* What --quiet holds back from a standard stream. */
-struct held_text {
-    FILE *stream;
-    char *text;
-    size_t length;
-};
-
-static struct held_text held_output;
-static struct held_text held_notes;
+static struct system_text held_output;
+static struct system_text held_notes;
 static pid_t holder;
 
 gjc_error *cli_error;
@@ -42,13 +32,11 @@ void cli_set_quiet(void)
     holder = getpid();
 }
 
-static FILE *unless_quiet(FILE *standard, struct held_text *held)
+static FILE *unless_quiet(FILE *standard, struct system_text *held)
 {
     if (!is_quiet || (in_json && standard == stdout))
         return standard;
-    if (!held->stream)
-        held->stream = open_memstream(&held->text, &held->length);
-    return held->stream ? held->stream : standard;
+    return held->stream || system_open_text(held) ? held->stream : standard;
 }
 
 FILE *cli_output(void)
@@ -57,12 +45,12 @@ FILE *cli_output(void)
 }
 
 /* A forked child leaves that to its parent. */
-static void release(struct held_text *held, FILE *standard)
+static void release(struct system_text *held, FILE *standard)
 {
-    if (held->stream && fclose(held->stream) == 0 && getpid() == holder)
+    if (held->stream && system_close_text(held) && getpid() == holder)
         fwrite(held->text, 1, held->length, standard);
     free(held->text);
-    *held = (struct held_text){0};
+    *held = (struct system_text){0};
 }
 
 static void end_quiet(void)
@@ -72,32 +60,10 @@ static void end_quiet(void)
     release(&held_notes, stderr);
 }
 
-void cli_reserve_standard_streams(void)
-{
-    /* Such a descriptor can be neither read nor written, and a command that we run finds it closed. */
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != fd)
-            _Exit(CLI_FAILED);
-}
-
-static void do_nothing(int signal_number)
-{
-    (void)signal_number;
-}
-
-/* With a handler: a command that we run later would inherit SIG_IGN. */
-static void survive(int signal_number)
-{
-    struct sigaction action;
-    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-        sigaction(signal_number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
-}
-
 void cli_mark_changed(void)
 {
     has_changed = true;
-    survive(SIGPIPE);
-    survive(SIGXFSZ);
+    system_survive_lost_output();
 }
 
 static bool flush_stdout(void)
@@ -125,7 +91,24 @@ int cli_finish_output(int status)
     return status;
 }
 
-static bool can_mislead(wchar_t character)
+/* Gives how many bytes the character has, or 0 if they are not UTF-8. */
+static size_t decode(const char *text, uint32_t *character)
+{
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    const size_t tail = bytes[0] >= 0xF0 ? 3 : bytes[0] >= 0xE0 ? 2 : bytes[0] >= 0xC0 ? 1 : 0;
+    *character = bytes[0] & (tail ? 0x7FU >> (tail + 1) : 0x7FU);
+    for (size_t i = 1; i <= tail; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        *character = *character << 6 | (bytes[i] & 0x3FU);
+    }
+    const bool is_valid = (bytes[0] & 0xC0) != 0x80 && bytes[0] < 0xF8 && *character >= least[tail] &&
+                          *character <= 0x10FFFF && (*character < 0xD800 || *character > 0xDFFF);
+    return is_valid ? tail + 1 : 0;
+}
+
+static bool can_mislead(uint32_t character)
 {
     const bool control = character < 0x20 || (character >= 0x7F && character <= 0x9F);
     return control || (character >= 0x2028 && character <= 0x202E) ||
@@ -133,16 +116,12 @@ static bool can_mislead(wchar_t character)
 }
 
 /* With `quoted`, the escaped text is the content of a JSON string. */
-__attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool quoted, const char *format,
-                                                                va_list arguments)
+PRINTF_LIKE(3, 0) static void print_escaped(FILE *out, bool quoted, const char *format, va_list arguments)
 {
-    static locale_t utf8;
     char *text;
     const int length = vasprintf(&text, format, arguments);
     if (length < 0)
         _Exit(CLI_FAILED);
-    if (!utf8 && (utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)) != (locale_t)0)
-        uselocale(utf8);
     for (size_t at = 0; at < (size_t)length;) {
         size_t end = at;
         while (text[end] >= ' ' && text[end] <= '~' && text[end] != '"' && text[end] != '\\')
@@ -152,9 +131,9 @@ __attribute__((format(printf, 3, 0))) static void print_escaped(FILE *out, bool 
             at = end;
             continue;
         }
-        wchar_t character;
-        const size_t size = mbrtowc(&character, text + at, (size_t)length - at, &(mbstate_t){0});
-        const bool is_plain = size <= 4 && !can_mislead(character);
+        uint32_t character;
+        const size_t size = decode(text + at, &character);
+        const bool is_plain = size > 0 && !can_mislead(character);
         if (quoted && (!is_plain || character == '"' || character == '\\'))
             fputc('\\', out);
         if (is_plain) {
@@ -188,6 +167,18 @@ void cli_line(const char *format, ...)
     fputc('\n', cli_output());
 }
 
+char *cli_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    return text;
+}
+
 void cli_note(const char *format, ...)
 {
     FILE *notes = unless_quiet(stderr, &held_notes);
@@ -196,16 +187,10 @@ void cli_note(const char *format, ...)
     fputc('\n', notes);
 }
 
-static _Noreturn void leave(int status)
-{
-    fflush(NULL);
-    _Exit(status);
-}
-
 void cli_exit(int status, gjc_status cause, const char *format, ...)
 {
     if (is_quiet && cause == GJC_ERR_TIMEOUT)
-        leave(status);
+        system_exit(status);
     end_quiet();
     if (in_json)
         fprintf(stderr, "{\"status\":\"%s\",\"message\":\"", gjc_status_name(cause));
@@ -215,7 +200,7 @@ void cli_exit(int status, gjc_status cause, const char *format, ...)
     if (status == CLI_USAGE)
         fprintf(stderr, "; see %s --help", program_name);
     fputs(in_json ? "\"}\n" : "\n", stderr);
-    leave(status);
+    system_exit(status);
 }
 
 gjc_status cli_cause(void)
@@ -251,7 +236,7 @@ int cli_report_error(void)
 void cli_check(gjc_status status)
 {
     if (status != GJC_OK)
-        leave(cli_report_error());
+        system_exit(cli_report_error());
 }
 
 int cli_print_json(char *json)

@@ -110,7 +110,7 @@ static struct change read_pair(const char *option, size_t nth, uint32_t conditio
     if (strcmp(equals, "=-") == 0 && has_standard_input)
         cli_misuse("standard input can be read only once");
     has_standard_input |= strcmp(equals, "=-") == 0;
-    return (struct change){allocated(strndup(pair, (size_t)(equals - pair))), equals + 1, condition, NULL};
+    return (struct change){cli_format("%.*s", (int)(equals - pair), pair), equals + 1, condition, NULL};
 }
 
 static struct change *read_changes(size_t *count)
@@ -140,7 +140,7 @@ static struct change *read_changes(size_t *count)
 static void put_change(const char *directory, const struct change *change, uint32_t mode)
 {
     const bool is_piped = strcmp(change->source, "-") == 0;
-    struct input input = {is_piped ? stdin : fopen(change->source, "rbe"),
+    struct input input = {is_piped ? stdin : system_open(change->source),
                           is_piped ? "standard input" : change->source, 0};
     if (!input.file)
         fail_reading(input.name);

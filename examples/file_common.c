@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 uint32_t flags(void)
 {
@@ -101,9 +100,9 @@ void append_input(struct input *input)
 /* Empty input is far more often a failed command or an unset variable than a wish to empty the file. */
 void refuse_emptying(const struct input *input, const char *path)
 {
-    struct stat old;
+    struct system_file old;
     if (input->length > 1 || (input->length == 1 && block[0] != '\n') || cli_flag("allow-empty") ||
-        stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        !system_stat(path, &old) || !old.is_regular || old.size == 0)
         return;
     end_batch();
     cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",

@@ -63,7 +63,7 @@ static int write_output(const char *path, char *const *command)
         cli_run(&(struct cli_run){.command = command, .take_output = take_output, .context = &output});
     /* A command may stop early for a signal, and still exit with 0. */
     const int status =
-        ending.status == 0 && ending.received_signal ? 128 + ending.received_signal : ending.status;
+        ending.status == 0 && ending.received_signal ? CLI_KILLED + ending.received_signal : ending.status;
     if (status != 0)
         end_batch();
     cli_run_finish(&ending);

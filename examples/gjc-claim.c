@@ -51,9 +51,8 @@ static int run(char *const *operands)
     const bool was_recovered = gjc_claim_outcome(claim) == GJC_CLAIM_RECOVERED;
     if (was_recovered)
         cli_note("recovered %s from pid %" PRId64, operands[1], gjc_claim_pid(gjc_claim_previous(claim)));
-    if (setenv("GJC_CLAIM_TOKEN", gjc_claim_token(claim), 1) != 0 ||
-        (was_recovered ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) != 0)
-        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
+    cli_set_variable("GJC_CLAIM_TOKEN", gjc_claim_token(claim));
+    cli_set_variable(RECOVERED, was_recovered ? "1" : NULL);
     const struct cli_ending ending =
         cli_run(&(struct cli_run){.command = operands + 2, .dies_with_us = true});
     int status = ending.status;

@@ -4,11 +4,9 @@
 #include <gjc/lock.h>
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
 #define RECOVERED "GJC_LOCK_RECOVERED"
@@ -55,8 +53,6 @@ static void acquire(gjc_lock *lock)
 static void take_over(void *lock)
 {
     cli_check(gjc_lock_accept(lock, &cli_error));
-    if ((gjc_lock_recovered(lock) ? setenv(RECOVERED, "1", 1) : unsetenv(RECOVERED)) != 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot set %s: %s", RECOVERED, strerror(errno));
 }
 
 static int run(char *const *operands)
@@ -68,10 +64,18 @@ static int run(char *const *operands)
     acquire(lock);
     if (gjc_lock_recovered(lock))
         cli_note("recovered: %s", gjc_lock_info_message(gjc_lock_recovered(lock)));
+    cli_set_variable(RECOVERED, gjc_lock_recovered(lock) ? "1" : NULL);
 
-    cli_check(gjc_lock_offer(lock, &cli_error));
-    const struct cli_ending ending =
-        cli_run(&(struct cli_run){.command = operands + 1, .prepare = take_over, .context = lock});
+    /* Where the lock cannot be handed over, it ends with this program, and so must the command. */
+    const gjc_status offered = gjc_lock_offer(lock, &cli_error);
+    const bool is_kept = offered == GJC_ERR_UNSUPPORTED;
+    cli_check(is_kept ? GJC_OK : offered);
+    gjc_error_free(cli_error);
+    cli_error = NULL;
+    const struct cli_ending ending = cli_run(&(struct cli_run){.command = operands + 1,
+                                                               .prepare = is_kept ? NULL : take_over,
+                                                               .context = lock,
+                                                               .dies_with_us = is_kept});
     int status = ending.status;
 
     /* A killed command's work is unfinished, and its children may still be at it. One that never started has
@@ -90,13 +94,10 @@ static int run(char *const *operands)
 static gjc_lock_info *inspect(const gjc_lock *lock)
 {
     /* If the directory is mistyped or not mounted, "free" would be the wrong answer. */
-    char *path = strdup(gjc_lock_path(lock));
-    if (!path)
-        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
-    const char *directory = dirname(path);
-    if (stat(directory, &(struct stat){0}) != 0)
+    char *directory = cli_split_path(gjc_lock_path(lock), NULL);
+    if (!system_stat(directory, &(struct system_file){0}))
         cli_exit(CLI_FAILED, cli_cause(), "cannot look in the directory %s: %s", directory, strerror(errno));
-    free(path);
+    free(directory);
     gjc_lock_info *info = NULL;
     cli_check(gjc_lock_inspect(gjc_lock_path(lock), &info, &cli_error));
     return info;

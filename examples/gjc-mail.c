@@ -47,8 +47,7 @@ static void set_number(const char *name, int64_t number)
 {
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, number);
-    if (setenv(name, text, 1) != 0)
-        cli_exit(CLI_FAILED, cli_cause(), "cannot set %s: %s", name, strerror(errno));
+    cli_set_variable(name, text);
 }
 
 static int receive(char *const *operands)

@@ -11,17 +11,15 @@ static gjc_cancel *termination;
 static void on_termination(int number)
 {
     (void)number;
-    gjc_cancel_trigger(termination);
+    gjc_cancel_trigger(termination); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is made for this */
 }
 
 /* Done before the child is started, so that a SIGTERM that comes earlier is remembered for it. */
 static void watch_signals(void)
 {
     cli_check(gjc_cancel_new(&termination, &cli_error));
-    const struct sigaction action = {.sa_handler = on_termination};
-    sigaction(SIGTERM, &action, NULL);
-    /* An inherited SIG_IGN would have the kernel discard how the child ended. */
-    signal(SIGCHLD, SIG_DFL);
+    signal(SIGTERM, on_termination);
+    system_keep_exit_statuses();
 }
 
 static gjc_supervisor *start(char *const *command)

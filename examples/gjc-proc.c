@@ -99,7 +99,7 @@ static int stop(char *const *operands)
     /* An interrupted stop still reports. A hangup comes when our own terminal's shell is stopped. */
     cancel_on(SIGINT);
     gjc_process_set_cancel(processes[0], cancel_on(SIGTERM));
-    signal(SIGHUP, SIG_IGN);
+    system_ignore_hangup();
     gjc_report *report;
     const gjc_status status = gjc_process_stop(processes, count, cli_flag("tree") ? GJC_STOP_TREE : 0,
                                                cli_duration("grace", DEFAULT_GRACE_MS),

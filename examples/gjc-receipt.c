@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
@@ -31,8 +30,7 @@ static void open_receipt(char *const *operands)
 /* No uninstall removes a ledger, so one that is missing was most likely mistyped. */
 static void need_ledger(const char *ledger)
 {
-    struct stat status;
-    if (*ledger && stat(ledger, &status) != 0)
+    if (*ledger && !system_stat(ledger, &(struct system_file){0}))
         cli_exit(CLI_FAILED, cli_cause(), "cannot open the ledger %s: %s", ledger, strerror(errno));
 }
 

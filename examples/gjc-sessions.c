@@ -154,13 +154,9 @@ static int register_session(char *const *operands)
 {
     const int64_t pid = host_pid();
     size_t length = 0;
-    char *given = cli_value("endpoint") ? cli_read(cli_value("endpoint"), ENDPOINT_MAX, &length) : NULL;
-    if (given && memchr(given, '\0', length))
+    char *members = cli_value("endpoint") ? cli_read(cli_value("endpoint"), ENDPOINT_MAX, &length) : NULL;
+    if (members && memchr(members, '\0', length))
         cli_exit(CLI_FAILED, GJC_ERR_INVALID, "the endpoint has a NUL byte; save it as UTF-8");
-    char *members = given ? strndup(given, length) : NULL;
-    free(given);
-    if (cli_value("endpoint") && !members)
-        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
     gjc_sessions *sessions = read_index();
     const gjc_status status = gjc_sessions_register(sessions, operands[0], pid, operands[1], members,
                                                     cli_flag("share") ? GJC_SESSIONS_SHARE : 0,

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define DEFAULT_LIMIT 50
 
@@ -82,10 +81,10 @@ static void print_page(const gjc_page *page)
 static int check_directories(const char *option)
 {
     const char *path;
-    struct stat found;
+    struct system_file found;
     for (size_t i = 0; (path = cli_nth_value(option, i)) != NULL; i++) {
         const bool is_expanded = path[0] == '~' && strcmp(option, "custom") == 0;
-        if (!is_expanded && (stat(path, &found) != 0 || !S_ISDIR(found.st_mode))) {
+        if (!is_expanded && (!system_stat(path, &found) || !found.is_directory)) {
             cli_note("the list is incomplete: --%s %s does not lead to a directory", option, path);
             return CLI_FAILED;
         }

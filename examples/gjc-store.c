@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
@@ -147,9 +146,7 @@ static int commit(char *const *operands)
     const int64_t timeout = cli_timeout(DEFAULT_TIMEOUT_MS);
     open_store(operands[0]);
     /* Each key takes up to four descriptors, and the usual soft limit is 1,024. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    system_raise_file_limit();
     size_t size = 0;
     char *changes = cli_read("-", (size_t)16 * GJC_STORE_VALUE_MAX, &size);
     gjc_value *result = NULL;

@@ -2,8 +2,6 @@
 #include "proc_commands.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,15 +31,7 @@ static int exit_status_of(gjc_process *process)
     int32_t code, signal_number;
     cli_check(gjc_process_exit_status(process, &code, &signal_number, &cli_error));
     gjc_process_free(process);
-    return signal_number ? 128 + signal_number : code;
-}
-
-/* Reports cli_error, and gives the status that a shell would. */
-static int fail_to_run(void)
-{
-    const bool is_missing = gjc_error_status(cli_error) == GJC_ERR_NOT_FOUND;
-    (void)cli_report_error();
-    return is_missing ? 127 : 126;
+    return signal_number ? CLI_KILLED + signal_number : code;
 }
 
 /* Without flags it gives NULL, with cli_error set, if the command cannot be run. Other failures exit. */
@@ -63,15 +53,15 @@ static gjc_process *start(char *const *command, uint32_t flags)
         const char *equals = strchr(setting, '=');
         if (!equals)
             cli_misuse("--set takes NAME=VALUE");
-        char *name = strndup(setting, (size_t)(equals - setting));
+        char *name = cli_format("%.*s", (int)(equals - setting), setting);
         cli_check(gjc_spawn_options_set_variable(options, name, equals + 1, &cli_error));
         free(name);
     }
     for (int32_t fd = 0; (flags & GJC_SPAWN_NEW_SESSION) && fd <= STDERR_FILENO; fd++)
         cli_check(gjc_spawn_options_set_fd(options, fd, -1, &cli_error));
-    /* What a shell gave us, as for <(...), is meant for the command. Our own descriptors close at an exec. */
+    /* What a shell gave us, as for <(...), is meant for the command. */
     for (int32_t fd = STDERR_FILENO + 1; (flags & GJC_SPAWN_ENDS_WITH_CALLER) && fd < PASSED_FDS; fd++)
-        if (fcntl(fd, F_GETFD) == 0)
+        if (system_is_inherited(fd))
             cli_check(gjc_spawn_options_set_fd(options, fd, fd, &cli_error));
     gjc_process *process = NULL;
     const gjc_status status = gjc_process_spawn((const char *const *)command, options, &process, &cli_error);
@@ -87,7 +77,7 @@ static int run_attached(char *const *command)
     cancel_on(SIGTERM);
     gjc_process *process = start(command, 0);
     if (!process)
-        return fail_to_run();
+        return cli_report_not_run();
     gjc_process_set_cancel(process, cancel);
     const bool is_told_to_end = gjc_process_wait(process, -1, NULL) == GJC_ERR_CANCELLED;
     gjc_process_set_cancel(process, NULL);
@@ -102,20 +92,18 @@ static int run_attached(char *const *command)
 /* Nobody could name a child whose identity is lost, so it is not started, or is stopped again. */
 int spawn(char *const *operands)
 {
-    signal(SIGCHLD, SIG_DFL);
+    system_keep_exit_statuses();
     if (cli_flag("wait"))
         return run_attached(operands);
     cli_mark_changed();
-    struct pollfd output = {.fd = STDOUT_FILENO};
-    errno = EPIPE;
-    if (write(STDOUT_FILENO, "", 0) < 0 || poll(&output, 1, 0) > 0)
+    if (!system_can_write_output())
         cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the output, so nothing is run: %s", strerror(errno));
     gjc_process *process = start(operands, GJC_SPAWN_NEW_SESSION | GJC_SPAWN_NEEDS_IDENTITY);
     const char *identity = gjc_process_identity(process);
     if (identity)
         cli_line(cli_flag("json") ? "{\"identity\":\"%s\"}" : "%s", identity);
     if (!identity || !cli_flush()) {
-        const char *cause = identity ? strerror(errno) : "/proc gave none";
+        const char *cause = identity ? strerror(errno) : "the system gave none";
         (void)gjc_process_stop(&process, 1, GJC_STOP_TREE, 0, KILL_TIMEOUT_MS, NULL, &cli_error);
         cli_exit(CLI_FAILED, GJC_ERR_IO, "cannot write the command's identity (%s): %s", cause,
                  cli_error ? gjc_error_message(cli_error) : "it was stopped again");
@@ -132,12 +120,9 @@ int run(char *const *command)
         cli_misuse("run takes -- CMD...");
     const int64_t timeout_ms = cli_timeout(-1);
     const int64_t grace_ms = cli_duration("grace", DEFAULT_GRACE_MS);
-    signal(SIGCHLD, SIG_DFL);
-    static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
-    struct sigaction action;
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            cancel_on(endings[i]);
+    system_keep_exit_statuses();
+    cli_check(gjc_cancel_new(&cancel, &cli_error));
+    system_catch_endings(interrupt);
 
     /* While it is held, its pid is certain to be its own. */
     gjc_process *group = start(command, GJC_SPAWN_ENDS_WITH_CALLER | GJC_SPAWN_HELD);
@@ -149,7 +134,7 @@ int run(char *const *command)
     gjc_process_free(child);
     if (released != GJC_OK) {
         gjc_process_free(group);
-        return fail_to_run();
+        return cli_report_not_run();
     }
 
     cli_check(gjc_process_stop(&group, 1, GJC_STOP_TREE, grace_ms, KILL_TIMEOUT_MS, NULL, &cli_error));
@@ -158,5 +143,5 @@ int run(char *const *command)
         cli_exit(CLI_BLOCKED, GJC_ERR_TIMEOUT, "%s ran past the timeout, and was stopped", command[0]);
     if (waited != GJC_OK && waited != GJC_ERR_CANCELLED)
         cli_exit(CLI_FAILED, waited, "could not wait for %s, so it was stopped", command[0]);
-    return waited == GJC_ERR_CANCELLED ? 128 + received_signal : status;
+    return waited == GJC_ERR_CANCELLED ? CLI_KILLED + received_signal : status;
 }

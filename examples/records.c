@@ -74,17 +74,16 @@ int note_damaged_in(char *json)
     return CLI_DONE;
 }
 
-static FILE *open_text(char **text, size_t *size)
+static FILE *open_text(struct system_text *text)
 {
-    FILE *stream = open_memstream(text, size);
-    if (!stream)
+    if (!system_open_text(text))
         cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
-    return stream;
+    return text->stream;
 }
 
-static void close_text(FILE *stream)
+static void close_text(struct system_text *text)
 {
-    if (ferror(stream) || fclose(stream) != 0)
+    if (!system_close_text(text))
         cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
 }
 
@@ -132,15 +131,14 @@ void print_listing(const gjc_store_listing *listing, int64_t offset, int64_t lim
     }
     /* A damaged record must not leave half of a JSON text behind. */
     visit(listing, offset, limit, NULL, NULL);
-    char *damaged = NULL;
-    size_t size = 0;
-    struct items items = {0, open_text(&damaged, &size)};
+    struct system_text damaged;
+    struct items items = {0, open_text(&damaged)};
     fputs("{\"records\":[", cli_output());
     const int64_t next = visit(listing, offset, limit, print_items, &items);
-    close_text(items.damaged);
+    close_text(&damaged);
     if (cli_flag("salvage"))
-        fprintf(cli_output(), "],\"damaged\":[%s", damaged + (size > 0));
-    free(damaged);
+        fprintf(cli_output(), "],\"damaged\":[%s", damaged.text + (damaged.length > 0));
+    free(damaged.text);
     fprintf(cli_output(), "],\"total\":%zu", gjc_store_listing_count(listing));
     if (next >= 0)
         fprintf(cli_output(), ",\"nextOffset\":%" PRId64, next);
@@ -161,11 +159,9 @@ char *summarize_scope(const gjc_store *store, const char *scope)
 {
     gjc_store_listing *listing = NULL;
     cli_check(gjc_store_list_after(store, scope, NULL, GJC_STORE_SALVAGE, &listing, &cli_error));
-    char *summary = NULL;
-    size_t size = 0;
-    FILE *stream = open_text(&summary, &size);
-    visit(listing, 0, INT64_MAX, write_revisions, stream);
-    close_text(stream);
+    struct system_text summary;
+    visit(listing, 0, INT64_MAX, write_revisions, open_text(&summary));
+    close_text(&summary);
     gjc_store_listing_free(listing);
-    return summary;
+    return summary.text;
 }

@@ -80,7 +80,7 @@ static void add_bundled(gjc_catalog_options *options, const char *value)
     const char *equals = strchr(value, '=');
     if (!equals || equals == value)
         cli_misuse("--bundled must be NAME=DESCRIPTION, not '%s'", value);
-    char *name = strndup(value, (size_t)(equals - value));
+    char *name = cli_format("%.*s", (int)(equals - value), value);
     cli_check(gjc_catalog_options_add_bundled(options, name, equals + 1, NULL, &cli_error));
     free(name);
 }

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
 /* A catalog, with what tells each skill's version: its JSON, and the state of its file for the body. */
 struct snapshot {
@@ -13,7 +11,7 @@ struct snapshot {
     struct version {
         const char *name;
         char *json;
-        struct stat file;
+        struct system_file file;
     } * versions; /* by the bytes of the names */
     size_t count;
 };
@@ -33,7 +31,7 @@ static struct snapshot take_snapshot(gjc_catalog *catalog)
         const gjc_skill *skill = gjc_catalog_skill(catalog, i);
         versions[i].name = gjc_skill_name(skill);
         cli_check(gjc_skill_to_json(skill, &versions[i].json, &cli_error));
-        (void)stat(gjc_skill_path(skill), &versions[i].file);
+        (void)system_stat(gjc_skill_path(skill), &versions[i].file);
     }
     qsort(versions, count, sizeof *versions, compare_versions);
     return (struct snapshot){catalog, versions, count};
@@ -49,9 +47,8 @@ static void free_snapshot(struct snapshot snapshot)
 
 static bool is_same_version(const struct version *a, const struct version *b)
 {
-    return strcmp(a->json, b->json) == 0 && a->file.st_ino == b->file.st_ino &&
-           a->file.st_size == b->file.st_size && a->file.st_mtim.tv_sec == b->file.st_mtim.tv_sec &&
-           a->file.st_mtim.tv_nsec == b->file.st_mtim.tv_nsec;
+    return strcmp(a->json, b->json) == 0 && a->file.inode == b->file.inode && a->file.size == b->file.size &&
+           a->file.modified == b->file.modified;
 }
 
 static void print_change(const char *change, const struct version *version)
@@ -84,26 +81,19 @@ static bool print_changes(struct snapshot before, struct snapshot after)
     return has_any;
 }
 
-static int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* A refresh that fails is reported, and the watch goes on: an editor may be halfway through the settings. */
 int watch_skills(char *const *operands)
 {
     (void)operands;
     const int64_t timeout = cli_timeout(-1);
-    const int64_t start = milliseconds_now();
+    const int64_t start = system_milliseconds();
     struct snapshot known = take_snapshot(scan());
     gjc_watch *watch = NULL;
     cli_check(gjc_watch_new(&watch, &cli_error));
     cli_check(gjc_catalog_watch(known.catalog, watch, 0, &cli_error));
     bool has_change = false;
     for (int64_t tag, spent = 0; (timeout < 0 || spent <= timeout) && fflush(stdout) == 0;
-         spent = milliseconds_now() - start) {
+         spent = system_milliseconds() - start) {
         const gjc_status status = gjc_watch_next(watch, timeout < 0 ? -1 : timeout - spent, &tag, &cli_error);
         if (status == GJC_ERR_TIMEOUT)
             break;

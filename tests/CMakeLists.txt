@@ -1,3 +1,8 @@
+# The unit tests are Linux's. The other systems have folders of their own.
+if(NOT GJC_SYSTEM STREQUAL linux)
+    return()
+endif()
+
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 if(NOT CHECK_FOUND)
     message(STATUS "No tests are built, because Check is not installed")

@@ -15,9 +15,6 @@
 #define LEASE_PREFIX "worktree/"
 #define TIMEOUT_MS 5000
 
-/* Gives a new string. Free it with free(). */
-__attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
-
 /* As cli_check(), but one failure is no error. */
 void check_unless(gjc_status harmless, gjc_status status);
 

@@ -3,26 +3,26 @@
 #include "hub.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Every path to a worktree must give one name. A worktree that was removed can still be returned. */
 static char *lease_name(const char *worktree, bool may_be_removed)
 {
-    char *path = realpath(worktree, NULL);
+    char *path = system_real_path(worktree);
     if (!path && errno == ENOENT && may_be_removed) {
-        char *copies[] = {formatted("%s", worktree), formatted("%s", worktree)};
-        char *parent = realpath(dirname(copies[0]), NULL);
+        char *last = NULL;
+        char *directory = cli_split_path(worktree, &last);
+        char *parent = system_real_path(directory);
         if (parent)
-            path = formatted("%s/%s", parent[1] ? parent : "", basename(copies[1]));
+            path = cli_format("%s%s%s", parent, parent[strlen(parent) - 1] == '/' ? "" : "/", last);
         free(parent);
-        free(copies[0]);
-        free(copies[1]);
+        free(directory);
+        free(last);
     }
     if (!path)
         cli_exit(CLI_FAILED, cli_cause(), "cannot find %s: %s", worktree, strerror(errno));
-    char *name = formatted(LEASE_PREFIX "%s", path + 1);
+    char *name = cli_format(LEASE_PREFIX "%s", path + (path[0] == '/'));
     free(path);
     return name;
 }
@@ -30,7 +30,7 @@ static char *lease_name(const char *worktree, bool may_be_removed)
 /* A token needs no escapes in JSON. */
 static char *lease_payload(const gjc_claim *session)
 {
-    return formatted("\"%s\"", gjc_claim_token(session));
+    return cli_format("\"%s\"", gjc_claim_token(session));
 }
 
 static bool is_lease_of(const gjc_claim *claim, const gjc_claim *session)
@@ -68,7 +68,7 @@ static void release_if_session_ended(const char *hub, const char *name)
     gjc_claim *lease = NULL;
     check_unless(GJC_ERR_NOT_FOUND, gjc_claims_get(open_claims(hub), name, &lease, &cli_error));
     const char *payload = lease ? gjc_claim_payload(lease) : "null";
-    char *token = formatted("%.*s", (int)strcspn(payload + 1, "\""), payload + 1);
+    char *token = cli_format("%.*s", (int)strcspn(payload + 1, "\""), payload + 1);
     char *session = NULL;
     int64_t generation = 0;
     const bool has_ended = gjc_claim_parse_token(token, &session, &generation, NULL) == GJC_OK &&

@@ -2,23 +2,10 @@
 #include "hub.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 static gjc_claims *claims;
 static gjc_mailbox *mailbox;
-
-char *formatted(const char *format, ...)
-{
-    char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        cli_exit(CLI_FAILED, GJC_ERR_NO_MEMORY, "out of memory");
-    return text;
-}
 
 void check_unless(gjc_status harmless, gjc_status status)
 {
@@ -37,7 +24,7 @@ gjc_claims *open_claims(const char *hub)
 
 gjc_mailbox *open_mailbox(const char *hub, const char *conversation)
 {
-    char *directory = formatted("%s/mail", hub);
+    char *directory = cli_format("%s/mail", hub);
     cli_check(gjc_mailbox_open(directory, conversation, &mailbox, &cli_error));
     free(directory);
     return mailbox;

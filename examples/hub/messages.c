@@ -21,8 +21,8 @@ int send_message(char *const *operands)
     const char *sender = operands[1];
     gjc_claim_free(require_own_session(operands[0], sender));
     require_known(operands[0], operands[2]);
-    char *message = formatted("%s/%s", sender, operands[3]);
-    char *key = cli_flag("once") ? formatted("%s/%s", sender, cli_value("once")) : NULL;
+    char *message = cli_format("%s/%s", sender, operands[3]);
+    char *key = cli_flag("once") ? cli_format("%s/%s", sender, cli_value("once")) : NULL;
     int64_t sequence = 0;
     cli_check(gjc_mailbox_send(open_mailbox(operands[0], operands[2]), message, strlen(message), key, 0,
                                TIMEOUT_MS, &sequence, &cli_error));

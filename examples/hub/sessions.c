@@ -11,7 +11,7 @@ char *session_name(const char *conversation)
 {
     if (!conversation[0] || strchr(conversation, '/'))
         cli_misuse("a conversation's name must not be empty or have a slash");
-    return formatted(SESSION_PREFIX "%s/", conversation);
+    return cli_format(SESSION_PREFIX "%s/", conversation);
 }
 
 /* A late hook of an agent that was replaced finds nothing, so it cannot act for the replacement. */
