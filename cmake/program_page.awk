@@ -28,5 +28,5 @@ NF {
     print "\\&" $0
 }
 END {
-    print ".SH SEE ALSO\n.BR libgjc-base (7)"
+    print ".SH SEE ALSO\n.BR libgjc (7)"
 }

@@ -78,7 +78,9 @@ if(GJC_INSTALL AND TARGET gjc_programs AND NOT CMAKE_CROSSCOMPILING AND NOT CMAK
     add_test(NAME installed.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install ${PROJECT_BINARY_DIR} ${prefix})
     add_test(NAME installed.routes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/routes ${prefix})
     add_test(NAME installed.manuals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/manuals ${prefix})
+    add_test(NAME installed.recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/recipes ${prefix})
     add_test(NAME installed.bindings COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${prefix})
     set_tests_properties(installed.install PROPERTIES FIXTURES_SETUP installed)
-    set_tests_properties(installed.routes installed.manuals installed.bindings PROPERTIES FIXTURES_REQUIRED installed)
+    set_tests_properties(installed.routes installed.manuals installed.recipes installed.bindings
+                         PROPERTIES FIXTURES_REQUIRED installed)
 endif()

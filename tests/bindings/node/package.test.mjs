@@ -22,6 +22,12 @@ test("the README's example runs", () => {
   assert.match(output(process.execPath, "example.mjs"), /recovered: false.*dark: true.*build it/s);
 });
 
+test("the project's first example runs", () => {
+  write("first.mjs", /```ts\n(.*?)```/s.exec(read(`${source}/README.md`))[1]);
+  output(process.execPath, "first.mjs");
+  assert.equal(read("state/a.json"), "{}\n");
+});
+
 test("the manual's examples run, one after another", () => {
   const examples = [...read(`${source}/docs/node.md`).matchAll(/```js\n(.*?)```/gs)].map((match) => match[1]);
   write("manual.mjs", examples.join(""));

@@ -130,8 +130,8 @@ class Package(Case):
         self.assertEqual(Path(f"site/gjc-{gjc.__version__}.dist-info/licenses/NOTICE").read_text(), "terms")
         self.assertTrue(Path("site/gjc/py.typed").exists())
         environment = {**os.environ, "PYTHONPATH": os.path.abspath("site"), "GJC_LIBRARY": ""}
-        for page in "bindings/python/README.md", "docs/python.md":
+        for index, page in enumerate(["README.md", "bindings/python/README.md", "docs/python.md"]):
             examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
             self.assertTrue(examples)
-            os.mkdir(Path(page).stem)
-            output_of("\n".join(examples), env=environment, cwd=Path(page).stem)
+            os.mkdir(str(index))
+            output_of("\n".join(examples), env=environment, cwd=str(index))
