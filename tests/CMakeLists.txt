@@ -1,4 +1,35 @@
-# The unit tests are Linux's. The other systems have folders of their own.
+# Python cannot load a library that was built with a sanitizer, or for another C library, which is never installed.
+find_package(Python3 3.9 QUIET)
+if(Python3_FOUND AND GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+    file(GLOB python_tests CONFIGURE_DEPENDS bindings/python/test_*.py)
+    foreach(source ${python_tests})
+        string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" name ${source})
+        add_test(NAME python.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python)
+        set_tests_properties(python.${name} PROPERTIES
+            ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python;GJC_LIBRARY=$<TARGET_FILE:gjc>")
+    endforeach()
+else()
+    message(STATUS "The Python package is not tested: it needs Python 3.9 and a plain build")
+endif()
+
+if(GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
+    find_program(GJC_BASH bash)
+    set(addon none)
+    if(TARGET gjc_node)
+        set_target_properties(gjc_node PROPERTIES EXCLUDE_FROM_ALL OFF)
+        set(addon $<TARGET_FILE:gjc_node>)
+    endif()
+    foreach(runtime node bun)
+        add_test(NAME npm.${runtime} COMMAND ${GJC_BASH} ${CMAKE_CURRENT_SOURCE_DIR}/bindings/node/run
+                                            --addon ${addon} ${runtime})
+        set_tests_properties(npm.${runtime} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
+else()
+    message(STATUS "The npm package is not tested: it needs a plain build")
+endif()
+
+# The rest is Linux's. The other systems have folders of their own.
 if(NOT GJC_SYSTEM STREQUAL linux)
     return()
 endif()
@@ -42,35 +73,6 @@ add_test(NAME checks.layers
          COMMAND_EXPAND_LISTS)
 add_test(NAME checks.interface
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/interface ${CMAKE_NM} $<TARGET_FILE:gjc> $<TARGET_FILE:gjc_static>)
-
-# Python cannot load a library that was built with a sanitizer, or for another C library, which is never installed.
-find_package(Python3 3.9 QUIET)
-if(Python3_FOUND AND GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
-    file(GLOB python_tests CONFIGURE_DEPENDS bindings/python/test_*.py)
-    foreach(source ${python_tests})
-        string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" name ${source})
-        add_test(NAME python.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
-                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python)
-        set_tests_properties(python.${name} PROPERTIES
-            ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python;GJC_LIBRARY=$<TARGET_FILE:gjc>")
-    endforeach()
-else()
-    message(STATUS "The Python package is not tested: it needs Python 3.9 and a plain build")
-endif()
-
-if(GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
-    set(addon none)
-    if(TARGET gjc_node)
-        set_target_properties(gjc_node PROPERTIES EXCLUDE_FROM_ALL OFF)
-        set(addon $<TARGET_FILE:gjc_node>)
-    endif()
-    foreach(runtime node bun)
-        add_test(NAME npm.${runtime} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/node/run --addon ${addon} ${runtime})
-        set_tests_properties(npm.${runtime} PROPERTIES SKIP_RETURN_CODE 77)
-    endforeach()
-else()
-    message(STATUS "The npm package is not tested: it needs a plain build")
-endif()
 
 # These use the library as installed, from programs that the system's plain compilers build.
 if(GJC_INSTALL AND TARGET gjc_programs AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage")

@@ -46,6 +46,12 @@ def _version() -> str:
     return version
 
 
+def _library_name(platform: str) -> str:
+    if platform.startswith(("win", "mingw")):
+        return "gjc.dll"
+    return "libgjc.dylib" if platform.startswith("macosx") else "libgjc.so"
+
+
 def _record(name: str, content: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
     quoted = name.replace('"', '""')
@@ -58,7 +64,7 @@ def write_wheel(directory: Path, library: Path, platform: str, notices: Sequence
     info = f"gjc-{version}.dist-info"
     sources = sorted([*_HERE.glob("gjc/**/*.py"), _HERE / "gjc" / "py.typed"])
     files = {source.relative_to(_HERE).as_posix(): source.read_bytes() for source in sources}
-    files["gjc/libgjc.so"] = library.read_bytes()
+    files[f"gjc/{_library_name(platform)}"] = library.read_bytes()
     for notice in notices:
         if files.setdefault(f"{info}/licenses/{notice.name}", notice.read_bytes()) != notice.read_bytes():
             sys.exit(f"two notices are named {notice.name}")
@@ -77,14 +83,14 @@ def write_wheel(directory: Path, library: Path, platform: str, notices: Sequence
     return wheel
 
 
-def _build_library(directory: str) -> Path:
+def _build_library(directory: str, name: str) -> Path:
     if not shutil.which("cmake"):
         sys.exit("building gjc from source needs CMake, a C compiler and the packages in docs/installing.md")
     options = ["-DCMAKE_BUILD_TYPE=Release", "-DBUILD_TESTING=OFF", "-DGJC_BUILD_EXAMPLES=OFF", "-DGJC_INSTALL=OFF"]
     subprocess.run(["cmake", "-S", str(_ROOT), "-B", directory, *options], check=True)
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
     subprocess.run(["cmake", "--build", directory, "--target", "gjc", "--parallel", jobs], check=True)
-    return Path(directory, "lib", "libgjc.so")
+    return Path(directory, "bin" if name.endswith(".dll") else "lib", name)
 
 
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
@@ -92,7 +98,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     _version()
     with tempfile.TemporaryDirectory(prefix="gjc-build-") as scratch:
         platform = re.sub(r"[-.]", "_", sysconfig.get_platform())
-        return write_wheel(Path(wheel_directory), _build_library(scratch), platform).name
+        return write_wheel(Path(wheel_directory), _build_library(scratch, _library_name(platform)), platform).name
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
@@ -101,7 +107,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Makes the wheel around a library, and prints its path.")
-    parser.add_argument("--library", type=Path, required=True, help="the libgjc.so to carry")
+    parser.add_argument("--library", type=Path, required=True, help="the shared library to carry")
     parser.add_argument("--platform", required=True, help="its tag, such as manylinux_2_28_x86_64")
     parser.add_argument("--notice", type=Path, action="append", default=[], help="a licence of what it contains")
     parser.add_argument("directory", type=Path)

@@ -4,10 +4,12 @@
  *   start(index, ...arguments)  calls it on another thread, and gives a promise
  *   forget(handle)              drops a handle that was lent
  *   isSame(handle, handle)      tells whether two handles are one object
+ *   descriptor(fd)              gives what the library takes for a descriptor
  *   setErrorMaker(function)     says how the JSON of a failure becomes an exception
  *   none, tableHash             the value that stands for NULL; see table.h
  */
 #include "call.h"
+#include "host.h"
 #include "pool.h"
 
 #include <stdlib.h>
@@ -165,6 +167,17 @@ static napi_value is_same(napi_env env, napi_callback_info info)
     return answer;
 }
 
+/* What is no descriptor above 2 is left as it is, for the call that takes it to judge. */
+static napi_value descriptor(napi_env env, napi_callback_info info)
+{
+    napi_value value = NULL;
+    double fd = 0;
+    if (read_arguments(env, info, 1, &value) && napi_get_value_double(env, value, &fd) == napi_ok && fd > 2 &&
+        fd <= INT32_MAX && (double)(int32_t)fd == fd)
+        napi_create_int64(env, host_descriptor((int32_t)fd), &value);
+    return value;
+}
+
 static napi_value set_error_maker(napi_env env, napi_callback_info info)
 {
     napi_value maker = NULL;
@@ -241,6 +254,7 @@ NAPI_MODULE_INIT()
         {.utf8name = "start", .method = start, .data = state},
         {.utf8name = "forget", .method = forget, .data = state},
         {.utf8name = "isSame", .method = is_same, .data = state},
+        {.utf8name = "descriptor", .method = descriptor, .data = state},
         {.utf8name = "setErrorMaker", .method = set_error_maker, .data = state},
         {.utf8name = "none", .value = none},
         {.utf8name = "tableHash", .value = hash},

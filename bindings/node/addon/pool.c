@@ -1,6 +1,7 @@
 #include "pool.h"
 
-#include <pthread.h>
+#include "threading.h"
+
 #include <stdlib.h>
 
 #define IDLE_MAX 8
@@ -12,16 +13,16 @@ typedef struct worker {
     struct worker *next_idle;
     pool *threads;
     task *work;
-    pthread_t thread;
-    pthread_cond_t woken;
+    thread thread;
+    condition woken;
 } worker;
 
 struct pool {
     void (*run)(task *work);
     void (*announce)(void *context);
     void *context;
-    pthread_mutex_t mutex;
-    pthread_cond_t all_ended;
+    mutex mutex;
+    condition all_ended;
     worker *idle; /* a stack, so that the thread whose caches are warm is used again */
     size_t idle_count;
     size_t count;
@@ -38,8 +39,8 @@ pool *pool_new(void (*run)(task *work), void (*announce)(void *context), void *c
         *threads = (pool){.run = run,
                           .announce = announce,
                           .context = context,
-                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-                          .all_ended = PTHREAD_COND_INITIALIZER,
+                          .mutex = MUTEX_INITIALIZER,
+                          .all_ended = CONDITION_INITIALIZER,
                           .finished_end = &threads->finished};
     return threads;
 }
@@ -48,8 +49,8 @@ static void join(worker *ended)
 {
     if (!ended)
         return;
-    pthread_join(ended->thread, NULL);
-    pthread_cond_destroy(&ended->woken);
+    thread_join(ended->thread);
+    condition_destroy(&ended->woken);
     free(ended);
 }
 
@@ -57,7 +58,7 @@ static void join(worker *ended)
 static task *exchange_task(worker *self, task *done)
 {
     pool *threads = self->threads;
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     const bool announces = !threads->finished && !threads->is_stopping;
     done->next = NULL;
     *threads->finished_end = done;
@@ -69,47 +70,42 @@ static task *exchange_task(worker *self, task *done)
         threads->idle = self;
         threads->idle_count++;
     }
-    pthread_mutex_unlock(&threads->mutex);
+    mutex_unlock(&threads->mutex);
     if (announces)
         threads->announce(threads->context);
 
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     while (stays && !self->work && !threads->is_stopping)
-        pthread_cond_wait(&self->woken, &threads->mutex);
+        condition_wait(&self->woken, &threads->mutex);
     task *next = self->work;
-    pthread_mutex_unlock(&threads->mutex);
+    mutex_unlock(&threads->mutex);
     return next;
 }
 
-static void *serve(void *argument)
+static thread_result serve(void *argument)
 {
     worker *self = argument;
     pool *threads = self->threads;
     for (task *work = self->work; work; work = exchange_task(self, work))
         threads->run(work);
 
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     worker *earlier = threads->ended;
     threads->ended = self;
     if (--threads->count == 0)
-        pthread_cond_signal(&threads->all_ended);
-    pthread_mutex_unlock(&threads->mutex);
+        condition_signal(&threads->all_ended);
+    mutex_unlock(&threads->mutex);
     join(earlier);
-    return NULL;
+    return 0;
 }
 
 static bool start_worker(pool *threads, task *work)
 {
-    pthread_attr_t attributes;
     worker *made = malloc(sizeof *made);
-    if (!made || pthread_attr_init(&attributes) != 0) {
-        free(made);
+    if (!made)
         return false;
-    }
-    *made = (worker){.threads = threads, .work = work, .woken = PTHREAD_COND_INITIALIZER};
-    (void)pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    const bool started = pthread_create(&made->thread, &attributes, serve, made) == 0;
-    pthread_attr_destroy(&attributes);
+    *made = (worker){.threads = threads, .work = work, .woken = CONDITION_INITIALIZER};
+    const bool started = thread_start(&made->thread, STACK_SIZE, serve, made);
     if (started)
         threads->count++;
     else
@@ -119,46 +115,46 @@ static bool start_worker(pool *threads, task *work)
 
 bool pool_submit(pool *threads, task *work)
 {
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     worker *chosen = threads->idle;
     if (chosen) {
         threads->idle = chosen->next_idle;
         threads->idle_count--;
         chosen->work = work;
-        pthread_cond_signal(&chosen->woken);
+        condition_signal(&chosen->woken);
     }
     const bool submitted = chosen || start_worker(threads, work);
-    pthread_mutex_unlock(&threads->mutex);
+    mutex_unlock(&threads->mutex);
     return submitted;
 }
 
 task *pool_take_finished(pool *threads)
 {
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     task *first = threads->finished;
     if (first)
         threads->finished = first->next;
     if (!threads->finished)
         threads->finished_end = &threads->finished;
-    pthread_mutex_unlock(&threads->mutex);
+    mutex_unlock(&threads->mutex);
     return first;
 }
 
 void pool_stop(pool *threads)
 {
-    pthread_mutex_lock(&threads->mutex);
+    mutex_lock(&threads->mutex);
     threads->is_stopping = true;
     for (worker *each = threads->idle; each; each = each->next_idle)
-        pthread_cond_signal(&each->woken);
+        condition_signal(&each->woken);
     while (threads->count > 0)
-        pthread_cond_wait(&threads->all_ended, &threads->mutex);
-    pthread_mutex_unlock(&threads->mutex);
+        condition_wait(&threads->all_ended, &threads->mutex);
+    mutex_unlock(&threads->mutex);
     join(threads->ended);
 }
 
 void pool_free(pool *threads)
 {
-    pthread_cond_destroy(&threads->all_ended);
-    pthread_mutex_destroy(&threads->mutex);
+    condition_destroy(&threads->all_ended);
+    mutex_destroy(&threads->mutex);
     free(threads);
 }

@@ -1,5 +1,5 @@
 // The options for spawning and stopping, which processes and supervisors share.
-import { type Bytes, call, type Handle, orNone, prepare, start } from "./core/addon.js";
+import { type Bytes, call, descriptor, type Handle, orNone, prepare, start } from "./core/addon.js";
 import * as c from "./core/c.js";
 import { entriesOf, milliseconds, readOptions } from "./core/options.js";
 import { withCancel } from "./core/owner.js";
@@ -43,7 +43,7 @@ export function spawnOptionsOf(options: SpawnOptions): Handle<"spawn_options"> {
     call(c.spawn_options_set_program, made, orNone(options.program));
     call(c.spawn_options_set_directory, made, orNone(options.cwd));
     for (const [childFd, fd] of entriesOf<number | null>("fds", options.fds))
-      call(c.spawn_options_set_fd, made, Number(childFd), fd === null ? -1 : fd);
+      call(c.spawn_options_set_fd, made, Number(childFd), fd === null ? -1 : descriptor(fd));
   });
 }
 

@@ -1,13 +1,10 @@
-"""Deadlines, and sleeping in Python, which lets signal handlers run."""
+"""Deadlines."""
 
 from __future__ import annotations
 
-import select
 from time import monotonic
 
 from ._text import FOREVER
-
-_LONGEST_POLL_MS = 2**31 - 1
 
 
 class Deadline:
@@ -24,9 +21,3 @@ class Deadline:
 
     def has_passed(self) -> bool:
         return self.seconds() == 0
-
-
-def sleep_until_readable(descriptor: int, timeout_ms: int = FOREVER) -> None:
-    poller = select.poll()
-    poller.register(descriptor, select.POLLIN)
-    poller.poll(min(timeout_ms, _LONGEST_POLL_MS))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from ._library import call
 from ._text import py_path_or_none, py_text, py_text_or_none
 
@@ -38,7 +40,8 @@ class Error(OSError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Keeps errno in a pickle, which is how multiprocessing sends a worker's exception."""
-        return type(self), self.args, {**vars(self), "errno": self.errno}
+        numbers = {name: getattr(self, name) for name in ("errno", "winerror") if hasattr(self, name)}
+        return type(self), self.args, {**vars(self), **numbers}
 
 
 class Invalid(Error, ValueError, status="invalid"):
@@ -128,6 +131,8 @@ def copied(pointer: c_void_p) -> Error:
     error.status = status
     if number := call.int32.gjc_error_errno(pointer):
         error.errno = number
+        if sys.platform == "win32":
+            error.winerror, error.errno = number, OSError(0, "", None, number).errno
     error.path = py_path_or_none(call.string.gjc_error_path(pointer))
     error.code = py_text_or_none(call.string.gjc_error_code(pointer))
     error._details = call.string.gjc_error_details(pointer)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from typing import Any
 
 from ._native import value as c
@@ -23,9 +24,16 @@ def py_json(text: bytes | None) -> Any:
     return _decode(text.decode().lstrip())[0] if text else None
 
 
+def _restore_bytes(escapes: re.Match[str]) -> str:
+    escaped = bytes.fromhex(escapes[0].replace("\0", ""))
+    if sys.platform == "win32" and re.fullmatch(b"(\xed[\xa0-\xbf][\x80-\xbf])+", escaped):
+        return escaped.decode("utf-8", "surrogatepass")
+    return escaped.decode("ascii", "surrogateescape")
+
+
 def _restore_paths(value: Any) -> Any:
     if isinstance(value, str):
-        return re.sub("\0([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), value)
+        return re.sub("(\0[89a-f][0-9a-f])+", _restore_bytes, value)
     if isinstance(value, dict):
         return {name: _restore_paths(member) for name, member in value.items()}
     return [_restore_paths(item) for item in value] if isinstance(value, list) else value

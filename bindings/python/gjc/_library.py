@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 from ctypes import c_char_p, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from types import MethodType
 
 TYPE_CHECKING = False  # Importing typing would take as long as all the rest.
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, TypeVar
     from weakref import ref
 
     P = TypeVar("P", bound="Pointer")
 
-_path = os.environ.get("GJC_LIBRARY") or os.path.join(os.path.dirname(__file__), "libgjc.so")
+_name = {"win32": "gjc.dll", "darwin": "libgjc.dylib"}.get(sys.platform, "libgjc.so")
+_path = os.environ.get("GJC_LIBRARY") or os.path.join(os.path.dirname(__file__), _name)
 try:
     _releasing_gil, _keeping_gil = ctypes.CDLL(_path), ctypes.PyDLL(_path)
 except OSError as _error:
@@ -97,7 +99,12 @@ def _forget_busy_handles() -> None:
             pointer.value, pointer.mutex = None, type(pointer.mutex)()
 
 
-os.register_at_fork(after_in_child=_forget_busy_handles)
+def after_fork_in_child(function: Callable[[], object]) -> None:
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=function)
+
+
+after_fork_in_child(_forget_busy_handles)
 
 
 def freed_by(function: str) -> Any:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from threading import local
 
 from ._block import GuardedExit
 from ._errors import WrongState
-from ._library import call, freed_by
+from ._library import after_fork_in_child, call, freed_by
 from ._native import lock as c
 from ._text import c_absolute_path, c_text_or_null, milliseconds, py_path
 
@@ -90,7 +89,7 @@ def _notice_fork() -> None:
         hold.depth_at_fork, hold.depth = hold.depth, 0
 
 
-os.register_at_fork(after_in_child=_notice_fork)
+after_fork_in_child(_notice_fork)
 
 
 class Lock:
@@ -173,7 +172,7 @@ class Lock:
         c.lock_verify(self._blocks())
 
     def offer(self) -> None:
-        """Lets the child of this thread's next os.fork() keep the held lock. It must call accept()."""
+        """Lets the child of this thread's next os.fork() keep the held lock. It must call accept(). Not on Windows."""
         c.lock_offer(self._blocks())
 
     def accept(self) -> None:
@@ -233,7 +232,7 @@ class Lock:
 
 
 def _step_until_held(pointer: LockPointer) -> None:
-    from ._deadline import sleep_until_readable
+    from ._system import sleep_until_readable
 
     descriptor = c.lock_fd(pointer)
     while True:

@@ -7,12 +7,14 @@ import itertools
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from ._deadline import Deadline
 from ._errors import Error
 from ._native import watch as c
+from ._system import call_when_readable
 from ._waiting import changed_tags
 from ._workers import Job
 
@@ -61,6 +63,7 @@ class _LoopState:
     def __init__(self) -> None:
         self.queues: dict[Hashable, _Queue] = {}
         self.watch: c.Watch | None = None
+        self.stop_reading: Callable[[], object] | None = None
         self.subscriptions: dict[int, Subscription] = {}
         self.tags = itertools.count()
 
@@ -155,11 +158,11 @@ async def on_worker(work: Callable[[Job[T]], T]) -> T:
 async def readable(descriptor: int, deadline: Deadline | None = None) -> None:
     loop = asyncio.get_running_loop()
     ready = loop.create_future()
-    loop.add_reader(descriptor, _settle, ready, True)
+    stop_reading = call_when_readable(loop, descriptor, partial(_settle, ready, True))
     try:
         await _until(ready, deadline)
     finally:
-        loop.remove_reader(descriptor)
+        stop_reading()
 
 
 def _dispatch(watch: c.Watch, subscriptions: dict[int, Subscription]) -> None:
@@ -191,7 +194,8 @@ class Subscription:
             return
         watch = state.watch = state.watch or c.watch_new()
         if not state.subscriptions:
-            self._loop.add_reader(c.watch_fd(watch), _dispatch, watch, state.subscriptions)
+            dispatch = partial(_dispatch, watch, state.subscriptions)
+            state.stop_reading = call_when_readable(self._loop, c.watch_fd(watch), dispatch)
         state.subscriptions[self._tag] = self
         self._subscribe(watch, self._tag)
 
@@ -202,5 +206,6 @@ class Subscription:
         state = self._state
         if state.subscriptions.pop(self._tag, None) and state.watch:
             c.watch_remove(state.watch, self._tag)
-            if not state.subscriptions:
-                self._loop.remove_reader(c.watch_fd(state.watch))
+            if not state.subscriptions and state.stop_reading:
+                state.stop_reading()
+                state.stop_reading = None  # It refers to the loop, which this state must not keep alive.

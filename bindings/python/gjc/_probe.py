@@ -24,7 +24,7 @@ class ProbeLookup(Handle[c.Probe]):
         return py_json(c.probe_fact(self._pointer))
 
     def fileno(self) -> int:
-        """A descriptor of the very file that was found, for os.execve()."""
+        """A descriptor of the very file that was found, for os.execve(). On Windows it is a handle."""
         return c.probe_fd(self._pointer)
 
     def store(self, fact: object, *, failed: bool = False) -> None:

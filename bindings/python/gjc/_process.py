@@ -15,6 +15,7 @@ from ._json import Facts, py_facts
 from ._native import base
 from ._native import process as c
 from ._report import Report, py_report
+from ._system import c_descriptor
 from ._text import Path, c_path, c_path_or_null, c_text, c_text_or_null, listed, milliseconds, py_text_or_none
 from ._waiting import Call, Event, Wait, both
 from ._watch import Watch, added
@@ -132,7 +133,7 @@ class Process(Handle[c.Process]):
         c.process_release(self._pointer)
 
     def fileno(self) -> int:
-        """For another event loop: it is readable once the process has exited."""
+        """For another event loop: it is readable once the process has exited. On Windows it is a handle."""
         return c.process_fd(self._pointer)
 
     def watch(self, *, into: Watch | None = None, tag: Hashable = None) -> Watch:
@@ -262,7 +263,7 @@ class SpawnOptions:
         for name, value in self._variables:
             c.spawn_options_set_variable(options, name, value)
         for number, ours in self._descriptors.items():
-            descriptor = -1 if ours is None else ours if isinstance(ours, int) else ours.fileno()
+            descriptor = -1 if ours is None else c_descriptor(ours if isinstance(ours, int) else ours.fileno())
             c.spawn_options_set_fd(options, number, descriptor)
         return options
 

@@ -34,6 +34,8 @@ def c_path_or_null(path: Path | None) -> bytes | None:
 def c_absolute_path(path: Path) -> bytes:
     """For an object that opens more handles later, when the working directory may be another."""
     encoded = c_path(path)
+    if sys.platform == "win32":  # There "\a" and "C:a" are relative too, and ".." never follows a link.
+        return encoded if not encoded or encoded.startswith(b"\\\\") else os.path.abspath(encoded)
     return os.path.join(os.getcwdb(), encoded) if encoded and not os.path.isabs(encoded) else encoded
 
 

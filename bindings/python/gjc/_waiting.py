@@ -8,9 +8,10 @@ from functools import wraps
 from time import sleep
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from ._deadline import Deadline, sleep_until_readable
+from ._deadline import Deadline
 from ._errors import Timeout
 from ._native import watch as c
+from ._system import LONGEST_SLEEP_SECONDS, sleep_until_readable
 from ._text import FOREVER, milliseconds
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ class Call(Wait[T]):
         job = Job[T](lambda job: self.work(deadline, job), ended.release)
         try:
             job.start()
-            ended.acquire()
+            while not ended.acquire(timeout=LONGEST_SLEEP_SECONDS):
+                pass
             return job.result()
         except BaseException:
             job.stop()

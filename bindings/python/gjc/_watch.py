@@ -6,11 +6,12 @@ import itertools
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from typing import Any
 
-from ._deadline import Deadline, sleep_until_readable
+from ._deadline import Deadline
 from ._errors import Cancelled, Timeout
 from ._handle import Handle
 from ._native import base
 from ._native import watch as c
+from ._system import sleep_until_readable
 from ._text import milliseconds
 
 _NOTHING = object()
@@ -38,7 +39,10 @@ class Watch(Handle[c.Watch]):
                 del self._tags[self._numbers.pop(tag)]
 
     def fileno(self) -> int:
-        """For another event loop. When it is readable, call next(0) until that raises Timeout."""
+        """For another event loop. When it is readable, call next(0) until that raises Timeout.
+
+        On Windows it is a handle, which is signalled then.
+        """
         return c.watch_fd(self._pointer)
 
     def _take(self, pointer: c.Watch, deadline: Deadline) -> Any:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from ._handle import Handle
-from ._library import Pointer
+from ._library import Pointer, after_fork_in_child
 from ._native import base as c
 
 T = TypeVar("T")
@@ -86,4 +85,4 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
-os.register_at_fork(after_in_child=_idle.clear)
+after_fork_in_child(_idle.clear)

@@ -40,7 +40,7 @@ fn words(text: &str) -> Vec<String> {
     while let Some(letter) = letters.next() {
         match letter {
             '\\' => word.extend(letters.next()),
-            ' ' | '\n' => words.push(std::mem::take(&mut word)),
+            ' ' | '\r' | '\n' => words.push(std::mem::take(&mut word)),
             _ => word.push(letter),
         }
     }
@@ -60,11 +60,13 @@ fn main() {
 
     // What libgjc itself needs stays shared, so the dependencies' own dependencies are not asked for.
     let module = directory.join("pkgconfig/gjc.pc");
-    let required = run(Command::new("pkg-config").arg("--print-requires-private").arg(module));
-    if required.trim().is_empty() {
-        return;
+    let text = std::fs::read_to_string(&module).unwrap_or_else(|error| panic!("{}: {error}", module.display()));
+    let field = |name: &str| text.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("").trim();
+    let mut flags = field("Libs.private:").to_owned() + "\n";
+    if !field("Requires.private:").is_empty() {
+        flags += &run(Command::new("pkg-config").args(["--libs", field("Requires.private:")]));
     }
-    for word in words(&run(Command::new("pkg-config").arg("--libs").args(required.lines()))) {
+    for word in words(&flags) {
         if let Some(path) = word.strip_prefix("-L") {
             println!("cargo:rustc-link-search=native={path}");
         } else if let Some(name) = word.strip_prefix("-l") {

@@ -1,7 +1,6 @@
 use crate::ffi::{c, optional, pointers};
-use crate::{sys, Process, Result};
+use crate::{sys, system, Descriptor, Process, Result};
 use std::ffi::{OsStr, OsString};
-use std::os::unix::io::{AsRawFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 frees!(sys::gjc_spawn_options: gjc_spawn_options_free);
@@ -31,7 +30,7 @@ pub struct Command<'a> {
     program: Option<PathBuf>,
     directory: Option<PathBuf>,
     variables: Vec<(OsString, Variable)>,
-    fds: Vec<(i32, Option<BorrowedFd<'a>>)>,
+    fds: Vec<(i32, Option<Descriptor<'a>>)>,
     flags: SpawnFlags,
 }
 
@@ -79,7 +78,7 @@ impl<'a> Command<'a> {
     }
 
     /// Gives the child `fd`, or /dev/null for `None`, under the number `child_fd`.
-    pub fn fd(&mut self, child_fd: i32, fd: Option<BorrowedFd<'a>>) -> &mut Self {
+    pub fn fd(&mut self, child_fd: i32, fd: Option<Descriptor<'a>>) -> &mut Self {
         self.fds.push((child_fd, fd));
         self
     }
@@ -104,7 +103,7 @@ impl<'a> Command<'a> {
             }?;
         }
         for (child_fd, fd) in &self.fds {
-            call!(gjc_spawn_options_set_fd(options.0, *child_fd, fd.map_or(-1, |fd| fd.as_raw_fd())))?;
+            call!(gjc_spawn_options_set_fd(options.0, *child_fd, fd.map_or(-1, system::number)))?;
         }
         let arguments = self.arguments.iter().map(c).collect::<Result<Vec<_>>>()?;
         let mut list = pointers(&arguments);

@@ -51,7 +51,7 @@ pub struct Error {
     pub status: Status,
     /// One sentence for a person. It may quote paths and file content, so escape it for a terminal.
     pub message: String,
-    /// The system's error number, or 0.
+    /// The system's error number, or 0. `io::Error::from_raw_os_error` takes it, on Windows too.
     pub errno: i32,
     pub path: Option<PathBuf>,
     /// gjc's own code, such as "install_conflict".

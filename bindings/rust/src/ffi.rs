@@ -3,10 +3,9 @@
 //! The macros hide an `unsafe` call. It is sound if each pointer comes from a live `Owned`, slice or `CString`, which
 //! a temporary in the argument list is. libgjc copies its inputs and calls nothing back, and an `Owned` is not `Sync`,
 //! so a method that takes `&self` is still the only user of its handle.
-use crate::{Error, Result};
+use crate::{system, Error, Result};
 use std::ffi::{CStr, CString, OsStr};
 use std::os::raw::c_char;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
@@ -156,13 +155,13 @@ impl FromBytes for String {
 
 impl FromBytes for std::ffi::OsString {
     fn from_bytes(bytes: &[u8]) -> Self {
-        OsStr::from_bytes(bytes).into()
+        system::from_bytes(bytes)
     }
 }
 
 impl FromBytes for PathBuf {
     fn from_bytes(bytes: &[u8]) -> Self {
-        OsStr::from_bytes(bytes).into()
+        system::from_bytes(bytes).into()
     }
 }
 
@@ -192,7 +191,8 @@ impl Argument {
 }
 
 pub fn c(text: impl AsRef<OsStr>) -> Result<Argument> {
-    let text = CString::new(text.as_ref().as_bytes()).map_err(|_| Error::invalid("a path or name holds a NUL"))?;
+    let text =
+        CString::new(system::to_bytes(text.as_ref())).map_err(|_| Error::invalid("a path or name holds a NUL"))?;
     Ok(Argument(Some(text)))
 }
 

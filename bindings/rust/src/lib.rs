@@ -16,9 +16,11 @@ mod process;
 mod rules;
 mod skills;
 mod store;
+mod system;
 mod value;
 mod watch;
 
 pub use self::{base::*, batch::*, claim::*, command::*, error::*, file::*, lock::*, mailbox::*, process::*};
 pub use self::{rules::*, skills::*, store::*, value::*, watch::*};
 pub use gjc_sys as sys;
+pub use system::Descriptor;

@@ -1,7 +1,6 @@
 use crate::error::unless;
 use crate::ffi::{c, ms, Owned};
-use crate::{sys, Cancel, Result, Status, Watch};
-use std::os::unix::io::BorrowedFd;
+use crate::{sys, system, Cancel, Descriptor, Result, Status, Watch};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -159,8 +158,8 @@ pub struct Waiting<'a> {
 
 impl<'a> Waiting<'a> {
     /// Readable when `step` is due.
-    pub fn fd(&self) -> BorrowedFd<'_> {
-        unsafe { BorrowedFd::borrow_raw(self.fd) }
+    pub fn fd(&self) -> Descriptor<'_> {
+        unsafe { system::borrow(self.fd.into()) }
     }
 
     pub fn step(self) -> Result<Progress<'a>> {

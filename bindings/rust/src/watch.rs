@@ -1,7 +1,6 @@
 use crate::error::unless;
 use crate::ffi::{ms, Owned};
-use crate::{sys, Cancel, Result, Status};
-use std::os::unix::io::BorrowedFd;
+use crate::{sys, system, Cancel, Descriptor, Result, Status};
 use std::time::Duration;
 
 frees!(sys::gjc_watch: gjc_watch_free);
@@ -27,9 +26,9 @@ impl Watch {
     }
 
     /// For an event loop. When it is readable, call `next` with a timeout of zero until that gives `None`.
-    pub fn fd(&self) -> Result<BorrowedFd<'_>> {
+    pub fn fd(&self) -> Result<Descriptor<'_>> {
         let fd = get!(0, gjc_watch_fd(self.handle.0))?;
-        Ok(unsafe { BorrowedFd::borrow_raw(fd as _) })
+        Ok(unsafe { system::borrow(fd) })
     }
 
     /// The tag of a thing that may have changed, or `None` after the timeout.

@@ -1,6 +1,7 @@
 // Skills, the plugin registry and the session index.
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { inspect } from "node:util";
 import { Catalog, discover, Registry, Sessions, validateSkills, Watch } from "libgjc";
@@ -52,7 +53,7 @@ test("the registry", async () => {
   write("bundle/gajae-plugin.json", JSON.stringify({ kind: "gajae-code-plugin", name: "tea", version: "1.0.0" }));
   assert.equal((await Registry.compile("bundle")).name, "tea");
   const registry = new Registry({ project: "project", agentDirectory: "agent" });
-  assert.equal(await registry.root("user"), `${home}/agent/gjc-plugins`);
+  assert.equal(await registry.root("user"), join(home, "agent/gjc-plugins"));
   const watch = new Watch();
   await watch.add("registry", registry.changes());
   const first = await registry.begin("project");

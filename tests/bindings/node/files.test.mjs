@@ -11,9 +11,10 @@ import {
   statSync,
   symlinkSync,
 } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as gjc from "libgjc";
-import { enterScratch, staysPending, write } from "./support.mjs";
+import { can, enterScratch, isWindows, staysPending, write } from "./support.mjs";
 
 const { Batch, FileIdentity, Image, Probe, Receipt, Root, Tree } = gjc;
 const home = enterScratch();
@@ -23,16 +24,17 @@ test("publishing and replacing", async () => {
   await gjc.publishFile("one", "é", { mode: 0o640 });
   await assert.rejects(gjc.publishFile("one", ""), { status: "exists", path: "one" });
   await gjc.replaceFile("one", Buffer.from("xa\0by").subarray(1, 4), { noSync: true });
-  assert.deepEqual([read("one"), statSync("one").mode & 0o777], ["a\0b", 0o640]);
+  assert.deepEqual([read("one"), statSync("one").mode & 0o777], ["a\0b", isWindows ? 0o666 : 0o640]);
   await gjc.publishFrom("two", "one");
   write("three", "3");
-  symlinkSync("two", "link");
-  await gjc.replaceFrom("link", "three", { follow: true });
+  const hasLink = can(!isWindows, "following a symlink");
+  if (hasLink) symlinkSync("two", "link");
+  await gjc.replaceFrom(hasLink ? "link" : "two", "three", { follow: true });
   assert.equal(read("two"), "3");
   assert.deepEqual((await gjc.sweepFiles(".", { dryRun: true })).removed, []);
   write("repository/.git/HEAD", "ref: refs/heads/main\n");
   for (const name of [".git/objects", ".git/refs", "deep"]) mkdirSync(`repository/${name}`);
-  assert.equal((await gjc.findRepository("repository/deep")).root, `${home}/repository`);
+  assert.equal((await gjc.findRepository("repository/deep")).root, join(home, "repository"));
 });
 
 test("an identity spares a successor, and takes a Buffer as exactly its bytes", async () => {
@@ -116,7 +118,7 @@ test("a receipt removes what was installed, and no more", async () => {
   assert.match(read("profile"), /export A=1/);
   assert.deepEqual((await receipt.read()).note, { version: 1 });
   assert.deepEqual((await Receipt.list("ledger")).installed, ["tool"]);
-  assert.ok((await receipt.verify()).intact.includes(`${home}/installed`));
+  assert.ok((await receipt.verify()).intact.includes(join(home, "installed")));
   await receipt.uninstall();
   assert.deepEqual([existsSync("installed"), read("profile")], [false, "mine\n"]);
   await receipt.close();

@@ -7,7 +7,17 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import * as gjc from "libgjc";
-import { descriptorCount, enterScratch, eventually, isBun, script, threadCount, write } from "./support.mjs";
+import {
+  descriptorCount,
+  enterScratch,
+  eventually,
+  isBun,
+  isLinux,
+  script,
+  testIf,
+  threadCount,
+  write,
+} from "./support.mjs";
 
 enterScratch();
 const collectGarbage = () => (isBun ? globalThis.Bun.gc(true) : globalThis.gc());
@@ -96,7 +106,7 @@ for (const [what, call] of [
   ["erasures of scopes", `store.eraseScope("empty" + i)`],
   ["scans", `gjc.Catalog.scan({ roots: ["none"] }).then((catalog) => catalog.close())`],
 ]) {
-  test(`more ${what} at once than the process has descriptors`, () => {
+  testIf(isLinux, `more ${what} at once than the process has descriptors`, () => {
     // In memory, since a call that a disk holds up for long is taken for a waiting one, and others start beside it.
     const directory = mkdtempSync("/dev/shm/gjc-");
     const code = `const store = new gjc.Store("${directory}"); await Promise.all(Array.from({ length: 600 }, (_, i) => ${call}));`;

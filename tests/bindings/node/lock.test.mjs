@@ -5,7 +5,18 @@ import { existsSync, unlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { acquire, acquireAll, GjcError, inspectLock, lockChanges, lockPath, pathBytes, Watch, withLock } from "libgjc";
-import { descriptorCount, enterScratch, inAnotherProcess, kill, staysPending, threadCount } from "./support.mjs";
+import {
+  can,
+  descriptorCount,
+  enterScratch,
+  inAnotherProcess,
+  isLinux,
+  isWindows,
+  kill,
+  staysPending,
+  testIf,
+  threadCount,
+} from "./support.mjs";
 
 enterScratch();
 
@@ -31,8 +42,10 @@ test("a second release does nothing, even to the next holder", async () => {
   first.abandon();
   assert.throws(() => first.verify(), { status: "state" });
   second.verify();
-  unlinkSync("twice.lock");
-  assert.throws(second.release, { status: "lock_lost" });
+  if (can(!isWindows, "removing a held lock")) {
+    unlinkSync("twice.lock");
+    assert.throws(second.release, { status: "lock_lost" });
+  }
   second.release();
 });
 
@@ -83,7 +96,8 @@ test("a thousand waiters are served in order, with a few threads and descriptors
 });
 
 test("a path is a string or exactly the bytes given", async () => {
-  const longer = Buffer.from("ab\xff.more", "latin1");
+  // Only Linux has names that are not Unicode.
+  const longer = Buffer.from(isLinux ? "ab\xff.more" : "a\xc3\xa9.more", "latin1");
   const path = longer.subarray(0, 3);
   const held = await acquire(path);
   assert.deepEqual([existsSync(path), existsSync(longer)], [true, false]);
@@ -109,10 +123,13 @@ test("a timeout has one meaning, and options are checked", async () => {
   await Promise.all(waits);
 });
 
-test("kernel mode, readers and slots", async () => {
+testIf(isLinux, "kernel mode excludes flock(1)", async () => {
   const isFree = () => spawnSync("flock", ["-n", "kernel.lock", "true"]).status === 0;
   assert.equal(await withLock("kernel.lock", isFree, { mode: "kernel" }), false);
   assert.ok(isFree());
+});
+
+test("readers and slots", async () => {
   const readers = await Promise.all([1, 2].map(() => acquire("kernel.lock", { mode: "shared" })));
   await assert.rejects(acquire("kernel.lock", { mode: "kernel", timeout: 0 }), { status: "timeout" });
   for (const reader of readers) reader.release();

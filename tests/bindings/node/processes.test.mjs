@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { test } from "node:test";
 import * as gjc from "libgjc";
-import { enterScratch, eventually, staysPending } from "./support.mjs";
+import { enterScratch, eventually, isLinux, isWindows, SLEEP, staysPending, testIf } from "./support.mjs";
 
 const { Admission, Process, Supervisor } = gjc;
 const home = enterScratch();
@@ -21,26 +22,28 @@ test("observing", async () => {
 test("a child gets process.env, a directory and descriptors", async () => {
   process.env.GREETING = "hello";
   const fd = openSync("output", "w");
-  const child = await Process.spawn(["sh", "-c", 'echo "$GREETING $PWD"; exit 3'], {
-    cwd: "/",
+  const code = "console.log(process.env.GREETING, process.cwd()); process.exitCode = 3";
+  const child = await Process.spawn([process.execPath, "-e", code], {
+    cwd: "..",
     fds: { 0: null, 1: fd },
   });
   closeSync(fd);
   await child.wait();
   assert.deepEqual(await child.exitStatus(), { code: 3, signal: null });
-  assert.equal(readFileSync("output", "utf8"), "hello /\n");
+  assert.equal(readFileSync("output", "utf8"), `hello ${dirname(home)}\n`);
   await child.close();
+  await assert.rejects(Process.spawn(SLEEP, { fds: { 1: 1999 } }), gjc.GjcError);
   await assert.rejects(Process.spawn(["./missing"]), { status: "not_found" });
   for (const command of ["true", ["true", 1], ["true", "a\0"]]) await assert.rejects(Process.spawn(command), TypeError);
 });
 
 test("other calls get through while a wait is running", async () => {
-  const child = await Process.spawn(["sleep", "600"]);
+  const child = await Process.spawn(SLEEP);
   const waits = Promise.all([child.wait(), child.wait()]);
   await staysPending(waits);
   await assert.rejects(child.wait({ timeout: 10 }), { status: "timeout" });
   await assert.rejects(child.wait({ signal: AbortSignal.timeout(10) }), { name: "TimeoutError" });
-  assert.deepEqual((await child.inspect()).arguments, ["sleep", "600"]);
+  assert.deepEqual((await child.inspect()).arguments, SLEEP);
   assert.ok(pids(await gjc.listChildren(process.pid)).includes(child.pid));
   assert.ok(pids(await gjc.listDescendants(process.pid)).includes(child.pid));
   assert.equal(pids(await gjc.listAncestors(child.pid))[0], process.pid);
@@ -53,7 +56,7 @@ test("other calls get through while a wait is running", async () => {
   await Promise.all([child.close(), parent.close()]);
 });
 
-test("a wait keeps its timeout while a stop has the process", async () => {
+testIf(!isWindows, "a wait keeps its timeout while a stop has the process", async () => {
   const child = await Process.spawn(["sh", "-c", "trap '' TERM; : >deaf; exec sleep 600"]);
   await eventually(() => existsSync("deaf"), "the child ignores SIGTERM");
   const stopping = child.stop({ grace: 60000 });
@@ -64,10 +67,15 @@ test("a wait keeps its timeout while a stop has the process", async () => {
 });
 
 test("a held and contained child runs when told, and is stopped whole by its identity", async () => {
-  const child = await Process.spawn(["sh", "-c", "(sleep 600 &); : >ran; exec sleep 600"], {
-    held: true,
-    endsWithCaller: true,
-  });
+  const code = `require("child_process").spawn(process.argv[1], process.argv.slice(2), { detached: true, stdio: "ignore" });
+    require("fs").writeFileSync("ran", "");`;
+  const child = await Process.spawn(
+    isWindows ? [process.execPath, "-e", code, "--", ...SLEEP] : ["sh", "-c", "(sleep 600 &); : >ran; exec sleep 600"],
+    {
+      held: true,
+      endsWithCaller: true,
+    },
+  );
   const watch = new gjc.Watch();
   await watch.add("exit", child.changes());
   await staysPending(child.wait());
@@ -83,7 +91,7 @@ test("a held and contained child runs when told, and is stopped whole by its ide
 });
 
 test("stops of the same processes in different orders do not deadlock", async () => {
-  const children = await Promise.all([1, 2].map(() => Process.spawn(["sleep", "600"])));
+  const children = await Promise.all([1, 2].map(() => Process.spawn(SLEEP)));
   const reports = await Promise.all(
     [children, [...children].reverse()].map((all) => Process.stopAll(all, { grace: 30000 })),
   );
@@ -97,7 +105,7 @@ test("stops of the same processes in different orders do not deadlock", async ()
   await Promise.all(children.map((child) => child.close()));
 });
 
-test("a supervised child is admitted, and can be ended during the wait", async () => {
+testIf(isLinux, "a supervised child is admitted, and can be ended during the wait", async () => {
   const variables = {
     GJC_TMUX_OWNER_STATE_DIR: home,
     GJC_COORDINATOR_SESSION_ID: "session",
@@ -105,7 +113,7 @@ test("a supervised child is admitted, and can be ended during the wait", async (
     GJC_MANAGED_OWNER_RUN_ID: "run",
     GJC_MANAGED_OWNER_INCARNATION: "incarnation",
   };
-  const supervisor = await Supervisor.start({ command: ["sleep", "600"], variables });
+  const supervisor = await Supervisor.start({ command: SLEEP, variables });
   const admission = await Admission.judge({
     variables: { ...variables, GJC_MANAGED_OWNER_CHILD_TOKEN: supervisor.token },
   });
@@ -119,7 +127,7 @@ test("a supervised child is admitted, and can be ended during the wait", async (
 
   const aborting = await Supervisor.start({ command: ["sh", "-c", "ulimit -c 0; kill -ABRT $$"], variables });
   assert.ok(existsSync((await aborting.wait()).receipt));
-  const stopped = await Supervisor.start({ command: ["sleep", "600"], variables });
+  const stopped = await Supervisor.start({ command: SLEEP, variables });
   assert.deepEqual((await stopped.stop({ grace: 30000 })).terminated, [String(stopped.pid)]);
   await Promise.all([supervisor, admission, aborting, stopped].map((each) => each.close()));
 });

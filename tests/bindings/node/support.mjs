@@ -3,11 +3,25 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const project = dirname(fileURLToPath(import.meta.url));
 export const isBun = "bun" in process.versions;
+export const isLinux = process.platform === "linux";
+export const isWindows = process.platform === "win32";
+export const SLEEP = isWindows ? [process.execPath, "-e", "setTimeout(() => {}, 600000)"] : ["sleep", "600"];
+
+/** Gives the condition, and says what is skipped if it is false. */
+export function can(condition, what) {
+  if (!condition) console.log(`SKIPPED ${what} on ${process.platform}`);
+  return condition;
+}
+
+export function testIf(condition, name, body) {
+  if (can(condition, `"${name}"`)) test(name, body);
+}
 
 /** Makes a new directory the working directory. */
 export function enterScratch() {
@@ -50,8 +64,9 @@ export async function staysPending(promise) {
   assert.equal(await Promise.race([promise, sleep(50, "pending")]), "pending");
 }
 
-export const descriptorCount = () => readdirSync("/proc/self/fd").length;
-export const threadCount = () => readdirSync("/proc/self/task").length;
+const count = (what, folder) => (can(isLinux, `counting ${what}`) ? readdirSync(`/proc/self/${folder}`).length : 0);
+export const descriptorCount = () => count("descriptors", "fd");
+export const threadCount = () => count("threads", "task");
 
 export async function collect(iterable) {
   const items = [];

@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import gc
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -16,6 +16,24 @@ from pathlib import Path
 import gjc
 
 ROOT = Path(__file__).resolve().parents[3]
+IS_WINDOWS = sys.platform == "win32"
+SIGKILL = 9
+SLEEP = [sys.executable, "-Sc", "import time; time.sleep(100)"] if IS_WINDOWS else ["sleep", "100"]
+
+
+def not_on_windows(what):
+    return unittest.skipIf(IS_WINDOWS, f"Windows has no {what}")
+
+
+def only_on(platform, what):
+    return unittest.skipUnless(sys.platform == platform, f"it is about {what}")
+
+
+def press_ctrl_c():
+    if IS_WINDOWS:
+        signal.raise_signal(signal.SIGINT)  # As the console does, it runs C's handler on another thread.
+    else:
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
 
 def write(path, text=""):
@@ -37,6 +55,7 @@ class Case(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="gjc-python-")
         self.addCleanup(scratch.cleanup)
+        self.addCleanup(self.forget_handles)
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(scratch.name)
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -46,13 +65,21 @@ class Case(unittest.TestCase):
         self.addCleanup(watchdog.join)
         self.addCleanup(watchdog.cancel)
 
+    def forget_handles(self):
+        """Windows cannot remove a directory whose files are open."""
+        for name, value in list(vars(self).items()):
+            if type(value).__module__.startswith("gjc"):
+                delattr(self, name)
+        value = None
+        gc.collect()
+
     def start(self, script):
         """A process that has run `script`, and lives until it is killed."""
         source = textwrap.dedent(script) + "\nprint(flush=True)\nsys.stdin.read()"
         child = subprocess.Popen(python(source), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.addCleanup(child.communicate)
         self.addCleanup(child.kill)
-        self.assertEqual(child.stdout.readline(), b"\n")
+        self.assertEqual(child.stdout.readline().strip(b"\r"), b"\n")
         return child
 
     def soon(self, function, *arguments, after=0.1):
@@ -62,7 +89,7 @@ class Case(unittest.TestCase):
 
     def assert_interruptible(self, wait):
         with self.assertRaises(KeyboardInterrupt):
-            self.soon(signal.pthread_kill, threading.get_ident(), signal.SIGINT, after=0.15)
+            self.soon(press_ctrl_c, after=0.15)
             wait()
 
     def assert_cancellable(self, wait):
@@ -97,6 +124,8 @@ class Case(unittest.TestCase):
 
     def interrupt_at_any_moment(self, work, check, times):
         """Python drops an exception that is raised inside a __del__, so not each interrupt arrives."""
+        if IS_WINDOWS:
+            self.skipTest("Windows has no timer that sends a signal")
         interrupts = []
 
         def interrupt(number, frame):
@@ -121,6 +150,11 @@ class Case(unittest.TestCase):
 
 @contextlib.contextmanager
 def few_descriptors():
+    if IS_WINDOWS:  # It has no limit to lower.
+        yield
+        return
+    import resource
+
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (200, limits[1]))
     try:

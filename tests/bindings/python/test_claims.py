@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 import gjc
-from support import Case, few_descriptors, output_of
+from support import Case, few_descriptors, not_on_windows, output_of
 
 
 class Claims(Case):
@@ -110,6 +110,7 @@ class Claims(Case):
         asyncio.run(cancel("b", exclusive=False))
         self.assertFalse(self.claims.get("b").released)
 
+    @not_on_windows("fork")
     def test_a_child_keeps_a_passed_lock_also_after_a_wait(self):
         script = """
             import asyncio, subprocess, threading, time

@@ -8,7 +8,10 @@ import sys
 from pathlib import Path
 
 import gjc
-from support import Case, write
+from support import IS_WINDOWS, Case, not_on_windows, write
+
+# A name that is not Unicode. The file systems of macOS refuse those.
+ODD = {"win32": "\ud800", "darwin": "한"}.get(sys.platform) or os.fsdecode(b"\xff")
 
 
 class Files(Case):
@@ -16,7 +19,7 @@ class Files(Case):
         write("first", "1")
         write("second", "2")
         with gjc.FileIdentity("first") as first, self.assertRaises(gjc.Error) as caught:
-            os.rename("second", "first")
+            os.replace("second", "first")
             first.unlink("first")
         self.assertEqual(caught.exception.status, "mismatch")
         self.assertRaises(gjc.Error, first.unlink, "first")
@@ -25,7 +28,8 @@ class Files(Case):
         gjc.FileIdentity(Path("first")).unlink(b"first")
         with self.assertRaises(FileNotFoundError) as caught:
             gjc.FileIdentity("first")
-        self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).errno, errno.ENOENT)
+        copy = pickle.loads(pickle.dumps(caught.exception))
+        self.assertEqual((copy.errno, getattr(copy, "winerror", None)), (errno.ENOENT, 2 if IS_WINDOWS else None))
 
     def test_an_identity_can_be_stored_and_compared(self):
         write("file", "text")
@@ -44,40 +48,47 @@ class Files(Case):
         self.assertRaises(OverflowError, gjc.replace, "file", b"", mode=-1)
         self.assertEqual(Path("file").read_bytes(), b"a\0b")
         gjc.replace("file", "é", sync=False)
-        self.assertEqual((Path("file").read_bytes(), os.stat("file").st_mode & 0o777), ("é".encode(), 0o640))
+        self.assertEqual(Path("file").read_bytes(), "é".encode())
+        self.assertEqual(os.stat("file").st_mode & 0o777, 0o666 if IS_WINDOWS else 0o640)
         gjc.publish_from("moved", "file")
+        write("source", "new")
+        gjc.replace_from("moved", "source")
+        self.assertEqual((Path("moved").read_text(), os.listdir()), ("new", ["moved"]))
+
+    @not_on_windows("symlinks for every user")
+    def test_symlinks_are_followed_or_refused_on_request(self):
+        write("moved", "old")
         write("source", "new")
         os.symlink("moved", "link")
         gjc.replace_from("link", "source", follow=True)
         self.assertEqual((Path("moved").read_text(), gjc.sweep(".")), ("new", []))
+        self.assertEqual(gjc.Root(".").read("link", 3), b"new")
+        self.assertRaises(gjc.Refused, gjc.Root(".", no_symlinks=True).read, "link", 3)
 
     def test_a_root_confines_reading(self):
         write("root/file", "a\0b")
-        os.symlink("file", "root/link")
         with gjc.Root("root") as root:
-            self.assertEqual(root.read("link", 3), b"a\0b")
+            self.assertEqual(root.read("file", 3), b"a\0b")
             self.assertEqual(root.read_identified("file", 3)[1].size, 3)
             self.assertRaises(gjc.LimitExceeded, root.read, "file", 2)
             self.assertRaises(gjc.Refused, root.read, "../root/file", 3)
-        self.assertRaises(gjc.Refused, gjc.Root("root", no_symlinks=True).read, "link", 3)
 
     def test_a_tree_keeps_what_was_added_under_any_name(self):
         write("tree/ours")
         tree = pickle.loads(pickle.dumps(gjc.Tree("tree")))
-        odd = os.fsdecode(b"\xff")
-        write(f"tree/{odd}")
-        self.assertEqual([Path(path).name for path in tree.compare("tree").paths("added")], [odd])
+        write(f"tree/{ODD}")
+        self.assertEqual([Path(path).name for path in tree.compare("tree").paths("added")], [ODD])
         self.assertEqual([Path(path).name for path in tree.remove("tree").paths("removed")], ["ours"])
-        self.assertEqual(os.listdir("tree"), [odd])
+        self.assertEqual(os.listdir("tree"), [ODD])
 
     def test_a_path_in_a_result_is_the_one_that_python_would_give(self):
-        root = os.path.realpath(os.fsdecode(b"r\xff"))
+        root = os.path.realpath("r" + ODD)
         write(f"{root}/.git/HEAD", "ref: refs/heads/main\n")
         self.assertEqual(gjc.find_repository(root)["root"], root)
 
     def test_images(self):
         self.assertEqual(gjc.Image().path, os.path.realpath(sys.executable))
-        shutil.copy("/bin/sh", "program")
+        shutil.copy(sys.executable, "program")
         image = pickle.loads(pickle.dumps(gjc.Image("program")))
         self.assertEqual(image.probe(20).state, "present")
         os.unlink("program")
@@ -88,7 +99,8 @@ class Files(Case):
         cache = gjc.ProbeCache("cache", "version", "1", lifetimes=(None, 0))
         with cache.lookup("program") as lookup:
             self.assertEqual((lookup.state, lookup.fact), ("miss", None))
-            self.assertEqual(os.fstat(lookup.fileno()).st_ino, os.stat("program").st_ino)
+            if not IS_WINDOWS:
+                self.assertEqual(os.fstat(lookup.fileno()).st_ino, os.stat("program").st_ino)
             lookup.store({"version": [1, 2]})
         self.assertEqual(cache.lookup("program").fact, {"version": [1, 2]})
         write("program", "22")

@@ -1,24 +1,22 @@
 import asyncio
 import contextlib
-import fcntl
 import gc
 import math
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gjc
-from support import Case, few_descriptors, output_of
+from support import Case, few_descriptors, not_on_windows, only_on, output_of, press_ctrl_c
 
 
 class Locks(Case):
     def test_the_lock_recovers_nests_and_excludes(self):
-        Path("stale.lock").touch()
-        os.chmod("stale.lock", 0o1644)
+        gjc.Lock("stale.lock").acquire().abandon()
         lock = gjc.Lock("stale.lock", timeout=0.005)
         with lock:
             self.assertTrue(lock.recovered)
@@ -36,6 +34,7 @@ class Locks(Case):
         with gjc.Lock(path, timeout=5) as lock:
             self.assertEqual(lock.recovered, recovered)
 
+    @not_on_windows("fork")
     def test_a_forked_child_waits_for_its_parents_lock(self):
         script = """if True:
             import gjc, os
@@ -110,7 +109,7 @@ class Locks(Case):
     def test_ctrl_c_interrupts_a_blocked_acquire(self):
         lock = gjc.Lock("interrupt.lock")
         with gjc.Lock("interrupt.lock"), self.assertRaises(KeyboardInterrupt):
-            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            threading.Timer(0.05, press_ctrl_c).start()
             lock.acquire()
         with lock:
             self.assertTrue(Path("interrupt.lock").exists())
@@ -132,6 +131,20 @@ class Locks(Case):
 
         asyncio.run(main())
         self.assertEqual(order, ["a", "a", "b", "b"])
+        # On Windows the default is another kind of loop.
+        with contextlib.closing(asyncio.SelectorEventLoop()) as loop:
+            loop.run_until_complete(main())
+        self.assertEqual(order[4:], ["a", "a", "b", "b"])
+
+    @not_on_windows("poll")
+    def test_a_python_without_poll_can_wait(self):
+        script = """
+            import select, threading
+            vars(select).pop("poll", None)
+            holder = gjc.LockSet([gjc.Lock("a.lock")]).__enter__()
+            threading.Timer(0.1, holder.close).start()
+            print(gjc.Lock("a.lock", timeout=20).acquire().recovered)"""
+        self.assertEqual(output_of(script), "True\n")
 
     def test_an_error_can_be_sent_to_another_process(self):
         with gjc.Lock("sent.lock"), self.assertRaises(gjc.Timeout) as caught:
@@ -146,9 +159,10 @@ class Locks(Case):
             atexit.register(lambda: (print(os.path.exists("exit.lock")), lock.release()))
             lock = gjc.Lock("exit.lock")
             lock.acquire()"""
-        self.assertEqual(subprocess.check_output([sys.executable, "-B", "-c", script]), b"True\n")
+        self.assertEqual(subprocess.check_output([sys.executable, "-B", "-c", script], text=True), "True\n")
         self.assertFalse(Path("exit.lock").exists())
 
+    @not_on_windows("way to remove the working directory")
     def test_an_absolute_path_needs_no_working_directory(self):
         here = Path.cwd()
         self.addCleanup(os.chdir, here)
@@ -176,11 +190,30 @@ class Locks(Case):
             lock.verify()
             lock.abandon()
             self.assertRaises(gjc.WrongState, lock.verify)
-        with self.assertRaises(gjc.LockLost), lock:
-            self.assertTrue(lock.recovered)
+        self.assert_next_holder("a.lock", recovered=True)
+
+    @not_on_windows("way to remove a held lock")
+    def test_a_removed_lock_is_lost(self):
+        with self.assertRaises(gjc.LockLost), gjc.Lock("a.lock"):
             os.unlink("a.lock")
         self.assert_next_holder("a.lock", recovered=False)
 
+    @only_on("win32", "Windows")
+    def test_a_lock_cannot_be_offered(self):
+        with gjc.Lock("a.lock") as lock:
+            self.assertRaises(gjc.Unsupported, lock.offer)
+            lock.verify()
+
+    @only_on("win32", "Windows' paths")
+    def test_a_path_without_a_drive_or_a_root_is_fixed_at_once(self):
+        drive, rest = os.path.splitdrive(os.getcwd())
+        locks = [gjc.Lock(path) for path in (drive + "a.lock", rest + "/a.lock")]
+        os.mkdir("elsewhere")
+        os.chdir("elsewhere")
+        with ThreadPoolExecutor() as other_thread:
+            self.assertEqual(set(other_thread.map(lambda lock: lock.path, locks)), {drive + rest + "\\a.lock"})
+
+    @not_on_windows("fork")
     def test_a_child_takes_over_an_offered_lock(self):
         script = """
             lock = gjc.Lock("a.lock").acquire()
@@ -206,9 +239,14 @@ class Locks(Case):
         self.assertEqual(Path(lock.path).parent, Path.cwd().parent / "locks")
         self.assertEqual(lock.inspect().state, "stale")
 
-    def test_the_kinds_of_the_kernel(self):
+    @not_on_windows("flock")
+    def test_the_kernel_kind_excludes_flock(self):
+        import fcntl
+
         with gjc.Lock("a.lock", kernel=True), open("a.lock") as file:
             self.assertRaises(BlockingIOError, fcntl.flock, file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+
+    def test_the_kinds_of_the_kernel(self):
         with gjc.Lock("a.lock", shared=True), gjc.Lock("a.lock", 0, shared=True):
             self.assertRaises(gjc.Timeout, gjc.Lock("a.lock", 0, kernel=True).acquire)
         self.assertRaises(gjc.Invalid, gjc.Lock, "a.lock", slots=0)

@@ -10,7 +10,7 @@ from pathlib import Path
 import gjc
 from gjc import _library
 from gjc._native import base
-from support import ROOT, Case, output_of, write
+from support import ROOT, Case, not_on_windows, output_of, write
 
 PACKAGE = Path(gjc.__file__).parent
 
@@ -76,7 +76,7 @@ class Package(Case):
                 print(sorted({"json", "typing", "asyncio", "re"} & (set(sys.modules) - before)))"""
         source = "import sys\n" + inspect.cleandoc(script)
         environment = {**os.environ, "PYTHONPATH": str(PACKAGE.parent)}
-        self.assertEqual(subprocess.check_output([sys.executable, "-BSc", source], env=environment), b"[]\n")
+        self.assertEqual(subprocess.check_output([sys.executable, "-BSc", source], env=environment, text=True), "[]\n")
 
     def test_a_missing_library_is_one_sentence(self):
         script = "try:\n import gjc\nexcept ImportError as error:\n print(error)"
@@ -104,6 +104,7 @@ class Package(Case):
             gc.collect()"""
         self.assertEqual(output_of(script), "refused\n")
 
+    @not_on_windows("fork")
     def test_a_fork_does_not_inherit_a_taken_mutex(self):
         script = """
             import threading, warnings
@@ -123,7 +124,8 @@ class Package(Case):
 
     def test_the_wheel_runs_the_examples_of_the_readme_and_the_manual(self):
         write("NOTICE", "terms")
-        backend = [sys.executable, "-B", ROOT / "bindings/python/backend.py", "--platform", "linux_any"]
+        platform = {"win32": "win_any", "darwin": "macosx_any"}.get(sys.platform, "linux_any")
+        backend = [sys.executable, "-B", ROOT / "bindings/python/backend.py", "--platform", platform]
         command = [*backend, "--library", _library._path, "--notice", "NOTICE", "wheels"]
         with zipfile.ZipFile(subprocess.check_output(command, text=True).strip()) as wheel:
             wheel.extractall("site")

@@ -1,12 +1,13 @@
 import asyncio
 import os
-import select
 import signal
 import sys
+import time
 from pathlib import Path
 
 import gjc
-from support import Case, few_descriptors, output_of
+from gjc._system import sleep_until_readable
+from support import SIGKILL, SLEEP, Case, few_descriptors, not_on_windows, only_on, output_of
 
 IGNORES_TERM = "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
 
@@ -29,29 +30,38 @@ class Processes(Case):
         os.mkdir("inside")
         os.environ.update(KEPT="kept", DROPPED="dropped")
         with open("output", "w") as output:
-            script = "echo $0 $SET $KEPT $DROPPED ${PWD##*/}; exit 3"
-            options = dict(program="/bin/sh", cwd="inside", env={"SET": "set"}, keep=["KEPT"], fds={1: output, 0: None})
-            child = self.spawn("name", "-c", script, held=True, **options)
+            script = """import os, sys
+print(sys.argv[1:], *map(os.environ.get, ("SET", "KEPT", "DROPPED")), os.path.basename(os.getcwd()), sys.stdin.read())
+sys.exit(3)"""
+            kept = ["KEPT", "SYSTEMROOT", "PATH"]
+            options = dict(cwd="inside", env={"SET": "set"}, keep=kept, fds={1: output, 0: None})
+            child = self.spawn(sys.executable, "-c", script, 'a "b"', "", held=True, **options)
         self.assertRaises(gjc.Timeout, child.wait, 0.05)
         child.release()
         child.wait()
-        self.assertEqual((child.exit_status(), Path("output").read_text()), (3, "name set kept inside\n"))
+        self.assertEqual(
+            (child.exit_status(), Path("output").read_text()), (3, """['a "b"', ''] set kept None inside \n""")
+        )
         self.assertFalse(child.signal(signal.SIGTERM))
         self.assertRaises(gjc.NotFound, gjc.spawn, ["no-such-program"])
         self.assertRaises(TypeError, gjc.spawn, "true")
 
+    def test_a_program_runs_under_another_name(self):
+        child = self.spawn("name", *SLEEP[1:], program=SLEEP[0])
+        self.assertEqual(child.inspect()["arguments"][0], "name")
+
     def test_one_thread_signals_while_another_waits(self):
-        child = self.spawn("sleep", "100")
+        child = self.spawn(*SLEEP)
         self.assert_is_a_wait(child.wait, child.wait_async)
-        self.assertEqual(child.inspect()["arguments"], ["sleep", "100"])
-        self.soon(child.signal, signal.SIGKILL)
+        self.assertEqual(child.inspect()["arguments"], SLEEP)
+        self.soon(child.signal, SIGKILL)
         child.wait()
-        self.assertEqual((child.exit_status(), child.verdict().state), (-signal.SIGKILL, "exited"))
-        self.assertTrue(select.select([child], [], [], 20)[0])
+        self.assertEqual((child.exit_status(), child.verdict().state), (-SIGKILL, "exited"))
+        sleep_until_readable(child.fileno())
         self.assertEqual(child.watch(tag="child").next(20), "child")
 
     def test_tables(self):
-        child = self.spawn("sleep", "100")
+        child = self.spawn(*SLEEP)
         table = gjc.processes()
         self.assertEqual([row["pid"] for row in table.children(os.getpid())], [child.pid])
         self.assertEqual([gjc.Process(row["identity"]).pid for row in table.descendants(os.getpid())], [child.pid])
@@ -59,14 +69,17 @@ class Processes(Case):
         self.assertEqual(gjc.find_ancestor(os.path.realpath(sys.executable), child.pid).pid, os.getpid())
 
     def test_a_contained_group_is_stopped_whole(self):
-        group = self.spawn("sh", "-c", "sleep 100 &", contained=True)
+        group = self.spawn(sys.executable, "-c", f"import subprocess; subprocess.Popen({SLEEP})", contained=True)
+        while group.pid in [row["pid"] for row in group.members()]:
+            time.sleep(0.01)
         self.assertRaises(gjc.Timeout, group.wait, 0.1)
         self.assertTrue(group.members())
         self.assertTrue(asyncio.run(group.stop_async()).paths("terminated"))
         self.assertEqual(group.members(), [])
 
+    @not_on_windows("way to ignore a stop")
     def test_a_stop_can_be_interrupted_and_repeated(self):
-        stubborn, other = gjc.Process(self.start(IGNORES_TERM).pid), self.spawn("sleep", "100")
+        stubborn, other = gjc.Process(self.start(IGNORES_TERM).pid), self.spawn(*SLEEP)
         self.assert_interruptible(lambda: stubborn.stop(grace=None))
         self.assert_cancellable(lambda: stubborn.stop_async(grace=None))
         self.assertEqual(stubborn.verdict().state, "alive")
@@ -74,7 +87,7 @@ class Processes(Case):
         self.assertEqual((other.verdict().state, gjc.stop([])), ("exited", []))
 
     def test_a_thousand_tasks_wait_for_processes(self):
-        children = [self.spawn("sleep", "100") for _ in range(10)]
+        children = [self.spawn(*SLEEP) for _ in range(10)]
 
         async def main():
             waiting = asyncio.gather(*(child.wait_async() for child in children * 100))
@@ -87,6 +100,7 @@ class Processes(Case):
         self.assertEqual({child.exit_status() for child in children}, {-signal.SIGTERM})
 
 
+@only_on("linux", "managed owners, which only Linux has")
 class Owners(Case):
     def setUp(self):
         super().setUp()
@@ -108,7 +122,7 @@ class Owners(Case):
     def test_admission(self):
         self.assertEqual(output_of("print(gjc.Admission().kind)"), "fresh\n")
         with gjc.Supervisor(["sleep", "100"], variables=self.variables) as owner:
-            self.addCleanup(gjc.Process(owner.child.identity).signal, signal.SIGKILL)
+            self.addCleanup(gjc.Process(owner.child.identity).signal, SIGKILL)
             self.assert_is_a_wait(owner.wait, owner.wait_async)
             admission = gjc.Admission({**self.variables, "GJC_MANAGED_OWNER_CHILD_TOKEN": owner.token})
             self.assertEqual(admission.kind, "supervised")

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import gjc
-from support import Case, few_descriptors, output_of
+from support import Case, few_descriptors, not_on_windows, output_of
 
 HOLD_KEY = 'held = gjc.Store("store").transaction("scope", "key").__enter__()'
 
@@ -226,6 +226,7 @@ class Store(Case):
         transaction._commit = slow_commit
         asyncio.run(main())
 
+    @not_on_windows("fork")
     def test_a_forked_child_has_its_own_workers_and_cannot_commit_for_its_parent(self):
         script = """
             import asyncio, warnings

@@ -24,6 +24,7 @@ interface Addon {
   ) => Promise<Result>;
   forget: (handle: Handle<string>) => void;
   isSame: (first: Handle<string>, second: Handle<string>) => boolean;
+  descriptor: (fd: number) => number;
   setErrorMaker: (make: (json: string) => Error) => void;
   none: None;
   tableHash: string;
@@ -34,7 +35,7 @@ if (addon.tableHash !== tableHash) throw new Error("The library in this copy of 
 addon.setErrorMaker((json) => new GjcError(JSON.parse(json) as ConstructorParameters<typeof GjcError>[0]));
 
 /** `call` is for functions that use only memory. `start` takes a thread of its own; see `run` in turns.ts. */
-export const { call, start, forget, isSame, none: NONE } = addon;
+export const { call, start, forget, isSame, descriptor, none: NONE } = addon;
 
 /** Passes undefined as NULL. */
 export function orNone<Value>(value: Value | undefined): Value | None {

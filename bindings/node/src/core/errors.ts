@@ -14,7 +14,7 @@ export class GjcError extends Error {
   declare readonly status: Status;
   /** The path that the failure is about. */
   declare readonly path?: string;
-  /** The system's error number. */
+  /** The system's error number: on Windows, what GetLastError() gave. */
   declare readonly errno?: number;
   /** gjc's own code for the failure, such as "install_conflict". */
   declare readonly code?: string;

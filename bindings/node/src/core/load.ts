@@ -12,6 +12,9 @@ function load(build: string): unknown {
     if (build === "linux-x64-musl") return require("../native/linux-x64-musl/gjc.node");
     if (build === "linux-arm64-glibc") return require("../native/linux-arm64-glibc/gjc.node");
     if (build === "linux-arm64-musl") return require("../native/linux-arm64-musl/gjc.node");
+    if (build === "darwin-x64") return require("../native/darwin-x64/gjc.node");
+    if (build === "darwin-arm64") return require("../native/darwin-arm64/gjc.node");
+    if (build === "windows-x64") return require("../native/windows-x64/gjc.node");
   } catch (error) {
     if ((error as { code?: unknown }).code !== NOT_FOUND) throw error;
   }
@@ -20,7 +23,8 @@ function load(build: string): unknown {
 
 /** The builds that may fit, best first. glibc refuses a build for musl, but musl may load one for glibc and crash. */
 function builds(): string[] {
-  const platform = `${process.platform}-${process.arch}`;
+  const platform = `${process.platform === "win32" ? "windows" : process.platform}-${process.arch}`;
+  if (process.platform !== "linux") return [platform, "local"];
   const hasMusl = existsSync(`/lib/ld-musl-${process.arch === "x64" ? "x86_64" : "aarch64"}.so.1`);
   return [...(hasMusl ? [`${platform}-musl`] : []), `${platform}-glibc`, "local"];
 }

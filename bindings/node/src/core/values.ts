@@ -1,6 +1,6 @@
 // Converting JSON and paths.
 import { realpathSync } from "node:fs";
-import { isAbsolute, sep } from "node:path";
+import { parse as parsePath, sep } from "node:path";
 import { call, consume } from "./addon.js";
 import * as c from "./c.js";
 
@@ -52,7 +52,9 @@ export function absolute(path: Path): Buffer {
   const bytes = Buffer.from(path);
   if (typeof path === "string" && bytes.toString() !== path)
     throw new TypeError("a path must not contain a lone surrogate");
-  if (bytes.length === 0 || isAbsolute(bytes.toString())) return bytes;
+  // On Windows, "\a" and "C:a" depend on the working directory too.
+  const { root } = parsePath(bytes.toString());
+  if (bytes.length === 0 || root.length > (sep === "/" ? 0 : 2)) return bytes;
   // process.cwd() would spoil bytes that are not UTF-8.
-  return Buffer.concat([realpathSync.native(".", "buffer"), Buffer.from(sep), bytes]);
+  return Buffer.concat([realpathSync.native(root || ".", "buffer"), Buffer.from(sep), bytes.subarray(root.length)]);
 }

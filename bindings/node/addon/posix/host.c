@@ -1,0 +1,6 @@
+#include "../host.h"
+
+int32_t host_descriptor(int32_t fd)
+{
+    return fd;
+}
