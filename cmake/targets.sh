@@ -65,3 +65,12 @@ END
     export ZIG_GLOBAL_CACHE_DIR=$zig/cache ZIG_LOCAL_CACHE_DIR=$zig/cache
     once "$here/dependencies" build_dependencies "$here/dependencies" "$openssl_target"
 }
+
+# build_for_target CMAKE_TARGET [CMAKE OPTION]...: after use_target, builds what is shipped, in $here/gjc. Tests that
+# build there too share the compiled library.
+build_for_target() {
+    local options=(-DGJC_SELF_CONTAINED=ON -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_INSTALL_LIBDIR=lib)
+    # To change a path while installing, CMake would need Apple's tools.
+    [[ $system != Darwin ]] || options+=(-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON)
+    LDFLAGS="-s -Wl,--gc-sections" build "$here/gjc" "$1" "${options[@]}" "${@:2}"
+}
