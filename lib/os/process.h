@@ -20,6 +20,9 @@ gjc_os_result gjc_os_pin_has_exited(gjc_os_handle pin);
  */
 gjc_os_result gjc_os_pin_serial(gjc_os_handle pin, uint64_t *serial);
 
+/* Gives a pin for the process that has or had this serial, even if it was reaped. It is optional. */
+gjc_os_result gjc_os_pin_reopen(uint64_t serial);
+
 /* Whether the group that the pinned process led is proven to have members, even after it was reaped. */
 bool gjc_os_pin_has_group(gjc_os_handle pin);
 

@@ -24,6 +24,15 @@ struct search {
     enum number_use *uses; /* one for each of those */
 };
 
+/* A group that still has members has kept its number from the start. */
+static bool has_group(const gjc_target *leader)
+{
+    if (leader->pin >= 0)
+        return gjc_os_pin_has_group(leader->pin);
+    GJC_AUTO_FD const gjc_os_handle pin = leader->id.serial ? gjc_os_pin_reopen(leader->id.serial) : -1;
+    return pin >= 0 && gjc_os_pin_has_group(pin);
+}
+
 /* Gives an enum number_use or a failure. */
 static gjc_os_result check_number(const gjc_member *leader)
 {
@@ -33,7 +42,7 @@ static gjc_os_result check_number(const gjc_member *leader)
     if (result < 0 && !gjc_os_is_unlisted(result))
         return result;
     if (result < 0)
-        return target->pin >= 0 && gjc_os_pin_has_group(target->pin) ? STILL_OWNED : UNKNOWN;
+        return has_group(target) ? STILL_OWNED : UNKNOWN;
     if (target->exit_reason && !facts.is_zombie)
         return REUSED;
     return !target->id.has_ticks ? UNKNOWN : facts.ticks == target->id.ticks ? STILL_OWNED : REUSED;
@@ -65,19 +74,30 @@ static gjc_os_result judge_number(const struct search *search, const gjc_process
     return checked;
 }
 
+/* Whether the row is known to have been in a session while that was a member's. A later session with that
+ * number, and so each of its processes, would have started after the member did. */
+static bool was_in_members_session(const struct search *search, const gjc_process_row *row)
+{
+    const gjc_member *known = gjc_stop_set_find(search->set, row->pid);
+    if (known && known->proven_session && known->proven_session == row->facts.session &&
+        known->target.id.ticks == row->facts.ticks)
+        return true;
+    const gjc_member *leader = gjc_stop_set_find(search->set, row->facts.session);
+    return leader && leader->target.id.has_ticks && leader->target.id.ticks == row->facts.ticks;
+}
+
 /* A process cannot rejoin a session. If it was in a member's session and its session number is unchanged,
  * that number cannot have been reused. */
 static gjc_os_result recall_sessions(const struct search *search)
 {
-    for (size_t i = 0; i < search->known; i++) {
-        const gjc_member *member = &search->set->members[i];
-        const gjc_process_row *row = gjc_process_table_find(search->table, member->target.id.pid);
-        if (!member->proven_session || !row)
+    for (size_t i = 0; i < search->table->count; i++) {
+        const gjc_process_row *row = &search->table->rows[i];
+        if (!was_in_members_session(search, row))
             continue;
-        gjc_os_result result = judge_number(search, row, member->proven_session);
+        gjc_os_result result = judge_number(search, row, row->facts.session);
         gjc_os_process_facts now;
         if (result == UNKNOWN && (result = gjc_os_process_facts_of(row->pid, &now)) == 0 &&
-            now.ticks == member->target.id.ticks && now.session == member->proven_session)
+            now.ticks == row->facts.ticks && now.session == row->facts.session)
             *find_use(search, row, now.session) = STILL_OWNED;
         if (result < 0 && !gjc_os_is_unlisted(result))
             return result;

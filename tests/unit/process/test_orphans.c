@@ -1,8 +1,10 @@
 /* Stopping what has lost its parent, and is known only by its session or group. */
 #include "helpers.h"
 
+#include "os/process.h"
 #include "support/stack.h"
 
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 static gjc_status stop_tree(gjc_process *root, int64_t grace_ms)
@@ -45,6 +47,7 @@ static struct family start_family(enum lead lead)
     pid_t leader;
     IN_CHILD (leader) {
         CHECK(lead == GROUP ? setpgid(0, 0) == 0 : setsid() > 0);
+        sleep_ms(20); /* the orphan's start must not prove its session */
         *family = (struct family){getpid(), start_orphan(lead == SESSION_OF_TWO_GROUPS)};
         gate_open(ready);
         sleep_for_ever();
@@ -132,9 +135,11 @@ TEST(a_small_stack_is_enough)
     on_small_stack(spawn_inspect_and_stop, NULL);
 }
 
-TEST_EACH(the_orphans_of_a_reaped_leader_are_reported, KERNELS *LEADS)
+TEST_EACH(the_orphans_of_a_reaped_leader_are_reported_where_nothing_proves_them, KERNELS *LEADS)
 {
     act_as_kernel(each % KERNELS);
+    if (each / KERNELS != SESSION_OF_TWO_GROUPS)
+        fault_deny("pidfd_reopen", NULL, ESTALE);
     pid_t container;
     IN_CONTAINER (container, NULL) {
         const struct family family = start_family((enum lead)(each / KERNELS));
@@ -144,6 +149,63 @@ TEST_EACH(the_orphans_of_a_reaped_leader_are_reported, KERNELS *LEADS)
         CHECK_INT(stop_tree(opened_identity(with_field(identity, ID_CLOCK, "5")), 1), GJC_ERR_INCOMPLETE);
         kill_child(family.orphan);
         CHECK_INT(stop_tree(opened_identity(identity), 1), GJC_OK);
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+static void need_file_handles_for_pidfds(void)
+{
+    union {
+        struct file_handle header;
+        char bytes[sizeof(struct file_handle) + MAX_HANDLE_SZ];
+    } handle = {.header.handle_bytes = MAX_HANDLE_SZ};
+    const int pidfd = gjc_os_pin_open(getpid());
+    if (!has_unique_pidfds() || prctl(PR_GET_SECCOMP) != 0 ||
+        name_to_handle_at(pidfd, "", &handle.header, &(int){0}, AT_EMPTY_PATH) != 0)
+        SKIP("it needs Linux 6.14, and no seccomp filter");
+    close(pidfd);
+}
+
+TEST_EACH(the_identity_of_a_reaped_leader_proves_its_group_and_session, 2)
+{
+    need_file_handles_for_pidfds();
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        const struct family family = start_family(each ? GROUP : SESSION);
+        const struct family strangers = start_family(each ? GROUP : SESSION);
+        const char *identity = identity_of(family.leader);
+        kill_child(family.leader);
+        kill_child(strangers.leader);
+        CHECK_INT(stop_tree(opened_identity(identity), 1), GJC_OK);
+        CHECK(!is_running(family.orphan));
+        CHECK(is_running(strangers.orphan) && !is_suspended(strangers.orphan));
+    }
+    CHECK_INT(finish_child(container), 0);
+}
+
+TEST(a_process_as_old_as_its_reaped_leader_proves_the_session)
+{
+    act_as_kernel(NO_PIDFDS);
+    pid_t container;
+    IN_CONTAINER (container, NULL) {
+        struct family *family = shared_memory(sizeof *family);
+        gate *ready = gate_new();
+        for (bool is_as_old = false; !is_as_old;) {
+            pid_t leader;
+            IN_CHILD (leader) {
+                CHECK(setsid() > 0);
+                family->orphan = start_sleeper();
+                gate_open(ready);
+                sleep_for_ever();
+            }
+            gate_wait(ready);
+            const char *identity = identity_of(leader);
+            is_as_old = strcmp(stat_field(leader, 22), stat_field(family->orphan, 22)) == 0;
+            kill_child(leader);
+            CHECK_INT(stop_tree(opened_identity(identity), 1), is_as_old ? GJC_OK : GJC_ERR_INCOMPLETE);
+            CHECK_INT(is_running(family->orphan), !is_as_old);
+            kill_child(family->orphan);
+        }
     }
     CHECK_INT(finish_child(container), 0);
 }
@@ -163,7 +225,7 @@ TEST(a_handle_that_outlived_the_leader_proves_its_orphans)
     CHECK_INT(finish_child(container), 0);
 }
 
-TEST_EACH(a_later_session_with_the_same_number_gets_no_signal, KERNELS * 3)
+TEST_EACH(a_later_session_with_the_same_number_gets_no_signal, KERNELS * 3 * 2)
 {
     need_real_processor();
     need_pid_steering();
@@ -171,14 +233,15 @@ TEST_EACH(a_later_session_with_the_same_number_gets_no_signal, KERNELS * 3)
     pid_t container;
     IN_CONTAINER (container, NULL) {
         const struct family family = start_family(SESSION);
-        gjc_process *leader = opened(family.leader);
+        gjc_process *leader =
+            each < KERNELS * 3 ? opened(family.leader) : opened_identity(identity_of(family.leader));
         kill_child(family.leader);
         kill_child(family.orphan);
         sleep_ms(20);
         CHECK(steer_next_pid(family.leader));
         const struct family strangers = start_family(SESSION);
         CHECK_INT(strangers.leader, family.leader);
-        const int fate = each / KERNELS;
+        const int fate = each / KERNELS % 3;
         if (fate > 0)
             (fate == 1 ? kill_to_zombie : kill_child)(strangers.leader);
         forbid_signals();
@@ -223,12 +286,14 @@ TEST(a_known_member_proves_the_session_once_its_leader_is_reaped)
         pid_t leader;
         IN_CHILD (leader) {
             CHECK(setsid() > 0);
+            sleep_ms(20);
             if (start_child() == 0)
                 outlive_the_leader(ready, late_orphan);
             sleep_for_ever();
         }
         gate_wait(ready);
         late_orphan[1] = leader;
+        fault_deny("pidfd_reopen", NULL, ESTALE);
         fault_watch(await_late_orphan);
         CHECK_INT(stop_tree(opened_identity(identity_of(leader)), 300), GJC_OK);
         CHECK(late_orphan[0] && !is_running(late_orphan[0]));
@@ -270,10 +335,12 @@ TEST(a_caller_in_an_unproven_session_keeps_its_children)
     IN_CONTAINER (container, NULL) {
         pid_t *caller = shared_memory(sizeof *caller);
         gate *reaped = gate_new();
+        fault_deny("pidfd_reopen", NULL, ESTALE);
         pid_t leader;
         IN_CHILD (leader) {
             CHECK(setsid() > 0);
             const char *identity = identity_of(getpid());
+            sleep_ms(20);
             pid_t child;
             IN_CHILD (child) {
                 gate_wait(reaped);
