@@ -11,7 +11,7 @@
 
 static gjc_status fail_absent(const gjc_claims *claims, const char *name, gjc_error **error)
 {
-    GJC_TRY(gjc_store_find_directory(claims->scope_path.data, NULL, error));
+    GJC_TRY(gjc_file_find_directory(claims->scope_path.data, NULL, error));
     return gjc_fail(error, GJC_ERR_NOT_FOUND, claims->scope_path.data, "there is no claim '%s' in %s", name,
                     gjc_store_directory(claims->store));
 }
@@ -62,7 +62,7 @@ static gjc_status lock_existing(gjc_claims *claims, const char *name, int64_t ti
     GJC_TRY(gjc_claim_check_name(name, error));
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     bool may_exist;
-    GJC_TRY(gjc_store_find_directory(claims->scope_path.data, &may_exist, error));
+    GJC_TRY(gjc_file_find_directory(claims->scope_path.data, &may_exist, error));
     if (!may_exist)
         return fail_absent(claims, name, error);
     return gjc_claim_lock(claims, name, timeout_ms, locked, error);

@@ -101,7 +101,7 @@ gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_
     GJC_TRY(gjc_store_each_stem(claims->scope_path.data, sweep_name, &sweep, error));
 
     GJC_AUTO_NAMES stems = {0};
-    GJC_TRY(gjc_store_list_names(claims->liveness_directory, &stems, error));
+    GJC_TRY(gjc_file_list_directory(claims->liveness_directory, &stems, error));
     for (size_t i = 0; i < stems.count; i++)
         sweep_liveness_locks(claims, stems.entries[i].name);
     if (report)

@@ -2,24 +2,10 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "base/text.h"
 #include "file/place.h"
 #include "os/system.h"
-
-gjc_os_result gjc_file_follow_once(gjc_os_handle directory, char **path)
-{
-    GJC_AUTO_FREE char *text = gjc_os_realloc(NULL, GJC_OS_PATH_MAX);
-    const gjc_os_result length =
-        text ? gjc_os_read_link(directory, *path, text) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    if (length < 0)
-        return length;
-    char *next = gjc_os_is_absolute(text) ? gjc_text_copy(text) : gjc_path_sibling(*path, text);
-    if (!next)
-        return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    gjc_os_free(*path);
-    *path = next;
-    return 0;
-}
 
 /* Gives 1 if the file or its directory is the user's, 0 if not, or a failure. */
 static gjc_os_result belongs_to(const char *path, uint32_t user)
@@ -36,16 +22,16 @@ static gjc_os_result belongs_to(const char *path, uint32_t user)
 gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
 {
     GJC_AUTO_FREE char *current = gjc_text_copy(path);
-    uint32_t link_owners[GJC_FILE_SYMLINKS_MAX];
+    uint32_t link_owners[GJC_SYMLINKS_MAX];
     size_t links = 0;
     gjc_os_stat status;
     gjc_os_result result = current ? 0 : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     while (result == 0 && (result = gjc_os_stat_link(GJC_OS_CWD, current, &status)) == 0 &&
            status.type == GJC_OS_TYPE_SYMLINK) {
-        if (links == GJC_FILE_SYMLINKS_MAX)
+        if (links == GJC_SYMLINKS_MAX)
             return gjc_fail_os(error, GJC_OS_FAILURE(GJC_OS_SYMLINK), path, "cannot follow %s", path);
         link_owners[links++] = status.owner;
-        result = gjc_file_follow_once(GJC_OS_CWD, &current);
+        result = gjc_symlink_follow(GJC_OS_CWD, &current);
     }
     /* Let the kernel apply its own rules too, such as refusing another user's symlink in /tmp. */
     if (links > 0 && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))
@@ -58,6 +44,7 @@ gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error)
                             "%s is another user's symlink to %s, which is not that user's", path, current);
     if (result < 0)
         return gjc_file_fail_os(error, result, path, "cannot follow %s", path);
+    GJC_TRY(gjc_symlinks_check(path, error));
     *target = GJC_TAKE(current);
     return GJC_OK;
 }

@@ -11,9 +11,4 @@
  * could have root overwrite any file. Anything else is GJC_ERR_REFUSED. */
 gjc_status gjc_file_follow(const char *path, char **target, gjc_error **error);
 
-#define GJC_FILE_SYMLINKS_MAX 40 /* in one lookup, as in the kernel */
-
-/* Replaces *path, a symlink, by the path that it names. Gives 0 or a failure. */
-gjc_os_result gjc_file_follow_once(gjc_os_handle directory, char **path);
-
 #endif

@@ -6,6 +6,7 @@
 #include "mailbox/settings.h"
 
 #define GJC_MAILBOX_SUFFIX ".mailbox"
+#define GJC_MAILBOX_LOCKS "locks"
 #define GJC_MAILBOX_STATE "state"
 #define GJC_MAILBOX_TEXT_MAX 1024
 

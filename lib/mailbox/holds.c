@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define LOCKS "locks"
 #define LOCK_SUFFIX ".lock"
 #define RECEIVER_PREFIX "receiver-"
 
@@ -28,7 +27,7 @@ static gjc_status add_lock_path(const gjc_mailbox *mailbox, const char *name, gj
                                 gjc_error **error)
 {
     gjc_buffer_add_text(path, mailbox->path);
-    gjc_path_add(path, LOCKS);
+    gjc_path_add(path, GJC_MAILBOX_LOCKS);
     gjc_path_add(path, name);
     return path->failed ? gjc_fail_memory(error) : GJC_OK;
 }

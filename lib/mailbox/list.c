@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "file/directory.h"
 #include "mailbox/walk.h"
 
 #include <stdlib.h>
@@ -97,6 +98,7 @@ gjc_status gjc_mailbox_list(const char *directory, gjc_value **list, gjc_error *
     GJC_AUTO_FREE char *absolute = NULL;
     GJC_AUTO_NAMES names = {0};
     GJC_TRY(gjc_path_absolute(directory, &absolute, error));
+    GJC_TRY(gjc_file_find_directory(absolute, NULL, error));
     GJC_TRY(gjc_mail_list_directory(absolute, &names, error));
     GJC_AUTO_FREE struct description *descriptions = gjc_os_alloc((names.count + 1) * sizeof *descriptions);
     if (!descriptions)

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/report.h"
 #include "base/text.h"
+#include "file/directory.h"
 #include "lock/held.h"
 #include "receipt/ledger.h"
 
@@ -98,10 +99,11 @@ gjc_status gjc_receipt_load_if_any(const gjc_receipt *receipt, gjc_receipt_recor
 gjc_status gjc_receipt_load(const gjc_receipt *receipt, gjc_receipt_record *record, gjc_error **error)
 {
     GJC_TRY(gjc_receipt_load_if_any(receipt, record, error));
-    if (!record->name)
-        return gjc_fail(error, GJC_ERR_NOT_FOUND, receipt->file, "%s has no receipt for %s", receipt->ledger,
-                        receipt->name);
-    return GJC_OK;
+    if (record->name)
+        return GJC_OK;
+    GJC_TRY(gjc_file_find_directory(receipt->ledger, NULL, error));
+    return gjc_fail(error, GJC_ERR_NOT_FOUND, receipt->file, "%s has no receipt for %s", receipt->ledger,
+                    receipt->name);
 }
 
 gjc_status gjc_receipt_save(const gjc_receipt *receipt, const gjc_receipt_record *record, gjc_error **error)

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "file/place.h"
+#include "file/directory.h"
 #include "receipt/format.h"
 
 static bool is_receipt_name(const char *name)
@@ -14,10 +14,7 @@ static bool is_receipt_name(const char *name)
 gjc_status gjc_ledger_each(const char *ledger, gjc_path_visitor *visit, void *context, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
-    GJC_AUTO_FD const gjc_os_handle directory = gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY, 0);
-    const gjc_os_result result = directory < 0 ? directory : gjc_file_list(directory, "", SIZE_MAX, &names);
-    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT))
-        return gjc_file_fail_os(error, result, ledger, "cannot list the ledger %s", ledger);
+    GJC_TRY(gjc_file_list_directory(ledger, &names, error));
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         if (!is_receipt_name(name))

@@ -1,6 +1,8 @@
 /* The receipt is first saved with what is to be removed, and is itself removed last. A retry can therefore
  * finish from any point. */
 #include "base/error.h"
+#include "base/symlinks.h"
+#include "file/directory.h"
 #include "file/flags.h"
 #include "receipt/handle.h"
 #include "receipt/removal.h"
@@ -84,8 +86,11 @@ static gjc_status begin_removal(const gjc_receipt *receipt, gjc_removal *removal
 
 static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t timeout_ms, gjc_error **error)
 {
-    if (gjc_os_is(gjc_os_stat_path(GJC_OS_CWD, receipt->ledger, &(gjc_os_stat){0}), GJC_OS_ABSENT))
+    bool may_exist;
+    GJC_TRY(gjc_file_find_directory(receipt->ledger, &may_exist, error));
+    if (!may_exist)
         return GJC_OK;
+    GJC_TRY(gjc_symlinks_check(receipt->ledger, error));
     if (!removal->is_dry)
         GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));
     GJC_TRY(gjc_receipt_load_if_any(receipt, &removal->record, error));

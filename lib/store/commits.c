@@ -1,6 +1,7 @@
 #include "store/commits.h"
 
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "base/text.h"
 #include "file/lookup.h"
 #include "file/read.h"
@@ -25,6 +26,7 @@ gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error)
 /* The directory's own name must be durable, whoever made it, and the file "ready" says that it is. */
 static gjc_status make_directory(const char *directory, gjc_error **error)
 {
+    GJC_TRY(gjc_symlinks_check(directory, error));
     GJC_AUTO_FREE char *ready = gjc_path_join(directory, ".ready");
     if (!ready)
         return gjc_fail_memory(error);
@@ -120,7 +122,7 @@ gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gj
 static gjc_status settle_key(const char *scope_path, const char *stem)
 {
     bool may_exist;
-    GJC_TRY(gjc_store_find_directory(scope_path, &may_exist, NULL));
+    GJC_TRY(gjc_file_find_directory(scope_path, &may_exist, NULL));
     if (!may_exist)
         return GJC_OK;
     GJC_AUTO(gjc_lock) lock = NULL;
@@ -161,11 +163,12 @@ void gjc_commit_finish_interrupted(const char *scope_path)
 {
     GJC_AUTO_FREE char *directory = gjc_commit_directory(scope_path);
     GJC_AUTO_NAMES names = {0};
-    if (!directory || gjc_store_list_names(directory, &names, NULL) != GJC_OK)
+    if (!directory || gjc_file_list_directory(directory, &names, NULL) != GJC_OK)
         return;
     for (size_t i = 0; i < names.count; i++) {
         GJC_AUTO_FREE char *path = gjc_path_join(directory, names.entries[i].name);
-        if (path && is_commit(names.entries[i].name) && settle_keys(scope_path, path) == GJC_OK)
+        if (path && is_commit(names.entries[i].name) && gjc_symlinks_check(directory, NULL) == GJC_OK &&
+            settle_keys(scope_path, path) == GJC_OK)
             (void)gjc_os_unlink(GJC_OS_CWD, path);
     }
 }
@@ -176,7 +179,7 @@ gjc_status gjc_commit_any_unfinished(const char *scope_path, bool *has_any, gjc_
     if (!directory)
         return gjc_fail_memory(error);
     GJC_AUTO_NAMES names = {0};
-    GJC_TRY(gjc_store_list_names(directory, &names, error));
+    GJC_TRY(gjc_file_list_directory(directory, &names, error));
     *has_any = false;
     for (size_t i = 0; i < names.count; i++)
         *has_any |= is_commit(names.entries[i].name);

@@ -1,6 +1,7 @@
 /* Reading a key without its lock, while a writer may be overwriting a slot or the note. */
 #include "store/entry.h"
 
+#include "base/ownership.h"
 #include "file/lookup.h"
 #include "file/read.h"
 #include "os/caches.h"
@@ -284,4 +285,14 @@ gjc_status gjc_store_peek(const char *scope_path, const char *stem, gjc_record *
         GJC_TRY(gjc_entry_read_mark(&entry, error));
     *record = GJC_TAKE(entry.record);
     return GJC_OK;
+}
+
+gjc_status gjc_store_create_empty(const char *directory, const char *name, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
+    if (!path)
+        return gjc_fail_memory(error);
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(GJC_OS_CWD, path, GJC_STORE_FILE_MODE);
+    return fd < 0 && !gjc_os_is(fd, GJC_OS_EXISTS) ? gjc_fail_os(error, fd, path, "cannot create %s", path)
+                                                   : GJC_OK;
 }

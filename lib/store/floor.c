@@ -2,6 +2,7 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "store/entry.h"
 
 #include <inttypes.h>
@@ -50,7 +51,7 @@ static gjc_status list(struct floor *floor, const char *scope_path, int attempts
     size_t kept = 0;
     while (kept == 0 && attempts-- > 0) {
         gjc_file_names_clear(names);
-        GJC_TRY(gjc_store_list_names(floor->path, names, error));
+        GJC_TRY(gjc_file_list_directory(floor->path, names, error));
         for (size_t i = 0; i < names->count; i++) {
             gjc_store_counts counts;
             if (read_name(names->entries[i].name, &counts)) {
@@ -95,6 +96,7 @@ static gjc_os_result merge_names(const struct floor *floor)
 
 gjc_status gjc_floor_raise(const char *scope_path, gjc_store_counts counts, gjc_error **error)
 {
+    GJC_TRY(gjc_symlinks_check_in(scope_path, GJC_STORE_FLOOR, error));
     AUTO_FLOOR floor = {.counts = counts};
     gjc_os_result result;
     int attempts = 0;

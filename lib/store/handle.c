@@ -74,7 +74,7 @@ gjc_status gjc_store_get(const gjc_store *store, const char *scope, const char *
     gjc_record *found = NULL;
     GJC_TRY(gjc_store_peek(scope_path.data, stem.data, &found, error));
     if (!found) {
-        GJC_TRY(gjc_store_find_directory(scope_path.data, NULL, error));
+        GJC_TRY(gjc_file_find_directory(scope_path.data, NULL, error));
         return gjc_fail(error, GJC_ERR_NOT_FOUND, scope_path.data, "the scope '%s' in %s has no record '%s'",
                         scope, store->directory, key);
     }

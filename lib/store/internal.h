@@ -4,7 +4,7 @@
 #define GJC_STORE_INTERNAL_H
 
 #include "base/json_writer.h"
-#include "file/place.h"
+#include "file/directory.h"
 #include "lock/held.h"
 
 #include <gjc/store.h>
@@ -24,13 +24,6 @@ gjc_status gjc_store_stem(const char *key, const char *what, gjc_buffer *stem, g
 
 /* The file that holds a key's record, for messages. Gives a new string, or NULL when memory runs out. */
 char *gjc_store_record_path(const char *scope_path, const char *key);
-
-/* Tells whether the directory at an absolute path was ever made; `may_exist` may be NULL. A dangling symlink
- * on the way is GJC_ERR_IO, since the records may be on a disk that is not mounted. */
-gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error);
-
-/* Gives all names in a directory, or none if it does not exist. */
-gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error);
 
 /* Visits the stem of each key that may have a record, without reading any. */
 typedef gjc_status gjc_stem_visitor(const char *stem, void *context, gjc_error **error);

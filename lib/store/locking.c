@@ -90,7 +90,7 @@ static gjc_status wait_for_writers(const char *scope_path, const gjc_deadline *d
     if (!locks)
         return gjc_fail_memory(error);
     GJC_AUTO_NAMES names = {0};
-    GJC_TRY(gjc_store_list_names(locks, &names, error));
+    GJC_TRY(gjc_file_list_directory(locks, &names, error));
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         GJC_AUTO(gjc_lock) lock = NULL;

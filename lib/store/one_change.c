@@ -51,7 +51,7 @@ static gjc_status enter_expecting(gjc_store *store, const char *scope, const cha
         GJC_AUTO_BUFFER scope_path = {0};
         GJC_TRY(gjc_store_scope_path(store, scope, &scope_path, error));
         GJC_TRY(gjc_text_check(key, "key", GJC_STORE_KEY_MAX, error));
-        GJC_TRY(gjc_store_find_directory(scope_path.data, &may_exist, error));
+        GJC_TRY(gjc_file_find_directory(scope_path.data, &may_exist, error));
     }
     if (!may_exist)
         return gjc_store_check_expected(key, GJC_STORE_ABSENT, expected, error);

@@ -163,7 +163,7 @@ static gjc_status repair_keys(struct repair *repair, const char *key, gjc_error 
         return gjc_store_each_stem(repair->scope_path.data, repair_key, repair, error);
     GJC_AUTO_BUFFER stem = {0};
     GJC_TRY(gjc_store_stem(key, "key", &stem, error));
-    GJC_TRY(gjc_store_find_directory(repair->scope_path.data, NULL, error));
+    GJC_TRY(gjc_file_find_directory(repair->scope_path.data, NULL, error));
     return repair_key(stem.data, repair, error);
 }
 

@@ -252,7 +252,7 @@ static gjc_status run(struct job *job, const char *to, gjc_cancel *cancel, int64
                       gjc_error **error)
 {
     bool may_exist;
-    GJC_TRY(gjc_store_find_directory(job->from.data, &may_exist, error));
+    GJC_TRY(gjc_file_find_directory(job->from.data, &may_exist, error));
     if (!may_exist)
         return GJC_OK;
     const char *const paths[] = {job->from.data, job->to.data};

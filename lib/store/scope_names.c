@@ -71,7 +71,7 @@ static gjc_status find_record(const char *scope_path, bool *has_record, gjc_erro
         *has_record = record || status != GJC_OK;
     }
     if (gjc_os_is(result, GJC_OS_ABSENT))
-        return gjc_store_find_directory(scope_path, NULL, error);
+        return gjc_file_find_directory(scope_path, NULL, error);
     return result < 0 && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY)
                ? gjc_fail_os(error, result, scope_path, "cannot list %s", scope_path)
                : GJC_OK;
@@ -116,7 +116,7 @@ gjc_status gjc_store_scopes(const gjc_store *store, gjc_value **scopes, gjc_erro
 {
     GJC_REQUIRE(store && scopes, error);
     GJC_AUTO_NAMES stems = {0};
-    GJC_TRY(gjc_store_list_names(store->directory, &stems, error));
+    GJC_TRY(gjc_file_list_directory(store->directory, &stems, error));
     __attribute__((cleanup(clear_found))) struct found found = {0};
     for (size_t i = 0; i < stems.count; i++)
         if (gjc_store_is_stem(stems.entries[i].name))

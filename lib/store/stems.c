@@ -44,7 +44,7 @@ bool gjc_store_is_stem(const char *stem)
 gjc_status gjc_store_list_stems(const char *scope_path, gjc_store_stems *stems, gjc_error **error)
 {
     gjc_file_names *names = &stems->names;
-    GJC_TRY(gjc_store_list_names(scope_path, names, error));
+    GJC_TRY(gjc_file_list_directory(scope_path, names, error));
     size_t capacity = 0;
     if (!GJC_GROW(stems->items, capacity, names->count + 1))
         return gjc_fail_memory(error);

@@ -1,16 +1,20 @@
-/* Finding, listing and adding to the directories of a store. */
-#include "base/ownership.h"
-#include "file/lookup.h"
-#include "store/entry.h"
+#include "file/directory.h"
 
-gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error **error)
+#include "base/path.h"
+#include "base/text.h"
+#include "file/lookup.h"
+
+gjc_status gjc_file_find_directory(const char *path, bool *may_exist, gjc_error **error)
 {
+    /* With a final separator, a dangling symlink would look absent. */
+    GJC_AUTO_FREE char *ancestor = gjc_text_copy_n(path, gjc_path_trimmed_length(path));
+    if (!(path = ancestor))
+        return gjc_fail_memory(error);
     gjc_os_stat found;
     gjc_os_result result = gjc_file_stat_current(GJC_OS_CWD, path, GJC_FILE_NO_SYMLINKS, &found);
     if (may_exist)
         *may_exist = !gjc_os_is(result, GJC_OS_ABSENT);
-    GJC_AUTO_FREE char *ancestor = NULL;
-    while (gjc_os_is(result, GJC_OS_ABSENT) && !gjc_path_is_root(path)) {
+    while (gjc_os_is(result, GJC_OS_ABSENT) && !gjc_path_is_root(path) && strcmp(path, ".") != 0) {
         char *parent = gjc_path_parent(path);
         if (!parent)
             return gjc_fail_memory(error);
@@ -25,22 +29,12 @@ gjc_status gjc_store_find_directory(const char *path, bool *may_exist, gjc_error
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot look for %s", path) : GJC_OK;
 }
 
-gjc_status gjc_store_list_names(const char *path, gjc_file_names *names, gjc_error **error)
+gjc_status gjc_file_list_directory(const char *path, gjc_file_names *names, gjc_error **error)
 {
     GJC_AUTO_FD const gjc_os_handle fd =
         gjc_file_open_current(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0, &(gjc_os_stat){0});
     if (gjc_os_is(fd, GJC_OS_ABSENT))
-        return gjc_store_find_directory(path, NULL, error);
+        return gjc_file_find_directory(path, NULL, error);
     const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, names);
     return result < 0 ? gjc_file_fail_os(error, result, path, "cannot list %s", path) : GJC_OK;
-}
-
-gjc_status gjc_store_create_empty(const char *directory, const char *name, gjc_error **error)
-{
-    GJC_AUTO_FREE char *path = gjc_path_join(directory, name);
-    if (!path)
-        return gjc_fail_memory(error);
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_ownership_create_file(GJC_OS_CWD, path, GJC_STORE_FILE_MODE);
-    return fd < 0 && !gjc_os_is(fd, GJC_OS_EXISTS) ? gjc_fail_os(error, fd, path, "cannot create %s", path)
-                                                   : GJC_OK;
 }
