@@ -2,12 +2,18 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "file/place.h"
 #include "file/read.h"
+#include "file/stage.h"
 #include "os/system.h"
 
 /* A kill can end a write at a multiple of this, the smallest size of a page. */
 #define TEARING_UNIT 4096
+#define COPYING_UNIT 65536
+
+#define fail_written_without_lock(error, path) \
+    gjc_fail(error, GJC_ERR_LOCK_LOST, path, "%s was written by a process without its lock", path)
 
 void gjc_event_begin(gjc_json_writer *writer, const char *type, const gjc_event *subject)
 {
@@ -23,6 +29,7 @@ void gjc_event_begin(gjc_json_writer *writer, const char *type, const gjc_event 
 static void pad_for_line(gjc_new_events *events, size_t length)
 {
     const size_t room = TEARING_UNIT - (size_t)((events->offset + events->lines.length) % TEARING_UNIT);
+    events->has_long_line |= length > TEARING_UNIT;
     for (size_t i = 0; length > room && length <= TEARING_UNIT && i < room; i++)
         gjc_buffer_add_char(&events->lines, '\n');
 }
@@ -83,27 +90,43 @@ static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_o
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
     if (status.size != log->length || (log->exists && !gjc_os_same_file(&status, &log->status)))
-        return gjc_fail(error, GJC_ERR_LOCK_LOST, path, "%s was written by a process without its lock", path);
+        return fail_written_without_lock(error, path);
     return GJC_OK;
 }
 
-static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events *events, gjc_error **error)
+/* A line that is longer than a page cannot be appended whole, so a copy of the log with that line replaces
+ * the log. */
+static gjc_status replace_log(const gjc_sessions *sessions, gjc_os_handle fd, const char *path,
+                              const gjc_new_events *events, gjc_error **error)
+{
+    GJC_AUTO_FREE char *piece = gjc_os_alloc(COPYING_UNIT);
+    if (!piece)
+        return gjc_fail_memory(error);
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(
+        gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, 0600, GJC_FILE_LOCKED | GJC_FILE_FOLLOW, error));
+    while (stage.size < events->offset) {
+        const ptrdiff_t count = gjc_os_read_at(fd, piece, COPYING_UNIT, stage.size);
+        if (count < 0)
+            return gjc_fail_os(error, (gjc_os_result)count, path, "cannot read %s", path);
+        if (count == 0 || stage.size + (uint64_t)count > events->offset)
+            return fail_written_without_lock(error, path);
+        GJC_TRY(gjc_file_stage_add(&stage, piece, (size_t)count, error));
+    }
+    GJC_TRY(gjc_file_stage_add(&stage, events->lines.data, events->lines.length, error));
+    GJC_TRY(gjc_file_stage_sync(&stage, error));
+    GJC_TRY(gjc_index_lock_verify(&sessions->lock, error));
+    return gjc_file_stage_commit(&stage, error);
+}
+
+static gjc_status append_to_log(gjc_os_handle fd, const char *path, const gjc_new_events *events,
+                                gjc_error **error)
 {
     const gjc_buffer *lines = &events->lines;
-    const uint64_t end = events->offset;
-    GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, GJC_INDEX_LOG);
-    if (!path || lines->failed)
-        return gjc_fail_memory(error);
-    if (lines->length == 0 && end == 0)
-        return GJC_OK;
-    if (end + lines->length > GJC_INDEX_FILE_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s would pass the limit of %zu bytes; gjc compacts it",
-                        path, GJC_INDEX_FILE_MAX);
-    GJC_AUTO_FD gjc_os_handle fd = -1;
-    GJC_TRY(open_log(sessions, path, &fd, error));
-    gjc_os_result result = lines->length > 0 ? gjc_os_write_at(fd, lines->data, lines->length, end) : 0;
+    gjc_os_result result =
+        lines->length > 0 ? gjc_os_write_at(fd, lines->data, lines->length, events->offset) : 0;
     /* A full disk may have taken half a line, which would damage the index. */
-    if (result < 0 && gjc_os_truncate(fd, end) == 0)
+    if (result < 0 && gjc_os_truncate(fd, events->offset) == 0)
         return gjc_fail_os(error, result, path, "cannot append to %s", path);
     /* Sync even with nothing to add: this may be the retry of a call that died before its sync. */
     if (result == 0)
@@ -111,6 +134,24 @@ static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events
     return result < 0 ? gjc_fail_os_as(error, GJC_ERR_MAYBE_COMMITTED, result, path,
                                        "cannot tell whether the event is on disk in %s", path)
                       : GJC_OK;
+}
+
+static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events *events, gjc_error **error)
+{
+    const gjc_buffer *lines = &events->lines;
+    GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, GJC_INDEX_LOG);
+    if (!path || lines->failed)
+        return gjc_fail_memory(error);
+    if (lines->length == 0 && events->offset == 0)
+        return GJC_OK;
+    if (events->offset + lines->length > GJC_INDEX_FILE_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s would pass the limit of %zu bytes; gjc compacts it",
+                        path, GJC_INDEX_FILE_MAX);
+    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    GJC_TRY(open_log(sessions, path, &fd, error));
+    return events->has_long_line ? replace_log(sessions, fd, path, events, error)
+                                 : append_to_log(fd, path, events, error);
 }
 
 static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *deadline,
@@ -127,7 +168,10 @@ static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *de
     GJC_TRY(source(sessions, context, events, error));
     if (events->sequence > GJC_JSON_SAFE_INTEGER)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the session index has used up its sequence numbers");
-    return write_lines(sessions, events, error);
+    GJC_TRY(write_lines(sessions, events, error));
+    if (events->follow_up && events->follow_up(context, error) != GJC_OK)
+        return gjc_error_restate(error, GJC_ERR_MAYBE_COMMITTED);
+    return GJC_OK;
 }
 
 gjc_status gjc_sessions_append(gjc_sessions *sessions, int64_t timeout_ms, gjc_event_source *source,

@@ -5,11 +5,16 @@
 #include "base/json_writer.h"
 #include "sessions/rows.h"
 
+/* Runs under the lock once the events are in the log. The rows are still those from before. */
+typedef gjc_status gjc_event_follow_up(void *context, gjc_error **error);
+
 /* The lines of one append. */
 typedef struct gjc_new_events {
     gjc_buffer lines;
     uint64_t offset;  /* in the log, where they go */
     int64_t sequence; /* of the last event so far */
+    bool has_long_line;
+    gjc_event_follow_up *follow_up; /* or NULL; it gets the source's context */
 } gjc_new_events;
 
 /* Starts an event of this type in an empty writer, about the session, place and host of `subject`. */

@@ -339,10 +339,15 @@ gjc_status gjc_endpoint_remove(const gjc_sessions *sessions, const char *session
     return GJC_OK;
 }
 
+static bool has_endpoint(const gjc_event *event)
+{
+    return event->has_endpoint_mtime && gjc_os_is_absolute(event->state_root) &&
+           gjc_session_id_is_safe(event->session_id);
+}
+
 gjc_status gjc_endpoint_withdraw(const gjc_event *event, gjc_error **error)
 {
-    if (!event->has_endpoint_mtime || !gjc_os_is_absolute(event->state_root) ||
-        !gjc_session_id_is_safe(event->session_id))
+    if (!has_endpoint(event))
         return GJC_OK;
     GJC_AUTO_FREE char *path = gjc_session_endpoint_path(event->state_root, event->session_id);
     if (!path)
@@ -383,22 +388,32 @@ gjc_status gjc_endpoint_compose(const gjc_event *event, const char *members, gjc
     return writer->text.failed ? gjc_fail_memory(error) : GJC_OK;
 }
 
-gjc_status gjc_endpoint_publish(gjc_event *event, const gjc_buffer *content,
-                                char file_id[GJC_ENDPOINT_ID_SIZE], gjc_error **error)
+gjc_status gjc_endpoint_stage(gjc_event *event, const char *path, const gjc_buffer *content,
+                              gjc_file_stage *stage, char file_id[GJC_ENDPOINT_ID_SIZE], gjc_error **error)
 {
-    GJC_AUTO_FREE char *path = gjc_session_endpoint_path(event->state_root, event->session_id);
-    GJC_AUTO_FREE char *directory = path ? gjc_path_parent(path) : NULL;
+    GJC_AUTO_FREE char *directory = gjc_path_parent(path);
     if (!directory)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_path_make_directories(directory, 0700, true, error));
-    GJC_TRY(gjc_file_write(GJC_OS_CWD, path, path, content->data, content->length, 0600,
-                           GJC_FILE_EXACT_MODE | GJC_FILE_FRESH, error));
+    GJC_TRY(gjc_file_stage_write(stage, GJC_OS_CWD, path, path, content->data, content->length, 0600,
+                                 GJC_FILE_EXACT_MODE | GJC_FILE_FRESH | GJC_FILE_LOCKED, error));
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
-    GJC_TRY(gjc_file_open(GJC_OS_CWD, path, path, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
+    GJC_TRY(
+        gjc_file_open(stage->directory, stage->staged_name, path, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
     format_file_id(&status, file_id);
     event->endpoint_file_id = file_id;
     event->endpoint_mtime_ms = modified_ms(&status);
     event->has_endpoint_mtime = true;
     return GJC_OK;
+}
+
+void gjc_endpoint_discard_staged(const gjc_event *event)
+{
+    GJC_AUTO_FREE char *path =
+        has_endpoint(event) ? gjc_session_endpoint_path(event->state_root, event->session_id) : NULL;
+    GJC_AUTO_FD gjc_os_handle directory = -1;
+    char name[GJC_FILE_NAME_SIZE];
+    if (path && gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, NULL) == GJC_OK)
+        gjc_file_discard_staged(directory, name);
 }

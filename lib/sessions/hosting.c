@@ -59,6 +59,9 @@ struct registration {
     gjc_event event;
     char file_id[GJC_ENDPOINT_ID_SIZE];
     const gjc_buffer *endpoint; /* or NULL */
+    const char *endpoint_path;
+    gjc_file_stage stage;      /* of the endpoint, until it is published */
+    const gjc_event *outdated; /* whose endpoint is to be removed once the event is in the log, or NULL */
     bool shares_worktree;
 };
 
@@ -92,18 +95,58 @@ static gjc_status require_id_free(const gjc_sessions *sessions, const gjc_sessio
                     event->session_id, event->pid, judgement.reason);
 }
 
-/* Clears away the row that a registration replaces. */
+/* A host that was released by force may still use its endpoint. */
+static bool may_withdraw(const gjc_sessions *sessions, const gjc_event *event, const struct host *host)
+{
+    return is_hosted_by(event, host) || judge_host(sessions, event).verdict == GJC_PROCESS_EXITED;
+}
+
+/* A registration that died just after its event has left the endpoint of the one before it. */
+static gjc_status withdraw_predecessor(const gjc_sessions *sessions, const gjc_event *row,
+                                       const struct host *host, gjc_error **error)
+{
+    const gjc_event *earlier = row->previous;
+    while (earlier && (earlier->type != GJC_EVENT_REGISTERED || earlier->generation >= row->generation))
+        earlier = earlier->previous;
+    if (!earlier || !earlier->endpoint_file_id || earlier->has_other_locator)
+        return GJC_OK;
+    /* If the row's own file has that inode, the earlier file is gone, and the two could be confused. */
+    if (row->endpoint_file_id && strcmp(row->endpoint_file_id, earlier->endpoint_file_id) == 0)
+        return GJC_OK;
+    return may_withdraw(sessions, earlier, host) ? gjc_endpoint_withdraw(earlier, error) : GJC_OK;
+}
+
+static gjc_status publish_endpoint(struct registration *registration, gjc_error **error)
+{
+    const gjc_status status = gjc_file_stage_commit(&registration->stage, error);
+    gjc_file_stage_clear(&registration->stage);
+    return status;
+}
+
+/* The old endpoint stands until the new event is in the log, so a failed append leaves the session as it was.
+ */
+static gjc_status replace_endpoint(void *context, gjc_error **error)
+{
+    struct registration *registration = context;
+    if (registration->stage.is_open)
+        GJC_TRY(publish_endpoint(registration, error));
+    return registration->outdated ? gjc_endpoint_withdraw(registration->outdated, error) : GJC_OK;
+}
+
+/* Clears away the row that a registration replaces. Sets *has_same_path if that row's endpoint is where the
+ * new one goes. */
 static gjc_status supersede(const gjc_sessions *sessions, const gjc_event *old,
-                            const struct registration *registration, gjc_new_events *events,
+                            struct registration *registration, gjc_new_events *events, bool *has_same_path,
                             gjc_error **error)
 {
     if (old->has_other_locator || gjc_event_is_terminal(old))
         return GJC_OK;
+    GJC_TRY(withdraw_predecessor(sessions, old, &registration->host, error));
     const bool has_moved = strcmp(old->state_root, registration->event.state_root) != 0;
-    /* No row will lead to the old endpoint again. But a host that was released by force may still use it. */
-    if ((has_moved || !registration->endpoint) &&
-        (is_hosted_by(old, &registration->host) || judge_host(sessions, old).verdict == GJC_PROCESS_EXITED))
-        GJC_TRY(gjc_endpoint_withdraw(old, error));
+    *has_same_path = !has_moved && old->has_endpoint_mtime;
+    /* No row will lead to the old endpoint again. */
+    if ((has_moved || !registration->endpoint) && may_withdraw(sessions, old, &registration->host))
+        registration->outdated = old;
     /* An open row under another state root would make the session ambiguous. */
     if (has_moved)
         add_event(events, "host_unregistered", old);
@@ -127,11 +170,18 @@ static gjc_status add_registration(const gjc_sessions *sessions, void *context, 
     if (occupant)
         return gjc_fail_coded(error, GJC_ERR_CONFLICT, "worktree_in_use", event->worktree,
                               "%s is occupied by the session '%s' (%s)", event->worktree, occupant, reason);
+    bool has_same_path = false;
     if (old)
-        GJC_TRY(supersede(sessions, old, registration, events, error));
+        GJC_TRY(supersede(sessions, old, registration, events, &has_same_path, error));
     event->generation = next_generation(session, registration->endpoint != NULL);
-    if (registration->endpoint)
-        GJC_TRY(gjc_endpoint_publish(event, registration->endpoint, registration->file_id, error));
+    if (registration->endpoint) {
+        GJC_TRY(gjc_endpoint_stage(event, registration->endpoint_path, registration->endpoint,
+                                   &registration->stage, registration->file_id, error));
+        /* Where nothing is replaced, the file comes first, so that whoever sees the row finds it. */
+        if (!has_same_path)
+            GJC_TRY(publish_endpoint(registration, error));
+    }
+    events->follow_up = replace_endpoint;
     add_event(events, "host_registered", event);
     return GJC_OK;
 }
@@ -170,8 +220,10 @@ gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id,
     /* The id may be lent by the rows, which the append replaces. */
     GJC_AUTO_FREE char *id = gjc_text_copy(session_id);
     GJC_AUTO_FREE char *state_root = gjc_path_join(cwd, STATE_ROOT);
-    if (!id || !state_root)
+    GJC_AUTO_FREE char *endpoint_path = id && state_root ? gjc_session_endpoint_path(state_root, id) : NULL;
+    if (!endpoint_path)
         return gjc_fail_memory(error);
+    registration.endpoint_path = endpoint_path;
     registration.event = (gjc_event){.session_id = id,
                                      .state_root = state_root,
                                      .directory = cwd,
@@ -186,6 +238,7 @@ gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id,
     }
     const gjc_status status =
         gjc_sessions_append(sessions, timeout_ms, add_registration, &registration, error);
+    gjc_file_stage_clear(&registration.stage);
     if (status != GJC_OK && status != GJC_ERR_MAYBE_COMMITTED)
         (void)gjc_endpoint_withdraw(&registration.event, NULL);
     return status;
@@ -212,7 +265,9 @@ static gjc_status add_report(const gjc_sessions *sessions, void *context, gjc_ne
         return gjc_fail(error, GJC_ERR_CONFLICT, NULL,
                         "process %" PRId64 " is not the host of the session '%s'", report->host.pid, id);
     if (report->event == GJC_SESSIONS_UNREGISTER) {
+        GJC_TRY(withdraw_predecessor(sessions, event, &report->host, error));
         GJC_TRY(gjc_endpoint_withdraw(event, error));
+        gjc_endpoint_discard_staged(event);
         if (!gjc_event_is_terminal(event))
             add_event(events, "host_unregistered", event);
         return GJC_OK;

@@ -373,6 +373,75 @@ TEST_EACH(each_fault_leaves_the_index_sound_and_unlocked, 3)
     }
 }
 
+#define OTHER_ENDPOINT "{\"url\":\"ws://localhost:2\",\"token\":\"other\"}"
+
+/* Registers "s1" again: with another endpoint, with none, or in another directory. */
+static gjc_status enter_again(int way, pid_t host)
+{
+    return gjc_sessions_register(sessions, "s1", host, way == 2 ? "w/sub" : "w",
+                                 way == 1 ? NULL : OTHER_ENDPOINT, 0, 0, &err);
+}
+
+static const char *token_now(void)
+{
+    gjc_sessions *rows = NULL;
+    gjc_endpoint *endpoint = NULL;
+    OK(read_with(0, 0, &rows));
+    (void)gjc_endpoint_read(rows, "s1", &endpoint, NULL);
+    gjc_sessions_free(rows);
+    const char *token = text("%s", endpoint ? gjc_endpoint_token(endpoint) : "none");
+    gjc_endpoint_free(endpoint);
+    return token;
+}
+
+TEST_EACH(a_registration_that_fails_leaves_the_endpoint_before_it, 3)
+{
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        start_afresh();
+        OK(enter("s1", 0, ENDPOINT));
+        const gjc_status status = FAULTED(&sweep, enter_again(each, 0));
+        stop();
+        if (status != GJC_ERR_MAYBE_COMMITTED)
+            CHECK_STR(token_now(), status != GJC_OK ? "secret" : each == 1 ? "none" : "other");
+    }
+}
+
+TEST_EACH(a_registration_that_is_killed_leaves_no_token_once_it_is_repeated_and_ended, 3)
+{
+    const pid_t host = getpid();
+    for (kill_sweep sweep = {0}; kill_sweep_next(&sweep);) {
+        start_afresh();
+        OK(enter("s1", host, ENDPOINT));
+        IN_KILLED_CHILD (&sweep) {
+            kill_sweep_arm(&sweep);
+            OK(enter_again(each, host));
+        }
+        OK(enter_again(each, host));
+        CHECK_STR(token_now(), each == 1 ? "none" : "other");
+        OK(report(host, GJC_SESSIONS_UNREGISTER));
+        CHECK_STR(run("find w -type f").out, "");
+    }
+}
+
+/* A kill can end a write at any page, so no byte of such a line may go into the file that readers have. */
+TEST(a_line_that_is_longer_than_a_page_arrives_whole)
+{
+    char *deep = text("w");
+    for (int level = 0; level < 12; level++)
+        deep = text("%s/%0200d", deep, level);
+    start();
+    make_directories(deep);
+    OK(enter("s0", 0, NULL));
+    CHECK(link(LOG, "before") == 0);
+    const char *before = read_file(LOG);
+    OK(gjc_sessions_register(sessions, "s1", 0, deep, NULL, GJC_SESSIONS_SHARE, 0, &err));
+    CHECK(strlen(read_file(LOG)) > strlen(before) + 4096);
+    CHECK_STR(read_file("before"), before);
+    OK(report(0, GJC_SESSIONS_UNREGISTER));
+    CHECK_INT(peer_check(), 3);
+    CHECK_STR(list_directory(INDEX_DIRECTORY), "index.jsonl");
+}
+
 /* The only write under the lock is the event's. */
 static int fill_disk_halfway(const char *call, const char *path)
 {
