@@ -13,20 +13,37 @@ struct findings {
     bool is_untidy;
     bool has_gap;
     bool is_unsure;
+    gjc_error **postponed; /* why damage could not be set aside; it outlasts the walk */
 };
 
-static gjc_status drop_damaged(gjc_log_reader *reader, const gjc_log_record *record, gjc_error **error)
+/* Damage stays where it is until its bytes are saved. On a full disk that must not hold up the messages after
+ * it, since receiving them is what makes room. Takes the caught error. */
+static gjc_status postpone_if_unsaved(const struct findings *findings, gjc_status status, gjc_error **caught,
+                                      gjc_error **error)
+{
+    if (status != GJC_ERR_IO)
+        return status == GJC_OK ? GJC_OK : gjc_error_forward(error, caught);
+    if (!*findings->postponed)
+        *findings->postponed = GJC_TAKE(*caught);
+    return GJC_OK;
+}
+
+static gjc_status drop_damaged(gjc_log_reader *reader, const gjc_log_record *record,
+                               const struct findings *findings, gjc_error **error)
 {
     gjc_log_damage damage = {.from = record->at, .to = gjc_log_after(record)};
-    GJC_TRY(gjc_log_save_damage(reader, &damage, error));
+    GJC_AUTO(gjc_error) caught = NULL;
+    const gjc_status status = gjc_log_save_damage(reader, &damage, &caught);
+    if (status != GJC_OK)
+        return postpone_if_unsaved(findings, status, &caught, error);
     GJC_TRY(gjc_mail_file_write_word(reader->segment->file, record->at.offset + GJC_LOG_ACKNOWLEDGED_AT,
                                      record->acknowledgement, error));
     return gjc_log_report_damage(reader->mailbox, &damage, error);
 }
 
 /* Delivers a message whose lock we have, unless another receiver has acknowledged it since it was read. */
-static gjc_status deliver(gjc_log_reader *reader, gjc_log_position at, gjc_message *message,
-                          gjc_error **error)
+static gjc_status deliver(gjc_log_reader *reader, gjc_log_position at, const struct findings *findings,
+                          gjc_message *message, gjc_error **error)
 {
     gjc_log_record *record = &message->record;
     gjc_log_reader_forget(reader);
@@ -36,7 +53,7 @@ static gjc_status deliver(gjc_log_reader *reader, gjc_log_position at, gjc_messa
     bool is_sound;
     GJC_TRY(gjc_log_read_body(reader, record, &message->body, &is_sound, error));
     if (!is_sound)
-        return drop_damaged(reader, record, error);
+        return drop_damaged(reader, record, findings, error);
     gjc_mail_file *segment = reader->segment->file;
     /* Its sender is still syncing, or died. A power cut must not take back a message that was delivered. */
     if (!gjc_log_is_synced(reader, at))
@@ -69,7 +86,8 @@ static gjc_status take(gjc_log_walk *walk, struct findings *findings, gjc_messag
         return GJC_OK;
     }
     GJC_AUTO(gjc_message) made = gjc_os_alloc(sizeof *made);
-    const gjc_status status = made ? deliver(&walk->reader, at, made, error) : gjc_fail_memory(error);
+    const gjc_status status =
+        made ? deliver(&walk->reader, at, findings, made, error) : gjc_fail_memory(error);
     if (status != GJC_OK) {
         /* Another receiver may have gone to sleep because we had the lock. */
         gjc_mail_hold_release(&hold);
@@ -87,7 +105,8 @@ static gjc_status search(gjc_mailbox *mailbox, bool stops_at_gap, struct finding
 {
     gjc_log_walk walk;
     GJC_TRY(gjc_log_walk_start(&walk, mailbox, error));
-    *findings = (struct findings){.is_untidy = walk.reader.state.is_removing};
+    *findings =
+        (struct findings){.is_untidy = walk.reader.state.is_removing, .postponed = findings->postponed};
     do {
         GJC_TRY(gjc_log_walk_next(&walk, error));
         findings->is_untidy |= walk.left_segment || walk.steps >= STEPS_BEFORE_TIDYING;
@@ -110,7 +129,8 @@ static gjc_status settle_tail(gjc_mailbox *mailbox, gjc_error **error)
 /* Leaves *message NULL if there is none to take now. */
 static gjc_status try_once(gjc_mailbox *mailbox, gjc_message **message, gjc_error **error)
 {
-    struct findings findings;
+    GJC_AUTO(gjc_error) postponed = NULL;
+    struct findings findings = {.postponed = &postponed};
     GJC_TRY(gjc_mailbox_connect(mailbox, error));
     GJC_TRY(gjc_mailbox_attach(mailbox, error));
     GJC_TRY(search(mailbox, true, &findings, message, error));
@@ -120,11 +140,15 @@ static gjc_status try_once(gjc_mailbox *mailbox, gjc_message **message, gjc_erro
     }
     if (findings.has_gap) {
         /* This returns if the gap was none, or if another process is tidying. */
-        GJC_TRY(gjc_log_tidy(mailbox, true, error));
+        GJC_AUTO(gjc_error) caught = NULL;
+        const gjc_status status = gjc_log_tidy(mailbox, true, &caught);
+        GJC_TRY(postpone_if_unsaved(&findings, status, &caught, error));
         GJC_TRY(search(mailbox, false, &findings, message, error));
     }
     if (findings.is_untidy)
         (void)gjc_log_tidy(mailbox, false, NULL);
+    if (!*message && postponed)
+        return gjc_error_forward(error, &postponed);
     if (!*message && mailbox->settings.is_retired && !findings.has_held && !findings.has_gap)
         return gjc_fail(error, GJC_ERR_REFUSED, mailbox->path, "%s is retired, and has no messages left",
                         mailbox->path);

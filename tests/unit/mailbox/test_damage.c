@@ -187,3 +187,22 @@ TEST(a_file_that_a_lookup_misses_is_not_taken_for_lost)
     CHECK_STR(drain(), "one two three");
     gjc_mailbox_free(mailbox);
 }
+
+TEST_EACH(damage_that_a_full_disk_cannot_take_holds_up_no_other_message, 2)
+{
+    send_three();
+    flip_byte(segment_path(1), each ? GJC_LOG_HEADER_SIZE + 2 : 9);
+    gjc_mailbox *mailbox = open_box();
+    fault_deny("create", NULL, ENOSPC);
+    for (int64_t sequence = 2; sequence <= 3; sequence++) {
+        gjc_message *message = receive_now(mailbox);
+        CHECK_INT(sequence_of(message), sequence);
+        finish(message);
+    }
+    FAILS(GJC_ERR_IO, gjc_mailbox_receive(mailbox, 0, &(gjc_message *){NULL}, &err));
+    CHECK_INT(gjc_error_errno(err), ENOSPC);
+    gjc_mailbox_free(mailbox);
+    fault_clear();
+    CHECK_STR(drain(), "!1-1");
+    CHECK(exists(BOX "/1.damaged"));
+}
