@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
+#include "receipt/activity.h"
 #include "receipt/ledger.h"
 #include "receipt/selection.h"
 
@@ -422,7 +423,7 @@ static gjc_status sort_and_merge(gjc_receipt *receipt, gjc_error **error)
 /* Snapshots the added paths that are adopted, or all of them. */
 static gjc_status snapshot_added(gjc_receipt *receipt, bool is_commit, gjc_error **error)
 {
-    gjc_status status = GJC_OK;
+    gjc_status status = gjc_receipt_note_activity(&receipt->record, is_commit, error);
     for (size_t i = 0; i < receipt->record.count && status == GJC_OK; i++) {
         gjc_artifact *artifact = &receipt->record.artifacts[i];
         if (artifact->is_added && artifact->kind == GJC_ARTIFACT_OWNED) {

@@ -15,6 +15,8 @@ void gjc_artifact_set(gjc_tree **snapshot, gjc_tree *tree)
 
 void gjc_artifact_finish(gjc_artifact *artifact)
 {
+    gjc_map_clear(&artifact->open_files);
+    artifact->is_in_use = false;
     artifact->is_unfinished = false;
     artifact->is_retry = false;
     gjc_artifact_set(&artifact->expected, NULL);

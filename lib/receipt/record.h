@@ -2,6 +2,7 @@
 #ifndef GJC_RECEIPT_RECORD_H
 #define GJC_RECEIPT_RECORD_H
 
+#include "base/map.h"
 #include "file/tree.h"
 #include "receipt/block_text.h"
 
@@ -34,7 +35,9 @@ typedef struct gjc_artifact {
     bool is_added;
     bool is_retry; /* an earlier attempt was interrupted */
     gjc_tree
-        *doubtful; /* what appeared since an earlier attempt began, and may be that one's or the user's */
+        *doubtful;  /* what appeared since an earlier attempt began, and may be that one's or the user's */
+    bool is_in_use; /* another process was seen to use the tree */
+    gjc_map open_files; /* the tree's entries that another process had open for writing at the commit */
 } gjc_artifact;
 
 /* All zeros is empty. A stored record is sorted so that a directory's content follows it directly, and has

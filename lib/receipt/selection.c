@@ -125,6 +125,32 @@ static bool is_left(const struct selector *selector, const gjc_tree_entry *entry
                               : is_untouched(artifact->doubtful, entry);
 }
 
+/* Whether a file of the user's in this directory, which was never ours, has changed during the install. */
+static bool has_changed_users_file(const struct selector *selector, size_t directory)
+{
+    const gjc_artifact *artifact = selector->artifact;
+    const gjc_tree_entry *entries = gjc_tree_entries(selector->now);
+    for (size_t child = directory + 1; child < entries[directory].end; child = entries[child].end) {
+        const gjc_tree_entry *entry = &entries[child];
+        if (!is_directory(&entry->facts) && find(artifact->foreign, entry->path) &&
+            !find(artifact->installed, entry->path) && !has_content(artifact->foreign, entry))
+            return true;
+    }
+    return false;
+}
+
+/* Whether another program may have written the entry during the install. Nothing tells who created a file, so
+ * where one is at work, no new name is taken for the installer's. */
+static bool may_be_anothers(const struct selector *selector, const gjc_tree_entry *entry,
+                            bool is_beside_changed_file)
+{
+    const gjc_artifact *artifact = selector->artifact;
+    if (gjc_map_find(&artifact->open_files, entry->path))
+        return true;
+    return selector->is_upgrade && !is_directory(&entry->facts) && !find(artifact->installed, entry->path) &&
+           (artifact->is_in_use || is_beside_changed_file);
+}
+
 static bool is_selected(const struct selector *selector, const gjc_tree_entry *entry, bool is_in_users_place)
 {
     const gjc_artifact *artifact = selector->artifact;
@@ -180,8 +206,12 @@ static gjc_status select_entry(const struct selector *selector, size_t index, bo
     gjc_tree *selected = selector->selected;
     const size_t place = gjc_tree_size(selected);
     GJC_TRY(gjc_tree_add(selected, entry->path, strlen(entry->path), facts ? facts : &entry->facts, error));
-    for (size_t child = index + 1; child < entry->end; child = entries[child].end)
-        GJC_TRY(select_entry(selector, child, is_in_users_place, error));
+    const bool is_commit = selector->selection == GJC_SELECT_WRITTEN;
+    const bool has_changed_file = is_commit && has_changed_users_file(selector, index);
+    for (size_t child = index + 1; child < entry->end; child = entries[child].end) {
+        const bool is_anothers = is_commit && may_be_anothers(selector, &entries[child], has_changed_file);
+        GJC_TRY(select_entry(selector, child, is_in_users_place || is_anothers, error));
+    }
     gjc_tree_end_entry(selected, place, facts != NULL);
     return GJC_OK;
 }

@@ -41,6 +41,74 @@ TEST_EACH(what_was_not_ours_never_becomes_ours_by_changing, 2 * COUNT(services))
     CHECK_STR(all_in("home/srv"), services[service].remaining);
 }
 
+/* Starts a process that enters `directory` and opens `file`, unless that is NULL, and then sleeps. */
+static pid_t start_service(const char *directory, const char *file, int flags)
+{
+    gate *ready = gate_new();
+    pid_t service;
+    IN_CHILD (service) {
+        CHECK(chdir(directory) == 0 && (!file || open(file, flags, 0600) >= 0));
+        gate_open(ready);
+        sleep_for_ever();
+    }
+    gate_wait(ready);
+    return service;
+}
+
+TEST_EACH(what_a_running_service_creates_during_an_upgrade_stays, 3)
+{
+    install_service();
+    const pid_t service =
+        each == 0 ? start_service("home/srv", NULL, 0) : start_service(".", "home/srv/program", O_RDONLY);
+    gjc_receipt *receipt = declare("home/srv");
+    write_file("home/srv/program", "2");
+    write_file("home/srv/data/first.db", "rows");
+    if (each == 2)
+        kill_child(service);
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home/srv"), "data data/first.db");
+}
+
+TEST(a_new_file_stays_beside_one_of_the_users_that_changed)
+{
+    install_service();
+    write_file("home/srv/data.db", "a");
+    gjc_receipt *receipt = declare("home/srv");
+    write_file("home/srv/program", "2");
+    write_file("home/srv/lib/new", "new");
+    write_file("home/srv/data.db", "ab");
+    write_file("home/srv/data.db-wal", "c");
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home/srv"), "data.db data.db-wal");
+}
+
+TEST_EACH(a_file_that_a_service_is_writing_at_the_commit_stays, 2)
+{
+    if (each)
+        install_service();
+    gjc_receipt *receipt = declare("home/srv");
+    write_file("home/srv/program", "2");
+    write_file("home/srv/seed.db", "seed, and the first rows");
+    start_service(".", "home/srv/seed.db", O_WRONLY);
+    start_service(".", "home/srv/program", O_RDONLY);
+    commit(receipt);
+    (void)uninstall(0);
+    CHECK_STR(all_in("home/srv"), "seed.db");
+}
+
+TEST(neither_the_installers_shell_nor_a_neighbour_counts_as_a_service)
+{
+    install_service();
+    make_directories("home/srv2");
+    start_service("home/srv2", "log", O_WRONLY | O_CREAT);
+    CHECK_INT(run("cd home/srv; gjc-receipt install $OLDPWD/ledger app $PWD -- touch new; exit $?").status,
+              0);
+    (void)uninstall(0);
+    CHECK(!exists("home/srv"));
+}
+
 static gjc_receipt *declare_with_model(void)
 {
     gjc_receipt *receipt = begin();

@@ -1,0 +1,76 @@
+/* Reading the links of /proc touches none of their targets, so a stalled mount does not hold this up. */
+#include "os/used_paths.h"
+
+#include "os/linux/procfs.h"
+#include "os/posix/seam.h"
+#include "os/system.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct search {
+    gjc_os_used_path_visit *visit;
+    void *context;
+    int32_t pid;
+    char target[GJC_OS_PATH_MAX];
+};
+
+static bool read_path(struct search *search, int directory, const char *name)
+{
+    const ssize_t length = readlinkat(directory, name, search->target, sizeof search->target - 1);
+    search->target[length > 0 ? length : 0] = '\0';
+    return search->target[0] == '/';
+}
+
+static gjc_os_result visit_link(struct search *search, const char *name, enum gjc_os_use use)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, search->pid, name);
+    return read_path(search, AT_FDCWD, path)
+               ? search->visit(search->context, search->pid, search->target, use)
+               : 0;
+}
+
+/* The mode of a descriptor's link shows how the file was opened. */
+static gjc_os_result visit_descriptors(struct search *search)
+{
+    char path[GJC_PROC_PATH_SIZE];
+    gjc_proc_path(path, search->pid, "fd");
+    DIR *descriptors = opendir(path);
+    if (!descriptors)
+        return gjc_proc_unless_unlisted(-errno);
+    gjc_os_result result = 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(descriptors)) != NULL;) {
+        struct stat link;
+        if (read_path(search, dirfd(descriptors), entry->d_name) &&
+            fstatat(dirfd(descriptors), entry->d_name, &link, AT_SYMLINK_NOFOLLOW) == 0)
+            result = search->visit(search->context, search->pid, search->target,
+                                   link.st_mode & S_IWUSR ? GJC_OS_USE_WRITING : GJC_OS_USE_READING);
+    }
+    closedir(descriptors);
+    return result;
+}
+
+/* The calls for single processes pass no seam, since their number depends on all that runs on the machine. */
+gjc_os_result gjc_os_each_used_path(gjc_os_used_path_visit *visit, void *context)
+{
+    gjc_os_pid_view view;
+    gjc_os_result result = gjc_os_pid_view_renew(&view);
+    if (result < 0 || view.list != GJC_OS_LIST_OURS)
+        return result < 0 ? result : -ENOTSUP;
+    GJC_PROC_LISTING processes = NULL;
+    struct search search = {.visit = visit, .context = context};
+    const int32_t caller = gjc_os_pid();
+    result = gjc_os_listing_open(GJC_OS_CWD, "/proc", 0, &processes);
+    for (gjc_os_entry entry; result == 0 && (result = gjc_os_listing_next(processes, &entry)) > 0;) {
+        search.pid = gjc_proc_pid_of(entry.name);
+        result = 0;
+        if (search.pid != 0 && search.pid != caller &&
+            (result = visit_link(&search, "cwd", GJC_OS_USE_DIRECTORY)) == 0 &&
+            (result = visit_link(&search, "exe", GJC_OS_USE_READING)) == 0)
+            result = visit_descriptors(&search);
+    }
+    return result;
+}
