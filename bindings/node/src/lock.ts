@@ -3,7 +3,7 @@ import * as c from "./core/c.js";
 import { Closable } from "./core/closable.js";
 import { GjcError, hasStatus } from "./core/errors.js";
 import { constantOf, listOf, readOptions, requireFunction } from "./core/options.js";
-import { Single, withCancel } from "./core/owner.js";
+import { Owner, Single, withCancel } from "./core/owner.js";
 import { contend, hasWaiters, run } from "./core/turns.js";
 import { absolute, parse, type Path, pathOf } from "./core/values.js";
 import { type Cancel, Wait, WAIT_OPTIONS, type WaitOptions } from "./core/wait.js";
@@ -47,15 +47,25 @@ function keyOf(locks: readonly Handle<"lock">[], { mode = "file", slots = 0 }: L
   return ["lock", mode, slots, ...paths.sort()].join("\0");
 }
 
+type Discard = (lock: Handle<"lock">, hasWaited: boolean) => void;
+
+// A handle that has waited may have a descriptor that takes milliseconds to close.
+const free: Discard = (lock, hasWaited) => {
+  if (hasWaited) void run(c.lock_free, lock);
+  else call(c.lock_free, lock);
+};
+
 /** A lock that this thread holds. If the thread ends first, the lock is left stale. It is never garbage-collected. */
 export class HeldLock implements Disposable, AsyncDisposable {
   /** The stale lock that this one replaced. */
   readonly previous: LockInfo | undefined;
   #lock: Handle<"lock"> | undefined;
   readonly #hasWaited: boolean;
+  readonly #discard: Discard;
 
   /** @internal */
-  constructor(lock: Handle<"lock">, hasWaited: boolean) {
+  constructor(lock: Handle<"lock">, hasWaited: boolean, discard = free) {
+    this.#discard = discard;
     this.#lock = lock;
     this.#hasWaited = hasWaited;
     this.previous = borrow(call(c.lock_recovered, lock), (info) => parse<LockInfo>(call(c.lock_info_to_json, info)));
@@ -73,9 +83,7 @@ export class HeldLock implements Disposable, AsyncDisposable {
     try {
       call(how, lock);
     } finally {
-      // A handle that has waited may have a descriptor that takes milliseconds to close.
-      if (this.#hasWaited) void run(c.lock_free, lock);
-      else call(c.lock_free, lock);
+      this.#discard(lock, this.#hasWaited);
     }
   }
 
@@ -116,22 +124,25 @@ function takeIfFree(lock: Handle<"lock">, wait: Wait): boolean {
   }
 }
 
-/** Takes the lock at `path`, and recovers it if its holder is proven gone. */
-export async function acquire(path: Path, options: LockOptions = {}): Promise<HeldLock> {
-  readOptions(options, LOCK_OPTIONS);
-  const wait = new Wait(options);
-  const lock = open(path, options);
-  const key = (): string => keyOf([lock], options);
+async function take(lock: Handle<"lock">, kind: LockKind, wait: Wait, discard: Discard): Promise<HeldLock> {
+  const key = (): string => keyOf([lock], kind);
   try {
-    if (!hasWaiters(key) && takeIfFree(lock, wait)) return new HeldLock(lock, false);
+    if (!hasWaiters(key) && takeIfFree(lock, wait)) return new HeldLock(lock, false, discard);
     await contend(key(), wait, (timeout, cancel) =>
       withCancel(c.lock_set_cancel, lock, cancel, () => start(c.lock_acquire, lock, timeout)),
     );
-    return new HeldLock(lock, true);
+    return new HeldLock(lock, true, discard);
   } catch (error) {
     await run(c.lock_free, lock);
     throw error;
   }
+}
+
+/** Takes the lock at `path`, and recovers it if its holder is proven gone. */
+export async function acquire(path: Path, options: LockOptions = {}): Promise<HeldLock> {
+  readOptions(options, LOCK_OPTIONS);
+  const wait = new Wait(options);
+  return await take(open(path, options), options, wait, free);
 }
 
 /** Takes all of the locks or none, in an order that cannot deadlock. Release each by itself. */
@@ -153,14 +164,16 @@ export async function acquireAll(paths: readonly Path[], options: LockOptions = 
   }
 }
 
+type Work<Result> = (recovered: boolean) => Result | PromiseLike<Result>;
+
 /** Gives the result of `work`, run under the lock. If that throws, the lock is left stale. */
-export async function withLock<Result>(
-  path: Path,
-  work: (recovered: boolean) => Result | PromiseLike<Result>,
-  options: LockOptions = {},
-): Promise<Result> {
+export function withLock<Result>(path: Path, work: Work<Result>, options: LockOptions = {}): Promise<Result> {
+  return runHolding(() => acquire(path, options), work);
+}
+
+async function runHolding<Result>(hold: () => Promise<HeldLock>, work: Work<Result>): Promise<Result> {
   requireFunction("work", work);
-  const held = await acquire(path, options);
+  const held = await hold();
   let result: Result;
   try {
     result = await work(held.recovered);
@@ -174,6 +187,59 @@ export async function withLock<Result>(
   }
   held.release();
   return result;
+}
+
+// One is for the holder, and one for the first waiter.
+const IDLE_LOCKS_MAX = 2;
+
+/** Owns the handles of one lock while they are idle. */
+class IdleLocks extends Owner<"lock"> {
+  readonly #path: Buffer;
+  readonly #kind: LockKind;
+
+  constructor(path: Buffer, kind: LockKind) {
+    super("lock", open(path, kind), c.lock_free);
+    this.#path = path;
+    this.#kind = kind;
+  }
+
+  readonly #keep: Discard = (lock, hasWaited) => {
+    if (this.isClosed || this.handles.length >= IDLE_LOCKS_MAX) free(lock, hasWaited);
+    else this.handles.push(lock);
+  };
+
+  acquire(wait: Wait): Promise<HeldLock> {
+    return this.during(
+      () => take(this.handles.pop() ?? open(this.#path, this.#kind), this.#kind, wait, this.#keep),
+      wait,
+    );
+  }
+}
+
+/**
+ * A lock that is taken many times. It is faster than `acquire`, because it keeps the lock's file under a hidden name
+ * between uses. `close()` removes that file and ends the waits, but releases nothing.
+ */
+export class Lock extends Closable {
+  readonly #owner: IdleLocks;
+
+  constructor(path: Path, kind: LockKind = {}) {
+    readOptions(kind, KIND_OPTIONS);
+    const owner = new IdleLocks(absolute(path), { ...kind });
+    super(owner);
+    this.#owner = owner;
+  }
+
+  /** As the function `acquire`. Each call is another holder. */
+  async acquire(options: WaitOptions = {}): Promise<HeldLock> {
+    readOptions(options, WAIT_OPTIONS);
+    return await this.#owner.acquire(new Wait(options));
+  }
+
+  /** As `withLock`. */
+  run<Result>(work: Work<Result>, options: WaitOptions = {}): Promise<Result> {
+    return runHolding(() => this.acquire(options), work);
+  }
 }
 
 /** The path of the lock that any text names within a directory. */

@@ -136,6 +136,7 @@ test("a wrong argument to any function or method is an error, before and after a
     await gjc.Sessions.read({ agentDirectory: "agent" }),
     new gjc.Mailbox("mail", "wrong"),
     new gjc.Watch(),
+    new gjc.Lock("wrong.lock"),
   ];
   // No value here is a path, a pid or an object of options, so no call can reach anything.
   const wrong = [null, true, 1n, -0.5, Symbol(), () => {}, [null]];

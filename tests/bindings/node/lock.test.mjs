@@ -1,14 +1,26 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { getEventListeners } from "node:events";
-import { existsSync, unlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { acquire, acquireAll, GjcError, inspectLock, lockChanges, lockPath, pathBytes, Watch, withLock } from "libgjc";
+import {
+  acquire,
+  acquireAll,
+  GjcError,
+  inspectLock,
+  Lock,
+  lockChanges,
+  lockPath,
+  pathBytes,
+  Watch,
+  withLock,
+} from "libgjc";
 import {
   can,
   descriptorCount,
   enterScratch,
+  eventually,
   inAnotherProcess,
   isLinux,
   isWindows,
@@ -93,6 +105,23 @@ test("a thousand waiters are served in order, with a few threads and descriptors
   await all;
   assert.deepEqual(order, [...Array(1000).keys()]);
   assert.equal(getEventListeners(signal, "abort").length, 0);
+});
+
+test("a Lock is used again, excludes itself, and leaves no file once it is closed", async () => {
+  const lock = new Lock("again/a.lock");
+  const first = await lock.acquire();
+  await assert.rejects(lock.acquire({ timeout: 10 }), { status: "timeout" });
+  first.abandon();
+  for (const expected of [true, false, false]) assert.equal(await lock.run((stale) => stale), expected);
+  const held = await lock.acquire();
+  first.release();
+  const waiting = lock.acquire();
+  await staysPending(waiting);
+  await Promise.all([assert.rejects(waiting, { status: "state" }), lock.close()]);
+  await assert.rejects(lock.acquire(), { status: "state" });
+  held.verify();
+  held.release();
+  await eventually(() => readdirSync("again").length === 0, "the files go");
 });
 
 test("a path is a string or exactly the bytes given", async () => {
