@@ -72,7 +72,7 @@ gjc_os_result gjc_path_sync_parent(const char *path);
 gjc_status gjc_path_sync_ancestors(const char *path, size_t levels, gjc_error **error);
 
 /* Adds the file name that stands for a key, at most GJC_KEY_NAME_MAX bytes with no dot. Different keys get
- * different names, also where the file system ignores case. docs/locks.md has the mapping. */
+ * different names, also where the file system ignores case. docs/internals/locks.md has the mapping. */
 #define GJC_KEY_NAME_MAX 128
 gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error);
 

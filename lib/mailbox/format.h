@@ -1,4 +1,4 @@
-/* The bytes of a mailbox's log and of its state file. docs/formats.md describes them. */
+/* The bytes of a mailbox's log and of its state file. docs/internals/mailboxes.md describes them. */
 #ifndef GJC_MAILBOX_FORMAT_H
 #define GJC_MAILBOX_FORMAT_H
 

@@ -1,4 +1,4 @@
-/* The cache's files. docs/probes.md has the format. */
+/* The cache's files. docs/internals/probes.md has the format. */
 #ifndef GJC_PROBE_ENTRY_H
 #define GJC_PROBE_ENTRY_H
 

@@ -1,4 +1,4 @@
-/* A receipt's file. docs/receipts.md has the format. */
+/* A receipt's file. docs/internals/receipts.md has the format. */
 #ifndef GJC_RECEIPT_FORMAT_H
 #define GJC_RECEIPT_FORMAT_H
 

@@ -1,6 +1,6 @@
-/* What all versions of the store's files share, and the rows and marks of version 1, as docs/formats.md gives
- * them. `stem` is the file's name without its suffix, and `path` is for messages. Decoding returns
- * GJC_ERR_CORRUPT or GJC_ERR_UNSUPPORTED. */
+/* What all versions of the store's files share, and the rows and marks of version 1, as
+ * docs/internals/store.md gives them. `stem` is the file's name without its suffix, and `path` is for
+ * messages. Decoding returns GJC_ERR_CORRUPT or GJC_ERR_UNSUPPORTED. */
 #ifndef GJC_STORE_FORMAT_H
 #define GJC_STORE_FORMAT_H
 

@@ -1,6 +1,6 @@
 /* The bytes of a row of version 2: a header and one or two slots, each in disk sectors of its own. A write
  * fills the slot that is not current, so a torn write harms no record. The header's note names a revision
- * that is on disk, which tells a damaged slot from a torn one. docs/formats.md has the layout. */
+ * that is on disk, which tells a damaged slot from a torn one. docs/internals/store.md has the layout. */
 #ifndef GJC_STORE_ROW_H
 #define GJC_STORE_ROW_H
 
