@@ -12,6 +12,15 @@ __attribute__((format(printf, 1, 2))) char *gjc_text_format(const char *format, 
 /* For an option's setter: replaces *field by a copy of `text`, which may be NULL. */
 gjc_status gjc_text_set(char **field, const char *text, gjc_error **error);
 
+/* The last such byte, or NULL. */
+static inline const char *gjc_text_find_last(const char *text, size_t length, char wanted)
+{
+    while (length-- > 0)
+        if (text[length] == wanted)
+            return text + length;
+    return NULL;
+}
+
 bool gjc_text_starts_with(const char *text, const char *prefix);
 bool gjc_text_ends_with(const char *text, const char *suffix);
 

@@ -3,6 +3,7 @@
  * Subscriptions to the same name of the same node form a topic, which is found by hash. So the cost of an
  * event does not depend on how much else is watched. */
 #include "base/buffer.h"
+#include "base/spelling.h"
 #include "base/watch_state.h"
 #include "os/mount.h"
 #include "os/pid_lookup.h"
@@ -51,6 +52,12 @@ static void format_key(char key[TOPIC_KEY_SIZE], int64_t id, enum topic_type typ
                        size_t length)
 {
     (void)snprintf(key, TOPIC_KEY_SIZE, "%" PRIx64 "%c%.*s", (uint64_t)id, (char)type, (int)length, name);
+}
+
+/* Where a volume tells two spellings apart after all, a change is reported needlessly. */
+static const char *fold(const char *name, char space[GJC_SPELLING_SIZE])
+{
+    return gjc_spelling_fold(name, gjc_os_ignored_in_names(NULL), space);
 }
 
 static void *find(const gjc_map *map, const void *key)
@@ -105,7 +112,8 @@ static void drop_if_unused(gjc_watch *watch, struct node *node)
 static struct topic *find_or_add_topic(gjc_watch *watch, struct node *node,
                                        const gjc_watch_interest *interest)
 {
-    const char *name = interest->name ? interest->name : "";
+    char space[GJC_SPELLING_SIZE];
+    const char *name = fold(interest->name ? interest->name : "", space);
     const size_t length = strnlen(name, GJC_OS_NAME_MAX);
     const enum topic_type type = interest->is_prefix ? PREFIX : NAME;
     char key[TOPIC_KEY_SIZE];
@@ -269,12 +277,13 @@ void gjc_watch_distrust_all(gjc_watch *watch)
 
 static void take_event(void *watch, const gjc_os_event *event)
 {
+    char space[GJC_SPELLING_SIZE];
     if (event->kinds & GJC_OS_EVENT_LOST)
         gjc_watch_distrust_all(watch);
     else if (event->kinds & GJC_OS_EVENT_EXIT)
         publish_exit(watch, -event->id);
     else
-        publish_file_event(watch, event);
+        publish_file_event(watch, &(gjc_os_event){event->kinds, event->id, fold(event->name, space)});
 }
 
 gjc_os_result gjc_watch_take_events(gjc_watch *watch)

@@ -122,7 +122,19 @@ struct subscriber {
     gjc_watch_target *target;
     bool is_past_root;
     enum gjc_watch_polling polling;
+    const char *directory; /* whose entries are being seen */
 };
+
+static unsigned kinds_of_use(const gjc_watch_target *target)
+{
+    return (target->flags & GJC_WATCH_WRITES ? GJC_OS_EVENT_WRITE : 0U) |
+           (target->flags & GJC_WATCH_CLOSES ? GJC_OS_EVENT_CLOSE : 0U);
+}
+
+static bool subscribes_to_each_file(const gjc_watch_target *target)
+{
+    return !GJC_OS_WATCH_FOLLOWS_ENTRIES && kinds_of_use(target);
+}
 
 static void follow(void *context, const char *path)
 {
@@ -153,15 +165,15 @@ static void arrive(void *context, const char *path, const gjc_os_stat *status, b
     struct subscriber *subscriber = context;
     gjc_watch_target *target = subscriber->target;
     gjc_watch_interest interest = in_being_moved;
-    interest.kinds |= (target->flags & GJC_WATCH_WRITES ? GJC_OS_EVENT_WRITE : 0U) |
-                      (target->flags & GJC_WATCH_CLOSES ? GJC_OS_EVENT_CLOSE : 0U);
+    interest.kinds |= kinds_of_use(target);
     bool is_subscribed = subscriber->polling != GJC_WATCH_POLLS_ALL;
     if (status->type == GJC_OS_TYPE_DIRECTORY) {
         is_subscribed = is_subscribed && gjc_watch_subscribe(target, path, in_being_moved);
         interest.name = target->name ? target->name : "";
         interest.is_prefix = !target->name || (target->flags & GJC_WATCH_PREFIX);
         interest.kinds |= GJC_OS_EVENT_ENTRY;
-        interest.stale_kinds = descends ? GJC_OS_EVENT_ENTRY : 0;
+        interest.stale_kinds = descends || subscribes_to_each_file(target) ? GJC_OS_EVENT_ENTRY : 0;
+        subscriber->directory = path;
     }
     if (is_subscribed && gjc_watch_subscribe(target, path, interest))
         return;
@@ -170,9 +182,25 @@ static void arrive(void *context, const char *path, const gjc_os_stat *status, b
         subscriber->polling = GJC_WATCH_POLLS_ALL;
 }
 
+static void see(void *context, gjc_os_handle directory, const char *name)
+{
+    struct subscriber *subscriber = context;
+    gjc_os_stat status;
+    if (subscriber->polling == GJC_WATCH_POLLS_ALL || gjc_os_stat_link(directory, name, &status) < 0 ||
+        status.type != GJC_OS_TYPE_FILE)
+        return;
+    GJC_AUTO_FREE char *path =
+        directory == GJC_OS_CWD ? gjc_text_copy(name) : gjc_path_join(subscriber->directory, name);
+    if (path)
+        arrive(context, path, &status, false);
+    else
+        subscriber->polling = GJC_WATCH_POLLS_ALL;
+}
+
 enum gjc_watch_polling gjc_watch_subscribe_to_path(gjc_watch_target *target)
 {
-    static const gjc_watch_visitor visitor = {.follow = follow, .arrive = arrive};
+    const gjc_watch_visitor visitor = {
+        .follow = follow, .arrive = arrive, .see = subscribes_to_each_file(target) ? see : NULL};
     struct subscriber subscriber = {.target = target};
     return gjc_watch_visit(target, &visitor, &subscriber) < 0 ? GJC_WATCH_POLLS_ALL : subscriber.polling;
 }

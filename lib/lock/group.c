@@ -2,6 +2,7 @@
 #include "lock/attempt.h"
 
 #include "base/error.h"
+#include "base/spelling.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,9 @@ static int compare_members(const void *left, const void *right)
 {
     const struct member *a = left;
     const struct member *b = right;
-    int order = strcmp(a->lock->place.name, b->lock->place.name);
+    char space[2][GJC_SPELLING_SIZE];
+    int order = strcmp(gjc_spelling_fold(a->lock->place.name, a->lock->place.ignored, space[0]),
+                       gjc_spelling_fold(b->lock->place.name, b->lock->place.ignored, space[1]));
     if (order == 0)
         order = compare_numbers(a->directory.inode, b->directory.inode);
     return order != 0 ? order : compare_numbers(a->directory.device, b->directory.device);

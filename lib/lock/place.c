@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "file/lookup.h"
 #include "os/fnv.h"
@@ -26,16 +27,21 @@ gjc_status gjc_lock_place_init(gjc_lock_place *place, const char *path, gjc_erro
 {
     GJC_TRY(gjc_lock_absolute_path(path, &place->path, error));
     place->name = gjc_path_name(place->path);
+    place->directory_path = gjc_path_parent(place->path);
+    if (!place->directory_path)
+        return gjc_fail_memory(error);
+    place->ignored = gjc_os_ignored_in_names(place->directory_path);
+    char space[GJC_SPELLING_SIZE];
+    const char *folded = gjc_spelling_fold(place->name, place->ignored, space);
     /* Private names are made from a hash, so that a lock's own name may have any length. */
-    place->name_hash = gjc_fnv(GJC_FNV_START, place->name, strlen(place->name));
+    place->name_hash = gjc_fnv(GJC_FNV_START, folded, strlen(folded));
     place->path_hash = gjc_fnv(place->name_hash, place->path, (size_t)(place->name - place->path));
 
     /* A name under 32 bytes is cheaper to rename. */
     char spare[] = ".gjc-0123456789abcdef.spare";
     for (size_t i = 0; i < 16; i++)
         spare[GJC_LOCK_PREFIX_LENGTH - 2 - i] = "0123456789abcdef"[place->name_hash >> 4 * i & 15];
-    place->directory_path = gjc_path_parent(place->path);
-    place->spare_path = place->directory_path ? gjc_path_join(place->directory_path, spare) : NULL;
+    place->spare_path = gjc_path_join(place->directory_path, spare);
     if (!place->spare_path)
         return gjc_fail_memory(error);
     place->spare_name = gjc_path_name(place->spare_path);

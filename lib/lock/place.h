@@ -18,7 +18,8 @@ typedef struct gjc_lock_place {
     char *spare_path;
     const char *name;       /* the end of `path` */
     const char *spare_name; /* the end of `spare_path`; every private name begins as it does */
-    uint64_t name_hash;
+    unsigned ignored;       /* in names there */
+    uint64_t name_hash;     /* the same for each spelling of the name */
     uint64_t path_hash;
     gjc_os_private_fd directory;
     bool is_local;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/watch.h"
 #include "lock/handle.h"
+#include "os/notifier.h"
 
 #include <stdatomic.h>
 
@@ -64,7 +65,8 @@ static gjc_status plan_lock(void *context, gjc_watch_plan *plan, gjc_error **err
                                  : verdict == GJC_LOCK_FREE || verdict == GJC_LOCK_STALE;
     const unsigned state[] = {found->reason, may_be_free, may_be_free ? refused : 0};
     gjc_watch_plan_state(plan, state, sizeof state);
-    if (is_kernel || (verdict != GJC_LOCK_FREE && found->reason != GJC_REASON_KERNEL_LOCK_HELD))
+    if (is_kernel || !GJC_OS_WATCH_FOLLOWS_ENTRIES ||
+        (verdict != GJC_LOCK_FREE && found->reason != GJC_REASON_KERNEL_LOCK_HELD))
         gjc_watch_plan_recheck(plan, gjc_os_monotonic_ns() + RECHECK_NS);
     return GJC_OK;
 }

@@ -7,11 +7,18 @@
 
 #include "os/waiting.h"
 
+/* The build sets this to 0 where a directory's watch does not follow its entries. It then tells of no write
+ * or close, and may miss an entry that comes and goes between two takes. */
+#ifndef GJC_OS_WATCH_FOLLOWS_ENTRIES
+#define GJC_OS_WATCH_FOLLOWS_ENTRIES 1
+#endif
+
 /* It starts as all zeros, must not move, and has members for this layer only. */
 typedef struct gjc_os_notifier {
     gjc_os_poller poller;
     gjc_os_private_fd files;
     size_t pin_count;
+    struct gjc_os_watched *watched; /* where the kernel keeps no list of its own */
 } gjc_os_notifier;
 
 enum gjc_os_event_kind {

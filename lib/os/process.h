@@ -61,6 +61,7 @@ extern const struct gjc_os_process_terms {
     const char *pin;
     const char *auto_reaping; /* the setting under which the system reaps children itself */
     size_t name_limit;        /* a process's name is cut to this length */
+    bool has_managed_owners;  /* whether gjc runs them here */
 } gjc_os_process_terms;
 
 /* The sentence for a reason code that is worded differently on each system, or else the code itself. */

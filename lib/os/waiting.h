@@ -15,6 +15,7 @@ typedef struct gjc_os_watch {
     gjc_os_private_fd watcher;
     bool is_counted;
     int file_id;
+    gjc_os_private_fd file; /* where only an open file can be watched */
     gjc_os_handle process;
 } gjc_os_watch;
 
@@ -56,7 +57,9 @@ typedef struct gjc_os_ticket {
     int64_t arrival;
     int64_t offset;
     gjc_os_private_fd inbox;
-    gjc_os_private_fd back; /* open while it is at the back */
+    gjc_os_private_fd back;  /* open while it is at the back */
+    gjc_os_private_fd board; /* carries its lock, where the directory cannot */
+    void *table;             /* of waiters, where there are no byte locks on directories */
     int64_t reserved;
     int64_t skipped;
     int64_t skipped_period;
@@ -120,6 +123,7 @@ typedef struct gjc_os_poller {
     bool is_armed;
     gjc_os_handle members[GJC_OS_POLLER_MAX];
     size_t member_count;
+    void *state; /* whatever else a system needs */
 } gjc_os_poller;
 
 /* Gives that handle, which is made on first use, or a failure. The first leaves the timer, which may cost a

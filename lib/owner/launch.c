@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "os/process.h"
 #include "os/system.h"
 
 static const struct {
@@ -99,6 +100,9 @@ bool gjc_launch_is_safe(const char *value)
 
 gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **error)
 {
+    if (!gjc_os_process_terms.has_managed_owners)
+        return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_platform", NULL,
+                              "gjc runs no managed owner on this system");
     const char *const incomplete = "managed_owner_admission_metadata_invalid";
     const char *const unsafe =
         is_supervisor ? "managed_owner_lifecycle_path_unsafe" : "managed_owner_admission_path_unsafe";

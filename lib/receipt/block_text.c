@@ -169,7 +169,7 @@ void gjc_block_hash_open_line(const gjc_buffer *file, char sha256[GJC_SHA256_HEX
 /* That of the last line before `end` that has one. */
 static const char *line_end_before(const gjc_buffer *file, size_t end)
 {
-    const char *feed = end > 0 ? memrchr(file->data, '\n', end) : NULL;
+    const char *feed = gjc_text_find_last(file->data, end, '\n');
     return feed && feed > file->data && feed[-1] == '\r' ? "\r\n" : "\n";
 }
 

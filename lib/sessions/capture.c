@@ -155,7 +155,7 @@ static bool may_have_writer(const gjc_index_file *log)
 
 static size_t whole_lines(const gjc_buffer *content)
 {
-    const char *last = content->length ? memrchr(content->data, '\n', content->length) : NULL;
+    const char *last = gjc_text_find_last(content->data, content->length, '\n');
     return last ? (size_t)(last + 1 - content->data) : 0;
 }
 

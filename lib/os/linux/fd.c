@@ -1,5 +1,6 @@
 #include "os/fd.h"
 
+#include "os/posix/poll.h"
 #include "os/posix/seam.h"
 #include "os/sync_data.h"
 
@@ -46,29 +47,11 @@ void gjc_os_event_set(int fd)
     errno = saved;
 }
 
-gjc_os_result gjc_os_poll(const gjc_os_handle *fds, size_t count, int64_t timeout_ns)
+int gjc_posix_poll(struct pollfd *polled, size_t count, int64_t timeout_ns)
 {
-    if (count > GJC_OS_POLL_MAX)
-        return -EINVAL;
-    struct pollfd polled[GJC_OS_POLL_MAX];
-    for (size_t i = 0; i < count; i++)
-        polled[i] = (struct pollfd){.fd = fds[i], .events = POLLIN};
     const int64_t seconds = timeout_ns / 1000000000;
     const struct timespec timeout = {.tv_sec = (time_t)(seconds < INT32_MAX ? seconds : INT32_MAX),
                                      .tv_nsec = (long)(timeout_ns % 1000000000)};
 
-    int failure = gjc_os_injected("poll", NULL);
-    if (!failure && ppoll(polled, (nfds_t)count, timeout_ns < 0 ? NULL : &timeout, NULL) < 0)
-        failure = errno;
-    if (failure)
-        return failure == EINTR ? 0 : -failure;
-
-    int ready = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (polled[i].revents & POLLNVAL)
-            return -EBADF;
-        if (polled[i].revents)
-            ready |= 1 << i;
-    }
-    return ready;
+    return ppoll(polled, (nfds_t)count, timeout_ns < 0 ? NULL : &timeout, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "os/linux/statx.h"
 #include "os/posix/seam.h"
+#include "os/posix/stat.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -81,48 +82,12 @@ gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned fl
     return moved;
 }
 
-static int64_t nanoseconds(int64_t seconds, int64_t fraction)
-{
-    if (seconds >= INT64_MAX / 1000000000)
-        return INT64_MAX;
-    if (seconds <= INT64_MIN / 1000000000)
-        return INT64_MIN;
-    return seconds * 1000000000 + fraction;
-}
-
-static enum gjc_os_type type_of(mode_t mode)
-{
-    return S_ISREG(mode)   ? GJC_OS_TYPE_FILE
-           : S_ISDIR(mode) ? GJC_OS_TYPE_DIRECTORY
-           : S_ISLNK(mode) ? GJC_OS_TYPE_SYMLINK
-                           : GJC_OS_TYPE_SPECIAL;
-}
-
-static int convert(int result, const struct stat *native, gjc_os_stat *status)
-{
-    if (result < 0)
-        return result;
-    *status = (gjc_os_stat){
-        .device = native->st_dev,
-        .inode = native->st_ino,
-        .links = native->st_nlink,
-        .size = (uint64_t)native->st_size,
-        .modified_ns = nanoseconds(native->st_mtim.tv_sec, native->st_mtim.tv_nsec),
-        .changed_ns = nanoseconds(native->st_ctim.tv_sec, native->st_ctim.tv_nsec),
-        .mode = native->st_mode & 07777,
-        .owner = native->st_uid,
-        .group = native->st_gid,
-        .type = type_of(native->st_mode),
-    };
-    return 0;
-}
-
 gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
 {
     struct stat native = {0};
     int result;
     GJC_OS_CALL(result, "stat_fd", NULL, fstat(fd, &native));
-    return convert(gjc_os_never_absent(result), &native, status);
+    return gjc_posix_convert_stat(gjc_os_never_absent(result), &native, status);
 }
 
 static int stat_fields(const char *call, int directory, const char *path, int flags, unsigned fields,
@@ -139,19 +104,19 @@ static int stat_fields(const char *call, int directory, const char *path, int fl
         .has_birth = native.mask & KERNEL_STATX_BIRTH,
         .tells_mount_root = native.known_attributes & KERNEL_STATX_MOUNT_ROOT,
         .is_mount_root = native.attributes & KERNEL_STATX_MOUNT_ROOT,
-        .born_ns = nanoseconds(native.born.seconds, native.born.nanoseconds),
+        .born_ns = gjc_posix_nanoseconds(native.born.seconds, native.born.nanoseconds),
     };
     *status = (gjc_os_stat){
         .device = makedev(native.device_major, native.device_minor),
         .inode = native.inode,
         .links = native.links,
         .size = native.size,
-        .modified_ns = nanoseconds(native.modified.seconds, native.modified.nanoseconds),
-        .changed_ns = nanoseconds(native.changed.seconds, native.changed.nanoseconds),
+        .modified_ns = gjc_posix_nanoseconds(native.modified.seconds, native.modified.nanoseconds),
+        .changed_ns = gjc_posix_nanoseconds(native.changed.seconds, native.changed.nanoseconds),
         .mode = native.mode & 07777U,
         .owner = native.owner,
         .group = native.group,
-        .type = type_of(native.mode),
+        .type = gjc_posix_type_of(native.mode),
     };
     return 0;
 }
@@ -169,29 +134,14 @@ gjc_os_result gjc_os_stat_origin(gjc_os_handle fd, gjc_os_stat *status, gjc_os_o
     return gjc_os_is_unavailable(result) ? gjc_os_stat_fd(fd, status) : gjc_os_never_absent(result);
 }
 
-static int stat_at(int directory, const char *path, int flags, gjc_os_stat *status)
-{
-    struct stat native = {0};
-    int result;
-    GJC_OS_CALL(result, "stat", path, fstatat(directory, path, &native, flags));
-    return convert(result, &native, status);
-}
-
 gjc_os_result gjc_os_stat_at_server(const char *call, gjc_os_handle directory, const char *path, int flags,
                                     gjc_os_stat *status)
 {
     const int result = stat_extended(call, directory, path, flags, status, &(gjc_os_origin){0});
-    return gjc_os_is_unavailable(result) ? stat_at(directory, path, flags, status) : result;
-}
-
-gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os_stat *status)
-{
-    return stat_at(directory, path, 0, status);
-}
-
-gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path, gjc_os_stat *status)
-{
-    return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+    if (!gjc_os_is_unavailable(result))
+        return result;
+    return flags & AT_SYMLINK_NOFOLLOW ? gjc_os_stat_link(directory, path, status)
+                                       : gjc_os_stat_path(directory, path, status);
 }
 
 /* Since Linux 6.13, a change after the times were read gets a finer time, and so must be journalled. */
@@ -234,6 +184,11 @@ gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const ch
     GJC_OS_CALL(result, "sync_file_system", NULL, fd < 0 ? (sync(), 0) : syncfs(fd));
     gjc_os_close(fd);
     return result;
+}
+
+gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
+{
+    GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
 }
 
 static int rename_with_flags(const char *call, int from_directory, const char *from, int to_directory,
@@ -281,20 +236,6 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
     return is_missing ? -ENOTSUP : result;
 }
 
-/* link(2) documents EPERM for a file system without hard links. */
-static int link_result(int result)
-{
-    return result == -EPERM || result == -ENOSYS ? -ENOTSUP : result;
-}
-
-gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
-                          const char *to)
-{
-    int result;
-    GJC_OS_CALL(result, "link", to, linkat(from_directory, from, to_directory, to, 0));
-    return link_result(result);
-}
-
 gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, const char *path)
 {
     int result;
@@ -306,7 +247,7 @@ gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, con
         GJC_OS_CALL(result, "link_unnamed_by_proc", path,
                     linkat(AT_FDCWD, through_proc, directory, path, AT_SYMLINK_FOLLOW));
     }
-    return link_result(result);
+    return gjc_posix_link_result(result);
 }
 
 gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char target[GJC_OS_PATH_MAX])

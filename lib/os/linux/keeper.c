@@ -7,6 +7,7 @@
 #include "os/linux/keeper.h"
 
 #include "os/launch.h"
+#include "os/posix/execute.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,22 +58,20 @@ int gjc_keeper_fork(void)
 #endif
 }
 
+static int execute(const void *context, const char *program)
+{
+    const gjc_keeper_command *command = context;
+    return (int)-CALL(SYS_execve, program, command->arguments, command->environment);
+}
+
+static bool exists(const char *program)
+{
+    return CALL(SYS_faccessat, AT_FDCWD, program, F_OK) == 0;
+}
+
 int gjc_keeper_execute(const gjc_keeper_command *command)
 {
-    int failure = ENOENT;
-    for (const char *const *program = command->programs; *program; program++) {
-        const int number = (int)-CALL(SYS_execve, *program, command->arguments, command->environment);
-        /* A directory that we may not search does not prove that the program is there. */
-        if (number == EACCES && (!command->programs[1] || CALL(SYS_faccessat, AT_FDCWD, *program, F_OK) == 0))
-            failure = EACCES;
-        /* A broken mount does not prove that the program is absent. */
-        const bool is_broken = number == ESTALE || number == ENODEV || number == ETIMEDOUT;
-        if (is_broken && failure == ENOENT)
-            failure = number;
-        if (!is_broken && number != EACCES && number != ENOENT && number != ENOTDIR)
-            return number;
-    }
-    return failure;
+    return gjc_execute_first(command->programs, execute, exists, command);
 }
 
 static _Noreturn void run_when_released(int first_pipe, bool new_session, const gjc_keeper_command *command)

@@ -38,7 +38,7 @@ typedef struct gjc_keeper_command {
     const char *const *environment;
 } gjc_keeper_command;
 
-/* Searches as execvp() does, but never hands a file to the shell. Gives the errno. */
+/* As gjc_execute_first(). */
 int gjc_keeper_execute(const gjc_keeper_command *command);
 
 /* Needs all signals blocked and no descriptors but the child's and the pipes. */

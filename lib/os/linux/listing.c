@@ -2,8 +2,8 @@
 
 #include "os/memory.h"
 #include "os/posix/seam.h"
+#include "os/posix/stat.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -46,22 +46,6 @@ gjc_os_result gjc_os_listing_fd(const gjc_os_listing *listing)
     return listing->fd;
 }
 
-static enum gjc_os_type entry_type(uint8_t type)
-{
-    switch (type) {
-    case DT_UNKNOWN:
-        return GJC_OS_TYPE_UNKNOWN;
-    case DT_REG:
-        return GJC_OS_TYPE_FILE;
-    case DT_DIR:
-        return GJC_OS_TYPE_DIRECTORY;
-    case DT_LNK:
-        return GJC_OS_TYPE_SYMLINK;
-    default:
-        return GJC_OS_TYPE_SPECIAL;
-    }
-}
-
 gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
 {
     for (;;) {
@@ -77,7 +61,8 @@ gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
         const struct kernel_entry *next = (const void *)(listing->entries + listing->position);
         listing->position += next->length;
         if (strcmp(next->name, ".") != 0 && strcmp(next->name, "..") != 0) {
-            *entry = (gjc_os_entry){.name = next->name, .inode = next->inode, .type = entry_type(next->type)};
+            *entry = (gjc_os_entry){
+                .name = next->name, .inode = next->inode, .type = gjc_posix_entry_type(next->type)};
             return 1;
         }
     }

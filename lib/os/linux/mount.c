@@ -4,6 +4,7 @@
 #include "os/fork.h"
 #include "os/fs.h"
 #include "os/linux/procfs.h"
+#include "os/posix/mount_scope.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
@@ -18,6 +19,7 @@
 #define NOT_LISTED 2
 #define CIFS 0xFF534D42
 #define SMB2 0xFE534D42
+#define VFAT 0x4d44
 
 static const struct {
     uint32_t magic;
@@ -188,25 +190,17 @@ gjc_os_result gjc_os_is_local(gjc_os_handle fd)
     return result;
 }
 
-gjc_os_result gjc_os_locks_reach_everyone(gjc_os_handle fd)
-{
-    return gjc_os_is_local(fd);
-}
-
-gjc_os_result gjc_os_lookups_are_current(gjc_os_handle fd)
-{
-    return gjc_os_is_local(fd);
-}
-
-gjc_os_result gjc_os_modes_stick(gjc_os_handle fd)
-{
-    return gjc_os_is_local(fd);
-}
-
 gjc_os_result gjc_os_deleted_names_linger(gjc_os_handle fd)
 {
     /* A share that passes this number on from its server passes on the behaviour too. */
     uint32_t kind;
     const int result = gjc_os_file_system_kind("is_local", fd, &kind);
     return result < 0 ? result : kind == CIFS || kind == SMB2;
+}
+
+gjc_os_result gjc_posix_is_removable_disk(gjc_os_handle fd, const gjc_os_stat *status)
+{
+    uint32_t kind;
+    const int result = gjc_os_file_system_kind("is_local", fd, &kind);
+    return result < 0 ? result : kind == VFAT && major(status->device) != 0;
 }

@@ -128,9 +128,3 @@ gjc_os_pid_lookup gjc_os_pid_look_up(int64_t pid)
         lookup.has_facts = false;
     return lookup;
 }
-
-void gjc_os_pid_lookup_clear(gjc_os_pid_lookup *lookup)
-{
-    gjc_os_close(lookup->pin);
-    lookup->pin = -1;
-}

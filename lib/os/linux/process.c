@@ -1,3 +1,4 @@
+#include "os/posix/process.h"
 #include "os/linux/keeper.h"
 #include "os/linux/mount.h"
 #include "os/linux/procfs.h"
@@ -36,7 +37,8 @@ const struct gjc_os_process_terms gjc_os_process_terms = {.system = "linux",
                                                           .no_list_reason = "no_procfs",
                                                           .pin = "pidfd",
                                                           .auto_reaping = "SIGCHLD is ignored",
-                                                          .name_limit = 15};
+                                                          .name_limit = 15,
+                                                          .has_managed_owners = true};
 
 const char *gjc_os_process_reason_in_words(const char *reason)
 {
@@ -95,18 +97,12 @@ gjc_os_result gjc_pidfd_namespace(gjc_os_handle pidfd)
     return gjc_os_above_stdio(fd);
 }
 
-/* EAGAIN means here that the queue of real-time signals is full. */
-static int delivery(int sent)
-{
-    return sent == -EAGAIN ? -ENOBUFS : sent;
-}
-
 gjc_os_result gjc_os_pin_signal(gjc_os_handle pin, int signal_number)
 {
     int result;
     GJC_OS_CALL(result, "pidfd_signal", NULL,
                 (int)syscall(SYS_pidfd_send_signal, pin, signal_number, NULL, 0));
-    return delivery(result);
+    return gjc_posix_delivery(result);
 }
 
 /* Before Linux 6.9 the call always fails. */
@@ -118,35 +114,11 @@ bool gjc_os_pin_has_group(gjc_os_handle pin)
     return result == 0;
 }
 
-gjc_os_result gjc_os_signal(int32_t pid, int signal_number)
-{
-    if (pid <= 0)
-        return -EINVAL;
-    int result;
-    GJC_OS_CALL(result, "signal", NULL, kill(pid, signal_number));
-    return delivery(result);
-}
-
-/* Permission is checked only for a process that was found. A security module denies it with EACCES. */
-static int existence(int probed)
-{
-    return probed == 0 || probed == -EPERM || probed == -EACCES ? 1 : probed == -ESRCH ? 0 : probed;
-}
-
-gjc_os_result gjc_pid_exists(int32_t pid)
-{
-    if (pid <= 0)
-        return -EINVAL;
-    int result;
-    GJC_OS_CALL(result, "pid_exists", NULL, kill(pid, 0));
-    return existence(result);
-}
-
 gjc_os_result gjc_pid_leads(int32_t pid)
 {
     int result;
     GJC_OS_CALL(result, "pid_leads", NULL, (int)syscall(SYS_tgkill, pid, pid, 0));
-    return existence(result);
+    return gjc_posix_existence(result);
 }
 
 gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pin, gjc_os_ending *ending)
@@ -159,13 +131,5 @@ gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pin, gjc_os_ending *
     /* Linux 5.3 has pidfds, but cannot wait on one. */
     if (result == -EINVAL)
         GJC_OS_CALL(result, "wait", NULL, waitid(P_PID, (id_t)pid, &info, options));
-    if (result < 0 || info.si_pid == 0)
-        return result;
-    /* A host that traces the child is also told of its stops. */
-    if (info.si_code != CLD_EXITED && info.si_code != CLD_KILLED && info.si_code != CLD_DUMPED)
-        return 0;
-    if (ending)
-        *ending = info.si_code == CLD_EXITED ? (gjc_os_ending){info.si_status, 0}
-                                             : (gjc_os_ending){-1, info.si_status};
-    return 1;
+    return result < 0 ? result : gjc_posix_read_ending(&info, ending);
 }

@@ -91,10 +91,3 @@ gjc_os_result gjc_os_process_details_read(const gjc_os_pid_lookup *lookup, gjc_o
         result = read_path(thread, "cwd", &details->directory);
     return result == 0 ? read_user(details, thread) : result;
 }
-
-void gjc_os_process_details_clear(gjc_os_process_details *details)
-{
-    gjc_os_free(details->command_line);
-    gjc_os_free(details->executable);
-    gjc_os_free(details->directory);
-}

@@ -6,7 +6,7 @@
 #include "os/listing.h"
 #include "os/memory.h"
 #include "os/pid_lookup.h"
-#include "os/process.h"
+#include "os/posix/process.h"
 
 #include <string.h>
 
@@ -90,8 +90,7 @@ gjc_os_result gjc_pidfd_is_unique(gjc_os_handle pidfd);
 /* Opens the process's pid namespace. */
 gjc_os_result gjc_pidfd_namespace(gjc_os_handle pidfd);
 
-/* Each gives 1 or 0. A zombie exists, and so does a thread; only the first thread leads a process. */
-gjc_os_result gjc_pid_exists(int32_t pid);
+/* Gives 1 or 0. Only the first thread leads a process. */
 gjc_os_result gjc_pid_leads(int32_t pid);
 
 #endif

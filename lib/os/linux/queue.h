@@ -2,17 +2,10 @@
 #ifndef GJC_OS_LINUX_QUEUE_H
 #define GJC_OS_LINUX_QUEUE_H
 
-#include "os/waiting.h"
+#include "os/posix/tickets.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
-
-/* Waiters that arrive in the same microsecond take the following ones. */
-#define GJC_QUEUE_MOST_TIES 8
-
-/* A queue has this many offsets for its byte locks, from the one that its hash gives. */
-#define GJC_QUEUE_OFFSETS (INT64_C(1) << 40)
-int64_t gjc_queue_first_offset(uint64_t hash);
 
 /* The name of a waiter's socket. Sockets of different types have separate names. */
 socklen_t gjc_queue_address(gjc_os_queue queue, int64_t arrival, struct sockaddr_un *address);

@@ -5,8 +5,8 @@
  * The waiter listens on a stream socket with room for one connection, and a call is that connection. So each
  * waiter takes exactly one call, and the next call passes over one that is slow or stopped. */
 #include "os/fs.h"
-#include "os/linux/byte_locks.h"
 #include "os/linux/queue.h"
+#include "os/posix/byte_locks.h"
 #include "os/posix/seam.h"
 #include "os/system.h"
 

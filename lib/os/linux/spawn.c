@@ -36,14 +36,9 @@ struct launch {
     const gjc_os_spawn_plan *plan;
     const gjc_spawn_sequel *sequel; /* or NULL */
     int pipe;
-    int above; /* the lowest number beyond all that the child is given */
     bool may_close_range;
     volatile bool shares_memory;
 };
-
-const char gjc_os_default_search_path[] = "/usr/local/bin:/usr/bin:/bin";
-const char gjc_os_search_path_separator[] = ":";
-const char gjc_os_null_device[] = "/dev/null";
 
 const char *const *gjc_os_all_variables(void)
 {
@@ -114,55 +109,15 @@ static void close_as_exec_would(int fd)
         close(fd);
 }
 
-static void mark_all_close_on_exec(bool may_close_range)
+static void mark_each(void)
 {
-    if (!may_close_range || syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC) != 0)
-        visit_fds(mark_close_on_exec);
+    visit_fds(mark_close_on_exec);
 }
 
-/* Where the host has closed a stream, a file that another thread of ours opens has that number for a moment.
- * The child would print into it and keep its lock. Unlike a host's redirection, it is non-blocking. */
-static bool may_be_our_file(int fd)
+static void mark_range(void)
 {
-    struct stat status;
-    const int flags = fcntl(fd, F_GETFL);
-    return flags >= 0 && (flags & O_NONBLOCK) && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-static bool place_fds(const struct launch *launch, int *pipe)
-{
-    const gjc_os_spawn_plan *plan = launch->plan;
-    /* Any source may sit on another's number, so all move out of the way first. A source that is not open
-     * must be found before that, when one of the copies may take its number. */
-    for (size_t i = 0; i < plan->fd_count; i++)
-        if (fcntl(plan->fds[i].source, F_GETFD) < 0)
-            return false;
-    const int moved_pipe = fcntl(*pipe, F_DUPFD_CLOEXEC, launch->above);
-    if (moved_pipe < 0)
-        return false;
-    *pipe = moved_pipe;
-    int moved[GJC_OS_SPAWN_FDS + GJC_SPAWN_EXTRA_FDS];
-    for (size_t i = 0; i < plan->fd_count; i++) {
-        moved[i] = fcntl(plan->fds[i].source, F_DUPFD_CLOEXEC, launch->above);
-        if (moved[i] < 0)
-            return false;
-    }
-    mark_all_close_on_exec(launch->may_close_range);
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (!may_be_our_file(fd))
-            fcntl(fd, F_SETFD, 0);
-    for (size_t i = 0; i < plan->fd_count; i++)
-        if (dup2(moved[i], plan->fds[i].number) < 0)
-            return false;
-    return true;
-}
-
-/* nohup and a shell's `&` ignore these, so that the terminal cannot end a job or anything that it starts. */
-static bool is_ignored_terminal_signal(int number)
-{
-    struct sigaction action;
-    return (number == SIGHUP || number == SIGINT || number == SIGQUIT) &&
-           sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC) != 0)
+        mark_each();
 }
 
 /* A handler of the host's would run on borrowed memory, so the signals stay blocked until none is left. */
@@ -172,7 +127,7 @@ static void reset_signals(bool keeps_terminal)
      * which posix_spawn() leaves ignored. */
     const uint64_t by_default[8] = {0};
     for (int number = 1; number < _NSIG; number++)
-        if (!keeps_terminal || !is_ignored_terminal_signal(number))
+        if (!keeps_terminal || !gjc_spawn_is_ignored_terminal_signal(number))
             syscall(SYS_rt_sigaction, number, by_default, NULL, (size_t)(_NSIG / 8));
 }
 
@@ -206,7 +161,8 @@ __attribute__((noinline)) static _Noreturn void run_child(struct launch *launch)
     report_start(pipe, !launch->sequel);
     int failure;
     if ((plan->new_session && !launch->sequel && setsid() < 0) ||
-        (plan->directory >= 0 && fchdir(plan->directory) < 0) || !place_fds(launch, &pipe)) {
+        (plan->directory >= 0 && fchdir(plan->directory) < 0) ||
+        !gjc_spawn_place_fds(plan, &pipe, launch->may_close_range ? mark_range : mark_each)) {
         failure = errno;
     } else {
         reset_signals(!plan->new_session);
@@ -253,15 +209,6 @@ static bool children_have_other_clock(void)
            stat("/proc/thread-self/ns/time_for_children", &next) == 0 && own.st_ino != next.st_ino;
 }
 
-int gjc_spawn_first_free_fd(const gjc_os_spawn_plan *plan)
-{
-    int first = STDERR_FILENO + 1;
-    for (size_t i = 0; i < plan->fd_count; i++)
-        if (plan->fds[i].number >= first)
-            first = plan->fds[i].number + 1;
-    return first;
-}
-
 static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel,
                                           struct report *report)
 {
@@ -275,7 +222,6 @@ static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, const g
     struct launch launch = {.plan = plan,
                             .pipe = ends[1],
                             .sequel = sequel,
-                            .above = gjc_spawn_first_free_fd(plan),
                             .may_close_range = gjc_os_injected("close_range", NULL) == 0};
     pid = ends[0] < 0 ? ends[0] : ends[1] < 0 ? ends[1] : -gjc_os_injected("spawn", plan->programs[0]);
     for (size_t i = 0; i < plan->fd_count; i++)

@@ -2,9 +2,7 @@
 #ifndef GJC_OS_LINUX_SPAWN_H
 #define GJC_OS_LINUX_SPAWN_H
 
-#include "os/spawn.h"
-
-#define GJC_SPAWN_EXTRA_FDS 3 /* that such a plan may have beyond GJC_OS_SPAWN_FDS */
+#include "os/posix/spawn.h"
 
 typedef struct gjc_spawn_sequel {
     /* Runs in the child, with its descriptors in place, and all signals blocked and reset. It may only make
@@ -16,8 +14,5 @@ typedef struct gjc_spawn_sequel {
 
 /* Gives the pid or a failure. */
 gjc_os_result gjc_spawn_with_sequel(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel);
-
-/* The lowest number beyond all descriptors that the child is given. */
-int gjc_spawn_first_free_fd(const gjc_os_spawn_plan *plan);
 
 #endif

@@ -1,9 +1,13 @@
 #include "os/file_clock.h"
+#include "os/posix/launch.h"
 #include "os/posix/seam.h"
+#include "os/spelling.h"
 #include "os/thread.h"
 
 #include <sched.h>
 #include <time.h>
+
+const char *const gjc_group_places[GJC_GROUP_PLACES] = {"/dev/shm", "/tmp"};
 
 gjc_os_result gjc_os_file_clock(int64_t *now_ns)
 {
@@ -20,4 +24,10 @@ size_t gjc_os_processor_count(void)
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
     return (size_t)CPU_COUNT(&allowed);
+}
+
+unsigned gjc_os_ignored_in_names(const char *directory)
+{
+    (void)directory;
+    return 0;
 }

@@ -1,5 +1,6 @@
 #include "os/fd.h"
 
+#include "os/posix/descriptors.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
@@ -12,7 +13,7 @@ void gjc_os_close(int fd)
         return;
     /* The descriptor is freed whatever close() answers, so there is nothing to retry or to inject. */
     (void)gjc_os_injected("close", NULL);
-    close(fd);
+    gjc_posix_close(fd);
 }
 
 gjc_os_result gjc_os_close_written(gjc_os_handle fd)
@@ -25,7 +26,9 @@ gjc_os_result gjc_os_close_written(gjc_os_handle fd)
 
 gjc_os_result gjc_os_duplicate(gjc_os_handle fd)
 {
-    GJC_OS_RETURN("duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    int copy;
+    GJC_OS_CALL(copy, "duplicate", NULL, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    return copy < 0 ? copy : gjc_posix_finish_copy(fd, copy);
 }
 
 int gjc_os_above_stdio(int fd)

@@ -1,11 +1,30 @@
 #include "os/fs.h"
 
 #include "os/posix/seam.h"
+#include "os/posix/stat.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static int stat_at(int directory, const char *path, int flags, gjc_os_stat *status)
+{
+    struct stat native = {0};
+    int result;
+    GJC_OS_CALL(result, "stat", path, fstatat(directory, path, &native, flags));
+    return gjc_posix_convert_stat(result, &native, status);
+}
+
+gjc_os_result gjc_os_stat_path(gjc_os_handle directory, const char *path, gjc_os_stat *status)
+{
+    return stat_at(directory, path, 0, status);
+}
+
+gjc_os_result gjc_os_stat_link(gjc_os_handle directory, const char *path, gjc_os_stat *status)
+{
+    return stat_at(directory, path, AT_SYMLINK_NOFOLLOW, status);
+}
 
 gjc_os_result gjc_os_try_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t group)
 {
@@ -32,9 +51,12 @@ gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
     GJC_OS_RETURN("remove_directory", path, unlinkat(directory, path, AT_REMOVEDIR));
 }
 
-gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
+gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
+                          const char *to)
 {
-    GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
+    int result;
+    GJC_OS_CALL(result, "link", to, linkat(from_directory, from, to_directory, to, 0));
+    return gjc_posix_link_result(result);
 }
 
 gjc_os_result gjc_os_working_directory(char path[GJC_OS_PATH_MAX])

@@ -32,11 +32,12 @@ enum gjc_os_outcome gjc_os_outcome_of(gjc_os_result result)
         return GJC_OS_DONE;
     if (-result >> GJC_OS_CODE_BITS)
         return (enum gjc_os_outcome)(-result >> GJC_OS_CODE_BITS);
-    /* Three codes share the outcome of another. */
-    const int code = result == -EDQUOT   ? ENOSPC
-                     : result == -ENFILE ? EMFILE
-                     : result == -ENODEV ? ENXIO
-                                         : -result;
+    /* Four codes share the outcome of another. */
+    const int code = result == -EDQUOT       ? ENOSPC
+                     : result == -ENFILE     ? EMFILE
+                     : result == -ENODEV     ? ENXIO
+                     : result == -EOPNOTSUPP ? ENOTSUP
+                                             : -result;
     for (size_t outcome = GJC_OS_FAILED; outcome < sizeof codes / sizeof *codes; outcome++)
         if (codes[outcome] == code)
             return (enum gjc_os_outcome)outcome;

@@ -38,7 +38,13 @@ static inline int gjc_os_never_absent(int result)
 static inline bool gjc_os_is_unavailable(int result)
 {
     return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
-           result == -EINVAL || result == -ENOTTY;
+           result == -EOPNOTSUPP || result == -EINVAL || result == -ENOTTY;
+}
+
+/* link(2) documents EPERM for a file system without hard links. */
+static inline int gjc_posix_link_result(int result)
+{
+    return result == -EPERM || result == -ENOSYS ? -ENOTSUP : result;
 }
 
 /* Takes a new descriptor, or a failure, and moves it above 2. A host that runs with its standard streams

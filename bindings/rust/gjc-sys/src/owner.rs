@@ -7,6 +7,9 @@
 //! gjc_supervisor_wait(), which writes a receipt if the child died of SIGABRT. The child first calls
 //! gjc_owner_admit(), and gets a verdict. Nothing here restarts a process, deletes a file or handles a signal.
 //! This guards against mix-ups, not against another process of the same user.
+//!
+//! gjc runs managed owners only on Linux. Elsewhere, starting a supervisor and admitting a managed launch
+//! return GJC_ERR_UNSUPPORTED.
 use crate::*;
 
 /// this process must not go on; gjc exits with 75

@@ -9,6 +9,7 @@
 #include "os/fork.h"
 
 #include "os/fs.h"
+#include "os/posix/descriptors.h"
 #include "os/posix/seam.h"
 #include "os/system.h"
 
@@ -16,7 +17,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,9 +26,6 @@
 #define PAUSE_NS 50000
 #define FIRST_PAUSES 1000 /* about a tenth of a second */
 #define MOST_PAUSES (64 * FIRST_PAUSES)
-
-/* The tag is the signal for asynchronous I/O. It is never sent, and no program would choose this one. */
-#define CLOSING_TAG SIGCONT
 
 enum state {
     UNLISTED,
@@ -159,8 +156,8 @@ static void in_child(void)
         const int state = file->state;
         if (state == OPEN && file->passing_thread == this_thread())
             continue;
-        if (state == OPEN || (state == CLOSING && fcntl(file->fd, F_GETSIG) == CLOSING_TAG))
-            close(file->fd);
+        if (state == OPEN || (state == CLOSING && gjc_posix_is_tagged(file->fd)))
+            gjc_posix_close(file->fd);
         /* An open that a signal handler interrupted goes on in the child too. */
         if (state == OVERTAKEN && file->opening_thread == this_thread())
             continue;
@@ -176,18 +173,9 @@ static void in_child(void)
     errno = saved;
 }
 
-static void make_pid_cache(void)
-{
-    void *page = mmap(NULL, sizeof *cached_pid, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (page != MAP_FAILED && madvise(page, sizeof *cached_pid, MADV_WIPEONFORK) == 0)
-        cached_pid = page;
-    else if (page != MAP_FAILED)
-        munmap(page, sizeof *cached_pid);
-}
-
 static void register_handlers(void)
 {
-    make_pid_cache();
+    cached_pid = gjc_posix_new_uninherited_word();
     sigset_t mask;
     block_signals(&mask);
     registration_error = pthread_atfork(before_fork, after_fork, in_child);
@@ -232,9 +220,8 @@ static int undo_create(const struct request *request, int fd)
 static int open_pipe(int *reader)
 {
     int ends[2] = {-1, -1};
-    int result;
     gjc_os_close(*reader);
-    GJC_OS_CALL(result, "pipe", NULL, pipe2(ends, O_CLOEXEC));
+    const int result = gjc_posix_pipe(ends);
     *reader = result < 0 ? -1 : gjc_os_above_stdio(ends[0]);
     if (result < 0 || *reader >= 0)
         return result < 0 ? result : gjc_os_above_stdio(ends[1]);
@@ -327,7 +314,7 @@ void gjc_os_private_close(gjc_os_private_fd *file)
 {
     if (!file->is_open)
         return;
-    const bool is_tagged = fcntl(file->fd, F_SETSIG, CLOSING_TAG) == 0;
+    const bool is_tagged = gjc_posix_tag(file->fd);
     if (is_tagged) {
         take_lock();
         file->state = CLOSING;
@@ -337,9 +324,9 @@ void gjc_os_private_close(gjc_os_private_fd *file)
         (void)gjc_os_injected("close", NULL);
     }
     take_lock();
-    /* A descriptor that only pins a file takes no tag, and closing it cannot stall. */
+    /* Without a tag, a fork has to wait for the close. */
     if (!is_tagged)
-        close(file->fd);
+        gjc_posix_close(file->fd);
     unlist(file);
     gjc_os_global_unlock();
 }

@@ -1,6 +1,7 @@
 /* A scope is "<boot>.<device>". The kernel keeps one table of locks for each device number. */
-#include "os/caches.h"
-#include "os/linux/mount.h"
+#include "os/posix/mount_scope.h"
+
+#include "os/mount.h"
 #include "os/pid_view.h"
 
 #include <inttypes.h>
@@ -8,19 +9,17 @@
 #include <string.h>
 
 #define BOOT_DIGITS 16
-#define VFAT 0x4d44
 
 gjc_os_result gjc_os_mount_scope(gjc_os_handle fd, char scope[GJC_OS_MOUNT_SCOPE_SIZE])
 {
     gjc_os_stat status;
     gjc_os_pid_view view;
-    uint32_t kind;
     gjc_os_result result;
     scope[0] = '\0';
-    if ((result = gjc_os_file_system_kind("is_local", fd, &kind)) < 0 ||
-        (result = gjc_os_stat_fd(fd, &status)) < 0 || (result = gjc_os_pid_view_get(&view)) < 0)
+    if ((result = gjc_os_stat_fd(fd, &status)) < 0 || (result = gjc_os_pid_view_get(&view)) < 0 ||
+        (result = gjc_posix_is_removable_disk(fd, &status)) < 0)
         return result;
-    if (kind != VFAT || !gjc_os_is_on_disk(&status))
+    if (!result)
         snprintf(scope, GJC_OS_MOUNT_SCOPE_SIZE, "%.*s.%" PRIx64, BOOT_DIGITS, view.context.boot,
                  status.device);
     return 0;

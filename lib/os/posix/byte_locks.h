@@ -1,7 +1,7 @@
 /* Shared OFD locks on single offsets of a directory. Queues use the offsets below 2^62, and guards the rest.
  */
-#ifndef GJC_OS_LINUX_BYTE_LOCKS_H
-#define GJC_OS_LINUX_BYTE_LOCKS_H
+#ifndef GJC_OS_POSIX_BYTE_LOCKS_H
+#define GJC_OS_POSIX_BYTE_LOCKS_H
 
 #include <stdint.h>
 

@@ -1,0 +1,113 @@
+#include "os/posix/launch.h"
+
+#include "os/fnv.h"
+#include "os/posix/seam.h"
+#include "os/posix/spawn.h"
+#include "os/system.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+uint64_t gjc_group_new_token(void)
+{
+    /* The file is created exclusively, so the time will do where a sandbox refuses randomness. */
+    uint64_t token;
+    if (gjc_os_random(&token, sizeof token) < 0)
+        token = (uint64_t)gjc_os_monotonic_ns() ^ (uint64_t)gjc_os_pid() << 40;
+    return token;
+}
+
+/* Another mount namespace may have another directory under the same path. Gives 0 or a failure. */
+gjc_os_result gjc_group_identify_place(gjc_os_handle directory, const char *path, uint64_t *place)
+{
+    gjc_os_stat status;
+    const gjc_os_result result = gjc_os_stat_path(directory, path, &status);
+    if (result < 0)
+        return result;
+    unsigned char bytes[2 * sizeof(uint64_t)];
+    memcpy(bytes, (const uint64_t[]){status.device, status.inode}, sizeof bytes);
+    *place = gjc_fnv(GJC_FNV_START, bytes, sizeof bytes);
+    return 0;
+}
+
+gjc_os_result gjc_os_group_end(gjc_os_group_name name)
+{
+    char file[GJC_OS_NAME_MAX];
+    snprintf(file, sizeof file, GJC_GROUP_FILE, name.token);
+    for (size_t i = 0; i < GJC_GROUP_PLACES; i++) {
+        uint64_t place = 0;
+        const gjc_os_handle directory =
+            gjc_os_open(GJC_OS_CWD, gjc_group_places[i], GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+        gjc_os_result result = directory < 0 ? directory : gjc_group_identify_place(directory, ".", &place);
+        const bool is_its_place = result == 0 && place == name.place;
+        if (is_its_place)
+            result = gjc_os_stat_link(directory, file, &(gjc_os_stat){0});
+        gjc_os_close(directory);
+        if (is_its_place && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))
+            return result == 0 ? GJC_OS_GROUP_ABANDONED : GJC_OS_GROUP_EMPTIED;
+        if (result < 0 && !gjc_os_is_unlisted(result))
+            return result;
+    }
+    return GJC_OS_GROUP_UNKNOWN;
+}
+
+gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start, gjc_os_private_fd *news,
+                                    gjc_os_spawn_plan *plan, gjc_os_spawn_fd *fds)
+{
+    gjc_os_result result = gjc_os_private_pipe(&launch->gate, &launch->gate_reader);
+    if (result >= 0)
+        result = gjc_os_private_pipe(start, &launch->start_reader);
+    if (result >= 0)
+        result = gjc_os_private_pipe(news, &launch->news_reader);
+    if (result >= 0)
+        GJC_OS_CALL(result, "pipe_mode", NULL, fcntl(launch->news_reader, F_SETFL, O_NONBLOCK));
+    /* The first three are the child's ends. If a pipe took a number that the caller passed, it was not open.
+     */
+    const int ends[] = {launch->gate_reader,  start->fd,          news->fd, launch->gate.fd,
+                        launch->start_reader, launch->news_reader};
+    for (size_t i = 0; i < plan->fd_count; i++) {
+        fds[i] = plan->fds[i];
+        for (size_t j = 0; result >= 0 && j < sizeof ends / sizeof *ends; j++)
+            result = fds[i].source == ends[j] ? -EBADF : 0;
+    }
+    const int first_pipe = gjc_spawn_first_free_fd(plan);
+    for (int i = 0; i < GJC_SPAWN_EXTRA_FDS; i++)
+        fds[plan->fd_count++] = (gjc_os_spawn_fd){first_pipe + i, ends[i]};
+    plan->fds = fds;
+    return result;
+}
+
+/* The caller also has the gate's reading end, so this raises no SIGPIPE. */
+gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size)
+{
+    int result;
+    GJC_OS_CALL(result, "gate", NULL, (int)write(launch->gate.fd, data, size));
+    return result < 0 ? result : 0;
+}
+
+void gjc_launch_close_start(gjc_os_launch *launch)
+{
+    gjc_os_private_close(&launch->gate);
+    gjc_os_close(launch->gate_reader);
+    gjc_os_close(launch->start_reader);
+    launch->gate_reader = launch->start_reader = -1;
+}
+
+gjc_os_result gjc_os_launch_take_news(gjc_os_launch *launch)
+{
+    while (!launch->is_group_empty) {
+        int32_t status = 0;
+        const ptrdiff_t count = gjc_os_read(launch->news_reader, &status, sizeof status);
+        if (count <= 0)
+            return gjc_os_is((gjc_os_result)count, GJC_OS_WOULD_WAIT) ? 0 : (gjc_os_result)count;
+        launch->is_group_empty = launch->has_ending;
+        if (!launch->has_ending)
+            launch->ending = WIFEXITED(status) ? (gjc_os_ending){WEXITSTATUS(status), 0}
+                                               : (gjc_os_ending){-1, WTERMSIG(status)};
+        launch->has_ending = true;
+    }
+    return 0;
+}

@@ -1,0 +1,33 @@
+/* What the launches of all POSIX systems share.
+ *
+ * A keeper that is gone cannot say whether it finished or was killed. So it keeps a file from before the
+ * child is released until the group is empty, and a group's name tells which file in which directory. */
+#ifndef GJC_OS_POSIX_LAUNCH_H
+#define GJC_OS_POSIX_LAUNCH_H
+
+#include "os/launch.h"
+
+#include <inttypes.h>
+
+#define GJC_GROUP_PREFIX "gjc-group-"
+#define GJC_GROUP_FILE GJC_GROUP_PREFIX "%016" PRIx64
+
+/* The directories that a keeper tries in turn. Each system names its own. */
+#define GJC_GROUP_PLACES 2
+extern const char *const gjc_group_places[GJC_GROUP_PLACES];
+
+uint64_t gjc_group_new_token(void);
+gjc_os_result gjc_group_identify_place(gjc_os_handle directory, const char *path, uint64_t *place);
+
+/* Opens the gate, the start pipe and the news pipe, and adds the child's ends to the plan, in that order,
+ * after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and `news`, which
+ * are the writing ends. The news are the child's wait status, and another int32_t once the group is empty. */
+gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start, gjc_os_private_fd *news,
+                                    gjc_os_spawn_plan *plan, gjc_os_spawn_fd *fds);
+
+gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size);
+
+/* Closes the gate and the start pipe. */
+void gjc_launch_close_start(gjc_os_launch *launch);
+
+#endif
