@@ -63,8 +63,9 @@ need() {
         return 1
     fi
     echo "Installing ${packages[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # apt fails if it is already running, and CI runs two commands at once.
+    flock "$root/cmake" "${as_root[@]}" apt-get update -qq
+    flock "$root/cmake" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
 }
 

@@ -67,6 +67,8 @@ foreach(folder ${folders})
     endforeach()
 endforeach()
 include(released/embed.cmake)
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(whole.power store.model registry.crashes store.several claim.faults PROPERTIES COST 30)
 
 add_test(NAME checks.layers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers ${CMAKE_NM} $<TARGET_OBJECTS:gjc_objects>
@@ -82,7 +84,7 @@ if(GJC_INSTALL AND TARGET gjc_programs AND NOT CMAKE_CROSSCOMPILING AND NOT CMAK
     add_test(NAME installed.manuals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/manuals ${prefix})
     add_test(NAME installed.recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/recipes ${prefix})
     add_test(NAME installed.bindings COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/run ${prefix})
-    set_tests_properties(installed.install PROPERTIES FIXTURES_SETUP installed)
+    set_tests_properties(installed.install PROPERTIES FIXTURES_SETUP installed COST 40)
     set_tests_properties(installed.routes installed.manuals installed.recipes installed.bindings
-                         PROPERTIES FIXTURES_REQUIRED installed)
+                         PROPERTIES FIXTURES_REQUIRED installed COST 40)
 endif()

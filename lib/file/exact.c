@@ -63,8 +63,10 @@ static void note_retained(const gjc_file_target *target, const char *name, gjc_s
     gjc_error_set_details(error, &writer.text);
 }
 
-gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gjc_status status,
-                             gjc_error **error)
+/* Moves `from` back to the target's name. If it cannot, *error, which has `status`, is made to say where the
+ * file is. Returns the status. */
+static gjc_status put_back(const gjc_file_target *target, const char *from, gjc_status status,
+                           gjc_error **error)
 {
     const gjc_os_result result =
         gjc_file_rename_new(target->directory, from, target->directory, target->name);
@@ -139,7 +141,7 @@ static gjc_status verify_or_put_back(const gjc_file_target *target, gjc_os_handl
                                      gjc_error **error)
 {
     const gjc_status status = check_moved(target, fd, name, error);
-    return status == GJC_OK ? GJC_OK : gjc_file_put_back(target, name, status, error);
+    return status == GJC_OK ? GJC_OK : put_back(target, name, status, error);
 }
 
 gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, char *private_name,
@@ -169,9 +171,8 @@ gjc_status gjc_file_remove_checked(const gjc_file_target *target, gjc_os_handle 
         (!gjc_file_is_refusal(result) &&
          gjc_os_is(gjc_file_stat_name(target->directory, private_name, &remaining), GJC_OS_ABSENT)))
         return GJC_OK;
-    return gjc_file_put_back(target, private_name,
-                             gjc_fail_os(error, result, target->path, "cannot remove %s", target->path),
-                             error);
+    return put_back(target, private_name,
+                    gjc_fail_os(error, result, target->path, "cannot remove %s", target->path), error);
 }
 
 gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error)
@@ -241,7 +242,7 @@ static gjc_status rename_by_private_name(const gjc_file_target *target, gjc_os_h
     if (gjc_os_is(gjc_file_stat_name(target->directory, private_name, &(gjc_os_stat){0}), GJC_OS_ABSENT))
         return gjc_file_is_at(target->directory, to, &held) ? GJC_OK
                                                             : fail_move(target, -1, result, false, error);
-    return gjc_file_put_back(target, private_name, fail_destination(target, to, result, error), error);
+    return put_back(target, private_name, fail_destination(target, to, result, error), error);
 }
 
 static gjc_status rename_exactly(const gjc_file_target *target, const char *to, gjc_error **error)

@@ -33,11 +33,6 @@ gjc_status gjc_file_remove(const gjc_file_target *target, gjc_error **error);
 gjc_status gjc_file_move_aside(const gjc_file_target *target, gjc_os_handle fd, char *private_name,
                                gjc_error **error);
 
-/* Moves `from` back to the target's name. If it cannot, *error, which has `status`, is made to say where the
- * file is. Returns the status. */
-gjc_status gjc_file_put_back(const gjc_file_target *target, const char *from, gjc_status status,
-                             gjc_error **error);
-
 /* The same target, for what an interrupted call left at `private_name`. */
 gjc_file_target gjc_file_target_aside(const gjc_file_target *target, const char *private_name);
 
