@@ -50,6 +50,8 @@ static void write_artifact(const gjc_artifact *artifact, gjc_json_writer *writer
     gjc_json_begin_object(writer, NULL);
     gjc_json_path(writer, "path", artifact->path);
     gjc_json_text(writer, "kind", gjc_artifact_kinds[artifact->kind]);
+    if (artifact->mount)
+        gjc_json_path(writer, "mount", artifact->mount);
     if (artifact->is_unfinished)
         gjc_json_boolean(writer, "unfinished", true);
     if (artifact->block)
@@ -127,6 +129,7 @@ static const gjc_shape artifact_shape = {
     .members = (const gjc_shape_member[]){
         {"path", &gjc_shape_string, GJC_REQUIRED},
         {"kind", &(const gjc_shape){.wanted = "a kind of path", .words = gjc_artifact_kinds}, GJC_REQUIRED},
+        {"mount", &gjc_shape_string, GJC_OPTIONAL},
         {"unfinished", &gjc_shape_boolean, GJC_OPTIONAL},
         {"block", &block_shape, GJC_OPTIONAL},
         {0},
@@ -172,15 +175,24 @@ static gjc_status read_block(const json_t *value, gjc_artifact *artifact, gjc_er
     return GJC_OK;
 }
 
+static gjc_status read_path(const json_t *object, const char *key, size_t index, const char *file,
+                            char **path, gjc_error **error)
+{
+    GJC_AUTO_BUFFER bytes = {0};
+    const bool is_path = gjc_json_as_path(json_object_get(object, key), &bytes);
+    if (!(*path = gjc_buffer_take(&bytes)))
+        return gjc_fail_memory(error);
+    return is_path && gjc_receipt_is_plain_path(*path)
+               ? GJC_OK
+               : fail_member(error, file, "paths[%zu].%s", index, key);
+}
+
 static gjc_status read_artifact(const json_t *value, size_t index, const char *file, gjc_artifact *artifact,
                                 gjc_error **error)
 {
-    GJC_AUTO_BUFFER path = {0};
-    const bool has_path = gjc_json_as_path(json_object_get(value, "path"), &path);
-    if (!(artifact->path = gjc_buffer_take(&path)))
-        return gjc_fail_memory(error);
-    if (!has_path || !gjc_receipt_is_plain_path(artifact->path))
-        return fail_member(error, file, "paths[%zu].path", index);
+    GJC_TRY(read_path(value, "path", index, file, &artifact->path, error));
+    if (json_object_get(value, "mount"))
+        GJC_TRY(read_path(value, "mount", index, file, &artifact->mount, error));
     while (!gjc_member_is(value, "kind", gjc_artifact_kinds[artifact->kind]))
         artifact->kind++;
     artifact->is_unfinished =

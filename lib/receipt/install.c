@@ -7,6 +7,7 @@
 #include "file/place.h"
 #include "receipt/activity.h"
 #include "receipt/ledger.h"
+#include "receipt/mounts.h"
 #include "receipt/selection.h"
 
 gjc_status gjc_receipt_check_installing(const gjc_receipt *receipt, gjc_error **error)
@@ -423,6 +424,7 @@ static gjc_status sort_and_merge(gjc_receipt *receipt, gjc_error **error)
 /* Snapshots the added paths that are adopted, or all of them. */
 static gjc_status snapshot_added(gjc_receipt *receipt, bool is_commit, gjc_error **error)
 {
+    GJC_TRY(gjc_receipt_note_mounts(&receipt->record, receipt->ledger_status.device, error));
     gjc_status status = gjc_receipt_note_activity(&receipt->record, is_commit, error);
     for (size_t i = 0; i < receipt->record.count && status == GJC_OK; i++) {
         gjc_artifact *artifact = &receipt->record.artifacts[i];
@@ -433,7 +435,8 @@ static gjc_status snapshot_added(gjc_receipt *receipt, bool is_commit, gjc_error
                 gjc_artifact_clear(artifact);
         } else if (is_commit && !(artifact->is_added && artifact->kind == GJC_ARTIFACT_SHARED) &&
                    gjc_os_is(gjc_os_stat_link(GJC_OS_CWD, artifact->path, &(gjc_os_stat){0}),
-                             GJC_OS_ABSENT)) {
+                             GJC_OS_ABSENT) &&
+                   gjc_artifact_require_mounted(artifact, NULL) == GJC_OK) {
             /* What a reinstall no longer writes stays on record for as long as it is there. */
             gjc_artifact_clear(artifact);
         }

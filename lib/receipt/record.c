@@ -29,6 +29,7 @@ void gjc_artifact_clear(gjc_artifact *artifact)
     gjc_artifact_finish(artifact);
     gjc_tree_free(artifact->installed);
     gjc_os_free(artifact->block);
+    gjc_os_free(artifact->mount);
     gjc_os_free(artifact->path);
     *artifact = (gjc_artifact){0};
 }

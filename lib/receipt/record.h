@@ -23,7 +23,8 @@ typedef struct gjc_block {
 
 /* Any of the snapshots may be NULL. */
 typedef struct gjc_artifact {
-    char *path; /* absolute and normalised, and with no symlink above it when it was added */
+    char *path;  /* absolute and normalised, and with no symlink above it when it was added */
+    char *mount; /* or NULL; the mount point above it, if that is not the ledger's */
     enum gjc_artifact_kind kind;
     gjc_block *block; /* or NULL; only a shared path has one */
     gjc_tree *installed;

@@ -5,6 +5,7 @@
 #include "file/exact.h"
 #include "file/place.h"
 #include "receipt/block.h"
+#include "receipt/mounts.h"
 #include "receipt/selection.h"
 
 enum {
@@ -244,6 +245,8 @@ static gjc_status remove_artifact(gjc_removal *removal, gjc_artifact *artifact, 
                                   gjc_error **error)
 {
     const char *path = artifact->path;
+    if (!removal->is_forced && (artifact->block || artifact->kind != GJC_ARTIFACT_SHARED))
+        GJC_TRY(gjc_artifact_require_mounted(artifact, error));
     if (artifact->block)
         return gjc_block_remove(removal, artifact, error);
     if (artifact->kind == GJC_ARTIFACT_SHARED)

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "receipt/block.h"
 #include "receipt/handle.h"
+#include "receipt/mounts.h"
 
 enum {
     UNFINISHED = GJC_TREE_UNKNOWN + 1,
@@ -21,12 +22,15 @@ static gjc_status verify_directory(gjc_report *report, const char *path, gjc_err
                : gjc_report_add(report, GJC_TREE_CHANGED, path, "it is no longer a directory", error);
 }
 
-static gjc_status verify_artifact(gjc_receipt_findings *findings, const gjc_artifact *artifact,
-                                  gjc_error **error)
+static gjc_status verify_artifact(gjc_receipt_findings *findings, const char *name,
+                                  const gjc_artifact *artifact, gjc_error **error)
 {
     const char *path = artifact->path;
-    if (artifact->kind == GJC_ARTIFACT_SHARED)
+    if (artifact->kind == GJC_ARTIFACT_SHARED && !artifact->block)
         return gjc_report_add(findings->report, SHARED, path, NULL, error);
+    GJC_TRY(gjc_artifact_require_mounted(artifact, error));
+    if (artifact->block)
+        return gjc_block_verify(name, artifact, findings->report, error);
     if (artifact->is_unfinished)
         return gjc_report_add(findings->report, UNFINISHED, path, "its install is not complete", error);
     enum gjc_receipt_reach reach;
@@ -52,8 +56,7 @@ gjc_status gjc_receipt_verify(const gjc_receipt *receipt, gjc_report **report, g
     for (size_t i = 0; i < record.count; i++) {
         GJC_AUTO(gjc_error) caught = NULL;
         const gjc_artifact *artifact = &record.artifacts[i];
-        if ((artifact->block ? gjc_block_verify(record.name, artifact, findings.report, &caught)
-                             : verify_artifact(&findings, artifact, &caught)) != GJC_OK)
+        if (verify_artifact(&findings, record.name, artifact, &caught) != GJC_OK)
             GJC_TRY(
                 gjc_receipt_findings_add_failure(&findings, GJC_TREE_UNKNOWN, artifact->path, caught, error));
     }
