@@ -25,9 +25,7 @@ typedef struct gjc_receipt gjc_receipt;
 #define GJC_RECEIPT_SHARED 2    /* others write to it too: it is reported, and never removed */
 #define GJC_RECEIPT_DIRECTORY 4 /* a directory without its content: it is removed only when empty */
 #define GJC_RECEIPT_DRY_RUN 8   /* report what would be removed, and change nothing */
-#define GJC_RECEIPT_FORCE                                                            \
-    16 /* take an unfinished path, give up an unmounted one, replace an edited block \
-        */
+#define GJC_RECEIPT_FORCE 16    /* overrule an unfinished path, a missing mount or an edited block */
 
 /* Makes a handle for the receipt `name` in the directory `ledger`, and touches no file. The name is any text
  * of 1 to 4,096 bytes. Free it with gjc_receipt_free(). */

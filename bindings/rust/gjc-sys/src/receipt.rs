@@ -20,7 +20,7 @@ pub const GJC_RECEIPT_SHARED: i32 = 2;
 pub const GJC_RECEIPT_DIRECTORY: i32 = 4;
 /// report what would be removed, and change nothing
 pub const GJC_RECEIPT_DRY_RUN: i32 = 8;
-/// claim what is at an unfinished path, or replace an edited block
+/// overrule an unfinished path, a missing mount or an edited block
 pub const GJC_RECEIPT_FORCE: i32 = 16;
 
 #[repr(C)]
