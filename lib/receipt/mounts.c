@@ -19,7 +19,9 @@ static gjc_os_result is_mount_point(const char *path)
         parent ? gjc_os_stat_path(GJC_OS_CWD, path, &inner) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (result == 0)
         result = gjc_os_stat_path(GJC_OS_CWD, parent, &outer);
-    return result < 0 ? (is_absence(result) ? 0 : result) : inner.device != outer.device;
+    if (result != 0)
+        return is_absence(result) ? 0 : result;
+    return inner.device != outer.device;
 }
 
 /* Cuts the path back to the mount point above it and gives 1; or gives 0 if it needs none; or a failure. */

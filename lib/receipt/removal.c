@@ -6,6 +6,7 @@
 #include "file/place.h"
 #include "receipt/block.h"
 #include "receipt/mounts.h"
+#include "receipt/read_only.h"
 #include "receipt/selection.h"
 
 enum {
@@ -197,6 +198,22 @@ static gjc_status sync_later(gjc_removal *removal, const gjc_artifact *artifact,
     return GJC_OK;
 }
 
+/* *spared is the copy of the tree that is to be removed, or NULL if none was needed so far. */
+static gjc_status remove_tree(const gjc_artifact *artifact, gjc_tree **spared, uint32_t flags,
+                              gjc_report **report, gjc_error **error)
+{
+    if ((flags & GJC_FILE_DRY_RUN) || !gjc_artifact_has_read_only(artifact))
+        return gjc_tree_remove(artifact->path, *spared ? *spared : artifact->installed, flags, report, error);
+    if (!*spared && !(*spared = gjc_tree_copy(artifact->installed)))
+        return gjc_fail_memory(error);
+    GJC_AUTO_BUFFER changed = {0};
+    gjc_status status = gjc_artifact_make_writable(artifact, *spared, &changed, error);
+    if (status == GJC_OK)
+        status = gjc_tree_remove(artifact->path, *spared, flags, report, error);
+    gjc_artifact_restore_modes(artifact, &changed);
+    return status;
+}
+
 static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact, gjc_error **error)
 {
     if (!artifact->installed)
@@ -207,12 +224,11 @@ static gjc_status remove_installed(gjc_removal *removal, gjc_artifact *artifact,
     GJC_TRY(recover_asides(removal, artifact, asides, error));
     GJC_AUTO(gjc_tree) spared = NULL;
     GJC_TRY(spare_others(removal, artifact, &spared, error));
-    const gjc_tree *tree = spared ? spared : artifact->installed;
     const uint32_t flags = GJC_FILE_BY_CONTENT | GJC_FILE_NO_SYNC | (asides ? 0U : GJC_FILE_NO_RESUME) |
                            (removal->is_dry ? GJC_FILE_DRY_RUN : 0U);
     GJC_AUTO(gjc_report) part = NULL;
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_tree_remove(artifact->path, tree, flags, &part, &caught);
+    const gjc_status status = remove_tree(artifact, &spared, flags, &part, &caught);
     if (status == GJC_OK && gjc_report_count_of(part, GJC_TREE_KEPT) > 0)
         GJC_TRY(sync_later(removal, artifact, error));
     if (status == GJC_OK)
