@@ -1,4 +1,5 @@
-install(TARGETS gjc EXPORT gjc LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+install(TARGETS gjc EXPORT gjc LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+        RUNTIME COMPONENT runtime ARCHIVE COMPONENT development)
 install(TARGETS gjc_static EXPORT gjc_static ARCHIVE COMPONENT development)
 install(DIRECTORY include/gjc bindings/cpp/include/gjc TYPE INCLUDE COMPONENT development)
 
@@ -21,5 +22,8 @@ if(NOT GJC_SELF_CONTAINED)
     string(REPLACE ";" ", " pc_requires "${GJC_REQUIRED_MODULES}")
     string(REPLACE ">=" " >= " pc_requires "${pc_requires}")
 endif()
+list(TRANSFORM GJC_SYSTEM_LIBRARIES REPLACE "^Threads::Threads$" -pthread OUTPUT_VARIABLE pc_libraries)
+list(TRANSFORM pc_libraries PREPEND -l REGEX "^[^-]")
+list(JOIN pc_libraries " " pc_libraries)
 configure_file(pkgconfig/gjc.pc.in gjc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gjc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)

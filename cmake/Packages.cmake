@@ -1,4 +1,5 @@
-# `cmake --build build --target package` makes the .deb packages, and `package_source` the tarball.
+# `cmake --build build --target package` makes the .deb packages, or an archive on other systems, and
+# `package_source` the tarball.
 set(CPACK_PACKAGE_NAME libgjc)
 set(CPACK_PACKAGE_CONTACT "libgjc maintainers")
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -17,7 +18,10 @@ if(NOT source_is_in_build)
     list(APPEND CPACK_SOURCE_IGNORE_FILES "^${build_pattern}(/|$)")
 endif()
 
-set(CPACK_GENERATOR DEB)
+set(CPACK_GENERATOR TGZ)
+if(GJC_SYSTEM STREQUAL linux)
+    set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -7,7 +7,6 @@ if(WIN32)
     # For asprintf() and C99's formats.
     target_compile_definitions(gjc_cli PUBLIC _GNU_SOURCE)
 elseif(APPLE)
-    target_compile_definitions(gjc_cli PRIVATE st_mtim=st_mtimespec)
     set(program_directory @loader_path)
 endif()
 target_link_libraries(gjc_cli PUBLIC gjc)

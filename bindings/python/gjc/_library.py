@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 _name = {"win32": "gjc.dll", "darwin": "libgjc.dylib"}.get(sys.platform, "libgjc.so")
 _path = os.environ.get("GJC_LIBRARY") or os.path.join(os.path.dirname(__file__), _name)
+# On Windows, a library that was built from source may need others that are on the PATH.
+_search = 0 if os.environ.get("GJC_LIBRARY") else None
 try:
-    _releasing_gil, _keeping_gil = ctypes.CDLL(_path), ctypes.PyDLL(_path)
+    _releasing_gil, _keeping_gil = ctypes.CDLL(_path, winmode=_search), ctypes.PyDLL(_path, winmode=_search)
 except OSError as _error:
     raise ImportError(f"gjc has no libgjc that runs on this platform ({_error}).", name="gjc", path=_path) from None
 
