@@ -9,6 +9,11 @@ if(Python3_FOUND AND GJC_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_C_FL
         set_tests_properties(python.${name} PROPERTIES
             ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python;GJC_LIBRARY=$<TARGET_FILE:gjc>")
     endforeach()
+    if(TARGET gjc_programs)
+        add_test(NAME python.programs COMMAND Python3::Interpreter -B -m unittest test_programs
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/package)
+        set_tests_properties(python.programs PROPERTIES ENVIRONMENT GJC_PROGRAMS=$<TARGET_FILE_DIR:hub>)
+    endif()
 else()
     message(STATUS "The Python package is not tested: it needs Python 3.9 and a plain build")
 endif()
