@@ -33,7 +33,9 @@
 #define GJC_VERSION_PATCH 0
 #define GJC_VERSION "1.1.0"
 
-#ifndef GJC_API
+#if !defined(GJC_API) && defined(_WIN32)
+#define GJC_API
+#elif !defined(GJC_API)
 #define GJC_API __attribute__((visibility("default")))
 #endif
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "os/traits.h"
 
 char *gjc_path_sibling(const char *path, const char *name)
 {
@@ -101,6 +102,9 @@ void gjc_path_normalize(char *path)
 {
     const size_t root = gjc_os_root_length(path);
     size_t kept = root;
+    for (size_t i = 0; i < root; i++)
+        if (gjc_os_is_separator(path[i]))
+            path[i] = GJC_OS_SEPARATOR;
     const char *name = path + root;
     for (size_t length; (length = gjc_path_next_name(&name)) > 0; name += length) {
         if (length == 2 && name[0] == '.' && name[1] == '.') {
@@ -142,12 +146,22 @@ bool gjc_path_is_within(const char *path, const char *root)
            (path[length] == '\0' || gjc_os_is_separator(path[length]) || gjc_path_is_root(root));
 }
 
+static bool is_device_name(const char *key)
+{
+    if (strncmp(key, "com", 3) == 0 || strncmp(key, "lpt", 3) == 0)
+        return key[3] >= '0' && key[3] <= '9' && !key[4];
+    return strcmp(key, "con") == 0 || strcmp(key, "prn") == 0 || strcmp(key, "aux") == 0 ||
+           strcmp(key, "nul") == 0;
+}
+
 gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error)
 {
     char name[GJC_KEY_NAME_MAX + sizeof "%00"];
     size_t length = 0;
     for (const char *next = key; *next && length <= GJC_KEY_NAME_MAX; next++) {
-        if (strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *next) || (*next == '-' && length > 0)) {
+        const bool begins_device_name = GJC_OS_HAS_DEVICE_NAMES && length == 0 && is_device_name(key);
+        if ((strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *next) && !begins_device_name) ||
+            (*next == '-' && length > 0)) {
             name[length++] = *next;
         } else {
             name[length] = '%';

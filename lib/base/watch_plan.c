@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/watch_state.h"
+#include "os/traits.h"
 #include "os/fnv.h"
 #include "os/system.h"
 
@@ -19,6 +20,17 @@ static int64_t earlier(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
+/* Partial notices only make a report come sooner. A tree gets none, since nobody could then rename its
+ * directories. */
+static enum gjc_watch_polling subscribe_to_path(gjc_watch_target *target)
+{
+    if (!GJC_OS_NOTICES_ARE_PARTIAL)
+        return gjc_watch_subscribe_to_path(target);
+    if (target->depth == 0)
+        (void)gjc_watch_subscribe_to_path(target);
+    return GJC_WATCH_POLLS_ALL;
+}
+
 /* The old subscriptions go last, so that nothing that both need is unwatched in between. */
 static void renew(gjc_watch_target *target)
 {
@@ -28,10 +40,10 @@ static void renew(gjc_watch_target *target)
     target->is_stale = false;
     const bool is_done = target->kind == GJC_WATCH_PROCESS
                              ? gjc_watch_subscribe_to_exit(target)
-                             : gjc_watch_set_polling(target, gjc_watch_subscribe_to_path(target));
+                             : gjc_watch_set_polling(target, subscribe_to_path(target));
     gjc_watch_unsubscribe(thing->watch, old);
     /* With both notices and polling, each change would be reported twice. */
-    if (target->polling == GJC_WATCH_POLLS_ALL) {
+    if (target->polling == GJC_WATCH_POLLS_ALL && !GJC_OS_NOTICES_ARE_PARTIAL) {
         gjc_watch_unsubscribe(thing->watch, target->subscriptions);
         target->subscriptions = NULL;
     }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "file/place.h"
 #include "os/image.h"
+#include "os/traits.h"
 
 gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error)
 {
@@ -36,7 +37,7 @@ gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **e
         return gjc_file_fail_os(error, result, path, "cannot examine %s", path);
     if (status->type != GJC_OS_TYPE_FILE)
         return gjc_file_fail_type(error, path, status->type, GJC_OS_TYPE_FILE);
-    if (!(status->mode & 0111))
+    if (!(status->mode & GJC_OS_MAY_RUN))
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, path, "%s is not executable", path);
     *image = GJC_TAKE(made);
     return GJC_OK;

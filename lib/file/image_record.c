@@ -3,6 +3,7 @@
 #include "file/lookup.h"
 #include "os/image.h"
 #include "os/pid_lookup.h"
+#include "os/traits.h"
 
 #include <stdio.h>
 
@@ -45,7 +46,7 @@ static gjc_image_verdict judge_path(const gjc_image_record *record)
         return (gjc_image_verdict){GJC_IMAGE_REPLACED, "other_file"};
     if (differences & (GJC_FIELD_SIZE | GJC_FIELD_MTIME))
         return (gjc_image_verdict){GJC_IMAGE_REPLACED, "modified"};
-    if (!(found.status.mode & 0111))
+    if (!(found.status.mode & GJC_OS_MAY_RUN))
         return (gjc_image_verdict){GJC_IMAGE_REPLACED, "not_executable"};
     if (!record->facts.known)
         return (gjc_image_verdict){GJC_IMAGE_PRESENT, "executable"};

@@ -1,4 +1,5 @@
 #include "lock/evict.h"
+#include "os/traits.h"
 
 gjc_os_result gjc_lock_guard(const gjc_lock_place *place, gjc_lock_view *old, unsigned flags)
 {
@@ -101,6 +102,8 @@ static gjc_os_result swap_in(gjc_own_file *own, const gjc_lock_place *place, con
 gjc_os_result gjc_lock_replace(gjc_own_file *own, const gjc_lock_place *place, const gjc_lock_view *old,
                                const char *aside)
 {
+    if (!GJC_OS_REPLACES_OPEN_FILES)
+        return GJC_EVICT_NO_EXCHANGE;
     gjc_os_result result = gjc_own_stage(own, place);
     /* The exchange then puts the old at its final name, and never at a private one. */
     if (result == 0 && aside && gjc_own_may_fall_back(result = gjc_own_restage(own, place, aside)))

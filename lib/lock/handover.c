@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "lock/handle.h"
 #include "lock/held.h"
+#include "os/traits.h"
 
 /* The one that carries the kernel lock. The holder of a slot has that slot's file open too. */
 static gjc_os_private_fd *locked_file(gjc_lock *lock)
@@ -9,10 +10,18 @@ static gjc_os_private_fd *locked_file(gjc_lock *lock)
     return gjc_lock_is_kernel(lock) ? &lock->kernel.main.file : &lock->own.file;
 }
 
+static gjc_status fail_to_pass(const gjc_lock *lock, gjc_error **error)
+{
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, lock->place.path,
+                        "cannot hand over the lock %s: on this system a child inherits no lock", lock->place.path);
+}
+
 gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
     GJC_TRY(gjc_lock_require_held(lock, error));
+    if (!GJC_OS_PASSES_LOCKS)
+        return fail_to_pass(lock, error);
     if (!locked_file(lock)->is_open)
         return gjc_fail(error, GJC_ERR_IO, lock->place.path,
                         "the lock %s could not be kept open, so it cannot be handed over", lock->place.path);
@@ -40,6 +49,8 @@ static gjc_status name_this_process(gjc_lock *lock, gjc_error **error)
 gjc_status gjc_lock_accept(gjc_lock *lock, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
+    if (!GJC_OS_PASSES_LOCKS)
+        return fail_to_pass(lock, error);
     if (lock->fork_epoch == gjc_os_fork_epoch() || !lock->is_shared || !locked_file(lock)->is_open)
         return gjc_fail(error, GJC_ERR_STATE, lock->place.path, "the lock %s was not offered to this process",
                         lock->place.path);

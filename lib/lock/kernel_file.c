@@ -89,6 +89,9 @@ gjc_os_result gjc_kernel_file_lock(gjc_kernel_file *file, const char *path, enum
         return gjc_os_is(result, GJC_OS_UNSUPPORTED) ? GJC_KERNEL_UNSUPPORTED : result;
     file->is_locked = result == 0;
     result = gjc_kernel_file_read(file, path, snapshot);
+    /* Where locks bind readers, another program's lock on the whole file hides its content. */
+    if (gjc_os_is(result, GJC_OS_WOULD_WAIT))
+        return GJC_KERNEL_BUSY;
     return result == GJC_KERNEL_DONE && !file->is_locked ? GJC_KERNEL_BUSY : result;
 }
 

@@ -24,6 +24,13 @@ static gjc_os_result hold_if_unchanged(gjc_own_file *own, const gjc_lock_place *
                                                                                          : GJC_EVICT_CHANGED;
 }
 
+/* The mark goes first, so that a record never has it. A death in between leaves a token with a dead pid. */
+static gjc_os_result write_record(gjc_own_file *own)
+{
+    const gjc_os_result result = gjc_os_set_holder_mark(own->file.fd, false);
+    return result < 0 ? result : gjc_own_rewrite(own, own->record, sizeof own->record);
+}
+
 static gjc_os_result write_our_token(gjc_own_file *own, const gjc_lock_place *place, const gjc_token *dead)
 {
     /* A holder that died just after its link left the staged name on this file. */
@@ -31,7 +38,10 @@ static gjc_os_result write_our_token(gjc_own_file *own, const gjc_lock_place *pl
     (void)gjc_os_unlink(place->directory.fd, own->staged_name);
 
     memcpy(own->mount, dead->mount, sizeof own->mount);
-    gjc_os_result result = gjc_own_set_pid(own, gjc_os_pid());
+    /* A waiter may have seen the file unheld just before our hold. Its guard then finds other content. */
+    if (place->is_local && own->is_locked && !own->is_record && !own->mount[0])
+        (void)gjc_os_set_holder_mark(own->file.fd, true);
+    gjc_os_result result = own->is_record ? write_record(own) : gjc_own_set_pid(own, gjc_os_pid());
     /* A breaker on another client must read the new token as soon as our guard ends. */
     if (result == 0 && (result = gjc_os_sync(own->file.fd)) == 0)
         result = gjc_own_is_at(own, place, place->directory.fd, place->name);

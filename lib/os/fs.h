@@ -20,6 +20,7 @@ enum gjc_os_open_flag {
     GJC_OS_NOFOLLOW = 1 << 4,       /* about the last component only */
     GJC_OS_PIN = 1 << 5,            /* only to refer to the file: needs no permission and opens no device */
     GJC_OS_NO_ACCESS_TIME = 1 << 6, /* reads leave it alone, where that is allowed; not with GJC_OS_CREATE */
+    GJC_OS_AT_ONCE = 1 << 7,        /* GJC_OS_WOULD_WAIT, if another program keeps the file to itself */
 };
 
 enum gjc_os_type {

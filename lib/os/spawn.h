@@ -30,7 +30,7 @@ typedef struct gjc_os_spawn_plan {
  * child. */
 gjc_os_result gjc_os_spawn(const gjc_os_spawn_plan *plan, gjc_os_process_facts *facts, bool *has_facts);
 
-/* The caller's NAME=value entries, which end with NULL. */
+/* The caller's NAME=value entries, which end with NULL. Gives NULL when memory runs out. */
 const char *const *gjc_os_all_variables(void);
 
 #endif

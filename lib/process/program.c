@@ -2,10 +2,15 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "process/info.h"
+#include "process/names.h"
 
 static bool is_named(const char *path, const char *name)
 {
-    return path && strcmp(gjc_path_name(path), name) == 0;
+    const size_t length = strlen(name);
+    if (!path || gjc_compare_system_names(gjc_path_name(path), name, length) != 0)
+        return false;
+    const char *rest = gjc_path_name(path) + length;
+    return !*rest || gjc_compare_system_names(rest, GJC_OS_PROGRAM_SUFFIX, sizeof GJC_OS_PROGRAM_SUFFIX) == 0;
 }
 
 /* An interpreter's first argument that is no option. */

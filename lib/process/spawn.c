@@ -4,6 +4,7 @@
 #include "os/fork.h"
 #include "os/system.h"
 #include "process/handle.h"
+#include "process/names.h"
 #include "process/spawn_options.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 static const char *search_path(const char *const *environment)
 {
     for (; *environment; environment++)
-        if (gjc_text_starts_with(*environment, "PATH="))
+        if (gjc_compare_system_names(*environment, "PATH=", strlen("PATH=")) == 0)
             return *environment + strlen("PATH=");
     const char *ours = gjc_os_environment("PATH");
     return ours ? ours : gjc_os_default_search_path;

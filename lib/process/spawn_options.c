@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "process/names.h"
 
 #include <stdlib.h>
 
@@ -115,7 +116,7 @@ static int compare_names(const struct mention *a, const struct mention *b)
 {
     if (a->name_length != b->name_length)
         return a->name_length < b->name_length ? -1 : 1;
-    return memcmp(a->entry, b->entry, a->name_length);
+    return gjc_compare_system_names(a->entry, b->entry, a->name_length);
 }
 
 static int compare_mentions(const void *first, const void *second)
@@ -140,6 +141,8 @@ static const char *resolve_mentions(const gjc_spawn_options *options, size_t inh
 const char **gjc_spawn_environment(const gjc_spawn_options *options)
 {
     const char *const *ours = gjc_os_all_variables();
+    if (!ours)
+        return NULL;
     size_t inherited = 0;
     while (ours[inherited])
         inherited++;

@@ -26,15 +26,15 @@ struct source {
     DWORD changes[2048];
 };
 
-struct state {
+struct gjc_os_watched {
     struct source *sources;
     int64_t alarm_ns;
 };
 
 gjc_os_result gjc_os_notifier_open(gjc_os_notifier *notifier)
 {
-    if (!notifier->state) {
-        struct state *state = notifier->state = gjc_os_alloc(sizeof *state);
+    if (!notifier->watched) {
+        struct gjc_os_watched *state = notifier->watched = gjc_os_alloc(sizeof *state);
         if (!state)
             return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         state->alarm_ns = INT64_MAX;
@@ -63,19 +63,19 @@ static void remove_source(struct source **link)
 
 void gjc_os_notifier_close(gjc_os_notifier *notifier)
 {
-    struct state *state = notifier->state;
+    struct gjc_os_watched *state = notifier->watched;
     while (state && state->sources)
         remove_source(&state->sources);
     gjc_os_poller_close(&notifier->poller);
     gjc_os_free(state);
-    notifier->state = NULL;
+    notifier->watched = NULL;
 }
 
 /* Finds a directory by its id, or with the id 0 another source by its handle. */
 static struct source **find(const gjc_os_notifier *notifier, int64_t id, gjc_os_handle signal)
 {
     static struct source *none;
-    struct state *state = notifier->state;
+    struct gjc_os_watched *state = notifier->watched;
     struct source **link = state ? &state->sources : &none;
     while (*link && (id ? (*link)->directory == NO_HANDLE || (*link)->id != id : (*link)->signal != signal))
         link = &(*link)->next;
@@ -84,7 +84,7 @@ static struct source **find(const gjc_os_notifier *notifier, int64_t id, gjc_os_
 
 static struct source *add_source(gjc_os_notifier *notifier, gjc_os_handle signal, int64_t id)
 {
-    struct state *state = notifier->state;
+    struct gjc_os_watched *state = notifier->watched;
     struct source *source = gjc_os_alloc(sizeof *source);
     if (!source || !(source->wait = gjc_win_wait_new(&notifier->poller))) {
         gjc_os_free(source);
@@ -177,7 +177,7 @@ void gjc_os_notifier_remove_flag(gjc_os_notifier *notifier, gjc_os_handle flag)
 /* Leaves the event set only if something is still due. */
 static void settle(const gjc_os_notifier *notifier)
 {
-    const struct state *state = notifier->state;
+    const struct gjc_os_watched *state = notifier->watched;
     HANDLE event = gjc_win_handle(notifier->poller.set.fd);
     gjc_win_poller_set_timer(&notifier->poller, -1);
     ResetEvent(event);
@@ -191,7 +191,7 @@ static void settle(const gjc_os_notifier *notifier)
 
 gjc_os_result gjc_os_notifier_set_alarm(gjc_os_notifier *notifier, int64_t at_ns)
 {
-    struct state *state = notifier->state;
+    struct gjc_os_watched *state = notifier->watched;
     state->alarm_ns = at_ns > 0 ? at_ns : 0;
     settle(notifier);
     return 0;
@@ -216,7 +216,7 @@ static void take_changes(struct source *source, void (*take)(void *, const gjc_o
 gjc_os_result gjc_os_notifier_take(gjc_os_notifier *notifier,
                                    void (*take)(void *context, const gjc_os_event *event), void *context)
 {
-    struct state *state = notifier->state;
+    struct gjc_os_watched *state = notifier->watched;
     for (struct source **link = &state->sources; *link;) {
         struct source *source = *link;
         const bool is_due = source->id != 0 && gjc_win_is_signalled(source->signal);

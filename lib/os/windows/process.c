@@ -74,6 +74,12 @@ gjc_os_result gjc_os_pin_serial(gjc_os_handle pin, uint64_t *serial)
     return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
 }
 
+gjc_os_result gjc_os_pin_reopen(uint64_t serial)
+{
+    (void)serial;
+    return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
+}
+
 bool gjc_os_pin_has_group(gjc_os_handle pin)
 {
     (void)pin;
