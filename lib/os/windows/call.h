@@ -11,6 +11,17 @@
 #include <windows.h>
 #include <winternl.h>
 
+/* MinGW 10 lacks these. */
+#ifndef ERROR_DIRECTORY_NOT_SUPPORTED
+#define ERROR_DIRECTORY_NOT_SUPPORTED 336
+#endif
+#ifndef ERROR_ELEVATION_REQUIRED
+#define ERROR_ELEVATION_REQUIRED 740
+#endif
+#ifndef ERROR_DISK_QUOTA_EXCEEDED
+#define ERROR_DISK_QUOTA_EXCEEDED 1295
+#endif
+
 #define GJC_WIN_FAILURE(code) (-(gjc_os_result)(code))
 #define GJC_WIN_FAILURE_AS(outcome, code) (GJC_OS_FAILURE(outcome) - (gjc_os_result)(code))
 #define GJC_WIN_MILLISECOND INT64_C(1000000)

@@ -20,7 +20,7 @@ static gjc_os_result open_once(gjc_win_path *native, const char *path, const gjc
 {
     const USHORT size = (USHORT)(native->length * sizeof(wchar_t));
     UNICODE_STRING name = {size, size, native->text};
-    OBJECT_ATTRIBUTES object = {sizeof object, native->root, &name, OBJ_CASE_INSENSITIVE, how->security, NULL};
+    OBJECT_ATTRIBUTES object = {.Length = sizeof(OBJECT_ATTRIBUTES), .RootDirectory = native->root, .ObjectName = &name, .Attributes = OBJ_CASE_INSENSITIVE, .SecurityDescriptor = how->security};
     const ULONG options = how->options | (how->is_overlapped ? 0U : FILE_SYNCHRONOUS_IO_NONALERT) |
                           (native->must_be_directory ? FILE_DIRECTORY_FILE : 0U);
     HANDLE file = NULL;
