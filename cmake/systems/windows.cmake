@@ -37,8 +37,10 @@ endfunction()
 function(gjc_finish_libraries)
     gjc_embed_keeper()
     gjc_list_exports()
-    # GCC checks formats against Microsoft's printf, and we use MinGW's. The other systems' builds check them.
-    target_compile_options(gjc_objects PRIVATE -Wformat=0 -include ${PROJECT_SOURCE_DIR}/lib/os/windows/libc.h)
+    # GCC checks formats against Microsoft's printf, and we use MinGW's. MinGW's isfinite() seems to narrow
+    # its argument. The other systems' builds make both checks.
+    target_compile_options(gjc_objects PRIVATE -Wformat=0 -Wno-float-conversion
+                           -include ${PROJECT_SOURCE_DIR}/lib/os/windows/libc.h)
     target_compile_definitions(gjc_objects PRIVATE "GJC_OS_TRAITS=\"os/windows/traits.h\"")
     set_target_properties(gjc PROPERTIES PREFIX "")
     target_link_options(gjc PRIVATE -static-libgcc)

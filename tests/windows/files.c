@@ -1,0 +1,261 @@
+/* Files, with other programs in the way. What Wine does differently from Windows is injected at the seam. */
+#include "support.h"
+
+#include "os/common/seam.h"
+#include "os/listing.h"
+#include "os/system.h"
+#include "os/windows/file.h"
+
+#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
+
+static gjc_status replace(const char *path, const char *text)
+{
+    return gjc_file_replace(path, text, strlen(text), 0, 0, &failure);
+}
+
+static uint32_t mode_of(const char *path)
+{
+    gjc_os_stat status;
+    CHECK_OK(gjc_os_stat_path(GJC_OS_CWD, path, &status));
+    CHECK_IS(status.owner, gjc_os_user());
+    return status.mode;
+}
+
+static void unusual_names(void)
+{
+    CHECK_OK(replace("\xED\x95\x9C\xF0\x9F\x98\x80", "wide"));
+    CHECK(GetFileAttributesW(L"\xD55C\xD83D\xDE00") != INVALID_FILE_ATTRIBUTES);
+    CHECK_OK(replace("Case", "one"));
+    CHECK_IS(gjc_file_publish("cASE", "two", 3, 0, 0, &failure), GJC_ERR_EXISTS);
+    CHECK_OK(replace("nul.txt", "kept"));
+    CHECK_TEXT(read_text("nul.txt"), "kept");
+    CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "nul.txt"));
+    /* On Windows this would be a stream of the file "Case". */
+    CHECK(replace("Case:stream", "hidden") != GJC_OK);
+    CHECK_TEXT(read_text("Case:stream"), "absent");
+    CHECK_IS(count_entries("."), 2);
+}
+
+static void long_path(void)
+{
+    char path[1000] = "";
+    while (strlen(path) < 600)
+        strcat(path, "a-directory-with-a-name-that-is-fifty-bytes-long/");
+    strcat(path, "a.lock");
+    gjc_lock *lock = lock_at(path, GJC_LOCK_MODE_FILE);
+    CHECK_OK(gjc_lock_acquire(lock, 0, &failure));
+    gjc_lock_free(lock);
+    CHECK_OK(replace(path, "deep"));
+    CHECK_TEXT(read_text(path), "deep");
+    path[strcspn(path, "/")] = '\0';
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    CHECK_OK(gjc_tree_snapshot(path, 0, &tree, &failure));
+    CHECK_OK(gjc_tree_remove(path, tree, 0, &report, &failure));
+    CHECK_IS(count_entries("."), 0);
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+}
+
+static void store_keys(void)
+{
+    static const char *const keys[] = {"con", "nul", "Key", "key", "a:b", "a."};
+    gjc_store *store = NULL;
+    gjc_store_listing *listing = NULL;
+    CHECK_OK(gjc_store_open("store", &store, &failure));
+    for (size_t i = 0; i < ARRAYSIZE(keys); i++)
+        CHECK_OK(gjc_store_put(store, "aux", keys[i], &"012345"[i], 1, GJC_STORE_ABSENT, 0, 0, NULL, &failure));
+    for (size_t i = 0; i < ARRAYSIZE(keys); i++) {
+        gjc_record *record = NULL;
+        CHECK_OK(gjc_store_get(store, "aux", keys[i], &record, &failure));
+        CHECK_IS(atoi(gjc_record_value(record)), i);
+        gjc_record_free(record);
+    }
+    CHECK_OK(gjc_store_list(store, "aux", &listing, &failure));
+    CHECK_IS(gjc_store_listing_count(listing), ARRAYSIZE(keys));
+    gjc_store_listing_free(listing);
+    gjc_store_free(store);
+}
+
+static void scanner_lets_go(void)
+{
+    write_text("f", "old");
+    close_soon(open_sharing("f", GENERIC_READ, 0));
+    CHECK_TEXT(read_text("f"), "old");
+    close_soon(open_sharing("f", GENERIC_READ, FILE_SHARE_READ));
+    CHECK_OK(replace("f", "new"));
+    CHECK_TEXT(read_text("f"), "new");
+    close_soon(open_sharing("f", GENERIC_READ, FILE_SHARE_READ));
+    CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "f"));
+    CHECK_IS(count_entries("."), 0);
+}
+
+static void reader_stays(void)
+{
+    write_text("f", "old");
+    HANDLE reader = open_sharing("f", GENERIC_READ, FILE_SHARE_READ);
+    const gjc_status status = replace("f", "new");
+    CHECK(status == GJC_ERR_IO || status == GJC_ERR_PERMISSION);
+    CHECK(strstr(gjc_error_message(failure), "cannot put f in place"));
+    CloseHandle(reader);
+    CHECK_TEXT(read_text("f"), "old");
+    CHECK_IS(count_entries("."), 1);
+}
+
+/* The second round is a volume without the extended class. */
+static void removal_frees_the_name(void)
+{
+    for (int is_plain = 0; is_plain < 2; is_plain++) {
+        write_text("f", "old");
+        HANDLE reader = open_sharing("f", GENERIC_READ, SHARE_ALL);
+        inject("unlink", ERROR_INVALID_PARAMETER, is_plain);
+        CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "f"));
+        CHECK_IS(gjc_os_has_entries(GJC_OS_CWD), 0);
+        write_text("f", "new");
+        CloseHandle(reader);
+        CHECK_TEXT(read_text("f"), "new");
+        CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "f"));
+        CHECK_IS(count_entries("."), 0);
+    }
+}
+
+static void pending_deletion(void)
+{
+    CHECK(gjc_os_is(gjc_win_from_status((NTSTATUS)0xC0000056), GJC_OS_ABSENT));
+    inject("create", ERROR_DELETE_PENDING, 3);
+    write_text("f", "text");
+    CHECK_IS(injections_left(), 0);
+}
+
+/* Windows refuses while a file in the directory is open. */
+static void renaming_a_busy_directory(void)
+{
+    CHECK_OK(gjc_os_make_directory(GJC_OS_CWD, "d", 0777));
+    write_text("d/f", "text");
+    inject("rename_no_replace", ERROR_ACCESS_DENIED, 3);
+    CHECK_OK(gjc_os_rename(GJC_OS_CWD, "d", GJC_OS_CWD, "e", GJC_OS_NO_REPLACE));
+    CHECK_IS(injections_left(), 0);
+    CHECK_TEXT(read_text("e/f"), "text");
+}
+
+/* Windows can replace a file that is open, and only the extended class asks for that. */
+static void replacing_asks_for_the_extended_class(void)
+{
+    write_text("f", "old");
+    inject("replace_open_file", ERROR_DISK_FULL, 1);
+    CHECK_IS(replace("f", "new"), GJC_ERR_IO);
+    CHECK_TEXT(read_text("f"), "old");
+}
+
+static bool rival_has_moved;
+
+static int move_as_rival(const char *call, const char *path)
+{
+    (void)path;
+    if (strcmp(call, "rename_no_replace") == 0)
+        rival_has_moved = MoveFileA("f", "rival");
+    return 0;
+}
+
+static void one_of_two_renames_wins(void)
+{
+    write_text("f", "text");
+    gjc_os_seam.before = move_as_rival;
+    CHECK_OK(gjc_os_rename(GJC_OS_CWD, "f", GJC_OS_CWD, "ours", GJC_OS_NO_REPLACE));
+    CHECK(!rival_has_moved);
+}
+
+static void private_and_read_only(void)
+{
+    CHECK_OK(gjc_os_make_directory(GJC_OS_CWD, "d", 0700));
+    CHECK_IS(mode_of("d"), 0700);
+    CHECK_OK(replace("f", "text"));
+    CHECK_IS(mode_of("f"), 0600);
+    CHECK_OK(replace("f", "more"));
+    CHECK_IS(mode_of("f"), 0600);
+    CHECK_OK(gjc_file_publish("r", "old", 3, 0400, 0, &failure));
+    CHECK_OK(replace("r", "new"));
+    CHECK_IS(mode_of("r"), 0400);
+    CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "r"));
+    CHECK_TEXT(read_text("r"), "absent");
+}
+
+static void writable_by_others(void)
+{
+    SECURITY_DESCRIPTOR open_to_all;
+    gjc_root *root = NULL;
+    char *data = NULL;
+    CHECK_OK(replace("f", "text"));
+    CHECK_OK(gjc_root_open(".", &root, &failure));
+    CHECK_OK(gjc_root_read(root, "f", 9, GJC_FILE_OWNED, &data, &(size_t){0}, NULL, &failure));
+    gjc_string_free(data);
+    CHECK(InitializeSecurityDescriptor(&open_to_all, SECURITY_DESCRIPTOR_REVISION) &&
+          SetSecurityDescriptorDacl(&open_to_all, TRUE, NULL, FALSE) &&
+          SetFileSecurityA("f", DACL_SECURITY_INFORMATION, &open_to_all));
+    CHECK_IS(gjc_root_read(root, "f", 9, GJC_FILE_OWNED, &data, &(size_t){0}, NULL, &failure), GJC_ERR_REFUSED);
+    gjc_root_free(root);
+}
+
+static void confined_reading(void)
+{
+    gjc_root *root = NULL;
+    char *data = NULL;
+    CHECK_OK(gjc_os_make_directory(GJC_OS_CWD, "root", 0777));
+    CHECK_OK(gjc_os_make_directory(GJC_OS_CWD, "root/sub", 0777));
+    write_text("secret", "text");
+    write_text("root/f", "inside");
+    CHECK_OK(gjc_root_open("root", &root, &failure));
+    CHECK_OK(gjc_root_read(root, "sub\\../f", 9, 0, &data, &(size_t){0}, NULL, &failure));
+    CHECK_TEXT(data, "inside");
+    gjc_string_free(data);
+    const char *const outside[] = {"..\\secret", "sub/..\\..\\secret", "\\secret", "C:\\secret", "\\\\?\\C:\\secret"};
+    for (size_t i = 0; i < ARRAYSIZE(outside); i++)
+        CHECK_IS(gjc_root_read(root, outside[i], 9, 0, &data, &(size_t){0}, NULL, &failure), GJC_ERR_REFUSED);
+    CHECK_IS(gjc_root_read(root, "C:secret", 9, 0, &data, &(size_t){0}, NULL, &failure), GJC_ERR_NOT_FOUND);
+    gjc_root_free(root);
+}
+
+static void symlinks(void)
+{
+    const DWORD unprivileged = 2;
+    char target[GJC_OS_PATH_MAX];
+    write_text("f", "text");
+    if (!CreateSymbolicLinkW(L"link", L"f", unprivileged) || count_entries(".") == 1) {
+        skip("this system makes no symlinks");
+        return;
+    }
+    CHECK(gjc_os_is(gjc_os_open(GJC_OS_CWD, "link", GJC_OS_NOFOLLOW, 0), GJC_OS_SYMLINK));
+    CHECK_IS(gjc_os_read_link(GJC_OS_CWD, "link", target), 1);
+    CHECK_TEXT(target, "f");
+    CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "link"));
+    CHECK_TEXT(read_text("f"), "text");
+}
+
+static char order[16];
+
+static int note_order(const char *call, const char *path)
+{
+    (void)path;
+    const char *letter = strcmp(call, "sync") == 0 ? "S" : strcmp(call, "replace_open_file") == 0 ? "R" : "";
+    strncat(order, letter, sizeof order - 1 - strlen(order));
+    return 0;
+}
+
+static void durability(void)
+{
+    gjc_os_seam.before = note_order;
+    CHECK_OK(replace("f", "text"));
+    CHECK_TEXT(order, "SRS");
+    /* Windows flushes only through a handle that may write. */
+    const gjc_os_handle reader = gjc_os_open(GJC_OS_CWD, "f", GJC_OS_READ, 0);
+    inject("sync", ERROR_ACCESS_DENIED, 1);
+    CHECK_OK(gjc_os_sync(reader));
+    inject("sync", ERROR_IO_DEVICE, 1);
+    CHECK_IS(gjc_os_native_code(gjc_os_sync(reader)), ERROR_IO_DEVICE);
+    gjc_os_close(reader);
+}
+
+const struct test file_tests[] = {TEST(unusual_names), TEST(long_path), TEST(store_keys), TEST(scanner_lets_go),
+    TEST(reader_stays), TEST(removal_frees_the_name), TEST(pending_deletion), TEST(renaming_a_busy_directory),
+    TEST(replacing_asks_for_the_extended_class), TEST(one_of_two_renames_wins), TEST(private_and_read_only),
+    TEST(writable_by_others), TEST(confined_reading), TEST(symlinks), TEST(durability), {0}};
