@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/watch_state.h"
-#include "os/traits.h"
 #include "os/fnv.h"
 #include "os/system.h"
+#include "os/traits.h"
 
 /* A plan that keeps naming new targets is reported, and goes on at its next turn. */
 #define MOST_RUNS 4

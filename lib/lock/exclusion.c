@@ -40,8 +40,10 @@ static gjc_os_result displace(gjc_own_file *own, const gjc_lock_place *place, gj
     if (eviction == 0)
         eviction = gjc_lock_replace(own, place, old, NULL);
     /* A token with a mount scope is stale only to those on that mount. */
-    const bool may_take_over = old->snapshot.token.mount[0] || (!GJC_OS_REPLACES_OPEN_FILES && place->is_local);
-    return eviction == GJC_EVICT_NO_EXCHANGE && may_take_over ? gjc_lock_take_over(own, place, old) : eviction;
+    const bool may_take_over =
+        old->snapshot.token.mount[0] || (!GJC_OS_REPLACES_OPEN_FILES && place->is_local);
+    return eviction == GJC_EVICT_NO_EXCHANGE && may_take_over ? gjc_lock_take_over(own, place, old)
+                                                              : eviction;
 }
 
 static gjc_status evict(gjc_lock_look *look, gjc_own_file *own, const gjc_lock_place *place,

@@ -12,8 +12,9 @@ static gjc_os_private_fd *locked_file(gjc_lock *lock)
 
 static gjc_status fail_to_pass(const gjc_lock *lock, gjc_error **error)
 {
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, lock->place.path,
-                        "cannot hand over the lock %s: on this system a child inherits no lock", lock->place.path);
+    return gjc_fail(error, GJC_ERR_UNSUPPORTED, lock->place.path,
+                    "cannot hand over the lock %s: on this system a child inherits no lock",
+                    lock->place.path);
 }
 
 gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error)

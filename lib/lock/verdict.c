@@ -142,7 +142,8 @@ gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, c
     if (result < 0)
         return result;
     const bool is_file = named.type == GJC_OS_TYPE_FILE;
-    gjc_os_handle fd = is_file ? gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_AT_ONCE, 0) : -1;
+    gjc_os_handle fd =
+        is_file ? gjc_os_private_open(&view->file, directory, name, GJC_OS_NOFOLLOW | GJC_OS_AT_ONCE, 0) : -1;
     view->readable = fd >= 0;
     if (!is_file || gjc_os_is(fd, GJC_OS_SYMLINK) || gjc_os_is(fd, GJC_OS_DENIED) ||
         gjc_os_is(fd, GJC_OS_NOT_PERMITTED) || gjc_os_is(fd, GJC_OS_WOULD_WAIT) ||

@@ -13,7 +13,8 @@
 /* Whether every file system can rename a file over one that is open. */
 #define GJC_OS_REPLACES_OPEN_FILES 1
 
-/* Whether the notifier may miss changes, and keeps the directories above what it watches from being renamed. */
+/* Whether the notifier may miss changes, and keeps the directories above what it watches from being renamed.
+ */
 #define GJC_OS_NOTICES_ARE_PARTIAL 0
 
 /* Whether names such as "con" and "nul" stand for devices in every directory. */

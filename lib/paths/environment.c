@@ -5,18 +5,15 @@
 #include "os/fs.h"
 #include "os/path.h"
 #include "os/system.h"
-#include "paths/paths.h"
 #include "os/traits.h"
+#include "paths/paths.h"
 
 #define DOTENV_SIZE_MAX ((size_t)16 << 20)
 
 static const char *const variable_names[GJC_VARIABLE_COUNT] = {
-    [GJC_VARIABLE_HOME] = GJC_OS_HOME_VARIABLE,
-    [GJC_VARIABLE_CONFIG_DIR] = "GJC_CONFIG_DIR",
-    [GJC_VARIABLE_PI_CONFIG_DIR] = "PI_CONFIG_DIR",
-    [GJC_VARIABLE_AGENT_DIR] = "GJC_CODING_AGENT_DIR",
-    [GJC_VARIABLE_PI_AGENT_DIR] = "PI_CODING_AGENT_DIR",
-    [GJC_VARIABLE_XDG_DATA_HOME] = "XDG_DATA_HOME",
+    [GJC_VARIABLE_HOME] = GJC_OS_HOME_VARIABLE,          [GJC_VARIABLE_CONFIG_DIR] = "GJC_CONFIG_DIR",
+    [GJC_VARIABLE_PI_CONFIG_DIR] = "PI_CONFIG_DIR",      [GJC_VARIABLE_AGENT_DIR] = "GJC_CODING_AGENT_DIR",
+    [GJC_VARIABLE_PI_AGENT_DIR] = "PI_CODING_AGENT_DIR", [GJC_VARIABLE_XDG_DATA_HOME] = "XDG_DATA_HOME",
 };
 
 typedef struct span {

@@ -4,8 +4,17 @@
 
 #include "system.h"
 
+#include <stdio.h>
+
+/* To MinGW's compiler, "printf" means Microsoft's. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_KIND __MINGW_PRINTF_FORMAT
+#else
+#define PRINTF_KIND printf
+#endif
+
 #define LINE_SIZE 2048
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define PRINTF_LIKE(text, first) __attribute__((format(PRINTF_KIND, text, first)))
 
 struct channel {
     intptr_t from;

@@ -30,6 +30,7 @@ add_test(NAME windows.exports
          COMMAND ${CMAKE_COMMAND} -DOBJDUMP=${CMAKE_OBJDUMP} -DLIBRARY=$<TARGET_FILE:gjc>
                  -DHEADERS=${PROJECT_SOURCE_DIR}/include/gjc -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 
+target_link_libraries(scenarios PRIVATE ntdll)
 if(TARGET gjc_programs)
     foreach(tool sleep timeout setsid)
         add_executable(scenario_${tool} tools.c)
@@ -40,7 +41,7 @@ if(TARGET gjc_programs)
     endforeach()
     set(side "\"$<TARGET_FILE:scenarios>\" side \"${scratch}/scenarios\"")
     # Both sides are one system here, so one placement of each pair is enough.
-    add_windows_test(scenarios.local scenarios run --a ${side} --b ${side}
+    add_windows_test(windows.scenarios scenarios run --a ${side} --b ${side}
                      --expect ${PROJECT_SOURCE_DIR}/tests/scenarios/expected
                      --expect ${CMAKE_CURRENT_SOURCE_DIR}/expected */a */ab)
 endif()

@@ -64,7 +64,8 @@ static void store_keys(void)
     gjc_store_listing *listing = NULL;
     CHECK_OK(gjc_store_open("store", &store, &failure));
     for (size_t i = 0; i < ARRAYSIZE(keys); i++)
-        CHECK_OK(gjc_store_put(store, "aux", keys[i], &"012345"[i], 1, GJC_STORE_ABSENT, 0, 0, NULL, &failure));
+        CHECK_OK(
+            gjc_store_put(store, "aux", keys[i], &"012345"[i], 1, GJC_STORE_ABSENT, 0, 0, NULL, &failure));
     for (size_t i = 0; i < ARRAYSIZE(keys); i++) {
         gjc_record *record = NULL;
         CHECK_OK(gjc_store_get(store, "aux", keys[i], &record, &failure));
@@ -192,7 +193,8 @@ static void writable_by_others(void)
     CHECK(InitializeSecurityDescriptor(&open_to_all, SECURITY_DESCRIPTOR_REVISION) &&
           SetSecurityDescriptorDacl(&open_to_all, TRUE, NULL, FALSE) &&
           SetFileSecurityA("f", DACL_SECURITY_INFORMATION, &open_to_all));
-    CHECK_IS(gjc_root_read(root, "f", 9, GJC_FILE_OWNED, &data, &(size_t){0}, NULL, &failure), GJC_ERR_REFUSED);
+    CHECK_IS(gjc_root_read(root, "f", 9, GJC_FILE_OWNED, &data, &(size_t){0}, NULL, &failure),
+             GJC_ERR_REFUSED);
     gjc_root_free(root);
 }
 
@@ -208,7 +210,8 @@ static void confined_reading(void)
     CHECK_OK(gjc_root_read(root, "sub\\../f", 9, 0, &data, &(size_t){0}, NULL, &failure));
     CHECK_TEXT(data, "inside");
     gjc_string_free(data);
-    const char *const outside[] = {"..\\secret", "sub/..\\..\\secret", "\\secret", "C:\\secret", "\\\\?\\C:\\secret"};
+    const char *const outside[] = {"..\\secret", "sub/..\\..\\secret", "\\secret", "C:\\secret",
+                                   "\\\\?\\C:\\secret"};
     for (size_t i = 0; i < ARRAYSIZE(outside); i++)
         CHECK_IS(gjc_root_read(root, outside[i], 9, 0, &data, &(size_t){0}, NULL, &failure), GJC_ERR_REFUSED);
     CHECK_IS(gjc_root_read(root, "C:secret", 9, 0, &data, &(size_t){0}, NULL, &failure), GJC_ERR_NOT_FOUND);
@@ -255,7 +258,19 @@ static void durability(void)
     gjc_os_close(reader);
 }
 
-const struct test file_tests[] = {TEST(unusual_names), TEST(long_path), TEST(store_keys), TEST(scanner_lets_go),
-    TEST(reader_stays), TEST(removal_frees_the_name), TEST(pending_deletion), TEST(renaming_a_busy_directory),
-    TEST(replacing_asks_for_the_extended_class), TEST(one_of_two_renames_wins), TEST(private_and_read_only),
-    TEST(writable_by_others), TEST(confined_reading), TEST(symlinks), TEST(durability), {0}};
+const struct test file_tests[] = {TEST(unusual_names),
+                                  TEST(long_path),
+                                  TEST(store_keys),
+                                  TEST(scanner_lets_go),
+                                  TEST(reader_stays),
+                                  TEST(removal_frees_the_name),
+                                  TEST(pending_deletion),
+                                  TEST(renaming_a_busy_directory),
+                                  TEST(replacing_asks_for_the_extended_class),
+                                  TEST(one_of_two_renames_wins),
+                                  TEST(private_and_read_only),
+                                  TEST(writable_by_others),
+                                  TEST(confined_reading),
+                                  TEST(symlinks),
+                                  TEST(durability),
+                                  {0}};

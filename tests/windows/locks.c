@@ -85,7 +85,8 @@ static void content_is_never_locked(void)
     for (uint32_t mode = GJC_LOCK_MODE_FILE; mode <= GJC_LOCK_MODE_SHARED; mode++) {
         gjc_lock *lock = lock_at("a.lock", mode);
         CHECK_OK(gjc_lock_acquire(lock, 0, &failure));
-        HANDLE file = open_sharing("a.lock", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE);
+        HANDLE file =
+            open_sharing("a.lock", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE);
         CHECK(LockFile(file, 0, 0, 0, 1 << 28) && UnlockFile(file, 0, 0, 0, 1 << 28));
         CHECK(!LockFile(file, 0, 0, MAXDWORD, MAXLONG));
         CloseHandle(file);
@@ -248,7 +249,15 @@ static void waiters_are_served_in_turn(void)
     gjc_lock_free(locks[0]);
 }
 
-const struct test lock_tests[] = {TEST(exclusion_between_processes), TEST(content_is_never_locked),
-    TEST(another_programs_lock), TEST(gjc_cannot_evict_a_holder), TEST(gjcs_lock),
-    TEST(death_is_proven_without_the_pid), TEST(scanner_on_a_stale_lock), TEST(two_spellings),
-    TEST(readers_of_a_file_and_a_directory), TEST(slots), TEST(waiters_are_served_in_turn), {0}};
+const struct test lock_tests[] = {TEST(exclusion_between_processes),
+                                  TEST(content_is_never_locked),
+                                  TEST(another_programs_lock),
+                                  TEST(gjc_cannot_evict_a_holder),
+                                  TEST(gjcs_lock),
+                                  TEST(death_is_proven_without_the_pid),
+                                  TEST(scanner_on_a_stale_lock),
+                                  TEST(two_spellings),
+                                  TEST(readers_of_a_file_and_a_directory),
+                                  TEST(slots),
+                                  TEST(waiters_are_served_in_turn),
+                                  {0}};

@@ -6,7 +6,9 @@
 
 #include <io.h>
 
-#define AWKWARD "", "a b", "a\"b", "\\", "a b\\", "\\\\\"", "\"\"", "\t", "a\nb", "*", "%PATH%", "^&|", "\xED\x95\x9C\xF0\x9F\x98\x80"
+#define AWKWARD                                                                             \
+    "", "a b", "a\"b", "\\", "a b\\", "\\\\\"", "\"\"", "\t", "a\nb", "*", "%PATH%", "^&|", \
+        "\xED\x95\x9C\xF0\x9F\x98\x80"
 
 static int idle(char **arguments)
 {
@@ -41,8 +43,8 @@ static int spawn_idle(char **arguments)
     return atoi(arguments[1]) ? idle(NULL) : 0;
 }
 
-const struct role process_roles[] = {{"idle", idle}, {"echo", echo}, {"show_variables", show_variables},
-                                     {"spawn_idle", spawn_idle}, {0}};
+const struct role process_roles[] = {
+    {"idle", idle}, {"echo", echo}, {"show_variables", show_variables}, {"spawn_idle", spawn_idle}, {0}};
 
 static gjc_process *open_recorded(const char *path)
 {
@@ -68,7 +70,8 @@ static void incarnation(void)
     char wanted[64];
     CHECK_OK(gjc_process_fd(child, &handle, &failure));
     CHECK(GetProcessTimes(gjc_win_handle(handle), &created, &other, &other, &other));
-    sprintf(wanted, "windows:%llu", (unsigned long long)gjc_win_join(created.dwHighDateTime, created.dwLowDateTime));
+    sprintf(wanted, "windows:%llu",
+            (unsigned long long)gjc_win_join(created.dwHighDateTime, created.dwLowDateTime));
     CHECK_TEXT(gjc_process_incarnation(child), wanted);
     CHECK_IS(verdict_on(pid, wanted), GJC_PROCESS_ALIVE);
     CHECK_IS(verdict_on(pid + 1, wanted), GJC_PROCESS_EXITED);
@@ -126,9 +129,12 @@ static void scripts_and_the_search(void)
     write_text("planted.cmd", text);
     CHECK_OK(gjc_spawn_options_new(&options, &failure));
     CHECK_OK(gjc_spawn_options_set_variable(options, "Path", ";\"a b\";", &failure));
-    CHECK_IS(gjc_process_spawn((const char *[]){"planted", NULL}, options, &child, &failure), GJC_ERR_NOT_FOUND);
-    CHECK_IS(gjc_process_spawn((const char *[]){"tool", "\"&exit", NULL}, options, &child, &failure), GJC_ERR_IO);
-    CHECK_OK(gjc_process_spawn((const char *[]){"tool", "a&b", "c d", "", "e\\", NULL}, options, &child, &failure));
+    CHECK_IS(gjc_process_spawn((const char *[]){"planted", NULL}, options, &child, &failure),
+             GJC_ERR_NOT_FOUND);
+    CHECK_IS(gjc_process_spawn((const char *[]){"tool", "\"&exit", NULL}, options, &child, &failure),
+             GJC_ERR_IO);
+    CHECK_OK(gjc_process_spawn((const char *[]){"tool", "a&b", "c d", "", "e\\", NULL}, options, &child,
+                               &failure));
     CHECK_OK(finish(child));
     CHECK_TEXT(read_text("arguments"), "[a&b][c d][][e\\]");
     gjc_spawn_options_free(options);
@@ -217,6 +223,13 @@ static void stopping_a_tree(void)
     gjc_process_free(parent);
 }
 
-const struct test process_tests[] = {TEST(incarnation), TEST(arguments_arrive_unchanged), TEST(inspection),
-    TEST(scripts_and_the_search), TEST(variables_and_handles), TEST(held_child), TEST(orphans_stay_in_the_group),
-    TEST(callers_death), TEST(stopping_a_tree), {0}};
+const struct test process_tests[] = {TEST(incarnation),
+                                     TEST(arguments_arrive_unchanged),
+                                     TEST(inspection),
+                                     TEST(scripts_and_the_search),
+                                     TEST(variables_and_handles),
+                                     TEST(held_child),
+                                     TEST(orphans_stay_in_the_group),
+                                     TEST(callers_death),
+                                     TEST(stopping_a_tree),
+                                     {0}};

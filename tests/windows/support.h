@@ -1,4 +1,5 @@
-/* A small runner. There is no fork, so a test that needs another process starts this program again, in a role. */
+/* A small runner. There is no fork, so a test that needs another process starts this program again, in a
+ * role. */
 #ifndef TESTS_WINDOWS_SUPPORT_H
 #define TESTS_WINDOWS_SUPPORT_H
 
@@ -18,8 +19,10 @@ struct test {
     void (*run)(void);
 };
 
-#define TEST(name) \
-    {#name, name}
+#define TEST(name)  \
+    {               \
+#name, name \
+    }
 
 /* A role gives the process's exit code. */
 struct role {
@@ -27,7 +30,8 @@ struct role {
     int (*play)(char **arguments);
 };
 
-extern const struct test text_tests[], file_tests[], lock_tests[], process_tests[], watch_tests[], sweep_tests[];
+extern const struct test text_tests[], file_tests[], lock_tests[], process_tests[], watch_tests[],
+    sweep_tests[];
 extern const struct role lock_roles[], process_roles[], sweep_roles[];
 
 /* Pass `&failure` to a call, and its message is shown if the check fails. */

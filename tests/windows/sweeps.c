@@ -1,4 +1,5 @@
-/* Kill sweeps: a process is killed before each of its system calls in turn, and the next must find all in order.
+/* Kill sweeps: a process is killed before each of its system calls in turn, and the next must find all in
+ * order.
  *
  * With GJC_SWEEP_STEP=N only every Nth call is tried. */
 #include "support.h"
@@ -9,7 +10,8 @@
 #define KILLED 99
 
 /* These change nothing that outlasts the process, so a kill before one is a kill before the next call. */
-#define ONLY_LOOKS " alloc stat_fd read_security is_local read list random host_name real_path working_directory "
+#define ONLY_LOOKS \
+    " alloc stat_fd read_security is_local read list random host_name real_path working_directory "
 
 struct sweep {
     const char *name;
@@ -39,7 +41,8 @@ static void leave_stale_lock(void)
     gjc_lock_free(lock);
 }
 
-/* The file "damaged" stands for work that is half done. It is used twice, since a handle then keeps its file. */
+/* The file "damaged" stands for work that is half done. It is used twice, since a handle then keeps its file.
+ */
 static void use_lock(uint32_t mode, int rounds)
 {
     gjc_lock *lock = lock_at("a.lock", mode);
@@ -214,4 +217,5 @@ SWEEP(conversion)
 SWEEP(put)
 SWEEP(transaction)
 
-const struct test sweep_tests[] = {TEST(lock), TEST(recovery), TEST(kernel), TEST(conversion), TEST(put), TEST(transaction), {0}};
+const struct test sweep_tests[] = {TEST(lock), TEST(recovery),    TEST(kernel), TEST(conversion),
+                                   TEST(put),  TEST(transaction), {0}};

@@ -25,8 +25,8 @@ static void encoding(void)
     CHECK_IS(gjc_win_widen(text, strlen(text), back, 8), 7);
     CHECK(wcscmp(back, wide) == 0);
     CHECK(gjc_os_is(gjc_win_widen(text, strlen(text), back, 7), GJC_OS_NAME_TOO_LONG));
-    const char *const malformed[] = {"\x80", "\xC0\xAF", "\xE0\x80\xAF", "\xC3", "\xC3(", "\xF4\x90\x80\x80",
-                                     "\xED\xA0\xBD\xED\xB8\x80"};
+    const char *const malformed[] = {
+        "\x80", "\xC0\xAF", "\xE0\x80\xAF", "\xC3", "\xC3(", "\xF4\x90\x80\x80", "\xED\xA0\xBD\xED\xB8\x80"};
     for (size_t i = 0; i < ARRAYSIZE(malformed); i++)
         CHECK(gjc_os_is(gjc_win_widen(malformed[i], strlen(malformed[i]), back, 8), GJC_OS_INVALID));
 }
@@ -34,9 +34,16 @@ static void encoding(void)
 static void roots(void)
 {
     static const char *const rows[][2] = {
-        {"C:\\a", "C:\\"},  {"c:/a", "c:/"},  {"C:a", ""},  {"a\\b", ""},  {"", ""},  {"\\a", "\\"},
-        {"\\\\host\\share\\a", "\\\\host\\share\\"}, {"//host/share", "//host/share"},
-        {"\\\\?\\C:\\a", "\\\\?\\C:\\"}, {"\\\\?\\UNC\\host\\share\\a", "\\\\?\\UNC\\host\\share\\"},
+        {"C:\\a", "C:\\"},
+        {"c:/a", "c:/"},
+        {"C:a", ""},
+        {"a\\b", ""},
+        {"", ""},
+        {"\\a", "\\"},
+        {"\\\\host\\share\\a", "\\\\host\\share\\"},
+        {"//host/share", "//host/share"},
+        {"\\\\?\\C:\\a", "\\\\?\\C:\\"},
+        {"\\\\?\\UNC\\host\\share\\a", "\\\\?\\UNC\\host\\share\\"},
     };
     for (size_t i = 0; i < ARRAYSIZE(rows); i++)
         CHECK_IS(gjc_os_root_length(rows[i][0]), strlen(rows[i][1]));
@@ -88,8 +95,8 @@ static void long_names(void)
 
 static void keys(void)
 {
-    static const char *const rows[][2] = {{"con", "%63on"},   {"nul", "%6eul"},     {"com1", "%63om1"},
-                                          {"lpt9", "%6cpt9"}, {"aux", "%61ux"},     {"prn", "%70rn"},
+    static const char *const rows[][2] = {{"con", "%63on"},     {"nul", "%6eul"},       {"com1", "%63om1"},
+                                          {"lpt9", "%6cpt9"},   {"aux", "%61ux"},       {"prn", "%70rn"},
                                           {"CON", "%43%4f%4e"}, {"console", "console"}, {"com10", "com10"},
                                           {"nul.a", "nul%2ea"}};
     for (size_t i = 0; i < ARRAYSIZE(rows); i++) {
@@ -119,7 +126,8 @@ static void command_lines(void)
     CHECK_TEXT(narrow(line), "cmd.exe /d /e:on /v:off /s /c \"\"C:\\s.cmd\" \"a&b\" \"\" c\"");
     const char *const unsafe[] = {"\"&calc", "%PATH%", "!a!", "a\nb", "a\rb", "a b\\"};
     for (size_t i = 0; i < ARRAYSIZE(unsafe); i++)
-        CHECK(gjc_os_is(gjc_win_join_for_script("s.cmd", (const char *[]){"s", unsafe[i], NULL}, line), GJC_OS_INVALID));
+        CHECK(gjc_os_is(gjc_win_join_for_script("s.cmd", (const char *[]){"s", unsafe[i], NULL}, line),
+                        GJC_OS_INVALID));
 }
 
 static void times(void)
@@ -138,6 +146,12 @@ static void every_outcome_has_a_code(void)
         CHECK(gjc_os_native_code(GJC_OS_FAILURE(outcome)) > 0);
 }
 
-const struct test text_tests[] = {TEST(encoding), TEST(roots), TEST(native_paths),
-    TEST(long_names), TEST(keys), TEST(command_lines), TEST(times),
-    TEST(every_outcome_has_a_code), {0}};
+const struct test text_tests[] = {TEST(encoding),
+                                  TEST(roots),
+                                  TEST(native_paths),
+                                  TEST(long_names),
+                                  TEST(keys),
+                                  TEST(command_lines),
+                                  TEST(times),
+                                  TEST(every_outcome_has_a_code),
+                                  {0}};

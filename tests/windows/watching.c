@@ -1,8 +1,8 @@
 /* Watches, as an event loop uses them. */
 #include "support.h"
 
-#include "os/notifier.h"
 #include "os/fs.h"
+#include "os/notifier.h"
 
 static void await_tag(gjc_watch *watch, int64_t wanted)
 {

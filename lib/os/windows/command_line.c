@@ -17,7 +17,8 @@ static void add(struct line *line, const char *text, size_t length)
 {
     if (line->result < 0)
         return;
-    const gjc_os_result added = gjc_win_widen(text, length, line->text + line->length, GJC_WIN_LINE_ROOM - line->length);
+    const gjc_os_result added =
+        gjc_win_widen(text, length, line->text + line->length, GJC_WIN_LINE_ROOM - line->length);
     line->length += added > 0 ? (size_t)added : 0;
     line->result = added < 0 ? added : 0;
 }
@@ -73,7 +74,8 @@ gjc_os_result gjc_win_join_arguments(const char *const *arguments, wchar_t text[
 }
 
 /* Inside quotes, cmd still expands %NAME%, a script may expand !NAME!, and a line's end ends the command. A
- * backslash before the closing quote would undo it for a program that the script passes its arguments on to. */
+ * backslash before the closing quote would undo it for a program that the script passes its arguments on to.
+ */
 static void add_for_script(struct line *line, const char *argument, bool is_quoted)
 {
     is_quoted = is_quoted || !*argument;

@@ -29,10 +29,10 @@ gjc_os_result gjc_os_close_written(gjc_os_handle fd)
 gjc_os_result gjc_os_duplicate(gjc_os_handle fd)
 {
     HANDLE copy = NULL;
-    const gjc_os_result result = GJC_WIN_CALL("duplicate", NULL,
-                                              DuplicateHandle(GetCurrentProcess(), gjc_win_handle(fd),
-                                                              GetCurrentProcess(), &copy, 0, FALSE,
-                                                              DUPLICATE_SAME_ACCESS));
+    const gjc_os_result result =
+        GJC_WIN_CALL("duplicate", NULL,
+                     DuplicateHandle(GetCurrentProcess(), gjc_win_handle(fd), GetCurrentProcess(), &copy, 0,
+                                     FALSE, DUPLICATE_SAME_ACCESS));
     return result < 0 ? result : gjc_win_from_handle(copy);
 }
 
@@ -58,7 +58,8 @@ static ptrdiff_t read_from(gjc_os_handle fd, void *data, size_t size, OVERLAPPED
     DWORD count = 0;
     const gjc_os_result result =
         GJC_WIN_CALL("read", NULL, ReadFile(gjc_win_handle(fd), data, transfer_size(size), &count, start));
-    if (gjc_win_is(result, ERROR_INVALID_FUNCTION) && gjc_win_type_of(fd, &(DWORD){0}) == GJC_OS_TYPE_DIRECTORY)
+    if (gjc_win_is(result, ERROR_INVALID_FUNCTION) &&
+        gjc_win_type_of(fd, &(DWORD){0}) == GJC_OS_TYPE_DIRECTORY)
         return GJC_OS_FAILURE(GJC_OS_IS_DIRECTORY);
     if (result == 0 || gjc_win_is(result, ERROR_HANDLE_EOF) || gjc_win_is(result, ERROR_BROKEN_PIPE))
         return (ptrdiff_t)count;
@@ -81,9 +82,9 @@ gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, u
     for (size_t done = 0; done < size;) {
         OVERLAPPED start = position(offset + done);
         DWORD count = 0;
-        const gjc_os_result result = GJC_WIN_CALL(
-            "write", NULL,
-            WriteFile(gjc_win_handle(fd), (const char *)data + done, transfer_size(size - done), &count, &start));
+        const gjc_os_result result = GJC_WIN_CALL("write", NULL,
+                                                  WriteFile(gjc_win_handle(fd), (const char *)data + done,
+                                                            transfer_size(size - done), &count, &start));
         if (count == 0)
             return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_FAILED);
         done += count;
@@ -107,8 +108,9 @@ gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size)
 {
     FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = (LONGLONG)size};
     for (gjc_win_patience patience = {0};;) {
-        const gjc_os_result result = GJC_WIN_CALL(
-            "truncate", NULL, SetFileInformationByHandle(gjc_win_handle(fd), FileEndOfFileInfo, &end, sizeof end));
+        const gjc_os_result result =
+            GJC_WIN_CALL("truncate", NULL,
+                         SetFileInformationByHandle(gjc_win_handle(fd), FileEndOfFileInfo, &end, sizeof end));
         if (!gjc_win_is(result, ERROR_USER_MAPPED_FILE) || !gjc_win_pause(&patience))
             return result;
     }
@@ -122,7 +124,8 @@ static gjc_os_result flush(gjc_os_handle fd)
 /* Flushing needs one of two rights. On a directory they are those to add a file and to add a directory. */
 static gjc_os_result flush_as_writer(gjc_os_handle directory, const char *path)
 {
-    gjc_os_handle fd = gjc_win_open(directory, path, (gjc_win_opening){.call = "open", .access = FILE_WRITE_DATA});
+    gjc_os_handle fd =
+        gjc_win_open(directory, path, (gjc_win_opening){.call = "open", .access = FILE_WRITE_DATA});
     if (gjc_os_is(fd, GJC_OS_DENIED))
         fd = gjc_win_open(directory, path, (gjc_win_opening){.call = "open", .access = FILE_APPEND_DATA});
     const gjc_os_result result = fd < 0 ? fd : flush(fd);

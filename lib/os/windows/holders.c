@@ -22,7 +22,8 @@ static gjc_os_result lock_byte(const char *call, gjc_os_handle file, uint64_t of
 {
     OVERLAPPED start = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
     const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (is_shared ? 0U : LOCKFILE_EXCLUSIVE_LOCK);
-    const gjc_os_result result = GJC_WIN_CALL(call, NULL, LockFileEx(gjc_win_handle(file), flags, 0, 1, 0, &start));
+    const gjc_os_result result =
+        GJC_WIN_CALL(call, NULL, LockFileEx(gjc_win_handle(file), flags, 0, 1, 0, &start));
     return gjc_win_is_missing(result) ? GJC_OS_FAILURE(GJC_OS_UNSUPPORTED) : result;
 }
 
@@ -38,7 +39,9 @@ static gjc_os_result unlock_byte(const char *call, gjc_os_handle file, uint64_t 
 static gjc_os_result test_byte(const char *call, gjc_os_handle file, uint64_t offset, bool is_shared)
 {
     const gjc_os_result result = lock_byte(call, file, offset, is_shared);
-    return result == 0 ? unlock_byte("end_test", file, offset) : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? 1 : result;
+    return result == 0                            ? unlock_byte("end_test", file, offset)
+           : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? 1
+                                                  : result;
 }
 
 gjc_os_result gjc_os_hold_file(gjc_os_handle file)
@@ -88,7 +91,8 @@ static gjc_os_result lock_directory(gjc_os_handle directory, enum gjc_os_file_lo
     SetSecurityDescriptorDacl(&open_to_all, TRUE, NULL, FALSE);
     SECURITY_ATTRIBUTES security = {sizeof security, &open_to_all, FALSE};
     name_object(&status, kind, name);
-    const gjc_os_handle own = GJC_WIN_MAKE("lock_directory", NULL, CreateEventA(&security, TRUE, FALSE, name));
+    const gjc_os_handle own =
+        GJC_WIN_MAKE("lock_directory", NULL, CreateEventA(&security, TRUE, FALSE, name));
     if (own < 0)
         return own;
     const bool is_second = kind == GJC_OS_EXCLUSIVE && GetLastError() == ERROR_ALREADY_EXISTS;
@@ -105,9 +109,10 @@ gjc_os_result gjc_os_lock_file(gjc_os_handle file, enum gjc_os_file_lock kind)
 {
     const gjc_os_result type = gjc_win_type_of(file, &(DWORD){0});
     if (kind != GJC_OS_UNLOCKED)
-        return type < 0                        ? type
-               : type == GJC_OS_TYPE_DIRECTORY ? lock_directory(file, kind)
-                                               : lock_byte("lock_whole_file", file, GUARD, kind == GJC_OS_SHARED);
+        return type < 0 ? type
+               : type == GJC_OS_TYPE_DIRECTORY
+                   ? lock_directory(file, kind)
+                   : lock_byte("lock_whole_file", file, GUARD, kind == GJC_OS_SHARED);
     gjc_os_close(gjc_win_take_kept(file));
     return type == GJC_OS_TYPE_DIRECTORY ? 0 : unlock_byte("unlock_whole_file", file, GUARD);
 }
@@ -135,8 +140,8 @@ gjc_os_result gjc_os_is_flagged_as_released(gjc_os_handle file)
     return 0;
 }
 
-/* gjc takes no guard, but it removes a file through a handle that does not share writing. So a handle that may
- * write keeps it out, and cannot be had while gjc is at work. */
+/* gjc takes no guard, but it removes a file through a handle that does not share writing. So a handle that
+ * may write keeps it out, and cannot be had while gjc is at work. */
 gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private_fd *extra)
 {
     const unsigned flags = GJC_OS_WRITE | GJC_OS_NOFOLLOW | GJC_OS_AT_ONCE;

@@ -53,8 +53,8 @@ static gjc_os_result open_private_directory(char path[GJC_OS_PATH_MAX])
 {
     wchar_t wide[MAX_PATH + 2];
     const DWORD count = GetTempPathW(ARRAYSIZE(wide), wide);
-    gjc_os_result result =
-        count == 0 || count >= ARRAYSIZE(wide) ? GJC_OS_FAILURE(GJC_OS_ABSENT) : gjc_win_path_show(wide, count, path);
+    gjc_os_result result = count == 0 || count >= ARRAYSIZE(wide) ? GJC_OS_FAILURE(GJC_OS_ABSENT)
+                                                                  : gjc_win_path_show(wide, count, path);
     if (result < 0)
         return result;
     snprintf(path + result, GJC_OS_PATH_MAX - (size_t)result, "gjc-%08" PRIx32 "-%016" PRIx64, gjc_os_user(),

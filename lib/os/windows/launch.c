@@ -1,9 +1,9 @@
 /* A held child is suspended, and in a job that ends it if the caller dies. For a contained child that job is
  * its keeper's, which keeper/main.c describes.
  *
- * Here the launch's gate is the child's first thread, `start_reader` is the child and `news_reader` its keeper.
- * `gate_reader` lets the child outlive the caller: it is the keeper's event for that, or the job of a child
- * that is only held, or -1. */
+ * Here the launch's gate is the child's first thread, `start_reader` is the child and `news_reader` its
+ * keeper. `gate_reader` lets the child outlive the caller: it is the keeper's event for that, or the job of a
+ * child that is only held, or -1. */
 #include "os/windows/keeper.h"
 #include "os/windows/native_path.h"
 #include "os/windows/process.h"
@@ -27,9 +27,10 @@ gjc_os_result gjc_os_group_end(gjc_os_group_name name)
     if (job < 0)
         return gjc_os_is(job, GJC_OS_ABSENT) ? GJC_OS_GROUP_EMPTIED : job;
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts = {0};
-    const gjc_os_result result = GJC_WIN_CALL(
-        "query_job", NULL,
-        QueryInformationJobObject(gjc_win_handle(job), JobObjectBasicAccountingInformation, &counts, sizeof counts, NULL));
+    const gjc_os_result result =
+        GJC_WIN_CALL("query_job", NULL,
+                     QueryInformationJobObject(gjc_win_handle(job), JobObjectBasicAccountingInformation,
+                                               &counts, sizeof counts, NULL));
     gjc_os_close(job);
     return result < 0 ? result : counts.ActiveProcesses ? GJC_OS_GROUP_ABANDONED : GJC_OS_GROUP_EMPTIED;
 }
@@ -37,9 +38,9 @@ gjc_os_result gjc_os_group_end(gjc_os_group_name name)
 static gjc_os_result set_limits(gjc_os_handle job, DWORD flags)
 {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags = flags};
-    return GJC_WIN_CALL(
-        "set_job", NULL,
-        SetInformationJobObject(gjc_win_handle(job), JobObjectExtendedLimitInformation, &limits, sizeof limits));
+    return GJC_WIN_CALL("set_job", NULL,
+                        SetInformationJobObject(gjc_win_handle(job), JobObjectExtendedLimitInformation,
+                                                &limits, sizeof limits));
 }
 
 static gjc_os_result run_keeper(const gjc_os_handle given[GJC_KEEPER_ARGUMENTS], gjc_win_child *keeper)
@@ -128,7 +129,9 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
     const bool is_contained = containment != GJC_OS_UNCONTAINED;
     const gjc_os_handle job =
         is_contained ? start_keeper(launch) : GJC_WIN_MAKE("job_new", NULL, CreateJobObjectW(NULL, NULL));
-    gjc_os_result result = job < 0 ? job : is_contained ? 0 : set_limits(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
+    gjc_os_result result = job < 0        ? job
+                           : is_contained ? 0
+                                          : set_limits(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
     gjc_win_child child = {0};
     if (result == 0)
         result = gjc_win_start(plan, job, &child);

@@ -1,5 +1,5 @@
-/* The few functions of POSIX that portable code uses and this C library lacks. The build includes this file in
- * every source. */
+/* The few functions of POSIX that portable code uses and this C library lacks. The build includes this file
+ * in every source. */
 #ifndef GJC_OS_WINDOWS_LIBC_H
 #define GJC_OS_WINDOWS_LIBC_H
 

@@ -54,10 +54,10 @@ gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
 {
     for (;;) {
         if (!listing->next) {
-            const gjc_os_result result =
-                GJC_WIN_CALL("list", NULL,
-                             GetFileInformationByHandleEx(gjc_win_handle(listing->fd), FileIdBothDirectoryInfo,
-                                                          listing->entries, sizeof listing->entries));
+            const gjc_os_result result = GJC_WIN_CALL(
+                "list", NULL,
+                GetFileInformationByHandleEx(gjc_win_handle(listing->fd), FileIdBothDirectoryInfo,
+                                             listing->entries, sizeof listing->entries));
             /* The second is the answer for an empty volume, whose top directory has no "." either. */
             if (result < 0)
                 return gjc_win_is(result, ERROR_NO_MORE_FILES) || gjc_win_is(result, ERROR_FILE_NOT_FOUND)

@@ -16,8 +16,9 @@
 
 static gjc_os_result ask(gjc_os_handle fd, FS_INFORMATION_CLASS kind, void *info, ULONG size)
 {
-    return GJC_NT_CALL("is_local", NULL,
-                       NtQueryVolumeInformationFile(gjc_win_handle(fd), &(IO_STATUS_BLOCK){0}, info, size, kind));
+    return GJC_NT_CALL(
+        "is_local", NULL,
+        NtQueryVolumeInformationFile(gjc_win_handle(fd), &(IO_STATUS_BLOCK){0}, info, size, kind));
 }
 
 gjc_os_result gjc_os_lookups_are_current(gjc_os_handle fd)
@@ -65,7 +66,8 @@ gjc_os_result gjc_os_mount_scope(gjc_os_handle fd, char scope[GJC_OS_MOUNT_SCOPE
     scope[0] = '\0';
     if ((result = gjc_win_identify(fd, &status)) < 0 || (result = gjc_os_pid_view_get(&view)) < 0)
         return result;
-    snprintf(scope, GJC_OS_MOUNT_SCOPE_SIZE, "%.*s.%" PRIx64, MACHINE_DIGITS, view.context.boot, status.device);
+    snprintf(scope, GJC_OS_MOUNT_SCOPE_SIZE, "%.*s.%" PRIx64, MACHINE_DIGITS, view.context.boot,
+             status.device);
     return 0;
 }
 
@@ -73,7 +75,8 @@ gjc_os_result gjc_os_mount_scope_is_of_this_boot(const char *scope)
 {
     gjc_os_pid_view view;
     const gjc_os_result result = gjc_os_pid_view_get(&view);
-    return result < 0 ? result : view.context.boot[0] && strncmp(scope, view.context.boot, MACHINE_DIGITS) == 0;
+    return result < 0 ? result
+                      : view.context.boot[0] && strncmp(scope, view.context.boot, MACHINE_DIGITS) == 0;
 }
 
 bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)

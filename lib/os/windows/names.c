@@ -36,7 +36,8 @@ struct new_name {
     wchar_t text[GJC_WIN_PATH_ROOM];
 };
 
-static gjc_os_result set(const char *call, const char *path, gjc_os_handle fd, int kind, void *info, size_t size)
+static gjc_os_result set(const char *call, const char *path, gjc_os_handle fd, int kind, void *info,
+                         size_t size)
 {
     return GJC_NT_CALL(call, path,
                        NtSetInformationFile(gjc_win_handle(fd), &(IO_STATUS_BLOCK){0}, info, (ULONG)size,
@@ -127,9 +128,9 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
         const gjc_os_handle fd = open_to_change(from_directory, from, DELETE, 0);
         if (fd < 0)
             return fd;
-        const gjc_os_result result = how == GJC_OS_REPLACE
-                                         ? replace(fd, to_directory, to)
-                                         : give_name("rename_no_replace", fd, CLASS_RENAME, 0, to_directory, to);
+        const gjc_os_result result =
+            how == GJC_OS_REPLACE ? replace(fd, to_directory, to)
+                                  : give_name("rename_no_replace", fd, CLASS_RENAME, 0, to_directory, to);
         gjc_os_close(fd);
         if (!may_pass(result) || !gjc_win_pause(&patience))
             return gjc_win_is(result, ERROR_DELETE_PENDING) ? GJC_OS_FAILURE(GJC_OS_IN_USE) : result;
@@ -170,11 +171,14 @@ static gjc_os_result remove_plainly(gjc_os_handle directory, const char *path, D
     if (attributes & FILE_ATTRIBUTE_READONLY)
         (void)make_writable(directory, path);
     const bool is_directory = attributes & FILE_ATTRIBUTE_DIRECTORY;
-    const gjc_os_handle fd = open_to_change(
-        directory, path, DELETE, is_directory ? FILE_DIRECTORY_FILE : FILE_NON_DIRECTORY_FILE | FILE_DELETE_ON_CLOSE);
+    const gjc_os_handle fd =
+        open_to_change(directory, path, DELETE,
+                       is_directory ? FILE_DIRECTORY_FILE : FILE_NON_DIRECTORY_FILE | FILE_DELETE_ON_CLOSE);
     /* Only this call tells that a directory is not empty. */
-    const gjc_os_result result =
-        fd < 0 ? fd : is_directory ? set("remove_directory", path, fd, CLASS_DELETE, &(BOOLEAN){TRUE}, 1) : 0;
+    const gjc_os_result result = fd < 0 ? fd
+                                 : is_directory
+                                     ? set("remove_directory", path, fd, CLASS_DELETE, &(BOOLEAN){TRUE}, 1)
+                                     : 0;
     if (result == 0)
         (void)move_aside(fd, directory, path);
     gjc_os_close(fd);

@@ -1,7 +1,7 @@
 /* A list of sources, each with a handle that sets the poller's event.
  *
- * Only a directory's entries can be watched. A directory cannot be moved while anything beneath it is open, so
- * a wish to hear only of its move needs no handle. The notices are partial: see os/traits.h. */
+ * Only a directory's entries can be watched. A directory cannot be moved while anything beneath it is open,
+ * so a wish to hear only of its move needs no handle. The notices are partial: see os/traits.h. */
 #include "os/notifier.h"
 
 #include "os/fnv.h"
@@ -12,7 +12,8 @@
 #include "os/windows/text.h"
 
 #define ENTRY_CHANGES (FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_DIR_NAME)
-#define WRITE_CHANGES (FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_ATTRIBUTES)
+#define WRITE_CHANGES \
+    (FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_ATTRIBUTES)
 #define NO_HANDLE (-1)
 
 struct source {
@@ -105,8 +106,8 @@ static gjc_os_result start_reading(struct source *source)
     ResetEvent(source->read.hEvent);
     const gjc_os_result result = GJC_WIN_CALL(
         "watch", NULL,
-        ReadDirectoryChangesW(gjc_win_handle(source->directory), source->changes, sizeof source->changes, FALSE,
-                              ENTRY_CHANGES | WRITE_CHANGES, NULL, &source->read, NULL));
+        ReadDirectoryChangesW(gjc_win_handle(source->directory), source->changes, sizeof source->changes,
+                              FALSE, ENTRY_CHANGES | WRITE_CHANGES, NULL, &source->read, NULL));
     source->is_reading = result == 0;
     return result;
 }
@@ -140,7 +141,8 @@ gjc_os_result gjc_os_notifier_add_path(gjc_os_notifier *notifier, const char *pa
     gjc_os_stat status = {0};
     gjc_os_result result = directory < 0 ? directory : gjc_win_identify(directory, &status);
     /* If two directories get one id, polling finds the changes of the second. */
-    const uint64_t hash = gjc_fnv(GJC_FNV_START, (const uint64_t[]){status.device, status.inode}, 2 * sizeof hash);
+    const uint64_t hash =
+        gjc_fnv(GJC_FNV_START, (const uint64_t[]){status.device, status.inode}, 2 * sizeof hash);
     const gjc_os_result id = (gjc_os_result)(hash % INT32_MAX) + 1;
     if (result == 0 && needs_handle && !*find(notifier, id, NO_HANDLE))
         result = add_directory(notifier, directory, id);
@@ -206,7 +208,8 @@ static void take_changes(struct source *source, void (*take)(void *, const gjc_o
     for (DWORD at = 0; at < size;) {
         const FILE_NOTIFY_INFORMATION *change = (const void *)((const char *)source->changes + at);
         char name[GJC_OS_NAME_MAX + 1];
-        const unsigned kind = change->Action == FILE_ACTION_MODIFIED ? GJC_OS_EVENT_WRITE : GJC_OS_EVENT_ENTRY;
+        const unsigned kind =
+            change->Action == FILE_ACTION_MODIFIED ? GJC_OS_EVENT_WRITE : GJC_OS_EVENT_ENTRY;
         if (gjc_win_narrow(change->FileName, change->FileNameLength / sizeof(wchar_t), name, sizeof name) > 0)
             take(context, &(gjc_os_event){kind, source->id, name});
         at = change->NextEntryOffset ? at + change->NextEntryOffset : size;

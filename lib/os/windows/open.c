@@ -20,16 +20,20 @@ static gjc_os_result open_once(gjc_win_path *native, const char *path, const gjc
 {
     const USHORT size = (USHORT)(native->length * sizeof(wchar_t));
     UNICODE_STRING name = {size, size, native->text};
-    OBJECT_ATTRIBUTES object = {.Length = sizeof(OBJECT_ATTRIBUTES), .RootDirectory = native->root, .ObjectName = &name, .Attributes = OBJ_CASE_INSENSITIVE, .SecurityDescriptor = how->security};
+    OBJECT_ATTRIBUTES object = {.Length = sizeof(OBJECT_ATTRIBUTES),
+                                .RootDirectory = native->root,
+                                .ObjectName = &name,
+                                .Attributes = OBJ_CASE_INSENSITIVE,
+                                .SecurityDescriptor = how->security};
     const ULONG options = how->options | (how->is_overlapped ? 0U : FILE_SYNCHRONOUS_IO_NONALERT) |
                           (native->must_be_directory ? FILE_DIRECTORY_FILE : 0U);
     HANDLE file = NULL;
     IO_STATUS_BLOCK outcome;
-    const gjc_os_result result = GJC_NT_CALL(
-        how->call, path,
-        NtCreateFile(&file, how->access | SYNCHRONIZE | FILE_READ_ATTRIBUTES, &object, &outcome, NULL,
-                     how->attributes, SHARE_ALL & ~how->unshared, how->creates ? FILE_CREATE : FILE_OPEN,
-                     options, NULL, 0));
+    const gjc_os_result result =
+        GJC_NT_CALL(how->call, path,
+                    NtCreateFile(&file, how->access | SYNCHRONIZE | FILE_READ_ATTRIBUTES, &object, &outcome,
+                                 NULL, how->attributes, SHARE_ALL & ~how->unshared,
+                                 how->creates ? FILE_CREATE : FILE_OPEN, options, NULL, 0));
     return result < 0 ? result : gjc_win_from_handle(file);
 }
 
@@ -134,21 +138,23 @@ static gjc_os_result read_target(gjc_os_handle fd, char target[GJC_OS_PATH_MAX])
 {
     struct reparse_data data = {0};
     DWORD size = 0;
-    const gjc_os_result result = GJC_WIN_CALL(
-        "read_link", NULL,
-        DeviceIoControl(gjc_win_handle(fd), FSCTL_GET_REPARSE_POINT, NULL, 0, &data, sizeof data, &size, NULL));
+    const gjc_os_result result = GJC_WIN_CALL("read_link", NULL,
+                                              DeviceIoControl(gjc_win_handle(fd), FSCTL_GET_REPARSE_POINT,
+                                                              NULL, 0, &data, sizeof data, &size, NULL));
     if (result < 0)
         return result;
     const size_t start = (data.tag == IO_REPARSE_TAG_SYMLINK ? sizeof(ULONG) : 0) + data.target_offset;
     if ((data.tag != IO_REPARSE_TAG_SYMLINK && data.tag != IO_REPARSE_TAG_MOUNT_POINT) ||
         offsetof(struct reparse_data, rest) + start + data.target_length > size)
         return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
-    return gjc_win_path_show(data.rest + start / sizeof(wchar_t), data.target_length / sizeof(wchar_t), target);
+    return gjc_win_path_show(data.rest + start / sizeof(wchar_t), data.target_length / sizeof(wchar_t),
+                             target);
 }
 
 gjc_os_result gjc_os_read_link(gjc_os_handle directory, const char *path, char target[GJC_OS_PATH_MAX])
 {
-    const gjc_os_handle fd = *path ? gjc_os_open(directory, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0) : directory;
+    const gjc_os_handle fd =
+        *path ? gjc_os_open(directory, path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0) : directory;
     gjc_os_result result = fd < 0 ? fd : gjc_win_type_of(fd, &(DWORD){0});
     if (result >= 0)
         result = result == GJC_OS_TYPE_SYMLINK ? read_target(fd, target)

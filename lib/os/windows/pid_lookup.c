@@ -50,7 +50,8 @@ const char *gjc_os_pid_view_defect(const gjc_os_pid_view *view)
 }
 
 /* Another "boot" is another machine. */
-bool gjc_os_started_before_reboot(const gjc_os_pid_context *its, uint64_t ticks, const gjc_os_pid_context *ours)
+bool gjc_os_started_before_reboot(const gjc_os_pid_context *its, uint64_t ticks,
+                                  const gjc_os_pid_context *ours)
 {
     (void)its;
     (void)ticks;
@@ -88,10 +89,12 @@ gjc_os_result gjc_win_facts_of(gjc_os_handle process, gjc_os_process_facts *fact
     FILETIME start = {0};
     FILETIME other;
     PROCESS_BASIC_INFORMATION basics = {0};
-    gjc_os_result result = GJC_WIN_CALL("process_times", NULL, GetProcessTimes(handle, &start, &other, &other, &other));
+    gjc_os_result result =
+        GJC_WIN_CALL("process_times", NULL, GetProcessTimes(handle, &start, &other, &other, &other));
     if (result == 0)
-        result = GJC_NT_CALL("process_parent", NULL,
-                             NtQueryInformationProcess(handle, ProcessBasicInformation, &basics, sizeof basics, NULL));
+        result = GJC_NT_CALL(
+            "process_parent", NULL,
+            NtQueryInformationProcess(handle, ProcessBasicInformation, &basics, sizeof basics, NULL));
     *facts = (gjc_os_process_facts){.ticks = gjc_win_join(start.dwHighDateTime, start.dwLowDateTime),
                                     .parent = (int32_t)basics.InheritedFromUniqueProcessId,
                                     .threads = 1};
@@ -109,7 +112,8 @@ static gjc_os_result look_up(gjc_os_pid_lookup *lookup)
     if (viewed < 0)
         return viewed;
     /* It does not use gjc_os_pin_open(), which would take a new child's handle from its spawner. */
-    const gjc_os_handle pin = gjc_win_open_process(lookup->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
+    const gjc_os_handle pin =
+        gjc_win_open_process(lookup->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
     lookup->pin = pin < 0 ? -1 : pin;
     if (!gjc_os_is(pin, GJC_OS_DENIED))
         return pin < 0 ? pin : gjc_win_facts_of(pin, &lookup->facts);
@@ -125,7 +129,8 @@ gjc_os_pid_lookup gjc_os_pid_look_up(int64_t pid)
                                    .reason = "invalid_pid",
                                    .failure = GJC_OS_FAILURE(GJC_OS_INVALID),
                                    .pin = -1};
-    gjc_os_pid_lookup lookup = {.found = GJC_OS_FOUND_PROCESS, .pid = (int32_t)pid, .listed_pid = (int32_t)pid, .pin = -1};
+    gjc_os_pid_lookup lookup = {
+        .found = GJC_OS_FOUND_PROCESS, .pid = (int32_t)pid, .listed_pid = (int32_t)pid, .pin = -1};
     const gjc_os_result result = look_up(&lookup);
     if (gjc_os_is(result, GJC_OS_NO_PROCESS) || lookup.facts.is_zombie) {
         lookup.found = GJC_OS_FOUND_NOTHING;

@@ -26,7 +26,8 @@ static void CALLBACK on_timer(PTP_CALLBACK_INSTANCE instance, void *state, PTP_T
     fire(state);
 }
 
-static void CALLBACK on_wait(PTP_CALLBACK_INSTANCE instance, void *state, PTP_WAIT wait, TP_WAIT_RESULT result)
+static void CALLBACK on_wait(PTP_CALLBACK_INSTANCE instance, void *state, PTP_WAIT wait,
+                             TP_WAIT_RESULT result)
 {
     (void)instance;
     (void)wait;
@@ -77,7 +78,8 @@ gjc_os_result gjc_os_poller_open(gjc_os_poller *poller)
     gjc_os_result result =
         state ? gjc_os_private_make(&poller->set, gjc_os_event_new) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
     if (result >= 0 &&
-        (result = GJC_WIN_CALL("timer_new", NULL, state->timer = CreateThreadpoolTimer(on_timer, state, NULL))) == 0) {
+        (result = GJC_WIN_CALL("timer_new", NULL,
+                               state->timer = CreateThreadpoolTimer(on_timer, state, NULL))) == 0) {
         gjc_win_stay_loaded();
         state->event = gjc_win_handle(poller->set.fd);
         poller->state = state;

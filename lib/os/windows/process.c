@@ -90,9 +90,11 @@ static gjc_os_result kill_group(gjc_os_handle keeper, int32_t pid)
 {
     gjc_os_process_facts facts;
     gjc_os_result result = gjc_win_facts_of(keeper, &facts);
-    const gjc_os_handle job = result < 0 ? result : gjc_win_open_group(pid, facts.ticks, JOB_OBJECT_TERMINATE);
+    const gjc_os_handle job =
+        result < 0 ? result : gjc_win_open_group(pid, facts.ticks, JOB_OBJECT_TERMINATE);
     result = job < 0 ? job
-                     : GJC_WIN_CALL("signal", NULL, TerminateJobObject(gjc_win_handle(job), GJC_WIN_SIGNALLED + KILL));
+                     : GJC_WIN_CALL("signal", NULL,
+                                    TerminateJobObject(gjc_win_handle(job), GJC_WIN_SIGNALLED + KILL));
     gjc_os_close(job);
     return result;
 }
@@ -107,8 +109,10 @@ static gjc_os_result act(int32_t pid, int signal_number)
         return fd;
     HANDLE process = gjc_win_handle(fd);
     gjc_os_result result =
-        ends ? GJC_WIN_CALL("signal", NULL, TerminateProcess(process, GJC_WIN_SIGNALLED + (UINT)signal_number))
-             : GJC_NT_CALL("signal", NULL, (signal_number == SUSPEND ? NtSuspendProcess : NtResumeProcess)(process));
+        ends
+            ? GJC_WIN_CALL("signal", NULL, TerminateProcess(process, GJC_WIN_SIGNALLED + (UINT)signal_number))
+            : GJC_NT_CALL("signal", NULL,
+                          (signal_number == SUSPEND ? NtSuspendProcess : NtResumeProcess)(process));
     gjc_os_close(fd);
     /* We have the right, so this is the answer for a process that is exiting already. */
     return gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
@@ -120,7 +124,9 @@ gjc_os_result gjc_os_pin_signal(gjc_os_handle pin, int signal_number)
     const int32_t pid = (int32_t)GetProcessId(gjc_win_handle(pin));
     if (pid == 0)
         return gjc_win_last_failure();
-    gjc_os_result result = signal_number == 0 ? 0 : signal_number == KILL_GROUP ? kill_group(pin, pid) : act(pid, signal_number);
+    gjc_os_result result = signal_number == 0            ? 0
+                           : signal_number == KILL_GROUP ? kill_group(pin, pid)
+                                                         : act(pid, signal_number);
     /* Only a keeper has a group. */
     if (gjc_os_is(result, GJC_OS_ABSENT))
         result = GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
@@ -129,7 +135,8 @@ gjc_os_result gjc_os_pin_signal(gjc_os_handle pin, int signal_number)
 
 gjc_os_result gjc_os_signal(int32_t pid, int signal_number)
 {
-    const gjc_os_handle pin = pid <= 0 ? GJC_OS_FAILURE(GJC_OS_INVALID) : gjc_win_open_process(pid, PIN_ACCESS);
+    const gjc_os_handle pin =
+        pid <= 0 ? GJC_OS_FAILURE(GJC_OS_INVALID) : gjc_win_open_process(pid, PIN_ACCESS);
     const gjc_os_result result = pin < 0 ? pin : gjc_os_pin_signal(pin, signal_number);
     gjc_os_close(pin);
     return result;

@@ -14,7 +14,8 @@
 
 static bool read_memory(gjc_os_handle process, const void *address, void *data, size_t size)
 {
-    return GJC_WIN_CALL("read_process", NULL, ReadProcessMemory(gjc_win_handle(process), address, data, size, NULL)) == 0;
+    return GJC_WIN_CALL("read_process", NULL,
+                        ReadProcessMemory(gjc_win_handle(process), address, data, size, NULL)) == 0;
 }
 
 /* Leaves *text as NULL if it cannot be read. */
@@ -35,12 +36,13 @@ static gjc_os_result read_parameters(gjc_os_handle process, gjc_os_process_detai
 {
     PROCESS_BASIC_INFORMATION basics = {0};
     const char *parameters = NULL;
-    if (NtQueryInformationProcess(gjc_win_handle(process), ProcessBasicInformation, &basics, sizeof basics, NULL) < 0 ||
-        !read_memory(process, (const char *)basics.PebBaseAddress + offsetof(PEB, ProcessParameters), &parameters,
-                     sizeof parameters))
+    if (NtQueryInformationProcess(gjc_win_handle(process), ProcessBasicInformation, &basics, sizeof basics,
+                                  NULL) < 0 ||
+        !read_memory(process, (const char *)basics.PebBaseAddress + offsetof(PEB, ProcessParameters),
+                     &parameters, sizeof parameters))
         return 0;
-    gjc_os_result result =
-        read_text(process, parameters + offsetof(RTL_USER_PROCESS_PARAMETERS, CommandLine), &details->command_line);
+    gjc_os_result result = read_text(process, parameters + offsetof(RTL_USER_PROCESS_PARAMETERS, CommandLine),
+                                     &details->command_line);
     if (details->command_line)
         details->command_line_length = gjc_win_split_arguments(details->command_line);
     /* A 32-bit process keeps its directory elsewhere. */
@@ -57,7 +59,8 @@ static gjc_os_result read_image(gjc_os_handle process, gjc_os_process_details *d
 {
     wchar_t wide[GJC_WIN_PATH_ROOM];
     DWORD length = ARRAYSIZE(wide);
-    if (GJC_WIN_CALL("process_image", NULL, QueryFullProcessImageNameW(gjc_win_handle(process), 0, wide, &length)) < 0)
+    if (GJC_WIN_CALL("process_image", NULL,
+                     QueryFullProcessImageNameW(gjc_win_handle(process), 0, wide, &length)) < 0)
         return 0;
     if (!(details->executable = gjc_win_narrow_copy(wide, length)))
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);

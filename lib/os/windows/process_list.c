@@ -62,9 +62,10 @@ static gjc_os_result read_list(struct list *list)
     for (ULONG size = FIRST_SIZE;; size *= 2) {
         void *entries = gjc_os_realloc(NULL, size);
         gjc_os_result result =
-            entries ? GJC_NT_CALL("list_processes", NULL,
-                                  NtQuerySystemInformation(SystemProcessInformation, entries, size, &(ULONG){0}))
-                    : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+            entries
+                ? GJC_NT_CALL("list_processes", NULL,
+                              NtQuerySystemInformation(SystemProcessInformation, entries, size, &(ULONG){0}))
+                : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         if (result == 0)
             result = convert(entries, list);
         gjc_os_free(entries);
@@ -90,8 +91,10 @@ static bool is_in_job(const struct row *row, gjc_os_handle job)
 {
     gjc_os_process_facts now;
     BOOL is_in = FALSE;
-    const gjc_os_handle process = gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
-    const bool is_known = process >= 0 && gjc_win_facts_of(process, &now) == 0 && now.ticks == row->facts.ticks &&
+    const gjc_os_handle process =
+        gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
+    const bool is_known = process >= 0 && gjc_win_facts_of(process, &now) == 0 &&
+                          now.ticks == row->facts.ticks &&
                           IsProcessInJob(gjc_win_handle(process), gjc_win_handle(job), &is_in);
     gjc_os_close(process);
     return is_known && is_in;
@@ -106,8 +109,8 @@ static gjc_os_result mark_members(const struct list *list, gjc_os_handle job)
         JOBOBJECT_BASIC_PROCESS_ID_LIST *members = gjc_os_alloc(size);
         const gjc_os_result result =
             members ? GJC_WIN_CALL("query_job", NULL,
-                                   QueryInformationJobObject(gjc_win_handle(job), JobObjectBasicProcessIdList, members,
-                                                             (DWORD)size, NULL))
+                                   QueryInformationJobObject(gjc_win_handle(job), JobObjectBasicProcessIdList,
+                                                             members, (DWORD)size, NULL))
                     : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
         for (size_t i = 0; result == 0 && i < members->NumberOfProcessIdsInList; i++) {
             const ULONG_PTR *pids = members->ProcessIdList;
@@ -128,8 +131,8 @@ static gjc_os_result give_orphans_to_keeper(const struct list *list, const struc
     gjc_os_close(job);
     for (struct row *row = list->rows; result == 0 && row < list->rows + list->count; row++) {
         const struct row *parent = row->is_member ? find(list, row->facts.parent) : NULL;
-        if (row->is_member &&
-            !(parent && parent->is_member && !parent->facts.is_zombie && parent->facts.ticks <= row->facts.ticks))
+        if (row->is_member && !(parent && parent->is_member && !parent->facts.is_zombie &&
+                                parent->facts.ticks <= row->facts.ticks))
             row->facts.parent = keeper->pid;
     }
     /* Another user's group is closed to us. */

@@ -1,5 +1,5 @@
-/* A queue is a table in named shared memory, which lasts while anyone waits. Each waiter has a row there and a
- * named event. All who have a row are at the front. The names belong to one logon session.
+/* A queue is a table in named shared memory, which lasts while anyone waits. Each waiter has a row there and
+ * a named event. All who have a row are at the front. The names belong to one logon session.
  *
  * A race over a row can cost a waiter its turn or its notice, and nothing else: the lock does not rely on the
  * queue. */
@@ -43,10 +43,10 @@ static struct table *open_table(gjc_os_queue queue, bool creates, gjc_os_handle 
         return NULL;
     snprintf(name, sizeof name, "Local\\gjc-queue-%" PRIx64 "-%" PRIx64 "-%" PRIx64, directory.device,
              directory.inode, queue.name_hash);
-    *section = GJC_WIN_MAKE(
-        "open_queue", NULL,
-        creates ? CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, sizeof(struct table), name)
-                : OpenFileMappingA(FILE_MAP_WRITE, FALSE, name));
+    *section = GJC_WIN_MAKE("open_queue", NULL,
+                            creates ? CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0,
+                                                         sizeof(struct table), name)
+                                    : OpenFileMappingA(FILE_MAP_WRITE, FALSE, name));
     struct table *table =
         *section < 0 ? NULL : MapViewOfFile(gjc_win_handle(*section), FILE_MAP_WRITE, 0, 0, sizeof *table);
     if (!table) {
@@ -117,7 +117,8 @@ static void make_inbox(gjc_os_queue queue, gjc_os_ticket *ticket)
 static struct row *own_row(const gjc_os_ticket *ticket)
 {
     struct table *table = ticket->table;
-    return table && table->rows[ticket->offset].arrival == ticket->arrival ? &table->rows[ticket->offset] : NULL;
+    return table && table->rows[ticket->offset].arrival == ticket->arrival ? &table->rows[ticket->offset]
+                                                                           : NULL;
 }
 
 static void take_row(gjc_os_ticket *ticket, int64_t now)
@@ -167,8 +168,8 @@ int64_t gjc_os_queue_first_ahead(gjc_os_queue queue, const gjc_os_ticket *ticket
     gjc_os_handle section = -1;
     struct table *opened = ticket->table ? NULL : open_table(queue, false, &section);
     const int64_t skipped = ticket->skipped_period == now_us() / SKIP_US ? ticket->skipped : 0;
-    const struct row *first =
-        first_between(opened ? opened : ticket->table, skipped, ticket->arrival ? ticket->arrival : INT64_MAX);
+    const struct row *first = first_between(opened ? opened : ticket->table, skipped,
+                                            ticket->arrival ? ticket->arrival : INT64_MAX);
     const int64_t arrival = first ? first->arrival : 0;
     close_table(opened, section);
     return arrival;

@@ -13,7 +13,7 @@
 
 #define OWNER_MAY_WRITE 0200U
 #define READING (FILE_READ_DATA | GENERIC_READ | GENERIC_ALL)
-#define WRITING                                                                                          \
+#define WRITING                                                                                         \
     (FILE_WRITE_DATA | FILE_APPEND_DATA | FILE_DELETE_CHILD | WRITE_DAC | WRITE_OWNER | GENERIC_WRITE | \
      GENERIC_ALL)
 
@@ -82,13 +82,13 @@ gjc_os_result gjc_win_private_security(gjc_win_security *security, bool is_direc
     ACL *list = &security->list.header;
     SECURITY_DESCRIPTOR *descriptor = &security->descriptor;
     const DWORD inheritance = is_directory ? OBJECT_INHERIT_ACE | CONTAINER_INHERIT_ACE : 0;
-    const bool is_made =
-        own_sid() && InitializeAcl(list, sizeof security->list, ACL_REVISION) &&
-        AddAccessAllowedAceEx(list, ACL_REVISION, inheritance, FILE_ALL_ACCESS, own_sid()) &&
-        allow(list, WinLocalSystemSid, inheritance) && allow(list, WinBuiltinAdministratorsSid, inheritance) &&
-        InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) &&
-        SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) &&
-        SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+    const bool is_made = own_sid() && InitializeAcl(list, sizeof security->list, ACL_REVISION) &&
+                         AddAccessAllowedAceEx(list, ACL_REVISION, inheritance, FILE_ALL_ACCESS, own_sid()) &&
+                         allow(list, WinLocalSystemSid, inheritance) &&
+                         allow(list, WinBuiltinAdministratorsSid, inheritance) &&
+                         InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) &&
+                         SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) &&
+                         SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
     return is_made ? 0 : gjc_win_last_failure();
 }
 

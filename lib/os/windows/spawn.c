@@ -41,8 +41,10 @@ static bool is_script(const char *path)
     return gjc_win_ends_with(path, ".bat") || gjc_win_ends_with(path, ".cmd");
 }
 
-/* Writes the absolute path of the file, if there is one. Symlinks stay, since a program may go by its name. */
-static gjc_os_result try_path(gjc_os_handle directory, const char *path, const char *ending, struct request *request)
+/* Writes the absolute path of the file, if there is one. Symlinks stay, since a program may go by its name.
+ */
+static gjc_os_result try_path(gjc_os_handle directory, const char *path, const char *ending,
+                              struct request *request)
 {
     char *whole = request->found;
     gjc_os_result result = gjc_os_is_absolute(path) || directory < 0 ? 0 : gjc_win_path_of(directory, whole);
@@ -63,7 +65,8 @@ static gjc_os_result try_path(gjc_os_handle directory, const char *path, const c
         (result = gjc_win_path_make(GJC_OS_CWD, whole, &request->program)) < 0)
         return result;
     /* Windows would drop a final dot or space, and so could run "a.bat." as a script without our knowing. */
-    return status.type == GJC_OS_TYPE_DIRECTORY || gjc_win_ends_with(whole, ".") || gjc_win_ends_with(whole, " ")
+    return status.type == GJC_OS_TYPE_DIRECTORY || gjc_win_ends_with(whole, ".") ||
+                   gjc_win_ends_with(whole, " ")
                ? GJC_OS_FAILURE(GJC_OS_ABSENT)
                : 0;
 }
@@ -73,7 +76,8 @@ static gjc_os_result find_program(const gjc_os_spawn_plan *plan, struct request 
     static const char *const endings[] = {"", ".exe", ".com", ".cmd", ".bat"};
     gjc_os_result failure = GJC_OS_FAILURE(GJC_OS_ABSENT);
     for (const char *const *path = plan->programs; *path; path++) {
-        /* A bare name comes from an empty entry of PATH, which here does not stand for the working directory. */
+        /* A bare name comes from an empty entry of PATH, which here does not stand for the working directory.
+         */
         if (!strpbrk(*path, gjc_os_separators))
             continue;
         /* A file without an extension is no program, such as the shell script beside npm.cmd. */
@@ -155,9 +159,10 @@ static gjc_os_result write_environment(const char *const *given, wchar_t **block
 gjc_os_result gjc_win_inheritable(HANDLE handle, ACCESS_MASK access)
 {
     HANDLE copy = NULL;
-    const gjc_os_result result = GJC_WIN_CALL("duplicate", NULL,
-                                              DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy,
-                                                              access, TRUE, access ? 0 : DUPLICATE_SAME_ACCESS));
+    const gjc_os_result result =
+        GJC_WIN_CALL("duplicate", NULL,
+                     DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy, access, TRUE,
+                                     access ? 0 : DUPLICATE_SAME_ACCESS));
     return result < 0 ? result : gjc_win_from_handle(copy);
 }
 
@@ -169,7 +174,8 @@ static HANDLE handle_of(gjc_os_handle source)
     return handle == INVALID_HANDLE_VALUE ? NULL : handle;
 }
 
-/* A child's C library finds its descriptors in a block: their count, a byte for each, and a handle for each. */
+/* A child's C library finds its descriptors in a block: their count, a byte for each, and a handle for each.
+ */
 static void describe_descriptors(const HANDLE *by_number, int count, struct request *request)
 {
     BYTE *block = request->descriptors;
@@ -218,8 +224,8 @@ static gjc_os_result list_handles(const gjc_os_spawn_plan *plan, struct request 
 
 static bool add_attribute(STARTUPINFOEXW *startup, DWORD_PTR kind, HANDLE *handles, size_t count)
 {
-    return count == 0 ||
-           UpdateProcThreadAttribute(startup->lpAttributeList, 0, kind, handles, count * sizeof(HANDLE), NULL, NULL);
+    return count == 0 || UpdateProcThreadAttribute(startup->lpAttributeList, 0, kind, handles,
+                                                   count * sizeof(HANDLE), NULL, NULL);
 }
 
 gjc_os_result gjc_win_create_process(gjc_win_command *command, gjc_win_child *child)

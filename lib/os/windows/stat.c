@@ -38,7 +38,8 @@ gjc_os_result gjc_win_type_of(gjc_os_handle fd, DWORD *attributes)
 gjc_os_result gjc_win_identify(gjc_os_handle fd, gjc_os_stat *status)
 {
     BY_HANDLE_FILE_INFORMATION info = {0};
-    gjc_os_result result = GJC_WIN_CALL("stat_fd", NULL, GetFileInformationByHandle(gjc_win_handle(fd), &info));
+    gjc_os_result result =
+        GJC_WIN_CALL("stat_fd", NULL, GetFileInformationByHandle(gjc_win_handle(fd), &info));
     if (result < 0)
         return gjc_os_is(result, GJC_OS_ABSENT) ? GJC_OS_FAILURE(GJC_OS_STALE) : result;
     *status = (gjc_os_stat){.device = info.dwVolumeSerialNumber,
@@ -70,7 +71,8 @@ gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
         return result;
     found.type = (enum gjc_os_type)result;
     found.modified_ns = gjc_win_unix_ns(info.LastWriteTime.QuadPart);
-    found.changed_ns = info.ChangeTime.QuadPart ? gjc_win_unix_ns(info.ChangeTime.QuadPart) : found.modified_ns;
+    found.changed_ns =
+        info.ChangeTime.QuadPart ? gjc_win_unix_ns(info.ChangeTime.QuadPart) : found.modified_ns;
     if ((result = gjc_win_read_security(fd, &found)) < 0)
         return result;
     found.mode |= 0600;

@@ -57,7 +57,8 @@ int64_t gjc_os_monotonic_ns(void)
     LARGE_INTEGER rate;
     QueryPerformanceCounter(&now);
     QueryPerformanceFrequency(&rate);
-    return now.QuadPart / rate.QuadPart * SECOND_NS + now.QuadPart % rate.QuadPart * SECOND_NS / rate.QuadPart;
+    return now.QuadPart / rate.QuadPart * SECOND_NS +
+           now.QuadPart % rate.QuadPart * SECOND_NS / rate.QuadPart;
 }
 
 static int64_t read_clock(void(WINAPI *read)(FILETIME *))
@@ -98,7 +99,8 @@ gjc_os_result gjc_os_format_timestamp(int64_t wall_clock_ms, char text[GJC_OS_TI
 
 gjc_os_result gjc_os_random(void *bytes, size_t size)
 {
-    return GJC_NT_CALL("random", NULL, BCryptGenRandom(NULL, bytes, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG));
+    return GJC_NT_CALL("random", NULL,
+                       BCryptGenRandom(NULL, bytes, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG));
 }
 
 int32_t gjc_os_pid(void)
@@ -129,7 +131,8 @@ gjc_os_result gjc_os_machine_id(char id[GJC_OS_MACHINE_ID_SIZE])
     if (code != ERROR_SUCCESS && code != ERROR_FILE_NOT_FOUND && code != ERROR_MORE_DATA)
         return GJC_WIN_FAILURE(code);
     const size_t length = GJC_OS_MACHINE_ID_SIZE - 1;
-    if (code != ERROR_SUCCESS || strspn(text, "0123456789abcdefABCDEF-") != length || strspn(text, "0-") == length)
+    if (code != ERROR_SUCCESS || strspn(text, "0123456789abcdefABCDEF-") != length ||
+        strspn(text, "0-") == length)
         return 0;
     for (size_t i = 0; i < length; i++)
         id[i] = (char)(text[i] | ('a' - 'A'));
@@ -140,7 +143,8 @@ gjc_os_result gjc_os_machine_id(char id[GJC_OS_MACHINE_ID_SIZE])
 const char *gjc_os_error_text(int number, char *space, size_t size)
 {
     wchar_t wide[512];
-    const DWORD flags = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
+    const DWORD flags =
+        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
     DWORD length = FormatMessageW(flags, NULL, (DWORD)number, 0, wide, ARRAYSIZE(wide), NULL);
     while (length > 0 && wcschr(L". \r\n", wide[length - 1]))
         length--;

@@ -20,7 +20,8 @@ void gjc_win_stay_loaded(void)
 {
     static const wchar_t anchor;
     HMODULE module;
-    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &anchor, &module);
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &anchor,
+                       &module);
 }
 
 static void release(gjc_os_thread *thread)
@@ -48,8 +49,9 @@ gjc_os_result gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_t
     made->argument = argument;
     atomic_init(&made->users, 2);
     gjc_win_stay_loaded();
-    const gjc_os_handle handle = GJC_WIN_MAKE(
-        "thread_start", NULL, CreateThread(NULL, STACK_SIZE, run, made, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL));
+    const gjc_os_handle handle =
+        GJC_WIN_MAKE("thread_start", NULL,
+                     CreateThread(NULL, STACK_SIZE, run, made, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL));
     if (handle < 0) {
         gjc_os_free(made);
         return handle;
@@ -94,6 +96,7 @@ gjc_os_result gjc_os_flag_wait(gjc_os_flag *flag, int64_t timeout_ns)
     if (!gjc_win_may_call("poll", NULL))
         return gjc_win_last_failure();
     if (timeout_ns > 0)
-        WaitOnAddress((void *)(uintptr_t)flag, &(uint32_t){0}, sizeof(uint32_t), gjc_win_milliseconds(timeout_ns));
+        WaitOnAddress((void *)(uintptr_t)flag, &(uint32_t){0}, sizeof(uint32_t),
+                      gjc_win_milliseconds(timeout_ns));
     return 0;
 }

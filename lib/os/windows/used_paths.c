@@ -1,5 +1,5 @@
-/* The system tells a process's program and working directory, but not its open files. It protects those itself,
- * unless the process has allowed their deletion. */
+/* The system tells a process's program and working directory, but not its open files. It protects those
+ * itself, unless the process has allowed their deletion. */
 #include "os/used_paths.h"
 
 #include "os/pid_lookup.h"
@@ -10,7 +10,8 @@ struct visitor {
     void *context;
 };
 
-static gjc_os_result visit_path(const struct visitor *visitor, int32_t pid, const char *path, enum gjc_os_use use)
+static gjc_os_result visit_path(const struct visitor *visitor, int32_t pid, const char *path,
+                                enum gjc_os_use use)
 {
     char real[GJC_OS_PATH_MAX];
     return path && gjc_os_real_path(path, real) > 0 ? visitor->visit(visitor->context, pid, real, use) : 0;
@@ -34,5 +35,6 @@ gjc_os_result gjc_os_each_used_path(gjc_os_used_path_visit *visit, void *context
     gjc_os_pid_view view;
     const gjc_os_result result = gjc_os_pid_view_get(&view);
     return result < 0 ? result
-                      : gjc_os_list_processes(&view, visit_process, &(struct visitor){visit, context}, &(const char *){NULL});
+                      : gjc_os_list_processes(&view, visit_process, &(struct visitor){visit, context},
+                                              &(const char *){NULL});
 }

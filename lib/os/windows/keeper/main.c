@@ -11,8 +11,8 @@
 
 static HANDLE given[GJC_KEEPER_ARGUMENTS];
 static HANDLE job;
-static JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-    .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+static JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                          JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
 static JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts;
 
 static void read_arguments(void)
@@ -48,13 +48,15 @@ static BOOL make_job(HANDLE port)
     char name[GJC_WIN_GROUP_NAME_SIZE];
     if (!GetProcessTimes(GetCurrentProcess(), &start, &other, &other, &other))
         return FALSE;
-    gjc_win_group_name(GetCurrentProcessId(), (uint64_t)start.dwHighDateTime << 32 | start.dwLowDateTime, name);
+    gjc_win_group_name(GetCurrentProcessId(), (uint64_t)start.dwHighDateTime << 32 | start.dwLowDateTime,
+                       name);
     JOBOBJECT_ASSOCIATE_COMPLETION_PORT messages = {NULL, port};
     SetLastError(ERROR_SUCCESS);
     job = CreateJobObjectA(NULL, name);
     return job && GetLastError() != ERROR_ALREADY_EXISTS &&
            SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits) &&
-           SetInformationJobObject(job, JobObjectAssociateCompletionPortInformation, &messages, sizeof messages);
+           SetInformationJobObject(job, JobObjectAssociateCompletionPortInformation, &messages,
+                                   sizeof messages);
 }
 
 void keep(void);
