@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define DEFAULT_TIMEOUT_MS 5000
 #define CHANGING "timeout grow-only shrink-only operator"
@@ -181,25 +180,18 @@ static int scopes(char *const *operands)
     return CLI_DONE;
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* The watch also wakes for a write that is still under way, or that fails, so the records are compared. */
 static int watch(char *const *operands)
 {
     const int64_t timeout = cli_timeout(-1);
-    const int64_t start = now_ms();
+    const int64_t start = system_milliseconds();
     open_existing(operands[0]);
     gjc_watch *changes = NULL;
     cli_check(gjc_watch_new(&changes, &cli_error));
     cli_check(gjc_store_watch(store, operands[1], NULL, changes, 0, &cli_error));
     char *before = summarize_scope(store, operands[1]);
     for (bool is_same = true, is_late = false; is_same;) {
-        const int64_t waited = now_ms() - start;
+        const int64_t waited = system_milliseconds() - start;
         if (is_late)
             cli_exit(CLI_BLOCKED, GJC_ERR_TIMEOUT, "timed out: no record of '%s' has changed", operands[1]);
         is_late = timeout >= 0 && waited >= timeout;
