@@ -24,13 +24,11 @@ static bool read_path(struct search *search, int directory, const char *name)
     return search->target[0] == '/';
 }
 
-static gjc_os_result visit_link(struct search *search, const char *name, enum gjc_os_use use)
+static bool read_link_of_process(struct search *search, const char *name)
 {
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, search->pid, name);
-    return read_path(search, AT_FDCWD, path)
-               ? search->visit(search->context, search->pid, search->target, use)
-               : 0;
+    return read_path(search, AT_FDCWD, path);
 }
 
 /* The mode of a descriptor's link shows how the file was opened. */
@@ -53,6 +51,18 @@ static gjc_os_result visit_descriptors(struct search *search)
     return result;
 }
 
+/* Without an executable it is a kernel thread, a zombie or hidden from us, and its other links show nothing.
+ */
+static gjc_os_result visit_process(struct search *search)
+{
+    if (!read_link_of_process(search, "exe"))
+        return 0;
+    gjc_os_result result = search->visit(search->context, search->pid, search->target, GJC_OS_USE_READING);
+    if (result == 0 && read_link_of_process(search, "cwd"))
+        result = search->visit(search->context, search->pid, search->target, GJC_OS_USE_DIRECTORY);
+    return result == 0 ? visit_descriptors(search) : result;
+}
+
 /* The calls for single processes pass no seam, since their number depends on all that runs on the machine. */
 gjc_os_result gjc_os_each_used_path(gjc_os_used_path_visit *visit, void *context)
 {
@@ -66,11 +76,7 @@ gjc_os_result gjc_os_each_used_path(gjc_os_used_path_visit *visit, void *context
     result = gjc_os_listing_open(GJC_OS_CWD, "/proc", 0, &processes);
     for (gjc_os_entry entry; result == 0 && (result = gjc_os_listing_next(processes, &entry)) > 0;) {
         search.pid = gjc_proc_pid_of(entry.name);
-        result = 0;
-        if (search.pid != 0 && search.pid != caller &&
-            (result = visit_link(&search, "cwd", GJC_OS_USE_DIRECTORY)) == 0 &&
-            (result = visit_link(&search, "exe", GJC_OS_USE_READING)) == 0)
-            result = visit_descriptors(&search);
+        result = search.pid != 0 && search.pid != caller ? visit_process(&search) : 0;
     }
     return result;
 }
