@@ -89,6 +89,9 @@ int cli_finish_output(int status);
 extern gjc_error *cli_error;
 void cli_check(gjc_status status);
 
+/* Gives whether the status is the harmless one, and then frees cli_error. */
+bool cli_forgives(gjc_status harmless, gjc_status status);
+
 /* Reports cli_error and frees it. Gives the exit status that it calls for. */
 int cli_report_error(void);
 

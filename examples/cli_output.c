@@ -239,6 +239,15 @@ void cli_check(gjc_status status)
         system_exit(cli_report_error());
 }
 
+bool cli_forgives(gjc_status harmless, gjc_status status)
+{
+    if (status != harmless)
+        return false;
+    gjc_error_free(cli_error);
+    cli_error = NULL;
+    return true;
+}
+
 int cli_print_json(char *json)
 {
     fprintf(cli_output(), "%s\n", json);

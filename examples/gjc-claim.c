@@ -16,9 +16,15 @@ static gjc_claim *take_for(const char *identity, char *const *operands, uint32_t
     gjc_claim *claim = NULL;
     open_claims(operands[0]);
     const bool waits = cli_flag("wait");
-    cli_check(gjc_claims_take(claims, operands[1], identity, payload, size,
-                              flags | (waits ? GJC_CLAIM_WAIT : 0), waits ? cli_timeout(-1) : timeout, &claim,
-                              &cli_error));
+    const int64_t wait_ms = waits ? cli_timeout(-1) : timeout;
+    flags |= waits ? GJC_CLAIM_WAIT : 0;
+    gjc_status status =
+        gjc_claims_take(claims, operands[1], identity, payload, size, flags, wait_ms, &claim, &cli_error);
+    /* Where children inherit no lock, they end with this program. */
+    if ((flags & GJC_CLAIM_PASS_LOCK) && cli_forgives(GJC_ERR_UNSUPPORTED, status))
+        status = gjc_claims_take(claims, operands[1], identity, payload, size, flags ^ GJC_CLAIM_PASS_LOCK,
+                                 wait_ms, &claim, &cli_error);
+    cli_check(status);
     cli_mark_changed();
     return claim;
 }

@@ -68,10 +68,8 @@ static int run(char *const *operands)
 
     /* Where the lock cannot be handed over, it ends with this program, and so must the command. */
     const gjc_status offered = gjc_lock_offer(lock, &cli_error);
-    const bool is_kept = offered == GJC_ERR_UNSUPPORTED;
+    const bool is_kept = cli_forgives(GJC_ERR_UNSUPPORTED, offered);
     cli_check(is_kept ? GJC_OK : offered);
-    gjc_error_free(cli_error);
-    cli_error = NULL;
     const struct cli_ending ending = cli_run(&(struct cli_run){.command = operands + 1,
                                                                .prepare = is_kept ? NULL : take_over,
                                                                .context = lock,

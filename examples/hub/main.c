@@ -9,10 +9,8 @@ static gjc_mailbox *mailbox;
 
 void check_unless(gjc_status harmless, gjc_status status)
 {
-    if (status != harmless)
+    if (!cli_forgives(harmless, status))
         cli_check(status);
-    gjc_error_free(cli_error);
-    cli_error = NULL;
 }
 
 gjc_claims *open_claims(const char *hub)
