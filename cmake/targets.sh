@@ -35,11 +35,17 @@ write_tools() {
     else
         need llvm-objcopy=llvm
         conda_packages "$zig" zig=0.15.2
-        write_tool cc "$zig/bin/zig" cc -target "$triple" "${flags[@]}"
+        write_tool cc "$zig/bin/zig" cc -target "$triple" -fno-sanitize=undefined "${flags[@]}"
         write_tool ar "$zig/bin/zig" ar
         write_tool ranlib "$zig/bin/zig" ranlib
         write_tool objcopy llvm-objcopy
         write_tool nm llvm-nm
+    fi
+    if [[ $system == Darwin ]]; then
+        # Zig's linker would export the dependencies' names too.
+        need ld64.lld-14=lld-14
+        write_tool ld ld64.lld-14 -arch "$processor" -platform_version macos 14.0 14.0 \
+            -L "$zig/lib/zig/libc/darwin" -lSystem
     fi
 }
 
@@ -57,6 +63,7 @@ set(CMAKE_SYSTEM_PROCESSOR $processor)
 set(CMAKE_AR \${CMAKE_CURRENT_LIST_DIR}/bin/ar CACHE FILEPATH "")
 set(CMAKE_RANLIB \${CMAKE_CURRENT_LIST_DIR}/bin/ranlib CACHE FILEPATH "")
 set(CMAKE_OBJCOPY \${CMAKE_CURRENT_LIST_DIR}/bin/objcopy CACHE FILEPATH "")
+set(GJC_DARWIN_LINKER \${CMAKE_CURRENT_LIST_DIR}/bin/ld)
 set(CMAKE_NM \${CMAKE_CURRENT_LIST_DIR}/bin/nm CACHE FILEPATH "")
 END
     unset CFLAGS CPPFLAGS LDFLAGS PKG_CONFIG_PATH
