@@ -146,8 +146,10 @@ bool gjc_path_is_within(const char *path, const char *root)
            (path[length] == '\0' || gjc_os_is_separator(path[length]) || gjc_path_is_root(root));
 }
 
-static bool is_device_name(const char *key)
+bool gjc_key_is_device_name(const char *key)
 {
+    if (!GJC_OS_HAS_DEVICE_NAMES)
+        return false;
     if (strncmp(key, "com", 3) == 0 || strncmp(key, "lpt", 3) == 0)
         return key[3] >= '0' && key[3] <= '9' && !key[4];
     return strcmp(key, "con") == 0 || strcmp(key, "prn") == 0 || strcmp(key, "aux") == 0 ||
@@ -159,7 +161,7 @@ gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error
     char name[GJC_KEY_NAME_MAX + sizeof "%00"];
     size_t length = 0;
     for (const char *next = key; *next && length <= GJC_KEY_NAME_MAX; next++) {
-        const bool begins_device_name = GJC_OS_HAS_DEVICE_NAMES && length == 0 && is_device_name(key);
+        const bool begins_device_name = GJC_OS_HAS_DEVICE_NAMES && length == 0 && gjc_key_is_device_name(key);
         if ((strchr("abcdefghijklmnopqrstuvwxyz0123456789_", *next) && !begins_device_name) ||
             (*next == '-' && length > 0)) {
             name[length++] = *next;

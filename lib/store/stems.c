@@ -22,7 +22,7 @@ bool gjc_store_decode_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
         if (is_literal(*next, length)) {
             key[length] = *next++;
         } else if (*next == '%' && strspn(next + 1, HEX_DIGITS) >= 2 && gjc_hex_decode(next + 1, 1, &byte) &&
-                   byte != 0 && !is_literal((char)byte, length)) {
+                   byte != 0 && (length == 0 || !is_literal((char)byte, length))) {
             key[length] = (char)byte;
             next += 3;
         } else {
@@ -30,7 +30,8 @@ bool gjc_store_decode_stem(const char *stem, char key[GJC_KEY_NAME_MAX + 1])
         }
     }
     key[length] = '\0';
-    return gjc_utf8_is_valid(key, length);
+    const bool has_escaped_letter = stem[0] == '%' && is_literal(key[0], 0);
+    return has_escaped_letter == gjc_key_is_device_name(key) && gjc_utf8_is_valid(key, length);
 }
 
 bool gjc_store_is_stem(const char *stem)

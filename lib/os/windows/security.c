@@ -191,15 +191,15 @@ gjc_os_result gjc_os_try_set_owner(gjc_os_handle fd, uint32_t owner, uint32_t gr
 gjc_os_result gjc_os_copy_attributes(const char *old_path, const gjc_os_stat *old, gjc_os_handle fd,
                                      bool with_access_lists)
 {
-    (void)old;
     if (!with_access_lists)
         return 0;
     void *descriptor = NULL;
     const gjc_os_handle source = gjc_os_open(GJC_OS_CWD, old_path, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
     gjc_os_result result = source < 0 ? source : read_descriptor(source, &descriptor);
+    /* A private file stays private, even if its directory has become more open. */
     SECURITY_DESCRIPTOR_CONTROL control = 0;
     if (result == 0 && GetSecurityDescriptorControl(descriptor, &control, &(DWORD){0}))
-        result = set_list(fd, list_in(descriptor), control & SE_DACL_PROTECTED);
+        result = set_list(fd, list_in(descriptor), (control & SE_DACL_PROTECTED) || !(old->mode & GJC_WIN_OTHER_USERS));
     gjc_os_free(descriptor);
     gjc_os_close(source);
     return gjc_win_is_missing(result) ? 0 : result;
