@@ -112,6 +112,9 @@ static gjc_status check_moved(const gjc_file_target *target, gjc_os_handle fd, c
                         target->path);
     if (result < 0)
         return gjc_fail_os(error, result, target->path, "cannot examine %s after moving it", target->path);
+    /* Wine tells no device for a file that was renamed through another handle. A rename cannot change it. */
+    if (held.status.device == 0)
+        held.status.device = moved.status.device;
     GJC_TRY(gjc_file_match(&held, &moved, target->path, error));
     if (may_be_stale) {
         const gjc_file_target reopened = gjc_file_target_aside(target, name);

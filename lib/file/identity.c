@@ -3,6 +3,7 @@
 #include "base/json_reader.h"
 #include "file/place.h"
 #include "os/caches.h"
+#include "os/traits.h"
 
 struct gjc_file_identity {
     gjc_file_facts facts;
@@ -25,9 +26,8 @@ static gjc_status make_identity(const gjc_file_facts *facts, gjc_os_handle *pin,
     gjc_file_identity *made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
-    /* On some mounts an open file would hide that another one has taken its name. */
-    const bool may_pin =
-        *pin >= 0 && (gjc_os_is_on_disk(&facts->status) || !gjc_os_answers_from_open_files(*pin));
+    /* On some mounts an open file would hide that another one has taken its name, or prevent that. */
+    const bool may_pin = GJC_OS_REPLACES_OPEN_FILES && *pin >= 0 && (gjc_os_is_on_disk(&facts->status) || !gjc_os_answers_from_open_files(*pin));
     *made = (gjc_file_identity){*facts, may_pin ? gjc_take_fd(pin) : -1};
     made->facts.known &= ~(uint32_t)GJC_FIELD_MODE;
     *identity = made;

@@ -8,6 +8,7 @@
 #include "file/read.h"
 #include "os/mount.h"
 #include "os/system.h"
+#include "os/traits.h"
 
 #define VERSION 1
 #define FILE_SIZE_MAX 65536
@@ -81,7 +82,8 @@ static gjc_status read_settings(gjc_mail_settings *settings, gjc_error **error)
     const gjc_os_result is_local = gjc_os_is_local(fd);
     if (is_local < 0)
         return gjc_fail_os(error, is_local, path, "cannot examine the file system of %s", path);
-    settings->is_local = settings->is_open = is_local > 0;
+    settings->is_local = is_local > 0;
+    settings->is_open = settings->is_local && GJC_OS_REPLACES_OPEN_FILES;
     if (settings->is_open)
         settings->fd = gjc_take_fd(&fd);
     return decode(&content, settings, error);

@@ -85,19 +85,15 @@ gjc_os_result gjc_win_listed_facts_of(int32_t pid, gjc_os_process_facts *facts)
     return result < 0 || row ? result : GJC_OS_FAILURE(GJC_OS_NO_PROCESS);
 }
 
-/* A listed process may have exited since, and its pid gone to a member. So a row counts as a member only if
- * the process that has its pid and its start is in the job. */
-static bool is_in_job(const struct row *row, gjc_os_handle job)
+/* A listed process may have exited since, and its pid gone to a member. One that still has its pid after the
+ * job was asked had it throughout. */
+static bool still_has_pid(const struct row *row)
 {
     gjc_os_process_facts now;
-    BOOL is_in = FALSE;
-    const gjc_os_handle process =
-        gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
-    const bool is_known = process >= 0 && gjc_win_facts_of(process, &now) == 0 &&
-                          now.ticks == row->facts.ticks &&
-                          IsProcessInJob(gjc_win_handle(process), gjc_win_handle(job), &is_in);
+    const gjc_os_handle process = gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
+    const bool is_same = process >= 0 && gjc_win_facts_of(process, &now) == 0 && now.ticks == row->facts.ticks;
     gjc_os_close(process);
-    return is_known && is_in;
+    return is_same;
 }
 
 static gjc_os_result mark_members(const struct list *list, gjc_os_handle job)
@@ -116,7 +112,7 @@ static gjc_os_result mark_members(const struct list *list, gjc_os_handle job)
             const ULONG_PTR *pids = members->ProcessIdList;
             struct row *row = find(list, (int32_t)pids[i]);
             if (row)
-                row->is_member = is_in_job(row, job);
+                row->is_member = still_has_pid(row);
         }
         gjc_os_free(members);
         if (!gjc_win_is(result, ERROR_MORE_DATA))

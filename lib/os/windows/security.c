@@ -77,18 +77,20 @@ static bool allow(ACL *list, WELL_KNOWN_SID_TYPE type, DWORD inheritance)
            AddAccessAllowedAceEx(list, ACL_REVISION, inheritance, FILE_ALL_ACCESS, sid);
 }
 
+static bool describe_protected(SECURITY_DESCRIPTOR *descriptor, ACL *list)
+{
+ return InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) && SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) && SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+}
+
 gjc_os_result gjc_win_private_security(gjc_win_security *security, bool is_directory)
 {
     ACL *list = &security->list.header;
-    SECURITY_DESCRIPTOR *descriptor = &security->descriptor;
     const DWORD inheritance = is_directory ? OBJECT_INHERIT_ACE | CONTAINER_INHERIT_ACE : 0;
     const bool is_made = own_sid() && InitializeAcl(list, sizeof security->list, ACL_REVISION) &&
                          AddAccessAllowedAceEx(list, ACL_REVISION, inheritance, FILE_ALL_ACCESS, own_sid()) &&
                          allow(list, WinLocalSystemSid, inheritance) &&
                          allow(list, WinBuiltinAdministratorsSid, inheritance) &&
-                         InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) &&
-                         SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) &&
-                         SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+                         describe_protected(&security->descriptor, list);
     return is_made ? 0 : gjc_win_last_failure();
 }
 
@@ -146,6 +148,14 @@ gjc_os_result gjc_win_read_security(gjc_os_handle fd, gjc_os_stat *status)
     return gjc_os_is(result, GJC_OS_DENIED) || gjc_win_is_missing(result) ? 0 : result;
 }
 
+static gjc_os_result set_exact_list(HANDLE file, ACL *list)
+{
+    SECURITY_DESCRIPTOR descriptor;
+    return GJC_WIN_CALL("set_security", NULL,
+                        describe_protected(&descriptor, list) &&
+                            SetKernelObjectSecurity(file, DACL_SECURITY_INFORMATION, &descriptor));
+}
+
 /* Unless the list is protected, the entries that the directory passes on are added to it. */
 static gjc_os_result set_list(gjc_os_handle fd, ACL *list, bool is_protected)
 {
@@ -153,12 +163,12 @@ static gjc_os_result set_list(gjc_os_handle fd, ACL *list, bool is_protected)
         gjc_win_open(fd, ".", (gjc_win_opening){.call = "set_mode", .access = READ_CONTROL | WRITE_DAC});
     if (writer < 0)
         return writer;
-    const SECURITY_INFORMATION parts =
-        DACL_SECURITY_INFORMATION |
-        (is_protected ? PROTECTED_DACL_SECURITY_INFORMATION : UNPROTECTED_DACL_SECURITY_INFORMATION);
-    const DWORD code = SetSecurityInfo(gjc_win_handle(writer), SE_FILE_OBJECT, parts, NULL, NULL, list, NULL);
+    HANDLE file = gjc_win_handle(writer);
+    const SECURITY_INFORMATION parts = DACL_SECURITY_INFORMATION | UNPROTECTED_DACL_SECURITY_INFORMATION;
+    const gjc_os_result result = is_protected ? set_exact_list(file, list)
+                                              : GJC_WIN_FAILURE(SetSecurityInfo(file, SE_FILE_OBJECT, parts, NULL, NULL, list, NULL));
     gjc_os_close(writer);
-    return GJC_WIN_FAILURE(code);
+    return result;
 }
 
 /* A mode only chooses between a private file and one that is as open as its directory makes it. */

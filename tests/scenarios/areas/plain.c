@@ -43,7 +43,11 @@ static gjc_status read_file(struct call *call)
 /* FROM TO */
 static gjc_status rename_file(struct call *call)
 {
-    return rename(call->words[0], call->words[1]) == 0 ? GJC_OK : plain_failure(call, "rename");
+    int result = rename(call->words[0], call->words[1]);
+    /* C lets a rename refuse a name that is taken, and Windows does. */
+    if (result != 0 && errno == EEXIST && remove(call->words[1]) == 0)
+        result = rename(call->words[0], call->words[1]);
+    return result == 0 ? GJC_OK : plain_failure(call, "rename");
 }
 
 /* PATH */
