@@ -76,7 +76,8 @@ gjc_status gjc_path_sync_ancestors(const char *path, size_t levels, gjc_error **
 #define GJC_KEY_NAME_MAX 128
 gjc_status gjc_path_add_key(gjc_buffer *path, const char *key, gjc_error **error);
 
-/* Whether this system takes the key for a device, as Windows takes "nul". Its first letter is then escaped. */
+/* Whether this system takes the key for a device, as Windows takes "nul". Its first letter is then escaped.
+ */
 bool gjc_key_is_device_name(const char *key);
 
 #endif

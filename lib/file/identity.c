@@ -27,7 +27,8 @@ static gjc_status make_identity(const gjc_file_facts *facts, gjc_os_handle *pin,
     if (!made)
         return gjc_fail_memory(error);
     /* On some mounts an open file would hide that another one has taken its name, or prevent that. */
-    const bool may_pin = GJC_OS_REPLACES_OPEN_FILES && *pin >= 0 && (gjc_os_is_on_disk(&facts->status) || !gjc_os_answers_from_open_files(*pin));
+    const bool may_pin = GJC_OS_REPLACES_OPEN_FILES && *pin >= 0 &&
+                         (gjc_os_is_on_disk(&facts->status) || !gjc_os_answers_from_open_files(*pin));
     *made = (gjc_file_identity){*facts, may_pin ? gjc_take_fd(pin) : -1};
     made->facts.known &= ~(uint32_t)GJC_FIELD_MODE;
     *identity = made;

@@ -131,7 +131,8 @@ gjc_status gjc_process_signal(gjc_process *process, int32_t signal_number, int32
     if (judgement.verdict == GJC_PROCESS_UNCERTAIN)
         return gjc_fail_judged(error, "signal", gjc_process_pid(process), judgement);
     if (gjc_os_is(result, GJC_OS_UNSUPPORTED))
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL, "this system has no signal %" PRId32, signal_number);
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL, "this system has no signal %" PRId32,
+                        signal_number);
     if (result < 0)
         return gjc_fail_os(error, result, NULL, "cannot signal process %" PRId64, gjc_process_pid(process));
     if (delivery)

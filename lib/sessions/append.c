@@ -96,7 +96,7 @@ static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_o
 
 /* A line that is longer than a page cannot be appended whole, so a copy of the log with that line replaces
  * the log. */
-static gjc_status replace_log(const gjc_sessions *sessions, gjc_os_handle fd, const char *path,
+static gjc_status replace_log(const gjc_sessions *sessions, gjc_os_handle *fd, const char *path,
                               const gjc_new_events *events, gjc_error **error)
 {
     GJC_AUTO_FREE char *piece = gjc_os_alloc(COPYING_UNIT);
@@ -106,13 +106,15 @@ static gjc_status replace_log(const gjc_sessions *sessions, gjc_os_handle fd, co
     GJC_TRY(
         gjc_file_stage_begin(&stage, GJC_OS_CWD, path, path, 0600, GJC_FILE_LOCKED | GJC_FILE_FOLLOW, error));
     while (stage.size < events->offset) {
-        const ptrdiff_t count = gjc_os_read_at(fd, piece, COPYING_UNIT, stage.size);
+        const ptrdiff_t count = gjc_os_read_at(*fd, piece, COPYING_UNIT, stage.size);
         if (count < 0)
             return gjc_fail_os(error, (gjc_os_result)count, path, "cannot read %s", path);
         if (count == 0 || stage.size + (uint64_t)count > events->offset)
             return fail_written_without_lock(error, path);
         GJC_TRY(gjc_file_stage_add(&stage, piece, (size_t)count, error));
     }
+    /* Not every system can replace a file that is open. */
+    gjc_os_close(gjc_take_fd(fd));
     GJC_TRY(gjc_file_stage_add(&stage, events->lines.data, events->lines.length, error));
     GJC_TRY(gjc_file_stage_sync(&stage, error));
     GJC_TRY(gjc_index_lock_verify(&sessions->lock, error));
@@ -150,7 +152,7 @@ static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events
     GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_TRY(open_log(sessions, path, &fd, error));
-    return events->has_long_line ? replace_log(sessions, fd, path, events, error)
+    return events->has_long_line ? replace_log(sessions, &fd, path, events, error)
                                  : append_to_log(fd, path, events, error);
 }
 

@@ -53,8 +53,8 @@ static void long_path(void)
     CHECK_OK(gjc_tree_snapshot(path, 0, &tree, &failure));
     CHECK_OK(gjc_tree_remove(path, tree, 0, &report, &failure));
 
-CHECK_IS(count_entries("."), 0);
- gjc_report_free(report);
+    CHECK_IS(count_entries("."), 0);
+    gjc_report_free(report);
     gjc_tree_free(tree);
 }
 

@@ -187,7 +187,7 @@ static void orphans_stay_in_the_group(void)
     for (size_t i = 0; i < gjc_process_table_count(members); i++)
         is_listed = is_listed || gjc_process_table_pid(members, i) == gjc_process_pid(orphan);
 
-CHECK(is_listed);
+    CHECK(is_listed);
     gjc_process_table_free(members);
     CHECK_OK(gjc_process_stop(&group, 1, 0, 0, PATIENCE_MS, NULL, &failure));
     CHECK_IS(gjc_process_verdict(orphan, NULL), GJC_PROCESS_EXITED);

@@ -90,8 +90,10 @@ gjc_os_result gjc_win_listed_facts_of(int32_t pid, gjc_os_process_facts *facts)
 static bool still_has_pid(const struct row *row)
 {
     gjc_os_process_facts now;
-    const gjc_os_handle process = gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
-    const bool is_same = process >= 0 && gjc_win_facts_of(process, &now) == 0 && now.ticks == row->facts.ticks;
+    const gjc_os_handle process =
+        gjc_win_open_process(row->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
+    const bool is_same =
+        process >= 0 && gjc_win_facts_of(process, &now) == 0 && now.ticks == row->facts.ticks;
     gjc_os_close(process);
     return is_same;
 }

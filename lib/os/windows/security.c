@@ -79,7 +79,9 @@ static bool allow(ACL *list, WELL_KNOWN_SID_TYPE type, DWORD inheritance)
 
 static bool describe_protected(SECURITY_DESCRIPTOR *descriptor, ACL *list)
 {
- return InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) && SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) && SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+    return InitializeSecurityDescriptor(descriptor, SECURITY_DESCRIPTOR_REVISION) &&
+           SetSecurityDescriptorDacl(descriptor, TRUE, list, FALSE) &&
+           SetSecurityDescriptorControl(descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
 }
 
 gjc_os_result gjc_win_private_security(gjc_win_security *security, bool is_directory)
@@ -165,8 +167,9 @@ static gjc_os_result set_list(gjc_os_handle fd, ACL *list, bool is_protected)
         return writer;
     HANDLE file = gjc_win_handle(writer);
     const SECURITY_INFORMATION parts = DACL_SECURITY_INFORMATION | UNPROTECTED_DACL_SECURITY_INFORMATION;
-    const gjc_os_result result = is_protected ? set_exact_list(file, list)
-                                              : GJC_WIN_FAILURE(SetSecurityInfo(file, SE_FILE_OBJECT, parts, NULL, NULL, list, NULL));
+    const gjc_os_result result =
+        is_protected ? set_exact_list(file, list)
+                     : GJC_WIN_FAILURE(SetSecurityInfo(file, SE_FILE_OBJECT, parts, NULL, NULL, list, NULL));
     gjc_os_close(writer);
     return result;
 }
@@ -209,7 +212,8 @@ gjc_os_result gjc_os_copy_attributes(const char *old_path, const gjc_os_stat *ol
     /* A private file stays private, even if its directory has become more open. */
     SECURITY_DESCRIPTOR_CONTROL control = 0;
     if (result == 0 && GetSecurityDescriptorControl(descriptor, &control, &(DWORD){0}))
-        result = set_list(fd, list_in(descriptor), (control & SE_DACL_PROTECTED) || !(old->mode & GJC_WIN_OTHER_USERS));
+        result = set_list(fd, list_in(descriptor),
+                          (control & SE_DACL_PROTECTED) || !(old->mode & GJC_WIN_OTHER_USERS));
     gjc_os_free(descriptor);
     gjc_os_close(source);
     return gjc_win_is_missing(result) ? 0 : result;
