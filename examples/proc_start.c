@@ -34,7 +34,8 @@ static int exit_status_of(gjc_process *process)
     return signal_number ? CLI_KILLED + signal_number : code;
 }
 
-/* Without flags it gives NULL, with cli_error set, if the command cannot be run. Other failures exit. */
+/* Unless it detaches, it gives NULL, with cli_error set, if the command cannot be run. Other failures exit.
+ */
 static gjc_process *start(char *const *command, uint32_t flags)
 {
     gjc_spawn_options *options;
@@ -67,7 +68,7 @@ static gjc_process *start(char *const *command, uint32_t flags)
     const gjc_status status = gjc_process_spawn((const char *const *)command, options, &process, &cli_error);
     gjc_spawn_options_free(options);
     const char *culprit = gjc_error_path(cli_error);
-    if (flags != 0 || !culprit || strcmp(culprit, command[0]) != 0)
+    if ((flags & GJC_SPAWN_NEW_SESSION) || !culprit || strcmp(culprit, command[0]) != 0)
         cli_check(status);
     return process;
 }
@@ -126,6 +127,8 @@ int run(char *const *command)
 
     /* While it is held, its pid is certain to be its own. */
     gjc_process *group = start(command, GJC_SPAWN_ENDS_WITH_CALLER | GJC_SPAWN_HELD);
+    if (!group)
+        return cli_report_not_run();
     gjc_process *child;
     cli_check(gjc_process_open(gjc_process_pid(group), &child, &cli_error));
     const gjc_status released = gjc_process_release(group, &cli_error);

@@ -38,7 +38,7 @@ def press_ctrl_c():
 
 def write(path, text=""):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text, encoding="utf-8")
+    Path(path).write_bytes(text.encode())
 
 
 def python(script):

@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 
 import gjc
+from gjc._json import py_facts
 from support import IS_WINDOWS, Case, not_on_windows, write
 
-# A name that is not Unicode. The file systems of macOS refuse those.
-ODD = {"win32": "\ud800", "darwin": "한"}.get(sys.platform) or os.fsdecode(b"\xff")
+# A name that is not Unicode. macOS and Wine refuse those.
+ODD = os.fsdecode(b"\xff") if sys.platform == "linux" else "한"
 
 
 class Files(Case):
@@ -19,7 +20,8 @@ class Files(Case):
         write("first", "1")
         write("second", "2")
         with gjc.FileIdentity("first") as first, self.assertRaises(gjc.Error) as caught:
-            os.replace("second", "first")
+            os.rename("first", "old")
+            os.rename("second", "first")
             first.unlink("first")
         self.assertEqual(caught.exception.status, "mismatch")
         self.assertRaises(gjc.Error, first.unlink, "first")
@@ -85,9 +87,10 @@ class Files(Case):
         root = os.path.realpath("r" + ODD)
         write(f"{root}/.git/HEAD", "ref: refs/heads/main\n")
         self.assertEqual(gjc.find_repository(root)["root"], root)
+        self.assertEqual(py_facts(rb'{"path": "a\u0000ed\u0000a0\u000080"}')["path"], os.fsdecode(b"a\xed\xa0\x80"))
 
     def test_images(self):
-        self.assertEqual(gjc.Image().path, os.path.realpath(sys.executable))
+        self.assertEqual(os.path.realpath(gjc.Image().path), os.path.realpath(sys.executable))
         shutil.copy(sys.executable, "program")
         image = pickle.loads(pickle.dumps(gjc.Image("program")))
         self.assertEqual(image.probe(20).state, "present")

@@ -46,9 +46,10 @@ class Locks(Case):
         self.assertEqual(output, b"True False\n")
 
     def test_a_lock_that_nothing_refers_to_stays_held(self):
-        gjc.Lock("dropped.lock").acquire()
-        gc.collect()
-        self.assertRaises(gjc.Timeout, gjc.Lock("dropped.lock", timeout=0).acquire)
+        with ThreadPoolExecutor(1) as holder:
+            holder.submit(lambda: gjc.Lock("dropped.lock").acquire().verify()).result()
+            gc.collect()
+            self.assertRaises(gjc.Timeout, gjc.Lock("dropped.lock", timeout=0).acquire)
 
     def test_a_thread_that_ends_leaves_its_lock_stale(self):
         lock = gjc.Lock("thread.lock")
