@@ -11,11 +11,21 @@ char *gjc_path_sibling(const char *path, const char *name)
     return parent ? gjc_path_join(strcmp(parent, ".") == 0 ? "" : parent, name) : NULL;
 }
 
+void gjc_path_set_separators(char *path, size_t length, char separator)
+{
+    for (size_t i = 0; GJC_OS_SEPARATOR != GJC_FORMAT_SLASH && i < length; i++)
+        if (gjc_os_is_separator(path[i]))
+            path[i] = separator;
+}
+
 void gjc_path_add(gjc_buffer *path, const char *name)
 {
     if (path->length > 0 && !gjc_os_is_separator(path->data[path->length - 1]))
         gjc_buffer_add_char(path, GJC_OS_SEPARATOR);
+    const size_t start = path->length;
     gjc_buffer_add_text(path, name);
+    if (path->length > start)
+        gjc_path_set_separators(path->data + start, path->length - start, GJC_OS_SEPARATOR);
 }
 
 char *gjc_path_join(const char *directory, const char *name)
@@ -102,9 +112,7 @@ void gjc_path_normalize(char *path)
 {
     const size_t root = gjc_os_root_length(path);
     size_t kept = root;
-    for (size_t i = 0; i < root; i++)
-        if (gjc_os_is_separator(path[i]))
-            path[i] = GJC_OS_SEPARATOR;
+    gjc_path_set_separators(path, root, GJC_OS_SEPARATOR);
     const char *name = path + root;
     for (size_t length; (length = gjc_path_next_name(&name)) > 0; name += length) {
         if (length == 2 && name[0] == '.' && name[1] == '.') {
@@ -129,12 +137,12 @@ char *gjc_path_resolve(const char *base, const char *path)
 
 static int rank(char byte)
 {
-    return byte == GJC_OS_SEPARATOR ? 1 : 2 * (unsigned char)byte;
+    return gjc_os_is_separator(byte) ? 1 : 2 * (unsigned char)byte;
 }
 
 int gjc_path_compare(const char *a, const char *b)
 {
-    for (; *a && *a == *b; a++, b++)
+    for (; *a && (*a == *b || (gjc_os_is_separator(*a) && gjc_os_is_separator(*b))); a++, b++)
         continue;
     return rank(*a) - rank(*b);
 }

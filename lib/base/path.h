@@ -12,7 +12,11 @@ char *gjc_path_parent(const char *path); /* "." if it names none; trailing separ
 /* The path of `name` in the directory that holds `path`, or NULL when memory runs out. */
 char *gjc_path_sibling(const char *path, const char *name);
 
-/* Appends a separator, unless the path is empty or ends with one, and then `name`, which may be "". */
+/* Respells each separator. It does nothing on a system that has only one. */
+void gjc_path_set_separators(char *path, size_t length, char separator);
+
+/* Appends a separator, unless the path is empty or ends with one, and then `name`, which may be "". A name of
+ * several parts gets the system's own separators. */
 void gjc_path_add(gjc_buffer *path, const char *name);
 
 /* What follows the last separator. */

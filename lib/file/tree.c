@@ -18,7 +18,7 @@ gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const g
         return fail_too_many(error);
     size_t depth = length > 0;
     for (size_t i = 0; i < length; i++)
-        depth += path[i] == GJC_FORMAT_SLASH;
+        depth += gjc_os_is_separator(path[i]);
     if (depth > GJC_TREE_DEPTH_MAX || length >= GJC_OS_PATH_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL,
                         "the tree has a path past the limit of %d levels or %d bytes: %.60s...",
@@ -27,6 +27,7 @@ gjc_status gjc_tree_add(gjc_tree *tree, const char *path, size_t length, const g
         GJC_GROW(tree->entries, tree->capacity, tree->count + 1) ? gjc_text_copy_n(path, length) : NULL;
     if (!copy)
         return gjc_fail_memory(error);
+    gjc_path_set_separators(copy, length, GJC_FORMAT_SLASH);
     tree->entries[tree->count] = (gjc_tree_entry){copy, tree->count + 1, *facts};
     tree->count++;
     return GJC_OK;

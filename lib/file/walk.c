@@ -20,9 +20,8 @@ gjc_os_result gjc_file_walk_enter(gjc_file_walk *walk, gjc_file_level *level, gj
 gjc_status gjc_file_walk_step(gjc_file_walk *walk, size_t length, const char *name)
 {
     gjc_buffer_set_length(&walk->path, length);
-    if (name && !gjc_os_is_separator(walk->path.data[length - 1]))
-        gjc_buffer_add_char(&walk->path, GJC_FORMAT_SLASH);
-    gjc_buffer_add_text(&walk->path, name ? name : "");
+    if (name)
+        gjc_path_add(&walk->path, name);
     return walk->path.failed ? gjc_fail_memory(walk->error) : GJC_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "skills/conventions.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "file/read.h"
 #include "skills/fence.h"
@@ -93,7 +94,7 @@ bool gjc_root_turns_off(const gjc_plan *plan, const gjc_plan_root *root, const g
         const size_t end = each->is_path ? GJC_COUNT(subjects) : 1;
         for (size_t at = each->is_path; each->layout == root->layout && at < end; at++)
             if (each->glob ? gjc_glob_matches(each->glob, subjects[at], strlen(subjects[at]), scratch)
-                           : strcmp(each->text, subjects[at]) == 0)
+                           : gjc_path_compare(each->text, subjects[at]) == 0)
                 return each->is_off;
     }
     return false;

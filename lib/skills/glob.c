@@ -253,7 +253,8 @@ bool gjc_glob_matches(const gjc_glob *glob, const char *name, size_t length, gjc
     spread(glob, &now);
     for (const char *end = name + length; name < end && now.first <= now.last;) {
         struct reached next = {now.flags == flags ? flags + size : flags, SIZE_MAX, 0};
-        advance(glob, &now, &next, gjc_fold_next(&name, end));
+        const int32_t code_point = gjc_fold_next(&name, end);
+        advance(glob, &now, &next, code_point == GJC_OS_SEPARATOR ? GJC_FORMAT_SLASH : code_point);
         spread(glob, &next);
         now = next;
     }

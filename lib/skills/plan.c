@@ -132,6 +132,9 @@ gjc_status gjc_plan_add_switch(gjc_plan *plan, uint32_t layout, const char *text
         gjc_buffer_add_text(&copy, text);
     else
         gjc_fold_identity(&copy, text, length);
+    /* To a glob, a backslash is an escape. */
+    if (is_path)
+        gjc_path_set_separators(copy.data, copy.length, GJC_FORMAT_SLASH);
     gjc_plan_switch added = {.layout = layout, .is_path = is_path, .is_off = is_off};
     GJC_TRY(gjc_plan_keep(plan, gjc_buffer_take(&copy), &added.text, error));
     if (!GJC_GROW(plan->switches, plan->switch_capacity, plan->switch_count + 1) ||

@@ -1,6 +1,7 @@
 /* Files, with other programs in the way. What Wine does differently from Windows is injected at the seam. */
 #include "support.h"
 
+#include "base/path.h"
 #include "os/common/seam.h"
 #include "os/listing.h"
 #include "os/system.h"
@@ -58,6 +59,70 @@ static void long_path(void)
     gjc_tree_free(tree);
 }
 
+/* Stored formats have slashes, and paths for the caller have backslashes. */
+static void nested_trees(void)
+{
+    gjc_tree *tree = NULL;
+    gjc_report *report = NULL;
+    char *json = NULL;
+    CHECK(CreateDirectoryA("t", NULL) && CreateDirectoryA("t/a", NULL));
+    write_text("t/a/f", "text");
+    write_text("t/a.b", "sorts between a directory and its content");
+    CHECK_OK(gjc_tree_snapshot("t", 0, &tree, &failure));
+    CHECK_OK(gjc_tree_to_json(tree, &json, &failure));
+    CHECK(strstr(json, "\"a/f\""));
+    gjc_tree_free(tree);
+    CHECK_OK(gjc_tree_from_json(json, strlen(json), &tree, &failure));
+    CHECK_OK(gjc_tree_remove("t", tree, 0, &report, &failure));
+    CHECK_TEXT(gjc_report_path(report, 0), "t\\a\\f");
+    CHECK_IS(count_entries("."), 0);
+    gjc_string_free(json);
+    gjc_report_free(report);
+    gjc_tree_free(tree);
+}
+
+/* Wine, FAT and SMB cannot replace a file that is open, so an identity must not keep it open. */
+static void batch_with_an_identity(void)
+{
+    gjc_file_identity *identity = NULL;
+    gjc_batch *batch = NULL;
+    CHECK(CreateDirectoryA("d", NULL));
+    write_text("d/f", "old");
+    CHECK_OK(gjc_file_identify("d/f", 0, &identity, &failure));
+    CHECK_OK(gjc_batch_begin(".", 0, NULL, &batch, NULL, &failure));
+    CHECK_OK(gjc_batch_put(batch, "d\\f", "new", 3, 0, identity, 0, &failure));
+    CHECK_OK(gjc_batch_put(batch, "e/g", "made", 4, 0644, NULL, 0, &failure));
+    CHECK_OK(gjc_batch_commit(batch, &failure));
+    CHECK_TEXT(read_text("d/f"), "new");
+    CHECK_TEXT(read_text("e/g"), "made");
+    gjc_batch_free(batch);
+    gjc_file_identity_free(identity);
+}
+
+/* To a glob a backslash is an escape, and to a path a separator. */
+static void skills_turned_off_by_path(void)
+{
+    gjc_catalog_options *options = NULL;
+    gjc_catalog *catalog = NULL;
+    CHECK(CreateDirectoryA(".git", NULL) && CreateDirectoryA("home", NULL));
+    for (const char *const *name = (const char *const[]){"glob", "exact", "kept", NULL}; *name; name++) {
+        char path[64];
+        char text[64];
+        sprintf(path, ".pi/skills/%s", *name);
+        sprintf(text, "---\r\nname: %s\r\ndescription: text\r\n---\r\n", *name);
+        CHECK_OK(gjc_path_make_directories(path, 0777, false, &failure));
+        write_text(strcat(path, "/SKILL.md"), text);
+    }
+    write_text(".pi/settings.json", "{\"skills\":[\"!skills/gl*\",\"-skills/exact\"]}");
+    CHECK_OK(gjc_catalog_options_new(&options, &failure));
+    CHECK_OK(gjc_catalog_options_set_home(options, "home", &failure));
+    CHECK_OK(gjc_catalog_options_set_layouts(options, GJC_LAYOUT_PI, &failure));
+    CHECK_OK(gjc_catalog_scan(options, &catalog, &failure));
+    CHECK_IS(gjc_catalog_count(catalog), 1);
+    gjc_catalog_free(catalog);
+    gjc_catalog_options_free(options);
+}
+
 static void store_keys(void)
 {
     static const char *const keys[] = {"con", "nul", "Key", "key", "a:b", "a."};
@@ -88,6 +153,7 @@ static void scanner_lets_go(void)
     CHECK_OK(replace("f", "new"));
     CHECK_TEXT(read_text("f"), "new");
     close_soon(open_sharing("f", GENERIC_READ, FILE_SHARE_READ));
+    inject("unlink", ERROR_FILE_READ_ONLY, 2); /* has the outcome of a file that is mapped */
     CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "f"));
     CHECK_IS(count_entries("."), 0);
 }
@@ -261,6 +327,9 @@ static void durability(void)
 
 const struct test file_tests[] = {TEST(unusual_names),
                                   TEST(long_path),
+                                  TEST(nested_trees),
+                                  TEST(batch_with_an_identity),
+                                  TEST(skills_turned_off_by_path),
                                   TEST(store_keys),
                                   TEST(scanner_lets_go),
                                   TEST(reader_stays),

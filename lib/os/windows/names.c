@@ -200,9 +200,14 @@ static gjc_os_result remove_name(gjc_os_handle directory, const char *path, bool
     return is_tried && gjc_win_is_missing(result) ? remove_plainly(directory, path, attributes) : result;
 }
 
+/* A file cannot be deleted while a scanner has it mapped, or while it runs. */
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
 {
-    return remove_name(directory, path, false);
+    for (gjc_win_patience patience = {0};;) {
+        const gjc_os_result result = remove_name(directory, path, false);
+        if (!gjc_os_is(result, GJC_OS_NOT_PERMITTED) || !gjc_win_pause(&patience))
+            return result;
+    }
 }
 
 static bool has_only_deleted_files(gjc_os_handle directory, const char *path)

@@ -102,6 +102,8 @@ static void registry_changes(const struct parties *parties)
     must(party, "run - gjc-registry enable one");
     must(party, "run - gjc-registry fingerprint one");
     require_mention(must(party, "run - gjc-registry list"), "one");
+    if (strstr(must(party, "run - gjc-registry remove one").text, "kept"))
+        conclude(WRONG, "the removal kept a file that was recorded");
 }
 
 static void register_session(struct party *party, int64_t pid)

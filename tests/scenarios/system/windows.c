@@ -10,6 +10,67 @@
 
 #define KILLED 0xDEAD0009U
 #define LINE_ROOM 8192
+#define MOST_HANDLES 1024
+
+static bool refuses_removal;
+
+static bool has_open_file_beneath(HANDLE directory)
+{
+    char outer[LINE_ROOM];
+    char inner[LINE_ROOM];
+    BY_HANDLE_FILE_INFORMATION facts;
+    if (!GetFileInformationByHandle(directory, &facts) ||
+        !(facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY))
+        return false;
+    const DWORD length = GetFinalPathNameByHandleA(directory, outer, sizeof outer, 0);
+    for (uintptr_t number = 4; length > 0 && number < MOST_HANDLES; number += 4)
+        if (GetFileType((HANDLE)number) == FILE_TYPE_DISK &&
+            GetFinalPathNameByHandleA((HANDLE)number, inner, sizeof inner, 0) > length + 1 &&
+            _strnicmp(inner, outer, length) == 0 && inner[length] == '\\')
+            return true;
+    return false;
+}
+
+/* The library gets this in place of NtSetInformationFile(). Windows refuses to rename a directory while a
+ * file in it is open, and Wine does not, so this does, as far as the library's own process goes. */
+static NTSTATUS NTAPI set_information(HANDLE file, IO_STATUS_BLOCK *outcome, void *info, ULONG size,
+                                      FILE_INFORMATION_CLASS kind)
+{
+    const int extended_disposition = 64;
+    const NTSTATUS device_error = (NTSTATUS)0xC0000185;
+    const NTSTATUS access_denied = (NTSTATUS)0xC0000022;
+    if (refuses_removal && (kind == FileDispositionInformation || (int)kind == extended_disposition))
+        return device_error;
+    return kind == FileRenameInformation && has_open_file_beneath(file)
+               ? access_denied
+               : NtSetInformationFile(file, outcome, info, size, kind);
+}
+
+/* Where the library, in this process, keeps the address of a function that it imports. */
+static ULONG_PTR *find_import(const char *name)
+{
+    char *base = (char *)GetModuleHandleA("gjc.dll");
+    const IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
+    const IMAGE_IMPORT_DESCRIPTOR *library =
+        (void *)(base + headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress);
+    for (; library->Name; library++) {
+        const ULONG_PTR *names = (void *)(base + library->OriginalFirstThunk);
+        for (size_t i = 0; names[i]; i++)
+            if (!IMAGE_SNAP_BY_ORDINAL(names[i]) &&
+                strcmp((char *)((IMAGE_IMPORT_BY_NAME *)(base + names[i]))->Name, name) == 0)
+                return (ULONG_PTR *)(base + library->FirstThunk) + i;
+    }
+    return NULL;
+}
+
+static void replace_import(void)
+{
+    ULONG_PTR *import = find_import("NtSetInformationFile");
+    DWORD protection;
+    if (!import || !VirtualProtect(import, sizeof *import, PAGE_READWRITE, &protection))
+        abort();
+    *import = (ULONG_PTR)set_information;
+}
 
 void system_begin(intptr_t *input, intptr_t *output)
 {
@@ -19,6 +80,7 @@ void system_begin(intptr_t *input, intptr_t *output)
     strcpy(strrchr(path, '\\'), "\\scenario-tools;");
     GetEnvironmentVariableA("PATH", path + strlen(path), (DWORD)(sizeof path - strlen(path)));
     SetEnvironmentVariableA("PATH", path);
+    replace_import();
     *input = (intptr_t)GetStdHandle(STD_INPUT_HANDLE);
     *output = (intptr_t)GetStdHandle(STD_OUTPUT_HANDLE);
 }
@@ -192,43 +254,11 @@ void system_each_file(const char *path, void (*visit)(const char *path))
     FindClose(search);
 }
 
-static NTSTATUS NTAPI refuse_removal(HANDLE file, IO_STATUS_BLOCK *outcome, void *info, ULONG size,
-                                     FILE_INFORMATION_CLASS kind)
-{
-    const int extended_disposition = 64;
-    const NTSTATUS device_error = (NTSTATUS)0xC0000185;
-    return kind == FileDispositionInformation || (int)kind == extended_disposition
-               ? device_error
-               : NtSetInformationFile(file, outcome, info, size, kind);
-}
-
-/* Where the library, in this process, keeps the address of a function that it imports. */
-static ULONG_PTR *find_import(const char *name)
-{
-    char *base = (char *)GetModuleHandleA("gjc.dll");
-    const IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
-    const IMAGE_IMPORT_DESCRIPTOR *library =
-        (void *)(base + headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress);
-    for (; library->Name; library++) {
-        const ULONG_PTR *names = (void *)(base + library->OriginalFirstThunk);
-        for (size_t i = 0; names[i]; i++)
-            if (!IMAGE_SNAP_BY_ORDINAL(names[i]) &&
-                strcmp((char *)((IMAGE_IMPORT_BY_NAME *)(base + names[i]))->Name, name) == 0)
-                return (ULONG_PTR *)(base + library->FirstThunk) + i;
-    }
-    return NULL;
-}
-
-/* No access right forbids removing a file and yet allows renaming it, so the library gets a failing call. */
+/* No access right forbids removing a file and yet allows renaming it. */
 bool system_without_removal(void (*action)(void *), void *argument)
 {
-    ULONG_PTR *import = find_import("NtSetInformationFile");
-    DWORD protection;
-    if (!import || !VirtualProtect(import, sizeof *import, PAGE_READWRITE, &protection))
-        return false;
-    const ULONG_PTR real = *import;
-    *import = (ULONG_PTR)refuse_removal;
+    refuses_removal = true;
     action(argument);
-    *import = real;
-    return VirtualProtect(import, sizeof *import, protection, &protection);
+    refuses_removal = false;
+    return true;
 }
