@@ -26,9 +26,11 @@ static gjc_os_result lock_is_seen_afresh(const gjc_lock_place *place, const char
     if (result < 0)
         return result;
     const bool is_linked = name != place->name && gjc_os_link(directory, name, directory, second_name) == 0;
-    GJC_AUTO_FD const gjc_os_handle fd =
-        gjc_os_open(directory, is_linked ? second_name : name, GJC_OS_NOFOLLOW, 0);
+    gjc_os_private_fd again = {0};
+    const gjc_os_handle fd =
+        gjc_os_private_open(&again, directory, is_linked ? second_name : name, GJC_OS_NOFOLLOW, 0);
     result = fd < 0 ? fd : gjc_os_file_is_held(fd);
+    gjc_os_private_close(&again);
     if (is_linked)
         (void)gjc_os_unlink(directory, second_name);
     return gjc_own_may_fall_back(result) ? 0 : result;

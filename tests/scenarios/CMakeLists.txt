@@ -18,5 +18,8 @@ target_link_libraries(scenarios PRIVATE gjc Threads::Threads)
 
 if(TARGET gjc_programs)
     add_dependencies(scenarios gjc_programs)
+endif()
+# The other systems run them with tables of their own.
+if(TARGET gjc_programs AND GJC_SYSTEM STREQUAL linux)
     add_test(NAME scenarios.local COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local $<TARGET_FILE:scenarios>)
 endif()

@@ -3,6 +3,7 @@
 #include "os/posix/holders.h"
 
 #include "os/darwin/board.h"
+#include "os/mount.h"
 
 #include <errno.h>
 
@@ -25,7 +26,10 @@ gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private
         if (result < 0 || removal->file < 0)
             return result < 0 ? result : -ENOTSUP;
     }
-    /* Those who share a hold keep each other out by other bytes, and with them every flock. */
-    return removal->is_held_by_caller ? gjc_posix_guard_by_bytes(removal, extra)
-                                      : gjc_os_guard_file(removal->file);
+    /* A hold must be possible under the guard for those who share one, and off a local volume, where a stale
+     * file may be taken over in place. They keep each other out by other bytes, and with them every flock. */
+    const int can_flock = removal->is_held_by_caller ? 0 : gjc_os_is_local(removal->file);
+    return can_flock < 0 ? can_flock
+           : can_flock   ? gjc_os_guard_file(removal->file)
+                         : gjc_posix_guard_by_bytes(removal, extra);
 }

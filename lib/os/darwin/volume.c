@@ -14,7 +14,10 @@
 static int describe(int fd, struct statfs *volume)
 {
     *volume = (struct statfs){0};
-    GJC_OS_RETURN("is_local", NULL, fstatfs(fd, volume));
+    int result;
+    GJC_OS_CALL(result, "is_local", NULL, fstatfs(fd, volume));
+    /* A volume that does not tell is of no kind that we know. */
+    return result == -ENOSYS || result == -ENOTSUP || result == -ENOENT ? 0 : result;
 }
 
 static bool is_either(const struct statfs *volume, const char *first, const char *second)
@@ -48,7 +51,7 @@ gjc_os_result gjc_volume_can(gjc_os_handle fd, uint32_t capability)
         vol_capabilities_attr_t has;
     } answer = {0};
     int result = describe(fd, &volume);
-    if (result == 0)
+    if (result == 0 && volume.f_mntonname[0])
         GJC_OS_CALL(result, "capabilities", NULL,
                     getattrlist(volume.f_mntonname, &wanted, &answer, sizeof answer, 0));
     if (result < 0)

@@ -1,0 +1,20 @@
+# What the back end assumes of macOS, and what the library does only there. Both run on a Mac and on the emulation.
+add_executable(darwin_facts facts.c file_facts.c layout.c process_facts.c)
+add_executable(darwin_behaviour behaviour.c)
+foreach(name facts behaviour)
+    gjc_configure(darwin_${name})
+    target_include_directories(darwin_${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+    target_sources(darwin_${name} PRIVATE checks.c)
+    add_test(NAME darwin.${name} COMMAND darwin_${name})
+endforeach()
+target_link_libraries(darwin_facts PRIVATE Threads::Threads)
+target_link_libraries(darwin_behaviour PRIVATE gjc)
+
+if(TARGET gjc_programs)
+    add_executable(setsid setsid.c)
+    gjc_configure(setsid)
+    set_target_properties(setsid PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+    add_test(NAME darwin.scenarios COMMAND ${PROJECT_SOURCE_DIR}/tests/scenarios/local $<TARGET_FILE:scenarios>
+                                           --expect ${CMAKE_CURRENT_SOURCE_DIR}/expected)
+    set_tests_properties(darwin.scenarios PROPERTIES ENVIRONMENT "PATH=${CMAKE_CURRENT_BINARY_DIR}/bin:$ENV{PATH}")
+endif()
