@@ -30,3 +30,22 @@ make_crate() {
         "gjc = { git = \"file://$scratch/repository\" }" >"$1/Cargo.toml"
     example "$root/bindings/rust/README.md" rust >"$1/src/main.rs"
 }
+
+check_notices() {
+    [[ $(grep -cE '^======== (jansson|libyaml|openssl|utf8proc) ' "$1") -eq 4 ]] && grep -q 'Apache License' "$1"
+}
+
+# check_archive FILE NAMES: a static library defines only such names.
+check_archive() {
+    local others
+    others=$(llvm-nm --extern-only --defined-only "$1" | awk -v names="$2" 'NF == 3 && $3 !~ names { print $3 }')
+    [[ -z $others ]] || { echo "$1 defines: $others" >&2 && return 1; }
+}
+
+# build_consumer TARGET: cross-compiles consumer/shared and consumer/static with the CMake package in ./libgjc.
+build_consumer() {
+    local tools=$root/build/targets/$1
+    CC=$tools/bin/cc RC=$tools/bin/windres cmake -S "$root/tests/package/consumer" -B consumer -DROUTE=find_package \
+        --toolchain "$tools/toolchain.cmake" -DCMAKE_PREFIX_PATH="$PWD/libgjc" >/dev/null
+    cmake --build consumer >/dev/null
+}

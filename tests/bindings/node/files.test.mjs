@@ -138,10 +138,12 @@ test("probes and images notice a changed program", async () => {
   assert.deepEqual([miss.state, hit.state, hit.fact], ["miss", "success", { flags: ["-v"] }]);
   const images = [await Image.of("program"), Image.at("program"), await Image.self()];
   images.push(Image.fromJSON(images[0].toJSON()));
+  // Windows does not replace a file that a lookup has open.
+  await Promise.all([miss.close(), hit.close()]);
   install("#!/bin/sh\n# new\n");
   const changed = await Probe.lookup(cache, "program");
   assert.equal(changed.reason, "changed");
   const states = await Promise.all(images.map(async (image) => (await image.probe()).state));
   assert.deepEqual(states, ["replaced", "present", "present", "replaced"]);
-  await Promise.all([miss, hit, changed, ...images].map((each) => each.close()));
+  await Promise.all([changed, ...images].map((each) => each.close()));
 });

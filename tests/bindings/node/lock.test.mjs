@@ -27,6 +27,7 @@ import {
   kill,
   staysPending,
   testIf,
+  THOUSAND,
   threadCount,
 } from "./support.mjs";
 
@@ -98,12 +99,14 @@ test("a thousand waiters are served in order, with a few threads and descriptors
     order.push(index);
     inside--;
   };
-  const all = Promise.all(Array.from({ length: 1000 }, (_, i) => withLock("many.lock", () => visit(i), { signal })));
+  const all = Promise.all(
+    Array.from({ length: THOUSAND }, (_, i) => withLock("many.lock", () => visit(i), { signal })),
+  );
   await staysPending(all);
   assert.ok(threadCount() < threads + 20 && descriptorCount() < descriptors + 20);
   held.release();
   await all;
-  assert.deepEqual(order, [...Array(1000).keys()]);
+  assert.deepEqual(order, [...Array(THOUSAND).keys()]);
   assert.equal(getEventListeners(signal, "abort").length, 0);
 });
 

@@ -11,6 +11,8 @@ export const project = dirname(fileURLToPath(import.meta.url));
 export const isBun = "bun" in process.versions;
 export const isLinux = process.platform === "linux";
 export const isWindows = process.platform === "win32";
+// The short run under Wine has fewer waiters.
+export const THOUSAND = Number(process.env.GJC_THOUSAND ?? 1000);
 export const SLEEP = isWindows ? [process.execPath, "-e", "setTimeout(() => {}, 600000)"] : ["sleep", "600"];
 
 /** Gives the condition, and says what is skipped if it is false. */

@@ -18,6 +18,7 @@ import gjc
 ROOT = Path(__file__).resolve().parents[3]
 IS_WINDOWS = sys.platform == "win32"
 SIGKILL = 9
+THOUSAND = int(os.environ.get("GJC_THOUSAND", 1000))  # The short run under Wine has fewer tasks.
 SLEEP = [sys.executable, "-Sc", "import time; time.sleep(100)"] if IS_WINDOWS else ["sleep", "100"]
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gjc
-from support import Case, few_descriptors, not_on_windows, only_on, output_of, press_ctrl_c
+from support import THOUSAND, Case, few_descriptors, not_on_windows, only_on, output_of, press_ctrl_c
 
 
 class Locks(Case):
@@ -308,11 +308,11 @@ class Locks(Case):
                 order.append(number)
 
         async def main():
-            await asyncio.gather(*map(work, range(1000)))
+            await asyncio.gather(*map(work, range(THOUSAND)))
 
         with few_descriptors():
             asyncio.run(main())
-        self.assertEqual(order, list(range(1000)))
+        self.assertEqual(order, list(range(THOUSAND)))
 
     def test_a_task_behind_others_keeps_its_own_timeout(self):
         async def take(timeout):
