@@ -67,7 +67,10 @@ set(GJC_DARWIN_LINKER \${CMAKE_CURRENT_LIST_DIR}/bin/ld)
 set(CMAKE_NM \${CMAKE_CURRENT_LIST_DIR}/bin/nm CACHE FILEPATH "")
 END
     # CMake would ask the Mac that it runs on whether programs can have a search path.
-    [[ $system != Darwin ]] || echo 'set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG "-Wl,-rpath,")' >>"$here/toolchain.cmake"
+    if [[ $system == Darwin ]]; then
+        echo 'set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG "-Wl,-rpath,")' >"$here/rules.cmake"
+        echo "set(CMAKE_USER_MAKE_RULES_OVERRIDE \${CMAKE_CURRENT_LIST_DIR}/rules.cmake)" >>"$here/toolchain.cmake"
+    fi
     unset CFLAGS CPPFLAGS LDFLAGS PKG_CONFIG_PATH
     export CC=$here/bin/cc AR=$here/bin/ar RANLIB=$here/bin/ranlib RC=$here/bin/windres
     export CMAKE_TOOLCHAIN_FILE=$here/toolchain.cmake PKG_CONFIG_LIBDIR=$here/dependencies/lib/pkgconfig
