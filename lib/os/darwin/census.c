@@ -30,13 +30,22 @@ static uint64_t coalition_of(int32_t pid)
     return gjc_darwin_ask(pid, GJC_PROC_COALITION, 0, &coalition, sizeof coalition) == 0 ? coalition.id : 0;
 }
 
-/* A session or process group has its leader's pid, which is not reused while either lasts. The first child
- * stays a zombie until the end, so that those which it led stay known. */
+/* Nobody can join a session, so one that the first child began has only members, for as long as it has any.
+ */
+static bool is_childs_session(const gjc_census *census, int32_t session)
+{
+    for (size_t i = 0; session == census->child && i < census->count; i++)
+        if (census->rows[i].kind == GJC_CENSUS_MEMBER && getsid(census->rows[i].pid) == session)
+            return true;
+    return false;
+}
+
+/* A session or process group has its leader's pid, which is not reused while either lasts. */
 static enum gjc_census_kind judge_orphan(const gjc_census *census, const struct kinfo_proc *process)
 {
     const int32_t pid = process->kp_proc.p_pid;
     const int32_t session = getsid(pid);
-    if (kind_of(census, session) == GJC_CENSUS_MEMBER ||
+    if (is_childs_session(census, session) || kind_of(census, session) == GJC_CENSUS_MEMBER ||
         kind_of(census, process->kp_eproc.e_pgid) == GJC_CENSUS_MEMBER)
         return GJC_CENSUS_MEMBER;
     if (session != census->first_session && kind_of(census, session) == GJC_CENSUS_STRANGER)

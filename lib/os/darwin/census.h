@@ -29,6 +29,7 @@ typedef struct gjc_census {
     uint64_t badge;
     uint64_t coalition; /* of the members, or 0 */
     int32_t keeper;
+    int32_t child;         /* the keeper sets it */
     int32_t first_session; /* the spawner's, in which the members start */
 } gjc_census;
 

@@ -30,6 +30,7 @@ struct keeper {
     int news;
     int32_t child;
     bool has_ending;
+    bool has_reaped;
     int64_t kill_ns; /* when the killing began, or 0 */
 };
 
@@ -193,6 +194,10 @@ static bool keep_until_empty(struct keeper *keeper)
         pass_on_ending(keeper);
         const bool is_current = gjc_census_update(&keeper->census) == 0;
         note_members(keeper);
+        /* Until now the zombie has kept the numbers of its session and group known. Members may be waiting
+         * for its pid to go. */
+        if (keeper->has_ending && !keeper->has_reaped)
+            keeper->has_reaped = waitpid(keeper->child, NULL, 0) > 0;
         if (!keeper->has_ending || gjc_census_count(&keeper->census, GJC_CENSUS_MEMBER) > 0) {
             last_member_ns = now_ns;
             if (keeper->kill_ns)
@@ -221,6 +226,7 @@ static int32_t start_child(struct keeper *keeper, void (*hold)(const gjc_keeper_
         hold(keeper->settings); /* NOLINT(clang-analyzer-unix.Vfork) */
     const int failure = errno;
     close(badge);
+    keeper->census.child = child;
     return child < 0 ? -failure : child;
 }
 
@@ -251,7 +257,6 @@ _Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, i
     if (settings->containment == GJC_OS_CONTAINED_UNTIL_CALLER_DIES)
         watch(&keeper, settings->spawner, NOTE_EXIT);
     const bool is_empty = keep_until_empty(&keeper);
-    waitpid(keeper.child, NULL, 0);
     if (is_empty && word.place >= 0)
         unlink(keeper.path);
     if (is_empty)

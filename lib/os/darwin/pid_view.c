@@ -10,8 +10,9 @@
 #include <string.h>
 #include <sys/time.h>
 
-#define TIME_BITS 32 /* a machine's stamp has the boot's time in seconds in its low bits, and a hash above \
-                      */
+#define TIME_BITS                                                                            \
+    32 /* a machine's stamp has the boot's time in seconds in its low bits, and a hash above \
+        */
 
 static struct {
     uint64_t epoch;

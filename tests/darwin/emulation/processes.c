@@ -42,31 +42,6 @@ static unsigned long long field(const char *line, int number)
     return at ? strtoull(at, NULL, 10) : 0;
 }
 
-static bool describe(int pid, struct kinfo_proc *process)
-{
-    char line[1024];
-    char status[1024];
-    if (read_text(line, sizeof line, "/proc/%d/stat", pid) <= 0 || field(line, 20) == 0 ||
-        read_text(status, sizeof status, "/proc/%d/status", pid) <= 0 ||
-        strtol(strstr(status, "\nTgid:") + 6, NULL, 10) != pid)
-        return false;
-    const char *name = strchr(line, '(') + 1;
-    const char *end = strrchr(line, ')');
-    const unsigned long long ticks = field(line, 22);
-    *process = (struct kinfo_proc){
-        .kp_proc = {.p_starttime = {BOOT_TIME + (time_t)(ticks / 100), (suseconds_t)(ticks % 100 * 10000)},
-                    .p_flag = (field(line, 9) & NOT_EXECUTED ? 0 : P_EXEC) | (end[2] == 't' ? P_TRACED : 0),
-                    .p_stat = strchr("ZX", end[2]) && field(line, 20) == 1 ? SZOMB
-                              : strchr("Tt", end[2])                       ? SSTOP
-                                                                           : SRUN,
-                    .p_pid = pid},
-        .kp_eproc = {.e_ucred.cr_uid = (uid_t)strtoul(strchr(strstr(status, "\nUid:") + 6, '\t'), NULL, 10),
-                     .e_ppid = (pid_t)field(line, 4),
-                     .e_pgid = (pid_t)field(line, 5)}};
-    (void)snprintf(process->kp_proc.p_comm, sizeof process->kp_proc.p_comm, "%.*s", (int)(end - name), name);
-    return true;
-}
-
 /* Writes the numbers that are the names in a directory, and gives how many fit; or -1. */
 static int list_numbers(const char *directory, int *numbers, int room)
 {
@@ -79,6 +54,46 @@ static int list_numbers(const char *directory, int *numbers, int room)
             numbers[count++] = (int)strtol(entry->d_name, NULL, 10);
     closedir(listing);
     return count;
+}
+
+/* The first thread may have left while others run, which Darwin does not show. */
+static char state_of(int pid, const char *line)
+{
+    const char state = strrchr(line, ')')[2];
+    char text[1024];
+    int threads[2];
+    (void)snprintf(text, sizeof text, "/proc/%d/task", pid);
+    if (!strchr("ZX", state) || field(line, 20) == 1)
+        return state;
+    const bool is_read =
+        list_numbers(text, threads, 2) == 2 && read_text(text, sizeof text, "/proc/%d/stat", threads[1]) > 0;
+    return is_read && strrchr(text, ')')[2] == 'T' ? 'T' : 'R';
+}
+
+static bool describe(int pid, struct kinfo_proc *process)
+{
+    char line[1024];
+    char status[1024];
+    if (read_text(line, sizeof line, "/proc/%d/stat", pid) <= 0 || field(line, 20) == 0 ||
+        read_text(status, sizeof status, "/proc/%d/status", pid) <= 0 ||
+        strtol(strstr(status, "\nTgid:") + 6, NULL, 10) != pid)
+        return false;
+    const char *name = strchr(line, '(') + 1;
+    const char *end = strrchr(line, ')');
+    const char state = state_of(pid, line);
+    const unsigned long long ticks = field(line, 22);
+    *process = (struct kinfo_proc){
+        .kp_proc = {.p_starttime = {BOOT_TIME + (time_t)(ticks / 100), (suseconds_t)(ticks % 100 * 10000)},
+                    .p_flag = (field(line, 9) & NOT_EXECUTED ? 0 : P_EXEC) | (state == 't' ? P_TRACED : 0),
+                    .p_stat = strchr("ZX", state)   ? SZOMB
+                              : strchr("Tt", state) ? SSTOP
+                                                    : SRUN,
+                    .p_pid = pid},
+        .kp_eproc = {.e_ucred.cr_uid = (uid_t)strtoul(strchr(strstr(status, "\nUid:") + 6, '\t'), NULL, 10),
+                     .e_ppid = (pid_t)field(line, 4),
+                     .e_pgid = (pid_t)field(line, 5)}};
+    (void)snprintf(process->kp_proc.p_comm, sizeof process->kp_proc.p_comm, "%.*s", (int)(end - name), name);
+    return true;
 }
 
 int proc_listallpids(void *pids, int size)
