@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS does not declare it */
 
 /* Only one thread starts programs. */
 static int make_pipe(int ends[2])
