@@ -44,4 +44,5 @@ if(TARGET gjc_programs)
     add_windows_test(windows.scenarios scenarios run --a ${side} --b ${side}
                      --expect ${PROJECT_SOURCE_DIR}/tests/scenarios/expected
                      --expect ${CMAKE_CURRENT_SOURCE_DIR}/expected */a */ab)
+    set_tests_properties(windows.scenarios PROPERTIES COST 100) # it is the longest, so it starts first
 endif()

@@ -61,6 +61,7 @@ static bool needs_quotes(const char *argument)
 
 gjc_os_result gjc_win_join_arguments(const char *const *arguments, wchar_t text[GJC_WIN_LINE_ROOM])
 {
+    text[0] = L'\0';
     struct line line = {text, 0, strchr(arguments[0], '"') ? GJC_WIN_FAILURE(ERROR_BAD_ARGUMENTS) : 0};
     add_plainly(&line, arguments[0], needs_quotes(arguments[0]));
     while (*++arguments) {
@@ -92,6 +93,7 @@ static void add_for_script(struct line *line, const char *argument, bool is_quot
 gjc_os_result gjc_win_join_for_script(const char *script, const char *const *arguments,
                                       wchar_t text[GJC_WIN_LINE_ROOM])
 {
+    text[0] = L'\0';
     struct line line = {text, 0, 0};
     add_text(&line, "cmd.exe /d /e:on /v:off /s /c \"");
     add_for_script(&line, script, true);

@@ -141,8 +141,7 @@ gjc_os_result gjc_os_notifier_add_path(gjc_os_notifier *notifier, const char *pa
     gjc_os_stat status = {0};
     gjc_os_result result = directory < 0 ? directory : gjc_win_identify(directory, &status);
     /* If two directories get one id, polling finds the changes of the second. */
-    const uint64_t hash =
-        gjc_fnv(GJC_FNV_START, (const uint64_t[]){status.device, status.inode}, 2 * sizeof hash);
+    const uint64_t hash = (status.device * GJC_FNV_START) ^ status.inode;
     const gjc_os_result id = (gjc_os_result)(hash % INT32_MAX) + 1;
     if (result == 0 && needs_handle && !*find(notifier, id, NO_HANDLE))
         result = add_directory(notifier, directory, id);

@@ -126,7 +126,7 @@ gjc_os_result gjc_win_path_make(gjc_os_handle directory, const char *path, gjc_w
         if (!gjc_os_is(result, GJC_OS_OUTSIDE))
             return result;
     }
-    char base[GJC_OS_PATH_MAX];
+    char base[GJC_OS_PATH_MAX] = "";
     const gjc_os_result result =
         is_beneath ? gjc_win_path_of(directory, base) : gjc_os_working_directory(base);
     if (result < 0)
@@ -143,7 +143,7 @@ const wchar_t *gjc_win_path_for_programs(gjc_win_path *native)
     text[1] = L'\\';
     if (native->length - PREFIX_LENGTH > LONGEST_PLAIN_PATH)
         return text;
-    if (wcsncmp(text + 2, UNC_PREFIX + 2, UNC_PREFIX_LENGTH - 2) != 0)
+    if (wcsncmp(text + PREFIX_LENGTH, L"UNC\\", 4) != 0)
         return text[PREFIX_LENGTH + 1] == L':' ? text + PREFIX_LENGTH : text;
     text[UNC_PREFIX_LENGTH - 2] = L'\\';
     return text + UNC_PREFIX_LENGTH - 2;

@@ -163,7 +163,8 @@ enum gjc_os_pid_life gjc_os_pid_life(int64_t pid)
 /* A process has one pid, also in a container. */
 enum gjc_os_pid_life gjc_os_pid_life_nested(int64_t pid, int32_t *outer)
 {
-    (void)outer;
+    if (outer)
+        *outer = 0;
     return gjc_os_pid_is_valid(pid) ? GJC_OS_PID_GONE : GJC_OS_PID_UNKNOWN;
 }
 

@@ -67,6 +67,7 @@ gjc_os_result gjc_os_pin_has_exited(gjc_os_handle pin)
 }
 
 /* The start tells processes apart, to 100 ns. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the contract gives the type */
 gjc_os_result gjc_os_pin_serial(gjc_os_handle pin, uint64_t *serial)
 {
     (void)pin;

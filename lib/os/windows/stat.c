@@ -52,7 +52,7 @@ gjc_os_result gjc_win_identify(gjc_os_handle fd, gjc_os_stat *status)
     result = query(fd, FileIdInfo, &wide, sizeof wide);
     memcpy(halves, &wide.FileId, sizeof halves);
     if (halves[1] != 0)
-        status->inode = gjc_fnv(GJC_FNV_START, halves, sizeof halves);
+        status->inode = gjc_fnv(GJC_FNV_START, wide.FileId.Identifier, sizeof wide.FileId);
     return gjc_win_is_missing(result) || gjc_win_is(result, ERROR_INVALID_LEVEL) ? 0 : result;
 }
 

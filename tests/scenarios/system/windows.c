@@ -8,6 +8,8 @@
 #include <windows.h>
 #include <winternl.h>
 
+/* NOLINTBEGIN(performance-no-int-to-ptr, cert-dcl16-c): see lib/os/windows/.clang-tidy */
+
 #define KILLED 0xDEAD0009U
 #define LINE_ROOM 8192
 #define MOST_HANDLES 1024
@@ -77,7 +79,7 @@ void system_begin(intptr_t *input, intptr_t *output)
     /* The scenarios run sleep, timeout and setsid. Their stand-ins are in a directory beside this program. */
     static char path[32768];
     GetModuleFileNameA(NULL, path, MAX_PATH);
-    strcpy(strrchr(path, '\\'), "\\scenario-tools;");
+    memcpy(strrchr(path, '\\'), "\\scenario-tools;", sizeof "\\scenario-tools;");
     GetEnvironmentVariableA("PATH", path + strlen(path), (DWORD)(sizeof path - strlen(path)));
     SetEnvironmentVariableA("PATH", path);
     replace_import();
@@ -262,3 +264,5 @@ bool system_without_removal(void (*action)(void *), void *argument)
     refuses_removal = false;
     return true;
 }
+
+/* NOLINTEND(performance-no-int-to-ptr, cert-dcl16-c) */
