@@ -75,7 +75,7 @@ static void exclusion_between_processes(void)
             workers[i] = start(ROLE("count", *mode), 0);
         for (int i = 0; i < WORKERS; i++)
             CHECK_OK(finish(workers[i]));
-        CHECK_IS(atoi(read_text("counter")), WORKERS * ROUNDS);
+        CHECK_IS(atoi(read_text("counter")), (int64_t)WORKERS * ROUNDS);
     }
 }
 

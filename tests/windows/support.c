@@ -129,7 +129,7 @@ int finish(gjc_process *process)
 {
     int32_t code;
     int32_t signal_number;
-    CHECK_OK(gjc_process_wait(process, 3 * PATIENCE_MS, &failure));
+    CHECK_OK(gjc_process_wait(process, INT64_C(3) * PATIENCE_MS, &failure));
     CHECK_OK(gjc_process_exit_status(process, &code, &signal_number, &failure));
     gjc_process_free(process);
     return signal_number ? -signal_number : code;
