@@ -14,7 +14,8 @@ _DECLARATION = re.compile(
     (?: \#define\ (?P<constant>GJC_\w+)\ +(?P<value>"[^"]*"|\(-\d+\)|0x[0-9a-fA-F]+|\d+)
       | typedef\ struct\ (?P<type>gjc_\w+)\ (?P=type);
       | GJC_API\ (?P<head>[^(;]+)\((?P<parameters>[^();]*)\);
-      | \#(?:include|ifn?def|endif).* | \#define\ GJC_\w+_H | \#define\ GJC_API\ .*
+      | \#(?:include|ifn?def|endif).* | \#define\ GJC_\w+_H
+      | \#(?:el)?if\ !defined\(GJC_API\).* | \#define\ GJC_API\b.*
       | extern\ "C"\ \{{ | \}} | typedef\ int32_t\ gjc_status; |
     )\ *(?P<beside>{_COMMENT})?\n""",
     re.VERBOSE,
