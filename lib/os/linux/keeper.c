@@ -193,13 +193,18 @@ static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child,
     }
 }
 
-/* The sticky bit tells those who clean up temporary files to leave it. */
-static int32_t create_file(const gjc_keeper_settings *settings)
+/* The sticky bit tells those who clean up temporary files to leave them. Gives the first place, or -1. */
+static int32_t create_files(const gjc_keeper_settings *settings, bool is_created[GJC_KEEPER_PLACES])
 {
-    for (int32_t place = 0; place < GJC_KEEPER_PLACES; place++)
-        if (CALL(SYS_mknodat, AT_FDCWD, settings->paths[place], S_IFREG | S_ISVTX | 0444) == 0)
-            return place;
-    return -1;
+    int32_t first = -1;
+    for (int32_t place = 0; place < GJC_KEEPER_PLACES; place++) {
+        is_created[place] =
+            (first < 0 || settings->uses_all_paths) &&
+            CALL(SYS_mknodat, AT_FDCWD, settings->paths[place], S_IFREG | S_ISVTX | 0444) == 0;
+        if (first < 0 && is_created[place])
+            first = place;
+    }
+    return first;
 }
 
 _Noreturn void gjc_keeper_run(int first_pipe, const gjc_keeper_settings *settings,
@@ -228,14 +233,16 @@ _Noreturn void gjc_keeper_run(int first_pipe, const gjc_keeper_settings *setting
     CALL(SYS_chdir, "/");
     for (int fd = 0; fd < start_pipe; fd++)
         CALL(SYS_close, fd);
-    start.place = create_file(settings);
+    bool is_created[GJC_KEEPER_PLACES];
+    start.place = create_files(settings, is_created);
     forget(command);
     CALL(SYS_write, start_pipe, &start, sizeof start);
     CALL(SYS_close, start_pipe);
 
     keep_until_empty(settings, start.child, first_pipe + GJC_KEEPER_NEWS);
-    if (start.place >= 0)
-        CALL(SYS_unlinkat, AT_FDCWD, settings->paths[start.place]);
+    for (int place = 0; place < GJC_KEEPER_PLACES; place++)
+        if (is_created[place])
+            CALL(SYS_unlinkat, AT_FDCWD, settings->paths[place]);
     tell(first_pipe + GJC_KEEPER_NEWS, 0);
     leave(0);
 }

@@ -19,7 +19,7 @@ enum {
 
 typedef struct gjc_keeper_start {
     int32_t child; /* or a negative errno */
-    int32_t place; /* which of the paths was created, or -1 */
+    int32_t place; /* the first of the paths that was created, or -1 */
 } gjc_keeper_start;
 
 /* The keeper's program reads these from the gate, before anything else. */
@@ -29,6 +29,7 @@ typedef struct gjc_keeper_settings {
     bool has_keeper;
     bool ends_with_spawner;
     bool new_session;
+    bool uses_all_paths;                                 /* otherwise only the first that can be created */
     char paths[GJC_KEEPER_PLACES][GJC_KEEPER_PATH_SIZE]; /* for a file that exists until the group is empty */
 } gjc_keeper_settings;
 

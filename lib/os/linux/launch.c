@@ -171,6 +171,12 @@ static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request
     return result;
 }
 
+/* systemd removes a user's files from /dev/shm at the last logout. sd_booted(3) documents this test. */
+static bool may_lose_first_place(void)
+{
+    return access("/run/systemd/system", F_OK) == 0;
+}
+
 gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan *plan,
                                   enum gjc_os_containment containment)
 {
@@ -181,7 +187,8 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
                      .program_count = (int32_t)count_of(plan->programs),
                      .has_keeper = containment != GJC_OS_UNCONTAINED,
                      .ends_with_spawner = containment == GJC_OS_CONTAINED_UNTIL_CALLER_DIES,
-                     .new_session = plan->new_session}};
+                     .new_session = plan->new_session,
+                     .uses_all_paths = containment != GJC_OS_UNCONTAINED && may_lose_first_place()}};
     const uint64_t token = gjc_group_new_token();
     for (size_t i = 0; i < GJC_KEEPER_PLACES; i++)
         snprintf(request.settings.paths[i], GJC_KEEPER_PATH_SIZE, "%s/" GJC_GROUP_FILE, gjc_group_places[i],

@@ -33,25 +33,30 @@ gjc_os_result gjc_group_identify_place(gjc_os_handle directory, const char *path
     return 0;
 }
 
+/* The file proves a killed keeper wherever it is. Its absence counts only in the place that the name gives.
+ */
 gjc_os_result gjc_os_group_end(gjc_os_group_name name)
 {
     char file[GJC_OS_NAME_MAX];
     snprintf(file, sizeof file, GJC_GROUP_FILE, name.token);
+    enum gjc_os_group_end end = GJC_OS_GROUP_UNKNOWN;
     for (size_t i = 0; i < GJC_GROUP_PLACES; i++) {
         uint64_t place = 0;
         const gjc_os_handle directory =
             gjc_os_open(GJC_OS_CWD, gjc_group_places[i], GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
         gjc_os_result result = directory < 0 ? directory : gjc_group_identify_place(directory, ".", &place);
         const bool is_its_place = result == 0 && place == name.place;
-        if (is_its_place)
+        if (result == 0)
             result = gjc_os_stat_link(directory, file, &(gjc_os_stat){0});
         gjc_os_close(directory);
-        if (is_its_place && (result == 0 || gjc_os_is(result, GJC_OS_ABSENT)))
-            return result == 0 ? GJC_OS_GROUP_ABANDONED : GJC_OS_GROUP_EMPTIED;
-        if (result < 0 && !gjc_os_is_unlisted(result))
+        if (result == 0)
+            return GJC_OS_GROUP_ABANDONED;
+        if (is_its_place && gjc_os_is(result, GJC_OS_ABSENT))
+            end = GJC_OS_GROUP_EMPTIED;
+        else if (!gjc_os_is_unlisted(result))
             return result;
     }
-    return GJC_OS_GROUP_UNKNOWN;
+    return (gjc_os_result)end;
 }
 
 gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start, gjc_os_private_fd *news,

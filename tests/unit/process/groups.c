@@ -22,6 +22,8 @@ pid_t start_isolated(int system)
         return container;
     }
     CHECK(mount("none", "/dev/shm", "tmpfs", 0, NULL) == 0);
+    /* Where systemd is seen to run, a killed keeper also leaves a file in /tmp. */
+    CHECK(mount("none", "/run", "tmpfs", 0, NULL) == 0);
     act_as_system(system);
     return 0;
 }

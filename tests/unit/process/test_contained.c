@@ -455,3 +455,23 @@ TEST(a_claim_is_not_recovered_while_a_dead_owners_descendant_runs)
         }
     }
 }
+
+/* systemd empties /dev/shm at a user's last logout, and people empty /tmp. */
+TEST_EACH(a_killed_keeper_is_known_after_one_directory_was_emptied, SYSTEMS * 2)
+{
+    ISOLATED(each / 2)
+    {
+        CHECK(mkdir("/run/systemd", 0755) == 0 && mkdir("/run/systemd/system", 0755) == 0);
+        CHECK(mount("none", "/tmp", "tmpfs", 0, NULL) == 0);
+        CHECK(chdir("/run") == 0);
+        pid_t orphan;
+        const char *finished = abandoned_group(&orphan);
+        OK(stop(opened_identity(finished), 0));
+        const char *killed = abandoned_group(&orphan);
+        CHECK_INT(system(each % 2 ? "rm /tmp/gjc-group-*" : "rm /dev/shm/gjc-group-*"), 0);
+        kill_child(keeper_of(killed));
+        CHECK(is_running(orphan));
+        CHECK_STR(checked(killed), "uncertain keeper_killed");
+        CHECK_STR(checked(finished), "exited ended");
+    }
+}
