@@ -73,21 +73,49 @@ static gjc_status parse(gjc_buffer *content, const char *path, json_t **object, 
     return GJC_OK;
 }
 
+/* Fails only if memory runs out. Any other failure goes to *fault. */
+static gjc_status load(const gjc_agent *agent, const char *path, int32_t source, json_t **object,
+                       gjc_error **fault, gjc_error **error)
+{
+    GJC_AUTO_BUFFER content = {0};
+    bool exists = false;
+    if (gjc_plan_read(agent->plan, path, source, GJC_SETTINGS_MAX, &content, &exists, fault) == GJC_OK &&
+        exists)
+        (void)parse(&content, path, object, fault);
+    return gjc_error_status(*fault) == GJC_ERR_NO_MEMORY ? gjc_error_forward(error, fault) : GJC_OK;
+}
+
+static gjc_status report_unread(const gjc_agent *agent, const char *path, enum gjc_skill_code code,
+                                const gjc_error *fault, gjc_error **error)
+{
+    return gjc_plan_report(agent->plan, error, code, path, "a file of %s is ignored: %s", agent->layout->name,
+                           gjc_error_message(fault));
+}
+
 gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, int32_t source, enum gjc_skill_code code,
                           json_t **object, gjc_error **error)
 {
-    GJC_AUTO(gjc_error) failure = NULL;
-    GJC_AUTO_BUFFER content = {0};
-    bool exists = false;
-    gjc_status status =
-        gjc_plan_read(agent->plan, path, source, GJC_SETTINGS_MAX, &content, &exists, &failure);
-    if (status == GJC_OK && exists)
-        status = parse(&content, path, object, &failure);
-    if (gjc_error_status(failure) == GJC_ERR_NO_MEMORY)
-        return gjc_error_forward(error, &failure);
-    return status == GJC_OK ? GJC_OK
-                            : gjc_plan_report(agent->plan, error, code, path, "a file of %s is ignored: %s",
-                                              agent->layout->name, gjc_error_message(failure));
+    GJC_AUTO(gjc_error) fault = NULL;
+    GJC_TRY(load(agent, path, source, object, &fault, error));
+    return fault ? report_unread(agent, path, code, fault, error) : GJC_OK;
+}
+
+gjc_status gjc_agent_read_settings(gjc_agent *agent, const char *path, int32_t source, json_t **object,
+                                   gjc_error **error)
+{
+    GJC_AUTO(gjc_error) fault = NULL;
+    GJC_TRY(load(agent, path, source, object, &fault, error));
+    if (!fault)
+        return GJC_OK;
+    /* A dangling symlink, or a device that a sandbox has mounted there, has no settings. */
+    const gjc_status status = gjc_error_status(fault);
+    if (status == GJC_ERR_NOT_FOUND || status == GJC_ERR_WRONG_TYPE ||
+        (status == GJC_ERR_CORRUPT && agent->layout->skips_malformed_settings))
+        return report_unread(agent, path, GJC_CODE_BAD_SETTING, fault, error);
+    agent->has_unknown_settings = true;
+    return gjc_plan_report(agent->plan, error, GJC_CODE_BAD_SETTING, path,
+                           "all skills are turned off for %s until its settings can be read: %s",
+                           agent->layout->name, gjc_error_message(fault));
 }
 
 gjc_plan_root gjc_agent_root(const gjc_agent *agent, const char *path, int32_t source, unsigned search)
@@ -241,7 +269,7 @@ gjc_status gjc_agent_apply_file(gjc_agent *agent, const gjc_layout_place *place,
                                 json_t **object, gjc_error **error)
 {
     struct setting setting = {.agent = agent, .file = place, .path = path};
-    GJC_TRY(gjc_agent_read(agent, path, source_of(place), GJC_CODE_BAD_SETTING, object, error));
+    GJC_TRY(gjc_agent_read_settings(agent, path, source_of(place), object, error));
     agent->plan->file_switches = agent->plan->file_glob_bytes = 0;
     for (size_t i = 0; *object && i < GJC_LAYOUT_KEYS_MAX && agent->layout->keys[i].name; i++) {
         setting.key = &agent->layout->keys[i];
@@ -314,6 +342,7 @@ static gjc_status apply_doubted_settings(gjc_agent *agent, gjc_error **error)
     if (agent->layout->find_trust && !agent->distrusts_project)
         GJC_TRY(agent->layout->find_trust(&doubted, error));
     agent->distrusts_project |= doubted.distrusts_project;
+    agent->has_unknown_settings |= doubted.has_unknown_settings;
     return GJC_OK;
 }
 
@@ -332,5 +361,8 @@ gjc_status gjc_agent_start(gjc_agent *agent, gjc_plan *plan, const gjc_layout *l
     plan->file_switches = plan->file_glob_bytes = 0;
     if (layout->find_plugins)
         GJC_TRY(layout->find_plugins(agent, error));
-    return apply_doubted_settings(agent, error);
+    GJC_TRY(apply_doubted_settings(agent, error));
+    /* The last switch wins, so no other file can undo this one. */
+    plan->file_switches = plan->file_glob_bytes = 0;
+    return agent->has_unknown_settings ? gjc_plan_add_switch(plan, bit, "*", true, error) : GJC_OK;
 }

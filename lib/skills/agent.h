@@ -12,6 +12,7 @@ typedef struct gjc_agent {
     const char *config;
     bool is_doubted; /* the project's .env may have named its directory, so it only turns skills off */
     bool distrusts_project;
+    bool has_unknown_settings;              /* a file that could turn any skill off was not read */
     json_t *settings[GJC_LAYOUT_FILES_MAX]; /* as the layout lists them; NULL where there is none */
     gjc_plugin_roots named;                 /* by settings and plugins */
 } gjc_agent;
@@ -38,6 +39,10 @@ gjc_status gjc_agent_resolve(const gjc_agent *agent, const char *base, const cha
  * is absent, or has a fault, which gets a diagnostic with this code. */
 gjc_status gjc_agent_read(const gjc_agent *agent, const char *path, int32_t source, enum gjc_skill_code code,
                           json_t **object, gjc_error **error);
+
+/* The same for a file that can turn skills off. A fault may set has_unknown_settings. */
+gjc_status gjc_agent_read_settings(gjc_agent *agent, const char *path, int32_t source, json_t **object,
+                                   gjc_error **error);
 
 /* Reads a file of settings at `path`, of the level of `place`, and applies the layout's keys. */
 gjc_status gjc_agent_apply_file(gjc_agent *agent, const gjc_layout_place *place, const char *path,

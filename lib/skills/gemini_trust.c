@@ -50,7 +50,7 @@ static gjc_status read_rules(gjc_agent *agent, const char **path, gjc_error **er
 {
     GJC_AUTO_JSON rules = NULL;
     GJC_TRY(gjc_agent_resolve(agent, agent->config, "trustedFolders.json", path, error));
-    GJC_TRY(gjc_agent_read(agent, *path, GJC_SOURCE_USER, GJC_CODE_BAD_SETTING, &rules, error));
+    GJC_TRY(gjc_agent_read_settings(agent, *path, GJC_SOURCE_USER, &rules, error));
     return rules ? apply_rules(agent, rules, error) : GJC_OK;
 }
 

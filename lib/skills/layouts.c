@@ -49,6 +49,7 @@ const gjc_layout gjc_layouts[GJC_LAYOUT_COUNT] = {
                   UP(".claude/settings.local.json", .search = GJC_SEARCH_MAIN_CHECKOUT),
                   SYSTEM("claude-code/managed-settings.json")},
      .keys = {{GJC_HOLDS_STATES, NULL, "skillOverrides"}},
+     .skips_malformed_settings = true,
      .find_plugins = gjc_agent_find_claude_plugins},
     {.name = "codex",
      .config = ".codex",
@@ -113,6 +114,7 @@ const gjc_layout gjc_layouts[GJC_LAYOUT_COUNT] = {
                 CONFIG("skills", .search = GJC_SEARCH_MARKDOWN), HOME(".agents/skills")},
      .settings = {CONFIG("settings.json"), HERE(".pi/settings.json")},
      .keys = {{GJC_HOLDS_PATTERNS, NULL, "skills"}},
+     .skips_malformed_settings = true,
      .apply_patterns = gjc_agent_apply_pi_skills,
      .find_plugins = gjc_agent_find_pi_packages},
 };

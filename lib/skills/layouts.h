@@ -69,6 +69,7 @@ typedef struct gjc_layout {
     gjc_layout_place places[GJC_LAYOUT_PLACES_MAX];  /* within each level, the first wins */
     gjc_layout_place settings[GJC_LAYOUT_FILES_MAX]; /* GJC_IN_ANCESTORS is the repository's root here */
     gjc_layout_key keys[GJC_LAYOUT_KEYS_MAX];
+    bool skips_malformed_settings; /* the agent is known to run without such a file */
     /* For GJC_HOLDS_PATTERNS. */
     gjc_status (*apply_patterns)(struct gjc_agent *agent, int32_t source, const json_t *list,
                                  gjc_error **error);

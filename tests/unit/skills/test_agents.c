@@ -305,3 +305,35 @@ TEST(every_layout_fails_cleanly_and_fits_a_small_stack)
     write_file("../home/.codex/config.toml", text("a = %s", nested("{a = ", 5000, "1", "}")));
     on_small_stack(scan_all, NULL);
 }
+
+static const struct {
+    uint32_t layout;
+    const char *file;
+    const char *names; /* as the agent itself would load them */
+} broken_settings[] = {
+    {GJC_LAYOUT_CODEX, "../home/.codex/config.toml", ""},
+    {GJC_LAYOUT_GEMINI, "../home/.gemini/settings.json", ""},
+    {GJC_LAYOUT_GEMINI, "../home/.gemini/trustedFolders.json", ""},
+    {GJC_LAYOUT_OPENCODE, "../home/.config/opencode/opencode.json", ""},
+    {GJC_LAYOUT_COPILOT, ".github/copilot/settings.json", ""},
+    {GJC_LAYOUT_CLAUDE, "../home/.claude/settings.json", "tea"},
+    {GJC_LAYOUT_PI, ".pi/settings.json", "tea"},
+};
+
+TEST_EACH(settings_that_cannot_be_read_turn_an_agents_skills_off_unless_it_skips_them, COUNT(broken_settings))
+{
+    enter_project();
+    write_skill(".agents/skills/tea", NULL);
+    write_skill(".claude/skills/tea", NULL);
+    const uint32_t layout = broken_settings[each].layout;
+    write_file("../home/.config/opencode/opencode.jsonc", "{\"permission\":{\"skill\":{\"*\":\"allow\"}}}");
+    write_file(broken_settings[each].file, "{\"a\": [");
+    CHECK_STR(names_of(scan_layouts(layout)), broken_settings[each].names);
+    CHECK_HAS(codes_of(scan_layouts(layout)), "bad_setting");
+    CHECK_STR(names_of(scan_layouts(layout | GJC_LAYOUT_AGENTS)), "tea");
+    /* Every agent reads a file that is only too large for us. */
+    CHECK(truncate(broken_settings[each].file, 5 << 20) == 0);
+    CHECK_STR(names_of(scan_layouts(layout)), "");
+    CHECK(unlink(broken_settings[each].file) == 0 && symlink("missing", broken_settings[each].file) == 0);
+    CHECK_STR(names_of(scan_layouts(layout)), "tea");
+}
