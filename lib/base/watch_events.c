@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/spelling.h"
 #include "base/watch_state.h"
+#include "os/fnv.h"
 #include "os/mount.h"
 #include "os/pid_lookup.h"
 #include "os/system.h"
@@ -275,11 +276,29 @@ void gjc_watch_distrust_all(gjc_watch *watch)
     }
 }
 
+uint64_t gjc_watch_hash_nodes(const gjc_watch_target *target)
+{
+    uint64_t sum = 0;
+    for (const gjc_watch_subscription *each = target->subscriptions; each; each = each->next_of_target)
+        sum += gjc_fnv(GJC_FNV_START, &each->topic->node->id, sizeof(int64_t));
+    return sum;
+}
+
+static void check_all_paths(const gjc_watch *watch)
+{
+    for (const gjc_map_entry *entry = NULL; (entry = gjc_map_next(&watch->things, entry)) != NULL;)
+        for (const gjc_watch_thing *thing = entry->pointer; thing; thing = thing->next_with_tag)
+            for (gjc_watch_target *target = thing->targets; target; target = target->next)
+                gjc_watch_check_path(target);
+}
+
 static void take_event(void *watch, const gjc_os_event *event)
 {
     char space[GJC_SPELLING_SIZE];
     if (event->kinds & GJC_OS_EVENT_LOST)
         gjc_watch_distrust_all(watch);
+    else if (event->kinds & GJC_OS_EVENT_MOUNT)
+        check_all_paths(watch);
     else if (event->kinds & GJC_OS_EVENT_EXIT)
         publish_exit(watch, -event->id);
     else

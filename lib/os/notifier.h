@@ -17,6 +17,7 @@
 typedef struct gjc_os_notifier {
     gjc_os_poller poller;
     gjc_os_private_fd files;
+    gjc_os_private_fd mounts;
     size_t pin_count;
     struct gjc_os_watched *watched; /* where the kernel keeps no list of its own */
 } gjc_os_notifier;
@@ -29,7 +30,8 @@ enum gjc_os_event_kind {
     GJC_OS_EVENT_WRITE = 1 << 2, /* to the content or metadata of the file, or of a directory's entry */
     GJC_OS_EVENT_CLOSE = 1 << 3, /* of the same, by a writer */
     GJC_OS_EVENT_EXIT = 1 << 4,
-    GJC_OS_EVENT_LOST = 1 << 5, /* some events were dropped, so anything may have changed */
+    GJC_OS_EVENT_LOST = 1 << 5,  /* some events were dropped, so anything may have changed */
+    GJC_OS_EVENT_MOUNT = 1 << 6, /* something was mounted or unmounted, anywhere; it is optional */
 };
 
 typedef struct gjc_os_event {

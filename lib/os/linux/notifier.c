@@ -1,6 +1,7 @@
-/* An epoll set of one inotify instance, a timer and pidfds. Only a pidfd has a label, which is its pid. */
+/* An epoll set of one inotify instance, a timer, the mount table and pidfds. A pidfd's label is its pid. */
 #include "os/notifier.h"
 
+#include "os/fs.h"
 #include "os/linux/inotify.h"
 #include "os/linux/poller.h"
 #include "os/posix/seam.h"
@@ -11,6 +12,7 @@
 /* Enough for the kernel's default queue of 16,384 short names. The limit keeps a flood from holding us. */
 #define MOST_READS 256
 #define MOST_EXITS 64
+#define MOUNTS_LABEL UINT32_MAX
 
 struct taker {
     void (*take)(void *context, const gjc_os_event *event);
@@ -40,7 +42,24 @@ void gjc_os_notifier_close(gjc_os_notifier *notifier)
 {
     gjc_os_poller_close(&notifier->poller);
     gjc_os_private_close(&notifier->files);
+    gjc_os_private_close(&notifier->mounts);
     notifier->pin_count = 0;
+}
+
+/* The table is always readable, so only its edges count, and the first is taken at once. Its EPOLLPRI would
+ * be used up by the host's poll of our set. */
+static int open_mounts(gjc_os_notifier *notifier)
+{
+    const int set = notifier->poller.set.fd;
+    struct epoll_event events[MOST_EXITS] = {{.events = EPOLLIN | EPOLLET, .data.u32 = MOUNTS_LABEL}};
+    int result = gjc_os_private_open(&notifier->mounts, GJC_OS_CWD, "/proc/self/mountinfo", GJC_OS_READ, 0);
+    if (result >= 0)
+        GJC_OS_CALL(result, "poller_add", NULL, epoll_ctl(set, EPOLL_CTL_ADD, notifier->mounts.fd, events));
+    if (result >= 0)
+        GJC_OS_CALL(result, "poller_take", NULL, epoll_wait(set, events, MOST_EXITS, 0));
+    if (result < 0)
+        gjc_os_private_close(&notifier->mounts);
+    return result == -ENOENT || gjc_os_is_unavailable(result) ? 0 : result;
 }
 
 /* Instances are scarce, so one is made only for the first path. */
@@ -49,7 +68,8 @@ static int open_files(gjc_os_notifier *notifier)
     if (notifier->files.is_open)
         return 0;
     int result = gjc_inotify_open(&notifier->files);
-    if (result >= 0 && (result = gjc_epoll_add(&notifier->poller, notifier->files.fd, 0)) < 0)
+    if (result >= 0 && ((result = gjc_epoll_add(&notifier->poller, notifier->files.fd, 0)) < 0 ||
+                        (result = open_mounts(notifier)) < 0))
         gjc_os_private_close(&notifier->files);
     return result;
 }
@@ -106,13 +126,15 @@ static void take_file_event(void *context, int id, uint32_t mask, const char *na
     taker->take(taker->context, &event);
 }
 
-static int take_exits(const gjc_os_notifier *notifier, const struct taker *taker)
+static int take_exits_and_mounts(const gjc_os_notifier *notifier, const struct taker *taker)
 {
     struct epoll_event ready[MOST_EXITS] = {0};
     int count;
     GJC_OS_CALL(count, "poller_take", NULL, epoll_wait(notifier->poller.set.fd, ready, MOST_EXITS, 0));
     for (int i = 0; i < count; i++)
-        if (ready[i].data.u32 != 0)
+        if (ready[i].data.u32 == MOUNTS_LABEL)
+            taker->take(taker->context, &(gjc_os_event){GJC_OS_EVENT_MOUNT, 0, ""});
+        else if (ready[i].data.u32 != 0)
             taker->take(taker->context, &(gjc_os_event){GJC_OS_EVENT_EXIT, ready[i].data.u32, ""});
     return count < 0 ? count : 0;
 }
@@ -126,5 +148,5 @@ gjc_os_result gjc_os_notifier_take(gjc_os_notifier *notifier,
         result = gjc_inotify_read(&notifier->files, take_file_event, &taker);
     if (result < 0)
         return result;
-    return notifier->pin_count > 0 ? take_exits(notifier, &taker) : 0;
+    return notifier->pin_count > 0 || notifier->mounts.is_open ? take_exits_and_mounts(notifier, &taker) : 0;
 }

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 
 #define LONG_MS 20000
 
@@ -536,4 +537,31 @@ TEST(bad_arguments_are_refused)
     gjc_watch_set_cancel(NULL, NULL);
     gjc_watch_free(NULL);
     gjc_watch_free(watch);
+}
+
+TEST_EACH(a_mount_is_reported_only_where_it_changes_what_a_path_leads_to, MODES * 2)
+{
+    need_namespaces(CLONE_NEWNS);
+    make_directories("above/d");
+    make_directories("elsewhere");
+    const char *point = each % 2 ? "above" : "above/d";
+    pid_t child;
+    IN_CHILD (child) {
+        enter_namespaces(CLONE_NEWNS);
+        start(each / 2);
+        add(1, "above/d", NULL, 0);
+        int64_t fd;
+        OK(gjc_watch_fd(watch, &fd, &err));
+        CHECK(mount("none", "elsewhere", "tmpfs", 0, NULL) == 0);
+        QUIET();
+        CHECK(mount("none", point, "tmpfs", 0, NULL) == 0);
+        CHECK_INT(poll(&(struct pollfd){.fd = (int)fd, .events = POLLIN}, 1, LONG_MS), 1);
+        REPORTS(1);
+        make_directories("above/d/new");
+        REPORTS(1);
+        /* A file system that stays in use gives no notice of its own. */
+        CHECK(open(point, O_RDONLY) >= 0 && umount2(point, MNT_DETACH) == 0);
+        REPORTS(1);
+    }
+    CHECK_INT(finish_child(child), 0);
 }
