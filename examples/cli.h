@@ -167,8 +167,11 @@ struct cli_ending {
 struct cli_ending cli_run(const struct cli_run *run);
 void cli_run_finish(const struct cli_ending *ending);
 
-/* Both calls. Gives the status, which is not 0 if this program was sent a signal: the command may have
+/* Finishes, and gives the status, which is not 0 if this program was sent a signal: the command may have
  * stopped early for it, so its work must not be taken for complete. */
+int cli_run_status(const struct cli_ending *ending);
+
+/* cli_run(), and then cli_run_status(). */
 int cli_run_to_success(const struct cli_run *run);
 
 #endif

@@ -17,9 +17,15 @@ int cli_report_not_run(void)
     return is_missing ? CLI_NOT_FOUND : CLI_CANNOT_RUN;
 }
 
+int cli_run_status(const struct cli_ending *ending)
+{
+    cli_run_finish(ending);
+    return ending->status == 0 && ending->received_signal ? CLI_KILLED + ending->received_signal
+                                                          : ending->status;
+}
+
 int cli_run_to_success(const struct cli_run *run)
 {
     const struct cli_ending ending = cli_run(run);
-    cli_run_finish(&ending);
-    return ending.status == 0 && ending.received_signal ? CLI_KILLED + ending.received_signal : ending.status;
+    return cli_run_status(&ending);
 }

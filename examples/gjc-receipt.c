@@ -108,12 +108,18 @@ static int install(char *const *operands)
         cli_misuse("install takes LEDGER NAME PATH... -- CMD...");
     begin(operands, (size_t)(command - operands) - 2, 0);
     check(gjc_receipt_declare(receipt, &cli_error));
-    /* The lock ends with us, so CMD must too. With --json, standard output is for our one value. */
-    const int status = cli_run_to_success(&(struct cli_run){
+    const gjc_status shared = gjc_receipt_share_lock(receipt, &cli_error);
+    check(cli_forgives(GJC_ERR_UNSUPPORTED, shared) ? GJC_OK : shared);
+    /* Without us nobody would commit CMD's work. With --json, standard output is for our one value. */
+    const struct cli_ending ending = cli_run(&(struct cli_run){
         .command = command, .output = cli_flag("json") ? STDERR_FILENO : 0, .dies_with_us = true});
+    const int status = cli_run_status(&ending);
     if (status == 0)
         return commit(operands[1]);
     cli_note("%s failed, so the paths of %s stay on record as unfinished", command[0], operands[1]);
+    /* A killed command's children may still be writing, so the lock is left to them. */
+    if (ending.was_killed)
+        exit(cli_finish_output(status));
     return status;
 }
 

@@ -75,10 +75,16 @@ GJC_API gjc_status gjc_receipt_set_note(gjc_receipt *receipt, const char *json, 
  * GJC_ERR_STATE unless the handle is installing. */
 GJC_API gjc_status gjc_receipt_declare(gjc_receipt *receipt, gjc_error **error);
 
-/* Hashes what is at the added paths, records it as installed and ends the install. A file that was added or
- * edited since the last install stays the user's, however it changes, unless the model has its new content.
- * After a failure the handle is still installing. Returns as gjc_receipt_declare() and gjc_tree_snapshot();
- * GJC_ERR_STATE also if a path that was added without flags was not declared. */
+/* Lets the child of the calling thread's next fork(), and all that it starts, share the install's lock. If
+ * the caller dies, the lock then lasts while any of them has its descriptor. The end of the install releases
+ * it for all. Returns GJC_ERR_UNSUPPORTED on Windows, or GJC_ERR_STATE unless the handle is installing.
+ * Since 1.1. */
+GJC_API gjc_status gjc_receipt_share_lock(gjc_receipt *receipt, gjc_error **error);
+
+/* Hashes and syncs what is at the added paths, records it as installed and ends the install. A file that was
+ * added or edited since the last install stays the user's, however it changes, unless the model has its new
+ * content. After a failure the handle is still installing. Returns as gjc_receipt_declare() and
+ * gjc_tree_snapshot(); GJC_ERR_STATE also if a path that was added without flags was not declared. */
 GJC_API gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error);
 
 /* Compares the disk with the stored receipt, hashing every file, and changes nothing. The report has the

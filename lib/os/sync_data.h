@@ -11,4 +11,8 @@ gjc_os_result gjc_os_sync_data(gjc_os_handle fd);
  * share a commit of the journal. */
 void gjc_os_start_sync(gjc_os_handle fd);
 
+/* Makes all files and directories on a local volume durable, given a directory that is open for reading.
+ * Gives 1, 0 if the system cannot do that, or a failure. */
+gjc_os_result gjc_os_try_sync_volume(gjc_os_handle directory);
+
 #endif

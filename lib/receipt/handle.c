@@ -81,12 +81,17 @@ gjc_status gjc_receipt_lock(gjc_receipt *receipt, int64_t timeout_ms, gjc_error 
 
 void gjc_receipt_unlock(gjc_receipt *receipt)
 {
+    /* Freeing would leave a shared lock to a service that the installer has started. */
+    if (receipt->shares_lock)
+        (void)gjc_lock_release(receipt->lock, NULL);
+    receipt->shares_lock = false;
     gjc_lock_free(GJC_TAKE(receipt->lock));
     gjc_receipt_record_clear(&receipt->record);
     gjc_os_free(GJC_TAKE(receipt->real_ledger));
     gjc_map_clear(&receipt->index);
     gjc_others_clear_cache(&receipt->others);
     receipt->has_undeclared = false;
+    receipt->has_unreadable_other = false;
 }
 
 gjc_status gjc_receipt_load_if_any(const gjc_receipt *receipt, gjc_receipt_record *record, gjc_error **error)

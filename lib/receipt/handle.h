@@ -22,6 +22,8 @@ struct gjc_receipt {
     gjc_os_stat ledger_status;
     gjc_map index; /* from a path to its place in the record; empty until it is needed */
     bool has_undeclared;
+    bool has_unreadable_other;
+    bool shares_lock;
 };
 
 /* Returns GJC_ERR_STATE if the handle is installing. */

@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "file/place.h"
+#include "lock/held.h"
 #include "receipt/activity.h"
+#include "receipt/durability.h"
 #include "receipt/ledger.h"
 #include "receipt/mounts.h"
 #include "receipt/selection.h"
@@ -52,6 +54,14 @@ gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, gjc_error
     return status;
 }
 
+gjc_status gjc_receipt_share_lock(gjc_receipt *receipt, gjc_error **error)
+{
+    GJC_REQUIRE(receipt, error);
+    GJC_TRY(gjc_receipt_check_installing(receipt, error));
+    receipt->shares_lock = true;
+    return gjc_lock_pass_to_programs(receipt->lock, error);
+}
+
 gjc_status gjc_receipt_set_note(gjc_receipt *receipt, const char *json, size_t length, gjc_error **error)
 {
     GJC_REQUIRE(receipt, error);
@@ -92,6 +102,7 @@ static gjc_status put(gjc_receipt *receipt, gjc_artifact *old, gjc_artifact *art
     else
         return gjc_fail_memory(error);
     *old = *artifact;
+    old->needs_sync = old->kind != GJC_ARTIFACT_SHARED;
     *artifact = (gjc_artifact){0};
     return GJC_OK;
 }
@@ -322,6 +333,30 @@ static gjc_status add_existing_directory(gjc_receipt *receipt, gjc_artifact *art
     return is_anothers ? put(receipt, NULL, artifact, error) : GJC_OK;
 }
 
+/* Records the existing directories above `path` that another receipt would remove, so that the last uninstall
+ * removes them. A receipt that cannot be read only leaves a directory behind, and does not stop an install.
+ */
+static gjc_status add_others_parents(gjc_receipt *receipt, const char *path, size_t existing,
+                                     gjc_error **error)
+{
+    for (size_t length = existing; length > gjc_os_root_length(path) && !receipt->has_unreadable_other;
+         length = gjc_path_parent_length(path, length)) {
+        GJC_AUTO_ARTIFACT directory = {.path = gjc_text_copy_n(path, length), .kind = GJC_ARTIFACT_DIRECTORY};
+        gjc_artifact *old = NULL;
+        if (!directory.path)
+            return gjc_fail_memory(error);
+        GJC_TRY(gjc_receipt_find(receipt, directory.path, &old, error));
+        const gjc_status status = old ? GJC_OK : add_existing_directory(receipt, &directory, NULL);
+        if (status == GJC_ERR_NO_MEMORY)
+            return gjc_fail_memory(error);
+        receipt->has_unreadable_other = status != GJC_OK;
+        /* A directory that was not recorded now keeps those above it. */
+        if (directory.path)
+            break;
+    }
+    return GJC_OK;
+}
+
 static gjc_status add_resolved(gjc_receipt *receipt, gjc_artifact *artifact, const char *model,
                                bool is_adopted, gjc_error **error)
 {
@@ -381,6 +416,8 @@ gjc_status gjc_receipt_add(gjc_receipt *receipt, const char *path, const char *m
     if (artifact.kind == GJC_ARTIFACT_OWNED && (gjc_path_is_within(receipt->real_ledger, artifact.path) ||
                                                 gjc_path_is_within(receipt->ledger, artifact.path)))
         return fail_holds_ledger(error, path);
+    if (artifact.kind != GJC_ARTIFACT_SHARED)
+        GJC_TRY(add_others_parents(receipt, artifact.path, existing, error));
     if (!(flags & GJC_RECEIPT_ADOPT))
         GJC_TRY(add_missing_directories(receipt, artifact.path, existing, error));
     return add_resolved(receipt, &artifact, model, flags & GJC_RECEIPT_ADOPT, error);
@@ -466,6 +503,7 @@ gjc_status gjc_receipt_commit(gjc_receipt *receipt, gjc_error **error)
                         receipt->name);
     GJC_TRY(sort_and_merge(receipt, error));
     GJC_TRY(snapshot_added(receipt, true, error));
+    GJC_TRY(gjc_receipt_sync_added(&receipt->record, error));
     GJC_TRY(gjc_receipt_save(receipt, &receipt->record, error));
     gjc_receipt_unlock(receipt);
     return GJC_OK;

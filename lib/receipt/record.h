@@ -34,6 +34,7 @@ typedef struct gjc_artifact {
 
     /* These are about the install in progress, and are not stored. */
     bool is_added;
+    bool needs_sync;
     bool is_retry; /* an earlier attempt was interrupted */
     gjc_tree
         *doubtful;  /* what appeared since an earlier attempt began, and may be that one's or the user's */

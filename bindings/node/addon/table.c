@@ -553,6 +553,8 @@ static gjc_status call_gjc_receipt_set_note(slot *s, gjc_error **e) { const gjc_
 static const parameter slots_gjc_receipt_set_note[] = {{"receipt", IN_HANDLE, 24}, {"json", IN_BYTES, 0}, {"length", IN_LENGTH, 0}};
 static gjc_status call_gjc_receipt_declare(slot *s, gjc_error **e) { const gjc_status status = gjc_receipt_declare(s[0].pointer, e); return status; }
 static const parameter slots_gjc_receipt_declare[] = {{"receipt", IN_HANDLE, 24}};
+static gjc_status call_gjc_receipt_share_lock(slot *s, gjc_error **e) { const gjc_status status = gjc_receipt_share_lock(s[0].pointer, e); return status; }
+static const parameter slots_gjc_receipt_share_lock[] = {{"receipt", IN_HANDLE, 24}};
 static gjc_status call_gjc_receipt_commit(slot *s, gjc_error **e) { const gjc_status status = gjc_receipt_commit(s[0].pointer, e); return status; }
 static const parameter slots_gjc_receipt_commit[] = {{"receipt", IN_HANDLE, 24}};
 static gjc_status call_gjc_receipt_verify(slot *s, gjc_error **e) { gjc_report * r1 = 0; const gjc_status status = gjc_receipt_verify(s[0].pointer, &r1, e); s[1].pointer = r1; return status; }
@@ -1129,6 +1131,7 @@ const function functions[] = {
     {call_gjc_receipt_set_block, 7, slots_gjc_receipt_set_block},
     {call_gjc_receipt_set_note, 3, slots_gjc_receipt_set_note},
     {call_gjc_receipt_declare, 1, slots_gjc_receipt_declare},
+    {call_gjc_receipt_share_lock, 1, slots_gjc_receipt_share_lock},
     {call_gjc_receipt_commit, 1, slots_gjc_receipt_commit},
     {call_gjc_receipt_verify, 2, slots_gjc_receipt_verify},
     {call_gjc_receipt_uninstall, 4, slots_gjc_receipt_uninstall},
@@ -1303,5 +1306,5 @@ const function functions[] = {
     {call_gjc_watch_next, 3, slots_gjc_watch_next},
     {call_gjc_watch_free, 1, slots_gjc_watch_free},
 };
-const size_t function_count = 402;
-const char table_hash[] = "8b02e590224e4c87";
+const size_t function_count = 403;
+const char table_hash[] = "372ee8b03a328154";

@@ -37,6 +37,13 @@ void gjc_os_start_sync(gjc_os_handle fd)
         (void)fsync(fd);
 }
 
+/* Each file is synced by itself. */
+gjc_os_result gjc_os_try_sync_volume(gjc_os_handle directory)
+{
+    (void)directory;
+    return 0;
+}
+
 gjc_os_result gjc_os_sync_directory(gjc_os_handle fd)
 {
     const int result = gjc_os_sync(fd);

@@ -26,6 +26,13 @@ void gjc_os_start_sync(int fd)
         (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+gjc_os_result gjc_os_try_sync_volume(gjc_os_handle directory)
+{
+    int result;
+    GJC_OS_CALL(result, "sync_file_system", NULL, syncfs(directory));
+    return result == 0 ? 1 : gjc_os_is_unavailable(result) ? 0 : result;
+}
+
 gjc_os_result gjc_os_sync_directory(gjc_os_handle fd)
 {
     const int result = gjc_os_sync(fd);

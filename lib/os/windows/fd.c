@@ -150,6 +150,13 @@ void gjc_os_start_sync(gjc_os_handle fd)
     (void)fd;
 }
 
+/* Only an administrator may flush a volume. */
+gjc_os_result gjc_os_try_sync_volume(gjc_os_handle directory)
+{
+    (void)directory;
+    return 0;
+}
+
 gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const char *path)
 {
     const gjc_os_result result = flush_as_writer(directory, path);

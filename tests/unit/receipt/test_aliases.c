@@ -71,7 +71,7 @@ TEST_EACH(a_directory_that_another_receipt_made_is_known_through_a_bind_mount, 2
         CHECK_INT(run("gjc-receipt uninstall ledger other").status, 0);
         CHECK_STR(all_in("home"), "tree tree/sub");
         CHECK_STR(uninstall(0), "");
-        CHECK_STR(all_in("home"), "tree");
+        CHECK_STR(all_in("home"), each ? "" : "tree");
     }
     CHECK_INT(finish_child(child), 0);
 }

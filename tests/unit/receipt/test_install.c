@@ -424,3 +424,18 @@ TEST(a_second_attempt_with_a_model_does_not_own_what_it_only_touches)
     uninstall_incompletely(0);
     CHECK_STR(all_in("home"), "tree tree/whose");
 }
+
+TEST(a_shared_lock_ends_with_the_install_whatever_fails)
+{
+    gjc_receipt *receipt = open_receipt();
+    FAILS(GJC_ERR_STATE, gjc_receipt_share_lock(receipt, &err));
+    gjc_receipt_free(receipt);
+    for (fault_sweep sweep = {0}; fault_sweep_next(&sweep);) {
+        receipt = begin();
+        (void)FAULTED(&sweep, gjc_receipt_share_lock(receipt, &err));
+        const pid_t child = start_sleeper();
+        gjc_receipt_free(receipt);
+        CHECK_STR(all_in("ledger"), "");
+        kill_child(child);
+    }
+}

@@ -57,7 +57,7 @@ TEST(what_is_installed_into_anothers_tree_goes_by_itself)
     succeed("gjc-receipt record ledger other home/tree");
     write_file("home/tree/plugin", "p");
     adopt("home/tree/plugin");
-    CHECK_STR(uninstall(0), "");
+    CHECK_STR(uninstall(0), "kept home/tree");
     CHECK_STR(all_in("home"), "tree tree/a");
 }
 
@@ -138,8 +138,9 @@ TEST(damaged_snapshots_of_a_tree_that_we_have_a_part_of_stop_us)
     adopt("home/other/sub/a");
     cut_the_other_short();
     CHECK_HAS(run("gjc-receipt uninstall ledger app").err, "paths of app");
-    CHECK_HAS(run("gjc-receipt install ledger app --directory home/other/sub -- true").err, "paths of app");
-    CHECK_STR(all_in("home"), "other other/sub other/sub/a");
+    CHECK_HAS(run("gjc-receipt install ledger new --directory home/other/sub -- true").err, "paths of new");
+    succeed("gjc-receipt install ledger new home/other/sub/b -- touch home/other/sub/b");
+    CHECK_STR(all_in("home"), "other other/sub other/sub/a other/sub/b");
 }
 
 TEST(a_directory_is_found_in_the_tree_of_any_of_its_owners)
@@ -257,4 +258,22 @@ TEST(no_failing_call_hides_a_directory_in_the_others_tree)
         commit(receipt);
         CHECK_HAS(read_file(RECORD), "home/tree");
     }
+}
+
+static const char *const beside_the_sample[] = {
+    "gjc-receipt install ledger other home/bin/b home/share/b/c -- "
+    "sh -c 'mkdir home/share/b; touch home/bin/b home/share/b/c'",
+    "touch home/bin/b; gjc-receipt record ledger other home/bin/b",
+    "touch home/share/app/sub/plugin; gjc-receipt record ledger other home/share/app/sub/plugin",
+};
+
+TEST_EACH(a_parent_that_two_receipts_use_goes_with_the_last, COUNT(beside_the_sample) * 2)
+{
+    install_sample();
+    succeed(beside_the_sample[each / 2]);
+    succeed(text("gjc-receipt uninstall ledger %s", each % 2 ? "app" : "other"));
+    succeed(text("gjc-receipt verify ledger %s", each % 2 ? "other" : "app"));
+    succeed(text("gjc-receipt uninstall ledger %s", each % 2 ? "other" : "app"));
+    CHECK_STR(all_in("home"), "");
+    CHECK(exists("home"));
 }

@@ -138,3 +138,24 @@ TEST(an_installer_does_not_outlive_a_killed_install)
     CHECK(!exists("file"));
     CHECK_STR(state(), "unfinished app");
 }
+
+TEST_EACH(the_lock_lasts_while_a_killed_installers_descendant_runs, 2)
+{
+    need_local_file_system();
+    write_file("worker", "until [ -e go ]; do sleep 0.01; done; echo late >file\n");
+    write_file("installer",
+               text("sh worker >/dev/null 2>&1 &\nkill -%s $PPID; wait\n", each ? "TERM" : "KILL"));
+    CHECK(run("gjc-receipt install ledger app file -- sh installer").status != 0);
+    CHECK_INT(run("gjc-receipt uninstall --force --timeout 0 ledger app").status, 75);
+    write_file("go", "");
+    CHECK_INT(run("gjc-receipt uninstall --force --timeout 20000 ledger app").status, 0);
+    CHECK_STR(all_in("."), "go installer ledger worker");
+}
+
+TEST_EACH(a_service_that_an_installer_starts_runs_on_without_the_lock, 2)
+{
+    write_file("installer", text("sleep 1000 >/dev/null 2>&1 &\necho $! >pid; exit %d\n", each));
+    CHECK_INT(run("gjc-receipt install ledger app file -- sh installer").status, each);
+    CHECK_INT(run("gjc-receipt uninstall --timeout 0 ledger app").status, 0);
+    CHECK_INT(run("kill $(cat pid)").status, 0);
+}

@@ -86,6 +86,14 @@ def receipt_declare(receipt: Receipt) -> None:
         raise taken(error)
 
 
+def receipt_share_lock(receipt: Receipt) -> None:
+    error = c_void_p()
+    with receipt.mutex:
+        status = call.status.gjc_receipt_share_lock(receipt, byref(error))
+    if status:
+        raise taken(error)
+
+
 def receipt_commit(receipt: Receipt) -> None:
     error = c_void_p()
     with receipt.mutex:

@@ -64,10 +64,15 @@ extern "C" {
     /// path inside a tree that cannot stand for it, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST, GJC_ERR_MAYBE_COMMITTED, or
     /// GJC_ERR_STATE unless the handle is installing.
     pub fn gjc_receipt_declare(r#receipt: *mut gjc_receipt, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Hashes what is at the added paths, records it as installed and ends the install. A file that was added or
-    /// edited since the last install stays the user's, however it changes, unless the model has its new content.
-    /// After a failure the handle is still installing. Returns as gjc_receipt_declare() and gjc_tree_snapshot();
-    /// GJC_ERR_STATE also if a path that was added without flags was not declared.
+    /// Lets the child of the calling thread's next fork(), and all that it starts, share the install's lock. If
+    /// the caller dies, the lock then lasts while any of them has its descriptor. The end of the install releases
+    /// it for all. Returns GJC_ERR_UNSUPPORTED on Windows, or GJC_ERR_STATE unless the handle is installing.
+    /// Since 1.1.
+    pub fn gjc_receipt_share_lock(r#receipt: *mut gjc_receipt, r#error: *mut *mut gjc_error) -> gjc_status;
+    /// Hashes and syncs what is at the added paths, records it as installed and ends the install. A file that was
+    /// added or edited since the last install stays the user's, however it changes, unless the model has its new
+    /// content. After a failure the handle is still installing. Returns as gjc_receipt_declare() and
+    /// gjc_tree_snapshot(); GJC_ERR_STATE also if a path that was added without flags was not declared.
     pub fn gjc_receipt_commit(r#receipt: *mut gjc_receipt, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Compares the disk with the stored receipt, hashing every file, and changes nothing. The report has the
     /// outcomes "intact", "changed", "added", "missing", "unknown" for what could not be read, "unfinished" and
