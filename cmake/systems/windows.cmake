@@ -39,9 +39,10 @@ function(gjc_finish_libraries)
     gjc_list_exports()
     # GCC checks formats against Microsoft's printf, and we use MinGW's. MinGW's isfinite() seems to narrow
     # its argument. The other systems' builds make both checks.
-    target_compile_options(gjc_objects PRIVATE -Wformat=0 -Wno-float-conversion
-                           -include ${PROJECT_SOURCE_DIR}/lib/os/windows/libc.h)
-    target_compile_definitions(gjc_objects PRIVATE "GJC_OS_TRAITS=\"os/windows/traits.h\"")
+    target_compile_options(gjc_objects PRIVATE -Wformat=0 -Wno-float-conversion)
+    foreach(header libc traits)
+        target_compile_options(gjc_objects PRIVATE -include${PROJECT_SOURCE_DIR}/lib/os/windows/${header}.h)
+    endforeach()
     set_target_properties(gjc PROPERTIES PREFIX "")
     target_link_options(gjc PRIVATE -static-libgcc)
 

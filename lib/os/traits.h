@@ -1,11 +1,9 @@
 /* Ways in which systems differ, and that code above this layer must heed. Test them with a plain `if`. The
- * build defines GJC_OS_TRAITS as the header of a system that has other values. */
+ * build of a system that has other values includes its own header of them in every source. */
 #ifndef GJC_OS_TRAITS_H
 #define GJC_OS_TRAITS_H
 
-#ifdef GJC_OS_TRAITS
-#include GJC_OS_TRAITS
-#else
+#ifndef GJC_OS_HAS_OWN_TRAITS
 
 /* Whether a child can inherit a kernel lock. */
 #define GJC_OS_PASSES_LOCKS 1

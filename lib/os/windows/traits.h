@@ -1,4 +1,5 @@
 /* See os/traits.h. */
+#define GJC_OS_HAS_OWN_TRAITS
 #define GJC_OS_PASSES_LOCKS 0
 #define GJC_OS_REPLACES_OPEN_FILES 0
 #define GJC_OS_NOTICES_ARE_PARTIAL 1
