@@ -238,7 +238,10 @@ static void publish(const gjc_watch *watch, const gjc_os_event *event, enum topi
             each->target->thing->closed_ns = gjc_os_monotonic_ns();
         if (kinds & GJC_OS_EVENT_EXIT)
             each->target->has_exited = true;
-        if (kinds)
+        /* The caller's own calls unlock all the time, so only the plan can tell whether anything changed. */
+        if (kinds == GJC_OS_EVENT_CLOSE && (event->kinds & GJC_OS_EVENT_UNLOCK))
+            gjc_watch_enqueue(each->target->thing);
+        else if (kinds)
             gjc_watch_note_change(each->target, (kinds & each->stale_kinds) != 0);
     }
 }

@@ -124,7 +124,7 @@ static bool volume_claims(uint32_t capability)
     struct {
         uint32_t length;
         vol_capabilities_attr_t has;
-    } answer;
+    } answer = {0};
     EXPECT(statfs(".", &volume) == 0 &&
            getattrlist(volume.f_mntonname, &wanted, &answer, sizeof answer, 0) == 0);
     return answer.has.capabilities[VOL_CAPABILITIES_INTERFACES] &

@@ -18,8 +18,9 @@
 static pid_t start_sleeper(void)
 {
     const pid_t pid = fork();
-    while (pid == 0)
-        pause();
+    if (pid == 0)
+        for (;;)
+            pause();
     EXPECT(pid > 0);
     return pid;
 }
@@ -96,10 +97,9 @@ static void vfork_is_a_fork_without_handlers_or_kqueues(void)
     static volatile int shared;
     const int queue = kqueue();
     EXPECT(pthread_atfork(count_run, count_run, count_run) == 0);
-    pid_t pid;
-    GJC_KEEPER_FORK(pid); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    const pid_t pid = gjc_keeper_fork();
     if (pid == 0) {
-        shared = 1; /* NOLINT(clang-analyzer-unix.Vfork) */
+        shared = 1;
         _exit(handler_runs != 0 || fcntl(queue, F_GETFD) >= 0);
     }
     int status;
@@ -144,7 +144,7 @@ static void a_signal_can_depend_on_the_pids_version(void)
     int (*send)(audit_token_t *, int);
     memcpy(&send, &(void *){dlsym(RTLD_DEFAULT, "proc_signal_with_audittoken")}, sizeof send);
     const pid_t pid = start_sleeper();
-    gjc_proc_version version;
+    gjc_proc_version version = {0};
     EXPECT(send && proc_pidinfo(pid, GJC_PROC_VERSION, 0, &version, sizeof version) == sizeof version);
     audit_token_t token = {.val = {[5] = (unsigned)pid, [7] = version.version + 1}};
     EXPECT(send(&token, SIGKILL) != 0);
@@ -155,7 +155,7 @@ static void a_signal_can_depend_on_the_pids_version(void)
 static void open_files_and_the_program_are_described(void)
 {
     const int fd = openat(AT_FDCWD, "a", O_RDWR | O_CREAT, 0644);
-    struct stat status;
+    struct stat status = {0};
     struct vnode_fdinfowithpath opened;
     EXPECT(flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0);
     EXPECT(proc_pidfdinfo(getpid(), fd, PROC_PIDFDVNODEPATHINFO, &opened, sizeof opened) == sizeof opened);

@@ -220,10 +220,9 @@ static int32_t start_child(struct keeper *keeper, void (*hold)(const gjc_keeper_
     const int result = gjc_census_begin(&keeper->census, gjc_group_badge_at(getpid(), badge));
     if (result < 0)
         return result == -EPERM ? -ENOTSUP : result;
-    pid_t child;
-    GJC_KEEPER_FORK(child); /* NOLINT(clang-analyzer-security.insecureAPI.vfork): see the macro */
+    const pid_t child = gjc_keeper_fork();
     if (child == 0)
-        hold(keeper->settings); /* NOLINT(clang-analyzer-unix.Vfork) */
+        hold(keeper->settings);
     const int failure = errno;
     close(badge);
     keeper->census.child = child;

@@ -5,6 +5,7 @@
 #include "os/launch.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #define GJC_KEEPER_KILL_SIGNAL SIGUSR2 /* other versions send it too, so it never changes */
 
@@ -30,13 +31,15 @@ _Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, i
                                void (*hold)(const gjc_keeper_settings *));
 
 /* A fork that runs the C library's own handlers, so that the child may allocate, but none of the host's or
- * ours. That is what vfork() has been since macOS 12. It is a macro because a compiler expects the old call.
+ * ours. That is what vfork() has been since macOS 12. The pointer keeps compilers from assuming the old call.
  */
-#define GJC_KEEPER_FORK(pid)                                                                \
-    do {                                                                                    \
-        _Pragma("GCC diagnostic push")                                                      \
-            _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")(pid) = vfork(); \
-        _Pragma("GCC diagnostic pop")                                                       \
-    } while (0)
+static inline pid_t gjc_keeper_fork(void)
+{
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    pid_t (*const volatile call)(void) = vfork;
+#pragma GCC diagnostic pop
+    return call();
+}
 
 #endif

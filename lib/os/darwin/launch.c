@@ -67,10 +67,9 @@ static int32_t start_child(const gjc_keeper_settings *settings)
     sigfillset(&all);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
-    pid_t pid;
-    GJC_KEEPER_FORK(pid); /* NOLINT(clang-analyzer-security.insecureAPI.vfork): see the macro */
+    const pid_t pid = gjc_keeper_fork();
     if (pid == 0)
-        gjc_keeper_run(settings); /* NOLINT(clang-analyzer-unix.Vfork) */
+        gjc_keeper_run(settings);
     const int failure = errno;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_setcancelstate(cancel_state, &cancel_state);

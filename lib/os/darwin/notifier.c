@@ -191,7 +191,7 @@ static void take_file_event(gjc_os_watched *watched, uint32_t notes, struct take
     taker->id = watched->id;
     unsigned kinds = (notes & SELF_NOTES ? GJC_OS_EVENT_SELF : 0U) |
                      (notes & write_notes(watched) ? GJC_OS_EVENT_WRITE : 0U) |
-                     (notes & NOTE_FUNLOCK ? GJC_OS_EVENT_CLOSE : 0U);
+                     (notes & NOTE_FUNLOCK ? GJC_OS_EVENT_CLOSE | GJC_OS_EVENT_UNLOCK : 0U);
     if ((notes & NOTE_WRITE) && (watched->kinds & GJC_OS_EVENT_ENTRY) &&
         gjc_entries_update(&watched->entries, watched->file.fd, take_entry, taker) < 0)
         kinds |= GJC_OS_EVENT_LOST;

@@ -14,8 +14,9 @@
 #include <string.h>
 #include <unistd.h>
 
-_Static_assert(GJC_OS_CWD == AT_FDCWD && GJC_OS_PATH_MAX == PATH_MAX,
-               "these are passed to the system as they are");
+#if GJC_OS_CWD != AT_FDCWD || GJC_OS_PATH_MAX != PATH_MAX
+#error "these constants are passed to the system as they are"
+#endif
 
 static int open_as(const char *call, int directory, const char *path, int flags, uint32_t mode)
 {

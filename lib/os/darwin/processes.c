@@ -34,6 +34,7 @@ int gjc_darwin_describe(int32_t pid, struct kinfo_proc *process)
 {
     int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, pid};
     size_t size = sizeof *process;
+    *process = (struct kinfo_proc){0};
     int result;
     GJC_OS_CALL(result, "describe_process", NULL, sysctl(name, 4, process, &size, NULL, 0));
     return result < 0 ? result : size == sizeof *process ? 0 : -ESRCH;

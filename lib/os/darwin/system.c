@@ -36,7 +36,7 @@ const char *const *gjc_os_all_variables(void)
 /* This is the hardware's IOPlatformUUID. */
 gjc_os_result gjc_os_machine_id(char id[GJC_OS_MACHINE_ID_SIZE])
 {
-    unsigned char bytes[16];
+    unsigned char bytes[16] = {0};
     int result;
     GJC_OS_CALL(result, "machine_id", NULL, gethostuuid(bytes, &(struct timespec){.tv_sec = 1}));
     if (result < 0)
