@@ -55,7 +55,7 @@ test("a strict TypeScript program compiles, and `using` gives everything back", 
     const types = ["--types", "node", "--typeRoots", `${tools}/@types`];
     const options = ["--strict", "--exactOptionalPropertyTypes", "--module", "node16", "--lib", "es2022"];
     output(
-      "node",
+      process.execPath,
       `${tools}/typescript/bin/tsc`,
       ...options,
       ...types,

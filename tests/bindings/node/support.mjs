@@ -32,7 +32,7 @@ export function enterScratch() {
 }
 
 export function write(path, content) {
-  mkdirSync(dirname(path), { recursive: true });
+  mkdirSync(dirname(resolve(path)), { recursive: true });
   writeFileSync(path, content);
 }
 
