@@ -12,10 +12,8 @@
 #define SKIPPED 77
 #define MOST_SECONDS 60
 
-void expect(bool holds, const char *text, int line)
+void fail_check(const char *text, int line)
 {
-    if (holds)
-        return;
     (void)fprintf(stderr, "  line %d: not so: %s (errno: %s)\n", line, text, strerror(errno));
     _exit(1);
 }

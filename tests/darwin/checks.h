@@ -14,8 +14,8 @@ struct check {
 #function, function \
     }
 
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-void expect(bool holds, const char *text, int line);
+#define EXPECT(condition) ((condition) ? (void)0 : fail_check(#condition, __LINE__))
+_Noreturn void fail_check(const char *text, int line);
 _Noreturn void skip(const char *reason);
 
 /* The list ends with an empty entry. Prints "pass", "skip" or "FAIL" and each name, and gives how many

@@ -39,7 +39,7 @@ static inline pid_t gjc_keeper_fork(void)
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     pid_t (*const volatile call)(void) = vfork;
 #pragma GCC diagnostic pop
-    return call();
+    return call(); /* NOLINT(clang-analyzer-unix.Vfork) */
 }
 
 #endif
