@@ -287,21 +287,14 @@ uint64_t gjc_watch_hash_nodes(const gjc_watch_target *target)
     return sum;
 }
 
-static void check_all_paths(const gjc_watch *watch)
+static void take_event(void *context, const gjc_os_event *event)
 {
-    for (const gjc_map_entry *entry = NULL; (entry = gjc_map_next(&watch->things, entry)) != NULL;)
-        for (const gjc_watch_thing *thing = entry->pointer; thing; thing = thing->next_with_tag)
-            for (gjc_watch_target *target = thing->targets; target; target = target->next)
-                gjc_watch_check_path(target);
-}
-
-static void take_event(void *watch, const gjc_os_event *event)
-{
+    gjc_watch *watch = context;
     char space[GJC_SPELLING_SIZE];
     if (event->kinds & GJC_OS_EVENT_LOST)
         gjc_watch_distrust_all(watch);
     else if (event->kinds & GJC_OS_EVENT_MOUNT)
-        check_all_paths(watch);
+        watch->has_new_mounts = true;
     else if (event->kinds & GJC_OS_EVENT_EXIT)
         publish_exit(watch, -event->id);
     else

@@ -91,6 +91,7 @@ struct gjc_watch {
     uint64_t fork_epoch;
     gjc_cancel *cancel;
     bool is_in_event_loop;
+    bool has_new_mounts;  /* the paths have not been checked since a mount or unmount */
     bool has_cancel_flag; /* in the notifier */
     int64_t alarm_ns;
 
