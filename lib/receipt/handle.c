@@ -21,6 +21,26 @@ enum state {
 
 static const char *const states[] = {"installed", "unfinished", "uninstalling", "unreadable", NULL};
 
+/* A path such as "../ledger" must not lead through the working directory, which an uninstall may remove. That
+ * directory's own path has no symlink, so each leading ".." only drops a name. */
+static gjc_status locate_ledger(const char *ledger, char **absolute, gjc_error **error)
+{
+    size_t steps = 0;
+    const char *rest = ledger;
+    for (; !gjc_os_is_absolute(ledger) && gjc_path_next_name(&rest) == 2 && memcmp(rest, "..", 2) == 0;
+         rest += 2)
+        steps++;
+    if (steps == 0)
+        return gjc_path_absolute(ledger, absolute, error);
+    GJC_AUTO_FREE char *base = NULL;
+    GJC_TRY(gjc_path_absolute(".", &base, error));
+    gjc_path_normalize(base);
+    while (steps > 0 && gjc_path_ascend(base))
+        steps--;
+    *absolute = gjc_path_join(base, rest);
+    return *absolute ? GJC_OK : gjc_fail_memory(error);
+}
+
 gjc_status gjc_receipt_open(const char *ledger, const char *name, gjc_receipt **receipt, gjc_error **error)
 {
     GJC_REQUIRE(ledger && name && receipt, error);
@@ -32,7 +52,7 @@ gjc_status gjc_receipt_open(const char *ledger, const char *name, gjc_receipt **
     GJC_AUTO(gjc_receipt) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_path_absolute(ledger, &made->ledger, error));
+    GJC_TRY(locate_ledger(ledger, &made->ledger, error));
     GJC_TRY(gjc_text_set(&made->name, name, error));
     GJC_AUTO_BUFFER file = {0};
     gjc_buffer_add(&file, made->ledger, gjc_path_trimmed_length(made->ledger));

@@ -109,6 +109,15 @@ TEST(neither_the_installers_shell_nor_a_neighbour_counts_as_a_service)
     CHECK(!exists("home/srv"));
 }
 
+TEST(a_ledger_can_be_named_from_inside_the_tree)
+{
+    install_service();
+    CHECK_STR(run("cd home/srv; gjc-receipt install ../../ledger app $PWD -- touch new").err, "");
+    CHECK_STR(run("cd home/srv; gjc-receipt uninstall ../../ledger app").err, "");
+    CHECK(!exists("home/srv"));
+    CHECK_STR(all_in("ledger"), "");
+}
+
 static gjc_receipt *declare_with_model(void)
 {
     gjc_receipt *receipt = begin();
