@@ -1,4 +1,4 @@
-/* Lists, checks and changes gjc's plugin registry. */
+/* Lists, checks and changes Gajae Code's plugin registry. */
 #include "cli.h"
 
 #include <gjc/registry.h>
@@ -49,7 +49,7 @@ static int list(char *const *operands)
             cli_line("no plugins");
         const gjc_report *deferred = gjc_registry_deferred(registry);
         for (size_t i = 0; i < gjc_report_count(deferred); i++)
-            cli_line("left for gjc to compile: %s: %s", gjc_report_path(deferred, i),
+            cli_line("left for Gajae Code to compile: %s: %s", gjc_report_path(deferred, i),
                      gjc_report_reason(deferred, i));
         if (gjc_registry_unsaved(registry))
             cli_line("%s", gjc_registry_unsaved(registry));
@@ -186,7 +186,8 @@ int main(int argc, char **argv)
 {
     static const struct cli_command commands[] = {
         {"list", "", 0, 0, "scope raw no-write",
-         "list the plugins of both scopes, after finding and checking their bundles as gjc does", list},
+         "list the plugins of both scopes, after finding and checking their bundles as Gajae Code does",
+         list},
         {"add", "DIR", 1, 1, "scope timeout",
          "register a bundle, and first copy it in unless it lies in the root", add},
         {"replace", "DIR", 1, 1, "scope timeout", "put a bundle in place of the plugin of the same name",
@@ -197,7 +198,8 @@ int main(int argc, char **argv)
         {"disable", "NAME", 1, 1, "scope timeout surface", "switch a plugin off", disable},
         {"verify", "NAME", 1, 1, "scope",
          "compare a plugin's files with its entry; exit 0 only if all are intact", verify},
-        {"fingerprint", "NAME", 1, 1, "scope", "print gjc's fingerprint of a plugin's entry", fingerprint},
+        {"fingerprint", "NAME", 1, 1, "scope", "print Gajae Code's fingerprint of a plugin's entry",
+         fingerprint},
         {"compile", "DIR", 1, 1, "", "check a bundle, and print what its entry would record, always as JSON",
          compile},
         {0},
@@ -211,7 +213,7 @@ int main(int argc, char **argv)
         {"surface", "ID", "switch only this surface of the plugin, such as tool:depth"},
         {0},
     };
-    static const struct cli_program program = {"gjc-registry", "list, check and change gjc's plugin registry",
-                                               commands, options};
+    static const struct cli_program program = {
+        "gjc-registry", "list, check and change Gajae Code's plugin registry", commands, options};
     return cli_main(&program, argc, argv);
 }

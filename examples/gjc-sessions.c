@@ -1,4 +1,4 @@
-/* gjc-sessions: list, register and release gjc's sessions, and check or remove an endpoint. */
+/* gjc-sessions: list, register and release Gajae Code's sessions, and check or remove an endpoint. */
 #include "cli.h"
 
 #include <gjc/sessions.h>
@@ -218,7 +218,8 @@ int main(int argc, char **argv)
         {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
         {"timeout", "TIME", "how long to wait for another writer of the index: 5000 by default, -1 for ever"},
         {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
-        {"all-visible", NULL, "vouch that no gjc with this index runs outside this container or machine"},
+        {"all-visible", NULL,
+         "vouch that no Gajae Code with this index runs outside this container or machine"},
         {"pid", "PID", "the process that hosts the session, such as $$; required"},
         {"endpoint", "FILE", "publish this JSON object, with \"url\" and \"token\"; - is standard input"},
         {"share", NULL, "register even if another session occupies the worktree"},
@@ -226,7 +227,7 @@ int main(int argc, char **argv)
         {"force", NULL, "release the worktree although the session may still run"},
         {0},
     };
-    static const struct cli_program program = {"gjc-sessions", "read and write gjc's session index", commands,
-                                               options};
+    static const struct cli_program program = {"gjc-sessions", "read and write Gajae Code's session index",
+                                               commands, options};
     return cli_main(&program, argc, argv);
 }

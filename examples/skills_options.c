@@ -11,7 +11,7 @@ const struct cli_option option_list[] = {
     {"limit", "N", "show at most N, from 1 to 50 (the default)"},
     {"query", "WORDS", "match one word as the name, or every word anywhere in the skill's summary"},
     {"source", "LEVEL", "all (the default), project or user"},
-    {"root", "DIR", "scan DIR in place of gjc's locations and settings; may be repeated"},
+    {"root", "DIR", "scan DIR in place of Gajae Code's locations and settings; may be repeated"},
     {"depth", "N", "how far below a root a skill may lie, from 1 (the default) to 16"},
     {"layout", "AGENT",
      "follow gjc (the default without --root), agents, claude, codex, gemini, opencode, cursor, copilot, pi "
@@ -19,7 +19,7 @@ const struct cli_option option_list[] = {
     {"nested", NULL, "also search the tree below for packages with skills, for claude and cursor"},
     {"cwd", "DIR", "look for the project from DIR"},
     {"home", "DIR", "use DIR as the user's home"},
-    {"agent-dir", "DIR", "use DIR as gjc's agent directory"},
+    {"agent-dir", "DIR", "use DIR as Gajae Code's agent directory"},
     {"profile", "KIND", "default, which has the skills in ~/.gjc too, or custom"},
     {"no-settings", NULL, "do not read any agent's settings files"},
     {"no-disk", NULL, "scan nothing, which leaves the bundled skills"},

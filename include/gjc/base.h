@@ -93,7 +93,7 @@ GJC_API const char *gjc_error_path(const gjc_error *error);
 /* The system's error number, or 0. */
 GJC_API int32_t gjc_error_errno(const gjc_error *error);
 
-/* gjc's own code for this failure, such as "install_conflict", or NULL. */
+/* Gajae Code's own code for this failure, such as "install_conflict", or NULL. */
 GJC_API const char *gjc_error_code(const gjc_error *error);
 
 /* A JSON object with what the failed call documents, or NULL. gjc_error_value() gives it parsed. */

@@ -71,7 +71,7 @@ GJC_API uint64_t gjc_file_identity_size(const gjc_file_identity *identity);
 GJC_API gjc_status gjc_file_identity_to_json(const gjc_file_identity *identity, char **json,
                                              gjc_error **error);
 
-/* Reads `length` bytes that gjc_file_identity_to_json() wrote, or an identity in gjc's shape. Returns
+/* Reads `length` bytes that gjc_file_identity_to_json() wrote, or an identity in Gajae Code's shape. Returns
  * GJC_ERR_UNSUPPORTED for a later version, and GJC_ERR_LIMIT past 64 KiB. Free it with
  * gjc_file_identity_free(). */
 GJC_API gjc_status gjc_file_identity_from_json(const char *json, size_t length, gjc_file_identity **identity,
@@ -129,10 +129,10 @@ GJC_API gjc_status gjc_file_publish_from(const char *path, const char *source, u
 GJC_API gjc_status gjc_file_replace(const char *path, const void *data, size_t size, uint32_t mode,
                                     uint32_t flags, gjc_error **error);
 
-/* Removes from one directory the empty files and directories that gjc's exact unlink leaves behind, and the
- * staged files of writers that are proven dead. The report has the outcomes "removed" and "kept", and lists
- * only what is named like a leftover of gjc or of this library. `flags` is 0 or GJC_FILE_DRY_RUN. Returns
- * GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free *report with gjc_report_free(). */
+/* Removes from one directory the empty files and directories that Gajae Code's exact unlink leaves behind,
+ * and the staged files of writers that are proven dead. The report has the outcomes "removed" and "kept", and
+ * lists only what is named like a leftover of Gajae Code or of this library. `flags` is 0 or
+ * GJC_FILE_DRY_RUN. Returns GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free *report with gjc_report_free(). */
 GJC_API gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **report,
                                   gjc_error **error);
 
@@ -163,7 +163,7 @@ GJC_API gjc_status gjc_tree_snapshot(const char *path, uint32_t flags, gjc_tree 
  * with gjc_string_free(). */
 GJC_API gjc_status gjc_tree_to_json(const gjc_tree *tree, char **json, gjc_error **error);
 
-/* Reads `length` bytes that gjc_tree_to_json() wrote, or a snapshot in gjc's shape. Returns
+/* Reads `length` bytes that gjc_tree_to_json() wrote, or a snapshot in Gajae Code's shape. Returns
  * GJC_ERR_UNSUPPORTED for a later version, or GJC_ERR_LIMIT. Free it with gjc_tree_free(). */
 GJC_API gjc_status gjc_tree_from_json(const char *json, size_t length, gjc_tree **tree, gjc_error **error);
 
@@ -192,8 +192,8 @@ GJC_API gjc_status gjc_image_self(gjc_image **image, gjc_error **error);
  * GJC_ERR_WRONG_TYPE unless it is an executable regular file. Free it with gjc_image_free(). */
 GJC_API gjc_status gjc_image_identify(const char *path, gjc_image **image, gjc_error **error);
 
-/* Makes an image that is only a path, as gjc publishes one, and touches no file. A probe of it finds any
- * executable file present. Free it with gjc_image_free(). */
+/* Makes an image that is only a path, as Gajae Code publishes one, and touches no file. A probe of it finds
+ * any executable file present. Free it with gjc_image_free(). */
 GJC_API gjc_status gjc_image_open(const char *path, gjc_image **image, gjc_error **error);
 
 /* The image's absolute path. */

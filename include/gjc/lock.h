@@ -1,4 +1,4 @@
-/* Lock files that name their holder, survive its death and exclude gjc.
+/* Lock files that name their holder, survive its death and exclude Gajae Code.
  * In kernel mode they are locks on a file that stays, which exclude flock(1) and can admit several holders.
  *
  * A handle is idle, waiting or held. gjc_lock_acquire() takes it from idle to held, and gjc_lock_release()
@@ -67,9 +67,9 @@ GJC_API gjc_status gjc_lock_watch(const gjc_lock *lock, gjc_watch *watch, int64_
 GJC_API void gjc_lock_set_cancel(gjc_lock *lock, gjc_cancel *cancel);
 
 /* Takes the lock, and blocks for up to `timeout_ms`. It creates missing directories, and recovers a lock
- * whose holder is proven gone. Returns GJC_ERR_TIMEOUT, with gjc's code "install_conflict" and the holder in
- * the details as gjc_lock_info_to_json() gives it; GJC_ERR_CANCELLED; or GJC_ERR_STATE unless the handle is
- * idle. */
+ * whose holder is proven gone. Returns GJC_ERR_TIMEOUT, with Gajae Code's code "install_conflict" and the
+ * holder in the details as gjc_lock_info_to_json() gives it; GJC_ERR_CANCELLED; or GJC_ERR_STATE unless the
+ * handle is idle. */
 GJC_API gjc_status gjc_lock_acquire(gjc_lock *lock, int64_t timeout_ms, gjc_error **error);
 
 /* Takes all of the locks or none, under one deadline, in an order that every process agrees on, so that two
@@ -100,7 +100,8 @@ GJC_API gjc_status gjc_lock_verify(const gjc_lock *lock, gjc_error **error);
 
 /* Lets the child of the calling thread's next fork() keep this held lock, which then lasts while either of
  * them lives. Either may release it; freeing the handle only gives up that process's share. Reap the child
- * only after the release, since gjc goes by its pid. Returns GJC_ERR_STATE if the handle is not held. */
+ * only after the release, since Gajae Code goes by its pid. Returns GJC_ERR_STATE if the handle is not held.
+ */
 GJC_API gjc_status gjc_lock_offer(gjc_lock *lock, gjc_error **error);
 
 /* In that child, makes the lock name the child and last across exec. Returns GJC_ERR_STATE if the lock was

@@ -1,14 +1,14 @@
-/* gjc's managed owners: a supervisor that records and runs one child, and the child's check that it is the
- * recorded one, or the replacement for one that aborted.
+/* Gajae Code's managed owners: a supervisor that records and runs one child, and the child's check that it is
+ * the recorded one, or the replacement for one that aborted.
  *
- * A launcher describes the launch in gjc's environment variables; options can stand in for any of them. The
- * supervisor calls gjc_supervisor_start(), which makes a binding durable and then spawns the child, and
- * gjc_supervisor_wait(), which writes a receipt if the child died of SIGABRT. The child first calls
+ * A launcher describes the launch in Gajae Code's environment variables; options can stand in for any of
+ * them. The supervisor calls gjc_supervisor_start(), which makes a binding durable and then spawns the child,
+ * and gjc_supervisor_wait(), which writes a receipt if the child died of SIGABRT. The child first calls
  * gjc_owner_admit(), and gets a verdict. Nothing here restarts a process, deletes a file or handles a signal.
  * This guards against mix-ups, not against another process of the same user.
  *
- * gjc runs managed owners only on Linux. Elsewhere, starting a supervisor and admitting a managed launch
- * return GJC_ERR_UNSUPPORTED.
+ * Gajae Code runs managed owners only on Linux. Elsewhere, starting a supervisor and admitting a managed
+ * launch return GJC_ERR_UNSUPPORTED.
  */
 #ifndef GJC_OWNER_H
 #define GJC_OWNER_H
@@ -24,7 +24,7 @@ typedef struct gjc_owner_options gjc_owner_options;
 typedef struct gjc_supervisor gjc_supervisor;
 typedef struct gjc_admission gjc_admission;
 
-#define GJC_ADMISSION_BLOCKED 0    /* this process must not go on; gjc exits with 75 */
+#define GJC_ADMISSION_BLOCKED 0    /* this process must not go on; Gajae Code exits with 75 */
 #define GJC_ADMISSION_FRESH 1      /* it is not a managed launch */
 #define GJC_ADMISSION_SUPERVISED 2 /* a supervisor recorded this launch */
 #define GJC_ADMISSION_RECOVERY 3   /* its predecessor is proven to have aborted; the host decides what next */
@@ -33,12 +33,13 @@ typedef struct gjc_admission gjc_admission;
  * the command is redacted. Free them with gjc_owner_options_free(). */
 GJC_API gjc_status gjc_owner_options_new(gjc_owner_options **options, gjc_error **error);
 
-/* Uses `value`, or nothing if it is NULL, in place of one of gjc's variables for managed owners, such as
- * GJC_TMUX_OWNER_STATE_DIR. A supervised child gets the same. Any other name is GJC_ERR_INVALID. */
+/* Uses `value`, or nothing if it is NULL, in place of one of Gajae Code's variables for managed owners, such
+ * as GJC_TMUX_OWNER_STATE_DIR. A supervised child gets the same. Any other name is GJC_ERR_INVALID. */
 GJC_API gjc_status gjc_owner_options_set_variable(gjc_owner_options *options, const char *name,
                                                   const char *value, gjc_error **error);
 
-/* Sets the schema of the binding that a supervisor writes, 2 or 3. Each release of gjc reads only one. */
+/* Sets the schema of the binding that a supervisor writes, 2 or 3. Each release of Gajae Code reads only one.
+ */
 GJC_API gjc_status gjc_owner_options_set_schema(gjc_owner_options *options, int32_t schema,
                                                 gjc_error **error);
 
@@ -48,9 +49,9 @@ GJC_API void gjc_owner_options_free(gjc_owner_options *options);
 /* Writes and syncs a binding, reads it back, and only then spawns the child with a new token. `arguments`
  * ends with NULL; if it is NULL itself, GJC_MANAGED_OWNER_COMMAND_JSON has them. `spawn` may be NULL;
  * otherwise the child's variables are added to it. No child runs after a failure, though a binding may stay.
- * Returns GJC_ERR_INVALID, with gjc's code, for a missing or unsafe variable or an argument that the schema
- * cannot hold, and without a code if schema 2 was set for a redacted command; GJC_ERR_LIMIT if the binding
- * would pass 64 KiB; GJC_ERR_UNCERTAIN without /proc; GJC_ERR_REFUSED for a symlink beneath the state
+ * Returns GJC_ERR_INVALID, with Gajae Code's code, for a missing or unsafe variable or an argument that the
+ * schema cannot hold, and without a code if schema 2 was set for a redacted command; GJC_ERR_LIMIT if the
+ * binding would pass 64 KiB; GJC_ERR_UNCERTAIN without /proc; GJC_ERR_REFUSED for a symlink beneath the state
  * directory; GJC_ERR_CORRUPT if the binding reads back wrong; or as gjc_file_publish() and
  * gjc_process_spawn(). Free *supervisor with gjc_supervisor_free(). */
 GJC_API gjc_status gjc_supervisor_start(const char *const *arguments, const gjc_owner_options *options,
@@ -81,18 +82,18 @@ GJC_API const char *gjc_supervisor_receipt(const gjc_supervisor *supervisor);
 GJC_API void gjc_supervisor_free(gjc_supervisor *supervisor);
 
 /* Judges this process's launch. A block is a verdict and no failure; it also writes a durable handoff for the
- * operator. Returns GJC_ERR_INVALID, with gjc's code, and writes nothing, if the variables are incomplete or
- * unsafe. A failure admits nothing. Free *admission with gjc_admission_free(). */
+ * operator. Returns GJC_ERR_INVALID, with Gajae Code's code, and writes nothing, if the variables are
+ * incomplete or unsafe. A failure admits nothing. Free *admission with gjc_admission_free(). */
 GJC_API gjc_status gjc_owner_admit(const gjc_owner_options *options, gjc_admission **admission,
                                    gjc_error **error);
 
 /* A GJC_ADMISSION_ value. NULL is blocked. */
 GJC_API int32_t gjc_admission_kind(const gjc_admission *admission);
 
-/* gjc's code for a block, such as "exact_child_binding_unavailable", or NULL. */
+/* Gajae Code's code for a block, such as "exact_child_binding_unavailable", or NULL. */
 GJC_API const char *gjc_admission_reason(const gjc_admission *admission);
 
-/* For a block, the line that gjc prints, without its line feed. Otherwise NULL. */
+/* For a block, the line that Gajae Code prints, without its line feed. Otherwise NULL. */
 GJC_API const char *gjc_admission_message(const gjc_admission *admission);
 
 /* For a block, a sentence that names the variable, file or member at fault. Otherwise NULL. */

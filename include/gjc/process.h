@@ -59,15 +59,15 @@ GJC_API int32_t gjc_observation_status(const gjc_observation *observation);
 /* Why the status is unknown, or NULL: "invalid_pid", "identity_unavailable" or "query_failed". */
 GJC_API const char *gjc_observation_reason(const gjc_observation *observation);
 
-/* gjc's incarnation string, "linux:<start ticks>", or NULL unless present. It means something only together
- * with the pid, and within one boot and namespace. */
+/* Gajae Code's incarnation string, "linux:<start ticks>", or NULL unless present. It means something only
+ * together with the pid, and within one boot and namespace. */
 GJC_API const char *gjc_observation_incarnation(const gjc_observation *observation);
 
 /* The process's identity, or NULL unless present. */
 GJC_API const char *gjc_observation_identity(const gjc_observation *observation);
 
 /* The observation as {"pid", "status", "incarnation"?, "identity"?, "reasonCode"?, "cause"?}, where "cause"
- * is finer than gjc's "reasonCode". Free *json with gjc_string_free(). */
+ * is finer than Gajae Code's "reasonCode". Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_observation_to_json(const gjc_observation *observation, char **json,
                                            gjc_error **error);
 
@@ -80,8 +80,8 @@ GJC_API void gjc_observation_free(gjc_observation *observation);
 GJC_API gjc_status gjc_process_check(const char *identity, int32_t *verdict, const char **reason,
                                      gjc_error **error);
 
-/* As gjc_process_check(), for what gjc records: a pid and its incarnation string, or NULL if there is none.
- * These name no boot or namespace, so the caller vouches that they are from its own. */
+/* As gjc_process_check(), for what Gajae Code records: a pid and its incarnation string, or NULL if there is
+ * none. These name no boot or namespace, so the caller vouches that they are from its own. */
 GJC_API gjc_status gjc_process_check_pid(int64_t pid, const char *incarnation, int32_t *verdict,
                                          const char **reason, gjc_error **error);
 

@@ -1,12 +1,13 @@
-/* gjc's session index: which sessions there are, who occupies a worktree, and registering a session.
+/* Gajae Code's session index: which sessions there are, who occupies a worktree, and registering a session.
  *
- * gjc_sessions_read() replays the index as it was at one moment, without gjc's lock, into one row for each
- * session. Several threads may use the rows at once. Only the calls that take a handle without `const` change
- * them: such a call needs the handle to itself, and ends the life of the strings and row numbers that it
- * gave. Whatever depends on a process or on another file is looked at when it is asked for. An index that is
- * damaged, unreadable or of a later version is an error, and never makes a worktree free. gjc records no
- * machine or namespace, so in a container, or with an index on a network file system, a missing pid proves no
- * exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has it.
+ * gjc_sessions_read() replays the index as it was at one moment, without Gajae Code's lock, into one row for
+ * each session. Several threads may use the rows at once. Only the calls that take a handle without `const`
+ * change them: such a call needs the handle to itself, and ends the life of the strings and row numbers that
+ * it gave. Whatever depends on a process or on another file is looked at when it is asked for. An index that
+ * is damaged, unreadable or of a later version is an error, and never makes a worktree free. Gajae Code
+ * records no machine or namespace, so in a container, or with an index on a network file system, a missing
+ * pid proves no exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has
+ * it.
  */
 #ifndef GJC_SESSIONS_H
 #define GJC_SESSIONS_H
@@ -23,7 +24,7 @@ typedef struct gjc_sessions_options gjc_sessions_options;
 typedef struct gjc_endpoint gjc_endpoint;
 
 #define GJC_SESSIONS_SALVAGE 1     /* of a corrupt index, give the rows from before the damage */
-#define GJC_SESSIONS_ALL_VISIBLE 2 /* the caller vouches that it can see every gjc with this index */
+#define GJC_SESSIONS_ALL_VISIBLE 2 /* the caller vouches that it can see every Gajae Code with this index */
 #define GJC_SESSIONS_SHARE 4       /* register even if another session occupies the worktree */
 
 #define GJC_SESSIONS_ACTIVE 1     /* a heartbeat of a session that is working */
@@ -32,7 +33,7 @@ typedef struct gjc_endpoint gjc_endpoint;
 
 #define GJC_SESSION_LIVE 1               /* none of the below; its process runs and was heard within 120 s */
 #define GJC_SESSION_TERMINAL 2           /* it was unregistered or closed */
-#define GJC_SESSION_TERMINAL_UNCERTAIN 4 /* gjc tore it down, but could not prove that it ended */
+#define GJC_SESSION_TERMINAL_UNCERTAIN 4 /* Gajae Code tore it down, but could not prove that it ended */
 #define GJC_SESSION_FORCED_RELEASE 8     /* with the former: it has given up its worktree even so */
 #define GJC_SESSION_AMBIGUOUS 16 /* several state roots claim its id, so it has no endpoint to trust */
 
@@ -40,7 +41,7 @@ typedef struct gjc_endpoint gjc_endpoint;
 GJC_API gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error);
 
 /* Sets the agent directory, which has the index in sdk/sessions. A relative path is resolved now. With NULL
- * it is found as gjc finds it. */
+ * it is found as Gajae Code finds it. */
 GJC_API gjc_status gjc_sessions_options_set_agent_directory(gjc_sessions_options *options,
                                                             const char *directory, gjc_error **error);
 
@@ -55,11 +56,11 @@ GJC_API void gjc_sessions_options_set_cancel(gjc_sessions_options *options, gjc_
 GJC_API void gjc_sessions_options_free(gjc_sessions_options *options);
 
 /* Replays the index; a missing one has no rows. It blocks, for up to `timeout_ms`, only if it meets a line
- * that gjc is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up. Returns
- * GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the index
- * is behind a dangling symlink or at the wrong depth; GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound
- * event in the details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256
- * MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
+ * that Gajae Code is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up.
+ * Returns GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the
+ * index is behind a dangling symlink or at the wrong depth; GJC_ERR_CORRUPT, with {"indexSeq"} of the last
+ * sound event in the details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past
+ * 256 MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free *sessions with gjc_sessions_free(). */
 GJC_API gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeout_ms,
                                      gjc_sessions **sessions, gjc_error **error);
 
@@ -92,13 +93,14 @@ GJC_API int64_t gjc_sessions_pid(const gjc_sessions *sessions, size_t index);
 /* A row's working directory. */
 GJC_API const char *gjc_sessions_directory(const gjc_sessions *sessions, size_t index);
 
-/* The root of a row's worktree, or NULL if it is in none or an older gjc did not record it. */
+/* The root of a row's worktree, or NULL if it is in none or an older Gajae Code did not record it. */
 GJC_API const char *gjc_sessions_worktree(const gjc_sessions *sessions, size_t index);
 
 /* A row's GJC_SESSION_ bits. That a session is not live does not prove it dead. */
 GJC_API uint32_t gjc_sessions_flags(const gjc_sessions *sessions, size_t index);
 
-/* One row in gjc's shape, with "endpointIncarnation" if it has one. Free *json with gjc_string_free(). */
+/* One row in Gajae Code's shape, with "endpointIncarnation" if it has one. Free *json with gjc_string_free().
+ */
 GJC_API gjc_status gjc_sessions_row_to_json(const gjc_sessions *sessions, size_t index, char **json,
                                             gjc_error **error);
 
@@ -114,15 +116,15 @@ GJC_API gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const cha
                                          const char **session_id, const char **reason, gjc_error **error);
 
 /* Registers a session that works in `directory` and is hosted by the process `pid`, or by the caller for 0.
- * It then occupies the worktree around that directory, for gjc too. The id has 1 to 128 letters, digits,
- * dots, dashes and underscores, and starts with a letter or digit. Unless `endpoint` is NULL, it is a JSON
- * object with "url", "token" and any other members, and is published as the session's endpoint file first.
- * `flags` is 0 or GJC_SESSIONS_SHARE. The same host may register again. Returns GJC_ERR_CONFLICT if another
- * host may have the id or another session occupies the worktree, and GJC_ERR_UNCERTAIN for an ambiguous
- * session.
+ * It then occupies the worktree around that directory, for Gajae Code too. The id has 1 to 128 letters,
+ * digits, dots, dashes and underscores, and starts with a letter or digit. Unless `endpoint` is NULL, it is a
+ * JSON object with "url", "token" and any other members, and is published as the session's endpoint file
+ * first. `flags` is 0 or GJC_SESSIONS_SHARE. The same host may register again. Returns GJC_ERR_CONFLICT if
+ * another host may have the id or another session occupies the worktree, and GJC_ERR_UNCERTAIN for an
+ * ambiguous session.
  *
- * This call and the next two wait up to `timeout_ms` for gjc's lock. Under it they refresh the rows, check
- * them and append. The event is on disk when they succeed, and the next refresh shows it. They return
+ * This call and the next two wait up to `timeout_ms` for Gajae Code's lock. Under it they refresh the rows,
+ * check them and append. The event is on disk when they succeed, and the next refresh shows it. They return
  * GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that is not of version 4, and leave it
  * as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and
  * GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held until the next such call or the free. */

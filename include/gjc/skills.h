@@ -21,11 +21,11 @@ typedef struct gjc_catalog gjc_catalog;
 typedef struct gjc_page gjc_page;
 typedef struct gjc_skill gjc_skill;
 
-#define GJC_LAYOUT_GJC 1     /* .gjc/skills, gjc's settings, its marketplace plugins and its reserved names */
-#define GJC_LAYOUT_AGENTS 2  /* .agents/skills */
-#define GJC_LAYOUT_CLAUDE 4  /* Claude Code: .claude/skills, and its plugins */
-#define GJC_LAYOUT_CODEX 8   /* Codex: .codex/skills, .agents/skills, and its plugins */
-#define GJC_LAYOUT_GEMINI 16 /* Gemini CLI */
+#define GJC_LAYOUT_GJC 1        /* Gajae Code: .gjc/skills, its settings, plugins and reserved names */
+#define GJC_LAYOUT_AGENTS 2     /* .agents/skills */
+#define GJC_LAYOUT_CLAUDE 4     /* Claude Code: .claude/skills, and its plugins */
+#define GJC_LAYOUT_CODEX 8      /* Codex: .codex/skills, .agents/skills, and its plugins */
+#define GJC_LAYOUT_GEMINI 16    /* Gemini CLI */
 #define GJC_LAYOUT_OPENCODE 32  /* opencode */
 #define GJC_LAYOUT_CURSOR 64    /* Cursor */
 #define GJC_LAYOUT_COPILOT 128  /* GitHub Copilot CLI */
@@ -40,7 +40,7 @@ typedef struct gjc_skill gjc_skill;
 #define GJC_SOURCE_USER 2
 
 #define GJC_PROFILE_DETECT 0  /* the default one if the agent directory is in its default place */
-#define GJC_PROFILE_DEFAULT 1 /* also has the skills in gjc's own directory under home */
+#define GJC_PROFILE_DEFAULT 1 /* also has the skills in Gajae Code's own directory under home */
 #define GJC_PROFILE_CUSTOM 2
 
 #define GJC_POLICY_NO_SETTINGS 1      /* do not read any agent's settings files */
@@ -53,7 +53,7 @@ typedef struct gjc_skill gjc_skill;
 #define GJC_RULE_DISABLE 3          /* an exact name to drop */
 #define GJC_RULE_CUSTOM_DIRECTORY 4 /* a user-level root of the lowest precedence; it may start with ~ */
 
-/* Makes options that scan as gjc does, from the working directory. Free them with
+/* Makes options that scan as Gajae Code does, from the working directory. Free them with
  * gjc_catalog_options_free(), at any time after the scan. */
 GJC_API gjc_status gjc_catalog_options_new(gjc_catalog_options **options, gjc_error **error);
 
@@ -66,12 +66,12 @@ GJC_API gjc_status gjc_catalog_options_set_directory(gjc_catalog_options *option
 GJC_API gjc_status gjc_catalog_options_set_home(gjc_catalog_options *options, const char *path,
                                                 gjc_error **error);
 
-/* gjc's agent directory; NULL for the usual one. With gjc's layout, one that is set, here or
+/* Gajae Code's agent directory; NULL for the usual one. With Gajae Code's layout, one that is set, here or
  * by GJC_CODING_AGENT_DIR, must exist. */
 GJC_API gjc_status gjc_catalog_options_set_agent_directory(gjc_catalog_options *options, const char *path,
                                                            gjc_error **error);
 
-/* Which of gjc's profiles that directory is, as a GJC_PROFILE_ value. */
+/* Which of Gajae Code's profiles that directory is, as a GJC_PROFILE_ value. */
 GJC_API gjc_status gjc_catalog_options_set_profile(gjc_catalog_options *options, int32_t profile,
                                                    gjc_error **error);
 
@@ -84,7 +84,8 @@ GJC_API gjc_status gjc_catalog_options_set_layouts(gjc_catalog_options *options,
 GJC_API gjc_status gjc_catalog_options_set_source(gjc_catalog_options *options, int32_t source,
                                                   gjc_error **error);
 
-/* Sets the GJC_POLICY_ bits. Like the rules, they narrow what gjc's settings allow and never widen it. */
+/* Sets the GJC_POLICY_ bits. Like the rules, they narrow what Gajae Code's settings allow and never widen it.
+ */
 GJC_API gjc_status gjc_catalog_options_set_policy(gjc_catalog_options *options, uint32_t flags,
                                                   gjc_error **error);
 
@@ -189,9 +190,9 @@ GJC_API const char *gjc_page_message(const gjc_page *page, size_t index);
 /* Why nothing matches, or NULL if something does. */
 GJC_API const char *gjc_page_notice(const gjc_page *page);
 
-/* The page as gjc prints it: {"candidates", "scanned", "matching", "offset", "nextOffset"?, "diagnostics"},
- * and then "notice" if there is one. A candidate has "disableModelInvocation" and "agents" as in
- * gjc_skill_to_json(). Free *json with gjc_string_free(). */
+/* The page as Gajae Code prints it: {"candidates", "scanned", "matching", "offset", "nextOffset"?,
+ * "diagnostics"}, and then "notice" if there is one. A candidate has "disableModelInvocation" and "agents" as
+ * in gjc_skill_to_json(). Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_page_to_json(const gjc_page *page, char **json, gjc_error **error);
 
 /* Frees a page. */
@@ -222,8 +223,8 @@ GJC_API const char *gjc_skill_condition(const gjc_skill *skill, size_t index);
  * is listed all the same. */
 GJC_API int32_t gjc_skill_is_hidden(const gjc_skill *skill);
 
-/* Its whole frontmatter, as of the scan, as a JSON object whose keys are camel-cased as gjc's are. Free *json
- * with gjc_string_free(). */
+/* Its whole frontmatter, as of the scan, as a JSON object whose keys are camel-cased as Gajae Code's are.
+ * Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_skill_frontmatter(const gjc_skill *skill, char **json, gjc_error **error);
 
 /* Reads what follows the frontmatter now, byte for byte and with a NUL added; `size` may be NULL. Returns
@@ -233,7 +234,7 @@ GJC_API gjc_status gjc_skill_frontmatter(const gjc_skill *skill, char **json, gj
 GJC_API gjc_status gjc_skill_read_body(const gjc_skill *skill, char **body, size_t *size, gjc_error **error);
 
 /* The skill as {"name", "description", "source", "path", "useWhen"?, "disableModelInvocation"?, "agents"?,
- * "directory", "hidden", "frontmatter"}. "agents" names the layouts that load it, unless only gjc's is
+ * "directory", "hidden", "frontmatter"}. "agents" names the layouts that load it, unless only Gajae Code's is
  * followed or no layout found it. Free *json with gjc_string_free(). */
 GJC_API gjc_status gjc_skill_to_json(const gjc_skill *skill, char **json, gjc_error **error);
 

@@ -16,7 +16,7 @@ PACKAGE = Path(gjc.__file__).parent
 
 # The exported functions that the package does not call, by the reason.
 UNUSED = {
-    "subprocess closes the descriptors that a child would share": "gjc_receipt_share_lock",
+    "subprocess closes the descriptors that a child would share": "receipt_share_lock",
     "Python parses the JSON itself": """error_to_json error_value record_to_json report_to_json store_page_to_json
         value_count value_integer value_item value_member value_parse value_text value_to_path value_type""",
     "the object's JSON has the same": """observation_identity observation_incarnation observation_reason

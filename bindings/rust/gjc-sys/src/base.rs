@@ -99,7 +99,7 @@ extern "C" {
     pub fn gjc_error_path(r#error: *const gjc_error) -> *const c_char;
     /// The system's error number, or 0.
     pub fn gjc_error_errno(r#error: *const gjc_error) -> i32;
-    /// gjc's own code for this failure, such as "install_conflict", or NULL.
+    /// Gajae Code's own code for this failure, such as "install_conflict", or NULL.
     pub fn gjc_error_code(r#error: *const gjc_error) -> *const c_char;
     /// A JSON object with what the failed call documents, or NULL. gjc_error_value() gives it parsed.
     pub fn gjc_error_details(r#error: *const gjc_error) -> *const c_char;

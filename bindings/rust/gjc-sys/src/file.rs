@@ -89,7 +89,7 @@ extern "C" {
     /// The identity as {"version", "kind", "dev", "ino", "nlink"?, "size"?, "mtimeNs"?, "ctimeNs"?, "sha256"?,
     /// "parentDev"?, "parentIno"?, "birthNs"?, "generation"?}. Free \*json with gjc_string_free().
     pub fn gjc_file_identity_to_json(r#identity: *const gjc_file_identity, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Reads `length` bytes that gjc_file_identity_to_json() wrote, or an identity in gjc's shape. Returns
+    /// Reads `length` bytes that gjc_file_identity_to_json() wrote, or an identity in Gajae Code's shape. Returns
     /// GJC_ERR_UNSUPPORTED for a later version, and GJC_ERR_LIMIT past 64 KiB. Free it with
     /// gjc_file_identity_free().
     pub fn gjc_file_identity_from_json(r#json: *const c_char, r#length: usize, r#identity: *mut *mut gjc_file_identity, r#error: *mut *mut gjc_error) -> gjc_status;
@@ -131,10 +131,10 @@ extern "C" {
     /// directory, GJC_ERR_CONFLICT if another user's file goes or changes hands meanwhile, or
     /// GJC_ERR_MAYBE_COMMITTED.
     pub fn gjc_file_replace(r#path: *const c_char, r#data: *const c_void, r#size: usize, r#mode: u32, r#flags: u32, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Removes from one directory the empty files and directories that gjc's exact unlink leaves behind, and the
-    /// staged files of writers that are proven dead. The report has the outcomes "removed" and "kept", and lists
-    /// only what is named like a leftover of gjc or of this library. `flags` is 0 or GJC_FILE_DRY_RUN. Returns
-    /// GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free \*report with gjc_report_free().
+    /// Removes from one directory the empty files and directories that Gajae Code's exact unlink leaves behind,
+    /// and the staged files of writers that are proven dead. The report has the outcomes "removed" and "kept", and
+    /// lists only what is named like a leftover of Gajae Code or of this library. `flags` is 0 or
+    /// GJC_FILE_DRY_RUN. Returns GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free \*report with gjc_report_free().
     pub fn gjc_file_sweep(r#directory: *const c_char, r#flags: u32, r#report: *mut *mut gjc_report, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Opens a directory to read beneath. It stays the same directory even if it is renamed. Several threads may
     /// read through one root at once. Returns GJC_ERR_NOT_FOUND or GJC_ERR_WRONG_TYPE. Free it with
@@ -157,7 +157,7 @@ extern "C" {
     /// The snapshot as {"version", "entries"}, each entry an identity with "relativePath" and "mode". Free \*json
     /// with gjc_string_free().
     pub fn gjc_tree_to_json(r#tree: *const gjc_tree, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Reads `length` bytes that gjc_tree_to_json() wrote, or a snapshot in gjc's shape. Returns
+    /// Reads `length` bytes that gjc_tree_to_json() wrote, or a snapshot in Gajae Code's shape. Returns
     /// GJC_ERR_UNSUPPORTED for a later version, or GJC_ERR_LIMIT. Free it with gjc_tree_free().
     pub fn gjc_tree_from_json(r#json: *const c_char, r#length: usize, r#tree: *mut *mut gjc_tree, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Compares what is at `path` with a snapshot, and changes nothing. The report has the outcomes "intact",
@@ -178,8 +178,8 @@ extern "C" {
     /// Records the program that `path` leads to now, without reading it. Returns GJC_ERR_NOT_FOUND, or
     /// GJC_ERR_WRONG_TYPE unless it is an executable regular file. Free it with gjc_image_free().
     pub fn gjc_image_identify(r#path: *const c_char, r#image: *mut *mut gjc_image, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Makes an image that is only a path, as gjc publishes one, and touches no file. A probe of it finds any
-    /// executable file present. Free it with gjc_image_free().
+    /// Makes an image that is only a path, as Gajae Code publishes one, and touches no file. A probe of it finds
+    /// any executable file present. Free it with gjc_image_free().
     pub fn gjc_image_open(r#path: *const c_char, r#image: *mut *mut gjc_image, r#error: *mut *mut gjc_error) -> gjc_status;
     /// The image's absolute path.
     pub fn gjc_image_path(r#image: *const gjc_image) -> *const c_char;

@@ -1,5 +1,5 @@
 // Made by bindings/generate from include/gjc. Do not edit.
-//! Lock files that name their holder, survive its death and exclude gjc.
+//! Lock files that name their holder, survive its death and exclude Gajae Code.
 //! In kernel mode they are locks on a file that stays, which exclude flock(1) and can admit several holders.
 //!
 //! A handle is idle, waiting or held. gjc_lock_acquire() takes it from idle to held, and gjc_lock_release()
@@ -61,9 +61,9 @@ extern "C" {
     /// Lets `cancel` end this handle's waits; NULL detaches it.
     pub fn gjc_lock_set_cancel(r#lock: *mut gjc_lock, r#cancel: *mut gjc_cancel);
     /// Takes the lock, and blocks for up to `timeout_ms`. It creates missing directories, and recovers a lock
-    /// whose holder is proven gone. Returns GJC_ERR_TIMEOUT, with gjc's code "install_conflict" and the holder in
-    /// the details as gjc_lock_info_to_json() gives it; GJC_ERR_CANCELLED; or GJC_ERR_STATE unless the handle is
-    /// idle.
+    /// whose holder is proven gone. Returns GJC_ERR_TIMEOUT, with Gajae Code's code "install_conflict" and the
+    /// holder in the details as gjc_lock_info_to_json() gives it; GJC_ERR_CANCELLED; or GJC_ERR_STATE unless the
+    /// handle is idle.
     pub fn gjc_lock_acquire(r#lock: *mut gjc_lock, r#timeout_ms: i64, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Takes all of the locks or none, under one deadline, in an order that every process agrees on, so that two
     /// such calls cannot deadlock. Blocks and returns as gjc_lock_acquire(); one lock given twice is
@@ -86,7 +86,7 @@ extern "C" {
     pub fn gjc_lock_verify(r#lock: *const gjc_lock, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Lets the child of the calling thread's next fork() keep this held lock, which then lasts while either of
     /// them lives. Either may release it; freeing the handle only gives up that process's share. Reap the child
-    /// only after the release, since gjc goes by its pid. Returns GJC_ERR_STATE if the handle is not held.
+    /// only after the release, since Gajae Code goes by its pid. Returns GJC_ERR_STATE if the handle is not held.
     pub fn gjc_lock_offer(r#lock: *mut gjc_lock, r#error: *mut *mut gjc_error) -> gjc_status;
     /// In that child, makes the lock name the child and last across exec. Returns GJC_ERR_STATE if the lock was
     /// not offered to this process.

@@ -76,13 +76,13 @@ extern "C" {
     pub fn gjc_observation_status(r#observation: *const gjc_observation) -> i32;
     /// Why the status is unknown, or NULL: "invalid_pid", "identity_unavailable" or "query_failed".
     pub fn gjc_observation_reason(r#observation: *const gjc_observation) -> *const c_char;
-    /// gjc's incarnation string, "linux:\<start ticks\>", or NULL unless present. It means something only together
-    /// with the pid, and within one boot and namespace.
+    /// Gajae Code's incarnation string, "linux:\<start ticks\>", or NULL unless present. It means something only
+    /// together with the pid, and within one boot and namespace.
     pub fn gjc_observation_incarnation(r#observation: *const gjc_observation) -> *const c_char;
     /// The process's identity, or NULL unless present.
     pub fn gjc_observation_identity(r#observation: *const gjc_observation) -> *const c_char;
     /// The observation as {"pid", "status", "incarnation"?, "identity"?, "reasonCode"?, "cause"?}, where "cause"
-    /// is finer than gjc's "reasonCode". Free \*json with gjc_string_free().
+    /// is finer than Gajae Code's "reasonCode". Free \*json with gjc_string_free().
     pub fn gjc_observation_to_json(r#observation: *const gjc_observation, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Frees an observation.
     pub fn gjc_observation_free(r#observation: *mut gjc_observation);
@@ -90,8 +90,8 @@ extern "C" {
     /// and \*reason, unless `reason` is NULL, a code such as "pid_reused" or "other_pid_namespace". Returns
     /// GJC_ERR_UNSUPPORTED for an identity of a later format.
     pub fn gjc_process_check(r#identity: *const c_char, r#verdict: *mut i32, r#reason: *mut *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// As gjc_process_check(), for what gjc records: a pid and its incarnation string, or NULL if there is none.
-    /// These name no boot or namespace, so the caller vouches that they are from its own.
+    /// As gjc_process_check(), for what Gajae Code records: a pid and its incarnation string, or NULL if there is
+    /// none. These name no boot or namespace, so the caller vouches that they are from its own.
     pub fn gjc_process_check_pid(r#pid: i64, r#incarnation: *const c_char, r#verdict: *mut i32, r#reason: *mut *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// A verdict's name: "alive", "exited" or "uncertain". The string is static.
     pub fn gjc_process_verdict_name(r#verdict: i32) -> *const c_char;

@@ -1,18 +1,19 @@
 // Made by bindings/generate from include/gjc. Do not edit.
-//! gjc's session index: which sessions there are, who occupies a worktree, and registering a session.
+//! Gajae Code's session index: which sessions there are, who occupies a worktree, and registering a session.
 //!
-//! gjc_sessions_read() replays the index as it was at one moment, without gjc's lock, into one row for each
-//! session. Several threads may use the rows at once. Only the calls that take a handle without `const` change
-//! them: such a call needs the handle to itself, and ends the life of the strings and row numbers that it
-//! gave. Whatever depends on a process or on another file is looked at when it is asked for. An index that is
-//! damaged, unreadable or of a later version is an error, and never makes a worktree free. gjc records no
-//! machine or namespace, so in a container, or with an index on a network file system, a missing pid proves no
-//! exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has it.
+//! gjc_sessions_read() replays the index as it was at one moment, without Gajae Code's lock, into one row for
+//! each session. Several threads may use the rows at once. Only the calls that take a handle without `const`
+//! change them: such a call needs the handle to itself, and ends the life of the strings and row numbers that
+//! it gave. Whatever depends on a process or on another file is looked at when it is asked for. An index that
+//! is damaged, unreadable or of a later version is an error, and never makes a worktree free. Gajae Code
+//! records no machine or namespace, so in a container, or with an index on a network file system, a missing
+//! pid proves no exit without GJC_SESSIONS_ALL_VISIBLE. An endpoint's token is a secret: no JSON or error has
+//! it.
 use crate::*;
 
 /// of a corrupt index, give the rows from before the damage
 pub const GJC_SESSIONS_SALVAGE: i32 = 1;
-/// the caller vouches that it can see every gjc with this index
+/// the caller vouches that it can see every Gajae Code with this index
 pub const GJC_SESSIONS_ALL_VISIBLE: i32 = 2;
 /// register even if another session occupies the worktree
 pub const GJC_SESSIONS_SHARE: i32 = 4;
@@ -26,7 +27,7 @@ pub const GJC_SESSIONS_UNREGISTER: i32 = 3;
 pub const GJC_SESSION_LIVE: i32 = 1;
 /// it was unregistered or closed
 pub const GJC_SESSION_TERMINAL: i32 = 2;
-/// gjc tore it down, but could not prove that it ended
+/// Gajae Code tore it down, but could not prove that it ended
 pub const GJC_SESSION_TERMINAL_UNCERTAIN: i32 = 4;
 /// with the former: it has given up its worktree even so
 pub const GJC_SESSION_FORCED_RELEASE: i32 = 8;
@@ -49,7 +50,7 @@ extern "C" {
     /// Makes options with the defaults. Free them with gjc_sessions_options_free().
     pub fn gjc_sessions_options_new(r#options: *mut *mut gjc_sessions_options, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Sets the agent directory, which has the index in sdk/sessions. A relative path is resolved now. With NULL
-    /// it is found as gjc finds it.
+    /// it is found as Gajae Code finds it.
     pub fn gjc_sessions_options_set_agent_directory(r#options: *mut gjc_sessions_options, r#directory: *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Sets any of GJC_SESSIONS_SALVAGE and GJC_SESSIONS_ALL_VISIBLE.
     pub fn gjc_sessions_options_set_flags(r#options: *mut gjc_sessions_options, r#flags: u32, r#error: *mut *mut gjc_error) -> gjc_status;
@@ -58,11 +59,11 @@ extern "C" {
     /// Frees options.
     pub fn gjc_sessions_options_free(r#options: *mut gjc_sessions_options);
     /// Replays the index; a missing one has no rows. It blocks, for up to `timeout_ms`, only if it meets a line
-    /// that gjc is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up. Returns
-    /// GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the index
-    /// is behind a dangling symlink or at the wrong depth; GJC_ERR_CORRUPT, with {"indexSeq"} of the last sound
-    /// event in the details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past 256
-    /// MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free \*sessions with gjc_sessions_free().
+    /// that Gajae Code is still writing; with GJC_SESSIONS_SALVAGE that line is damage once the time is up.
+    /// Returns GJC_ERR_NOT_FOUND if an agent directory that was set, or that a variable names, is missing, or the
+    /// index is behind a dangling symlink or at the wrong depth; GJC_ERR_CORRUPT, with {"indexSeq"} of the last
+    /// sound event in the details; GJC_ERR_UNSUPPORTED for another version; GJC_ERR_WRONG_TYPE; GJC_ERR_LIMIT past
+    /// 256 MiB in a file; GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED. Free \*sessions with gjc_sessions_free().
     pub fn gjc_sessions_read(r#options: *const gjc_sessions_options, r#timeout_ms: i64, r#sessions: *mut *mut gjc_sessions, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Brings the rows up to date. If the log has only grown, it reads just the new lines. It blocks and returns
     /// as gjc_sessions_read(). After a failure the rows may be out of date, and a later refresh may succeed.
@@ -83,11 +84,11 @@ extern "C" {
     pub fn gjc_sessions_pid(r#sessions: *const gjc_sessions, r#index: usize) -> i64;
     /// A row's working directory.
     pub fn gjc_sessions_directory(r#sessions: *const gjc_sessions, r#index: usize) -> *const c_char;
-    /// The root of a row's worktree, or NULL if it is in none or an older gjc did not record it.
+    /// The root of a row's worktree, or NULL if it is in none or an older Gajae Code did not record it.
     pub fn gjc_sessions_worktree(r#sessions: *const gjc_sessions, r#index: usize) -> *const c_char;
     /// A row's GJC_SESSION_ bits. That a session is not live does not prove it dead.
     pub fn gjc_sessions_flags(r#sessions: *const gjc_sessions, r#index: usize) -> u32;
-    /// One row in gjc's shape, with "endpointIncarnation" if it has one. Free \*json with gjc_string_free().
+    /// One row in Gajae Code's shape, with "endpointIncarnation" if it has one. Free \*json with gjc_string_free().
     pub fn gjc_sessions_row_to_json(r#sessions: *const gjc_sessions, r#index: usize, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// The index as {"indexSeq", "sessions", "warnings", "damage"?}. Free \*json with gjc_string_free().
     pub fn gjc_sessions_to_json(r#sessions: *const gjc_sessions, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
@@ -98,15 +99,15 @@ extern "C" {
     /// index, and GJC_ERR_UNSUPPORTED if an event names no directory.
     pub fn gjc_sessions_occupant(r#sessions: *const gjc_sessions, r#worktree: *const c_char, r#session_id: *mut *const c_char, r#reason: *mut *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Registers a session that works in `directory` and is hosted by the process `pid`, or by the caller for 0.
-    /// It then occupies the worktree around that directory, for gjc too. The id has 1 to 128 letters, digits,
-    /// dots, dashes and underscores, and starts with a letter or digit. Unless `endpoint` is NULL, it is a JSON
-    /// object with "url", "token" and any other members, and is published as the session's endpoint file first.
-    /// `flags` is 0 or GJC_SESSIONS_SHARE. The same host may register again. Returns GJC_ERR_CONFLICT if another
-    /// host may have the id or another session occupies the worktree, and GJC_ERR_UNCERTAIN for an ambiguous
-    /// session.
+    /// It then occupies the worktree around that directory, for Gajae Code too. The id has 1 to 128 letters,
+    /// digits, dots, dashes and underscores, and starts with a letter or digit. Unless `endpoint` is NULL, it is a
+    /// JSON object with "url", "token" and any other members, and is published as the session's endpoint file
+    /// first. `flags` is 0 or GJC_SESSIONS_SHARE. The same host may register again. Returns GJC_ERR_CONFLICT if
+    /// another host may have the id or another session occupies the worktree, and GJC_ERR_UNCERTAIN for an
+    /// ambiguous session.
     ///
-    /// This call and the next two wait up to `timeout_ms` for gjc's lock. Under it they refresh the rows, check
-    /// them and append. The event is on disk when they succeed, and the next refresh shows it. They return
+    /// This call and the next two wait up to `timeout_ms` for Gajae Code's lock. Under it they refresh the rows,
+    /// check them and append. The event is on disk when they succeed, and the next refresh shows it. They return
     /// GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that is not of version 4, and leave it
     /// as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and
     /// GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held until the next such call or the free.

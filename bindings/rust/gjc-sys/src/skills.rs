@@ -7,7 +7,7 @@
 //! writes a file or takes a lock. A setter resolves a relative path at once, and refuses an empty one.
 use crate::*;
 
-/// .gjc/skills, gjc's settings, its marketplace plugins and its reserved names
+/// Gajae Code: .gjc/skills, its settings, plugins and reserved names
 pub const GJC_LAYOUT_GJC: i32 = 1;
 /// .agents/skills
 pub const GJC_LAYOUT_AGENTS: i32 = 2;
@@ -36,7 +36,7 @@ pub const GJC_SOURCE_PROJECT: i32 = 1;
 pub const GJC_SOURCE_USER: i32 = 2;
 /// the default one if the agent directory is in its default place
 pub const GJC_PROFILE_DETECT: i32 = 0;
-/// also has the skills in gjc's own directory under home
+/// also has the skills in Gajae Code's own directory under home
 pub const GJC_PROFILE_DEFAULT: i32 = 1;
 pub const GJC_PROFILE_CUSTOM: i32 = 2;
 /// do not read any agent's settings files
@@ -73,7 +73,7 @@ pub struct gjc_page([u8; 0], Opaque);
 pub struct gjc_skill([u8; 0], Opaque);
 
 extern "C" {
-    /// Makes options that scan as gjc does, from the working directory. Free them with
+    /// Makes options that scan as Gajae Code does, from the working directory. Free them with
     /// gjc_catalog_options_free(), at any time after the scan.
     pub fn gjc_catalog_options_new(r#options: *mut *mut gjc_catalog_options, r#error: *mut *mut gjc_error) -> gjc_status;
     /// The directory in which the search for project skills starts; NULL for the working directory.
@@ -81,17 +81,17 @@ extern "C" {
     /// The user's home; NULL for the environment's. With one, the variables that move any agent's directories and
     /// plugins are ignored.
     pub fn gjc_catalog_options_set_home(r#options: *mut gjc_catalog_options, r#path: *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// gjc's agent directory; NULL for the usual one. With gjc's layout, one that is set, here or
+    /// Gajae Code's agent directory; NULL for the usual one. With Gajae Code's layout, one that is set, here or
     /// by GJC_CODING_AGENT_DIR, must exist.
     pub fn gjc_catalog_options_set_agent_directory(r#options: *mut gjc_catalog_options, r#path: *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Which of gjc's profiles that directory is, as a GJC_PROFILE_ value.
+    /// Which of Gajae Code's profiles that directory is, as a GJC_PROFILE_ value.
     pub fn gjc_catalog_options_set_profile(r#options: *mut gjc_catalog_options, r#profile: i32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Whose conventions to follow, as GJC_LAYOUT_ bits. Until this is called it is GJC_LAYOUT_GJC, or none if a
     /// root was added.
     pub fn gjc_catalog_options_set_layouts(r#options: *mut gjc_catalog_options, r#layouts: u32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Limits the scan to one level, with a GJC_SOURCE_ value.
     pub fn gjc_catalog_options_set_source(r#options: *mut gjc_catalog_options, r#source: i32, r#error: *mut *mut gjc_error) -> gjc_status;
-    /// Sets the GJC_POLICY_ bits. Like the rules, they narrow what gjc's settings allow and never widen it.
+    /// Sets the GJC_POLICY_ bits. Like the rules, they narrow what Gajae Code's settings allow and never widen it.
     pub fn gjc_catalog_options_set_policy(r#options: *mut gjc_catalog_options, r#flags: u32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Adds a rule of a GJC_RULE_ kind to those of the settings.
     pub fn gjc_catalog_options_add_rule(r#options: *mut gjc_catalog_options, r#kind: i32, r#text: *const c_char, r#error: *mut *mut gjc_error) -> gjc_status;
@@ -161,9 +161,9 @@ extern "C" {
     pub fn gjc_page_message(r#page: *const gjc_page, r#index: usize) -> *const c_char;
     /// Why nothing matches, or NULL if something does.
     pub fn gjc_page_notice(r#page: *const gjc_page) -> *const c_char;
-    /// The page as gjc prints it: {"candidates", "scanned", "matching", "offset", "nextOffset"?, "diagnostics"},
-    /// and then "notice" if there is one. A candidate has "disableModelInvocation" and "agents" as in
-    /// gjc_skill_to_json(). Free \*json with gjc_string_free().
+    /// The page as Gajae Code prints it: {"candidates", "scanned", "matching", "offset", "nextOffset"?,
+    /// "diagnostics"}, and then "notice" if there is one. A candidate has "disableModelInvocation" and "agents" as
+    /// in gjc_skill_to_json(). Free \*json with gjc_string_free().
     pub fn gjc_page_to_json(r#page: *const gjc_page, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Frees a page.
     pub fn gjc_page_free(r#page: *mut gjc_page);
@@ -184,8 +184,8 @@ extern "C" {
     /// 1 if it asks with `hide: true` or `disable-model-invocation: true` to be left out of a prompt, else 0. It
     /// is listed all the same.
     pub fn gjc_skill_is_hidden(r#skill: *const gjc_skill) -> i32;
-    /// Its whole frontmatter, as of the scan, as a JSON object whose keys are camel-cased as gjc's are. Free \*json
-    /// with gjc_string_free().
+    /// Its whole frontmatter, as of the scan, as a JSON object whose keys are camel-cased as Gajae Code's are.
+    /// Free \*json with gjc_string_free().
     pub fn gjc_skill_frontmatter(r#skill: *const gjc_skill, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Reads what follows the frontmatter now, byte for byte and with a NUL added; `size` may be NULL. Returns
     /// GJC_ERR_MISMATCH if the frontmatter is no longer the catalog's, GJC_ERR_NOT_FOUND, GJC_ERR_WRONG_TYPE,
@@ -193,7 +193,7 @@ extern "C" {
     /// gjc_string_free().
     pub fn gjc_skill_read_body(r#skill: *const gjc_skill, r#body: *mut *mut c_char, r#size: *mut usize, r#error: *mut *mut gjc_error) -> gjc_status;
     /// The skill as {"name", "description", "source", "path", "useWhen"?, "disableModelInvocation"?, "agents"?,
-    /// "directory", "hidden", "frontmatter"}. "agents" names the layouts that load it, unless only gjc's is
+    /// "directory", "hidden", "frontmatter"}. "agents" names the layouts that load it, unless only Gajae Code's is
     /// followed or no layout found it. Free \*json with gjc_string_free().
     pub fn gjc_skill_to_json(r#skill: *const gjc_skill, r#json: *mut *mut c_char, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Checks a skill against the Agent Skills specification. `path` is a SKILL.md, its directory, or a directory
