@@ -2,7 +2,9 @@
 #ifndef GJC_BASE_DEADLINE_H
 #define GJC_BASE_DEADLINE_H
 
+#include "base/cancel.h"
 #include "base/scope.h"
+#include "os/patience.h"
 
 #define GJC_MILLISECOND INT64_C(1000000)
 #define GJC_FOREVER INT64_MAX
@@ -11,6 +13,10 @@ typedef struct gjc_deadline {
     int64_t end_ns;           /* on the monotonic clock, or GJC_FOREVER */
     const gjc_cancel *cancel; /* borrowed, or NULL */
 } gjc_deadline;
+
+/* Each public call that has a timeout and uses files begins with this, so that it waits for a file that
+ * another program holds within that timeout. */
+#define GJC_PATIENT(timeout_ms, cancel) GJC_OS_PATIENT(timeout_ms, gjc_cancel_fd(cancel))
 
 /* Refuses a timeout below -1. */
 gjc_status gjc_deadline_start(gjc_deadline *deadline, int64_t timeout_ms, const gjc_cancel *cancel,

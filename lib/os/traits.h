@@ -11,6 +11,9 @@
 /* Whether every file system can rename a file over one that is open. */
 #define GJC_OS_REPLACES_OPEN_FILES 1
 
+/* Whether a program that has a file open can keep others from opening, replacing or removing it. */
+#define GJC_OS_FILES_CAN_BE_HELD 0
+
 /* Whether the notifier may miss changes, and keeps the directories above what it watches from being renamed.
  */
 #define GJC_OS_NOTICES_ARE_PARTIAL 0

@@ -1,5 +1,6 @@
 /* The receipt is first saved with what is to be removed, and is itself removed last. A retry can therefore
  * finish from any point. */
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/symlinks.h"
 #include "file/directory.h"
@@ -106,6 +107,7 @@ gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t t
     GJC_REQUIRE(receipt && report, error);
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_DRY_RUN | GJC_RECEIPT_FORCE, error);
+    GJC_PATIENT(timeout_ms, receipt->cancel);
     GJC_TRY(gjc_receipt_check_idle(receipt, error));
     GJC_AUTO_REMOVAL removal = {
         .is_dry = flags & GJC_RECEIPT_DRY_RUN,

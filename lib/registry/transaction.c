@@ -66,10 +66,12 @@ gjc_status gjc_registry_begin(const gjc_registry_options *options, int32_t scope
 {
     GJC_REQUIRE(transaction, error);
     GJC_REQUIRE_FLAGS(flags, GJC_REGISTRY_ONE_LOCK, error);
+    GJC_PATIENT(timeout_ms, NULL);
     gjc_deadline deadline;
     GJC_AUTO(gjc_registry_transaction) made = NULL;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
     GJC_TRY(new_transaction(options, scope, &made, error));
+    made->timeout_ms = timeout_ms;
     if (!(flags & GJC_REGISTRY_ONE_LOCK))
         GJC_TRY(lock_user(made, options, timeout_ms, error));
     GJC_TRY(
@@ -184,6 +186,7 @@ gjc_status gjc_registry_transaction_commit(gjc_registry_transaction *transaction
 {
     GJC_REQUIRE(transaction, error);
     GJC_TRY(gjc_transaction_check_open(transaction, error));
+    GJC_PATIENT(transaction->timeout_ms, NULL);
     GJC_AUTO(gjc_report) made = NULL;
     gjc_status status = start_report(transaction, &made, error);
     if (status == GJC_OK && transaction->is_changed)

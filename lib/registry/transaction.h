@@ -11,6 +11,7 @@ struct gjc_registry_transaction {
     gjc_plugin_root other; /* all zeros if there is no other scope */
     gjc_lock *lock;        /* NULL once the transaction is finished */
     gjc_lock *user_lock;
+    int64_t timeout_ms; /* the commit has it afresh, for files that other programs hold */
     bool excludes_installers;
     bool is_changed;
     bool has_moved; /* the entries got new paths, which the first change saves */

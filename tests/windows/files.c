@@ -1,11 +1,15 @@
 /* Files, with other programs in the way. What Wine does differently from Windows is injected at the seam. */
 #include "support.h"
 
+#include "os/windows/traits.h"
+
 #include "base/path.h"
 #include "os/common/seam.h"
 #include "os/listing.h"
+#include "os/patience.h"
 #include "os/system.h"
 #include "os/windows/file.h"
+#include "os/windows/process.h"
 
 #define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
@@ -158,6 +162,129 @@ static void scanner_lets_go(void)
     CHECK_IS(count_entries("."), 0);
 }
 
+static unsigned tries;
+static HANDLE scanner;
+static ULONGLONG scan_end_ms;
+
+static int end_scan_when_due(const char *call, const char *path)
+{
+    (void)call;
+    (void)path;
+    if (scanner && GetTickCount64() >= scan_end_ms && CloseHandle(scanner))
+        scanner = NULL;
+    return 0;
+}
+
+static void long_timeout_outlasts_a_scan(void)
+{
+    gjc_batch *batch = NULL;
+    write_text("f", "old");
+    CHECK_OK(gjc_batch_begin(".", 60000, NULL, &batch, NULL, &failure));
+    CHECK_OK(gjc_batch_put(batch, "f", "new", 3, 0, NULL, 0, &failure));
+    CHECK(scanner = open_sharing("f", GENERIC_READ, FILE_SHARE_READ));
+    scan_end_ms = GetTickCount64() + 5000;
+    gjc_os_seam.before = end_scan_when_due;
+    CHECK_OK(gjc_batch_commit(batch, &failure));
+    gjc_batch_free(batch);
+    CHECK(!scanner);
+    CHECK_TEXT(read_text("f"), "new");
+}
+
+static int hold_the_record(const char *call, const char *path)
+{
+    if (strcmp(call, "open") != 0 || !path || !strstr(path, "held.") || strstr(path, ".lock"))
+        return 0;
+    tries++;
+    return ERROR_SHARING_VIOLATION;
+}
+
+/* The pauses grow by a millisecond each, so 250 ms have room for 27 tries, and a slow machine makes fewer. */
+static void short_timeout_gives_up_soon(void)
+{
+    gjc_store *store = NULL;
+    CHECK_OK(gjc_store_open("store", &store, &failure));
+    CHECK_OK(gjc_store_put(store, "s", "held", "1", 1, GJC_STORE_ANY, 0, 0, NULL, &failure));
+    gjc_os_seam.before = hold_the_record;
+    CHECK_IS(gjc_store_put(store, "s", "held", "2", 1, GJC_STORE_ANY, 0, 0, NULL, &failure), GJC_ERR_IO);
+    CHECK(tries > 1 && tries <= 30);
+    gjc_store_free(store);
+}
+
+static void cancelling_ends_the_retries(void)
+{
+    const gjc_os_handle cancel = gjc_os_event_new();
+    gjc_os_event_set(cancel);
+    GJC_OS_PATIENT(-1, cancel);
+    inject("open", ERROR_SHARING_VIOLATION, 31);
+    CHECK(gjc_os_is(gjc_os_open(GJC_OS_CWD, "f", GJC_OS_READ, 0), GJC_OS_IN_USE));
+    CHECK(injections_left() > 0);
+    gjc_os_close(cancel);
+}
+
+static int deny_replacing(const char *call, const char *path)
+{
+    (void)path;
+    const bool replaces = strcmp(call, "replace_open_file") == 0;
+    tries += replaces;
+    return replaces || strcmp(call, "test_rights") == 0 ? ERROR_ACCESS_DENIED : 0;
+}
+
+static void missing_right_is_not_retried(void)
+{
+    tries = 0;
+    write_text("f", "old");
+    gjc_os_seam.before = deny_replacing;
+    CHECK_IS(replace("f", "new"), GJC_ERR_PERMISSION);
+    CHECK_IS(tries, 1);
+}
+
+/* Windows denies making a drive's top directory, and changing attributes through a handle that only reads. */
+static void denials_that_wine_lacks(void)
+{
+    inject("make_directory", ERROR_ACCESS_DENIED, 1);
+    CHECK(gjc_os_is(gjc_os_make_directory(GJC_OS_CWD, "C:\\", 0777), GJC_OS_EXISTS));
+    CHECK_OK(replace("f", "text"));
+    const gjc_os_handle reader = gjc_os_open(GJC_OS_CWD, "f", GJC_OS_READ, 0);
+    inject("set_attributes", ERROR_ACCESS_DENIED, 1);
+    CHECK_OK(gjc_os_set_mode(reader, 0400));
+    gjc_os_close(reader);
+    CHECK_IS(mode_of("f"), 0400);
+    CHECK_OK(gjc_os_unlink(GJC_OS_CWD, "f"));
+}
+
+static char keeper_directory[GJC_OS_PATH_MAX];
+
+static int swap_keeper_directory(const char *call, const char *path)
+{
+    if (strcmp(call, "open") == 0 && path && strstr(path, ".exe") && MoveFileA(keeper_directory, "moved"))
+        CHECK(CreateDirectoryA(keeper_directory, NULL));
+    return 0;
+}
+
+/* Whoever may rename what is in a shared TEMP must not choose the program that runs. */
+static void keeper_is_run_where_it_was_checked(void)
+{
+    char before[MAX_PATH];
+    char path[GJC_OS_PATH_MAX];
+    CHECK(GetTempPathA(sizeof before, before) && gjc_os_working_directory(path) > 0);
+    CHECK(SetEnvironmentVariableA("TMP", path));
+    gjc_os_close(gjc_win_open_keeper_program(keeper_directory));
+    *strrchr(keeper_directory, '\\') = '\0';
+    gjc_os_seam.before = swap_keeper_directory;
+    const gjc_os_handle program = gjc_win_open_keeper_program(path);
+    gjc_os_seam.before = NULL;
+    CHECK(SetEnvironmentVariableA("TMP", before));
+    gjc_os_stat checked;
+    gjc_os_stat named;
+    CHECK_IS(count_entries("."), 2);
+    if (program < 0) /* Wine loses the path of a file whose directory has moved */
+        return;
+    CHECK_OK(gjc_os_stat_fd(program, &checked));
+    CHECK_OK(gjc_os_stat_path(GJC_OS_CWD, path, &named));
+    CHECK(gjc_os_same_file(&checked, &named));
+    gjc_os_close(program);
+}
+
 static void reader_stays(void)
 {
     write_text("f", "old");
@@ -301,6 +428,40 @@ static void symlinks(void)
     CHECK_TEXT(read_text("f"), "text");
 }
 
+#define PAINT 0xA5
+#define PAINTED (256 * 1024)
+
+__attribute__((noinline)) static uintptr_t paint_stack(void)
+{
+    volatile unsigned char area[PAINTED];
+    for (size_t i = 0; i < PAINTED; i++)
+        area[i] = PAINT;
+    volatile const uintptr_t lowest = (uintptr_t)area;
+    return lowest;
+}
+
+/* Wine gives no thread a small stack, so this measures the use. Windows keeps 12 KiB of 64 for guard pages.
+ */
+static void small_stack(void)
+{
+    gjc_store *store = NULL;
+    gjc_catalog *catalog = NULL;
+    const volatile unsigned char *area = (const void *)paint_stack();
+    CHECK(gjc_os_environment("SystemRoot"));
+    long_path();
+    batch_with_an_identity();
+    CHECK_OK(gjc_store_open("store", &store, &failure));
+    CHECK_OK(gjc_store_put(store, "s", "k", "1", 1, GJC_STORE_ANY, 0, 0, NULL, &failure));
+    CHECK_OK(gjc_store_move_scope(store, "s", "t", 0, 0, NULL, &failure));
+    CHECK_OK(gjc_catalog_scan(NULL, &catalog, &failure));
+    size_t unused = 0;
+    while (area[unused] == PAINT)
+        unused++;
+    CHECK(PAINTED - unused < 52 * 1024);
+    gjc_catalog_free(catalog);
+    gjc_store_free(store);
+}
+
 static char order[16];
 
 static int note_order(const char *call, const char *path)
@@ -332,6 +493,12 @@ const struct test file_tests[] = {TEST(unusual_names),
                                   TEST(skills_turned_off_by_path),
                                   TEST(store_keys),
                                   TEST(scanner_lets_go),
+                                  TEST(long_timeout_outlasts_a_scan),
+                                  TEST(short_timeout_gives_up_soon),
+                                  TEST(cancelling_ends_the_retries),
+                                  TEST(missing_right_is_not_retried),
+                                  TEST(denials_that_wine_lacks),
+                                  TEST(keeper_is_run_where_it_was_checked),
                                   TEST(reader_stays),
                                   TEST(removal_frees_the_name),
                                   TEST(pending_deletion),
@@ -342,5 +509,6 @@ const struct test file_tests[] = {TEST(unusual_names),
                                   TEST(writable_by_others),
                                   TEST(confined_reading),
                                   TEST(symlinks),
+                                  TEST(small_stack),
                                   TEST(durability),
                                   {0}};

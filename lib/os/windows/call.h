@@ -72,15 +72,15 @@ int64_t gjc_win_unix_ns(int64_t file_time);
 /* Rounds up. A negative time is INFINITE. */
 DWORD gjc_win_milliseconds(int64_t time_ns);
 
-/* How long a call waits for a scanner, an indexer or a reader to let go of a file. */
-#define GJC_WIN_PATIENCE_MS 2000
-
-/* It starts as all zeros. Sleeps a little and gives true, until the patience is spent. */
-typedef struct gjc_win_patience {
-    int64_t end_ns;
+/* The tries of one step. It starts as all zeros, and then os/patience.h sets the limit. */
+typedef struct gjc_win_retries {
+    int64_t limit_ns;
+    int64_t start_ns;
     unsigned pauses;
-} gjc_win_patience;
-bool gjc_win_pause(gjc_win_patience *patience);
+} gjc_win_retries;
+
+/* Sleeps a little and gives true, until the limit is reached. */
+bool gjc_win_pause(gjc_win_retries *retries);
 
 /* A handle that is kept under a key: under another handle, which closes it along with itself, or under a
  * child's negated pid. Keeping takes the handle, also after a failure. Taking gives -1 if there is none. */

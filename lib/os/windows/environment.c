@@ -11,7 +11,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#define LONGEST_VALUE 32768
+#define LONGEST_VALUE 32768 /* too long for a stack */
 
 struct lasting {
     struct lasting *next;
@@ -50,15 +50,19 @@ static const char *lasting_text(const wchar_t *wide)
 const char *gjc_os_environment(const char *name)
 {
     wchar_t wide_name[MAX_PATH];
-    wchar_t value[LONGEST_VALUE];
     if (gjc_win_widen(name, strlen(name), wide_name, ARRAYSIZE(wide_name)) <= 0)
+        return NULL;
+    wchar_t *value = malloc(LONGEST_VALUE * sizeof *value);
+    if (!value)
         return NULL;
     /* An empty value also gives 0. */
     SetLastError(ERROR_SUCCESS);
     const DWORD length = GetEnvironmentVariableW(wide_name, value, LONGEST_VALUE);
-    if (length == 0)
-        return GetLastError() == ERROR_SUCCESS ? "" : NULL;
-    return length < LONGEST_VALUE ? lasting_text(value) : NULL;
+    const char *text = length == 0              ? (GetLastError() == ERROR_SUCCESS ? "" : NULL)
+                       : length < LONGEST_VALUE ? lasting_text(value)
+                                                : NULL;
+    free(value);
+    return text;
 }
 
 const char *const *gjc_os_all_variables(void)

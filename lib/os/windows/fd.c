@@ -107,11 +107,11 @@ gjc_os_result gjc_os_write_uncached(gjc_os_handle fd, const void *data, size_t s
 gjc_os_result gjc_os_truncate(gjc_os_handle fd, uint64_t size)
 {
     FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = (LONGLONG)size};
-    for (gjc_win_patience patience = {0};;) {
+    for (gjc_win_retries retries = {0};;) {
         const gjc_os_result result =
             GJC_WIN_CALL("truncate", NULL,
                          SetFileInformationByHandle(gjc_win_handle(fd), FileEndOfFileInfo, &end, sizeof end));
-        if (!gjc_win_is(result, ERROR_USER_MAPPED_FILE) || !gjc_win_pause(&patience))
+        if (!gjc_win_is(result, ERROR_USER_MAPPED_FILE) || !gjc_win_pause(&retries))
             return result;
     }
 }

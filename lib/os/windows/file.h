@@ -28,6 +28,9 @@ typedef struct gjc_win_opening {
  * file again, whether or not it is a directory. */
 gjc_os_result gjc_win_open(gjc_os_handle directory, const char *path, gjc_win_opening how);
 
+/* With the right to change them. It does not follow a link. */
+gjc_os_result gjc_win_open_for_attributes(gjc_os_handle directory, const char *path);
+
 /* Gives an enum gjc_os_type, or a failure. A junction counts as a symlink. */
 gjc_os_result gjc_win_type_of(gjc_os_handle fd, DWORD *attributes);
 

@@ -3,7 +3,6 @@
 #include "os/holders.h"
 
 #include "os/slots.h"
-#include "os/system.h"
 #include "os/windows/file.h"
 
 #include <inttypes.h>
@@ -157,10 +156,9 @@ gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private
  * that is suspended at the gate they go on without it, and a free slot may then seem taken. */
 static bool enter_gate(gjc_os_handle file)
 {
-    const int64_t end_ns = gjc_os_monotonic_ns() + GATE_PATIENCE_NS;
-    for (gjc_win_patience patience = {.end_ns = end_ns};;) {
+    for (gjc_win_retries retries = {.limit_ns = GATE_PATIENCE_NS};;) {
         const gjc_os_result result = lock_byte("enter_gate", file, SLOT_GATE, false);
-        if (!gjc_os_is(result, GJC_OS_WOULD_WAIT) || !gjc_win_pause(&patience))
+        if (!gjc_os_is(result, GJC_OS_WOULD_WAIT) || !gjc_win_pause(&retries))
             return result == 0;
     }
 }

@@ -81,7 +81,10 @@ gjc_os_result gjc_win_open_keeper_program(char path[GJC_OS_PATH_MAX])
             result = written;
     }
     gjc_os_close(directory);
-    if (result >= 0)
-        memcpy(path + strlen(path), "\\" PROGRAM_NAME, sizeof PROGRAM_NAME + 1);
-    return result;
+    /* Others may be able to rename our directory, or a link on the way to it, and put theirs in its place.
+     * The open file's own path has no link, and nobody can rename a directory on it. */
+    const gjc_os_result named = result < 0 ? result : gjc_win_path_of(result, path);
+    if (named < 0)
+        gjc_os_close(result);
+    return named < 0 ? named : result;
 }

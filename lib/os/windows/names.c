@@ -54,36 +54,56 @@ static gjc_os_result open_to_change(gjc_os_handle directory, const char *path, A
                                           .options = options | FILE_OPEN_REPARSE_POINT});
 }
 
-static gjc_os_result give_name(const char *call, gjc_os_handle fd, int kind, ULONG flags,
-                               gjc_os_handle directory, const char *path)
+/* Not inlined, as its buffers would then be on the stack together with its caller's. */
+__attribute__((noinline)) static gjc_os_result make_name(gjc_os_handle directory, const char *path,
+                                                         struct new_name *name)
 {
     gjc_win_path native;
-    gjc_os_result result = gjc_win_path_make(directory, path, &native);
+    const gjc_os_result result = gjc_win_path_make(directory, path, &native);
     if (result < 0)
         return result;
-    struct new_name name = {flags, native.root, (ULONG)(native.length * sizeof(wchar_t)), {0}};
-    memcpy(name.text, native.text, name.size);
-    const size_t size = offsetof(struct new_name, text) + name.size + sizeof(ULONG);
-    result = set(call, path, fd, kind, &name, size);
-    /* A network volume takes no directory handle here. */
-    char whole[2 * GJC_OS_PATH_MAX];
-    if (!native.root || !gjc_win_is(result, ERROR_INVALID_PARAMETER) || kind == CLASS_RENAME_EXTENDED ||
-        gjc_win_path_of(directory, whole) < 0)
+    name->root = native.root;
+    name->size = (ULONG)(native.length * sizeof(wchar_t));
+    memcpy(name->text, native.text, name->size);
+    return 0;
+}
+
+static gjc_os_result set_name(const char *call, const char *path, gjc_os_handle fd, int kind,
+                              struct new_name *name)
+{
+    return set(call, path, fd, kind, name, offsetof(struct new_name, text) + name->size + sizeof(ULONG));
+}
+
+/* For a network volume, which takes no directory handle in a new name. */
+__attribute__((noinline)) static gjc_os_result make_whole_name(gjc_os_handle directory, const char *path,
+                                                               struct new_name *name)
+{
+    char whole[GJC_OS_PATH_MAX];
+    const gjc_os_result length = gjc_win_path_of(directory, whole);
+    if (length < 0)
+        return length;
+    const size_t room = sizeof whole - (size_t)length;
+    return (size_t)snprintf(whole + length, room, "\\%s", path) < room ? make_name(GJC_OS_CWD, whole, name)
+                                                                       : GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
+}
+
+__attribute__((noinline)) static gjc_os_result give_name(const char *call, gjc_os_handle fd, int kind,
+                                                         ULONG flags, gjc_os_handle directory,
+                                                         const char *path)
+{
+    struct new_name name = {.flags = flags};
+    gjc_os_result result = make_name(directory, path, &name);
+    if (result == 0)
+        result = set_name(call, path, fd, kind, &name);
+    if (!name.root || !gjc_win_is(result, ERROR_INVALID_PARAMETER) || kind == CLASS_RENAME_EXTENDED ||
+        make_whole_name(directory, path, &name) < 0)
         return result;
-    snprintf(whole + strlen(whole), GJC_OS_PATH_MAX, "\\%s", path);
-    if ((result = gjc_win_path_make(GJC_OS_CWD, whole, &native)) < 0)
-        return result;
-    name = (struct new_name){flags, NULL, (ULONG)(native.length * sizeof(wchar_t)), {0}};
-    memcpy(name.text, native.text, name.size);
-    return set(call, path, fd, kind, &name, offsetof(struct new_name, text) + name.size + sizeof(ULONG));
+    return set_name(call, path, fd, kind, &name);
 }
 
 static gjc_os_result make_writable(gjc_os_handle directory, const char *path)
 {
-    const gjc_os_handle fd = gjc_win_open(directory, path,
-                                          (gjc_win_opening){.call = "open_to_change",
-                                                            .access = FILE_WRITE_ATTRIBUTES,
-                                                            .options = FILE_OPEN_REPARSE_POINT});
+    const gjc_os_handle fd = gjc_win_open_for_attributes(directory, path);
     const gjc_os_result result = fd < 0 ? fd : gjc_win_change_attributes(fd, FILE_ATTRIBUTE_READONLY, 0);
     gjc_os_close(fd);
     return result;
@@ -112,11 +132,18 @@ static gjc_os_result replace(gjc_os_handle fd, gjc_os_handle directory, const ch
     return result;
 }
 
-/* A directory cannot be renamed while a file in it is open, which also gives "access denied". */
-static bool may_pass(gjc_os_result result)
+/* "Access denied" is also the answer while the target is open, or a file in a directory that is to move. It
+ * is final if we have no right to delete the target. */
+static bool may_pass(gjc_os_result result, gjc_os_handle directory, const char *target)
 {
-    return gjc_os_is(result, GJC_OS_IN_USE) || gjc_os_is(result, GJC_OS_DENIED) ||
-           gjc_win_is(result, ERROR_DELETE_PENDING);
+    if (!gjc_os_is(result, GJC_OS_DENIED))
+        return gjc_os_is(result, GJC_OS_IN_USE) || gjc_win_is(result, ERROR_DELETE_PENDING);
+    const gjc_os_handle fd = gjc_win_open(
+        directory, target,
+        (gjc_win_opening){
+            .call = "test_rights", .access = DELETE, .options = FILE_OPEN_REPARSE_POINT, .is_at_once = true});
+    gjc_os_close(fd);
+    return !gjc_os_is(fd, GJC_OS_DENIED);
 }
 
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
@@ -124,7 +151,7 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
 {
     if (how == GJC_OS_EXCHANGE)
         return GJC_OS_FAILURE(GJC_OS_UNSUPPORTED);
-    for (gjc_win_patience patience = {0};;) {
+    for (gjc_win_retries retries = {0};;) {
         const gjc_os_handle fd = open_to_change(from_directory, from, DELETE, 0);
         if (fd < 0)
             return fd;
@@ -132,7 +159,7 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
             how == GJC_OS_REPLACE ? replace(fd, to_directory, to)
                                   : give_name("rename_no_replace", fd, CLASS_RENAME, 0, to_directory, to);
         gjc_os_close(fd);
-        if (!may_pass(result) || !gjc_win_pause(&patience))
+        if (!may_pass(result, to_directory, to) || !gjc_win_pause(&retries))
             return gjc_win_is(result, ERROR_DELETE_PENDING) ? GJC_OS_FAILURE(GJC_OS_IN_USE) : result;
     }
 }
@@ -140,7 +167,8 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
 gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                           const char *to)
 {
-    const gjc_os_handle fd = gjc_os_open(from_directory, from, GJC_OS_PIN | GJC_OS_NOFOLLOW, 0);
+    /* CreateHardLink() asks for this right too. */
+    const gjc_os_handle fd = gjc_win_open_for_attributes(from_directory, from);
     const gjc_os_result result = fd < 0 ? fd : give_name("link", fd, CLASS_LINK, 0, to_directory, to);
     gjc_os_close(fd);
     return gjc_win_is_missing(result) ? GJC_OS_FAILURE(GJC_OS_UNSUPPORTED) : result;
@@ -203,9 +231,9 @@ static gjc_os_result remove_name(gjc_os_handle directory, const char *path, bool
 /* A file cannot be deleted while a scanner has it mapped, or while it runs. */
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
 {
-    for (gjc_win_patience patience = {0};;) {
+    for (gjc_win_retries retries = {0};;) {
         const gjc_os_result result = remove_name(directory, path, false);
-        if (!gjc_os_is(result, GJC_OS_NOT_PERMITTED) || !gjc_win_pause(&patience))
+        if (!gjc_os_is(result, GJC_OS_NOT_PERMITTED) || !gjc_win_pause(&retries))
             return result;
     }
 }
@@ -220,10 +248,10 @@ static bool has_only_deleted_files(gjc_os_handle directory, const char *path)
 
 gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
 {
-    for (gjc_win_patience patience = {0};;) {
+    for (gjc_win_retries retries = {0};;) {
         const gjc_os_result result = remove_name(directory, path, true);
         if (!gjc_os_is(result, GJC_OS_NOT_EMPTY) || !has_only_deleted_files(directory, path) ||
-            !gjc_win_pause(&patience))
+            !gjc_win_pause(&retries))
             return result;
     }
 }

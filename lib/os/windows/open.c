@@ -46,15 +46,23 @@ gjc_os_result gjc_win_open(gjc_os_handle directory, const char *path, gjc_win_op
         return GJC_WIN_FAILURE_AS(GJC_OS_ABSENT, ERROR_INVALID_NAME);
     if (result < 0)
         return result;
-    for (gjc_win_patience patience = {0};;) {
+    for (gjc_win_retries retries = {0};;) {
         result = open_once(&native, path, &how);
         /* A file that another program has deleted keeps its name until its last handle is closed. */
         if (!gjc_os_is(result, GJC_OS_IN_USE) && !(how.creates && gjc_win_is(result, ERROR_DELETE_PENDING)))
             return result;
-        if (how.is_at_once || !gjc_win_pause(&patience))
+        if (how.is_at_once || !gjc_win_pause(&retries))
             return GJC_WIN_FAILURE_AS(how.is_at_once ? GJC_OS_WOULD_WAIT : GJC_OS_IN_USE,
                                       gjc_os_native_code(result));
     }
+}
+
+gjc_os_result gjc_win_open_for_attributes(gjc_os_handle directory, const char *path)
+{
+    return gjc_win_open(directory, path,
+                        (gjc_win_opening){.call = "open_to_change",
+                                          .access = FILE_WRITE_ATTRIBUTES,
+                                          .options = FILE_OPEN_REPARSE_POINT});
 }
 
 static gjc_os_result create(gjc_os_handle directory, const char *path, gjc_win_opening how, uint32_t mode)
@@ -77,7 +85,9 @@ gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, u
     const gjc_os_handle fd = create(
         directory, path, (gjc_win_opening){.call = "make_directory", .options = FILE_DIRECTORY_FILE}, mode);
     gjc_os_close(fd);
-    return gjc_os_is(fd, GJC_OS_NOT_DIRECTORY) && gjc_os_stat_link(directory, path, &(gjc_os_stat){0}) == 0
+    /* Making the top directory of a drive or a share is denied. */
+    const bool may_exist = gjc_os_is(fd, GJC_OS_NOT_DIRECTORY) || gjc_os_is(fd, GJC_OS_DENIED);
+    return may_exist && gjc_os_stat_link(directory, path, &(gjc_os_stat){0}) == 0
                ? GJC_OS_FAILURE(GJC_OS_EXISTS)
            : fd < 0 ? fd
                     : 0;

@@ -45,7 +45,8 @@ gjc_os_result gjc_win_create_process(gjc_win_command *command, gjc_win_child *ch
 /* Gives a copy of the handle that a child can inherit. With `access` 0 it has the same rights. */
 gjc_os_result gjc_win_inheritable(HANDLE handle, ACCESS_MASK access);
 
-/* Makes sure that the keeper's program is on disk, and gives a handle that keeps it unchanged. */
+/* Makes sure that the keeper's program is on disk, and gives a handle that keeps it unchanged at that path.
+ */
 gjc_os_result gjc_win_open_keeper_program(char path[GJC_OS_PATH_MAX]);
 
 #endif

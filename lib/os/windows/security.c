@@ -161,8 +161,10 @@ static gjc_os_result set_exact_list(HANDLE file, ACL *list)
 /* Unless the list is protected, the entries that the directory passes on are added to it. */
 static gjc_os_result set_list(gjc_os_handle fd, ACL *list, bool is_protected)
 {
-    const gjc_os_handle writer =
-        gjc_win_open(fd, ".", (gjc_win_opening){.call = "set_mode", .access = READ_CONTROL | WRITE_DAC});
+    const gjc_os_handle writer = gjc_win_open(fd, ".",
+                                              (gjc_win_opening){.call = "set_mode",
+                                                                .access = READ_CONTROL | WRITE_DAC,
+                                                                .options = FILE_OPEN_REPARSE_POINT});
     if (writer < 0)
         return writer;
     HANDLE file = gjc_win_handle(writer);

@@ -128,6 +128,14 @@ gjc_os_result gjc_os_get_generation(gjc_os_handle fd, enum gjc_os_type type, gjc
     return 0;
 }
 
+static gjc_os_result set_attributes(gjc_os_handle fd, DWORD attributes)
+{
+    /* Zero would mean "unchanged", as it does for the times. */
+    FILE_BASIC_INFO info = {.FileAttributes = attributes | FILE_ATTRIBUTE_NORMAL};
+    return GJC_WIN_CALL("set_attributes", NULL,
+                        SetFileInformationByHandle(gjc_win_handle(fd), FileBasicInfo, &info, sizeof info));
+}
+
 gjc_os_result gjc_win_change_attributes(gjc_os_handle fd, DWORD mask, DWORD values)
 {
     DWORD before = 0;
@@ -135,10 +143,14 @@ gjc_os_result gjc_win_change_attributes(gjc_os_handle fd, DWORD mask, DWORD valu
     const DWORD after = (before & ~mask) | (values & mask);
     if (type < 0 || after == before)
         return type < 0 ? type : 0;
-    /* Zero would mean "unchanged", as it does for the times. */
-    FILE_BASIC_INFO info = {.FileAttributes = after | FILE_ATTRIBUTE_NORMAL};
-    return GJC_WIN_CALL("set_attributes", NULL,
-                        SetFileInformationByHandle(gjc_win_handle(fd), FileBasicInfo, &info, sizeof info));
+    gjc_os_result result = set_attributes(fd, after);
+    if (gjc_os_is(result, GJC_OS_DENIED)) {
+        /* A handle that only reads lacks the right. */
+        const gjc_os_handle writer = gjc_win_open_for_attributes(fd, ".");
+        result = writer < 0 ? writer : set_attributes(writer, after);
+        gjc_os_close(writer);
+    }
+    return result;
 }
 
 void gjc_os_copy_inode_flags(gjc_os_handle directory, const char *old_name, gjc_os_handle fd)

@@ -18,8 +18,6 @@
 #define FILE_TIME_NS 100
 #define UNIX_EPOCH INT64_C(116444736000000000) /* as a file time */
 #define YEAR_10000_MS INT64_C(253402300800000)
-#define YIELDS 4
-#define LONGEST_PAUSE_MS 25U
 
 const char gjc_os_shared_settings[] = "C:\\ProgramData";
 const char gjc_os_own_image_source[] = "QueryFullProcessImageName";
@@ -36,19 +34,6 @@ DWORD gjc_win_milliseconds(int64_t time_ns)
 {
     const int64_t rounded = time_ns / GJC_WIN_MILLISECOND + (time_ns % GJC_WIN_MILLISECOND != 0);
     return time_ns < 0 ? INFINITE : (DWORD)(rounded < INT32_MAX ? rounded : INT32_MAX);
-}
-
-bool gjc_win_pause(gjc_win_patience *patience)
-{
-    const int64_t now_ns = gjc_os_monotonic_ns();
-    if (patience->end_ns == 0)
-        patience->end_ns = now_ns + GJC_WIN_PATIENCE_MS * GJC_WIN_MILLISECOND;
-    if (now_ns >= patience->end_ns)
-        return false;
-    /* Our own calls let go within microseconds, and the shortest sleep lasts a tick of the clock. */
-    const DWORD pause = patience->pauses++;
-    Sleep(pause < YIELDS ? 0 : pause - YIELDS < LONGEST_PAUSE_MS ? pause - YIELDS + 1 : LONGEST_PAUSE_MS);
-    return true;
 }
 
 int64_t gjc_os_monotonic_ns(void)

@@ -1,0 +1,55 @@
+#include "os/patience.h"
+
+#include "os/system.h"
+#include "os/windows/call.h"
+
+/* The limits of one step's wait. Even past its deadline a call must outlast our own calls in other processes,
+ * and clean up. Even without a deadline it must end, since a program may keep a file for good. */
+#define SHORTEST_NS (250 * GJC_WIN_MILLISECOND)
+#define LONGEST_NS (30000 * GJC_WIN_MILLISECOND)
+#define WITHOUT_TIMEOUT_NS (2000 * GJC_WIN_MILLISECOND)
+
+#define YIELDS 4
+#define LONGEST_PAUSE_MS 25U
+
+static _Thread_local gjc_os_patience *outermost;
+
+void gjc_os_patience_begin(gjc_os_patience *patience, int64_t timeout_ms, gjc_os_handle cancel)
+{
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    const bool is_endless = timeout_ms < 0 || timeout_ms >= (INT64_MAX - now_ns) / GJC_WIN_MILLISECOND;
+    *patience = (gjc_os_patience){is_endless ? INT64_MAX : now_ns + timeout_ms * GJC_WIN_MILLISECOND, cancel};
+    if (!outermost)
+        outermost = patience;
+}
+
+void gjc_os_patience_end(const gjc_os_patience *patience)
+{
+    if (outermost == patience)
+        outermost = NULL;
+}
+
+static bool may_go_on(int64_t waited_ns, int64_t now_ns)
+{
+    if (!outermost)
+        return waited_ns < WITHOUT_TIMEOUT_NS;
+    const bool is_cancelled = outermost->cancel >= 0 && gjc_win_is_signalled(outermost->cancel);
+    /* A program that keeps one file for so long may keep hundreds, so later steps wait little. */
+    if (waited_ns >= LONGEST_NS || is_cancelled)
+        outermost->end_ns = now_ns;
+    return waited_ns < SHORTEST_NS || now_ns < outermost->end_ns;
+}
+
+bool gjc_win_pause(gjc_win_retries *retries)
+{
+    const int64_t now_ns = gjc_os_monotonic_ns();
+    if (retries->pauses == 0)
+        retries->start_ns = now_ns;
+    const int64_t waited_ns = now_ns - retries->start_ns;
+    if (retries->limit_ns ? waited_ns >= retries->limit_ns : !may_go_on(waited_ns, now_ns))
+        return false;
+    /* Our own calls let go within microseconds, and the shortest sleep lasts a tick of the clock. */
+    const DWORD pause = retries->pauses++;
+    Sleep(pause < YIELDS ? 0 : pause - YIELDS < LONGEST_PAUSE_MS ? pause - YIELDS + 1 : LONGEST_PAUSE_MS);
+    return true;
+}
