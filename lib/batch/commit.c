@@ -54,8 +54,12 @@ static gjc_status check_unchanged(gjc_batch *batch, gjc_batch_change *change, gj
     enum gjc_batch_likeness staged = GJC_BATCH_NONE;
     GJC_TRY(gjc_batch_locate(&batch->directory, batch->plan.id, change->name, &entry, error));
     GJC_TRY(gjc_batch_compare(&entry, entry.name, &change->before, change->is_conditional, &present, error));
-    if (change->after.known)
+    if (change->after.known || !change->before.known)
         GJC_TRY(gjc_batch_compare(&entry, entry.staged, &change->after, false, &staged, error));
+    /* Where letter case is ignored, the missing file to remove may be one that is put under another name. */
+    if (!change->after.known && staged != GJC_BATCH_NONE)
+        return gjc_fail(error, GJC_ERR_INVALID, entry.path, "the batch both puts and removes the file %s",
+                        entry.path);
     if (!gjc_batch_agrees(present, &change->before) || !gjc_batch_agrees(staged, &change->after))
         return gjc_fail(error, GJC_ERR_CONFLICT, entry.path,
                         "%s%s was changed after it was added to the batch, so nothing was committed",

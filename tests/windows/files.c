@@ -103,6 +103,21 @@ static void batch_with_an_identity(void)
     gjc_file_identity_free(identity);
 }
 
+static void batch_with_two_spellings(void)
+{
+    gjc_batch *batch = NULL;
+    CHECK_OK(gjc_batch_begin(".", 0, NULL, &batch, NULL, &failure));
+    CHECK_OK(gjc_batch_put(batch, "F", "one", 3, 0, NULL, 0, &failure));
+    CHECK_IS(gjc_batch_put(batch, "f", "two", 3, 0, NULL, 0, &failure), GJC_ERR_INVALID);
+    gjc_batch_free(batch);
+    CHECK_OK(gjc_batch_begin(".", 0, NULL, &batch, NULL, &failure));
+    CHECK_OK(gjc_batch_put(batch, "F", "one", 3, 0, NULL, 0, &failure));
+    CHECK_OK(gjc_batch_remove(batch, "f", NULL, 0, &failure));
+    CHECK_IS(gjc_batch_commit(batch, &failure), GJC_ERR_INVALID);
+    gjc_batch_free(batch);
+    CHECK_IS(count_entries("."), 0);
+}
+
 /* To a glob a backslash is an escape, and to a path a separator. */
 static void skills_turned_off_by_path(void)
 {
@@ -490,6 +505,7 @@ const struct test file_tests[] = {TEST(unusual_names),
                                   TEST(long_path),
                                   TEST(nested_trees),
                                   TEST(batch_with_an_identity),
+                                  TEST(batch_with_two_spellings),
                                   TEST(skills_turned_off_by_path),
                                   TEST(store_keys),
                                   TEST(scanner_lets_go),
