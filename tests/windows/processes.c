@@ -224,6 +224,23 @@ static void stopping_a_tree(void)
     gjc_process_free(parent);
 }
 
+/* The system still names the parent, whose pid may go to any process. */
+static void exited_parent_is_no_ancestor(void)
+{
+    gjc_process *parent = start(ROLE("spawn_idle", "0", "1", "child"), 0);
+    gjc_process *child = open_recorded("child");
+    gjc_process *found = NULL;
+    const int64_t pid = gjc_process_pid(child);
+    CHECK_OK(gjc_process_find_ancestor(pid, "test_windows", &found, &failure));
+    CHECK_IS(gjc_process_pid(found), gjc_process_pid(parent));
+    gjc_process_free(found);
+    CHECK_OK(gjc_process_signal(parent, 9, NULL, &failure));
+    CHECK_IS(finish(parent), -9);
+    CHECK_IS(gjc_process_find_ancestor(pid, "test_windows", &found, &failure), GJC_ERR_NOT_FOUND);
+    CHECK_OK(gjc_process_stop(&child, 1, 0, 0, PATIENCE_MS, NULL, &failure));
+    gjc_process_free(child);
+}
+
 const struct test process_tests[] = {TEST(incarnation),
                                      TEST(arguments_arrive_unchanged),
                                      TEST(inspection),
@@ -233,4 +250,5 @@ const struct test process_tests[] = {TEST(incarnation),
                                      TEST(orphans_stay_in_the_group),
                                      TEST(callers_death),
                                      TEST(stopping_a_tree),
+                                     TEST(exited_parent_is_no_ancestor),
                                      {0}};

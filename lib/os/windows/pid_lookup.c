@@ -106,20 +106,38 @@ gjc_os_result gjc_win_facts_of(gjc_os_handle process, gjc_os_process_facts *fact
     return result;
 }
 
+/* Sets *pin to a handle of the process, or to -1. */
+static gjc_os_result read_facts(int32_t pid, gjc_os_process_facts *facts, gjc_os_handle *pin)
+{
+    /* It does not use gjc_os_pin_open(), which would take a new child's handle from its spawner. */
+    const gjc_os_handle opened = gjc_win_open_process(pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
+    *pin = opened < 0 ? -1 : opened;
+    if (!gjc_os_is(opened, GJC_OS_DENIED))
+        return opened < 0 ? opened : gjc_win_facts_of(opened, facts);
+    /* Something has the pid, so its absence from the list would prove nothing. */
+    const gjc_os_result listed = gjc_win_listed_facts_of(pid, facts);
+    return gjc_os_is(listed, GJC_OS_NO_PROCESS) ? opened : listed;
+}
+
+/* The system goes on naming a parent that has exited, also once another process has its pid. */
+static gjc_os_result drop_former_parent(gjc_os_process_facts *child)
+{
+    gjc_os_process_facts parent = {0};
+    gjc_os_handle pin;
+    const gjc_os_result result = read_facts(child->parent, &parent, &pin);
+    gjc_os_close(pin);
+    const bool is_gone = gjc_os_is(result, GJC_OS_NO_PROCESS);
+    if (is_gone || (result == 0 && (parent.is_zombie || parent.ticks > child->ticks)))
+        child->parent = 0;
+    return is_gone || gjc_os_is(result, GJC_OS_DENIED) ? 0 : result;
+}
+
 static gjc_os_result look_up(gjc_os_pid_lookup *lookup)
 {
-    const gjc_os_result viewed = gjc_os_pid_view_get(&lookup->view);
-    if (viewed < 0)
-        return viewed;
-    /* It does not use gjc_os_pin_open(), which would take a new child's handle from its spawner. */
-    const gjc_os_handle pin =
-        gjc_win_open_process(lookup->pid, SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION);
-    lookup->pin = pin < 0 ? -1 : pin;
-    if (!gjc_os_is(pin, GJC_OS_DENIED))
-        return pin < 0 ? pin : gjc_win_facts_of(pin, &lookup->facts);
-    /* Something has the pid, so its absence from the list would prove nothing. */
-    const gjc_os_result listed = gjc_win_listed_facts_of(lookup->pid, &lookup->facts);
-    return gjc_os_is(listed, GJC_OS_NO_PROCESS) ? pin : listed;
+    gjc_os_result result = gjc_os_pid_view_get(&lookup->view);
+    if (result >= 0)
+        result = read_facts(lookup->pid, &lookup->facts, &lookup->pin);
+    return result < 0 || lookup->facts.is_zombie ? result : drop_former_parent(&lookup->facts);
 }
 
 gjc_os_pid_lookup gjc_os_pid_look_up(int64_t pid)

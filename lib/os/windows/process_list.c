@@ -54,6 +54,12 @@ static gjc_os_result convert(const SYSTEM_PROCESS_INFORMATION *first, struct lis
         gjc_win_set_name(&row->facts, entry->ImageName.Buffer, entry->ImageName.Length / sizeof(wchar_t));
     }
     qsort(list->rows, list->count, sizeof *list->rows, compare_rows);
+    /* A later process that has the parent's pid is not the parent. */
+    for (struct row *row = list->rows; row < list->rows + list->count; row++) {
+        const struct row *parent = find(list, row->facts.parent);
+        if (parent && parent->facts.ticks > row->facts.ticks)
+            row->facts.parent = 0;
+    }
     return 0;
 }
 
