@@ -38,6 +38,7 @@ typedef struct gjc_os_launch {
     gjc_os_handle gate_reader;
     gjc_os_handle start_reader;
     gjc_os_handle news_reader;
+    uint64_t child_ticks; /* where a pipe cannot prove that the pid is still the child's */
 } gjc_os_launch;
 
 /* Makes the child, which is held: it does not run its program yet, and never does if the caller dies or

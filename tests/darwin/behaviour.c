@@ -19,6 +19,9 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/ptrace.h>
+#endif
 
 #define OK(call) EXPECT((call) == GJC_OK)
 #define PATIENCE_MS 20000
@@ -178,6 +181,75 @@ static void a_forked_child_can_use_a_process_handle(void)
     EXPECT(waitpid(pid, &status, 0) == pid && status == 0);
 }
 
+static void a_watch_is_quiet_once_its_changes_are_taken(void)
+{
+    gjc_process *process = spawn("sleep", 0);
+    gjc_watch *watch = NULL;
+    int64_t handle;
+    int64_t tag;
+    OK(gjc_watch_new(&watch, NULL));
+    OK(gjc_watch_fd(watch, &handle, NULL));
+    OK(gjc_process_watch(process, watch, 1, NULL));
+    OK(gjc_process_signal(process, SIGKILL, NULL, NULL));
+    OK(gjc_process_wait(process, PATIENCE_MS, NULL));
+    OK(gjc_watch_next(watch, PATIENCE_MS, &tag, NULL));
+    gjc_watch_remove(watch, tag);
+    EXPECT(gjc_watch_next(watch, 0, &tag, NULL) == GJC_ERR_TIMEOUT);
+    EXPECT(poll(&(struct pollfd){.fd = (int)handle, .events = POLLIN}, 1, 0) == 0);
+}
+
+static void an_empty_first_argument_is_not_padding(void)
+{
+    int started[2];
+    EXPECT(pipe(started) == 0 && fcntl(started[1], F_SETFD, FD_CLOEXEC) == 0);
+    const pid_t pid = fork();
+    if (pid == 0)
+        _exit(execl(own_path, "", "sleep", (char *)NULL));
+    EXPECT(close(started[1]) == 0 && read(started[0], &(char){0}, 1) == 0);
+    gjc_process *process = NULL;
+    gjc_process_info *info = NULL;
+    OK(gjc_process_open(pid, &process, NULL));
+    do
+        OK(gjc_process_inspect(process, &info, NULL));
+    while (gjc_process_info_argument_count(info) == 0);
+    EXPECT(gjc_process_info_argument_count(info) == 2 &&
+           strcmp(gjc_process_info_argument(info, 0), "") == 0 &&
+           strcmp(gjc_process_info_argument(info, 1), "sleep") == 0);
+}
+
+static bool attach_to(pid_t pid)
+{
+#ifdef __linux__
+    return ptrace(PTRACE_SEIZE, pid, NULL, NULL) == 0;
+#else
+    (void)pid;
+    return false;
+#endif
+}
+
+static void what_a_debugger_attached_to_is_not_of_its_tree(void)
+{
+    int orders[2];
+    int answers[2];
+    EXPECT(pipe(orders) == 0 && pipe(answers) == 0);
+    const pid_t debugger = fork();
+    if (debugger == 0) {
+        pid_t pid;
+        const bool is_attached = read(orders[0], &pid, sizeof pid) == sizeof pid && attach_to(pid);
+        _exit(write(answers[1], &is_attached, sizeof is_attached) < 0 || sleep(30));
+    }
+    gjc_process *stranger = spawn("sleep", 0);
+    bool is_attached = false;
+    EXPECT(write(orders[1], &(pid_t){(pid_t)gjc_process_pid(stranger)}, sizeof(pid_t)) > 0 &&
+           read(answers[0], &is_attached, sizeof is_attached) > 0);
+    if (!is_attached)
+        skip("this program may not attach to another");
+    gjc_process *root = NULL;
+    OK(gjc_process_open(debugger, &root, NULL));
+    const gjc_status status = gjc_process_stop(&root, 1, GJC_STOP_TREE, 0, PATIENCE_MS, NULL, NULL);
+    EXPECT(status == GJC_OK && gjc_process_verdict(stranger, NULL) == GJC_PROCESS_ALIVE);
+}
+
 /* Leaves an orphan in a session whose leader is gone, before the keeper can have seen it. Its pid is in a
  * file. */
 static int leave_orphan(bool closes_all)
@@ -277,6 +349,9 @@ int main(int count, char **arguments)
                                              NAMED(an_incarnation_is_gjcs),
                                              NAMED(a_signal_says_how_it_was_sent),
                                              NAMED(a_forked_child_can_use_a_process_handle),
+                                             NAMED(a_watch_is_quiet_once_its_changes_are_taken),
+                                             NAMED(an_empty_first_argument_is_not_padding),
+                                             NAMED(what_a_debugger_attached_to_is_not_of_its_tree),
                                              NAMED(an_orphan_with_the_badge_is_a_member),
                                              NAMED(a_doubtful_orphan_is_spared_and_leaves_the_group_unproven),
                                              NAMED(managed_owners_are_unsupported),

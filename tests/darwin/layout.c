@@ -106,6 +106,7 @@ SIZE(struct kinfo_proc, 648);
 AT(kinfo_proc, kp_proc.p_starttime, 0);
 AT(kinfo_proc, kp_proc.p_flag, 32);
 AT(kinfo_proc, kp_proc.p_stat, 36);
+AT(kinfo_proc, kp_proc.p_oppid, 44);
 AT(kinfo_proc, kp_proc.p_pid, 40);
 AT(kinfo_proc, kp_proc.p_comm, 243);
 AT(kinfo_proc, kp_eproc.e_ucred.cr_uid, 420);

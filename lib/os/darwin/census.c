@@ -62,7 +62,7 @@ static enum gjc_census_kind judge(const gjc_census *census, const struct kinfo_p
                                       : parent == GJC_LAUNCHD  ? judge_orphan(census, process)
                                       : parent == 0            ? GJC_CENSUS_STRANGER
                                                                : kind_of(census, parent);
-    /* A debugger becomes the parent of what it attaches to, so the badge counts under any parent. */
+    /* The parent that a debugged process had may be gone, so the badge counts under any parent. */
     return kind != GJC_CENSUS_MEMBER && gjc_group_has_badge(process->kp_proc.p_pid, census->badge)
                ? GJC_CENSUS_MEMBER
                : kind;

@@ -251,6 +251,9 @@ _Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, i
     sigaction(GJC_KEEPER_KILL_SIGNAL, &(struct sigaction){.sa_handler = note_signal}, NULL);
     sigprocmask(SIG_SETMASK, &others, NULL);
     word.place = create_file(&keeper);
+    struct kinfo_proc child;
+    if (gjc_darwin_describe(keeper.child, &child) == 0)
+        word.ticks = gjc_darwin_start(&child);
     tell(start, &word, sizeof word);
     close(start);
     if (settings->containment == GJC_OS_CONTAINED_UNTIL_CALLER_DIES)

@@ -11,8 +11,9 @@
 
 /* The start pipe gives this, and after the release an errno or its end. */
 typedef struct gjc_keeper_start {
-    int32_t child; /* or a negative errno */
-    int32_t place; /* in which the group's file was made, or -1 */
+    int32_t child;  /* or a negative errno */
+    int32_t place;  /* in which the group's file was made, or -1 */
+    uint64_t ticks; /* of a contained child, or 0 */
 } gjc_keeper_start;
 
 typedef struct gjc_keeper_settings {

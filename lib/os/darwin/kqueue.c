@@ -21,6 +21,13 @@ void gjc_kqueue_remove(int queue, int ident, int16_t filter)
                  NULL, 0, NULL);
 }
 
+int gjc_kqueue_look_again(int queue, int fd)
+{
+    const struct kevent event = {.ident = (uintptr_t)fd, .filter = EVFILT_READ, .flags = EV_ADD};
+    GJC_OS_RETURN("poller_take", NULL,
+                  (gjc_kqueue_remove(queue, fd, EVFILT_READ), kevent(queue, &event, 1, NULL, 0, NULL)));
+}
+
 int gjc_kqueue_watch_file(int queue, int fd, uint32_t notes)
 {
     return gjc_kqueue_add(

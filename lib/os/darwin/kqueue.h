@@ -13,6 +13,10 @@ int gjc_kqueue_new(void);
 int gjc_kqueue_add(const char *call, int queue, struct kevent event);
 void gjc_kqueue_remove(int queue, int ident, int16_t filter);
 
+/* A kqueue whose events are never taken stays readable after a descriptor in it has ceased to be. This ends
+ * that. */
+int gjc_kqueue_look_again(int queue, int fd);
+
 /* Changes to an open file are reported once, and merged until they are taken. */
 int gjc_kqueue_watch_file(int queue, int fd, uint32_t notes);
 

@@ -40,14 +40,22 @@ static void reap(int32_t pid)
         continue;
 }
 
+/* The start pipe has a writer while the child is held. But another program can have inherited that end, and a
+ * keeper reaps a child that was killed, which frees its pid. */
+static bool has_lost_child(const gjc_os_launch *launch)
+{
+    struct kinfo_proc process;
+    if (poll(&(struct pollfd){.fd = launch->start_reader, .events = POLLIN}, 1, 0) != 0)
+        return true;
+    return launch->child_ticks && gjc_darwin_describe(launch->child, &process) == 0 &&
+           gjc_darwin_start(&process) != launch->child_ticks;
+}
+
 bool gjc_os_launch_close(gjc_os_launch *launch)
 {
     const int32_t own = !gjc_os_launch_is_held(launch) ? 0 : launch->keeper ? launch->keeper : launch->child;
-    /* While the start pipe has a writer, the child holds it, so neither pid has been reused. The child may be
-     * suspended, and then would not notice that the gate closes. */
-    const bool is_there = own &&
-                          poll(&(struct pollfd){.fd = launch->start_reader, .events = POLLIN}, 1, 0) == 0 &&
-                          kill(launch->child, SIGKILL) == 0;
+    /* The child may be suspended, and then would not notice that the gate closes. */
+    const bool is_there = own && !has_lost_child(launch) && kill(launch->child, SIGKILL) == 0;
     gjc_launch_close_start(launch);
     gjc_os_close(launch->news_reader);
     launch->news_reader = -1;
@@ -112,6 +120,7 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
         return start.child;
     }
     launch->child = start.child;
+    launch->child_ticks = start.ticks;
     launch->keeper = containment == GJC_OS_UNCONTAINED ? 0 : own;
     const gjc_os_result result =
         start.place < 0

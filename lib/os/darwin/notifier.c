@@ -213,5 +213,5 @@ gjc_os_result gjc_os_notifier_take(gjc_os_notifier *notifier,
             if ((uintptr_t)each->file.fd == event->ident)
                 take_file_event(each, event->fflags, &(struct taker){take, context, 0});
     }
-    return count < 0 ? count : 0;
+    return count < 0 ? count : gjc_kqueue_look_again(notifier->poller.set.fd, notifier->files.fd);
 }

@@ -28,7 +28,10 @@ static int keep_arguments(gjc_os_process_details *details, const char *block, si
         return 0;
     memcpy(&count, block, sizeof count);
     size_t start = sizeof count + strnlen(block + sizeof count, size - sizeof count);
-    while (start < size && !block[start])
+    /* The padding fills up a pointer's size. Further NULs are empty arguments, and skipping those would take
+     * variables for arguments. */
+    const size_t padded = sizeof count + ((start - sizeof count) / sizeof(void *) + 1) * sizeof(void *);
+    while (start < size && start < padded && !block[start])
         start++;
     size_t end = start;
     for (; count > 0 && end < size; count--)

@@ -30,6 +30,14 @@ int gjc_darwin_ask_of_fd(int32_t pid, int fd, int flavour, void *answer, int siz
     GJC_OS_RETURN("process_info", NULL, whole(proc_pidfdinfo(pid, fd, flavour, answer, size), size));
 }
 
+/* A debugger becomes the parent of what it attaches to. That must neither put a stranger in its tree nor take
+ * a process out of another. */
+static void restore_parent(struct kinfo_proc *process)
+{
+    if ((process->kp_proc.p_flag & P_TRACED) && process->kp_proc.p_oppid > 0)
+        process->kp_eproc.e_ppid = process->kp_proc.p_oppid;
+}
+
 int gjc_darwin_describe(int32_t pid, struct kinfo_proc *process)
 {
     int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, pid};
@@ -37,6 +45,7 @@ int gjc_darwin_describe(int32_t pid, struct kinfo_proc *process)
     *process = (struct kinfo_proc){0};
     int result;
     GJC_OS_CALL(result, "describe_process", NULL, sysctl(name, 4, process, &size, NULL, 0));
+    restore_parent(process);
     return result < 0 ? result : size == sizeof *process ? 0 : -ESRCH;
 }
 
@@ -61,6 +70,8 @@ int gjc_darwin_describe_all(struct kinfo_proc **processes)
             (result == 0 && sysctl(name, 3, *processes, &size, NULL, 0) < 0)) {
             result = result == -EINTR || errno == ENOMEM || errno == EINTR ? 0 : -errno;
         } else if (result == 0) {
+            for (size_t i = 0; i < size / sizeof **processes; i++)
+                restore_parent(&(*processes)[i]);
             qsort(*processes, size / sizeof **processes, sizeof **processes, compare_pids);
             return (int)(size / sizeof **processes);
         }

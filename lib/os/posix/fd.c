@@ -4,6 +4,7 @@
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -45,17 +46,23 @@ gjc_os_result gjc_os_keep_across_exec(gjc_os_handle fd)
     GJC_OS_RETURN("keep_across_exec", NULL, fcntl(fd, F_SETFD, 0));
 }
 
+/* Darwin refuses a larger transfer, where Linux cuts it short. */
+static size_t at_once(size_t size)
+{
+    return size < INT_MAX ? size : INT_MAX;
+}
+
 ptrdiff_t gjc_os_read(int fd, void *data, size_t size)
 {
     ptrdiff_t count;
-    GJC_OS_CALL(count, "read", NULL, read(fd, data, size));
+    GJC_OS_CALL(count, "read", NULL, read(fd, data, at_once(size)));
     return count < 0 ? gjc_os_never_absent((int)count) : count;
 }
 
 ptrdiff_t gjc_os_read_at(int fd, void *data, size_t size, uint64_t offset)
 {
     ptrdiff_t count;
-    GJC_OS_CALL(count, "read", NULL, pread(fd, data, size, (off_t)offset));
+    GJC_OS_CALL(count, "read", NULL, pread(fd, data, at_once(size), (off_t)offset));
     return count < 0 ? gjc_os_never_absent((int)count) : count;
 }
 
@@ -69,7 +76,7 @@ gjc_os_result gjc_os_write_at(gjc_os_handle fd, const void *data, size_t size, u
     for (size_t done = 0; done < size;) {
         ptrdiff_t count;
         GJC_OS_CALL(count, "write", NULL,
-                    pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done)));
+                    pwrite(fd, (const char *)data + done, at_once(size - done), (off_t)(offset + done)));
         if (count <= 0)
             return count < 0 ? (int)count : -EIO;
         done += (size_t)count;

@@ -160,7 +160,8 @@ struct extern_proc {
     int p_flag;
     char p_stat;
     pid_t p_pid;
-    char unused_2[199];
+    pid_t p_oppid;
+    char unused_2[195];
     char p_comm[MAXCOMLEN + 1];
     char unused_3[36];
 };

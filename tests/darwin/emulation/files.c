@@ -1,4 +1,4 @@
-/* Names and open files, after vfs_syscalls.c unless another file is named. */
+/* Names and open files. A rule that names no source is assumed. */
 #include "inside.h"
 
 #include <dirent.h>
@@ -202,7 +202,7 @@ char *darwin_realpath(const char *path, char *resolved)
     return strlen(whole) < DARWIN_PATH_MAX ? memcpy(resolved, whole, strlen(whole) + 1) : NULL;
 }
 
-/* kern_descrip.c: this works on any open file, also one that is open only for searching. */
+/* kern_descrip.c asks for no access mode. It is assumed that the file system asks for none either. */
 static int sync_fully(int fd)
 {
     if (is_switched("no-full-sync"))

@@ -1,4 +1,4 @@
-/* kern_event.c, on epoll. NOTE_FORK is never posted.
+/* kqueue, on epoll. A rule that names no source is assumed. NOTE_FORK is never posted.
  *
  * An unlock reaches other processes as the close of a "bell", a file in the directory DARWIN_BELLS that is
  * named after the locked file. The end of a holder is seen as its close of the file itself. */
@@ -29,6 +29,7 @@ struct note {
     int helper; /* the descriptor that is polled for it, or -1 */
     int file_watch, bell_watch;
     uint32_t pending;
+    int residue; /* an eventfd that keeps its queue readable, or 0 */
 };
 
 struct queue {
@@ -104,7 +105,7 @@ void post_unlock(int fd)
     errno = saved;
 }
 
-/* kpi_vfs.c: which operation posts which note. */
+/* An approximation. XNU posts nothing for the close of a file that was never locked. */
 static uint32_t notes_for(const struct note *note, const struct inotify_event *event)
 {
     struct stat status;
@@ -152,6 +153,10 @@ static void drop_note(struct note *note)
         gather(queue);
         return;
     }
+    if (note->residue > 0) {
+        epoll_ctl(queue->epoll, EPOLL_CTL_DEL, note->residue, NULL);
+        close(note->residue);
+    }
     epoll_ctl(queue->epoll, EPOLL_CTL_DEL, note->helper < 0 ? (int)note->event.ident : note->helper, NULL);
     if (note->helper >= 0)
         close(note->helper);
@@ -163,6 +168,8 @@ static void end_queue(struct queue *queue)
     for (struct note *note = notes; note < notes_end; note++) {
         if (note->queue == queue && note->helper >= 0)
             close(note->helper);
+        if (note->queue == queue && note->residue > 0)
+            close(note->residue);
         if (note->queue == queue)
             note->queue = NULL;
     }
@@ -171,7 +178,7 @@ static void end_queue(struct queue *queue)
     close(queue->leftovers);
 }
 
-/* kern_descrip.c: a close removes the descriptor's notes from every kqueue. */
+/* kqueue(2): a close removes the descriptor's notes from every kqueue. */
 static void forget_fd(int fd)
 {
     for (struct note *note = notes; note < notes_end; note++)
@@ -214,7 +221,7 @@ int darwin_dup2(int fd, int number)
     return note_copy(fd, dup2(fd, number));
 }
 
-/* kern_descrip.c: a child inherits no kqueue. */
+/* kqueue(2): a child inherits no kqueue. */
 static void close_all_in_child(void)
 {
     for (int fd = 0; fd < MOST_FDS; fd++) {
@@ -343,12 +350,22 @@ static int change(struct queue *queue, const struct kevent *event)
     if (spare == notes + MOST_NOTES)
         return fail(ENOMEM);
     notes_end += spare == notes_end;
-    *spare = (struct note){queue, *event, -1, -1, -1, 0};
+    *spare = (struct note){queue, *event, -1, -1, -1, 0, 0};
     if (attach(spare) == 0)
         return 0;
     const int failure = errno;
     drop_note(spare);
     return fail(failure);
+}
+
+/* kern_event.c: a kqueue is readable while it has a queued note, whether or not the note's cause has ended.
+ * So emptying an inner queue leaves the outer one readable. */
+static void leave_residue(const struct queue *inner)
+{
+    for (struct note *note = notes; note < notes_end; note++)
+        if (note->queue && note->event.filter == EVFILT_READ && note->residue <= 0 &&
+            find_queue((int)note->event.ident) == inner)
+            add_polled(note->queue, note->residue = move_up(eventfd(1, EFD_CLOEXEC)));
 }
 
 static int take(struct queue *queue, struct kevent *events, int room)
@@ -365,6 +382,8 @@ static int take(struct queue *queue, struct kevent *events, int room)
             drop_note(note);
     }
     gather(queue);
+    if (count > 0)
+        leave_residue(queue);
     return count;
 }
 

@@ -85,7 +85,7 @@ int control_lock(int fd, int command, struct flock *range)
     }
     if (command == F_OFD_GETLK)
         return get_lock(fd, range);
-    /* kpi_vfs.c: every unlock is posted, whether or not anything was locked. */
+    /* kpi_vfs.c: every unlock that succeeds is posted. It is assumed to succeed if nothing was locked. */
     if (range->l_type == F_UNLCK) {
         const int result = fcntl(fd, command, range);
         post_unlock(fd);

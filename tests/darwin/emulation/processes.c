@@ -1,4 +1,4 @@
-/* kern_sysctl.c and proc_info.c, on /proc. */
+/* sysctl() and libproc, on /proc. A rule that names no source is assumed. */
 #include "inside.h"
 
 #include <dirent.h>
@@ -92,6 +92,13 @@ static bool describe(int pid, struct kinfo_proc *process)
         .kp_eproc = {.e_ucred.cr_uid = (uid_t)strtoul(strchr(strstr(status, "\nUid:") + 6, '\t'), NULL, 10),
                      .e_ppid = (pid_t)field(line, 4),
                      .e_pgid = (pid_t)field(line, 5)}};
+    /* mach_process.c: a debugger becomes the parent of what it attaches to. */
+    const pid_t debugger = (pid_t)strtol(strstr(status, "\nTracerPid:") + 11, NULL, 10);
+    if (debugger) {
+        process->kp_proc.p_flag |= P_TRACED;
+        process->kp_proc.p_oppid = process->kp_eproc.e_ppid;
+        process->kp_eproc.e_ppid = debugger;
+    }
     (void)snprintf(process->kp_proc.p_comm, sizeof process->kp_proc.p_comm, "%.*s", (int)(end - name), name);
     return true;
 }
@@ -136,6 +143,7 @@ static int give_arguments(int pid, void *value, size_t *size)
     char *path = block + sizeof(int);
     if (proc_pidpath(pid, path, PROC_PIDPATHINFO_MAXSIZE) <= 0)
         return fail(EINVAL);
+    /* kern_exec.c: the path is padded to the size of a pointer. */
     char *arguments = path + (strlen(path) / 8 + 1) * 8;
     const ssize_t length = read_text(arguments, ARGUMENTS_SIZE / 2, "/proc/%d/cmdline", pid);
     if (length <= 0)

@@ -1,4 +1,5 @@
-/* Volumes, after vfs_attrlist.c, and extended attributes, after vfs_xattr.c. Every volume passes for APFS. */
+/* Volumes, extended attributes and access lists, as macOS is assumed to treat them. Every volume passes for
+ * APFS. */
 #include "inside.h"
 
 #include <linux/fs.h>
