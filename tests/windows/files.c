@@ -444,15 +444,15 @@ static void symlinks(void)
 }
 
 #define PAINT 0xA5
-#define PAINTED (256 * 1024)
+#define PAINTED ((size_t)256 * 1024)
 
 __attribute__((noinline)) static uintptr_t paint_stack(void)
 {
     volatile unsigned char area[PAINTED];
     for (size_t i = 0; i < PAINTED; i++)
         area[i] = PAINT;
-    volatile const uintptr_t lowest = (uintptr_t)area;
-    return lowest;
+    volatile uintptr_t lowest = (uintptr_t)area;
+    return lowest; /* NOLINT(clang-analyzer-core.StackAddressEscape): it is read on purpose */
 }
 
 /* Wine gives no thread a small stack, so this measures the use. Windows keeps 12 KiB of 64 for guard pages.
@@ -472,7 +472,7 @@ static void small_stack(void)
     size_t unused = 0;
     while (area[unused] == PAINT)
         unused++;
-    CHECK(PAINTED - unused < 52 * 1024);
+    CHECK(PAINTED - unused < (size_t)52 * 1024);
     gjc_catalog_free(catalog);
     gjc_store_free(store);
 }
