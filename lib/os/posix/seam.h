@@ -37,8 +37,11 @@ static inline int gjc_os_never_absent(int result)
 /* Whether the kernel or the file system lacks the call, or a seccomp filter or security module refused it. */
 static inline bool gjc_os_is_unavailable(int result)
 {
-    return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -ENOTSUP ||
-           result == -EOPNOTSUPP || result == -EINVAL || result == -ENOTTY;
+    /* On some systems ENOTSUP and EOPNOTSUPP are one number. */
+    if (result == -ENOTSUP)
+        return true;
+    return result == -ENOSYS || result == -EPERM || result == -EACCES || result == -EOPNOTSUPP ||
+           result == -EINVAL || result == -ENOTTY;
 }
 
 /* link(2) documents EPERM for a file system without hard links. */

@@ -139,7 +139,7 @@ struct kevent {
 };
 
 int kqueue(void);
-int kevent(int queue, const struct kevent *changes, int change_count, struct kevent *events, int room,
+int kevent(int fd, const struct kevent *changes, int change_count, struct kevent *events, int room,
            const struct timespec *timeout);
 
 #define CTL_KERN 1

@@ -46,8 +46,7 @@ static void respell(struct name *name)
     DIR *listing = fd < 0 ? NULL : fdopendir(fd);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (are_one_name(entry->d_name, last))
-            strcpy(last,
-                   entry->d_name); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy): there is room */
+            memcpy(last, entry->d_name, strlen(entry->d_name) + 1);
     if (listing)
         closedir(listing);
 }

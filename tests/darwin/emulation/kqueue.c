@@ -335,7 +335,7 @@ static int change(struct queue *queue, const struct kevent *event)
     for (struct note *each = notes; each < notes_end; each++) {
         if (each->queue == queue && each->event.ident == event->ident && each->event.filter == event->filter)
             note = each;
-        if (!each->queue)
+        else if (!each->queue)
             spare = each;
     }
     if (event->flags & EV_DELETE) {

@@ -18,7 +18,8 @@
 #define MOST_NUMBERS 16384
 #define ARGUMENTS_SIZE (1 << 20)
 
-/* The tests run the library on small stacks. */
+/* The tests run the library on small stacks. The analyser does not know this attribute.
+ * NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 #define ALLOCATED __attribute__((cleanup(free_at)))
 static void free_at(void *block)
 {
@@ -85,9 +86,9 @@ static bool describe(int pid, struct kinfo_proc *process)
     *process = (struct kinfo_proc){
         .kp_proc = {.p_starttime = {BOOT_TIME + (time_t)(ticks / 100), (suseconds_t)(ticks % 100 * 10000)},
                     .p_flag = (field(line, 9) & NOT_EXECUTED ? 0 : P_EXEC) | (state == 't' ? P_TRACED : 0),
-                    .p_stat = strchr("ZX", state)   ? SZOMB
-                              : strchr("Tt", state) ? SSTOP
-                                                    : SRUN,
+                    .p_stat = (char)(strchr("ZX", state)   ? SZOMB
+                                     : strchr("Tt", state) ? SSTOP
+                                                           : SRUN),
                     .p_pid = pid},
         .kp_eproc = {.e_ucred.cr_uid = (uid_t)strtoul(strchr(strstr(status, "\nUid:") + 6, '\t'), NULL, 10),
                      .e_ppid = (pid_t)field(line, 4),
@@ -337,3 +338,4 @@ void *darwin_dlsym(void *library, const char *name)
         memcpy(&found, &(int (*)(audit_token_t *, int)){signal_with_token}, sizeof found);
     return found;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -468,7 +468,7 @@ TEST_EACH(a_killed_keeper_is_known_after_one_directory_was_emptied, SYSTEMS * 2)
         const char *finished = abandoned_group(&orphan);
         OK(stop(opened_identity(finished), 0));
         const char *killed = abandoned_group(&orphan);
-        CHECK_INT(system(each % 2 ? "rm /tmp/gjc-group-*" : "rm /dev/shm/gjc-group-*"), 0);
+        CHECK_INT(run("rm %s/gjc-group-*", each % 2 ? "/tmp" : "/dev/shm").status, 0);
         kill_child(keeper_of(killed));
         CHECK(is_running(orphan));
         CHECK_STR(checked(killed), "uncertain keeper_killed");

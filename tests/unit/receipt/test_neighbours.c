@@ -261,8 +261,8 @@ TEST(no_failing_call_hides_a_directory_in_the_others_tree)
 }
 
 static const char *const beside_the_sample[] = {
-    "gjc-receipt install ledger other home/bin/b home/share/b/c -- "
-    "sh -c 'mkdir home/share/b; touch home/bin/b home/share/b/c'",
+    ("gjc-receipt install ledger other home/bin/b home/share/b/c -- "
+     "sh -c 'mkdir home/share/b; touch home/bin/b home/share/b/c'"),
     "touch home/bin/b; gjc-receipt record ledger other home/bin/b",
     "touch home/share/app/sub/plugin; gjc-receipt record ledger other home/share/app/sub/plugin",
 };
