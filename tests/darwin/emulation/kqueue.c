@@ -396,9 +396,9 @@ int kevent(int fd, const struct kevent *changes, int change_count, struct kevent
     enter();
     struct queue *queue = find_queue(fd);
     int result = queue ? 0 : fail(EBADF);
-    for (int i = 0; result == 0 && i < change_count; i++)
+    for (int i = 0; queue && result == 0 && i < change_count; i++)
         result = change(queue, &changes[i]);
-    if (result == 0 && room > 0)
+    if (queue && result == 0 && room > 0)
         result = take(queue, events, room);
     leave();
     return result;
