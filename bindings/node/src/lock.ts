@@ -12,7 +12,7 @@ import { Changes } from "./watch.js";
 const MODES = { file: c.LOCK_MODE_FILE, kernel: c.LOCK_MODE_KERNEL, shared: c.LOCK_MODE_SHARED };
 
 export interface LockKind {
-  /** "file", the default, excludes gjc. "kernel" excludes flock(1), and "shared" is its form for readers. */
+  /** "file", the default, excludes Gajae Code. "kernel" excludes flock(1), and "shared" is its form for readers. */
   mode?: keyof typeof MODES | undefined;
   /** The kernel mode with up to this many holders. */
   slots?: number | undefined;

@@ -33,7 +33,7 @@ export interface Bundle {
   manifestHash: string;
   surfaces?: Json;
   files?: Json;
-  /** Why only gjc can compile it exactly. */
+  /** Why only Gajae Code can compile it exactly. */
   deferred?: string;
 }
 
@@ -56,7 +56,7 @@ export class RegistrySnapshot extends Closable {
   readonly plugins: readonly Plugin[];
   /** Why this differs from what registry.json holds, if it does. */
   readonly unsaved: string | undefined;
-  /** The bundles that are left for gjc to compile. */
+  /** The bundles that are left for Gajae Code to compile. */
   readonly deferred: Report<"deferred">;
   readonly #owner: Single<"registry">;
   readonly #indexes: Map<Plugin, number>;
@@ -82,7 +82,7 @@ export class RegistrySnapshot extends Closable {
     return index;
   }
 
-  /** gjc's fingerprint of the plugin's name, manifest and files. */
+  /** Gajae Code's fingerprint of the plugin's name, manifest and files. */
   fingerprint(plugin: Plugin): string {
     return call(c.registry_fingerprint, this.#owner.now, this.#indexOf(plugin));
   }
@@ -146,11 +146,11 @@ export class RegistryTransaction extends Closable {
 export interface RegistryOptions {
   /** By default the working directory. */
   project?: Path | undefined;
-  /** By default as gjc finds it. */
+  /** By default as Gajae Code finds it. */
   agentDirectory?: Path | undefined;
 }
 
-/** gjc's plugin registry. This object holds nothing open. */
+/** Gajae Code's plugin registry. This object holds nothing open. */
 export class Registry {
   readonly #project: Buffer | undefined;
   readonly #agentDirectory: Buffer | undefined;

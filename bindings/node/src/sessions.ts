@@ -13,15 +13,15 @@ const EVENTS = { active: c.SESSIONS_ACTIVE, idle: c.SESSIONS_IDLE, unregister: c
 const READ = { salvage: c.SESSIONS_SALVAGE, allVisible: c.SESSIONS_ALL_VISIBLE };
 
 export interface SessionsOptions extends WaitOptions {
-  /** By default as gjc finds it. */
+  /** By default as Gajae Code finds it. */
   agentDirectory?: Path | undefined;
   /** Of a damaged index, give the rows from before the damage. */
   salvage?: boolean;
-  /** The caller vouches that it can see every gjc that uses this index. */
+  /** The caller vouches that it can see every Gajae Code that uses this index. */
   allVisible?: boolean;
 }
 
-/** A row in gjc's shape. */
+/** A row in Gajae Code's shape. */
 export type Session = { sessionId: string; pid: number; live: boolean } & Record<string, Json>;
 
 export interface SessionIndex {
@@ -84,7 +84,7 @@ function reading(directory: Buffer | undefined, flags: number): Read {
     });
 }
 
-/** gjc's session index, as of the last refresh. */
+/** Gajae Code's session index, as of the last refresh. */
 export class Sessions extends Closable {
   readonly #owner: Single<"sessions">;
   readonly #readAgain: Read | undefined;
@@ -96,7 +96,7 @@ export class Sessions extends Closable {
     this.#readAgain = readAgain;
   }
 
-  /** Waits only for a line that gjc is still writing. */
+  /** Waits only for a line that Gajae Code is still writing. */
   static async read(options: SessionsOptions = {}): Promise<Sessions> {
     const flags = readOptions(options, [...WAIT_OPTIONS, "agentDirectory"], READ);
     const read = reading(options.agentDirectory === undefined ? undefined : absolute(options.agentDirectory), flags);
@@ -136,7 +136,7 @@ export class Sessions extends Closable {
     return sessionId === undefined ? undefined : { sessionId, reason };
   }
 
-  /** Registers a session that works in `directory`. It then occupies that worktree, for gjc too. */
+  /** Registers a session that works in `directory`. It then occupies that worktree, for Gajae Code too. */
   async register(sessionId: string, directory: Path, options: RegisterOptions = {}): Promise<void> {
     const flags = readOptions(options, [...WAIT_OPTIONS, "pid", "endpoint"], { share: c.SESSIONS_SHARE });
     const { pid = 0, endpoint } = options;

@@ -82,7 +82,7 @@ export interface ScanOptions extends AbortOptions {
   home?: Path | undefined;
   agentDirectory?: Path | undefined;
   profile?: keyof typeof PROFILES;
-  /** Whose conventions to follow; by default gjc's, or none if there are roots. */
+  /** Whose conventions to follow; by default Gajae Code's, or none if there are roots. */
   layouts?: readonly Layout[];
   source?: keyof typeof SOURCES;
   /** Directories of skills, which take precedence over every layout. */
@@ -121,7 +121,7 @@ export interface Skill extends SkillSummary {
   frontmatter: Record<string, Json>;
 }
 
-/** A page as gjc prints it. */
+/** A page as Gajae Code prints it. */
 export interface SkillPage {
   candidates: SkillSummary[];
   scanned: number;

@@ -1,4 +1,4 @@
-// gjc's managed owners.
+// Gajae Code's managed owners.
 import {
   borrow,
   borrowAsync,
@@ -21,14 +21,17 @@ import { Wait, WAIT_OPTIONS, type WaitOptions } from "./core/wait.js";
 import { type SpawnOptions, spawnOptionsOf, type StopOptions, stopping, type StopReport } from "./process-options.js";
 
 export interface OwnerOptions {
-  /** Values in place of gjc's variables for managed owners, such as GJC_TMUX_OWNER_STATE_DIR; undefined hides one. */
+  /**
+   * Values in place of Gajae Code's variables for managed owners, such as GJC_TMUX_OWNER_STATE_DIR; undefined hides
+   * one.
+   */
   variables?: Record<string, Bytes | undefined>;
 }
 
 export interface SupervisorOptions extends OwnerOptions {
   /** By default, what GJC_MANAGED_OWNER_COMMAND_JSON has. */
   command?: readonly Bytes[] | undefined;
-  /** Of the binding. Each release of gjc reads only one. */
+  /** Of the binding. Each release of Gajae Code reads only one. */
   schema?: 2 | 3;
   spawn?: SpawnOptions;
 }
@@ -104,7 +107,7 @@ export interface AdmissionInfo {
   /** A process that is "blocked" must not go on. */
   kind: "blocked" | "fresh" | "supervised" | "recovery";
   reason?: string;
-  /** For a block, the line that gjc prints. */
+  /** For a block, the line that Gajae Code prints. */
   message?: string;
   evidence?: "unreadable" | "wrong";
   cause?: string;

@@ -18,7 +18,7 @@ _by_status: dict[str, type[Error]] = {}
 class Error(OSError):
     """A failed call.
 
-    `status` is a name such as "mismatch", `path` what the failure is about, and `code` gjc's own code for it.
+    `status` is a name such as "mismatch", `path` what the failure is about, and `code` Gajae Code's own code for it.
     """
 
     __module__ = "gjc"

@@ -27,7 +27,7 @@ class Image(Handle[c.Image]):
 
     @classmethod
     def from_path(cls, path: Path) -> Image:
-        """An image that is only a path, as gjc publishes one. Any executable file there is "present"."""
+        """An image that is only a path, as Gajae Code publishes one. Any executable file there is "present"."""
         return cls._around(c.image_open(c_path(path)))
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Locks that name their holder, survive its death and exclude gjc."""
+"""Locks that name their holder, survive its death and exclude Gajae Code."""
 
 from __future__ import annotations
 
@@ -98,8 +98,8 @@ class Lock:
     `timeout` is in seconds, and None waits for ever. With `key`, `path` is a directory and the key names a lock in it.
     An exception that ends the outermost block leaves the lock stale.
 
-    By default it is a lock file, which excludes gjc. With `kernel` it is the kernel's lock on a file that stays, which
-    excludes flock(1) and filelock. That kind can also admit any number of `shared` holders, or up to `slots`.
+    By default it is a lock file, which excludes Gajae Code. With `kernel` it is the kernel's lock on a file that stays,
+    which excludes flock(1) and filelock. That kind can also admit any number of `shared` holders, or up to `slots`.
     """
 
     def __init__(

@@ -34,7 +34,7 @@ def _options(variables: Mapping[str, Path | None] | None, schema: int | None = N
 
 
 class Supervisor(Handle[c.Supervisor]):
-    """Makes a binding durable, and then starts `child`. `variables` stand in for gjc's in the environment."""
+    """Makes a binding durable, and then starts `child`. `variables` stand in for Gajae Code's in the environment."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class Admission(Handle[c.Admission]):
 
     @property
     def message(self) -> str | None:
-        """The line that gjc prints for a block."""
+        """The line that Gajae Code prints for a block."""
         return py_text_or_none(c.admission_message(self._pointer))
 
     @property

@@ -46,7 +46,7 @@ class Plugin:
 
 
 class Plugins(list[Plugin]):
-    """A snapshot. `unsaved` says why it differs from the file, and `deferred` has what only gjc can compile."""
+    """A snapshot. `unsaved` says why it differs from the file, and `deferred` has what only Gajae Code can compile."""
 
     def __init__(self, snapshot: c.Registry) -> None:
         super().__init__(Plugin(snapshot, index) for index in range(c.registry_count(snapshot)))
@@ -60,7 +60,7 @@ class Plugins(list[Plugin]):
 
 
 def compile_bundle(directory: Path) -> Facts:
-    """Compiles a bundle from its gajae-plugin.json, and only reads. Raises Refused for one that gjc refuses."""
+    """Compiles a bundle from its gajae-plugin.json, and only reads. Raises Refused for one that Gajae Code refuses."""
     return py_facts(c.registry_compile(c_path(directory)))
 
 

@@ -15,7 +15,7 @@ from ._text import Path, c_absolute_path, c_path, c_text, py_path, py_path_or_no
 from ._waiting import SLICE_MS, Call, SlicedCall, Wait, both
 from ._watch import Watch, added
 
-# A gjc that died in the middle of a line never finishes it, so a read does not wait for ever by default.
+# A Gajae Code that died in the middle of a line never finishes it, so a read does not wait for ever by default.
 _READ_SECONDS = 5
 
 
@@ -55,8 +55,8 @@ class Endpoint:
 class Sessions(Handle[c.Sessions]):
     """The index as it was read. Only refresh() and release() change its rows.
 
-    `salvage` gives the rows from before any damage. With `all_visible` you vouch that you can see every gjc that uses
-    this index. A `pid` of 0 is this process.
+    `salvage` gives the rows from before any damage. With `all_visible` you vouch that you can see every Gajae Code that
+    uses this index. A `pid` of 0 is this process.
     """
 
     def __init__(
@@ -109,7 +109,7 @@ class Sessions(Handle[c.Sessions]):
         return Call(read_again, timeout, self, first_ms=None)
 
     def _write(self, function: Callable[..., None], *arguments: object, timeout: float | None) -> Wait[None]:
-        """Waits for gjc's lock with another handle, so that the rows can be read meanwhile."""
+        """Waits for Gajae Code's lock with another handle, so that the rows can be read meanwhile."""
         Sessions._pointer_of(self)
 
         def attempt(timeout_ms: int, cancel: Cancel | None) -> None:
@@ -189,7 +189,7 @@ class Sessions(Handle[c.Sessions]):
         return py_text_or_none(c.sessions_damage(self._pointer))
 
     def to_dict(self) -> Facts:
-        """The index in gjc's shape: "indexSeq", "sessions" and "warnings"."""
+        """The index in Gajae Code's shape: "indexSeq", "sessions" and "warnings"."""
         return py_facts(c.sessions_to_json(self._pointer))
 
     def endpoint(self, session_id: str) -> Endpoint:

@@ -99,7 +99,7 @@ class Skill:
 
 
 class Catalog(Handle[c.Catalog]):
-    """The skills in these roots or, with none, in gjc's locations. It never changes: refresh() gives the next one.
+    """The skills in these roots or, with none, in Gajae Code's locations. It never changes; see refresh().
 
     `layouts` names the agents whose conventions to follow, such as "claude", "codex" or "all", and "nested".
     `directory` is where the search for a project starts. `include` and `ignore` are globs, and `disable` has names.
@@ -190,7 +190,7 @@ class Catalog(Handle[c.Catalog]):
         return Skill(c.catalog_find(self._pointer, c_text(name)))
 
     def page(self, query: str = "", offset: int = 0, limit: int = 0) -> Facts:
-        """A page as gjc prints it: "candidates", "matching", "offset", "diagnostics" and maybe "nextOffset"."""
+        """A page as Gajae Code prints it: "candidates", "matching", "offset", "diagnostics" and maybe "nextOffset"."""
         return py_facts(c.page_to_json(c.catalog_page(self._pointer, c_text(query), offset, limit)))
 
     def pages(self, query: str = "", limit: int = 0) -> Iterator[Facts]:

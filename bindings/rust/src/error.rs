@@ -54,7 +54,7 @@ pub struct Error {
     /// The system's error number, or 0. `io::Error::from_raw_os_error` takes it, on Windows too.
     pub errno: i32,
     pub path: Option<PathBuf>,
-    /// gjc's own code, such as "install_conflict".
+    /// Gajae Code's own code, such as "install_conflict".
     pub code: Option<String>,
     details: Option<String>,
 }

@@ -8,7 +8,7 @@ frees!(sys::gjc_lock: gjc_lock_free, sys::gjc_lock_info: gjc_lock_info_free);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockMode {
-    /// The default: held while the file exists. It excludes gjc, and works across a shared mount.
+    /// The default: held while the file exists. It excludes Gajae Code, and works across a shared mount.
     File,
     /// Held while the kernel's lock on the file is. It excludes flock(1).
     Kernel,

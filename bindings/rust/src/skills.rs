@@ -58,7 +58,7 @@ codes! {
     }
 }
 
-/// How to scan. The defaults are as gjc does, from the working directory.
+/// How to scan. The defaults are as Gajae Code does, from the working directory.
 #[derive(Debug)]
 pub struct CatalogOptions {
     handle: Owned<sys::gjc_catalog_options>,
@@ -207,7 +207,7 @@ impl Catalog {
         handle.0
     }
 
-    /// Scans these roots or, with none, gjc's locations. `CatalogOptions` has more choices.
+    /// Scans these roots or, with none, Gajae Code's locations. `CatalogOptions` has more choices.
     pub fn scan(roots: &[&Path]) -> Result<Self> {
         let mut options = CatalogOptions::new()?;
         for root in roots {

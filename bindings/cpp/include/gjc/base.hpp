@@ -99,7 +99,7 @@ class error : public std::runtime_error
         return detail::text(gjc_error_path(source.get()));
     }
 
-    // gjc's own code, such as "install_conflict", or empty.
+    // Gajae Code's own code, such as "install_conflict", or empty.
     std::string code() const
     {
         return detail::text(gjc_error_code(source.get()));

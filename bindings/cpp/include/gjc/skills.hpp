@@ -49,7 +49,7 @@ struct page {
     std::string notice;  // why nothing matches
 };
 
-// The defaults scan as gjc does, from the working directory.
+// The defaults scan as Gajae Code does, from the working directory.
 class catalog_options : public detail::owner<gjc_catalog_options>
 {
   public:
@@ -133,7 +133,7 @@ class catalog_options : public detail::owner<gjc_catalog_options>
 class catalog
 {
   public:
-    // Scans these roots or, with none, gjc's locations.
+    // Scans these roots or, with none, Gajae Code's locations.
     explicit catalog(const std::vector<std::string> &roots = {})
     {
         catalog_options options;

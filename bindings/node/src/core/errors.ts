@@ -16,7 +16,7 @@ export class GjcError extends Error {
   declare readonly path?: string;
   /** The system's error number: on Windows, what GetLastError() gave. */
   declare readonly errno?: number;
-  /** gjc's own code for the failure, such as "install_conflict". */
+  /** Gajae Code's own code for the failure, such as "install_conflict". */
   declare readonly code?: string;
   /** What the C function documents for this status, such as a lock's holder. */
   declare readonly details?: Record<string, unknown>;
