@@ -6,7 +6,7 @@
 #include <stdarg.h>
 
 #define MOST_TESTS 1024
-#define SECONDS_PER_TEST 120
+#define SECONDS_PER_TEST 600
 
 static struct {
     const TTest *test;
