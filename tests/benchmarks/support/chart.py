@@ -39,7 +39,7 @@ def text(x: float, y: float, anchor: str, words: str) -> str:
 
 
 def main() -> None:
-    page = (Path(__file__).parents[2] / "docs/benchmarks.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/benchmarks.md").read_text(encoding="utf-8")
     bars = sorted((find_ratio(page, *where), label) for label, *where in BARS)
     height = TOP + ROW_HEIGHT * len(bars) + 12
     font = 'font-family="sans-serif" font-size="13"'
