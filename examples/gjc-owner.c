@@ -106,7 +106,7 @@ int main(int argc, char **argv)
     };
     static const struct cli_program program = {
         "gjc-owner",
-        "gjc's managed owners\n\nA launch is described by GJC_TMUX_OWNER_STATE_DIR, "
+        "Gajae Code's managed owners\n\nA launch is described by GJC_TMUX_OWNER_STATE_DIR, "
         "GJC_COORDINATOR_SESSION_ID,\nGJC_TMUX_OWNER_GENERATION, GJC_MANAGED_OWNER_RUN_ID and "
         "GJC_MANAGED_OWNER_INCARNATION.",
         commands, options};

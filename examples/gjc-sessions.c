@@ -215,7 +215,8 @@ int main(int argc, char **argv)
         {0},
     };
     static const struct cli_option options[] = {
-        {"agent-dir", "DIR", "gjc's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
+        {"agent-dir", "DIR",
+         "Gajae Code's agent directory: $GJC_CODING_AGENT_DIR or ~/.gjc/agent by default"},
         {"timeout", "TIME", "how long to wait for another writer of the index: 5000 by default, -1 for ever"},
         {"salvage", NULL, "show what precedes the damage in a corrupt index; the exit status stays 1"},
         {"all-visible", NULL,

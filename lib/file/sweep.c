@@ -106,7 +106,7 @@ static gjc_status sweep_gjc_leftover(gjc_file_target *target, bool is_dry, gjc_e
     if (status->size > 0)
         return refuse("it is not empty", error);
     if (after_evicted_lock(target->name) && may_be_evicting(target->directory))
-        return refuse("gjc may still be evicting this lock", error);
+        return refuse("Gajae Code may still be evicting this lock", error);
     return is_dry ? GJC_OK : gjc_file_remove_checked(target, &fd, error);
 }
 

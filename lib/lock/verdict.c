@@ -35,9 +35,9 @@ static const struct {
     [GJC_REASON_NO_HOST] = {GJC_LOCK_UNKNOWN, "no_host", "its token names no host"},
     [GJC_REASON_OTHER_SCOPE] = {GJC_LOCK_UNKNOWN, "other_scope",
                                 "that pid belongs to another host or pid namespace"},
-    [GJC_REASON_MAYBE_OUTSIDE_CONTAINER] =
-        {GJC_LOCK_UNKNOWN, "other_scope",
-         "no process in this container has that pid, but gjc writes the same token outside the container"},
+    [GJC_REASON_MAYBE_OUTSIDE_CONTAINER] = {GJC_LOCK_UNKNOWN, "other_scope",
+                                            "no process in this container has that pid, but Gajae Code "
+                                            "writes the same token outside the container"},
     [GJC_REASON_PID_UNPROVEN] = {GJC_LOCK_UNKNOWN, "pid_unproven",
                                  "we cannot see every process, so that pid may be alive"},
     [GJC_REASON_PID_IN_SANDBOX] = {GJC_LOCK_UNKNOWN, "pid_in_sandbox",

@@ -53,8 +53,8 @@ gjc_status gjc_owner_options_set_variable(gjc_owner_options *options, const char
             return GJC_OK;
         }
     }
-    return gjc_fail(error, GJC_ERR_INVALID, NULL, "%s is not one of gjc's variables for managed owners",
-                    name);
+    return gjc_fail(error, GJC_ERR_INVALID, NULL,
+                    "%s is not one of Gajae Code's variables for managed owners", name);
 }
 
 gjc_status gjc_owner_options_set_schema(gjc_owner_options *options, int32_t schema, gjc_error **error)
@@ -102,7 +102,7 @@ gjc_status gjc_launch_check(gjc_launch *launch, bool is_supervisor, gjc_error **
 {
     if (!gjc_os_process_terms.has_managed_owners)
         return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_platform", NULL,
-                              "gjc runs no managed owner on this system");
+                              "Gajae Code runs no managed owner on this system");
     const char *const incomplete = "managed_owner_admission_metadata_invalid";
     const char *const unsafe =
         is_supervisor ? "managed_owner_lifecycle_path_unsafe" : "managed_owner_admission_path_unsafe";

@@ -20,10 +20,11 @@ GJC_DEFINE_AUTO(gjc_supervisor);
 
 static gjc_status fail_argument(size_t index, const char *fault, gjc_error **error)
 {
-    return gjc_fail_coded(error, GJC_ERR_INVALID, "managed_owner_command_invalid", NULL,
-                          "gjc can record only a command of one or more UTF-8 strings, with empty ones only "
-                          "after the first and in schema 3: argument %zu %s",
-                          index, fault);
+    return gjc_fail_coded(
+        error, GJC_ERR_INVALID, "managed_owner_command_invalid", NULL,
+        "Gajae Code can record only a command of one or more UTF-8 strings, with empty ones only "
+        "after the first and in schema 3: argument %zu %s",
+        index, fault);
 }
 
 /* Ignores ASCII case, whatever the locale. */

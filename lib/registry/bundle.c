@@ -195,7 +195,7 @@ static gjc_status compile_subskill(struct compiler *compiler, json_t *item, json
         return gjc_error_forward(error, &fault);
     if (doubts) {
         const char *cause = gjc_text_bom_length(content.data, content.length) > 0
-                                ? "follows a byte order mark, so gjc may read it otherwise"
+                                ? "follows a byte order mark, so Gajae Code may read it otherwise"
                                 : "is not plain YAML";
         GJC_TRY(defer(compiler->bundle, gjc_text_format("the frontmatter of %s %s", declared, cause), error));
         GJC_EACH_ITEM (tool, own_tools)
@@ -225,7 +225,8 @@ static gjc_status add_schema(struct compiler *compiler, const json_t *tool, json
     }
     if (!declared)
         return defer(
-            bundle, gjc_text_format("the tool %s declares no schema, so gjc reads one from its source", name),
+            bundle,
+            gjc_text_format("the tool %s declares no schema, so Gajae Code reads one from its source", name),
             error);
     json_t *schema = NULL;
     char hash[GJC_SHA256_HEX_SIZE];
@@ -333,10 +334,10 @@ static gjc_status record_server_files(struct compiler *compiler, const json_t *s
                         ? record(compiler, relative, NULL, &recorded, error)
                         : record_if_there(compiler, relative, error));
     }
-    return defer(
-        compiler->bundle,
-        gjc_text_format("gjc decides which files the stdio server %s owns", gjc_member_text(server, "name")),
-        error);
+    return defer(compiler->bundle,
+                 gjc_text_format("Gajae Code decides which files the stdio server %s owns",
+                                 gjc_member_text(server, "name")),
+                 error);
 }
 
 static gjc_status compile_server(struct compiler *compiler, json_t *server, json_t **surface,
@@ -466,7 +467,8 @@ static gjc_status list_files(gjc_bundle *bundle, const gjc_bundle_file *manifest
     for (size_t i = 1; order_counts && i < json_array_size(files); i++)
         if (!gjc_collation_is_exact(gjc_member_text(json_array_get(files, i - 1), "relativePath"),
                                     gjc_member_text(json_array_get(files, i), "relativePath")))
-            GJC_TRY(defer(bundle, gjc_text_copy("only gjc can order file names that are not ASCII"), error));
+            GJC_TRY(defer(bundle, gjc_text_copy("only Gajae Code can order file names that are not ASCII"),
+                          error));
     if (json_array_insert_new(files, 0, new_record(GJC_MANIFEST_NAME, manifest)) != 0)
         return gjc_fail_memory(error);
     bundle->files = GJC_TAKE(files);

@@ -117,7 +117,8 @@ gjc_status gjc_bundle_files_read(gjc_bundle_files *files, const char *declared, 
     GJC_TRY(resolve(files, declared, &path, error));
     GJC_TRY(open_file(files, path, &fd, &file->status, error));
     if (file->status.size > GJC_BUNDLE_FILE_MAX)
-        return gjc_refuse(error, "security_policy", path, "%s is larger than gjc's limit of 16 MiB", path);
+        return gjc_refuse(error, "security_policy", path, "%s is larger than Gajae Code's limit of 16 MiB",
+                          path);
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status =
         content ? gjc_file_read_fd(fd, path, GJC_BUNDLE_FILE_MAX, GJC_FILE_STABLE, content, &file->status,

@@ -71,9 +71,10 @@ static gjc_status toggle_entry(json_t *entry, struct toggle *job, json_t *result
     else if (json_object_get(entry, "enabled") != json_boolean(job->enabled))
         value = json_boolean(job->enabled);
     if (job->enabled && is_quarantined(entry, job->surface))
-        return gjc_fail_coded(error, GJC_ERR_REFUSED, "quarantined", NULL,
-                              "gjc has quarantined %s, so it cannot be enabled until the plugin is replaced",
-                              job->surface ? job->surface : gjc_plugin_name(entry));
+        return gjc_fail_coded(
+            error, GJC_ERR_REFUSED, "quarantined", NULL,
+            "Gajae Code has quarantined %s, so it cannot be enabled until the plugin is replaced",
+            job->surface ? job->surface : gjc_plugin_name(entry));
     if (!value)
         return gjc_array_append(results, json_incref(entry), error);
     char now[GJC_OS_TIMESTAMP_SIZE];

@@ -122,7 +122,8 @@ static gjc_status check_known_keys(const struct place *place, json_t *object, co
         if (gjc_word_is_among(json_object_iter_key(pair), known))
             continue;
         GJC_AUTO_BUFFER fault = {0};
-        gjc_buffer_format(&fault, "has the key \"%.80s\", but gjc knows only ", json_object_iter_key(pair));
+        gjc_buffer_format(&fault, "has the key \"%.80s\", but Gajae Code knows only ",
+                          json_object_iter_key(pair));
         add_words(&fault, known, " and ");
         if (fault.failed)
             return gjc_fail_memory(error);
@@ -266,7 +267,8 @@ static gjc_status check_keys(json_t *manifest, const char *path, gjc_error **err
     const char *key = present_key(manifest, GJC_WORDS("skills", "slash-commands", "commands", "agents"));
     if (key)
         return gjc_refuse(error, "forbidden_surface", path,
-                          "%s declares %s, but a plugin may only extend those that gjc has", path, key);
+                          "%s declares %s, but a plugin may only extend those that Gajae Code has", path,
+                          key);
     return check_known_keys(&(struct place){.path = path}, manifest,
                             GJC_WORDS("kind", "name", "version", "subskills", "tools", "hooks", "mcps",
                                       "mcpServers", "system_appendix", "agent-appendix"),

@@ -70,14 +70,14 @@ static gjc_status check(const json_t *value, const char *scope, const char *path
         return GJC_OK;
     const char *verb = fault.kind == GJC_SHAPE_WRONG     ? "is not "
                        : fault.kind == GJC_SHAPE_MISSING ? "is missing"
-                                                         : "is a key that gjc does not know";
+                                                         : "is a key that Gajae Code does not know";
     const char *wanted = fault.kind == GJC_SHAPE_WRONG ? fault.shape->wanted : "";
     if (path)
         return gjc_fail_coded(error, GJC_ERR_CORRUPT, "invalid_manifest", path,
                               "%s is no valid registry of the %s scope: %s %s%s", path, scope, fault.place,
                               verb, wanted);
     return gjc_fail_coded(error, GJC_ERR_INVALID, "invalid_manifest", NULL,
-                          "gjc would refuse the registry of the %s scope: entry%s%s %s%s", scope,
+                          "Gajae Code would refuse the registry of the %s scope: entry%s%s %s%s", scope,
                           fault.key ? "." : "", fault.place, verb, wanted);
 }
 

@@ -61,14 +61,15 @@ static gjc_status require_writable(const gjc_sessions *sessions, gjc_error **err
     if (sessions->index.history.is_older)
         return gjc_fail_coded(
             error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", path,
-            "the session index in %s was last written by an older gjc, which could not read "
+            "the session index in %s was last written by an older Gajae Code, which could not read "
             "it after an event of version %d",
             path, GJC_INDEX_VERSION);
     if (sessions->index.history.is_irregular)
-        return gjc_fail(error, GJC_ERR_CORRUPT, path,
-                        "the session index in %s has a byte order mark or a line of only white space; gjc "
-                        "takes that for damage, and would drop a new event",
-                        path);
+        return gjc_fail(
+            error, GJC_ERR_CORRUPT, path,
+            "the session index in %s has a byte order mark or a line of only white space; Gajae Code "
+            "takes that for damage, and would drop a new event",
+            path);
     return GJC_OK;
 }
 
@@ -147,8 +148,9 @@ static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events
     if (lines->length == 0 && events->offset == 0)
         return GJC_OK;
     if (events->offset + lines->length > GJC_INDEX_FILE_MAX)
-        return gjc_fail(error, GJC_ERR_LIMIT, path, "%s would pass the limit of %zu bytes; gjc compacts it",
-                        path, GJC_INDEX_FILE_MAX);
+        return gjc_fail(error, GJC_ERR_LIMIT, path,
+                        "%s would pass the limit of %zu bytes; Gajae Code compacts it", path,
+                        GJC_INDEX_FILE_MAX);
     GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_TRY(open_log(sessions, path, &fd, error));

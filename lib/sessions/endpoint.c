@@ -116,7 +116,8 @@ static gjc_status open_endpoint(gjc_os_handle directory, const char *name, const
     if (!json_is_object(file->content))
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is not a JSON object", path);
     if (json_number_value(json_object_get(file->content, "version")) > ENDPOINT_VERSION)
-        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "%s was written by a later version of gjc", path);
+        return gjc_fail(error, GJC_ERR_UNSUPPORTED, path, "%s was written by a later version of Gajae Code",
+                        path);
     return GJC_OK;
 }
 

@@ -40,7 +40,7 @@ static gjc_status find_session(const gjc_sessions *sessions, const char *id, con
     *session = sessions->index.rows[index];
     if ((*session)->row.event->has_other_locator)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, NULL,
-                        "the session '%s' was registered by another version of gjc", id);
+                        "the session '%s' was registered by another version of Gajae Code", id);
     return GJC_OK;
 }
 

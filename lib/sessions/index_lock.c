@@ -211,7 +211,7 @@ static gjc_status fail_waiting(const gjc_index_lock *lock, const gjc_holder_cont
                         path, pid);
     return gjc_fail(
         error, status, path,
-        "%s while waiting for %s, whose holder is not proven gone; if no gjc with this index runs "
+        "%s while waiting for %s, whose holder is not proven gone; if no Gajae Code with this index runs "
         "anywhere, remove that directory",
         verb, path);
 }

@@ -66,9 +66,10 @@ static gjc_status check_version(const struct replay *replay, const json_t *value
         gjc_buffer_add_number(&digits, version);
         if (digits.failed)
             return gjc_fail_memory(error);
-        return gjc_fail_coded(error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", replay->path,
-                              "%s is in version %s of gjc's format; this library reads versions %d and %d",
-                              replay->path, digits.data, LEGACY_VERSION, GJC_INDEX_VERSION);
+        return gjc_fail_coded(
+            error, GJC_ERR_UNSUPPORTED, "unsupported_state_version", replay->path,
+            "%s is in version %s of Gajae Code's format; this library reads versions %d and %d", replay->path,
+            digits.data, LEGACY_VERSION, GJC_INDEX_VERSION);
     }
     return GJC_OK;
 }

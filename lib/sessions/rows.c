@@ -189,7 +189,7 @@ gjc_status gjc_sessions_to_json(const gjc_sessions *sessions, char **json, gjc_e
     gjc_json_begin_array(&writer, "warnings");
     if (sessions->index.history.other_locator_count > 0) {
         GJC_AUTO_FREE char *warning =
-            gjc_text_format("events with a locator of another version, which current gjc ignores: %zu",
+            gjc_text_format("events with a locator of another version, which current Gajae Code ignores: %zu",
                             sessions->index.history.other_locator_count);
         if (!warning)
             return gjc_fail_memory(error);

@@ -109,9 +109,9 @@ static gjc_status add_plugin(const struct search *search, const char *id, const 
                                  "is skipped, since its installPath is no directory that can be read", error);
     GJC_TRY(gjc_plan_exists(installed, "gajae-plugin.json", false, &is_bundle, error));
     if (is_bundle)
-        return report_bad_plugin(search, installed, id,
-                                 "is skipped, since gajae-plugin.json makes it a plugin of gjc's registry",
-                                 error);
+        return report_bad_plugin(
+            search, installed, id,
+            "is skipped, since gajae-plugin.json makes it a plugin of Gajae Code's registry", error);
 
     GJC_TRY(find_skills(search, id, installed, &root.path, error));
     GJC_TRY(gjc_plan_keep(plan, gjc_text_copy_n(id, (size_t)(strrchr(id, '@') - id)), &root.plugin, error));
