@@ -1,4 +1,4 @@
-set(GJC_OS_FOLDERS common posix darwin)
+set(GJC_OS_FOLDERS common no_namespaces posix darwin)
 # The last three give struct stat the names that POSIX has for its times.
 set(GJC_SYSTEM_DEFINITIONS _DARWIN_C_SOURCE GJC_OS_CWD=-2 GJC_OS_NAME_MAX=255 GJC_OS_PATH_MAX=1024
     GJC_OS_WATCH_FOLLOWS_ENTRIES=0 st_atim=st_atimespec st_mtim=st_mtimespec st_ctim=st_ctimespec)

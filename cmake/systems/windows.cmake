@@ -1,4 +1,4 @@
-set(GJC_OS_FOLDERS common windows)
+set(GJC_OS_FOLDERS common no_namespaces windows)
 # A name has up to 255 units of UTF-16, and each can take three bytes.
 set(GJC_SYSTEM_DEFINITIONS _WIN32_WINNT=0x0A00 __USE_MINGW_ANSI_STDIO=1
     GJC_OS_CWD=-100 GJC_OS_NAME_MAX=765 GJC_OS_PATH_MAX=4096 GJC_OS_SEPARATOR=92)

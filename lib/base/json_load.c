@@ -16,6 +16,7 @@
 #include "base/json_token.h"
 #include "base/text.h"
 #include "os/rounding.h"
+#include "os/system.h"
 
 #include <errno.h>
 
@@ -38,6 +39,14 @@ struct input {
     bool is_too_deep;
     bool ran_out_of_memory;
 };
+
+/* Without a seed, jansson reads a device when it makes its first object, and all other threads wait for that.
+ * They would wait for ever after a pthread_cancel() or a fork at that moment. A host's earlier seed stays. */
+__attribute__((constructor)) static void seed_jansson(void)
+{
+    const uint64_t now = (uint64_t)gjc_os_monotonic_ns();
+    json_object_seed((uint32_t)(now ^ (uintptr_t)&now >> 4) | 1U);
+}
 
 static size_t offset_of(const struct input *input, const char *place)
 {

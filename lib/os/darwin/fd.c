@@ -33,6 +33,7 @@ gjc_os_result gjc_os_sync_data(gjc_os_handle fd)
 /* This hands the file to the drive, so that the first full sync of several leaves little for the others. */
 void gjc_os_start_sync(gjc_os_handle fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     if (gjc_os_injected("start_sync", NULL) == 0)
         (void)fsync(fd);
 }
@@ -76,6 +77,7 @@ gjc_os_result gjc_os_event_new(void)
 
 void gjc_os_event_set(gjc_os_handle fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     const int saved = errno;
     const gjc_note *note = gjc_note_of(fd, GJC_NOTE_EVENT);
     /* It fails only when the pipe is full, and then the event is set. */

@@ -54,14 +54,11 @@ gjc_os_result gjc_os_flag_wait(gjc_os_flag *flag, int64_t timeout_ns)
     int failure = gjc_os_injected("poll", NULL);
     if (failure || timeout_ns <= 0)
         return failure == EINTR ? 0 : -failure;
-    /* A cancelled thread would keep the mutex. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    GJC_POSIX_DEFER_CANCELLATION();
     struct bucket *bucket = lock_bucket(flag);
     const struct timespec timeout = {.tv_sec = timeout_ns / 1000000000, .tv_nsec = timeout_ns % 1000000000};
     if (!*flag)
         failure = pthread_cond_timedwait_relative_np(&bucket->condition, &bucket->mutex, &timeout);
     pthread_mutex_unlock(&bucket->mutex);
-    pthread_setcancelstate(cancel_state, &cancel_state);
     return failure == ETIMEDOUT ? 0 : -failure;
 }

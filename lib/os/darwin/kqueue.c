@@ -17,6 +17,7 @@ int gjc_kqueue_add(const char *call, int queue, struct kevent event)
 
 void gjc_kqueue_remove(int queue, int ident, int16_t filter)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     (void)kevent(queue, &(struct kevent){.ident = (uintptr_t)ident, .filter = filter, .flags = EV_DELETE}, 1,
                  NULL, 0, NULL);
 }

@@ -53,6 +53,7 @@ gjc_os_result gjc_os_listing_next(gjc_os_listing *listing, gjc_os_entry *entry)
 
 void gjc_os_listing_free(gjc_os_listing *listing)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     if (listing)
         closedir(listing->stream);
     gjc_os_free(listing);

@@ -40,10 +40,10 @@ int gjc_note_attach(int fd, gjc_note note)
         return fd;
     }
     if (note.kind == GJC_NOTE_EVENT)
-        close(note.writer);
+        gjc_posix_close(note.writer);
     if (fd < 0)
         return fd;
-    close(fd);
+    gjc_posix_close(fd);
     return -ENOMEM;
 }
 
@@ -70,6 +70,7 @@ void gjc_note_forget_all(void)
 
 void gjc_posix_close(int fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     gjc_note *note = place_of(fd);
     if (note) {
         const gjc_note ended = *note;
@@ -89,7 +90,7 @@ int gjc_posix_finish_copy(int original, int copy)
     if (note->kind == GJC_NOTE_EVENT &&
         (copied.writer = fcntl(note->writer, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0) {
         const int failure = errno;
-        close(copy);
+        gjc_posix_close(copy);
         return -failure;
     }
     return gjc_note_attach(copy, copied);

@@ -70,31 +70,6 @@ enum gjc_os_pid_life gjc_os_pid_life(int64_t pid)
     return exists < 0 ? GJC_OS_PID_UNKNOWN : exists ? GJC_OS_PID_LIVE : GJC_OS_PID_GONE;
 }
 
-/* Darwin has no pid namespaces and one clock, which settles the next three. */
-enum gjc_os_pid_life gjc_os_pid_life_nested(int64_t pid,
-                                            int32_t *outer) /* NOLINT(readability-non-const-parameter) */
-{
-    (void)outer;
-    return gjc_os_pid_is_valid(pid) ? GJC_OS_PID_GONE : GJC_OS_PID_UNKNOWN;
-}
-
-gjc_os_result gjc_os_process_pids(int32_t pid, int64_t pids[GJC_OS_NAMESPACE_DEPTH])
-{
-    pids[0] = pid;
-    return 1;
-}
-
-gjc_os_result gjc_os_process_has_shifted_clock(int32_t pid)
-{
-    (void)pid;
-    return 0;
-}
-
-bool gjc_os_started_no_later(uint64_t first_ticks, uint64_t second_ticks)
-{
-    return first_ticks <= second_ticks;
-}
-
 void gjc_os_start_format(uint64_t ticks, char text[GJC_OS_START_SIZE])
 {
     snprintf(text, GJC_OS_START_SIZE, "%" PRIu64 ":%" PRIu64, ticks / SECOND_US, ticks % SECOND_US);

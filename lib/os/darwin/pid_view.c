@@ -90,24 +90,7 @@ gjc_os_result gjc_os_pid_view_get(gjc_os_pid_view *view)
     return result;
 }
 
-gjc_os_result gjc_os_pid_view_renew(gjc_os_pid_view *view)
-{
-    return gjc_os_pid_view_get(view);
-}
-
 const char *gjc_os_pid_view_defect(const gjc_os_pid_view *view)
 {
     return view->list == GJC_OS_LIST_OURS ? NULL : "hidden";
-}
-
-uint64_t gjc_os_pid_namespace_of(int32_t pid)
-{
-    (void)pid;
-    return GJC_OS_INITIAL_PID_NAMESPACE;
-}
-
-gjc_os_result gjc_os_pid_scope(char scope[GJC_OS_PID_SCOPE_SIZE])
-{
-    scope[0] = '\0';
-    return 0;
 }

@@ -17,13 +17,7 @@
 /* A process that has begun to exit can no longer be watched, and for a moment cannot be found at all. */
 #define MOST_EXIT_MS 100
 
-const struct gjc_os_signals gjc_os_signals = {.terminate = SIGTERM,
-                                              .kill = SIGKILL,
-                                              .kill_group = GJC_KEEPER_KILL_SIGNAL,
-                                              .suspend = SIGSTOP,
-                                              .resume = SIGCONT,
-                                              .abort = SIGABRT,
-                                              .highest = NSIG - 1};
+const struct gjc_os_signals gjc_os_signals = {GJC_POSIX_SIGNALS, .kill_group = GJC_KEEPER_KILL_SIGNAL};
 
 const struct gjc_os_process_terms gjc_os_process_terms = {.system = "darwin",
                                                           .list = "the process table",
@@ -45,6 +39,12 @@ static int wait_for_child(int32_t pid, siginfo_t *info, int options)
     GJC_OS_RETURN("wait", NULL, waitid(P_PID, (id_t)pid, info, WEXITED | options));
 }
 
+static void pause_a_millisecond(void)
+{
+    GJC_POSIX_DEFER_CANCELLATION();
+    (void)poll(NULL, 0, 1);
+}
+
 /* The kernel finds the process by its pid, so its start is checked afterwards. */
 static int attach(int queue, int32_t pid, uint64_t ticks)
 {
@@ -60,7 +60,7 @@ static int attach(int queue, int32_t pid, uint64_t ticks)
                                   (struct kevent){.filter = EVFILT_USER, .fflags = NOTE_TRIGGER});
         if (result < 0 || added != -ESRCH)
             return result < 0 ? result : added;
-        (void)poll(NULL, 0, 1);
+        pause_a_millisecond();
     }
     return -ENOTSUP;
 }
@@ -79,6 +79,7 @@ static void reopen(int fd, gjc_note *note)
 
 static void reopen_all(void)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     const int saved = errno;
     gjc_note_visit_all(GJC_NOTE_PIN, reopen);
     errno = saved;
@@ -100,7 +101,7 @@ static int find(int32_t pid, struct kinfo_proc *process)
             return result < 0 ? result : -ENOTSUP;
         if ((result = wait_for_child(pid, &(siginfo_t){0}, WNOHANG | WNOWAIT)) < 0)
             return result == -ECHILD ? -ESRCH : result;
-        (void)poll(NULL, 0, 1);
+        pause_a_millisecond();
     }
     return -ENOTSUP;
 }
@@ -173,7 +174,7 @@ gjc_os_result gjc_os_child_state(int32_t pid, gjc_os_handle pin, gjc_os_ending *
             return result;
         if (info.si_pid != 0 || pin < 0 || waited == MOST_EXIT_MS || gjc_os_pin_has_exited(pin) != 1)
             break;
-        (void)poll(NULL, 0, 1);
+        pause_a_millisecond();
     }
     /* Darwin keeps more of an exit code than a shell or wait(2) shows. */
     info.si_status &= 0xFF;

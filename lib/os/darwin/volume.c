@@ -1,8 +1,8 @@
 #include "os/darwin/volume.h"
 
 #include "os/caches.h"
+#include "os/common/mount_scope.h"
 #include "os/mount.h"
-#include "os/posix/mount_scope.h"
 #include "os/posix/seam.h"
 #include "os/spelling.h"
 
@@ -33,12 +33,15 @@ gjc_os_result gjc_volume_is_native(gjc_os_handle fd)
     return result < 0 ? result : is_either(&volume, "apfs", "hfs");
 }
 
-gjc_os_result gjc_posix_is_removable_disk(gjc_os_handle fd, const gjc_os_stat *status)
+gjc_os_result gjc_os_fixed_device(gjc_os_handle fd, uint64_t *device)
 {
-    (void)status;
+    gjc_os_stat status;
     struct statfs volume;
-    const int result = describe(fd, &volume);
-    return result < 0 ? result : is_either(&volume, "msdos", "exfat");
+    int result = gjc_os_stat_fd(fd, &status);
+    if (result < 0 || (result = describe(fd, &volume)) < 0)
+        return result;
+    *device = status.device;
+    return !is_either(&volume, "msdos", "exfat");
 }
 
 gjc_os_result gjc_volume_can(gjc_os_handle fd, uint32_t capability)

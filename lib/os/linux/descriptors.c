@@ -12,6 +12,7 @@
 
 void gjc_posix_close(int fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     close(fd);
 }
 

@@ -22,6 +22,7 @@ gjc_os_result gjc_os_sync_data(gjc_os_handle fd)
 
 void gjc_os_start_sync(int fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     if (gjc_os_injected("start_sync", NULL) == 0)
         (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -48,6 +49,7 @@ gjc_os_result gjc_os_event_new(void)
 
 void gjc_os_event_set(int fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     const int saved = errno;
     /* It fails only when the counter is full, and then the event is set. */
     (void)eventfd_write(fd, 1);

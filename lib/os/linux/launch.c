@@ -11,10 +11,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define KERNEL_MFD_CLOEXEC 1
@@ -82,49 +80,16 @@ static const char **list_arguments(const gjc_os_spawn_plan *plan, const char *fi
     return list;
 }
 
-/* It cannot fail at the seam, because the program may already run. Gives whether the data came. */
-static bool read_start_pipe(const gjc_os_launch *launch, void *data, size_t size)
-{
-    long count;
-    do
-        count = syscall(SYS_read, launch->start_reader, data, size);
-    while (count < 0 && errno == EINTR);
-    return count == (long)size;
-}
-
 /* A keeper that dies before it has written leaves the start pipe open in its child, but not the news pipe. */
-static bool read_start(const gjc_os_launch *launch, gjc_keeper_start *start)
+static bool read_start(const gjc_os_launch *launch, int32_t writer, gjc_keeper_start *start)
 {
     struct pollfd pipes[] = {{.fd = launch->news_reader}, {.fd = launch->start_reader, .events = POLLIN}};
     long count;
     do
         count = syscall(SYS_ppoll, pipes, 2, NULL, NULL, 0);
     while (count < 0 && errno == EINTR);
-    return (count < 0 || pipes[1].revents) && read_start_pipe(launch, start, sizeof *start);
-}
-
-/* For a child that is sure to exit at once. */
-static void reap(int32_t pid)
-{
-    while (syscall(SYS_wait4, pid, NULL, 0, NULL) < 0 && errno == EINTR)
-        continue;
-}
-
-bool gjc_os_launch_close(gjc_os_launch *launch)
-{
-    const int32_t own = !gjc_os_launch_is_held(launch) ? 0 : launch->keeper ? launch->keeper : launch->child;
-    /* While the start pipe has a writer, the child holds it, so neither pid has been reused. The child may
-     * be suspended, and then would not notice that the gate closes. */
-    const bool is_there = own && poll(&(struct pollfd){.fd = launch->start_reader}, 1, 0) == 0 &&
-                          kill(launch->child, SIGKILL) == 0;
-    gjc_launch_close_start(launch);
-    gjc_os_close(launch->news_reader);
-    launch->news_reader = -1;
-    if (is_there && launch->keeper)
-        kill(launch->keeper, SIGCONT);
-    if (is_there)
-        reap(own);
-    return is_there;
+    return (count < 0 || pipes[1].revents) &&
+           gjc_launch_read_start_pipe(launch, writer, start, sizeof *start);
 }
 
 /* Gives the pid of our own child, or a failure. */
@@ -152,23 +117,9 @@ static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request
     const gjc_os_result own = spawn_with_pipes(launch, request, in_fork);
     gjc_keeper_start start = {.child = own};
     /* It also leaves without a word if it finds itself in another pid namespace than ours. */
-    if (own > 0 && !read_start(launch, &start))
+    if (own > 0 && !read_start(launch, own, &start))
         start.child = -ENOTSUP;
-    if (start.child < 0) {
-        gjc_os_launch_close(launch);
-        if (own > 0)
-            reap(own);
-        return start.child;
-    }
-    launch->child = start.child;
-    launch->keeper = request->settings.has_keeper ? own : 0;
-    const gjc_os_result result =
-        start.place < 0
-            ? 0
-            : gjc_group_identify_place(GJC_OS_CWD, gjc_group_places[start.place], &launch->group.place);
-    if (result < 0)
-        gjc_os_launch_close(launch);
-    return result;
+    return gjc_launch_note_start(launch, own, start.child, request->settings.has_keeper, start.place);
 }
 
 /* systemd removes a user's files from /dev/shm at the last logout. sd_booted(3) documents this test. */
@@ -205,15 +156,4 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
             return result;
     }
     return try_to_begin(launch, &request, token, true);
-}
-
-gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
-{
-    const gjc_os_result result = gjc_launch_write_to_gate(launch, "", 1);
-    if (result < 0)
-        return result;
-    int32_t failure = 0;
-    (void)read_start_pipe(launch, &failure, sizeof failure);
-    gjc_launch_close_start(launch);
-    return -failure;
 }

@@ -1,10 +1,10 @@
 /* The magic number of statfs(2) can rule a file system out, but proves nothing: 9p passes on its server's. */
 #include "os/linux/mount.h"
 
+#include "os/common/mount_scope.h"
 #include "os/fork.h"
 #include "os/fs.h"
 #include "os/linux/procfs.h"
-#include "os/posix/mount_scope.h"
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
@@ -198,9 +198,13 @@ gjc_os_result gjc_os_deleted_names_linger(gjc_os_handle fd)
     return result < 0 ? result : kind == CIFS || kind == SMB2;
 }
 
-gjc_os_result gjc_posix_is_removable_disk(gjc_os_handle fd, const gjc_os_stat *status)
+gjc_os_result gjc_os_fixed_device(gjc_os_handle fd, uint64_t *device)
 {
+    gjc_os_stat status;
     uint32_t kind;
-    const int result = gjc_os_file_system_kind("is_local", fd, &kind);
-    return result < 0 ? result : kind == VFAT && major(status->device) != 0;
+    int result = gjc_os_stat_fd(fd, &status);
+    if (result < 0 || (result = gjc_os_file_system_kind("is_local", fd, &kind)) < 0)
+        return result;
+    *device = status.device;
+    return kind != VFAT || major(status.device) == 0;
 }

@@ -24,13 +24,7 @@
 #define KERNEL_P_PIDFD 3
 #define KERNEL_PIDFD_SIGNAL_PROCESS_GROUP 4
 
-const struct gjc_os_signals gjc_os_signals = {.terminate = SIGTERM,
-                                              .kill = SIGKILL,
-                                              .kill_group = GJC_KEEPER_KILL_SIGNAL,
-                                              .suspend = SIGSTOP,
-                                              .resume = SIGCONT,
-                                              .abort = SIGABRT,
-                                              .highest = _NSIG - 1};
+const struct gjc_os_signals gjc_os_signals = {GJC_POSIX_SIGNALS, .kill_group = GJC_KEEPER_KILL_SIGNAL};
 
 const struct gjc_os_process_terms gjc_os_process_terms = {.system = "linux",
                                                           .list = "/proc",

@@ -10,7 +10,6 @@
 #include "os/posix/seam.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -209,9 +208,10 @@ static bool children_have_other_clock(void)
            stat("/proc/thread-self/ns/time_for_children", &next) == 0 && own.st_ino != next.st_ino;
 }
 
-static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel,
-                                          struct report *report)
+static int32_t spawn(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel, struct report *report)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
+    GJC_POSIX_BLOCK_SIGNALS();
     int ends[2] = {-1, -1};
     int32_t pid;
     GJC_OS_CALL(pid, "pipe", NULL, pipe2(ends, O_CLOEXEC | O_NONBLOCK));
@@ -239,20 +239,6 @@ static int32_t spawn_with_signals_blocked(const gjc_os_spawn_plan *plan, const g
         return pid;
     waitpid(pid, NULL, 0);
     return -report->failure;
-}
-
-static int32_t spawn(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel, struct report *report)
-{
-    sigset_t all;
-    sigset_t mask;
-    int cancel_state;
-    sigfillset(&all);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    const int32_t pid = spawn_with_signals_blocked(plan, sequel, report);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    return pid;
 }
 
 gjc_os_result gjc_spawn_with_sequel(const gjc_os_spawn_plan *plan, const gjc_spawn_sequel *sequel)

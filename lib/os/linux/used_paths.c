@@ -34,6 +34,7 @@ static bool read_link_of_process(struct search *search, const char *name)
 /* The mode of a descriptor's link shows how the file was opened. */
 static gjc_os_result visit_descriptors(struct search *search)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     char path[GJC_PROC_PATH_SIZE];
     gjc_proc_path(path, search->pid, "fd");
     DIR *descriptors = opendir(path);

@@ -14,6 +14,7 @@ enum {
 
 static int look_up(char *space, size_t size, char home[GJC_OS_PATH_MAX])
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     struct passwd entry;
     struct passwd *found = NULL;
     int number = gjc_os_injected("account", NULL);

@@ -19,6 +19,7 @@ void gjc_os_close(int fd)
 
 gjc_os_result gjc_os_close_written(gjc_os_handle fd)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     const int injected = gjc_os_injected("close_written", NULL);
     const int number = close(fd) == 0 ? injected : errno;
     /* The descriptor is gone after EINTR too, so that cannot be tried again. */

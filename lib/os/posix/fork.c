@@ -57,21 +57,11 @@ static const void *this_thread(void)
     return &errno;
 }
 
-static void block_signals(sigset_t *before)
-{
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, before);
-}
-
-/* A cancelled sleep would end a thread in the middle of its fork. */
 static void pause_briefly(void)
 {
     const int saved = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    GJC_POSIX_DEFER_CANCELLATION();
     nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
-    pthread_setcancelstate(cancel_state, &cancel_state);
     errno = saved;
 }
 
@@ -121,8 +111,7 @@ void gjc_os_global_unlock(void)
 
 static void before_fork(void)
 {
-    sigset_t mask;
-    block_signals(&mask);
+    const sigset_t mask = gjc_posix_block_signals();
     const bool is_holder = lock_holder == this_thread();
     if (!is_holder)
         take_lock();
@@ -146,7 +135,7 @@ static void after_fork(void)
     const sigset_t mask = mask_before_fork;
     if (!fork_interrupted_holder)
         gjc_os_global_unlock();
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    gjc_posix_restore_signals(&mask);
 }
 
 static void in_child(void)
@@ -176,10 +165,8 @@ static void in_child(void)
 static void register_handlers(void)
 {
     cached_pid = gjc_posix_new_uninherited_word();
-    sigset_t mask;
-    block_signals(&mask);
+    GJC_POSIX_BLOCK_SIGNALS();
     registration_error = pthread_atfork(before_fork, after_fork, in_child);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 /* A fork that is under way runs no handler that is registered later, so the first call would be too late. */
@@ -294,8 +281,7 @@ gjc_os_result gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
     gjc_os_private_fd old = {0};
     int moved = -gjc_os_injected("duplicate", NULL);
     /* The duplicate carries the lock at once, so no fork may come before it is listed. */
-    sigset_t mask;
-    block_signals(&mask);
+    const sigset_t mask = gjc_posix_block_signals();
     take_lock();
     if ((moved == 0 || moved == -EINTR) && (moved = fcntl(file->fd, F_DUPFD_CLOEXEC, SCRIPT_DESCRIPTORS)) < 0)
         moved = -errno;
@@ -304,7 +290,7 @@ gjc_os_result gjc_os_private_keep_across_exec(gjc_os_private_fd *file)
         file->fd = moved;
     }
     gjc_os_global_unlock();
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    gjc_posix_restore_signals(&mask);
     gjc_os_private_close(&old);
     /* EINVAL: the limit on descriptors allows no such number. */
     return moved < 0 && moved != -EINVAL ? moved : gjc_os_keep_across_exec(file->fd);

@@ -21,7 +21,7 @@ uint64_t gjc_group_new_token(void)
 }
 
 /* Another mount namespace may have another directory under the same path. Gives 0 or a failure. */
-gjc_os_result gjc_group_identify_place(gjc_os_handle directory, const char *path, uint64_t *place)
+static gjc_os_result identify_place(gjc_os_handle directory, const char *path, uint64_t *place)
 {
     gjc_os_stat status;
     const gjc_os_result result = gjc_os_stat_path(directory, path, &status);
@@ -44,7 +44,7 @@ gjc_os_result gjc_os_group_end(gjc_os_group_name name)
         uint64_t place = 0;
         const gjc_os_handle directory =
             gjc_os_open(GJC_OS_CWD, gjc_group_places[i], GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
-        gjc_os_result result = directory < 0 ? directory : gjc_group_identify_place(directory, ".", &place);
+        gjc_os_result result = directory < 0 ? directory : identify_place(directory, ".", &place);
         const bool is_its_place = result == 0 && place == name.place;
         if (result == 0)
             result = gjc_os_stat_link(directory, file, &(gjc_os_stat){0});
@@ -93,12 +93,64 @@ gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *
     return result < 0 ? result : 0;
 }
 
-void gjc_launch_close_start(gjc_os_launch *launch)
+static void close_start(gjc_os_launch *launch)
 {
     gjc_os_private_close(&launch->gate);
     gjc_os_close(launch->gate_reader);
     gjc_os_close(launch->start_reader);
     launch->gate_reader = launch->start_reader = -1;
+}
+
+void gjc_launch_reap(int32_t pid)
+{
+    GJC_POSIX_DEFER_CANCELLATION();
+    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+bool gjc_os_launch_close(gjc_os_launch *launch)
+{
+    GJC_POSIX_DEFER_CANCELLATION();
+    const int32_t own = !gjc_os_launch_is_held(launch) ? 0 : launch->keeper ? launch->keeper : launch->child;
+    /* The child may be suspended, and then would not notice that the gate closes. */
+    const bool is_there = own && !gjc_launch_has_lost_child(launch) && kill(launch->child, SIGKILL) == 0;
+    close_start(launch);
+    gjc_os_close(launch->news_reader);
+    launch->news_reader = -1;
+    if (is_there && launch->keeper)
+        kill(launch->keeper, SIGCONT);
+    if (is_there)
+        gjc_launch_reap(own);
+    return is_there;
+}
+
+gjc_os_result gjc_launch_note_start(gjc_os_launch *launch, int32_t own, int32_t child, bool has_keeper,
+                                    int place)
+{
+    if (child < 0) {
+        gjc_os_launch_close(launch);
+        if (own > 0)
+            gjc_launch_reap(own);
+        return child;
+    }
+    launch->child = child;
+    launch->keeper = has_keeper ? own : 0;
+    const gjc_os_result result =
+        place < 0 ? 0 : identify_place(GJC_OS_CWD, gjc_group_places[place], &launch->group.place);
+    if (result < 0)
+        gjc_os_launch_close(launch);
+    return result;
+}
+
+gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
+{
+    const gjc_os_result result = gjc_launch_write_to_gate(launch, "", 1);
+    if (result < 0)
+        return result;
+    int32_t failure = 0;
+    (void)gjc_launch_read_start_pipe(launch, launch->child, &failure, sizeof failure);
+    close_start(launch);
+    return -failure;
 }
 
 gjc_os_result gjc_os_launch_take_news(gjc_os_launch *launch)

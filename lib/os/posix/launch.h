@@ -17,7 +17,6 @@
 extern const char *const gjc_group_places[GJC_GROUP_PLACES];
 
 uint64_t gjc_group_new_token(void);
-gjc_os_result gjc_group_identify_place(gjc_os_handle directory, const char *path, uint64_t *place);
 
 /* Opens the gate, the start pipe and the news pipe, and adds the child's ends to the plan, in that order,
  * after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and `news`, which
@@ -27,7 +26,20 @@ gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *st
 
 gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size);
 
-/* Closes the gate and the start pipe. */
-void gjc_launch_close_start(gjc_os_launch *launch);
+/* Ends gjc_os_launch_begin(). `own` is the process that the caller started, and `child` the one that will run
+ * the program. Either may be a failure. `place` is the index of the keeper's directory, or -1. */
+gjc_os_result gjc_launch_note_start(gjc_os_launch *launch, int32_t own, int32_t child, bool has_keeper,
+                                    int place);
+
+/* For a child that is sure to exit soon. */
+void gjc_launch_reap(int32_t pid);
+
+/* Each system implements the next two. */
+
+/* Gives whether the data came. It cannot fail at the seam, because the program may already run. */
+bool gjc_launch_read_start_pipe(const gjc_os_launch *launch, int32_t writer, void *data, size_t size);
+
+/* Whether the held child has gone, so that its pid or its keeper's may be another process's. */
+bool gjc_launch_has_lost_child(const gjc_os_launch *launch);
 
 #endif

@@ -5,6 +5,7 @@
 
 gjc_os_result gjc_os_poll(const gjc_os_handle *fds, size_t count, int64_t timeout_ns)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     if (count > GJC_OS_POLL_MAX)
         return -EINVAL;
     struct pollfd polled[GJC_OS_POLL_MAX];

@@ -1,4 +1,4 @@
-/* Reading the answers of kill(2) and waitid(2). */
+/* Signals, and the answers of kill(2) and waitid(2). */
 #ifndef GJC_OS_POSIX_PROCESS_H
 #define GJC_OS_POSIX_PROCESS_H
 
@@ -6,6 +6,11 @@
 
 #include <errno.h>
 #include <signal.h>
+
+/* The members of gjc_os_signals that are the same on every system. */
+#define GJC_POSIX_SIGNALS                                                                           \
+    .terminate = SIGTERM, .kill = SIGKILL, .suspend = SIGSTOP, .resume = SIGCONT, .abort = SIGABRT, \
+    .highest = NSIG - 1
 
 /* Permission is checked only for a process that was found. A security module denies it with EACCES. */
 static inline int gjc_posix_existence(int probed)

@@ -3,6 +3,7 @@
 #define GJC_OS_POSIX_SEAM_H
 
 #include "os/common/seam.h"
+#include "os/posix/interruptions.h"
 #include "os/result.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
     do {                                            \
         (result) = -gjc_os_injected(call, path);    \
         if ((result) == 0) {                        \
+            GJC_POSIX_DEFER_CANCELLATION();         \
             (result) = (expression);                \
             if ((result) == -1)                     \
                 (result) = -errno;                  \

@@ -4,7 +4,6 @@
 #include "os/posix/seam.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 /* musl's default of 128 KiB is tight, and glibc's 8 MiB wastes a 32-bit address space. */
@@ -36,13 +35,8 @@ static void *run(void *handle)
 /* A new thread inherits its creator's mask, which leaves no moment at which it could take a signal. */
 static int create_with_signals_blocked(gjc_os_thread *thread, const pthread_attr_t *attributes)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&thread->native, attributes, run, thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
+    GJC_POSIX_BLOCK_SIGNALS();
+    return pthread_create(&thread->native, attributes, run, thread);
 }
 
 static int create(gjc_os_thread *thread)
@@ -79,6 +73,7 @@ gjc_os_result gjc_os_thread_start(void (*work)(void *), void *argument, gjc_os_t
 
 void gjc_os_thread_join(gjc_os_thread *thread)
 {
+    GJC_POSIX_DEFER_CANCELLATION();
     pthread_join(thread->native, NULL);
     release(thread);
 }

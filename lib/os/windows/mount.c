@@ -3,16 +3,13 @@
 #include "os/mount.h"
 
 #include "os/caches.h"
-#include "os/pid_view.h"
+#include "os/common/mount_scope.h"
 #include "os/windows/file.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <wchar.h>
 
 #define REMOTE_DEVICE 0x10
-#define MACHINE_DIGITS 16
 
 static gjc_os_result ask(gjc_os_handle fd, FS_INFORMATION_CLASS kind, void *info, ULONG size)
 {
@@ -58,25 +55,15 @@ gjc_os_result gjc_os_deleted_names_linger(gjc_os_handle fd)
     return 0;
 }
 
-gjc_os_result gjc_os_mount_scope(gjc_os_handle fd, char scope[GJC_OS_MOUNT_SCOPE_SIZE])
+/* A "boot" here names the machine, so a reboot changes no scope, and a removable disk needs no exception. */
+gjc_os_result gjc_os_fixed_device(gjc_os_handle fd, uint64_t *device)
 {
     gjc_os_stat status;
-    gjc_os_pid_view view;
-    gjc_os_result result;
-    scope[0] = '\0';
-    if ((result = gjc_win_identify(fd, &status)) < 0 || (result = gjc_os_pid_view_get(&view)) < 0)
+    const gjc_os_result result = gjc_win_identify(fd, &status);
+    if (result < 0)
         return result;
-    snprintf(scope, GJC_OS_MOUNT_SCOPE_SIZE, "%.*s.%" PRIx64, MACHINE_DIGITS, view.context.boot,
-             status.device);
-    return 0;
-}
-
-gjc_os_result gjc_os_mount_scope_is_of_this_boot(const char *scope)
-{
-    gjc_os_pid_view view;
-    const gjc_os_result result = gjc_os_pid_view_get(&view);
-    return result < 0 ? result
-                      : view.context.boot[0] && strncmp(scope, view.context.boot, MACHINE_DIGITS) == 0;
+    *device = status.device;
+    return 1;
 }
 
 bool gjc_os_are_on_different_mounts(gjc_os_handle first, gjc_os_handle second)

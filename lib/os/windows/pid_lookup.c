@@ -38,11 +38,6 @@ gjc_os_result gjc_os_pid_view_get(gjc_os_pid_view *view)
     return result;
 }
 
-gjc_os_result gjc_os_pid_view_renew(gjc_os_pid_view *view)
-{
-    return gjc_os_pid_view_get(view);
-}
-
 const char *gjc_os_pid_view_defect(const gjc_os_pid_view *view)
 {
     (void)view;
@@ -57,18 +52,6 @@ bool gjc_os_started_before_reboot(const gjc_os_pid_context *its, uint64_t ticks,
     (void)ticks;
     (void)ours;
     return false;
-}
-
-uint64_t gjc_os_pid_namespace_of(int32_t pid)
-{
-    (void)pid;
-    return GJC_OS_INITIAL_PID_NAMESPACE;
-}
-
-gjc_os_result gjc_os_pid_scope(char scope[GJC_OS_PID_SCOPE_SIZE])
-{
-    scope[0] = '\0';
-    return 0;
 }
 
 void gjc_win_set_name(gjc_os_process_facts *facts, const wchar_t *path, size_t length)
@@ -179,13 +162,6 @@ enum gjc_os_pid_life gjc_os_pid_life(int64_t pid)
 }
 
 /* A process has one pid, also in a container. */
-enum gjc_os_pid_life gjc_os_pid_life_nested(int64_t pid, int32_t *outer)
-{
-    if (outer)
-        *outer = 0;
-    return gjc_os_pid_is_valid(pid) ? GJC_OS_PID_GONE : GJC_OS_PID_UNKNOWN;
-}
-
 gjc_os_result gjc_os_process_facts_of(int32_t pid, gjc_os_process_facts *facts)
 {
     GJC_AUTO_LOOKUP lookup = gjc_os_pid_look_up(pid);
@@ -193,23 +169,6 @@ gjc_os_result gjc_os_process_facts_of(int32_t pid, gjc_os_process_facts *facts)
     return lookup.has_facts || lookup.facts.is_zombie ? 0
            : lookup.failure < 0                       ? lookup.failure
                                                       : GJC_OS_FAILURE(GJC_OS_NO_PROCESS);
-}
-
-gjc_os_result gjc_os_process_pids(int32_t pid, int64_t pids[GJC_OS_NAMESPACE_DEPTH])
-{
-    pids[0] = pid;
-    return 1;
-}
-
-gjc_os_result gjc_os_process_has_shifted_clock(int32_t pid)
-{
-    (void)pid;
-    return 0;
-}
-
-bool gjc_os_started_no_later(uint64_t first_ticks, uint64_t second_ticks)
-{
-    return first_ticks <= second_ticks;
 }
 
 void gjc_os_start_format(uint64_t ticks, char text[GJC_OS_START_SIZE])

@@ -13,7 +13,7 @@
 //!  - Unless it says otherwise, only a call that takes `timeout_ms` waits for another process: 0 tries once,
 //!    -1 waits for ever.
 //!  - Different handles may be used from different threads at once; one handle from any thread, one at a time.
-//!    A thread must not be ended by pthread_cancel() while it is inside a call; attach a gjc_cancel instead.
+//!    pthread_cancel() takes effect only after a call has returned. To end a wait, attach a gjc_cancel.
 //!  - A relative path is taken from the working directory at the moment of the call that receives it, also
 //!    when that call is a setter. An empty path is GJC_ERR_INVALID.
 //!  - A directory that the first write creates, such as a store or a ledger, is read as empty until then. A
