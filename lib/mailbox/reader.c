@@ -119,3 +119,16 @@ gjc_status gjc_log_find_next(gjc_log_reader *reader, gjc_log_position at, gjc_lo
     *record = (gjc_log_record){.kind = GJC_LOG_BAD};
     return GJC_OK;
 }
+
+gjc_status gjc_log_find_enclosing(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
+                                  gjc_error **error)
+{
+    for (uint64_t offset = 0; offset < at.offset;) {
+        GJC_TRY(read_header(reader, at.segment, offset, record, error));
+        offset = record->kind == GJC_LOG_MESSAGE ? gjc_log_after(record).offset : offset + GJC_LOG_ALIGNMENT;
+        if (record->kind == GJC_LOG_MESSAGE && offset > at.offset)
+            return GJC_OK;
+    }
+    *record = (gjc_log_record){.kind = GJC_LOG_BAD};
+    return GJC_OK;
+}

@@ -86,6 +86,13 @@ static gjc_status erase_after(const gjc_mail_file *file, gjc_log_position torn, 
 static gjc_status leave_bad(gjc_log_reader *reader, gjc_log_position *at, gjc_error **error)
 {
     const gjc_log_position bad = *at;
+    gjc_log_record enclosing;
+    /* The state of another log can lead into the middle of a message, which must not be overwritten. */
+    GJC_TRY(gjc_log_find_enclosing(reader, bad, &enclosing, error));
+    if (enclosing.kind == GJC_LOG_MESSAGE) {
+        *at = gjc_log_after(&enclosing);
+        return GJC_OK;
+    }
     gjc_log_record later;
     GJC_TRY(gjc_log_find_next(reader, bad, &later, error));
     *at = later.at;

@@ -104,7 +104,7 @@ TEST_EACH(the_state_is_found_again_from_the_log, 3)
     CHECK_STR(drain(), "five");
 }
 
-TEST(a_receiver_drops_a_state_that_points_into_a_message)
+TEST_EACH(a_state_that_points_into_a_message_harms_none, 2)
 {
     char of_another_log[GJC_LOG_POSITION_SIZE];
     send_one(padded("other", 100));
@@ -113,9 +113,11 @@ TEST(a_receiver_drops_a_state_that_points_into_a_message)
     send_one("one");
     send_one("two");
     write_at(STATE, GJC_STATE_SYNCED_AT, of_another_log, sizeof of_another_log);
-    CHECK_STR(drain(), "one two");
+    const bool receives_first = each;
+    if (receives_first)
+        CHECK_STR(drain(), "one two");
     CHECK_INT(send_one("new"), 3);
-    CHECK_STR(drain(), "new");
+    CHECK_STR(drain(), receives_first ? "new" : "one two new");
 }
 
 TEST_EACH(damage_is_not_taken_for_a_torn_write_when_the_state_is_lost, 2)
