@@ -109,9 +109,10 @@ gjc_status gjc_commit_writes(int64_t commit, gjc_write *writes, size_t count, gj
         return gjc_error_forward(error, &cause);
     GJC_TRY(guard.check(guard.context, error));
     GJC_TRY(decide(undecided, decided, error));
+    const bool is_still_held = gjc_write_guard_is_held(guard);
     for (size_t i = 0; i < count; i++)
-        gjc_write_finish(&writes[i]);
-    if (guard.check(guard.context, NULL) == GJC_OK && remove_erased(writes, count))
+        gjc_write_finish(&writes[i], is_still_held);
+    if (is_still_held && remove_erased(writes, count))
         (void)gjc_os_unlink(GJC_OS_CWD, decided);
     return GJC_OK;
 }

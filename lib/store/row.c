@@ -86,6 +86,14 @@ enum gjc_slot_state gjc_row_read_slot(const gjc_row *row, size_t index, const ch
     return GJC_SLOT_SOUND;
 }
 
+bool gjc_row_is_blank(const gjc_row *row, size_t index)
+{
+    if (index >= row->slot_count)
+        return true;
+    const char *start = row->bytes.data + gjc_row_offset(row, index);
+    return start[0] == PADDING && memcmp(start, start + 1, row->slot_size - 1) == 0;
+}
+
 static size_t room_for(const gjc_slot *slot)
 {
     return slot ? LONGEST_SLOT_LINE + slot->key_size + 1 + slot->size : 0;

@@ -33,6 +33,9 @@ bool gjc_row_read_header(gjc_row *row, const char *stem);
 size_t gjc_row_newest(const gjc_row *row);
 enum gjc_slot_state gjc_row_read_slot(const gjc_row *row, size_t index, const char *stem, gjc_slot *slot);
 
+/* Whether the slot holds nothing at all, or the row has no such slot. */
+bool gjc_row_is_blank(const gjc_row *row, size_t index);
+
 static inline size_t gjc_row_offset(const gjc_row *row, size_t index)
 {
     return GJC_ROW_SECTOR + index * row->slot_size;

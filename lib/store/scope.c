@@ -121,8 +121,9 @@ static gjc_status finish_copies(struct job *job, gjc_error **error)
     struct copies *copies = job->copies;
     GJC_TRY(gjc_write_all(copies->writes, copies->count, (gjc_write_guard){check_still_closed, &job->closed},
                           error));
+    const bool is_still_closed = check_still_closed(&job->closed, NULL) == GJC_OK;
     for (size_t i = 0; i < copies->count; i++)
-        gjc_write_finish(&copies->writes[i]);
+        gjc_write_finish(&copies->writes[i], is_still_closed);
     drop_copies(copies);
     return GJC_OK;
 }

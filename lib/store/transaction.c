@@ -206,8 +206,9 @@ static gjc_status write_member(const gjc_store_transaction *transaction, gjc_sto
         GJC_TRY(check_may_commit(transaction, error));
     __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
     GJC_TRY(gjc_write_prepare(&write, &member->entry, slot, error));
-    GJC_TRY(gjc_write_all(&write, 1, (gjc_write_guard){check_may_commit, transaction}, error));
-    gjc_write_finish(&write);
+    const gjc_write_guard guard = {check_may_commit, transaction};
+    GJC_TRY(gjc_write_all(&write, 1, guard, error));
+    gjc_write_finish(&write, gjc_write_guard_is_held(guard));
     return GJC_OK;
 }
 

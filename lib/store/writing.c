@@ -34,7 +34,7 @@ static gjc_status replace_by_record(gjc_entry *entry, gjc_error **error)
     __attribute__((cleanup(gjc_write_clear))) gjc_write write = {0};
     GJC_TRY(gjc_write_prepare(&write, entry, &slot, error));
     GJC_TRY(gjc_store_as_plain_failure(gjc_write_all(&write, 1, (gjc_write_guard){0}, error), error));
-    gjc_write_finish(&write);
+    gjc_write_finish(&write, true);
     return GJC_OK;
 }
 
@@ -230,7 +230,7 @@ static void open_published(gjc_write *write)
     entry->is_local = entry->may_overwrite && gjc_entry_is_local(entry->fd, &found);
 }
 
-void gjc_write_finish(gjc_write *write)
+void gjc_write_finish(gjc_write *write, bool is_still_held)
 {
     gjc_entry *entry = write->entry;
     gjc_record_free(entry->record);
@@ -241,8 +241,16 @@ void gjc_write_finish(gjc_write *write)
     /* The row has the mark's counts now. A mark that stays is ignored, and goes with the next erase. */
     if (entry->has_mark && gjc_os_unlink(GJC_OS_CWD, entry->mark_path) == 0)
         entry->has_mark = false;
-    if (entry->may_overwrite)
-        (void)write_note(entry, write->revision);
+    if (!entry->may_overwrite)
+        return;
+    /* If the lock was broken, the spare slot may have the next writer's record by now. */
+    const size_t spare = write->index ^ 1;
+    const bool blanks_spare = is_still_held && !gjc_row_is_blank(&entry->row, spare);
+    if (blanks_spare)
+        gjc_row_set_slot(&entry->row, spare, entry->stem, NULL);
+    (void)write_note(entry, write->revision);
+    if (blanks_spare)
+        (void)write_slot(entry, spare);
 }
 
 void gjc_write_clear(gjc_write *write)

@@ -43,18 +43,27 @@ static inline bool gjc_entry_takes_in_place(const gjc_entry *entry, const gjc_sl
 /* Changes nothing that a reader can see. */
 gjc_status gjc_write_prepare(gjc_write *write, gjc_entry *entry, const gjc_slot *slot, gjc_error **error);
 
-/* Whether the caller may still change records. It is asked after each wait for the disk. */
+/* Whether the caller may still change records. It is asked after each wait for the disk. It gives
+ * GJC_ERR_TIMEOUT or GJC_ERR_CANCELLED only if the caller still has its locks. */
 typedef struct gjc_write_guard {
     gjc_status (*check)(const void *context, gjc_error **error);
     const void *context;
 } gjc_write_guard;
 
+/* For tidying up after a change that was made, which no deadline should prevent. */
+static inline bool gjc_write_guard_is_held(gjc_write_guard guard)
+{
+    const gjc_status status = guard.check(guard.context, NULL);
+    return status == GJC_OK || status == GJC_ERR_TIMEOUT || status == GJC_ERR_CANCELLED;
+}
+
 /* Puts prepared writes on disk, and lets them wait for it together. */
 gjc_status gjc_write_all(gjc_write *writes, size_t count, gjc_write_guard guard, gjc_error **error);
 
-/* Gives the entry its new record, and notes in the row that it is committed. The note is not synced. If it
- * is lost, readers sync for themselves until the next writer comes. */
-void gjc_write_finish(gjc_write *write);
+/* Gives the entry its new record, notes in the row that it is committed, and blanks the record that it
+ * replaced. Neither write is synced. If the note is lost, readers sync for themselves until the next writer
+ * comes. `is_still_held` is what the guard said after the last wait for the disk. */
+void gjc_write_finish(gjc_write *write, bool is_still_held);
 void gjc_write_clear(gjc_write *write);
 
 /* Removes the key's files. The caller has raised the floor to the entry's highest counts, and syncs

@@ -240,6 +240,31 @@ TEST(a_snapshot_of_hard_links_does_not_change_with_the_store)
     CHECK_STR(shown("s", "k"), "2/1 2");
 }
 
+TEST_EACH(a_replaced_value_is_gone_from_the_file, 4)
+{
+    const bool is_commit = each % 2;
+    put("s", "k", text("%*s", each < 2 ? 1 : 100000, "\"secret\""));
+    OK(is_commit ? commit_two() : try_put("s", "k", "2", 1, 0));
+    CHECK_STR(shown("s", "k"), "2/1 2");
+    CHECK_STR(run("grep -r secret db").out, "");
+}
+
+static void break_the_lock_and_put(void *unused)
+{
+    (void)unused;
+    CHECK(unlink("db/s/.locks/k.lock") == 0);
+    CHECK_INT(run("printf 3 | gjc-store put db s k").status, 0);
+}
+
+TEST(a_writer_that_lost_its_lock_does_not_blank_the_next_writers_record)
+{
+    put("s", "k", "1");
+    fault_run_at("sync_data", 1, break_the_lock_and_put, NULL);
+    (void)try_put("s", "k", "2", 1, 0);
+    CHECK(fault_fired());
+    CHECK_STR(shown("s", "k"), "3/1 3");
+}
+
 TEST(erased_keys_leave_no_file_and_no_value_and_repeat_no_revision)
 {
     skip_syncs();
