@@ -52,19 +52,6 @@ static gjc_status adopt_after_fork(gjc_watch *watch, gjc_error **error)
     return open_notifier(watch, error);
 }
 
-static gjc_os_result take_events(gjc_watch *watch)
-{
-    const gjc_os_result result = gjc_watch_take_events(watch);
-    if (!watch->has_new_mounts)
-        return result;
-    watch->has_new_mounts = false;
-    for (const gjc_map_entry *entry = NULL; (entry = gjc_map_next(&watch->things, entry)) != NULL;)
-        for (const gjc_watch_thing *thing = entry->pointer; thing; thing = thing->next_with_tag)
-            for (gjc_watch_target *target = thing->targets; target; target = target->next)
-                gjc_watch_check_path(target);
-    return result;
-}
-
 /* When there is next something to do, even if no event comes. */
 static int64_t next_due(const gjc_watch *watch)
 {
@@ -145,7 +132,7 @@ gjc_status gjc_watch_add(gjc_watch *watch, int64_t tag, const gjc_watch_source *
     watch->thing_count++;
     /* Events from before the add are no changes of this thing. */
     if (watch->fork_epoch == gjc_os_fork_epoch())
-        (void)take_events(watch);
+        (void)gjc_watch_take_events(watch);
     const gjc_status status = start_thing(thing, error);
     if (status != GJC_OK) {
         free_thing(thing);
@@ -218,7 +205,7 @@ static gjc_status wait_for_change(gjc_watch *watch, const gjc_deadline *deadline
     for (;;) {
         if (gjc_cancel_is_triggered(watch->cancel))
             return gjc_fail(error, GJC_ERR_CANCELLED, NULL, "the wait for a change was cancelled");
-        gjc_os_result result = take_events(watch);
+        gjc_os_result result = gjc_watch_take_events(watch);
         if (result >= 0) {
             *changed = find_changed(watch);
             if (*changed)

@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "base/spelling.h"
 #include "base/watch_state.h"
-#include "os/fnv.h"
 #include "os/mount.h"
 #include "os/pid_lookup.h"
 #include "os/system.h"
@@ -279,22 +278,12 @@ void gjc_watch_distrust_all(gjc_watch *watch)
     }
 }
 
-uint64_t gjc_watch_hash_nodes(const gjc_watch_target *target)
-{
-    uint64_t sum = 0;
-    for (const gjc_watch_subscription *each = target->subscriptions; each; each = each->next_of_target)
-        sum += gjc_fnv(GJC_FNV_START, &each->topic->node->id, sizeof(int64_t));
-    return sum;
-}
-
 static void take_event(void *context, const gjc_os_event *event)
 {
     gjc_watch *watch = context;
     char space[GJC_SPELLING_SIZE];
     if (event->kinds & GJC_OS_EVENT_LOST)
         gjc_watch_distrust_all(watch);
-    else if (event->kinds & GJC_OS_EVENT_MOUNT)
-        watch->has_new_mounts = true;
     else if (event->kinds & GJC_OS_EVENT_EXIT)
         publish_exit(watch, -event->id);
     else

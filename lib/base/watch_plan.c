@@ -51,17 +51,6 @@ static void renew(gjc_watch_target *target)
         target->is_stale = thing->has_stale_target = thing->lacks_memory = true;
 }
 
-void gjc_watch_check_path(gjc_watch_target *target)
-{
-    if (target->kind == GJC_WATCH_PROCESS || target->is_stale || target->polling == GJC_WATCH_POLLS_ALL)
-        return;
-    const uint64_t nodes = gjc_watch_hash_nodes(target);
-    const uint64_t identity = target->snapshot.metadata;
-    renew(target);
-    if (target->is_stale || gjc_watch_hash_nodes(target) != nodes || target->snapshot.metadata != identity)
-        gjc_watch_note_change(target, false);
-}
-
 static const char *append(char **end, const char *text)
 {
     if (!text)

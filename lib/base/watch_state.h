@@ -91,7 +91,6 @@ struct gjc_watch {
     uint64_t fork_epoch;
     gjc_cancel *cancel;
     bool is_in_event_loop;
-    bool has_new_mounts;  /* the paths have not been checked since a mount or unmount */
     bool has_cancel_flag; /* in the notifier */
     int64_t alarm_ns;
 
@@ -124,9 +123,6 @@ void gjc_watch_note_change(gjc_watch_target *target, bool is_stale);
 gjc_status gjc_watch_update(gjc_watch_thing *thing, bool runs_plan, gjc_error **error);
 void gjc_watch_drop_targets(gjc_watch_thing *thing);
 
-/* Subscribes again after a mount, and notes a change only if the target now covers other files. */
-void gjc_watch_check_path(gjc_watch_target *target);
-
 /* watch_events.c. A subscription covers the entry `name`, or with `is_prefix` all that start with it. With a
  * NULL name it covers the file or directory itself. Events of `stale_kinds` also make the target stale. */
 typedef struct gjc_watch_interest {
@@ -142,7 +138,6 @@ bool gjc_watch_subscribe(gjc_watch_target *target, const char *path, gjc_watch_i
 /* Gives false only if memory ran out. Sets `has_exited`. */
 bool gjc_watch_subscribe_to_exit(gjc_watch_target *target);
 void gjc_watch_unsubscribe(gjc_watch *watch, gjc_watch_subscription *subscriptions);
-uint64_t gjc_watch_hash_nodes(const gjc_watch_target *target);
 gjc_os_result gjc_watch_take_events(gjc_watch *watch);
 void gjc_watch_poll_processes(gjc_watch *watch);
 

@@ -30,9 +30,8 @@ enum gjc_os_event_kind {
     GJC_OS_EVENT_WRITE = 1 << 2, /* to the content or metadata of the file, or of a directory's entry */
     GJC_OS_EVENT_CLOSE = 1 << 3, /* of the same, by a writer */
     GJC_OS_EVENT_EXIT = 1 << 4,
-    GJC_OS_EVENT_LOST = 1 << 5,   /* some events were dropped, so anything may have changed */
-    GJC_OS_EVENT_MOUNT = 1 << 6,  /* something was mounted or unmounted, anywhere; it is optional */
-    GJC_OS_EVENT_UNLOCK = 1 << 7, /* with CLOSE, where that may be only the end of one kernel lock */
+    GJC_OS_EVENT_LOST = 1 << 5,   /* anything may have changed: events were dropped, or the mounts changed */
+    GJC_OS_EVENT_UNLOCK = 1 << 6, /* with CLOSE, where that may be only the end of one kernel lock */
 };
 
 typedef struct gjc_os_event {

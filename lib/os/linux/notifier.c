@@ -133,7 +133,7 @@ static int take_exits_and_mounts(const gjc_os_notifier *notifier, const struct t
     GJC_OS_CALL(count, "poller_take", NULL, epoll_wait(notifier->poller.set.fd, ready, MOST_EXITS, 0));
     for (int i = 0; i < count; i++)
         if (ready[i].data.u32 == MOUNTS_LABEL)
-            taker->take(taker->context, &(gjc_os_event){GJC_OS_EVENT_MOUNT, 0, ""});
+            taker->take(taker->context, &(gjc_os_event){GJC_OS_EVENT_LOST, 0, ""});
         else if (ready[i].data.u32 != 0)
             taker->take(taker->context, &(gjc_os_event){GJC_OS_EVENT_EXIT, ready[i].data.u32, ""});
     return count < 0 ? count : 0;

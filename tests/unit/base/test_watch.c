@@ -539,20 +539,18 @@ TEST(bad_arguments_are_refused)
     gjc_watch_free(watch);
 }
 
-TEST_EACH(a_mount_is_reported_only_where_it_changes_what_a_path_leads_to, MODES * 2)
+TEST_EACH(a_mount_above_on_or_in_the_directory_is_reported, MODES * 3)
 {
     need_namespaces(CLONE_NEWNS);
-    make_directories("above/d");
-    make_directories("elsewhere");
-    const char *point = each % 2 ? "above" : "above/d";
+    make_directories("above/d/entry");
+    const char *point = (const char *[]){"above", "above/d", "above/d/entry"}[each % 3];
     pid_t child;
     IN_CHILD (child) {
         enter_namespaces(CLONE_NEWNS);
-        start(each / 2);
+        start(each / 3);
         add(1, "above/d", NULL, 0);
         int64_t fd;
         OK(gjc_watch_fd(watch, &fd, &err));
-        CHECK(mount("none", "elsewhere", "tmpfs", 0, NULL) == 0);
         QUIET();
         CHECK(mount("none", point, "tmpfs", 0, NULL) == 0);
         CHECK_INT(poll(&(struct pollfd){.fd = (int)fd, .events = POLLIN}, 1, LONG_MS), 1);
