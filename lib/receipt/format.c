@@ -281,11 +281,13 @@ static bool cut_before_snapshots(gjc_buffer *start)
 }
 
 /* The snapshots are most of a file. Unless `is_whole`, this stops before them where it can. */
-static gjc_status read_text(const char *file, bool is_whole, gjc_buffer *text, gjc_error **error)
+static gjc_status read_text(gjc_os_handle ledger, const char *file, bool is_whole, gjc_buffer *text,
+                            gjc_error **error)
 {
     GJC_AUTO_FD gjc_os_handle fd = -1;
     gjc_os_stat status;
-    GJC_TRY(gjc_file_open(GJC_OS_CWD, file, file, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
+    const char *name = ledger == GJC_OS_CWD ? file : gjc_path_name(file);
+    GJC_TRY(gjc_file_open(ledger, name, file, GJC_FILE_NO_SYMLINKS, &fd, &status, error));
     while (!is_whole && status.size <= RECORD_MAX && text->length < status.size) {
         const size_t size = text->length + FIRST_READ;
         char *room = gjc_buffer_reserve(text, size);
@@ -300,11 +302,12 @@ static gjc_status read_text(const char *file, bool is_whole, gjc_buffer *text, g
     return gjc_file_read_fd(fd, file, RECORD_MAX, 0, text, &status, error);
 }
 
-static gjc_status load(gjc_receipt_record *record, const char *file, bool is_whole, gjc_error **error)
+static gjc_status load(gjc_receipt_record *record, gjc_os_handle ledger, const char *file, bool is_whole,
+                       gjc_error **error)
 {
     GJC_AUTO_BUFFER text = {0};
     GJC_AUTO_JSON value = NULL;
-    GJC_TRY(read_text(file, is_whole, &text, error));
+    GJC_TRY(read_text(ledger, file, is_whole, &text, error));
     GJC_TRY(gjc_json_parse(text.data, text.length, file, &value, error));
     gjc_buffer_clear(&text);
     GJC_TRY(gjc_shape_require_version(value, BLOCK_VERSION, "receipt", file, error));
@@ -318,12 +321,14 @@ static gjc_status load(gjc_receipt_record *record, const char *file, bool is_who
     return read_artifacts(record, value, is_whole, file, error);
 }
 
-gjc_status gjc_receipt_record_load(gjc_receipt_record *record, const char *file, gjc_error **error)
+gjc_status gjc_receipt_record_load(gjc_receipt_record *record, gjc_os_handle ledger, const char *file,
+                                   gjc_error **error)
 {
-    return load(record, file, true, error);
+    return load(record, ledger, file, true, error);
 }
 
-gjc_status gjc_receipt_record_load_paths(gjc_receipt_record *record, const char *file, gjc_error **error)
+gjc_status gjc_receipt_record_load_paths(gjc_receipt_record *record, gjc_os_handle ledger, const char *file,
+                                         gjc_error **error)
 {
-    return load(record, file, false, error);
+    return load(record, ledger, file, false, error);
 }

@@ -117,7 +117,7 @@ void gjc_receipt_unlock(gjc_receipt *receipt)
 gjc_status gjc_receipt_load_if_any(const gjc_receipt *receipt, gjc_receipt_record *record, gjc_error **error)
 {
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_receipt_record_load(record, receipt->file, &caught);
+    const gjc_status status = gjc_receipt_record_load(record, GJC_OS_CWD, receipt->file, &caught);
     return status == GJC_OK || status == GJC_ERR_NOT_FOUND ? GJC_OK : gjc_error_forward(error, &caught);
 }
 
@@ -199,11 +199,11 @@ gjc_status gjc_receipt_to_json(const gjc_receipt *receipt, char **json, gjc_erro
     return gjc_buffer_give(&writer.text, json, error);
 }
 
-static gjc_status list_one(const char *file, void *report, gjc_error **error)
+static gjc_status list_one(gjc_os_handle ledger, const char *file, void *report, gjc_error **error)
 {
     GJC_AUTO_RECEIPT_RECORD record = {0};
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = gjc_receipt_record_load(&record, file, &caught);
+    const gjc_status status = gjc_receipt_record_load(&record, ledger, file, &caught);
     if (status == GJC_OK)
         return gjc_report_add(report, state_of(&record), record.name, NULL, error);
     if (status == GJC_ERR_NO_MEMORY)

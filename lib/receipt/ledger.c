@@ -11,16 +11,22 @@ static bool is_receipt_name(const char *name)
     return name[0] != '.' && gjc_text_ends_with(name, GJC_RECEIPT_SUFFIX);
 }
 
-gjc_status gjc_ledger_each(const char *ledger, gjc_path_visitor *visit, void *context, gjc_error **error)
+gjc_status gjc_ledger_each(const char *ledger, gjc_ledger_visitor *visit, void *context, gjc_error **error)
 {
     GJC_AUTO_NAMES names = {0};
     GJC_TRY(gjc_file_list_directory(ledger, &names, error));
+    if (names.count == 0)
+        return GJC_OK;
+    GJC_AUTO_FD const gjc_os_handle directory =
+        gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    if (directory < 0)
+        return gjc_fail_os(error, directory, ledger, "cannot open %s", ledger);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;
         if (!is_receipt_name(name))
             continue;
         GJC_AUTO_FREE char *file = gjc_path_join(ledger, name);
-        GJC_TRY(file ? visit(file, context, error) : gjc_fail_memory(error));
+        GJC_TRY(file ? visit(directory, file, context, error) : gjc_fail_memory(error));
     }
     return GJC_OK;
 }

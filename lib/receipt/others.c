@@ -7,17 +7,17 @@
 #include "receipt/ledger.h"
 #include "receipt/overlap.h"
 
-typedef gjc_status load_record(gjc_receipt_record *, const char *, gjc_error **);
+typedef gjc_status load_record(gjc_receipt_record *, gjc_os_handle, const char *, gjc_error **);
 
 /* Leaves `other` empty if the file is the receipt's own, is gone, or has given its paths up. */
-static gjc_status load_other(const gjc_receipt_others *others, load_record *load, const char *file,
-                             gjc_receipt_record *other, gjc_error **error)
+static gjc_status load_other(const gjc_receipt_others *others, load_record *load, gjc_os_handle ledger,
+                             const char *file, gjc_receipt_record *other, gjc_error **error)
 {
     gjc_receipt_record_clear(other);
     if (strcmp(gjc_path_name(file), gjc_path_name(others->own_file)) == 0)
         return GJC_OK;
     GJC_AUTO(gjc_error) caught = NULL;
-    const gjc_status status = load(other, file, &caught);
+    const gjc_status status = load(other, ledger, file, &caught);
     if (status == GJC_OK && other->is_uninstalling)
         gjc_receipt_record_clear(other);
     if (status == GJC_OK || status == GJC_ERR_NOT_FOUND)
@@ -57,16 +57,16 @@ static gjc_status search_record(const struct search *search, const gjc_receipt_r
     return GJC_OK;
 }
 
-static gjc_status search_receipt(const char *file, void *context, gjc_error **error)
+static gjc_status search_receipt(gjc_os_handle ledger, const char *file, void *context, gjc_error **error)
 {
     const struct search *search = context;
     GJC_AUTO_RECEIPT_RECORD other = {0};
     bool needs_snapshots = false;
-    GJC_TRY(load_other(search->others, gjc_receipt_record_load_paths, file, &other, error));
+    GJC_TRY(load_other(search->others, gjc_receipt_record_load_paths, ledger, file, &other, error));
     GJC_TRY(search_record(search, &other, &needs_snapshots, error));
     if (!needs_snapshots)
         return GJC_OK;
-    GJC_TRY(load_other(search->others, gjc_receipt_record_load, file, &other, error));
+    GJC_TRY(load_other(search->others, gjc_receipt_record_load, ledger, file, &other, error));
     return search_record(search, &other, NULL, error);
 }
 
@@ -109,11 +109,11 @@ static gjc_status add_directory(const char *path, void *context, gjc_error **err
     return gjc_map_put_copy(&others->directories, path) ? GJC_OK : gjc_fail_memory(error);
 }
 
-static gjc_status list_receipt(const char *file, void *context, gjc_error **error)
+static gjc_status list_receipt(gjc_os_handle ledger, const char *file, void *context, gjc_error **error)
 {
     gjc_receipt_others *others = context;
     GJC_AUTO_RECEIPT_RECORD other = {0};
-    GJC_TRY(load_other(others, gjc_receipt_record_load_paths, file, &other, error));
+    GJC_TRY(load_other(others, gjc_receipt_record_load_paths, ledger, file, &other, error));
     for (size_t i = 0; i < other.count; i++) {
         const gjc_artifact *artifact = &other.artifacts[i];
         GJC_TRY(gjc_artifact_each_path(artifact, true, add_directory, others, error));
@@ -135,7 +135,7 @@ static gjc_status read_trees(const char *root, void *context, gjc_error **error)
         if (gjc_map_find(&others->read, file))
             continue;
         GJC_AUTO_RECEIPT_RECORD other = {0};
-        GJC_TRY(load_other(others, gjc_receipt_record_load, file, &other, error));
+        GJC_TRY(load_other(others, gjc_receipt_record_load, GJC_OS_CWD, file, &other, error));
         for (size_t j = 0; j < other.count; j++)
             GJC_TRY(gjc_artifact_each_path(&other.artifacts[j], true, add_directory, others, error));
         if (!gjc_map_put_copy(&others->read, file))

@@ -18,15 +18,16 @@ static void fuzz_receipt(const char *text, size_t size)
     GJC_AUTO_JSON_WRITER writer = {0};
     gjc_error *error = NULL;
     put_file("n.receipt", text, size);
-    (void)gjc_receipt_record_load_paths(&again, "n.receipt", NULL);
+    (void)gjc_receipt_record_load_paths(&again, GJC_OS_CWD, "n.receipt", NULL);
     gjc_receipt_record_clear(&again);
-    if (!succeeded(gjc_receipt_record_load(&record, "n.receipt", &error), &error))
+    if (!succeeded(gjc_receipt_record_load(&record, GJC_OS_CWD, "n.receipt", &error), &error))
         return;
     REQUIRE(gjc_receipt_record_encode(&record, &writer, NULL) == GJC_OK);
     put_file("n.receipt", writer.text.data, writer.text.length);
-    REQUIRE(gjc_receipt_record_load(&again, "n.receipt", NULL) == GJC_OK && again.count == record.count);
+    REQUIRE(gjc_receipt_record_load(&again, GJC_OS_CWD, "n.receipt", NULL) == GJC_OK &&
+            again.count == record.count);
     gjc_receipt_record_clear(&again);
-    REQUIRE(gjc_receipt_record_load_paths(&again, "n.receipt", NULL) == GJC_OK &&
+    REQUIRE(gjc_receipt_record_load_paths(&again, GJC_OS_CWD, "n.receipt", NULL) == GJC_OK &&
             again.count == record.count);
 }
 
