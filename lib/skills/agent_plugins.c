@@ -200,7 +200,9 @@ static gjc_status report_too_many(const gjc_agent *agent, const char *id, const 
 /* Each file in managed-settings.d adds to the administrator's settings, which are the layout's last. */
 static gjc_status apply_managed_parts(gjc_agent *agent, gjc_error **error)
 {
-    const size_t last = GJC_LAYOUT_FILES_MAX - 1;
+    size_t last = GJC_LAYOUT_FILES_MAX - 1;
+    while (!agent->layout->settings[last].path)
+        last--;
     GJC_AUTO_FREE char *directory =
         gjc_path_join(gjc_agent_base(agent, GJC_IN_SYSTEM), "claude-code/managed-settings.d");
     AUTO_ENTRIES found = {0};

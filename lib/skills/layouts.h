@@ -6,7 +6,7 @@
 
 #define GJC_LAYOUT_COUNT 9
 #define GJC_LAYOUT_PLACES_MAX 14
-#define GJC_LAYOUT_FILES_MAX 5
+#define GJC_LAYOUT_FILES_MAX 9
 #define GJC_LAYOUT_KEYS_MAX 3
 
 /* How a root is searched, and where else a project's place is looked for. */
