@@ -124,10 +124,11 @@ GJC_API gjc_status gjc_sessions_occupant(const gjc_sessions *sessions, const cha
  * ambiguous session.
  *
  * This call and the next two wait up to `timeout_ms` for Gajae Code's lock. Under it they refresh the rows,
- * check them and append. The event is on disk when they succeed, and the next refresh shows it. They return
- * GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that is not of version 4, and leave it
- * as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and
- * GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held until the next such call or the free. */
+ * compact a log of 4 MiB or more, check the rows and append. The event is on disk when they succeed, and the
+ * next refresh shows it. They return GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that
+ * is not of version 4, and leave it as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED,
+ * GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held
+ * until the next such call or the free. */
 GJC_API gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id, int64_t pid,
                                          const char *directory, const char *endpoint, uint32_t flags,
                                          int64_t timeout_ms, gjc_error **error);

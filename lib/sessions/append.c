@@ -7,6 +7,7 @@
 #include "file/read.h"
 #include "file/stage.h"
 #include "os/system.h"
+#include "sessions/compaction.h"
 
 /* A kill can end a write at a multiple of this, the smallest size of a page. */
 #define TEARING_UNIT 4096
@@ -80,6 +81,7 @@ static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_o
     const gjc_file_position *log = &sessions->index.position.log;
     const gjc_os_handle directory = sessions->lock.directory;
     gjc_os_stat status;
+    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
     GJC_TRY(gjc_file_check_opened(log->exists ? gjc_os_open(directory, GJC_INDEX_LOG, GJC_OS_WRITE, 0)
                                               : gjc_ownership_create_file(directory, GJC_INDEX_LOG, 0600),
                                   path, 0, fd, &status, error));
@@ -149,13 +151,69 @@ static gjc_status write_lines(const gjc_sessions *sessions, const gjc_new_events
         return GJC_OK;
     if (events->offset + lines->length > GJC_INDEX_FILE_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, path,
-                        "%s would pass the limit of %zu bytes; Gajae Code compacts it", path,
+                        "%s would pass the limit of %zu bytes, and could not be compacted", path,
                         GJC_INDEX_FILE_MAX);
-    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
     GJC_AUTO_FD gjc_os_handle fd = -1;
     GJC_TRY(open_log(sessions, path, &fd, error));
     return events->has_long_line ? replace_log(sessions, &fd, path, events, error)
                                  : append_to_log(fd, path, events, error);
+}
+
+static gjc_status sync_log(const gjc_sessions *sessions, const char *log_path, gjc_error **error)
+{
+    GJC_AUTO_FD gjc_os_handle fd = -1;
+    GJC_TRY(open_log(sessions, log_path, &fd, error));
+    const gjc_os_result result = gjc_os_sync(fd);
+    return result < 0 ? gjc_fail_os(error, result, log_path, "cannot sync %s", log_path) : GJC_OK;
+}
+
+/* Replaces one of the index's files, if the lock is still ours and the log is still as it was read. */
+static gjc_status replace_file(const gjc_sessions *sessions, const char *name, const gjc_buffer *content,
+                               const char *log_path, gjc_error **error)
+{
+    GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, name);
+    if (!path)
+        return gjc_fail_memory(error);
+    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, name, error));
+    GJC_AUTO_STAGE stage = {0};
+    GJC_TRY(gjc_file_stage_write(&stage, GJC_OS_CWD, path, path, content->data, content->length, 0600,
+                                 GJC_FILE_LOCKED | GJC_FILE_FOLLOW, error));
+    GJC_AUTO_FD gjc_os_handle log = -1;
+    GJC_TRY(open_log(sessions, log_path, &log, error));
+    gjc_os_close(gjc_take_fd(&log));
+    return gjc_file_stage_commit(&stage, error);
+}
+
+/* The log is emptied only once the snapshot is durable. Until then, readers skip the lines that both have. */
+static gjc_status move_log_to_snapshot(const gjc_sessions *sessions, const char *log_path,
+                                       const gjc_deadline *deadline, gjc_error **error)
+{
+    GJC_AUTO_BUFFER snapshot = {0};
+    GJC_TRY(gjc_compaction_compose(sessions, deadline, &snapshot, error));
+    GJC_TRY(replace_file(sessions, GJC_INDEX_SNAPSHOT, &snapshot, log_path, error));
+    return replace_file(sessions, GJC_INDEX_LOG, &(gjc_buffer){0}, log_path, error);
+}
+
+static gjc_status read_for_writing(gjc_sessions *sessions, const gjc_deadline *deadline, gjc_error **error)
+{
+    GJC_TRY(gjc_sessions_catch_up(sessions, deadline, error));
+    return require_writable(sessions, error);
+}
+
+/* It comes before the append, so that the new log has a line. A gjc that has read an empty log notices a
+ * compaction only by the gap before that line's sequence number. */
+static gjc_status compact(gjc_sessions *sessions, const gjc_deadline *deadline, gjc_error **error)
+{
+    GJC_AUTO_FREE char *log_path = gjc_path_join(sessions->lock.path, GJC_INDEX_LOG);
+    if (!log_path)
+        return gjc_fail_memory(error);
+    /* A writer may have died before its sync, and a log that ends before the snapshot is damaged. */
+    GJC_TRY(sync_log(sessions, log_path, error));
+    /* A disk with room for a line but not for a snapshot must not keep a session from ending. The next write
+     * tries again, and the full read below reports any damage. */
+    (void)move_log_to_snapshot(sessions, log_path, deadline, NULL);
+    sessions->index.is_complete = false;
+    return read_for_writing(sessions, deadline, error);
 }
 
 static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *deadline,
@@ -165,8 +223,9 @@ static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *de
     GJC_TRY(gjc_sessions_check_directory(sessions, error));
     GJC_TRY(gjc_index_lock_acquire(&sessions->lock, sessions->options.agent_directory,
                                    sessions->options.flags & GJC_SESSIONS_ALL_VISIBLE, deadline, error));
-    GJC_TRY(gjc_sessions_catch_up(sessions, deadline, error));
-    GJC_TRY(require_writable(sessions, error));
+    GJC_TRY(read_for_writing(sessions, deadline, error));
+    if (sessions->index.position.log.length >= sessions->compacted_log_size)
+        GJC_TRY(compact(sessions, deadline, error));
     events->sequence = sessions->index.history.sequence;
     events->offset = sessions->index.position.log.length;
     GJC_TRY(source(sessions, context, events, error));

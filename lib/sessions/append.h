@@ -27,7 +27,8 @@ void gjc_event_finish(gjc_json_writer *writer, gjc_new_events *events);
 typedef gjc_status gjc_event_source(const gjc_sessions *sessions, void *context, gjc_new_events *events,
                                     gjc_error **error);
 
-/* Locks the index, refreshes the rows, calls `source`, appends its events durably, and unlocks. */
+/* Locks the index, compacts it if that is due, refreshes the rows, calls `source`, appends its events
+ * durably, and unlocks. */
 gjc_status gjc_sessions_append(gjc_sessions *sessions, int64_t timeout_ms, gjc_event_source *source,
                                void *context, gjc_error **error);
 

@@ -126,8 +126,8 @@ static bool add_to_session(gjc_history *history, gjc_event event)
     if (!session)
         return false;
     gjc_event *place = session->last;
-    if (place && place->type == GJC_EVENT_HEARTBEAT && event.type == GJC_EVENT_HEARTBEAT &&
-        gjc_event_has_same_host(place, &event)) {
+    if (!history->keeps_texts && place && place->type == GJC_EVENT_HEARTBEAT &&
+        event.type == GJC_EVENT_HEARTBEAT && gjc_event_has_same_host(place, &event)) {
         event.previous = place->previous;
     } else {
         event.previous = place;
@@ -145,10 +145,15 @@ static bool add_to_session(gjc_history *history, gjc_event event)
     return true;
 }
 
-gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t sequence, const char *path,
-                           gjc_error **error)
+gjc_status gjc_history_add(gjc_history *history, const json_t *value, gjc_json_span source, int64_t sequence,
+                           const char *path, gjc_error **error)
 {
-    gjc_event event = {.sequence = sequence};
+    gjc_event event = {.sequence = sequence, .text_index = history->text_count};
+    if (history->keeps_texts) {
+        if (!GJC_GROW(history->texts, history->text_capacity, history->text_count + 1))
+            return gjc_fail_memory(error);
+        history->texts[history->text_count++] = (gjc_event_text){.source = source};
+    }
     history->sequence = sequence;
     history->is_older = json_number_value(json_object_get(value, "version")) != GJC_INDEX_VERSION;
     const bool has_directory = read_locator(json_object_get(value, "locator"), &event);
@@ -168,6 +173,9 @@ gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t se
     const char *type = gjc_member_text(value, "type");
     event.type = type_of(type);
     event.is_uncertain = is_type(type, "lifecycle_terminal");
+    event.is_known = !event.has_other_locator &&
+                     (event.type != GJC_EVENT_OTHER || event.is_uncertain ||
+                      is_type(type, "lifecycle_started") || is_type(type, "record_reconciled"));
     event.generation = json_number_value(generation);
     event.time_ms = json_number_value(json_object_get(value, "ts"));
     event.session_id = copy_text(&copier, session_id);
@@ -200,6 +208,7 @@ void gjc_history_clear(gjc_history *history)
     for (gjc_map_entry *entry = NULL; (entry = gjc_map_next(&history->sessions, entry));)
         free_session(entry->pointer);
     gjc_map_clear(&history->sessions);
+    gjc_os_free(history->texts);
     gjc_arena_clear(&history->strings);
     *history = (gjc_history){0};
 }

@@ -3,7 +3,7 @@
 #define GJC_SESSIONS_HISTORY_H
 
 #include "base/arena.h"
-#include "base/json_reader.h"
+#include "base/json_split.h"
 #include "base/map.h"
 
 #define GJC_INDEX_VERSION 4
@@ -31,11 +31,13 @@ typedef struct gjc_event {
     const char *activity_json;
     const char *master_role_json;
     int64_t sequence;
+    size_t text_index; /* if the history keeps texts */
     int64_t pid;
     double generation;
     double time_ms;
     double endpoint_mtime_ms;
     enum gjc_event_type type;
+    bool is_known;          /* its type and its locator are those of current gjc */
     bool has_other_locator; /* of an older or later gjc; current gjc ignores the event */
     bool needs_worktree;    /* its locator names only a directory, somewhere in a worktree */
     bool has_endpoint_mtime;
@@ -63,6 +65,12 @@ typedef struct gjc_session {
     size_t rival_count;
 } gjc_session;
 
+/* An event as it stands in its file, for a compaction. */
+typedef struct gjc_event_text {
+    gjc_json_span source; /* lent by the capture */
+    bool is_dropped;
+} gjc_event_text;
+
 /* All zeros is empty. Events and sessions keep their addresses until it is cleared. */
 typedef struct gjc_history {
     gjc_map sessions; /* by id */
@@ -74,12 +82,17 @@ typedef struct gjc_history {
     int64_t without_directory;  /* the last event that was left out since it names no directory, or 0 */
     int64_t sequence;           /* of the last event, even if it was left out */
     gjc_arena strings;
+
+    bool keeps_texts;      /* the caller's: keep every heartbeat, and the text of every event */
+    gjc_event_text *texts; /* in order, with those of events that were left out */
+    size_t text_count;
+    size_t text_capacity;
 } gjc_history;
 
 /* Appends an event whose checksum and sequence number are sound. Returns GJC_ERR_UNSUPPORTED if it does not
  * say which session it is about. */
-gjc_status gjc_history_add(gjc_history *history, const json_t *value, int64_t sequence, const char *path,
-                           gjc_error **error);
+gjc_status gjc_history_add(gjc_history *history, const json_t *value, gjc_json_span source, int64_t sequence,
+                           const char *path, gjc_error **error);
 gjc_session *gjc_history_find(const gjc_history *history, const char *session_id); /* or NULL */
 void gjc_history_clear(gjc_history *history);
 

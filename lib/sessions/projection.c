@@ -173,22 +173,44 @@ static gjc_status project_run(gjc_session *made, struct run session, const gjc_d
     return GJC_OK;
 }
 
-/* Fills the row and the rivals of `made`, which the caller frees after a failure too. */
-static gjc_status project_session(const gjc_session *session, const gjc_directory *agent, gjc_session *made,
-                                  gjc_error **error)
+/* Fills the row and the rivals of `made` from the last `count` events. The caller frees the rivals after a
+ * failure too. */
+static gjc_status project_session(const gjc_session *session, size_t count, const gjc_directory *agent,
+                                  gjc_session *made, gjc_error **error)
 {
-    const size_t size = session->event_count * sizeof(const gjc_event *);
+    const size_t size = count * sizeof(const gjc_event *);
     GJC_AUTO_FREE const gjc_event **sorted = gjc_os_alloc(size);
     if (!sorted || !(made->rivals = gjc_os_alloc(size)))
         return gjc_fail_memory(error);
-    size_t count = 0;
-    for (const gjc_event *event = session->last; event; event = event->previous)
-        sorted[count++] = event;
+    const gjc_event *event = session->last;
+    for (size_t i = 0; i < count; i++, event = event->previous)
+        sorted[i] = event;
     qsort(sorted, count, sizeof(const gjc_event *), compare_events);
     for (struct run rest = {sorted, sorted + count}, run; next_run(&rest, SESSION, &run);)
         GJC_TRY(project_run(made, run, agent, error));
     if (made->rival_count == 0)
         gjc_os_free(GJC_TAKE(made->rivals));
+    return GJC_OK;
+}
+
+static void clear_rivals(gjc_session *made)
+{
+    gjc_os_free(made->rivals);
+}
+
+gjc_status gjc_session_compare_rows(const gjc_session *session, size_t count, const char *agent_directory,
+                                    bool *is_same, gjc_error **error)
+{
+    GJC_AUTO_DIRECTORY agent = {0};
+    __attribute__((cleanup(clear_rivals))) gjc_session whole = {0};
+    __attribute__((cleanup(clear_rivals))) gjc_session part = {0};
+    GJC_TRY(gjc_directory_locate(&agent, agent_directory, error));
+    GJC_TRY(project_session(session, session->event_count, &agent, &whole, error));
+    GJC_TRY(project_session(session, count, &agent, &part, error));
+    *is_same = whole.row.event == part.row.event && whole.row.heartbeat == part.row.heartbeat &&
+               whole.rival_count == part.rival_count;
+    for (size_t i = 0; *is_same && i < whole.rival_count; i++)
+        *is_same = whole.rivals[i] == part.rivals[i];
     return GJC_OK;
 }
 
@@ -241,7 +263,7 @@ static gjc_status update_session(gjc_index_state *index, gjc_session *session, c
     if (!GJC_GROW(index->rows, index->capacity, index->count + 1))
         return gjc_fail_memory(error);
     gjc_session made = {0};
-    const gjc_status status = project_session(session, agent, &made, error);
+    const gjc_status status = project_session(session, session->event_count, agent, &made, error);
     GJC_AUTO_FREE const gjc_event **rivals = made.rivals;
     GJC_TRY(status);
     if (session->row.event) {

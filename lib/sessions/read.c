@@ -11,6 +11,9 @@
 
 #include <inttypes.h>
 
+#define COMPACTED_LOG_SIZE (UINT64_C(4) * 1024 * 1024)
+#define RETAINED_EVENTS 25000
+
 gjc_status gjc_sessions_options_new(gjc_sessions_options **options, gjc_error **error)
 {
     GJC_REQUIRE(options, error);
@@ -205,6 +208,8 @@ gjc_status gjc_sessions_read(const gjc_sessions_options *options, int64_t timeou
     GJC_AUTO(gjc_sessions) made = gjc_os_alloc(sizeof *made);
     if (!made)
         return gjc_fail_memory(error);
+    made->compacted_log_size = COMPACTED_LOG_SIZE;
+    made->retained_events = RETAINED_EVENTS;
     made->options.flags = options->flags;
     gjc_cancel_attach(&made->options.cancel, options->cancel);
     GJC_TRY(find_agent_directory(options->agent_directory, made, error));

@@ -126,7 +126,8 @@ static gjc_status take_snapshot_event(struct replay *replay, json_t *event, gjc_
     GJC_TRY(check_event(replay, event, source, &sequence, error));
     if (sequence <= replay->history->sequence)
         note_damage(replay, "its \"indexSeq\" does not rise");
-    return replay->damage ? GJC_OK : gjc_history_add(replay->history, event, sequence, replay->path, error);
+    return replay->damage ? GJC_OK
+                          : gjc_history_add(replay->history, event, source, sequence, replay->path, error);
 }
 
 /* Returns GJC_ERR_CORRUPT only if the snapshot is not JSON. */
@@ -181,7 +182,7 @@ static gjc_status take_line(struct replay *replay, gjc_json_span line, gjc_error
     *previous = sequence;
     if (replay->damage || sequence <= replay->history->sequence)
         return GJC_OK;
-    return gjc_history_add(replay->history, event, sequence, replay->path, error);
+    return gjc_history_add(replay->history, event, line, sequence, replay->path, error);
 }
 
 static bool is_blank(gjc_json_span line)

@@ -37,12 +37,20 @@ struct gjc_sessions {
     bool must_exist;              /* somebody named that directory */
     gjc_index_state index;
     gjc_index_lock lock; /* held between calls only if it could not be released */
+
+    /* gjc's limits for compacting. Only tests lower them. */
+    uint64_t compacted_log_size; /* a write first compacts a log that has reached this size */
+    size_t retained_events;      /* this many last events stay for 30 days, even if their hosts have ended */
 };
 
 GJC_DEFINE_AUTO(gjc_sessions);
 
 /* Brings the rows of the history's changed sessions up to date. After a failure each row is still usable. */
 gjc_status gjc_sessions_project(gjc_index_state *index, const char *agent_directory, gjc_error **error);
+
+/* Tells whether the session's last `count` events, one or more, give the same row and rivals as all do. */
+gjc_status gjc_session_compare_rows(const gjc_session *session, size_t count, const char *agent_directory,
+                                    bool *is_same, gjc_error **error);
 
 /* Fails if the agent directory was named and is missing. */
 gjc_status gjc_sessions_check_directory(const gjc_sessions *sessions, gjc_error **error);

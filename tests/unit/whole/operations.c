@@ -603,6 +603,7 @@ const struct operation operations[OPERATION_COUNT] = {
     {"update a marked block", prepare_block, update_block, look_block_updated, true},
     {"take a marked block out", prepare_block, take_block_out, look_block_gone, true},
     {"register a session", prepare_agent, register_session, look_session_registered, true},
+    {"compact the session index", prepare_heartbeats, compact_index, look_heartbeat_added, true},
     BATCH_OPERATIONS,
     MAILBOX_OPERATIONS,
 };

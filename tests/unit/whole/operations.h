@@ -24,7 +24,7 @@ struct operation {
     bool is_durable;
 };
 
-#define OPERATION_COUNT 37
+#define OPERATION_COUNT 38
 extern const struct operation operations[OPERATION_COUNT];
 
 /* A new directory under `parent`, in which the operation is prepared. */

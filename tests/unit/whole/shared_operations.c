@@ -1,9 +1,9 @@
 #include "shared_operations.h"
 
 #include "base/scope.h"
+#include "sessions/rows.h"
 
 GJC_DEFINE_AUTO(gjc_receipt);
-GJC_DEFINE_AUTO(gjc_sessions);
 GJC_DEFINE_AUTO(gjc_sessions_options);
 
 #define AT(name) text("%s/%s", in, name)
@@ -104,4 +104,38 @@ enum progress look_session_registered(const char *in)
         return OLD;
     CHECK_STR(json_at(read_file(AT("work/.gjc/state/sdk/s.json")), "token"), "t");
     return NEW;
+}
+
+static gjc_status send_heartbeat(const char *in, uint32_t event, bool compacts, gjc_error **error)
+{
+    GJC_AUTO(gjc_sessions) sessions = NULL;
+    GJC_TRY(read_index(in, &sessions, error));
+    if (compacts)
+        sessions->compacted_log_size = 1;
+    return gjc_sessions_report(sessions, "s", gjc_sessions_pid(sessions, 0), event, PATIENT, error);
+}
+
+void prepare_heartbeats(const char *in)
+{
+    prepare_agent(in);
+    MUST(register_session(in, NULL));
+    for (int i = 0; i < 3; i++)
+        MUST(send_heartbeat(in, GJC_SESSIONS_ACTIVE, i == 0, NULL));
+}
+
+gjc_status compact_index(const char *in, gjc_error **error)
+{
+    return send_heartbeat(in, GJC_SESSIONS_IDLE, true, error);
+}
+
+enum progress look_heartbeat_added(const char *in)
+{
+    GJC_AUTO(gjc_sessions) sessions = NULL;
+    char *json = NULL;
+    MUST(read_index(in, &sessions, NULL));
+    MUST(gjc_sessions_to_json(sessions, &json, NULL));
+    const char *index = taken(json);
+    const bool is_new = strcmp(json_at(index, "sessions.0.activity.state"), "idle") == 0;
+    CHECK_STR(json_at(index, "indexSeq"), is_new ? "5" : "4");
+    return is_new ? NEW : OLD;
 }

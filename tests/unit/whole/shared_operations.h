@@ -14,4 +14,8 @@ void prepare_agent(const char *in);
 gjc_status register_session(const char *in, gjc_error **error);
 enum progress look_session_registered(const char *in);
 
+void prepare_heartbeats(const char *in);
+gjc_status compact_index(const char *in, gjc_error **error);
+enum progress look_heartbeat_added(const char *in);
+
 #endif

@@ -107,10 +107,11 @@ extern "C" {
     /// ambiguous session.
     ///
     /// This call and the next two wait up to `timeout_ms` for Gajae Code's lock. Under it they refresh the rows,
-    /// check them and append. The event is on disk when they succeed, and the next refresh shows it. They return
-    /// GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that is not of version 4, and leave it
-    /// as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED, GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and
-    /// GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held until the next such call or the free.
+    /// compact a log of 4 MiB or more, check the rows and append. The event is on disk when they succeed, and the
+    /// next refresh shows it. They return GJC_ERR_CORRUPT for a damaged index and GJC_ERR_UNSUPPORTED for one that
+    /// is not of version 4, and leave it as it is. They also return GJC_ERR_TIMEOUT, GJC_ERR_CANCELLED,
+    /// GJC_ERR_LIMIT, GJC_ERR_LOCK_LOST and GJC_ERR_MAYBE_COMMITTED. With the last, the lock may still be held
+    /// until the next such call or the free.
     pub fn gjc_sessions_register(r#sessions: *mut gjc_sessions, r#session_id: *const c_char, r#pid: i64, r#directory: *const c_char, r#endpoint: *const c_char, r#flags: u32, r#timeout_ms: i64, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Appends GJC_SESSIONS_ACTIVE, GJC_SESSIONS_IDLE or GJC_SESSIONS_UNREGISTER for the running process `pid`, or
     /// for the caller for 0. A session is live for 120 s after a heartbeat. Unregistering also removes the
