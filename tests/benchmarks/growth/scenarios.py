@@ -294,6 +294,7 @@ SCENARIOS = [
     ),
     # A binding has at most 64 KiB.
     Scenario("arguments of the owner", 1500, [words("arguments", "x")], ONE_LAUNCH),
-    Scenario("sessions", 1000, [inputs.sessions], INDEX),
-    Scenario("events of a session", 1000, [inputs.heartbeats], INDEX),
+    # Both sizes stay below 4 MiB, at which one write also compacts the index.
+    Scenario("sessions", 500, [inputs.sessions], INDEX),
+    Scenario("events of a session", 500, [inputs.heartbeats], INDEX),
 ]
