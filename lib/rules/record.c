@@ -175,6 +175,11 @@ static gjc_status make_change(gjc_store *store, const char *scope, const char *k
     if (before.text.failed || after.text.failed)
         return gjc_fail_memory(error);
     const bool has_effect = strcmp(before.text.data, after.text.data) != 0;
+    if (has_effect && after.text.length > GJC_STORE_VALUE_MAX)
+        return gjc_fail(error, GJC_ERR_LIMIT, stored.path,
+                        "the rule set %s would be larger than the limit of 16 MiB; delete rules, or drop "
+                        "tombstones",
+                        stored.path);
 
     /* The result is made first, since a failure after the commit would say that nothing was changed. */
     GJC_AUTO(gjc_value) result = NULL;
@@ -183,7 +188,7 @@ static gjc_status make_change(gjc_store *store, const char *scope, const char *k
     if (set)
         GJC_TRY(give(&stored.set, revision, &result, error));
     if (has_effect) {
-        GJC_TRY(gjc_store_transaction_put(transaction, after.text.data, after.text.length, error));
+        GJC_TRY(gjc_store_set_value(transaction, after.text.data, after.text.length, error));
         GJC_TRY(gjc_store_transaction_commit(transaction, 0, error));
     } else {
         /* This call may repeat a change whose sync failed. */

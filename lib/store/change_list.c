@@ -59,12 +59,16 @@ static gjc_status check_fields(const struct change *change, size_t number, gjc_e
     return GJC_OK;
 }
 
+static gjc_status fail_too_large(size_t number, gjc_error **error)
+{
+    return gjc_fail(error, GJC_ERR_LIMIT, NULL, "change %zu is too large: a value may have 16 MiB", number);
+}
+
 /* The value is kept as text, since parsing and writing it again would round its numbers. */
 static gjc_status read_change(struct change *change, gjc_json_span text, size_t number, gjc_error **error)
 {
     if (text.length > LARGEST_CHANGE)
-        return gjc_fail(error, GJC_ERR_LIMIT, NULL, "change %zu is too large: a value may have 16 MiB",
-                        number);
+        return fail_too_large(number, error);
     GJC_AUTO_BUFFER fields = {0};
     gjc_buffer_add_char(&fields, '{');
     size_t count = 0;
@@ -86,6 +90,8 @@ static gjc_status read_change(struct change *change, gjc_json_span text, size_t 
     GJC_REQUIRE_THAT(json_object_size(change->fields) == count && !json_object_get(change->fields, "value"),
                      error, "change %zu has a member twice", number);
     GJC_TRY(check_fields(change, number, error));
+    if (change->value.length > GJC_STORE_VALUE_MAX)
+        return fail_too_large(number, error);
     return change->value.text ? gjc_store_check_value(&change->value.text, &change->value.length, error)
                               : GJC_OK;
 }

@@ -74,6 +74,10 @@ int64_t gjc_store_highest_lineage(const gjc_store_transaction *transaction);
 /* The same for revisions. */
 int64_t gjc_store_highest_revision(const gjc_store_transaction *transaction);
 
+/* gjc_store_transaction_put() for a value that has been checked. */
+gjc_status gjc_store_set_value(gjc_store_transaction *transaction, const char *value, size_t size,
+                               gjc_error **error);
+
 /* These change the record at once, check neither the value nor the rules, and keep the lock. */
 gjc_status gjc_store_write_now(gjc_store_transaction *transaction, const char *value, size_t size,
                                bool starts_lineage, gjc_error **error);

@@ -32,10 +32,6 @@ gjc_status gjc_store_enter_all(gjc_store *store, const char *const *scopes, cons
                                size_t count, int64_t timeout_ms, gjc_store_transaction **transaction,
                                gjc_error **error);
 
-/* gjc_store_transaction_put() for a value that has been checked. */
-gjc_status gjc_store_set_value(gjc_store_transaction *transaction, const char *value, size_t size,
-                               gjc_error **error);
-
 /* Returns GJC_ERR_CONFLICT unless the revision that was found is the expected one. */
 gjc_status gjc_store_check_expected(const char *key, int64_t found, int64_t expected, gjc_error **error);
 
