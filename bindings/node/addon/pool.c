@@ -26,7 +26,8 @@ struct pool {
     worker *idle; /* a stack, so that the thread whose caches are warm is used again */
     size_t idle_count;
     size_t count;
-    worker *ended; /* the next worker that ends joins this one */
+    const worker *last_chosen; /* it does not end, since pool_submit() may be about to signal it */
+    worker *ended;             /* the next worker that ends joins this one */
     task *finished;
     task **finished_end;
     bool is_stopping;
@@ -64,7 +65,7 @@ static task *exchange_task(worker *self, task *done)
     *threads->finished_end = done;
     threads->finished_end = &done->next;
     self->work = NULL;
-    const bool stays = threads->idle_count < IDLE_MAX;
+    const bool stays = threads->idle_count < IDLE_MAX || self == threads->last_chosen;
     if (stays) {
         self->next_idle = threads->idle;
         threads->idle = self;
@@ -121,10 +122,13 @@ bool pool_submit(pool *threads, task *work)
         threads->idle = chosen->next_idle;
         threads->idle_count--;
         chosen->work = work;
-        condition_signal(&chosen->woken);
+        threads->last_chosen = chosen;
     }
     const bool submitted = chosen || start_worker(threads, work);
     mutex_unlock(&threads->mutex);
+    /* If it were signalled under the mutex, it would wake only to wait for that. */
+    if (chosen)
+        condition_signal(&chosen->woken);
     return submitted;
 }
 

@@ -14,7 +14,7 @@ typedef struct task {
 /* Both functions are called on the pool's threads. `announce` says that pool_take_finished() has a task. */
 pool *pool_new(void (*run)(task *work), void (*announce)(void *context), void *context);
 
-/* False if no thread could be made. */
+/* False if no thread could be made. It and pool_stop() are for one thread. */
 bool pool_submit(pool *threads, task *work);
 
 /* The task that finished first, or NULL. */

@@ -26,10 +26,37 @@ export interface BatchCondition {
 
 const ABSENT = { absent: c.BATCH_ABSENT };
 
+const GATHERED_MAX = 256 * 1024;
+
+/** Small pieces that are not yet written. Going to a thread for each would take longer than writing it. */
+class Gathered {
+  readonly #buffer = Buffer.allocUnsafe(GATHERED_MAX);
+  #length = 0;
+
+  /** Gives false for data that does not fit, or that the addon must refuse. */
+  add(data: Bytes): boolean {
+    if (typeof data === "string" ? /\p{Surrogate}/u.test(data) : !(data instanceof Uint8Array)) return false;
+    const size = Buffer.byteLength(data);
+    if (size === 0 || size > GATHERED_MAX - this.#length) return false;
+    if (typeof data === "string") this.#buffer.write(data, this.#length);
+    else this.#buffer.set(data, this.#length);
+    this.#length += size;
+    return true;
+  }
+
+  async write(batch: Handle<"batch">): Promise<void> {
+    const data = this.#buffer.subarray(0, this.#length);
+    this.#length = 0;
+    if (data.length > 0) await run(c.batch_append, batch, data);
+  }
+}
+
 /** Changes to files beneath one directory, made all or none. Closing it without a commit changes nothing. */
 export class Batch extends Closable {
   readonly recovered: BatchRecovery | undefined;
   readonly #owner: Single<"batch">;
+  /** Set while the last change is an append that succeeded, so that the library would take another. */
+  #gathered: Gathered | undefined;
   #failure: { error: unknown } | undefined;
 
   private constructor(handle: Handle<"batch">, recovered?: string) {
@@ -66,28 +93,47 @@ export class Batch extends Closable {
     return this.#owner.hold((batch) =>
       work(batch).catch((error: unknown) => {
         this.#failure ??= { error };
+        this.#gathered = undefined;
         throw error;
       }),
     );
   }
 
+  async #endFile(batch: Handle<"batch">): Promise<void> {
+    await this.#gathered?.write(batch);
+    this.#gathered = undefined;
+  }
+
   put(name: Path, data: Bytes, options: BatchCondition & { mode?: number } = {}): Promise<void> {
     return this.#change(async (batch) => {
       const flags = readOptions(options, ["mode", "expect"], ABSENT);
+      if (this.#gathered) await this.#endFile(batch);
       await FileIdentity.hold(options.expect, (expected) =>
         run(c.batch_put, batch, name, data, options.mode ?? 0, expected, flags),
       );
     });
   }
 
-  /** Adds content to the file of the last `put`, or of `beginFile`. */
+  /**
+   * Adds content to the file of the last `put`, or of `beginFile`. Small pieces are written together, so a later call
+   * may be the one that fails.
+   */
   append(data: Bytes): Promise<void> {
-    return this.#change((batch) => run(c.batch_append, batch, data));
+    return this.#change(async (batch) => {
+      if (this.#gathered) {
+        if (this.#gathered.add(data)) return;
+        await this.#gathered.write(batch);
+        if (this.#gathered.add(data)) return;
+      }
+      await run(c.batch_append, batch, data);
+      this.#gathered ??= new Gathered();
+    });
   }
 
   remove(name: Path, options: BatchCondition = {}): Promise<void> {
     return this.#change(async (batch) => {
       const flags = readOptions(options, ["expect"], ABSENT);
+      if (this.#gathered) await this.#endFile(batch);
       await FileIdentity.hold(options.expect, (expected) => run(c.batch_remove, batch, name, expected, flags));
     });
   }
@@ -96,6 +142,7 @@ export class Batch extends Closable {
   commit(): Promise<void> {
     return this.#owner.finish(async (batch) => {
       if (this.#failure) throw this.#failure.error;
+      await this.#endFile(batch);
       await run(c.batch_commit, batch);
     });
   }

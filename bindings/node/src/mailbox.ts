@@ -58,6 +58,7 @@ export class Message extends Closable {
   /** Removes the message from its mailbox durably, and closes it. After a failure it may be called again. */
   async acknowledge(): Promise<void> {
     await this.#owner.run(c.message_acknowledge);
+    this.#owner.markSpent();
     void this.close();
   }
 }

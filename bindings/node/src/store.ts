@@ -138,6 +138,7 @@ export class StoreTransaction<Value = Json> extends Closable {
     const flags = readOptions(options, [], OPERATOR);
     return this.#owner.finish(async (transaction) => {
       await run(c.store_transaction_commit, transaction, flags);
+      this.#owner.markSpent();
       return [...this.#indexes.values()].map((index) => {
         call(c.store_transaction_select, transaction, index);
         return borrow(call(c.store_transaction_record, transaction), revisionOf);
@@ -174,7 +175,7 @@ export class Store<Value = Json> extends Closable {
     this.#directory = path.toString("latin1");
   }
 
-  #keyOf(...places: [string, string][]): string {
+  #keyOf(places: [string, string][]): string {
     return ["store", this.#directory, ...places.map((place) => JSON.stringify(place)).sort()].join("\0");
   }
 
@@ -188,7 +189,7 @@ export class Store<Value = Json> extends Closable {
   async put(scope: string, key: string, value: Value, options: PutOptions = {}): Promise<Revision> {
     const flags = readOptions(options, PUT_OPTIONS, OPERATOR);
     const [json, expected] = [stringify(value), expectedBy(options)];
-    const record = await this.#pool.contend(this.#keyOf([scope, key]), options, (store, timeout) =>
+    const record = await this.#pool.contend(this.#keyOf([[scope, key]]), options, (store, timeout) =>
       start(c.store_put, store, scope, key, json, expected, flags, timeout),
     );
     return consume(record, c.record_free, revisionOf);
@@ -198,7 +199,7 @@ export class Store<Value = Json> extends Closable {
   async erase(scope: string, key: string, options: PutOptions = {}): Promise<boolean> {
     const flags = readOptions(options, PUT_OPTIONS, OPERATOR);
     const expected = expectedBy(options);
-    const count = await this.#pool.contend(this.#keyOf([scope, key]), options, (store, timeout) =>
+    const count = await this.#pool.contend(this.#keyOf([[scope, key]]), options, (store, timeout) =>
       start(c.store_erase, store, scope, key, expected, flags, timeout),
     );
     return count > 0;
@@ -232,7 +233,7 @@ export class Store<Value = Json> extends Closable {
     const places = listOf("keys", keys).map((key) => placeOf(scope, key));
     const [scopes, names] = [places.map((place) => place[0]), places.map((place) => place[1])];
     const transaction = await this.#pool.contend(
-      this.#keyOf(...places),
+      this.#keyOf(places),
       options,
       (store, timeout) => start(c.store_begin_all, store, scopes, names, timeout),
       true,
@@ -249,7 +250,7 @@ export class Store<Value = Json> extends Closable {
     const flags = readOptions(options, WAIT_OPTIONS, OPERATOR);
     const json = stringify(listOf("changes", changes));
     changes.forEach(checkChange);
-    const key = this.#keyOf(...changes.map((change): [string, string] => [change.scope ?? scope, change.key]));
+    const key = this.#keyOf(changes.map((change): [string, string] => [change.scope ?? scope, change.key]));
     const result = await this.#pool.contend(key, options, (store, timeout) =>
       start(c.store_commit, store, scope, json, flags, timeout),
     );
@@ -317,6 +318,6 @@ export class Store<Value = Json> extends Closable {
 
   /** The rule set that is kept in one record. */
   rules(scope: string, key: string): Rules {
-    return new Rules(this.#pool, scope, key, this.#keyOf([scope, key]));
+    return new Rules(this.#pool, scope, key, this.#keyOf([[scope, key]]));
   }
 }

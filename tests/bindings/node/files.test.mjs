@@ -103,6 +103,36 @@ test("a batch is all or none, and its calls need not be awaited one by one", asy
   assert.equal(read("pieces"), "12");
 });
 
+test("small pieces keep their order and their file, and a bad one fails the commit", async () => {
+  const batch = await Batch.begin(".");
+  const reused = Buffer.alloc(100);
+  let expected = "";
+  await batch.put("first", "");
+  for (let number = 0; number < 9000; number++) {
+    const piece = number === 4000 ? "é".repeat(200000) : number % 2 ? `é${number}` : reused.fill(String(number));
+    expected += piece;
+    await batch.append(piece);
+  }
+  await batch.put("second", "a");
+  await Promise.all([batch.append("b"), batch.append("c"), batch.remove("absent"), batch.commit()]);
+  assert.ok(read("first") === expected);
+  assert.equal(read("second"), "abc");
+  await assert.rejects(batch.append("d"), { status: "state" });
+
+  for (const [fail, error] of [
+    [(failing) => failing.append("\ud800"), TypeError],
+    [(failing) => failing.append(7), TypeError],
+    [(failing) => failing.remove("absent").then(() => failing.append("z")), { status: "state" }],
+  ]) {
+    const failing = await Batch.begin(".");
+    await Promise.all([failing.put("second", "x"), failing.append("y"), failing.append("z")]);
+    await assert.rejects(fail(failing), error);
+    await assert.rejects(failing.commit(), error);
+    await failing.close();
+  }
+  assert.equal(read("second"), "abc");
+});
+
 test("a receipt removes what was installed, and no more", async () => {
   const receipt = new Receipt("ledger", "tool");
   assert.equal(await receipt.read(), undefined);

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import * as gjc from "libgjc";
-import { enterScratch, isBun, project, write } from "./support.mjs";
+import { can, enterScratch, isBun, project, write } from "./support.mjs";
 
 enterScratch();
 const source = process.env.GJC_SOURCE;
@@ -47,26 +47,32 @@ test("a platform without a library gets one sentence", () => {
   assert.throws(() => createRequire(import.meta.url)(`${process.cwd()}/bare/dist/index.js`), { message });
 });
 
-test("a strict TypeScript program compiles, and `using` gives everything back", () => {
+/** Gives what Node or Bun can run for each TypeScript program in the project, or nothing if Node cannot. */
+function compiled(...names) {
+  if (isBun) return names.map((name) => `${project}/${name}.mts`);
   const tools = `${source}/bindings/node/tools/node_modules`;
-  let program = `${project}/typed.mts`;
-  if (!isBun) {
-    if (!Symbol.dispose || !existsSync(tools)) return console.log("SKIPPED `using`: it needs Node 18.18 and tsc");
-    const types = ["--types", "node", "--typeRoots", `${tools}/@types`];
-    const options = ["--strict", "--exactOptionalPropertyTypes", "--module", "node16", "--lib", "es2022"];
-    output(
-      process.execPath,
-      `${tools}/typescript/bin/tsc`,
-      ...options,
-      ...types,
-      "--skipDefaultLibCheck",
-      "--target",
-      "es2022",
-      "--outDir",
-      ".",
-      program,
-    );
-    program = "typed.mjs";
+  if (!Symbol.dispose || !existsSync(tools)) return console.log("SKIPPED `using`: it needs Node 18.18 and tsc");
+  const types = ["--types", "node", "--typeRoots", `${tools}/@types`, "--skipDefaultLibCheck"];
+  const options = ["--strict", "--exactOptionalPropertyTypes", "--module", "node16", "--lib", "es2022"];
+  const files = names.map((name) => `${project}/${name}.mts`);
+  const target = ["--target", "es2022", "--outDir", "."];
+  output(process.execPath, `${tools}/typescript/bin/tsc`, ...options, ...types, ...target, ...files);
+  return names.map((name) => `${name}.mjs`);
+}
+
+test("strict TypeScript programs compile and run, the manual's too, and `using` gives everything back", () => {
+  const examples = [...read(`${source}/docs/node.md`).matchAll(/```ts\n(.*?)```/gs)].map((match) => match[1]);
+  assert.equal(examples.length, 2);
+  write(`${project}/using.mts`, examples[0]);
+  write(`${project}/worktree.mts`, examples[1]);
+  const [program, using, worktree] = compiled("typed", "using", "worktree") ?? [];
+  if (!program) return;
+
+  assert.match(output(process.execPath, using), /false.*key: .test., *\s+rev: \d/s);
+  if (can(spawnSync("make", ["--version"]).status === 0, "the example that runs make")) {
+    write("worktrees/fix/Makefile", "test:\n\t@echo tested\n");
+    write("worktrees/fix/.claude/skills/tea/SKILL.md", "---\ndescription: Makes tea.\n---\n");
+    assert.match(output(process.execPath, worktree), /tested.*code: 0.*^tea$/ms);
   }
   assert.deepEqual(JSON.parse(output(process.execPath, program)), [
     false,

@@ -16,6 +16,8 @@ test("values are JavaScript's, and revisions guard them", async () => {
   await assert.rejects(store.put("s", "k", 1, { expect: 0 }), { status: "conflict", details: { rev } });
   for (const lossy of [undefined, () => 1, NaN, { a: Infinity }, [new Map([[1, 2]])], 1n, Promise.resolve(1)])
     await assert.rejects(store.put("s", "k", lossy), TypeError);
+  await assert.rejects(store.put("s", "k", { a: [{ toJSON: () => ({ b: NaN }) }] }), TypeError);
+  await store.put("other", "k", [null, Object.assign(new Set(), { toJSON: () => [] })]);
   await assert.rejects(store.put("s", "k", 1, { expect: undefined }), TypeError);
   await assert.rejects(store.put("s", "k", 1, { expect: 0.5 }), RangeError);
   await assert.rejects(store.commit("s", [{ key: "k", value: undefined }]), TypeError);

@@ -35,17 +35,20 @@ function freeing<Kind extends string>(handles: Handle<Kind>[], free: Free<Kind>)
 
 export abstract class Owner<Kind extends string> {
   protected readonly handles: Handle<Kind>[];
+  protected readonly free: Free<Kind>;
   readonly #what: string;
   readonly #freeAll: () => Promise<unknown>;
   readonly #waits = new Set<Wait>();
   #calls = 0;
   #onIdle: (() => void) | undefined;
   #closing: Promise<void> | undefined;
+  #isSpent = false;
 
   protected constructor(what: string, handle: Handle<Kind>, free: Free<Kind>) {
     if (typeof handle !== "number") throw new TypeError(`a ${what} is not made with new`);
     this.#what = what;
     this.handles = [handle];
+    this.free = free;
     this.#freeAll = freeing(this.handles, free);
     forgotten.register(this, this.#freeAll, this);
   }
@@ -71,6 +74,11 @@ export abstract class Owner<Kind extends string> {
     }
   }
 
+  /** Says that the handles have given up all that is slow to free, so that closing needs no thread. */
+  markSpent(): void {
+    this.#isSpent = true;
+  }
+
   /** Refuses new calls, ends the waits of running ones, and frees the handles once those have returned. */
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
@@ -80,7 +88,8 @@ export abstract class Owner<Kind extends string> {
     for (const wait of this.#waits) wait.end(closedError(this.#what));
     if (this.#calls > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     forgotten.unregister(this);
-    await this.#freeAll();
+    if (this.#isSpent) for (const handle of this.handles.splice(0)) call(this.free, handle);
+    else await this.#freeAll();
   }
 }
 
@@ -204,13 +213,11 @@ const IDLE_HANDLES_MAX = 8;
 /** Handles that are all alike, one for each running call. */
 export class Pool<Kind extends string> extends Owner<Kind> {
   readonly #open: () => Handle<Kind>;
-  readonly #free: Free<Kind>;
   readonly #setCancel: SetCancel<Kind>;
 
   constructor(what: string, open: () => Handle<Kind>, free: Free<Kind>, setCancel: SetCancel<Kind>) {
     super(what, open(), free);
     this.#open = open;
-    this.#free = free;
     this.#setCancel = setCancel;
   }
 
@@ -220,7 +227,7 @@ export class Pool<Kind extends string> extends Owner<Kind> {
       return await work(handle);
     } finally {
       if (this.handles.length < IDLE_HANDLES_MAX) this.handles.push(handle);
-      else void run(this.#free, handle);
+      else void run(this.free, handle);
     }
   }
 

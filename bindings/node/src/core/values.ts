@@ -19,18 +19,26 @@ export function parse<Shape>(json: string): Shape {
   return JSON.parse(json) as Shape;
 }
 
-function refuseLoss(_name: string, value: unknown): unknown {
+function hasToJson(value: object | null): value is { toJSON(name: string): unknown } {
+  return typeof (value as { toJSON?: unknown } | null)?.toJSON === "function";
+}
+
+// This visits what JSON.stringify does. A replacer could do it too, but takes several times as long.
+function refuseLoss(given: unknown, name: string | number): void {
+  const value = typeof given === "object" && hasToJson(given) ? given.toJSON(String(name)) : given;
   if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`JSON cannot hold ${String(value)}`);
+  if (typeof value !== "object" || value === null) return;
   if (value instanceof Map || value instanceof Set || value instanceof Promise)
     throw new TypeError(`JSON cannot hold a ${value.constructor.name}`);
-  return value;
+  if (Array.isArray(value)) value.forEach(refuseLoss);
+  else for (const key of Object.keys(value)) refuseLoss((value as Record<string, unknown>)[key], key);
 }
 
 /** As JSON.stringify, but it refuses values that would silently become null or {}. */
 export function stringify(value: unknown): string {
   const json = JSON.stringify(value) as string | undefined;
   if (json === undefined) throw new TypeError(`JSON cannot hold a value of type ${typeof value}`);
-  if (json.includes("null") || json.includes("{}")) JSON.stringify(value, refuseLoss);
+  if (json.includes("null") || json.includes("{}")) refuseLoss(value, "");
   return json;
 }
 
