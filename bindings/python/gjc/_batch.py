@@ -9,7 +9,7 @@ from ._native import batch as c
 from ._native import file
 from ._native.base import Cancel
 from ._text import Data, Path, c_absolute_path, c_data, c_path
-from ._waiting import Wait, begin_call, on_disk
+from ._waiting import OnDisk, Wait, begin_call
 
 
 def _identity(expected: FileIdentity | None) -> file.FileIdentity | None:
@@ -71,7 +71,7 @@ class FileWriter(Scope[c.Batch]):
         self._flags |= 0 if sync else file.FILE_NO_SYNC
 
     def _begin(self) -> Wait[c.Batch]:
-        return on_disk(lambda: c.batch_begin_file(self._path, self._mode, self._flags))
+        return OnDisk(lambda: c.batch_begin_file(self._path, self._mode, self._flags))
 
     def _commit(self) -> None:
         c.batch_commit(self._pointer)

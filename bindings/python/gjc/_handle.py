@@ -142,9 +142,9 @@ class Scope(Handle[P]):
         return self._commit()
 
     async def _finish_async(self) -> Any:
-        from ._waiting import on_disk
+        from ._waiting import OnDisk
 
-        return await on_disk(self._finish).run_async()
+        return await OnDisk(self._finish).run_async()
 
     def _blocks(self) -> _ScopeBlocks:
         return _ScopeBlocks(self)

@@ -155,9 +155,21 @@ def begin_call(attempt: Callable[[int, Cancel | None], T], timeout: float | None
     return Call(attempt, timeout, key, 0 if milliseconds(timeout) == FOREVER else None)
 
 
-def on_disk(function: Callable[[], T]) -> Call[T]:
-    """For work that waits only for the disk."""
-    return Call(lambda timeout_ms, cancel: function(), 0)
+class OnDisk(Wait[T]):
+    """Work that waits only for the disk."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: Callable[[], T]) -> None:
+        self.function = function
+
+    def run(self) -> T:
+        return self.function()
+
+    async def run_async(self) -> T:
+        from . import _loop
+
+        return await _loop.on_worker(lambda job: self.function())
 
 
 class Event(Wait[T]):

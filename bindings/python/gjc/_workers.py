@@ -21,10 +21,18 @@ class Job(Generic[T]):
 
     def __init__(self, work: Callable[[Job[T]], T], on_end: Callable[[], object]) -> None:
         self.work, self.on_end = work, on_end
-        self.cancel = c.cancel_new()
+        self._cancel: c.Cancel | None = None
         self.is_stopped = self.has_ended = False
         self._results: list[T] = []
         self._errors: list[BaseException] = []
+
+    @property
+    def cancel(self) -> c.Cancel:
+        """It takes a descriptor, so only work that may wait asks for it. Either this or stop() sees the other."""
+        cancel = self._cancel = self._cancel or c.cancel_new()
+        if self.is_stopped:
+            c.cancel_trigger(cancel)
+        return cancel
 
     def start(self) -> None:
         try:
@@ -52,7 +60,7 @@ class Job(Generic[T]):
     def stop(self) -> None:
         """Ends the wait. Whatever the call gives even so, such as a transaction, is freed."""
         self.is_stopped = True
-        c.cancel_trigger(self.cancel)
+        c.cancel_trigger(self._cancel)
         self._discard()
 
     def _discard(self) -> None:
