@@ -4,9 +4,6 @@
 
 #include <gjc/gjc.h>
 
-#include <sys/socket.h>
-#include <sys/wait.h>
-
 #define VALUE "{\"state\":\"running\",\"attempt\":3}"
 
 static gjc_lock *file_lock, *kernel_lock;
@@ -21,6 +18,15 @@ static void lock_file(void)
 {
     OK(gjc_lock_acquire(file_lock, -1, &err));
     OK(gjc_lock_release(file_lock, &err));
+}
+
+static void lock_new(void)
+{
+    gjc_lock *lock = NULL;
+    OK(gjc_lock_open("c-new.lock", &lock, &err));
+    OK(gjc_lock_acquire(lock, -1, &err));
+    OK(gjc_lock_release(lock, &err));
+    gjc_lock_free(lock);
 }
 
 static void lock_kernel(void)
@@ -114,6 +120,7 @@ static const struct {
     void (*run)(void);
 } operations[] = {
     {"lock_file", lock_file},
+    {"lock_new", lock_new},
     {"lock_kernel", lock_kernel},
     {"put", put},
     {"get", get},
@@ -171,22 +178,10 @@ static void answer(int leader, char *request)
 int bench_binding(const char *title, const char *command)
 {
     bench_table("%s on %s", title, bench_enter_scratch(NULL));
-    int ends[2];
-    MUST(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
-    const pid_t leader = fork();
-    MUST(leader >= 0);
-    if (leader == 0) {
-        if (dup2(ends[1], STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0)
-            execlp("sh", "sh", "-c", command, NULL);
-        _exit(127);
-    }
-    close(ends[1]);
+    const bench_script leader = bench_start_script(command);
     open_handles();
-    FILE *requests = fdopen(ends[0], "r");
-    MUST(requests);
-    for (char request[512]; fgets(request, sizeof request, requests);)
-        answer(ends[0], request);
-    int status = 0;
-    MUST(fclose(requests) == 0 && waitpid(leader, &status, 0) == leader && status == 0);
+    for (char request[512]; fgets(request, sizeof request, leader.output);)
+        answer(leader.input, request);
+    bench_end_script(leader);
     return 0;
 }

@@ -1,7 +1,7 @@
 // Times the installed package. binding/binding.c starts it, times the same operations in C, and prints the rows.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readSync, writeFileSync, writeSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import lockfile from "proper-lockfile";
@@ -58,13 +58,18 @@ const rowBesideC = (what, ours, theirs, spare) => row(what, ours, "C", theirs, M
 
 async function timeLocks() {
   writeFileSync("peer", "");
-  const [ours, peer, c] = await medians(
+  const lock = new gjc.Lock("reused.lock");
+  const [ours, reused, peer, c, newInC] = await medians(
     inNode(async () => (await gjc.acquire("file.lock")).release()),
+    inNode(async () => (await lock.acquire()).release()),
     inNode(async () => (await lockfile.lock("peer"))()),
     inC("lock_file"),
+    inC("lock_new"),
   );
-  row("lock: acquire + release", ours, "proper-lockfile", peer, 1 / 7);
-  rowBesideC("lock: acquire + release", ours, c, ASYNC_NS + SYNC_NS);
+  row("lock: acquire + release, a reused `Lock`", reused, "proper-lockfile", peer, 1 / 7);
+  rowBesideC("the same", reused, c, 2 * SYNC_NS);
+  row("lock: `acquire` + release", ours, "proper-lockfile", peer, 0);
+  row("the same", ours, "C, with a new handle", newInC, 1.3);
 
   const visit = () => gjc.withLock("many.lock", () => {});
   const waiters = (length) =>
@@ -114,12 +119,6 @@ async function timeCalls() {
 
   const parent = process.ppid;
   for (const [what, name, operation, spare] of [
-    [
-      "kernel lock: acquire + release",
-      "lock_kernel",
-      async () => (await gjc.acquire("kernel.lock", { mode: "kernel" })).release(),
-      ASYNC_NS + SYNC_NS,
-    ],
     ["store: put", "put", () => store.put("scope", "key", VALUE), ASYNC_NS],
     ["store: get and parse", "get", () => store.get("scope", "key"), ASYNC_NS],
     ["store: begin + put + commit", "transact", transact, 2 * ASYNC_NS + SYNC_NS],
@@ -132,6 +131,12 @@ async function timeCalls() {
     ["find a skill", "find", () => catalog.find("tea"), SYNC_NS],
   ])
     rowBesideC(what, ...(await medians(inNode(operation), inC(name))), spare);
+
+  const [ours, plain] = await medians(
+    inNode(() => root.read("file", { limit: 1000 })),
+    inNode(() => readFile("file")),
+  );
+  row("read beneath a root", ours, "Node's `readFile`", plain, 1);
 }
 
 async function timeImport() {

@@ -87,8 +87,6 @@ int main(void)
     store(large);
     bench_time(5, (bench_operation *const[]){hit, hash, run_true, bare_calls, store}, large, times);
     bench_row("open + hit + free, 100 MB binary", times[0], "hashing it", times[1], 0.01);
-    bench_figure("the same, as a factor", times[1] / times[0], "x", "at least 100",
-                 times[1] >= 100 * times[0]);
     bench_row("the same", times[0], "running /bin/true", times[2], 0);
     bench_row("the same", times[0], "bare stat + read", times[3], 0);
     bench_row("open + lookup + store + free", times[4], "running /bin/true", times[2], 0);

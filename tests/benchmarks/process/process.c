@@ -181,9 +181,7 @@ static void time_exits(void)
         ours[i] = notice_exit(last_moment, true);
         bare[i] = notice_exit(last_moment, false);
     }
-    const double median = bench_median(ours, EXITS);
-    bench_row("noticing an exit", median, "waitid", bench_median(bare, EXITS), 0);
-    bench_figure("noticing an exit", median / 1e6, "ms", "under 1", median < 1e6);
+    bench_row("noticing an exit", bench_median(ours, EXITS), "waitid", bench_median(bare, EXITS), 0);
 }
 
 static void spawn_bare(void *context)

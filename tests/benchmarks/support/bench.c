@@ -5,7 +5,9 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdarg.h>
+#include <sys/socket.h>
 #include <sys/vfs.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #define MOST_OPERATIONS 16
@@ -64,6 +66,27 @@ const char *bench_enter_scratch(const char *parent)
     default:
         return "another file system";
     }
+}
+
+bench_script bench_start_script(const char *command)
+{
+    int ends[2];
+    MUST(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
+    const bench_script script = {.pid = fork(), .input = ends[0], .output = fdopen(ends[0], "r")};
+    MUST(script.pid >= 0 && script.output);
+    if (script.pid == 0) {
+        if (dup2(ends[1], STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0)
+            execlp("sh", "sh", "-c", command, NULL);
+        _exit(127);
+    }
+    close(ends[1]);
+    return script;
+}
+
+void bench_end_script(bench_script script)
+{
+    int status = 0;
+    MUST(fclose(script.output) == 0 && waitpid(script.pid, &status, 0) == script.pid && status == 0);
 }
 
 double bench_now_ns(void)
@@ -134,7 +157,7 @@ void bench_table(const char *title, ...)
     fflush(stdout);
 }
 
-static void print_time(double nanoseconds)
+void bench_print_time(double nanoseconds)
 {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
     size_t unit = 0;
@@ -148,9 +171,9 @@ static void print_time(double nanoseconds)
 void bench_row(const char *what, double ours_ns, const char *peer, double peer_ns, double most)
 {
     printf("| %s |", what);
-    print_time(ours_ns);
+    bench_print_time(ours_ns);
     printf(" %s |", peer);
-    print_time(peer_ns);
+    bench_print_time(peer_ns);
     printf(" %.3g |", ours_ns / peer_ns);
     if (most > 0)
         printf(" at most %.3g: %s", most, ours_ns / peer_ns <= most ? "met" : "**missed**");

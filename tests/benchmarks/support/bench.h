@@ -22,6 +22,15 @@ _Noreturn void bench_fail(const char *file, int line, const char *what);
  * name of its file system. */
 const char *bench_enter_scratch(const char *parent);
 
+/* A shell command that runs beside the benchmark. Ending it closes its input, and waits for it to succeed. */
+typedef struct bench_script {
+    pid_t pid;
+    int input;
+    FILE *output;
+} bench_script;
+bench_script bench_start_script(const char *command);
+void bench_end_script(bench_script script);
+
 double bench_now_ns(void);
 double bench_median(double *values, size_t count);
 
@@ -35,6 +44,9 @@ void bench_time_slow(size_t count, bench_operation *const operations[], void *co
                      double nanoseconds[]);
 
 __attribute__((format(printf, 1, 2))) void bench_table(const char *title, ...);
+
+/* One cell of a table. */
+void bench_print_time(double nanoseconds);
 
 /* A row that compares two times. The ratio is ours to the peer's; `most` is its target, or 0 for none. */
 void bench_row(const char *what, double ours_ns, const char *peer, double peer_ns, double most);
