@@ -1,17 +1,10 @@
 #include "skills/json_comments.h"
 
+#include "base/json_token.h"
 #include "os/path.h"
 
 #include <stdbool.h>
 #include <string.h>
-
-/* Gives the byte after the string that opens at `at`. */
-static char *skip_string(char *at, const char *end)
-{
-    for (at++; at < end && *at != '"'; at++)
-        at += *at == '\\' && at + 1 < end;
-    return at + (at < end);
-}
 
 static bool is_line_break(char byte)
 {
@@ -42,14 +35,14 @@ void gjc_json_blank_comments(char *text, size_t length)
             for (; at < after; at++)
                 if (!is_line_break(*at))
                     *at = ' ';
-        } else if (*at == ' ' || *at == '\t' || is_line_break(*at)) {
+        } else if (gjc_json_is_space(*at)) {
             at++;
         } else {
             if (comma && (*at == ']' || *at == '}'))
                 *comma = ' ';
             comma = *at == ',' && follows_value ? at : NULL;
             follows_value = !strchr("[{,:", *at);
-            at = *at == '"' ? skip_string(at, end) : at + 1;
+            at += *at == '"' ? gjc_json_string_end(at, end) - at : 1;
         }
     }
 }

@@ -1,6 +1,5 @@
 #include "store/rules.h"
 
-#include "base/json_token.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -207,37 +206,10 @@ static bool compare_path(const struct check *check, int rule, json_t *old, json_
     return has_memory;
 }
 
-static bool is_too_large_integer(const char *token, const char *end)
-{
-    const bool is_negative = *token == '-';
-    const char *digits = token + is_negative;
-    for (const char *next = digits; next < end; next++)
-        if (*next < '0' || *next > '9')
-            return false;
-    uint64_t size;
-    return !gjc_text_to_uint64(digits, (size_t)(end - digits), &size) ||
-           size > (uint64_t)INT64_MAX + is_negative;
-}
-
-/* Parses valid JSON with exact integers, since two neighbouring 64-bit ids can be the same double. jansson
- * rejects an integer that is too large, so each of those first gets ".0" appended. */
+/* Keeps integers exact, since two neighbouring 64-bit ids can be the same double. */
 static gjc_status load(const char *value, size_t size, size_t flags, json_t **parsed, json_error_t *problem)
 {
-    GJC_AUTO_BUFFER copy = {0};
-    const char *end = value + size;
-    const char *uncopied = value;
-    for (const char *token = value, *next; token < end; token = next) {
-        next = gjc_json_token_end(token, end);
-        if (!is_too_large_integer(token, next))
-            continue;
-        gjc_buffer_add(&copy, uncopied, (size_t)(next - uncopied));
-        gjc_buffer_add_text(&copy, ".0");
-        uncopied = next;
-    }
-    if (uncopied == value)
-        return gjc_json_load(value, size, flags, parsed, problem);
-    gjc_buffer_add(&copy, uncopied, (size_t)(end - uncopied));
-    return copy.failed ? GJC_ERR_NO_MEMORY : gjc_json_load(copy.data, copy.length, flags, parsed, problem);
+    return gjc_json_load(value, size, flags | GJC_JSON_ROUND_HUGE_INTEGERS, parsed, problem);
 }
 
 /* Parsers differ on which of two equal names counts, so a reader could see a list that we did not check. */
