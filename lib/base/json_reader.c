@@ -116,3 +116,14 @@ bool gjc_json_as_path(const json_t *value, gjc_buffer *path)
         gjc_buffer_add(path, &byte, 1);
     }
 }
+
+bool gjc_json_add_missing(json_t *object, json_t *other)
+{
+    GJC_EACH_MEMBER (pair, other) {
+        const char *key = json_object_iter_key(pair);
+        if (!json_object_get(object, key) &&
+            json_object_set_nocheck(object, key, json_object_iter_value(pair)) != 0)
+            return false;
+    }
+    return true;
+}

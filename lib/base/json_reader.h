@@ -8,6 +8,15 @@
 
 #define GJC_JSON_SAFE_INTEGER INT64_C(9007199254740991)
 
+/* Both loops treat a value of another type, or NULL, as empty. This one also declares `item_index`. */
+#define GJC_EACH_ITEM(item, array)                                               \
+    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0) \
+        for (json_t * (item); ((item) = json_array_get(array, item##_index)) != NULL; item##_index++)
+
+/* `pair` is for json_object_iter_key() and json_object_iter_value(). */
+#define GJC_EACH_MEMBER(pair, object) \
+    for (void *(pair) = json_object_iter(object); pair; (pair) = json_object_iter_next(object, pair))
+
 /* Parses the content of the file `path` or, where that is NULL, a caller's text. A byte order mark is
  * skipped. Bad JSON is GJC_ERR_CORRUPT in a file and GJC_ERR_INVALID from a caller; JSON that only jansson
  * cannot hold is GJC_ERR_UNSUPPORTED, and too deep is GJC_ERR_LIMIT. The details give "line" and "column".
@@ -35,5 +44,9 @@ bool gjc_json_as_int64(const json_t *value, int64_t *integer);
 
 /* Adds the bytes that gjc_json_path() wrote. Gives false if the value is no such string. */
 bool gjc_json_as_path(const json_t *value, gjc_buffer *path);
+
+/* Adds the members of `other` that `object` lacks. Gives false when memory runs out, which
+ * json_object_update_missing() does not report. */
+bool gjc_json_add_missing(json_t *object, json_t *other);
 
 #endif

@@ -107,7 +107,7 @@ static const gjc_shape_member *find_member(const gjc_shape_member *members, cons
 static bool check_keys(json_t *object, const gjc_shape *shape, gjc_shape_fault *fault)
 {
     const gjc_shape_member *next = shape->members;
-    for (void *pair = json_object_iter(object); pair; pair = json_object_iter_next(object, pair)) {
+    GJC_EACH_MEMBER (pair, object) {
         const gjc_shape_member *member = find_member(shape->members, next, json_object_iter_key(pair));
         if (!member) {
             fail(fault, GJC_SHAPE_UNKNOWN_KEY, shape, json_object_iter_value(pair));

@@ -12,15 +12,6 @@
 /* For a fault of the bundle that gjc would find too; never for a limit of libgjc or a system failure. */
 #define gjc_refuse(error, code, path, ...) gjc_fail_coded(error, GJC_ERR_REFUSED, code, path, __VA_ARGS__)
 
-/* Both loops treat a value of another type, or NULL, as empty. This one also declares `item_index`. */
-#define GJC_EACH_ITEM(item, array)                                               \
-    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0) \
-        for (json_t * (item); ((item) = json_array_get(array, item##_index)) != NULL; item##_index++)
-
-/* `pair` is for json_object_iter_key() and json_object_iter_value(). */
-#define GJC_EACH_MEMBER(pair, object) \
-    for (void *(pair) = json_object_iter(object); pair; (pair) = json_object_iter_next(object, pair))
-
 gjc_status gjc_set_add(gjc_map *set, const void *key, gjc_error **error);
 
 size_t gjc_json_depth(json_t *value);

@@ -231,7 +231,7 @@ static gjc_status apply_states(const struct setting *setting, json_t *states, gj
 {
     static const char *const off_states[] = {"off", "deny", NULL};
     static const char *const on_states[] = {"on", "name-only", "user-invocable-only", "allow", "ask", NULL};
-    for (void *each = json_object_iter(states); each; each = json_object_iter_next(states, each)) {
+    GJC_EACH_MEMBER (each, states) {
         const char *state = gjc_json_as_text(json_object_iter_value(each));
         const bool is_off = state && is_one_of(state, off_states);
         GJC_TRY(is_off || (state && is_one_of(state, on_states))

@@ -214,7 +214,7 @@ static gjc_status apply_managed_parts(gjc_agent *agent, gjc_error **error)
         json_t *earlier = json_object_get(agent->settings[last], "enabledPlugins");
         if (!json_is_object(votes))
             continue;
-        if (json_is_object(earlier) && json_object_update_missing(votes, earlier) != 0)
+        if (!gjc_json_add_missing(votes, earlier))
             return gjc_fail_memory(error);
         json_decref(agent->settings[last]);
         agent->settings[last] = GJC_TAKE(part);
@@ -236,7 +236,7 @@ gjc_status gjc_agent_find_claude_plugins(gjc_agent *agent, gjc_error **error)
     if (list && !json_is_object(plugins))
         return report_bad(agent, "list", "needs an object of plugins", path, error);
     size_t count = 0;
-    for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
+    GJC_EACH_MEMBER (each, plugins) {
         const char *id = json_object_iter_key(each);
         const json_t *entries = json_object_iter_value(each);
         if ((count += json_is_array(entries) ? json_array_size(entries) : 1) > PLUGINS_MAX)
@@ -300,7 +300,7 @@ gjc_status gjc_agent_find_codex_plugins(gjc_agent *agent, gjc_error **error)
 {
     json_t *plugins = json_object_get(agent->settings[0], "plugins");
     size_t count = 0;
-    for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
+    GJC_EACH_MEMBER (each, plugins) {
         if (count++ == PLUGINS_MAX)
             return report_too_many(agent, json_object_iter_key(each), agent->config, error);
         if (json_is_true(json_object_get(json_object_iter_value(each), "enabled")))

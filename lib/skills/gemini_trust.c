@@ -29,7 +29,7 @@ static gjc_status apply_rules(gjc_agent *agent, json_t *rules, gjc_error **error
     const char *directory = NULL;
     GJC_TRY(gjc_plan_keep_real(plan, plan->directory, &directory, error));
     size_t longest = 0;
-    for (void *each = json_object_iter(rules); each; each = json_object_iter_next(rules, each)) {
+    GJC_EACH_MEMBER (each, rules) {
         const char *path = json_object_iter_key(each);
         const char *level = gjc_json_as_text(json_object_iter_value(each));
         const char *folder = NULL;

@@ -185,7 +185,7 @@ static gjc_status read_list(struct search *search, const char *directory, int32_
                                  "needs a numeric version and an object of plugins", error);
 
     size_t entry_count = 0;
-    for (void *each = json_object_iter(plugins); each; each = json_object_iter_next(plugins, each)) {
+    GJC_EACH_MEMBER (each, plugins) {
         const char *id = json_object_iter_key(each);
         const json_t *entries = json_object_iter_value(each);
         const char *at = strrchr(id, '@');

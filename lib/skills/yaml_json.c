@@ -65,17 +65,6 @@ static bool set_member(struct conversion *conversion, json_t *object, const gjc_
     return json_object_set_nocheck(object, name, converted) == 0;
 }
 
-static bool merge_missing(json_t *object, json_t *other)
-{
-    for (void *member = json_object_iter(other); member; member = json_object_iter_next(other, member)) {
-        const char *key = json_object_iter_key(member);
-        if (!json_object_get(object, key) &&
-            json_object_set_nocheck(object, key, json_object_iter_value(member)) != 0)
-            return false;
-    }
-    return true;
-}
-
 static json_t *convert_map(struct conversion *conversion, const gjc_node *map)
 {
     GJC_AUTO_JSON object = json_object();
@@ -88,7 +77,7 @@ static json_t *convert_map(struct conversion *conversion, const gjc_node *map)
             return NULL;
         for (; merged && merged < end; merged = gjc_node_after(merged)) {
             GJC_AUTO_JSON other = convert_map(conversion, merged);
-            if (!other || !merge_missing(object, other))
+            if (!other || !gjc_json_add_missing(object, other))
                 return NULL;
         }
     }
@@ -145,7 +134,7 @@ static bool add_children(gjc_yaml *tree, json_t *collection, size_t depth)
     for (size_t i = 0; i < json_array_size(collection); i++)
         if (!add_value(tree, json_array_get(collection, i), depth))
             return false;
-    for (void *each = json_object_iter(collection); each; each = json_object_iter_next(collection, each))
+    GJC_EACH_MEMBER (each, collection)
         if (!gjc_yaml_add_node(tree, GJC_NODE_TEXT, json_object_iter_key(each),
                                strlen(json_object_iter_key(each)), depth) ||
             !add_value(tree, json_object_iter_value(each), depth))

@@ -170,7 +170,7 @@ static bool add_place(struct places *places, struct place place)
  * itself hold a separator, so several can match. */
 static bool add_members(struct places *places, const struct place *parent, json_t *side)
 {
-    for (void *member = json_object_iter(side); member; member = json_object_iter_next(side, member)) {
+    GJC_EACH_MEMBER (member, side) {
         const char *name = json_object_iter_key(member);
         if (!gjc_text_starts_with(parent->path, name))
             continue;

@@ -170,3 +170,15 @@ TEST(an_errno_that_a_successful_allocation_left_is_no_failure)
     CHECK(had_setback);
     CHECK_STR(json_string_value(value), "a string of some length");
 }
+
+TEST(adding_missing_members_keeps_the_others_and_reports_a_failed_allocation)
+{
+    GJC_AUTO_JSON object = json_pack("{sb}", "kept", true);
+    GJC_AUTO_JSON other = json_pack("{sb sb}", "kept", false, "added", false);
+    fault_deny("json_alloc", NULL, ENOMEM);
+    CHECK(!gjc_json_add_missing(object, other));
+    fault_clear();
+    CHECK(gjc_json_add_missing(object, other));
+    CHECK(json_is_true(json_object_get(object, "kept")));
+    CHECK(json_is_false(json_object_get(object, "added")));
+}
