@@ -45,11 +45,17 @@ bool gjc_cursor_may_meet_comment(const gjc_cursor *cursor)
     return false;
 }
 
-bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line)
+char gjc_cursor_move_to(gjc_cursor *cursor, size_t line, size_t column)
 {
     while (cursor->at < cursor->end &&
            (cursor->line < line || (cursor->line == line && cursor->column < column)))
         step(cursor);
+    return cursor->at < cursor->end ? *cursor->at : '\0';
+}
+
+bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line)
+{
+    (void)gjc_cursor_move_to(cursor, line, column);
     const char *at = cursor->at;
     *is_on_line = true;
     for (bool has_colon = false; at < cursor->end && strchr(has_colon ? " \t\r\n" : " \t\r\n:", *at); at++) {

@@ -16,6 +16,9 @@ typedef struct gjc_cursor {
 /* A quick test, which does not move. */
 bool gjc_cursor_may_meet_comment(const gjc_cursor *cursor);
 
+/* Moves to that place. Gives its first byte, or 0 at the end. */
+char gjc_cursor_move_to(gjc_cursor *cursor, size_t line, size_t column);
+
 /* Whether " #" follows that place, or a colon there; and if so, whether on the same line. */
 bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line);
 

@@ -160,9 +160,8 @@ static gjc_status fail_yaml(const gjc_yaml *tree, gjc_status status, const char 
         return gjc_fail(error, status, path, "%s is past a limit at line %zu: %s", path, tree->problem_line,
                         tree->problem);
     /* To YAML such a glob is an alias, with an unknown name or none. */
-    const bool is_alias = strstr(tree->problem, "an alias") || strstr(tree->problem, "expected alphabetic");
     return gjc_fail(error, status, path, "%s is not valid YAML at line %zu: %s%s", path, tree->problem_line,
-                    tree->problem, is_alias ? "; a glob that starts with * needs quotes" : "");
+                    tree->problem, tree->problem_is_alias ? "; a glob that starts with * needs quotes" : "");
 }
 
 static gjc_status parse_yaml(const struct file *file, const gjc_buffer *content, gjc_yaml *tree,

@@ -1,5 +1,6 @@
 #include "skills/yaml.h"
 
+#include "base/text.h"
 #include "skills/cursor.h"
 
 #include <yaml.h>
@@ -130,7 +131,15 @@ static enum gjc_node_type type_of_plain(const char *text)
 static gjc_status refuse(gjc_yaml *tree, gjc_status status, const char *problem)
 {
     tree->problem = problem;
+    tree->problem_is_alias = false;
     return status;
+}
+
+static gjc_status refuse_alias(gjc_yaml *tree, const char *problem)
+{
+    tree->problem = problem;
+    tree->problem_is_alias = true;
+    return GJC_ERR_CORRUPT;
 }
 
 static gjc_status refuse_depth(gjc_yaml *tree)
@@ -241,7 +250,7 @@ static gjc_status on_alias(struct builder *builder, const char *name)
     const size_t first = found > 0 ? tree->anchors[found - 1].node : 0;
     /* A collection that is still open has no size yet, and would contain itself. */
     if (first == 0 || tree->nodes[first].size == 0)
-        return refuse(tree, GJC_ERR_CORRUPT, "an alias names no finished anchor");
+        return refuse_alias(tree, "an alias names no finished anchor");
     tree->nodes[first].syntax &= (uint8_t)~GJC_SYNTAX_ANCHOR;
 
     for (size_t i = 0; i < tree->nodes[first].size; i++) {
@@ -364,6 +373,10 @@ static gjc_status refuse_with_parser_error(gjc_yaml *tree, const yaml_parser_t *
     /* The reader, which refuses control characters, gives an offset and no mark. */
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && i < length; i++)
         tree->problem_line += yaml[i] == '\n';
+    gjc_cursor token = {.at = yaml + gjc_text_bom_length(yaml, length), .end = yaml + length};
+    if (parser->error == YAML_SCANNER_ERROR && parser->context &&
+        gjc_cursor_move_to(&token, parser->context_mark.line, parser->context_mark.column) == '*')
+        return refuse_alias(tree, parser->problem);
     return refuse(tree, GJC_ERR_CORRUPT, parser->problem);
 }
 

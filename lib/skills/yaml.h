@@ -62,6 +62,7 @@ typedef struct gjc_yaml {
     size_t unindented_line;   /* where a quoted scalar goes on unindented, which only libyaml allows; or 0 */
     const char *problem;      /* static, and about the last failure */
     size_t problem_line;
+    bool problem_is_alias; /* that failure was at a token that starts with "*" */
 } gjc_yaml;
 
 #define GJC_AUTO_YAML __attribute__((cleanup(gjc_yaml_clear))) gjc_yaml
