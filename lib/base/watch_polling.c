@@ -4,12 +4,12 @@
  * as it was. Until that can no longer happen, the content of the latest files is compared too. */
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/watch_state.h"
 #include "os/caches.h"
 #include "os/fnv.h"
 #include "os/system.h"
 
-#define COARSEST_TIME_NS (2000 * GJC_MILLISECOND)
 #define MOST_CLOCK_SKEW_NS (3600000 * GJC_MILLISECOND)
 #define MOST_HASHED_BYTES (UINT64_C(1) << 20)
 
@@ -118,9 +118,9 @@ static void remember(gjc_watch_target *target, gjc_watch_snapshot snapshot)
 {
     if (snapshot.last_change_ns > gjc_os_wall_clock_ns() - MOST_CLOCK_SKEW_NS) {
         const uint64_t metadata = snapshot.metadata;
-        snapshot = take_snapshot(target, snapshot.last_change_ns - COARSEST_TIME_NS);
+        snapshot = take_snapshot(target, snapshot.last_change_ns - GJC_TIMESTAMP_COARSEST_TICK_NS);
         snapshot.metadata = metadata;
-        snapshot.settles_ns = gjc_os_monotonic_ns() + COARSEST_TIME_NS;
+        snapshot.settles_ns = gjc_os_monotonic_ns() + GJC_TIMESTAMP_COARSEST_TICK_NS;
     }
     target->snapshot = snapshot;
 }

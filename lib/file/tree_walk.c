@@ -115,18 +115,19 @@ static gjc_status note_os_failure(struct walk *walk, gjc_os_result result, const
 
 static gjc_status visit_entry(struct walk *walk, gjc_file_target target, size_t index);
 
-/* Maps the fixed part of a private name to the child of the entry at `index` that would be moved to it. */
-static gjc_status map_aside_names(struct walk *walk, size_t index, json_t **by_aside_name)
+/* Maps the fixed part of a private name to the child of the entry at `index` that would be moved to it, or to
+ * 0 if that is a directory. */
+static gjc_status map_aside_names(struct walk *walk, size_t index, gjc_map *by_aside_name)
 {
     const gjc_tree_entry *entries = walk->tree->entries;
-    if (!(*by_aside_name = json_object()))
-        return gjc_fail_memory(walk->disk.error);
+    by_aside_name->copies_keys = true;
     for (size_t child = index + 1; child < entries[index].end; child = entries[child].end) {
         char prefix[GJC_FILE_NAME_SIZE];
         gjc_file_private_name(gjc_path_name(entries[child].path), GJC_FILE_ASIDE, prefix);
-        if (!is_directory(&entries[child]) &&
-            json_object_set_new_nocheck(*by_aside_name, prefix, json_integer((json_int_t)child)) < 0)
+        gjc_map_entry *found = gjc_map_put(by_aside_name, prefix);
+        if (!found)
             return gjc_fail_memory(walk->disk.error);
+        found->number = is_directory(&entries[child]) ? 0 : child;
     }
     return GJC_OK;
 }
@@ -147,12 +148,12 @@ static gjc_status visit_unlisted(struct walk *walk, gjc_file_level *level, const
     if (check_lingering(walk, level->fd, entry->name))
         return GJC_OK;
     const size_t length = walk->purpose >= DRY_RUN ? gjc_file_private_prefix(entry->name, GJC_FILE_ASIDE) : 0;
-    if (length > 0 && !level->by_aside_name)
+    if (length > 0 && level->by_aside_name.count == 0)
         GJC_TRY(map_aside_names(walk, level->index, &level->by_aside_name));
     char prefix[GJC_FILE_NAME_SIZE] = "";
     if (length < sizeof prefix)
         memcpy(prefix, entry->name, length);
-    const size_t original = (size_t)json_integer_value(json_object_get(level->by_aside_name, prefix));
+    const size_t original = gjc_map_number(&level->by_aside_name, prefix);
     if (original == 0)
         return note(walk, GJC_TREE_ADDED, walk->purpose == COMPARE ? NULL : "it was added");
     gjc_file_target target = target_for(walk, level->fd, entry, original);

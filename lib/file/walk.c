@@ -40,7 +40,7 @@ gjc_status gjc_file_walk_run(gjc_file_walk *walk, gjc_status status)
             status = walk->leave(walk->visitor, level);
         gjc_os_close(level->fd);
         gjc_file_names_clear(&level->names);
-        json_decref(level->by_aside_name);
+        gjc_map_clear(&level->by_aside_name);
         walk->depth--;
     }
     return status;

@@ -3,6 +3,7 @@
 #ifndef GJC_FILE_WALK_H
 #define GJC_FILE_WALK_H
 
+#include "base/map.h"
 #include "file/facts.h"
 #include "file/place.h"
 
@@ -15,7 +16,7 @@ typedef struct gjc_file_level {
     size_t next_name, path_length;
     size_t index, next_child, kept_before, gone_before; /* from here on, for visitors that have a snapshot */
     uint32_t differences;
-    json_t *by_aside_name;
+    gjc_map by_aside_name;
 } gjc_file_level;
 
 typedef struct gjc_file_walk {
