@@ -42,6 +42,23 @@ bool gjc_text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool gjc_text_starts_with_any_case(const char *text, const char *prefix)
+{
+    while (*prefix && gjc_ascii_lower(*text++) == gjc_ascii_lower(*prefix))
+        prefix++;
+    return !*prefix;
+}
+
+bool gjc_text_equals_any_case(const char *a, const char *b)
+{
+    return gjc_text_starts_with_any_case(a, b) && !a[strlen(b)];
+}
+
+int gjc_text_compare_items(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 bool gjc_text_to_uint64(const char *text, size_t length, uint64_t *value)
 {
     uint64_t sum = 0;

@@ -24,6 +24,18 @@ static inline const char *gjc_text_find_last(const char *text, size_t length, ch
 bool gjc_text_starts_with(const char *text, const char *prefix);
 bool gjc_text_ends_with(const char *text, const char *suffix);
 
+static inline char gjc_ascii_lower(char byte)
+{
+    return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+}
+
+/* These two ignore the case of ASCII letters. */
+bool gjc_text_starts_with_any_case(const char *text, const char *prefix);
+bool gjc_text_equals_any_case(const char *a, const char *b);
+
+/* strcmp() for qsort() and bsearch() on an array of strings. */
+int gjc_text_compare_items(const void *a, const void *b);
+
 #define GJC_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The length of the byte order mark that a span starts with, or 0. */

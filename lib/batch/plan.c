@@ -21,14 +21,9 @@ void gjc_batch_plan_clear(gjc_batch_plan *plan)
 /* In any letter case, since the file system may ignore it. */
 static bool is_reserved(const char *name)
 {
-    static const char prefix[] = GJC_BATCH_PREFIX;
-    for (; (name = strchr(name, prefix[0])) != NULL; name++) {
-        size_t i = 0;
-        while (prefix[i] && (name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]) == prefix[i])
-            i++;
-        if (!prefix[i])
+    for (; (name = strchr(name, GJC_BATCH_PREFIX[0])) != NULL; name++)
+        if (gjc_text_starts_with_any_case(name, GJC_BATCH_PREFIX))
             return true;
-    }
     return false;
 }
 

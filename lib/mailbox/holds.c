@@ -17,11 +17,7 @@
 #define LONGEST_BUSY_PAUSE_NS INT64_C(500000)
 #define LONGEST_PAUSE_NS (10 * GJC_MILLISECOND)
 
-static void free_info(gjc_lock_info **info)
-{
-    gjc_lock_info_free(*info);
-}
-#define AUTO_INFO __attribute__((cleanup(free_info))) gjc_lock_info *
+GJC_DEFINE_AUTO(gjc_lock_info);
 
 static gjc_status add_lock_path(const gjc_mailbox *mailbox, const char *name, gjc_buffer *path,
                                 gjc_error **error)
@@ -140,7 +136,7 @@ gjc_status gjc_mail_hold_probe(const gjc_mailbox *mailbox, uint64_t slot, uint64
                    : GJC_OK;
     }
     GJC_AUTO_BUFFER path = {0};
-    AUTO_INFO info = NULL;
+    GJC_AUTO(gjc_lock_info) info = NULL;
     GJC_TRY(add_slot_path(mailbox, slot, &path, error));
     GJC_TRY(gjc_lock_inspect(path.data, &info, error));
     /* With this reason the holder seems gone, and an acquire may be able to prove what a look cannot. */
@@ -164,7 +160,7 @@ static gjc_status inspect_lock_files(const gjc_mailbox *mailbox, const char *pre
         const char *name = names.entries[i].name;
         if (name[0] == '.' || !gjc_text_starts_with(name, prefix) || !gjc_text_ends_with(name, LOCK_SUFFIX))
             continue;
-        AUTO_INFO info = NULL;
+        GJC_AUTO(gjc_lock_info) info = NULL;
         gjc_buffer_set_length(&path, 0);
         GJC_TRY(add_lock_path(mailbox, name, &path, error));
         GJC_TRY(gjc_lock_inspect(path.data, &info, error));

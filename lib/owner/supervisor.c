@@ -27,22 +27,13 @@ static gjc_status fail_argument(size_t index, const char *fault, gjc_error **err
         index, fault);
 }
 
-/* Ignores ASCII case, whatever the locale. */
-static bool is_word(const char *text, const char *lowercase)
-{
-    for (; *lowercase; text++, lowercase++)
-        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lowercase)
-            return false;
-    return !*text;
-}
-
 /* Any value but a clear "no" asks for redaction, so that a typo never puts a secret on disk. */
 static bool asks_for_redaction(const gjc_launch *launch)
 {
     static const char *const noes[] = {"0", "false", "no", "off"};
     const char *value = launch->values[GJC_LAUNCH_REDACT];
     for (size_t i = 0; value && i < GJC_COUNT(noes); i++)
-        if (is_word(value, noes[i]))
+        if (gjc_text_equals_any_case(value, noes[i]))
             return false;
     return value != NULL;
 }

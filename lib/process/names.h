@@ -2,6 +2,7 @@
 #ifndef GJC_PROCESS_NAMES_H
 #define GJC_PROCESS_NAMES_H
 
+#include "base/text.h"
 #include "os/traits.h"
 
 #include <string.h>
@@ -12,8 +13,8 @@ static inline int gjc_compare_system_names(const char *a, const char *b, size_t 
     if (!GJC_OS_NAMES_IGNORE_CASE)
         return strncmp(a, b, length);
     for (size_t i = 0; i < length; i++) {
-        const int left = a[i] >= 'A' && a[i] <= 'Z' ? a[i] - 'A' + 'a' : a[i];
-        const int right = b[i] >= 'A' && b[i] <= 'Z' ? b[i] - 'A' + 'a' : b[i];
+        const int left = (unsigned char)gjc_ascii_lower(a[i]);
+        const int right = (unsigned char)gjc_ascii_lower(b[i]);
         if (left != right || left == 0)
             return left - right;
     }

@@ -102,7 +102,8 @@ static gjc_status record_if_there(struct compiler *compiler, const char *path, g
 static gjc_status check_declared_hash(const gjc_bundle *bundle, const json_t *item, const char *hash,
                                       gjc_error **error)
 {
-    if (!json_object_get(item, "sha256") || gjc_hash_matches(gjc_member_text(item, "sha256"), hash))
+    const char *declared = gjc_member_text(item, "sha256");
+    if (!json_object_get(item, "sha256") || (declared && gjc_text_equals_any_case(declared, hash)))
         return GJC_OK;
     return gjc_refuse(error, "hash_mismatch", bundle->manifest_path, "in %s, the sha256 of %s should be %s",
                       bundle->manifest_path, gjc_member_text(item, "name"), hash);

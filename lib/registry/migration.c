@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/report.h"
+#include "base/text.h"
 #include "paths/paths.h"
 #include "registry/bundle_files.h"
 #include "registry/collation.h"
@@ -168,7 +169,7 @@ static gjc_status check_unchanged(const gjc_bundle *bundle, const char *path, co
     const char *actual = path && strcmp(path, GJC_MANIFEST_NAME) == 0
                              ? bundle->manifest_hash
                              : gjc_member_text(json_object_get(bundle->records, path), "sha256");
-    if (!actual || !recorded || !*recorded || gjc_hash_matches(recorded, actual))
+    if (!actual || !recorded || !*recorded || gjc_text_equals_any_case(recorded, actual))
         return GJC_OK;
     return gjc_refuse(error, "hash_mismatch", bundle->root, "%s in %s has changed since it was installed",
                       path, bundle->root);

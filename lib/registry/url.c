@@ -3,18 +3,6 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
-static char lower(char byte)
-{
-    return (char)(byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte);
-}
-
-static bool has_scheme(const char *text, const char *scheme)
-{
-    while (*scheme && lower(*text++) == *scheme)
-        scheme++;
-    return *scheme == '\0';
-}
-
 /* Only four decimal numbers with no leading zeros are left as they are. */
 static enum gjc_url_verdict classify_ipv4(gjc_url *url)
 {
@@ -64,8 +52,8 @@ enum gjc_url_verdict gjc_url_parse(const json_t *value, gjc_url *url)
     const char *text = gjc_json_as_text(value);
     if (!text || (*text && (unsigned char)*text <= ' ') || strpbrk(text, "\t\n\r"))
         return GJC_URL_UNKNOWN;
-    if (!has_scheme(text, "https://"))
-        return has_scheme(text, "https:") ? GJC_URL_UNKNOWN : GJC_URL_FORBIDDEN;
+    if (!gjc_text_starts_with_any_case(text, "https://"))
+        return gjc_text_starts_with_any_case(text, "https:") ? GJC_URL_UNKNOWN : GJC_URL_FORBIDDEN;
 
     const char *authority = text + strlen("https://");
     const size_t length = strcspn(authority, "/?#\\");
@@ -84,6 +72,6 @@ enum gjc_url_verdict gjc_url_parse(const json_t *value, gjc_url *url)
     if (url->port > UINT16_MAX)
         return GJC_URL_FORBIDDEN;
     for (size_t i = 0; i < host_length; i++)
-        url->host[i] = lower(authority[i]);
+        url->host[i] = gjc_ascii_lower(authority[i]);
     return classify_host(url);
 }

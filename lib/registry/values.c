@@ -105,14 +105,6 @@ gjc_status gjc_json_hash(const json_t *value, bool keeps_key_order, char hex[GJC
     return value ? gjc_sha256_of_buffer(&writer.text, hex, error) : gjc_fail_memory(error);
 }
 
-bool gjc_hash_matches(const char *given, const char *hash)
-{
-    uint8_t left[GJC_SHA256_HEX_SIZE / 2];
-    uint8_t right[sizeof left];
-    return given && strlen(given) == 2 * sizeof left && gjc_hex_decode(given, sizeof left, left) &&
-           gjc_hex_decode(hash, sizeof right, right) && memcmp(left, right, sizeof left) == 0;
-}
-
 gjc_status gjc_plugin_parse_json(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error)
 {
     GJC_AUTO(gjc_error) problem = NULL;

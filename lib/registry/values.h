@@ -34,9 +34,6 @@ json_t *gjc_json_sorted_keys(json_t *object);
 gjc_status gjc_json_hash(const json_t *value, bool keeps_key_order, char hex[GJC_SHA256_HEX_SIZE],
                          gjc_error **error);
 
-/* Compares a hash in either case with one of ours. A NULL one does not match. */
-bool gjc_hash_matches(const char *given, const char *hash);
-
 /* As gjc_json_parse() for a file. gjc reads bytes that are not UTF-8 as U+FFFD, so JSON that has no other
  * fault is GJC_ERR_UNSUPPORTED here. */
 gjc_status gjc_plugin_parse_json(const gjc_buffer *text, const char *path, json_t **value, gjc_error **error);

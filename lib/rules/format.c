@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/shape.h"
+#include "base/text.h"
 
 #include <gjc/rules.h>
 
@@ -109,11 +110,6 @@ void gjc_rule_set_write(const gjc_rule_set *set, gjc_json_writer *writer)
     write_list(&set->dropped, "dropped", writer);
 }
 
-static int compare_texts(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 bool gjc_rule_set_write_in_force(const gjc_rule_set *set, gjc_json_writer *writer)
 {
     GJC_AUTO_FREE const char **texts = gjc_os_alloc((set->entries.count + 1) * sizeof *texts);
@@ -122,7 +118,7 @@ bool gjc_rule_set_write_in_force(const gjc_rule_set *set, gjc_json_writer *write
         for (size_t i = 0; i < set->entries.count; i++)
             if (!set->entries.items[i].is_deleted && set->entries.items[i].is_quarantine == is_quarantine)
                 texts[count++] = set->entries.items[i].text;
-        qsort(texts, count, sizeof *texts, compare_texts);
+        qsort(texts, count, sizeof *texts, gjc_text_compare_items);
         gjc_json_begin_array(writer, is_quarantine ? "quarantined" : "rules");
         for (size_t i = 0; i < count; i++)
             if (i == 0 || strcmp(texts[i - 1], texts[i]) != 0)

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "os/shared_settings.h"
 #include "os/system.h"
-#include "skills/fold.h"
 #include "skills/json_comments.h"
 #include "skills/toml.h"
 
@@ -30,7 +29,7 @@ bool gjc_place_is_off(const gjc_layout_place *place)
 {
     for (const char *const *name = place->off_variables; name && *name; name++) {
         const char *value = gjc_os_environment(*name);
-        if (value && (strcmp(value, "1") == 0 || gjc_fold_equals_ascii(value, "true")))
+        if (value && (strcmp(value, "1") == 0 || gjc_text_equals_any_case(value, "true")))
             return true;
     }
     return false;
@@ -222,7 +221,7 @@ static gjc_status add_directory(const struct setting *setting, const char *text,
 
 static bool is_one_of(const char *word, const char *const *words)
 {
-    while (*words && !gjc_fold_equals_ascii(word, *words))
+    while (*words && !gjc_text_equals_any_case(word, *words))
         words++;
     return *words != NULL;
 }

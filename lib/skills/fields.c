@@ -1,5 +1,6 @@
 #include "skills/fields.h"
 
+#include "base/text.h"
 #include "skills/fold.h"
 
 #include <utf8proc.h>
@@ -39,7 +40,7 @@ static struct member recognize(const gjc_yaml *tree, const gjc_node *key)
     for (const struct spelling *each = spellings; each < spellings + GJC_COUNT(spellings); each++) {
         const bool fits = key->length == each->length && (text[0] | 0x20) == each->text[0];
         const bool is_exact = fits && memcmp(text, each->text, each->length) == 0;
-        if (is_exact || (fits && gjc_fold_equals_ascii(text, each->text)))
+        if (is_exact || (fits && gjc_text_equals_any_case(text, each->text)))
             return (struct member){key, each, is_exact};
     }
     return (struct member){0};

@@ -47,7 +47,7 @@ static bool has_sought_directory(struct explanation *explanation, const gjc_subj
     const char *path = gjc_skill_path(subject->record);
     const char *last = gjc_path_name(path);
     const char *end =
-        last > path && gjc_fold_equals_ascii(last, GJC_SKILL_FILE) ? last - 1 : strchr(last, '\0');
+        last > path && gjc_text_equals_any_case(last, GJC_SKILL_FILE) ? last - 1 : strchr(last, '\0');
     const char *start = path + gjc_path_name_start(path, (size_t)(end - path));
     return is_sought(explanation, subject->plugin, start, (size_t)(end - start));
 }

@@ -1,5 +1,7 @@
 #include "skills/fold.h"
 
+#include "base/text.h"
+
 #include <utf8proc.h>
 
 /* utf8proc sorts a run of combining marks in quadratic time. No real text has a run of more than 30 (UAX #15,
@@ -19,15 +21,6 @@ int32_t gjc_fold_next(const char **text, const char *end)
         code_point < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)*text, end - *text, &code_point);
     *text += size > 0 ? size : 1;
     return code_point;
-}
-
-bool gjc_fold_equals_ascii(const char *text, const char *lower)
-{
-    while (*text && gjc_fold_ascii(*text) == gjc_fold_ascii(*lower)) {
-        text++;
-        lower++;
-    }
-    return *text == *lower;
 }
 
 static bool is_mark(utf8proc_category_t category)
@@ -117,7 +110,7 @@ static void lower_all_ascii(char *text, size_t length)
         memcpy(text + done, &word, sizeof word);
     }
     for (; done < length; done++)
-        text[done] = gjc_fold_ascii(text[done]);
+        text[done] = gjc_ascii_lower(text[done]);
 }
 
 /* ASCII is composed already, so utf8proc sees only the rest, with the one letter that it may attach to. */

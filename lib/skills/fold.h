@@ -19,12 +19,4 @@ void gjc_fold_identity(gjc_buffer *out, const char *name, size_t length);
 /* Gives the first code point, and steps over it. */
 int32_t gjc_fold_next(const char **text, const char *end);
 
-static inline char gjc_fold_ascii(char byte)
-{
-    return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
-}
-
-/* Whether a text equals `lower`, ignoring the case of ASCII letters. */
-bool gjc_fold_equals_ascii(const char *text, const char *lower);
-
 #endif

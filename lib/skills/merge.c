@@ -6,7 +6,6 @@
 #include "paths/paths.h"
 #include "skills/catalog.h"
 #include "skills/conventions.h"
-#include "skills/fold.h"
 #include "skills/rules.h"
 
 #include <stdlib.h>
@@ -189,7 +188,7 @@ const gjc_child *gjc_placement_only_child(const gjc_placement *placement, const 
     const gjc_scanned_directory *scanned = placement->scanned;
     for (size_t i = 0; (root->search & GJC_SEARCH_OWN_FILE_ALONE) && i < scanned->count; i++)
         if (scanned->children[i].is_loose &&
-            gjc_fold_equals_ascii(scanned->names.data + scanned->children[i].name, GJC_SKILL_FILE))
+            gjc_text_equals_any_case(scanned->names.data + scanned->children[i].name, GJC_SKILL_FILE))
             return &scanned->children[i];
     return NULL;
 }

@@ -384,7 +384,7 @@ static bool is_affirmed(const gjc_yaml *tree, const gjc_node *value)
 {
     static const char *const words[] = {"true", "yes", "on", "1"};
     for (size_t i = 0; value && i < GJC_COUNT(words); i++)
-        if (gjc_fold_equals_ascii(gjc_node_text(tree, value), words[i]))
+        if (gjc_text_equals_any_case(gjc_node_text(tree, value), words[i]))
             return true;
     return false;
 }

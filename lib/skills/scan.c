@@ -69,11 +69,6 @@ static gjc_status place(struct walk *walk, gjc_scan_target target, int32_t depth
     return GJC_OK;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Keeps the resolved directory of a child that has a SKILL.md. *kept stays NULL if it cannot be entered. */
 static gjc_status find_skill_directory(struct walk *walk, const gjc_scanned_directory *scanned,
                                        const gjc_child *child, gjc_arena *paths, const char **kept)
@@ -109,7 +104,7 @@ static gjc_status place_folders(struct walk *walk, gjc_placement parent)
         if (folder && strcmp(scanned->names.data + child->name, "node_modules") != 0)
             folders[count++] = folder;
     }
-    qsort(folders, count, sizeof *folders, compare_paths);
+    qsort(folders, count, sizeof *folders, gjc_text_compare_items);
     for (size_t i = 0; i < count; i++)
         GJC_TRY(place(walk, (gjc_scan_target){.path = folders[i]}, parent.depth + 1));
     return GJC_OK;

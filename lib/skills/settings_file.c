@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "skills/fold.h"
 #include "skills/json_comments.h"
 
 const char *const gjc_setting_names[GJC_SETTING_COUNT] = {
@@ -36,7 +35,7 @@ static bool spells(const char *key, const char *name)
 {
     for (const char *start = key;; key++, name++) {
         key += (*key == '-' || *key == '_') && key > start && key[1];
-        if (!*key || gjc_fold_ascii(*key) != gjc_fold_ascii(*name))
+        if (!*key || gjc_ascii_lower(*key) != gjc_ascii_lower(*name))
             return *key == *name;
     }
 }
@@ -45,7 +44,7 @@ static bool spells(const char *key, const char *name)
 static char next_significant_letter(const char **word)
 {
     while (**word && **word != ':') {
-        const char letter = gjc_fold_ascii(*(*word)++);
+        const char letter = gjc_ascii_lower(*(*word)++);
         if (letter >= 'a' && letter <= 'z' && letter != 'd' && letter != 's')
             return letter;
     }

@@ -6,7 +6,6 @@
 #include "os/system.h"
 #include "paths/paths.h"
 #include "skills/fence.h"
-#include "skills/fold.h"
 #include "skills/options.h"
 #include "skills/record.h"
 #include "skills/validation.h"
@@ -89,9 +88,9 @@ static int compare_descending(const void *a, const void *b)
 
 static bool is_meant_as_skill(const char *name)
 {
-    return gjc_fold_equals_ascii(name, GJC_SKILL_FILE) ||
-           gjc_fold_equals_ascii(name, GJC_SKILL_FILE ".txt") ||
-           gjc_fold_equals_ascii(name, GJC_SKILL_FILE ".md");
+    return gjc_text_equals_any_case(name, GJC_SKILL_FILE) ||
+           gjc_text_equals_any_case(name, GJC_SKILL_FILE ".txt") ||
+           gjc_text_equals_any_case(name, GJC_SKILL_FILE ".md");
 }
 
 /* Checks a directory's skill, or else leaves its subdirectories pending. */

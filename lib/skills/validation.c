@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "skills/fence.h"
-#include "skills/fold.h"
 #include "skills/names.h"
 #include "skills/yaml.h"
 
@@ -118,7 +117,7 @@ static void check_member(struct check *check, const char *key, const gjc_node *v
         check_metadata(check, value);
     else if (strcmp(key, "license") != 0 && strcmp(key, "allowed-tools") != 0)
         WARN(check, "unknown_key", "\"%.64s\" is not a key of the specification%s", key,
-             gjc_fold_equals_ascii(key, "name") || gjc_fold_equals_ascii(key, "description")
+             gjc_text_equals_any_case(key, "name") || gjc_text_equals_any_case(key, "description")
                  ? "; write it in lowercase"
                  : "");
     else if (value->type == GJC_NODE_LIST && key[0] == 'a')

@@ -5,7 +5,6 @@
 #include "file/place.h"
 #include "file/read.h"
 #include "skills/fence.h"
-#include "skills/fold.h"
 
 /* This many bytes hold the frontmatter of more than 99 in 100 real skills. */
 #define FIRST_READ 1024
@@ -38,7 +37,7 @@ typedef struct gjc_visit {
 
 bool gjc_is_skill_file(const gjc_origin *origin, const char *name)
 {
-    return gjc_fold_equals_ascii(name, GJC_SKILL_FILE) ||
+    return gjc_text_equals_any_case(name, GJC_SKILL_FILE) ||
            (origin->takes_markdown && gjc_text_ends_with(name, ".md"));
 }
 
@@ -230,11 +229,11 @@ static gjc_os_result list_other_names(const char *directory, struct gjc_other_na
     GJC_AUTO(gjc_os_listing) listing = NULL;
     gjc_os_result result = gjc_os_listing_open(GJC_OS_CWD, directory, 0, &listing);
     for (gjc_os_entry entry; result >= 0 && (result = gjc_os_listing_next(listing, &entry)) > 0;) {
-        if (gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE) &&
+        if (gjc_text_equals_any_case(entry.name, GJC_SKILL_FILE) &&
             (!found->other_case[0] || strcmp(entry.name, found->other_case) < 0))
             memcpy(found->other_case, entry.name, sizeof found->other_case);
-        found->has_second_ending |= gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".txt") ||
-                                    gjc_fold_equals_ascii(entry.name, GJC_SKILL_FILE ".md");
+        found->has_second_ending |= gjc_text_equals_any_case(entry.name, GJC_SKILL_FILE ".txt") ||
+                                    gjc_text_equals_any_case(entry.name, GJC_SKILL_FILE ".md");
     }
     return result;
 }

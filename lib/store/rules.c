@@ -87,11 +87,6 @@ static void clear_items(struct items *items)
     gjc_os_free(items->texts);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool sort_items(const json_t *list, struct items *items)
 {
     items->count = json_array_size(list);
@@ -107,7 +102,7 @@ static bool sort_items(const json_t *list, struct items *items)
     const char *text = items->writer.text.data;
     for (size_t i = 0; i < items->count; i++, text += strlen(text) + 1)
         items->texts[i] = text;
-    qsort(items->texts, items->count, sizeof *items->texts, compare_texts);
+    qsort(items->texts, items->count, sizeof *items->texts, gjc_text_compare_items);
     return true;
 }
 
@@ -122,7 +117,7 @@ static bool require_subset(const struct check *check, const json_t *part, const 
     for (size_t i = 0; i < part_items.count; i++)
         if ((i == 0 || strcmp(part_items.texts[i - 1], part_items.texts[i]) != 0) &&
             !bsearch(&part_items.texts[i], whole_items.texts, whole_items.count, sizeof *whole_items.texts,
-                     compare_texts))
+                     gjc_text_compare_items))
             add_violation(check, reason, words, part_items.texts[i]);
     return true;
 }
