@@ -1,4 +1,4 @@
-"""gjc's managed owners: a supervisor that records and runs one child, and that child's check of its launch."""
+"""Gajae Code's managed owners: a supervisor that records and runs one child, and that child's check of its launch."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ class Admission(Handle[c.Admission]):
 
     @property
     def reason(self) -> str | None:
-        """gjc's code for a block."""
+        """Gajae Code's code for a block."""
         return py_text_or_none(c.admission_reason(self._pointer))
 
     @property

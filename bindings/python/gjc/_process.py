@@ -50,7 +50,7 @@ def check(identity: str) -> Verdict:
 
 
 def check_pid(pid: int, incarnation: str | None = None) -> Verdict:
-    """Judges what gjc records. The caller vouches that it is from this boot and pid namespace."""
+    """Judges what Gajae Code records. The caller vouches that it is from this boot and pid namespace."""
     return py_verdict(*c.process_check_pid(pid, c_text_or_null(incarnation)))
 
 

@@ -1,4 +1,4 @@
-"""gjc's plugin registry."""
+"""Gajae Code's plugin registry."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""gjc's session index: which sessions there are, who occupies a worktree, and registering a session."""
+"""Gajae Code's session index: which sessions there are, who occupies a worktree, and registering a session."""
 
 from __future__ import annotations
 
