@@ -63,7 +63,7 @@ export async function checkProcess(identity: string): Promise<Judgement> {
   return judgementOf(await run(c.process_check, identity));
 }
 
-/** Judges a pid and an incarnation as gjc records them. The caller vouches that they are of its own boot and namespace. */
+/** Judges a pid and incarnation as Gajae Code records them. The caller vouches for the same boot and namespace. */
 export async function checkPid(pid: number, incarnation?: string): Promise<Judgement> {
   return judgementOf(await run(c.process_check_pid, pid, orNone(incarnation)));
 }
