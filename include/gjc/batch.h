@@ -88,10 +88,11 @@ GJC_API gjc_status gjc_batch_commit(gjc_batch *batch, gjc_error **error);
 GJC_API void gjc_batch_free(gjc_batch *batch);
 
 /* Renames the caller's own finished regular file or symlink `source` over `path`, on the same file system,
- * and syncs both. The file keeps its own owner, mode and attributes. `path` may be absent, a regular file or
- * a symlink. `flags` may have GJC_BATCH_FOLLOW and GJC_FILE_NO_SYNC. Returns GJC_ERR_NOT_FOUND;
- * GJC_ERR_WRONG_TYPE; GJC_ERR_INVALID if both are one file; GJC_ERR_UNSUPPORTED across mounts;
- * GJC_ERR_REFUSED as gjc_batch_begin_file(); or GJC_ERR_MAYBE_COMMITTED. */
+ * and syncs both. Over a regular file, it first gets that file's metadata as in gjc_file_replace(), unless it
+ * has another hard link. Only a symlink may replace a symlink. `flags` may have GJC_BATCH_FOLLOW and
+ * GJC_FILE_NO_SYNC. Returns GJC_ERR_NOT_FOUND; GJC_ERR_WRONG_TYPE; GJC_ERR_INVALID if both are one file;
+ * GJC_ERR_UNSUPPORTED across mounts; GJC_ERR_REFUSED as gjc_batch_begin_file(); or GJC_ERR_MAYBE_COMMITTED.
+ */
 GJC_API gjc_status gjc_file_replace_from(const char *path, const char *source, uint32_t flags,
                                          gjc_error **error);
 

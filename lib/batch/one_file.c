@@ -86,16 +86,48 @@ static gjc_status open_place(struct place *place, gjc_error **error)
     return look(place->directory, place->name, place->path, true, &place->status, error);
 }
 
-static gjc_status sync_source(const struct place *source, gjc_error **error)
+/* A source with another name is left alone, since that name would change too. */
+static gjc_status inherit(gjc_os_handle source, const struct place *to, gjc_error **error)
 {
-    const bool is_file = source->status.type == GJC_OS_TYPE_FILE;
+    gjc_os_stat status;
+    gjc_os_result result = gjc_os_stat_fd(source, &status);
+    if (result == 0 && status.links > 1)
+        return GJC_OK;
+    if (result < 0 || (result = gjc_file_try_set_mode(source, &status, GJC_FILE_PRIVATE_MODE)) < 0 ||
+        (result = gjc_os_stat_fd(source, &status)) < 0)
+        return gjc_fail_os(error, result, to->path, "cannot keep the metadata of %s", to->path);
+    return gjc_batch_inherit(to->directory, to->name, to->path, &to->status, source, &status, 0, error);
+}
+
+/* Otherwise the move will fail. Files on an overlay can have their layers' devices, but directories do not.
+ */
+static bool is_on_one_device(const struct place *from, const struct place *to)
+{
+    gjc_os_stat first;
+    gjc_os_stat second;
+    return gjc_os_stat_fd(from->directory, &first) < 0 || gjc_os_stat_fd(to->directory, &second) < 0 ||
+           first.device == second.device;
+}
+
+static gjc_status prepare_source(const struct place *from, const struct place *to, uint32_t flags,
+                                 gjc_error **error)
+{
+    const bool is_file = from->status.type == GJC_OS_TYPE_FILE;
+    const bool syncs = !(flags & GJC_FILE_NO_SYNC);
+    const bool inherits = is_file && to->status.type == GJC_OS_TYPE_FILE && is_on_one_device(from, to);
+    if (!syncs && !inherits)
+        return GJC_OK;
     GJC_AUTO_FD const gjc_os_handle fd =
-        is_file ? gjc_os_open(source->directory, source->name, GJC_OS_NOFOLLOW, 0) : -1;
+        is_file ? gjc_os_open(from->directory, from->name, GJC_OS_NOFOLLOW, 0) : -1;
+    if (is_file && fd < 0)
+        return gjc_fail_os(error, fd, from->path, "cannot open %s", from->path);
+    if (inherits)
+        GJC_TRY(inherit(fd, to, error));
     /* A symlink cannot be opened, and is written out with its directory. */
-    const gjc_os_result result = !is_file ? gjc_path_sync_directory(source->directory, ".")
-                                 : fd < 0 ? fd
-                                          : gjc_os_sync(fd);
-    return result < 0 ? gjc_fail_os(error, result, source->path, "cannot sync %s", source->path) : GJC_OK;
+    const gjc_os_result result = !syncs    ? 0
+                                 : is_file ? gjc_os_sync(fd)
+                                           : gjc_path_sync_directory(from->directory, ".");
+    return result < 0 ? gjc_fail_os(error, result, from->path, "cannot sync %s", from->path) : GJC_OK;
 }
 
 static gjc_status move_over(const struct place *from, const struct place *to, gjc_error **error)
@@ -137,8 +169,9 @@ gjc_status gjc_file_replace_from(const char *path, const char *source, uint32_t 
     }
     if (to.status.type != GJC_OS_TYPE_UNKNOWN && gjc_os_same_file(&reached, &to.status))
         return gjc_fail(error, GJC_ERR_INVALID, path, "%s and %s are the same file", source, path);
-    if (!(flags & GJC_FILE_NO_SYNC))
-        GJC_TRY(sync_source(&from, error));
+    if (from.status.type == GJC_OS_TYPE_FILE && to.status.type == GJC_OS_TYPE_SYMLINK)
+        return gjc_file_fail_type(error, path, to.status.type, GJC_OS_TYPE_FILE);
+    GJC_TRY(prepare_source(&from, &to, flags, error));
     GJC_TRY(move_over(&from, &to, error));
     GJC_TRY(gjc_file_sync_change(to.directory, path, flags, error));
     gjc_os_stat parent;

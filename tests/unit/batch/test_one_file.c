@@ -77,6 +77,39 @@ TEST(a_file_or_symlink_is_moved_over_another)
     CHECK_STR(list_directory("."), "current dir two");
 }
 
+TEST(a_moved_file_does_not_replace_a_symlink)
+{
+    write_file("f", "old");
+    write_file("source", "new");
+    CHECK(symlink("f", "link") == 0);
+    FAILS(GJC_ERR_WRONG_TYPE, gjc_file_replace_from("link", "source", 0, &err));
+    CHECK_STR(read_file("link"), "old");
+}
+
+TEST(a_moved_file_takes_the_old_ones_mode_and_owner)
+{
+    write_file("f", "old");
+    write_file("source", "new");
+    CHECK(chmod("f", 0640) == 0 && chmod("source", 0444) == 0);
+    (void)!chown("f", 1234, 5678); /* only root may */
+    struct stat old;
+    struct stat now;
+    CHECK(stat("f", &old) == 0);
+    OK(gjc_file_replace_from("f", "source", 0, &err));
+    CHECK_INT(mode_of("f"), 0640);
+    CHECK(stat("f", &now) == 0 && now.st_uid == old.st_uid && now.st_gid == old.st_gid);
+    CHECK_STR(read_file("f"), "new");
+}
+
+TEST(a_moved_file_that_has_another_name_is_not_changed)
+{
+    write_file("f", "old");
+    write_file("stored", "new");
+    CHECK(chmod("f", 0666) == 0 && chmod("stored", 0400) == 0 && link("stored", "source") == 0);
+    OK(gjc_file_replace_from("f", "source", 0, &err));
+    CHECK_INT(mode_of("stored"), 0400);
+}
+
 static void prepare(void)
 {
     remove_tree("d");
