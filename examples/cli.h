@@ -138,6 +138,9 @@ char *cli_split_path(const char *path, char **name);
 /* Reads a file, or standard input for "-", and stops soon after `limit` bytes. Free it with free(). */
 char *cli_read(const char *path, size_t limit, size_t *length);
 
+/* Whether the data is empty or only white space, as from a failed command or an unset variable. */
+bool cli_is_blank(const char *data, size_t size);
+
 /* How to run a command. Only `command` is needed. */
 struct cli_run {
     char *const *command; /* it ends with NULL */

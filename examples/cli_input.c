@@ -27,3 +27,10 @@ char *cli_read(const char *path, size_t limit, size_t *length)
                  strerror(errno));
     return text;
 }
+
+bool cli_is_blank(const char *data, size_t size)
+{
+    while (size > 0 && data[size - 1] != '\0' && strchr(" \t\r\n", data[size - 1]))
+        size--;
+    return size == 0;
+}

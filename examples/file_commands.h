@@ -42,6 +42,11 @@ void read_block(struct input *input);
 
 /* These start with the block that has been read. */
 void append_input(struct input *input);
-void refuse_emptying(const struct input *input, const char *path);
+bool is_blank_input(const struct input *input);
+
+bool is_blank_file(const char *path);
+
+/* Call it when the new content is blank. It exits if the file has content that would be lost. */
+void refuse_emptying(const char *path);
 
 #endif

@@ -148,9 +148,8 @@ static void put_change(const char *directory, const struct change *change, uint3
     check_batch(
         gjc_batch_put(batch, change->name, NULL, 0, mode, change->expected, change->flags, &cli_error));
     char *path = NULL;
-    if (is_piped)
-        refuse_emptying(&input,
-                        allocated(asprintf(&path, "%s/%s", directory, change->name) < 0 ? NULL : path));
+    if (is_blank_input(&input))
+        refuse_emptying(allocated(asprintf(&path, "%s/%s", directory, change->name) < 0 ? NULL : path));
     free(path);
     append_input(&input);
     if (!is_piped)

@@ -91,18 +91,36 @@ void read_block(struct input *input)
         fail_reading(input->name);
 }
 
+bool is_blank_input(const struct input *input)
+{
+    return input->length < sizeof block && cli_is_blank(block, input->length);
+}
+
 void append_input(struct input *input)
 {
     for (; input->length > 0; read_block(input))
         check_batch(gjc_batch_append(batch, block, input->length, &cli_error));
 }
 
+bool is_blank_file(const char *path)
+{
+    struct system_file found;
+    char content[BUFSIZ];
+    if (!system_stat(path, &found) || !found.is_regular || found.size > sizeof content)
+        return false;
+    FILE *file = system_open(path);
+    if (!file)
+        return found.size == 0;
+    const size_t length = fread(content, 1, sizeof content, file);
+    fclose(file);
+    return length == found.size && cli_is_blank(content, length);
+}
+
 /* Empty input is far more often a failed command or an unset variable than a wish to empty the file. */
-void refuse_emptying(const struct input *input, const char *path)
+void refuse_emptying(const char *path)
 {
     struct system_file old;
-    if (input->length > 1 || (input->length == 1 && block[0] != '\n') || cli_flag("allow-empty") ||
-        !system_stat(path, &old) || !old.is_regular || old.size == 0)
+    if (cli_flag("allow-empty") || !system_stat(path, &old) || !old.is_regular || is_blank_file(path))
         return;
     end_batch();
     cli_exit(CLI_FAILED, GJC_ERR_REFUSED, "the input is empty, so %s was kept; --allow-empty empties it",

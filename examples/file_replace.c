@@ -20,8 +20,8 @@ static int write_standard_input(const char *path, bool replaces)
     struct input input = {stdin, "standard input", 0};
     (void)given_mode();
     read_block(&input);
-    if (replaces)
-        refuse_emptying(&input, path);
+    if (replaces && is_blank_input(&input))
+        refuse_emptying(path);
     /* Only after the first block, so that a short listing of the directory does not show the staged file. */
     begin_file(path, replaces ? 0 : GJC_BATCH_ABSENT);
     append_input(&input);
@@ -73,7 +73,8 @@ static int write_output(const char *path, char *const *command)
         cli_exit(status, GJC_ERR_REFUSED, "%s ended with status %d, so %s was not changed", command[0],
                  status, path);
     if (!batch) {
-        refuse_emptying(&output.held, path);
+        if (is_blank_input(&output.held))
+            refuse_emptying(path);
         stage_output(&output);
     }
     return commit_file("replaced", path);
@@ -84,7 +85,9 @@ static int write_file(char *const *operands, bool replaces)
     if (!operands[1])
         return write_standard_input(operands[0], replaces);
     if (cli_flag("mode"))
-        cli_misuse("--mode does not go with a SOURCE, which keeps its own");
+        cli_misuse("--mode does not go with a SOURCE");
+    if (replaces && is_blank_file(operands[1]))
+        refuse_emptying(operands[0]);
     cli_check((replaces ? gjc_file_replace_from : gjc_file_publish_from)(operands[0], operands[1], flags(),
                                                                          &cli_error));
     return finish(replaces ? "replaced" : "published", operands[0]);

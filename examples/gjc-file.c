@@ -190,7 +190,7 @@ static const struct cli_command commands[] = {
 };
 
 static const struct cli_option options[] = {
-    {"allow-empty", NULL, "let empty input, or one empty line, replace a file that has content"},
+    {"allow-empty", NULL, "let empty input, or only white space, replace a file that has content"},
     {"any-type", NULL, "take a file of any type; a symlink stands for itself"},
     {"by-content", NULL, "compare type, mode and content only, so that a faithful copy matches"},
     {"create", "NAME=SOURCE", "as --put, but only if NAME does not exist"},

@@ -42,6 +42,21 @@ TEST(a_source_is_moved)
     CHECK_STR(list_directory("."), "current f");
 }
 
+TEST(a_failed_producer_empties_no_file)
+{
+    write_file("f", "old");
+    write_file("empty", "");
+    exits(1, "false | gjc-file commit . --put f=/dev/stdin");
+    exits(1, "gjc-file commit . --put f=empty");
+    exits(1, "gjc-file replace f empty");
+    exits(1, "echo >line && gjc-file replace f line");
+    exits(1, "printf ' \\r\\n\\n' | gjc-file replace f");
+    CHECK_STR(read_file("f"), "old");
+    exits(0, "gjc-file commit . --put new=empty --put line=line");
+    exits(0, "gjc-file replace --allow-empty f empty");
+    CHECK_STR(read_file("f"), "");
+}
+
 TEST(large_content_takes_little_memory)
 {
     if (IS_SANITIZED)
