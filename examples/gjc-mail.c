@@ -33,6 +33,12 @@ static int send_input(char *const *operands)
     open_mailbox(operands);
     size_t size;
     char *data = cli_read("-", GJC_MESSAGE_MAX, &size);
+    /* Such a message would use up its once key, and the repeat with the real content would be dropped. */
+    if (cli_is_blank(data, size) && !cli_flag("allow-empty")) {
+        free(data);
+        cli_exit(CLI_FAILED, GJC_ERR_REFUSED,
+                 "the input is empty, so nothing was sent; --allow-empty sends it");
+    }
     int64_t sequence = 0;
     const gjc_status status =
         gjc_mailbox_send(mailbox, data, size, cli_value("once"), flags, timeout_ms, &sequence, &cli_error);
@@ -131,9 +137,27 @@ static int report_change(gjc_status status, const char *change, const char *name
     return CLI_DONE;
 }
 
+/* The library would create a mistyped mailbox, and the one that was meant would stay open. */
+static void require_mailbox(const char *directory, const char *name)
+{
+    gjc_value *entries = NULL;
+    cli_require_directory(directory);
+    cli_check(gjc_mailbox_list(directory, &entries, &cli_error));
+    bool may_exist = false;
+    for (size_t i = 0; i < gjc_value_count(entries); i++) {
+        /* A mailbox that cannot be read has no name. */
+        const char *found = gjc_value_text(gjc_value_member(gjc_value_item(entries, i), "name"));
+        may_exist |= !found || strcmp(found, name) == 0;
+    }
+    gjc_value_free(entries);
+    if (!may_exist)
+        cli_exit(CLI_FAILED, GJC_ERR_NOT_FOUND, "there is no mailbox '%s' in %s", name, directory);
+}
+
 static int retire(char *const *operands)
 {
     open_mailbox(operands);
+    require_mailbox(operands[0], operands[1]);
     return report_change(gjc_mailbox_retire(mailbox, cli_timeout(SEND_TIMEOUT_MS), &cli_error), "retired",
                          operands[1]);
 }
@@ -152,7 +176,7 @@ static int configure(char *const *operands)
 }
 
 static const struct cli_command commands[] = {
-    {"send", "DIR NAME", 2, 2, "once need-receiver timeout",
+    {"send", "DIR NAME", 2, 2, "once need-receiver allow-empty timeout",
      "Send standard input as one message, and print its sequence number.", send_input},
     {"receive", "DIR NAME [-- CMD...]", 2, CLI_MANY, "timeout",
      "Wait for the oldest message, print its bytes as they are, also with --json, and acknowledge it. With "
@@ -170,6 +194,7 @@ static const struct cli_command commands[] = {
 static const struct cli_option options[] = {
     {"once", "KEY", "Send nothing if this key was used recently, and print the first message's number."},
     {"need-receiver", NULL, "Fail unless a live receiver is attached."},
+    {"allow-empty", NULL, "Send the input even if it is empty or only white space."},
     {"timeout", "TIME", "Give up after this long. The default is never for receive, and otherwise 10s."},
     {"messages", "N", "Take at most this many unacknowledged messages."},
     {"bytes", "N", "Take at most this many bytes of unacknowledged messages."},

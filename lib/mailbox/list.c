@@ -5,6 +5,7 @@
 #include "file/directory.h"
 #include "mailbox/walk.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 struct description {
@@ -18,16 +19,18 @@ struct counts {
     int64_t held;
     uint64_t bytes;
     int32_t receiver;
+    uint64_t first_unreadable; /* a sequence number, or 0 */
 };
 
 static gjc_status count(gjc_mailbox *mailbox, struct counts *counts, gjc_error **error)
 {
     gjc_log_walk walk;
-    GJC_TRY(gjc_mailbox_connect(mailbox, error));
     GJC_TRY(gjc_mailbox_find_receiver(mailbox, &counts->receiver, error));
     GJC_TRY(gjc_log_walk_start(&walk, mailbox, error));
     do {
         GJC_TRY(gjc_log_walk_next(&walk, error));
+        if (walk.stop == GJC_STOP_GAP && counts->first_unreadable == 0)
+            counts->first_unreadable = walk.record.at.sequence;
         if (walk.stop != GJC_STOP_MESSAGE)
             continue;
         bool is_held = false;
@@ -38,6 +41,42 @@ static gjc_status count(gjc_mailbox *mailbox, struct counts *counts, gjc_error *
         counts->bytes += walk.record.size;
     } while (!gjc_log_walk_has_ended(&walk));
     return GJC_OK;
+}
+
+/* Without settings, it gives GJC_ERR_NOT_FOUND only if there is no log either. */
+static gjc_status connect_if_created(gjc_mailbox *mailbox, gjc_error **error)
+{
+    GJC_AUTO(gjc_error) caught = NULL;
+    if (gjc_mailbox_connect(mailbox, &caught) != GJC_ERR_NOT_FOUND)
+        return caught ? gjc_error_forward(error, &caught) : GJC_OK;
+    uint64_t first;
+    uint64_t last;
+    GJC_TRY(gjc_file_find_directory(mailbox->path, NULL, error));
+    GJC_TRY(gjc_segments_find(mailbox, 0, &first, &last, error));
+    /* The settings are created before the log, so they may have come in between. */
+    const gjc_status status = gjc_mailbox_connect(mailbox, first == 0 ? error : NULL);
+    if (status == GJC_OK || first == 0)
+        return status;
+    if (status == GJC_ERR_NO_MEMORY)
+        return gjc_fail_memory(error);
+    return gjc_fail(error, GJC_ERR_CORRUPT, mailbox->path,
+                    "%s has a log, but no usable " GJC_MAILBOX_SETTINGS, mailbox->path);
+}
+
+/* A gap may be a segment that was removed during the walk, but a second walk does not come to that one. */
+static gjc_status count_unless_damaged(gjc_mailbox *mailbox, struct counts *counts, gjc_error **error)
+{
+    GJC_TRY(connect_if_created(mailbox, error));
+    GJC_TRY(count(mailbox, counts, error));
+    const uint64_t unreadable = counts->first_unreadable;
+    if (unreadable == 0)
+        return GJC_OK;
+    *counts = (struct counts){0};
+    GJC_TRY(count(mailbox, counts, error));
+    if (counts->first_unreadable != unreadable)
+        return GJC_OK;
+    return gjc_fail(error, GJC_ERR_CORRUPT, mailbox->path,
+                    "%s is damaged: message %" PRIu64 " cannot be read", mailbox->path, unreadable);
 }
 
 static void write_counts(gjc_json_writer *writer, const gjc_mail_settings *settings,
@@ -63,7 +102,7 @@ static gjc_status describe(const char *directory, struct description *descriptio
         return gjc_fail_memory(error);
     GJC_TRY(gjc_mailbox_open_existing(path, true, &mailbox, error));
     struct counts counts = {0};
-    const gjc_status status = count(mailbox, &counts, &caught);
+    const gjc_status status = count_unless_damaged(mailbox, &counts, &caught);
     if (status == GJC_ERR_NOT_FOUND)
         return GJC_OK;
     if (status == GJC_ERR_NO_MEMORY)

@@ -123,10 +123,16 @@ gjc_status gjc_log_find_next(gjc_log_reader *reader, gjc_log_position at, gjc_lo
 gjc_status gjc_log_find_enclosing(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
                                   gjc_error **error)
 {
-    for (uint64_t offset = 0; offset < at.offset;) {
-        GJC_TRY(read_header(reader, at.segment, offset, record, error));
-        offset = record->kind == GJC_LOG_MESSAGE ? gjc_log_after(record).offset : offset + GJC_LOG_ALIGNMENT;
-        if (record->kind == GJC_LOG_MESSAGE && offset > at.offset)
+    for (uint64_t offset = 0; offset <= at.offset;) {
+        GJC_AUTO(gjc_error) caught = NULL;
+        if (read_header(reader, at.segment, offset, record, &caught) != GJC_OK)
+            GJC_TRY(excuse_removal(at, record, &caught, error));
+        if (record->kind == GJC_LOG_MISSING)
+            break;
+        const bool is_message = record->kind == GJC_LOG_MESSAGE;
+        const bool is_expected = offset == at.offset && record->at.sequence == at.sequence;
+        offset = is_message ? gjc_log_after(record).offset : offset + GJC_LOG_ALIGNMENT;
+        if (is_message && !is_expected && offset > at.offset)
             return GJC_OK;
     }
     *record = (gjc_log_record){.kind = GJC_LOG_BAD};

@@ -45,8 +45,8 @@ gjc_status gjc_log_read_body(gjc_log_reader *reader, const gjc_log_record *recor
 gjc_status gjc_log_find_next(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
                              gjc_error **error);
 
-/* Finds a message with a sound header that starts before `at` and ends after it. Gives GJC_LOG_BAD if there is
- * none, as is always so for a position that was stored for this log. */
+/* Finds a message with a sound header that covers the offset of `at`, but does not start there with its
+ * sequence number. Gives GJC_LOG_BAD if there is none, as for every position that was stored for this log. */
 gjc_status gjc_log_find_enclosing(gjc_log_reader *reader, gjc_log_position at, gjc_log_record *record,
                                   gjc_error **error);
 

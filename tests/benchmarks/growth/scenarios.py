@@ -45,6 +45,7 @@ ONE_MESSAGE: list[Step] = [
     mail.send_once,
     untimed("gjc-mail receive mail box"),
     "gjc-mail configure mail box --messages 1000000",
+    untimed("gjc-mail configure mail other"),
     "gjc-mail retire mail other",
 ]
 ONE_CLAIM: list[Step] = [

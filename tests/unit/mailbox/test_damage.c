@@ -208,3 +208,30 @@ TEST_EACH(damage_that_a_full_disk_cannot_take_holds_up_no_other_message, 2)
     CHECK_STR(drain(), "!1-1");
     CHECK(exists(BOX "/1.damaged"));
 }
+
+TEST(a_state_that_gives_a_message_another_number_harms_none)
+{
+    char of_another_log[GJC_LOG_POSITION_SIZE];
+    send_one("one");
+    send_one("two");
+    read_at(STATE, GJC_STATE_SYNCED_AT, of_another_log, sizeof of_another_log);
+    remove_tree("mail");
+    send_one(padded("long", 2 * RECORD - GJC_LOG_HEADER_SIZE));
+    send_one("two");
+    write_at(STATE, GJC_STATE_SYNCED_AT, of_another_log, sizeof of_another_log);
+    CHECK_INT(send_one("new"), 3);
+    CHECK_STR(drain(), "long two new");
+}
+
+TEST_EACH(a_mailbox_whose_messages_cannot_be_read_is_not_listed_as_empty, 4)
+{
+    static const char *const problems[] = {"is damaged", "is damaged", "settings.json", "is a symlink"};
+    send_three();
+    if (each == 3)
+        CHECK(rename(BOX, "moved") == 0 && symlink("missing", BOX) == 0);
+    else if (each == 1)
+        CHECK(truncate(segment_path(1), 0) == 0);
+    else
+        CHECK(unlink(each ? BOX "/settings.json" : segment_path(1)) == 0);
+    CHECK_HAS(listed("error"), problems[each]);
+}

@@ -295,7 +295,7 @@ static void use_everything(void *kind)
     send_text(mailbox, padded("large", 300000), NULL);
     FAILS(GJC_ERR_LIMIT, gjc_mailbox_send(mailbox, "", 0, NULL, 0, 0, NULL, &err));
     flip_byte(segment_path(1), 0);
-    CHECK_STR(listed("messages"), "1");
+    CHECK_HAS(listed("error"), "message 1 cannot be read");
     CHECK_STR(drain(), "!1-1 large");
     gjc_mailbox_free(mailbox);
 }
