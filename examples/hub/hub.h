@@ -29,6 +29,9 @@ char *session_name(const char *conversation);
 gjc_claim *find_own_session(const char *hub, const char *conversation);
 gjc_claim *require_own_session(const char *hub, const char *conversation);
 
+/* Exits if the name may be mistyped: the conversation has no session, not even a closed one. */
+void require_known(const char *hub, const char *conversation);
+
 void release_claim(const char *hub, const gjc_claim *claim, const char *reason);
 void release_leases(const char *hub, const gjc_claim *session);
 

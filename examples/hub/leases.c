@@ -2,14 +2,31 @@
  * exclusive and its payload is the session's token, because one process may hold several conversations. */
 #include "hub.h"
 
+#include <gjc/paths.h>
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The root of the checkout that has the directory, or the directory itself. Gives NULL if it is missing. */
+static char *find_worktree(const char *directory)
+{
+    gjc_value *repository = NULL;
+    char *root = NULL;
+    check_unless(GJC_ERR_NOT_FOUND, gjc_repository_find(directory, &repository, &cli_error));
+    if (!repository)
+        return system_real_path(directory);
+    cli_check(gjc_value_to_path(gjc_value_member(repository, "root"), &root, &cli_error));
+    char *path = system_real_path(root);
+    gjc_string_free(root);
+    gjc_value_free(repository);
+    return path;
+}
+
 /* Every path to a worktree must give one name. A worktree that was removed can still be returned. */
 static char *lease_name(const char *worktree, bool may_be_removed)
 {
-    char *path = system_real_path(worktree);
+    char *path = find_worktree(worktree);
     if (!path && errno == ENOENT && may_be_removed) {
         char *last = NULL;
         char *directory = cli_split_path(worktree, &last);

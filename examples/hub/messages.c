@@ -6,19 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A mistyped name must not get a mailbox that nobody reads. A closed session may come back, so it counts. */
-static void require_known(const char *hub, const char *conversation)
-{
-    char *name = session_name(conversation);
-    gjc_claim *session = NULL;
-    cli_check(gjc_claims_get(open_claims(hub), name, &session, &cli_error));
-    gjc_claim_free(session);
-    free(name);
-}
-
 int send_message(char *const *operands)
 {
     const char *sender = operands[1];
+    if (cli_is_blank(operands[3], strlen(operands[3])))
+        cli_misuse("the message is empty");
     gjc_claim_free(require_own_session(operands[0], sender));
     require_known(operands[0], operands[2]);
     char *message = cli_format("%s/%s", sender, operands[3]);

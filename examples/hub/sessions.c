@@ -34,6 +34,15 @@ gjc_claim *require_own_session(const char *hub, const char *conversation)
     return session;
 }
 
+void require_known(const char *hub, const char *conversation)
+{
+    char *name = session_name(conversation);
+    gjc_claim *session = NULL;
+    cli_check(gjc_claims_get(open_claims(hub), name, &session, &cli_error));
+    gjc_claim_free(session);
+    free(name);
+}
+
 static gjc_process *find_agent(void)
 {
     gjc_process *agent = NULL;
@@ -87,8 +96,10 @@ int renew_session(char *const *operands)
 int end_session(char *const *operands)
 {
     gjc_claim *session = find_own_session(operands[0], operands[1]);
-    if (!session)
+    if (!session) {
+        require_known(operands[0], operands[1]);
         return CLI_DONE;
+    }
     if (cli_flag("retire"))
         cli_check(gjc_mailbox_retire(open_mailbox(operands[0], operands[1]), TIMEOUT_MS, &cli_error));
     release_leases(operands[0], session);
@@ -112,6 +123,7 @@ static void print_agents(const gjc_claims *claims)
 
 int list_agents(char *const *operands)
 {
+    cli_require_directory(operands[0]);
     const gjc_claims *claims = open_claims(operands[0]);
     gjc_watch *watch = NULL;
     if (cli_flag("follow")) {

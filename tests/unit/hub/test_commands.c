@@ -14,7 +14,6 @@ static char *open_session(const char *command, const char *conversation)
 
 TEST(hooks_bind_a_conversation_to_one_session)
 {
-    succeeds("end h a");
     CHECK_HAS(open_session("turn", "a"), "opened session/a/: generation 1");
     CHECK_HAS(open_session("start --facts 5", "a"), "resumed session/a/: generation 1");
     CHECK_HAS(open_session("turn", "a"), "renewed session/a/: generation 1");
@@ -65,6 +64,27 @@ TEST(two_conversations_of_one_process_do_not_share_a_worktree)
     CHECK_INT(run("hub lease h b link").status, 75);
     succeeds("end h a");
     succeeds("lease h b link");
+}
+
+TEST(a_directory_inside_a_worktree_stands_for_the_worktree)
+{
+    write_file("tree/.git/HEAD", "ref: refs/heads/main\n");
+    write_file("tree/src/main.c", "");
+    open_session("start", "a");
+    open_session("start", "b");
+    succeeds("lease h a tree");
+    CHECK_INT(run("hub lease h b tree/src").status, 75);
+    CHECK_INT(run("hub lease h b tree/src/main.c").status, 1);
+    CHECK_HAS(succeeds("return h a tree/src"), "returned");
+}
+
+TEST(a_mistake_in_a_command_is_no_success)
+{
+    open_session("start", "a");
+    CHECK_INT(run("hub agents typo").status, 1);
+    CHECK_INT(run("hub end typo a").status, 1);
+    CHECK_INT(run("hub end h typo").status, 1);
+    CHECK_INT(run("hub send h a a '' --once k").status, 2);
 }
 
 TEST(a_worktree_that_was_removed_is_returned)
