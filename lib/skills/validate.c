@@ -124,6 +124,12 @@ static gjc_status enter(struct search *search, const char *directory, gjc_error 
     return path ? check_file(search, path, error) : gjc_fail_memory(error);
 }
 
+static bool leads_nowhere(gjc_os_result result)
+{
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
+           gjc_os_is(result, GJC_OS_SYMLINK);
+}
+
 /* Whether a link leads to a skill. No other link is followed, since it could lead to the whole disk or in a
  * circle. */
 static gjc_os_result leads_to_skill(const char *link)
@@ -132,7 +138,17 @@ static gjc_os_result leads_to_skill(const char *link)
     gjc_os_stat status;
     const gjc_os_result result =
         file ? gjc_os_stat_link(GJC_OS_CWD, file, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    return result == 0 ? 1 : gjc_paths_is_unreachable(result) ? 0 : result;
+    return result == 0 ? 1 : leads_nowhere(result) ? 0 : result;
+}
+
+/* It may be a skill that was moved, or have nothing to do with skills. */
+static void warn_if_dangling(struct search *search, const char *link)
+{
+    if (!leads_nowhere(gjc_os_stat_path(GJC_OS_CWD, link, &(gjc_os_stat){0})))
+        return;
+    search->validation.path = link;
+    gjc_validation_report(&search->validation, GJC_SEVERITY_WARNING, 0, "unreadable",
+                          "it is a symlink to something that is missing");
 }
 
 static gjc_status visit(struct search *search, const char *path, gjc_error **error)
@@ -143,6 +159,8 @@ static gjc_status visit(struct search *search, const char *path, gjc_error **err
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     if (result < 0)
         return report_unreadable(search, path, result, error);
+    if (status.type == GJC_OS_TYPE_SYMLINK)
+        warn_if_dangling(search, path);
     if (status.type != GJC_OS_TYPE_DIRECTORY)
         return GJC_OK;
     if (search->directories++ == GJC_CATALOG_SKILLS_MAX)

@@ -90,6 +90,21 @@ TEST(a_collection_is_searched_and_no_failure_makes_it_valid)
     }
 }
 
+TEST(a_link_that_cannot_be_followed_is_reported)
+{
+    write_skill("all/tea", "name: tea\ndescription: d");
+    write_skill("elsewhere/pot", "name: pot\ndescription: d");
+    make_link("tea/SKILL.md", "all/file");
+    make_link("../elsewhere/pot", "all/pot");
+    CHECK_STR(problems_in("all", 0), "");
+    fault_deny("stat", "all/pot/", EACCES);
+    CHECK_STR(problems_in("all", 0), "0:unreadable");
+    fault_clear();
+    remove_tree("elsewhere");
+    make_link("loop", "all/loop");
+    CHECK_STR(problems_in("all", 0), "0:unreadable? 0:unreadable?");
+}
+
 TEST(the_programs_status_tells_whether_all_are_valid)
 {
     write_skill("tea", "name: tea\ndescription: d\nmodel: m");
