@@ -18,8 +18,6 @@ typedef struct gjc_background_stop {
     gjc_error *error;
 } gjc_background_stop;
 
-GJC_DEFINE_AUTO(gjc_background_stop);
-
 gjc_stop_counter *gjc_stop_counter_share(gjc_process *process)
 {
     if (!process->stops && (process->stops = gjc_os_alloc(sizeof *process->stops)) != NULL)
@@ -35,7 +33,8 @@ void gjc_stop_counter_free(gjc_stop_counter *counter)
         gjc_os_free(counter);
 }
 
-void gjc_background_stop_free(gjc_background_stop *stop)
+/* Cancels the stop if it still runs, and waits until it has resumed what it froze. Accepts NULL. */
+static void gjc_background_stop_free(gjc_background_stop *stop)
 {
     if (!stop)
         return;
@@ -57,6 +56,8 @@ void gjc_background_stop_free(gjc_background_stop *stop)
     gjc_error_free(stop->error);
     gjc_os_free(stop);
 }
+
+GJC_DEFINE_AUTO(gjc_background_stop);
 
 void gjc_process_free(gjc_process *process)
 {

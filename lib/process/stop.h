@@ -22,9 +22,6 @@ gjc_status gjc_stop_now(const gjc_stop_request *request, gjc_report **report, gj
 /* Starts the stop that the first handle keeps, or takes its result. */
 gjc_status gjc_stop_in_background(const gjc_stop_request *request, gjc_report **report, gjc_error **error);
 
-/* Cancels the stop if it still runs, and waits until it has resumed what it froze. Accepts NULL. */
-void gjc_background_stop_free(struct gjc_background_stop *stop);
-
 /* Counts the starts and ends of a handle's background stops, so it is odd during one. Watches share it. */
 typedef struct gjc_stop_counter {
     atomic_size_t references;

@@ -93,9 +93,7 @@ static gjc_status stage_replacement(void *context, gjc_file_stage *stage, gjc_er
 
 gjc_status gjc_shared_file_sync(const gjc_shared_file *file, gjc_error **error)
 {
-    GJC_AUTO_FREE char *parent = gjc_path_parent(file->path);
-    const gjc_os_result result =
-        parent ? gjc_path_sync_directory(GJC_OS_CWD, parent) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
+    const gjc_os_result result = gjc_path_sync_parent(file->path);
     return result < 0 && !gjc_os_is(result, GJC_OS_ABSENT)
                ? gjc_fail_os(error, result, file->path, "cannot sync the directory of %s", file->path)
                : GJC_OK;

@@ -29,9 +29,6 @@ void gjc_store_stems_clear(gjc_store_stems *stems);
 /* Records the name of a scope whose stem is a hash, for gjc_store_scopes(). */
 gjc_status gjc_store_record_scope_name(const char *scope_path, const char *scope, gjc_error **error);
 
-/* For qsort(), on pointers to strings. */
-int gjc_store_compare_keys(const void *a, const void *b);
-
 bool gjc_store_is_stem(const char *stem);
 
 /* Decodes a stem into its key. Gives false for a hashed stem, and for a name that is no stem. */

@@ -81,11 +81,6 @@ static gjc_status add_key(gjc_store_listing *listing, const struct gjc_store_ste
     return GJC_OK;
 }
 
-int gjc_store_compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 gjc_status gjc_store_list(const gjc_store *store, const char *scope, gjc_store_listing **listing,
                           gjc_error **error)
 {
@@ -115,7 +110,7 @@ gjc_status gjc_store_list_after(const gjc_store *store, const char *scope, const
     const char *key = made->text.data;
     for (size_t i = 0; i < made->count; i++, key = after(after(key)))
         made->keys[i] = key;
-    qsort(made->keys, made->count, sizeof *made->keys, gjc_store_compare_keys);
+    qsort(made->keys, made->count, sizeof *made->keys, gjc_text_compare_items);
     *listing = GJC_TAKE(made);
     return GJC_OK;
 }

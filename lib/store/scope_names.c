@@ -122,7 +122,7 @@ gjc_status gjc_store_scopes(const gjc_store *store, gjc_value **scopes, gjc_erro
         if (gjc_store_is_stem(stems.entries[i].name))
             GJC_TRY(add_scope(&found, store->directory, stems.entries[i].name, error));
     if (found.count > 1)
-        qsort(found.names, found.count, sizeof *found.names, gjc_store_compare_keys);
+        qsort(found.names, found.count, sizeof *found.names, gjc_text_compare_items);
     gjc_json_writer writer = {0};
     gjc_json_begin_object(&writer, NULL);
     gjc_json_begin_array(&writer, "scopes");
