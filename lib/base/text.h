@@ -41,8 +41,8 @@ int gjc_text_compare_items(const void *a, const void *b);
 /* The length of the byte order mark that a span starts with, or 0. */
 static inline size_t gjc_text_bom_length(const char *text, size_t length)
 {
-    const size_t mark = strlen(GJC_BYTE_ORDER_MARK);
-    return length >= mark && memcmp(text, GJC_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    const size_t size = strlen(GJC_BYTE_ORDER_MARK);
+    return length >= size && memcmp(text, GJC_BYTE_ORDER_MARK, size) == 0 ? size : 0;
 }
 
 static inline bool gjc_text_has_utf16_bom(const char *text, size_t length)

@@ -13,7 +13,7 @@
 struct walk {
     gjc_watch_target *target; /* NULL to subscribe to nothing */
     gjc_buffer reached;       /* a path without symlinks */
-    uint64_t trail;           /* a hash of all that was met */
+    uint64_t hash;            /* of every name and file that the walk met */
     bool is_incomplete;
 };
 
@@ -49,7 +49,7 @@ static char *read_symlink(struct walk *walk, const char *rest)
                        ? gjc_text_format("%s%s", target, rest)
                        : NULL;
     if (joined)
-        walk->trail = gjc_fnv(walk->trail, joined, strlen(joined));
+        walk->hash = gjc_fnv(walk->hash, joined, strlen(joined));
     walk->is_incomplete |= !joined;
     leave_entry(walk);
     return joined;
@@ -64,7 +64,7 @@ static gjc_os_result step(struct walk *walk, const char *name, size_t length, gj
     const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, walk->reached.data, status);
     if (result < 0)
         *status = (gjc_os_stat){0};
-    walk->trail = gjc_watch_hash_identity(walk->trail, status);
+    walk->hash = gjc_watch_hash_identity(walk->hash, status);
     return result;
 }
 
@@ -150,7 +150,7 @@ static void follow(void *context, const char *path)
     if (!first.is_incomplete)
         walk_path(&second, path);
     if (!first.is_incomplete && !second.is_incomplete) {
-        if (second.trail != first.trail)
+        if (second.hash != first.hash)
             gjc_watch_note_change(subscriber->target, true);
     } else if (is_root) {
         subscriber->polling = GJC_WATCH_POLLS_PATH;

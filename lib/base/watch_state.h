@@ -157,7 +157,7 @@ typedef struct gjc_watch_visitor {
     void (*see)(void *context, gjc_os_handle directory, const char *name);
 } gjc_watch_visitor;
 
-/* Goes on past a failure, and gives the last one. A path that leads nowhere is none. */
+/* Continues after a failure, and gives the last one. A path that does not resolve is not a failure. */
 gjc_os_result gjc_watch_visit(const gjc_watch_target *target, const gjc_watch_visitor *visitor,
                               void *context);
 

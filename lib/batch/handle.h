@@ -26,7 +26,7 @@ struct gjc_batch {
     gjc_batch_marker marker;
     gjc_map names;
     gjc_map inodes;  /* of the old files that have one link */
-    bool is_decided; /* or may be */
+    bool is_decided; /* the commit point was passed, or may have been */
 
     bool is_writing; /* to the last of the unsynced files, for the last change */
     gjc_sha256 hash;

@@ -4,11 +4,11 @@
 
 #include "lock/handle.h"
 
-/* Notes how soon the handle is back. With `may_inherit`, a new one goes on from a handle for the same path
- * that was freed just now. */
+/* Notes how soon after its release the handle acquires again. With `may_inherit`, a new handle takes over the
+ * slice of a handle for the same path that was freed just now. */
 void gjc_lock_note_return(gjc_lock *lock, bool may_inherit, int64_t now_ns);
 
-/* For a handle that is being freed: keeps its slice for that. */
+/* Saves the slice of a handle that is being freed, so that the next handle for its path can inherit it. */
 void gjc_lock_keep_slice(const gjc_lock *lock);
 
 /* Whether the handle took the lock in its turn so recently that it may take it again without queueing. */

@@ -19,12 +19,13 @@ enum gjc_lock_phase {
 typedef struct gjc_lock_wait {
     gjc_deadline deadline;
     int64_t timeout_ms;
-    int64_t due_ns;         /* when to look again if nothing wakes us */
-    int64_t interval_ns;    /* doubles while nothing happens */
-    int64_t first_since_ns; /* when we came to the head of the queue, or 0 */
-    int64_t stalled_waiter; /* the waiter ahead that has not taken the free lock */
+    int64_t due_ns;           /* when to look again if nothing wakes us */
+    int64_t interval_ns;      /* doubles while nothing happens */
+    int64_t back_interval_ns; /* used instead at the back of the queue */
+    int64_t first_since_ns;   /* when we came to the head of the queue, or 0 */
+    int64_t stalled_waiter;   /* the waiter ahead that has not taken the free lock */
     int64_t stalled_since_ns;
-    int64_t back_interval_ns; /* the same, at the back of the queue */
+
     bool is_following;
     bool has_slept;
     bool is_watching;
@@ -68,7 +69,7 @@ static inline bool gjc_lock_is_kernel(const gjc_lock *lock)
 /* Every public call that changes a handle begins here. In a forked child it makes the handle idle. */
 void gjc_lock_notice_fork(gjc_lock *lock);
 
-/* The part of that which drops the parent's ticket, watch and poller. */
+/* Drops only the ticket, watch and poller that a forked child inherited. */
 void gjc_lock_drop_parents_wait(gjc_lock *lock);
 
 gjc_status gjc_lock_require_idle(gjc_lock *lock, gjc_error **error);
@@ -77,7 +78,7 @@ gjc_status gjc_lock_require_held(const gjc_lock *lock, gjc_error **error);
 /* For a held lock: gives 1 if it is still ours, 0 if it is not, or a failure. */
 gjc_os_result gjc_lock_is_ours(const gjc_lock *lock);
 
-/* Takes such an answer, and turns "no" into GJC_ERR_LOCK_LOST. */
+/* Turns the result of gjc_lock_is_ours() into a status: 0 becomes GJC_ERR_LOCK_LOST. */
 gjc_status gjc_lock_require_ours(const gjc_lock *lock, gjc_os_result is_ours, gjc_error **error);
 
 /* Makes the handle idle. A published lock file is closed but not removed. */

@@ -162,13 +162,14 @@ gjc_status gjc_kernel_look_once(gjc_lock_look *look, gjc_kernel_lock *kernel, gj
                                 gjc_lock_place *place, bool may_take, gjc_error **error)
 {
     gjc_lock_snapshot *found = &look->view.snapshot;
-    /* Out of turn, only a lock that nobody holds is available. A writer ahead may be waiting for readers. */
+
     gjc_os_result result = open_or_make(&kernel->main, own, place);
     /* The slots' files are named after the path, so a symlink would have a second set of them. */
     if (result == GJC_KERNEL_DONE && kernel->kind == GJC_KIND_SLOT && kernel->main.is_behind_symlink)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, place->path,
                         "cannot take a slot of %s: it is a symlink; give the path that it leads to",
                         place->path);
+    /* Out of turn, only a lock that nobody holds is available. A writer ahead may be waiting for readers. */
     if (result == GJC_KERNEL_DONE)
         result = gjc_kernel_file_lock(&kernel->main, place->path,
                                       may_take ? lock_for(kernel) : GJC_OS_EXCLUSIVE, found);

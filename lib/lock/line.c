@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-/* With several, the next is ready when the first takes the lock, and one that is slow can be passed. */
+/* With several leaders, the second is already waiting when the first takes the lock, and a slow leader does
+ * not hold up the others. */
 #define LEADERS 3
 
 /* How often the timekeeper looks for waits that were cancelled. */
@@ -17,7 +18,8 @@
  */
 #define LONGEST_SLEEP_NS (2000 * GJC_MILLISECOND)
 
-/* The timekeeper leaves room for the calls to new leaders and to its heir. */
+/* The timekeeper signals at most this many pollers at a time. The rest of the event's capacity is for waking
+ * new leaders and the next timekeeper. */
 #define MOST_SIGNALLED (GJC_OS_POLLERS_PER_EVENT / 2)
 
 typedef struct gjc_line {
@@ -35,6 +37,7 @@ typedef struct gjc_line {
     char path[];
 } gjc_line;
 
+/* Not a gjc_map: linking a line in here allocates nothing, so it cannot fail under the global lock. */
 static gjc_line *buckets[256];
 static atomic_size_t line_count;
 
@@ -108,10 +111,10 @@ static void remove_follower(gjc_line *line, gjc_line_member *member, bool may_ca
     if (line->timekeeper && line->timekeeper != member)
         return;
     line->timekeeper = NULL;
-    for (gjc_line_member *heir = line->followers.previous; may_call && heir != &line->followers;
-         heir = heir->previous) {
-        if (heir->is_asleep && call(line, heir)) {
-            line->timekeeper = heir;
+    for (gjc_line_member *successor = line->followers.previous; may_call && successor != &line->followers;
+         successor = successor->previous) {
+        if (successor->is_asleep && call(line, successor)) {
+            line->timekeeper = successor;
             line->tick_ns = gjc_os_monotonic_ns();
             return;
         }

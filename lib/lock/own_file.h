@@ -22,7 +22,7 @@ typedef struct gjc_own_file {
     bool is_locked;
     bool is_marked;
     bool lacks_unnamed;
-    bool is_record; /* it is made for the kernel mode, with this content and no mark: */
+    bool is_record; /* the file is for a kernel-mode lock: it holds `record` and is not marked */
     char record[GJC_LOCK_RECORD_SIZE];
     size_t length;
     char first_content[GJC_TOKEN_SIZE]; /* a file that was rewritten is never parked */

@@ -71,11 +71,11 @@ void gjc_lock_view_close(gjc_lock_view *view);
 /* Opens and reads what is at a name, without judging it. Gives 0, GJC_OS_ABSENT or another failure. */
 gjc_os_result gjc_lock_view_open(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
-/* The same, with a reason; a missing file is one. Gives 0 or a failure. */
+/* Opens, reads and judges what is at a name. A missing file is a verdict too. Gives 0 or a failure. */
 gjc_os_result gjc_lock_judge(gjc_lock_view *view, gjc_os_handle directory, const char *name);
 
-/* Goes on from that, for a file that may be a kernel-mode lock. It takes the file's lock for an instant, so a
- * waiter for a lock file does not call it. */
+/* Completes gjc_lock_judge() for a file that may be a kernel-mode lock. It takes the file's lock for an
+ * instant, so a waiter for a lock file does not call it. */
 void gjc_lock_judge_kernel_mode(gjc_lock_view *view);
 
 /* The verdict on a lock file. Unlike gjc_lock_inspect(), it does not search all processes for the holder. */

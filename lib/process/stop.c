@@ -199,7 +199,8 @@ static enum outcome outcome_of(gjc_member *member, const char **reason)
     return member->unsearched ? UNSEARCHED : member->got_kill ? KILLED : member->got_term ? TERMINATED : GONE;
 }
 
-/* Keepers are named only when they are the problem. With `are_groups_empty`, no doubt of a search matters. */
+/* Keepers are named only when they are the problem. With `are_groups_empty`, all are known to be gone, so an
+ * incomplete search is not reported. */
 static gjc_status fill_report(gjc_stop_set *set, bool are_groups_empty, gjc_report *report, gjc_error **error)
 {
     for (size_t i = 0; i < set->count; i++) {

@@ -15,8 +15,8 @@ struct search {
     bool is_commit;
 };
 
-/* A first install needs no look before it begins, since nothing is there yet. */
-static bool needs_look(const gjc_artifact *artifact, bool is_commit)
+/* Whether to search for processes that use the tree. Before a first install there is no tree to use. */
+static bool needs_search(const gjc_artifact *artifact, bool is_commit)
 {
     gjc_os_stat status;
     return artifact->is_added && artifact->is_unfinished && (is_commit || artifact->installed) &&
@@ -57,7 +57,7 @@ gjc_status gjc_receipt_note_activity(gjc_receipt_record *record, bool is_commit,
         return gjc_fail_memory(error);
     struct search search = {.trees = trees, .is_commit = is_commit};
     for (size_t i = 0; i < record->count; i++)
-        if (needs_look(&record->artifacts[i], is_commit))
+        if (needs_search(&record->artifacts[i], is_commit))
             trees[search.count++] = &record->artifacts[i];
     const gjc_os_result result = search.count > 0 ? gjc_os_each_used_path(note_use, &search) : 0;
     if (result >= 0 || gjc_os_is(result, GJC_OS_UNSUPPORTED) || gjc_os_is_unlisted(result))

@@ -219,40 +219,40 @@ gjc_status gjc_receipt_set_block(gjc_receipt *receipt, const char *path, const c
     return set_block(&setting, path, timeout_ms, error);
 }
 
-/* What a file has of a block that is on record. */
-struct sighting {
+/* Where a recorded block is in its file now, or why the file cannot be searched for it. */
+struct found_block {
     gjc_block_span span;
     gjc_error *damage; /* why the block cannot be told from the rest, or NULL */
 };
 
-static void clear_sighting(struct sighting *sighting)
+static void clear_found_block(struct found_block *found)
 {
-    gjc_error_free(sighting->damage);
-    *sighting = (struct sighting){0};
+    gjc_error_free(found->damage);
+    *found = (struct found_block){0};
 }
 
-#define AUTO_SIGHTING __attribute__((cleanup(clear_sighting))) struct sighting
+#define AUTO_FOUND_BLOCK __attribute__((cleanup(clear_found_block))) struct found_block
 
 static gjc_status look(const char *name, const gjc_block *block, gjc_shared_file *file,
-                       struct sighting *sighting, gjc_error **error)
+                       struct found_block *found, gjc_error **error)
 {
     GJC_AUTO_MARKERS markers = {0};
-    clear_sighting(sighting);
+    clear_found_block(found);
     GJC_TRY(gjc_block_markers_make(name, block->comment, &markers, error));
-    gjc_status status = gjc_shared_file_read(file, &sighting->damage);
+    gjc_status status = gjc_shared_file_read(file, &found->damage);
     if (status == GJC_OK)
-        status = gjc_block_find(&markers, &file->content, file->path, &sighting->span, &sighting->damage);
+        status = gjc_block_find(&markers, &file->content, file->path, &found->span, &found->damage);
     else if (status != GJC_ERR_WRONG_TYPE)
-        return gjc_error_forward(error, &sighting->damage);
-    return status == gjc_error_status(sighting->damage) ? GJC_OK : gjc_fail_memory(error);
+        return gjc_error_forward(error, &found->damage);
+    return status == gjc_error_status(found->damage) ? GJC_OK : gjc_fail_memory(error);
 }
 
 /* Why what is there is not the block that was installed, or NULL. */
-static const char *difference(const gjc_block *block, const struct sighting *sighting)
+static const char *difference(const gjc_block *block, const struct found_block *found)
 {
-    if (sighting->damage)
-        return gjc_error_message(sighting->damage);
-    return sighting->span.is_found && !is_ours(block, &sighting->span) ? "its block was edited" : NULL;
+    if (found->damage)
+        return gjc_error_message(found->damage);
+    return found->span.is_found && !is_ours(block, &found->span) ? "its block was edited" : NULL;
 }
 
 gjc_status gjc_block_verify(const char *name, const gjc_artifact *artifact, gjc_report *report,
@@ -261,12 +261,12 @@ gjc_status gjc_block_verify(const char *name, const gjc_artifact *artifact, gjc_
     GJC_AUTO_FREE char *target = NULL;
     GJC_TRY(gjc_file_follow(artifact->path, &target, error));
     GJC_AUTO_SHARED_FILE file = {.path = target};
-    AUTO_SIGHTING sighting = {0};
-    GJC_TRY(look(name, artifact->block, &file, &sighting, error));
-    const char *reason = difference(artifact->block, &sighting);
-    if (!reason && !sighting.span.is_found)
+    AUTO_FOUND_BLOCK found = {0};
+    GJC_TRY(look(name, artifact->block, &file, &found, error));
+    const char *reason = difference(artifact->block, &found);
+    if (!reason && !found.span.is_found)
         return gjc_report_add(report, GJC_TREE_ABSENT, artifact->path, "its block is not there", error);
-    if (!reason && strcmp(sighting.span.sha256, artifact->block->sha256) != 0)
+    if (!reason && strcmp(found.span.sha256, artifact->block->sha256) != 0)
         reason = "the update of its block was interrupted";
     return gjc_report_add(report, reason ? GJC_TREE_CHANGED : GJC_TREE_INTACT, artifact->path, reason, error);
 }
@@ -275,28 +275,28 @@ struct cutting {
     const char *name;
     const gjc_block *block;
     bool may_remove_file;
-    struct sighting *sighting;
+    struct found_block *found;
 };
 
 static bool is_removable(const struct cutting *cutting)
 {
-    return !cutting->sighting->damage && is_ours(cutting->block, &cutting->sighting->span);
+    return !cutting->found->damage && is_ours(cutting->block, &cutting->found->span);
 }
 
 static bool removes_file(const struct cutting *cutting, const gjc_shared_file *file)
 {
-    const gjc_block_span *span = &cutting->sighting->span;
+    const gjc_block_span *span = &cutting->found->span;
     return cutting->may_remove_file && span->start == 0 && span->end == file->content.length;
 }
 
 static gjc_status cut_block(void *context, gjc_shared_file *file, gjc_error **error)
 {
     const struct cutting *cutting = context;
-    GJC_TRY(look(cutting->name, cutting->block, file, cutting->sighting, error));
+    GJC_TRY(look(cutting->name, cutting->block, file, cutting->found, error));
     if (!is_removable(cutting))
         return gjc_shared_file_sync(file, error);
     GJC_AUTO_BUFFER content = {0};
-    gjc_block_cut(&file->content, &cutting->sighting->span, cutting->block->ended_line_sha256, &content);
+    gjc_block_cut(&file->content, &cutting->found->span, cutting->block->ended_line_sha256, &content);
     return gjc_shared_file_replace(file, removes_file(cutting, file) ? NULL : &content, error);
 }
 
@@ -306,10 +306,10 @@ gjc_status gjc_block_remove(gjc_removal *removal, const gjc_artifact *artifact, 
     GJC_AUTO_FREE char *target = NULL;
     GJC_TRY(gjc_file_follow(path, &target, error));
     GJC_AUTO_SHARED_FILE file = {.path = target};
-    AUTO_SIGHTING sighting = {0};
+    AUTO_FOUND_BLOCK found = {0};
     struct cutting cutting = {removal->record.name, artifact->block,
-                              artifact->block->created_file && strcmp(target, path) == 0, &sighting};
-    GJC_TRY(look(cutting.name, cutting.block, &file, &sighting, error));
+                              artifact->block->created_file && strcmp(target, path) == 0, &found};
+    GJC_TRY(look(cutting.name, cutting.block, &file, &found, error));
     if (removal->is_dry) {
         if (is_removable(&cutting) && removes_file(&cutting, &file) &&
             !gjc_map_put_copy(&removal->gone, path))
@@ -317,14 +317,14 @@ gjc_status gjc_block_remove(gjc_removal *removal, const gjc_artifact *artifact, 
     } else if (is_removable(&cutting) || gjc_shared_file_has_lock(&file)) {
         GJC_TRY(gjc_shared_file_lock(&file, removal->timeout_ms, removal->cancel, error));
         GJC_TRY(change_file(cut_block, &cutting, &file, error));
-    } else if (!sighting.damage) {
+    } else if (!found.damage) {
         GJC_TRY(gjc_shared_file_sync(&file, error));
     }
-    const char *reason = difference(artifact->block, &sighting);
+    const char *reason = difference(artifact->block, &found);
     gjc_report *report = removal->findings.report;
     if (reason)
         return gjc_report_add(report, GJC_TREE_KEPT, path, reason, error);
-    return sighting.span.is_found
+    return found.span.is_found
                ? gjc_report_add(report, GJC_TREE_REMOVED, path, "its block", error)
                : gjc_report_add(report, GJC_TREE_MISSING, path, "its block is not there", error);
 }

@@ -116,7 +116,7 @@ static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request
     *launch = (gjc_os_launch){.group.token = token, .gate_reader = -1, .start_reader = -1, .news_reader = -1};
     const gjc_os_result own = spawn_with_pipes(launch, request, in_fork);
     gjc_keeper_start start = {.child = own};
-    /* It also leaves without a word if it finds itself in another pid namespace than ours. */
+    /* The keeper also exits without reporting if it finds itself in another pid namespace than ours. */
     if (own > 0 && !read_start(launch, own, &start))
         start.child = -ENOTSUP;
     return gjc_launch_note_start(launch, own, start.child, request->settings.has_keeper, start.place);
