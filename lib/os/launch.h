@@ -29,7 +29,7 @@ typedef struct gjc_os_launch {
     int32_t child;
     int32_t keeper; /* or 0. The keeper, or else the child, is the caller's to reap */
     gjc_os_group_name group;
-    /* These three change only in gjc_os_launch_take_news(). */
+    /* These three change only in gjc_os_launch_read_exits(). */
     bool has_ending; /* of a contained child */
     gjc_os_ending ending;
     bool is_group_empty;
@@ -37,7 +37,7 @@ typedef struct gjc_os_launch {
     gjc_os_private_fd gate;
     gjc_os_handle gate_reader;
     gjc_os_handle start_reader;
-    gjc_os_handle news_reader;
+    gjc_os_handle exit_reader;
     uint64_t child_ticks; /* where a pipe cannot prove that the pid is still the child's */
 } gjc_os_launch;
 
@@ -57,7 +57,7 @@ static inline bool gjc_os_launch_is_held(const gjc_os_launch *launch)
 gjc_os_result gjc_os_launch_release(gjc_os_launch *launch);
 
 /* Takes what the keeper has told so far, without waiting. Gives 0 or a failure. */
-gjc_os_result gjc_os_launch_take_news(gjc_os_launch *launch);
+gjc_os_result gjc_os_launch_read_exits(gjc_os_launch *launch);
 
 /* A child that is still held is killed and reaped, with its keeper. Any other runs on. Gives whether it
  * reaped. */

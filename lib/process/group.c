@@ -10,7 +10,7 @@ gjc_judgement gjc_process_judge(gjc_process *process)
         return judgement;
     if (!process->is_group_gone && gjc_process_has_launched(process))
         process->is_group_gone =
-            gjc_os_launch_take_news(&process->launch) == 0 && process->launch.is_group_empty;
+            gjc_os_launch_read_exits(&process->launch) == 0 && process->launch.is_group_empty;
     if (process->is_group_gone)
         return judgement;
     const gjc_judgement group = gjc_group_judge(&process->target.id, judgement);

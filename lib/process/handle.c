@@ -232,7 +232,7 @@ static gjc_status get_contained_ending(gjc_process *process, gjc_os_ending *endi
     gjc_os_result result;
     for (int64_t pause = GJC_FIRST_PAUSE_NS;; pause = gjc_next_pause(pause)) {
         is_keeper_gone = gjc_target_judge(&process->keeper).verdict == GJC_PROCESS_EXITED;
-        result = gjc_os_launch_take_news(&process->launch);
+        result = gjc_os_launch_read_exits(&process->launch);
         if (result < 0 || is_keeper_gone || process->launch.has_ending ||
             gjc_deadline_check(&deadline) != GJC_OK)
             break;

@@ -15,7 +15,7 @@
 enum pipe {
     GATE,
     START,
-    NEWS
+    EXITS
 };
 
 static const gjc_os_spawn_fd *pipe_of(const gjc_keeper_settings *settings, enum pipe pipe)
@@ -88,7 +88,7 @@ static _Noreturn void hold(const gjc_keeper_settings *settings)
     const int start = pipe_of(settings, START)->number;
     fcntl(gate, F_SETFD, FD_CLOEXEC);
     fcntl(start, F_SETFD, FD_CLOEXEC);
-    close(pipe_of(settings, NEWS)->number);
+    close(pipe_of(settings, EXITS)->number);
     int32_t failure = settings->plan->new_session && setsid() < 0 ? errno : 0;
     sigset_t none;
     sigemptyset(&none);
@@ -118,7 +118,7 @@ _Noreturn void gjc_keeper_run(const gjc_keeper_settings *settings)
         visit_fds(close_if_marked);
         start = pipe_of(settings, START)->number;
         if (settings->containment != GJC_OS_UNCONTAINED)
-            gjc_keeper_keep(settings, start, pipe_of(settings, NEWS)->number, hold);
+            gjc_keeper_keep(settings, start, pipe_of(settings, EXITS)->number, hold);
     }
     if (write(start, &word, sizeof word) < 0 || word.child < 0)
         _exit(EXIT_NOT_STARTED);

@@ -27,7 +27,7 @@ struct keeper {
     char path[GJC_OS_PATH_MAX];
     int file;
     int queue;
-    int news;
+    int exit_pipe;
     int32_t child;
     bool has_ending;
     bool has_reaped;
@@ -163,7 +163,8 @@ static void pass_on_ending(struct keeper *keeper)
         !gjc_posix_read_ending(&info, &ending))
         return;
     keeper->has_ending = true;
-    tell(keeper->news, &(int32_t){ending.signal_number ? ending.signal_number : (ending.code & 0xFF) << 8},
+    tell(keeper->exit_pipe,
+         &(int32_t){ending.signal_number ? ending.signal_number : (ending.code & 0xFF) << 8},
          sizeof(int32_t));
 }
 
@@ -214,7 +215,7 @@ static bool keep_until_empty(struct keeper *keeper)
 
 static int32_t start_child(struct keeper *keeper, void (*hold)(const gjc_keeper_settings *))
 {
-    const int badge = make_badge(keeper->news + 1);
+    const int badge = make_badge(keeper->exit_pipe + 1);
     if (badge < 0 || !keeper->record)
         return badge < 0 ? badge : -ENOMEM;
     const int result = gjc_census_begin(&keeper->census, gjc_group_badge_at(getpid(), badge));
@@ -229,11 +230,11 @@ static int32_t start_child(struct keeper *keeper, void (*hold)(const gjc_keeper_
     return child < 0 ? -failure : child;
 }
 
-_Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, int news,
+_Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, int exit_pipe,
                                void (*hold)(const gjc_keeper_settings *))
 {
     struct keeper keeper = {
-        .settings = settings, .record = gjc_os_alloc(sizeof *keeper.record), .news = news};
+        .settings = settings, .record = gjc_os_alloc(sizeof *keeper.record), .exit_pipe = exit_pipe};
     gjc_keeper_start word = {.child = keeper.child = start_child(&keeper, hold), .place = -1};
     /* A signal to the spawner's process group must not reach us. */
     setsid();
@@ -262,6 +263,6 @@ _Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, i
     if (is_empty && word.place >= 0)
         unlink(keeper.path);
     if (is_empty)
-        tell(news, &(int32_t){0}, sizeof(int32_t));
+        tell(exit_pipe, &(int32_t){0}, sizeof(int32_t));
     _exit(0);
 }

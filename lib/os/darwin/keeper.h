@@ -17,7 +17,7 @@ typedef struct gjc_keeper_start {
 } gjc_keeper_start;
 
 typedef struct gjc_keeper_settings {
-    const gjc_os_spawn_plan *plan; /* whose last descriptors are the gate, the start pipe and the news pipe */
+    const gjc_os_spawn_plan *plan; /* whose last descriptors are the gate, the start pipe and the exit pipe */
     enum gjc_os_containment containment;
     int32_t spawner;
     uint64_t token;
@@ -28,7 +28,7 @@ typedef struct gjc_keeper_settings {
 _Noreturn void gjc_keeper_run(const gjc_keeper_settings *settings);
 
 /* The keeper's part of that. `hold` runs in the first child, and does not return. */
-_Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, int news,
+_Noreturn void gjc_keeper_keep(const gjc_keeper_settings *settings, int start, int exit_pipe,
                                void (*hold)(const gjc_keeper_settings *));
 
 /* A fork that runs the C library's own handlers, so that the child may allocate, but none of the host's or

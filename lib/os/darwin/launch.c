@@ -26,24 +26,24 @@ static gjc_os_result fork_with_pipes(gjc_os_launch *launch, gjc_os_spawn_plan pl
                                      enum gjc_os_containment containment)
 {
     gjc_os_private_fd start = {0};
-    gjc_os_private_fd news = {0};
+    gjc_os_private_fd exit_pipe = {0};
     gjc_os_spawn_fd fds[GJC_OS_SPAWN_FDS + GJC_SPAWN_EXTRA_FDS];
     gjc_os_pid_view view;
     gjc_os_result result = gjc_os_pid_view_get(&view);
     if (result == 0)
-        result = gjc_launch_open_pipes(launch, &start, &news, &plan, fds);
+        result = gjc_launch_open_pipes(launch, &start, &exit_pipe, &plan, fds);
     if (result >= 0 && (result = -gjc_os_injected("spawn", plan.programs[0])) == 0)
         result = start_child(
             &(gjc_keeper_settings){&plan, containment, gjc_os_pid(), launch->group.token, view.context.boot});
     gjc_os_private_close(&start);
-    gjc_os_private_close(&news);
+    gjc_os_private_close(&exit_pipe);
     return result;
 }
 
 gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan *plan,
                                   enum gjc_os_containment containment)
 {
-    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .news_reader = -1};
+    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .exit_reader = -1};
     if (containment != GJC_OS_UNCONTAINED)
         launch->group.token = gjc_group_new_token();
     const gjc_os_result own = fork_with_pipes(launch, *plan, containment);

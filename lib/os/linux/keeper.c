@@ -79,7 +79,7 @@ static _Noreturn void run_when_released(int first_pipe, bool new_session, const 
     CALL(SYS_prctl, PR_SET_NAME, "gjc-held");
     CALL(SYS_fcntl, first_pipe + GJC_KEEPER_GATE, F_SETFD, FD_CLOEXEC);
     CALL(SYS_fcntl, first_pipe + GJC_KEEPER_START, F_SETFD, FD_CLOEXEC);
-    CALL(SYS_close, first_pipe + GJC_KEEPER_NEWS);
+    CALL(SYS_close, first_pipe + GJC_KEEPER_EXITS);
     const long session = new_session ? CALL(SYS_setsid) : 0;
     CALL(SYS_rt_sigprocmask, SIG_SETMASK, no_signals, 0, SIGNAL_SET_SIZE);
     char byte;
@@ -152,12 +152,12 @@ static bool kill_scanned_children(long *scanned, bool is_patient)
 
 /* Gives false once there is no child left. An orphan becomes ours before its parent can be reaped, so then
  * there is no descendant either. */
-static bool reap_children(int32_t *child, int news)
+static bool reap_children(int32_t *child, int exit_pipe)
 {
     long pid;
     for (int status = 0; (pid = CALL(SYS_wait4, -1, &status, WNOHANG | __WALL)) > 0;) {
         if (pid == *child && !WIFSTOPPED(status)) {
-            tell(news, status);
+            tell(exit_pipe, status);
             *child = 0;
         }
     }
@@ -175,12 +175,12 @@ static bool has_patience(long *end)
     return now[0] < *end;
 }
 
-static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child, int news)
+static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child, int exit_pipe)
 {
     static const long second[2] = {1, 0};
     static const long no_time[2] = {0, 0};
     bool is_killing = false;
-    for (long scanned = 0, patience_end = 0; reap_children(&child, news);) {
+    for (long scanned = 0, patience_end = 0; reap_children(&child, exit_pipe);) {
         /* The parent's death signal also comes when only the spawning thread ends, and does not come if the
          * spawner has become another user. */
         is_killing |= settings->ends_with_spawner && CALL(SYS_getppid) != settings->spawner;
@@ -239,11 +239,11 @@ _Noreturn void gjc_keeper_run(int first_pipe, const gjc_keeper_settings *setting
     CALL(SYS_write, start_pipe, &start, sizeof start);
     CALL(SYS_close, start_pipe);
 
-    keep_until_empty(settings, start.child, first_pipe + GJC_KEEPER_NEWS);
+    keep_until_empty(settings, start.child, first_pipe + GJC_KEEPER_EXITS);
     for (int place = 0; place < GJC_KEEPER_PLACES; place++)
         if (is_created[place])
             CALL(SYS_unlinkat, AT_FDCWD, settings->paths[place]);
-    tell(first_pipe + GJC_KEEPER_NEWS, 0);
+    tell(first_pipe + GJC_KEEPER_EXITS, 0);
     leave(0);
 }
 

@@ -13,7 +13,7 @@
 enum {
     GJC_KEEPER_GATE,  /* a byte releases the child; the pipe's end makes it exit */
     GJC_KEEPER_START, /* gives a gjc_keeper_start, and after the release an errno or its end */
-    GJC_KEEPER_NEWS,  /* gives the child's wait status, and another int32_t once the group is empty */
+    GJC_KEEPER_EXITS, /* gives the child's wait status, and another int32_t once the group is empty */
     GJC_KEEPER_PIPES
 };
 

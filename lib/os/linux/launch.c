@@ -80,10 +80,10 @@ static const char **list_arguments(const gjc_os_spawn_plan *plan, const char *fi
     return list;
 }
 
-/* A keeper that dies before it has written leaves the start pipe open in its child, but not the news pipe. */
+/* A keeper that dies before it has written leaves the start pipe open in its child, but not the exit pipe. */
 static bool read_start(const gjc_os_launch *launch, int32_t writer, gjc_keeper_start *start)
 {
-    struct pollfd pipes[] = {{.fd = launch->news_reader}, {.fd = launch->start_reader, .events = POLLIN}};
+    struct pollfd pipes[] = {{.fd = launch->exit_reader}, {.fd = launch->start_reader, .events = POLLIN}};
     long count;
     do
         count = syscall(SYS_ppoll, pipes, 2, NULL, NULL, 0);
@@ -96,9 +96,9 @@ static bool read_start(const gjc_os_launch *launch, int32_t writer, gjc_keeper_s
 static gjc_os_result spawn_with_pipes(gjc_os_launch *launch, struct request *request, bool in_fork)
 {
     gjc_os_private_fd start = {0};
-    gjc_os_private_fd news = {0};
+    gjc_os_private_fd exit_pipe = {0};
     gjc_os_spawn_plan plan = *request->plan;
-    gjc_os_result result = gjc_launch_open_pipes(launch, &start, &news, &plan, request->fds);
+    gjc_os_result result = gjc_launch_open_pipes(launch, &start, &exit_pipe, &plan, request->fds);
     if (result >= 0 && !in_fork)
         result = gjc_launch_write_to_gate(launch, &request->settings, sizeof request->settings);
 
@@ -106,14 +106,14 @@ static gjc_os_result spawn_with_pipes(gjc_os_launch *launch, struct request *req
         result = gjc_spawn_with_sequel(
             &plan, &(gjc_spawn_sequel){in_fork ? run_in_fork : run_program, request, in_fork});
     gjc_os_private_close(&start);
-    gjc_os_private_close(&news);
+    gjc_os_private_close(&exit_pipe);
     return result;
 }
 
 static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request, uint64_t token,
                                   bool in_fork)
 {
-    *launch = (gjc_os_launch){.group.token = token, .gate_reader = -1, .start_reader = -1, .news_reader = -1};
+    *launch = (gjc_os_launch){.group.token = token, .gate_reader = -1, .start_reader = -1, .exit_reader = -1};
     const gjc_os_result own = spawn_with_pipes(launch, request, in_fork);
     gjc_keeper_start start = {.child = own};
     /* The keeper also exits without reporting if it finds itself in another pid namespace than ours. */

@@ -59,20 +59,21 @@ gjc_os_result gjc_os_group_end(gjc_os_group_name name)
     return (gjc_os_result)end;
 }
 
-gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start, gjc_os_private_fd *news,
-                                    gjc_os_spawn_plan *plan, gjc_os_spawn_fd *fds)
+gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start,
+                                    gjc_os_private_fd *exit_pipe, gjc_os_spawn_plan *plan,
+                                    gjc_os_spawn_fd *fds)
 {
     gjc_os_result result = gjc_os_private_pipe(&launch->gate, &launch->gate_reader);
     if (result >= 0)
         result = gjc_os_private_pipe(start, &launch->start_reader);
     if (result >= 0)
-        result = gjc_os_private_pipe(news, &launch->news_reader);
+        result = gjc_os_private_pipe(exit_pipe, &launch->exit_reader);
     if (result >= 0)
-        GJC_OS_CALL(result, "pipe_mode", NULL, fcntl(launch->news_reader, F_SETFL, O_NONBLOCK));
+        GJC_OS_CALL(result, "pipe_mode", NULL, fcntl(launch->exit_reader, F_SETFL, O_NONBLOCK));
     /* The first three are the child's ends. If a pipe took a number that the caller passed, it was not open.
      */
-    const int ends[] = {launch->gate_reader,  start->fd,          news->fd, launch->gate.fd,
-                        launch->start_reader, launch->news_reader};
+    const int ends[] = {launch->gate_reader,  start->fd,          exit_pipe->fd, launch->gate.fd,
+                        launch->start_reader, launch->exit_reader};
     for (size_t i = 0; i < plan->fd_count; i++) {
         fds[i] = plan->fds[i];
         for (size_t j = 0; result >= 0 && j < sizeof ends / sizeof *ends; j++)
@@ -115,8 +116,8 @@ bool gjc_os_launch_close(gjc_os_launch *launch)
     /* The child may be suspended, and then would not notice that the gate closes. */
     const bool is_there = own && !gjc_launch_has_lost_child(launch) && kill(launch->child, SIGKILL) == 0;
     close_start(launch);
-    gjc_os_close(launch->news_reader);
-    launch->news_reader = -1;
+    gjc_os_close(launch->exit_reader);
+    launch->exit_reader = -1;
     if (is_there && launch->keeper)
         kill(launch->keeper, SIGCONT);
     if (is_there)
@@ -153,11 +154,11 @@ gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
     return -failure;
 }
 
-gjc_os_result gjc_os_launch_take_news(gjc_os_launch *launch)
+gjc_os_result gjc_os_launch_read_exits(gjc_os_launch *launch)
 {
     while (!launch->is_group_empty) {
         int32_t status = 0;
-        const ptrdiff_t count = gjc_os_read(launch->news_reader, &status, sizeof status);
+        const ptrdiff_t count = gjc_os_read(launch->exit_reader, &status, sizeof status);
         if (count <= 0)
             return gjc_os_is((gjc_os_result)count, GJC_OS_WOULD_WAIT) ? 0 : (gjc_os_result)count;
         launch->is_group_empty = launch->has_ending;

@@ -18,11 +18,13 @@ extern const char *const gjc_group_places[GJC_GROUP_PLACES];
 
 uint64_t gjc_group_new_token(void);
 
-/* Opens the gate, the start pipe and the news pipe, and adds the child's ends to the plan, in that order,
- * after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and `news`, which
- * are the writing ends. The news are the child's wait status, and another int32_t once the group is empty. */
-gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start, gjc_os_private_fd *news,
-                                    gjc_os_spawn_plan *plan, gjc_os_spawn_fd *fds);
+/* Opens the gate, the start pipe and the exit pipe, and adds the child's ends to the plan, in that order,
+ * after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and `exit_pipe`,
+ * which are the writing ends. The exit pipe gives the child's wait status, and another int32_t once the group
+ * is empty. */
+gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start,
+                                    gjc_os_private_fd *exit_pipe, gjc_os_spawn_plan *plan,
+                                    gjc_os_spawn_fd *fds);
 
 gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* A held child is suspended, and in a job that ends it if the caller dies. For a contained child that job is
  * its keeper's, which keeper/main.c describes.
  *
- * Here the launch's gate is the child's first thread, `start_reader` is the child and `news_reader` its
+ * Here the launch's gate is the child's first thread, `start_reader` is the child and `exit_reader` its
  * keeper. `gate_reader` lets the child outlive the caller: it is the keeper's event for that, or the job of a
  * child that is only held, or -1. */
 #include "os/windows/keeper.h"
@@ -89,7 +89,7 @@ static gjc_os_result start_keeper(gjc_os_launch *launch)
     if (result == 0 && (result = run_keeper(given, &keeper)) == 0) {
         gjc_os_close(keeper.thread);
         launch->keeper = keeper.pid;
-        launch->news_reader = keeper.process;
+        launch->exit_reader = keeper.process;
         result = gjc_os_poll((const gjc_os_handle[]){ready, keeper.process}, 2, -1);
     }
     if (result >= 0)
@@ -112,20 +112,20 @@ bool gjc_os_launch_close(gjc_os_launch *launch)
     const bool is_held = gjc_os_launch_is_held(launch);
     if (is_held) {
         end_process(launch->start_reader);
-        end_process(launch->news_reader);
+        end_process(launch->exit_reader);
     }
     gjc_os_private_close(&launch->gate);
     gjc_os_close(launch->gate_reader);
     gjc_os_close(launch->start_reader);
-    gjc_os_close(launch->news_reader);
-    launch->gate_reader = launch->start_reader = launch->news_reader = -1;
+    gjc_os_close(launch->exit_reader);
+    launch->gate_reader = launch->start_reader = launch->exit_reader = -1;
     return is_held;
 }
 
 gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan *plan,
                                   enum gjc_os_containment containment)
 {
-    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .news_reader = -1};
+    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .exit_reader = -1};
     const bool is_contained = containment != GJC_OS_UNCONTAINED;
     const gjc_os_handle job =
         is_contained ? start_keeper(launch) : GJC_WIN_MAKE("job_new", NULL, CreateJobObjectW(NULL, NULL));
@@ -140,7 +140,7 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
     else
         launch->gate_reader = job;
     if (result < 0) {
-        end_process(launch->news_reader);
+        end_process(launch->exit_reader);
         (void)gjc_os_launch_close(launch);
         return result;
     }
@@ -169,15 +169,15 @@ gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
     return 0;
 }
 
-gjc_os_result gjc_os_launch_take_news(gjc_os_launch *launch)
+gjc_os_result gjc_os_launch_read_exits(gjc_os_launch *launch)
 {
-    const bool is_keeper_gone = launch->keeper && gjc_win_is_signalled(launch->news_reader);
+    const bool is_keeper_gone = launch->keeper && gjc_win_is_signalled(launch->exit_reader);
     if (is_keeper_gone && !launch->has_ending)
         WaitForSingleObject(gjc_win_handle(launch->start_reader), EXIT_LAG_MS);
     const gjc_os_result state = gjc_os_child_state(launch->child, launch->start_reader, &launch->ending);
     launch->has_ending = launch->has_ending || state > 0;
     DWORD code = 1;
     launch->is_group_empty =
-        is_keeper_gone && GetExitCodeProcess(gjc_win_handle(launch->news_reader), &code) && code == 0;
+        is_keeper_gone && GetExitCodeProcess(gjc_win_handle(launch->exit_reader), &code) && code == 0;
     return state < 0 ? state : 0;
 }
