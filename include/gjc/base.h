@@ -17,8 +17,8 @@
  *    when that call is a setter. An empty path is GJC_ERR_INVALID.
  *  - A directory that the first write creates, such as a store or a ledger, is read as empty until then. A
  *    dangling symlink on the way to it is GJC_ERR_IO. To insist that it exists, call gjc_root_open() on it.
- *  - Root writes there through another user's symlink only if the link leads into a directory or to a
- *    file of that user's. Otherwise the call returns GJC_ERR_REFUSED.
+ *  - Root changes nothing through another user's symlink, unless the link leads into a directory or to a
+ *    file of that user's. The call returns GJC_ERR_REFUSED instead.
  *  - Paths are bytes; other text is UTF-8. In JSON, 64-bit values are decimal strings, and a path's byte that
  *    is not UTF-8 is written as U+0000 followed by two hex digits.
  */

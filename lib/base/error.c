@@ -66,7 +66,9 @@ void gjc_error_make(gjc_error **error, gjc_status status, gjc_os_result failure,
     va_start(arguments, format);
     gjc_buffer_vformat(&sentence, format, arguments);
     va_end(arguments);
-    if (failure < 0) {
+    if (gjc_os_is(failure, GJC_OS_UNTRUSTED)) {
+        gjc_buffer_add_text(&sentence, ": another user's symlink leads to a place that is not that user's");
+    } else if (failure < 0) {
         char space[128];
         gjc_buffer_format(&sentence, ": %s",
                           gjc_os_error_text(gjc_os_native_code(failure), space, sizeof space));

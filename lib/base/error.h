@@ -16,6 +16,8 @@ static inline gjc_status gjc_status_of(gjc_os_result result)
     if (gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
         gjc_os_is(result, GJC_OS_READ_ONLY))
         return GJC_ERR_PERMISSION;
+    if (gjc_os_is(result, GJC_OS_UNTRUSTED))
+        return GJC_ERR_REFUSED;
     return gjc_os_is(result, GJC_OS_ABSENT)   ? GJC_ERR_NOT_FOUND
            : gjc_os_is(result, GJC_OS_EXISTS) ? GJC_ERR_EXISTS
                                               : GJC_ERR_IO;

@@ -56,7 +56,7 @@ gjc_os_result gjc_ownership_adopt(gjc_os_handle fd, gjc_os_stat *status, gjc_os_
 static gjc_os_result open_parent(gjc_os_handle directory, const char *path)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);
-    return parent ? gjc_os_open(directory, parent, GJC_OS_DIRECTORY | GJC_OS_PIN, 0)
+    return parent ? gjc_os_open(directory, parent, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0)
                   : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
 }
 

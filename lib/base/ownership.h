@@ -10,8 +10,6 @@
 
 #include "os/fs.h"
 
-#define GJC_ROOT_USER 0U
-
 /* Gives a file that the caller has just created the owner and group of its directory, `parent` in
  * `directory`. `status` is the file's, and is kept up to date. It makes no system call unless the file is
  * root's. */

@@ -63,7 +63,7 @@ int gjc_path_compare(const char *a, const char *b);
 bool gjc_path_is_within(const char *path, const char *root);
 
 /* Creates a directory and its missing ancestors. With `durable`, each new one is synced into its parent.
- * Each gets its owner as base/ownership.h says. The path must pass gjc_symlinks_check(). */
+ * Each gets its owner as base/ownership.h says. */
 gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error);
 
 /* Syncs a directory that is given by path, or by any descriptor and ".". Gives 0 or a failure. */

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/ownership.h"
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "base/text.h"
 
 gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
@@ -37,7 +36,6 @@ static gjc_os_result make_one_directory(const char *path, uint32_t mode, bool du
 
 gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durable, gjc_error **error)
 {
-    GJC_TRY(gjc_symlinks_check(path, error));
     GJC_AUTO_FREE char *part = gjc_text_copy(path);
     if (!part)
         return gjc_fail_memory(error);

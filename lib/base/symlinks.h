@@ -1,21 +1,15 @@
-/* Following symlinks, and which of them root may write through.
- *
- * A user could point a symlink at any place, and have root write or delete there. So root passes another
- * user's symlink only on the way to a place that is that user's, or lies beneath a directory that is. */
+/* Resolving symlinks into paths. os/fs.h says which of them root may write through. */
 #ifndef GJC_BASE_SYMLINKS_H
 #define GJC_BASE_SYMLINKS_H
 
-#include "base/error.h"
+#include "os/fs.h"
 
-#define GJC_SYMLINKS_MAX 40 /* in one lookup, as in the kernel */
+/* Replaces *path by the path that it names. It is the symlink that gjc_os_read_link() finds by `directory`
+ * and `name`. Gives 0 or a failure. */
+gjc_os_result gjc_symlink_follow(gjc_os_handle directory, const char *name, char **path);
 
-/* Replaces *path, a symlink, by the path that it names. Gives 0 or a failure. */
-gjc_os_result gjc_symlink_follow(gjc_os_handle directory, char **path);
-
-/* Returns GJC_ERR_REFUSED if the caller is root and may not write at `path`, which need not exist. */
-gjc_status gjc_symlinks_check(const char *path, gjc_error **error);
-
-/* The same, more cheaply, for a name in a directory that has passed. */
-gjc_status gjc_symlinks_check_in(const char *directory, const char *name, gjc_error **error);
+/* gjc_os_real_path() of a directory in which something will change. The result no longer shows whose symlinks
+ * led there, so they are judged now. */
+gjc_os_result gjc_real_path_to_change(const char *path, char resolved[GJC_OS_PATH_MAX]);
 
 #endif

@@ -12,7 +12,8 @@ gjc_status gjc_batch_directory_open(gjc_batch_directory *directory, const char *
     *directory = (gjc_batch_directory){.fd = -1, .parent = -1};
     GJC_TRY(gjc_path_absolute(path, &directory->path, error));
     gjc_os_stat status;
-    directory->fd = gjc_file_open_current(GJC_OS_CWD, directory->path, GJC_OS_DIRECTORY, 0, &status);
+    directory->fd =
+        gjc_file_open_current(GJC_OS_CWD, directory->path, GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0, &status);
     if (directory->fd < 0)
         return gjc_file_fail_os(error, directory->fd, path, "cannot open the directory %s", path);
     directory->is_local = gjc_os_is_local(directory->fd) > 0;

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "base/text.h"
 #include "lock/verdict.h"
 #include "os/caches.h"
@@ -201,9 +200,10 @@ void gjc_liveness_lock_prune(const char *directory, const char *stem, const gjc_
     if (!needed)
         return;
     free_unneeded(home, needed);
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
     GJC_AUTO_NAMES names = {0};
-    if (fd < 0 || gjc_symlinks_check(home, NULL) != GJC_OK || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
+    if (fd < 0 || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.entries[i].name;

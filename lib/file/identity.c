@@ -58,7 +58,7 @@ gjc_status gjc_file_identify(const char *path, uint32_t flags, gjc_file_identity
     GJC_AUTO_HASHER hasher = {0};
     char name[GJC_FILE_NAME_SIZE];
     gjc_file_facts facts;
-    GJC_TRY(gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, &directory, name, error));
+    GJC_TRY(gjc_file_open_parent_to_read(path, &directory, name, error));
     GJC_TRY(gjc_file_examine(directory, name, path, GJC_OS_TYPE_UNKNOWN, &fd, &facts, error));
     if (facts.status.type != GJC_OS_TYPE_FILE && !(flags & GJC_FILE_ANY_TYPE))
         return gjc_file_fail_type(error, path, facts.status.type, GJC_OS_TYPE_FILE);

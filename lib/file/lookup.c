@@ -37,7 +37,7 @@ gjc_os_result gjc_file_refresh_path(gjc_os_handle directory, const char *name, u
     GJC_AUTO_FREE char *path = gjc_text_copy(name);
     if (!path)
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    for (int links = 0; links <= GJC_SYMLINKS_MAX; links++) {
+    for (int links = 0; links <= GJC_OS_SYMLINKS_MAX; links++) {
         enum gjc_os_type type;
         gjc_os_result result = refresh_names(directory, path, &type);
         /* The system may resolve a symlink by other means than its text, as for an open descriptor. */
@@ -46,7 +46,7 @@ gjc_os_result gjc_file_refresh_path(gjc_os_handle directory, const char *name, u
         if (result <= 0 || type != GJC_OS_TYPE_SYMLINK || (flags & GJC_FILE_NO_SYMLINKS))
             return result;
         /* If the symlink has just been replaced, the caller's own lookup tells by what. */
-        if ((result = gjc_symlink_follow(directory, &path)) < 0)
+        if ((result = gjc_symlink_follow(directory, path, &path)) < 0)
             return gjc_os_is(result, GJC_OS_NO_MEMORY) ? result : 1;
     }
     return 1;

@@ -33,9 +33,9 @@ bool gjc_file_is_name(const char *name, size_t length)
     return !is_dots && length <= GJC_OS_NAME_MAX;
 }
 
-gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
-                                unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
-                                gjc_error **error)
+static gjc_status open_parent(gjc_os_handle directory, const char *relative, const char *path,
+                              unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
+                              gjc_error **error)
 {
     GJC_REQUIRE_THAT(relative[0], error, "the path is empty");
     const size_t end = gjc_path_trimmed_length(relative);
@@ -53,11 +53,24 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
         return gjc_fail_memory(error);
     const gjc_os_handle fd =
         leading ? gjc_file_open_current(directory, leading, GJC_OS_DIRECTORY | access, 0, &(gjc_os_stat){0})
-                : gjc_os_open(directory, ".", GJC_OS_DIRECTORY | access, 0);
+                : gjc_os_open(directory, ".", GJC_OS_DIRECTORY | (access & GJC_OS_PIN), 0);
     if (fd < 0)
         return gjc_file_fail_os(error, fd, path, "cannot open the directory of %s", path);
     *parent = fd;
     return GJC_OK;
+}
+
+gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
+                                unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
+                                gjc_error **error)
+{
+    return open_parent(directory, relative, path, access | GJC_OS_TO_CHANGE, parent, name, error);
+}
+
+gjc_status gjc_file_open_parent_to_read(const char *path, gjc_os_handle *parent,
+                                        char name[GJC_FILE_NAME_SIZE], gjc_error **error)
+{
+    return open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, parent, name, error);
 }
 
 gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
@@ -66,7 +79,7 @@ gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
     const size_t end = gjc_path_trimmed_length(path);
     const size_t start = gjc_path_name_start(path, end);
     if (!*path || end - start > 2 || gjc_file_is_name(path + start, end - start))
-        return gjc_file_open_parent(GJC_OS_CWD, path, path, GJC_OS_PIN, parent, name, error);
+        return gjc_file_open_parent_to_read(path, parent, name, error);
     memcpy(name, ".", sizeof ".");
     *parent = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
     return *parent < 0 ? gjc_file_fail_os(error, *parent, path, "cannot open %s", path) : GJC_OK;
@@ -132,7 +145,8 @@ bool gjc_file_is_refusal(gjc_os_result result)
         GJC_OS_DENIED,       GJC_OS_IN_USE,        GJC_OS_EXISTS,         GJC_OS_INVALID,
         GJC_OS_IS_DIRECTORY, GJC_OS_SYMLINK,       GJC_OS_TOO_MANY_LINKS, GJC_OS_NAME_TOO_LONG,
         GJC_OS_ABSENT,       GJC_OS_NO_SPACE,      GJC_OS_NOT_DIRECTORY,  GJC_OS_NOT_EMPTY,
-        GJC_OS_UNSUPPORTED,  GJC_OS_NOT_PERMITTED, GJC_OS_READ_ONLY,      GJC_OS_OTHER_MOUNT};
+        GJC_OS_UNSUPPORTED,  GJC_OS_NOT_PERMITTED, GJC_OS_READ_ONLY,      GJC_OS_OTHER_MOUNT,
+        GJC_OS_UNTRUSTED};
     for (size_t i = 0; i < GJC_COUNT(refusals); i++)
         if (gjc_os_is(result, refusals[i]))
             return true;

@@ -33,14 +33,16 @@ const char *gjc_file_type_text(enum gjc_os_type type);
 /* Whether the text can be one entry's name. */
 bool gjc_file_is_name(const char *name, size_t length);
 
-/* Opens the directory that holds `relative`, with GJC_OS_READ or GJC_OS_PIN, and copies the last component.
- * Trailing separators do not count. */
+/* Opens the directory that holds `relative` to change something in it, with GJC_OS_READ or GJC_OS_PIN, and
+ * copies the last component. Trailing separators do not count. */
 gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, const char *path,
                                 unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                 gjc_error **error);
 
-/* The same with GJC_OS_PIN, for a caller that changes nothing: a root and a path that ends in "." or ".."
- * give that directory itself, and the name ".". */
+/* The same with GJC_OS_PIN, for a caller that changes nothing. With the second, a root and a path that ends
+ * in "." or ".." give that directory itself, and the name ".". */
+gjc_status gjc_file_open_parent_to_read(const char *path, gjc_os_handle *parent,
+                                        char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
                                         char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 

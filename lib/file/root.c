@@ -1,6 +1,5 @@
 /* Reading files that must lie beneath a root directory. */
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "base/text.h"
 #include "file/identity.h"
 #include "file/lookup.h"
@@ -106,7 +105,7 @@ static gjc_os_result open_by_walking(gjc_os_handle root, const char *relative, b
         return GJC_OS_FAILURE(GJC_OS_OUTSIDE);
     if (strlen(relative) >= GJC_OS_PATH_MAX)
         return GJC_OS_FAILURE(GJC_OS_NAME_TOO_LONG);
-    struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? GJC_SYMLINKS_MAX : 0};
+    struct descent descent = {.directory = -1, .symlinks_left = follows_symlinks ? GJC_OS_SYMLINKS_MAX : 0};
     gjc_buffer_add_text(&descent.path, relative);
     gjc_os_result result =
         descent.path.failed ? GJC_OS_FAILURE(GJC_OS_NO_MEMORY) : enter(&descent, root, ".");

@@ -48,7 +48,7 @@ gjc_os_result gjc_kernel_file_open(gjc_kernel_file *file, const char *path)
 
     const gjc_os_handle fd = open_named(file, path, &named);
     if (fd < 0)
-        return gjc_os_is(fd, GJC_OS_ABSENT) ? GJC_KERNEL_REPLACED : fd;
+        return gjc_lock_is_gone(fd) ? GJC_KERNEL_REPLACED : fd;
     if ((result = gjc_os_identify(fd, "", &file->identity)) == 0 &&
         (result = gjc_os_locks_reach_everyone(fd)) >= 0)
         result = !result                             ? GJC_KERNEL_UNSUPPORTED

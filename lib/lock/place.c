@@ -71,13 +71,13 @@ gjc_os_result gjc_lock_random_name(const gjc_lock_place *place, char name[GJC_LO
 
 static gjc_os_result open_directory(gjc_lock_place *place)
 {
-    const gjc_os_handle fd =
-        gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path, GJC_OS_DIRECTORY, 0);
+    const gjc_os_handle fd = gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,
+                                                 GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     /* A directory that we may search but not read still works, but has no queue. */
     return !gjc_os_is(fd, GJC_OS_DENIED)
                ? fd
                : gjc_os_private_open(&place->directory, GJC_OS_CWD, place->directory_path,
-                                     GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+                                     GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
 }
 
 static gjc_status fail_to_open(gjc_lock_place *place, gjc_os_result result, gjc_error **error)

@@ -2,7 +2,6 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "base/text.h"
 
 /* A read can see half of another process's write. */
@@ -121,10 +120,6 @@ gjc_status gjc_mailbox_connect(gjc_mailbox *mailbox, gjc_error **error)
         return gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "%s was deleted", mailbox->path);
     if (mailbox->state)
         return GJC_OK;
-    if (!mailbox->is_read_only) {
-        GJC_TRY(gjc_symlinks_check(mailbox->path, error));
-        GJC_TRY(gjc_symlinks_check_in(mailbox->path, GJC_MAILBOX_LOCKS, error));
-    }
     if (!settings->has_lock_files && !settings->is_local)
         return gjc_fail(error, GJC_ERR_UNSUPPORTED, mailbox->path,
                         "%s uses kernel locks, which do not reach through this mount; to share a mailbox, "

@@ -1,4 +1,10 @@
-/* Names in the file system. A path is relative to the directory handle before it. */
+/* Names in the file system. A path is relative to the directory handle before it.
+ *
+ * A user could point a symlink at any place, and have root write or delete there. So root passes another
+ * user's symlink only on the way to a directory that is that user's, or lies beneath one that is. Otherwise
+ * the call gives GJC_OS_UNTRUSTED. This holds for each call that creates, removes or renames a name, and for
+ * opening with GJC_OS_WRITE and GJC_OS_NOFOLLOW, or with GJC_OS_TO_CHANGE. It is decided for the very
+ * directory that the call then uses. */
 #ifndef GJC_OS_FS_H
 #define GJC_OS_FS_H
 
@@ -11,9 +17,12 @@
 #define GJC_OS_PATH_MAX 4096 /* with the final NUL */
 #endif
 
+#define GJC_OS_SYMLINKS_MAX 40 /* in one lookup, as in the kernel */
+#define GJC_ROOT_USER 0U
+
 enum gjc_os_open_flag {
     GJC_OS_READ = 0,
-    GJC_OS_WRITE = 1 << 0,          /* and read */
+    GJC_OS_WRITE = 1 << 0,          /* and read; without GJC_OS_NOFOLLOW only for a device */
     GJC_OS_CREATE = 1 << 1,         /* exclusively, and for writing */
     GJC_OS_UNNAMED = 1 << 2,        /* a new file in the directory `path`, with no name yet; optional */
     GJC_OS_DIRECTORY = 1 << 3,      /* fail unless it is one */
@@ -21,6 +30,7 @@ enum gjc_os_open_flag {
     GJC_OS_PIN = 1 << 5,            /* only to refer to the file: needs no permission and opens no device */
     GJC_OS_NO_ACCESS_TIME = 1 << 6, /* reads leave it alone, where that is allowed; not with GJC_OS_CREATE */
     GJC_OS_AT_ONCE = 1 << 7,        /* GJC_OS_WOULD_WAIT, if another program keeps the file to itself */
+    GJC_OS_TO_CHANGE = 1 << 8,      /* with GJC_OS_DIRECTORY: something will be changed through the handle */
 };
 
 enum gjc_os_type {
@@ -58,7 +68,8 @@ typedef struct gjc_os_origin {
 } gjc_os_origin;
 
 /* Gives a handle that no spawned program inherits and that is none of the standard streams. It never blocks
- * on a FIFO or acquires a terminal. */
+ * on a FIFO or acquires a terminal. In another user's directory, root gets GJC_OS_DENIED for writing a file
+ * that is not that user's and has a second hard link. */
 gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode);
 
 gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status);
@@ -85,6 +96,13 @@ bool gjc_os_forbids_moves_across(const char *directory);
 static inline bool gjc_os_same_file(const gjc_os_stat *a, const gjc_os_stat *b)
 {
     return a->device == b->device && a->inode == b->inode;
+}
+
+/* The user who may have put a symlink into its directory. Some systems let anyone make a hard link to root's.
+ */
+static inline uint32_t gjc_os_symlink_author(const gjc_os_stat *link, const gjc_os_stat *directory)
+{
+    return link->owner == GJC_ROOT_USER && link->links > 1 ? directory->owner : link->owner;
 }
 
 /* Gives 1, or 0 if this caller or file system may not make that change. */

@@ -44,6 +44,7 @@ enum gjc_os_outcome {
     GJC_OS_IS_DIRECTORY,
     GJC_OS_NOT_EMPTY,   /* the directory has entries */
     GJC_OS_SYMLINK,     /* the path has a symlink that may not be followed, or too many symlinks */
+    GJC_OS_UNTRUSTED,   /* the path has a symlink that root may not write through; see os/fs.h */
     GJC_OS_NO_DEVICE,   /* the file is a socket, or a device without a driver */
     GJC_OS_OTHER_MOUNT, /* a rename or link would cross mounts */
     GJC_OS_OUTSIDE,     /* the path leaves the directory that it must stay beneath */

@@ -197,7 +197,8 @@ static bool start_sweep_if_due(gjc_os_handle directory)
 
 void gjc_probe_sweep(const char *directory)
 {
-    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_os_open(GJC_OS_CWD, directory, GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     GJC_AUTO_NAMES names = {0};
     if (fd < 0 || !start_sweep_if_due(fd) || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;

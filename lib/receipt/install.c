@@ -4,6 +4,7 @@
 #include "base/deadline.h"
 #include "base/json_verbatim.h"
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "base/text.h"
 #include "file/place.h"
 #include "lock/held.h"
@@ -129,7 +130,7 @@ static gjc_os_result resolve_existing(char *path, const char **rest, char real[G
         char *name = path + gjc_path_name_start(path, length);
         const char first = *name;
         *name = '\0';
-        const gjc_os_result result = gjc_os_real_path(path, real);
+        const gjc_os_result result = gjc_real_path_to_change(path, real);
         *name = first;
         *rest = name;
         length = gjc_path_parent_length(path, length);

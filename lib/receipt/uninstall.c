@@ -2,7 +2,6 @@
  * finish from any point. */
 #include "base/deadline.h"
 #include "base/error.h"
-#include "base/symlinks.h"
 #include "file/directory.h"
 #include "file/flags.h"
 #include "receipt/handle.h"
@@ -91,7 +90,6 @@ static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t 
     GJC_TRY(gjc_file_find_directory(receipt->ledger, &may_exist, error));
     if (!may_exist)
         return GJC_OK;
-    GJC_TRY(gjc_symlinks_check(receipt->ledger, error));
     if (!removal->is_dry)
         GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));
     GJC_TRY(gjc_receipt_load_if_any(receipt, &removal->record, error));

@@ -152,7 +152,7 @@ static gjc_status move_kept_files(const struct disposal *disposal, gjc_os_handle
         return gjc_fail_memory(disposal->walk.error);
     GJC_TRY(gjc_path_make_directories(parent, 0777, true, disposal->walk.error));
     GJC_AUTO_FD const gjc_os_handle kept =
-        gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0);
+        gjc_os_open(GJC_OS_CWD, parent, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW | GJC_OS_TO_CHANGE, 0);
     result = kept < 0 ? kept : gjc_file_rename_new(directory, slot, kept, gjc_path_name(disposal->kept));
     if (result == 0)
         result = gjc_path_sync_directory(kept, ".");

@@ -34,11 +34,11 @@ static void close_work(const struct work *work)
 static gjc_status open_work(struct work *work, gjc_error **error)
 {
     const char *path = work->journal->path;
-    work->directory =
-        gjc_file_open_current(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW, 0, &(gjc_os_stat){0});
-    work->root = work->directory < 0
-                     ? work->directory
-                     : gjc_os_open(GJC_OS_CWD, work->journal->root->directory, GJC_OS_DIRECTORY, 0);
+    work->directory = gjc_file_open_current(
+        GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_NOFOLLOW | GJC_OS_TO_CHANGE, 0, &(gjc_os_stat){0});
+    work->root = work->directory < 0 ? work->directory
+                                     : gjc_os_open(GJC_OS_CWD, work->journal->root->directory,
+                                                   GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     return work->root < 0 ? gjc_file_fail_os(error, work->root, path, "cannot open the directory %s", path)
                           : GJC_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "base/cancel.h"
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "file/lookup.h"
 #include "paths/paths.h"
 #include "registry/links.h"
@@ -143,8 +142,6 @@ gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **loc
         GJC_TRY(gjc_links_check_inside(root->project, root->directory, error));
         GJC_TRY(gjc_links_check_inside(root->project, root->file, error));
     }
-    GJC_TRY(gjc_symlinks_check(root->directory, error));
-    GJC_TRY(gjc_symlinks_check_in(root->directory, GJC_ROOT_FILE, error));
     GJC_AUTO_FREE char *path = gjc_path_join(root->directory, GJC_ROOT_LOCK);
     return path ? gjc_lock_open(path, lock, error) : gjc_fail_memory(error);
 }

@@ -2,7 +2,7 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
-#include "base/symlinks.h"
+#include "file/follow.h"
 #include "file/place.h"
 #include "file/read.h"
 #include "file/stage.h"
@@ -81,10 +81,15 @@ static gjc_status open_log(const gjc_sessions *sessions, const char *path, gjc_o
     const gjc_file_position *log = &sessions->index.position.log;
     const gjc_os_handle directory = sessions->lock.directory;
     gjc_os_stat status;
-    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, GJC_INDEX_LOG, error));
-    GJC_TRY(gjc_file_check_opened(log->exists ? gjc_os_open(directory, GJC_INDEX_LOG, GJC_OS_WRITE, 0)
-                                              : gjc_ownership_create_file(directory, GJC_INDEX_LOG, 0600),
-                                  path, 0, fd, &status, error));
+    const unsigned how = GJC_OS_WRITE | GJC_OS_NOFOLLOW;
+    gjc_os_handle opened = log->exists ? gjc_os_open(directory, GJC_INDEX_LOG, how, 0)
+                                       : gjc_ownership_create_file(directory, GJC_INDEX_LOG, 0600);
+    if (gjc_os_is(opened, GJC_OS_SYMLINK)) {
+        GJC_AUTO_FREE char *target = NULL;
+        GJC_TRY(gjc_file_follow(path, &target, error));
+        opened = gjc_os_open(GJC_OS_CWD, target, how, 0);
+    }
+    GJC_TRY(gjc_file_check_opened(opened, path, 0, fd, &status, error));
     /* Whoever made an empty log, or the directories above it, may not have synced them. */
     if (log->length == 0)
         GJC_TRY(gjc_path_sync_ancestors(path, SIZE_MAX, error));
@@ -174,7 +179,6 @@ static gjc_status replace_file(const gjc_sessions *sessions, const char *name, c
     GJC_AUTO_FREE char *path = gjc_path_join(sessions->lock.path, name);
     if (!path)
         return gjc_fail_memory(error);
-    GJC_TRY(gjc_symlinks_check_in(sessions->lock.path, name, error));
     GJC_AUTO_STAGE stage = {0};
     GJC_TRY(gjc_file_stage_write(&stage, GJC_OS_CWD, path, path, content->data, content->length, 0600,
                                  GJC_FILE_LOCKED | GJC_FILE_FOLLOW, error));

@@ -1,6 +1,7 @@
 /* Registering a session, its heartbeats, its end, and releasing it by force. */
 #include "base/error.h"
 #include "base/path.h"
+#include "base/symlinks.h"
 #include "base/text.h"
 #include "os/system.h"
 #include "sessions/append.h"
@@ -187,14 +188,14 @@ static gjc_status add_registration(const gjc_sessions *sessions, void *context, 
 }
 
 /* Not inlined, so that its buffer is off the stack during the append. */
-__attribute__((noinline)) static gjc_status resolve_directory(const char *directory, char **resolved,
-                                                              gjc_error **error)
+__attribute__((noinline)) static gjc_status resolve_directory(const char *directory, bool will_write,
+                                                              char **resolved, gjc_error **error)
 {
     char real[GJC_OS_PATH_MAX];
     gjc_os_stat status;
-    gjc_os_result result = gjc_os_real_path(directory, real);
+    gjc_os_result result = (will_write ? gjc_real_path_to_change : gjc_os_real_path)(directory, real);
     if (result < 0 || (result = gjc_os_stat_path(GJC_OS_CWD, real, &status)) < 0)
-        return gjc_fail_os(error, result, directory, "cannot register a session in %s", directory);
+        return gjc_file_fail_os(error, result, directory, "cannot register a session in %s", directory);
     if (status.type != GJC_OS_TYPE_DIRECTORY)
         return gjc_fail(error, GJC_ERR_WRONG_TYPE, directory, "%s is not a directory", directory);
     GJC_TRY(gjc_text_check(real, "the session's directory", GJC_OS_PATH_MAX, error));
@@ -216,7 +217,7 @@ gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id,
     GJC_AUTO_FREE char *cwd = NULL;
     GJC_AUTO_FREE char *worktree = NULL;
     GJC_TRY(identify_host(pid, &registration.host, error));
-    GJC_TRY(resolve_directory(directory, &cwd, error));
+    GJC_TRY(resolve_directory(directory, endpoint != NULL, &cwd, error));
     GJC_TRY(gjc_find_worktree_root(cwd, &worktree, error));
     /* The id may be lent by the rows, which the append replaces. */
     GJC_AUTO_FREE char *id = gjc_text_copy(session_id);

@@ -222,7 +222,7 @@ static gjc_status open_directory(gjc_index_lock *lock, const char *agent_directo
     if (!path)
         return gjc_fail_memory(error);
     GJC_TRY(gjc_path_make_directories(path, 0700, false, error));
-    const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY, 0);
+    const gjc_os_handle fd = gjc_os_open(GJC_OS_CWD, path, GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     if (fd < 0)
         return gjc_file_fail_os(error, fd, path, "cannot open %s", path);
     *lock = (gjc_index_lock){

@@ -1,7 +1,6 @@
 #include "store/commits.h"
 
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "base/text.h"
 #include "file/lookup.h"
 #include "file/read.h"
@@ -26,7 +25,6 @@ gjc_status gjc_commit_new_number(int64_t *commit, gjc_error **error)
 /* The directory's own name must be durable, whoever made it, and the file "ready" says that it is. */
 static gjc_status make_directory(const char *directory, gjc_error **error)
 {
-    GJC_TRY(gjc_symlinks_check(directory, error));
     GJC_AUTO_FREE char *ready = gjc_path_join(directory, ".ready");
     if (!ready)
         return gjc_fail_memory(error);
@@ -168,8 +166,7 @@ void gjc_commit_finish_interrupted(const char *scope_path)
         return;
     for (size_t i = 0; i < names.count; i++) {
         GJC_AUTO_FREE char *path = gjc_path_join(directory, names.entries[i].name);
-        if (path && is_commit(names.entries[i].name) && gjc_symlinks_check(directory, NULL) == GJC_OK &&
-            settle_keys(scope_path, path) == GJC_OK)
+        if (path && is_commit(names.entries[i].name) && settle_keys(scope_path, path) == GJC_OK)
             (void)gjc_os_unlink(GJC_OS_CWD, path);
     }
 }

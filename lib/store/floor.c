@@ -2,7 +2,6 @@
 
 #include "base/ownership.h"
 #include "base/path.h"
-#include "base/symlinks.h"
 #include "store/entry.h"
 
 #include <inttypes.h>
@@ -85,7 +84,8 @@ static gjc_os_result merge_names(const struct floor *floor)
 {
     char name[NAME_SIZE];
     make_name(floor->counts, name);
-    GJC_AUTO_FD const gjc_os_handle directory = gjc_os_open(GJC_OS_CWD, floor->path, GJC_OS_DIRECTORY, 0);
+    GJC_AUTO_FD const gjc_os_handle directory =
+        gjc_os_open(GJC_OS_CWD, floor->path, GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     gjc_os_result result = directory < 0 ? directory : 0;
     for (size_t i = 0; result == 0 && i < floor->names.count; i++)
         if (strcmp(floor->names.entries[i].name, name) != 0)
@@ -96,7 +96,6 @@ static gjc_os_result merge_names(const struct floor *floor)
 
 gjc_status gjc_floor_raise(const char *scope_path, gjc_store_counts counts, gjc_error **error)
 {
-    GJC_TRY(gjc_symlinks_check_in(scope_path, GJC_STORE_FLOOR, error));
     AUTO_FLOOR floor = {.counts = counts};
     gjc_os_result result;
     int attempts = 0;

@@ -1,7 +1,6 @@
 #include "store/upgrade.h"
 
 #include "base/ownership.h"
-#include "base/symlinks.h"
 #include "file/lookup.h"
 #include "os/caches.h"
 #include "store/floor.h"
@@ -109,8 +108,6 @@ static gjc_status replace_marks(const char *scope_path, gjc_error **error)
 gjc_status gjc_store_prepare_scope(const char *scope_path, const gjc_deadline *deadline, gjc_cancel *cancel,
                                    bool *is_on_disk, gjc_error **error)
 {
-    GJC_TRY(gjc_symlinks_check(scope_path, error));
-    GJC_TRY(gjc_symlinks_check_in(scope_path, GJC_STORE_LOCKS, error));
     gjc_os_stat found;
     const bool is_prepared = gjc_store_is_prepared(scope_path, &found);
     *is_on_disk &= is_prepared && gjc_os_is_on_disk(&found);
@@ -123,7 +120,6 @@ gjc_status gjc_store_prepare_scope(const char *scope_path, const gjc_deadline *d
     GJC_TRY(gjc_path_make_directories(scope_path, GJC_STORE_DIRECTORY_MODE, true, error));
     GJC_TRY(gjc_path_sync_ancestors(scope_path, 2, error));
     GJC_TRY(gjc_path_make_directories(locks, GJC_STORE_DIRECTORY_MODE, false, error));
-    GJC_TRY(gjc_symlinks_check_in(locks, OLD_FLAG, error));
     GJC_TRY(block_old_writers(scope_path, flag, deadline, cancel, error));
     GJC_TRY(block_old_moves(scope_path, deadline, cancel, error));
     GJC_TRY(gjc_store_sync_before_change(locks, error));

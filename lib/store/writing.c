@@ -278,7 +278,7 @@ gjc_status gjc_entry_remove(gjc_entry *entry, gjc_error **error)
 void gjc_entry_discard_staged(const gjc_entry *entry)
 {
     GJC_AUTO_FD const gjc_os_handle directory =
-        gjc_os_open(GJC_OS_CWD, entry->scope_path, GJC_OS_DIRECTORY | GJC_OS_PIN, 0);
+        gjc_os_open(GJC_OS_CWD, entry->scope_path, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
     if (directory < 0)
         return;
     gjc_file_discard_staged(directory, gjc_path_name(entry->row_path));

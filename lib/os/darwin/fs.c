@@ -3,6 +3,7 @@
 #include "os/darwin/notes.h"
 #include "os/darwin/parent.h"
 #include "os/darwin/volume.h"
+#include "os/posix/lookup.h"
 #include "os/posix/seam.h"
 
 #include <stdio.h>
@@ -24,8 +25,12 @@ static int check_flag(int directory, const char *path, uint32_t capability)
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                             const char *to, enum gjc_os_rename how)
 {
+    GJC_POSIX_PLACE source = gjc_posix_reach(from_directory, from);
+    GJC_POSIX_PLACE target = gjc_posix_reach(to_directory, to);
+    if (source.failure < 0 || target.failure < 0)
+        return source.failure < 0 ? source.failure : target.failure;
     if (how == GJC_OS_REPLACE)
-        GJC_OS_RETURN("rename", to, renameat(from_directory, from, to_directory, to));
+        GJC_OS_RETURN("rename", to, renameat(source.directory, source.name, target.directory, target.name));
     const bool swaps = how == GJC_OS_EXCHANGE;
     int result = check_flag(to_directory, to, swaps ? VOL_CAP_INT_RENAME_SWAP : VOL_CAP_INT_RENAME_EXCL);
     if (result < 0)
@@ -34,7 +39,8 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
     if (!swaps && gjc_os_stat_link(to_directory, to, &(gjc_os_stat){0}) == 0)
         return (result = gjc_os_stat_link(from_directory, from, &(gjc_os_stat){0})) < 0 ? result : -EEXIST;
     GJC_OS_CALL(result, swaps ? "rename_exchange" : "rename_no_replace", to,
-                renameatx_np(from_directory, from, to_directory, to, swaps ? RENAME_SWAP : RENAME_EXCL));
+                renameatx_np(source.directory, source.name, target.directory, target.name,
+                             swaps ? RENAME_SWAP : RENAME_EXCL));
     /* EINVAL also answers a directory moved into itself, which every fallback refuses again. */
     return result == -EINVAL || result == -ENOSYS ? -ENOTSUP : result;
 }

@@ -3,6 +3,7 @@
  * Darwin cannot refer to a file without opening it. So a socket, a device, a FIFO or a file that we may not
  * read is pinned by a stand-in, which tells what the file was at that moment. APFS never gives its inode
  * number to another file. */
+#include "os/posix/open.h"
 #include "os/beneath.h"
 #include "os/darwin/notes.h"
 #include "os/darwin/parent.h"
@@ -18,11 +19,18 @@
 #error "these constants are passed to the system as they are"
 #endif
 
-static int open_as(const char *call, int directory, const char *path, int flags, uint32_t mode)
+struct opening {
+    const char *call; /* this and the next are for the seam */
+    const char *path;
+    int directory;
+    const char *name;
+};
+
+static int open_as(struct opening file, int flags, uint32_t mode)
 {
     int fd;
-    GJC_OS_CALL(fd, call, path,
-                openat(directory, path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, (mode_t)mode));
+    GJC_OS_CALL(fd, file.call, file.path,
+                openat(file.directory, file.name, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, (mode_t)mode));
     /* That is the answer for a socket. */
     return fd == -EOPNOTSUPP ? -ENXIO : fd;
 }
@@ -32,10 +40,10 @@ static bool is_forbidden(int result)
     return result == -EACCES || result == -EPERM;
 }
 
-static int pin_directory(int directory, const char *path, int flags)
+static int pin_directory(struct opening file, int flags)
 {
-    const int fd = open_as("open", directory, path, flags | O_SEARCH, 0);
-    return is_forbidden(fd) ? open_as("open", directory, path, flags | O_EVTONLY | O_DIRECTORY, 0) : fd;
+    const int fd = open_as(file, flags | O_SEARCH, 0);
+    return is_forbidden(fd) ? open_as(file, flags | O_EVTONLY | O_DIRECTORY, 0) : fd;
 }
 
 gjc_os_result gjc_darwin_open_parent(gjc_os_handle directory, const char *path)
@@ -49,7 +57,7 @@ gjc_os_result gjc_darwin_open_parent(gjc_os_handle directory, const char *path)
     if (length >= sizeof parent)
         return -ENAMETOOLONG;
     memcpy(parent, path, length);
-    return gjc_os_above_stdio(pin_directory(directory, parent, 0));
+    return gjc_os_above_stdio(pin_directory((struct opening){"open", parent, directory, parent}, 0));
 }
 
 static gjc_os_origin origin_of(const struct stat *native)
@@ -59,41 +67,44 @@ static gjc_os_origin origin_of(const struct stat *native)
     return (gjc_os_origin){.has_birth = born_ns > 0, .born_ns = born_ns};
 }
 
-static int pin_file(int directory, const char *path, bool follows)
+static int pin_file(struct opening file, bool follows)
 {
     struct stat native = {0};
     gjc_note note = {.kind = GJC_NOTE_STAND_IN};
     int fd;
-    GJC_OS_CALL(fd, "stat", path, fstatat(directory, path, &native, follows ? 0 : AT_SYMLINK_NOFOLLOW));
+    GJC_OS_CALL(fd, "stat", file.path,
+                fstatat(file.directory, file.name, &native, follows ? 0 : AT_SYMLINK_NOFOLLOW));
     if (gjc_posix_convert_stat(fd, &native, &note.file.status) < 0)
         return fd;
     note.file.origin = origin_of(&native);
     if (note.file.status.type != GJC_OS_TYPE_SPECIAL) {
-        fd = open_as("open", directory, path, O_EVTONLY | (follows ? 0 : O_SYMLINK), 0);
+        fd = open_as(file, O_EVTONLY | (follows ? 0 : O_SYMLINK), 0);
         if (is_forbidden(fd) && note.file.status.type == GJC_OS_TYPE_DIRECTORY)
-            fd = open_as("open", directory, path, O_SEARCH | (follows ? 0 : O_NOFOLLOW), 0);
+            fd = open_as(file, O_SEARCH | (follows ? 0 : O_NOFOLLOW), 0);
         if (!is_forbidden(fd))
             return fd;
     }
-    return gjc_note_attach(gjc_darwin_open_parent(directory, path), note);
+    return gjc_note_attach(gjc_darwin_open_parent(file.directory, file.name), note);
 }
 
-gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode)
+int gjc_posix_open(const char *call, const char *path, int directory, const char *name, unsigned flags,
+                   uint32_t mode)
 {
     if (flags & GJC_OS_UNNAMED)
         return -ENOTSUP;
-    int native = flags & GJC_OS_NOFOLLOW ? O_NOFOLLOW : 0;
+    const struct opening file = {call, path, directory, name};
+    int native = flags & GJC_POSIX_NO_SYMLINKS ? O_NOFOLLOW_ANY : flags & GJC_OS_NOFOLLOW ? O_NOFOLLOW : 0;
     if (flags & GJC_OS_PIN)
-        return gjc_os_above_stdio(flags & GJC_OS_DIRECTORY ? pin_directory(directory, path, native)
-                                                           : pin_file(directory, path, !native));
+        return flags & GJC_OS_DIRECTORY ? pin_directory(file, native) : pin_file(file, !native);
     native |= flags & (GJC_OS_WRITE | GJC_OS_CREATE) ? O_RDWR : O_RDONLY;
     native |= flags & GJC_OS_CREATE ? O_CREAT | O_EXCL : 0;
     native |= flags & GJC_OS_DIRECTORY ? O_DIRECTORY : 0;
-    const int fd = open_as(flags & GJC_OS_CREATE ? "create" : "open", directory, path, native, mode);
-    const int moved = gjc_os_above_stdio(fd);
-    if (fd >= 0 && moved < 0 && (flags & GJC_OS_CREATE))
-        (void)gjc_os_unlink(directory, path);
-    return moved;
+    return open_as(file, native, mode);
+}
+
+int gjc_posix_read_plain_link(int link, char text[GJC_OS_PATH_MAX])
+{
+    GJC_OS_RETURN("walk_link", NULL, freadlink(link, text, GJC_OS_PATH_MAX));
 }
 
 /* Without a symlink or a "..", a relative path cannot leave. The caller walks any other. */
@@ -104,7 +115,8 @@ gjc_os_result gjc_os_open_beneath(gjc_os_handle directory, const char *path, boo
     for (const char *dots = path; (dots = strstr(dots, "..")) != NULL; dots++)
         if ((dots == path || dots[-1] == '/') && (dots[2] == '\0' || dots[2] == '/'))
             return -ENOTSUP;
-    const int fd = open_as("open_beneath", directory, path, O_RDONLY | O_NOFOLLOW_ANY, 0);
+    const int fd =
+        open_as((struct opening){"open_beneath", path, directory, path}, O_RDONLY | O_NOFOLLOW_ANY, 0);
     return fd == -ELOOP && follows_symlinks ? -ENOTSUP : gjc_os_above_stdio(fd);
 }
 

@@ -1,6 +1,7 @@
 #include "os/fs.h"
 
 #include "os/linux/statx.h"
+#include "os/posix/lookup.h"
 #include "os/posix/seam.h"
 #include "os/posix/stat.h"
 
@@ -59,28 +60,6 @@ enum {
     KERNEL_STATX_BIRTH = 0x800,
     KERNEL_STATX_MOUNT_ROOT = 0x2000,
 };
-
-gjc_os_result gjc_os_open(gjc_os_handle directory, const char *path, unsigned flags, uint32_t mode)
-{
-    int native = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-    native |= flags & (GJC_OS_WRITE | GJC_OS_CREATE | GJC_OS_UNNAMED) ? O_RDWR : O_RDONLY;
-    native |= flags & GJC_OS_CREATE ? O_CREAT | O_EXCL : 0;
-    native |= flags & GJC_OS_UNNAMED ? O_TMPFILE : 0;
-    native |= flags & GJC_OS_DIRECTORY ? O_DIRECTORY : 0;
-    native |= flags & GJC_OS_NOFOLLOW ? O_NOFOLLOW : 0;
-    native |= flags & GJC_OS_PIN ? O_PATH : 0;
-    const char *call = flags & GJC_OS_UNNAMED ? "create_unnamed" : flags & GJC_OS_CREATE ? "create" : "open";
-
-    int fd;
-    const int optional = flags & GJC_OS_NO_ACCESS_TIME ? O_NOATIME : 0;
-    GJC_OS_CALL(fd, call, path, openat(directory, path, native | optional, (mode_t)mode));
-    if (fd == -EPERM && optional)
-        GJC_OS_CALL(fd, call, path, openat(directory, path, native, (mode_t)mode));
-    const int moved = gjc_os_above_stdio(fd);
-    if (fd >= 0 && moved < 0 && (flags & GJC_OS_CREATE))
-        (void)gjc_os_unlink(directory, path);
-    return moved;
-}
 
 gjc_os_result gjc_os_stat_fd(gjc_os_handle fd, gjc_os_stat *status)
 {
@@ -188,33 +167,37 @@ gjc_os_result gjc_os_sync_unreadable_directory(gjc_os_handle directory, const ch
 
 gjc_os_result gjc_os_unlink(gjc_os_handle directory, const char *path)
 {
-    GJC_OS_RETURN("unlink", path, unlinkat(directory, path, 0));
+    GJC_POSIX_PLACE place = gjc_posix_reach(directory, path);
+    if (place.failure < 0)
+        return place.failure;
+    GJC_OS_RETURN("unlink", path, unlinkat(place.directory, place.name, 0));
 }
 
-static int rename_with_flags(const char *call, int from_directory, const char *from, int to_directory,
-                             const char *to, unsigned flags)
+static int rename_with_flags(const char *call, const gjc_posix_place *from, const gjc_posix_place *to,
+                             unsigned flags)
 {
-    GJC_OS_RETURN(call, to, syscall(SYS_renameat2, from_directory, from, to_directory, to, flags));
+    GJC_OS_RETURN(call, to->path,
+                  syscall(SYS_renameat2, from->directory, from->name, to->directory, to->name, flags));
 }
 
 /* The kernel rejects these flags with EINVAL before it looks at anything else. */
 static bool is_renameat2_filtered(void)
 {
     const unsigned both = KERNEL_RENAME_NOREPLACE | KERNEL_RENAME_EXCHANGE;
-    return rename_with_flags("probe_rename", -1, "", -1, "", both) == -EPERM;
+    const gjc_posix_place nowhere = {.directory = -1, .name = "", .path = ""};
+    return rename_with_flags("probe_rename", &nowhere, &nowhere, both) == -EPERM;
 }
 
 /* gVisor's overlay takes a deleted name for an existing one, every time. Elsewhere a name that is absent
  * after EEXIST has just been removed, and another try succeeds. */
-static int rename_no_replace(int from_directory, const char *from, int to_directory, const char *to)
+static int rename_no_replace(const gjc_posix_place *from, const gjc_posix_place *to)
 {
     for (int attempt = 0; attempt < FALSE_COLLISIONS_MAX; attempt++) {
-        int result = rename_with_flags("rename_no_replace", from_directory, from, to_directory, to,
-                                       KERNEL_RENAME_NOREPLACE);
+        int result = rename_with_flags("rename_no_replace", from, to, KERNEL_RENAME_NOREPLACE);
         if (result != -EEXIST)
             return result;
-        GJC_OS_CALL(result, "confirm_name", to,
-                    fstatat(to_directory, to, &(struct stat){0}, AT_SYMLINK_NOFOLLOW));
+        GJC_OS_CALL(result, "confirm_name", to->path,
+                    fstatat(to->directory, to->name, &(struct stat){0}, AT_SYMLINK_NOFOLLOW));
         if (result != -ENOENT)
             return -EEXIST;
     }
@@ -224,12 +207,16 @@ static int rename_no_replace(int from_directory, const char *from, int to_direct
 gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                             const char *to, enum gjc_os_rename how)
 {
+    GJC_POSIX_PLACE source = gjc_posix_reach(from_directory, from);
+    GJC_POSIX_PLACE target = gjc_posix_reach(to_directory, to);
+    if (source.failure < 0 || target.failure < 0)
+        return source.failure < 0 ? source.failure : target.failure;
     if (how == GJC_OS_REPLACE)
-        GJC_OS_RETURN("rename", to, renameat(from_directory, from, to_directory, to));
+        GJC_OS_RETURN("rename", to, renameat(source.directory, source.name, target.directory, target.name));
 
-    const int result = how == GJC_OS_EXCHANGE ? rename_with_flags("rename_exchange", from_directory, from,
-                                                                  to_directory, to, KERNEL_RENAME_EXCHANGE)
-                                              : rename_no_replace(from_directory, from, to_directory, to);
+    const int result = how == GJC_OS_EXCHANGE
+                           ? rename_with_flags("rename_exchange", &source, &target, KERNEL_RENAME_EXCHANGE)
+                           : rename_no_replace(&source, &target);
     /* EINVAL also answers a directory moved into itself, which every fallback refuses again. */
     const bool is_missing =
         result == -EINVAL || result == -ENOSYS || (result == -EPERM && is_renameat2_filtered());
@@ -238,14 +225,17 @@ gjc_os_result gjc_os_rename(gjc_os_handle from_directory, const char *from, gjc_
 
 gjc_os_result gjc_os_link_unnamed(gjc_os_handle fd, gjc_os_handle directory, const char *path)
 {
+    GJC_POSIX_PLACE place = gjc_posix_reach(directory, path);
+    if (place.failure < 0)
+        return place.failure;
     int result;
-    GJC_OS_CALL(result, "link_unnamed", path, linkat(fd, "", directory, path, AT_EMPTY_PATH));
+    GJC_OS_CALL(result, "link_unnamed", path, linkat(fd, "", place.directory, place.name, AT_EMPTY_PATH));
     if (result == -ENOENT) {
         /* Before Linux 6.10 the direct way needs a capability. */
         char through_proc[48];
         snprintf(through_proc, sizeof through_proc, "/proc/thread-self/fd/%d", fd);
         GJC_OS_CALL(result, "link_unnamed_by_proc", path,
-                    linkat(AT_FDCWD, through_proc, directory, path, AT_SYMLINK_FOLLOW));
+                    linkat(AT_FDCWD, through_proc, place.directory, place.name, AT_SYMLINK_FOLLOW));
     }
     return gjc_posix_link_result(result);
 }

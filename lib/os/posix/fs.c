@@ -1,5 +1,6 @@
 #include "os/fs.h"
 
+#include "os/posix/lookup.h"
 #include "os/posix/seam.h"
 #include "os/posix/stat.h"
 
@@ -43,19 +44,29 @@ gjc_os_result gjc_os_set_mode(gjc_os_handle fd, uint32_t mode)
 
 gjc_os_result gjc_os_make_directory(gjc_os_handle directory, const char *path, uint32_t mode)
 {
-    GJC_OS_RETURN("make_directory", path, mkdirat(directory, path, (mode_t)mode));
+    GJC_POSIX_PLACE place = gjc_posix_reach(directory, path);
+    if (place.failure < 0)
+        return place.failure;
+    GJC_OS_RETURN("make_directory", path, mkdirat(place.directory, place.name, (mode_t)mode));
 }
 
 gjc_os_result gjc_os_remove_directory(gjc_os_handle directory, const char *path)
 {
-    GJC_OS_RETURN("remove_directory", path, unlinkat(directory, path, AT_REMOVEDIR));
+    GJC_POSIX_PLACE place = gjc_posix_reach(directory, path);
+    if (place.failure < 0)
+        return place.failure;
+    GJC_OS_RETURN("remove_directory", path, unlinkat(place.directory, place.name, AT_REMOVEDIR));
 }
 
 gjc_os_result gjc_os_link(gjc_os_handle from_directory, const char *from, gjc_os_handle to_directory,
                           const char *to)
 {
+    GJC_POSIX_PLACE source = gjc_posix_reach(from_directory, from);
+    GJC_POSIX_PLACE target = gjc_posix_reach(to_directory, to);
+    if (source.failure < 0 || target.failure < 0)
+        return source.failure < 0 ? source.failure : target.failure;
     int result;
-    GJC_OS_CALL(result, "link", to, linkat(from_directory, from, to_directory, to, 0));
+    GJC_OS_CALL(result, "link", to, linkat(source.directory, source.name, target.directory, target.name, 0));
     return gjc_posix_link_result(result);
 }
 

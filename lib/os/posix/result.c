@@ -18,7 +18,7 @@ static const int codes[] = {
     [GJC_OS_NO_SPACE] = ENOSPC,     [GJC_OS_TOO_MANY_LINKS] = EMLINK,
     [GJC_OS_NO_HANDLES] = EMFILE,   [GJC_OS_NO_DEVICE] = ENXIO,
     [GJC_OS_NO_PROCESS] = ESRCH,    [GJC_OS_NO_CHILD] = ECHILD,
-    [GJC_OS_BAD_HANDLE] = EBADF,
+    [GJC_OS_BAD_HANDLE] = EBADF,    [GJC_OS_UNTRUSTED] = EACCES,
 };
 
 static int code_of(gjc_os_result failure)

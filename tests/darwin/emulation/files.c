@@ -65,9 +65,12 @@ static bool resolve(struct name *name, int directory, const char *path)
     return true;
 }
 
-static int open_for_search(const struct name *name, int flags)
+static int open_for_search(const struct name *name, int flags, bool follows)
 {
-    const int fd = openat(name->directory, name->path, flags | O_PATH);
+    const struct open_how how = {.flags = (uint64_t)(flags & ~O_NONBLOCK) | O_PATH,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    const int fd = follows ? openat(name->directory, name->path, flags | O_PATH)
+                           : (int)syscall(SYS_openat2, name->directory, name->path, &how, sizeof how);
     if (fd < 0 || faccessat(fd, ".", X_OK, AT_EACCESS) == 0)
         return fd;
     close(fd);
@@ -83,7 +86,7 @@ int darwin_openat(int directory, const char *path, int flags, mode_t mode)
     native |= (flags & DARWIN_O_DIRECTORY ? O_DIRECTORY : 0) |
               (flags & (DARWIN_O_NOFOLLOW | O_SYMLINK) ? O_NOFOLLOW : 0);
     if ((flags & O_SEARCH) == O_SEARCH)
-        return open_for_search(&name, native);
+        return open_for_search(&name, native, !(flags & O_NOFOLLOW_ANY));
     /* The sticky bit is taken out of the mode, and O_EVTONLY needs the permission to read. */
     const struct open_how how = {.flags = (uint64_t)native, .resolve = RESOLVE_NO_SYMLINKS};
     int fd = flags & O_NOFOLLOW_ANY
