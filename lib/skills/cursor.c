@@ -50,7 +50,9 @@ char gjc_cursor_move_to(gjc_cursor *cursor, size_t line, size_t column)
     while (cursor->at < cursor->end &&
            (cursor->line < line || (cursor->line == line && cursor->column < column)))
         step(cursor);
-    return cursor->at < cursor->end ? *cursor->at : '\0';
+    if (cursor->at >= cursor->end)
+        return '\0';
+    return *cursor->at;
 }
 
 bool gjc_cursor_precedes_comment(gjc_cursor *cursor, size_t line, size_t column, bool *is_on_line)
