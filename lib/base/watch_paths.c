@@ -91,7 +91,7 @@ static char *walk_names(struct walk *walk, const char *path)
         }
         gjc_os_stat status = {0};
         const gjc_os_result result = step(walk, name, length, &status);
-        if (result < 0 && !gjc_watch_leads_nowhere(result)) {
+        if (result < 0 && !gjc_os_is_unresolved(result)) {
             walk->is_incomplete = true;
             return NULL;
         }
@@ -178,7 +178,7 @@ static void arrive(void *context, const char *path, const gjc_os_stat *status, b
     if (is_subscribed && gjc_watch_subscribe(target, path, interest))
         return;
     /* What was removed meanwhile needs no polling: its parent gives notice of that. */
-    if (!gjc_watch_leads_nowhere(gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0})))
+    if (!gjc_os_is_unresolved(gjc_os_stat_path(GJC_OS_CWD, path, &(gjc_os_stat){0})))
         subscriber->polling = GJC_WATCH_POLLS_ALL;
 }
 

@@ -37,7 +37,7 @@ static void refresh_directories_above(void *context, const char *path)
     const char *name = path + gjc_os_root_length(path);
     for (size_t length; copy && (length = gjc_path_next_name(&name)) > 0; name += length) {
         copy[name - path] = '\0';
-        if (gjc_watch_leads_nowhere(gjc_os_refresh_directory(GJC_OS_CWD, copy)))
+        if (gjc_os_is_unresolved(gjc_os_refresh_directory(GJC_OS_CWD, copy)))
             return;
         copy[name - path] = *name;
     }

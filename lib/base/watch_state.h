@@ -161,12 +161,6 @@ typedef struct gjc_watch_visitor {
 gjc_os_result gjc_watch_visit(const gjc_watch_target *target, const gjc_watch_visitor *visitor,
                               void *context);
 
-static inline bool gjc_watch_leads_nowhere(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-           gjc_os_is(result, GJC_OS_SYMLINK);
-}
-
 /* watch_polling.c. Setting gives false if memory ran out. */
 bool gjc_watch_set_polling(gjc_watch_target *target, enum gjc_watch_polling polling);
 uint64_t gjc_watch_hash_identity(uint64_t hash, const gjc_os_stat *status);

@@ -24,7 +24,7 @@ struct visit {
 
 static void note_result(struct visit *visit, gjc_os_result result)
 {
-    if (result < 0 && !gjc_watch_leads_nowhere(result))
+    if (result < 0 && !gjc_os_is_unresolved(result))
         visit->failure = result;
 }
 

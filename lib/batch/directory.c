@@ -61,12 +61,6 @@ gjc_os_result gjc_batch_open_subdirectory(const gjc_batch_directory *directory, 
     return gjc_take_fd(&fd);
 }
 
-bool gjc_batch_is_no_directory(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-           gjc_os_is(result, GJC_OS_SYMLINK);
-}
-
 size_t gjc_batch_parent_length(const char *name)
 {
     return gjc_path_parent_length(name, strlen(name));
@@ -104,7 +98,7 @@ gjc_status gjc_batch_locate(gjc_batch_directory *directory, const char *id, cons
     *entry = (gjc_batch_entry){directory, directory->parent, gjc_path_name(name), path->data, ""};
     gjc_batch_private_name(entry->name, length > 0 ? GJC_BATCH_STAGED_BELOW : GJC_BATCH_STAGED, id,
                            entry->staged);
-    if (entry->parent < 0 && !gjc_batch_is_no_directory(entry->parent))
+    if (entry->parent < 0 && !gjc_os_is_unresolved(entry->parent))
         return gjc_fail_os(error, entry->parent, entry->path, "cannot open the directory of %s", entry->path);
     return GJC_OK;
 }

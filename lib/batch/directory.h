@@ -45,13 +45,10 @@ void gjc_batch_directory_close(gjc_batch_directory *directory);
 gjc_os_result gjc_batch_open_subdirectory(const gjc_batch_directory *directory, const char *name,
                                           size_t length, size_t *reached);
 
-/* Whether that failure proves that no directory is there. */
-bool gjc_batch_is_no_directory(gjc_os_result result);
-
 /* The length of a normal name's directory part, which is 0 if it has none. */
 size_t gjc_batch_parent_length(const char *name);
 
-/* Sets entry->parent to a failure if gjc_batch_is_no_directory() holds for it, and still succeeds. */
+/* Sets entry->parent to a failure if gjc_os_is_unresolved() holds for it, and still succeeds. */
 gjc_status gjc_batch_locate(gjc_batch_directory *directory, const char *id, const char *name,
                             gjc_batch_entry *entry, gjc_error **error);
 

@@ -117,7 +117,7 @@ static gjc_status clear_staged(const gjc_batch_directory *directory, const char 
         if (gjc_os_is(result, GJC_OS_ABSENT))
             result = 0;
     }
-    if (result >= 0 || gjc_batch_is_no_directory(result))
+    if (result >= 0 || gjc_os_is_unresolved(result))
         return GJC_OK;
     return gjc_fail_os(error, result, directory->path, "cannot remove a batch's leftovers from %s in %s",
                        id ? name : ".", directory->path);

@@ -33,7 +33,7 @@ static gjc_image_verdict judge_path(const gjc_image_record *record)
     GJC_AUTO_FD const gjc_os_handle fd =
         gjc_file_open_current(GJC_OS_CWD, record->path, GJC_OS_PIN, 0, &(gjc_os_stat){0});
     const gjc_os_result result = fd < 0 ? fd : gjc_file_describe(fd, &found);
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+    if (gjc_os_is_missing(result))
         return (gjc_image_verdict){GJC_IMAGE_GONE, "not_found"};
     if (result < 0)
         return (gjc_image_verdict){GJC_IMAGE_UNKNOWN,

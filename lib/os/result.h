@@ -69,6 +69,18 @@ static inline bool gjc_os_is(gjc_os_result result, enum gjc_os_outcome outcome)
     return result < 0 && gjc_os_outcome_of(result) == outcome;
 }
 
+/* Nothing is at the path: its last name is absent, or a name before it is absent or not a directory. */
+static inline bool gjc_os_is_missing(gjc_os_result result)
+{
+    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
+}
+
+/* The path is missing, or it ends in a loop of symlinks or at a symlink that may not be followed. */
+static inline bool gjc_os_is_unresolved(gjc_os_result result)
+{
+    return gjc_os_is_missing(result) || gjc_os_is(result, GJC_OS_SYMLINK);
+}
+
 /* The system's code for a failure, for messages and gjc_error_errno(). One that the library found gets the
  * code that the system uses for that outcome. */
 int32_t gjc_os_native_code(gjc_os_result result);

@@ -12,9 +12,9 @@
 /* Whether a lookup that failed with this result would fail again. */
 static inline bool gjc_paths_is_unreachable(gjc_os_result result)
 {
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-           gjc_os_is(result, GJC_OS_DENIED) || gjc_os_is(result, GJC_OS_NOT_PERMITTED) ||
-           gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG);
+    return gjc_os_is_missing(result) || gjc_os_is(result, GJC_OS_DENIED) ||
+           gjc_os_is(result, GJC_OS_NOT_PERMITTED) || gjc_os_is(result, GJC_OS_SYMLINK) ||
+           gjc_os_is(result, GJC_OS_NAME_TOO_LONG);
 }
 
 /* Adds the content of a regular file. Anything else is not opened, and adds nothing. Gives 0, 1 if the file

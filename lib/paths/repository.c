@@ -21,7 +21,7 @@ static gjc_status read_git_file(const char *directory, const char *name, gjc_buf
     const gjc_os_result result = gjc_paths_read_regular_file(path, GIT_FILE_MAX, content);
     if (result > 0)
         return gjc_fail(error, GJC_ERR_CORRUPT, path, "%s is larger than 1 MiB", path);
-    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+    if (result < 0 && !gjc_os_is_missing(result))
         return gjc_fail_os(error, result, path, "cannot read %s", path);
     return GJC_OK;
 }

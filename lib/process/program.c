@@ -68,7 +68,7 @@ static gjc_os_result has_executable(const gjc_process_info *info, const char *pa
         return GJC_PROGRAM_MATCHES;
     if (result == 0)
         result = gjc_os_real_path(path, resolved);
-    if (result < 0 && !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+    if (result < 0 && !gjc_os_is_missing(result))
         return result;
     return info->details.executable && strcmp(info->details.executable, result < 0 ? path : resolved) == 0;
 }

@@ -28,8 +28,7 @@ void gjc_alias_index_clear(gjc_alias_index *index)
 /* A path that we cannot reach is no error, since we could not remove it either. */
 static gjc_status fail_unless_out_of_reach(gjc_os_result result, const char *path, gjc_error **error)
 {
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-        gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG) ||
+    if (gjc_os_is_unresolved(result) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG) ||
         gjc_os_is(result, GJC_OS_DENIED))
         return GJC_OK;
     return gjc_fail_os(error, result, path, "cannot examine %s", path);

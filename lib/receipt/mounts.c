@@ -4,11 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static bool is_absence(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
-}
-
 /* Gives 1 if the directory is on another device than its parent, 0 if not, or a failure. */
 static gjc_os_result is_mount_point(const char *path)
 {
@@ -20,7 +15,7 @@ static gjc_os_result is_mount_point(const char *path)
     if (result == 0)
         result = gjc_os_stat_path(GJC_OS_CWD, parent, &outer);
     if (result != 0)
-        return is_absence(result) ? 0 : result;
+        return gjc_os_is_missing(result) ? 0 : result;
     return inner.device != outer.device;
 }
 
@@ -29,7 +24,7 @@ static gjc_os_result cut_to_mount_point(char *path, uint64_t ledger_device)
 {
     gjc_os_stat status;
     gjc_os_result result = GJC_OS_FAILURE(GJC_OS_ABSENT);
-    while (is_absence(result) && gjc_path_ascend(path))
+    while (gjc_os_is_missing(result) && gjc_path_ascend(path))
         result = gjc_os_stat_path(GJC_OS_CWD, path, &status);
     if (result < 0 || status.device == ledger_device)
         return result;
@@ -62,7 +57,7 @@ gjc_status gjc_artifact_require_mounted(const gjc_artifact *artifact, gjc_error 
     if (!artifact->mount)
         return GJC_OK;
     gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
-    if (result == 0 || (is_absence(result) && (result = is_mount_point(artifact->mount)) > 0))
+    if (result == 0 || (gjc_os_is_missing(result) && (result = is_mount_point(artifact->mount)) > 0))
         return GJC_OK;
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot examine %s", path);

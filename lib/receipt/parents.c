@@ -10,12 +10,6 @@ void gjc_receipt_parents_clear(gjc_receipt_parents *parents)
     gjc_multimap_clear(&parents->asides);
 }
 
-static bool is_absence(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-           gjc_os_is(result, GJC_OS_SYMLINK);
-}
-
 static gjc_os_result find_asides(gjc_receipt_parents *parents, const char *parent)
 {
     GJC_AUTO_NAMES names = {0};
@@ -47,7 +41,7 @@ static gjc_os_result examine(gjc_receipt_parents *parents, const char *parent)
     const bool is_direct = result >= 0 && strcmp(real, parent) == 0;
     if (is_direct && parents->may_have_asides)
         result = find_asides(parents, parent);
-    if (result < 0 && !is_absence(result))
+    if (result < 0 && !gjc_os_is_unresolved(result))
         return result;
     if (!(known = gjc_map_put_copy(&parents->is_direct, parent)))
         return GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
@@ -78,7 +72,7 @@ gjc_status gjc_receipt_reach(gjc_receipt_parents *parents, const char *path, enu
         return gjc_fail_memory(error);
     const gjc_os_result direct = examine(parents, parent);
     const gjc_os_result result = direct < 0 ? direct : gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
-    if (result < 0 && !is_absence(result))
+    if (result < 0 && !gjc_os_is_unresolved(result))
         return gjc_fail_os(error, result, path, "cannot examine %s", path);
     const gjc_text_list *asides;
     GJC_TRY(gjc_receipt_asides(parents, path, &asides, error));
@@ -103,7 +97,7 @@ gjc_status gjc_receipt_parents_sync(const gjc_receipt_parents *parents, gjc_erro
         const char *parent = entry->key;
         const gjc_os_result result = entry->number ? gjc_path_sync_directory(GJC_OS_CWD, parent) : 0;
         /* One that we may not read cannot be synced, and must not hold the receipt for ever. */
-        if (result < 0 && !is_absence(result) && !gjc_os_is(result, GJC_OS_DENIED))
+        if (result < 0 && !gjc_os_is_unresolved(result) && !gjc_os_is(result, GJC_OS_DENIED))
             return gjc_fail_os(error, result, parent, "cannot sync %s", parent);
     }
     return GJC_OK;

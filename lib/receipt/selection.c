@@ -25,9 +25,7 @@ gjc_status gjc_receipt_snapshot_if_any(const char *path, gjc_tree **tree, gjc_er
 {
     const gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &(gjc_os_stat){0});
     *tree = NULL;
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY)
-               ? GJC_OK
-               : gjc_receipt_snapshot(path, tree, error);
+    return gjc_os_is_missing(result) ? GJC_OK : gjc_receipt_snapshot(path, tree, error);
 }
 
 static int compare_to_entry(const void *path, const void *entry)

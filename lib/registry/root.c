@@ -175,8 +175,7 @@ gjc_os_result gjc_plugin_root_is_at(const gjc_plugin_root *root, const char *pat
     gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &theirs);
     if (result == 0)
         result = gjc_os_stat_path(GJC_OS_CWD, root->directory, &ours);
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-        gjc_os_is(result, GJC_OS_SYMLINK) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
+    if (gjc_os_is_unresolved(result) || gjc_os_is(result, GJC_OS_NAME_TOO_LONG))
         return 0;
     return result != 0 ? result : gjc_os_same_file(&ours, &theirs);
 }

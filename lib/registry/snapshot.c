@@ -172,7 +172,7 @@ static gjc_status verify_file(gjc_bundle_files *files, const json_t *record, gjc
     const gjc_os_result failure = gjc_error_failure(fault);
     if (status == GJC_ERR_NO_MEMORY || gjc_is_our_limit(status))
         return gjc_error_forward(error, &fault);
-    if (gjc_os_is(failure, GJC_OS_ABSENT) || gjc_os_is(failure, GJC_OS_NOT_DIRECTORY))
+    if (gjc_os_is_missing(failure))
         return gjc_report_add(report, MISSING, path, NULL, error);
     if (status != GJC_OK)
         return gjc_report_add(report, failure == 0 && gjc_error_code(fault) ? CHANGED : UNREADABLE, path,

@@ -133,7 +133,7 @@ static gjc_status list_entries(const gjc_agent *agent, const char *name, const c
     }
     if (found->count > 1)
         qsort(found->paths, found->count, sizeof *found->paths, compare_names);
-    if (result >= 0 || gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+    if (result >= 0 || gjc_os_is_missing(result))
         return GJC_OK;
     return gjc_paths_is_unreachable(result) ? report_bad(agent, name, "cannot be listed", path, error)
                                             : gjc_fail_os(error, result, path, "cannot list %s", path);

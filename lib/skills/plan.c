@@ -270,7 +270,7 @@ gjc_status gjc_plan_read(gjc_plan *plan, const char *path, int32_t source, size_
 {
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_link(GJC_OS_CWD, path, &status);
-    *exists = !gjc_os_is(result, GJC_OS_ABSENT) && !gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
+    *exists = !gjc_os_is_missing(result);
     bool is_allowed = true;
     if (*exists && source == GJC_SOURCE_PROJECT && gjc_plan_is_in_project(plan, path))
         GJC_TRY(may_read(plan, path, &is_allowed, error));
@@ -351,7 +351,7 @@ gjc_os_result gjc_plan_check_directory(const char *path)
 gjc_status gjc_plan_report_if_missing(gjc_plan *plan, const char *path, const char *what, gjc_error **error)
 {
     const gjc_os_result result = gjc_plan_check_directory(path);
-    if (gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY))
+    if (gjc_os_is_missing(result))
         return gjc_plan_report(plan, error, GJC_CODE_MISSING_ROOT, path, "the %s does not exist: %s", what,
                                path);
     return GJC_OK;

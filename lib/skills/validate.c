@@ -124,12 +124,6 @@ static gjc_status enter(struct search *search, const char *directory, gjc_error 
     return path ? check_file(search, path, error) : gjc_fail_memory(error);
 }
 
-static bool leads_nowhere(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY) ||
-           gjc_os_is(result, GJC_OS_SYMLINK);
-}
-
 /* Whether a link leads to a skill. No other link is followed, since it could lead to the whole disk or in a
  * circle. */
 static gjc_os_result leads_to_skill(const char *link)
@@ -138,13 +132,13 @@ static gjc_os_result leads_to_skill(const char *link)
     gjc_os_stat status;
     const gjc_os_result result =
         file ? gjc_os_stat_link(GJC_OS_CWD, file, &status) : GJC_OS_FAILURE(GJC_OS_NO_MEMORY);
-    return result == 0 ? 1 : leads_nowhere(result) ? 0 : result;
+    return result == 0 ? 1 : gjc_os_is_unresolved(result) ? 0 : result;
 }
 
 /* It may be a skill that was moved, or have nothing to do with skills. */
 static void warn_if_dangling(struct search *search, const char *link)
 {
-    if (!leads_nowhere(gjc_os_stat_path(GJC_OS_CWD, link, &(gjc_os_stat){0})))
+    if (!gjc_os_is_unresolved(gjc_os_stat_path(GJC_OS_CWD, link, &(gjc_os_stat){0})))
         return;
     search->validation.path = link;
     gjc_validation_report(&search->validation, GJC_SEVERITY_WARNING, 0, "unreadable",
