@@ -70,6 +70,9 @@ gjc_status gjc_path_make_directories(const char *path, uint32_t mode, bool durab
 gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path);
 gjc_os_result gjc_path_sync_parent(const char *path);
 
+/* Syncs a directory, and turns a failure into an error. It is never GJC_ERR_MAYBE_COMMITTED. */
+gjc_status gjc_path_sync_or_fail(const char *directory, gjc_error **error);
+
 /* Makes a directory's name durable, whoever created it: its creator may have died before syncing. Syncs up to
  * `levels` directories above the absolute `path` (SIZE_MAX for all). Skips those that we may neither read nor
  * write, since they cannot be synced. */

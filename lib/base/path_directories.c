@@ -12,6 +12,12 @@ gjc_os_result gjc_path_sync_directory(gjc_os_handle directory, const char *path)
     return fd < 0 ? fd : gjc_os_sync_directory(fd);
 }
 
+gjc_status gjc_path_sync_or_fail(const char *directory, gjc_error **error)
+{
+    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, directory);
+    return result < 0 ? gjc_fail_os(error, result, directory, "cannot sync %s", directory) : GJC_OK;
+}
+
 gjc_os_result gjc_path_sync_parent(const char *path)
 {
     GJC_AUTO_FREE char *parent = gjc_path_parent(path);

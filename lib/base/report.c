@@ -88,14 +88,26 @@ void gjc_report_write(const gjc_report *report, gjc_json_writer *writer)
     gjc_json_end_array(writer);
 }
 
-gjc_status gjc_report_to_json(const gjc_report *report, char **json, gjc_error **error)
+static gjc_buffer as_json(const gjc_report *report)
 {
-    GJC_REQUIRE(report && json, error);
     gjc_json_writer writer = {0};
     gjc_json_begin_object(&writer, NULL);
     gjc_report_write(report, &writer);
     gjc_json_end_object(&writer);
-    return gjc_buffer_give(&writer.text, json, error);
+    return writer.text;
+}
+
+gjc_status gjc_report_to_json(const gjc_report *report, char **json, gjc_error **error)
+{
+    GJC_REQUIRE(report && json, error);
+    gjc_buffer text = as_json(report);
+    return gjc_buffer_give(&text, json, error);
+}
+
+void gjc_error_set_report(gjc_error **error, const gjc_report *report)
+{
+    gjc_buffer text = as_json(report);
+    gjc_error_set_details(error, &text);
 }
 
 void gjc_report_free(gjc_report *report)

@@ -16,4 +16,7 @@ size_t gjc_report_count_of(const gjc_report *report, size_t outcome);
 /* Writes the report's members into an object that is open. */
 void gjc_report_write(const gjc_report *report, gjc_json_writer *writer);
 
+/* Makes the report the details of the error that was just made. */
+void gjc_error_set_report(gjc_error **error, const gjc_report *report);
+
 #endif

@@ -39,3 +39,12 @@ gjc_status gjc_sha256_of_buffer(const gjc_buffer *buffer, char hex[GJC_SHA256_HE
     gjc_sha256_hex(buffer->data, buffer->length, hex);
     return GJC_OK;
 }
+
+bool gjc_sha256_parse(const char *text, char hex[GJC_SHA256_HEX_SIZE])
+{
+    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
+    if (strlen(text) != 2 * sizeof digest || !gjc_hex_decode(text, sizeof digest, digest))
+        return false;
+    gjc_hex_encode(digest, sizeof digest, hex);
+    return true;
+}

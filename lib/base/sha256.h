@@ -20,4 +20,7 @@ void gjc_sha256_hex(const void *data, size_t size, char hex[GJC_SHA256_HEX_SIZE]
 /* The same for a buffer, whose failed allocation it reports. */
 gjc_status gjc_sha256_of_buffer(const gjc_buffer *buffer, char hex[GJC_SHA256_HEX_SIZE], gjc_error **error);
 
+/* Accepts 64 hex digits of either case, and copies them in lowercase. */
+bool gjc_sha256_parse(const char *text, char hex[GJC_SHA256_HEX_SIZE]);
+
 #endif

@@ -87,16 +87,6 @@ void gjc_file_facts_write(const gjc_file_facts *facts, gjc_json_writer *writer)
             write_field(field, facts, writer);
 }
 
-/* Takes 64 hex digits of either case. */
-static bool set_hash(gjc_file_facts *facts, const char *hex)
-{
-    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
-    if (strlen(hex) != 2 * sizeof digest || !gjc_hex_decode(hex, sizeof digest, digest))
-        return false;
-    gjc_hex_encode(digest, sizeof digest, facts->sha256);
-    return true;
-}
-
 static bool read_field(const struct field *field, const json_t *json, gjc_file_facts *facts)
 {
     void *value = (char *)facts + field->offset;
@@ -119,7 +109,7 @@ static bool read_field(const struct field *field, const json_t *json, gjc_file_f
         facts->status.mode = (uint32_t)strtoul(text, NULL, 8);
         return strlen(text) == 4 && strspn(text, "01234567") == 4;
     case AS_DIGEST:
-        return set_hash(facts, text);
+        return gjc_sha256_parse(text, facts->sha256);
     }
     return false;
 }

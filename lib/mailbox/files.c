@@ -147,9 +147,3 @@ gjc_status gjc_mail_list_directory(const char *directory, gjc_file_names *names,
         return gjc_file_fail_os(error, result, directory, "cannot list %s", directory);
     return GJC_OK;
 }
-
-gjc_status gjc_mail_sync_directory(const char *directory, gjc_error **error)
-{
-    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, directory);
-    return result < 0 ? gjc_fail_os(error, result, directory, "cannot sync %s", directory) : GJC_OK;
-}

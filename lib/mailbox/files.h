@@ -48,6 +48,5 @@ gjc_status gjc_mail_file_create(const char *directory, const char *name, const v
 
 /* Gives the sorted names, past stale caches. A directory that is absent has none. */
 gjc_status gjc_mail_list_directory(const char *directory, gjc_file_names *names, gjc_error **error);
-gjc_status gjc_mail_sync_directory(const char *directory, gjc_error **error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "mailbox/keys.h"
 
 #include "base/checksum.h"
+#include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
 
@@ -87,7 +88,7 @@ gjc_status gjc_mail_keys_add(const gjc_mailbox *mailbox, gjc_log_key key, uint64
         /* Whoever writes the first entry makes the file's name durable, since its creator may have died. */
         gjc_os_stat status;
         if (gjc_os_stat_fd(file->handle.fd, &status) < 0 || status.size == 0)
-            GJC_TRY(gjc_mail_sync_directory(mailbox->path, error));
+            GJC_TRY(gjc_path_sync_or_fail(mailbox->path, error));
         char entry[ENTRY_SIZE];
         gjc_log_store(entry, key.words[0]);
         gjc_log_store(entry + GJC_LOG_WORD, key.words[1]);

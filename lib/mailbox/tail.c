@@ -1,5 +1,6 @@
 #include "mailbox/tail.h"
 
+#include "base/path.h"
 #include "mailbox/keys.h"
 #include "mailbox/reader.h"
 
@@ -146,7 +147,7 @@ static gjc_status note_progress(const gjc_mailbox *mailbox, gjc_log_tail *tail, 
 {
     const bool is_new_segment = tail->end.segment != tail->state.synced.segment;
     if (is_new_segment)
-        GJC_TRY(gjc_mail_sync_directory(mailbox->path, error));
+        GJC_TRY(gjc_path_sync_or_fail(mailbox->path, error));
     GJC_TRY(gjc_mail_file_sync(mailbox->last_segment.file, error));
     GJC_TRY(gjc_log_note_synced(mailbox, tail->end, error));
     tail->state.synced = tail->end;

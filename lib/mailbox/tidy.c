@@ -69,7 +69,7 @@ static gjc_status link_to(const gjc_log_walk *walk, gjc_log_position target, boo
         return gjc_fail(error, GJC_ERR_NOT_FOUND, mailbox->path, "a part of %s was deleted", mailbox->path);
     /* The sender that made the target's segment may have died before it synced the name. */
     if (target.segment > walk->reader.state.synced.segment)
-        GJC_TRY(gjc_mail_sync_directory(mailbox->path, error));
+        GJC_TRY(gjc_path_sync_or_fail(mailbox->path, error));
     GJC_TRY(gjc_mail_file_write_position(
         file, from.segment != 0 ? from.offset + GJC_LOG_NEXT_AT : GJC_STATE_HEAD_AT, target, error));
     return is_durable ? gjc_mail_file_sync(file, error) : GJC_OK;

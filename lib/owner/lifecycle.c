@@ -62,8 +62,7 @@ static gjc_status make_directory(const char *parent, const char *path, gjc_error
                               "%s is a symlink, and so may lead out of the state directory", path);
     GJC_TRY(gjc_path_make_directories(path, 0700, true, error));
     /* Another process may have created the directory and died before syncing. */
-    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, parent);
-    return result < 0 ? gjc_fail_os(error, result, parent, "cannot sync %s", parent) : GJC_OK;
+    return gjc_path_sync_or_fail(parent, error);
 }
 
 gjc_status gjc_lifecycle_write(const gjc_launch *launch, const char *path, const gjc_buffer *text,

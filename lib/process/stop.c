@@ -244,11 +244,7 @@ static gjc_status judge_report(const gjc_report *report, const gjc_cancel *cance
     else
         gjc_error_make(error, status, 0, NULL,
                        "%sprocess %s has exited, but descendants of it may survive: %s", prefix, pid, why);
-    GJC_AUTO_JSON_WRITER details = {0};
-    gjc_json_begin_object(&details, NULL);
-    gjc_report_write(report, &details);
-    gjc_json_end_object(&details);
-    gjc_error_set_details(error, &details.text);
+    gjc_error_set_report(error, report);
     return status;
 }
 

@@ -47,11 +47,7 @@ static gjc_status fail_incomplete(const gjc_removal *removal, gjc_error **error)
                        "an install of %s was interrupted, and what remains at %s is not proven to be its "
                        "work; the receipt is kept, so move that away or uninstall with force",
                        name, removal->unproven);
-    gjc_json_writer writer = {0};
-    gjc_json_begin_object(&writer, NULL);
-    gjc_report_write(removal->findings.report, &writer);
-    gjc_json_end_object(&writer);
-    gjc_error_set_details(error, &writer.text);
+    gjc_error_set_report(error, removal->findings.report);
     return GJC_ERR_INCOMPLETE;
 }
 

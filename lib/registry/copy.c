@@ -75,12 +75,8 @@ static gjc_status copy_all(const struct copy *copy, gjc_error **error)
         GJC_TRY(find_target(copy, cwd, &target, error));
         GJC_TRY(make_directory(copy, target, error));
     }
-    for (const gjc_map_entry *made = NULL; (made = gjc_map_next(copy->made, made)) != NULL;) {
-        const char *path = made->key;
-        const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, path);
-        if (result < 0)
-            return gjc_fail_os(error, result, path, "cannot sync %s", path);
-    }
+    for (const gjc_map_entry *made = NULL; (made = gjc_map_next(copy->made, made)) != NULL;)
+        GJC_TRY(gjc_path_sync_or_fail(made->key, error));
     return GJC_OK;
 }
 

@@ -65,17 +65,13 @@ static gjc_status dispose_of_file(struct disposal *disposal, gjc_os_handle direc
     GJC_AUTO_FREE char *path = NULL;
     GJC_TRY(recorded_path(disposal, entry->name, &path));
     const char *recorded = gjc_member_text(disposal->hashes, path);
-    uint8_t digest[GJC_SHA256_HEX_SIZE / 2];
-    if (!recorded || strlen(recorded) != 2 * sizeof digest ||
-        !gjc_hex_decode(recorded, sizeof digest, digest))
+    gjc_file_facts expected = {.known = GJC_FIELD_KIND | GJC_FIELD_SHA256, .status.type = GJC_OS_TYPE_FILE};
+    if (!recorded || !gjc_sha256_parse(recorded, expected.sha256))
         return keep(disposal, "it was not recorded");
     json_object_del(disposal->hashes, path);
 
     gjc_file_target target = {directory, entry->name,           path, entry->type, gjc_path_name(path),
-                              {0},       &disposal->walk.hasher};
-    target.expected.known = GJC_FIELD_KIND | GJC_FIELD_SHA256;
-    target.expected.status.type = GJC_OS_TYPE_FILE;
-    gjc_hex_encode(digest, sizeof digest, target.expected.sha256);
+                              expected,  &disposal->walk.hasher};
     GJC_AUTO(gjc_error) caught = NULL;
     const gjc_status status = gjc_file_remove(&target, &caught);
     if (status == GJC_OK || status == GJC_ERR_NOT_FOUND)

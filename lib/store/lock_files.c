@@ -42,15 +42,9 @@ static gjc_status without_code(gjc_status status, gjc_error **error)
     return status;
 }
 
-gjc_status gjc_store_sync_before_change(const char *directory, gjc_error **error)
-{
-    const gjc_os_result result = gjc_path_sync_directory(GJC_OS_CWD, directory);
-    return result < 0 ? gjc_fail_os(error, result, directory, "cannot sync %s", directory) : GJC_OK;
-}
-
 gjc_status gjc_store_sync_after_recovery(const char *scope_path, const gjc_lock *lock, gjc_error **error)
 {
-    return gjc_lock_recovered(lock) ? gjc_store_sync_before_change(scope_path, error) : GJC_OK;
+    return gjc_lock_recovered(lock) ? gjc_path_sync_or_fail(scope_path, error) : GJC_OK;
 }
 
 gjc_status gjc_store_acquire_all(gjc_lock *const *locks, size_t count, const gjc_deadline *deadline,

@@ -29,7 +29,4 @@ gjc_status gjc_store_acquire(const char *scope_path, const char *name, const gjc
 gjc_status gjc_store_acquire_key(const char *scope_path, const char *stem, const gjc_deadline *deadline,
                                  gjc_cancel *cancel, gjc_lock **lock, gjc_error **error);
 
-/* Syncs a directory, with a failure that says that no record has changed. */
-gjc_status gjc_store_sync_before_change(const char *directory, gjc_error **error);
-
 #endif

@@ -1,4 +1,5 @@
 /* Making a damaged key usable again, without letting it repeat a revision. */
+#include "base/path.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "os/system.h"
@@ -136,7 +137,7 @@ static gjc_status repair_floor(const struct repair *repair, gjc_error **error)
     if (status != GJC_ERR_CORRUPT)
         return status == GJC_OK ? GJC_OK : gjc_error_forward(error, &problem);
     GJC_TRY(gjc_floor_create(scope_path, counts_by_clock(), error));
-    GJC_TRY(gjc_store_sync_before_change(scope_path, error));
+    GJC_TRY(gjc_path_sync_or_fail(scope_path, error));
     return gjc_report_add(repair->report, REBUILT, gjc_error_path(problem), NULL, error);
 }
 

@@ -2,6 +2,7 @@
 #include "store/transaction.h"
 
 #include "base/cancel.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "store/commits.h"
 #include "store/floor.h"
@@ -321,7 +322,7 @@ static gjc_status prepare_erases(const gjc_store_transaction *transaction, gjc_e
         gjc_entry_discard_staged(&member->entry);
         /* This changes no record, but may repeat an erase whose sync failed. */
         if (!changes_record(member))
-            GJC_TRY(gjc_store_sync_before_change(member->scope_path.data, error));
+            GJC_TRY(gjc_path_sync_or_fail(member->scope_path.data, error));
     }
     return GJC_OK;
 }

@@ -1,6 +1,7 @@
 #include "store/upgrade.h"
 
 #include "base/ownership.h"
+#include "base/path.h"
 #include "file/lookup.h"
 #include "os/caches.h"
 #include "store/floor.h"
@@ -91,7 +92,7 @@ static gjc_status replace_marks(const char *scope_path, gjc_error **error)
             floor = gjc_store_higher(floor, entry.highest);
     }
     GJC_TRY(gjc_floor_create(scope_path, floor, error));
-    GJC_TRY(gjc_store_sync_before_change(scope_path, error));
+    GJC_TRY(gjc_path_sync_or_fail(scope_path, error));
     const gjc_deadline no_wait = {0};
     for (size_t i = 0; i < stems.count; i++) {
         const char *stem = stems.items[i].text;
@@ -122,7 +123,7 @@ gjc_status gjc_store_prepare_scope(const char *scope_path, const gjc_deadline *d
     GJC_TRY(gjc_path_make_directories(locks, GJC_STORE_DIRECTORY_MODE, false, error));
     GJC_TRY(block_old_writers(scope_path, flag, deadline, cancel, error));
     GJC_TRY(block_old_moves(scope_path, deadline, cancel, error));
-    GJC_TRY(gjc_store_sync_before_change(locks, error));
+    GJC_TRY(gjc_path_sync_or_fail(locks, error));
     GJC_TRY(replace_marks(scope_path, error));
     return gjc_store_create_empty(flag, READY, error);
 }
