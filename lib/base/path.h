@@ -42,8 +42,7 @@ static inline bool gjc_path_has_separator(const char *path)
 bool gjc_path_ascend(char *path);
 
 /* Moves *rest past any separators and gives the length of the name there, or 0 at the end. To visit each
- * name: const char *name = path + gjc_os_root_length(path); for (size_t length; (length =
- * gjc_path_next_name(&name)) > 0; name += length) */
+ * name, start after the path's root, and add the length to *rest before the next call. */
 size_t gjc_path_next_name(const char **rest);
 
 /* Joins a relative path to the working directory. It keeps "..", which after a symlink is not lexical. An

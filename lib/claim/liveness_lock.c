@@ -15,30 +15,30 @@
 
 struct gjc_liveness_lock {
     gjc_lock *lock;
-    char *home; /* the directory of its name's locks */
+    char *name_directory; /* holds all the locks of the claim's name */
     gjc_liveness_lock *next;
 };
 
 /* A claim outlives its handle, so these belong to the process. The global lock guards them. */
-static gjc_map kept;      /* from a `home` to the list of its locks; the key belongs to the first */
+static gjc_map kept;      /* from a `name_directory` to the list of its locks; the key belongs to the first */
 static size_t lock_count; /* kept or not; the map has room for all, so that keeping one cannot fail */
 static size_t keeps_until_review;
 
-static char *path_in(const char *home, int64_t generation)
+static char *path_in(const char *name_directory, int64_t generation)
 {
     char name[32];
     snprintf(name, sizeof name, "%" PRId64 SUFFIX, generation);
-    return home ? gjc_path_join(home, name) : NULL;
+    return name_directory ? gjc_path_join(name_directory, name) : NULL;
 }
 
 /* Each name has a directory of its own, which stays small however many claims there are. */
-static gjc_status locate(const char *directory, const gjc_claim *claim, char **home, char **path,
+static gjc_status locate(const char *directory, const gjc_claim *claim, char **name_directory, char **path,
                          gjc_error **error)
 {
     GJC_AUTO_BUFFER stem = {0};
     GJC_TRY(gjc_path_add_key(&stem, claim->name, error));
-    *home = gjc_path_join(directory, stem.data);
-    *path = path_in(*home, claim->generation);
+    *name_directory = gjc_path_join(directory, stem.data);
+    *path = path_in(*name_directory, claim->generation);
     return *path ? GJC_OK : gjc_fail_memory(error);
 }
 
@@ -62,8 +62,8 @@ gjc_status gjc_liveness_lock_acquire(const char *directory, gjc_claim *claim, gj
     if (!has_room)
         return gjc_fail_memory(error);
     GJC_AUTO_FREE char *path = NULL;
-    GJC_TRY(locate(directory, claim, &made->home, &path, error));
-    GJC_TRY(gjc_path_make_directories(made->home, 0700, true, error));
+    GJC_TRY(locate(directory, claim, &made->name_directory, &path, error));
+    GJC_TRY(gjc_path_make_directories(made->name_directory, 0700, true, error));
     GJC_TRY(gjc_lock_open(path, &made->lock, error));
     /* Whatever has this name is left from before our own exec. */
     (void)gjc_os_unlink(GJC_OS_CWD, path);
@@ -73,7 +73,7 @@ gjc_status gjc_liveness_lock_acquire(const char *directory, gjc_claim *claim, gj
     claim->lock_file.known &= GJC_FIELDS_OF_INODE | GJC_FIELDS_OF_ORIGIN;
     /* A copy may have replaced the file before it was examined. */
     GJC_TRY(gjc_lock_verify(made->lock, error));
-    const gjc_os_result result = sync_lock_file(made->home, fd);
+    const gjc_os_result result = sync_lock_file(made->name_directory, fd);
     if (result < 0)
         return gjc_fail_os(error, result, path, "cannot sync %s", path);
     if (claim->flags & GJC_CLAIM_PASS_LOCK)
@@ -87,7 +87,7 @@ void gjc_liveness_lock_free(gjc_liveness_lock *liveness)
     if (!liveness)
         return;
     gjc_lock_free(liveness->lock);
-    gjc_os_free(liveness->home);
+    gjc_os_free(liveness->name_directory);
     gjc_os_free(liveness);
     gjc_os_global_lock();
     if (--lock_count == 0)
@@ -110,18 +110,18 @@ static void push(gjc_liveness_lock **list, gjc_liveness_lock *liveness)
 }
 
 /* The caller of these two holds the global lock. */
-static gjc_liveness_lock *take_list(const char *home)
+static gjc_liveness_lock *take_list(const char *name_directory)
 {
-    const gjc_map_entry *entry = gjc_map_find(&kept, home);
+    const gjc_map_entry *entry = gjc_map_find(&kept, name_directory);
     gjc_liveness_lock *list = entry ? entry->pointer : NULL;
-    gjc_map_remove(&kept, home);
+    gjc_map_remove(&kept, name_directory);
     return list;
 }
 
 static void insert(gjc_liveness_lock *liveness)
 {
-    liveness->next = take_list(liveness->home);
-    gjc_map_put(&kept, liveness->home)->pointer = liveness;
+    liveness->next = take_list(liveness->name_directory);
+    gjc_map_put(&kept, liveness->name_directory)->pointer = liveness;
 }
 
 static void keep(gjc_liveness_lock *liveness)
@@ -155,7 +155,7 @@ static void review_if_due(void)
         for (gjc_liveness_lock *list = entry->pointer; list;)
             push(&rest, pop(&list));
     for (const gjc_liveness_lock *each = rest; each; each = each->next)
-        gjc_map_remove(&kept, each->home);
+        gjc_map_remove(&kept, each->name_directory);
     gjc_os_global_unlock();
     size_t count = 0;
     while (rest)
@@ -171,12 +171,12 @@ void gjc_liveness_lock_keep(gjc_liveness_lock *liveness)
     keep(liveness);
 }
 
-/* Frees this process's locks in `home`, except the one at the path `needed`. */
-static void free_unneeded(const char *home, const char *needed)
+/* Frees this process's locks in `name_directory`, except the one at the path `needed`. */
+static void free_unneeded(const char *name_directory, const char *needed)
 {
     gjc_liveness_lock *unneeded = NULL;
     gjc_os_global_lock();
-    for (gjc_liveness_lock *list = take_list(home), *each; (each = pop(&list));) {
+    for (gjc_liveness_lock *list = take_list(name_directory), *each; (each = pop(&list));) {
         if (strcmp(gjc_lock_path(each->lock), needed) == 0)
             insert(each);
         else
@@ -195,13 +195,13 @@ static void free_unneeded(const char *home, const char *needed)
 void gjc_liveness_lock_prune(const char *directory, const char *stem, const gjc_claim *claim)
 {
     const bool needs_one = claim && (claim->flags & GJC_CLAIM_KERNEL_LOCK);
-    GJC_AUTO_FREE char *home = gjc_path_join(directory, stem);
-    GJC_AUTO_FREE char *needed = path_in(home, needs_one ? claim->generation : 0);
+    GJC_AUTO_FREE char *name_directory = gjc_path_join(directory, stem);
+    GJC_AUTO_FREE char *needed = path_in(name_directory, needs_one ? claim->generation : 0);
     if (!needed)
         return;
-    free_unneeded(home, needed);
+    free_unneeded(name_directory, needed);
     GJC_AUTO_FD const gjc_os_handle fd =
-        gjc_os_open(GJC_OS_CWD, home, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
+        gjc_os_open(GJC_OS_CWD, name_directory, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
     GJC_AUTO_NAMES names = {0};
     if (fd < 0 || gjc_file_list(fd, "", SIZE_MAX, &names) < 0)
         return;
@@ -212,7 +212,7 @@ void gjc_liveness_lock_prune(const char *directory, const char *stem, const gjc_
             (void)gjc_os_unlink(fd, name);
     }
     if (!needs_one)
-        (void)gjc_os_remove_directory(GJC_OS_CWD, home);
+        (void)gjc_os_remove_directory(GJC_OS_CWD, name_directory);
 }
 
 /* Nobody holds a lock on a copy, such as a restored backup, however alive the owner is. */
@@ -249,9 +249,9 @@ static bool is_free_on_own_mount(const gjc_lock_snapshot *snapshot)
 gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim, bool has_owner_exited,
                                    gjc_judgement *judgement, gjc_error **error)
 {
-    GJC_AUTO_FREE char *home = NULL;
+    GJC_AUTO_FREE char *name_directory = NULL;
     GJC_AUTO_FREE char *path = NULL;
-    GJC_TRY(locate(directory, claim, &home, &path, error));
+    GJC_TRY(locate(directory, claim, &name_directory, &path, error));
     GJC_AUTO_VIEW view = {0};
     GJC_TRY(gjc_lock_judge_path(&view, path, error));
     /* The lock's other verdicts rest on a bare pid, which says less than the owner's identity did. */
@@ -271,9 +271,9 @@ gjc_status gjc_liveness_lock_judge(const char *directory, const gjc_claim *claim
 gjc_status gjc_liveness_lock_plan_watch(const char *directory, const gjc_claim *claim, gjc_watch_plan *plan,
                                         gjc_error **error)
 {
-    GJC_AUTO_FREE char *home = NULL;
+    GJC_AUTO_FREE char *name_directory = NULL;
     GJC_AUTO_FREE char *path = NULL;
-    GJC_TRY(locate(directory, claim, &home, &path, error));
+    GJC_TRY(locate(directory, claim, &name_directory, &path, error));
     gjc_watch_plan_tree(plan, path, 0, GJC_WATCH_CLOSES);
     return GJC_OK;
 }

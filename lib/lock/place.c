@@ -119,7 +119,7 @@ gjc_os_result gjc_lock_place_refresh(const gjc_lock_place *place, gjc_os_handle 
 {
     const gjc_os_result result =
         place->is_local ? 0 : gjc_file_refresh_path(directory, name, GJC_FILE_NO_SYMLINKS);
-    /* The look that follows finds these out for itself. */
+    /* The caller examines the name next, and then sees for itself that it is absent or has changed. */
     return result > 0 || gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_STALE) ? 0 : result;
 }
 

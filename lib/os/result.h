@@ -69,7 +69,7 @@ static inline bool gjc_os_is(gjc_os_result result, enum gjc_os_outcome outcome)
     return result < 0 && gjc_os_outcome_of(result) == outcome;
 }
 
-/* Nothing is at the path: its last name is absent, or a name before it is absent or not a directory. */
+/* A name on the path is absent, or is not a directory where one is needed. */
 static inline bool gjc_os_is_missing(gjc_os_result result)
 {
     return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
