@@ -2,9 +2,9 @@
 
 #include "base/json_writer.h"
 #include "file/lookup.h"
+#include "file/project_links.h"
 #include "file/read.h"
 #include "registry/collation.h"
-#include "registry/links.h"
 #include "registry/shape.h"
 
 void gjc_document_clear(gjc_document *document)

@@ -4,11 +4,11 @@
 #include "base/ownership.h"
 #include "base/path.h"
 #include "file/lookup.h"
+#include "file/project_links.h"
 #include "file/read.h"
 #include "file/tree.h"
 #include "registry/disposal.h"
 #include "registry/entry.h"
-#include "registry/links.h"
 
 #define WORK_DIRECTORY ".transaction"
 #define SLOT_IN_ROOT WORK_DIRECTORY "-"

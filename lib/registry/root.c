@@ -3,8 +3,8 @@
 #include "base/cancel.h"
 #include "base/path.h"
 #include "file/lookup.h"
+#include "file/project_links.h"
 #include "paths/paths.h"
-#include "registry/links.h"
 
 #define ROOT_NAME "gjc-plugins"
 
@@ -136,12 +136,8 @@ gjc_status gjc_plugin_root_check_named(const gjc_plugin_root *root, gjc_error **
 
 gjc_status gjc_plugin_root_open_lock(const gjc_plugin_root *root, gjc_lock **lock, gjc_error **error)
 {
-    if (root->project) {
-        GJC_AUTO_FREE char *parent = gjc_path_parent(root->directory);
-        GJC_TRY(parent ? gjc_links_check_inside(root->project, parent, error) : gjc_fail_memory(error));
-        GJC_TRY(gjc_links_check_inside(root->project, root->directory, error));
-        GJC_TRY(gjc_links_check_inside(root->project, root->file, error));
-    }
+    if (root->project)
+        GJC_TRY(gjc_links_check_inside(root->project, root->file, 2, error));
     GJC_AUTO_FREE char *path = gjc_path_join(root->directory, GJC_ROOT_LOCK);
     return path ? gjc_lock_open(path, lock, error) : gjc_fail_memory(error);
 }

@@ -4,20 +4,16 @@
 #include "base/path.h"
 #include "paths/paths.h"
 
-static bool is_absent(gjc_os_result result)
-{
-    return gjc_os_is(result, GJC_OS_ABSENT) || gjc_os_is(result, GJC_OS_NOT_DIRECTORY);
-}
-
 gjc_status gjc_directory_locate(gjc_directory *directory, const char *path, gjc_error **error)
 {
     GJC_TRY(gjc_paths_resolve(path, &directory->path, error));
     gjc_os_result result = gjc_os_stat_path(GJC_OS_CWD, path, &directory->status);
-    if (is_absent(result))
+    if (gjc_os_is_missing(result))
         result = gjc_os_stat_path(GJC_OS_CWD, directory->path, &directory->status);
     directory->exists = result == 0;
-    return result == 0 || is_absent(result) ? GJC_OK
-                                            : gjc_fail_os(error, result, path, "cannot examine %s", path);
+    return result == 0 || gjc_os_is_missing(result)
+               ? GJC_OK
+               : gjc_fail_os(error, result, path, "cannot examine %s", path);
 }
 
 gjc_status gjc_directory_matches(const gjc_directory *directory, const char *path, bool *matches,

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "file/exact.h"
 #include "file/identity.h"
+#include "file/project_links.h"
 #include "file/read.h"
 #include "file/stage.h"
 #include "os/system.h"
@@ -395,6 +396,7 @@ gjc_status gjc_endpoint_stage(gjc_event *event, const char *path, const gjc_buff
     GJC_AUTO_FREE char *directory = gjc_path_parent(path);
     if (!directory)
         return gjc_fail_memory(error);
+    GJC_TRY(gjc_links_check_inside(event->worktree, directory, 2, error)); /* .gjc, state and sdk */
     GJC_TRY(gjc_path_make_directories(directory, 0700, true, error));
     GJC_TRY(gjc_file_stage_write(stage, GJC_OS_CWD, path, path, content->data, content->length, 0600,
                                  GJC_FILE_EXACT_MODE | GJC_FILE_FRESH | GJC_FILE_LOCKED, error));

@@ -546,3 +546,19 @@ TEST(a_script_can_host_and_release_a_session)
     CHECK_STR(run("gjc-sessions release --agent-dir agent lost --force").out, "released lost\n");
     CHECK_STR(occupant_of("/w/a"), "free");
 }
+
+TEST_EACH(an_endpoint_is_not_written_through_a_link_that_leaves_the_worktree, 3)
+{
+    static const char *const directories[] = {"w", "w/.gjc", "w/.gjc/state"};
+    const char *link = (const char *[]){"w/.gjc", "w/.gjc/state", "w/.gjc/state/sdk"}[each];
+    start();
+    make_directories(directories[each]);
+    make_directories("outside");
+    CHECK(symlink(absolute("outside"), link) == 0);
+    FAILS(GJC_ERR_REFUSED, enter("s1", 0, ENDPOINT));
+    CHECK_STR(list_directory("outside"), "");
+    CHECK(unlink(link) == 0 && symlink(absolute("w/sub"), link) == 0);
+    OK(enter("s1", 0, ENDPOINT));
+    CHECK(exists(ENDPOINT_FILE));
+    stop();
+}

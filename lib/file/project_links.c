@@ -1,4 +1,4 @@
-#include "registry/links.h"
+#include "file/project_links.h"
 
 #include "base/path.h"
 #include "file/lookup.h"
@@ -26,8 +26,12 @@ gjc_status gjc_links_find_target(const char *path, char **target, gjc_error **er
     return result == 0 && status.type == GJC_OS_TYPE_SYMLINK ? find_real_path(path, target, error) : GJC_OK;
 }
 
-gjc_status gjc_links_check_inside(const char *project, const char *path, gjc_error **error)
+gjc_status gjc_links_check_inside(const char *project, const char *path, size_t levels, gjc_error **error)
 {
+    if (levels > 0) {
+        GJC_AUTO_FREE char *parent = gjc_path_parent(path);
+        GJC_TRY(parent ? gjc_links_check_inside(project, parent, levels - 1, error) : gjc_fail_memory(error));
+    }
     GJC_AUTO_FREE char *target = NULL;
     GJC_AUTO_FREE char *real_project = NULL;
     GJC_TRY(gjc_links_find_target(path, &target, error));
