@@ -4,7 +4,7 @@
 
 #include "base/cancel.h"
 #include "base/scope.h"
-#include "os/patience.h"
+#include "os/retry_limit.h"
 
 #define GJC_MILLISECOND INT64_C(1000000)
 #define GJC_FOREVER INT64_MAX
@@ -16,7 +16,7 @@ typedef struct gjc_deadline {
 
 /* Each public call that has a timeout and uses files begins with this, so that it waits for a file that
  * another program holds within that timeout. */
-#define GJC_PATIENT(timeout_ms, cancel) GJC_OS_PATIENT(timeout_ms, gjc_cancel_fd(cancel))
+#define GJC_LIMIT_RETRIES(timeout_ms, cancel) GJC_OS_LIMIT_RETRIES(timeout_ms, gjc_cancel_fd(cancel))
 
 /* Refuses a timeout below -1. */
 gjc_status gjc_deadline_start(gjc_deadline *deadline, int64_t timeout_ms, const gjc_cancel *cancel,

@@ -27,7 +27,7 @@ gjc_status gjc_batch_begin(const char *directory, int64_t timeout_ms, gjc_cancel
                            gjc_value **recovered, gjc_error **error)
 {
     GJC_REQUIRE(directory && batch, error);
-    GJC_PATIENT(timeout_ms, cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, cancel);
     GJC_AUTO(gjc_batch) made = gjc_batch_new();
     if (!made)
         return gjc_fail_memory(error);
@@ -152,7 +152,7 @@ static gjc_status commit_one(gjc_batch *batch, gjc_error **error)
 gjc_status gjc_batch_commit(gjc_batch *batch, gjc_error **error)
 {
     GJC_TRY(gjc_batch_enter(batch, error));
-    GJC_PATIENT(gjc_deadline_remaining_ms(&batch->deadline), batch->cancel);
+    GJC_LIMIT_RETRIES(gjc_deadline_remaining_ms(&batch->deadline), batch->cancel);
     const gjc_status status = (batch->file_path ? commit_one : commit_all)(batch, error);
     gjc_batch_end(batch);
     return status;

@@ -80,7 +80,7 @@ gjc_status gjc_claim_lock_in_force(gjc_claims *claims, const char *name, int64_t
 static gjc_status renew(gjc_claims *claims, const char *name, int64_t generation, const char *payload,
                         size_t size, uint32_t cleared_flags, int64_t timeout_ms, gjc_error **error)
 {
-    GJC_PATIENT(timeout_ms, claims ? claims->cancel : NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, claims ? claims->cancel : NULL);
     GJC_AUTO_LOCKED_CLAIM locked = {0};
     GJC_TRY(gjc_claim_lock_in_force(claims, name, generation, timeout_ms, &locked, error));
     if (payload)
@@ -114,7 +114,7 @@ gjc_status gjc_claims_release(gjc_claims *claims, const char *name, int64_t gene
                               uint32_t flags, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_FORCED, error);
-    GJC_PATIENT(timeout_ms, claims ? claims->cancel : NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, claims ? claims->cancel : NULL);
     if (reason)
         GJC_TRY(gjc_text_check(reason, "reason", REASON_MAX, error));
     GJC_AUTO_LOCKED_CLAIM locked = {0};

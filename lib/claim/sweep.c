@@ -94,7 +94,7 @@ gjc_status gjc_claims_sweep(gjc_claims *claims, uint32_t flags, int64_t timeout_
         [RELEASED] = "released", [FORGOTTEN] = "forgotten", [KEPT] = "kept", NULL};
     GJC_REQUIRE(claims, error);
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_RELEASED, error);
-    GJC_PATIENT(timeout_ms, claims->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, claims->cancel);
     GJC_AUTO(gjc_report) made = NULL;
     GJC_TRY(gjc_report_new(outcomes, &made, error));
     struct sweep sweep = {.claims = claims, .forgets = flags != 0, .report = made};

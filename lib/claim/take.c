@@ -254,7 +254,7 @@ gjc_status gjc_claims_take(gjc_claims *claims, const char *name, const char *own
                       error);
     GJC_REQUIRE_THAT(!(flags & GJC_CLAIM_PASS_LOCK) || (flags & NEEDED_TO_PASS_LOCK) == NEEDED_TO_PASS_LOCK,
                      error, "only an exclusive claim with a kernel lock can pass that lock on");
-    GJC_PATIENT(timeout_ms, claims->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, claims->cancel);
     GJC_TRY(gjc_claim_check_name(name, error));
     if (payload)
         GJC_TRY(gjc_store_check_value(&payload, &size, error));
@@ -273,7 +273,7 @@ gjc_status gjc_claims_transfer(gjc_claims *claims, const char *name, int64_t gen
 {
     GJC_REQUIRE(claims && name && claim, error);
     GJC_REQUIRE_FLAGS(flags, GJC_CLAIM_KERNEL_LOCK, error);
-    GJC_PATIENT(timeout_ms, claims->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, claims->cancel);
     struct request request = {.name = name, .flags = flags};
     GJC_AUTO_LOCKED_CLAIM locked = {0};
     GJC_TRY(gjc_claim_lock_in_force(claims, name, generation, timeout_ms, &locked, error));

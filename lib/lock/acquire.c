@@ -7,7 +7,7 @@
 gjc_status gjc_lock_acquire(gjc_lock *lock, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE(lock, error);
-    GJC_PATIENT(timeout_ms, lock->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, lock->cancel);
     GJC_TRY(gjc_lock_begin_wait(lock, timeout_ms, true, error));
     return gjc_lock_continue_wait(lock, true, error);
 }

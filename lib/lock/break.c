@@ -118,7 +118,7 @@ gjc_status gjc_lock_break(const gjc_lock_info *info, uint32_t flags, int64_t tim
 {
     GJC_REQUIRE(info, error);
     GJC_REQUIRE_FLAGS(flags, GJC_LOCK_BREAK_FORCE, error);
-    GJC_PATIENT(timeout_ms, NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, NULL);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
     if (info->snapshot.reason == GJC_REASON_NO_FILE)

@@ -70,7 +70,7 @@ static gjc_status take(gjc_lock *lock, int64_t timeout_ms, const gjc_deadline *d
 gjc_status gjc_lock_acquire_all(gjc_lock *const *locks, size_t count, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE_THAT(locks || count == 0, error, "the list of locks is NULL, but its count is not 0");
-    GJC_PATIENT(timeout_ms, NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, NULL);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
     if (count == 0)

@@ -176,7 +176,7 @@ gjc_status gjc_mailbox_receive(gjc_mailbox *mailbox, int64_t timeout_ms, gjc_mes
                                gjc_error **error)
 {
     GJC_REQUIRE(mailbox && message, error);
-    GJC_PATIENT(timeout_ms, mailbox->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, mailbox->cancel);
     gjc_deadline deadline;
     GJC_TRY(gjc_mailbox_start_call(mailbox, timeout_ms, &deadline, error));
     for (;;) {

@@ -172,7 +172,7 @@ gjc_status gjc_mailbox_send(gjc_mailbox *mailbox, const void *data, size_t size,
 {
     GJC_REQUIRE(mailbox && (data || size == 0), error);
     GJC_REQUIRE_FLAGS(flags, GJC_MAILBOX_NEED_RECEIVER, error);
-    GJC_PATIENT(timeout_ms, mailbox->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, mailbox->cancel);
     if (size > GJC_MESSAGE_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "the message is larger than the limit of 16 MiB");
     if (once_key)
@@ -197,7 +197,7 @@ gjc_status gjc_mailbox_send(gjc_mailbox *mailbox, const void *data, size_t size,
 static gjc_status change_settings(gjc_mailbox *mailbox, gjc_mail_settings change, int64_t timeout_ms,
                                   gjc_error **error)
 {
-    GJC_PATIENT(timeout_ms, mailbox->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, mailbox->cancel);
     gjc_deadline deadline;
     GJC_AUTO_HOLD hold = {0};
     GJC_TRY(gjc_mailbox_start_call(mailbox, timeout_ms, &deadline, error));

@@ -34,8 +34,8 @@ typedef struct gjc_os_launch {
     gjc_os_ending ending;
     bool is_group_empty;
     /* For this layer only. */
-    gjc_os_private_fd gate;
-    gjc_os_handle gate_reader;
+    gjc_os_private_fd release;
+    gjc_os_handle release_reader;
     gjc_os_handle start_reader;
     gjc_os_handle exit_reader;
     uint64_t child_ticks; /* where a pipe cannot prove that the pid is still the child's */
@@ -50,7 +50,7 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
 /* False in a forked copy of the caller. */
 static inline bool gjc_os_launch_is_held(const gjc_os_launch *launch)
 {
-    return launch->gate.is_open;
+    return launch->release.is_open;
 }
 
 /* Returns once the held child runs its program. After a failure it is still held, or about to exit. */

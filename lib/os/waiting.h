@@ -57,9 +57,9 @@ typedef struct gjc_os_ticket {
     int64_t arrival;
     int64_t offset;
     gjc_os_private_fd inbox;
-    gjc_os_private_fd back;  /* open while it is at the back */
-    gjc_os_private_fd board; /* carries its lock, where the directory cannot */
-    void *table;             /* of waiters, where there are no byte locks on directories */
+    gjc_os_private_fd back;    /* open while it is at the back */
+    gjc_os_private_fd carrier; /* carries its lock, where the directory cannot */
+    void *table;               /* of waiters, where there are no byte locks on directories */
     int64_t reserved;
     int64_t skipped;
     int64_t skipped_period;

@@ -227,7 +227,7 @@ static gjc_status get_contained_ending(gjc_process *process, gjc_os_ending *endi
 {
     const int64_t pid = gjc_process_pid(process);
     const bool has_exited = gjc_target_judge(&process->target).verdict == GJC_PROCESS_EXITED;
-    const gjc_deadline deadline = {.end_ns = has_exited ? gjc_os_monotonic_ns() + GJC_KEEPER_PATIENCE_NS : 0};
+    const gjc_deadline deadline = {.end_ns = has_exited ? gjc_os_monotonic_ns() + GJC_KEEPER_WAIT_NS : 0};
     bool is_keeper_gone;
     gjc_os_result result;
     for (int64_t pause = GJC_FIRST_PAUSE_NS;; pause = gjc_next_pause(pause)) {

@@ -60,7 +60,7 @@ gjc_judgement gjc_process_judge(gjc_process *process);
 void gjc_process_reap_keepers(void);
 
 /* How long a keeper may take over something that it does at once, unless it is suspended. */
-#define GJC_KEEPER_PATIENCE_NS (1000 * GJC_MILLISECOND)
+#define GJC_KEEPER_WAIT_NS (1000 * GJC_MILLISECOND)
 
 /* Pauses between checks where there is no handle to wait on. They start short and double. */
 #define GJC_FIRST_PAUSE_NS (GJC_MILLISECOND / 10)

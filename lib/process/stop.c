@@ -144,10 +144,10 @@ static void kill_the_rest(struct stop *stop)
     }
     gjc_stop_set_resume(set, false);
     /* Any process can give itself a keeper's name. */
-    const gjc_deadline patience = sooner(half_of(stop->deadline), GJC_KEEPER_PATIENCE_NS);
+    const gjc_deadline keeper_deadline = sooner(half_of(stop->deadline), GJC_KEEPER_WAIT_NS);
     for (size_t i = set->count; i-- > 0;)
         if (set->members[i].is_inner_keeper && set->members[i].got_kill &&
-            gjc_member_wait(&set->members[i], &patience).verdict != GJC_PROCESS_EXITED)
+            gjc_member_wait(&set->members[i], &keeper_deadline).verdict != GJC_PROCESS_EXITED)
             kill_member(&set->members[i], gjc_os_signals.kill);
     for (size_t i = 0; i < set->count; i++)
         if (set->members[i].got_kill)

@@ -200,7 +200,7 @@ gjc_status gjc_receipt_set_block(gjc_receipt *receipt, const char *path, const c
     GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_FORCE, error);
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_THAT(*path, error, "the path of the shared file is empty");
-    GJC_PATIENT(timeout_ms, receipt->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, receipt->cancel);
     comment = comment ? comment : DEFAULT_COMMENT;
     GJC_REQUIRE_THAT(gjc_block_is_comment(comment), error,
                      "a comment must be 1 to %d printable ASCII characters, such as '#' or '<!-- -->'",

@@ -49,7 +49,7 @@ gjc_status gjc_receipt_begin(gjc_receipt *receipt, int64_t timeout_ms, gjc_error
 {
     GJC_REQUIRE(receipt, error);
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
-    GJC_PATIENT(timeout_ms, receipt->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, receipt->cancel);
     GJC_TRY(gjc_receipt_check_idle(receipt, error));
     const gjc_status status = start(receipt, timeout_ms, error);
     if (status != GJC_OK)

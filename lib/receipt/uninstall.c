@@ -101,7 +101,7 @@ gjc_status gjc_receipt_uninstall(gjc_receipt *receipt, uint32_t flags, int64_t t
     GJC_REQUIRE(receipt && report, error);
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
     GJC_REQUIRE_FLAGS(flags, GJC_RECEIPT_DRY_RUN | GJC_RECEIPT_FORCE, error);
-    GJC_PATIENT(timeout_ms, receipt->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, receipt->cancel);
     GJC_TRY(gjc_receipt_check_idle(receipt, error));
     GJC_AUTO_REMOVAL removal = {
         .is_dry = flags & GJC_RECEIPT_DRY_RUN,

@@ -66,7 +66,7 @@ gjc_status gjc_registry_begin(const gjc_registry_options *options, int32_t scope
 {
     GJC_REQUIRE(transaction, error);
     GJC_REQUIRE_FLAGS(flags, GJC_REGISTRY_ONE_LOCK, error);
-    GJC_PATIENT(timeout_ms, NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, NULL);
     gjc_deadline deadline;
     GJC_AUTO(gjc_registry_transaction) made = NULL;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, NULL, error));
@@ -186,7 +186,7 @@ gjc_status gjc_registry_transaction_commit(gjc_registry_transaction *transaction
 {
     GJC_REQUIRE(transaction, error);
     GJC_TRY(gjc_transaction_check_open(transaction, error));
-    GJC_PATIENT(transaction->timeout_ms, NULL);
+    GJC_LIMIT_RETRIES(transaction->timeout_ms, NULL);
     GJC_AUTO(gjc_report) made = NULL;
     gjc_status status = start_report(transaction, &made, error);
     if (status == GJC_OK && transaction->is_changed)

@@ -160,7 +160,7 @@ static gjc_status make_change(gjc_store *store, const char *scope, const char *k
                               const struct change *change, int64_t timeout_ms, gjc_value **set,
                               gjc_error **error)
 {
-    GJC_PATIENT(timeout_ms, NULL);
+    GJC_LIMIT_RETRIES(timeout_ms, NULL);
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
     GJC_TRY(gjc_store_enter(store, scope, key, timeout_ms, &transaction, error));
     const gjc_record *record = gjc_store_transaction_record(transaction);

@@ -244,7 +244,7 @@ static gjc_status lock_and_append(gjc_sessions *sessions, const gjc_deadline *de
 gjc_status gjc_sessions_append(gjc_sessions *sessions, int64_t timeout_ms, gjc_event_source *source,
                                void *context, gjc_error **error)
 {
-    GJC_PATIENT(timeout_ms, sessions->options.cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, sessions->options.cancel);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, sessions->options.cancel, error));
     gjc_new_events events = {0};

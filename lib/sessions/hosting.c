@@ -212,7 +212,7 @@ gjc_status gjc_sessions_register(gjc_sessions *sessions, const char *session_id,
     GJC_REQUIRE_THAT(gjc_session_id_is_safe(session_id), error,
                      "a session id must be 1 to 128 letters, digits, dots, dashes and underscores, and start "
                      "with a letter or digit");
-    GJC_PATIENT(timeout_ms, sessions->options.cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, sessions->options.cancel);
     struct registration registration = {.shares_worktree = flags & GJC_SESSIONS_SHARE};
     GJC_AUTO_FREE char *cwd = NULL;
     GJC_AUTO_FREE char *worktree = NULL;

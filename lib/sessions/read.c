@@ -191,7 +191,7 @@ gjc_status gjc_sessions_catch_up(gjc_sessions *sessions, const gjc_deadline *dea
 gjc_status gjc_sessions_refresh(gjc_sessions *sessions, int64_t timeout_ms, gjc_error **error)
 {
     GJC_REQUIRE(sessions, error);
-    GJC_PATIENT(timeout_ms, sessions->options.cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, sessions->options.cancel);
     gjc_deadline deadline;
     GJC_TRY(gjc_deadline_start(&deadline, timeout_ms, sessions->options.cancel, error));
     return gjc_sessions_catch_up(sessions, &deadline, error);

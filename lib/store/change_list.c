@@ -219,7 +219,7 @@ gjc_status gjc_store_commit(gjc_store *store, const char *scope, const char *cha
     GJC_REQUIRE(store && scope && changes, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
     GJC_REQUIRE_TIMEOUT(timeout_ms, error);
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     __attribute__((cleanup(changes_auto))) struct changes *list = gjc_os_alloc(sizeof *list);
     if (!list)
         return gjc_fail_memory(error);

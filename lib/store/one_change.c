@@ -66,7 +66,7 @@ gjc_status gjc_store_put(gjc_store *store, const char *scope, const char *key, c
 {
     GJC_REQUIRE(store && scope && key && value, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     GJC_TRY(gjc_store_check_value(&value, &size, error));
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
     GJC_TRY(enter_expecting(store, scope, key, expected, expected <= GJC_STORE_ABSENT, timeout_ms,
@@ -82,7 +82,7 @@ gjc_status gjc_store_erase(gjc_store *store, const char *scope, const char *key,
 {
     GJC_REQUIRE(store && scope && key, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     GJC_AUTO(gjc_store_transaction) transaction = NULL;
     GJC_TRY(enter_expecting(store, scope, key, expected, false, timeout_ms, &transaction, error));
     const bool was_there = gjc_store_transaction_record(transaction) != NULL;

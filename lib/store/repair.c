@@ -195,7 +195,7 @@ gjc_status gjc_store_repair(gjc_store *store, const char *scope, const char *key
     static const char *const outcomes[] = {[SET_ASIDE] = "set_aside", [REBUILT] = "rebuilt", NULL};
     GJC_REQUIRE(store && scope, error);
     GJC_REQUIRE_FLAGS(flags, GJC_STORE_OPERATOR, error);
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     __attribute__((cleanup(clear_repair))) struct repair repair = {
         .store = store, .may_loosen = !gjc_store_rules_for(&store->rules, flags)};
     GJC_TRY(gjc_deadline_start(&repair.deadline, timeout_ms, NULL, error));

@@ -272,7 +272,7 @@ static gjc_status run(struct job *job, const char *to, gjc_cancel *cancel, int64
 static gjc_status empty_scope(gjc_store *store, const char *from, const char *to, uint32_t flags,
                               int64_t timeout_ms, size_t *count, gjc_error **error)
 {
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     __attribute__((cleanup(clear_job))) struct job job = {
         .violations = {.rules = gjc_store_rules_for(&store->rules, flags)}};
     GJC_TRY(gjc_store_scope_path(store, from, &job.from, error));

@@ -95,7 +95,7 @@ gjc_status gjc_store_begin_all(gjc_store *store, const char *const *scopes, cons
 {
     GJC_REQUIRE_THAT(count > 0, error, "a transaction needs at least one key");
     GJC_REQUIRE(store && scopes && keys && transaction, error);
-    GJC_PATIENT(timeout_ms, store->cancel);
+    GJC_LIMIT_RETRIES(timeout_ms, store->cancel);
     if (count > GJC_STORE_KEYS_MAX)
         return gjc_fail(error, GJC_ERR_LIMIT, NULL, "a transaction may have %d keys, but this one has %zu",
                         GJC_STORE_KEYS_MAX, count);
@@ -356,7 +356,7 @@ static gjc_status commit(gjc_store_transaction *transaction, uint32_t flags, gjc
 gjc_status gjc_store_transaction_commit(gjc_store_transaction *transaction, uint32_t flags, gjc_error **error)
 {
     GJC_TRY(require_open(transaction, error));
-    GJC_PATIENT(gjc_deadline_remaining_ms(&transaction->commit_deadline), transaction->cancel);
+    GJC_LIMIT_RETRIES(gjc_deadline_remaining_ms(&transaction->commit_deadline), transaction->cancel);
     const gjc_status status = commit(transaction, flags, error);
     unlock(transaction);
     return status;

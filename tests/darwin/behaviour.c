@@ -289,7 +289,7 @@ static int32_t verdict_on(pid_t pid)
                                                            : GJC_PROCESS_EXITED;
 }
 
-static void an_orphan_with_the_badge_is_a_member(void)
+static void an_orphan_with_the_group_pipe_is_a_member(void)
 {
     gjc_process *group = spawn("orphan", GJC_SPAWN_CONTAINED);
     const pid_t orphan = await_orphan(group);
@@ -352,7 +352,7 @@ int main(int count, char **arguments)
                                              NAMED(a_watch_is_quiet_once_its_changes_are_taken),
                                              NAMED(an_empty_first_argument_is_not_padding),
                                              NAMED(what_a_debugger_attached_to_is_not_of_its_tree),
-                                             NAMED(an_orphan_with_the_badge_is_a_member),
+                                             NAMED(an_orphan_with_the_group_pipe_is_a_member),
                                              NAMED(a_doubtful_orphan_is_spared_and_leaves_the_group_unproven),
                                              NAMED(managed_owners_are_unsupported),
                                              {0}}) > 0;

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "os/common/seam.h"
 #include "os/listing.h"
-#include "os/patience.h"
+#include "os/retry_limit.h"
 #include "os/system.h"
 #include "os/windows/file.h"
 #include "os/windows/process.h"
@@ -229,7 +229,7 @@ static void cancelling_ends_the_retries(void)
 {
     const gjc_os_handle cancel = gjc_os_event_new();
     gjc_os_event_set(cancel);
-    GJC_OS_PATIENT(-1, cancel);
+    GJC_OS_LIMIT_RETRIES(-1, cancel);
     inject("open", ERROR_SHARING_VIOLATION, 31);
     CHECK(gjc_os_is(gjc_os_open(GJC_OS_CWD, "f", GJC_OS_READ, 0), GJC_OS_IN_USE));
     CHECK(injections_left() > 0);

@@ -13,7 +13,7 @@
 #define EXIT_NOT_STARTED 127
 
 enum pipe {
-    GATE,
+    RELEASE,
     START,
     EXITS
 };
@@ -70,13 +70,13 @@ static bool exists(const char *program)
     return access(program, F_OK) == 0;
 }
 
-/* Another program may have inherited the gate, so its end does not always come with the spawner's. */
-static bool await_release(int gate, int32_t spawner)
+/* Another program may have inherited the release pipe, so its end does not always come with the spawner's. */
+static bool await_release(int release, int32_t spawner)
 {
     for (;;) {
         char byte;
-        if (poll(&(struct pollfd){.fd = gate, .events = POLLIN}, 1, 1000) > 0)
-            return read(gate, &byte, 1) == 1;
+        if (poll(&(struct pollfd){.fd = release, .events = POLLIN}, 1, 1000) > 0)
+            return read(release, &byte, 1) == 1;
         if (kill(spawner, 0) < 0 && errno == ESRCH)
             return false;
     }
@@ -84,16 +84,16 @@ static bool await_release(int gate, int32_t spawner)
 
 static _Noreturn void hold(const gjc_keeper_settings *settings)
 {
-    const int gate = pipe_of(settings, GATE)->number;
+    const int release = pipe_of(settings, RELEASE)->number;
     const int start = pipe_of(settings, START)->number;
-    fcntl(gate, F_SETFD, FD_CLOEXEC);
+    fcntl(release, F_SETFD, FD_CLOEXEC);
     fcntl(start, F_SETFD, FD_CLOEXEC);
     close(pipe_of(settings, EXITS)->number);
     int32_t failure = settings->plan->new_session && setsid() < 0 ? errno : 0;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (!await_release(gate, settings->spawner))
+    if (!await_release(release, settings->spawner))
         _exit(EXIT_NOT_STARTED);
     if (!failure)
         failure = gjc_execute_first(settings->plan->programs, execute, exists, settings->plan);

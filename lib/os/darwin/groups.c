@@ -16,21 +16,21 @@ struct list {
     gjc_group_record record;
 };
 
-uint64_t gjc_group_badge_at(int32_t pid, int fd)
+uint64_t gjc_group_pipe_at(int32_t pid, int fd)
 {
     struct pipe_fdinfo end;
     return gjc_darwin_ask_of_fd(pid, fd, PROC_PIDFDPIPEINFO, &end, sizeof end) == 0 ? end.pipeinfo.pipe_handle
                                                                                     : 0;
 }
 
-static int is_badge(void *badge, int32_t pid, int fd)
+static int is_group_pipe(void *group_pipe, int32_t pid, int fd)
 {
-    return gjc_group_badge_at(pid, fd) == *(uint64_t *)badge;
+    return gjc_group_pipe_at(pid, fd) == *(uint64_t *)group_pipe;
 }
 
-bool gjc_group_has_badge(int32_t pid, uint64_t badge)
+bool gjc_group_pipe_is_held_by(int32_t pid, uint64_t group_pipe)
 {
-    return badge != 0 && gjc_darwin_each_fd(pid, PROX_FDTYPE_PIPE, is_badge, &badge) == 1;
+    return group_pipe != 0 && gjc_darwin_each_fd(pid, PROX_FDTYPE_PIPE, is_group_pipe, &group_pipe) == 1;
 }
 
 static bool is_same(const struct kinfo_proc *process, gjc_group_member member)
@@ -44,7 +44,7 @@ static bool is_member(const struct kinfo_proc *process, const gjc_group_record *
         if (is_same(process, record->members[i]))
             return true;
     return gjc_darwin_start(process) >= record->keeper.ticks &&
-           gjc_group_has_badge(process->kp_proc.p_pid, record->badge);
+           gjc_group_pipe_is_held_by(process->kp_proc.p_pid, record->group_pipe);
 }
 
 /* Anyone can write such a file, so it speaks only for its owner's processes. */

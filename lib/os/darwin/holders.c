@@ -2,7 +2,7 @@
  * exclude each other. */
 #include "os/posix/holders.h"
 
-#include "os/darwin/board.h"
+#include "os/darwin/lock_carrier.h"
 #include "os/mount.h"
 
 #include <errno.h>
@@ -21,8 +21,8 @@ gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private
 {
     if (!gjc_posix_all_can_open(removal)) {
         uint64_t hash = removal->name_hash;
-        const int board = gjc_board_open(extra, removal->directory, &hash);
-        const int result = gjc_posix_guard_name(board, hash);
+        const int carrier = gjc_lock_carrier_open(extra, removal->directory, &hash);
+        const int result = gjc_posix_guard_name(carrier, hash);
         if (result < 0 || removal->file < 0)
             return result < 0 ? result : -ENOTSUP;
     }

@@ -1,8 +1,8 @@
-/* A group's keeper. It removes its file only if a census has proven the group empty. */
+/* A group's keeper. It removes its file only if a scan has proven the group empty. */
 #include "os/darwin/keeper.h"
 
-#include "os/darwin/census.h"
 #include "os/darwin/kqueue.h"
+#include "os/darwin/membership.h"
 #include "os/memory.h"
 #include "os/posix/launch.h"
 #include "os/posix/process.h"
@@ -15,14 +15,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define BADGE_NUMBER 100 /* out of the way of the numbers that programs choose */
+#define GROUP_PIPE_NUMBER 100 /* out of the way of the numbers that programs choose */
 #define SHORTEST_PAUSE_MS 2
 #define LONGEST_PAUSE_MS 256
-#define PATIENCE_NS INT64_C(2000000000) /* with a doubtful process, and with an inner keeper */
+#define LONGEST_WAIT_NS INT64_C(2000000000) /* with a doubtful process, and with an inner keeper */
 
 struct keeper {
     const gjc_keeper_settings *settings;
-    gjc_census census;
+    gjc_membership membership;
     gjc_group_record *record;
     char path[GJC_OS_PATH_MAX];
     int file;
@@ -42,21 +42,22 @@ static void note_signal(int number)
     is_told_to_kill = true;
 }
 
-/* Gives the badge's descriptor. The reading end stays with the keeper, so that no other pipe gets its number.
+/* Gives the group pipe's descriptor. The reading end stays with the keeper, so that no other pipe gets its
+ * number.
  */
-static int make_badge(int above)
+static int make_group_pipe(int above)
 {
     int ends[2];
     if (pipe(ends) < 0)
         return -errno;
     const int reader = fcntl(ends[0], F_DUPFD_CLOEXEC, above);
-    int badge = fcntl(ends[1], F_DUPFD, above > BADGE_NUMBER ? above : BADGE_NUMBER);
-    if (badge < 0)
-        badge = fcntl(ends[1], F_DUPFD, above);
+    int group_pipe = fcntl(ends[1], F_DUPFD, above > GROUP_PIPE_NUMBER ? above : GROUP_PIPE_NUMBER);
+    if (group_pipe < 0)
+        group_pipe = fcntl(ends[1], F_DUPFD, above);
     const int failure = errno;
     close(ends[0]);
     close(ends[1]);
-    return reader < 0 || badge < 0 ? -failure : badge;
+    return reader < 0 || group_pipe < 0 ? -failure : group_pipe;
 }
 
 static void write_record(const struct keeper *keeper)
@@ -74,7 +75,7 @@ static int32_t create_file(struct keeper *keeper)
     (void)gjc_darwin_describe(getpid(), &own);
     memcpy(keeper->record->boot, keeper->settings->boot, GJC_OS_BOOT_SIZE);
     keeper->record->keeper = (gjc_group_member){gjc_darwin_start(&own), getpid()};
-    keeper->record->badge = keeper->census.badge;
+    keeper->record->group_pipe = keeper->membership.group_pipe;
     for (int32_t place = 0; place < GJC_GROUP_PLACES; place++) {
         snprintf(keeper->path, sizeof keeper->path, "%s/" GJC_GROUP_FILE, gjc_group_places[place],
                  keeper->settings->token);
@@ -86,7 +87,7 @@ static int32_t create_file(struct keeper *keeper)
     return -1;
 }
 
-/* The events only bring the next census forward. */
+/* The events only bring the next scan forward. */
 static void watch(const struct keeper *keeper, int32_t pid, uint32_t notes)
 {
     (void)gjc_kqueue_add("watch", keeper->queue,
@@ -98,8 +99,9 @@ static void note_members(struct keeper *keeper)
     gjc_group_record *record = keeper->record;
     bool has_grown = false;
     record->count = 0;
-    for (gjc_census_row *row = keeper->census.rows; row < keeper->census.rows + keeper->census.count; row++) {
-        if (row->kind != GJC_CENSUS_MEMBER || !row->is_alive)
+    for (gjc_membership_row *row = keeper->membership.rows;
+         row < keeper->membership.rows + keeper->membership.count; row++) {
+        if (row->kind != GJC_MEMBERSHIP_MEMBER || !row->is_alive)
             continue;
         if (record->count < GJC_GROUP_MOST_RECORDED)
             record->members[record->count++] = (gjc_group_member){row->ticks, row->pid};
@@ -112,7 +114,7 @@ static void note_members(struct keeper *keeper)
         write_record(keeper);
 }
 
-static void send_signal(const gjc_census_row *row, int signal_number)
+static void send_signal(const gjc_membership_row *row, int signal_number)
 {
     struct kinfo_proc now;
     if (gjc_darwin_signal_exactly(row->pid, row->ticks, signal_number) == -ENOSYS &&
@@ -134,12 +136,12 @@ static void kill_members(const struct keeper *keeper)
 {
     struct kinfo_proc *processes = NULL;
     const int count =
-        gjc_os_monotonic_ns() - keeper->kill_ns < PATIENCE_NS ? gjc_darwin_describe_all(&processes) : 0;
+        gjc_os_monotonic_ns() - keeper->kill_ns < LONGEST_WAIT_NS ? gjc_darwin_describe_all(&processes) : 0;
     if (count > 0)
         (void)gjc_groups_adopt(processes, (size_t)count, keeper->settings->boot);
-    for (const gjc_census_row *row = keeper->census.rows; row < keeper->census.rows + keeper->census.count;
-         row++) {
-        if (row->kind != GJC_CENSUS_MEMBER || !row->is_alive)
+    for (const gjc_membership_row *row = keeper->membership.rows;
+         row < keeper->membership.rows + keeper->membership.count; row++) {
+        if (row->kind != GJC_MEMBERSHIP_MEMBER || !row->is_alive)
             continue;
         const bool is_inner_keeper = is_keeper(processes, count, row->pid);
         send_signal(row, is_inner_keeper ? GJC_KEEPER_KILL_SIGNAL : SIGKILL);
@@ -193,21 +195,21 @@ static bool keep_until_empty(struct keeper *keeper)
              (settings->containment == GJC_OS_CONTAINED_UNTIL_CALLER_DIES && getppid() != settings->spawner)))
             keeper->kill_ns = now_ns;
         pass_on_ending(keeper);
-        const bool is_current = gjc_census_update(&keeper->census) == 0;
+        const bool is_current = gjc_membership_update(&keeper->membership) == 0;
         note_members(keeper);
         /* Until now the zombie has kept the numbers of its session and group known. Members may be waiting
          * for its pid to go. */
         if (keeper->has_ending && !keeper->has_reaped)
             keeper->has_reaped = waitpid(keeper->child, NULL, 0) > 0;
-        if (!keeper->has_ending || gjc_census_count(&keeper->census, GJC_CENSUS_MEMBER) > 0) {
+        if (!keeper->has_ending || gjc_membership_count(&keeper->membership, GJC_MEMBERSHIP_MEMBER) > 0) {
             last_member_ns = now_ns;
             if (keeper->kill_ns)
                 kill_members(keeper);
-        } else if (is_current && gjc_census_proves_empty(&keeper->census)) {
+        } else if (is_current && gjc_membership_proves_empty(&keeper->membership)) {
             return true;
-        } else if (now_ns - last_member_ns > PATIENCE_NS) {
+        } else if (now_ns - last_member_ns > LONGEST_WAIT_NS) {
             return false;
-        } else if (gjc_census_count(&keeper->census, GJC_CENSUS_DOUBTFUL) == 0) {
+        } else if (gjc_membership_count(&keeper->membership, GJC_MEMBERSHIP_DOUBTFUL) == 0) {
             pause_ms = SHORTEST_PAUSE_MS;
         }
     }
@@ -215,18 +217,18 @@ static bool keep_until_empty(struct keeper *keeper)
 
 static int32_t start_child(struct keeper *keeper, void (*hold)(const gjc_keeper_settings *))
 {
-    const int badge = make_badge(keeper->exit_pipe + 1);
-    if (badge < 0 || !keeper->record)
-        return badge < 0 ? badge : -ENOMEM;
-    const int result = gjc_census_begin(&keeper->census, gjc_group_badge_at(getpid(), badge));
+    const int group_pipe = make_group_pipe(keeper->exit_pipe + 1);
+    if (group_pipe < 0 || !keeper->record)
+        return group_pipe < 0 ? group_pipe : -ENOMEM;
+    const int result = gjc_membership_begin(&keeper->membership, gjc_group_pipe_at(getpid(), group_pipe));
     if (result < 0)
         return result == -EPERM ? -ENOTSUP : result;
     const pid_t child = gjc_keeper_fork();
     if (child == 0)
         hold(keeper->settings);
     const int failure = errno;
-    close(badge);
-    keeper->census.child = child;
+    close(group_pipe);
+    keeper->membership.child = child;
     return child < 0 ? -failure : child;
 }
 

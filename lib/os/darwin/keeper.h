@@ -17,7 +17,7 @@ typedef struct gjc_keeper_start {
 } gjc_keeper_start;
 
 typedef struct gjc_keeper_settings {
-    const gjc_os_spawn_plan *plan; /* whose last descriptors are the gate, the start pipe and the exit pipe */
+    const gjc_os_spawn_plan *plan; /* whose last descriptors are the release, start and exit pipes */
     enum gjc_os_containment containment;
     int32_t spawner;
     uint64_t token;

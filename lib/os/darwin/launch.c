@@ -43,7 +43,7 @@ static gjc_os_result fork_with_pipes(gjc_os_launch *launch, gjc_os_spawn_plan pl
 gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan *plan,
                                   enum gjc_os_containment containment)
 {
-    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .exit_reader = -1};
+    *launch = (gjc_os_launch){.release_reader = -1, .start_reader = -1, .exit_reader = -1};
     if (containment != GJC_OS_UNCONTAINED)
         launch->group.token = gjc_group_new_token();
     const gjc_os_result own = fork_with_pipes(launch, *plan, containment);

@@ -1,24 +1,24 @@
-/* A queue has only a front, whose tickets are on the board. There is no address that ends with its process,
- * so a notice goes to every waiter in the directory: the kernel reports an unlock of it, also of bytes that
- * were never locked. */
-#include "os/darwin/board.h"
+/* A queue has only a front, whose tickets are on the lock carrier. There is no address that ends with its
+ * process, so a notice goes to every waiter in the directory: the kernel reports an unlock of it, also of
+ * bytes that were never locked. */
 #include "os/darwin/kqueue.h"
+#include "os/darwin/lock_carrier.h"
 #include "os/posix/byte_locks.h"
 #include "os/posix/tickets.h"
 
-static gjc_os_queue on_board(gjc_os_queue queue, gjc_os_private_fd *board)
+static gjc_os_queue on_carrier(gjc_os_queue queue, gjc_os_private_fd *carrier)
 {
-    queue.directory = gjc_board_open(board, queue.directory, &queue.name_hash);
+    queue.directory = gjc_lock_carrier_open(carrier, queue.directory, &queue.name_hash);
     return queue;
 }
 
 int64_t gjc_os_queue_first_ahead(gjc_os_queue queue, const gjc_os_ticket *ticket)
 {
-    gjc_os_private_fd board = {.is_open = ticket->board.is_open, .fd = ticket->board.fd};
-    const gjc_os_queue tickets = on_board(queue, &board);
+    gjc_os_private_fd carrier = {.is_open = ticket->carrier.is_open, .fd = ticket->carrier.fd};
+    const gjc_os_queue tickets = on_carrier(queue, &carrier);
     const int64_t first = tickets.directory < 0 ? 0 : gjc_tickets_first_ahead(tickets, ticket);
-    if (!ticket->board.is_open)
-        gjc_os_private_close(&board);
+    if (!ticket->carrier.is_open)
+        gjc_os_private_close(&carrier);
     return first;
 }
 
@@ -32,7 +32,7 @@ void gjc_os_queue_join(gjc_os_queue queue, gjc_os_ticket *ticket)
             gjc_kqueue_watch_file(ticket->inbox.fd, queue.directory, NOTE_FUNLOCK) < 0)
             gjc_os_private_close(&ticket->inbox);
     }
-    const gjc_os_queue tickets = on_board(queue, &ticket->board);
+    const gjc_os_queue tickets = on_carrier(queue, &ticket->carrier);
     if (tickets.directory >= 0)
         gjc_ticket_renew(tickets, ticket);
 }
@@ -50,7 +50,7 @@ void gjc_os_queue_leave(gjc_os_queue queue, gjc_os_ticket *ticket, enum gjc_os_n
     if (ticket->arrival == 0)
         return;
     ticket->arrival = 0;
-    gjc_os_private_close(&ticket->board);
+    gjc_os_private_close(&ticket->carrier);
     gjc_os_private_close(&ticket->inbox);
     gjc_os_queue_wake(queue, ticket);
 }
@@ -64,7 +64,7 @@ enum gjc_os_notice gjc_os_ticket_take_notice(gjc_os_ticket *ticket)
 
 void gjc_os_ticket_forget(gjc_os_ticket *ticket)
 {
-    gjc_os_private_close(&ticket->board);
+    gjc_os_private_close(&ticket->carrier);
     gjc_os_private_close(&ticket->inbox);
     *ticket = (gjc_os_ticket){0};
 }

@@ -23,7 +23,7 @@
 #define EXIT_NOT_STARTED 127
 #define PID_LIMIT (1 << 22)
 #define PIDS_PER_SCAN 4096
-#define PATIENCE_SECONDS 2 /* with an inner keeper. Any process can give itself that name */
+#define LONGEST_WAIT_SECONDS 2 /* with an inner keeper. Any process can give itself that name */
 #define SIGNAL_SET_SIZE (_NSIG / 8)
 
 /* Gives a negative errno for a failure. */
@@ -77,7 +77,7 @@ int gjc_keeper_execute(const gjc_keeper_command *command)
 static _Noreturn void run_when_released(int first_pipe, bool new_session, const gjc_keeper_command *command)
 {
     CALL(SYS_prctl, PR_SET_NAME, "gjc-held");
-    CALL(SYS_fcntl, first_pipe + GJC_KEEPER_GATE, F_SETFD, FD_CLOEXEC);
+    CALL(SYS_fcntl, first_pipe + GJC_KEEPER_RELEASE, F_SETFD, FD_CLOEXEC);
     CALL(SYS_fcntl, first_pipe + GJC_KEEPER_START, F_SETFD, FD_CLOEXEC);
     CALL(SYS_close, first_pipe + GJC_KEEPER_EXITS);
     const long session = new_session ? CALL(SYS_setsid) : 0;
@@ -85,7 +85,7 @@ static _Noreturn void run_when_released(int first_pipe, bool new_session, const 
     char byte;
     long count;
     do
-        count = CALL(SYS_read, first_pipe + GJC_KEEPER_GATE, &byte, 1);
+        count = CALL(SYS_read, first_pipe + GJC_KEEPER_RELEASE, &byte, 1);
     while (count == -EINTR);
     if (count == 1)
         tell(first_pipe + GJC_KEEPER_START, session < 0 ? (int32_t)-session : gjc_keeper_execute(command));
@@ -109,27 +109,27 @@ static bool has_keeper_name(long pid)
 }
 
 /* Gives 1 if `pid` is our child and was killed, 0 if it refused the signal, and -1 if it is no child. Only we
- * can reap it, so its pid cannot be reused before the signal. While `is_patient`, the keeper of an inner
+ * can reap it, so its pid cannot be reused before the signal. While `spares_keepers`, the keeper of an inner
  * group is told to kill that group, which can be proven gone only if its keeper finishes. */
-static int kill_if_child(long pid, bool is_patient)
+static int kill_if_child(long pid, bool spares_keepers)
 {
     siginfo_t info;
     if (CALL(SYS_waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
         return -1;
-    if (is_patient && has_keeper_name(pid) && CALL(SYS_kill, pid, GJC_KEEPER_KILL_SIGNAL) == 0)
+    if (spares_keepers && has_keeper_name(pid) && CALL(SYS_kill, pid, GJC_KEEPER_KILL_SIGNAL) == 0)
         return CALL(SYS_kill, pid, SIGCONT) == 0;
     return CALL(SYS_kill, pid, SIGKILL) == 0;
 }
 
 /* Gives whether the list had a child. It may be missing, or have another namespace's numbers. */
-static bool kill_listed_children(bool is_patient)
+static bool kill_listed_children(bool spares_keepers)
 {
     const long list = CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/children", O_RDONLY);
     bool has_found = false;
     char text[1024];
     for (long pid = 0, count; list >= 0 && (count = CALL(SYS_read, list, text, sizeof text)) > 0;) {
         for (long i = 0; i < count; i++) {
-            has_found |= text[i] == ' ' && kill_if_child(pid, is_patient) >= 0;
+            has_found |= text[i] == ' ' && kill_if_child(pid, spares_keepers) >= 0;
             pid = text[i] == ' ' ? 0 : pid * 10 + (text[i] - '0');
         }
     }
@@ -138,12 +138,12 @@ static bool kill_listed_children(bool is_patient)
 }
 
 /* Tries the next few of all pids, beginning at our own, which those of descendants usually follow. */
-static bool kill_scanned_children(long *scanned, bool is_patient)
+static bool kill_scanned_children(long *scanned, bool spares_keepers)
 {
     const long own = CALL(SYS_getpid);
     bool has_killed = false;
     for (long i = 0; i < PIDS_PER_SCAN; i++)
-        has_killed |= kill_if_child((own + *scanned + i) % PID_LIMIT, is_patient) > 0;
+        has_killed |= kill_if_child((own + *scanned + i) % PID_LIMIT, spares_keepers) > 0;
     /* The children of those just killed are likely to be among the same pids. */
     if (!has_killed)
         *scanned = (*scanned + PIDS_PER_SCAN) % PID_LIMIT;
@@ -165,13 +165,13 @@ static bool reap_children(int32_t *child, int exit_pipe)
 }
 
 /* The first call sets `end`, which is 0 until then. */
-static bool has_patience(long *end)
+static bool is_before_end(long *end)
 {
     long now[4]; /* room for a timespec of any width */
     if (CALL(SYS_clock_gettime, CLOCK_MONOTONIC, now) != 0)
         return false;
     if (*end == 0)
-        *end = now[0] + PATIENCE_SECONDS;
+        *end = now[0] + LONGEST_WAIT_SECONDS;
     return now[0] < *end;
 }
 
@@ -180,13 +180,14 @@ static void keep_until_empty(const gjc_keeper_settings *settings, int32_t child,
     static const long second[2] = {1, 0};
     static const long no_time[2] = {0, 0};
     bool is_killing = false;
-    for (long scanned = 0, patience_end = 0; reap_children(&child, exit_pipe);) {
+    for (long scanned = 0, sparing_end = 0; reap_children(&child, exit_pipe);) {
         /* The parent's death signal also comes when only the spawning thread ends, and does not come if the
          * spawner has become another user. */
         is_killing |= settings->ends_with_spawner && CALL(SYS_getppid) != settings->spawner;
         const long *timeout = settings->ends_with_spawner || is_killing ? second : 0;
-        const bool is_patient = is_killing && has_patience(&patience_end);
-        if (is_killing && !kill_listed_children(is_patient) && !kill_scanned_children(&scanned, is_patient))
+        const bool spares_keepers = is_killing && is_before_end(&sparing_end);
+        if (is_killing && !kill_listed_children(spares_keepers) &&
+            !kill_scanned_children(&scanned, spares_keepers))
             timeout = no_time;
         is_killing |=
             CALL(SYS_rt_sigtimedwait, all_signals, 0, timeout, SIGNAL_SET_SIZE) == GJC_KEEPER_KILL_SIGNAL;
@@ -304,7 +305,7 @@ __attribute__((used)) static _Noreturn void begin(const char **stack)
     for (const char *digit = arguments[1]; *digit; digit++)
         first_pipe = first_pipe * 10 + (*digit - '0');
     gjc_keeper_settings settings;
-    if (CALL(SYS_read, first_pipe + GJC_KEEPER_GATE, &settings, sizeof settings) != sizeof settings)
+    if (CALL(SYS_read, first_pipe + GJC_KEEPER_RELEASE, &settings, sizeof settings) != sizeof settings)
         leave(EXIT_NOT_STARTED);
     const char **programs = arguments + 2;
     programs[settings.program_count] = 0;

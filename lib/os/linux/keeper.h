@@ -11,9 +11,9 @@
 
 /* Three pipes follow the child's own descriptors. */
 enum {
-    GJC_KEEPER_GATE,  /* a byte releases the child; the pipe's end makes it exit */
-    GJC_KEEPER_START, /* gives a gjc_keeper_start, and after the release an errno or its end */
-    GJC_KEEPER_EXITS, /* gives the child's wait status, and another int32_t once the group is empty */
+    GJC_KEEPER_RELEASE, /* a byte releases the child; the pipe's end makes it exit */
+    GJC_KEEPER_START,   /* gives a gjc_keeper_start, and after the release an errno or its end */
+    GJC_KEEPER_EXITS,   /* gives the child's wait status, and another int32_t once the group is empty */
     GJC_KEEPER_PIPES
 };
 
@@ -22,7 +22,7 @@ typedef struct gjc_keeper_start {
     int32_t place; /* the first of the paths that was created, or -1 */
 } gjc_keeper_start;
 
-/* The keeper's program reads these from the gate, before anything else. */
+/* The keeper's program reads these from the release pipe, before anything else. */
 typedef struct gjc_keeper_settings {
     int32_t spawner;
     int32_t program_count;

@@ -100,7 +100,7 @@ static gjc_os_result spawn_with_pipes(gjc_os_launch *launch, struct request *req
     gjc_os_spawn_plan plan = *request->plan;
     gjc_os_result result = gjc_launch_open_pipes(launch, &start, &exit_pipe, &plan, request->fds);
     if (result >= 0 && !in_fork)
-        result = gjc_launch_write_to_gate(launch, &request->settings, sizeof request->settings);
+        result = gjc_launch_write_to_release_pipe(launch, &request->settings, sizeof request->settings);
 
     if (result >= 0)
         result = gjc_spawn_with_sequel(
@@ -113,7 +113,8 @@ static gjc_os_result spawn_with_pipes(gjc_os_launch *launch, struct request *req
 static gjc_os_result try_to_begin(gjc_os_launch *launch, struct request *request, uint64_t token,
                                   bool in_fork)
 {
-    *launch = (gjc_os_launch){.group.token = token, .gate_reader = -1, .start_reader = -1, .exit_reader = -1};
+    *launch =
+        (gjc_os_launch){.group.token = token, .release_reader = -1, .start_reader = -1, .exit_reader = -1};
     const gjc_os_result own = spawn_with_pipes(launch, request, in_fork);
     gjc_keeper_start start = {.child = own};
     /* The keeper also exits without reporting if it finds itself in another pid namespace than ours. */

@@ -63,7 +63,7 @@ gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *st
                                     gjc_os_private_fd *exit_pipe, gjc_os_spawn_plan *plan,
                                     gjc_os_spawn_fd *fds)
 {
-    gjc_os_result result = gjc_os_private_pipe(&launch->gate, &launch->gate_reader);
+    gjc_os_result result = gjc_os_private_pipe(&launch->release, &launch->release_reader);
     if (result >= 0)
         result = gjc_os_private_pipe(start, &launch->start_reader);
     if (result >= 0)
@@ -72,8 +72,8 @@ gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *st
         GJC_OS_CALL(result, "pipe_mode", NULL, fcntl(launch->exit_reader, F_SETFL, O_NONBLOCK));
     /* The first three are the child's ends. If a pipe took a number that the caller passed, it was not open.
      */
-    const int ends[] = {launch->gate_reader,  start->fd,          exit_pipe->fd, launch->gate.fd,
-                        launch->start_reader, launch->exit_reader};
+    const int ends[] = {launch->release_reader, start->fd,          exit_pipe->fd, launch->release.fd,
+                        launch->start_reader,   launch->exit_reader};
     for (size_t i = 0; i < plan->fd_count; i++) {
         fds[i] = plan->fds[i];
         for (size_t j = 0; result >= 0 && j < sizeof ends / sizeof *ends; j++)
@@ -86,20 +86,20 @@ gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *st
     return result;
 }
 
-/* The caller also has the gate's reading end, so this raises no SIGPIPE. */
-gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size)
+/* The caller also has the release pipe's reading end, so this raises no SIGPIPE. */
+gjc_os_result gjc_launch_write_to_release_pipe(const gjc_os_launch *launch, const void *data, size_t size)
 {
     int result;
-    GJC_OS_CALL(result, "gate", NULL, (int)write(launch->gate.fd, data, size));
+    GJC_OS_CALL(result, "release_child", NULL, (int)write(launch->release.fd, data, size));
     return result < 0 ? result : 0;
 }
 
 static void close_start(gjc_os_launch *launch)
 {
-    gjc_os_private_close(&launch->gate);
-    gjc_os_close(launch->gate_reader);
+    gjc_os_private_close(&launch->release);
+    gjc_os_close(launch->release_reader);
     gjc_os_close(launch->start_reader);
-    launch->gate_reader = launch->start_reader = -1;
+    launch->release_reader = launch->start_reader = -1;
 }
 
 void gjc_launch_reap(int32_t pid)
@@ -113,7 +113,7 @@ bool gjc_os_launch_close(gjc_os_launch *launch)
 {
     GJC_POSIX_DEFER_CANCELLATION();
     const int32_t own = !gjc_os_launch_is_held(launch) ? 0 : launch->keeper ? launch->keeper : launch->child;
-    /* The child may be suspended, and then would not notice that the gate closes. */
+    /* The child may be suspended, and then would not notice that the release pipe closes. */
     const bool is_there = own && !gjc_launch_has_lost_child(launch) && kill(launch->child, SIGKILL) == 0;
     close_start(launch);
     gjc_os_close(launch->exit_reader);
@@ -145,7 +145,7 @@ gjc_os_result gjc_launch_note_start(gjc_os_launch *launch, int32_t own, int32_t 
 
 gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
 {
-    const gjc_os_result result = gjc_launch_write_to_gate(launch, "", 1);
+    const gjc_os_result result = gjc_launch_write_to_release_pipe(launch, "", 1);
     if (result < 0)
         return result;
     int32_t failure = 0;

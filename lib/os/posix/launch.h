@@ -18,15 +18,15 @@ extern const char *const gjc_group_places[GJC_GROUP_PLACES];
 
 uint64_t gjc_group_new_token(void);
 
-/* Opens the gate, the start pipe and the exit pipe, and adds the child's ends to the plan, in that order,
- * after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and `exit_pipe`,
- * which are the writing ends. The exit pipe gives the child's wait status, and another int32_t once the group
- * is empty. */
+/* Opens the release pipe, the start pipe and the exit pipe, and adds the child's ends to the plan, in that
+ * order, after its other descriptors. The plan's list moves to `fds`. The caller closes `start` and
+ * `exit_pipe`, which are the writing ends. The exit pipe gives the child's wait status, and another int32_t
+ * once the group is empty. */
 gjc_os_result gjc_launch_open_pipes(gjc_os_launch *launch, gjc_os_private_fd *start,
                                     gjc_os_private_fd *exit_pipe, gjc_os_spawn_plan *plan,
                                     gjc_os_spawn_fd *fds);
 
-gjc_os_result gjc_launch_write_to_gate(const gjc_os_launch *launch, const void *data, size_t size);
+gjc_os_result gjc_launch_write_to_release_pipe(const gjc_os_launch *launch, const void *data, size_t size);
 
 /* Ends gjc_os_launch_begin(). `own` is the process that the caller started, and `child` the one that will run
  * the program. Either may be a failure. `place` is the index of the keeper's directory, or -1. */

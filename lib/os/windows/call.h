@@ -72,7 +72,7 @@ int64_t gjc_win_unix_ns(int64_t file_time);
 /* Rounds up. A negative time is INFINITE. */
 DWORD gjc_win_milliseconds(int64_t time_ns);
 
-/* The tries of one step. It starts as all zeros, and then os/patience.h sets the limit. */
+/* The tries of one step. It starts as all zeros, and then os/retry_limit.h sets the limit. */
 typedef struct gjc_win_retries {
     int64_t limit_ns;
     int64_t start_ns;

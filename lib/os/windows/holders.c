@@ -10,11 +10,11 @@
 
 #define HOLD (UINT64_C(1) << 61)
 #define GUARD (HOLD + 2)
-#define SLOT_GATE (HOLD + 4)
+#define SLOT_MUTEX (HOLD + 4)
 #define FIRST_SLOT (UINT64_C(1) << 62)
 
 #define HOLD_TRIES 3
-#define GATE_PATIENCE_NS (100 * GJC_WIN_MILLISECOND)
+#define SLOT_MUTEX_WAIT_NS (100 * GJC_WIN_MILLISECOND)
 #define OBJECT_NAME_SIZE 80
 
 static gjc_os_result lock_byte(const char *call, gjc_os_handle file, uint64_t offset, bool is_shared)
@@ -153,20 +153,20 @@ gjc_os_result gjc_os_guard_removal(const gjc_os_removal *removal, gjc_os_private
 }
 
 /* Takers and testers of slots go one at a time, so that none mistakes a test for a holder. Behind a process
- * that is suspended at the gate they go on without it, and a free slot may then seem taken. */
-static bool enter_gate(gjc_os_handle file)
+ * that is suspended while it has this mutex they go on without it, and a free slot may then seem taken. */
+static bool take_slot_mutex(gjc_os_handle file)
 {
-    for (gjc_win_retries retries = {.limit_ns = GATE_PATIENCE_NS};;) {
-        const gjc_os_result result = lock_byte("enter_gate", file, SLOT_GATE, false);
+    for (gjc_win_retries retries = {.limit_ns = SLOT_MUTEX_WAIT_NS};;) {
+        const gjc_os_result result = lock_byte("take_slot_mutex", file, SLOT_MUTEX, false);
         if (!gjc_os_is(result, GJC_OS_WOULD_WAIT) || !gjc_win_pause(&retries))
             return result == 0;
     }
 }
 
-static gjc_os_result leave_gate(gjc_os_handle file, bool has_entered, gjc_os_result result)
+static gjc_os_result release_slot_mutex(gjc_os_handle file, bool has_mutex, gjc_os_result result)
 {
-    if (has_entered)
-        (void)unlock_byte("leave_gate", file, SLOT_GATE);
+    if (has_mutex)
+        (void)unlock_byte("release_slot_mutex", file, SLOT_MUTEX);
     return result;
 }
 
@@ -174,8 +174,9 @@ gjc_os_result gjc_os_slot_take(gjc_os_handle file, uint64_t slot, bool is_shared
 {
     gjc_os_result result = lock_byte("take_slot", file, FIRST_SLOT + slot, is_shared);
     if (gjc_os_is(result, GJC_OS_WOULD_WAIT)) {
-        const bool has_entered = enter_gate(file);
-        result = leave_gate(file, has_entered, lock_byte("take_slot", file, FIRST_SLOT + slot, is_shared));
+        const bool has_mutex = take_slot_mutex(file);
+        result =
+            release_slot_mutex(file, has_mutex, lock_byte("take_slot", file, FIRST_SLOT + slot, is_shared));
     }
     return result == 0 ? 1 : gjc_os_is(result, GJC_OS_WOULD_WAIT) ? 0 : result;
 }
@@ -187,9 +188,9 @@ void gjc_os_slot_release(gjc_os_handle file, uint64_t slot)
 
 gjc_os_result gjc_os_slot_is_taken(gjc_os_handle file, uint64_t slot, uint64_t *end)
 {
-    const bool has_entered = enter_gate(file);
+    const bool has_mutex = take_slot_mutex(file);
     const gjc_os_result result =
-        leave_gate(file, has_entered, test_byte("test_slot", file, FIRST_SLOT + slot, false));
+        release_slot_mutex(file, has_mutex, test_byte("test_slot", file, FIRST_SLOT + slot, false));
     if (result == 1)
         *end = slot + 1;
     return result;

@@ -1,9 +1,9 @@
 /* A held child is suspended, and in a job that ends it if the caller dies. For a contained child that job is
  * its keeper's, which keeper/main.c describes.
  *
- * Here the launch's gate is the child's first thread, `start_reader` is the child and `exit_reader` its
- * keeper. `gate_reader` lets the child outlive the caller: it is the keeper's event for that, or the job of a
- * child that is only held, or -1. */
+ * Here the launch's `release` is the child's first thread, `start_reader` is the child and `exit_reader` its
+ * keeper. `release_reader` lets the child outlive the caller: it is the keeper's event for that, or the job
+ * of a child that is only held, or -1. */
 #include "os/windows/keeper.h"
 #include "os/windows/native_path.h"
 #include "os/windows/process.h"
@@ -74,13 +74,13 @@ static gjc_os_result run_keeper(const gjc_os_handle given[GJC_KEEPER_ARGUMENTS],
 static gjc_os_result start_keeper(gjc_os_launch *launch)
 {
     const gjc_os_handle ready = gjc_os_event_new();
-    launch->gate_reader = gjc_os_event_new();
+    launch->release_reader = gjc_os_event_new();
     const gjc_os_handle given[GJC_KEEPER_ARGUMENTS] = {
         [GJC_KEEPER_CALLER] = gjc_win_inheritable(GetCurrentProcess(), SYNCHRONIZE),
         [GJC_KEEPER_READY] = ready < 0 ? ready : gjc_win_inheritable(gjc_win_handle(ready), 0),
-        [GJC_KEEPER_DETACHED] = launch->gate_reader < 0
-                                    ? launch->gate_reader
-                                    : gjc_win_inheritable(gjc_win_handle(launch->gate_reader), 0)};
+        [GJC_KEEPER_DETACHED] = launch->release_reader < 0
+                                    ? launch->release_reader
+                                    : gjc_win_inheritable(gjc_win_handle(launch->release_reader), 0)};
     gjc_os_result result = 0;
     for (size_t i = 0; i < GJC_KEEPER_ARGUMENTS; i++)
         result = given[i] < 0 ? given[i] : result;
@@ -114,18 +114,18 @@ bool gjc_os_launch_close(gjc_os_launch *launch)
         end_process(launch->start_reader);
         end_process(launch->exit_reader);
     }
-    gjc_os_private_close(&launch->gate);
-    gjc_os_close(launch->gate_reader);
+    gjc_os_private_close(&launch->release);
+    gjc_os_close(launch->release_reader);
     gjc_os_close(launch->start_reader);
     gjc_os_close(launch->exit_reader);
-    launch->gate_reader = launch->start_reader = launch->exit_reader = -1;
+    launch->release_reader = launch->start_reader = launch->exit_reader = -1;
     return is_held;
 }
 
 gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan *plan,
                                   enum gjc_os_containment containment)
 {
-    *launch = (gjc_os_launch){.gate_reader = -1, .start_reader = -1, .exit_reader = -1};
+    *launch = (gjc_os_launch){.release_reader = -1, .start_reader = -1, .exit_reader = -1};
     const bool is_contained = containment != GJC_OS_UNCONTAINED;
     const gjc_os_handle job =
         is_contained ? start_keeper(launch) : GJC_WIN_MAKE("job_new", NULL, CreateJobObjectW(NULL, NULL));
@@ -138,34 +138,34 @@ gjc_os_result gjc_os_launch_begin(gjc_os_launch *launch, const gjc_os_spawn_plan
     if (is_contained)
         gjc_os_close(job);
     else
-        launch->gate_reader = job;
+        launch->release_reader = job;
     if (result < 0) {
         end_process(launch->exit_reader);
         (void)gjc_os_launch_close(launch);
         return result;
     }
     if (containment == GJC_OS_CONTAINED_UNTIL_CALLER_DIES) {
-        gjc_os_close(launch->gate_reader);
-        launch->gate_reader = -1;
+        gjc_os_close(launch->release_reader);
+        launch->release_reader = -1;
     }
     launch->child = child.pid;
     launch->start_reader = child.process;
-    launch->gate = (gjc_os_private_fd){.is_open = true, .fd = child.thread};
+    launch->release = (gjc_os_private_fd){.is_open = true, .fd = child.thread};
     return 0;
 }
 
 gjc_os_result gjc_os_launch_release(gjc_os_launch *launch)
 {
     const gjc_os_result result =
-        GJC_WIN_CALL("gate", NULL, ResumeThread(gjc_win_handle(launch->gate.fd)) != (DWORD)-1);
+        GJC_WIN_CALL("release_child", NULL, ResumeThread(gjc_win_handle(launch->release.fd)) != (DWORD)-1);
     if (result < 0)
         return result;
-    gjc_os_private_close(&launch->gate);
+    gjc_os_private_close(&launch->release);
     /* This comes second: if we died in between, a child that is still suspended would stay for ever. */
     if (!launch->keeper)
-        (void)set_limits(launch->gate_reader, JOB_OBJECT_LIMIT_BREAKAWAY_OK);
-    else if (launch->gate_reader >= 0)
-        gjc_os_event_set(launch->gate_reader);
+        (void)set_limits(launch->release_reader, JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+    else if (launch->release_reader >= 0)
+        gjc_os_event_set(launch->release_reader);
     return 0;
 }
 

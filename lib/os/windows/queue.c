@@ -153,7 +153,7 @@ void gjc_os_queue_join(gjc_os_queue queue, gjc_os_ticket *ticket)
             gjc_os_ticket_reserve(ticket);
         ticket->arrival = ticket->reserved;
         ticket->offset = 0;
-        ticket->table = open_table(queue, true, &ticket->board.fd);
+        ticket->table = open_table(queue, true, &ticket->carrier.fd);
         make_inbox(queue, ticket);
     }
     struct row *row = own_row(ticket);
@@ -218,7 +218,7 @@ void gjc_os_ticket_skip(gjc_os_ticket *ticket, int64_t waiter)
 void gjc_os_ticket_forget(gjc_os_ticket *ticket)
 {
     if (ticket->table)
-        close_table(ticket->table, ticket->board.fd);
+        close_table(ticket->table, ticket->carrier.fd);
     gjc_os_private_close(&ticket->inbox);
     *ticket = (gjc_os_ticket){0};
 }

@@ -1,4 +1,4 @@
-#include "os/patience.h"
+#include "os/retry_limit.h"
 
 #include "os/system.h"
 #include "os/windows/call.h"
@@ -19,8 +19,8 @@ static BOOL CALLBACK make_slot(INIT_ONCE *once, void *slot, void **context)
     return (*(DWORD *)slot = TlsAlloc()) != TLS_OUT_OF_INDEXES;
 }
 
-/* Holds the thread's outermost patience. MinGW's _Thread_local would abort if memory ran out. Without a slot
- * the system's calls fail, and every call is taken to have no timeout. */
+/* Holds the thread's outermost limit. MinGW's _Thread_local would abort if memory ran out. Without a
+ * slot the system's calls fail, and every call is taken to have no timeout. */
 static DWORD thread_slot(void)
 {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
@@ -28,24 +28,25 @@ static DWORD thread_slot(void)
     return InitOnceExecuteOnce(&once, make_slot, &slot, NULL) ? slot : TLS_OUT_OF_INDEXES;
 }
 
-void gjc_os_patience_begin(gjc_os_patience *patience, int64_t timeout_ms, gjc_os_handle cancel)
+void gjc_os_retry_limit_begin(gjc_os_retry_limit *retry_limit, int64_t timeout_ms, gjc_os_handle cancel)
 {
     const int64_t now_ns = gjc_os_monotonic_ns();
     const bool is_endless = timeout_ms < 0 || timeout_ms >= (INT64_MAX - now_ns) / GJC_WIN_MILLISECOND;
-    *patience = (gjc_os_patience){is_endless ? INT64_MAX : now_ns + timeout_ms * GJC_WIN_MILLISECOND, cancel};
+    *retry_limit =
+        (gjc_os_retry_limit){is_endless ? INT64_MAX : now_ns + timeout_ms * GJC_WIN_MILLISECOND, cancel};
     if (!TlsGetValue(thread_slot()))
-        TlsSetValue(thread_slot(), patience);
+        TlsSetValue(thread_slot(), retry_limit);
 }
 
-void gjc_os_patience_end(const gjc_os_patience *patience)
+void gjc_os_retry_limit_end(const gjc_os_retry_limit *retry_limit)
 {
-    if (TlsGetValue(thread_slot()) == patience)
+    if (TlsGetValue(thread_slot()) == retry_limit)
         TlsSetValue(thread_slot(), NULL);
 }
 
 static bool may_go_on(int64_t waited_ns, int64_t now_ns)
 {
-    gjc_os_patience *outermost = TlsGetValue(thread_slot());
+    gjc_os_retry_limit *outermost = TlsGetValue(thread_slot());
     if (!outermost)
         return waited_ns < WITHOUT_TIMEOUT_NS;
     const bool is_cancelled = outermost->cancel >= 0 && gjc_win_is_signalled(outermost->cancel);
