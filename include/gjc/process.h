@@ -216,7 +216,7 @@ GJC_API gjc_status gjc_process_exit_status(gjc_process *process, int32_t *code, 
 
 /* Reads what the process runs, where and as whom. What the system keeps from the caller is left out. Returns
  * GJC_ERR_NOT_FOUND if it has exited, and GJC_ERR_UNCERTAIN if the verdict is uncertain or /proc does not
- * show it. Free *info with gjc_process_info_free(). */
+ * show it. It waits briefly for an exec that is under way. Free *info with gjc_process_info_free(). */
 GJC_API gjc_status gjc_process_inspect(gjc_process *process, gjc_process_info **info, gjc_error **error);
 
 /* How many arguments the command line has, the program's name among them. */

@@ -2,6 +2,8 @@
 #include "os/linux/procfs.h"
 
 #define DELETED_SUFFIX " (deleted)"
+#define EXEC_PAUSE_NS 500000
+#define MOST_EXEC_PAUSES 1000
 
 /* Once the first thread has left, only the others show a command line, an executable and a directory. */
 static gjc_os_result open_live_thread(const gjc_os_pid_lookup *lookup)
@@ -21,10 +23,18 @@ static gjc_os_result open_live_thread(const gjc_os_pid_lookup *lookup)
     return result < 0 ? result : GJC_OS_FAILURE(GJC_OS_NO_PROCESS);
 }
 
+/* In the middle of an exec, the command line is empty. A kernel thread or an exiting process has an empty one
+ * too, but no executable. */
 static gjc_os_result read_arguments(gjc_os_process_details *details, gjc_os_handle thread)
 {
     gjc_proc_text line = {0};
-    const gjc_os_result result = gjc_proc_read(thread, "cmdline", &line);
+    gjc_os_result result = gjc_proc_read(thread, "cmdline", &line);
+    for (int pauses = 0; result == 0 && line.length == 0 && pauses < MOST_EXEC_PAUSES &&
+                         gjc_os_stat_path(thread, "exe", &(gjc_os_stat){0}) == 0;
+         pauses++) {
+        (void)gjc_os_poll(NULL, 0, EXEC_PAUSE_NS);
+        result = gjc_proc_read(thread, "cmdline", &line);
+    }
     details->command_line = line.data;
     details->command_line_length = result == 0 ? line.length : 0;
     return gjc_proc_unless_unlisted(result);

@@ -175,3 +175,19 @@ TEST(a_fault_gives_neither_a_farther_ancestor_nor_fewer_facts)
         gjc_process_free(process);
     }
 }
+
+/* A spawn returns while the kernel is still loading the program. */
+TEST(a_child_has_its_arguments_as_soon_as_it_is_spawned)
+{
+    const char *large = text("%0100000d", 0);
+    for (int round = 0; round < 200; round++) {
+        gjc_process *child;
+        gjc_process_info *info;
+        OK(gjc_process_spawn((const char *const[]){"sleep", "1000", large, NULL}, NULL, &child, &err));
+        OK(gjc_process_inspect(child, &info, &err));
+        kill_child((pid_t)gjc_process_pid(child));
+        CHECK_INT(gjc_process_info_argument_count(info), 3);
+        gjc_process_info_free(info);
+        gjc_process_free(child);
+    }
+}

@@ -117,7 +117,8 @@ TEST_EACH(root_changes_nothing_of_its_own_through_a_users_symlink, COUNT(redirec
     const struct outcome second = run("%s", redirections[each].second);
     CHECK_STR(run("%s", describe).out, before);
     CHECK_INT(second.status, 1);
-    CHECK_HAS(second.err, "another user's symlink");
+    const bool is_in_project = strstr(redirections[each].link, "/.gjc/");
+    CHECK_HAS(second.err, is_in_project ? "outside the project" : "another user's symlink");
 }
 
 TEST_EACH(root_follows_a_users_symlink_to_that_users_own_place, COUNT(redirections))

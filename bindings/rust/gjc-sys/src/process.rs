@@ -188,7 +188,7 @@ extern "C" {
     pub fn gjc_process_exit_status(r#process: *mut gjc_process, r#code: *mut i32, r#signal_number: *mut i32, r#error: *mut *mut gjc_error) -> gjc_status;
     /// Reads what the process runs, where and as whom. What the system keeps from the caller is left out. Returns
     /// GJC_ERR_NOT_FOUND if it has exited, and GJC_ERR_UNCERTAIN if the verdict is uncertain or /proc does not
-    /// show it. Free \*info with gjc_process_info_free().
+    /// show it. It waits briefly for an exec that is under way. Free \*info with gjc_process_info_free().
     pub fn gjc_process_inspect(r#process: *mut gjc_process, r#info: *mut *mut gjc_process_info, r#error: *mut *mut gjc_error) -> gjc_status;
     /// How many arguments the command line has, the program's name among them.
     pub fn gjc_process_info_argument_count(r#info: *const gjc_process_info) -> usize;
