@@ -86,12 +86,14 @@ static gjc_status open_place(struct place *place, gjc_error **error)
     return look(place->directory, place->name, place->path, true, &place->status, error);
 }
 
-/* A source with another name is left alone, since that name would change too. */
-static gjc_status inherit(gjc_os_handle source, const struct place *to, gjc_error **error)
+/* A source that has or had another name is left alone, since that name would change too. */
+static gjc_status inherit(gjc_os_handle source, const struct place *from, const struct place *to,
+                          gjc_error **error)
 {
     gjc_os_stat status;
     gjc_os_result result = gjc_os_stat_fd(source, &status);
-    if (result == 0 && status.links > 1)
+    if (result == 0 &&
+        (from->status.links > 1 || status.links > 1 || !gjc_os_same_file(&status, &from->status)))
         return GJC_OK;
     if (result < 0 || (result = gjc_file_try_set_mode(source, &status, GJC_FILE_PRIVATE_MODE)) < 0 ||
         (result = gjc_os_stat_fd(source, &status)) < 0)
@@ -122,12 +124,25 @@ static gjc_status prepare_source(const struct place *from, const struct place *t
     if (is_file && fd < 0)
         return gjc_fail_os(error, fd, from->path, "cannot open %s", from->path);
     if (inherits)
-        GJC_TRY(inherit(fd, to, error));
+        GJC_TRY(inherit(fd, from, to, error));
     /* A symlink cannot be opened, and is written out with its directory. */
     const gjc_os_result result = !syncs    ? 0
                                  : is_file ? gjc_os_sync(fd)
                                            : gjc_path_sync_directory(from->directory, ".");
     return result < 0 ? gjc_fail_os(error, result, from->path, "cannot sync %s", from->path) : GJC_OK;
+}
+
+/* A source that stays must not be open to those who could read the old file. */
+static void restore_source(const struct place *from)
+{
+    const gjc_os_stat *before = &from->status;
+    GJC_AUTO_FD const gjc_os_handle fd = gjc_os_open(from->directory, from->name, GJC_OS_NOFOLLOW, 0);
+    gjc_os_stat now;
+    if (fd < 0 || gjc_os_stat_fd(fd, &now) < 0 || !gjc_os_same_file(&now, before))
+        return;
+    if (now.owner != before->owner || now.group != before->group)
+        (void)gjc_os_try_set_owner(fd, before->owner, before->group);
+    (void)gjc_file_try_set_mode(fd, &now, before->mode);
 }
 
 static gjc_status move_over(const struct place *from, const struct place *to, gjc_error **error)
@@ -171,8 +186,12 @@ gjc_status gjc_file_replace_from(const char *path, const char *source, uint32_t 
         return gjc_fail(error, GJC_ERR_INVALID, path, "%s and %s are the same file", source, path);
     if (from.status.type == GJC_OS_TYPE_FILE && to.status.type == GJC_OS_TYPE_SYMLINK)
         return gjc_file_fail_type(error, path, to.status.type, GJC_OS_TYPE_FILE);
-    GJC_TRY(prepare_source(&from, &to, flags, error));
-    GJC_TRY(move_over(&from, &to, error));
+    gjc_status status = prepare_source(&from, &to, flags, error);
+    if (status == GJC_OK)
+        status = move_over(&from, &to, error);
+    if (status != GJC_OK && from.status.type == GJC_OS_TYPE_FILE)
+        restore_source(&from);
+    GJC_TRY(status);
     GJC_TRY(gjc_file_sync_change(to.directory, path, flags, error));
     gjc_os_stat parent;
     const bool is_beside =

@@ -140,9 +140,8 @@ gjc_status gjc_file_sweep(const char *directory, uint32_t flags, gjc_report **re
     GJC_REQUIRE(directory && report, error);
     GJC_REQUIRE_THAT(directory[0], error, "the path of the directory to sweep is empty");
     GJC_REQUIRE_FLAGS(flags, GJC_FILE_DRY_RUN, error);
-    const unsigned purpose = flags & GJC_FILE_DRY_RUN ? GJC_OS_READ : GJC_OS_TO_CHANGE;
     GJC_AUTO_FD const gjc_os_handle fd =
-        gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY | purpose, 0);
+        gjc_os_open(GJC_OS_CWD, directory, GJC_OS_PIN | GJC_OS_DIRECTORY | GJC_OS_TO_CHANGE, 0);
     GJC_AUTO_NAMES names = {0};
     const gjc_os_result result = fd < 0 ? fd : gjc_file_list(fd, "", SIZE_MAX, &names);
     if (result < 0)

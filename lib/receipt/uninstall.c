@@ -80,14 +80,22 @@ static gjc_status begin_removal(const gjc_receipt *receipt, gjc_removal *removal
                : GJC_OK;
 }
 
+/* A dry run takes no lock, but must be refused where the lock would be. */
+static gjc_status check_ledger(const char *ledger, gjc_error **error)
+{
+    GJC_AUTO_FD const gjc_os_handle fd =
+        gjc_os_open(GJC_OS_CWD, ledger, GJC_OS_DIRECTORY | GJC_OS_PIN | GJC_OS_TO_CHANGE, 0);
+    return fd < 0 ? gjc_file_fail_os(error, fd, ledger, "cannot open %s", ledger) : GJC_OK;
+}
+
 static gjc_status uninstall(gjc_receipt *receipt, gjc_removal *removal, int64_t timeout_ms, gjc_error **error)
 {
     bool may_exist;
     GJC_TRY(gjc_file_find_directory(receipt->ledger, &may_exist, error));
     if (!may_exist)
         return GJC_OK;
-    if (!removal->is_dry)
-        GJC_TRY(gjc_receipt_lock(receipt, timeout_ms, error));
+    GJC_TRY(removal->is_dry ? check_ledger(receipt->ledger, error)
+                            : gjc_receipt_lock(receipt, timeout_ms, error));
     GJC_TRY(gjc_receipt_load_if_any(receipt, &removal->record, error));
     removal->findings.parents.may_have_asides = removal->record.is_uninstalling;
     GJC_TRY(begin_removal(receipt, removal, error));

@@ -68,6 +68,9 @@ static int follow(struct walk *walk, const char *name, int link)
     if (name - walk->text < GJC_OS_PATH_MAX)
         return -ENAMETOOLONG;
     const int length = gjc_posix_read_plain_link(link, walk->text);
+    /* The kernel's links to the caller's own process are no other user's, whoever seems to own them. */
+    if (length == -ENOTSUP && (strcmp(name, "self") == 0 || strcmp(name, "thread-self") == 0))
+        walk->authors[walk->links - 1] = GJC_ROOT_USER;
     if (length == -ENOTSUP)
         return enter(walk, pin(walk->directory, name, GJC_OS_DIRECTORY));
     if (length <= 0 || length == GJC_OS_PATH_MAX)

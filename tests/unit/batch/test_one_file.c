@@ -101,6 +101,40 @@ TEST(a_moved_file_takes_the_old_ones_mode_and_owner)
     CHECK_STR(read_file("f"), "new");
 }
 
+TEST(a_source_that_could_not_be_moved_keeps_its_mode_and_owner)
+{
+    write_file("f", "old");
+    write_file("source", "secret");
+    CHECK(chmod("f", 0644) == 0 && chmod("source", 0400) == 0);
+    (void)!chown("f", 1234, 5678); /* only root may */
+    struct stat before;
+    struct stat after;
+    CHECK(stat("source", &before) == 0);
+    fault_deny("rename", NULL, EACCES);
+    FAILS(GJC_ERR_PERMISSION, gjc_file_replace_from("f", "source", 0, &err));
+    CHECK_INT(mode_of("source"), 0400);
+    CHECK(stat("source", &after) == 0 && after.st_uid == before.st_uid && after.st_gid == before.st_gid);
+}
+
+static int unlink_source_once_open(const char *call, const char *path)
+{
+    static bool is_open;
+    if (is_open && exists("source"))
+        CHECK(unlink("source") == 0);
+    is_open |= strcmp(call, "open") == 0 && strcmp(path, "source") == 0;
+    return 0;
+}
+
+TEST(a_file_that_is_no_longer_the_source_is_not_changed)
+{
+    write_file("f", "old");
+    write_file("stored", "new");
+    CHECK(chmod("f", 0666) == 0 && chmod("stored", 0400) == 0 && link("stored", "source") == 0);
+    fault_watch(unlink_source_once_open);
+    FAILS(GJC_ERR_NOT_FOUND, gjc_file_replace_from("f", "source", 0, &err));
+    CHECK_INT(mode_of("stored"), 0400);
+}
+
 TEST(a_moved_file_that_has_another_name_is_not_changed)
 {
     write_file("f", "old");

@@ -243,10 +243,10 @@ TEST(a_symlink_is_judged_by_the_directory_that_the_path_ends_in)
 TEST(reading_and_other_users_are_not_restricted)
 {
     enter_memory();
-    write_file("shared/f", "old");
-    CHECK(chmod("shared", 0777) == 0 && chmod("shared/f", 0644) == 0 && chmod("home", 0755) == 0);
-    prepare_reading(absolute("shared"));
-    plant("../shared", "home/link");
+    write_file("common/f", "old");
+    CHECK(chmod("common", 0777) == 0 && chmod("common/f", 0644) == 0 && chmod("home", 0755) == 0);
+    prepare_reading(absolute("common"));
+    plant("../common", "home/link");
     OK(read_everything(absolute("home/link"), &err));
     gjc_file_identity *identity = NULL;
     gjc_tree *tree = NULL;
@@ -270,6 +270,43 @@ TEST(a_link_of_procfs_leads_to_the_open_directory_and_not_to_its_text)
     OK(write_at(text("/proc/self/fd/%d/f", fd)));
     CHECK(!exists("covered/f") && faccessat(fd, "f", F_OK, 0) == 0);
     close(fd);
+}
+
+/* There the links of /proc's top directory belong to a user who has no number. */
+TEST(root_of_a_user_namespace_writes_through_proc_self)
+{
+    if (!is_the_systems_root())
+        SKIP("it needs root and another user");
+    CHECK_INT(run("chmod 755 . && mkdir -p jail/proc && chown -R 1234 jail").status, 0);
+    pid_t child;
+    IN_CHILD (child) {
+        CHECK(setresgid(1234, 1234, 1234) == 0 && setresuid(1234, 1234, 1234) == 0);
+        CHECK(prctl(PR_SET_DUMPABLE, 1) == 0);
+        if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0)
+            _exit(1);
+        write_file("/proc/self/uid_map", "0 1234 1");
+        write_file("/proc/self/setgroups", "deny");
+        write_file("/proc/self/gid_map", "0 1234 1");
+        if (mount("/proc", "jail/proc", NULL, MS_BIND | MS_REC, NULL) != 0)
+            _exit(1);
+        CHECK(chroot("jail") == 0 && chdir("/") == 0);
+        OK(write_at("/proc/self/cwd/f"));
+    }
+    const int status = finish_child(child);
+    if (status == 1)
+        SKIP("it needs a user namespace that any user may create");
+    CHECK_INT(status, 0);
+    CHECK_STR(read_file("jail/f"), "new");
+}
+
+TEST_EACH(a_dry_run_is_refused_as_the_real_one_would_be, 2)
+{
+    enter_memory();
+    make_directories("private");
+    plant("../private", "home/link");
+    const struct outcome outcome =
+        run(each ? "gjc-file sweep --dry-run home/link" : "gjc-receipt uninstall --dry-run home/link name");
+    CHECK_HAS(outcome.err, REFUSAL);
 }
 
 static int unlink_once_open(const char *call, const char *path)
