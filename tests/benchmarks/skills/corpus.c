@@ -76,7 +76,7 @@ static void write_skill(const struct job *job, size_t number)
     if (below(100) < 31)
         fputs("tags: [review, test]\n", file);
     fputs("---\n", file);
-    /* Neither the floor nor a scan reads past the first block, so the rest is a hole, which is quick to make.
+    /* Neither the loop nor a scan reads past the first block, so the rest is a hole, which is quick to make.
      */
     const size_t head = (size_t)ftell(file);
     const size_t size = head + sample(body_sizes);

@@ -1,5 +1,5 @@
-/* Discovery beside the floor: a loop that opens each SKILL.md, stats it, reads 4 KiB and closes it. The floor
- * is told the names, so it does not even list the directory.
+/* Discovery beside bare reads: a loop that opens each SKILL.md, stats it, reads 4 KiB and closes it. That
+ * loop is told the names, so it does not even list the directory.
  *
  * Usage: skills [DIRECTORY]. With a directory of skills, it measures that in place of generated ones. With
  * --layouts, it measures only the agents' layouts.
@@ -50,7 +50,7 @@ static void list_files(struct subject *subject)
     MUST(subject->count > 0);
 }
 
-static void read_floor(void *context)
+static void read_bare(void *context)
 {
     const struct subject *subject = context;
     const int root = open(subject->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -142,18 +142,18 @@ static void measure(const char *root, const char *kind)
     const double first_query = bench_now_ns() - start;
     const double bytes = (bytes_in_use() - before) / (double)subject.count;
 
-    bench_operation *const operations[] = {read_floor, scan_alone, scan_in_two,       refresh,
-                                           query,      next_page,  next_page_of_query};
+    bench_operation *const operations[] = {read_bare, scan_alone, scan_in_two,       refresh,
+                                           query,     next_page,  next_page_of_query};
     double times[COUNT(operations)];
     const size_t brief = subject.count >= QUERY_TARGET_COUNT ? PASS_COUNT : 0;
     bench_time_slow(brief, operations, &subject, subject.count > QUERY_TARGET_COUNT ? 3 : MOST_ROUNDS, times);
     bench_time(COUNT(operations) - brief, operations + brief, &subject, times + brief);
     bench_table("Discovery of %zu %s skills", gjc_catalog_count(subject.catalog), kind);
-    bench_row("scan and first page", times[1], "the floor", times[0], 2.5);
-    bench_row("the same with two threads", times[2], "the floor", times[0], 1.7);
-    bench_row("refresh with nothing changed", times[3], "the floor", times[0], 0.5);
-    bench_row("the first two-word query", first_query, "the floor", times[0], 0);
-    bench_row("a later two-word query", times[4], "the floor", times[0],
+    bench_row("scan and first page", times[1], "bare reads", times[0], 2.5);
+    bench_row("the same with two threads", times[2], "bare reads", times[0], 1.7);
+    bench_row("refresh with nothing changed", times[3], "bare reads", times[0], 0.5);
+    bench_row("the first two-word query", first_query, "bare reads", times[0], 0);
+    bench_row("a later two-word query", times[4], "bare reads", times[0],
               subject.count == QUERY_TARGET_COUNT ? 0.05 : 0);
     bench_figure("next page, at any offset", times[5] / 1000, "µs", "under 2 µs", times[5] < 2000);
     bench_figure("a query's third or later page", times[6] / 1000, "µs", NULL, true);

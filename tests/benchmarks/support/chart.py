@@ -9,7 +9,7 @@ BARS = [
     ("open a store, put, close; SQLite", "Store on ext4: 100 records of 115", "open, put, close", "SQLite"),
     ("lock from Python; filelock", "The Python package", "lock:", "filelock"),
     ("kernel-mode lock; liblockfile", "Locks on ext4", "kernel mode: acquire", "liblockfile"),
-    ("lock from Node; proper-lockfile", "The npm package", "lock:", "proper-lockfile"),
+    ("lock from Node, reused handle; proper-lockfile", "The npm package", "lock:", "proper-lockfile"),
     ("observe a process; libproc2", "Processes", "observe one pid", "libproc2"),
     ("lock, reused handle; liblockfile", "Locks on ext4", "acquire + release, reused", "liblockfile"),
     ("send and receive a message; SQLite", "Mailbox on ext4: messages", "send, receive", "SQLite"),
