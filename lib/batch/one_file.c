@@ -101,8 +101,8 @@ static gjc_status inherit(gjc_os_handle source, const struct place *from, const 
     return gjc_batch_inherit(to->directory, to->name, to->path, &to->status, source, &status, 0, error);
 }
 
-/* Otherwise the move will fail. Files on an overlay can have their layers' devices, but directories do not.
- */
+/* A move to another device will fail, so its source is left unchanged. The directories are compared, because
+ * files on an overlay can have their layers' devices. */
 static bool is_on_one_device(const struct place *from, const struct place *to)
 {
     gjc_os_stat first;

@@ -39,10 +39,12 @@ gjc_status gjc_file_open_parent(gjc_os_handle directory, const char *relative, c
                                 unsigned access, gjc_os_handle *parent, char name[GJC_FILE_NAME_SIZE],
                                 gjc_error **error);
 
-/* The same with GJC_OS_PIN, for a caller that changes nothing. With the second, a root and a path that ends
- * in "." or ".." give that directory itself, and the name ".". */
+/* The same with GJC_OS_PIN, for a caller that changes nothing. */
 gjc_status gjc_file_open_parent_to_read(const char *path, gjc_os_handle *parent,
                                         char name[GJC_FILE_NAME_SIZE], gjc_error **error);
+
+/* As gjc_file_open_parent_to_read(), but a root, or a path that ends in "." or "..", gives that directory
+ * itself and the name ".". */
 gjc_status gjc_file_open_parent_or_self(const char *path, gjc_os_handle *parent,
                                         char name[GJC_FILE_NAME_SIZE], gjc_error **error);
 
